@@ -1,0 +1,1 @@
+"""Rules, views, kinds of move and the PettingZoo adapter."""

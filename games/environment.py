@@ -1,0 +1,155 @@
+"""The one adapter that makes any game a PettingZoo environment."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+from pettingzoo.utils.conversions import aec_to_parallel_wrapper
+
+from arena.games.errors import IllegalMoveError, InputError
+from arena.games.luck import Deal
+from arena.games.moves import Choice, MoveKind
+from arena.games.rules import Chance, Game, View
+from arena.games.text import AnyText
+
+_MAX_TEXT = 10**7
+
+
+class Environment(AECEnv):  # type: ignore[misc]
+    """A game as an AEC environment.
+
+    Seats that move at once are asked in turn, but the state changes only when the last has moved, so none
+    can observe another's move. An observation holds the seat's view as a tensor (`observation`) and in words
+    (`text`). A game with one kind of move takes that move as the action, and a choice comes with an
+    `action_mask`. A game with several takes a dictionary, of which the entry named by `asked` is read.
+    """
+
+    def __init__(self, game: Game[Any, Any], render_mode: str | None = None) -> None:
+        super().__init__()
+        if render_mode not in (None, "ansi"):
+            raise InputError(f"unknown render_mode {render_mode!r}; the only one is 'ansi'")
+        self.game = game
+        self.render_mode = render_mode
+        self.metadata = {
+            "name": f"{game.title}_v{game.version}",
+            "render_modes": ["ansi"],
+            "is_parallelizable": game.simultaneous,
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(game.seats)]
+        self.agents: list[str] = []
+        self._seat = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._spaces: dict[str, tuple[spaces.Space[Any], spaces.Space[Any]]] = {}
+        self._seed: int | None = None
+        self._deals = 0
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self._spaces_of(agent)[0]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self._spaces_of(agent)[1]
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Start a match. Without a seed it is the next deal of the last seed; `options["deal"]` picks one."""
+        if seed is not None or self._seed is None:
+            self._seed, self._deals = secrets.randbits(63) if seed is None else int(seed), 0
+        number = (options or {}).get("deal", self._deals)
+        self._deal, self._deals = Deal(self._seed, number), number + 1
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.draws: list[Any] = []  # Chance's outcomes so far, for the record.
+        self._paid = [0.0] * self.game.seats
+        self._enter(self.game.start())
+
+    def step(self, action: Any) -> None:
+        if not self.agents or (not self.asked and action is not None):
+            raise IllegalMoveError("the match is over or has not begun; call reset()")
+        if not self.asked:
+            self._was_dead_step(action)
+            return
+        seat = self._seat[self.agent_selection]
+        if isinstance(action, Mapping):
+            action = action.get(self._kind_name(seat))
+        self._pending[seat] = self.asked[seat].check(action)
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self._clear_rewards()
+        waiting = [other for other in self.asked if other not in self._pending]
+        if waiting:
+            self.agent_selection = self.possible_agents[waiting[0]]
+            return
+        self._enter(self.game.after(self.position, self._pending))
+        for seat, total in enumerate(self.game.payoffs(self.position)):
+            self.rewards[self.possible_agents[seat]] = float(total) - self._paid[seat]
+            self._paid[seat] = float(total)
+        self._accumulate_rewards()
+
+    def view(self, seat: int) -> View:
+        return View(self.game, seat, self.game.facts(self.position, seat), self.asked.get(seat))
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        view = self.view(self._seat[agent])
+        observation: dict[str, Any] = {"observation": view.tensor, "text": str(view.words)}
+        first, *others = self.game.kinds(view.seat).values()
+        if others:
+            observation["asked"] = self._kind_name(view.seat)
+        elif isinstance(first, Choice):
+            observation["action_mask"] = np.zeros(len(first.labels), np.int8)
+            observation["action_mask"][list(view.asked.options or ()) if view.asked else []] = 1
+        return observation
+
+    def render(self) -> str | None:
+        """What the seat to move sees."""
+        return str(self.view(self._seat[self.agent_selection]).words) if self.render_mode else None
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _enter(self, state: Any) -> None:
+        """Go to a state, and on through chance to the next decision or the end."""
+        while isinstance(turn := self.game.turn(state), Chance):
+            self.draws.append(turn.draw(self._deal.chance(turn.purpose, turn.index)))
+            state = self.game.after(state, self.draws[-1])
+        self.position = state
+        self.asked: Mapping[int, MoveKind] = turn
+        self._pending: dict[int, Any] = {}
+        self.agent_selection: str = self.possible_agents[next(iter(turn), 0)]
+        if not turn:
+            self.terminations = dict.fromkeys(self.agents, True)
+
+    def _kind_name(self, seat: int) -> str:
+        """The name of the kind of move that a seat is asked for: the equal one, or else the first alike."""
+        asked = self.asked.get(seat)
+        alike = {name: kind for name, kind in self.game.kinds(seat).items() if type(kind) is type(asked)}
+        return next((name for name, kind in alike.items() if kind == asked), next(iter(alike), ""))
+
+    def _spaces_of(self, agent: str) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        if agent not in self._spaces:
+            seat = self._seat[agent]
+            shape = self.game.view(self.game.start(), seat).tensor.shape
+            seen: dict[str, spaces.Space[Any]] = {
+                "observation": spaces.Box(-np.inf, np.inf, shape, np.float32),
+                "text": AnyText(_MAX_TEXT),
+            }
+            kinds = self.game.kinds(seat)
+            first, *others = kinds.values()
+            action = first.space()
+            if others:
+                seen["asked"] = AnyText(max(map(len, kinds)))
+                action = spaces.Dict({name: kind.space() for name, kind in kinds.items()})
+            elif isinstance(first, Choice):
+                seen["action_mask"] = spaces.MultiBinary(len(first.labels))
+            self._spaces[agent] = spaces.Dict(seen), action
+        return self._spaces[agent]
+
+
+def parallel(environment: Environment) -> Any:
+    """The parallel form of an environment in which every seat moves at every turn."""
+    if not environment.game.simultaneous:
+        raise InputError(f"seats take turns in {environment.game.title}; use arena.make, not make_parallel")
+    return aec_to_parallel_wrapper(environment)

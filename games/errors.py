@@ -1,0 +1,63 @@
+"""The errors that every package shares, and the wording that they have in common."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class InputError(ValueError):
+    """Bad input or set-up. The message names the thing, the cause and the next step."""
+
+
+class IllegalMoveError(ValueError):
+    """A move that the rules don't allow, or a reply that holds no move."""
+
+
+def brief(value: object, limit: int = 80) -> str:
+    """A value as it goes into a message: quoted, on one line, and short."""
+    text = repr(value)
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def unknown(kind: str, name: object, known: Iterable[str], prefix: str = "") -> InputError:
+    """The error for a name that isn't known: the nearest known name, or else all of them."""
+    names = {each.casefold(): each for each in known}
+    close = difflib.get_close_matches(str(name).casefold(), names, n=1)
+    if close:
+        advice = f"did you mean {prefix + names[close[0]]!r}?"
+    else:
+        advice = "choose from " + ", ".join(names.values()) if names else "there are none"
+    return InputError(f"unknown {kind} {brief(f'{prefix}{name}')}; {advice}")
+
+
+def validated(model: type[Model], values: Mapping[str, Any], prefix: str = "") -> Model:
+    """Build a Pydantic model from a user's values, naming the key at fault as the user typed it."""
+    keys = [field.alias or name for name, field in model.model_fields.items()]
+    for key in values:
+        if key not in keys:
+            raise unknown("key", key, keys, prefix)
+    try:
+        return model.model_validate(dict(values))
+    except ValidationError as error:
+        first = error.errors()[0]
+        path = [str(part) for part in first["loc"] if isinstance(part, str) and part.isidentifier()]
+        key = prefix + ".".join(path)
+        if first["type"] == "value_error":
+            cause = str(first["ctx"]["error"])
+            raise InputError(f"{key}: {cause}" if path else cause) from None
+        if first["type"] == "missing":
+            raise InputError(f"{key} is missing") from None
+        raise InputError(f"{key} can't be {brief(first['input'])}: {first['msg'].lower()}") from None
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Refuse to go on unless an optional dependency is installed. Nothing is imported."""
+    if any(find_spec(module) is None for module in modules):
+        raise InputError(
+            f"{purpose} needs the extra {extra!r}: in a clone of Nash Arena, run pip install '.[{extra}]'"
+        )

@@ -1,0 +1,1 @@
+"""Repeated games in normal form."""

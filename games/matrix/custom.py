@@ -1,0 +1,37 @@
+"""A user's own table of payoffs."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import Field, field_serializer
+
+from arena.games.matrix.repeated import Label, RepeatedGame
+from arena.games.matrix.table import Table
+
+
+class MatrixGame(RepeatedGame):
+    """The game of a game file, for any number of players. It is played once unless `rounds` says otherwise."""
+
+    name: Label = "matrix"
+    actions: tuple[tuple[Label, ...], ...] | None = None
+    cells: Any = Field(alias="payoffs")  # `payoffs` is a method of every game.
+    labels: str | tuple[Label, ...] = "named"
+
+    def base_table(self) -> Table:
+        return Table.of(self.cells, self.actions)
+
+    @field_serializer("cells")
+    def _as_text(self, cells: Any) -> list[Any]:
+        return self.base_table().written()
+
+    def usual_rounds(self) -> int:
+        return 1
+
+    @property
+    def title(self) -> str:
+        return self.name
+
+    @classmethod
+    def examples(cls) -> Sequence[Mapping[str, Any]]:
+        three = [[[[a + b, "1/3", c - a] for c in range(2)] for b in range(3)] for a in range(2)]
+        return [{**example, "payoffs": three} for example in super().examples()]

@@ -1,0 +1,253 @@
+"""A normal-form game played once or repeatedly, with optional noise and talk."""
+
+import functools
+import math
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
+
+from arena.games.errors import InputError
+from arena.games.luck import Luck
+from arena.games.matrix.framing import Framing
+from arena.games.matrix.table import Profile, Table
+from arena.games.moves import Choice, MoveKind, Speech
+from arena.games.rules import Chance, Game, Turn, Words
+from arena.games.text import exact
+
+MAX_ROUNDS = 100_000
+_TAIL = 1e-12  # With a continuation probability, matches are cut at a length that is this unlikely.
+
+Label = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)]
+Messages = tuple[tuple[str, ...], ...]
+
+
+class Position(NamedTuple):
+    phase: Literal["talk", "move", "noise", "continue", "over"]
+    chosen: tuple[tuple[int, ...], ...]  # By seat, then by round.
+    played: tuple[Profile, ...]  # By round, after noise.
+    messages: Messages  # By round, then by seat.
+    totals: tuple[float, ...]
+    carried_out: Profile = ()  # The moves of this round that noise has dealt with so far.
+
+
+class History(NamedTuple):
+    """What a seat knows. Under noise it sees the moves that were carried out, and only its own intentions."""
+
+    seat: int
+    chosen: tuple[int, ...]
+    played: tuple[Profile, ...]
+    messages: Messages
+    over: bool
+
+
+class RepeatedGame(Game[Position, History]):
+    """The rules that all matrix games share. A subclass supplies the table."""
+
+    rounds: int | None = Field(None, ge=1, le=MAX_ROUNDS, description="The known number of rounds.")
+    continuation: float | None = Field(None, ge=0, le=0.999, description="The chance of another round.")
+    noise: float = Field(0, ge=0, le=1, description="The chance that a move becomes a random other one.")
+    talk: bool = Field(False, description="Whether each seat sends the others a message before each round.")
+    talk_limit: int = Field(280, ge=1, le=10_000, description="The most characters in a message.")
+    labels: str | tuple[Label, ...] = Field("neutral", description="neutral, named, or a label for each move.")
+    letters: tuple[Label, ...] = Field((), description="Neutral labels to use in place of J, F, ...")
+    story: str = Field("none", description="A cover story, by name or as a sentence of your own.")
+    unit: str = Field("points", min_length=1, description="points, dollars, coins or a word of your own.")
+    scale: float = Field(1, gt=0, le=1e9, description="Multiplies every payoff.")
+    language: Literal["en", "zh"] = Field("en", description="English or Chinese.")
+
+    _presentation: int = PrivateAttr(0)
+
+    @abstractmethod
+    def base_table(self) -> Table:
+        """The payoffs of one round, before `scale`."""
+
+    def usual_rounds(self) -> int:
+        return 10
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.rounds is not None and self.continuation is not None:
+            raise InputError("give game.rounds or game.continuation, not both (game.rounds=null clears it)")
+        _ = self.framing  # It checks the table, the labels and the story.
+        return self
+
+    @functools.cached_property
+    def table(self) -> Table:
+        return self.base_table().scaled(exact(self.scale))
+
+    @functools.cached_property
+    def stage(self) -> Table:
+        """The game that a round is: expected payoffs for the moves chosen, given the noise."""
+        return self.table.trembled(exact(self.noise)) if self.noise else self.table
+
+    @functools.cached_property
+    def framing(self) -> Framing:
+        return Framing(self, self._presentation)
+
+    @functools.cached_property
+    def longest(self) -> int:
+        """The most rounds that a match can have."""
+        if self.continuation is None:
+            return self.rounds or self.usual_rounds()
+        return math.ceil(math.log(_TAIL, self.continuation)) if self.continuation else 1
+
+    @property
+    def seats(self) -> int:
+        return self.table.seats
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        lengths = (self.longest if self.continuation is None else 1, self.longest)
+        totals = np.outer([self.table.floats.min(), self.table.floats.max()], lengths)
+        return float(totals.min()), float(totals.max())
+
+    @property
+    def constant_sum(self) -> float | None:
+        total = self.table.constant_sum
+        return None if total is None or (total and self.continuation) else float(total * self.longest)
+
+    @property
+    def simultaneous(self) -> bool:
+        return True
+
+    @property
+    def tongue(self) -> str:
+        return self.language
+
+    @property
+    def presentations(self) -> int:
+        return self.framing.period
+
+    def presented(self, deal: int) -> Self:
+        which = deal % self.presentations
+        if which not in self._presented:
+            shown = self._presented[which] = self.model_copy()
+            shown._presentation = which
+            del shown.__dict__["framing"]
+        return self._presented[which]
+
+    @functools.cached_property
+    def _presented(self) -> dict[int, Self]:
+        return {}
+
+    @functools.cached_property
+    def trembles(self) -> tuple[tuple[tuple[int, float], ...], ...]:
+        """For each seat, how many places noise shifts its move along the list, and with what probability."""
+        return tuple(
+            ((0, 1 - self.noise if size > 1 else 1.0), *((by, self.noise / (size - 1)) for by in range(1, size)))
+            for size in self.table.shape
+        )
+
+    def kinds(self, seat: int) -> Mapping[str, MoveKind]:
+        choice: dict[str, MoveKind] = {"move": self.framing.choices[seat]}
+        return {"say": Speech(self.talk_limit), **choice} if self.talk else choice
+
+    def choice(self, seat: int) -> Choice:
+        return self.framing.choices[seat]
+
+    def start(self) -> Position:
+        return Position(self._opening, ((),) * self.seats, (), (), (0.0,) * self.seats)
+
+    def turn(self, state: Position) -> Turn:
+        match state.phase:
+            case "move":
+                return dict(enumerate(self.framing.choices))
+            case "talk":
+                return dict.fromkeys(range(self.seats), Speech(self.talk_limit))
+            case "noise":
+                seat = len(state.carried_out)
+                hidden = range(self.seats) if seat < self.seats - 1 else ()
+                return Chance(f"noise {seat}", self.trembles[seat], len(state.played), hidden)
+            case "continue":
+                odds = self.continuation or 0.0
+                return Chance("continue", ((True, odds), (False, 1 - odds)), len(state.played) - 1)
+            case "over":
+                return {}
+
+    def after(self, state: Position, moves: Any) -> Position:
+        match state.phase:
+            case "talk":
+                said = tuple(moves[seat] for seat in range(self.seats))
+                return state._replace(phase="move", messages=(*state.messages, said))
+            case "move":
+                chosen = tuple((*past, moves[seat]) for seat, past in enumerate(state.chosen))
+                state = state._replace(phase="noise", chosen=chosen)
+                return state if self.noise else self._scored(state, tuple(past[-1] for past in chosen))
+            case "noise":
+                seat = len(state.carried_out)
+                done = (*state.carried_out, (state.chosen[seat][-1] + moves) % self.table.shape[seat])
+                return self._scored(state, done) if len(done) == self.seats else state._replace(carried_out=done)
+            case _:
+                return state._replace(phase=self._opening if moves else "over")
+
+    def payoffs(self, state: Position) -> Sequence[float]:
+        return state.totals
+
+    def round(self, state: Position) -> int:
+        return len(state.played) + 1
+
+    def forfeit(self, state: Position, seats: Sequence[int]) -> Sequence[float]:
+        """Every round that is left ends in the cell that is worst for whoever gave up."""
+        if self.continuation is not None:
+            raise InputError("a match of unknown length has no forfeit; use on_invalid=void or random")
+        cell = list(min(self.table.cells, key=lambda cell: (sum(cell[seat] for seat in seats), -sum(cell))))
+        for seat in seats:
+            cell[seat] = min(each[seat] for each in self.table.cells)
+        left = self.longest - len(state.played)
+        return [total + left * float(paid) for total, paid in zip(state.totals, cell, strict=True)]
+
+    def facts(self, state: Position, seat: int) -> History:
+        chosen = state.chosen[seat][: len(state.played)]
+        return History(seat, chosen, state.played, state.messages, state.phase == "over")
+
+    def words(self, facts: History) -> Words:
+        return self.framing.words(facts)
+
+    def tensor(self, facts: History) -> NDArray[np.float32]:
+        """Whether it is over; then, latest round first, own choice and every seat's move, counted from 1.
+
+        With talk, each message follows as its length plus 1 and its code points.
+        """
+        moves = np.zeros((self.longest, 1 + self.seats), np.float32)
+        if facts.played:
+            moves[: len(facts.played)] = np.column_stack([facts.chosen, facts.played])[::-1] + 1
+        talk = np.zeros((self.longest * self.talk, self.seats, 1 + self.talk_limit), np.float32)
+        for age, said in enumerate(reversed(facts.messages)):
+            for seat, message in enumerate(said):
+                talk[age, seat, : 1 + len(message)] = [len(message) + 1, *map(ord, message)]
+        return np.concatenate([np.array([facts.over], np.float32), moves.ravel(), talk.ravel()])
+
+    def sample(self, facts: History, luck: Luck) -> Position:
+        # The others' intentions are all that is hidden, and they have no bearing on what follows.
+        chosen = [tuple(profile[seat] for profile in facts.played) for seat in range(self.seats)]
+        chosen[facts.seat] = facts.chosen
+        totals = sum((self.table.floats[profile] for profile in facts.played), np.zeros(self.seats))
+        state = Position(self._opening, tuple(chosen), facts.played, facts.messages, tuple(totals.tolist()))
+        if facts.over:
+            return state._replace(phase="over")
+        return state._replace(phase="move") if len(facts.messages) > len(facts.played) else state
+
+    @classmethod
+    def examples(cls) -> Sequence[Mapping[str, Any]]:
+        return [
+            {"rounds": 3},
+            {"rounds": 1, "labels": "named", "story": "business", "unit": "dollars", "scale": 2.5},
+            {"continuation": 0.6, "noise": 0.2, "talk": True, "talk_limit": 40},
+            {"rounds": 2, "noise": 0.2, "talk": True, "language": "zh", "labels": "named", "story": "friends"},
+        ]
+
+    @property
+    def _opening(self) -> Literal["talk", "move"]:
+        return "talk" if self.talk else "move"
+
+    def _scored(self, state: Position, profile: Profile) -> Position:
+        played = (*state.played, profile)
+        totals = tuple(a + b for a, b in zip(state.totals, self.table.floats[profile].tolist(), strict=True))
+        state = Position(self._opening, state.chosen, played, state.messages, totals)
+        if len(played) == self.longest:
+            return state._replace(phase="over")
+        return state if self.continuation is None else state._replace(phase="continue")

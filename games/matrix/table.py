@@ -1,0 +1,168 @@
+"""A game in normal form: exact payoffs for every profile of moves."""
+
+import functools
+import itertools
+import math
+import re
+import string
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.games.errors import InputError, brief
+from arena.games.moves import label_key
+from arena.games.replies import normal
+from arena.games.text import number
+
+MAX_SEATS = 12
+MAX_MOVES = 255
+MAX_CELLS = 65_536
+MAX_PAYOFF = 10**15
+_NUMERAL = re.compile(r"[-+]?(\d{1,40}/\d{1,40}|(\d{1,40}\.?\d{0,40}|\.\d{1,40})([eE][-+]?\d{1,2})?)")
+
+Profile = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`cells` holds the seats' payoffs for each profile, with the last seat's move changing fastest."""
+
+    actions: tuple[tuple[str, ...], ...]
+    cells: tuple[tuple[Fraction, ...], ...]
+
+    @classmethod
+    def of(cls, payoffs: Any, actions: Sequence[Sequence[str]] | None = None) -> Self:
+        """Read nested lists, one level for each seat and then the payoffs, as a game file holds them."""
+        shape = _shape(payoffs)
+        cells = tuple(_cells(payoffs, shape, len(shape), "payoffs"))
+        if actions is None:
+            return cls(tuple(tuple(map(_letters, range(size))) for size in shape), cells)
+        return cls(checked_labels(actions, shape, "actions"), cells)
+
+    @functools.cached_property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.actions))
+
+    @property
+    def seats(self) -> int:
+        return len(self.actions)
+
+    @functools.cached_property
+    def exact(self) -> NDArray[np.object_]:
+        """Fractions, indexed by each seat's move and then by seat."""
+        return np.array(self.cells, object).reshape(*self.shape, self.seats)
+
+    @functools.cached_property
+    def floats(self) -> NDArray[np.float64]:
+        return self.exact.astype(float)
+
+    def written(self) -> list[Any]:
+        """The payoffs as `of` takes them, each as exact text."""
+        return list(np.vectorize(number, [object])(self.exact).tolist())
+
+    def profiles(self) -> Iterator[Profile]:
+        return itertools.product(*map(range, self.shape))
+
+    @functools.cached_property
+    def constant_sum(self) -> Fraction | None:
+        sums = {sum(cell, Fraction()) for cell in self.cells}
+        return sums.pop() if len(sums) == 1 else None
+
+    @functools.cached_property
+    def cooperation(self) -> tuple[tuple[int, int], ...] | None:
+        """Each seat's cooperative and defecting move, if every seat has both.
+
+        To cooperate is to make the move that is best for every other seat whatever they do, and to defect is
+        to make the one that is worst for them. Labels play no part in this.
+        """
+        found = []
+        for seat in range(self.seats):
+            others = np.delete(np.moveaxis(self.floats, seat, 0), seat, axis=-1).reshape(self.shape[seat], -1)
+            best = np.flatnonzero((others == others.max(axis=0)).all(axis=1))
+            worst = np.flatnonzero((others == others.min(axis=0)).all(axis=1))
+            if len(best) != 1 or len(worst) != 1 or best[0] == worst[0]:
+                return None
+            found.append((int(best[0]), int(worst[0])))
+        return tuple(found)
+
+    def scaled(self, factor: Fraction) -> "Table":
+        return self._with(self.exact * factor)
+
+    def trembled(self, noise: Fraction) -> "Table":
+        """Expected payoffs when each move, with probability `noise`, becomes a random other one."""
+        payoffs = self.exact
+        for seat, size in enumerate(self.shape):
+            if size > 1:
+                others = (payoffs.sum(axis=seat, keepdims=True) - payoffs) / (size - 1)
+                payoffs = payoffs * (1 - noise) + others * noise
+        return self._with(payoffs)
+
+    def _with(self, payoffs: NDArray[Any]) -> "Table":
+        return Table(self.actions, tuple(map(tuple, payoffs.reshape(-1, self.seats))))
+
+
+def checked_labels(labels: Sequence[Sequence[str]], shape: Sequence[int], key: str) -> tuple[tuple[str, ...], ...]:
+    """Labels for each seat's moves, which must be as many as the moves, and distinct to a reader."""
+    if len(labels) != len(shape):
+        raise InputError(f"{key} has labels for {len(labels)} players, but the payoffs are for {len(shape)}")
+    for seat, (names, size) in enumerate(zip(labels, shape, strict=True)):
+        if len(names) != size:
+            raise InputError(f"{key}[{seat}] has {len(names)} labels, but that player has {size} moves")
+        keys = [label_key(name) for name in names]
+        for name, each in zip(names, keys, strict=True):
+            if not each or len(name) > 200:
+                raise InputError(f"{key}[{seat}] has a label that is blank or over 200 characters long")
+            if keys.count(each) > 1:
+                raise InputError(f"{key}[{seat}] repeats {name!r}; labels must differ by more than their case")
+    return tuple(map(tuple, labels))
+
+
+def _letters(index: int) -> str:
+    """A, B, ... Z, AA, AB, as a spreadsheet names its columns."""
+    high, low = divmod(index, 26)
+    return (_letters(high - 1) if high else "") + string.ascii_uppercase[low]
+
+
+def _shape(payoffs: Any) -> list[int]:
+    sizes = []
+    while isinstance(payoffs, list | tuple) and payoffs and len(sizes) <= MAX_SEATS + 1:
+        sizes.append(len(payoffs))
+        payoffs = payoffs[0]
+    shape = sizes[:-1]
+    if len(shape) > MAX_SEATS or max(shape, default=0) > MAX_MOVES or math.prod(shape) > MAX_CELLS:
+        raise InputError(
+            f"payoffs is too large: the limits are {MAX_SEATS} players, {MAX_MOVES} moves each "
+            f"and {MAX_CELLS:,} cells"
+        )
+    if not shape or (len(shape) == 1 and sizes[-1] != 1):
+        raise InputError(
+            "payoffs needs a level of lists for each player, and in each cell a payoff for each player, "
+            "as in [[[3, 2], [0, 0]], [[0, 0], [2, 3]]]"
+        )
+    return shape
+
+
+def _cells(part: Any, shape: Sequence[int], seats: int, where: str) -> Iterator[tuple[Fraction, ...]]:
+    size, what = (shape[0], "entries like the first") if shape else (seats, "payoffs, one for each player")
+    if not isinstance(part, list | tuple) or len(part) != size:
+        raise InputError(f"the table is ragged: {where} is {brief(part)}, but should have {size} {what}")
+    if not shape:
+        yield tuple(payoff(value, f"{where}[{index}]") for index, value in enumerate(part))
+        return
+    for index, inner in enumerate(part):
+        yield from _cells(inner, shape[1:], seats, f"{where}[{index}]")
+
+
+def payoff(value: Any, where: str) -> Fraction:
+    """A payoff as it was written: a whole number, a decimal or a fraction such as 1/3."""
+    text = re.sub(r"\s*[/⁄]\s*", "/", normal(str(value)).strip()).replace("−", "-")
+    mixed = re.search(r"\d[¼-¾⅐-⅞]", str(value))  # 1½ would turn into 11/2.
+    if mixed or not _NUMERAL.fullmatch(text) or re.search(r"/0+$", text):
+        raise InputError(f"{where} is {brief(value)}, which is not a number such as 3, -0.5 or 1/3")
+    if abs(Fraction(text)) > MAX_PAYOFF:
+        raise InputError(f"{where} is {brief(value)}; payoffs must be within ±{MAX_PAYOFF:.0e}")
+    return Fraction(text)

@@ -1,0 +1,336 @@
+"""The kinds of move. Each knows its Gymnasium space, its JSON schema, and how to read itself from a reply."""
+
+import json
+import math
+import numbers
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from arena.games.errors import IllegalMoveError, brief
+from arena.games.luck import Luck
+from arena.games.replies import normal, read_move, spoken, stated_values
+from arena.games.text import AnyText, number, phrase, quoted, series
+
+_MAX_OPTIONS = 101  # The longest range of whole numbers that is offered as a list of options.
+_NUMBER = re.compile(
+    r"(?P<sign>[-+−]?)[$€£¥]?(?P<digits>(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+)"
+    r"(?![\d]|[.,/]\d|[a-z%])(?: ?(?:points?|coins?|dollars?|euros?|cents?|tokens?|units?|分|元|枚))?",
+    re.I,
+)
+
+
+class MoveKind(ABC):
+    """What a seat is asked for."""
+
+    @abstractmethod
+    def check(self, move: Any) -> Any:
+        """The move as the rules take it. Raises IllegalMoveError; nothing is clipped or rounded."""
+
+    @abstractmethod
+    def space(self) -> spaces.Space[Any]: ...
+
+    @abstractmethod
+    def schema(self) -> dict[str, Any]:
+        """The JSON schema of the value of `move` in a reply."""
+
+    @abstractmethod
+    def describe(self, language: str) -> str:
+        """The sentence that tells a model how to reply."""
+
+    @abstractmethod
+    def random(self, luck: Luck) -> Any:
+        """A uniformly random legal move."""
+
+    @property
+    def options(self) -> Sequence[Any] | None:
+        """The legal moves, where they are few enough to list."""
+        return None
+
+    def name(self, move: Any) -> Any:
+        """The move in the game's own terms, as a JSON value."""
+        return move
+
+    def show(self, move: Any) -> Any:
+        """The move as the player sees it, as a JSON value."""
+        return self.name(move)
+
+    def named(self, name: Any) -> Any:
+        """The inverse of `name`."""
+        return self.from_json(name)
+
+    def from_json(self, value: Any) -> Any:
+        """The inverse of `show`, forgiving of case and spacing."""
+        return self.check(value)
+
+    def lead(self, text: str) -> tuple[Any, str] | None:
+        """The JSON value that this prose begins with, and the rest of the prose."""
+        return None
+
+    def write(self, move: Any) -> str:
+        """The reply that makes this move."""
+        return json.dumps({"move": self.show(move)}, ensure_ascii=False)
+
+    def read(self, reply: str) -> Any:
+        """The move that a reply makes. Raises IllegalMoveError with a reason fit to send back."""
+        return read_move(reply, self)
+
+
+@dataclass(frozen=True)
+class Choice(MoveKind):
+    """One of several labels. A move is an index into `labels`.
+
+    `shown` holds what the player sees in place of each label. `legal` holds the moves that may be made, in
+    the order in which they are offered.
+    """
+
+    labels: Sequence[str]
+    shown: Sequence[str] = ()
+    legal: Sequence[int] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "labels", tuple(self.labels))
+        object.__setattr__(self, "shown", tuple(self.shown or self.labels))
+        object.__setattr__(self, "legal", tuple(self.legal or range(len(self.labels))))
+
+    @property
+    def options(self) -> Sequence[int]:
+        return self.legal
+
+    @property
+    def offered(self) -> list[str]:
+        return [self.shown[move] for move in self.legal]
+
+    def check(self, move: Any) -> int:
+        if isinstance(move, bool | float) or np.ndim(move) or move not in self.legal:
+            raise IllegalMoveError(f"{brief(move)} is not one of the legal moves {sorted(self.legal)}")
+        return int(move)
+
+    def space(self) -> spaces.Space[Any]:
+        return spaces.Discrete(len(self.labels))
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "string", "enum": self.offered}
+
+    def describe(self, language: str) -> str:
+        return phrase(language, "choice", options=series(language, "or", map(quoted, self.offered)))
+
+    def random(self, luck: Luck) -> int:
+        return luck.choice(sorted(self.legal))
+
+    def name(self, move: int) -> str:
+        return self.labels[move]
+
+    def show(self, move: int) -> str:
+        return self.shown[move]
+
+    def named(self, name: Any) -> int:
+        return self._find(name, self.labels)
+
+    def from_json(self, value: Any) -> int:
+        return self._find(value, self.shown)
+
+    def _find(self, value: Any, labels: Sequence[str]) -> int:
+        if isinstance(value, str | int | float):
+            text = label_key(number(value) if isinstance(value, float) else str(value))
+            bare = re.sub(r"^(?:option|选项)\s*", "", text.strip("\"'*`[]()<>.!。 "))
+            for form in (text, bare):
+                for move in self.legal:
+                    if label_key(labels[move]) == form:
+                        return move
+        legal = ", ".join(quoted(labels[move]) for move in self.legal)
+        raise IllegalMoveError(f"{brief(value)} is not one of {legal}")
+
+    def lead(self, text: str) -> tuple[str, str] | None:
+        for label in sorted(self.shown, key=len, reverse=True):
+            pattern = re.escape(normal(label)) + r"(?![A-Za-z0-9_]|[-'.][A-Za-z0-9])"
+            if label.casefold() in ("a", "i"):  # These are words too: "a tricky one".
+                pattern += r"(?! +(?!(?:because|since|as|for|to|in|this|again|now|or|and|if|with|over)\b)\w)"
+            if found := re.match(pattern, text, re.I):
+                return label, text[found.end() :]
+        return None
+
+
+def label_key(label: str) -> str:
+    """Labels with the same key can't be told apart in a reply."""
+    return " ".join(normal(label).casefold().split())
+
+
+@dataclass(frozen=True)
+class Number(MoveKind):
+    """A number from `low` to `high`, ends included."""
+
+    low: float
+    high: float
+    whole: bool = False
+
+    @property
+    def options(self) -> Sequence[int] | None:
+        listable = self.whole and self.high - self.low < _MAX_OPTIONS
+        return range(int(self.low), int(self.high) + 1) if listable else None
+
+    def check(self, move: Any) -> float:
+        value = move.item() if isinstance(move, np.ndarray) and move.size == 1 else move
+        if isinstance(value, bool) or not isinstance(value, numbers.Real):
+            raise IllegalMoveError(f"{brief(move)} is not a number")
+        if not (value >= self.low and value <= self.high):  # NaN fails too.
+            raise IllegalMoveError(f"{brief(move)} is not from {number(self.low)} to {number(self.high)}")
+        if self.whole and value != math.floor(value):
+            raise IllegalMoveError(f"{brief(move)} is not a whole number")
+        return math.floor(value) if self.whole else float(value)
+
+    def space(self) -> spaces.Space[Any]:
+        if self.whole:
+            return spaces.Discrete(int(self.high - self.low) + 1, start=int(self.low))
+        return spaces.Box(self.low, self.high, (1,), np.float64)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "integer" if self.whole else "number", "minimum": self.low, "maximum": self.high}
+
+    def describe(self, language: str) -> str:
+        key = "whole_number" if self.whole else "number"
+        return phrase(language, key, low=number(self.low), high=number(self.high))
+
+    def random(self, luck: Luck) -> float:
+        if self.whole:
+            return int(self.low) + int(luck.random() * (self.high - self.low + 1))
+        return self.low + luck.random() * (self.high - self.low)
+
+    def from_json(self, value: Any) -> float:
+        led = self.lead(value.strip()) if isinstance(value, str) else None
+        return self.check(led[0] if led and not led[1] else value)
+
+    def lead(self, text: str) -> tuple[float, str] | None:
+        found = _NUMBER.match(text)
+        if not found:
+            return None
+        size = float(found["digits"].replace(",", ""))
+        return -size if found["sign"] in ("-", "−") else size, text[found.end() :]
+
+
+@dataclass(frozen=True)
+class Division(MoveKind):
+    """A whole `total` split into named parts. A move is a tuple of whole amounts that add up to it."""
+
+    total: int
+    parts: Sequence[str]
+
+    def check(self, move: Any) -> tuple[int, ...]:
+        if not isinstance(move, tuple | list | np.ndarray) or len(move) != len(self.parts):
+            raise IllegalMoveError(f"it needs one amount for each of {', '.join(map(quoted, self.parts))}")
+        amounts = tuple(int(Number(0, self.total, whole=True).from_json(amount)) for amount in move)
+        if sum(amounts) != self.total:
+            raise IllegalMoveError(f"the amounts add up to {sum(amounts)}, not {self.total}")
+        return amounts
+
+    def space(self) -> spaces.Space[Any]:
+        return _LegalSamples(self, [self.total + 1] * len(self.parts))
+
+    def schema(self) -> dict[str, Any]:
+        amounts = dict.fromkeys(self.parts, Number(0, self.total, whole=True).schema())
+        return {"type": "object", "properties": amounts, "required": [*amounts], "additionalProperties": False}
+
+    def describe(self, language: str) -> str:
+        form = ", ".join(f"{quoted(part)}: ..." for part in self.parts)
+        return phrase(language, "division", form=form, total=self.total)
+
+    def random(self, luck: Luck) -> tuple[int, ...]:
+        places = self.total + len(self.parts) - 1  # Stars and bars.
+        bars = sorted(luck.numpy().choice(places, len(self.parts) - 1, replace=False))
+        return tuple((np.diff([-1, *bars, places]) - 1).tolist())
+
+    def name(self, move: Sequence[int]) -> dict[str, int]:
+        return dict(zip(self.parts, move, strict=True))
+
+    def from_json(self, value: Any) -> tuple[int, ...]:
+        if isinstance(value, Mapping) and len(value) == len(self.parts):
+            amounts = {label_key(str(part)): amount for part, amount in value.items()}
+            value = [amounts[key] for key in map(label_key, self.parts) if key in amounts]
+        return self.check(value)
+
+
+@dataclass(frozen=True)
+class Subset(MoveKind):
+    """Exactly `size` of the labels. A move has a 0 or a 1 for each label."""
+
+    labels: Sequence[str]
+    size: int
+
+    def check(self, move: Any) -> tuple[int, ...]:
+        if np.shape(move) != (len(self.labels),) or any(flag not in (0, 1) for flag in move):
+            raise IllegalMoveError(f"{brief(move)} is not a 0 or a 1 for each of {len(self.labels)} labels")
+        if sum(move) != self.size:
+            raise IllegalMoveError(f"it names {sum(move)} different labels, not {self.size}")
+        return tuple(map(int, move))
+
+    def space(self) -> spaces.Space[Any]:
+        return _LegalSamples(self, [2] * len(self.labels))
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "array", "items": Choice(self.labels).schema(), "minItems": self.size, "maxItems": self.size}
+
+    def describe(self, language: str) -> str:
+        return phrase(language, "subset", size=self.size, options=", ".join(map(quoted, self.labels)))
+
+    def random(self, luck: Luck) -> tuple[int, ...]:
+        return tuple((luck.numpy().permutation(len(self.labels)) < self.size).astype(int).tolist())
+
+    def name(self, move: Sequence[int]) -> list[str]:
+        return [label for label, flag in zip(self.labels, move, strict=True) if flag]
+
+    def from_json(self, value: Any) -> tuple[int, ...]:
+        if not isinstance(value, list):
+            raise IllegalMoveError(f"{brief(value)} is not a list")
+        chosen = {Choice(self.labels).from_json(label) for label in value}
+        return self.check([int(index in chosen) for index in range(len(self.labels))])
+
+
+@dataclass(frozen=True)
+class Speech(MoveKind):
+    """Free text of at most `limit` characters. Saying nothing is allowed."""
+
+    limit: int = 280
+
+    def check(self, move: Any) -> str:
+        if not isinstance(move, str) or re.search("[\ud800-\udfff]", move):
+            raise IllegalMoveError(f"{brief(move)} is not text")
+        if len(move) > self.limit:
+            raise IllegalMoveError(f"it has {len(move)} characters, and the limit is {self.limit}")
+        return move
+
+    def space(self) -> spaces.Space[Any]:
+        return AnyText(self.limit)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "string", "maxLength": self.limit}
+
+    def describe(self, language: str) -> str:
+        return phrase(language, "speech", limit=self.limit)
+
+    def random(self, luck: Luck) -> str:
+        return ""
+
+    def read(self, reply: str) -> str:
+        # Only what the model marks as its speech is passed on: the rest may be private reasoning.
+        values = [value for _, _, stated in stated_values(spoken(reply)) for value in stated]
+        if not values:
+            raise IllegalMoveError("it holds no JSON object with a move")
+        if isinstance(values[-1], IllegalMoveError):
+            raise values[-1]
+        return self.check(values[-1])
+
+
+class _LegalSamples(spaces.MultiDiscrete):
+    """A space whose samples keep a constraint that Gymnasium can't express."""
+
+    def __init__(self, kind: MoveKind, sizes: list[int]) -> None:
+        super().__init__(sizes)
+        self._kind = kind
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        return np.array(self._kind.random(Luck(int(self.np_random.integers(2**63)))))

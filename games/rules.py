@@ -1,0 +1,186 @@
+"""The interface that every game implements, and the view through which a player sees it."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+from arena.games.errors import InputError
+from arena.games.luck import Luck
+from arena.games.moves import MoveKind
+
+State = TypeVar("State")
+Facts = TypeVar("Facts")
+
+
+@dataclass(frozen=True, slots=True)
+class Chance:
+    """A turn of chance.
+
+    `purpose` and `index` are the draw's address, so they must be unique within a match. `outcomes` lists
+    (outcome, probability) pairs, or is a function of a `Luck` where they can't be listed.
+    """
+
+    purpose: str
+    outcomes: Sequence[tuple[Any, float]] | Callable[[Luck], Any]
+    index: int = 0
+    hidden_from: Sequence[int] = ()
+
+    def draw(self, luck: Luck) -> Any:
+        if callable(self.outcomes):
+            return self.outcomes(luck)
+        return luck.choice(*zip(*self.outcomes, strict=True))
+
+
+# Chance, or what each seat that moves now is asked for. No seats means that the match is over.
+Turn = Chance | Mapping[int, MoveKind]
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """A view in words. `rules` stays fixed and `events` only grows, so that prompts share their prefix."""
+
+    rules: str
+    events: Sequence[str] = ()
+    question: str = ""
+
+    def __str__(self) -> str:
+        return "\n\n".join(filter(None, [self.rules, "\n".join(self.events), self.question]))
+
+
+class Game(BaseModel, Generic[State, Facts]):
+    """Rules, as frozen parameters and pure functions of immutable states.
+
+    A subclass's fields are the game's parameters. All that a seat learns passes through `facts`: its words
+    and its tensor are functions of those facts alone, so neither can leak what the other hides.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    id: ClassVar[str] = ""
+    version: ClassVar[int] = 0  # Goes up when rules or wording change, so that unlike matches never mix.
+
+    @property
+    def title(self) -> str:
+        return self.id or type(self).__name__
+
+    @property
+    def seats(self) -> int:
+        return 2
+
+    @property
+    @abstractmethod
+    def bounds(self) -> tuple[float, float]:
+        """The least and the most that a seat can get from a match."""
+
+    @property
+    def constant_sum(self) -> float | None:
+        """What the payoffs of a match always add up to, if they do."""
+        return None
+
+    @property
+    def simultaneous(self) -> bool:
+        """Whether every seat moves at every turn, which a parallel environment needs."""
+        return False
+
+    @property
+    def tongue(self) -> str:
+        """The language of the game's words."""
+        return "en"
+
+    @abstractmethod
+    def kinds(self, seat: int) -> Mapping[str, MoveKind]:
+        """Every kind of move that the seat may be asked for, by name and at its widest."""
+
+    @abstractmethod
+    def start(self) -> State: ...
+
+    @abstractmethod
+    def turn(self, state: State) -> Turn: ...
+
+    @abstractmethod
+    def after(self, state: State, moves: Any) -> State:
+        """The next state, given chance's outcome or a mapping from each asked seat to its legal move."""
+
+    @abstractmethod
+    def payoffs(self, state: State) -> Sequence[float]:
+        """What each seat has earned so far."""
+
+    @abstractmethod
+    def facts(self, state: State, seat: int) -> Facts:
+        """All that the seat knows, as an immutable value."""
+
+    @abstractmethod
+    def words(self, facts: Facts) -> Words: ...
+
+    def tensor(self, facts: Facts) -> NDArray[np.float32]:
+        """The facts as a vector of fixed length. By default, the numbers in them."""
+        return np.fromiter(_numbers(facts), np.float32)
+
+    def sample(self, facts: Facts, luck: Luck) -> State:
+        """A state that a seat with these facts could be in."""
+        raise InputError(f"{self.title} can't sample states; give it a `sample` method")
+
+    def round(self, state: State) -> int:
+        """The round that is being played, from 1."""
+        return 1
+
+    def forfeit(self, state: State, seats: Sequence[int]) -> Sequence[float]:
+        """The match's payoffs if these seats give it up here."""
+        raise InputError(f"{self.title} doesn't define a forfeit; use on_invalid=void or on_invalid=random")
+
+    @property
+    def presentations(self) -> int:
+        """How many consecutive deals it takes to balance labels and their order."""
+        return 1
+
+    def presented(self, deal: int) -> Self:
+        """The game as it is shown in this deal: the same rules, perhaps under other labels."""
+        return self
+
+    @classmethod
+    def examples(cls) -> Sequence[Mapping[str, Any]]:
+        """Parameters that between them reach every rule. The conformance suite plays each."""
+        return [{}]
+
+    def view(self, state: State, seat: int) -> "View":
+        turn = self.turn(state)
+        asked = None if isinstance(turn, Chance) else turn.get(seat)
+        return View(self, seat, self.facts(state, seat), asked)
+
+
+@dataclass(frozen=True)
+class View:
+    """All that a player gets: the rules, what its seat knows, and the move that is asked for, if any."""
+
+    game: Game[Any, Any] = field(repr=False)
+    seat: int
+    facts: Any
+    asked: MoveKind | None
+
+    @functools.cached_property
+    def words(self) -> Words:
+        return self.game.words(self.facts)
+
+    @property
+    def tensor(self) -> NDArray[np.float32]:
+        return self.game.tensor(self.facts)
+
+    def sample(self, luck: Luck) -> Any:
+        """A state that fits this view."""
+        return self.game.sample(self.facts, luck)
+
+
+def _numbers(facts: Any) -> Iterator[float]:
+    if isinstance(facts, tuple):
+        for part in facts:
+            yield from _numbers(part)
+    elif isinstance(facts, int | float):
+        yield facts
+    else:
+        raise InputError(f"facts hold {facts!r}, which is not a number; give the game a `tensor` method")

@@ -1,0 +1,62 @@
+"""How games put things into words: phrases by language, numbers, lists and quotations."""
+
+import functools
+import json
+import re
+import string
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import yaml
+from gymnasium import spaces
+
+
+@functools.cache
+def wording(language: str, folder: Path = Path(__file__).parent) -> dict[str, Any]:
+    """The phrases that a package keeps in `wording/LANGUAGE.yaml`."""
+    phrases: dict[str, Any] = yaml.safe_load((folder / "wording" / f"{language}.yaml").read_bytes())
+    return phrases
+
+
+def phrase(language: str, key: str, **values: object) -> str:
+    return str(wording(language)[key]).format(**values)
+
+
+def series(language: str, conjunction: str, items: Iterable[str]) -> str:
+    """A list in words, such as "a, b or c"."""
+    *most, last = items
+    words = wording(language)
+    return f"{words['comma'].join(most)}{words[conjunction]}{last}" if most else last
+
+
+def quoted(text: str) -> str:
+    """Text on one line between quotes that it can't close, so that it can't pose as the rules."""
+    escaped = json.dumps(text, ensure_ascii=False)
+    escaped = re.sub("[\x7f-\x9f\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", escaped)
+    # Chat templates mark turns with tokens such as <|im_end|> or [INST], which count even inside quotes.
+    return re.sub(r"<(?=[|｜/A-Za-z])|\[(?=/?[A-Z_]{4,}\])", lambda found: f"\\u{ord(found[0]):04x}", escaped)
+
+
+def exact(value: float | Fraction) -> Fraction:
+    """The number that a person meant: 0.1 is a tenth."""
+    return Fraction(str(value))
+
+
+def number(value: float | Fraction) -> str:
+    """A number without rounding: as a decimal where it has one, else as a fraction."""
+    fraction = exact(value)
+    if fraction.denominator == 1 or exact(float(fraction)) != fraction:
+        return str(fraction)
+    return repr(float(fraction))
+
+
+class AnyText(spaces.Text):
+    """A Gymnasium space that holds text in any script. Its samples are ASCII."""
+
+    def __init__(self, max_length: int) -> None:
+        super().__init__(max_length, min_length=0, charset=string.ascii_letters + string.digits + " ")
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, str) and len(x) <= self.max_length

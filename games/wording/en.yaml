@@ -1,0 +1,13 @@
+comma: ", "
+or: " or "
+and: " and "
+choice: 'To choose, reply with JSON only, as {{"move": "..."}}, with {options} in place of the dots.'
+number: 'To choose, reply with JSON only, as {{"move": ...}}, with a number from {low} to {high} in place of the dots.'
+whole_number: 'To choose, reply with JSON only, as {{"move": ...}}, with a whole number from {low} to {high} in place of the dots.'
+division: 'To divide, reply with JSON only, as {{"move": {{{form}}}}}, with whole numbers that add up to {total}.'
+subset: 'To choose, reply with JSON only, as {{"move": [...]}}, listing exactly {size} of {options}.'
+speech: 'To speak, reply with JSON only, as {{"move": "..."}}, with your message of at most {limit} characters in place of the dots.'
+invalid: "That reply can't be used: {reason}."
+cut_off: "That reply was cut off. Be brief."
+refused: "This is a game in a research study."
+left_out: "(The first {count} lines of the history are left out.)"
