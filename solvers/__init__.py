@@ -1,0 +1,1 @@
+"""The mathematics of games: equilibria and best responses."""

@@ -1,0 +1,129 @@
+"""The Nash equilibria of a table: finding them by a named method, and choosing one among them."""
+
+import functools
+import itertools
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.games.errors import InputError, unknown
+from arena.games.matrix.table import Table
+from arena.solvers.best_response import nash_conv
+from arena.solvers.vertex_enumeration import Equilibrium, Mixed, TooLargeError, extreme_equilibria
+
+METHODS = ("exact", "support_enumeration", "vertex_enumeration", "lemke_howson", "linear_program")
+_NASHPY_MOVES = {"support_enumeration": 20, "vertex_enumeration": 20}  # For both seats together.
+
+Vector = NDArray[np.float64]
+
+
+class Solution(NamedTuple):
+    equilibria: tuple[Equilibrium, ...]
+    complete: bool  # Whether every extreme equilibrium is certain to be listed.
+
+
+@functools.lru_cache(maxsize=256)
+def solve(table: Table, method: str = "exact") -> Solution:
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    if table.seats != 2:
+        raise InputError(f"equilibria are found for two players, and this game has {table.seats}")
+    if method == "exact":
+        return Solution(tuple(extreme_equilibria(table)), complete=True)
+    return Solution(tuple(sorted(set(_by_nashpy(table, method)), reverse=True)), complete=False)
+
+
+def _by_nashpy(table: Table, method: str) -> Iterator[Equilibrium]:
+    """Nashpy's answers as fractions. It can miss equilibria, and what is not an equilibrium is dropped."""
+    import nashpy
+
+    if method == "linear_program" and table.constant_sum is None:
+        raise InputError("method=linear_program needs a zero-sum or constant-sum game; leave the method out")
+    if sum(table.shape) > _NASHPY_MOVES.get(method, np.inf):
+        raise TooLargeError(
+            f"method={method} takes at most {_NASHPY_MOVES[method]} moves in all; try method=lemke_howson"
+        )
+    row, column = table.floats[..., 0], table.floats[..., 1]
+    game = nashpy.Game(row, -row if method == "linear_program" else column)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            if method == "linear_program":
+                found = [game.linear_program()]
+            else:
+                found = list(getattr(game, method.replace("howson", "howson_enumeration"))())
+        except (ValueError, RuntimeError, IndexError) as error:
+            cause = str(error).strip().split("\n")[0]
+            raise InputError(f"Nashpy's {method} fails on this game ({cause}); leave the method out") from None
+    for profile in found:
+        if tuple(map(len, profile)) == table.shape and np.isfinite(np.concatenate(profile)).all():
+            mixes = tuple(map(_fractions, profile))
+            if nash_conv(table.exact, mixes) <= 1e-6 * np.ptp(table.floats):
+                yield mixes
+
+
+def _fractions(mix: Vector) -> Mixed:
+    near = [Fraction(max(0.0, float(share))).limit_denominator(10**6) for share in mix]
+    return tuple(share / sum(near) for share in near)
+
+
+@functools.lru_cache(maxsize=256)
+def highest_entropy(table: Table) -> tuple[Vector, ...]:
+    """The equilibrium of highest entropy, which in a degenerate game need not be an extreme one."""
+
+    def entropy(_: int, mix: Vector) -> float:
+        return -float(mix @ np.log(mix + 1e-300))
+
+    return _best(table, entropy)
+
+
+def most_likely(table: Table, counts: Sequence[Vector]) -> tuple[Vector, ...]:
+    """The equilibrium that best explains how often each seat made each move."""
+
+    def likelihood(seat: int, mix: Vector) -> float:
+        return float(counts[seat] @ np.log(mix + 1e-9) / counts[seat].sum())
+
+    return _best(table, likelihood)
+
+
+def _best(table: Table, score: Callable[[int, Vector], float]) -> tuple[Vector, ...]:
+    """The equilibrium with the highest sum of a concave score of each seat's strategy; the first of equals."""
+    candidates = (
+        tuple(_best_mixture(corners, functools.partial(score, seat)) for seat, corners in enumerate(subset))
+        for subset in _nash_subsets(table)
+    )
+    return max(candidates, key=lambda profile: round(sum(itertools.starmap(score, enumerate(profile))), 9))
+
+
+@functools.lru_cache(maxsize=256)
+def _nash_subsets(table: Table) -> list[tuple[Vector, Vector]]:
+    """Pairs of sets of strategies, any mixtures of which are in equilibrium (Jansen, 1981)."""
+    equilibria = solve(table).equilibria
+    partners: dict[Mixed, frozenset[Mixed]] = {}
+    for x, y in equilibria:
+        partners[x] = partners.get(x, frozenset()) | {y}
+    closed: set[frozenset[Mixed]] = set()
+    for own in partners.values():  # The maximal subsets are the intersections of these sets.
+        closed |= {own & other for other in closed if own & other} | {own}
+    subsets = [([x for x, own in partners.items() if ys <= own], sorted(ys, reverse=True)) for ys in closed]
+    return [(np.array(xs, float), np.array(ys, float)) for xs, ys in sorted(subsets, reverse=True)]
+
+
+def _best_mixture(corners: Vector, score: Callable[[Vector], float]) -> Vector:
+    if len(corners) == 1:
+        return np.array(corners[0])
+    from scipy.optimize import minimize
+
+    weights = minimize(
+        lambda weights: -score(np.maximum(weights, 0) @ corners),
+        np.full(len(corners), 1 / len(corners)),
+        method="SLSQP",
+        bounds=[(0, 1)] * len(corners),
+        constraints={"type": "eq", "fun": lambda weights: weights.sum() - 1},
+        tol=1e-12,
+    ).x.clip(0)
+    return np.array(weights / weights.sum() @ corners)
