@@ -1,0 +1,1 @@
+"""Players: scripted, equilibrium and language models."""

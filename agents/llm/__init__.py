@@ -1,0 +1,1 @@
+"""Language models as players, and the two back ends that run them."""

@@ -1,0 +1,229 @@
+"""The LiteLLM back end: hosted providers, Ollama and vLLM. It makes one attempt; retries are the runner's."""
+
+import asyncio
+import email.utils
+import functools
+import json
+import logging
+import math
+import os
+import re
+import time
+import warnings
+from typing import Any
+
+from arena.agents.llm.logprobs import Token, option_probabilities
+from arena.agents.llm.messages import ProviderError, Readiness, Reply, Request
+from arena.agents.llm.secrets import Redactor
+from arena.agents.llm.settings import ModelSettings, Price
+from arena.games.errors import InputError, unknown
+
+_TOO_LONG = re.compile(
+    r"context[ _](length|window|size)|prompt is too long|input is too long|exceeds the maximum number of tokens", re.I
+)
+_NO_QUOTA = re.compile(r"insufficient[_ ](quota|credits|balance)|credit balance is too low|current quota", re.I)
+_NO_MODEL = re.compile(r"model\b.{0,200}\b(not found|does not exist)|model_not_found", re.I)
+_RETRY_DELAY = re.compile(r'"retryDelay"\W+(\d+(?:\.\d+)?)s')  # Gemini's form of Retry-After.
+_UNREACHED = re.compile(r"cannot connect to host|connection refused|connect call failed", re.I)
+
+
+@functools.cache
+def _litellm() -> Any:
+    # Without these it fetches price lists and tokenizers from the network.
+    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+    os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "True")
+    import litellm
+
+    litellm.disable_hf_tokenizer_download = True
+    litellm.suppress_debug_info = True
+    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)  # Its messages can quote a provider's echo of a key.
+    warnings.filterwarnings("ignore", "Pydantic serializer warnings")
+    return litellm
+
+
+class Hosted:
+    def __init__(self) -> None:
+        self._prepared: dict[tuple[str, str], tuple[dict[str, Any], Readiness, Redactor]] = {}
+
+    def prepare(self, model: str, settings: ModelSettings, offline: bool) -> Readiness:
+        litellm = _litellm()
+        provider, _, name = model.partition("/")
+        providers = [getattr(each, "value", each) for each in litellm.provider_list]
+        if provider not in providers:
+            raise unknown("provider", provider, ["hf", *providers])
+        arguments = {
+            "temperature": 1.0 if settings.decide == "score" else settings.temperature,
+            "max_tokens": settings.max_tokens,
+            **({"logprobs": True, "top_logprobs": 20} if settings.decide == "score" else {}),
+            **settings.extra,
+        }
+
+        def accepted(**values: Any) -> bool:
+            try:
+                litellm.get_optional_params(model=name, custom_llm_provider=provider, drop_params=False, **values)
+            except litellm.UnsupportedParamsError:
+                return False
+            return True
+
+        if settings.decide == "score" and not accepted(**{**arguments, "temperature": None}):
+            advice = "reach Ollama as openai/NAME with llm.api_base=http://HOST/v1, or " * provider.startswith("ollama")
+            raise InputError(f"{model} gives no log-probabilities for decide=score; {advice}use llm.decide=generate")
+        if not accepted(**settings.extra):
+            raise InputError(f"{model} doesn't take all of llm.extra ({', '.join(settings.extra)})")
+        unapplied = [key for key in ("temperature", "max_tokens") if not accepted(**{key: arguments[key]}, **settings.extra)]
+        arguments = {key: value for key, value in arguments.items() if key not in unapplied}
+        arguments |= {"model": model, "timeout": settings.timeout, "num_retries": 0, "max_retries": 0}
+        if settings.api_base:
+            arguments["api_base"] = settings.api_base
+        if not offline:
+            arguments |= _credentials(model, settings)
+        readiness = Readiness(settings.price or _listed_price(model), unapplied)
+        self._prepared[model, settings.model_dump_json()] = arguments, readiness, Redactor(settings.api_key_env)
+        return readiness
+
+    async def send(self, request: Request) -> Reply:
+        key = request.model, request.settings.model_dump_json()
+        if key not in self._prepared:
+            self.prepare(request.model, request.settings, offline=False)
+        arguments, readiness, redact = self._prepared[key]
+        if request.settings.json_schema:
+            arguments = {**arguments, "response_format": _response_format(request)}
+        try:
+            # LiteLLM's own time-out is for each read, so a reply that trickles in would never meet it.
+            async with asyncio.timeout(request.settings.timeout + 1):
+                response = await _litellm().acompletion(messages=[*map(dict, request.messages)], **arguments)
+        except TimeoutError:
+            raise ProviderError(f"{request.model} took longer than llm.timeout", "lost") from None
+        except Exception as error:
+            return _from_error(error, request.model, redact)
+        return _from_response(response, request, readiness.price, redact)
+
+
+def _credentials(model: str, settings: ModelSettings) -> dict[str, str]:
+    if settings.api_key_env:
+        missing = [] if os.environ.get(settings.api_key_env) else [settings.api_key_env]
+    else:
+        needed = _litellm().validate_environment(model, api_base=settings.api_base)["missing_keys"]
+        missing = [name for name in needed if not name.endswith("_API_BASE")]
+        own = f"{model.partition('/')[0].upper()}_API_KEY"
+        missing += [own] if os.environ.get(own, "unset").strip() == "" else []
+    if missing:
+        local = "; for a server that takes no key, any text will do" if settings.api_base else ""
+        raise InputError(f"{model} needs an API key: set the environment variable {' or '.join(missing)}{local}")
+    return {"api_key": os.environ[settings.api_key_env]} if settings.api_key_env else {}
+
+
+def _listed_price(model: str) -> Price | None:
+    """LiteLLM's price. It gives 0 for models that it can't price, and unknown is not free."""
+    provider, _, name = model.partition("/")
+    prices = _litellm().model_cost
+    entry = prices.get(model) or prices.get(name, {})
+    if not (model in prices or entry.get("litellm_provider", "").startswith(provider)):
+        return None
+    per_token = entry.get("input_cost_per_token") or 0, entry.get("output_cost_per_token") or 0
+    return Price(input=per_token[0] * 1e6, output=per_token[1] * 1e6) if any(per_token) else None
+
+
+def _response_format(request: Request) -> dict[str, Any]:
+    schema = {
+        "type": "object",
+        "properties": {"move": request.schema},
+        "required": ["move"],
+        "additionalProperties": False,
+    }
+    return {"type": "json_schema", "json_schema": {"name": "move", "schema": schema, "strict": True}}
+
+
+def _from_response(response: Any, request: Request, price: Price | None, redact: Redactor) -> Reply:
+    if not response.choices:
+        raise ProviderError(f"{request.model} sent a response without a reply")
+    choice = response.choices[0]
+    if (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason") == "error":
+        raise ProviderError(f"{request.model} failed in the middle of a reply", "lost")
+    refusal = (choice.message.provider_specific_fields or {}).get("refusal")
+    text = str(choice.message.content or refusal or "").encode(errors="replace").decode()
+    finish: Any = {"length": "cut_off", "content_filter": "refused"}.get(choice.finish_reason, "stop")
+    finish = "refused" if refusal else finish
+    probabilities = None
+    if request.options and text.strip() and finish != "refused":
+        probabilities = option_probabilities(_tokens(choice, request.model), list(map(str, request.options)))
+    usage = getattr(response, "usage", None)
+    tokens = (usage.prompt_tokens, usage.completion_tokens) if usage and usage.prompt_tokens else (None, None)
+    usd = None
+    if price and tokens[0] is not None:
+        # LiteLLM knows the discounts for cached tokens, but a price that the user gave comes first.
+        listed = None if request.settings.price else response._hidden_params.get("response_cost")
+        usd = listed or price.of(tokens[0], tokens[1] or 0)
+    return Reply(redact(text), finish, probabilities, *tokens, usd, redact(str(response.model)))
+
+
+def _tokens(choice: Any, model: str) -> list[Token]:
+    listed = getattr(choice, "logprobs", None)
+    content = (listed if isinstance(listed, dict) else listed.model_dump()).get("content") if listed else None
+    if not content or not any(token.get("top_logprobs") for token in content):
+        raise InputError(f"{model} sent no log-probabilities, which decide=score needs; use llm.decide=generate")
+    return [
+        Token(token["token"], {each["token"]: each["logprob"] for each in [*(token["top_logprobs"] or ()), token]})
+        for token in content
+    ]
+
+
+def _from_error(error: Exception, model: str, redact: Redactor) -> Reply:
+    """The two errors that are answers come back as replies. The rest are raised, sorted by what to do next."""
+    litellm = _litellm()
+    status = getattr(error, "status_code", None)
+    full = redact(str(error))
+    cause = re.sub(r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", " ".join(full.split("Traceback")[0].split()))[:300]
+    wait = _retry_after(error, full)
+    if isinstance(error, litellm.ContextWindowExceededError) or (status != 429 and _TOO_LONG.search(cause)):
+        return Reply(cause, "too_long", usd=0.0)
+    if isinstance(error, litellm.ContentPolicyViolationError):
+        return Reply(cause, "refused", usd=0.0)
+    # Gemini words a limit per minute as an exhausted quota, but says when to come back.
+    if status == 402 or "insufficient_quota" in json.dumps(getattr(error, "body", None), default=str) or (_NO_QUOTA.search(full) and not wait):
+        raise ProviderError(f"the quota or credit for {model} is used up: {cause}", "quota") from None
+    if status in (401, 403):
+        raise InputError(f"the API key for {model} was refused; check it. The provider says: {cause}") from None
+    if status == 404 or _NO_MODEL.search(cause):
+        raise InputError(f"the provider doesn't know {model}; check its name and llm.api_base. It says: {cause}") from None
+    if status in (400, 413, 422):
+        raise InputError(f"the provider refused the request for {model}: {cause}") from None
+    if status == 429:
+        raise ProviderError(f"{model} is rate-limited: {cause}", "throttled", wait) from None
+    raise ProviderError(f"{model} failed: {cause}", "failed" if _not_charged(error) else "lost", wait) from None
+
+
+def _chain(error: BaseException | None) -> list[BaseException]:
+    """An error and its causes. LiteLLM wraps what happened in one of a few classes, by provider."""
+    chain: list[BaseException] = []
+    while error is not None and error not in chain:
+        chain.append(error)
+        error = error.__cause__ or error.__context__
+    return chain
+
+
+def _not_charged(error: Exception) -> bool:
+    """Whether the request never arrived, or was answered with an error status."""
+    names = {type(each).__name__ for each in _chain(error)}
+    return "HTTPStatusError" in names or any(_UNREACHED.search(str(each)) for each in _chain(error))
+
+
+def _retry_after(error: Exception, text: str) -> float | None:
+    for each in _chain(error):
+        sent = getattr(each, "litellm_response_headers", None) or getattr(getattr(each, "response", None), "headers", None)
+        headers = {name.lower(): value for name, value in (sent or {}).items()}
+        for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+            if name in headers and (seconds := _seconds(headers[name], unit)) is not None:
+                return seconds
+    delay = _RETRY_DELAY.search(text)
+    return float(delay[1]) if delay else None
+
+
+def _seconds(header: str, unit: float) -> float | None:
+    """Retry-After is a duration or a date."""
+    try:
+        seconds = float(header) * unit
+    except ValueError:
+        date = email.utils.parsedate_tz(header)
+        seconds = email.utils.mktime_tz(date) - time.time() if date else math.nan
+    return max(seconds, 0.0) if math.isfinite(seconds) else None

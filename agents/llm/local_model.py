@@ -1,0 +1,210 @@
+"""A Transformers model in this process: loading it, and answering a batch of requests."""
+
+import hashlib
+import json
+import math
+import os
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import torch
+import transformers
+
+from arena.agents.llm.messages import Messages, Reply, Request
+from arena.agents.llm.prefix_tree import Chooser, PrefixTree, Tokens
+from arena.games.errors import InputError
+from arena.games.luck import Luck
+
+_OPENING = '{"move":'
+
+
+class LocalModel:
+    def __init__(self, source: str, dtype: str, device: str | None, cache_mb: float) -> None:
+        transformers.logging.set_verbosity_error()
+        if Path(source).is_dir() or _revision(source) or not sys.stderr.isatty():
+            transformers.logging.disable_progress_bar()  # Only a download is worth a bar.
+        device = device or ("cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
+        try:
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            self.model: Any = transformers.AutoModelForCausalLM.from_pretrained(
+                source, dtype=getattr(torch, dtype), trust_remote_code=False
+            )
+            self.model.to(device).eval()
+        except (OSError, ValueError, RuntimeError, AssertionError) as error:
+            cause = str(error).strip().split("\n")[0][:300]
+            raise InputError(f"can't load hf/{source} on {device}; check the name and the network: {cause}") from None
+        self.version = _revision(source) or _weights_stamp(Path(source))
+        self.context: float = getattr(self.model.config, "max_position_embeddings", None) or math.inf
+        ends = self.model.generation_config.eos_token_id
+        self._ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        with torch.inference_mode():
+            self.tree = self._checked_tree(cache_mb)
+
+    @torch.inference_mode()
+    def answer(self, requests: Sequence[Request]) -> list[Reply]:
+        scored = [request for request in requests if request.options]
+        written = [request for request in requests if not request.options]
+        try:
+            scores, texts = iter(self._score(scored)), iter(self._write(written))
+        except BaseException:
+            if self.tree:
+                self.tree.clear()  # It may hold tokens that were never computed.
+            raise
+        return [next(scores if request.options else texts) for request in requests]
+
+    def continuations(self, request: Request) -> list[tuple[Tokens, int]]:
+        """Each option after the prompt and the opening of a reply, as tokens, and where the options begin.
+
+        An option is followed by its closing only where it is the beginning of another, as 1 is of 10.
+        """
+        opening = self._chat(request.messages) + _opening(request)
+        values = [json.dumps(option, ensure_ascii=False) for option in request.options or ()]
+        bodies = [value[1:-1] if value.startswith('"') else f" {value}" for value in values]
+        texts = [
+            body + '"' * value.startswith('"') + "}" if sum(other.startswith(body) for other in bodies) > 1 else body
+            for body, value in zip(bodies, values, strict=True)
+        ]
+        # Tokenizing the whole keeps the tokens that the model would use across the seam.
+        prompt, *sequences = self._encode([opening, *(opening + text for text in texts)])
+        start = len(os.path.commonprefix([prompt, *sequences]))
+        return [(tokens, start) for tokens in sequences]
+
+    def plain_score(self, tokens: Tokens, start: int) -> float:
+        """One forward pass for one option, with nothing reused."""
+        row = torch.tensor([tokens], device=self.model.device)
+        logits = self.model(row[:, :-1], logits_to_keep=len(tokens) - start).logits[0, start - len(tokens) :]
+        return float(logits.float().log_softmax(dim=-1).gather(1, row[0, start:, None]).sum())
+
+    def _checked_tree(self, cache_mb: float) -> PrefixTree | None:
+        """The tree, if the architecture suits it: full attention that follows the given mask and positions."""
+        config = self.model.config
+        if set(getattr(config, "layer_types", None) or ["full_attention"]) != {"full_attention"}:
+            return None
+        if getattr(config, "sliding_window", None) and getattr(config, "use_sliding_window", True):
+            return None
+        probes = [((11, 12, 13, 14), 2), ((11, 12, 15, 16, 17), 2), ((11, 12, 15, 16, 18, 19), 4)]
+        try:
+            tree = PrefixTree(self.model, cache_mb)
+            scores = tree.score(probes[:2]) + tree.score(probes[2:]) if tree.capacity >= 16 else [math.nan] * 3
+        except (AttributeError, TypeError, ValueError, RuntimeError, IndexError):
+            return None
+        tolerance = 1e-3 if self.model.dtype == torch.float32 else 1.0
+        errors = [abs(score - self.plain_score(*probe)) for score, probe in zip(scores, probes, strict=True)]
+        return tree if all(error < tolerance for error in errors) else None
+
+    def _fits_tree(self, tokens: Tokens) -> bool:
+        return self.tree is not None and len(tokens) <= self.tree.capacity
+
+    def _score(self, requests: Sequence[Request]) -> list[Reply]:
+        options = [self.continuations(request) for request in requests]
+        sequences = {each for own in options for each in own if len(each[0]) <= self.context}
+        shared = [each for each in sequences if self._fits_tree(each[0])]
+        scores = dict(zip(shared, self.tree.score(shared), strict=True)) if self.tree else {}
+        scores |= {each: self.plain_score(*each) for each in sequences if each not in scores}
+        return [
+            Reply("", "stop", [math.exp(scores[each]) for each in own], own[0][1], 0, 0.0, self.version)
+            if all(each in scores for each in own)
+            else self._too_long(own[0][1])
+            for own in options
+        ]
+
+    def _write(self, requests: Sequence[Request]) -> list[Reply]:
+        openings = [_opening(request) if request.settings.decide == "score" else "" for request in requests]
+        prompts = [self._encode([self._chat(r.messages) + o])[0] for r, o in zip(requests, openings, strict=True)]
+        lucks = [Luck(request.seed) for request in requests]
+        written: list[list[int]] = [[] for _ in requests]
+        replies = {
+            at: self._too_long(len(prompt))
+            for at, prompt in enumerate(prompts)
+            if len(prompt) + (requests[at].settings.max_tokens or 0) > self.context
+        }
+
+        def choose(at: int, logits: torch.Tensor) -> int | None:
+            token = _sample(logits, requests[at].settings.temperature, lucks[at])
+            written[at].append(token)
+            text = openings[at] + self.tokenizer.decode(written[at], skip_special_tokens=True)
+            closed = _closed(text) if openings[at] else None
+            ended = token in self._ends or closed is not None
+            if not ended and len(written[at]) < (requests[at].settings.max_tokens or 0):
+                return token
+            usage = len(prompts[at]), len(written[at])
+            replies[at] = Reply(closed or text, "stop" if ended else "cut_off", None, *usage, 0.0, self.version)
+            return None
+
+        shared = [at for at, prompt in enumerate(prompts) if at not in replies and self._fits_tree(prompt)]
+        if self.tree:
+            self.tree.generate([prompts[at] for at in shared], lambda index, logits: choose(shared[index], logits))
+        for at, prompt in enumerate(prompts):
+            if at not in replies:
+                self._plain_write(at, prompt, choose)
+        return [replies[at] for at in range(len(requests))]
+
+    def _plain_write(self, index: int, prompt: Tokens, choose: Chooser) -> None:
+        tokens, cache = list(prompt), None
+        while True:
+            output = self.model(torch.tensor([tokens], device=self.model.device), cache=cache, use_cache=True)
+            token = choose(index, output.logits[0, -1].float().cpu())
+            if token is None:
+                return
+            tokens, cache = [token], output.cache
+
+    def _too_long(self, tokens: int) -> Reply:
+        return Reply(f"{tokens} tokens and the reply don't fit in {self.context}", "too_long", usd=0.0)
+
+    def _chat(self, messages: Messages) -> str:
+        if not self.tokenizer.chat_template:
+            return (self.tokenizer.bos_token or "") + "".join(f"{each['content']}\n\n" for each in messages)
+        try:
+            return str(self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True))
+        except jinja2.TemplateError as error:
+            raise InputError(f"the model's chat template refuses the prompt: {error}") from None
+
+    def _encode(self, texts: list[str]) -> list[Tokens]:
+        return [tuple(row) for row in self.tokenizer(texts, add_special_tokens=False)["input_ids"]]
+
+
+def _opening(request: Request) -> str:
+    return _OPENING + ' "' * (request.schema.get("type") == "string")
+
+
+def _closed(text: str) -> str | None:
+    """The reply up to the end of its move, once the model has written past that."""
+    value = text[len(_OPENING) :].lstrip()
+    try:
+        _, end = json.JSONDecoder(strict=False).raw_decode(value)
+    except ValueError:
+        return None
+    return f"{_OPENING} {value[:end]}}}" if value[0] in '"[{' or re.match(r"\s*}|,\s", value[end:]) else None
+
+
+def _sample(logits: torch.Tensor, temperature: float, luck: Luck) -> int:
+    if temperature == 0:
+        return int(logits.argmax())
+    cumulative = (logits.double() / temperature).softmax(dim=-1).cumsum(dim=-1)
+    return int(torch.searchsorted(cumulative, luck.random() * cumulative[-1]))
+
+
+def _revision(source: str) -> str | None:
+    """The commit of a hub model that has been downloaded."""
+    if Path(source).is_dir():
+        return None
+    try:
+        config = transformers.utils.cached_file(source, "config.json", local_files_only=True)
+    except (OSError, ValueError):
+        return None
+    return Path(config).parent.name if config else None
+
+
+def _weights_stamp(folder: Path) -> str:
+    """Tells apart the models that a folder has held, without reading all their weights."""
+    digest = hashlib.blake2b(digest_size=8)
+    for path in sorted(folder.glob("*.safetensors")) or sorted(folder.glob("*.bin")):
+        with path.open("rb") as weights:
+            for part in range(64):
+                weights.seek(path.stat().st_size * part // 64)
+                digest.update(weights.read(65536))
+    return digest.hexdigest()

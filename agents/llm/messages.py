@@ -1,0 +1,70 @@
+"""What passes between a player and a model. It is all plain data, so it can be stored and sent to workers."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from arena.agents.llm.settings import ModelSettings, Price
+
+Messages = Sequence[Mapping[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Write a reply; or, given `options`, score each as the value of "move" in a reply."""
+
+    model: str
+    settings: ModelSettings
+    messages: Messages
+    schema: Mapping[str, Any]  # Of the move.
+    options: Sequence[str | int] | None = None
+    seed: int = 0
+    purpose: str = "move"
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str = ""
+    finish: Literal["stop", "cut_off", "refused", "too_long"] = "stop"
+    probabilities: Sequence[float] | None = None  # Of the options, as shares of all that the model might say.
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    usd: float | None = None
+    version: str | None = None  # Of the model that answered.
+
+
+# Sends a request, and stores the reply with the status that the function gives it, before returning it.
+Call = Callable[[Request, Callable[[Reply], str]], Awaitable[Reply]]
+
+
+@dataclass(frozen=True, slots=True)
+class Readiness:
+    """What is known of a model before it is called."""
+
+    price: Price | None
+    unapplied: Sequence[str] = ()  # Settings that it would ignore.
+
+
+class ProviderError(Exception):
+    """A fault that may pass. The model made no reply, so nothing follows from it for the game."""
+
+    def __init__(
+        self,
+        message: str,
+        kind: Literal["throttled", "failed", "lost", "quota"] = "failed",
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(message, kind, retry_after)
+        self.kind = kind  # `lost` means that the provider may have done the work, and charged for it.
+        self.retry_after = retry_after
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class Backend(Protocol):
+    def prepare(self, model: str, settings: ModelSettings, offline: bool) -> Readiness:
+        """Check that the model can be used, or raise InputError. `offline` needs no key and loads nothing."""
+
+    async def send(self, request: Request) -> Reply:
+        """One attempt. Raises ProviderError for a fault that may pass, and InputError for one that won't."""

@@ -1,0 +1,90 @@
+"""The settings of a model. Their defaults and meanings are in conf/config.yaml."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+EMBEDDED = "hf/"
+
+_SECRET_NAME = re.compile(r"api[-_]?key|authorization|secret|password|credentials|access[-_]key|(^|[-_])token$", re.I)
+_OURS = {"model", "messages", "temperature", "max_tokens", "api_base", "timeout", "stream", "n", "num_retries"}
+
+
+class Price(BaseModel):
+    """Dollars for a million tokens."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+    def of(self, input_tokens: float, output_tokens: float) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
+class ModelSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    temperature: float = Field(ge=0)
+    max_tokens: int | None = Field(ge=1)
+    decide: Literal["generate", "score"] | None
+    retries: int = Field(ge=0, le=100)
+    system: str | None
+    persona: str | None
+    template: str | None
+    json_schema: bool
+    on_overflow: Literal["trim", "stop"]
+    extra: dict[str, Any]
+    dtype: Literal["float32", "bfloat16", "float16"]
+
+    api_base: str | None
+    api_key_env: str | None
+    timeout: float = Field(gt=0)
+    provider_retries: int = Field(ge=0)
+    requests_per_minute: float | None = Field(gt=0)
+    tokens_per_minute: float | None = Field(gt=0)
+    price: Price | None
+    device: str | None
+    cache_mb: int = Field(ge=0)
+
+    def behaviour(self) -> dict[str, Any]:
+        """The settings that bear on what a model replies, as opposed to how it is reached."""
+        names = list(type(self).model_fields)
+        return self.model_dump(include=set(names[: names.index("api_base")]))
+
+    @field_validator("extra")
+    @classmethod
+    def _leaves_ours_alone(cls, extra: dict[str, Any]) -> dict[str, Any]:
+        if clash := sorted(_OURS & set(extra)):
+            raise ValueError(f"{clash[0]!r} can't be passed on; the arena sets it")
+        return extra
+
+    @field_validator("api_base")
+    @classmethod
+    def _is_an_address(cls, address: str | None) -> str | None:
+        if address and re.search(r"//[^/]*@|[?&][\w-]*(key|token|secret)=", address, re.I):
+            raise ValueError("it holds a credential, which would be stored; name its variable in llm.api_key_env")
+        if address and not re.match(r"https?://[^/]", address):
+            raise ValueError("it must begin with http:// or https://")
+        return address
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _is_a_variable(cls, name: str | None) -> str | None:
+        if name and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise ValueError("it takes the name of an environment variable, such as MY_KEY, and not the key")
+        return name
+
+
+def secret_key(values: Any) -> str | None:
+    """The name of an entry, at any depth, that looks as if it holds a credential."""
+    if isinstance(values, list):
+        return next(filter(None, map(secret_key, values)), None)
+    if isinstance(values, Mapping):
+        for key, value in values.items():
+            if isinstance(value, str) and _SECRET_NAME.search(str(key)) and not str(key).endswith("_env"):
+                return str(key)
+        return secret_key(list(values.values()))
+    return None

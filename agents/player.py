@@ -1,0 +1,69 @@
+"""What every player is: something that turns a view into a decision."""
+
+import copy
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+from arena.agents.llm.messages import Call
+from arena.games.errors import IllegalMoveError
+from arena.games.luck import Luck
+from arena.games.moves import Choice
+from arena.games.rules import Game, View
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    move: Any
+    source: Literal["model", "script", "fallback", "forced"] = "script"
+    probabilities: Mapping[Any, float] | None = None  # The distribution that the move was drawn from.
+    legal_mass: float | None = None  # The share of a model's probability that fell on legal moves.
+
+
+@dataclass(frozen=True, slots=True)
+class NoMove:
+    """A model was asked as often as allowed, and made no move."""
+
+    reason: str  # The status of its last reply: invalid, cut_off or refused.
+
+
+class Automaton(NamedTuple):
+    """A strategy as tables, for compiled play. It starts in state 0."""
+
+    probabilities: Sequence[Sequence[float]]  # By state and move.
+    successors: Sequence[Sequence[Sequence[int]]]  # By state, own move and the other's move.
+
+
+class Player:
+    """A scripted player. Each match gets a fresh copy, so it may keep notes in its attributes."""
+
+    name: ClassVar[str] = ""  # Built-in players are listed under this.
+
+    def play(self, view: View, luck: Luck) -> Any:
+        """A legal move for `view.asked`. A choice may be given by index or by the game's own label."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method play(view, luck)")
+
+    def seated(self, game: Game[Any, Any], seat: int) -> Self:
+        """The copy that plays one match. Raises InputError if the player doesn't fit the game."""
+        return copy.deepcopy(self)
+
+    def automaton(self, game: Game[Any, Any], seat: int) -> Automaton | None:
+        """The same strategy as tables, if the game is a two-player matrix game and its memory is finite."""
+        return None
+
+    async def decide(self, view: View, luck: Luck, call: Call) -> Decision | NoMove:
+        move = self.play(view, luck)
+        if view.asked is None:
+            raise IllegalMoveError("it is not this seat's turn")
+        named = isinstance(move, str) and isinstance(view.asked, Choice)
+        return Decision(view.asked.named(move) if named else view.asked.check(move))
+
+
+class FunctionPlayer(Player):
+    """A player that is just a function of the view and the luck."""
+
+    def __init__(self, function: Callable[[View, Luck], Any]) -> None:
+        self.function = function
+
+    def play(self, view: View, luck: Luck) -> Any:
+        return self.function(view, luck)

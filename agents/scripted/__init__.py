@@ -1,0 +1,11 @@
+"""Players that follow a rule. A class with a `name`, in any module here, is listed."""
+
+import functools
+
+from arena.agents.player import Player
+from arena.games.registry import discover
+
+
+@functools.cache
+def scripted_players() -> dict[str, type[Player]]:
+    return discover(__name__, Player, "name")

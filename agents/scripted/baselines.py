@@ -1,0 +1,57 @@
+"""Players that fit any game."""
+
+from typing import Any, Self
+
+from arena.agents.player import Automaton, Player
+from arena.games.errors import IllegalMoveError, InputError
+from arena.games.luck import Luck
+from arena.games.matrix.repeated import RepeatedGame
+from arena.games.moves import MoveKind, Speech
+from arena.games.rules import Game, View
+
+
+def _memoryless(game: RepeatedGame, seat: int, probabilities: list[float]) -> Automaton:
+    return Automaton([probabilities], [[[0] * game.table.shape[1 - seat]] * len(probabilities)])
+
+
+class Random(Player):
+    """Makes every legal move equally often."""
+
+    name = "random"
+
+    def play(self, view: View, luck: Luck) -> Any:
+        assert view.asked is not None
+        return view.asked.random(luck)
+
+    def automaton(self, game: Game[Any, Any], seat: int) -> Automaton:
+        assert isinstance(game, RepeatedGame)
+        return _memoryless(game, seat, [1 / game.table.shape[seat]] * game.table.shape[seat])
+
+
+class Always(Player):
+    """Always makes one move, named as the game names it: always:Opera."""
+
+    name = "always"
+
+    def __init__(self, label: str) -> None:
+        self.label = label
+
+    def seated(self, game: Game[Any, Any], seat: int) -> Self:
+        try:
+            for kind in game.kinds(seat).values():
+                self._move(kind)
+        except IllegalMoveError as error:
+            raise InputError(str(error)) from None
+        return self
+
+    def play(self, view: View, luck: Luck) -> Any:
+        assert view.asked is not None
+        return self._move(view.asked)
+
+    def automaton(self, game: Game[Any, Any], seat: int) -> Automaton:
+        assert isinstance(game, RepeatedGame)
+        move = self._move(game.choice(seat))
+        return _memoryless(game, seat, [float(each == move) for each in range(game.table.shape[seat])])
+
+    def _move(self, kind: MoveKind) -> Any:
+        return "" if isinstance(kind, Speech) else kind.named(self.label)

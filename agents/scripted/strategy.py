@@ -1,0 +1,67 @@
+"""Strategies for repeated matrix games, written once for both plain and compiled play."""
+
+import copy
+from collections.abc import Hashable, Sequence
+from typing import Any, Self
+
+from arena.agents.player import Automaton, Player
+from arena.games.errors import InputError
+from arena.games.luck import Luck
+from arena.games.matrix.repeated import RepeatedGame
+from arena.games.matrix.table import Profile
+from arena.games.moves import Speech
+from arena.games.rules import Game, View
+
+_MAX_STATES = 1024
+
+
+class Strategy(Player):
+    """A memory, which gives a move and is updated by each round. Where there is talk, it stays silent."""
+
+    memory: Any = None
+
+    def fit(self, game: RepeatedGame) -> None:
+        """Prepare for a game, or raise InputError."""
+
+    def choose(self, memory: Any) -> int | Sequence[float]:
+        """A move, or a probability for each move."""
+        raise NotImplementedError
+
+    def observe(self, memory: Any, profile: Profile) -> Hashable:
+        """The memory after a round in which these moves were carried out."""
+        return None
+
+    def seated(self, game: Game[Any, Any], seat: int) -> Self:
+        if not isinstance(game, RepeatedGame):
+            raise InputError("it plays matrix games only")
+        seated = copy.copy(self)
+        seated.seat, seated._rounds_seen = seat, 0
+        seated.fit(game)
+        return seated
+
+    seat: int
+    _rounds_seen: int
+
+    def play(self, view: View, luck: Luck) -> Any:
+        if isinstance(view.asked, Speech):
+            return ""
+        for profile in view.facts.played[self._rounds_seen :]:
+            self.memory = self.observe(self.memory, profile)
+        self._rounds_seen = len(view.facts.played)
+        move = self.choose(self.memory)
+        return move if isinstance(move, int) else luck.choice(range(len(move)), move)
+
+    def automaton(self, game: Game[Any, Any], seat: int) -> Automaton | None:
+        seated = self.seated(game, seat)
+        assert isinstance(game, RepeatedGame)
+        mine, theirs = range(game.table.shape[seat]), range(game.table.shape[1 - seat])
+        memories, probabilities, successors = [seated.memory], [], []
+        for memory in memories:  # The list grows as new memories are reached.
+            move = seated.choose(memory)
+            probabilities.append([float(own == move) for own in mine] if isinstance(move, int) else move)
+            reached = [[seated.observe(memory, (b, a) if seat else (a, b)) for b in theirs] for a in mine]
+            memories += [each for each in dict.fromkeys(sum(reached, [])) if each not in memories]  # noqa: RUF017
+            if len(memories) > _MAX_STATES:
+                return None
+            successors.append([[memories.index(each) for each in row] for row in reached])
+        return Automaton(probabilities, successors)
