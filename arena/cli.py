@@ -1,0 +1,182 @@
+"""The `arena` command. Each command imports what it needs, so that `--help` is instant."""
+
+import contextlib
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, NoReturn
+
+import click
+
+import arena
+
+_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON on stdout.")
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="nash-arena")
+def commands() -> None:
+    """Language models play games, and solvers say how far from equilibrium they are.
+
+    \b
+    arena run
+    arena run game=battle_of_sexes players=[openai/gpt-4o-mini,tit_for_tat]
+    arena solve chicken
+
+    Exit status: 0 done, 2 bad input, 3 stopped early and can be resumed, 130 interrupted.
+    """
+
+
+@commands.command("list")
+@click.argument("kind", required=False, metavar="[games|players|experiments]")
+@_json
+def list_(kind: str | None, as_json: bool) -> None:
+    """List the games, players and named experiments."""
+    from arena.listing import KINDS
+    from arena.reports.terminal import print_catalogue
+
+    found = {each: arena.catalogue(each) for each in ([kind] if kind else KINDS)}
+    if as_json:
+        _print_json([found[kind] if kind else found])
+    else:
+        for each, entries in found.items():
+            print_catalogue(each, entries)
+
+
+@commands.command()
+@click.argument("arguments", nargs=-1, metavar="[EXPERIMENT | FILE.yaml | RUN] [KEY=VALUE ...]")
+@click.option("--dry-run", is_flag=True, help="Count matches, calls, tokens and dollars; call nothing.")
+@_json
+def run(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Play a tournament or an experiment, or resume one.
+
+    With no arguments it plays a demonstration on a small local model.
+
+    \b
+    game=ID|FILE       game.rounds=10     A comma list sweeps: game.rounds=1,10
+    players=[A,B]      opponents=[C]      self_play=true    seating=rotate|fixed
+    matches=8          seed=0             out=FOLDER        on_invalid=void|forfeit|random
+    llm.temperature=1  llm.api_base=URL   llm.decide=generate|score
+    concurrency=16     workers=N          budget.usd=5      budget.calls=1000
+    """
+    from arena.reports.terminal import print_rehearsal, print_summary
+
+    sources, settings = _split(arguments)
+    if len(sources) > 1:
+        raise arena.InputError(f"{sources[1]!r} is not KEY=VALUE; write lists without spaces, as in players=[a,b]")
+    with contextlib.redirect_stdout(sys.stderr):  # A user's player may print.
+        try:
+            result = (arena.dry_run if dry_run else arena.run)(*sources, **settings)
+        except arena.StoppedError as error:
+            stopped, result = error, error.summary or {}
+        else:
+            stopped = None
+    if result and (as_json or not stopped):
+        _show(result, as_json, print_rehearsal if dry_run else print_summary)
+    if stopped:
+        raise stopped
+
+
+@commands.command()
+@click.argument("run")
+@_json
+def report(run: str, as_json: bool) -> None:
+    """Show a run's results, and write its report.html again."""
+    from arena.reports.terminal import print_summary
+
+    _show(arena.report(run), as_json, print_summary)
+
+
+@commands.command()
+@click.argument("run")
+@click.argument("table", metavar="matches|moves|calls")
+@click.option("--to", metavar="FILE", help="A .csv, .jsonl or .parquet file to write.")
+@_json
+def export(run: str, table: str, to: str | None, as_json: bool) -> None:
+    """Print a run's matches, moves or calls as JSON Lines."""
+    rows = arena.export(run, table, to)
+    _print_json(rows if to is None else [{"file": to}] * as_json)
+
+
+@commands.command()
+@click.argument("run")
+@_json
+def verify(run: str, as_json: bool) -> None:
+    """Play a run again from its stored replies, and compare."""
+    with contextlib.redirect_stdout(sys.stderr):
+        result = arena.verify(run)
+    counts = result["matches"]
+    if as_json:
+        _print_json([result])
+    if not result["ok"]:
+        first = "".join(f"\n{each['match']}: {each['difference']}" for each in result["differences"][:5])
+        raise arena.InputError(f"{counts['different']:,} of {counts['checked']:,} matches differ from their record{first}")
+    if not as_json:
+        click.echo(f"All {counts['checked']:,} matches come out as they are stored.")
+
+
+@commands.command()
+@click.argument("arguments", nargs=-1, metavar="GAME... [KEY=VALUE ...]")
+@_json
+def solve(arguments: tuple[str, ...], as_json: bool) -> None:
+    """Find the Nash equilibria of games.
+
+    \b
+    game.NAME=VALUE  A parameter of the game
+    method=NAME      exact (the default, and complete), or Nashpy's support_enumeration,
+                     vertex_enumeration, lemke_howson or linear_program
+    """
+    from arena.config.overrides import game_variants
+    from arena.reports.terminal import print_solution
+
+    games, settings = _split(arguments)
+    for game, parameters in game_variants(games, settings, ["method"]):
+        _show(arena.solve(game, **parameters), as_json, print_solution)
+
+
+def _split(arguments: tuple[str, ...]) -> tuple[list[str], dict[str, Any]]:
+    """Names and paths, and the values of KEY=VALUE arguments."""
+    from arena.config.overrides import parse_arguments
+
+    names = [each for each in arguments if "=" not in each or os.path.exists(each)]  # noqa: PTH110 (it never raises)
+    return names, parse_arguments(each for each in arguments if each not in names)
+
+
+def _show(result: dict[str, Any], as_json: bool, print_tables: Callable[[Any], None]) -> None:
+    if as_json:
+        _print_json([result])
+    else:
+        print_tables(result)
+
+
+def _print_json(values: Iterable[Any]) -> None:
+    sys.stdout.writelines(json.dumps(value) + "\n" for value in values)
+
+
+def _fail(status: int, message: str, error: BaseException) -> NoReturn:
+    from arena.reports.text import printable
+
+    click.echo(printable("\n".join([message, *getattr(error, "__notes__", [])])), err=True)
+    if status == 130:  # A model may be deep in a batch on another thread, and Python would wait for it.
+        sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="replace")
+    try:
+        commands.main(prog_name="arena", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except click.Abort as error:
+        _fail(130, "Interrupted.", error.__cause__ or error)
+    except arena.InputError as error:
+        _fail(2, f"error: {error}", error)
+    except arena.StoppedError as error:
+        _fail(3, f"stopped: {error}", error)

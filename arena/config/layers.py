@@ -1,0 +1,129 @@
+"""Lay a user's settings over the defaults, and expand the result into conditions."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from arena.config.files import parse, read_text
+from arena.config.overrides import MAX_CONDITIONS, parse_values
+from arena.config.presets import defaults
+from arena.games.errors import InputError, brief, unknown
+
+Config = dict[str, Any]
+
+_GROUPS = ("game", "llm", "llm.extra", "llm.price", "budget")
+_WHO_PLAYS = ("players", "opponents", "self_play", "seating", "matches")
+_VARIABLE = ("game", "llm", "seed", "on_invalid", *_WHO_PLAYS)  # What may differ between conditions.
+
+
+def from_file(path: Path) -> Config:
+    """A run's YAML file over the defaults. It may build on an experiment: `defaults: [experiment: akata]`."""
+    values = parse(read_text(path), path)
+    if not isinstance(values, dict):
+        raise InputError(f"{path} should hold keys such as game and players")
+    values = {key.strip().lower(): value for key, value in values.items()}
+    if "payoffs" in values:
+        raise InputError(f"{path} is a game file; play it with: arena run game={path} players=[...]")
+    experiment = None
+    for entry in _listed(values.pop("defaults", [])):
+        if isinstance(entry, dict) and [key.split()[-1].lstrip("/") for key in entry] == ["experiment"]:
+            experiment = str(next(iter(entry.values())))
+        elif entry not in ("config", "_self_"):
+            raise InputError(f"{path}: defaults can name an experiment, as in [experiment: akata], not {brief(entry)}")
+    config = layered(defaults(experiment), values)
+    return {**config, "paths": [*_listed(config["paths"]), str(path.resolve().parent)]}
+
+
+def layered(config: Config, values: Mapping[str, Any]) -> Config:
+    """The configuration with these values set. A value also replaces a lower layer's sweep of its key."""
+    flat = dict(flattened(values))
+    swept = flat.pop("sweep", None) or {}
+    if not isinstance(swept, Mapping):
+        raise InputError("sweep takes keys with lists of values, as in {game.rounds: [1, 10]}")
+    swept = {key.removesuffix(".id"): value for key, value in flattened(swept, sweeping=True)}
+    taken = {key.removesuffix(".id") for key in [*flat, *swept]}
+    conditions = _entries(config["conditions"])
+    if "game" in taken and any("game.id" in entry for entry in conditions):
+        games = _listed(swept.pop("game", flat.pop("game.id", None)))
+        for game in games:
+            if game not in (own := [entry.get("game.id") for entry in conditions]):
+                raise unknown("game of this experiment,", game, filter(None, own))
+        conditions, taken = [entry for entry in conditions if entry.get("game.id") in games], taken - {"game"}
+    conditions = [{key: value for key, value in entry.items() if key.removesuffix(".id") not in taken} for entry in conditions]
+    config = {
+        **config,
+        "conditions": [entry for at, entry in enumerate(conditions) if entry not in conditions[:at]],
+        "sweep": {key: value for key, value in config["sweep"].items() if key not in taken} | swept,
+    }
+    return _assigned(config, flat)
+
+
+def flattened(values: Mapping[str, Any], prefix: str = "", sweeping: bool = False) -> Iterator[tuple[str, Any]]:
+    """Dotted keys and their values. `game: ID` is short for `game.id`."""
+    for name, value in values.items():
+        key = prefix + str(name)
+        if key in _GROUPS and isinstance(value, Mapping) and (value or key != "llm.extra"):
+            if key == "game" and "payoffs" in value and not sweeping:
+                yield "game.id", "matrix"
+            yield from flattened(value, f"{key}.", sweeping)
+        elif key in ("llm", "budget"):
+            example = "budget.usd=5" if key == "budget" else "llm.temperature=0"
+            if value is not None:
+                raise InputError(f"{key} is a group of keys; write, for example, {example}")
+        else:
+            yield "game.id" if key == "game" else key, value
+
+
+def conditions(config: Config) -> Iterator[tuple[dict[str, Any], Config]]:
+    """Each condition's label, and its own configuration."""
+    entries = _entries(config["conditions"]) or [{}]
+    sweep = {
+        key: parse_values(key, values) if isinstance(values, str) else _listed(values)
+        for key, values in config["sweep"].items()
+    }
+    for key in [*sweep, *(key for entry in entries for key in entry if key != "name")]:
+        if key.split(".")[0] not in config:
+            raise unknown("key", key, config)
+        if key.split(".")[0] not in _VARIABLE:
+            raise InputError(f"{key} holds for the whole run, so it can't have several values")
+    for key in ("players", "opponents"):
+        if not all(isinstance(value, list) for value in sweep.get(key, [])):
+            raise InputError(f"{key} takes a list in brackets: {key}=[{','.join(map(str, sweep[key]))}]")
+    if not 0 < len(entries) * math.prod(map(len, sweep.values())) <= MAX_CONDITIONS:
+        raise InputError(f"a run has from 1 to {MAX_CONDITIONS:,} conditions; check the lists in the sweep")
+    for entry, values in itertools.product(entries, itertools.product(*sweep.values())):
+        swept = dict(zip(sweep, values, strict=True))
+        label = {key.removesuffix(".id"): value for key, value in entry.items() if key not in _WHO_PLAYS}
+        own = {key: value for key, value in entry.items() if key != "name"} | dict(flattened(swept))
+        yield ({"name": entry["name"]} if "name" in entry else label) | swept, _assigned(config, own)
+
+
+def _entries(listed: Any) -> list[dict[str, Any]]:
+    if not isinstance(listed, list) or not all(isinstance(entry, Mapping) for entry in listed):
+        raise InputError("conditions takes a list of mappings, as in [{game: chicken}, {game: stag_hunt}]")
+    return [dict(flattened(entry)) for entry in listed]
+
+
+def _assigned(config: Config, flat: Mapping[str, Any]) -> Config:
+    config = dict(config)
+    for key, value in flat.items():
+        *groups, name = key.split(".")
+        if key.split(".")[0] not in config:
+            inner = [f"{group}.{each}" for group in ("llm", "budget") for each in config[group]]
+            if homes := [each for each in [*inner, "game.rounds", "game.noise"] if each.endswith(f".{key}")]:
+                raise InputError(f"unknown key {key!r}; did you mean {homes[0]!r}?")
+            raise unknown("key", key, [*config, *inner, "game.rounds"] if groups else config)
+        place = config
+        for group in groups:
+            if not isinstance(place.get(group) or {}, Mapping):
+                raise InputError(f"unknown key {key!r}; {group} is not a group of keys")
+            place[group] = dict(place.get(group) or {})
+            place = place[group]
+        place[name] = value
+    return config
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple | range) else [value]

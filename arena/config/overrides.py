@@ -1,0 +1,89 @@
+"""KEY=VALUE arguments, in Hydra's syntax."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException
+
+from arena.games.errors import InputError, brief, unknown
+
+MAX_CONDITIONS = 10_000
+_PATHS = ("out", "scheduler", "llm.api_base")  # Never swept, and taken as typed.
+_PROSE = ("llm.system", "llm.persona", "game.story", "summary")
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+
+
+def parse_arguments(arguments: Iterable[str]) -> dict[str, Any]:
+    """The values by key. Keys with several values go under `sweep`."""
+    values: dict[str, Any] = {}
+    sweep: dict[str, list[Any]] = {}
+    for argument in arguments:
+        key, equals, text = argument.partition("=")
+        key = key.lstrip("+").strip()
+        if not equals or not key:
+            raise InputError(f"{brief(argument)} is not KEY=VALUE; quote an argument that has spaces in it")
+        choices = parse_values(key, text)
+        values.pop(key, None)
+        sweep.pop(key, None)
+        if len(choices) == 1:
+            values[key] = choices[0]
+        else:
+            sweep[key] = choices
+    return {**values, "sweep": sweep} if sweep else values
+
+
+def parse_values(key: str, text: str) -> list[Any]:
+    """One value, or the several of a sweep."""
+    quoted = re.fullmatch(_QUOTED, text)
+    if not quoted and text != "null" and (key in _PATHS or (key in _PROSE and "," not in text)):
+        return [text]
+    if not quoted and key in _PROSE and re.search(", ", re.sub(_QUOTED, "", text)):
+        raise InputError(f"""a comma makes a sweep; for one text, quote it twice: "{key}='Some, words'\"""")
+    if len(text) > 100_000 or max(map(len, re.findall(r"[\[{(]+", text)), default=0) > 40:
+        raise InputError(f"the value of {key} is too long or too deeply nested; put it in a file")
+    for attempt in (text, _with_quotes(text)):
+        try:
+            override = OverridesParser.create().parse_override(f"key={attempt}")
+            if not override.is_sweep_override():
+                return [override.value()]
+            choices = [value for value, _ in zip(override.sweep_iterator(_plain), range(MAX_CONDITIONS + 1), strict=False)]
+        except (HydraException, RecursionError):
+            continue
+        if not 0 < len(choices) <= MAX_CONDITIONS:
+            raise InputError(f"the sweep of {key} must have from 1 to {MAX_CONDITIONS:,} values")
+        return choices
+    raise InputError(f"can't read the value of {key}, {brief(text)}; a list is written [a,b], in quotes if it has spaces")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_plain(each) for each in value]
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    return getattr(value, "text", value)
+
+
+def _with_quotes(text: str) -> str:
+    """Quote the items that Hydra takes only in quotes, such as paths with brackets or labels in Chinese."""
+
+    def quote(item: re.Match[str]) -> str:
+        plain = re.fullmatch(_QUOTED, item[0]) or re.fullmatch(r"[\w\s./:+@-]*", item[0], re.ASCII)
+        return item[0] if plain else "'" + item[0].strip().replace("'", "\\'") + "'"
+
+    return re.sub(rf"{_QUOTED}|[^\[\],\s][^\[\],]*", quote, text)
+
+
+def game_variants(games: Sequence[str], settings: Mapping[str, Any], keys: Sequence[str]) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """Each game with each point of a sweep, as the arguments of a function that takes `keys` and its parameters."""
+    lists = {key: [value] for key, value in settings.items() if key != "sweep"} | settings.get("sweep", {})
+    named = [*games, *lists.pop("game", [])]
+    if not named:
+        raise InputError("name a game, as in battle_of_sexes or my_game.yaml; arena list games shows them")
+    for key in lists:
+        if key not in keys and not key.startswith("game."):
+            raise unknown("key", key, [*keys, f"game.{key}"])
+    for game, *values in itertools.product(named, *lists.values()):
+        yield game, {key.removeprefix("game."): value for key, value in zip(lists, values, strict=True)}

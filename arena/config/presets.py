@@ -1,0 +1,46 @@
+"""The configuration that comes with the package, composed by Hydra from `conf/`."""
+
+import copy
+import functools
+from pathlib import Path
+from typing import Any
+
+import hydra
+from hydra.core.global_hydra import GlobalHydra
+from omegaconf import OmegaConf
+
+import arena.conf
+from arena.config.files import parse, read_text
+from arena.games.errors import unknown
+
+_FOLDER = Path(arena.conf.__file__).parent
+
+
+@functools.cache
+def _group(name: str) -> dict[str, Any]:
+    return {path.stem: parse(read_text(path), path) for path in sorted((_FOLDER / name).glob("*.yaml"))}
+
+
+def presets(group: str) -> dict[str, Any]:
+    """The entries of `game`, `player` or `experiment`, by name."""
+    return copy.deepcopy(_group(group))
+
+
+def defaults(experiment: str | None = None) -> dict[str, Any]:
+    """Every key's default, under a named experiment if one is given."""
+    if experiment is not None and experiment not in _group("experiment"):
+        raise unknown("experiment", experiment, _group("experiment"))
+    return copy.deepcopy(_composed(experiment))
+
+
+@functools.cache
+def _composed(experiment: str | None) -> Any:
+    # Hydra keeps one global instance, which may be that of the caller's own Hydra application.
+    theirs = GlobalHydra.instance().hydra
+    GlobalHydra.instance().clear()
+    try:
+        with hydra.initialize_config_dir(str(_FOLDER), version_base="1.3"):
+            config = hydra.compose("config", [f"experiment={experiment}"] if experiment else [])
+    finally:
+        GlobalHydra.instance().hydra = theirs
+    return OmegaConf.to_container(config)

@@ -1,0 +1,41 @@
+"""The keys of a run, checked. Their defaults and meanings are in conf/config.yaml."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+
+def _listed(value: Any) -> Any:
+    return [] if value is None else value if isinstance(value, list | tuple) else [value]
+
+
+class _Checked(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Budget(_Checked):
+    usd: float | None = Field(ge=0)
+    calls: int | None = Field(ge=0)
+
+
+class Design(_Checked):
+    """What may differ between conditions, besides the game and the models' settings."""
+
+    players: Annotated[list[Any], BeforeValidator(_listed)]
+    opponents: Annotated[list[Any], BeforeValidator(_listed)]
+    self_play: bool
+    seating: Literal["rotate", "fixed"]
+    matches: int = Field(ge=1, le=10**8)
+    seed: int = Field(ge=-(2**63), lt=2**64)
+    on_invalid: Literal["void", "forfeit", "random"]
+
+
+class Execution(_Checked):
+    """How a run is carried out. None of it bears on the results."""
+
+    out: Annotated[Path | None, BeforeValidator(lambda value: str(value) if value else None)]
+    concurrency: int = Field(ge=1, le=10_000)
+    workers: int = Field(ge=0, le=1024)
+    scheduler: str | None
+    budget: Budget

@@ -1,0 +1,17 @@
+"""Games as PettingZoo environments."""
+
+from typing import Any
+
+from arena.config.files import Sources
+from arena.config.games import build_game
+from arena.games.environment import Environment, parallel
+
+
+def make(game: Any, /, render_mode: str | None = None, **parameters: Any) -> Environment:
+    """The AEC environment of a game, given as an id, a game file or a `Game`."""
+    return Environment(build_game(game, parameters, Sources()), render_mode)
+
+
+def make_parallel(game: Any, /, render_mode: str | None = None, **parameters: Any) -> Any:
+    """The parallel environment of a game in which all seats move at once."""
+    return parallel(make(game, render_mode, **parameters))

@@ -1,0 +1,64 @@
+"""What a record says of its own design. Statistics, exports and reports need nothing else, and run no user code."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from arena.games.matrix.custom import MatrixGame
+from arena.games.matrix.repeated import RepeatedGame
+from arena.games.rules import Game
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """Players in seats, under one condition."""
+
+    key: str  # A digest of the game, the condition, the seated players and the seed.
+    players: tuple[str, ...]
+
+    def match(self, deal: int) -> str:
+        return f"{self.key}-{deal}"
+
+
+@dataclass(frozen=True)
+class Condition:
+    label: Mapping[str, Any]
+    game: Mapping[str, Any]  # From `describe`.
+    matches: int
+    seed: int
+    seating: str
+    players: Sequence[str]  # Those who are compared, as opposed to their opponents.
+    lineups: Sequence[Lineup]
+
+    @functools.cached_property
+    def names(self) -> list[str]:
+        return sorted({name for lineup in self.lineups for name in lineup.players})
+
+    @functools.cached_property
+    def matrix(self) -> RepeatedGame | None:
+        """The game, if it is a matrix game."""
+        return MatrixGame(**self.game["matrix"]) if "matrix" in self.game else None
+
+
+def describe(game: Game[Any, Any]) -> dict[str, Any]:
+    """The facts of a game that statistics need."""
+    facts: dict[str, Any] = {
+        "name": game.name if isinstance(game, MatrixGame) else game.id or type(game).__name__,
+        "title": game.title,
+        "version": game.version,
+        "seats": game.seats,
+        "bounds": list(game.bounds),
+        "presentations": game.presentations,
+    }
+    if isinstance(game, RepeatedGame):
+        table = game.base_table()
+        facts["matrix"] = game.model_dump(mode="json", include=set(RepeatedGame.model_fields)) | {
+            "actions": table.actions,
+            "payoffs": table.written(),
+            "rounds": None if game.continuation is not None else game.longest,
+        }
+        facts["shown"] = [choice.shown for choice in game.presented(0).framing.choices]
+    if family := getattr(game, "family", None):
+        facts["family"] = family
+    return facts

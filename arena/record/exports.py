@@ -1,0 +1,118 @@
+"""A record as three flat tables, in an order that doesn't depend on how the run was carried out."""
+
+import csv
+import itertools
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from arena.games.errors import InputError, require_extra, unknown
+from arena.record.design import Condition, Lineup
+from arena.record.folder import replacing
+from arena.record.history import history_of, moves_as_played, payoffs_of
+from arena.record.store import Record
+
+Row = dict[str, Any]
+
+# Each table's columns. In CSV and Parquet, `object` columns hold text, with JSON for anything that isn't.
+COLUMNS: dict[str, dict[str, type]] = {
+    "matches": {
+        "match": str, "game": str, "condition": object, "deal": int, "players": object, "payoffs": object,
+        "status": str, "rounds": int, "faults": object,
+    },
+    "moves": {
+        "match": str, "round": int, "step": int, "seat": int, "player": str, "move": object, "shown": object,
+        "played": object, "probabilities": object, "legal_mass": float, "source": str,
+    },
+    "calls": {
+        "match": str, "step": int, "seat": int, "player": str, "model": str, "version": str, "purpose": str,
+        "messages": object, "reply": str, "options": object, "probabilities": object, "status": str,
+        "input_tokens": int, "output_tokens": int, "usd": float, "seconds": float,
+    },
+}  # fmt: skip
+
+
+def rows(record: Record, table: str) -> Iterator[Row]:
+    read = {"matches": _matches, "moves": _moves, "calls": _calls}[table]
+    for condition in record.conditions():
+        for lineup in condition.lineups:
+            for row in read(record, condition, lineup):
+                yield {column: row.get(column) for column in COLUMNS[table]}
+
+
+def check_table(table: str) -> None:
+    if table not in COLUMNS:
+        raise unknown("table", table, COLUMNS)
+
+
+def _matches(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row]:
+    for result in record.results(lineup, range(condition.matches)):
+        yield result._asdict() | {
+            "match": lineup.match(result.deal),
+            "game": condition.game["name"],
+            "condition": condition.label,
+            "players": list(lineup.players),
+            "payoffs": payoffs_of(result),
+            "faults": json.loads(result.faults or "null"),
+        }
+
+
+def _moves(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row]:
+    for result in record.results(lineup, range(condition.matches)):
+        match = lineup.match(result.deal)
+        for move, played in moves_as_played(history_of(result, condition), condition.matrix):
+            yield {**move, "match": match, "player": lineup.players[move["seat"]], "played": played}
+
+
+def _calls(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row]:
+    for call in record.calls(lineup, range(condition.matches)):
+        nested = {key: json.loads(getattr(call, key) or "null") for key in ("messages", "options", "probabilities")}
+        yield call._asdict() | nested | {"match": lineup.match(call.deal), "player": lineup.players[call.seat]}
+
+
+def write(table: str, content: Iterable[Row], path: Path) -> None:
+    writers: dict[str, Callable[[dict[str, type], Iterable[Row], Path], None]] = {
+        ".jsonl": _write_lines,
+        ".csv": _write_csv,
+        ".parquet": _write_parquet,
+    }
+    if path.suffix.lower() not in writers:
+        raise InputError(f"can't tell the format of {path}; end its name with {', '.join(writers)}")
+    with replacing(path) as partial:
+        writers[path.suffix.lower()](COLUMNS[table], content, partial)
+
+
+def _write_lines(columns: dict[str, type], content: Iterable[Row], path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(json.dumps(row) + "\n" for row in content)
+
+
+def _write_csv(columns: dict[str, type], content: Iterable[Row], path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(columns)
+        writer.writerows([_inert(value) if isinstance(value, str) else _text(value) for value in row.values()] for row in content)
+
+
+def _write_parquet(columns: dict[str, type], content: Iterable[Row], path: Path) -> None:
+    require_extra("parquet", "writing Parquet", "pyarrow")
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    types = {int: pa.int64(), float: pa.float64()}
+    schema = pa.schema([(name, types.get(kind, pa.string())) for name, kind in columns.items()])
+    flat = ({name: row[name] if kind in types else _text(row[name]) for name, kind in columns.items()} for row in content)
+    with pq.ParquetWriter(path, schema) as writer:
+        while batch := list(itertools.islice(flat, 10_000)):
+            writer.write_table(pa.Table.from_pylist(batch, schema))
+
+
+def _text(value: Any) -> str | None:
+    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula, unless an apostrophe comes first."""
+    return "'" + text if re.match(r"\s*[=+@-]|[\t\r]", text) and not re.fullmatch(r"[-+]?[\d.]+", text) else text

@@ -1,0 +1,51 @@
+-- The format of run.sqlite. Its version is SQLite's user_version; docs/runs.md describes it.
+
+CREATE TABLE notes (      -- Facts about the whole run, as JSON.
+    key TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+);
+
+CREATE TABLE lineups (    -- Every seating that has ever been planned.
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE matches (
+    lineup INTEGER NOT NULL REFERENCES lineups,
+    deal INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    faults TEXT,
+    payoffs BLOB,
+    rounds INTEGER NOT NULL,
+    packed INTEGER NOT NULL,
+    history BLOB NOT NULL,
+    PRIMARY KEY (lineup, deal)
+);
+
+CREATE TABLE calls (      -- A reply belongs to one decision of one match.
+    lineup INTEGER NOT NULL REFERENCES lineups,
+    deal INTEGER NOT NULL,
+    step INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    status TEXT NOT NULL,
+    finish TEXT NOT NULL,
+    input_tokens INTEGER,
+    output_tokens INTEGER,
+    usd REAL,
+    seconds REAL NOT NULL,
+    version TEXT,
+    options TEXT,
+    probabilities TEXT,
+    reply TEXT NOT NULL,
+    messages TEXT NOT NULL,
+    PRIMARY KEY (lineup, deal, step, seat, number)
+);
+
+CREATE TABLE unsettled (  -- Calls that were sent, and may have been charged for, but have no stored cost.
+    id INTEGER PRIMARY KEY,
+    calls INTEGER NOT NULL,  -- 0 once the reply is stored.
+    usd REAL NOT NULL        -- The most that it can have cost.
+);

@@ -1,0 +1,180 @@
+"""The SQLite file of a run."""
+
+import contextlib
+import errno
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.games.errors import InputError
+from arena.record.design import Condition, Lineup
+from arena.record.history import Result
+
+FORMAT = 1
+_APPLICATION = int.from_bytes(b"Nash")
+
+
+class StoredCall(NamedTuple):
+    deal: int
+    step: int
+    seat: int
+    number: int  # Of the calls for this decision, from 0.
+    model: str
+    purpose: str
+    status: str
+    finish: str
+    input_tokens: int | None
+    output_tokens: int | None
+    usd: float | None
+    seconds: float
+    version: str | None
+    options: str | None  # These three are JSON.
+    probabilities: str | None
+    reply: str
+    messages: str
+
+
+class CallCount(NamedTuple):
+    seat: int
+    status: str
+    version: str | None
+    calls: int
+    unpriced: int
+    usd: float
+    input_tokens: int
+    output_tokens: int
+
+
+class Record:
+    """Every method that writes is one transaction, so a crash leaves either all of it or none."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        self._ids: dict[str, int] = dict(connection.execute("SELECT key, id FROM lineups"))
+
+    @staticmethod
+    def create(path: Path) -> None:
+        with contextlib.closing(sqlite3.connect(path)) as db:
+            db.executescript(
+                f"PRAGMA journal_mode = OFF; PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {FORMAT};"
+                f"BEGIN; {Path(__file__).with_name('schema.sql').read_text(encoding='utf-8')} COMMIT;"
+            )
+
+    @classmethod
+    @contextlib.contextmanager
+    def reading(cls, path: Path) -> Iterator["Record"]:
+        """Open and check a file without changing it. All reads see one moment, even while a run writes."""
+        try:
+            with contextlib.closing(_connect(path, "ro")) as db:
+                db.execute("BEGIN")
+                application, version = (db.execute(f"PRAGMA {key}").fetchone()[0] for key in ("application_id", "user_version"))
+                if application != _APPLICATION:
+                    raise sqlite3.DatabaseError("it is not a record of Nash Arena")
+                if version > FORMAT:
+                    raise InputError(
+                        f"{path} has format {version}, newer than this release's {FORMAT}; upgrade Nash Arena to open it"
+                    )
+                if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                    raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+                yield cls(db)
+        except (sqlite3.DatabaseError, zlib.error, json.JSONDecodeError) as error:
+            if out_of_room(error):
+                raise
+            raise InputError(f"{path} is damaged ({error}) and was left as it is; restore it, or use another out") from None
+
+    @classmethod
+    @contextlib.contextmanager
+    def writing(cls, path: Path) -> Iterator["Record"]:
+        with contextlib.closing(_connect(path, "rw")) as db:
+            # A commit then survives the death of the process without waiting for the disk.
+            db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+            try:
+                yield cls(db)
+            finally:
+                with contextlib.suppress(sqlite3.OperationalError):  # A reader or a full disk; the log stays.
+                    db.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+
+    def note(self, key: str, default: Any = None) -> Any:
+        row = self._db.execute("SELECT value FROM notes WHERE key = ?", [key]).fetchone()
+        return json.loads(row[0]) if row else default
+
+    def set_design(self, conditions: Sequence[Condition], **notes: Any) -> None:
+        notes["conditions"] = [
+            {**{key: getattr(each, key) for key in each.__dataclass_fields__}, "lineups": [vars(lineup) for lineup in each.lineups]}
+            for each in conditions
+        ]
+        with self._db:
+            keys = [[lineup.key] for condition in conditions for lineup in condition.lineups]
+            self._db.executemany("INSERT OR IGNORE INTO lineups (key) VALUES (?)", keys)
+            self._db.executemany("REPLACE INTO notes VALUES (?, ?)", [(key, json.dumps(value)) for key, value in notes.items()])
+        self._ids = dict(self._db.execute("SELECT key, id FROM lineups"))
+
+    def conditions(self) -> Iterator[Condition]:
+        for stored in self.note("conditions", []):
+            lineups = [Lineup(each["key"], tuple(each["players"])) for each in stored["lineups"]]
+            yield Condition(**{**stored, "lineups": lineups})
+
+    def add_results(self, lineup: Lineup, results: Iterable[Result]) -> None:
+        with self._db:
+            self._db.executemany(f"INSERT INTO matches VALUES ({self._ids[lineup.key]:d}, ?, ?, ?, ?, ?, ?, ?)", results)
+
+    def results(self, lineup: Lineup, deals: range) -> Iterator[Result]:
+        return map(Result._make, self._select(", ".join(Result._fields), "matches", lineup, deals, "ORDER BY deal"))
+
+    def played(self, lineup: Lineup, deals: range) -> set[int]:
+        return {deal for (deal,) in self._select("deal", "matches", lineup, deals)}
+
+    def count_played(self, lineup: Lineup, deals: range) -> int:
+        return int(self._select("count(*)", "matches", lineup, deals).fetchone()[0])
+
+    def count_all_played(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM matches").fetchone()[0])
+
+    def calls(self, lineup: Lineup, deals: range) -> Iterator[StoredCall]:
+        order = "ORDER BY deal, step, seat, number"
+        return map(StoredCall._make, self._select(", ".join(StoredCall._fields), "calls", lineup, deals, order))
+
+    def count_calls(self, lineup: Lineup, deals: range) -> list[CallCount]:
+        sums = "count(*), count(*) - count(usd), total(usd), total(input_tokens), total(output_tokens)"
+        rows = self._select(f"seat, status, version, {sums}", "calls", lineup, deals, "GROUP BY 1, 2, 3")
+        return list(map(CallCount._make, rows))
+
+    def reserve(self, usd: float) -> int:
+        """Note a call before it is sent, so that it counts against the budget even if the process dies."""
+        with self._db:
+            return self._db.execute("INSERT INTO unsettled (calls, usd) VALUES (1, ?)", [usd]).lastrowid or 0
+
+    def release(self, reservation: int) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM unsettled WHERE id = ?", [reservation])
+
+    def add_call(self, lineup: Lineup, call: StoredCall, reservation: int) -> None:
+        with self._db:
+            self._db.execute(f"INSERT INTO calls VALUES (?{', ?' * len(call)})", [self._ids[lineup.key], *call])
+            if call.usd is None:
+                self._db.execute("UPDATE unsettled SET calls = 0 WHERE id = ? AND usd > 0", [reservation])
+            self._db.execute("DELETE FROM unsettled WHERE id = ? AND calls = 1", [reservation])
+
+    def spent(self) -> tuple[int, float]:
+        """The most calls and dollars that the run can have used."""
+        calls, usd = self._db.execute("SELECT count(*), total(usd) FROM calls").fetchone()
+        more_calls, more_usd = self._db.execute("SELECT total(calls), total(usd) FROM unsettled").fetchone()
+        return calls + int(more_calls), usd + more_usd
+
+    def _select(self, columns: str, table: str, lineup: Lineup, deals: range, rest: str = "") -> sqlite3.Cursor:
+        query = f"SELECT {columns} FROM {table} WHERE lineup = ? AND deal >= ? AND deal < ? {rest}"
+        return self._db.execute(query, [self._ids.get(lineup.key), deals.start, deals.stop])
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, check_same_thread=False)
+
+
+def out_of_room(error: BaseException) -> bool:
+    """Whether an error comes from a disk that is full or failing."""
+    if isinstance(error, sqlite3.Error):
+        return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)

@@ -1,0 +1,1 @@
+"""Showing a summary: in the terminal, and as a page."""

@@ -1,0 +1,232 @@
+"""A summary as tables of text, which the terminal and the page both show."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from arena.reports.text import MISSING, count, figure, interval, label, percent, short_names
+
+Json = Mapping[str, Any]
+_LISTED = 4  # The most moves, or cells, that a mixture names.
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    chart: str = ""  # The name of the chart that shows the same.
+
+
+def headline(summary: Json) -> str:
+    matches, calls = summary["matches"], summary["calls"]
+    text = f"{matches['finished']:,} of {count(matches['planned'], 'match', 'matches')} finished, {matches['void']:,} void."
+    if not calls["made"] + calls["reused"]:
+        return text
+    cost = "cost unknown" if calls["usd"] is None else f"${figure(calls['usd'])}"
+    reused = f" ({calls['reused']:,} reused)" * bool(calls["reused"])
+    return f"{text} {count(calls['made'] + calls['reused'], 'model call')}{reused}, {calls['invalid']:,} invalid, {cost}."
+
+
+def heading(result: Json) -> str:
+    game = result["game"]
+    parts = [game["title"], label({key: value for key, value in result["condition"].items() if key != "game"})]
+    if game.get("rounds") and "game.rounds" not in result["condition"]:
+        parts.append(count(game["rounds"], "round"))
+    return f"{', '.join(filter(None, parts))}: {count(result['matches']['finished'], 'match', 'matches')} on {count(result['deals'], 'deal')}"
+
+
+def payoff_measure(result: Json) -> str:
+    return "payoff_per_round" if "payoff_per_round" in result["overall"] else "payoff"
+
+
+def focus(result: Json) -> list[str]:
+    """The players whose results are broken down by opponent: the models, or else all who are compared."""
+    players = result["players"]
+    models = [name for name, player in players.items() if player["calls"]["made"]]
+    return models or [name for name, player in players.items() if player["role"] == "player"]
+
+
+def condition_tables(result: Json) -> Iterator[Table]:
+    tables = _Tables(result)
+    yield from filter(lambda table: table.rows, [tables.payoffs(), tables.play(), tables.regret(), tables.comparisons(), tables.replies()])
+
+
+def run_tables(summary: Json) -> Iterator[Table]:
+    """What compares conditions."""
+    for effect in summary["effects"] if _swept(summary) else ():
+        share = effect["measure"] == "cooperation"
+        rows = []
+        for key, factor in effect["factors"].items():
+            rows.append([key, "gap from lowest to highest", interval(factor["size"], share)])
+            rows += [["", level, interval(estimate, share)] for level, estimate in factor["levels"].items()]
+        verdicts = [
+            f"{a} moves it more than {b} does." if each["distinct"] else f"The effects of {a} and {b} can't be told apart."
+            for each in effect["contrasts"]
+            for a, b in [each["factors"]]
+        ]
+        title = f"What moves the {effect['measure']} of {effect['player']}"
+        yield Table(title, ["Key", "Level", effect["measure"].capitalize()], rows, " ".join(verdicts), "effects")
+    rows = [
+        [family, str(own["conditions"]), name, interval(score, share=True)]
+        for family, own in summary["families"].items()
+        for name, score in own["players"].items()
+    ]
+    if rows:
+        yield Table("Score by family", ["Family", "Games", "Player", "Score"], rows, "A score is points as a share of the most that the player could get.")
+
+
+def _swept(summary: Json) -> bool:
+    """Effects are shown for crossed keys or many levels; two plain conditions speak for themselves."""
+    return len(summary["results"]) > 2 or "game" not in summary["results"][0]["condition"]
+
+
+def overview(summary: Json) -> Table:
+    """A row for each condition and player."""
+    rows = []
+    for result in summary["results"]:
+        names = short_names(result["players"])
+        for name in focus(result):
+            player = result["players"][name]
+            measures = [interval(player[payoff_measure(result)]), interval(player.get("cooperation"), share=True)]
+            rows.append([label(result["condition"]), names[name], *measures, interval(result["overall"].get("nash_conv")), _invalid(player)])
+    return Table("Conditions", ["Condition", "Player", "Payoff a round", "Cooperation", "NashConv", "Invalid replies"], rows)
+
+
+def _invalid(player: Json) -> str:
+    calls = player["calls"]
+    return f"{calls['invalid']:,} of {calls['made']:,}" if calls["made"] else MISSING
+
+
+def mixture(labels: Sequence[str], shares: Sequence[float]) -> str:
+    """The moves that have weight, or the heaviest of them."""
+    kept = sorted(sorted(np.flatnonzero(shares), key=lambda at: -shares[at])[:_LISTED])
+    return ", ".join(f"{labels[at]} {percent(shares[at])}" for at in kept) + ", …" * (int(np.count_nonzero(shares)) > _LISTED)
+
+
+def shares_of(equilibrium: Json) -> list[list[float]]:
+    return [[float(Fraction(share)) for share in mix] for mix in equilibrium["strategies"]]
+
+
+class _Tables:
+    def __init__(self, result: Json) -> None:
+        self._result, self._game, self._players = result, result["game"], result["players"]
+        self._names = short_names(result["players"])
+        self._measure = payoff_measure(result)
+
+    def _table(self, title: str, columns: Sequence[str], rows: Sequence[Sequence[str]], note: str, chart: str = "") -> Table:
+        """A table without the columns that have nothing to say."""
+        kept = [at for at in range(len(columns)) if any(row[at] != MISSING for row in rows)]
+        return Table(title, [columns[at] for at in kept], [[row[at] for at in kept] for row in rows], note, chart)
+
+    def payoffs(self) -> Table:
+        repeated = self._game.get("rounds", 1) != 1
+        rows = [
+            [
+                self._names[name] + " (opponent)" * (player["role"] == "opponent"),
+                interval(player["payoff"]),
+                interval(player.get("payoff_per_round") if repeated else None),
+                interval(player.get("cooperation"), share=True),
+                interval(player.get("payoff_worst_case")),
+                _invalid(player),
+            ]
+            for name, player in self._players.items()
+        ]
+        notes = []
+        if effect := self._result["overall"].get("seat_effect"):
+            notes.append(f"The first seat's advantage is {interval(effect)} a match.")
+        if any(player["spoiled"] for player in self._players.values()):
+            notes.append("The worst case pays a player the game's least for each match that it made void.")
+        columns = ["Player", "Payoff a match", "Payoff a round", "Cooperation", "Worst case", "Invalid replies"]
+        return self._table("Payoffs", columns, rows, " ".join(notes), "payoffs")
+
+    def play(self) -> Table:
+        actions = self._game.get("actions", [])
+        cells = ["/".join(cell) for cell in itertools.product(*actions)]
+
+        def moves(mixes: Sequence[Sequence[float]]) -> str:
+            if all(len(own) == 2 for own in actions):
+                return " | ".join(percent(mix[0]) for mix in mixes)
+            return "\n".join(map(mixture, actions, mixes))
+
+        rows = []
+        for number, equilibrium in enumerate(self._game.get("equilibria") or (), start=1):
+            mixes = shares_of(equilibrium)
+            rows.append([f"Equilibrium {number}", moves(mixes), self._joint(cells, np.outer(*mixes).ravel()), "0", "", ""])
+        for pairing in self._result["pairings"]:
+            if pairing.get("nash_conv"):
+                rows.append(
+                    [
+                        " v ".join(self._names[name] for name in pairing["players"]),
+                        moves(pairing["frequencies"]),
+                        self._joint(cells, np.ravel(pairing["joint"])),
+                        interval(pairing["nash_conv"]),
+                        "≤ " + figure(pairing["sampling_alone"]["high"]),
+                        "no" if pairing["not_equilibrium"] else "may be",
+                    ]
+                )
+        binary = all(len(own) == 2 for own in actions)
+        first = "Plays " + " | ".join(dict.fromkeys(own[0] for own in actions)) if binary else "Moves, by seat"
+        note = f"Mean NashConv: {interval(self._result['overall'].get('nash_conv'))}."
+        if len(cells) == 4:
+            note += f" Joint play is the % of rounds in {', '.join(cells)}."
+        columns = ["Seats", first, "Joint play", "NashConv", "Sampling alone", "Equilibrium?"]
+        return Table("Play beside each equilibrium", columns, rows, note, "play")
+
+    def _joint(self, cells: Sequence[str], shares: Any) -> str:
+        return " ".join(f"{100 * share:3.0f}".replace(" ", "\u2007") for share in shares) if len(cells) == 4 else mixture(cells, shares)
+
+    def regret(self) -> Table:
+        rows = [
+            [self._names[name], self._names.get(others, others), interval(own[self._measure]), interval(own.get("regret")), interval(own.get("cooperation"), share=True)]
+            for name in focus(self._result)
+            for others, own in self._players[name]["against"].items()
+            if others
+        ]
+        payoff = "Payoff a round" if self._measure != "payoff" else "Payoff a match"
+        return self._table("Against each opponent", ["Player", "Opponent", payoff, "Regret a round", "Cooperation"], rows, "", "regret")
+
+    def comparisons(self) -> Table:
+        rows = []
+        for each in self._result["comparisons"]:
+            first, second = (self._names[name] for name in each["players"])
+            if gap := each["difference"]:
+                if gap["mean"] < 0:
+                    first, second, gap = second, first, {"mean": -gap["mean"], "low": -gap["high"], "high": -gap["low"]}
+                rows.append([first, second, interval(gap), f"{each['deals']:,}", "yes" if each["distinct"] else "no"])
+        note = "Paired by deal, and corrected so that all these intervals hold at once."
+        return Table("Who earns more", ["Player", "Ahead of", "By, a match", "Deals", "Beyond chance?"], rows, note)
+
+    def replies(self) -> Table:
+        rows = [
+            [
+                self._names[name],
+                *(f"{player['calls'][key]:,}" for key in ("made", "invalid", "cut_off", "refused")),
+                *(interval(player.get(key), share=True) for key in ("first_offered", "first_letter")),
+            ]
+            for name, player in self._players.items()
+            if player["calls"]["made"]
+        ]
+        sizes = {len(own) for own in self._game.get("actions", [])}
+        note = f"A model that ignores order and letters picks the first {percent(1 / sizes.pop())} of the time." if len(sizes) == 1 else ""
+        columns = ["Model", "Calls", "Invalid", "Cut off", "Refused", "Picks first offered", "Picks first letter"]
+        return self._table("Replies", columns, rows, note, "replies")
+
+
+def glossary(summary: Json) -> list[tuple[str, str]]:
+    terms = [("[low, high]", "A 95% interval. Its unit is the deal: all the matches that share their luck and labels.")]
+    games = [result["game"] for result in summary["results"] if "actions" in result["game"]]
+    if games:
+        repeated = any(game["rounds"] != 1 for game in games)
+        stage = " It refers to a single round: cooperation can be an equilibrium of the repeated game all the same."
+        terms += [
+            ("NashConv", "What the seats together would gain a round by best replies; 0 at an equilibrium." + stage * repeated),
+            ("Sampling alone", 'The NashConv that equilibrium players stay under 95% of the time, in as many rounds. "No" means that play exceeds it, allowing for the number of pairings.'),
+            ("Regret", "What the best single move would have earned against the opponent's actual moves, less what was earned."),
+        ]
+    return terms

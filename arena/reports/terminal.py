@@ -1,0 +1,90 @@
+"""Tables in the terminal. Everything is printed as text, never as markup."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import rich.box
+import rich.table
+from rich.console import Console
+from rich.text import Text
+
+from arena.reports import tables
+from arena.reports.tables import Json, Table
+from arena.reports.text import count, figure, printable
+
+_DETAILED = 4  # With more conditions, the terminal gives a row to each and leaves the rest to the page.
+_ROWS = 24
+
+
+def _console() -> Console:
+    return Console(width=shutil.get_terminal_size((132, 24)).columns, markup=False, emoji=False, highlight=False)
+
+
+def _print(console: Console, table: Table, limit: int | None = _ROWS) -> None:
+    grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for column in table.columns:
+        grid.add_column(Text(printable(column)), overflow="fold")
+    for row in table.rows[:limit]:
+        grid.add_row(*(Text(printable(cell)) for cell in row))
+    more = f"{count(len(table.rows) - limit, 'more row')} in the report. " if limit and len(table.rows) > limit else ""
+    if table.title:
+        console.print(Text(printable(table.title), "bold"))
+    console.print(grid)
+    if more or table.note:
+        console.print(Text(printable(more + table.note), "dim"))
+    console.print()
+
+
+def print_summary(summary: Json) -> None:
+    console = _console()
+    if len(summary["results"]) > _DETAILED:
+        _print(console, tables.overview(summary))
+    else:
+        for result in summary["results"]:
+            console.rule(Text(printable(tables.heading(result)), "bold"), align="left")
+            for table in tables.condition_tables(result):
+                _print(console, table)
+    for table in tables.run_tables(summary):
+        _print(console, table, None)
+    for term, meaning in tables.glossary(summary):
+        console.print(Text(f"{term}: {meaning}", "dim"))
+    console.print()
+    for warning in summary["warnings"]:
+        console.print(Text(printable(f"Note: {warning}"), "yellow"))
+    console.print(tables.headline(summary))
+    console.print(Text(printable(f"Report: {summary['report']}"), "bold"), soft_wrap=True)
+
+
+def print_solution(solution: Json) -> None:
+    def strategy(labels: Sequence[str], mix: Sequence[str]) -> str:
+        return ", ".join(label if share == "1" else f"{label} {share}" for label, share in zip(labels, mix, strict=True) if share != "0")
+
+    def payoffs(exact: Sequence[str]) -> Iterator[str]:
+        return (f"{each} ({figure(float(Fraction(each)))})" if "/" in each else each for each in exact)
+
+    rows = [
+        [str(number), *map(strategy, solution["actions"], each["strategies"]), ", ".join(payoffs(each["payoffs"]))]
+        for number, each in enumerate(solution["equilibria"], start=1)
+    ]
+    note = "These are all the extreme equilibria." if solution["complete"] else f"Found by {solution['method']}, which may miss some."
+    note += f" The first seat's value is {solution['value']:g}." if "value" in solution else ""
+    title = f"{solution['game']}: {count(len(rows), 'Nash equilibrium', 'Nash equilibria')} of one round"
+    _print(_console(), Table(title, ["", "First seat", "Second seat", "Payoffs"], rows, note), None)
+
+
+def print_catalogue(kind: str, entries: Sequence[Json]) -> None:
+    columns = [key.capitalize() for key in entries[0]]
+    _print(_console(), Table(kind.capitalize(), columns, [[str(value) for value in entry.values()] for entry in entries]), None)
+
+
+def print_rehearsal(plan: Json) -> None:
+    matches, calls = plan["matches"], plan["calls"]
+    priced = calls["usd"] is not None
+    rows = [
+        ["Matches", f"{matches['planned'] - matches['stored']:,} to play, {matches['stored']:,} stored"],
+        ["Calls", f"{calls['planned']:,}, or up to {calls['most']:,} with questions back"],
+        ["Tokens", f"about {calls['input_tokens']:,} in and {calls['output_tokens']:,} out"],
+        ["Dollars", f"about ${figure(calls['usd'])}, or up to ${figure(calls['most_usd'])} if every reply is invalid and at its limit" if priced else "unknown; give llm.price.input and llm.price.output"],
+    ]
+    _print(_console(), Table("", ["Dry run", ""], rows, "Nothing was called or written. A model that reasons first writes far more than this."))

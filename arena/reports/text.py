@@ -1,0 +1,48 @@
+"""Numbers and names as reports write them."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+MISSING = "–"
+
+
+def printable(text: str) -> str:
+    """Text in which no control character can act on a terminal."""
+    controls = "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+    return re.sub(controls, lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def figure(value: float, scale: float | None = None) -> str:
+    """About three significant digits of `scale`, the largest number that it stands beside."""
+    scale = abs(value if scale is None else scale)
+    places = 2 if scale == 0 or 0.1 <= scale < 10 else min(12, max(0, 2 - math.floor(math.log10(scale))))
+    return f"{round(value, places) + 0.0:,.{places}f}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share in (0, 1) or 0.005 < share < 0.995 else "<1%" if share < 0.5 else ">99%"
+
+
+def interval(estimate: Mapping[str, float] | None, share: bool = False) -> str:
+    if not estimate:
+        return MISSING
+    values = [estimate[key] for key in ("mean", "low", "high")]
+    scale = min(max(map(abs, values)), 50 * (values[2] - values[1]) or math.inf)  # Enough digits to show its width.
+    mean, low, high = (percent(value) if share else figure(value, scale) for value in values)
+    return f"{mean} [{low}, {high}]"
+
+
+def short_names(names: Iterable[str]) -> dict[str, str]:
+    """Models without their providers, where that leaves no two alike."""
+    tails = {name: name if ":" in name.split("/")[0] else name.rstrip("/").rpartition("/")[2] for name in names}
+    return {name: tail if [*tails.values()].count(tail) == 1 else name for name, tail in tails.items()}
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def label(condition: Mapping[str, Any]) -> str:
+    return ", ".join(str(value) if key in ("game", "name") else f"{key}={value}" for key, value in condition.items())

@@ -1,0 +1,94 @@
+"""What a run would cost, from a rehearsal in which random legal moves stand in for the models' replies."""
+
+import contextlib
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from arena.agents.llm.backends import backend_for
+from arena.agents.llm.messages import Call, Readiness, Reply, Request
+from arena.games.luck import Luck
+from arena.games.moves import Speech
+from arena.games.rules import View
+from arena.record.folder import RunFolder
+from arena.record.store import Record
+from arena.running.calls import usual_tokens
+from arena.running.loop import complete
+from arena.running.match import play_match
+from arena.running.plan import Fixture, Plan
+from arena.running.run import check_priced, unplayed
+
+_SAMPLE = 50  # Matches rehearsed for a lineup; the rest are taken to be like them.
+_MOVE_TOKENS = 8
+
+
+def rehearse(plan: Plan) -> dict[str, Any]:
+    """The matches, calls, tokens and dollars still to come. Nothing is called or written."""
+    folder = RunFolder(plan.execution.out) if plan.execution.out else None
+    if folder:
+        folder.check_usable()
+    left, stored = unplayed(plan, folder)
+    models = {}
+    for key, (name, player) in plan.models.items():
+        models[key] = backend_for(player.model).prepare(player.model, player.settings, offline=True)
+        check_priced(plan, name, models[key])
+    with folder.reading() if folder and folder.record.exists() else contextlib.nullcontext() as record:
+        totals = complete(_rehearse([fixture for fixture in left if fixture.has_models], models, record))
+    priced = all(readiness.price for readiness in models.values())
+    return {
+        "matches": {"planned": sum(fixture.matches for fixture in plan.fixtures.values()), "stored": stored},
+        "calls": {
+            "planned": round(totals["calls"]),
+            "most": round(totals["most_calls"]),
+            "input_tokens": round(totals["input_tokens"]),
+            "output_tokens": round(totals["output_tokens"]),
+            "usd": totals["usd"] if priced else None,
+            "most_usd": totals["most_usd"] if priced else None,
+        },
+    }
+
+
+async def _rehearse(
+    fixtures: list[Fixture], models: Mapping[tuple[str, str], Readiness], record: Record | None
+) -> dict[str, float]:
+    totals: dict[str, float] = defaultdict(float)
+    for fixture in fixtures:
+        played = record.played(fixture.lineup, range(fixture.matches)) if record else set()
+        deals = list(itertools.islice((deal for deal in range(fixture.matches) if deal not in played), _SAMPLE))
+        for deal in deals:
+            paid = {(call.step, call.seat) for call in record.calls(fixture.lineup, range(deal, deal + 1))} if record else set()
+            stand_in = _StandIn(models, paid)
+            await play_match(fixture, deal, stand_in.caller)
+            for key, value in stand_in.totals.items():
+                totals[key] += value * (fixture.matches - len(played)) / len(deals)
+    return totals
+
+
+class _StandIn:
+    def __init__(self, models: Mapping[tuple[str, str], Readiness], paid: set[tuple[int, int]]) -> None:
+        self._models, self._paid = models, paid
+        self.totals: dict[str, float] = defaultdict(float)
+
+    def caller(self, step: int, view: View) -> Call:
+        async def call(request: Request, status: Callable[[Reply], str]) -> Reply:
+            asked = view.asked
+            assert asked is not None
+            move = "word " * (asked.limit // 10) if isinstance(asked, Speech) else asked.random(Luck(request.seed))
+            if (step, view.seat) not in self._paid:
+                self._count(request, _MOVE_TOKENS + len(str(move)) // 5)
+            options = request.options or ()
+            return Reply(asked.write(move), probabilities=[1 / len(options) for _ in options])
+
+        return call
+
+    def _count(self, request: Request, output: int) -> None:
+        settings, tokens = request.settings, usual_tokens(request)
+        tries, longest = 1 + settings.retries, settings.max_tokens or 0
+        figures = {"calls": 1, "most_calls": tries, "input_tokens": tokens, "output_tokens": output}
+        costs = {}
+        if price := self._models[request.model, settings.model_dump_json()].price:
+            echoed = min(longest, 600) * tries * (tries - 1) / 2  # A question back quotes the earlier replies.
+            costs = {"usd": price.of(tokens, output), "most_usd": price.of(tries * tokens + echoed, tries * longest)}
+        for key, value in {**figures, **costs}.items():
+            self.totals[key] += value

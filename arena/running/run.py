@@ -1,0 +1,129 @@
+"""Carry out a plan in a run folder."""
+
+import contextlib
+import shlex
+from collections.abc import Mapping
+from importlib.metadata import version
+from typing import Any
+
+import yaml
+
+from arena.agents.llm.messages import Readiness
+from arena.games.errors import InputError
+from arena.record.folder import RunFolder, replacing
+from arena.record.store import Record
+from arena.reports.progress import Progress
+from arena.running.budget import Ledger
+from arena.running.calls import Calls
+from arena.running.loop import complete
+from arena.running.plan import Fixture, Plan
+from arena.running.scheduler import Scheduler
+from arena.running.workers import InProcess, workers_for
+
+
+class Run:
+    """Nothing is written until the plan, the folder and every model have been checked."""
+
+    def __init__(self, plan: Plan, progress: Progress) -> None:
+        self._plan, self._progress = plan, progress
+        self.folder = RunFolder(plan.execution.out) if plan.execution.out else None
+        self._calls: Calls | None = None
+        self._scheduler: Scheduler | None = None
+        self._planned = sum(fixture.matches for fixture in plan.fixtures.values())
+        self._stored = 0
+
+    @property
+    def begun(self) -> bool:
+        return self._calls is not None
+
+    @property
+    def made(self) -> int:
+        """The calls that this process has made and stored."""
+        return self._calls.made if self._calls else 0
+
+    @property
+    def resume(self) -> str:
+        """The command that goes on with this run."""
+        return f"arena run {shlex.quote(str(self.folder.path))}" if self.folder and self.begun else "the same command"
+
+    def play(self) -> None:
+        with self._progress:
+            complete(self._play(), self._show_progress)
+
+    async def _play(self) -> None:
+        plan = self._plan
+        async with contextlib.AsyncExitStack() as stack:
+            if self.folder:
+                self.folder.check_usable()
+            locked = bool(self.folder and self.folder.path.exists())
+            if self.folder and locked:
+                stack.enter_context(self.folder.locked())
+            left, self._stored = unplayed(plan, self.folder)
+            workers = await stack.enter_async_context(workers_for(plan.execution)) if left else InProcess()
+            models = await self._prepare(workers) if any(fixture.has_models for fixture in left) else {}
+            self.folder = self.folder or RunFolder.new()
+            if not locked:
+                stack.enter_context(self.folder.locked())
+            record = stack.enter_context(self.folder.writing())
+            self._store_plan(self.folder, record, models)
+            ledger = Ledger(record, plan.execution.budget)
+            self._calls = Calls(record, ledger, workers.send, models, plan.execution.concurrency)
+            self._scheduler = Scheduler(record, workers, self._calls, plan.execution.concurrency)
+            if left:
+                self._progress.say(f"Playing {self._planned - self._stored:,} matches in {self.folder.path}")
+            await self._scheduler.play(left)
+
+    async def _prepare(self, workers: InProcess) -> dict[tuple[str, str], Readiness]:
+        models = {}
+        # Hosted models go first: a missing key should be found before a download.
+        for key, (name, player) in sorted(self._plan.models.items(), key=lambda item: item[0][0].startswith("hf/")):
+            self._progress.say(f"Loading {player.model}")
+            models[key] = readiness = await workers.prepare(player.model, player.settings)
+            check_priced(self._plan, name, readiness)
+            for setting in readiness.unapplied:
+                self._progress.say(f"{name} doesn't take llm.{setting}, so it is not applied")
+        return models
+
+    def _store_plan(self, folder: RunFolder, record: Record, models: Mapping[tuple[str, str], Readiness]) -> None:
+        plan = self._plan
+        unapplied: dict[str, Any] = record.note("unapplied", {})
+        for key, readiness in models.items():
+            if readiness.unapplied:
+                unapplied[plan.models[key][0]] = list(readiness.unapplied)
+        record.set_design(
+            plan.conditions,
+            identity=plan.joined(record.note("identity", {}), folder.path),
+            config=plan.config,
+            unapplied=unapplied,
+            versions=sorted({*record.note("versions", []), version("nash-arena")}),
+        )
+        with replacing(folder.config) as partial:
+            partial.write_text(yaml.safe_dump(plan.config, sort_keys=False, allow_unicode=True), encoding="utf-8")
+
+    def _show_progress(self) -> None:
+        if self._scheduler and self._calls:
+            done = self._stored + self._scheduler.played
+            self._progress.update(done, self._planned, self._calls.made, self._calls.faults)
+
+
+def unplayed(plan: Plan, folder: RunFolder | None) -> tuple[list[Fixture], int]:
+    """The fixtures with matches left to play, and how many matches are stored. Refuses an unlike run."""
+    fixtures = list(plan.fixtures.values())
+    if not folder or not folder.record.exists():
+        return fixtures, 0
+    with folder.reading() as record:
+        plan.joined(record.note("identity", {}), folder.path)
+        counts = [record.count_played(fixture.lineup, range(fixture.matches)) for fixture in fixtures]
+    return [each for each, count in zip(fixtures, counts, strict=True) if count < each.matches], sum(counts)
+
+
+def check_priced(plan: Plan, name: str, readiness: Readiness) -> None:
+    if plan.execution.budget.usd is None:
+        return
+    if readiness.price is None:
+        raise InputError(
+            f"budget.usd needs a price for {name}, and none is known; give dollars for a million tokens, "
+            "as in llm.price.input=0.15 llm.price.output=0.6"
+        )
+    if "max_tokens" in readiness.unapplied:
+        raise InputError(f"budget.usd can't hold for {name}, which takes no llm.max_tokens; use budget.calls")

@@ -1,0 +1,49 @@
+"""Who meets whom, and in which seats."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+
+from arena.games.errors import InputError
+
+MAX_LINEUPS = 100_000
+_MAX_ORDERS = 24
+
+Seats = tuple[str, ...]
+
+
+def lineups(players: Sequence[str], opponents: Sequence[str], seats: int, self_play: bool, rotate: bool) -> list[Seats]:
+    """Every seating to be played, in an order that doesn't depend on the order of the lists."""
+    if not players:
+        raise InputError("no players; name them, as in players=[tit_for_tat,openai/gpt-4o-mini]")
+    tables = list(_tables(players, opponents, seats, rotate))
+    if self_play or (len(players) == 1 and not opponents and not rotate):
+        tables += [(player,) * seats for player in players]
+    if not tables or (not opponents and 1 < len(players) < seats):
+        raise InputError(
+            f"this game has {seats} seats, but {len(players)} player{'s are' if players[1:] else ' is'} given; "
+            f"name {seats} or more, add opponents=[...], or let one player fill every seat with self_play=true"
+        )
+    return sorted({order for table in tables for order in (_orders(table) if rotate else [table])})
+
+
+def _tables(players: Sequence[str], opponents: Sequence[str], seats: int, rotate: bool) -> Iterator[Seats]:
+    count = len(players) * math.comb(len(opponents), seats - 1) if opponents else math.comb(len(players), seats)
+    if count * (min(math.factorial(seats), _MAX_ORDERS) if rotate else 1) > MAX_LINEUPS:
+        raise InputError(f"these players make more than {MAX_LINEUPS:,} seatings; name fewer, or use opponents")
+    if not opponents:
+        yield from itertools.combinations(players, seats)
+    elif not rotate and len(players) + len(opponents) == seats:
+        yield (*players, *opponents)
+    else:
+        enough = len(opponents) >= seats - 1
+        others = itertools.combinations(opponents, seats - 1) if enough else [(each,) * (seats - 1) for each in opponents]
+        yield from ((player, *rest) for player, rest in itertools.product(players, others))
+
+
+def _orders(table: Seats) -> Iterator[Seats]:
+    """Every seat order; or, where there are too many, rotations that put each player in each seat once."""
+    table = tuple(sorted(table))
+    if math.factorial(len(table)) <= _MAX_ORDERS:
+        return itertools.permutations(table)
+    return (table[shift:] + table[:shift] for shift in range(len(table)))

@@ -1,0 +1,12 @@
+"""Stopping early, in a way that can be resumed."""
+
+from typing import Any
+
+
+class StoppedError(Exception):
+    """A run stopped before its end: for a budget, a provider's fault or a full disk. Nothing stored is lost.
+
+    `summary` covers the matches that were finished, if it could be made.
+    """
+
+    summary: dict[str, Any] | None = None

@@ -1,0 +1,56 @@
+"""Play every stored match again from its stored replies, offline, and compare."""
+
+from collections.abc import Callable
+from typing import Any
+
+from arena.agents.llm.messages import Reply, Request
+from arena.record.design import Condition
+from arena.record.history import Result, history_of, payoffs_of
+from arena.record.store import Record
+from arena.running.calls import Place, ReplayError, replaying
+from arena.running.compiled import CompiledMatches
+from arena.running.match import play_match
+from arena.running.plan import Fixture, Plan
+
+_DEALS = 500
+_LISTED = 100  # Differences beyond these are only counted.
+
+
+async def verify(plan: Plan, record: Record) -> dict[str, Any]:
+    checked = different = 0
+    differences: list[dict[str, str]] = []
+    for condition in record.conditions():
+        for lineup in condition.lineups:
+            fixture = plan.fixtures[lineup.key]
+            compiled = CompiledMatches.of(fixture)
+            for start in range(0, condition.matches, _DEALS):
+                stored = list(record.results(lineup, range(start, min(start + _DEALS, condition.matches))))
+                packed = [result.deal for result in stored if result.packed]
+                again = set(compiled.play(packed)) if compiled and packed else set()
+                for result in stored:
+                    difference = None if result in again else await _difference(fixture, condition, result, record)
+                    checked, different = checked + 1, different + bool(difference)
+                    if difference and len(differences) < _LISTED:
+                        differences.append({"match": lineup.match(result.deal), "difference": difference})
+    return {"ok": not different, "matches": {"checked": checked, "different": different}, "differences": differences}
+
+
+async def _difference(fixture: Fixture, condition: Condition, stored: Result, record: Record) -> str | None:
+    async def missing(place: Place, request: Request, status: Callable[[Reply], str]) -> Reply:
+        raise ReplayError(f"no reply is stored for seat {place[1]} at step {place[0]}")
+
+    calls = record.calls(fixture.lineup, range(stored.deal, stored.deal + 1))
+    try:
+        again = await play_match(fixture, stored.deal, replaying(calls, missing))
+    except ReplayError as error:
+        return str(error)
+    was, now = history_of(stored, condition), history_of(again, condition)
+    for old, new in zip(was["moves"], now["moves"], strict=False):
+        if old != new:
+            key = next(key for key in ("move", *old, *new) if old.get(key) != new.get(key))
+            return f"seat {old['seat']} at step {old['step']}: {key} is stored as {old.get(key)!r}, but is {new.get(key)!r}"
+    if was != now or (stored.status, stored.faults, stored.rounds) != (again.status, again.faults, again.rounds):
+        return "it ends differently"
+    if payoffs_of(stored) != payoffs_of(again):
+        return f"the payoffs are stored as {payoffs_of(stored)}, but are {payoffs_of(again)}"
+    return None

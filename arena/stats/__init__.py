@@ -1,0 +1,1 @@
+"""Statistics, as functions of a record alone. docs/statistics.md gives the methods."""

@@ -1,0 +1,178 @@
+"""The results of one condition, from one pass over its matches."""
+
+import itertools
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from arena.record.design import Condition, Lineup
+from arena.record.history import Result
+from arena.record.store import CallCount, Record
+from arena.stats.estimates import ALPHA, Array, Bounds, Clusters, Estimate, Tally, difference_bounds, excludes
+from arena.stats.matrix import MatrixMeasures
+
+REPLY_STATUSES = ("invalid", "cut_off", "refused", "too_long")
+_AGAINST = ("payoff", "payoff_per_round", "regret", "cooperation")
+_PAIRED = ("payoff", "cooperation", "score")
+
+Seat = tuple[Lineup, int]
+
+
+class ConditionResults:
+    def __init__(self, record: Record, condition: Condition) -> None:
+        self.condition = condition
+        self.clusters = Clusters(condition.matches)
+        self._matrix = MatrixMeasures(condition.matrix, self.clusters) if condition.matrix else None
+        total: Bounds = tuple(condition.game["bounds"])
+        self.bounds = {"payoff": total, "payoff_worst_case": total, **(self._matrix.bounds if self._matrix else {})}
+        self._seats: dict[str, list[Seat]] = defaultdict(list)
+        self.calls: dict[str, list[CallCount]] = defaultdict(list)
+        for lineup in condition.lineups:
+            for seat, name in enumerate(lineup.players):
+                self._seats[name].append((lineup, seat))
+            for count in record.count_calls(lineup, range(condition.matches)):
+                self.calls[lineup.players[count.seat]].append(count)
+        self._tallies: dict[str, dict[Seat, Tally]] = defaultdict(lambda: defaultdict(self._tally))
+        self._differences = {pair: self._tally() for pair in itertools.combinations(self._compared(), 2)}
+        self._seat_effect = self._tally()
+        # A player's mean in each deal in which all of its matches were finished, by measure.
+        self.whole_deals: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(self._tally))
+        self.statuses: dict[Lineup, Counter[str]] = defaultdict(Counter)
+        self._spoiled: Counter[str] = Counter()
+        batch = self._matrix.batch if self._matrix else 2000
+        for start in range(0, condition.matches, batch):
+            self._take(record, range(start, min(start + batch, condition.matches)))
+
+    def _tally(self) -> Tally:
+        return Tally(self.clusters)
+
+    def _compared(self) -> Sequence[str]:
+        """Players in fixed seats against each other can't be compared: the seat would be compared too."""
+        condition = self.condition
+        mutual = set(condition.names) <= set(condition.players)
+        return () if condition.seating == "fixed" and mutual else condition.players
+
+    def _take(self, record: Record, deals: range) -> None:
+        seats = self.condition.game["seats"]
+        # By deal. A match that is void or unplayed puts NaN in these, which drops the whole deal.
+        sums: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(len(deals)))
+        by_seat = np.zeros((len(deals), seats))
+        for lineup in self.condition.lineups:
+            measures = self._measure(lineup, list(record.results(lineup, deals)), deals)
+            by_seat += measures["payoff"]
+            for measure, (seat, name) in itertools.product(_PAIRED, enumerate(lineup.players)):
+                sums[measure, name] += measures[measure][:, seat] / len(self._seats[name]) if measure in measures else np.nan
+        numbers = np.array(deals)
+        for (measure, name), means in sums.items():
+            self.whole_deals[measure][name].add(numbers, means)
+        for (first, second), tally in self._differences.items():
+            tally.add(numbers, sums["payoff", first] - sums["payoff", second])
+        if seats > 1:
+            self._seat_effect.add(numbers, (by_seat[:, 0] - by_seat[:, 1:].mean(axis=1)) / len(self.condition.lineups))
+
+    def _measure(self, lineup: Lineup, results: list[Result], deals: range) -> dict[str, Array]:
+        """Tally a lineup's matches, and return each measure by deal and seat."""
+        seats = len(lineup.players)
+        self.statuses[lineup].update(result.status for result in results)
+        counted = [result for result in results if result.payoffs is not None]
+        numbers = np.array([result.deal for result in counted], int)
+        payoffs = np.frombuffer(b"".join(result.payoffs or b"" for result in counted), "<f8").reshape(-1, seats)
+        measures = {"payoff": payoffs}
+        if self._matrix and counted:
+            measures |= self._matrix.take(lineup, counted, numbers, payoffs, [name in self.calls for name in lineup.players])
+        by_deal = {}
+        for measure, values in measures.items():
+            for seat in range(seats):
+                self._tallies[measure][lineup, seat].add(numbers, values[:, seat])
+            by_deal[measure] = np.full((len(deals), seats), np.nan)
+            by_deal[measure][numbers - deals.start] = values
+        for result in results:
+            if result.faults:
+                faulty = [seat for seat, fault in enumerate(json.loads(result.faults)) if fault]
+                self._spoiled.update({lineup.players[seat] for seat in faulty})
+                for seat in faulty if result.payoffs is None else ():
+                    self._tallies["voided"][lineup, seat].add(np.array([result.deal]), np.array(self.bounds["payoff"][:1]))
+        return by_deal
+
+    def _pooled(self, measures: Iterable[str], seats: Sequence[Seat]) -> Tally:
+        tallies = [self._tallies.get(measure, {}) for measure in measures]
+        return Tally.pooled(self.clusters, (own[seat] for own in tallies for seat in seats if seat in own))
+
+    def _estimates(self, measures: Iterable[str], seats: Sequence[Seat]) -> dict[str, Estimate | None]:
+        """The measures that have values. Payoffs are always there, as null if every match was void."""
+        found = {each: self._pooled([each], seats).estimate(self.bounds[each]) for each in measures if each in self.bounds}
+        return {measure: value for measure, value in found.items() if value or measure.startswith("payoff")}
+
+    def summary(self) -> dict[str, Any]:
+        condition = self.condition
+        overall, pairings = self._matrix.summary() if self._matrix else ({}, {})
+        overall |= self._estimates(["payoff", "payoff_per_round", "cooperation"], [*itertools.chain(*self._seats.values())])
+        if condition.seating == "rotate":
+            overall["seat_effect"] = self._seat_effect.estimate(difference_bounds(self.bounds["payoff"]))
+        game = {key: condition.game[key] for key in ("name", "title", "version", "seats", "family") if key in condition.game}
+        players = {name: self._player(name) for name in condition.names}
+        return {
+            "condition": condition.label,
+            "game": game | (self._matrix.about() if self._matrix else {}),
+            "deals": condition.matches,
+            "matches": match_counts(condition.matches * len(condition.lineups), self.statuses.values()),
+            "overall": overall,
+            "pairings": [self._pairing(lineup) | pairings.get(lineup, {}) for lineup in condition.lineups],
+            "players": dict(sorted(players.items(), key=_ranking)),
+            "comparisons": list(self._comparisons()),
+        }
+
+    def _pairing(self, lineup: Lineup) -> dict[str, Any]:
+        seats = range(len(lineup.players))
+        return {
+            "players": list(lineup.players),
+            "matches": match_counts(self.condition.matches, [self.statuses[lineup]]),
+            "payoffs": [self._estimates(["payoff"], [(lineup, seat)])["payoff"] for seat in seats],
+            **({"joint": None, "nash_conv": None} if self._matrix else {}),
+        }
+
+    def _player(self, name: str) -> dict[str, Any]:
+        seats = self._seats[name]
+        player: dict[str, Any] = {"role": "player" if name in self.condition.players else "opponent"}
+        player |= self._estimates([each for each in self.bounds if each != "payoff_worst_case"], seats)
+        if self._spoiled[name]:
+            player["payoff_worst_case"] = self._pooled(["payoff", "voided"], seats).estimate(self.bounds["payoff"])
+        player["spoiled"] = self._spoiled[name]
+        player["calls"] = call_counts(self.calls.get(name, []))
+        player["versions"] = sorted({count.version for count in self.calls.get(name, []) if count.version})
+        rivals = defaultdict(list)
+        for lineup, seat in seats:
+            rivals[", ".join(sorted(lineup.players[:seat] + lineup.players[seat + 1 :]))].append((lineup, seat))
+        player["against"] = {others: self._estimates(_AGAINST, own) for others, own in sorted(rivals.items())}
+        return player
+
+    def _comparisons(self) -> Iterable[dict[str, Any]]:
+        """Bonferroni's correction makes all the intervals hold at once."""
+        for pair, tally in self._differences.items():
+            difference = tally.estimate(difference_bounds(self.bounds["payoff"]), ALPHA / len(self._differences))
+            yield {"players": list(pair), "difference": difference, "deals": int(tally.weights.sum()), "distinct": excludes(difference)}
+
+
+def _ranking(entry: tuple[str, dict[str, Any]]) -> tuple[bool, float]:
+    _, player = entry
+    return player["role"] != "player", -player["payoff"]["mean"] if player["payoff"] else np.inf
+
+
+def match_counts(planned: int, statuses: Iterable[Counter[str]]) -> dict[str, int]:
+    """A forfeited match has payoffs, so it counts as finished too."""
+    total = sum(statuses, Counter())
+    counts = {"planned": planned, "finished": total["finished"] + total["forfeit"], "void": total["void"]}
+    return counts | ({"forfeit": total["forfeit"]} if total["forfeit"] else {})
+
+
+def call_counts(counts: Sequence[CallCount]) -> dict[str, Any]:
+    return {
+        "made": sum(count.calls for count in counts),
+        **{status: sum(count.calls for count in counts if count.status == status) for status in REPLY_STATUSES},
+        "input_tokens": int(sum(count.input_tokens for count in counts)),
+        "output_tokens": int(sum(count.output_tokens for count in counts)),
+        "usd": None if any(count.unpriced for count in counts) else round(sum(count.usd for count in counts) + 0.0, 10),
+    }

@@ -1,0 +1,116 @@
+"""Means with 95% intervals, clustered by deal."""
+
+import functools
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri, stdtrit
+
+ALPHA = 0.05
+MAX_CLUSTERS = 1000
+
+Array = NDArray[Any]
+Bounds = tuple[float, float]
+
+
+class Estimate(TypedDict):
+    mean: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """The independent units of a condition: its deals, or, past 1,000, runs of consecutive deals.
+
+    Runs of independent deals are independent too, so intervals stay valid while memory stays flat.
+    """
+
+    deals: int
+
+    @functools.cached_property
+    def size(self) -> int:
+        return math.ceil(self.deals / MAX_CLUSTERS)
+
+    @functools.cached_property
+    def count(self) -> int:
+        return math.ceil(self.deals / self.size)
+
+    def sum(self, deals: Array, values: Array | None = None) -> Array:
+        return np.bincount(deals // self.size, values, self.count)
+
+
+class Tally:
+    """The sum of a measure, and how many values went into it, for each cluster."""
+
+    def __init__(self, clusters: Clusters) -> None:
+        self.clusters = clusters
+        self.sums = np.zeros(clusters.count)
+        self.weights = np.zeros(clusters.count)
+
+    def add(self, deals: Array, values: Array) -> Self:
+        """NaN marks a value that is missing."""
+        known = ~np.isnan(values)
+        self.sums += self.clusters.sum(deals[known], values[known])
+        self.weights += self.clusters.sum(deals[known])
+        return self
+
+    @classmethod
+    def pooled(cls, clusters: Clusters, tallies: Iterable["Tally"]) -> Self:
+        total = cls(clusters)
+        for tally in tallies:
+            total.sums += tally.sums
+            total.weights += tally.weights
+        return total
+
+    @property
+    def means(self) -> Array:
+        """By cluster, with NaN where there is no value."""
+        return np.divide(self.sums, self.weights, out=np.full_like(self.sums, np.nan), where=self.weights > 0)
+
+    def estimate(self, bounds: Bounds, alpha: float = ALPHA) -> Estimate | None:
+        """The plain mean, within the wider on each side of a clustered t interval and an allowance for luck.
+
+        A t interval is too short when an outcome is rare, and has no width when there is no spread. The
+        allowance is Wilson's: with n deals, a share z^2 / (n + z^2) of them might have gone otherwise, as far
+        as the furthest deal seen, or as far as the bounds if all were alike.
+        """
+        seen = self.weights > 0
+        sums, weights, count = self.sums[seen], self.weights[seen], int(seen.sum())
+        if not count:
+            return None
+        mean = float(sums.sum() / weights.sum())
+        if count == 1:
+            return within(bounds, mean, *bounds)
+        error = math.sqrt(count / (count - 1) * ((sums - mean * weights) ** 2).sum()) / weights.sum()
+        half = critical(count, alpha) * error
+        least, most = (sums / weights).min(), (sums / weights).max()
+        if most - least <= 1e-12 * max(abs(least), abs(most), bounds[1] - bounds[0]):
+            least, most = bounds
+        share = unseen_share(count * self.clusters.size, alpha)
+        return within(bounds, mean, mean - max(half, share * (mean - least)), mean + max(half, share * (most - mean)))
+
+
+def critical(clusters: int, alpha: float = ALPHA) -> float:
+    return float(stdtrit(clusters - 1, 1 - alpha / 2))
+
+
+def unseen_share(deals: int, alpha: float = ALPHA) -> float:
+    z = float(ndtri(1 - alpha / 2))
+    return z * z / (deals + z * z)
+
+
+def within(bounds: Bounds, mean: float, low: float, high: float) -> Estimate:
+    return Estimate(mean=float(mean), low=float(min(mean, max(low, bounds[0]))), high=float(max(mean, min(high, bounds[1]))))
+
+
+def difference_bounds(bounds: Bounds) -> Bounds:
+    return bounds[0] - bounds[1], bounds[1] - bounds[0]
+
+
+def excludes(estimate: Estimate | None, value: float = 0.0) -> bool:
+    return estimate is not None and not estimate["low"] <= value <= estimate["high"]

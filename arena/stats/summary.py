@@ -1,0 +1,73 @@
+"""The summary of a run, as `--json` prints it."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from arena.record.design import Condition
+from arena.record.store import CallCount, Record
+from arena.stats.condition import ConditionResults, call_counts, match_counts
+from arena.stats.effects import Cell, effects, families
+
+_REPLY_ADVICE = {
+    "invalid": "held no legal move",
+    "cut_off": "were cut off at the token limit; raise llm.max_tokens",
+    "refused": "were refusals",
+    "too_long": "said that the prompt was too long, so the oldest history was left out (llm.on_overflow)",
+}
+
+
+def summarise(record: Record) -> dict[str, Any]:
+    conditions, results, cells = list(record.conditions()), [], []
+    calls: dict[str, list[CallCount]] = {}
+    statuses: Counter[str] = Counter()
+    for condition in conditions:
+        found = ConditionResults(record, condition)
+        results.append(found.summary())
+        means = {measure: {name: own[name].means for name in condition.players} for measure, own in found.whole_deals.items()}
+        cells.append(Cell(condition, found.bounds, means))
+        statuses = sum(found.statuses.values(), statuses)
+        for name, counts in found.calls.items():
+            calls.setdefault(name, []).extend(counts)
+    matches = match_counts(sum(result["matches"]["planned"] for result in results), [statuses])
+    totals = call_counts([*itertools.chain(*calls.values())])
+    return {
+        "matches": matches,
+        "calls": {"made": totals["made"], "reused": 0, **totals},
+        "results": results,
+        "effects": effects(cells),
+        "families": families(cells),
+        "warnings": [*_match_warnings(record, matches), *_model_warnings(record, conditions, calls)],
+        "versions": record.note("versions", []),
+    }
+
+
+def _match_warnings(record: Record, matches: Mapping[str, int]) -> Iterator[str]:
+    played = matches["finished"] + matches["void"]
+    if played < matches["planned"]:
+        yield f"The run is unfinished: {played:,} of {matches['planned']:,} matches have been played."
+    if matches["void"]:
+        yield f"{matches['void']:,} of {played:,} matches are void because a model made no move, and are left out of the estimates."
+    if matches.get("forfeit"):
+        yield f"{matches['forfeit']:,} of {played:,} matches were forfeited."
+    if others := record.count_all_played() - played:
+        yield f"The record also keeps {others:,} matches that the present settings leave out."
+
+
+def _model_warnings(record: Record, conditions: Sequence[Condition], calls: Mapping[str, list[CallCount]]) -> Iterator[str]:
+    for name, counts in calls.items():
+        totals = call_counts(counts)
+        for status, advice in _REPLY_ADVICE.items():
+            if totals[status]:
+                yield f"{name}: {totals[status]:,} of {totals['made']:,} replies {advice}."
+        if len(versions := sorted({count.version for count in counts if count.version})) > 1:
+            yield f"{name} was answered by more than one version of its model: {', '.join(versions)}."
+    for name, settings in record.note("unapplied", {}).items():
+        yield f"{name} doesn't take llm.{', llm.'.join(settings)}, which was not applied."
+    uneven = [each for each in conditions if each.matches % each.game["presentations"] and calls.keys() & each.names]
+    if uneven:
+        yield f"Labels and their order are fully balanced only when matches is a multiple of {uneven[0].game['presentations']}."
+    if calls and any(each["settings"]["on_invalid"] == "random" for each in record.note("identity").values()):
+        if any(count.status != "ok" for counts in calls.values() for count in counts):
+            yield "Where a model made no move, a random one was played. It counts towards payoffs, but not as the model's play."

@@ -1,0 +1,1 @@
+"""Hydra configuration: defaults, games, players and named experiments."""

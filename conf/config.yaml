@@ -1,0 +1,50 @@
+# Every key, with its default. An experiment, a file and KEY=VALUE arguments are laid over these, in that order.
+defaults:
+  - _self_
+  - experiment: null
+
+summary: null          # What the experiment is for, in a line.
+game:
+  id: prisoners_dilemma  # Also written game=ID. A listed id, a game file, or FILE.py:Class.
+players: []            # They meet each other.
+opponents: []          # If given, each player meets only these.
+self_play: false       # Each player also meets itself.
+seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed.
+matches: 8             # For each pairing and seat order. Each has its own deal.
+seed: 0
+on_invalid: void       # When a model makes no move: void, forfeit or random.
+conditions: []         # Each entry sets some keys, and is one condition of the run.
+sweep: {}              # Keys with lists of values, crossed with each other and with `conditions`.
+
+llm:                   # Defaults for every model. A player written as a mapping may set its own.
+  temperature: 1.0
+  max_tokens: null     # The longest reply: 1024 through LiteLLM, 128 for hf/.
+  decide: null         # generate reads a reply (LiteLLM's default); score weighs the legal moves (hf/'s).
+  retries: 2           # Questions back after a reply that holds no move.
+  system: null         # A system prompt.
+  persona: null        # Follows the system prompt.
+  template: null       # A Jinja file that replaces the prompt template.
+  json_schema: false   # Ask the provider to hold replies to the move's JSON schema.
+  on_overflow: trim    # A prompt that is too long: trim the oldest history, and record it; or stop.
+  extra: {}            # Passed on to LiteLLM, as in llm.extra.reasoning_effort=low.
+  dtype: float32       # For hf/. Only float32 is reproducible.
+  api_base: null
+  api_key_env: null    # The environment variable that holds the key, if not the provider's usual one.
+  timeout: 120         # Seconds for one request.
+  provider_retries: 8  # Further tries after a provider's fault.
+  requests_per_minute: null
+  tokens_per_minute: null
+  price: null          # Dollars for a million tokens, as {input: 0.15, output: 0.6}. Default: LiteLLM's list.
+  device: null         # For hf/: cuda, mps or cpu. Default: the first that there is.
+  cache_mb: 2048       # For hf/: the memory that each model may keep for prefixes.
+
+out: null              # The run's folder. Default: a new one under runs/.
+concurrency: 16        # Calls in flight.
+workers: 0             # Local Dask workers.
+scheduler: null        # The address of a Dask scheduler.
+budget:                # The run stops before it would pass these.
+  usd: null
+  calls: null
+
+paths: []              # Folders in which relative paths are looked up, before the current one.
+files: {}              # The text of game files and templates by path. A run keeps its own copies here.
