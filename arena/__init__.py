@@ -13,7 +13,6 @@ if not Path(__file__).with_name("games").is_dir():
 
 if TYPE_CHECKING:
     from arena.agents.player import Player as Player
-    from arena.listing import catalogue as catalogue
     from arena.conformance import check_game as check_game
     from arena.environments import make as make
     from arena.environments import make_parallel as make_parallel
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
     from arena.games.rules import Game as Game
     from arena.games.rules import View as View
     from arena.games.rules import Words as Words
+    from arena.listing import catalogue as catalogue
     from arena.running.stopping import StoppedError as StoppedError
     from arena.runs import dry_run as dry_run
     from arena.runs import export as export

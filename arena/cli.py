@@ -66,13 +66,12 @@ def run(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     sources, settings = _split(arguments)
     if len(sources) > 1:
         raise arena.InputError(f"{sources[1]!r} is not KEY=VALUE; write lists without spaces, as in players=[a,b]")
+    stopped = None
     with contextlib.redirect_stdout(sys.stderr):  # A user's player may print.
         try:
             result = (arena.dry_run if dry_run else arena.run)(*sources, **settings)
         except arena.StoppedError as error:
             stopped, result = error, error.summary or {}
-        else:
-            stopped = None
     if result and (as_json or not stopped):
         _show(result, as_json, print_rehearsal if dry_run else print_summary)
     if stopped:
@@ -112,7 +111,9 @@ def verify(run: str, as_json: bool) -> None:
         _print_json([result])
     if not result["ok"]:
         first = "".join(f"\n{each['match']}: {each['difference']}" for each in result["differences"][:5])
-        raise arena.InputError(f"{counts['different']:,} of {counts['checked']:,} matches differ from their record{first}")
+        raise arena.InputError(
+            f"{counts['different']:,} of {counts['checked']:,} matches differ from their record{first}"
+        )
     if not as_json:
         click.echo(f"All {counts['checked']:,} matches come out as they are stored.")
 

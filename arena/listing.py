@@ -17,10 +17,14 @@ def catalogue(kind: str = "games") -> list[dict[str, Any]]:
     """The games, players or experiments, each with its `id` and `summary`, and a game with its `seats`."""
     if kind not in KINDS:
         raise unknown("list", kind, KINDS)
-    classes: dict[str, Any] = {"games": registered_games, "players": scripted_players}.get(kind, dict)()
+    classes = registered_games() if kind == "games" else scripted_players() if kind == "players" else {}
     summaries = {name: (inspect.getdoc(own) or "").split("\n")[0] for name, own in classes.items()}
     summaries |= {name: preset["summary"] for name, preset in presets(kind[:-1]).items()}
     return [
-        {"id": name, **({"seats": build_game(name, {}, Sources()).seats} if kind == "games" else {}), "summary": summary}
+        {
+            "id": name,
+            **({"seats": build_game(name, {}, Sources()).seats} if kind == "games" else {}),
+            "summary": summary,
+        }
         for name, summary in summaries.items()
     ]

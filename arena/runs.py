@@ -94,7 +94,11 @@ def _configuration(source: Location | None, settings: Mapping[str, Any]) -> laye
     if folder.path.is_file() or (folder.path.suffix.lower() in (".yaml", ".yml", ".json") and not folder.path.exists()):
         return layers.layered(layers.from_file(folder.path), settings)
     with RunFolder.existing(source).reading() as record:
-        stored = layers.from_file(folder.config) if folder.config.exists() else layers.layered(defaults(), record.note("config", {}))
+        stored = (
+            layers.from_file(folder.config)
+            if folder.config.exists()
+            else layers.layered(defaults(), record.note("config", {}))
+        )
     return layers.layered(stored, {"out": folder.path, **settings})
 
 

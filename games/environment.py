@@ -40,6 +40,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         }
         self.possible_agents = [f"player_{seat}" for seat in range(game.seats)]
         self.agents: list[str] = []
+        self.agent_selection = self.possible_agents[0]
         self._seat = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._spaces: dict[str, tuple[spaces.Space[Any], spaces.Space[Any]]] = {}
         self._seed: int | None = None
@@ -118,7 +119,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.position = state
         self.asked: Mapping[int, MoveKind] = turn
         self._pending: dict[int, Any] = {}
-        self.agent_selection: str = self.possible_agents[next(iter(turn), 0)]
+        self.agent_selection = self.possible_agents[next(iter(turn), 0)]
         if not turn:
             self.terminations = dict.fromkeys(self.agents, True)
 

@@ -58,6 +58,4 @@ def validated(model: type[Model], values: Mapping[str, Any], prefix: str = "") -
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
     """Refuse to go on unless an optional dependency is installed. Nothing is imported."""
     if any(find_spec(module) is None for module in modules):
-        raise InputError(
-            f"{purpose} needs the extra {extra!r}: in a clone of Nash Arena, run pip install '.[{extra}]'"
-        )
+        raise InputError(f"{purpose} needs the extra {extra!r}: in a clone of Nash Arena, run pip install '.[{extra}]'")

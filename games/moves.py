@@ -2,7 +2,6 @@
 
 import json
 import math
-import numbers
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -175,8 +174,8 @@ class Number(MoveKind):
         return range(int(self.low), int(self.high) + 1) if listable else None
 
     def check(self, move: Any) -> float:
-        value = move.item() if isinstance(move, np.ndarray) and move.size == 1 else move
-        if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        value: Any = move.item() if isinstance(move, np.ndarray) and move.size == 1 else move
+        if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
             raise IllegalMoveError(f"{brief(move)} is not a number")
         if not (value >= self.low and value <= self.high):  # NaN fails too.
             raise IllegalMoveError(f"{brief(move)} is not from {number(self.low)} to {number(self.high)}")

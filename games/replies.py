@@ -118,7 +118,7 @@ def stated_values(text: str) -> Iterator[tuple[int, int, list[Any]]]:
                 broken = re.search(r"""["']move["']\s*:""", source, re.I)
                 yield start, end, [IllegalMoveError("its JSON could not be read")] if broken else []
             continue
-        if any(value != "" for _, value in pairs):
+        if '""' in source or any(value != "" for _, value in pairs):  # "{Note: }" is prose.
             keyed = [(str(key).casefold().replace(" ", "_"), value) for key, value in pairs]
             best = next((key for key in _KEYS if key in dict(keyed)), None)
             yield start, end, [value for key, value in keyed if key == best]
@@ -148,7 +148,7 @@ def _pairs(source: str) -> list[tuple[Any, Any]]:
     try:
         json.loads(source, object_pairs_hook=keep, strict=False)
     except ValueError:
-        node = yaml.compose(re.sub("[“”]", '"', source), yaml.BaseLoader)
+        node: Any = yaml.compose(re.sub("[“”]", '"', source), yaml.BaseLoader)
         build = yaml.BaseLoader("").construct_document
         return [(build(key), build(value)) for key, value in node.value]
     return seen[-1]

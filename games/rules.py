@@ -64,6 +64,7 @@ class Game(BaseModel, Generic[State, Facts]):
 
     id: ClassVar[str] = ""
     version: ClassVar[int] = 0  # Goes up when rules or wording change, so that unlike matches never mix.
+    withheld: ClassVar[tuple[str, ...]] = ()  # Parameters that bear on payoffs, and that seats aren't told.
 
     @property
     def title(self) -> str:

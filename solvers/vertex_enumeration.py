@@ -33,9 +33,7 @@ def extreme_equilibria(table: Table) -> list[Equilibrium]:
     # Labels below m are the first seat's moves, and the rest are the second's.
     xs = _vertices(_positive(payoffs[:, :, 1].T.tolist()), range(m), range(m, m + n))
     ys = list(_vertices(_positive(payoffs[:, :, 0].tolist()), range(m, m + n), range(m)).items())
-    carriers = [
-        int("0" + "".join(str(labels >> label & 1) for labels, _ in reversed(ys)), 2) for label in range(m + n)
-    ]
+    carriers = [int("0" + "".join(str(labels >> label & 1) for labels, _ in reversed(ys)), 2) for label in range(m + n)]
     found = []
     for labels, x in xs.items():
         partners = (1 << len(ys)) - 1
@@ -53,7 +51,7 @@ def _undominated(table: Table) -> list[list[int]]:
     alive = [list(range(size)) for size in table.shape]
     while True:
         left = ranks[np.ix_(*alive)]
-        beaten = [(own[:, None] < own[None]).all(axis=2).any(axis=1) for own in (left[..., 0], left[..., 1].T)]
+        beaten = [np.any(np.all(own[:, None] < own[None], axis=2), axis=1) for own in (left[..., 0], left[..., 1].T)]
         if not any(flags.any() for flags in beaten):
             return alive
         alive = [np.array(moves)[~flags].tolist() for moves, flags in zip(alive, beaten, strict=True)]

@@ -12,6 +12,7 @@ import time
 import warnings
 from typing import Any
 
+from arena.agents.llm import ollama
 from arena.agents.llm.logprobs import Token, option_probabilities
 from arena.agents.llm.messages import ProviderError, Readiness, Reply, Request
 from arena.agents.llm.secrets import Redactor
@@ -37,7 +38,7 @@ def _litellm() -> Any:
     litellm.disable_hf_tokenizer_download = True
     litellm.suppress_debug_info = True
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)  # Its messages can quote a provider's echo of a key.
-    warnings.filterwarnings("ignore", "Pydantic serializer warnings")
+    warnings.filterwarnings("ignore", "Pydantic serializer warnings|Item .* on TypedDict")
     return litellm
 
 
@@ -70,9 +71,13 @@ class Hosted:
             raise InputError(f"{model} gives no log-probabilities for decide=score; {advice}use llm.decide=generate")
         if not accepted(**settings.extra):
             raise InputError(f"{model} doesn't take all of llm.extra ({', '.join(settings.extra)})")
-        unapplied = [key for key in ("temperature", "max_tokens") if not accepted(**{key: arguments[key]}, **settings.extra)]
+        unapplied = [
+            key for key in ("temperature", "max_tokens") if not accepted(**{key: arguments[key]}, **settings.extra)
+        ]
         arguments = {key: value for key, value in arguments.items() if key not in unapplied}
         arguments |= {"model": model, "timeout": settings.timeout, "num_retries": 0, "max_retries": 0}
+        if provider.startswith("ollama"):
+            arguments["extra_body"] = {**ollama.NO_TRUNCATION, **arguments.get("extra_body", {})}
         if settings.api_base:
             arguments["api_base"] = settings.api_base
         if not offline:
@@ -96,6 +101,8 @@ class Hosted:
             raise ProviderError(f"{request.model} took longer than llm.timeout", "lost") from None
         except Exception as error:
             return _from_error(error, request.model, redact)
+        if await ollama.was_truncated(request, response):
+            return Reply("Ollama cut the prompt to fit its context", "too_long", usd=0.0)
         return _from_response(response, request, readiness.price, redact)
 
 
@@ -140,7 +147,7 @@ def _from_response(response: Any, request: Request, price: Price | None, redact:
     choice = response.choices[0]
     if (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason") == "error":
         raise ProviderError(f"{request.model} failed in the middle of a reply", "lost")
-    refusal = (choice.message.provider_specific_fields or {}).get("refusal")
+    refusal = getattr(choice.message, "refusal", None) or (choice.message.provider_specific_fields or {}).get("refusal")
     text = str(choice.message.content or refusal or "").encode(errors="replace").decode()
     finish: Any = {"length": "cut_off", "content_filter": "refused"}.get(choice.finish_reason, "stop")
     finish = "refused" if refusal else finish
@@ -154,7 +161,7 @@ def _from_response(response: Any, request: Request, price: Price | None, redact:
         # LiteLLM knows the discounts for cached tokens, but a price that the user gave comes first.
         listed = None if request.settings.price else response._hidden_params.get("response_cost")
         usd = listed or price.of(tokens[0], tokens[1] or 0)
-    return Reply(redact(text), finish, probabilities, *tokens, usd, redact(str(response.model)))
+    return Reply(redact(text), finish, probabilities, tokens[0], tokens[1], usd, redact(str(response.model)))
 
 
 def _tokens(choice: Any, model: str) -> list[Token]:
@@ -173,19 +180,27 @@ def _from_error(error: Exception, model: str, redact: Redactor) -> Reply:
     litellm = _litellm()
     status = getattr(error, "status_code", None)
     full = redact(str(error))
-    cause = re.sub(r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", " ".join(full.split("Traceback")[0].split()))[:300]
+    cause = re.sub(
+        r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", " ".join(full.split("Traceback")[0].split())
+    )[:300]
     wait = _retry_after(error, full)
     if isinstance(error, litellm.ContextWindowExceededError) or (status != 429 and _TOO_LONG.search(cause)):
         return Reply(cause, "too_long", usd=0.0)
     if isinstance(error, litellm.ContentPolicyViolationError):
         return Reply(cause, "refused", usd=0.0)
     # Gemini words a limit per minute as an exhausted quota, but says when to come back.
-    if status == 402 or "insufficient_quota" in json.dumps(getattr(error, "body", None), default=str) or (_NO_QUOTA.search(full) and not wait):
+    if (
+        status == 402
+        or "insufficient_quota" in json.dumps(getattr(error, "body", None), default=str)
+        or (_NO_QUOTA.search(full) and not wait)
+    ):
         raise ProviderError(f"the quota or credit for {model} is used up: {cause}", "quota") from None
     if status in (401, 403):
         raise InputError(f"the API key for {model} was refused; check it. The provider says: {cause}") from None
     if status == 404 or _NO_MODEL.search(cause):
-        raise InputError(f"the provider doesn't know {model}; check its name and llm.api_base. It says: {cause}") from None
+        raise InputError(
+            f"the provider doesn't know {model}; check its name and llm.api_base. It says: {cause}"
+        ) from None
     if status in (400, 413, 422):
         raise InputError(f"the provider refused the request for {model}: {cause}") from None
     if status == 429:
@@ -210,7 +225,9 @@ def _not_charged(error: Exception) -> bool:
 
 def _retry_after(error: Exception, text: str) -> float | None:
     for each in _chain(error):
-        sent = getattr(each, "litellm_response_headers", None) or getattr(getattr(each, "response", None), "headers", None)
+        sent = getattr(each, "litellm_response_headers", None) or getattr(
+            getattr(each, "response", None), "headers", None
+        )
         headers = {name.lower(): value for name, value in (sent or {}).items()}
         for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
             if name in headers and (seconds := _seconds(headers[name], unit)) is not None:

@@ -1,9 +1,9 @@
 """A Transformers model in this process: loading it, and answering a batch of requests."""
 
 import hashlib
+import itertools
 import json
 import math
-import os
 import re
 import sys
 from collections.abc import Sequence
@@ -70,7 +70,8 @@ class LocalModel:
         ]
         # Tokenizing the whole keeps the tokens that the model would use across the seam.
         prompt, *sequences = self._encode([opening, *(opening + text for text in texts)])
-        start = len(os.path.commonprefix([prompt, *sequences]))
+        columns = zip(prompt, *sequences, strict=False)
+        start = sum(1 for _ in itertools.takewhile(lambda column: len(set(column)) == 1, columns))
         return [(tokens, start) for tokens in sequences]
 
     def plain_score(self, tokens: Tokens, start: int) -> float:
@@ -193,7 +194,7 @@ def _revision(source: str) -> str | None:
     if Path(source).is_dir():
         return None
     try:
-        config = transformers.utils.cached_file(source, "config.json", local_files_only=True)
+        config = transformers.utils.hub.cached_file(source, "config.json", local_files_only=True)
     except (OSError, ValueError):
         return None
     return Path(config).parent.name if config else None

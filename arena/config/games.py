@@ -19,16 +19,14 @@ def build_game(what: Any, parameters: Mapping[str, Any], sources: Sources) -> Ga
     """`what` is an id, a game file, a reference to a class, a class or a game."""
     if isinstance(what, Game):
         return build_game(type(what), {**parameters_of(what), **parameters}, sources) if parameters else what
-    if isinstance(what, type) and issubclass(what, Game):
-        if inspect.isabstract(what):
-            raise InputError(f"the game {what.__name__} lacks {', '.join(sorted(what.__abstractmethods__))}")
-        return validated(what, parameters, "game.")
+    if kind := game_class(what, sources):
+        if inspect.isabstract(kind):
+            raise InputError(f"the game {kind.__name__} lacks {', '.join(sorted(kind.__abstractmethods__))}")
+        return validated(kind, parameters, "game.")
     if not isinstance(what, str | Path):
         raise InputError(f"{brief(what)} is not a game: give an id, a game file or a subclass of arena.Game")
     name = str(what)
-    classes, named = {**registered_games(), "matrix": MatrixGame}, presets("game")
-    if name in classes:
-        return build_game(classes[name], parameters, sources)
+    named = presets("game")
     if name in named:
         preset = {key: value for key, value in named[name].items() if key != "summary"}
         return build_game(preset.pop("id"), {**preset, **parameters}, sources)
@@ -37,6 +35,14 @@ def build_game(what: Any, parameters: Mapping[str, Any], sources: Sources) -> Ga
     if name in sources.texts or Path(name).suffix or sources.find(name).is_file():
         return _from_file(name, parameters, sources)
     raise unknown("game", name, [*registered_games(), *named])
+
+
+def game_class(what: Any, sources: Sources) -> type[Game[Any, Any]] | None:
+    """The class that an id or a reference names, if it names one."""
+    if isinstance(what, str):
+        classes = {**registered_games(), "matrix": MatrixGame}
+        what = sources.python(what) if is_python(what) else classes.get(what)
+    return what if isinstance(what, type) and issubclass(what, Game) else None
 
 
 def _from_file(name: str, parameters: Mapping[str, Any], sources: Sources) -> MatrixGame:

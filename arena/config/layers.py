@@ -51,7 +51,9 @@ def layered(config: Config, values: Mapping[str, Any]) -> Config:
             if game not in (own := [entry.get("game.id") for entry in conditions]):
                 raise unknown("game of this experiment,", game, filter(None, own))
         conditions, taken = [entry for entry in conditions if entry.get("game.id") in games], taken - {"game"}
-    conditions = [{key: value for key, value in entry.items() if key.removesuffix(".id") not in taken} for entry in conditions]
+    conditions = [
+        {key: value for key, value in entry.items() if key.removesuffix(".id") not in taken} for entry in conditions
+    ]
     config = {
         **config,
         "conditions": [entry for at, entry in enumerate(conditions) if entry not in conditions[:at]],

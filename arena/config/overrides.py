@@ -49,13 +49,17 @@ def parse_values(key: str, text: str) -> list[Any]:
             override = OverridesParser.create().parse_override(f"key={attempt}")
             if not override.is_sweep_override():
                 return [override.value()]
-            choices = [value for value, _ in zip(override.sweep_iterator(_plain), range(MAX_CONDITIONS + 1), strict=False)]
+            choices = [
+                value for value, _ in zip(override.sweep_iterator(_plain), range(MAX_CONDITIONS + 1), strict=False)
+            ]
         except (HydraException, RecursionError):
             continue
         if not 0 < len(choices) <= MAX_CONDITIONS:
             raise InputError(f"the sweep of {key} must have from 1 to {MAX_CONDITIONS:,} values")
         return choices
-    raise InputError(f"can't read the value of {key}, {brief(text)}; a list is written [a,b], in quotes if it has spaces")
+    raise InputError(
+        f"can't read the value of {key}, {brief(text)}; a list is written [a,b], in quotes if it has spaces"
+    )
 
 
 def _plain(value: Any) -> Any:
@@ -76,7 +80,9 @@ def _with_quotes(text: str) -> str:
     return re.sub(rf"{_QUOTED}|[^\[\],\s][^\[\],]*", quote, text)
 
 
-def game_variants(games: Sequence[str], settings: Mapping[str, Any], keys: Sequence[str]) -> Iterator[tuple[Any, dict[str, Any]]]:
+def game_variants(
+    games: Sequence[str], settings: Mapping[str, Any], keys: Sequence[str]
+) -> Iterator[tuple[Any, dict[str, Any]]]:
     """Each game with each point of a sweep, as the arguments of a function that takes `keys` and its parameters."""
     lists = {key: [value] for key, value in settings.items() if key != "sweep"} | settings.get("sweep", {})
     named = [*games, *lists.pop("game", [])]

@@ -35,7 +35,9 @@ def build_entrant(entry: Any, llm: Mapping[str, Any], sources: Sources) -> Entra
     what = what.strip()
     if preset := presets("player").get(what):
         del preset["summary"]
-        return build_entrant({"model": preset["name"], **preset, **settings, "name": name or preset["name"]}, llm, sources)
+        return build_entrant(
+            {"model": preset["name"], **preset, **settings, "name": name or preset["name"]}, llm, sources
+        )
     name = str(name or what)
     head, colon, argument = what.partition(":")
     if head in scripted_players():

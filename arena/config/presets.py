@@ -30,7 +30,7 @@ def defaults(experiment: str | None = None) -> dict[str, Any]:
     """Every key's default, under a named experiment if one is given."""
     if experiment is not None and experiment not in _group("experiment"):
         raise unknown("experiment", experiment, _group("experiment"))
-    return copy.deepcopy(_composed(experiment))
+    return dict(copy.deepcopy(_composed(experiment)))
 
 
 @functools.cache

@@ -93,7 +93,9 @@ def _write_csv(columns: dict[str, type], content: Iterable[Row], path: Path) -> 
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)
-        writer.writerows([_inert(value) if isinstance(value, str) else _text(value) for value in row.values()] for row in content)
+        writer.writerows(
+            [_inert(value) if isinstance(value, str) else _text(value) for value in row.values()] for row in content
+        )
 
 
 def _write_parquet(columns: dict[str, type], content: Iterable[Row], path: Path) -> None:
@@ -103,7 +105,9 @@ def _write_parquet(columns: dict[str, type], content: Iterable[Row], path: Path)
 
     types = {int: pa.int64(), float: pa.float64()}
     schema = pa.schema([(name, types.get(kind, pa.string())) for name, kind in columns.items()])
-    flat = ({name: row[name] if kind in types else _text(row[name]) for name, kind in columns.items()} for row in content)
+    flat = (
+        {name: row[name] if kind in types else _text(row[name]) for name, kind in columns.items()} for row in content
+    )
     with pq.ParquetWriter(path, schema) as writer:
         while batch := list(itertools.islice(flat, 10_000)):
             writer.write_table(pa.Table.from_pylist(batch, schema))

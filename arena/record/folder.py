@@ -64,7 +64,9 @@ class RunFolder:
             try:
                 lock.acquire()
             except filelock.Timeout:
-                raise InputError(f"another process is running in {self.path}; wait for it, or use another out") from None
+                raise InputError(
+                    f"another process is running in {self.path}; wait for it, or use another out"
+                ) from None
         try:
             yield
         finally:

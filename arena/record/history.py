@@ -76,7 +76,15 @@ def history_of(result: Result, condition: Condition) -> History:
         for seat, action in enumerate(chosen):
             name = game.table.actions[seat][action]
             moves.append(
-                Move(step=step, round=step + 1, seat=seat, action=action, move=name, shown=shown[seat][action], source="script")
+                Move(
+                    step=step,
+                    round=step + 1,
+                    seat=seat,
+                    action=action,
+                    move=name,
+                    shown=shown[seat][action],
+                    source="script",
+                )
             )
         if draws:
             moves[-2]["chance"] = draws

@@ -70,12 +70,14 @@ class Record:
         try:
             with contextlib.closing(_connect(path, "ro")) as db:
                 db.execute("BEGIN")
-                application, version = (db.execute(f"PRAGMA {key}").fetchone()[0] for key in ("application_id", "user_version"))
+                application, version = (
+                    db.execute(f"PRAGMA {key}").fetchone()[0] for key in ("application_id", "user_version")
+                )
                 if application != _APPLICATION:
                     raise sqlite3.DatabaseError("it is not a record of Nash Arena")
                 if version > FORMAT:
                     raise InputError(
-                        f"{path} has format {version}, newer than this release's {FORMAT}; upgrade Nash Arena to open it"
+                        f"{path} has format {version}, newer than this release's {FORMAT}; upgrade Nash Arena"
                     )
                 if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                     raise sqlite3.DatabaseError(verdict.splitlines()[-1])
@@ -83,7 +85,9 @@ class Record:
         except (sqlite3.DatabaseError, zlib.error, json.JSONDecodeError) as error:
             if out_of_room(error):
                 raise
-            raise InputError(f"{path} is damaged ({error}) and was left as it is; restore it, or use another out") from None
+            raise InputError(
+                f"{path} is damaged ({error}) and was left as it is; restore it, or use another out"
+            ) from None
 
     @classmethod
     @contextlib.contextmanager
@@ -103,13 +107,18 @@ class Record:
 
     def set_design(self, conditions: Sequence[Condition], **notes: Any) -> None:
         notes["conditions"] = [
-            {**{key: getattr(each, key) for key in each.__dataclass_fields__}, "lineups": [vars(lineup) for lineup in each.lineups]}
+            {
+                **{key: getattr(each, key) for key in each.__dataclass_fields__},
+                "lineups": [vars(lineup) for lineup in each.lineups],
+            }
             for each in conditions
         ]
         with self._db:
             keys = [[lineup.key] for condition in conditions for lineup in condition.lineups]
             self._db.executemany("INSERT OR IGNORE INTO lineups (key) VALUES (?)", keys)
-            self._db.executemany("REPLACE INTO notes VALUES (?, ?)", [(key, json.dumps(value)) for key, value in notes.items()])
+            self._db.executemany(
+                "REPLACE INTO notes VALUES (?, ?)", [(key, json.dumps(value)) for key, value in notes.items()]
+            )
         self._ids = dict(self._db.execute("SELECT key, id FROM lineups"))
 
     def conditions(self) -> Iterator[Condition]:
@@ -119,7 +128,9 @@ class Record:
 
     def add_results(self, lineup: Lineup, results: Iterable[Result]) -> None:
         with self._db:
-            self._db.executemany(f"INSERT INTO matches VALUES ({self._ids[lineup.key]:d}, ?, ?, ?, ?, ?, ?, ?)", results)
+            self._db.executemany(
+                f"INSERT INTO matches VALUES ({self._ids[lineup.key]:d}, ?, ?, ?, ?, ?, ?, ?)", results
+            )
 
     def results(self, lineup: Lineup, deals: range) -> Iterator[Result]:
         return map(Result._make, self._select(", ".join(Result._fields), "matches", lineup, deals, "ORDER BY deal"))

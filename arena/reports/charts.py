@@ -47,7 +47,13 @@ def draw(chart: str, data: Json) -> list[str]:
 
 def _svg(figure: Figure) -> str:
     text = io.StringIO()
-    figure.savefig(text, format="svg", transparent=True, bbox_inches="tight", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    figure.savefig(
+        text,
+        format="svg",
+        transparent=True,
+        bbox_inches="tight",
+        metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")),
+    )
     svg = text.getvalue().replace(_INK, "currentColor").replace(_GRID, "var(--line)")
     return re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
 
@@ -96,7 +102,11 @@ def _stacked(labels: Sequence[str], parts: Sequence[str], shares: Any, title: st
 
 def _pairings(result: Json) -> list[tuple[str, Json]]:
     names = short_names(result["players"])
-    return [(" v ".join(names[name] for name in each["players"]), each) for each in result["pairings"] if each.get("nash_conv")]
+    return [
+        (" v ".join(names[name] for name in each["players"]), each)
+        for each in result["pairings"]
+        if each.get("nash_conv")
+    ]
 
 
 def _payoffs(result: Json) -> Figure | None:
@@ -134,12 +144,16 @@ def _strategy_space(result: Json) -> Figure | None:
 
 def _joint(result: Json) -> Figure | None:
     game, pairings = result["game"], _pairings(result)
-    equilibria = [(f"Equilibrium {at}", shares_of(each)) for at, each in enumerate((game["equilibria"] or [])[:8], start=1)]
+    equilibria = [
+        (f"Equilibrium {at}", shares_of(each)) for at, each in enumerate((game["equilibria"] or [])[:8], start=1)
+    ]
     if not pairings:
         return None
     if list(map(len, game["actions"])) == [2, 2]:
         cells = [f"{a}/{b}" for a in game["actions"][0] for b in game["actions"][1]]
-        rows = [(name, np.outer(*mixes).ravel()) for name, mixes in equilibria] + [(name, np.ravel(each["joint"])) for name, each in pairings]
+        rows = [(name, np.outer(mixes[0], mixes[1]).ravel()) for name, mixes in equilibria] + [
+            (name, np.ravel(each["joint"])) for name, each in pairings
+        ]
         return _stacked([name for name, _ in rows], cells, [shares for _, shares in rows], "Joint play")
     moves = list(dict.fromkeys(move for own in game["actions"] for move in own))
     if len(moves) > 2 * len(_PALETTE):
@@ -180,12 +194,18 @@ def _replies(result: Json) -> Figure | None:
 
 
 def _effects(effect: Json) -> Figure | None:
-    rows = [(f"{key} = {level}", each) for key, factor in effect["factors"].items() for level, each in factor["levels"].items()]
+    rows = [
+        (f"{key} = {level}", each)
+        for key, factor in effect["factors"].items()
+        for level, each in factor["levels"].items()
+    ]
     return _intervals(rows, effect["measure"].capitalize())[0]
 
 
 def _effect_sizes(effect: Json) -> Figure | None:
-    return _intervals([(key, factor["size"]) for key, factor in effect["factors"].items()], "Gap from lowest to highest")[0]
+    return _intervals(
+        [(key, factor["size"]) for key, factor in effect["factors"].items()], "Gap from lowest to highest"
+    )[0]
 
 
 _CHARTS: dict[str, list[Callable[[Json], Figure | None]]] = {

@@ -31,7 +31,9 @@ def render(summary: Json, about: str | None) -> str:
         }
         for at, result in enumerate(results)
     ]
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
     return environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).render(
         about=about,
         headline=tables.headline(summary),

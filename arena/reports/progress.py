@@ -40,7 +40,11 @@ class Progress:
         self._console.print(printable(message), soft_wrap=True)
 
     def update(self, done: int, planned: int, calls: int, faults: int) -> None:
-        text = f"{done:,} of {planned:,} matches" + f", {calls:,} calls" * bool(calls) + f", {faults:,} faults retried" * bool(faults)
+        text = (
+            f"{done:,} of {planned:,} matches"
+            + f", {calls:,} calls" * bool(calls)
+            + f", {faults:,} faults retried" * bool(faults)
+        )
         self._bar.update(self._task, completed=done, total=planned, description=text)
         if not self._live and time.monotonic() > self._logged + _LOG_INTERVAL:
             self._logged = time.monotonic()

@@ -25,12 +25,15 @@ class Table:
 
 def headline(summary: Json) -> str:
     matches, calls = summary["matches"], summary["calls"]
-    text = f"{matches['finished']:,} of {count(matches['planned'], 'match', 'matches')} finished, {matches['void']:,} void."
+    planned = count(matches["planned"], "match", "matches")
+    text = f"{matches['finished']:,} of {planned} finished, {matches['void']:,} void."
     if not calls["made"] + calls["reused"]:
         return text
     cost = "cost unknown" if calls["usd"] is None else f"${figure(calls['usd'])}"
     reused = f" ({calls['reused']:,} reused)" * bool(calls["reused"])
-    return f"{text} {count(calls['made'] + calls['reused'], 'model call')}{reused}, {calls['invalid']:,} invalid, {cost}."
+    return (
+        f"{text} {count(calls['made'] + calls['reused'], 'model call')}{reused}, {calls['invalid']:,} invalid, {cost}."
+    )
 
 
 def heading(result: Json) -> str:
@@ -38,7 +41,8 @@ def heading(result: Json) -> str:
     parts = [game["title"], label({key: value for key, value in result["condition"].items() if key != "game"})]
     if game.get("rounds") and "game.rounds" not in result["condition"]:
         parts.append(count(game["rounds"], "round"))
-    return f"{', '.join(filter(None, parts))}: {count(result['matches']['finished'], 'match', 'matches')} on {count(result['deals'], 'deal')}"
+    finished = count(result["matches"]["finished"], "match", "matches")
+    return f"{', '.join(filter(None, parts))}: {finished} on {count(result['deals'], 'deal')}"
 
 
 def payoff_measure(result: Json) -> str:
@@ -54,7 +58,10 @@ def focus(result: Json) -> list[str]:
 
 def condition_tables(result: Json) -> Iterator[Table]:
     tables = _Tables(result)
-    yield from filter(lambda table: table.rows, [tables.payoffs(), tables.play(), tables.regret(), tables.comparisons(), tables.replies()])
+    yield from filter(
+        lambda table: table.rows,
+        [tables.payoffs(), tables.play(), tables.regret(), tables.comparisons(), tables.replies()],
+    )
 
 
 def run_tables(summary: Json) -> Iterator[Table]:
@@ -66,7 +73,9 @@ def run_tables(summary: Json) -> Iterator[Table]:
             rows.append([key, "gap from lowest to highest", interval(factor["size"], share)])
             rows += [["", level, interval(estimate, share)] for level, estimate in factor["levels"].items()]
         verdicts = [
-            f"{a} moves it more than {b} does." if each["distinct"] else f"The effects of {a} and {b} can't be told apart."
+            f"{a} moves it more than {b} does."
+            if each["distinct"]
+            else f"The effects of {a} and {b} can't be told apart."
             for each in effect["contrasts"]
             for a, b in [each["factors"]]
         ]
@@ -78,7 +87,12 @@ def run_tables(summary: Json) -> Iterator[Table]:
         for name, score in own["players"].items()
     ]
     if rows:
-        yield Table("Score by family", ["Family", "Games", "Player", "Score"], rows, "A score is points as a share of the most that the player could get.")
+        yield Table(
+            "Score by family",
+            ["Family", "Games", "Player", "Score"],
+            rows,
+            "A score is points as a share of the most that the player could get.",
+        )
 
 
 def _swept(summary: Json) -> bool:
@@ -94,8 +108,18 @@ def overview(summary: Json) -> Table:
         for name in focus(result):
             player = result["players"][name]
             measures = [interval(player[payoff_measure(result)]), interval(player.get("cooperation"), share=True)]
-            rows.append([label(result["condition"]), names[name], *measures, interval(result["overall"].get("nash_conv")), _invalid(player)])
-    return Table("Conditions", ["Condition", "Player", "Payoff a round", "Cooperation", "NashConv", "Invalid replies"], rows)
+            rows.append(
+                [
+                    label(result["condition"]),
+                    names[name],
+                    *measures,
+                    interval(result["overall"].get("nash_conv")),
+                    _invalid(player),
+                ]
+            )
+    return Table(
+        "Conditions", ["Condition", "Player", "Payoff a round", "Cooperation", "NashConv", "Invalid replies"], rows
+    )
 
 
 def _invalid(player: Json) -> str:
@@ -105,8 +129,10 @@ def _invalid(player: Json) -> str:
 
 def mixture(labels: Sequence[str], shares: Sequence[float]) -> str:
     """The moves that have weight, or the heaviest of them."""
-    kept = sorted(sorted(np.flatnonzero(shares), key=lambda at: -shares[at])[:_LISTED])
-    return ", ".join(f"{labels[at]} {percent(shares[at])}" for at in kept) + ", …" * (int(np.count_nonzero(shares)) > _LISTED)
+    kept = sorted(sorted(np.flatnonzero(shares).tolist(), key=lambda at: -shares[at])[:_LISTED])
+    return ", ".join(f"{labels[at]} {percent(shares[at])}" for at in kept) + ", …" * (
+        int(np.count_nonzero(shares)) > _LISTED
+    )
 
 
 def shares_of(equilibrium: Json) -> list[list[float]]:
@@ -119,7 +145,9 @@ class _Tables:
         self._names = short_names(result["players"])
         self._measure = payoff_measure(result)
 
-    def _table(self, title: str, columns: Sequence[str], rows: Sequence[Sequence[str]], note: str, chart: str = "") -> Table:
+    def _table(
+        self, title: str, columns: Sequence[str], rows: Sequence[Sequence[str]], note: str, chart: str = ""
+    ) -> Table:
         """A table without the columns that have nothing to say."""
         kept = [at for at in range(len(columns)) if any(row[at] != MISSING for row in rows)]
         return Table(title, [columns[at] for at in kept], [[row[at] for at in kept] for row in rows], note, chart)
@@ -157,7 +185,16 @@ class _Tables:
         rows = []
         for number, equilibrium in enumerate(self._game.get("equilibria") or (), start=1):
             mixes = shares_of(equilibrium)
-            rows.append([f"Equilibrium {number}", moves(mixes), self._joint(cells, np.outer(*mixes).ravel()), "0", "", ""])
+            rows.append(
+                [
+                    f"Equilibrium {number}",
+                    moves(mixes),
+                    self._joint(cells, np.outer(mixes[0], mixes[1]).ravel()),
+                    "0",
+                    "",
+                    "",
+                ]
+            )
         for pairing in self._result["pairings"]:
             if pairing.get("nash_conv"):
                 rows.append(
@@ -179,17 +216,29 @@ class _Tables:
         return Table("Play beside each equilibrium", columns, rows, note, "play")
 
     def _joint(self, cells: Sequence[str], shares: Any) -> str:
-        return " ".join(f"{100 * share:3.0f}".replace(" ", "\u2007") for share in shares) if len(cells) == 4 else mixture(cells, shares)
+        return (
+            " ".join(f"{100 * share:3.0f}".replace(" ", "\u2007") for share in shares)
+            if len(cells) == 4
+            else mixture(cells, shares)
+        )
 
     def regret(self) -> Table:
         rows = [
-            [self._names[name], self._names.get(others, others), interval(own[self._measure]), interval(own.get("regret")), interval(own.get("cooperation"), share=True)]
+            [
+                self._names[name],
+                self._names.get(others, others),
+                interval(own[self._measure]),
+                interval(own.get("regret")),
+                interval(own.get("cooperation"), share=True),
+            ]
             for name in focus(self._result)
             for others, own in self._players[name]["against"].items()
             if others
         ]
         payoff = "Payoff a round" if self._measure != "payoff" else "Payoff a match"
-        return self._table("Against each opponent", ["Player", "Opponent", payoff, "Regret a round", "Cooperation"], rows, "", "regret")
+        return self._table(
+            "Against each opponent", ["Player", "Opponent", payoff, "Regret a round", "Cooperation"], rows, "", "regret"
+        )
 
     def comparisons(self) -> Table:
         rows = []
@@ -213,7 +262,11 @@ class _Tables:
             if player["calls"]["made"]
         ]
         sizes = {len(own) for own in self._game.get("actions", [])}
-        note = f"A model that ignores order and letters picks the first {percent(1 / sizes.pop())} of the time." if len(sizes) == 1 else ""
+        note = (
+            f"A model that ignores order and letters picks the first {percent(1 / sizes.pop())} of the time."
+            if len(sizes) == 1
+            else ""
+        )
         columns = ["Model", "Calls", "Invalid", "Cut off", "Refused", "Picks first offered", "Picks first letter"]
         return self._table("Replies", columns, rows, note, "replies")
 
@@ -225,8 +278,18 @@ def glossary(summary: Json) -> list[tuple[str, str]]:
         repeated = any(game["rounds"] != 1 for game in games)
         stage = " It refers to a single round: cooperation can be an equilibrium of the repeated game all the same."
         terms += [
-            ("NashConv", "What the seats together would gain a round by best replies; 0 at an equilibrium." + stage * repeated),
-            ("Sampling alone", 'The NashConv that equilibrium players stay under 95% of the time, in as many rounds. "No" means that play exceeds it, allowing for the number of pairings.'),
-            ("Regret", "What the best single move would have earned against the opponent's actual moves, less what was earned."),
+            (
+                "NashConv",
+                "What the seats together would gain a round by best replies; 0 at an equilibrium." + stage * repeated,
+            ),
+            (
+                "Sampling alone",
+                "The NashConv that equilibrium players stay under 95% of the time, in as many rounds. "
+                '"No" means that play exceeds it, allowing for the number of pairings.',
+            ),
+            (
+                "Regret",
+                "What the best single move would have earned against the moves actually made, less what was earned.",
+            ),
         ]
     return terms

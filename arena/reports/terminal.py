@@ -58,7 +58,11 @@ def print_summary(summary: Json) -> None:
 
 def print_solution(solution: Json) -> None:
     def strategy(labels: Sequence[str], mix: Sequence[str]) -> str:
-        return ", ".join(label if share == "1" else f"{label} {share}" for label, share in zip(labels, mix, strict=True) if share != "0")
+        return ", ".join(
+            label if share == "1" else f"{label} {share}"
+            for label, share in zip(labels, mix, strict=True)
+            if share != "0"
+        )
 
     def payoffs(exact: Sequence[str]) -> Iterator[str]:
         return (f"{each} ({figure(float(Fraction(each)))})" if "/" in each else each for each in exact)
@@ -67,7 +71,11 @@ def print_solution(solution: Json) -> None:
         [str(number), *map(strategy, solution["actions"], each["strategies"]), ", ".join(payoffs(each["payoffs"]))]
         for number, each in enumerate(solution["equilibria"], start=1)
     ]
-    note = "These are all the extreme equilibria." if solution["complete"] else f"Found by {solution['method']}, which may miss some."
+    note = (
+        "These are all the extreme equilibria."
+        if solution["complete"]
+        else f"Found by {solution['method']}, which may miss some."
+    )
     note += f" The first seat's value is {solution['value']:g}." if "value" in solution else ""
     title = f"{solution['game']}: {count(len(rows), 'Nash equilibrium', 'Nash equilibria')} of one round"
     _print(_console(), Table(title, ["", "First seat", "Second seat", "Payoffs"], rows, note), None)
@@ -75,7 +83,11 @@ def print_solution(solution: Json) -> None:
 
 def print_catalogue(kind: str, entries: Sequence[Json]) -> None:
     columns = [key.capitalize() for key in entries[0]]
-    _print(_console(), Table(kind.capitalize(), columns, [[str(value) for value in entry.values()] for entry in entries]), None)
+    _print(
+        _console(),
+        Table(kind.capitalize(), columns, [[str(value) for value in entry.values()] for entry in entries]),
+        None,
+    )
 
 
 def print_rehearsal(plan: Json) -> None:
@@ -85,6 +97,19 @@ def print_rehearsal(plan: Json) -> None:
         ["Matches", f"{matches['planned'] - matches['stored']:,} to play, {matches['stored']:,} stored"],
         ["Calls", f"{calls['planned']:,}, or up to {calls['most']:,} with questions back"],
         ["Tokens", f"about {calls['input_tokens']:,} in and {calls['output_tokens']:,} out"],
-        ["Dollars", f"about ${figure(calls['usd'])}, or up to ${figure(calls['most_usd'])} if every reply is invalid and at its limit" if priced else "unknown; give llm.price.input and llm.price.output"],
+        [
+            "Dollars",
+            f"about ${figure(calls['usd'])}, or up to ${figure(calls['most_usd'])} if all are long and invalid"
+            if priced
+            else "unknown; give llm.price.input and llm.price.output",
+        ],
     ]
-    _print(_console(), Table("", ["Dry run", ""], rows, "Nothing was called or written. A model that reasons first writes far more than this."))
+    _print(
+        _console(),
+        Table(
+            "",
+            ["Dry run", ""],
+            rows,
+            "Nothing was called or written. A model that reasons first writes far more than this.",
+        ),
+    )

@@ -83,7 +83,9 @@ class Calls:
 
         return replaying(self._record.calls(lineup, range(deal, deal + 1)), fetch)
 
-    async def _with_retries(self, request: Request, affinity: int, store: Callable[[Reply, float, Reservation], None]) -> Reply:
+    async def _with_retries(
+        self, request: Request, affinity: int, store: Callable[[Reply, float, Reservation], None]
+    ) -> Reply:
         settings, throttle = request.settings, self._throttle(request)
         price = self._models[request.model, settings.model_dump_json()].price
         for failures in itertools.count(1):
@@ -105,7 +107,9 @@ class Calls:
                     if (error.retry_after or 0) > LONGEST_WAIT:
                         raise StoppedError(f"asked to wait {error.retry_after:.0f} s: {error}") from None
                     if failures > settings.provider_retries:
-                        raise StoppedError(f"gave up after {failures} {'tries' if failures > 1 else 'try'}: {error}") from None
+                        raise StoppedError(
+                            f"gave up after {failures} {'tries' if failures > 1 else 'try'}: {error}"
+                        ) from None
                     if error.kind == "throttled":
                         throttle.pushed_back(started)
                     throttle.pause(error.retry_after or 0)
@@ -117,7 +121,11 @@ class Calls:
         return reply
 
     async def _attempt(
-        self, request: Request, affinity: int, reservation: Reservation, store: Callable[[Reply, float, Reservation], None]
+        self,
+        request: Request,
+        affinity: int,
+        reservation: Reservation,
+        store: Callable[[Reply, float, Reservation], None],
     ) -> Reply:
         started = time.monotonic()
         try:

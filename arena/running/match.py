@@ -115,7 +115,13 @@ def play_scripted(fixture: Fixture, deals: Sequence[int]) -> list[Result]:
 def _recorded(step: int, round: int, seat: int, asked: MoveKind, decision: Decision) -> Move:
     action = decision.move
     move = Move(
-        step=step, round=round, seat=seat, action=action, move=asked.name(action), shown=asked.show(action), source=decision.source
+        step=step,
+        round=round,
+        seat=seat,
+        action=action,
+        move=asked.name(action),
+        shown=asked.show(action),
+        source=decision.source,
     )
     if decision.probabilities is not None:
         move["probabilities"] = {str(asked.name(each)): share for each, share in sorted(decision.probabilities.items())}

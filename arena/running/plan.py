@@ -131,7 +131,11 @@ class Plan:
                 continue
             old = stored[label]
             pairs = [("", old["settings"], own["settings"])]
-            pairs += [(f" for {name}", old["players"][name], new) for name, new in own["players"].items() if name in old["players"]]
+            pairs += [
+                (f" for {name}", old["players"][name], new)
+                for name, new in own["players"].items()
+                if name in old["players"]
+            ]
             for whose, before, after in pairs:
                 for key in {**before, **after}:
                     if before.get(key) != after.get(key) and key != "llm.on_overflow":
@@ -162,7 +166,9 @@ def _storable(value: Any) -> Any:
             ours = game.id if registered_games().get(game.id) is type(game) else reference(type(game))
             value = {**parameters_of(game), **value, "id": "matrix" if type(game) is MatrixGame else ours}
         return {
-            str(key): [_storable(_named(entry)) for entry in each] if key in ("players", "opponents") and isinstance(each, list | tuple) else _storable(each)
+            str(key): [_storable(_named(entry)) for entry in each]
+            if key in ("players", "opponents") and isinstance(each, list | tuple)
+            else _storable(each)
             for key, each in value.items()
         }
     if isinstance(value, list | tuple | range):

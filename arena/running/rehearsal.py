@@ -57,7 +57,11 @@ async def _rehearse(
         played = record.played(fixture.lineup, range(fixture.matches)) if record else set()
         deals = list(itertools.islice((deal for deal in range(fixture.matches) if deal not in played), _SAMPLE))
         for deal in deals:
-            paid = {(call.step, call.seat) for call in record.calls(fixture.lineup, range(deal, deal + 1))} if record else set()
+            paid = (
+                {(call.step, call.seat) for call in record.calls(fixture.lineup, range(deal, deal + 1))}
+                if record
+                else set()
+            )
             stand_in = _StandIn(models, paid)
             await play_match(fixture, deal, stand_in.caller)
             for key, value in stand_in.totals.items():

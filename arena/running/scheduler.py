@@ -29,7 +29,7 @@ class Scheduler:
 
     async def play(self, fixtures: Sequence[Fixture]) -> None:
         scripted = [fixture for fixture in fixtures if not fixture.has_models]
-        compiled = {each.lineup.key: fast for each in scripted if (fast := CompiledMatches.of(each))}
+        compiled = {each.lineup.key: tables for each in scripted if (tables := CompiledMatches.of(each))}
         if sum(each.matches * _rounds(each) for each in scripted if each.lineup.key in compiled) < WORTH_COMPILING:
             compiled = {}
 
@@ -52,7 +52,10 @@ class Scheduler:
             raise
 
     async def _each(
-        self, blocks: Iterator[tuple[Fixture, list[int]]], play: Callable[[Fixture, list[int]], Awaitable[Any]], lanes: int
+        self,
+        blocks: Iterator[tuple[Fixture, list[int]]],
+        play: Callable[[Fixture, list[int]], Awaitable[Any]],
+        lanes: int,
     ) -> None:
         async def lane() -> None:
             for fixture, deals in blocks:
@@ -78,7 +81,9 @@ class Scheduler:
     def _blocks(self, fixtures: Sequence[Fixture], rounds: int) -> Iterator[tuple[Fixture, list[int]]]:
         """The missing matches, in blocks of about so many rounds. Early deals go first, so a part is balanced."""
         for start in range(0, max((fixture.matches for fixture in fixtures), default=0), _DEALS):
-            queues = deque(self._missing(each, range(start, min(start + _DEALS, each.matches)), rounds) for each in fixtures)
+            queues = deque(
+                self._missing(each, range(start, min(start + _DEALS, each.matches)), rounds) for each in fixtures
+            )
             while queues:
                 queue = queues.popleft()
                 for fixture, deals in itertools.islice(queue, 1):

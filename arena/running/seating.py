@@ -37,7 +37,9 @@ def _tables(players: Sequence[str], opponents: Sequence[str], seats: int, rotate
         yield (*players, *opponents)
     else:
         enough = len(opponents) >= seats - 1
-        others = itertools.combinations(opponents, seats - 1) if enough else [(each,) * (seats - 1) for each in opponents]
+        others = (
+            itertools.combinations(opponents, seats - 1) if enough else [(each,) * (seats - 1) for each in opponents]
+        )
         yield from ((player, *rest) for player, rest in itertools.product(players, others))
 
 

@@ -48,7 +48,8 @@ async def _difference(fixture: Fixture, condition: Condition, stored: Result, re
     for old, new in zip(was["moves"], now["moves"], strict=False):
         if old != new:
             key = next(key for key in ("move", *old, *new) if old.get(key) != new.get(key))
-            return f"seat {old['seat']} at step {old['step']}: {key} is stored as {old.get(key)!r}, but is {new.get(key)!r}"
+            where = f"seat {old['seat']} at step {old['step']}"
+            return f"{where}: {key} is stored as {old.get(key)!r}, but is {new.get(key)!r}"
     if was != now or (stored.status, stored.faults, stored.rounds) != (again.status, again.faults, again.rounds):
         return "it ends differently"
     if payoffs_of(stored) != payoffs_of(again):

@@ -64,7 +64,9 @@ class ConditionResults:
             measures = self._measure(lineup, list(record.results(lineup, deals)), deals)
             by_seat += measures["payoff"]
             for measure, (seat, name) in itertools.product(_PAIRED, enumerate(lineup.players)):
-                sums[measure, name] += measures[measure][:, seat] / len(self._seats[name]) if measure in measures else np.nan
+                sums[measure, name] += (
+                    measures[measure][:, seat] / len(self._seats[name]) if measure in measures else np.nan
+                )
         numbers = np.array(deals)
         for (measure, name), means in sums.items():
             self.whole_deals[measure][name].add(numbers, means)
@@ -82,7 +84,9 @@ class ConditionResults:
         payoffs = np.frombuffer(b"".join(result.payoffs or b"" for result in counted), "<f8").reshape(-1, seats)
         measures = {"payoff": payoffs}
         if self._matrix and counted:
-            measures |= self._matrix.take(lineup, counted, numbers, payoffs, [name in self.calls for name in lineup.players])
+            measures |= self._matrix.take(
+                lineup, counted, numbers, payoffs, [name in self.calls for name in lineup.players]
+            )
         by_deal = {}
         for measure, values in measures.items():
             for seat in range(seats):
@@ -94,7 +98,9 @@ class ConditionResults:
                 faulty = [seat for seat, fault in enumerate(json.loads(result.faults)) if fault]
                 self._spoiled.update({lineup.players[seat] for seat in faulty})
                 for seat in faulty if result.payoffs is None else ():
-                    self._tallies["voided"][lineup, seat].add(np.array([result.deal]), np.array(self.bounds["payoff"][:1]))
+                    self._tallies["voided"][lineup, seat].add(
+                        np.array([result.deal]), np.array(self.bounds["payoff"][:1])
+                    )
         return by_deal
 
     def _pooled(self, measures: Iterable[str], seats: Sequence[Seat]) -> Tally:
@@ -103,16 +109,22 @@ class ConditionResults:
 
     def _estimates(self, measures: Iterable[str], seats: Sequence[Seat]) -> dict[str, Estimate | None]:
         """The measures that have values. Payoffs are always there, as null if every match was void."""
-        found = {each: self._pooled([each], seats).estimate(self.bounds[each]) for each in measures if each in self.bounds}
+        found = {
+            each: self._pooled([each], seats).estimate(self.bounds[each]) for each in measures if each in self.bounds
+        }
         return {measure: value for measure, value in found.items() if value or measure.startswith("payoff")}
 
     def summary(self) -> dict[str, Any]:
         condition = self.condition
         overall, pairings = self._matrix.summary() if self._matrix else ({}, {})
-        overall |= self._estimates(["payoff", "payoff_per_round", "cooperation"], [*itertools.chain(*self._seats.values())])
+        overall |= self._estimates(
+            ["payoff", "payoff_per_round", "cooperation"], [*itertools.chain(*self._seats.values())]
+        )
         if condition.seating == "rotate":
             overall["seat_effect"] = self._seat_effect.estimate(difference_bounds(self.bounds["payoff"]))
-        game = {key: condition.game[key] for key in ("name", "title", "version", "seats", "family") if key in condition.game}
+        game = {
+            key: condition.game[key] for key in ("name", "title", "version", "seats", "family") if key in condition.game
+        }
         players = {name: self._player(name) for name in condition.names}
         return {
             "condition": condition.label,
@@ -153,7 +165,12 @@ class ConditionResults:
         """Bonferroni's correction makes all the intervals hold at once."""
         for pair, tally in self._differences.items():
             difference = tally.estimate(difference_bounds(self.bounds["payoff"]), ALPHA / len(self._differences))
-            yield {"players": list(pair), "difference": difference, "deals": int(tally.weights.sum()), "distinct": excludes(difference)}
+            yield {
+                "players": list(pair),
+                "difference": difference,
+                "deals": int(tally.weights.sum()),
+                "distinct": excludes(difference),
+            }
 
 
 def _ranking(entry: tuple[str, dict[str, Any]]) -> tuple[bool, float]:

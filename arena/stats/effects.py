@@ -31,7 +31,9 @@ def effects(cells: Sequence[Cell]) -> list[dict[str, Any]]:
     A key's effect is the gap between its highest and its lowest level, each averaged over the other keys.
     """
     levels = {key: _levels(cells, key) for key in cells[0].condition.label}
-    crossed = all(cell.condition.label.keys() == levels.keys() for cell in cells) and math.prod(map(len, levels.values())) == len(cells)
+    crossed = all(cell.condition.label.keys() == levels.keys() for cell in cells) and math.prod(
+        map(len, levels.values())
+    ) == len(cells)
     levels = {key: own for key, own in levels.items() if 1 < len(own) <= _MAX_LEVELS and key != "seed"}
     if not crossed or not levels or not _comparable(cells):
         return []
@@ -58,7 +60,9 @@ def families(cells: Sequence[Cell]) -> dict[str, dict[str, Any]]:
         family: {
             "conditions": len(own),
             "players": {
-                name: Tally.pooled(clusters, (_tally(clusters, cell.means["score"][name]) for cell in own)).estimate((0, 1))
+                name: Tally.pooled(clusters, (_tally(clusters, cell.means["score"][name]) for cell in own)).estimate(
+                    (0, 1)
+                )
                 for name in _players(cells)
             },
         }
@@ -108,5 +112,7 @@ def _effect(levels: Mapping[str, Sequence[Cell]], measure: str, name: str) -> di
 
 def _contrast(first: tuple[str, Estimate], second: tuple[str, Estimate]) -> dict[str, Any]:
     (a, larger), (b, smaller) = sorted([first, second], key=lambda factor: -factor[1]["mean"])
-    gap = Estimate(mean=larger["mean"] - smaller["mean"], low=larger["low"] - smaller["high"], high=larger["high"] - smaller["low"])
+    gap = Estimate(
+        mean=larger["mean"] - smaller["mean"], low=larger["low"] - smaller["high"], high=larger["high"] - smaller["low"]
+    )
     return {"factors": [a, b], "difference": gap, "distinct": excludes(gap)}

@@ -105,7 +105,9 @@ def unseen_share(deals: int, alpha: float = ALPHA) -> float:
 
 
 def within(bounds: Bounds, mean: float, low: float, high: float) -> Estimate:
-    return Estimate(mean=float(mean), low=float(min(mean, max(low, bounds[0]))), high=float(max(mean, min(high, bounds[1]))))
+    return Estimate(
+        mean=float(mean), low=float(min(mean, max(low, bounds[0]))), high=float(max(mean, min(high, bounds[1])))
+    )
 
 
 def difference_bounds(bounds: Bounds) -> Bounds:

@@ -35,7 +35,9 @@ class MatrixMeasures:
         """How many matches to take at a time."""
         return max(1, min(2000, 2_000_000 // max(len(self._stage.cells), self._game.longest)))
 
-    def take(self, lineup: Lineup, results: Sequence[Result], deals: Array, payoffs: Array, models: Sequence[bool]) -> dict[str, Array]:
+    def take(
+        self, lineup: Lineup, results: Sequence[Result], deals: Array, payoffs: Array, models: Sequence[bool]
+    ) -> dict[str, Array]:
         """Each measure by match and seat, with NaN where it has no value."""
         game, stage, cells = self._game, self._stage, len(self._stage.cells)
         match, chosen = chosen_cells(results, game)
@@ -57,9 +59,14 @@ class MatrixMeasures:
         if game.table.floats.min() >= 0 and self._best.min() > 0:
             measures["score"] = measures["payoff_per_round"] / self._best
         if game.table.cooperation:
-            measures["cooperation"] = np.column_stack([own[:, moves[0]] for own, moves in zip(counts, game.table.cooperation, strict=True)]) / made
+            measures["cooperation"] = (
+                np.column_stack([own[:, moves[0]] for own, moves in zip(counts, game.table.cooperation, strict=True)])
+                / made
+            )
         if any(models):
-            measures |= {name: np.where(models, rates / made, np.nan) for name, rates in self._biases(counts, deals).items()}
+            measures |= {
+                name: np.where(models, rates / made, np.nan) for name, rates in self._biases(counts, deals).items()
+            }
         return measures
 
     def _regret(self, joint: Array, seat: int) -> Array:
@@ -75,7 +82,9 @@ class MatrixMeasures:
         letters = [choice.shown[0] for choice in self._game.presented(0).framing.choices]
         picks = {"first_offered": [[choice.legal[0] for choice in each] for each in shown]}
         if self._game.framing.neutral:
-            picks["first_letter"] = [[c.shown.index(letter) for c, letter in zip(each, letters, strict=True)] for each in shown]
+            picks["first_letter"] = [
+                [c.shown.index(letter) for c, letter in zip(each, letters, strict=True)] for each in shown
+            ]
         rows = np.arange(len(deals))
         return {
             name: np.column_stack([own[rows, np.array(moves)[:, seat]] for seat, own in enumerate(counts)])
@@ -85,7 +94,9 @@ class MatrixMeasures:
     def summary(self) -> tuple[dict[str, Any], dict[Lineup, dict[str, Any]]]:
         """What goes under `overall`, and under each pairing."""
         stage = self._stage
-        plays = {lineup: Play(stage, self._clusters, counts) for lineup, counts in self._counts.items() if counts[0].any()}
+        plays = {
+            lineup: Play(stage, self._clusters, counts) for lineup, counts in self._counts.items() if counts[0].any()
+        }
         if not plays:
             return {"nash_conv": None}, {}
         pairings = {

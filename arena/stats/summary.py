@@ -25,7 +25,9 @@ def summarise(record: Record) -> dict[str, Any]:
     for condition in conditions:
         found = ConditionResults(record, condition)
         results.append(found.summary())
-        means = {measure: {name: own[name].means for name in condition.players} for measure, own in found.whole_deals.items()}
+        means = {
+            measure: {name: own[name].means for name in condition.players} for measure, own in found.whole_deals.items()
+        }
         cells.append(Cell(condition, found.bounds, means))
         statuses = sum(found.statuses.values(), statuses)
         for name, counts in found.calls.items():
@@ -48,14 +50,16 @@ def _match_warnings(record: Record, matches: Mapping[str, int]) -> Iterator[str]
     if played < matches["planned"]:
         yield f"The run is unfinished: {played:,} of {matches['planned']:,} matches have been played."
     if matches["void"]:
-        yield f"{matches['void']:,} of {played:,} matches are void because a model made no move, and are left out of the estimates."
+        yield f"{matches['void']:,} of {played:,} matches are void, as a model made no move. Estimates leave them out."
     if matches.get("forfeit"):
         yield f"{matches['forfeit']:,} of {played:,} matches were forfeited."
     if others := record.count_all_played() - played:
         yield f"The record also keeps {others:,} matches that the present settings leave out."
 
 
-def _model_warnings(record: Record, conditions: Sequence[Condition], calls: Mapping[str, list[CallCount]]) -> Iterator[str]:
+def _model_warnings(
+    record: Record, conditions: Sequence[Condition], calls: Mapping[str, list[CallCount]]
+) -> Iterator[str]:
     for name, counts in calls.items():
         totals = call_counts(counts)
         for status, advice in _REPLY_ADVICE.items():
@@ -67,7 +71,8 @@ def _model_warnings(record: Record, conditions: Sequence[Condition], calls: Mapp
         yield f"{name} doesn't take llm.{', llm.'.join(settings)}, which was not applied."
     uneven = [each for each in conditions if each.matches % each.game["presentations"] and calls.keys() & each.names]
     if uneven:
-        yield f"Labels and their order are fully balanced only when matches is a multiple of {uneven[0].game['presentations']}."
-    if calls and any(each["settings"]["on_invalid"] == "random" for each in record.note("identity").values()):
-        if any(count.status != "ok" for counts in calls.values() for count in counts):
-            yield "Where a model made no move, a random one was played. It counts towards payoffs, but not as the model's play."
+        period = uneven[0].game["presentations"]
+        yield f"Labels and their order are fully balanced only when matches is a multiple of {period}."
+    failed = any(count.status != "ok" for counts in calls.values() for count in counts)
+    if failed and any(each["settings"]["on_invalid"] == "random" for each in record.note("identity").values()):
+        yield "Where a model made no move, a random one was played. It counts for payoffs, but not as its play."

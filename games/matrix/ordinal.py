@@ -42,9 +42,7 @@ class Ordinal(RepeatedGame):
     def family(self) -> str:
         """The family, by what the pure equilibria pay."""
         cells = ordinal_games()[self.number - 1]
-        stable = [
-            cell for at, cell in enumerate(cells) if cell[0] > cells[at ^ 2][0] and cell[1] > cells[at ^ 1][1]
-        ]
+        stable = [cell for at, cell in enumerate(cells) if cell[0] > cells[at ^ 2][0] and cell[1] > cells[at ^ 1][1]]
         if not stable:
             return "cyclic"
         for payoffs, family in _FAMILY_BY_PAYOFFS.items():

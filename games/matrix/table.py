@@ -1,7 +1,6 @@
 """A game in normal form: exact payoffs for every profile of moves."""
 
 import functools
-import itertools
 import math
 import re
 import string
@@ -64,9 +63,6 @@ class Table:
         """The payoffs as `of` takes them, each as exact text."""
         return list(np.vectorize(number, [object])(self.exact).tolist())
 
-    def profiles(self) -> Iterator[Profile]:
-        return itertools.product(*map(range, self.shape))
-
     @functools.cached_property
     def constant_sum(self) -> Fraction | None:
         sums = {sum(cell, Fraction()) for cell in self.cells}
@@ -128,15 +124,14 @@ def _letters(index: int) -> str:
 
 
 def _shape(payoffs: Any) -> list[int]:
-    sizes = []
+    sizes: list[int] = []
     while isinstance(payoffs, list | tuple) and payoffs and len(sizes) <= MAX_SEATS + 1:
         sizes.append(len(payoffs))
         payoffs = payoffs[0]
     shape = sizes[:-1]
     if len(shape) > MAX_SEATS or max(shape, default=0) > MAX_MOVES or math.prod(shape) > MAX_CELLS:
         raise InputError(
-            f"payoffs is too large: the limits are {MAX_SEATS} players, {MAX_MOVES} moves each "
-            f"and {MAX_CELLS:,} cells"
+            f"payoffs is too large: the limits are {MAX_SEATS} players, {MAX_MOVES} moves each and {MAX_CELLS:,} cells"
         )
     if not shape or (len(shape) == 1 and sizes[-1] != 1):
         raise InputError(

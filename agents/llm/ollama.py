@@ -1,0 +1,40 @@
+"""Ollama cuts a prompt that is too long and says nothing. This stops it where it can, and else finds it out."""
+
+import re
+from typing import Any
+
+import httpx
+
+from arena.agents.llm.messages import ProviderError, Request
+
+NO_TRUNCATION = {"truncate": False, "shift": False}  # Only its own protocol takes these.
+_MOST_BYTES = 7  # For a token, on average. Fewer tokens than that mean that whole messages were dropped.
+
+_contexts: dict[tuple[str, str], int] = {}
+
+
+async def was_truncated(request: Request, response: Any) -> bool:
+    """Whether a reply through Ollama's OpenAI protocol was written without all of its prompt in view."""
+    usage, base = getattr(response, "usage", None), request.settings.api_base
+    if getattr(response, "system_fingerprint", None) != "fp_ollama" or not usage or not base:
+        return False
+    context = await _context(re.sub(r"/v1/?$", "", base), request.model.partition("/")[2])
+    size = sum(len(message["content"].encode()) for message in request.messages)
+    dropped = size > (context or 0) and usage.prompt_tokens * _MOST_BYTES < size
+    return dropped or (context is not None and usage.prompt_tokens + usage.completion_tokens > context)
+
+
+async def _context(server: str, model: str) -> int | None:
+    """The context with which the server has loaded a model, if it tells."""
+    if (server, model) not in _contexts:
+        try:
+            async with httpx.AsyncClient(timeout=10) as client:
+                loaded = (await client.get(f"{server}/api/ps")).json()["models"]
+        except httpx.TransportError as error:
+            raise ProviderError(f"Ollama didn't say how long a prompt it takes: {error}", "lost") from None
+        except (ValueError, LookupError, TypeError):  # A proxy may pass on /v1 alone.
+            return None
+        for each in loaded:
+            if model in (each["name"], each["name"].removesuffix(":latest")) and each.get("context_length"):
+                _contexts[server, model] = each["context_length"]
+    return _contexts.get((server, model))

@@ -1,0 +1,97 @@
+"""The embedded back end on a real model, against plain Transformers."""
+
+import json
+import math
+
+import pytest
+
+import arena
+from arena.agents.llm.backends import backend_for
+from arena.agents.llm.settings import ModelSettings
+from arena.config.presets import defaults
+from tests.support import SMALL, play, rows
+
+pytestmark = pytest.mark.embedded
+
+
+@pytest.fixture
+def local():
+    return backend_for(SMALL).load(SMALL, ModelSettings(**defaults()["llm"]))
+
+
+def as_tensor(local, text):
+    return local.tokenizer(text, add_special_tokens=False, return_tensors="pt").input_ids
+
+
+def chat(local, call):
+    return local.tokenizer.apply_chat_template(call["messages"], tokenize=False, add_generation_prompt=True)
+
+
+def plain_probability(local, call, option):
+    opening = chat(local, call) + '{"move": "'
+    start, tokens = as_tensor(local, opening).shape[1], as_tensor(local, opening + option)
+    logprobs = local.model(tokens).logits[0].detach().log_softmax(-1)
+    return math.exp(sum(logprobs[at - 1, tokens[0, at]] for at in range(start, tokens.shape[1])))
+
+
+@pytest.mark.parametrize("llm", [{}, {"cache_mb": 12}, {"cache_mb": 0}], ids=["roomy", "evicting", "uncached"])
+def test_scores_equal_a_plain_pass_for_each_label(local, llm):
+    run = play(game={"rounds": 3, "labels": "named"}, players=[SMALL, "random"], matches=1, llm=llm)
+    calls = rows(run, "calls")
+    assert len(calls) == 6
+    for call in calls[::2]:
+        expected = [plain_probability(local, call, option) for option in call["options"]]
+        assert call["probabilities"] == pytest.approx(expected, abs=1e-4)
+    move = next(row for row in rows(run, "moves") if row["source"] == "model")
+    assert sum(move["probabilities"].values()) == pytest.approx(1)
+    assert move["legal_mass"] == pytest.approx(sum(calls[0]["probabilities"]))
+    assert arena.verify(run["run"])["ok"]
+
+
+def test_a_prefix_is_computed_once(local):
+    local.tree.clear()
+    before = local.tree.computed
+    run = play(game={"rounds": 4}, players=[SMALL], opponents=["cooperator", "defector"], matches=4, concurrency=32)
+    assert local.tree.computed - before < run["calls"]["input_tokens"] / 4
+
+
+def test_batched_generation_equals_plain_greedy_generation(local):
+    llm = {"decide": "generate", "temperature": 0, "max_tokens": 8, "retries": 0, "persona": "You are a trader."}
+    calls = rows(play(game={"rounds": 1}, players=[SMALL, "nash"], matches=3, seating="fixed", llm=llm), "calls")
+    assert len({call["messages"][1]["content"] for call in calls}) > 1
+    for call in calls:
+        prompt = as_tensor(local, chat(local, call))
+        written = local.model.generate(prompt, max_new_tokens=8, do_sample=False)[0, prompt.shape[1] :]
+        assert call["reply"] == local.tokenizer.decode(written, skip_special_tokens=True)
+
+
+def test_sampled_replies_depend_on_the_seed_and_not_on_the_batch():
+    def replies(**settings):
+        llm = {"decide": "generate", "max_tokens": 6, "retries": 0}
+        run = play(game={"rounds": 1}, players=[SMALL, "nash"], matches=2, llm=llm, **settings)
+        return [call["reply"] for call in rows(run, "calls")]
+
+    assert replies(concurrency=1) == replies(concurrency=8) != replies(seed=1)
+
+
+def test_it_talks_and_plays_in_chinese():
+    game = {"rounds": 1, "talk": True, "language": "zh", "labels": "named"}
+    run = play(game=game, players=[SMALL, "nash"], matches=1, llm={"max_tokens": 24}, on_invalid="random")
+    spoken = [call for call in rows(run, "calls") if call["step"] == 0]
+    assert all(call["reply"].startswith('{"move": "') for call in spoken)
+    assert all(isinstance(json.loads(call["reply"])["move"], str) for call in spoken if call["status"] == "ok")
+    assert {row["shown"] for row in rows(run, "moves") if row["step"] == 1} <= {"合作", "背叛"}
+    assert run["matches"]["finished"] == 2
+
+
+def test_a_prompt_past_the_context_is_trimmed_on_the_record(local, monkeypatch):
+    monkeypatch.setattr(local, "context", 270)
+    run = play(game={"rounds": 6}, players=[SMALL, "nash"], matches=1, seating="fixed")
+    assert run["calls"]["too_long"] > 0
+    assert run["matches"]["finished"] == 1
+
+
+def test_a_folder_without_a_model_is_refused(tmp_path):
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(arena.InputError, match="holds no model"):
+        play(players=["hf/./empty", "nash"])

@@ -1,0 +1,71 @@
+"""Through LiteLLM to a real Ollama server."""
+
+import os
+import subprocess
+
+import httpx
+import pytest
+from huggingface_hub import snapshot_download
+
+import arena
+from tests.support import SMALL, free_port, play, program, rows, wait_until
+
+pytestmark = [pytest.mark.ollama, pytest.mark.xdist_group("ollama")]
+
+
+@pytest.fixture(scope="module")
+def ollama(tmp_path_factory):
+    binary, home, address = program("ollama"), tmp_path_factory.mktemp("ollama"), f"127.0.0.1:{free_port()}"
+    environment = {**os.environ, "HOME": str(home), "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
+    snapshot_download(SMALL.removeprefix("hf/"), allow_patterns=["*.json", "*.safetensors"], local_dir=home / "smol")
+    (home / "Modelfile").write_text("FROM ./smol\nPARAMETER num_ctx 512\n")
+
+    def answers():
+        try:
+            return httpx.get(f"http://{address}", trust_env=False).is_success
+        except httpx.TransportError:
+            return False
+
+    with subprocess.Popen(
+        [binary, "serve"], env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as server:
+        try:
+            wait_until(answers)
+            subprocess.run([binary, "create", "smol"], cwd=home, env=environment, check=True, capture_output=True)
+            yield f"http://{address}"
+        finally:
+            server.terminate()
+
+
+def test_a_match_by_its_own_protocol(ollama):
+    llm = {"api_base": ollama, "json_schema": True, "max_tokens": 64}
+    run = play(
+        game={"id": "battle_of_sexes", "rounds": 2}, players=["ollama_chat/smol", "tit_for_tat"], matches=1, llm=llm
+    )
+    assert run["matches"]["finished"] == 2
+    assert sum(row["source"] == "model" for row in rows(run, "moves")) == 4
+    assert run["calls"]["input_tokens"] > 400
+    assert run["calls"]["usd"] is None
+    assert arena.verify(run["run"])["ok"]
+
+
+def test_scores_by_the_openai_protocol(ollama, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    llm = {"api_base": f"{ollama}/v1", "decide": "score", "json_schema": True, "max_tokens": 64}
+    run = play(game={"rounds": 1}, players=["openai/smol", "nash"], matches=1, llm=llm)
+    moves = [row for row in rows(run, "moves") if row["source"] == "model"]
+    assert len(moves) == 2
+    assert all(sum(row["probabilities"].values()) == pytest.approx(1) and 0 < row["legal_mass"] <= 1 for row in moves)
+
+
+def test_an_unknown_model_stops_at_once(ollama):
+    with pytest.raises(arena.InputError, match="doesn't know ollama_chat/absent"):
+        play(players=["ollama_chat/absent", "nash"], llm={"api_base": ollama})
+
+
+@pytest.mark.parametrize(("model", "path"), [("ollama_chat/smol", ""), ("openai/smol", "/v1")])
+def test_a_prompt_past_the_context_is_never_cut_silently(ollama, monkeypatch, model, path):
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    llm = {"api_base": ollama + path, "json_schema": True, "max_tokens": 32, "persona": "You like to win. " * 200}
+    with pytest.raises(arena.InputError, match="too long"):
+        play(game={"rounds": 1}, players=[model, "nash"], matches=1, llm=llm)

@@ -1,0 +1,154 @@
+"""Nothing is lost, nothing is paid for twice, and the result is that of an unbroken run."""
+
+import asyncio
+import random
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.record.folder import RunFolder
+from tests.support import ARENA, MODEL, command, exports, play, rows, wait_until
+
+CONCURRENCY = 4
+
+
+@pytest.fixture
+def study(provider):
+    return [
+        "run",
+        f"players=[{MODEL},tit_for_tat,random]",
+        "game.rounds=10",
+        "game.noise=0.1",
+        "matches=8",
+        f"concurrency={CONCURRENCY}",
+        f"llm.api_base={provider.url}",
+        "out=broken",
+    ]
+
+
+@pytest.fixture
+def unbroken(provider, hosted):
+    run = hosted(players=[MODEL, "tit_for_tat", "random"], game={"rounds": 10, "noise": 0.1}, matches=8)
+    provider.requests.clear()
+    provider.latency = 0.02
+    return run
+
+
+def started(arguments):
+    return subprocess.Popen([*ARENA, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
+def test_twenty_kills_at_random_moments(provider, study, unbroken):
+    luck, stored = random.Random(0), 0
+    for kill in range(20):
+        before = len(provider.requests)
+        with started(study) as process:
+            if kill % 5 == 0:
+                time.sleep(luck.uniform(0, 1.5))  # Perhaps while it starts.
+            else:
+                target = before + luck.randint(1, 12)
+                wait_until(lambda: len(provider.requests) >= target)  # noqa: B023
+                time.sleep(luck.uniform(0, 0.03))
+            process.kill()
+        assert process.returncode == -signal.SIGKILL
+        time.sleep(0.05)
+        if Path("broken/run.sqlite").exists():
+            new = len(rows("broken", "calls")) - stored
+            assert len(provider.requests) - before - new <= CONCURRENCY
+            stored += new
+    before = len(provider.requests)
+    command("run", "broken")
+    assert stored > 20
+    assert len(provider.requests) - before == 320 - stored
+    assert exports("broken") == exports(unbroken)
+    assert arena.report("broken")["results"] == unbroken["results"]
+
+
+def test_ctrl_c_stores_the_calls_in_flight(provider, study, unbroken):
+    with started(study) as process:
+        wait_until(lambda: len(provider.requests) >= 25)
+        process.send_signal(signal.SIGINT)
+        message = process.stderr.read()
+    assert process.returncode == 130
+    assert "Resume with: arena run broken" in message
+    assert "Traceback" not in message
+    command(*study)
+    assert len(provider.requests) == 320
+    assert exports("broken") == exports(unbroken)
+
+
+def test_a_full_disk_stops_the_run_and_loses_nothing(provider, study, unbroken):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
+
+    assert "disk is full" in command(*study, status=3, preexec_fn=small_disk).stderr
+    assert 0 < len(rows("broken", "calls")) < 320
+    command(*study)
+    assert len(provider.requests) <= 320 + CONCURRENCY
+    assert exports("broken") == exports(unbroken)
+
+
+def test_a_finished_run_calls_nothing_and_needs_no_key(provider, hosted, monkeypatch):
+    first = hosted(out="run")
+    monkeypatch.delenv("OPENAI_API_KEY")
+    again = play("run")
+    assert len(provider.requests) == 8
+    assert (again["calls"]["made"], again["calls"]["reused"]) == (0, 8)
+    assert again["results"] == first["results"]
+
+
+def test_more_matches_and_players_play_only_what_is_new(provider, hosted):
+    hosted(out="run")
+    assert play("run", matches=3)["calls"]["made"] == 4
+    larger = {"matches": 3, "players": ["grudger", "tit_for_tat", MODEL]}
+    assert hosted(out="run", **larger)["calls"]["made"] == 12
+    assert len(provider.requests) == 24
+    assert exports("run") == exports(hosted(**larger))
+
+
+@pytest.mark.parametrize(
+    ("change", "key"),
+    [
+        ({"seed": 1}, "seed"),
+        ({"game": {"rounds": 3}}, "game.rounds"),
+        ({"game": {"rounds": 2, "story": "business"}}, "game.story"),
+        ({"game": {"id": "chicken", "rounds": 2}}, "game ="),
+        ({"on_invalid": "random"}, "on_invalid"),
+        ({"llm": {"temperature": 0}}, "llm.temperature"),
+        ({"llm": {"template": "{{ rules }}"}}, "llm.template"),
+    ],
+)
+def test_a_change_that_would_mix_unlike_matches_is_refused(hosted, change, key):
+    hosted(out="run")
+    before = {path: path.read_bytes() for path in Path("run").iterdir()}
+    with pytest.raises(arena.InputError, match=f"was played with {key}"):
+        hosted(out="run", **change)
+    assert {path: path.read_bytes() for path in Path("run").iterdir()} == before
+
+
+def test_a_second_process_on_the_folder_is_refused():
+    play(players=["nash", "random"], out="run")
+    with RunFolder("run").locked():
+        assert "another process" in command("run", "run", "matches=9", status=2).stderr
+
+
+def test_results_depend_on_the_seed_alone(hosted):
+    settings = {"game": {"continuation": 0.7, "noise": 0.2}, "matches": 3}
+    players = [MODEL, "random", "fictitious_play"]
+    one = hosted(**settings, players=players, concurrency=1)
+    other = hosted(**settings, players=players[::-1], concurrency=32)
+    assert exports(one) == exports(other)
+    assert one["results"] == other["results"]
+    assert hosted(**settings, players=players, seed=1)["results"] != one["results"]
+
+
+def test_a_run_works_where_an_event_loop_is_running(hosted):
+    async def notebook():
+        return hosted()
+
+    assert asyncio.run(notebook())["matches"]["finished"] == 4

@@ -1,0 +1,47 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from arena.running import throttle
+from tests.provider import Provider
+from tests.support import KEY, MODEL, play
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("embedded"):  # On one worker, so that the model is loaded once.
+            item.add_marker(pytest.mark.xdist_group("embedded"))
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    """Each test has a folder of its own, and no real key with which to reach a real provider."""
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL"))]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.setattr(throttle, "FIRST_WAIT", 0.002)
+    with Provider() as server:
+        yield server
+
+
+@pytest.fixture
+def hosted(provider):
+    """Plays a short run of the provider's model against tit for tat."""
+
+    def run(llm=None, **settings):
+        usual = {"players": [MODEL, "tit_for_tat"], "game": {"rounds": 2}, "matches": 2}
+        return play(**{**usual, **settings}, llm={"api_base": provider.url, **(llm or {})})
+
+    return run
