@@ -104,12 +104,9 @@ class Calls:
                     reply = await asyncio.shield(attempt)
                 except ProviderError as error:
                     self.faults += 1
-                    if (error.retry_after or 0) > LONGEST_WAIT:
-                        raise StoppedError(f"asked to wait {error.retry_after:.0f} s: {error}") from None
-                    if failures > settings.provider_retries:
-                        raise StoppedError(
-                            f"gave up after {failures} {'tries' if failures > 1 else 'try'}: {error}"
-                        ) from None
+                    if reason := _hopeless(error, failures, settings.provider_retries):
+                        self._failure = StoppedError(f"{reason}: {error}")
+                        raise self._failure from None
                     if error.kind == "throttled":
                         throttle.pushed_back(started)
                     throttle.pause(error.retry_after or 0)
@@ -156,6 +153,13 @@ class Calls:
             stagger = 0.0 if request.model.startswith(EMBEDDED) else _STAGGER
             self._throttles[provider] = Throttle(self._concurrency, stagger)
         return self._throttles[provider]
+
+
+def _hopeless(error: ProviderError, failures: int, retries: int) -> str | None:
+    """Why a fault is not worth another try."""
+    if (error.retry_after or 0) > LONGEST_WAIT:
+        return f"asked to wait {error.retry_after:.0f} s"
+    return f"gave up after {failures} {'tries' if failures > 1 else 'try'}" if failures > retries else None
 
 
 def _stored(deal: int, place: Place, request: Request, reply: Reply, status: str, seconds: float) -> StoredCall:

@@ -46,7 +46,7 @@ class Scheduler:
         try:
             # More matches than calls, so that one is always ready when another waits out a fault.
             matches = self._blocks([fixture for fixture in fixtures if fixture.has_models], 0)
-            await self._each(matches, play_with_models, self._concurrency + self._concurrency // 4 + 1)
+            await self._each(matches, play_with_models, self._concurrency + self._concurrency // 4 + 1, flush=True)
         except BaseException as error:
             await self._land(GRACE if isinstance(error, asyncio.CancelledError) else None)
             raise
@@ -56,9 +56,18 @@ class Scheduler:
         blocks: Iterator[tuple[Fixture, list[int]]],
         play: Callable[[Fixture, list[int]], Awaitable[Any]],
         lanes: int,
+        flush: bool = False,
     ) -> None:
+        """With `flush` the last blocks all start at once, so that the run doesn't end on a few long matches."""
+        ahead = deque(itertools.islice(blocks, lanes))
+
         async def lane() -> None:
-            for fixture, deals in blocks:
+            while ahead:
+                fixture, deals = ahead.popleft()
+                if following := next(blocks, None):
+                    ahead.append(following)
+                elif flush:
+                    group.create_task(lane())
                 self._record.add_results(fixture.lineup, await play(fixture, deals))
                 self.played += len(deals)
 

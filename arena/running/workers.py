@@ -8,11 +8,14 @@ import asyncio
 import concurrent.futures
 import contextlib
 import logging
+import pickle
 import sys
 import time
 from collections.abc import AsyncIterator, Sequence
 from importlib.metadata import version
 from typing import Any
+
+import cloudpickle
 
 from arena.agents.llm.backends import backend_for
 from arena.agents.llm.messages import ProviderError, Readiness, Reply, Request
@@ -84,7 +87,12 @@ class Cluster(InProcess):
         from distributed import KilledWorker
 
         try:
-            task = asyncio.ensure_future(self._client.submit(play_scripted, fixture, deals, pure=False))
+            # Dask would pickle a user's class by its name, which means nothing on a worker.
+            pickled = cloudpickle.dumps(fixture)
+        except (TypeError, pickle.PicklingError) as error:
+            raise InputError(f"can't send {' v '.join(fixture.lineup.players)} to a worker: {error}") from None
+        try:
+            task = asyncio.ensure_future(self._client.submit(_play, pickled, deals, pure=False))
             while not (await asyncio.wait([task], timeout=5))[0]:
                 await self._alive()
             return list(task.result())
@@ -112,7 +120,6 @@ async def workers_for(execution: Execution) -> AsyncIterator[InProcess]:
         yield InProcess()
         return
     require_extra("cluster", "scheduler" if execution.scheduler else "workers", "distributed")
-    import cloudpickle
     from distributed import Client, LocalCluster
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
@@ -148,6 +155,14 @@ async def _prepare(model: str, settings: ModelSettings) -> Readiness:
 
 async def _send(request: Request) -> Reply:
     return await backend_for(request.model).send(request)
+
+
+def _play(pickled: bytes, deals: Sequence[int]) -> list[Result]:
+    try:
+        fixture = pickle.loads(pickled)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"a worker lacks code that the run needs ({error}); install it on every worker") from None
+    return play_scripted(fixture, deals)
 
 
 async def _guarded(function: Any, *arguments: Any) -> Any:
