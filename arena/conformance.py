@@ -168,7 +168,7 @@ class _Views:
 def _check_moves(kind: MoveKind, made: Any) -> None:
     for move in {made, *(kind.options or ())}:
         try:
-            again = kind.read(kind.write(move)), kind.named(kind.name(move))
+            again = kind.read(kind.write(move) + "\n"), kind.named(kind.name(move))
         except IllegalMoveError as error:
             raise AssertionError(f"the legal move {kind.write(move)} can't be read back: {error}") from None
         _require(again == (move, move), f"the move {kind.write(move)} is read back as another")

@@ -1,5 +1,6 @@
 """The kinds of move. Each knows its Gymnasium space, its JSON schema, and how to read itself from a reply."""
 
+import functools
 import json
 import math
 import re
@@ -117,7 +118,15 @@ class Choice(MoveKind):
         return {"type": "string", "enum": self.offered}
 
     def describe(self, language: str) -> str:
-        return phrase(language, "choice", options=series(language, "or", map(quoted, self.offered)))
+        return _offer(language, *self.offered)
+
+    def read(self, reply: str) -> Any:
+        return self._verbatim[reply] if reply in self._verbatim else super().read(reply)
+
+    @functools.cached_property
+    def _verbatim(self) -> dict[str, int]:
+        """The replies that are just as they were asked for, which most are."""
+        return {self.write(move): move for move in self.legal}
 
     def random(self, luck: Luck) -> int:
         return luck.choice(sorted(self.legal))
@@ -153,6 +162,11 @@ class Choice(MoveKind):
             if found := re.match(pattern, text, re.I):
                 return label, text[found.end() :]
         return None
+
+
+@functools.lru_cache(maxsize=1024)
+def _offer(language: str, *labels: str) -> str:
+    return phrase(language, "choice", options=series(language, "or", map(quoted, labels)))
 
 
 def label_key(label: str) -> str:

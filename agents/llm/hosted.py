@@ -83,11 +83,11 @@ class Hosted:
         if not offline:
             arguments |= _credentials(model, settings)
         readiness = Readiness(settings.price or _listed_price(model), unapplied)
-        self._prepared[model, settings.model_dump_json()] = arguments, readiness, Redactor(settings.api_key_env)
+        self._prepared[model, settings.key] = arguments, readiness, Redactor(settings.api_key_env)
         return readiness
 
     async def send(self, request: Request) -> Reply:
-        key = request.model, request.settings.model_dump_json()
+        key = request.model, request.settings.key
         if key not in self._prepared:
             self.prepare(request.model, request.settings, offline=False)
         arguments, readiness, redact = self._prepared[key]

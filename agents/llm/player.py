@@ -24,15 +24,16 @@ class ModelPlayer(Player):
     def __init__(self, model: str, settings: ModelSettings) -> None:
         embedded = model.startswith(EMBEDDED)
         self.model = model
-        self.settings = settings.model_copy(
-            update={
+        self.settings = ModelSettings.model_validate(
+            {
+                **settings.model_dump(),
                 "decide": settings.decide or ("score" if embedded else "generate"),
                 "max_tokens": settings.max_tokens or (128 if embedded else 1024),
                 "template": settings.template or DEFAULT_TEMPLATE,
             }
         )
         self._left_out = 0
-        compiled(self.settings.template)
+        compiled(self.settings.template or DEFAULT_TEMPLATE)
 
     def seated(self, game: Game[Any, Any], seat: int) -> Self:
         return copy.copy(self)

@@ -1,5 +1,6 @@
 """The settings of a model. Their defaults and meanings are in conf/config.yaml."""
 
+import functools
 import re
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -48,6 +49,11 @@ class ModelSettings(BaseModel):
     price: Price | None
     device: str | None
     cache_mb: int = Field(ge=0)
+
+    @functools.cached_property
+    def key(self) -> str:
+        """Equal for equal settings, which can't be hashed themselves."""
+        return self.model_dump_json()
 
     def behaviour(self) -> dict[str, Any]:
         """The settings that bear on what a model replies, as opposed to how it is reached."""

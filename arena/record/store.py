@@ -162,12 +162,13 @@ class Record:
         with self._db:
             self._db.execute("DELETE FROM unsettled WHERE id = ?", [reservation])
 
-    def add_call(self, lineup: Lineup, call: StoredCall, reservation: int) -> None:
+    def add_call(self, lineup: Lineup, call: StoredCall, reservation: int | None) -> None:
         with self._db:
             self._db.execute(f"INSERT INTO calls VALUES (?{', ?' * len(call)})", [self._ids[lineup.key], *call])
-            if call.usd is None:
+            if reservation and call.usd is None:
                 self._db.execute("UPDATE unsettled SET calls = 0 WHERE id = ? AND usd > 0", [reservation])
-            self._db.execute("DELETE FROM unsettled WHERE id = ? AND calls = 1", [reservation])
+            if reservation:
+                self._db.execute("DELETE FROM unsettled WHERE id = ? AND calls = 1", [reservation])
 
     def spent(self) -> tuple[int, float]:
         """The most calls and dollars that the run can have used."""

@@ -21,6 +21,7 @@ class Table:
     rows: Sequence[Sequence[str]]
     note: str = ""
     chart: str = ""  # The name of the chart that shows the same.
+    keys: int = 1  # How many columns it takes to name a row.
 
 
 def headline(summary: Json) -> str:
@@ -118,7 +119,10 @@ def overview(summary: Json) -> Table:
                 ]
             )
     return Table(
-        "Conditions", ["Condition", "Player", "Payoff a round", "Cooperation", "NashConv", "Invalid replies"], rows
+        "Conditions",
+        ["Condition", "Player", "Payoff a round", "Cooperation", "NashConv", "Invalid replies"],
+        rows,
+        keys=2,
     )
 
 
@@ -146,11 +150,17 @@ class _Tables:
         self._measure = payoff_measure(result)
 
     def _table(
-        self, title: str, columns: Sequence[str], rows: Sequence[Sequence[str]], note: str, chart: str = ""
+        self,
+        title: str,
+        columns: Sequence[str],
+        rows: Sequence[Sequence[str]],
+        note: str,
+        chart: str = "",
+        keys: int = 1,
     ) -> Table:
         """A table without the columns that have nothing to say."""
         kept = [at for at in range(len(columns)) if any(row[at] != MISSING for row in rows)]
-        return Table(title, [columns[at] for at in kept], [[row[at] for at in kept] for row in rows], note, chart)
+        return Table(title, [columns[at] for at in kept], [[row[at] for at in kept] for row in rows], note, chart, keys)
 
     def payoffs(self) -> Table:
         repeated = self._game.get("rounds", 1) != 1
@@ -237,7 +247,12 @@ class _Tables:
         ]
         payoff = "Payoff a round" if self._measure != "payoff" else "Payoff a match"
         return self._table(
-            "Against each opponent", ["Player", "Opponent", payoff, "Regret a round", "Cooperation"], rows, "", "regret"
+            "Against each opponent",
+            ["Player", "Opponent", payoff, "Regret a round", "Cooperation"],
+            rows,
+            "",
+            "regret",
+            2,
         )
 
     def comparisons(self) -> Table:
@@ -249,7 +264,9 @@ class _Tables:
                     first, second, gap = second, first, {"mean": -gap["mean"], "low": -gap["high"], "high": -gap["low"]}
                 rows.append([first, second, interval(gap), f"{each['deals']:,}", "yes" if each["distinct"] else "no"])
         note = "Paired by deal, and corrected so that all these intervals hold at once."
-        return Table("Who earns more", ["Player", "Ahead of", "By, a match", "Deals", "Beyond chance?"], rows, note)
+        return Table(
+            "Who earns more", ["Player", "Ahead of", "By, a match", "Deals", "Beyond chance?"], rows, note, keys=2
+        )
 
     def replies(self) -> Table:
         rows = [

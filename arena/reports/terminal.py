@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import rich.box
 import rich.table
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
@@ -15,6 +16,7 @@ from arena.reports.text import count, figure, printable
 
 _DETAILED = 4  # With more conditions, the terminal gives a row to each and leaves the rest to the page.
 _ROWS = 24
+_PROSE = 36  # A column wider than this may wrap.
 
 
 def _console() -> Console:
@@ -22,18 +24,31 @@ def _console() -> Console:
 
 
 def _print(console: Console, table: Table, limit: int | None = _ROWS) -> None:
-    grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for column in table.columns:
-        grid.add_column(Text(printable(column)), overflow="fold")
-    for row in table.rows[:limit]:
-        grid.add_row(*(Text(printable(cell)) for cell in row))
+    rows = [[printable(cell) for cell in row] for row in [table.columns, *table.rows[:limit]]]
+    widths = [max(cell_len(line) for cell in column for line in cell.split("\n")) for column in zip(*rows, strict=True)]
     more = f"{count(len(table.rows) - limit, 'more row')} in the report. " if limit and len(table.rows) > limit else ""
     if table.title:
         console.print(Text(printable(table.title), "bold"))
-    console.print(grid)
+    for part in _parts(widths, table.keys, console.width):
+        grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        for at in part:
+            grid.add_column(Text(rows[0][at]), overflow="fold", no_wrap=widths[at] <= _PROSE)
+        for row in rows[1:]:
+            grid.add_row(*(Text(row[at]) for at in part))
+        console.print(grid)
     if more or table.note:
         console.print(Text(printable(more + table.note), "dim"))
     console.print()
+
+
+def _parts(widths: Sequence[int], keys: int, room: int) -> list[list[int]]:
+    """Groups of columns that fit the terminal. Each repeats the key columns."""
+    parts = [list(range(keys + 1))[: len(widths)]]
+    for at in range(keys + 1, len(widths)):
+        if sum(min(widths[each], _PROSE) + 2 for each in [*parts[-1], at]) - 2 > room:
+            parts.append(list(range(keys)))
+        parts[-1].append(at)
+    return parts
 
 
 def print_summary(summary: Json) -> None:

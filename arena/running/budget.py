@@ -15,7 +15,7 @@ _PROMPT_TOKENS = 64  # The same for a whole prompt, with a default system messag
 
 @dataclass(frozen=True, slots=True)
 class Reservation:
-    row: int
+    row: int | None
     model: str
     usd: float
 
@@ -42,7 +42,9 @@ class Ledger:
                 raise StoppedError(reason)
             self._settled.clear()
             await self._settled.wait()
-        reservation = Reservation(self._record.reserve(usd), request.model, usd)
+        # Without a budget, a call that dies with the process is not worth a write of its own.
+        limited = self._budget.calls is not None or self._budget.usd is not None
+        reservation = Reservation(self._record.reserve(usd) if limited else None, request.model, usd)
         self.calls, self.usd, self._open = self.calls + 1, self.usd + usd, self._open + 1
         return reservation
 
@@ -59,7 +61,8 @@ class Ledger:
         """The provider turned the call away, and charges nothing."""
         self.calls -= 1
         self.settle(reservation, 0.0)
-        self._record.release(reservation.row)
+        if reservation.row:
+            self._record.release(reservation.row)
 
     def _passed(self, usd: float) -> str | None:
         budget = self._budget

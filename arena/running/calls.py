@@ -87,7 +87,7 @@ class Calls:
         self, request: Request, affinity: int, store: Callable[[Reply, float, Reservation], None]
     ) -> Reply:
         settings, throttle = request.settings, self._throttle(request)
-        price = self._models[request.model, settings.model_dump_json()].price
+        price = self._models[request.model, settings.key].price
         for failures in itertools.count(1):
             # Providers count a reply's limit against their token rate, not its length.
             async with throttle.admitted(settings, usual_tokens(request) + (settings.max_tokens or 0)), self._slots:

@@ -65,7 +65,7 @@ class Plan:
     def models(self) -> dict[tuple[str, str], tuple[str, ModelPlayer]]:
         """Each model under each of its settings, with the name of a player that uses it."""
         return {
-            (player.model, player.settings.model_dump_json()): (name, player)
+            (player.model, player.settings.key): (name, player)
             for fixture in self.fixtures.values()
             for name, player in zip(fixture.lineup.players, fixture.players, strict=True)
             if isinstance(player, ModelPlayer)

@@ -91,7 +91,7 @@ class _StandIn:
         tries, longest = 1 + settings.retries, settings.max_tokens or 0
         figures = {"calls": 1, "most_calls": tries, "input_tokens": tokens, "output_tokens": output}
         costs = {}
-        if price := self._models[request.model, settings.model_dump_json()].price:
+        if price := self._models[request.model, settings.key].price:
             echoed = min(longest, 600) * tries * (tries - 1) / 2  # A question back quotes the earlier replies.
             costs = {"usd": price.of(tokens, output), "most_usd": price.of(tries * tokens + echoed, tries * longest)}
         for key, value in {**figures, **costs}.items():

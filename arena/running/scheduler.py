@@ -1,6 +1,8 @@
 """Play whatever part of a plan its record lacks."""
 
 import asyncio
+import contextlib
+import gc
 import itertools
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -46,7 +48,8 @@ class Scheduler:
         try:
             # More matches than calls, so that one is always ready when another waits out a fault.
             matches = self._blocks([fixture for fixture in fixtures if fixture.has_models], 0)
-            await self._each(matches, play_with_models, self._concurrency + self._concurrency // 4 + 1, flush=True)
+            with _seldom_collecting():
+                await self._each(matches, play_with_models, self._concurrency + self._concurrency // 4 + 1, flush=True)
         except BaseException as error:
             await self._land(GRACE if isinstance(error, asyncio.CancelledError) else None)
             raise
@@ -106,6 +109,17 @@ class Scheduler:
             block = deals[start : start + size]
             played = self._record.played(fixture.lineup, block)
             yield fixture, [deal for deal in block if deal not in played]
+
+
+@contextlib.contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """A call's objects outlive Python's usual collections, and each full one walks all of LiteLLM."""
+    usual = gc.get_threshold()
+    gc.set_threshold(max(usual[0], 50_000) if usual[0] else 0, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _rounds(fixture: Fixture) -> float:

@@ -77,7 +77,7 @@ class Tally:
 
         A t interval is too short when an outcome is rare, and has no width when there is no spread. The
         allowance is Wilson's: with n deals, a share z^2 / (n + z^2) of them might have gone otherwise, as far
-        as the furthest deal seen, or as far as the bounds if all were alike.
+        as the furthest deal seen, or as far as the bounds if most were alike.
         """
         seen = self.weights > 0
         sums, weights, count = self.sums[seen], self.weights[seen], int(seen.sum())
@@ -88,8 +88,10 @@ class Tally:
             return within(bounds, mean, *bounds)
         error = math.sqrt(count / (count - 1) * ((sums - mean * weights) ** 2).sum()) / weights.sum()
         half = critical(count, alpha) * error
-        least, most = (sums / weights).min(), (sums / weights).max()
-        if most - least <= 1e-12 * max(abs(least), abs(most), bounds[1] - bounds[0]):
+        means = sums / weights
+        least, most = means.min(), means.max()
+        alike = max(0.01 * (most - least), 1e-12 * max(abs(least), abs(most), bounds[1] - bounds[0]))
+        if np.mean(np.abs(means - np.median(means)) <= alike) > 0.5:
             least, most = bounds
         share = unseen_share(count * self.clusters.size, alpha)
         return within(bounds, mean, mean - max(half, share * (mean - least)), mean + max(half, share * (most - mean)))

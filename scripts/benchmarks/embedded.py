@@ -16,7 +16,7 @@ from arena.config.presets import defaults
 from scripts.benchmarks import Figure, timed
 
 MODEL = "hf/HuggingFaceTB/SmolLM2-360M-Instruct"
-SAMPLE = 60  # Of the run's prompts, for the peer.
+SAMPLE = 30  # Of the run's prompts, for the peer.
 
 
 def measure(folder: Path) -> Iterator[Figure]:

@@ -28,7 +28,12 @@ def measure(folder: Path) -> Iterator[Figure]:
     with Provider() as provider:
         jobs = {
             "Scripted": ([strategies, "game.rounds=200", "game.noise=0.05"], 20, 5000, "matches"),
-            "Hosted": ([f"players=[{MODEL},tit_for_tat]", f"llm.api_base={provider.url}"], 2, 100, "calls"),
+            "Hosted": (
+                [f"players=[{MODEL},tit_for_tat]", f"llm.api_base={provider.url}", "game.rounds=4"],
+                2,
+                100,
+                "calls",
+            ),
         }
         for name, (arguments, lineups, deals, table) in jobs.items():
             _job(folder / f"{name}-warm", [*arguments, "matches=10"], table)

@@ -95,3 +95,11 @@ def test_a_folder_without_a_model_is_refused(tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.raises(arena.InputError, match="holds no model"):
         play(players=["hf/./empty", "nash"])
+
+
+def test_the_demonstration_runs():
+    """Shortened, and on the smaller model."""
+    summary = play("demo", players=[SMALL], matches=1, game={"rounds": 2})
+    assert [result["game"]["name"] for result in summary["results"]] == ["prisoners_dilemma", "battle_of_sexes"]
+    assert summary["matches"] == {"planned": 12, "finished": 12, "void": 0}
+    assert all(result["players"][SMALL]["against"]["nash"]["regret"] for result in summary["results"])

@@ -1,0 +1,41 @@
+"""The docs' examples run, and their links lead somewhere.
+
+A block that begins with a file's name is saved under it. Other `python` blocks are run, and so are the `arena` commands
+of `sh` blocks.
+"""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, command
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(python|sh|yaml)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+def test_the_examples_run(page, provider, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", provider.url)
+    for language, text in blocks(page):
+        if file := re.match(r"# (\w+\.\w+)\n", text):
+            Path(file[1]).write_text(text, encoding="utf-8")
+        elif language == "python":
+            subprocess.run([sys.executable, "-c", text], check=True)
+        else:
+            for program, *arguments in (shlex.split(line, comments=True) for line in text.splitlines()):
+                if program.endswith("arena") and arguments != ["run"]:  # The demonstration has a test of its own.
+                    assert command(*arguments).stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []

@@ -1,0 +1,84 @@
+"""Imports run one way, and the package works where it is installed."""
+
+import ast
+import json
+import shutil
+import site
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+from tests.support import MODEL, ROOT
+
+MAY_IMPORT = {"games": {"games"}, "solvers": {"games", "solvers"}, "agents": {"games", "solvers", "agents"}}
+
+
+def imported(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", MAY_IMPORT)
+def test_imports_run_one_way(folder):
+    names = {name for path in (ROOT / folder).rglob("*.py") for name in imported(path)}
+    ours = {f"{name}.".split(".")[1] for name in names if name.split(".")[0] == "arena"}
+    assert ours
+    assert ours <= MAY_IMPORT[folder]
+
+
+def modules_after(code):
+    script = f"import sys\ntry:\n    {code}\nfinally:\n    print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    return set(done.stdout.splitlines()[-1].split())
+
+
+def test_help_imports_nothing_heavy():
+    modules = modules_after("import arena.cli; sys.argv[1:] = ['--help']; arena.cli.main()")
+    assert "click" in modules
+    assert not modules & {"numpy", "pydantic", "hydra", "rich"}
+
+
+def test_a_scripted_run_imports_neither_litellm_nor_torch():
+    modules = modules_after("import arena; arena.run(players=['nash', 'tit_for_tat'])")
+    assert "arena.stats.summary" in modules
+    assert not modules & {"litellm", "torch", "transformers"}
+
+
+@pytest.mark.parametrize("form", ["wheel", "git"])
+def test_it_runs_installed_outside_the_checkout(form, provider):
+    def call(*arguments, **options):
+        return subprocess.run(arguments, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+    source = Path("source").resolve()
+    for folder in ("agents", "arena", "conf", "games", "solvers"):
+        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for file in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / file, source)
+    if form == "git":
+        git = ["git", "-C", source, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        for arguments in (["init"], ["add", "."], ["commit", "-m", "Test"]):
+            call(*git, *arguments)
+        package = f"git+{source.as_uri()}"
+    else:
+        call(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", source)  # By way of the sdist.
+        (package,) = Path("dist").glob("*.whl")
+    # The new environment borrows the dependencies of this one, but not its link to the checkout.
+    venv.create("env")
+    (packages,) = Path("env").glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    call("env/bin/python", "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--ignore-installed", package)
+    shutil.rmtree(source)
+    assert [path.name for path in packages.iterdir() if not path.suffix and path.is_dir()] == ["arena"]
+    assert str(packages) in call("env/bin/python", "-c", "import arena.games; print(arena.games.__file__)")
+
+    arguments = ["game=battle_of_sexes", f"players=[{MODEL},tit_for_tat]", "matches=1", f"llm.api_base={provider.url}"]
+    summary = json.loads(call("env/bin/arena", "run", *arguments, "--json"))
+    assert summary["calls"]["made"] == 20
+    assert "<svg" in Path(summary["report"]).read_text(encoding="utf-8")
