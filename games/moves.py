@@ -107,7 +107,8 @@ class Choice(MoveKind):
         return [self.shown[move] for move in self.legal]
 
     def check(self, move: Any) -> int:
-        if isinstance(move, bool | float) or np.ndim(move) or move not in self.legal:
+        whole = type(move) is int or not (isinstance(move, bool | float) or np.ndim(move))
+        if not whole or move not in self.legal:
             raise IllegalMoveError(f"{brief(move)} is not one of the legal moves {sorted(self.legal)}")
         return int(move)
 

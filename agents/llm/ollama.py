@@ -15,8 +15,8 @@ _contexts: dict[tuple[str, str], int] = {}
 
 async def was_truncated(request: Request, response: Any) -> bool:
     """Whether a reply through Ollama's OpenAI protocol was written without all of its prompt in view."""
-    usage, base = getattr(response, "usage", None), request.settings.api_base
-    if getattr(response, "system_fingerprint", None) != "fp_ollama" or not usage or not base:
+    base = request.settings.api_base
+    if not base or response.system_fingerprint != "fp_ollama" or not (usage := getattr(response, "usage", None)):
         return False
     context = await _context(re.sub(r"/v1/?$", "", base), request.model.partition("/")[2])
     size = sum(len(message["content"].encode()) for message in request.messages)

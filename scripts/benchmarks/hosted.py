@@ -1,8 +1,9 @@
-"""2,000 calls to a provider on loopback that takes 1 s for each, with 64 in flight."""
+"""Calls to a provider on loopback that takes 1 s for each, with 64 in flight."""
 
 import asyncio
 import multiprocessing
 import os
+import statistics
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -17,61 +18,59 @@ from tests.provider import Provider
 from tests.support import KEY, MODEL
 
 IN_FLIGHT = 64
+TURNS = 5
 
 
-def _play(url: str, out: Path, matches: int = 100, rounds: int = 10) -> None:
+def _play(url: str, out: Path, matches: int, rounds: int = 10) -> None:
     settings = {"players": [MODEL, "tit_for_tat"], "llm": {"api_base": url}, "concurrency": IN_FLIGHT}
     arena.run(**settings, game={"rounds": rounds}, matches=matches, out=out, progress=False)
 
 
-def _ours(url: str, out: Path, together: Any = None) -> float:
-    """Processor seconds, without the report."""
-    _play(url, out.with_suffix(".warm"), IN_FLIGHT // 2, 1)
-    if together:
-        together.wait()
-    seconds, _ = timed(lambda: _play(url, out), time.process_time)
-    return seconds - timed(lambda: arena.report(out), time.process_time)[0]
-
-
-def _bare(url: str, prompts: list[Any], together: Any) -> float:
+async def _bare(url: str, prompts: Iterator[Any]) -> None:
     settings = {"api_base": url, "temperature": 1, "max_tokens": 1024, "timeout": 120, "max_retries": 0}
 
-    async def lane(number: int, left: Iterator[Any]) -> None:
+    async def lane(number: int) -> None:
         await asyncio.sleep(number / IN_FLIGHT)
-        for messages in left:
+        for messages in prompts:
             await _litellm().acompletion(MODEL, messages, **settings)
 
-    async def send(left: Iterator[Any]) -> None:
-        await asyncio.gather(*(lane(number, left) for number in range(IN_FLIGHT)))
+    await asyncio.gather(*map(lane, range(IN_FLIGHT)))
 
-    complete(send(iter(prompts[:IN_FLIGHT])))
-    together.wait()
-    return timed(lambda: complete(send(iter(prompts))), time.process_time)[0]
+
+def _costs(url: str, out: Path) -> tuple[float, float]:
+    """Processor time a call in ms: ours without the report, and bare LiteLLM's on the same prompts."""
+    ours, _ = timed(lambda: _play(url, out, IN_FLIGHT // 2, 7), time.process_time)
+    reporting, _ = timed(lambda: arena.report(out), time.process_time)
+    prompts = [row["messages"] for row in arena.export(out, "calls")]
+    bare, _ = timed(lambda: complete(_bare(url, iter(prompts))), time.process_time)
+    return 1000 * (ours - reporting) / len(prompts), 1000 * bare / len(prompts)
 
 
 def measure(folder: Path) -> Iterator[Figure]:
     os.environ["OPENAI_API_KEY"] = KEY
-    context = multiprocessing.get_context("spawn")
-    with Provider(latency=1.0) as provider, ProcessPoolExecutor(1, context) as pool:
-        pool.submit(_ours, provider.url, folder / "alone").result()
-        times = provider.times[IN_FLIGHT:]
+    with Provider(latency=1.0) as provider, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as client:
+        client.submit(_play, provider.url, folder / "run", 100).result()
+        times = list(provider.times)
         steady = times[2 * IN_FLIGHT : -2 * IN_FLIGHT]
         rate, whole = (len(steady) - 1) / (steady[-1] - steady[0]), len(times) / (times[-1] + 1 - times[0])
         yield Figure(
-            "Share of the ideal rate, the first and last 128 calls aside",
+            f"Share of the ideal rate over {len(times):,} calls, the first and last 128 aside",
             f"{rate:.1f} calls/s ({whole:.1f} with start and end)",
             f"ideal {IN_FLIGHT} calls/s",
             100 * rate / IN_FLIGHT,
             95,
             "%",
         )
-    # A shared machine's speed drifts by more than the gap, so the two are measured at the same time.
-    with Provider(latency=1.0) as provider, ProcessPoolExecutor(2, context) as pool, context.Manager() as manager:
-        prompts, together = [row["messages"] for row in arena.export(folder / "alone", "calls")], manager.Barrier(2)
-        both = (
-            pool.submit(_ours, provider.url, folder / "pair", together),
-            pool.submit(_bare, provider.url, prompts, together),
-        )
-        ours, bare = (1000 * each.result() / len(prompts) for each in both)
-    what = "Processor time a call above bare LiteLLM, the report aside"
-    yield Figure(what, f"{ours:.2f} ms", f"LiteLLM {bare:.2f} ms", ours - bare, 1, " ms", at_most=True)
+        # A shared machine's speed drifts by more than the gap, so the two take turns.
+        turns = [client.submit(_costs, provider.url, folder / str(turn)).result() for turn in range(TURNS)]
+    ours, bare = map(statistics.median, zip(*turns, strict=True))
+    gaps = sorted(own - theirs for own, theirs in turns)
+    yield Figure(
+        f"Processor time a call above bare LiteLLM, the median of {TURNS} turns",
+        f"{ours:.2f} ms, with gaps from {gaps[0]:.2f} to {gaps[-1]:.2f}",
+        f"LiteLLM {bare:.2f} ms",
+        statistics.median(gaps),
+        1,
+        " ms",
+        at_most=True,
+    )
