@@ -18,6 +18,7 @@ class Decision:
     source: Literal["model", "script", "fallback", "forced"] = "script"
     probabilities: Mapping[Any, float] | None = None  # The distribution that the move was drawn from.
     legal_mass: float | None = None  # The share of a model's probability that fell on legal moves.
+    least: Mapping[Any, float] | None = None  # For each move, the least that its true probability can be.
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,10 @@ class Player:
     def seated(self, game: Game[Any, Any], seat: int) -> Self:
         """The copy that plays one match. Raises InputError if the player doesn't fit the game."""
         return copy.deepcopy(self)
+
+    def policy(self, view: View) -> Mapping[Any, float] | None:
+        """The probability of each move that a fresh copy would make in this view, if it can tell."""
+        return None
 
     def automaton(self, game: Game[Any, Any], seat: int) -> Automaton | None:
         """The same strategy as tables, if the game is a two-player matrix game and its memory is finite."""

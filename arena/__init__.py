@@ -31,12 +31,14 @@ if TYPE_CHECKING:
     from arena.games.rules import Words as Words
     from arena.listing import catalogue as catalogue
     from arena.running.stopping import StoppedError as StoppedError
+    from arena.runs import audit as audit
     from arena.runs import dry_run as dry_run
     from arena.runs import export as export
+    from arena.runs import import_play as import_play
     from arena.runs import report as report
     from arena.runs import run as run
     from arena.runs import verify as verify
-    from arena.solutions import solve as solve
+    from arena.solving.solve import solve as solve
 
 # Imported on first use, so that the command starts at once.
 _MODULES = {
@@ -50,8 +52,8 @@ _MODULES = {
     "games.rules": ["Chance", "Game", "View", "Words"],
     "listing": ["catalogue"],
     "running.stopping": ["StoppedError"],
-    "runs": ["dry_run", "export", "report", "run", "verify"],
-    "solutions": ["solve"],
+    "runs": ["audit", "dry_run", "export", "import_play", "report", "run", "verify"],
+    "solving.solve": ["solve"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

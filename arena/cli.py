@@ -23,6 +23,7 @@ def commands() -> None:
     \b
     arena run
     arena run game=battle_of_sexes players=[openai/gpt-4o-mini,tit_for_tat]
+    arena audit kuhn_poker openai/gpt-4o-mini
     arena solve chicken
 
     Exit status: 0 done, 2 bad input, 3 stopped early and can be resumed, 130 interrupted.
@@ -61,11 +62,56 @@ def run(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     llm.temperature=1  llm.api_base=URL   llm.decide=generate|score
     concurrency=16     workers=N          budget.usd=5      budget.calls=1000
     """
-    from arena.reports.terminal import print_rehearsal, print_summary
-
     sources, settings = _split(arguments)
     if len(sources) > 1:
         raise arena.InputError(f"{sources[1]!r} is not KEY=VALUE; write lists without spaces, as in players=[a,b]")
+    _carry_out(sources, settings, dry_run, as_json)
+
+
+@commands.command()
+@click.argument("arguments", nargs=-1, metavar="GAME PLAYER... [KEY=VALUE ...]")
+@click.option("--dry-run", is_flag=True, help="Count calls, tokens and dollars; call nothing.")
+@_json
+def audit(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Read players' whole strategies, and measure how far from equilibrium they are.
+
+    \b
+    game.rounds=3            A matrix game is audited for one round unless this says otherwise
+    game.story=none,business A comma list adds framings
+    precision=0.05           Where a model must be sampled, the half-width to stop at
+    llm.NAME, out, concurrency, budget.usd and budget.calls are as for run
+    """
+    from arena.config.overrides import parse_values
+    from arena.runs import audit_settings
+
+    names, settings = _split(arguments)
+    game = settings.pop("game") if "game" in settings else names.pop(0) if names else None
+    players = [each for name in names for each in parse_values("players", name)]
+    _carry_out([], audit_settings(game, players, settings), dry_run, as_json)
+
+
+@commands.command("import")
+@click.argument("arguments", nargs=-1, metavar="FILE game=GAME [KEY=VALUE ...]")
+@_json
+def import_(arguments: tuple[str, ...], as_json: bool) -> None:
+    """Make a run from a CSV file of play that was recorded elsewhere.
+
+    \b
+    game.labels=[J,F]     What the file calls the game's moves, in the game's order
+    columns.move=[a,b]    Columns with unusual names; also player, payoff, round, match, seat
+    on_invalid=void       Leave out matches with an unreadable move, instead of stopping
+    """
+    from arena.reports.terminal import print_summary
+
+    files, settings = _split(arguments)
+    if len(files) != 1 or "sweep" in settings:
+        raise arena.InputError("give one file, and lists in brackets: arena import play.csv game=ID game.labels=[J,F]")
+    _show(arena.import_play(files[0], **settings), as_json, print_summary)
+
+
+def _carry_out(sources: list[str], settings: dict[str, Any], dry_run: bool, as_json: bool) -> None:
+    from arena.reports.terminal import print_rehearsal, print_summary
+
     stopped = None
     with contextlib.redirect_stdout(sys.stderr):  # A user's player may print.
         try:
@@ -106,35 +152,43 @@ def verify(run: str, as_json: bool) -> None:
     """Play a run again from its stored replies, and compare."""
     with contextlib.redirect_stdout(sys.stderr):
         result = arena.verify(run)
-    counts = result["matches"]
+    what = "audits" if "audits" in result else "matches"
+    counts = result[what]
     if as_json:
         _print_json([result])
     if not result["ok"]:
         first = "".join(f"\n{each['match']}: {each['difference']}" for each in result["differences"][:5])
         raise arena.InputError(
-            f"{counts['different']:,} of {counts['checked']:,} matches differ from their record{first}"
+            f"{counts['different']:,} of {counts['checked']:,} {what} differ from their record{first}"
         )
     if not as_json:
-        click.echo(f"All {counts['checked']:,} matches come out as they are stored.")
+        click.echo(f"All {counts['checked']:,} {what} come out as they are stored.")
 
 
 @commands.command()
 @click.argument("arguments", nargs=-1, metavar="GAME... [KEY=VALUE ...]")
+@click.option("--to", metavar="FILE", help="Also write the game as an .nfg or .efg file.")
 @_json
-def solve(arguments: tuple[str, ...], as_json: bool) -> None:
-    """Find the Nash equilibria of games.
+def solve(arguments: tuple[str, ...], to: str | None, as_json: bool) -> None:
+    """Find the equilibria of games: ids, or .yaml, .json, .csv, .nfg or .efg files.
 
     \b
     game.NAME=VALUE  A parameter of the game
-    method=NAME      exact (the default, and complete), or Nashpy's support_enumeration,
-                     vertex_enumeration, lemke_howson or linear_program
+    method=NAME      exact (the default). For a table also pure, support_enumeration,
+                     vertex_enumeration, lemke_howson, linear_program. For a tree also
+                     backward_induction, sequence_form, normal_form, cfr_plus
+    concept=NAME     nash (the default), correlated, coarse_correlated, dominance, minimax,
+                     pareto, anarchy, replicator, evolutionarily_stable, discount, or all
     """
     from arena.config.overrides import game_variants
     from arena.reports.terminal import print_solution
 
     games, settings = _split(arguments)
-    for game, parameters in game_variants(games, settings, ["method"]):
-        _show(arena.solve(game, **parameters), as_json, print_solution)
+    variants = list(game_variants(games, settings, ["method", "concept", "tolerance"]))
+    if to and len(variants) > 1:
+        raise arena.InputError("--to writes one game; name one, without a sweep")
+    for game, parameters in variants:
+        _show(arena.solve(game, to=to, **parameters), as_json, print_solution)
 
 
 def _split(arguments: tuple[str, ...]) -> tuple[list[str], dict[str, Any]]:
@@ -147,7 +201,7 @@ def _split(arguments: tuple[str, ...]) -> tuple[list[str], dict[str, Any]]:
 
 def _show(result: dict[str, Any], as_json: bool, print_tables: Callable[[Any], None]) -> None:
     if as_json:
-        _print_json([result])
+        _print_json(result.get("audits", [result]))
     else:
         print_tables(result)
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from arena.config.files import Sources
-from arena.config.games import build_game, game_class, parameters_of
+from arena.config.games import build_game, game_class
 from arena.games.environment import Environment, parallel
 from arena.games.errors import IllegalMoveError, InputError, brief
 from arena.games.luck import Deal, Luck
@@ -217,7 +217,7 @@ def _neighbours(game: Game[Any, Any]) -> Iterator[tuple[str, Game[Any, Any]]]:
         if type(value) in (int, float) and name not in game.withheld:
             for changed in (value + 1, value - 1, value + 0.25, value / 2):
                 with contextlib.suppress(InputError):
-                    yield name, build_game(type(game), {**parameters_of(game), name: changed}, Sources())
+                    yield name, build_game(type(game), {**game.parameters(), name: changed}, Sources())
 
 
 def _replayed(game: Game[Any, Any], steps: list[Step]) -> tuple[list[str], list[float]]:

@@ -3,10 +3,12 @@
 import contextlib
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from arena import importing
+from arena.auditing import job as auditing
 from arena.config import layers
 from arena.config.presets import defaults, presets
 from arena.games.errors import InputError
@@ -16,6 +18,7 @@ from arena.record.store import out_of_room
 from arena.reports import page
 from arena.reports.progress import Progress
 from arena.running import verification
+from arena.running.identity import check_joins
 from arena.running.loop import complete
 from arena.running.plan import Plan
 from arena.running.rehearsal import rehearse
@@ -25,6 +28,8 @@ from arena.stats.summary import summarise
 
 Location = str | os.PathLike[str]
 
+_AUDIT_MATCHES = 24  # For each lineup that the audit of a game too large to list plays.
+
 
 def run(source: Location | None = None, /, *, progress: bool = True, **settings: Any) -> dict[str, Any]:
     """Play a run, or what is left of one, and return its summary.
@@ -33,16 +38,17 @@ def run(source: Location | None = None, /, *, progress: bool = True, **settings:
     as in `llm={"temperature": 0}`; `sweep={"game.rounds": [1, 10]}` makes conditions. Games and players may be
     Python objects. Raises InputError for bad input, and StoppedError for a run that stopped and can be resumed.
     """
-    job = Run(Plan(_configuration(source, settings)), Progress(progress))
+    plan = Plan(_configuration(source, settings))
+    job = (auditing.Audit if plan.task == "audit" else Run)(plan, Progress(progress))
     try:
         with _room_checked():
             job.play()
             assert job.folder is not None
-            return _reported(job.folder, job.made)
+            return _reported(job.folder, job.made_by_line)
     except StoppedError as error:
         stopped = StoppedError(f"{error}\nNothing stored is lost. Resume with: {job.resume}")
         with contextlib.suppress(OSError, sqlite3.Error, InputError):
-            stopped.summary = _reported(job.folder, job.made) if job.folder else None
+            stopped.summary = _reported(job.folder, job.made_by_line) if job.folder else None
         raise stopped from None
     except (KeyboardInterrupt, InputError) as error:
         if job.begun:
@@ -52,7 +58,43 @@ def run(source: Location | None = None, /, *, progress: bool = True, **settings:
 
 def dry_run(source: Location | None = None, /, **settings: Any) -> dict[str, Any]:
     """The matches, calls, tokens and dollars that `run` would need. Nothing is called or written."""
-    return rehearse(Plan(_configuration(source, settings)))
+    plan = Plan(_configuration(source, settings))
+    return auditing.rehearse(plan) if plan.task == "audit" else rehearse(plan)
+
+
+def audit(game: Any, /, *players: Any, progress: bool = True, **settings: Any) -> list[dict[str, Any]]:
+    """Read each player's whole strategy in a game, and return for each how far from equilibrium it is.
+
+    `settings` are those of `run`, with the game's parameters as in `game={"rounds": 3}`. `precision` is the half-width
+    at which sampling stops. The calls are stored in a run's folder, and `run` or the same call resumes.
+    """
+    return list(run(progress=progress, **audit_settings(game, players, settings))["audits"])
+
+
+def audit_settings(game: Any, players: Sequence[Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    everyone = [
+        each
+        for entry in [*players, settings.get("players", [])]
+        for each in (entry if isinstance(entry, list) else [entry])
+    ]
+    if not everyone:
+        raise InputError("name a game and a player, as in: arena audit kuhn_poker openai/gpt-4o-mini")
+    flat = dict([*layers.flattened({"game": game}), *layers.flattened(settings)])
+    return {"matches": _AUDIT_MATCHES, **flat, "players": everyone, "task": "audit"}
+
+
+def import_play(file: Location, /, **settings: Any) -> dict[str, Any]:
+    """Make a run from a CSV file of play in a matrix `game`, and return its summary.
+
+    `game={"id": ..., "labels": [...]}` says what the file calls the moves, and `columns={"move": [...]}` names
+    columns whose names aren't the usual ones.
+    """
+    nested: dict[str, Any] = {}
+    for key, value in layers.flattened(settings):
+        group, dot, name = key.partition(".")
+        nested[group] = {**nested.get(group, {}), name: value} if dot else value
+    with _room_checked():
+        return _reported(importing.imported(Path(file).expanduser(), nested))
 
 
 def report(run: Location, /) -> dict[str, Any]:
@@ -80,9 +122,13 @@ def verify(run: Location, /) -> dict[str, Any]:
     """Play every match again from the stored replies, offline. `ok` says whether all came out as stored."""
     folder = RunFolder.existing(run)
     with folder.reading() as record:
-        plan = Plan(layers.layered(defaults(), record.note("config")))
-        plan.joined(record.note("identity"), folder.path)
-        return {"run": str(folder.path), **complete(verification.verify(plan, record))}
+        config = record.note("config", {})
+        if config.get("task") == "import":
+            return {"run": str(folder.path), **importing.verify(record)}
+        plan = Plan(layers.layered(defaults(), config))
+        check_joins(record, plan.identity, plan.task, folder.path)
+        check = auditing.verify if plan.task == "audit" else verification.verify
+        return {"run": str(folder.path), **complete(check(plan, record))}
 
 
 def _configuration(source: Location | None, settings: Mapping[str, Any]) -> layers.Config:
@@ -94,6 +140,8 @@ def _configuration(source: Location | None, settings: Mapping[str, Any]) -> laye
     if folder.path.is_file() or (folder.path.suffix.lower() in (".yaml", ".yml", ".json") and not folder.path.exists()):
         return layers.layered(layers.from_file(folder.path), settings)
     with RunFolder.existing(source).reading() as record:
+        if record.note("config", {}).get("task") == "import":
+            raise InputError(f"{source} holds imported play, so nothing is left to play; arena report shows it")
         stored = (
             layers.from_file(folder.config)
             if folder.config.exists()
@@ -102,14 +150,21 @@ def _configuration(source: Location | None, settings: Mapping[str, Any]) -> laye
     return layers.layered(stored, {"out": folder.path, **settings})
 
 
-def _reported(folder: RunFolder, made: int | None = None) -> dict[str, Any]:
+def _reported(folder: RunFolder, made: Sequence[int] = ()) -> dict[str, Any]:
+    """`made` counts this process's calls: for the run, or for each of its audits."""
+    place = {"run": str(folder.path), "report": str(folder.report)}
     with folder.reading() as record:
-        summary, about = summarise(record), record.note("config", {}).get("summary")
+        config = record.note("config", {})
+        if config.get("task") == "audit":
+            lines = [each | place for each in record.note("findings", [])]
+            summary = {"audits": lines, "versions": record.note("versions", [])}
+        else:
+            lines = [summary := summarise(record)]
     with replacing(folder.report) as partial:
-        partial.write_text(page.render(summary, about), encoding="utf-8", errors="replace")
-    if made is not None:
-        summary["calls"] |= {"made": made, "reused": summary["calls"]["made"] - made}
-    return {"run": str(folder.path), "report": str(folder.report), **summary}
+        partial.write_text(page.render(summary, config.get("summary")), encoding="utf-8", errors="replace")
+    for line, own in zip(lines, made, strict=False):
+        line["calls"] |= {"made": own, "reused": line["calls"]["made"] - own}
+    return place | summary
 
 
 @contextlib.contextmanager

@@ -46,5 +46,9 @@ budget:                # The run stops before it would pass these.
   usd: null
   calls: null
 
+precision: null        # For an audit that samples: the half-width of NashConv's interval at which it stops.
+questions: 5000        # For an audit: with more calls than this to cover the game, it gives a lower bound.
+
+task: play             # Set by the command: play, audit or import.
 paths: []              # Folders in which relative paths are looked up, before the current one.
 files: {}              # The text of game files and templates by path. A run keeps its own copies here.

@@ -1,6 +1,8 @@
 """The errors that every package shares, and the wording that they have in common."""
 
 import difflib
+import shlex
+import sys
 from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -14,6 +16,10 @@ class InputError(ValueError):
     """Bad input or set-up. The message names the thing, the cause and the next step."""
 
 
+class TooLargeError(InputError):
+    """A game is past the size that a method can handle."""
+
+
 class IllegalMoveError(ValueError):
     """A move that the rules don't allow, or a reply that holds no move."""
 
@@ -22,6 +28,11 @@ def brief(value: object, limit: int = 80) -> str:
     """A value as it goes into a message: quoted, on one line, and short."""
     text = repr(value)
     return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def line_of(value: object) -> str:
+    """The start of a message about a list or a mapping, if it is known on which line of a file it began."""
+    return f"line {line}: " if (line := getattr(value, "line", None)) else ""
 
 
 def unknown(kind: str, name: object, known: Iterable[str], prefix: str = "") -> InputError:
@@ -58,4 +69,5 @@ def validated(model: type[Model], values: Mapping[str, Any], prefix: str = "") -
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
     """Refuse to go on unless an optional dependency is installed. Nothing is imported."""
     if any(find_spec(module) is None for module in modules):
-        raise InputError(f"{purpose} needs the extra {extra!r}: in a clone of Nash Arena, run pip install '.[{extra}]'")
+        command = f"{shlex.quote(sys.executable)} -m pip install '.[{extra}]'"
+        raise InputError(f"{purpose} needs the extra {extra!r}: in a clone of Nash Arena, run {command}")

@@ -35,6 +35,10 @@ class Luck:
         self._key = splitmix(key, index)
         self._drawn = 0
 
+    @property
+    def used(self) -> bool:
+        return self._drawn > 0
+
     def bits(self) -> int:
         """A whole number below 2**64."""
         self._drawn += 1

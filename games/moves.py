@@ -14,8 +14,9 @@ from gymnasium import spaces
 
 from arena.games.errors import IllegalMoveError, brief
 from arena.games.luck import Luck
+from arena.games.numbers import number
 from arena.games.replies import normal, read_move, spoken, stated_values
-from arena.games.text import AnyText, number, phrase, quoted, series
+from arena.games.text import AnyText, phrase, quoted, series
 
 _MAX_OPTIONS = 101  # The longest range of whole numbers that is offered as a list of options.
 _NUMBER = re.compile(
@@ -139,6 +140,8 @@ class Choice(MoveKind):
         return self.shown[move]
 
     def named(self, name: Any) -> int:
+        if name in self.labels and self.labels.index(name) in self.legal:
+            return self.labels.index(name)
         return self._find(name, self.labels)
 
     def from_json(self, value: Any) -> int:

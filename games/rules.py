@@ -1,6 +1,7 @@
 """The interface that every game implements, and the view through which a player sees it."""
 
 import functools
+import json
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 from arena.games.errors import InputError
-from arena.games.luck import Luck
+from arena.games.luck import Luck, address
 from arena.games.moves import MoveKind
 
 State = TypeVar("State")
@@ -65,6 +66,8 @@ class Game(BaseModel, Generic[State, Facts]):
     id: ClassVar[str] = ""
     version: ClassVar[int] = 0  # Goes up when rules or wording change, so that unlike matches never mix.
     withheld: ClassVar[tuple[str, ...]] = ()  # Parameters that bear on payoffs, and that seats aren't told.
+    noun: ClassVar[str] = "match"  # What reports call one match.
+    _by_presentation: ClassVar[tuple[str, ...]] = ()  # Cached properties that depend on `presentation`.
 
     @property
     def title(self) -> str:
@@ -140,9 +143,37 @@ class Game(BaseModel, Generic[State, Facts]):
         """How many consecutive deals it takes to balance labels and their order."""
         return 1
 
+    @functools.cached_property
+    def presentation(self) -> int:
+        """Which of the presentations this is."""
+        return 0
+
     def presented(self, deal: int) -> Self:
         """The game as it is shown in this deal: the same rules, perhaps under other labels."""
-        return self
+        which = deal % self.presentations
+        if which not in self._presented:
+            shown = self._presented[which] = self.model_copy()
+            for name in self._by_presentation:
+                vars(shown).pop(name, None)
+            vars(shown)["presentation"] = which
+        return self._presented[which]
+
+    @functools.cached_property
+    def _presented(self) -> dict[int, Self]:
+        return {}
+
+    def parameters(self) -> dict[str, Any]:
+        """Those that differ from their defaults, so that a new parameter changes no stored game."""
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        """Equal for games with the same name, version and parameters."""
+        return f"{address(self.title, self.version, json.dumps(self.parameters(), sort_keys=True)):016x}"
+
+    def caption(self, facts: Facts) -> str:
+        """Where a seat stands, in a few words for a report: "with the jack, after a bet"."""
+        return f"after: {' '.join(events)}" if (events := self.words(facts).events) else "at the start"
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, Any]]:

@@ -1,11 +1,10 @@
-"""How games put things into words: phrases by language, numbers, lists and quotations."""
+"""How games put things into words: phrases by language, lists and quotations."""
 
 import functools
 import json
 import re
 import string
 from collections.abc import Iterable
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -37,19 +36,6 @@ def quoted(text: str) -> str:
     escaped = re.sub("[\x7f-\x9f\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", escaped)
     # Chat templates mark turns with tokens such as <|im_end|> or [INST], which count even inside quotes.
     return re.sub(r"<(?=[|｜/A-Za-z])|\[(?=/?[A-Z_]{4,}\])", lambda found: f"\\u{ord(found[0]):04x}", escaped)
-
-
-def exact(value: float | Fraction) -> Fraction:
-    """The number that a person meant: 0.1 is a tenth."""
-    return Fraction(str(value))
-
-
-def number(value: float | Fraction) -> str:
-    """A number without rounding: as a decimal where it has one, else as a fraction."""
-    fraction = exact(value)
-    if fraction.denominator == 1 or exact(float(fraction)) != fraction:
-        return str(fraction)
-    return repr(float(fraction))
 
 
 class AnyText(spaces.Text):

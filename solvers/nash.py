@@ -10,13 +10,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.games.errors import InputError, unknown
+from arena.games.errors import InputError, TooLargeError, unknown
 from arena.games.matrix.table import Table
+from arena.solvers import many_players
 from arena.solvers.best_response import nash_conv
-from arena.solvers.vertex_enumeration import Equilibrium, Mixed, TooLargeError, extreme_equilibria
+from arena.solvers.pure import pure_equilibria
+from arena.solvers.vertex_enumeration import Equilibrium, Mixed, extreme_equilibria
 
-METHODS = ("exact", "support_enumeration", "vertex_enumeration", "lemke_howson", "linear_program")
+METHODS = ("exact", "pure", "support_enumeration", "vertex_enumeration", "lemke_howson", "linear_program")
 _NASHPY_MOVES = {"support_enumeration": 20, "vertex_enumeration": 20}  # For both seats together.
+_PATHS = 24  # The most that Lemke and Howson's method follows.
 
 Vector = NDArray[np.float64]
 
@@ -30,8 +33,12 @@ class Solution(NamedTuple):
 def solve(table: Table, method: str = "exact") -> Solution:
     if method not in METHODS:
         raise unknown("method", method, METHODS)
+    if method == "pure":
+        return Solution(tuple(pure_equilibria(table)), complete=False)
     if table.seats != 2:
-        raise InputError(f"equilibria are found for two players, and this game has {table.seats}")
+        if method != "exact":
+            raise InputError(f"method={method} is for two players, and this game has {table.seats}; leave it out")
+        return Solution(*many_players.equilibria(table))
     if method == "exact":
         return Solution(tuple(extreme_equilibria(table)), complete=True)
     return Solution(tuple(sorted(set(_by_nashpy(table, method)), reverse=True)), complete=False)
@@ -54,8 +61,10 @@ def _by_nashpy(table: Table, method: str) -> Iterator[Equilibrium]:
         try:
             if method == "linear_program":
                 found = [game.linear_program()]
+            elif method == "lemke_howson":
+                found = list(itertools.islice(game.lemke_howson_enumeration(), _PATHS))
             else:
-                found = list(getattr(game, method.replace("howson", "howson_enumeration"))())
+                found = list(getattr(game, method)())
         except (ValueError, RuntimeError, IndexError) as error:
             cause = str(error).strip().split("\n")[0]
             raise InputError(f"Nashpy's {method} fails on this game ({cause}); leave the method out") from None
@@ -67,8 +76,9 @@ def _by_nashpy(table: Table, method: str) -> Iterator[Equilibrium]:
 
 
 def _fractions(mix: Vector) -> Mixed:
-    near = [Fraction(max(0.0, float(share))).limit_denominator(10**6) for share in mix]
-    return tuple(share / sum(near) for share in near)
+    shares = np.maximum(mix, 0) / np.maximum(mix, 0).sum()
+    near = tuple(Fraction(float(share)).limit_denominator(10**6) for share in shares)
+    return near if sum(near) == 1 else tuple(Fraction(f"{share:.12f}") for share in shares)
 
 
 @functools.lru_cache(maxsize=256)
@@ -90,6 +100,11 @@ def most_likely(table: Table, counts: Sequence[Vector]) -> tuple[Vector, ...]:
     return _best(table, likelihood)
 
 
+def nearest(table: Table, mixes: Sequence[Vector]) -> tuple[Vector, ...]:
+    """The equilibrium at the least Euclidean distance from these strategies."""
+    return _best(table, lambda seat, mix: -float(((mix - mixes[seat]) ** 2).sum()))
+
+
 def _best(table: Table, score: Callable[[int, Vector], float]) -> tuple[Vector, ...]:
     """The equilibrium with the highest sum of a concave score of each seat's strategy; the first of equals."""
     candidates = (
@@ -100,9 +115,11 @@ def _best(table: Table, score: Callable[[int, Vector], float]) -> tuple[Vector, 
 
 
 @functools.lru_cache(maxsize=256)
-def _nash_subsets(table: Table) -> list[tuple[Vector, Vector]]:
+def _nash_subsets(table: Table) -> list[tuple[Vector, ...]]:
     """Pairs of sets of strategies, any mixtures of which are in equilibrium (Jansen, 1981)."""
     equilibria = solve(table).equilibria
+    if table.seats != 2:
+        return [tuple(np.array([mix], float) for mix in each) for each in equilibria]
     partners: dict[Mixed, frozenset[Mixed]] = {}
     for x, y in equilibria:
         partners[x] = partners.get(x, frozenset()) | {y}

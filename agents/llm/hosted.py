@@ -13,8 +13,8 @@ import warnings
 from typing import Any
 
 from arena.agents.llm import ollama
-from arena.agents.llm.logprobs import Token, option_probabilities
-from arena.agents.llm.messages import ProviderError, Readiness, Reply, Request
+from arena.agents.llm.logprobs import Scores, Token, option_scores
+from arena.agents.llm.messages import ProviderError, Readiness, Reply, Request, UnscorableError
 from arena.agents.llm.secrets import Redactor
 from arena.agents.llm.settings import ModelSettings, Price
 from arena.games.errors import InputError, unknown
@@ -68,7 +68,9 @@ class Hosted:
 
         if settings.decide == "score" and not accepted(**{**arguments, "temperature": None}):
             advice = "reach Ollama as openai/NAME with llm.api_base=http://HOST/v1, or " * provider.startswith("ollama")
-            raise InputError(f"{model} gives no log-probabilities for decide=score; {advice}use llm.decide=generate")
+            raise UnscorableError(
+                f"{model} gives no log-probabilities for decide=score; {advice}use llm.decide=generate"
+            )
         if not accepted(**settings.extra):
             raise InputError(f"{model} doesn't take all of llm.extra ({', '.join(settings.extra)})")
         unapplied = [
@@ -100,7 +102,7 @@ class Hosted:
         except TimeoutError:
             raise ProviderError(f"{request.model} took longer than llm.timeout", "lost") from None
         except Exception as error:
-            return _from_error(error, request.model, redact)
+            return _from_error(error, request, redact)
         if await ollama.was_truncated(request, response):
             return Reply("Ollama cut the prompt to fit its context", "too_long", usd=0.0)
         return _from_response(response, request, readiness.price, redact)
@@ -151,9 +153,12 @@ def _from_response(response: Any, request: Request, price: Price | None, redact:
     text = str(choice.message.content or refusal or "").encode(errors="replace").decode()
     finish: Any = {"length": "cut_off", "content_filter": "refused"}.get(choice.finish_reason, "stop")
     finish = "refused" if refusal else finish
-    probabilities = None
-    if request.options and text.strip() and finish != "refused":
-        probabilities = option_probabilities(_tokens(choice, request.model), list(map(str, request.options)))
+    scores = None
+    if request.options and not (text.strip() and finish != "refused"):
+        scores = Scores([0.0] * len(request.options))
+    elif request.options and (written := _tokens(choice)):
+        scores = option_scores(written, list(map(str, request.options)))
+    probabilities, unseen = (scores[0], scores[1:]) if scores else (None, ())
     usage = getattr(response, "usage", None)
     tokens = (usage.prompt_tokens, usage.completion_tokens) if usage and usage.prompt_tokens else (None, None)
     usd = None
@@ -161,33 +166,37 @@ def _from_response(response: Any, request: Request, price: Price | None, redact:
         # LiteLLM knows the discounts for cached tokens, but a price that the user gave comes first.
         listed = None if request.settings.price else response._hidden_params.get("response_cost")
         usd = listed or price.of(tokens[0], tokens[1] or 0)
-    return Reply(redact(text), finish, probabilities, tokens[0], tokens[1], usd, redact(str(response.model)))
+    return Reply(redact(text), finish, probabilities, tokens[0], tokens[1], usd, redact(str(response.model)), unseen)
 
 
-def _tokens(choice: Any, model: str) -> list[Token]:
+def _tokens(choice: Any) -> list[Token]:
     listed = getattr(choice, "logprobs", None)
     content = (listed if isinstance(listed, dict) else listed.model_dump()).get("content") if listed else None
     if not content or not any(token.get("top_logprobs") for token in content):
-        raise InputError(f"{model} sent no log-probabilities, which decide=score needs; use llm.decide=generate")
+        return []
     return [
         Token(token["token"], {each["token"]: each["logprob"] for each in [*(token["top_logprobs"] or ()), token]})
         for token in content
     ]
 
 
-def _from_error(error: Exception, model: str, redact: Redactor) -> Reply:
-    """The two errors that are answers come back as replies. The rest are raised, sorted by what to do next."""
-    litellm = _litellm()
+def _from_error(error: Exception, request: Request, redact: Redactor) -> Reply:
+    """Errors that are answers come back as replies. The rest are raised, sorted by what to do next."""
+    litellm, model = _litellm(), request.model
     status = getattr(error, "status_code", None)
     full = redact(str(error))
     cause = re.sub(
         r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", " ".join(full.split("Traceback")[0].split())
     )[:300]
     wait = _retry_after(error, full)
-    if isinstance(error, litellm.ContextWindowExceededError) or (status != 429 and _TOO_LONG.search(cause)):
+    # LiteLLM sorts errors by their words, but a busy server that speaks of its context hasn't judged the prompt.
+    judged = _sent_status(error) in (400, 413, 422)
+    if judged and (isinstance(error, litellm.ContextWindowExceededError) or _TOO_LONG.search(cause)):
         return Reply(cause, "too_long", usd=0.0)
     if isinstance(error, litellm.ContentPolicyViolationError):
         return Reply(cause, "refused", usd=0.0)
+    if request.options and status in (400, 403, 422) and "logprob" in cause.lower():
+        return Reply(cause, usd=0.0)
     # Gemini words a limit per minute as an exhausted quota, but says when to come back.
     if (
         status == 402
@@ -201,7 +210,7 @@ def _from_error(error: Exception, model: str, redact: Redactor) -> Reply:
         raise InputError(
             f"the provider doesn't know {model}; check its name and llm.api_base. It says: {cause}"
         ) from None
-    if status in (400, 413, 422):
+    if judged:
         raise InputError(f"the provider refused the request for {model}: {cause}") from None
     if status == 429:
         raise ProviderError(f"{model} is rate-limited: {cause}", "throttled", wait) from None
@@ -215,6 +224,12 @@ def _chain(error: BaseException | None) -> list[BaseException]:
         chain.append(error)
         error = error.__cause__ or error.__context__
     return chain
+
+
+def _sent_status(error: Exception) -> int | None:
+    """The HTTP status as the provider sent it."""
+    statuses = [getattr(getattr(each, "response", None), "status_code", None) for each in _chain(error)]
+    return next(filter(None, reversed(statuses)), getattr(error, "status_code", None))
 
 
 def _not_charged(error: Exception) -> bool:

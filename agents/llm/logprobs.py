@@ -6,11 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arena.games.errors import InputError
-
 _VALUE = re.compile(r"""["']move["']\s*:\s*["']?(?=[^\s"'])""", re.I)
 _BARE = re.compile(r"""\A[\s"'*]*(?=\S)""")
-_UNRESOLVED = 0.01  # The most probability that may fall on tokens that begin several options.
 
 
 class Token(NamedTuple):
@@ -18,20 +15,39 @@ class Token(NamedTuple):
     alternatives: dict[str, float]  # Log-probabilities, the token's own included.
 
 
-def option_probabilities(tokens: Sequence[Token], options: Sequence[str]) -> list[float] | None:
-    """The probabilities at the place where the reply gives its move, or None if it has no such place."""
+class Scores(NamedTuple):
+    probabilities: Sequence[float]  # What is known to fall on each option.
+    ambiguous: float = 0.0  # On tokens that begin several options, and that the reply didn't go on from.
+    unlisted: float = 0.0  # The most that can fall on options that are missing from the list.
+
+
+def merged(readings: Sequence[Scores]) -> Scores:
+    """What several replies to one prompt show together: each may have gone on from another token."""
+    known = [max(column) for column in zip(*(each.probabilities for each in readings), strict=True)]
+    ambiguous = min(sum(each.probabilities) + each.ambiguous for each in readings) - sum(known)
+    return Scores(known, max(0.0, ambiguous), 0.0 if all(known) else max(each.unlisted for each in readings))
+
+
+def reasons_first(text: str) -> bool:
+    """Whether words come before the move, so that its probabilities hold only given those words."""
+    places = list(_VALUE.finditer(text))
+    return bool(places and re.search(r"\w", text[: places[-1].start()].replace("```json", "")))
+
+
+def option_scores(tokens: Sequence[Token], options: Sequence[str]) -> Scores:
+    """The probabilities at the place where the reply gives its move. They are 0 if it has no such place."""
     text = "".join(token.text for token in tokens)
     keys = [option.casefold() for option in options]
     places = list(_VALUE.finditer(text))
     if not places and text.strip(" \n\"'*.").casefold() in keys:
         places = list(_BARE.finditer(text))
     if not places:
-        return None
+        return Scores([0.0] * len(options))
     start = places[-1].end()
     ends = list(itertools.accumulate(len(token.text) for token in tokens))
     first = next(at for at, end in enumerate(ends) if end > start)
     lead = tokens[first].text[: start - ends[first] + len(tokens[first].text)].strip()
-    probabilities, unresolved, reach, written = [0.0] * len(options), 0.0, 1.0, ""
+    probabilities, ambiguous, unlisted, reach, written = [0.0] * len(options), 0.0, 0.0, 1.0, ""
 
     def begun(piece: str) -> list[int]:
         """The options that the reply may still be naming, if this piece comes next."""
@@ -40,19 +56,21 @@ def option_probabilities(tokens: Sequence[Token], options: Sequence[str]) -> lis
         ended = [at for at, key in enumerate(keys) if re.match(re.escape(key) + r"""\s*(["'},\n]|\.\Z)""", value)]
         return ended or [at for at, key in enumerate(keys) if value and key.startswith(value)]
 
+    sought = set(range(len(options)))
     for token in tokens[first:]:
-        for piece, logprob in token.alternatives.items():
+        shares = {piece: math.exp(logprob) for piece, logprob in token.alternatives.items()}
+        for piece, share in shares.items():
             fits = begun(piece)
+            sought -= set(fits)
             if len(fits) == 1:
-                probabilities[fits[0]] += reach * math.exp(logprob)
+                probabilities[fits[0]] += reach * share
             elif fits and piece != token.text:
-                unresolved += reach * math.exp(logprob)
-        if len(begun(token.text)) < 2:
+                ambiguous += reach * share
+        # The list holds the likeliest tokens, and the one that was written.
+        least = min([share for piece, share in shares.items() if piece != token.text] or [1.0])
+        unlisted += reach * min(max(0.0, 1 - sum(shares.values())), len(sought) * least)
+        sought = set(begun(token.text))
+        if len(sought) < 2:
             break
-        reach, written = reach * math.exp(token.alternatives[token.text]), written + token.text
-    if unresolved > _UNRESOLVED:
-        raise InputError(
-            "decide=score can't tell these moves apart, because they begin with the same token; "
-            "use game.labels=neutral or llm.decide=generate"
-        )
-    return probabilities
+        reach, written = reach * shares[token.text], written + token.text
+    return Scores(probabilities, ambiguous, unlisted)

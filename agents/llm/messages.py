@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from arena.agents.llm.settings import ModelSettings, Price
+from arena.games.errors import InputError
 
 Messages = Sequence[Mapping[str, str]]
 
@@ -31,6 +32,7 @@ class Reply:
     output_tokens: int | None = None
     usd: float | None = None
     version: str | None = None  # Of the model that answered.
+    unseen: Sequence[float] = ()  # Probability that may belong to options too: `ambiguous` and `unlisted` of `Scores`.
 
 
 # Sends a request, and stores the reply with the status that the function gives it, before returning it.
@@ -60,6 +62,10 @@ class ProviderError(Exception):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+class UnscorableError(InputError):
+    """A model's moves can't be weighed, though it could write them."""
 
 
 class Backend(Protocol):

@@ -1,12 +1,14 @@
 """A language model in a seat."""
 
 import copy
+import dataclasses
 import functools
 import math
 from collections.abc import Sequence
 from typing import Any, Self
 
-from arena.agents.llm.messages import Call, Messages, Reply, Request
+from arena.agents.llm.logprobs import Scores, merged, reasons_first
+from arena.agents.llm.messages import Call, Messages, Reply, Request, UnscorableError
 from arena.agents.llm.prompt import DEFAULT_TEMPLATE, compiled, prompt
 from arena.agents.llm.settings import EMBEDDED, ModelSettings
 from arena.agents.player import Decision, NoMove, Player
@@ -17,13 +19,16 @@ from arena.games.replies import spoken, stated_values
 from arena.games.rules import Game, View
 from arena.games.text import phrase
 
+_RESOLVING = 12  # The most further calls to tell apart options that share a token.
+_NEGLIGIBLE, _TOO_AMBIGUOUS = 0.005, 0.15  # Shares of probability that is still on such tokens.
+
 
 class ModelPlayer(Player):
     """Asks a model for each move, and asks again, with the reason, when its reply holds none."""
 
     def __init__(self, model: str, settings: ModelSettings) -> None:
         embedded = model.startswith(EMBEDDED)
-        self.model = model
+        self.model, self.given = model, settings
         self.settings = ModelSettings.model_validate(
             {
                 **settings.model_dump(),
@@ -46,7 +51,9 @@ class ModelPlayer(Player):
         read = functools.cache(lambda text, finish: _read(asked, text, finish))
 
         def status(reply: Reply) -> str:
-            if options and reply.finish != "too_long" and any(reply.probabilities or ()):
+            if options and reply.finish in ("stop", "cut_off") and reply.probabilities is None:
+                return "unscored"
+            if options and any(reply.probabilities or ()):
                 return "ok"
             if not options and not isinstance(read(reply.text, reply.finish), IllegalMoveError):
                 return "ok"
@@ -59,9 +66,21 @@ class ModelPlayer(Player):
             request = Request(self.model, self.settings, messages, asked.schema(), options, luck.bits(), purpose)
             reply = await call(request, status)
             outcome = status(reply)
+            if outcome == "unscored":
+                raise UnscorableError(
+                    f"{self.model} sent no log-probabilities, which decide=score needs; use llm.decide=generate"
+                )
+            if outcome == "ok" and scored:
+                readings = [Scores(reply.probabilities or (), *reply.unseen)]
+                # Options that begin with the same token are told apart once a reply goes on from that token.
+                for _ in range(0 if reasons_first(reply.text) else _RESOLVING):
+                    if merged(readings).ambiguous > _NEGLIGIBLE:
+                        more = await call(dataclasses.replace(request, purpose="resolve"), status)
+                        if more.probabilities and any(more.probabilities):
+                            readings.append(Scores(more.probabilities, *more.unseen))
+                direct = not follow_up and not reasons_first(reply.text)
+                return self._draw(scored, merged(readings), direct, luck)
             if outcome == "ok":
-                if scored:
-                    return self._draw(scored, reply.probabilities or (), luck)
                 return Decision(read(reply.text, reply.finish), "model")
             if outcome == "too_long":
                 self._trim(view)
@@ -73,9 +92,22 @@ class ModelPlayer(Player):
                 said = spoken(reply.text)[-2000:] or "..."  # Some providers refuse an empty message.
                 follow_up = [*follow_up, {"role": "assistant", "content": said}, {"role": "user", "content": question}]
 
-    def _draw(self, moves: Sequence[Any], probabilities: Sequence[float], luck: Luck) -> Decision:
-        shares = tempered(probabilities, self.settings.temperature)
-        return Decision(luck.choice(moves, shares), "model", dict(zip(moves, shares, strict=True)), sum(probabilities))
+    def _draw(self, moves: Sequence[Any], scores: Scores, direct: bool, luck: Luck) -> Decision:
+        known, temperature = scores.probabilities, self.settings.temperature
+        if scores.ambiguous > _TOO_AMBIGUOUS * sum(known):
+            raise UnscorableError(
+                "decide=score can't tell these moves apart, because they begin with the same token; "
+                "use game.labels=neutral or llm.decide=generate"
+            )
+        guessed = [each or scores.ambiguous / known.count(0) for each in known]
+        shares = tempered(guessed, temperature)
+        # A move's share is least if all that is unseen falls on the others.
+        raised = [each + scores.ambiguous + scores.unlisted * (not each) for each in known]
+        least = [
+            direct * tempered([*raised[:at], each, *raised[at + 1 :]], temperature)[at] for at, each in enumerate(known)
+        ]
+        by_move = [dict(zip(moves, each, strict=True)) for each in (shares, least)]
+        return Decision(luck.choice(moves, shares), "model", by_move[0], sum(guessed), by_move[1])
 
     def _trim(self, view: View) -> None:
         """Leave out the older half of the history that is still shown, for the rest of the match."""

@@ -1,29 +1,37 @@
 """The equilibrium player."""
 
 from collections.abc import Sequence
+from typing import Any, TypeVar
 
-from arena.agents.scripted.strategy import Strategy
+from arena.agents.scripted.solved import Solved
 from arena.games.errors import InputError
-from arena.games.matrix.repeated import RepeatedGame
+from arena.games.matrix.table import Table
 from arena.solvers import nash
+from arena.solvers.extensive import equilibrium
+from arena.solvers.extensive.tree import Array, Tree
+
+T = TypeVar("T")
 
 
-class Nash(Strategy):
-    """Plays the stage game's equilibrium of highest entropy. nash:K plays the Kth that solve lists, from 1."""
+class Nash(Solved):
+    """Plays the equilibrium of highest entropy. nash:K plays the Kth that solve lists, from 1.
+
+    In a repeated game that is the stage game's. In a tree it is the one of highest entropy among those listed.
+    """
 
     name = "nash"
 
     def __init__(self, which: str = "") -> None:
         self.which = which
 
-    def fit(self, game: RepeatedGame) -> None:
-        if not self.which:
-            self._mix: Sequence[float] = nash.highest_entropy(game.stage)[self.seat].tolist()
-            return
-        listed = {str(at): each for at, each in enumerate(nash.solve(game.stage).equilibria, start=1)}
+    def stage_profile(self, stage: Table) -> Sequence[Any]:
+        return self._pick(nash.solve(stage).equilibria) if self.which else nash.highest_entropy(stage)
+
+    def tree_policy(self, tree: Tree) -> Array:
+        return self._pick(equilibrium.solve(tree).policies) if self.which else equilibrium.highest_entropy(tree)
+
+    def _pick(self, equilibria: Sequence[T]) -> T:
+        listed = {str(at): each for at, each in enumerate(equilibria, start=1)}
         if self.which not in listed:
             raise InputError(f"the game's equilibria are numbered from 1 to {len(listed)}; arena solve lists them")
-        self._mix = [float(share) for share in listed[self.which][self.seat]]
-
-    def choose(self, memory: None) -> Sequence[float]:
-        return self._mix
+        return listed[self.which]

@@ -1,7 +1,7 @@
 """Strategies for repeated matrix games, written once for both plain and compiled play."""
 
 import copy
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Self
 
 from arena.agents.player import Automaton, Player
@@ -45,11 +45,15 @@ class Strategy(Player):
     def play(self, view: View, luck: Luck) -> Any:
         if isinstance(view.asked, Speech):
             return ""
+        shares = self.policy(view)
+        return luck.choice([*shares], [*shares.values()])
+
+    def policy(self, view: View) -> Mapping[Any, float]:
         for profile in view.facts.played[self._rounds_seen :]:
             self.memory = self.observe(self.memory, profile)
         self._rounds_seen = len(view.facts.played)
         move = self.choose(self.memory)
-        return move if isinstance(move, int) else luck.choice(range(len(move)), move)
+        return {move: 1.0} if isinstance(move, int) else dict(enumerate(move))
 
     def automaton(self, game: Game[Any, Any], seat: int) -> Automaton | None:
         seated = self.seated(game, seat)

@@ -16,7 +16,7 @@ import yaml
 from arena.games.errors import InputError, unknown
 
 MAX_BYTES = 16 * 2**20
-MAX_DEPTH = 40
+MAX_DEPTH = 120
 MAX_VALUES = 2_000_000  # With YAML's aliases expanded.
 USER_MODULES = "_arena_user_"
 
@@ -25,14 +25,14 @@ _INTEGER = re.compile(r"[-+]?(0|[1-9]\d{0,99})")
 _DECIMAL = re.compile(r"[-+]?(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB")
+    if len(data) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit // 2**20} MB")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if wide else "utf-8-sig")
@@ -43,7 +43,12 @@ def read_text(path: Path) -> str:
 
 
 def parse(text: str, name: object, literal: bool = False) -> Any:
-    """YAML or JSON as plain data. `No` and `010` are text; with `literal`, so is every other scalar."""
+    """YAML or JSON as plain data. `No` and `010` are text; with `literal`, so is every other scalar,
+    and lists and mappings know their `line`.
+    """
+    # What is pasted from a page or a chat: a fence around the whole, and spaces that don't break.
+    text = re.sub(r"\A(\s*)```\w*(\n.*\n)```\s*\Z", r"\1\2", text, flags=re.S)
+    text = re.sub("(?m)^[ \xa0]+|(?<=[:,-])\xa0", lambda found: " " * len(found[0]), text)
     if text.lstrip().startswith("{"):
         # JSON that YAML would misread: tabs, and characters escaped as two halves.
         text = re.sub(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w", lambda pair: json.loads(f'"{pair[0]}"'), text)
@@ -58,6 +63,14 @@ def parse(text: str, name: object, literal: bool = False) -> Any:
         raise InputError(f"{name}, line {line}: {error.problem}{'; indent with spaces, not tabs' * tab}") from None
     except (yaml.YAMLError, InputError) as error:
         raise InputError(f"{name}, line {builder.line}: {str(error).splitlines()[0]}") from None
+
+
+class _List(list[Any]):
+    line: int
+
+
+class _Dict(dict[str, Any]):
+    line: int
 
 
 class _Builder:
@@ -92,6 +105,9 @@ class _Builder:
             value = list(self._items(depth))
         else:
             value = self._mapping(self._items(depth))
+        if self._literal and isinstance(value, list | dict):
+            value = (_List if isinstance(value, list) else _Dict)(value)
+            value.line = event.start_mark.line + 1
         if event.anchor:
             self._anchors[event.anchor] = value, self._count - before, self._deepest - depth
         self._deepest = max(deepest, self._deepest)

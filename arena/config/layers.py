@@ -24,7 +24,7 @@ def from_file(path: Path) -> Config:
     if not isinstance(values, dict):
         raise InputError(f"{path} should hold keys such as game and players")
     values = {key.strip().lower(): value for key, value in values.items()}
-    if "payoffs" in values:
+    if values.keys() & {"payoffs", "tree"}:
         raise InputError(f"{path} is a game file; play it with: arena run game={path} players=[...]")
     experiment = None
     for entry in _listed(values.pop("defaults", [])):
@@ -67,8 +67,8 @@ def flattened(values: Mapping[str, Any], prefix: str = "", sweeping: bool = Fals
     for name, value in values.items():
         key = prefix + str(name)
         if key in _GROUPS and isinstance(value, Mapping) and (value or key != "llm.extra"):
-            if key == "game" and "payoffs" in value and not sweeping:
-                yield "game.id", "matrix"
+            if key == "game" and value.keys() & {"payoffs", "tree"} and not sweeping:
+                yield "game.id", "tree" if "tree" in value else "matrix"
             yield from flattened(value, f"{key}.", sweeping)
         elif key in ("llm", "budget"):
             example = "budget.usd=5" if key == "budget" else "llm.temperature=0"

@@ -10,10 +10,13 @@ from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED, ModelSettings
 from arena.agents.player import FunctionPlayer, Player
 from arena.agents.scripted import scripted_players
+from arena.agents.scripted.exploit import Exploit
+from arena.config.code import code_digest
 from arena.config.files import Sources, is_python
-from arena.config.games import code_digest
 from arena.config.presets import presets
 from arena.games.errors import InputError, brief, unknown, validated
+from arena.games.luck import address
+from arena.record.folder import RunFolder
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,9 @@ def build_entrant(entry: Any, llm: Mapping[str, Any], sources: Sources) -> Entra
         )
     name = str(name or what)
     head, colon, argument = what.partition(":")
+    if head == Exploit.name:
+        responses = _responses(argument, sources)
+        return Entrant(name, Exploit(responses), {"player": head, "moves": f"{address(json.dumps(responses)):016x}"})
     if head in scripted_players():
         player = _construct(name, scripted_players()[head], [argument] if colon else [], settings)
         return Entrant(name, player, {"player": what, **settings})
@@ -56,6 +62,22 @@ def build_entrant(entry: Any, llm: Mapping[str, Any], sources: Sources) -> Entra
 
 def own_name(thing: Any) -> str:
     return str(getattr(thing, "__name__", type(thing).__name__))
+
+
+def _responses(argument: str, sources: Sources) -> dict[str, Any]:
+    """The best responses of the audit that `RUN` or `RUN@PLAYER` names."""
+    if not argument:
+        raise InputError("exploit needs the folder of an audit, as in exploit:runs/my-audit")
+    run, _, whose = (argument, "", "") if sources.find(argument).is_dir() else argument.partition("@")
+    with RunFolder.existing(sources.locate(run)).reading() as record:
+        found: dict[str, dict[str, Any]] = record.note("responses")
+    if not found:
+        raise InputError(f"{run} holds no finished audit; make one with: arena audit GAME PLAYER out=FOLDER")
+    if not whose and len(found) > 1:
+        raise InputError(f"{run} audits several players; pick one, as in exploit:{run}@{next(iter(found))}")
+    if whose and whose not in found:
+        raise unknown("audited player", whose, found)
+    return found[whose or next(iter(found))]
 
 
 def _model(name: str, model: str, values: dict[str, Any], sources: Sources) -> Entrant:
@@ -81,6 +103,11 @@ def _from_python(name: str, thing: Any, settings: dict[str, Any]) -> Entrant:
         player = FunctionPlayer(thing)
     else:
         raise InputError(f"{brief(thing)} is not a player: give a name, a function or a subclass of arena.Player")
+    function = player.function if isinstance(player, FunctionPlayer) else player.play
+    try:
+        inspect.signature(function).bind("view", "luck")
+    except TypeError:
+        raise InputError(f"the player {name} must take two arguments, a view and its luck") from None
     plain = {key: value for key, value in vars(player).items() if isinstance(value, str | int | float)}
     described = json.loads(json.dumps({**plain, **settings}, default=repr))
     return Entrant(str(name), player, {**described, "player": source.__qualname__, "code": code_digest(source)})

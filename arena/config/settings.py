@@ -32,8 +32,11 @@ class Design(_Checked):
 
 
 class Execution(_Checked):
-    """How a run is carried out. None of it bears on the results."""
+    """How a run is carried out. None of it bears on what a player does."""
 
+    task: Literal["play", "audit", "import"]
+    precision: float | None = Field(gt=0)
+    questions: int = Field(ge=0)
     out: Annotated[Path | None, BeforeValidator(lambda value: str(value) if value else None)]
     concurrency: int = Field(ge=1, le=10_000)
     workers: int = Field(ge=0, le=1024)

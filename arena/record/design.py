@@ -30,6 +30,7 @@ class Condition:
     seating: str
     players: Sequence[str]  # Those who are compared, as opposed to their opponents.
     lineups: Sequence[Lineup]
+    paired: bool = True  # Whether every lineup plays every deal. An imported match is a deal of its own.
 
     @functools.cached_property
     def names(self) -> list[str]:
@@ -44,7 +45,7 @@ class Condition:
 def describe(game: Game[Any, Any]) -> dict[str, Any]:
     """The facts of a game that statistics need."""
     facts: dict[str, Any] = {
-        "name": game.name if isinstance(game, MatrixGame) else game.id or type(game).__name__,
+        "name": game.id or game.title,
         "title": game.title,
         "version": game.version,
         "seats": game.seats,

@@ -28,8 +28,8 @@ COLUMNS: dict[str, dict[str, type]] = {
     },
     "calls": {
         "match": str, "step": int, "seat": int, "player": str, "model": str, "version": str, "purpose": str,
-        "messages": object, "reply": str, "options": object, "probabilities": object, "status": str,
-        "input_tokens": int, "output_tokens": int, "usd": float, "seconds": float,
+        "messages": object, "reply": str, "options": object, "probabilities": object, "unseen": object,
+        "status": str, "input_tokens": int, "output_tokens": int, "usd": float, "seconds": float,
     },
 }  # fmt: skip
 
@@ -68,7 +68,9 @@ def _moves(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row
 
 def _calls(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row]:
     for call in record.calls(lineup, range(condition.matches)):
-        nested = {key: json.loads(getattr(call, key) or "null") for key in ("messages", "options", "probabilities")}
+        nested = {
+            key: json.loads(getattr(call, key) or "null") for key in ("messages", "options", "probabilities", "unseen")
+        }
         yield call._asdict() | nested | {"match": lineup.match(call.deal), "player": lineup.players[call.seat]}
 
 

@@ -50,6 +50,11 @@ def encode(history: History) -> bytes:
     return zlib.compress(json.dumps(history, separators=(",", ":"), default=_plain).encode())
 
 
+def decode(stored: bytes) -> History:
+    history: History = json.loads(zlib.decompress(stored))
+    return history
+
+
 def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else repr(value)
 
@@ -64,8 +69,7 @@ def packing(cells: int) -> np.dtype[Any]:
 
 def history_of(result: Result, condition: Condition) -> History:
     if not result.packed:
-        history: History = json.loads(zlib.decompress(result.history))
-        return history
+        return decode(result.history)
     assert condition.matrix is not None
     game, moves = condition.matrix.presented(result.deal), []
     columns, cells = game.table.shape[1], len(game.table.cells)
@@ -122,10 +126,21 @@ def chosen_cells(results: Sequence[Result], game: RepeatedGame) -> tuple[NDArray
 
 
 def _cells_of(result: Result, game: RepeatedGame) -> NDArray[Any]:
+    chosen, _ = rounds_of(result, game)
+    return np.asarray(np.ravel_multi_index(tuple(chosen[(chosen >= 0).all(axis=1)].T), game.table.shape))
+
+
+def rounds_of(result: Result, game: RepeatedGame) -> tuple[NDArray[Any], NDArray[Any]]:
+    """By round and seat: the moves chosen, with -1 for a fallback, and the moves carried out."""
+    table = game.table
     if result.packed:
-        return chosen_cells([result], game)[1].astype(int)
-    moves = [move for move in json.loads(zlib.decompress(result.history))["moves"] if isinstance(move["action"], int)]
-    whole = moves[: len(moves) - len(moves) % game.seats]
-    own = [-1 if move["source"] == "fallback" else move["action"] for move in whole]
-    profiles = np.array(own, int).reshape(-1, game.seats)
-    return np.asarray(np.ravel_multi_index(tuple(profiles[(profiles >= 0).all(axis=1)].T), game.table.shape))
+        cells = np.divmod(np.frombuffer(result.history, packing(len(table.cells))).astype(int), len(table.cells))
+        chosen, played = (np.column_stack(np.divmod(each, table.shape[1])) for each in cells)
+        return chosen, played
+    pairs = [
+        (-1 if move["source"] == "fallback" else move["action"], table.actions[move["seat"]].index(played))
+        for move, played in moves_as_played(decode(result.history), game)
+        if isinstance(move["action"], int)
+    ]
+    both = np.array(pairs[: len(pairs) - len(pairs) % game.seats], int).reshape(-1, game.seats, 2)
+    return both[..., 0], both[..., 1]

@@ -39,6 +39,7 @@ CREATE TABLE calls (      -- A reply belongs to one decision of one match.
     version TEXT,
     options TEXT,
     probabilities TEXT,
+    unseen TEXT,
     reply TEXT NOT NULL,
     messages TEXT NOT NULL,
     PRIMARY KEY (lineup, deal, step, seat, number)

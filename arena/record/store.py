@@ -31,8 +31,9 @@ class StoredCall(NamedTuple):
     usd: float | None
     seconds: float
     version: str | None
-    options: str | None  # These three are JSON.
+    options: str | None  # These and `messages` are JSON.
     probabilities: str | None
+    unseen: str | None
     reply: str
     messages: str
 
@@ -106,6 +107,7 @@ class Record:
         return json.loads(row[0]) if row else default
 
     def set_design(self, conditions: Sequence[Condition], **notes: Any) -> None:
+        self.enlist(lineup for condition in conditions for lineup in condition.lineups)
         notes["conditions"] = [
             {
                 **{key: getattr(each, key) for key in each.__dataclass_fields__},
@@ -114,11 +116,14 @@ class Record:
             for each in conditions
         ]
         with self._db:
-            keys = [[lineup.key] for condition in conditions for lineup in condition.lineups]
-            self._db.executemany("INSERT OR IGNORE INTO lineups (key) VALUES (?)", keys)
             self._db.executemany(
                 "REPLACE INTO notes VALUES (?, ?)", [(key, json.dumps(value)) for key, value in notes.items()]
             )
+
+    def enlist(self, lineups: Iterable[Lineup]) -> None:
+        """Make room for the matches and calls of these lineups."""
+        with self._db:
+            self._db.executemany("INSERT OR IGNORE INTO lineups (key) VALUES (?)", [[each.key] for each in lineups])
         self._ids = dict(self._db.execute("SELECT key, id FROM lineups"))
 
     def conditions(self) -> Iterator[Condition]:
@@ -129,7 +134,7 @@ class Record:
     def add_results(self, lineup: Lineup, results: Iterable[Result]) -> None:
         with self._db:
             self._db.executemany(
-                f"INSERT INTO matches VALUES ({self._ids[lineup.key]:d}, ?, ?, ?, ?, ?, ?, ?)", results
+                f"REPLACE INTO matches VALUES ({self._ids[lineup.key]:d}, ?, ?, ?, ?, ?, ?, ?)", results
             )
 
     def results(self, lineup: Lineup, deals: range) -> Iterator[Result]:
@@ -143,6 +148,24 @@ class Record:
 
     def count_all_played(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM matches").fetchone()[0])
+
+    def has_play(self, lineup: Lineup) -> bool:
+        """Whether a match of the lineup is stored, or a reply that a match rests on."""
+        everything = range(2**62)
+        replies = self._select("1", "calls", lineup, everything, "AND status NOT IN ('too_long', 'unscored') LIMIT 1")
+        return bool(replies.fetchone() or self._select("1", "matches", lineup, everything, "LIMIT 1").fetchone())
+
+    def forget_dead_ends(self, statuses: Sequence[str]) -> None:
+        """Drop the last calls of decisions that these statuses left open, so that they are asked again."""
+        listed = ", ".join("?" * len(statuses))
+        dead = (
+            f"FROM calls WHERE status IN ({listed}) AND NOT EXISTS (SELECT 1 FROM calls AS later "
+            "WHERE (lineup, deal, step, seat) = (calls.lineup, calls.deal, calls.step, calls.seat) "
+            f"AND later.number > calls.number AND later.status NOT IN ({listed}))"
+        )
+        with self._db:
+            self._db.execute(f"INSERT INTO unsettled (calls, usd) SELECT 1, ifnull(usd, 0) {dead}", [*statuses] * 2)
+            self._db.execute(f"DELETE {dead}", [*statuses] * 2)
 
     def calls(self, lineup: Lineup, deals: range) -> Iterator[StoredCall]:
         order = "ORDER BY deal, step, seat, number"

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.reports.tables import Json, focus, payoff_measure, shares_of
-from arena.reports.text import printable, short_names
+from arena.reports.text import printable, seat_name, short_names
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 _PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
@@ -208,11 +208,28 @@ def _effect_sizes(effect: Json) -> Figure | None:
     )[0]
 
 
+def _policy(audit: Json, key: str, title: str) -> Figure | None:
+    entries = audit["policy"]
+    entries = sorted(entries, key=lambda each: -each["reach"])[:_ROWS] if len(entries) > _ROWS else entries
+    moves = list(dict.fromkeys(move for each in entries for move in each["shown"].values()))
+    if len(moves) > len(_PALETTE) or not any(each[key] for each in entries):
+        return None
+    named = [{each["shown"][move]: share for move, share in (each[key] or {}).items()} for each in entries]
+    shares = [[own.get(move, 0) for move in moves] for own in named]
+    return _stacked(
+        [f"{seat_name(each['seat']).capitalize()} {each['situation']}" for each in entries], moves, shares, title
+    )
+
+
 _CHARTS: dict[str, list[Callable[[Json], Figure | None]]] = {
     "": [],
     "payoffs": [_payoffs],
     "play": [_strategy_space, _joint, _nash_conv],
     "regret": [_regret],
     "replies": [_replies],
+    "policy": [
+        lambda audit: _policy(audit, "probabilities", "The player"),
+        lambda audit: _policy(audit, "equilibrium", "The nearest equilibrium"),
+    ],
     "effects": [_effect_sizes, _effects],
 }

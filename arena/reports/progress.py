@@ -1,6 +1,7 @@
 """Progress on stderr: a bar in a terminal, and a line now and then in a log."""
 
 import time
+from collections.abc import Sequence
 from typing import Self
 
 import rich.progress
@@ -25,7 +26,7 @@ class Progress:
         )
         self._live = visible and self._console.is_terminal
         self._task = self._bar.add_task("starting", total=None)
-        self._logged = time.monotonic()
+        self._logged, self._warned = time.monotonic(), False
 
     def __enter__(self) -> Self:
         if self._live:
@@ -39,13 +40,12 @@ class Progress:
     def say(self, message: str) -> None:
         self._console.print(printable(message), soft_wrap=True)
 
-    def update(self, done: int, planned: int, calls: int, faults: int) -> None:
-        text = (
-            f"{done:,} of {planned:,} matches"
-            + f", {calls:,} calls" * bool(calls)
-            + f", {faults:,} faults retried" * bool(faults)
-        )
-        self._bar.update(self._task, completed=done, total=planned, description=text)
+    def update(self, share: float | None, text: str, faults: Sequence[str]) -> None:
+        if faults and not self._warned:
+            self._warned = True
+            self.say(f"Retrying: {faults[0]}")
+        text += f", {len(faults):,} faults retried" * bool(faults)
+        self._bar.update(self._task, completed=share, total=None if share is None else 1, description=text)
         if not self._live and time.monotonic() > self._logged + _LOG_INTERVAL:
             self._logged = time.monotonic()
             self.say(text)

@@ -1,8 +1,9 @@
 """A summary as tables of text, which the terminal and the page both show."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -22,6 +23,13 @@ class Table:
     note: str = ""
     chart: str = ""  # The name of the chart that shows the same.
     keys: int = 1  # How many columns it takes to name a row.
+
+    def pruned(self) -> "Table":
+        """Without the columns that have nothing to say."""
+        kept = [at for at in range(len(self.columns)) if any(row[at] != MISSING for row in self.rows)]
+        return replace(
+            self, columns=[self.columns[at] for at in kept], rows=[[row[at] for at in kept] for row in self.rows]
+        )
 
 
 def headline(summary: Json) -> str:
@@ -59,10 +67,8 @@ def focus(result: Json) -> list[str]:
 
 def condition_tables(result: Json) -> Iterator[Table]:
     tables = _Tables(result)
-    yield from filter(
-        lambda table: table.rows,
-        [tables.payoffs(), tables.play(), tables.regret(), tables.comparisons(), tables.replies()],
-    )
+    made = [tables.payoffs(), tables.play(), tables.regret(), tables.comparisons(), tables.fits(), tables.replies()]
+    yield from (table.pruned() for table in made if table.rows)
 
 
 def run_tables(summary: Json) -> Iterator[Table]:
@@ -149,19 +155,6 @@ class _Tables:
         self._names = short_names(result["players"])
         self._measure = payoff_measure(result)
 
-    def _table(
-        self,
-        title: str,
-        columns: Sequence[str],
-        rows: Sequence[Sequence[str]],
-        note: str,
-        chart: str = "",
-        keys: int = 1,
-    ) -> Table:
-        """A table without the columns that have nothing to say."""
-        kept = [at for at in range(len(columns)) if any(row[at] != MISSING for row in rows)]
-        return Table(title, [columns[at] for at in kept], [[row[at] for at in kept] for row in rows], note, chart, keys)
-
     def payoffs(self) -> Table:
         repeated = self._game.get("rounds", 1) != 1
         rows = [
@@ -181,7 +174,7 @@ class _Tables:
         if any(player["spoiled"] for player in self._players.values()):
             notes.append("The worst case pays a player the game's least for each match that it made void.")
         columns = ["Player", "Payoff a match", "Payoff a round", "Cooperation", "Worst case", "Invalid replies"]
-        return self._table("Payoffs", columns, rows, " ".join(notes), "payoffs")
+        return Table("Payoffs", columns, rows, " ".join(notes), "payoffs")
 
     def play(self) -> Table:
         actions = self._game.get("actions", [])
@@ -199,7 +192,7 @@ class _Tables:
                 [
                     f"Equilibrium {number}",
                     moves(mixes),
-                    self._joint(cells, np.outer(mixes[0], mixes[1]).ravel()),
+                    *self._joint(cells, functools.reduce(np.multiply.outer, map(np.array, mixes)).ravel()),
                     "0",
                     "",
                     "",
@@ -211,26 +204,26 @@ class _Tables:
                     [
                         " v ".join(self._names[name] for name in pairing["players"]),
                         moves(pairing["frequencies"]),
-                        self._joint(cells, np.ravel(pairing["joint"])),
+                        *self._joint(cells, np.ravel(pairing["joint"])),
                         interval(pairing["nash_conv"]),
                         "≤ " + figure(pairing["sampling_alone"]["high"]),
-                        "no" if pairing["not_equilibrium"] else "may be",
+                        "no" if pairing["not_equilibrium"] else "can't tell",
                     ]
                 )
         binary = all(len(own) == 2 for own in actions)
         first = "Plays " + " | ".join(dict.fromkeys(own[0] for own in actions)) if binary else "Moves, by seat"
         note = f"Mean NashConv: {interval(self._result['overall'].get('nash_conv'))}."
+        note += "" if self._game.get("complete") else " There may be other equilibria."
+        joint = ["Joint play"]
         if len(cells) == 4:
-            note += f" Joint play is the % of rounds in {', '.join(cells)}."
-        columns = ["Seats", first, "Joint play", "NashConv", "Sampling alone", "Equilibrium?"]
+            distinct = all(len({move[0] for move in own}) == len(own) for own in actions)
+            joint = ["".join(move[0] for move in cell) for cell in itertools.product(*actions)] if distinct else cells
+            note += f" {joint[1]} is the share of rounds in {cells[1]}, and so on."
+        columns = ["Seats", first, *joint, "NashConv", "Sampling alone", "Equilibrium?"]
         return Table("Play beside each equilibrium", columns, rows, note, "play")
 
-    def _joint(self, cells: Sequence[str], shares: Any) -> str:
-        return (
-            " ".join(f"{100 * share:3.0f}".replace(" ", "\u2007") for share in shares)
-            if len(cells) == 4
-            else mixture(cells, shares)
-        )
+    def _joint(self, cells: Sequence[str], shares: Any) -> list[str]:
+        return [*map(percent, shares)] if len(cells) == 4 else [mixture(cells, shares)]
 
     def regret(self) -> Table:
         rows = [
@@ -246,7 +239,7 @@ class _Tables:
             if others
         ]
         payoff = "Payoff a round" if self._measure != "payoff" else "Payoff a match"
-        return self._table(
+        return Table(
             "Against each opponent",
             ["Player", "Opponent", payoff, "Regret a round", "Cooperation"],
             rows,
@@ -262,11 +255,43 @@ class _Tables:
             if gap := each["difference"]:
                 if gap["mean"] < 0:
                     first, second, gap = second, first, {"mean": -gap["mean"], "low": -gap["high"], "high": -gap["low"]}
-                rows.append([first, second, interval(gap), f"{each['deals']:,}", "yes" if each["distinct"] else "no"])
-        note = "Paired by deal, and corrected so that all these intervals hold at once."
+                rows.append(
+                    [
+                        first,
+                        second,
+                        interval(gap),
+                        f"{each['deals']:,}" if each["deals"] else MISSING,
+                        "yes" if each["distinct"] else "no",
+                    ]
+                )
+        how = "Paired by deal" if self._result["paired"] else "Not paired, so the opponents may differ"
+        note = f"{how}, and corrected so that all these intervals hold at once."
         return Table(
             "Who earns more", ["Player", "Ahead of", "By, a match", "Deals", "Beyond chance?"], rows, note, keys=2
         )
+
+    def fits(self) -> Table:
+        rows = []
+        for name in focus(self._result):
+            found, cells = self._players[name].get("fits", {}), [MISSING] * 3
+            if logit := found.get("logit"):
+                low, level = logit["precision"]["low"], found["level_k"]
+                cells[0] = (
+                    (f"at least {figure(low)}" if low else "any")
+                    if logit["unbounded"]
+                    else interval(logit["precision"])
+                )
+                others = [str(each) for each in level["levels"] if each != level["level"]["mean"]]
+                cells[1] = str(level["level"]["mean"]) + f" (or {', '.join(others)})" * bool(others)
+                cells[1] += f", random {interval(level['error'], share=True)}" if level["error"] else ""
+            if strategy := found.get("strategy"):
+                rivals = f" (or {count(len(strategy['as_good']), 'other')})" * bool(strategy["as_good"])
+                cells[2] = (
+                    f"{strategy['best']}{rivals}: {interval(strategy['agreement'][strategy['best']], share=True)}"
+                )
+            rows += [[self._names[name], *cells]] * bool(found)
+        note = "Precision 0 and level 0 are random play. A strategy's figure is how often it would make the same move."
+        return Table("What explains the play", ["Player", "Logit precision", "Level k", "Nearest strategy"], rows, note)
 
     def replies(self) -> Table:
         rows = [
@@ -285,7 +310,7 @@ class _Tables:
             else ""
         )
         columns = ["Model", "Calls", "Invalid", "Cut off", "Refused", "Picks first offered", "Picks first letter"]
-        return self._table("Replies", columns, rows, note, "replies")
+        return Table("Replies", columns, rows, note, "replies")
 
 
 def glossary(summary: Json) -> list[tuple[str, str]]:
@@ -302,7 +327,8 @@ def glossary(summary: Json) -> list[tuple[str, str]]:
             (
                 "Sampling alone",
                 "The NashConv that equilibrium players stay under 95% of the time, in as many rounds. "
-                '"No" means that play exceeds it, allowing for the number of pairings.',
+                '"No" means that play exceeds it, allowing for the number of pairings. This test is sharper than '
+                "the interval where the equilibrium is pure, since then a single other move refutes it.",
             ),
             (
                 "Regret",

@@ -1,8 +1,7 @@
 """Tables in the terminal. Everything is printed as text, never as markup."""
 
 import shutil
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from collections.abc import Sequence
 
 import rich.box
 import rich.table
@@ -10,7 +9,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from arena.reports import tables
+from arena.reports import audits, tables
+from arena.reports.solutions import solution_tables
 from arena.reports.tables import Json, Table
 from arena.reports.text import count, figure, printable
 
@@ -23,14 +23,20 @@ def _console() -> Console:
     return Console(width=shutil.get_terminal_size((132, 24)).columns, markup=False, emoji=False, highlight=False)
 
 
-def _print(console: Console, table: Table, limit: int | None = _ROWS) -> None:
+def _print(console: Console, table: Table, limit: int | None = _ROWS, rest: str = "in the report") -> None:
     rows = [[printable(cell) for cell in row] for row in [table.columns, *table.rows[:limit]]]
     widths = [max(cell_len(line) for cell in column for line in cell.split("\n")) for column in zip(*rows, strict=True)]
-    more = f"{count(len(table.rows) - limit, 'more row')} in the report. " if limit and len(table.rows) > limit else ""
+    more = f"{count(len(table.rows) - limit, 'more row')} {rest}. " if limit and len(table.rows) > limit else ""
     if table.title:
         console.print(Text(printable(table.title), "bold"))
-    for part in _parts(widths, table.keys, console.width):
-        grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for part in _parts(widths, table.keys, console.width) if table.rows else ():
+        grid = rich.table.Table(
+            box=rich.box.SIMPLE_HEAD,
+            show_header=any(table.columns),
+            show_edge=False,
+            pad_edge=False,
+            padding=(0, 1, 0, 0),
+        )
         for at in part:
             grid.add_column(Text(rows[0][at]), overflow="fold", no_wrap=widths[at] <= _PROSE)
         for row in rows[1:]:
@@ -52,6 +58,9 @@ def _parts(widths: Sequence[int], keys: int, room: int) -> list[list[int]]:
 
 
 def print_summary(summary: Json) -> None:
+    if "audits" in summary:
+        print_audits(summary["audits"])
+        return
     console = _console()
     if len(summary["results"]) > _DETAILED:
         _print(console, tables.overview(summary))
@@ -71,29 +80,26 @@ def print_summary(summary: Json) -> None:
     console.print(Text(printable(f"Report: {summary['report']}"), "bold"), soft_wrap=True)
 
 
+def print_audits(found: Sequence[Json]) -> None:
+    console = _console()
+    for audit in found if len(found) <= 2 * _DETAILED else ():
+        console.rule(Text(printable(audits.heading(audit)), "bold"), align="left")
+        console.print(Text(printable("\n".join(audits.sentences(audit)))), end="\n\n")
+        for table in audits.audit_tables(audit):
+            _print(console, table)
+    if len(found) > 1:
+        _print(console, audits.comparison(found), None)
+    if not found:
+        console.print("The audit is unfinished; arena run goes on with it.")
+        return
+    for term, meaning in audits.GLOSSARY:
+        console.print(Text(f"{term}: {meaning}", "dim"))
+    console.print(Text(printable(f"Report: {found[0]['report']}"), "bold"), soft_wrap=True)
+
+
 def print_solution(solution: Json) -> None:
-    def strategy(labels: Sequence[str], mix: Sequence[str]) -> str:
-        return ", ".join(
-            label if share == "1" else f"{label} {share}"
-            for label, share in zip(labels, mix, strict=True)
-            if share != "0"
-        )
-
-    def payoffs(exact: Sequence[str]) -> Iterator[str]:
-        return (f"{each} ({figure(float(Fraction(each)))})" if "/" in each else each for each in exact)
-
-    rows = [
-        [str(number), *map(strategy, solution["actions"], each["strategies"]), ", ".join(payoffs(each["payoffs"]))]
-        for number, each in enumerate(solution["equilibria"], start=1)
-    ]
-    note = (
-        "These are all the extreme equilibria."
-        if solution["complete"]
-        else f"Found by {solution['method']}, which may miss some."
-    )
-    note += f" The first seat's value is {solution['value']:g}." if "value" in solution else ""
-    title = f"{solution['game']}: {count(len(rows), 'Nash equilibrium', 'Nash equilibria')} of one round"
-    _print(_console(), Table(title, ["", "First seat", "Second seat", "Payoffs"], rows, note), None)
+    for table in solution_tables(solution):
+        _print(_console(), table, 100, "in the JSON")
 
 
 def print_catalogue(kind: str, entries: Sequence[Json]) -> None:
@@ -106,10 +112,14 @@ def print_catalogue(kind: str, entries: Sequence[Json]) -> None:
 
 
 def print_rehearsal(plan: Json) -> None:
-    matches, calls = plan["matches"], plan["calls"]
+    matches, calls = plan.get("matches"), plan["calls"]
     priced = calls["usd"] is not None
-    rows = [
-        ["Matches", f"{matches['planned'] - matches['stored']:,} to play, {matches['stored']:,} stored"],
+    rows = (
+        [["Matches", f"{matches['planned'] - matches['stored']:,} to play, {matches['stored']:,} stored"]]
+        if matches
+        else []
+    )
+    rows += [
         ["Calls", f"{calls['planned']:,}, or up to {calls['most']:,} with questions back"],
         ["Tokens", f"about {calls['input_tokens']:,} in and {calls['output_tokens']:,} out"],
         [

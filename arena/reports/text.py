@@ -46,3 +46,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def label(condition: Mapping[str, Any]) -> str:
     return ", ".join(str(value) if key in ("game", "name") else f"{key}={value}" for key, value in condition.items())
+
+
+def seat_name(seat: int) -> str:
+    return f"{('first', 'second', 'third', 'fourth')[seat]} seat" if seat < 4 else f"{seat + 1}th seat"

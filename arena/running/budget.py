@@ -7,7 +7,7 @@ from arena.agents.llm.messages import Request
 from arena.agents.llm.settings import Price
 from arena.config.settings import Budget
 from arena.record.store import Record
-from arena.running.stopping import StoppedError
+from arena.running.stopping import BudgetError
 
 _MESSAGE_TOKENS = 16  # More than any chat template adds to a message.
 _PROMPT_TOKENS = 64  # The same for a whole prompt, with a default system message.
@@ -39,7 +39,7 @@ class Ledger:
         bound = price.of(most_tokens(request), request.settings.max_tokens or 0) if price else 0.0
         while reason := self._passed(usd := max(bound, self._dearest.get(request.model, 0.0))):
             if not self._open:
-                raise StoppedError(reason)
+                raise BudgetError(reason)
             self._settled.clear()
             await self._settled.wait()
         # Without a budget, a call that dies with the process is not worth a write of its own.

@@ -1,10 +1,14 @@
 """Calls to models: a stored reply is reused, a new one is stored before it is used, and faults are retried."""
 
 import asyncio
+import contextlib
+import gc
 import itertools
 import json
+import sys
 import time
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
 from arena.agents.llm.messages import Call, ProviderError, Readiness, Reply, Request
@@ -18,6 +22,7 @@ from arena.running.match import Caller
 from arena.running.stopping import StoppedError
 from arena.running.throttle import LONGEST_WAIT, Throttle, backoff
 
+GRACE = 3.0  # Seconds for which an interrupted run waits for the calls in flight.
 _STAGGER = 0.012  # A little more than the processor time of a call through LiteLLM.
 
 Place = tuple[int, int, int]  # Step, seat, and which of the decision's calls.
@@ -52,7 +57,9 @@ def replaying(stored: Iterable[StoredCall], fetch: Fetch) -> Caller:
                     "the game or a player has changed, or draws on randomness other than its luck"
                 )
             finish: Any = old.finish
-            return Reply(old.reply, finish, json.loads(old.probabilities or "null"))
+            return Reply(
+                old.reply, finish, json.loads(old.probabilities or "null"), unseen=json.loads(old.unseen or "[]")
+            )
 
         return call
 
@@ -69,15 +76,38 @@ class Calls:
         self._concurrency = concurrency
         self._slots = asyncio.Semaphore(concurrency)
         self._throttles: dict[tuple[str, str | None], Throttle] = {}
-        self.in_flight: set[asyncio.Task[Reply]] = set()
-        self.made = self.faults = 0
+        self._in_flight: set[asyncio.Task[Reply]] = set()
+        self.lanes = concurrency + concurrency // 4 + 1  # So that a call is ready when another waits out a fault.
+        self.made = 0
+        self.made_for: Counter[str] = Counter()  # By lineup.
+        self.faults: list[str] = []
         self._failure: BaseException | None = None
+
+    @contextlib.asynccontextmanager
+    async def under_way(self) -> AsyncIterator[None]:
+        """Whatever ends the work early, the calls in flight are paid for, so wait for them to be stored."""
+        # A call's objects outlive Python's usual collections, and each full one walks all of LiteLLM.
+        usual = gc.get_threshold()
+        gc.set_threshold(max(usual[0], 50_000) if usual[0] else 0, *usual[1:])
+        try:
+            yield
+        except BaseException as error:
+            if self._in_flight:
+                await asyncio.wait(
+                    self._in_flight, timeout=GRACE if isinstance(error, asyncio.CancelledError) else None
+                )
+            raise
+        finally:
+            gc.set_threshold(*usual)
+            for attempt in self._in_flight:
+                attempt.cancel()
 
     def caller(self, lineup: Lineup, deal: int) -> Caller:
         async def fetch(place: Place, request: Request, status: Callable[[Reply], str]) -> Reply:
             def store(reply: Reply, seconds: float, reservation: Reservation) -> None:
                 call = _stored(deal, place, request, reply, status(reply), seconds)
                 self._record.add_call(lineup, call, reservation.row)
+                self.made_for[lineup.key] += 1
 
             return await self._with_retries(request, int(lineup.key, 16) + deal, store)
 
@@ -98,12 +128,12 @@ class Calls:
                 started = time.monotonic()
                 # A call that is under way is paid for, so it is stored even if its match is cancelled.
                 attempt = asyncio.create_task(self._attempt(request, affinity, reservation, store))
-                self.in_flight.add(attempt)
+                self._in_flight.add(attempt)
                 attempt.add_done_callback(self._landed)
                 try:
                     reply = await asyncio.shield(attempt)
                 except ProviderError as error:
-                    self.faults += 1
+                    self.faults.append(sys.intern(str(error)))
                     if reason := _hopeless(error, failures, settings.provider_retries):
                         self._failure = StoppedError(f"{reason}: {error}")
                         raise self._failure from None
@@ -141,7 +171,7 @@ class Calls:
         return reply
 
     def _landed(self, attempt: asyncio.Task[Reply]) -> None:
-        self.in_flight.discard(attempt)
+        self._in_flight.discard(attempt)
         # Looking at the error also keeps asyncio from logging it when the match is gone.
         error = None if attempt.cancelled() else attempt.exception()
         if error and not isinstance(error, ProviderError):
@@ -177,6 +207,7 @@ def _stored(deal: int, place: Place, request: Request, reply: Reply, status: str
         version=reply.version,
         options=None if request.options is None else json.dumps(request.options),
         probabilities=None if reply.probabilities is None else json.dumps(reply.probabilities),
+        unseen=json.dumps(reply.unseen) if any(reply.unseen) else None,
         reply=reply.text,
         messages=json.dumps(request.messages),
     )

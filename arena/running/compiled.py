@@ -45,7 +45,8 @@ class CompiledMatches:
             kernel.draw_lengths(keys[:, 4].copy(), game.continuation, rounds)
         codes = np.empty(rounds.sum(), packing(len(game.table.cells)))
         totals = np.zeros((len(deals), 2))
-        kernel.play(keys, rounds, *self._tables, bool(game.noise), game.table.floats, codes, totals)
+        first, second = self._tables
+        kernel.play(keys, rounds, first, second, bool(game.noise), game.table.floats, codes, totals)
         history, payoffs = codes.tobytes(), totals.astype("<f8").tobytes()
         spans = itertools.pairwise([0, *(rounds.cumsum() * codes.itemsize).tolist()])
         return [

@@ -2,17 +2,15 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
 from arena.games.luck import GOLDEN, MIXERS
+from arena.solvers.compiling import compiled, inlined
 
-_compile: Any = numba.njit(cache=True, nogil=True)
-_inline: Any = numba.njit(inline="always")
 _GOLDEN, _FIRST, _SECOND = (np.uint64(constant) for constant in (GOLDEN, *MIXERS))
 
 
-@_inline  # type: ignore[untyped-decorator]
+@inlined
 def _splitmix(key: Any, index: int) -> Any:
     z = key + np.uint64(index + 1) * _GOLDEN
     z = (z ^ (z >> np.uint64(30))) * _FIRST
@@ -20,12 +18,12 @@ def _splitmix(key: Any, index: int) -> Any:
     return z ^ (z >> np.uint64(31))
 
 
-@_inline  # type: ignore[untyped-decorator]
+@inlined
 def _random(key: Any, index: int) -> Any:
     return np.int64(_splitmix(_splitmix(key, index), 0) >> np.uint64(11)) * 2.0**-53
 
 
-@_inline  # type: ignore[untyped-decorator]
+@inlined
 def _choice(draw: float, probabilities: Any, row: int) -> int:
     total, passed = 0.0, 0
     for option in range(probabilities.shape[1]):
@@ -34,7 +32,7 @@ def _choice(draw: float, probabilities: Any, row: int) -> int:
     return passed if passed < probabilities.shape[1] else int(probabilities[row].argmax())
 
 
-@_compile  # type: ignore[untyped-decorator]
+@compiled
 def draw_lengths(keys: Any, continuation: float, rounds: Any) -> None:
     """Shorten each match, from the longest, to where chance ends it."""
     for match in range(len(keys)):
@@ -44,7 +42,7 @@ def draw_lengths(keys: Any, continuation: float, rounds: Any) -> None:
                 break
 
 
-@_compile  # type: ignore[untyped-decorator]
+@compiled
 def play(keys: Any, rounds: Any, first: Any, second: Any, noisy: bool, payoffs: Any, codes: Any, totals: Any) -> None:
     """Fill in each round's code and each match's totals. A seat is (probabilities, successors, trembles)."""
     rows, columns = payoffs.shape[:2]

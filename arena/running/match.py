@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -97,12 +97,22 @@ async def _together(work: list[Coroutine[Any, Any, Decision | NoMove]]) -> list[
             task.cancel()
 
 
+def replayed(fixture: Fixture, deal: int, moves: Iterable[Move]) -> Iterator[tuple[View, Any]]:
+    """Each move of a stored match, after the view in which it was made."""
+    environment = Environment(fixture.game.presented(deal))
+    environment.reset(fixture.seed, {"deal": deal})
+    for move in moves:
+        action = environment.asked[move["seat"]].check(move["action"])
+        yield environment.view(move["seat"]), action
+        environment.step(action)
+
+
+def no_calls(step: int, view: View) -> Any:
+    """The caller of a script."""
+
+
 def play_scripted(fixture: Fixture, deals: Sequence[int]) -> list[Result]:
     """Matches without a model never wait, so they need no event loop."""
-
-    def no_calls(step: int, view: View) -> Any:
-        return None
-
     results = []
     for deal in deals:
         try:

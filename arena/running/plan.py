@@ -1,7 +1,7 @@
 """From a configuration to everything that a run will play. All bad input is refused here, before any call."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,14 +10,15 @@ from arena.agents.llm.prompt import prompt
 from arena.agents.llm.settings import ModelSettings, secret_key
 from arena.agents.player import Player
 from arena.config import layers
+from arena.config.code import code_digest, reference
 from arena.config.files import Sources
-from arena.config.games import build_game, code_digest, parameters_of, reference
+from arena.config.games import FILE_GAMES, build_game
 from arena.config.players import Entrant, build_entrant, own_name
 from arena.config.settings import Budget, Design, Execution
 from arena.games.environment import Environment
-from arena.games.errors import InputError, brief, validated
+from arena.games.errors import InputError, validated
 from arena.games.luck import address
-from arena.games.matrix.custom import MatrixGame
+from arena.games.matrix.repeated import RepeatedGame
 from arena.games.registry import registered_games
 from arena.games.rules import Game
 from arena.record.design import Condition, Lineup, describe
@@ -51,6 +52,11 @@ class Plan:
         self.execution = validated(Execution, {**execution, "budget": validated(Budget, config["budget"], "budget.")})
         if self.execution.workers and self.execution.scheduler:
             raise InputError("give workers or scheduler, not both")
+        self.task = self.execution.task
+        if self.task == "import":
+            raise InputError("task=import is set by arena import")
+        if self.execution.precision and self.task != "audit":
+            raise InputError("precision is for arena audit")
         self.conditions: list[Condition] = []
         self.fixtures: dict[str, Fixture] = {}
         # By condition: what its matches have in common, and must have in common with any that join them.
@@ -76,6 +82,8 @@ class Plan:
         validated(ModelSettings, config["llm"], "llm.")
         parameters = dict(config["game"])
         game = build_game(parameters.pop("id"), parameters, sources)
+        if self.task == "audit":
+            game = _audited(game, design, sources)
         if design.on_invalid == "forfeit":
             game.forfeit(game.start(), [0])
         entrants: dict[str, Entrant] = {}
@@ -83,11 +91,13 @@ class Plan:
             [_enter(entrants, build_entrant(entry, config["llm"], sources)) for entry in entries]
             for entries in (design.players, design.opponents)
         )
-        facts, given = describe(game), parameters_of(game)
-        if "matrix" in facts and facts["matrix"]["rounds"]:
-            given["rounds"] = facts["matrix"]["rounds"]  # Leaving it out is the same as giving the usual number.
+        facts, given = describe(game), game.parameters()
         seated = []
-        for names in lineups(players, opponents, game.seats, design.self_play, design.seating == "rotate"):
+        if self.task == "audit" and players:
+            tables = [(name,) * game.seats for name in dict.fromkeys(players)]
+        else:
+            tables = lineups(players, opponents, game.seats, design.self_play, design.seating == "rotate")
+        for names in tables:
             key = address(json.dumps([facts["name"], given, label, names, design.seed], sort_keys=True))
             seated.append(lineup := Lineup(f"{key:016x}", names))
             table = tuple(entrants[name].player for name in names)
@@ -110,36 +120,13 @@ class Plan:
         compared = sorted(set(players))
         self.conditions.append(Condition(label, facts, design.matches, design.seed, design.seating, compared, seated))
 
-    def joined(self, stored: Mapping[str, Any], folder: object) -> dict[str, Any]:
-        """The identity of a stored run once this plan has joined it. Refuses a plan that would mix unlike matches."""
-        for key, was, now in self._differences(stored):
-            raise InputError(
-                f"{folder} was played with {key} = {brief(was)}, not {brief(now)}; unlike matches don't mix, "
-                "so change it back or use another out"
-            )
-        joined = dict(stored)
-        for label, own in self.identity.items():
-            joined[label] = {**own, "players": {**stored.get(label, own)["players"], **own["players"]}}
-        return joined
 
-    def _differences(self, stored: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
-        was, now = ({key for label in labels for key in json.loads(label)} for labels in (stored, self.identity))
-        if stored and was != now:
-            yield "conditions on", sorted(was), sorted(now)
-        for label, own in self.identity.items():
-            if label not in stored:
-                continue
-            old = stored[label]
-            pairs = [("", old["settings"], own["settings"])]
-            pairs += [
-                (f" for {name}", old["players"][name], new)
-                for name, new in own["players"].items()
-                if name in old["players"]
-            ]
-            for whose, before, after in pairs:
-                for key in {**before, **after}:
-                    if before.get(key) != after.get(key) and key != "llm.on_overflow":
-                        yield key + whose, before.get(key, "its default"), after.get(key, "its default")
+def _audited(game: Game[Any, Any], design: Design, sources: Sources) -> Game[Any, Any]:
+    """Like `solve`, an audit is of one round unless it is told otherwise."""
+    if design.opponents or design.on_invalid != "void":
+        raise InputError("in an audit a player fills every seat and makes every move: drop opponents and on_invalid")
+    once = isinstance(game, RepeatedGame) and game.rounds is None and game.continuation is None
+    return build_game(game, {"rounds": 1}, sources) if once else game
 
 
 def _enter(entrants: dict[str, Entrant], entrant: Entrant) -> str:
@@ -163,8 +150,8 @@ def _storable(value: Any) -> Any:
     """A configuration as plain data. Python objects become references, with which a run can often resume."""
     if isinstance(value, Mapping):
         if isinstance(game := value.get("id"), Game):
-            ours = game.id if registered_games().get(game.id) is type(game) else reference(type(game))
-            value = {**parameters_of(game), **value, "id": "matrix" if type(game) is MatrixGame else ours}
+            ids = {kind: name for name, kind in (registered_games() | FILE_GAMES).items()}
+            value = {**game.parameters(), **value, "id": ids.get(type(game)) or reference(type(game))}
         return {
             str(key): [_storable(_named(entry)) for entry in each]
             if key in ("players", "opponents") and isinstance(each, list | tuple)

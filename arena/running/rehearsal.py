@@ -11,6 +11,7 @@ from arena.agents.llm.messages import Call, Readiness, Reply, Request
 from arena.games.luck import Luck
 from arena.games.moves import Speech
 from arena.games.rules import View
+from arena.record.design import Lineup
 from arena.record.folder import RunFolder
 from arena.record.store import Record
 from arena.running.calls import usual_tokens
@@ -35,17 +36,19 @@ def rehearse(plan: Plan) -> dict[str, Any]:
         check_priced(plan, name, models[key])
     with folder.reading() if folder and folder.record.exists() else contextlib.nullcontext() as record:
         totals = complete(_rehearse([fixture for fixture in left if fixture.has_models], models, record))
+    planned = sum(fixture.matches for fixture in plan.fixtures.values())
+    return {"matches": {"planned": planned, "stored": stored}, "calls": forecast(totals, models)}
+
+
+def forecast(totals: Mapping[str, float], models: Mapping[tuple[str, str], Readiness]) -> dict[str, Any]:
     priced = all(readiness.price for readiness in models.values())
     return {
-        "matches": {"planned": sum(fixture.matches for fixture in plan.fixtures.values()), "stored": stored},
-        "calls": {
-            "planned": round(totals["calls"]),
-            "most": round(totals["most_calls"]),
-            "input_tokens": round(totals["input_tokens"]),
-            "output_tokens": round(totals["output_tokens"]),
-            "usd": totals["usd"] if priced else None,
-            "most_usd": totals["most_usd"] if priced else None,
-        },
+        "planned": round(totals["calls"]),
+        "most": round(totals["most_calls"]),
+        "input_tokens": round(totals["input_tokens"]),
+        "output_tokens": round(totals["output_tokens"]),
+        "usd": totals["usd"] if priced else None,
+        "most_usd": totals["most_usd"] if priced else None,
     }
 
 
@@ -56,23 +59,27 @@ async def _rehearse(
     for fixture in fixtures:
         played = record.played(fixture.lineup, range(fixture.matches)) if record else set()
         deals = list(itertools.islice((deal for deal in range(fixture.matches) if deal not in played), _SAMPLE))
+        sample: dict[str, float] = defaultdict(float)
         for deal in deals:
-            paid = (
-                {(call.step, call.seat) for call in record.calls(fixture.lineup, range(deal, deal + 1))}
-                if record
-                else set()
-            )
-            stand_in = _StandIn(models, paid)
-            await play_match(fixture, deal, stand_in.caller)
-            for key, value in stand_in.totals.items():
-                totals[key] += value * (fixture.matches - len(played)) / len(deals)
+            await play_match(fixture, deal, StandIn(models, record, fixture.lineup, deal, sample).caller)
+        for key, value in sample.items():
+            totals[key] += value * (fixture.matches - len(played)) / len(deals)
     return totals
 
 
-class _StandIn:
-    def __init__(self, models: Mapping[tuple[str, str], Readiness], paid: set[tuple[int, int]]) -> None:
-        self._models, self._paid = models, paid
-        self.totals: dict[str, float] = defaultdict(float)
+class StandIn:
+    """Answers the calls of one match at random, and adds those that aren't stored to the totals."""
+
+    def __init__(
+        self,
+        models: Mapping[tuple[str, str], Readiness],
+        record: Record | None,
+        lineup: Lineup,
+        deal: int,
+        totals: dict[str, float],
+    ) -> None:
+        self._models, self.totals = models, totals
+        self._paid = {(call.step, call.seat) for call in record.calls(lineup, range(deal, deal + 1))} if record else ()
 
     def caller(self, step: int, view: View) -> Call:
         async def call(request: Request, status: Callable[[Reply], str]) -> Reply:

@@ -15,6 +15,7 @@ from arena.record.store import Record
 from arena.reports.progress import Progress
 from arena.running.budget import Ledger
 from arena.running.calls import Calls
+from arena.running.identity import binding, check_joins
 from arena.running.loop import complete
 from arena.running.plan import Fixture, Plan
 from arena.running.scheduler import Scheduler
@@ -24,6 +25,8 @@ from arena.running.workers import InProcess, workers_for
 class Run:
     """Nothing is written until the plan, the folder and every model have been checked."""
 
+    _DEAD_ENDS: tuple[str, ...] = ("too_long", "unscored")  # Replies that stop a run. The server may have been mended.
+
     def __init__(self, plan: Plan, progress: Progress) -> None:
         self._plan, self._progress = plan, progress
         self.folder = RunFolder(plan.execution.out) if plan.execution.out else None
@@ -31,15 +34,16 @@ class Run:
         self._scheduler: Scheduler | None = None
         self._planned = sum(fixture.matches for fixture in plan.fixtures.values())
         self._stored = 0
+        self._expected: int | None = None
 
     @property
     def begun(self) -> bool:
         return self._calls is not None
 
     @property
-    def made(self) -> int:
-        """The calls that this process has made and stored."""
-        return self._calls.made if self._calls else 0
+    def made_by_line(self) -> list[int]:
+        """The calls that this process has made and stored, for each summary that it prints."""
+        return [self._calls.made if self._calls else 0]
 
     @property
     def resume(self) -> str:
@@ -58,7 +62,7 @@ class Run:
             locked = bool(self.folder and self.folder.path.exists())
             if self.folder and locked:
                 stack.enter_context(self.folder.locked())
-            left, self._stored = unplayed(plan, self.folder)
+            left = self._unplayed()
             workers = await stack.enter_async_context(workers_for(plan.execution)) if left else InProcess()
             models = await self._prepare(workers) if any(fixture.has_models for fixture in left) else {}
             self.folder = self.folder or RunFolder.new()
@@ -66,12 +70,30 @@ class Run:
                 stack.enter_context(self.folder.locked())
             record = stack.enter_context(self.folder.writing())
             self._store_plan(self.folder, record, models)
+            record.forget_dead_ends(self._DEAD_ENDS)
             ledger = Ledger(record, plan.execution.budget)
             self._calls = Calls(record, ledger, workers.send, models, plan.execution.concurrency)
-            self._scheduler = Scheduler(record, workers, self._calls, plan.execution.concurrency)
-            if left:
-                self._progress.say(f"Playing {self._planned - self._stored:,} matches in {self.folder.path}")
-            await self._scheduler.play(left)
+            await self._work(record, workers, self._calls, models, left)
+
+    def _unplayed(self) -> list[Fixture]:
+        left, self._stored = unplayed(self._plan, self.folder)
+        return left
+
+    async def _work(
+        self,
+        record: Record,
+        workers: InProcess,
+        calls: Calls,
+        models: dict[tuple[str, str], Readiness],
+        left: list[Fixture],
+    ) -> None:
+        self._scheduler = Scheduler(record, workers, calls)
+        self._expected = self._scheduler.expected_calls(left)
+        if others := record.count_all_played() - self._stored:
+            self._progress.say(f"These settings leave out {others:,} stored matches; the earlier ones bring them back")
+        if left and self.folder:
+            self._progress.say(f"Playing {self._planned - self._stored:,} matches in {self.folder.path}")
+        await self._scheduler.play(left)
 
     async def _prepare(self, workers: InProcess) -> dict[tuple[str, str], Readiness]:
         models = {}
@@ -88,11 +110,13 @@ class Run:
         plan = self._plan
         unapplied: dict[str, Any] = record.note("unapplied", {})
         for key, readiness in models.items():
-            if readiness.unapplied:
+            if readiness.unapplied and key in plan.models:
                 unapplied[plan.models[key][0]] = list(readiness.unapplied)
+        check_joins(record, plan.identity, plan.task, folder.path)
         record.set_design(
             plan.conditions,
-            identity=plan.joined(record.note("identity", {}), folder.path),
+            bound=binding(record),
+            identity=plan.identity,
             config=plan.config,
             unapplied=unapplied,
             versions=sorted({*record.note("versions", []), version("nash-arena")}),
@@ -103,7 +127,12 @@ class Run:
     def _show_progress(self) -> None:
         if self._scheduler and self._calls:
             done = self._stored + self._scheduler.played
-            self._progress.update(done, self._planned, self._calls.made, self._calls.faults)
+            share, text, made = done / self._planned, f"{done:,} of {self._planned:,} matches", self._calls.made
+            if self._expected and made <= self._expected:
+                share, text = made / self._expected, f"{made:,} of about {self._expected:,} calls, {text}"
+            elif made:
+                text += f", {made:,} calls"
+            self._progress.update(share, text, self._calls.faults)
 
 
 def unplayed(plan: Plan, folder: RunFolder | None) -> tuple[list[Fixture], int]:
@@ -112,7 +141,7 @@ def unplayed(plan: Plan, folder: RunFolder | None) -> tuple[list[Fixture], int]:
     if not folder or not folder.record.exists():
         return fixtures, 0
     with folder.reading() as record:
-        plan.joined(record.note("identity", {}), folder.path)
+        check_joins(record, plan.identity, plan.task, folder.path)
         counts = [record.count_played(fixture.lineup, range(fixture.matches)) for fixture in fixtures]
     return [each for each, count in zip(fixtures, counts, strict=True) if count < each.matches], sum(counts)
 

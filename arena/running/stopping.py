@@ -10,3 +10,7 @@ class StoppedError(Exception):
     """
 
     summary: dict[str, Any] | None = None
+
+
+class BudgetError(StoppedError):
+    """The next call would pass the budget."""

@@ -11,7 +11,8 @@ import logging
 import pickle
 import sys
 import time
-from collections.abc import AsyncIterator, Sequence
+import types
+from collections.abc import AsyncIterator, Awaitable, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -126,17 +127,19 @@ async def workers_for(execution: Execution) -> AsyncIterator[InProcess]:
     for name in [name for name in sys.modules if name.startswith(USER_MODULES)]:
         cloudpickle.register_pickle_by_value(sys.modules[name])  # Workers don't have the user's files.
     async with contextlib.AsyncExitStack() as stack:
-        address = execution.scheduler or await stack.enter_async_context(
-            LocalCluster(
-                n_workers=execution.workers,
-                threads_per_worker=1,
-                memory_limit=0,
-                host="127.0.0.1",
-                dashboard_address=None,
-                scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-                worker_dashboard_address="127.0.0.1:0",
-                silence_logs=logging.CRITICAL,
-                asynchronous=True,
+        address = execution.scheduler or await _without_main(
+            stack.enter_async_context(
+                LocalCluster(
+                    n_workers=execution.workers,
+                    threads_per_worker=1,
+                    memory_limit=0,
+                    host="127.0.0.1",
+                    dashboard_address=None,
+                    scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+                    worker_dashboard_address="127.0.0.1:0",
+                    silence_logs=logging.CRITICAL,
+                    asynchronous=True,
+                )
             )
         )
         try:
@@ -147,6 +150,15 @@ async def workers_for(execution: Execution) -> AsyncIterator[InProcess]:
         cluster = Cluster(client)
         await cluster.check()
         yield cluster
+
+
+async def _without_main(starting: Awaitable[Any]) -> Any:
+    """New processes would run the user's script again, and with it this run. They need nothing from it."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
+    try:
+        return await starting
+    finally:
+        sys.modules["__main__"] = main
 
 
 async def _prepare(model: str, settings: ModelSettings) -> Readiness:

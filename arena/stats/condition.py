@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -11,12 +12,24 @@ import numpy as np
 from arena.record.design import Condition, Lineup
 from arena.record.history import Result
 from arena.record.store import CallCount, Record
-from arena.stats.estimates import ALPHA, Array, Bounds, Clusters, Estimate, Tally, difference_bounds, excludes
+from arena.stats.estimates import (
+    ALPHA,
+    Array,
+    Bounds,
+    Clusters,
+    Estimate,
+    Tally,
+    difference_bounds,
+    excludes,
+    unpaired_difference,
+)
 from arena.stats.matrix import MatrixMeasures
+from arena.stats.strategies import StrategyFits
 
 REPLY_STATUSES = ("invalid", "cut_off", "refused", "too_long")
 _AGAINST = ("payoff", "payoff_per_round", "regret", "cooperation")
 _PAIRED = ("payoff", "cooperation", "score")
+_UNPAIRED = 50  # The most imported players who are all compared with each other.
 
 Seat = tuple[Lineup, int]
 
@@ -25,7 +38,9 @@ class ConditionResults:
     def __init__(self, record: Record, condition: Condition) -> None:
         self.condition = condition
         self.clusters = Clusters(condition.matches)
-        self._matrix = MatrixMeasures(condition.matrix, self.clusters) if condition.matrix else None
+        matrix, uneven = condition.matrix, condition.game.get("uneven", False)
+        self._matrix = MatrixMeasures(matrix, self.clusters, uneven) if matrix else None
+        self._strategies = StrategyFits(matrix, self.clusters) if matrix else None
         total: Bounds = tuple(condition.game["bounds"])
         self.bounds = {"payoff": total, "payoff_worst_case": total, **(self._matrix.bounds if self._matrix else {})}
         self._seats: dict[str, list[Seat]] = defaultdict(list)
@@ -36,15 +51,25 @@ class ConditionResults:
             for count in record.count_calls(lineup, range(condition.matches)):
                 self.calls[lineup.players[count.seat]].append(count)
         self._tallies: dict[str, dict[Seat, Tally]] = defaultdict(lambda: defaultdict(self._tally))
-        self._differences = {pair: self._tally() for pair in itertools.combinations(self._compared(), 2)}
+        self._differences = {
+            pair: self._tally() for pair in itertools.combinations(self._compared(), 2) if condition.paired
+        }
         self._seat_effect = self._tally()
         # A player's mean in each deal in which all of its matches were finished, by measure.
         self.whole_deals: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(self._tally))
         self.statuses: dict[Lineup, Counter[str]] = defaultdict(Counter)
         self._spoiled: Counter[str] = Counter()
-        batch = self._matrix.batch if self._matrix else 2000
-        for start in range(0, condition.matches, batch):
-            self._take(record, range(start, min(start + batch, condition.matches)))
+        size = self._matrix.batch if self._matrix else 2000
+        batches = [range(start, min(start + size, condition.matches)) for start in range(0, condition.matches, size)]
+        # Part of a run is unbalanced, as scripts are far ahead of models. So it counts only deals that all have played.
+        counts = {record.count_played(lineup, range(condition.matches)) for lineup in condition.lineups}
+        unfinished = condition.paired and counts != {condition.matches}
+        self._shared = sum(len(self._played_by_all(record, deals)) for deals in batches) if unfinished else None
+        for deals in batches:
+            self._take(record, deals)
+
+    def _played_by_all(self, record: Record, deals: range) -> set[int]:
+        return set.intersection(*(record.played(lineup, deals) for lineup in self.condition.lineups))
 
     def _tally(self) -> Tally:
         return Tally(self.clusters)
@@ -60,25 +85,46 @@ class ConditionResults:
         # By deal. A match that is void or unplayed puts NaN in these, which drops the whole deal.
         sums: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(len(deals)))
         by_seat = np.zeros((len(deals), seats))
+        shared, paired = self._played_by_all(record, deals) if self._shared else None, self.condition.paired
+        early: list[tuple[Lineup, Result]] = []
         for lineup in self.condition.lineups:
-            measures = self._measure(lineup, list(record.results(lineup, deals)), deals)
-            by_seat += measures["payoff"]
+            results = list(record.results(lineup, deals))
+            self.statuses[lineup].update(result.status for result in results)
+            results = results if shared is None else [result for result in results if result.deal in shared]
+            measures = self._measure(lineup, results, deals)
+            early += [(lineup, each) for each in self._for_strategies(results)]
+            if paired:
+                by_seat += measures["payoff"] / len(self.condition.lineups)
+            else:
+                by_seat = (
+                    measures["payoff"] if lineup is self.condition.lineups[0] else np.fmax(by_seat, measures["payoff"])
+                )
             for measure, (seat, name) in itertools.product(_PAIRED, enumerate(lineup.players)):
                 sums[measure, name] += (
                     measures[measure][:, seat] / len(self._seats[name]) if measure in measures else np.nan
                 )
+        if self._strategies:
+            self._strategies.take(sorted(early, key=lambda match: match[1].deal))
         numbers = np.array(deals)
         for (measure, name), means in sums.items():
             self.whole_deals[measure][name].add(numbers, means)
         for (first, second), tally in self._differences.items():
             tally.add(numbers, sums["payoff", first] - sums["payoff", second])
         if seats > 1:
-            self._seat_effect.add(numbers, (by_seat[:, 0] - by_seat[:, 1:].mean(axis=1)) / len(self.condition.lineups))
+            self._seat_effect.add(numbers, by_seat[:, 0] - by_seat[:, 1:].mean(axis=1))
+
+    def _for_strategies(self, results: list[Result]) -> list[Result]:
+        """As many of a lineup's first matches as the fit of strategies may have room for."""
+        room = self._strategies.room if self._strategies else 0
+        share = room / len(self.condition.lineups) if self.condition.paired else room
+        within = itertools.takewhile(
+            lambda rounds: rounds < 2 * share, itertools.accumulate((each.rounds for each in results), initial=0)
+        )
+        return [each for each, _ in zip(results, within, strict=False) if each.payoffs is not None]
 
     def _measure(self, lineup: Lineup, results: list[Result], deals: range) -> dict[str, Array]:
         """Tally a lineup's matches, and return each measure by deal and seat."""
         seats = len(lineup.players)
-        self.statuses[lineup].update(result.status for result in results)
         counted = [result for result in results if result.payoffs is not None]
         numbers = np.array([result.deal for result in counted], int)
         payoffs = np.frombuffer(b"".join(result.payoffs or b"" for result in counted), "<f8").reshape(-1, seats)
@@ -126,22 +172,30 @@ class ConditionResults:
             key: condition.game[key] for key in ("name", "title", "version", "seats", "family") if key in condition.game
         }
         players = {name: self._player(name) for name in condition.names}
+        strategies = self._strategies.summary() if self._strategies else {}
+        for name in condition.players if self._matrix else ():
+            fitted = self._matrix.fits(self._seats[name]) if self._matrix else {}
+            players[name]["fits"] = fitted | ({"strategy": strategies[name]} if name in strategies else {})
         return {
             "condition": condition.label,
             "game": game | (self._matrix.about() if self._matrix else {}),
-            "deals": condition.matches,
-            "matches": match_counts(condition.matches * len(condition.lineups), self.statuses.values()),
+            "deals": self._shared or condition.matches,
+            "paired": condition.paired,
+            "matches": match_counts(sum(map(self._planned, condition.lineups)), self.statuses.values()),
             "overall": overall,
             "pairings": [self._pairing(lineup) | pairings.get(lineup, {}) for lineup in condition.lineups],
             "players": dict(sorted(players.items(), key=_ranking)),
             "comparisons": list(self._comparisons()),
         }
 
+    def _planned(self, lineup: Lineup) -> int:
+        return self.condition.matches if self.condition.paired else self.statuses[lineup].total()
+
     def _pairing(self, lineup: Lineup) -> dict[str, Any]:
         seats = range(len(lineup.players))
         return {
             "players": list(lineup.players),
-            "matches": match_counts(self.condition.matches, [self.statuses[lineup]]),
+            "matches": match_counts(self._planned(lineup), [self.statuses[lineup]]),
             "payoffs": [self._estimates(["payoff"], [(lineup, seat)])["payoff"] for seat in seats],
             **({"joint": None, "nash_conv": None} if self._matrix else {}),
         }
@@ -171,6 +225,11 @@ class ConditionResults:
                 "deals": int(tally.weights.sum()),
                 "distinct": excludes(difference),
             }
+        names = () if self.condition.paired or len(self.condition.players) > _UNPAIRED else self.condition.players
+        for pair in itertools.combinations(names, 2):
+            first, second = (self._pooled(["payoff"], self._seats[name]) for name in pair)
+            difference = unpaired_difference(first, second, self.bounds["payoff"], ALPHA / math.comb(len(names), 2))
+            yield {"players": list(pair), "difference": difference, "deals": 0, "distinct": excludes(difference)}
 
 
 def _ranking(entry: tuple[str, dict[str, Any]]) -> tuple[bool, float]:

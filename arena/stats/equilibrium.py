@@ -6,20 +6,23 @@ from typing import Any
 
 import numpy as np
 
+from arena.games.errors import TooLargeError
 from arena.games.matrix.table import Table
 from arena.solvers import nash
 from arena.solvers.best_response import gains, nash_conv
-from arena.solvers.vertex_enumeration import Equilibrium, TooLargeError
-from arena.stats.estimates import ALPHA, Array, Clusters, Estimate, critical, unseen_share, within
+from arena.solvers.vertex_enumeration import Equilibrium
+from arena.stats.estimates import ALPHA, Array, Clusters, Estimate, critical, design_effect, unseen_share, within
 
 _DRAWS = 1000
 _SOLVED_MOVES = 24  # For both seats together. A report doesn't wait for a larger game to be solved.
+_SOLVED_CELLS = 32  # The same with more seats.
 
 
 @functools.lru_cache(maxsize=256)
 def known_equilibria(table: Table) -> Sequence[Equilibrium] | None:
     try:
-        return nash.solve(table).equilibria if table.seats == 2 and sum(table.shape) <= _SOLVED_MOVES else None
+        small = sum(table.shape) <= _SOLVED_MOVES if table.seats <= 2 else len(table.cells) <= _SOLVED_CELLS
+        return nash.solve(table).equilibria if small else None
     except TooLargeError:
         return None
 
@@ -65,8 +68,8 @@ class Play:
 
     def sampling_alone(self, draws: int) -> Array:
         """The NashConv that equilibrium players would show in as many rounds, drawn so many times."""
-        payoffs, rounds = self._table.floats, self._independent_rounds()
-        if known_equilibria(self._table) is not None:
+        payoffs, rounds = self._table.floats, max(1, round(self.rounds / design_effect(self._counts)))
+        if known_equilibria(self._table) is not None and nash.solve(self._table).complete:
             profile: Sequence[Array] = nash.most_likely(self._table, self.frequencies)
         else:
             # Take the nearby game in which the observed play, smoothed, is an equilibrium.
@@ -77,15 +80,6 @@ class Play:
         generator = np.random.default_rng(0)
         samples = [generator.multinomial(rounds, own / own.sum(), draws) / rounds for own in profile]
         return np.asarray(nash_conv(payoffs, samples))
-
-    def _independent_rounds(self) -> int:
-        """The number of rounds, less Kish's design effect where the rounds of a deal go together."""
-        effect = 1.0
-        for counts, shares in zip(self._counts, self.frequencies, strict=True):
-            independent = self.rounds * (shares * (1 - shares)).sum()
-            if independent > 0:
-                effect = max(effect, ((counts - counts.sum(axis=1, keepdims=True) * shares) ** 2).sum() / independent)
-        return max(1, round(self.rounds / effect))
 
 
 def mean_nash_conv(plays: Sequence[Play], table: Table) -> Estimate:

@@ -93,8 +93,40 @@ class Tally:
         alike = max(0.01 * (most - least), 1e-12 * max(abs(least), abs(most), bounds[1] - bounds[0]))
         if np.mean(np.abs(means - np.median(means)) <= alike) > 0.5:
             least, most = bounds
-        share = unseen_share(count * self.clusters.size, alpha)
+        share = unseen_share(min(count * self.clusters.size, int(weights.sum())), alpha)
         return within(bounds, mean, mean - max(half, share * (mean - least)), mean + max(half, share * (most - mean)))
+
+
+def unpaired_difference(first: Tally, second: Tally, bounds: Bounds, alpha: float) -> Estimate | None:
+    """The gap between two means from different deals, or partly the same, as when two players met each other.
+
+    It joins their own intervals, allowing for their correlation (Zou and Donner, 2008).
+    """
+    a, b = first.estimate(bounds, alpha), second.estimate(bounds, alpha)
+    if a is None or b is None:
+        return None
+    x, y = first.sums - a["mean"] * first.weights, second.sums - b["mean"] * second.weights
+    correlation = x @ y / math.sqrt((x @ x) * (y @ y)) if x.any() and y.any() else 0.0
+
+    def joined(p: float, q: float) -> float:
+        return math.sqrt(max(0.0, p * p + q * q - 2 * correlation * p * q))
+
+    gap = a["mean"] - b["mean"]
+    below, above = (
+        joined(a["mean"] - a["low"], b["high"] - b["mean"]),
+        joined(a["high"] - a["mean"], b["mean"] - b["low"]),
+    )
+    return within(difference_bounds(bounds), gap, gap - below, gap + above)
+
+
+def design_effect(counts: Iterable[Array]) -> float:
+    """Kish's: how many moves tell as much as one independent one. Each seat's counts are by cluster and move."""
+    effect = 1.0
+    for own in counts:
+        shares = own.sum(axis=0) / max(own.sum(), 1)
+        if (independent := own.sum() * (shares * (1 - shares)).sum()) > 0:
+            effect = max(effect, ((own - own.sum(axis=1, keepdims=True) * shares) ** 2).sum() / independent)
+    return effect
 
 
 def critical(clusters: int, alpha: float = ALPHA) -> float:

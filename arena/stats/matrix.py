@@ -8,8 +8,9 @@ import numpy as np
 from arena.games.matrix.repeated import RepeatedGame
 from arena.record.design import Lineup
 from arena.record.history import Result, chosen_cells
-from arena.solvers.best_response import expected_payoffs
-from arena.solvers.vertex_enumeration import Equilibrium
+from arena.solvers import nash
+from arena.solving.tables import written
+from arena.stats import behaviour
 from arena.stats.equilibrium import Play, known_equilibria, mean_nash_conv, verdicts
 from arena.stats.estimates import Array, Bounds, Clusters
 
@@ -17,7 +18,8 @@ from arena.stats.estimates import Array, Bounds, Clusters
 class MatrixMeasures:
     """Takes a condition's matches a batch at a time. All but payoffs refer to the moves that were chosen."""
 
-    def __init__(self, game: RepeatedGame, clusters: Clusters) -> None:
+    def __init__(self, game: RepeatedGame, clusters: Clusters, uneven: bool) -> None:
+        self._uneven = uneven or game.continuation is not None  # Whether matches differ in length.
         self._game, self._stage, self._clusters = game, game.stage, clusters
         self._joint: dict[Lineup, Array] = {}
         self._counts: dict[Lineup, list[Array]] = {}
@@ -51,7 +53,7 @@ class MatrixMeasures:
 
         made = counts[0].sum(axis=1, keepdims=True).astype(float)
         made[made == 0] = np.nan
-        paid_for = np.array([[result.rounds] for result in results]) if game.continuation is not None else game.longest
+        paid_for = np.array([[result.rounds] for result in results]) if self._uneven else game.longest
         measures = {
             "payoff_per_round": payoffs / paid_for,
             "regret": np.column_stack([self._regret(joint, seat) for seat in range(game.seats)]) / made,
@@ -111,21 +113,22 @@ class MatrixMeasures:
         }
         return {"nash_conv": mean_nash_conv([*plays.values()], stage)}, pairings
 
+    def fits(self, seats: Sequence[tuple[Lineup, int]]) -> dict[str, Any]:
+        """The behavioural fits of the player who had these seats."""
+        counts: dict[int, Array] = {}
+        for lineup, seat in seats:
+            if lineup in self._counts:
+                counts[seat] = counts.get(seat, 0) + self._counts[lineup][seat]
+        return behaviour.fits(self._stage, counts)
+
     def about(self) -> dict[str, Any]:
         game, equilibria = self._game, known_equilibria(self._stage)
         return {
-            "rounds": None if game.continuation is not None else game.longest,
+            "rounds": None if self._uneven else game.longest,
             "continuation": game.continuation,
             "noise": game.noise,
             "actions": [list(own) for own in game.table.actions],
             "payoffs": game.table.floats.tolist(),
-            "equilibria": None if equilibria is None else [written(game, each) for each in equilibria],
+            "equilibria": None if equilibria is None else [written(game.stage, each) for each in equilibria],
+            "complete": equilibria is not None and nash.solve(game.stage).complete,
         }
-
-
-def written(game: RepeatedGame, equilibrium: Equilibrium) -> dict[str, Any]:
-    """An equilibrium of the stage game in exact fractions."""
-    return {
-        "strategies": [[str(share) for share in mix] for mix in equilibrium],
-        "payoffs": [str(payoff) for payoff in expected_payoffs(game.stage.exact, equilibrium)],
-    }

@@ -48,27 +48,34 @@ def summarise(record: Record) -> dict[str, Any]:
 def _match_warnings(record: Record, matches: Mapping[str, int]) -> Iterator[str]:
     played = matches["finished"] + matches["void"]
     if played < matches["planned"]:
-        yield f"The run is unfinished: {played:,} of {matches['planned']:,} matches have been played."
+        yield (
+            f"The run is unfinished: {played:,} of {matches['planned']:,} matches have been played. Estimates use the "
+            "deals that every pairing has played; where there is none, they compare unlike matches."
+        )
     if matches["void"]:
-        yield f"{matches['void']:,} of {played:,} matches are void, as a model made no move. Estimates leave them out."
+        yield f"{matches['void']:,} of {played:,} matches are void, as a player made no move. Estimates leave them out."
     if matches.get("forfeit"):
         yield f"{matches['forfeit']:,} of {played:,} matches were forfeited."
     if others := record.count_all_played() - played:
         yield f"The record also keeps {others:,} matches that the present settings leave out."
 
 
+def reply_warnings(record: Record, name: str, counts: Sequence[CallCount]) -> Iterator[str]:
+    totals = call_counts(counts)
+    for status, advice in _REPLY_ADVICE.items():
+        if totals[status]:
+            yield f"{name}: {totals[status]:,} of {totals['made']:,} replies {advice}."
+    if len(versions := sorted({count.version for count in counts if count.version})) > 1:
+        yield f"{name} was answered by more than one version of its model: {', '.join(versions)}."
+    if settings := record.note("unapplied", {}).get(name):
+        yield f"{name} doesn't take llm.{', llm.'.join(settings)}, which was not applied."
+
+
 def _model_warnings(
     record: Record, conditions: Sequence[Condition], calls: Mapping[str, list[CallCount]]
 ) -> Iterator[str]:
     for name, counts in calls.items():
-        totals = call_counts(counts)
-        for status, advice in _REPLY_ADVICE.items():
-            if totals[status]:
-                yield f"{name}: {totals[status]:,} of {totals['made']:,} replies {advice}."
-        if len(versions := sorted({count.version for count in counts if count.version})) > 1:
-            yield f"{name} was answered by more than one version of its model: {', '.join(versions)}."
-    for name, settings in record.note("unapplied", {}).items():
-        yield f"{name} doesn't take llm.{', llm.'.join(settings)}, which was not applied."
+        yield from reply_warnings(record, name, counts)
     uneven = [each for each in conditions if each.matches % each.game["presentations"] and calls.keys() & each.names]
     if uneven:
         period = uneven[0].game["presentations"]

@@ -7,7 +7,7 @@ from pydantic import Field
 from arena.games.errors import InputError
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import Table
-from arena.games.text import number
+from arena.games.numbers import number
 
 
 class _SocialDilemma(RepeatedGame):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pydantic import Field, field_serializer
+from pydantic import Field, field_serializer, field_validator
 
 from arena.games.matrix.repeated import Label, RepeatedGame
 from arena.games.matrix.table import Table
@@ -16,6 +16,13 @@ class MatrixGame(RepeatedGame):
     actions: tuple[tuple[Label, ...], ...] | None = None
     cells: Any = Field(alias="payoffs")  # `payoffs` is a method of every game.
     labels: str | tuple[Label, ...] = "named"
+
+    @field_validator("actions", mode="before")
+    @classmethod
+    def _a_list_each(cls, actions: Any) -> Any:
+        if actions is not None and not all(isinstance(own, list | tuple) for own in actions or [None]):
+            raise ValueError("each player needs a list of labels, as in [[C, D], [C, D]]")
+        return actions
 
     def base_table(self) -> Table:
         return Table.of(self.cells, self.actions)

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, TypeVar
 from arena.games.errors import InputError, unknown
 from arena.games.matrix.table import Profile, checked_labels
 from arena.games.moves import Choice
+from arena.games.numbers import exact, number
 from arena.games.rules import Words
-from arena.games.text import exact, number, quoted, series, wording
+from arena.games.text import quoted, series, wording
 
 if TYPE_CHECKING:
     from arena.games.matrix.repeated import History, RepeatedGame
@@ -111,7 +112,10 @@ class Framing:
         return str(self._phrases["units"].get(self._game.unit, self._game.unit))
 
     def _cell(self, seat: int, others: list[int], profile: Profile) -> str:
-        paid = [f"{number(payoff)} {self._unit}" for payoff in self._game.table.exact[profile]]
+        single = self._phrases["singular"].get(self._unit, self._unit)
+        paid = [
+            f"{number(each)} {single if abs(each) == 1 else self._unit}" for each in self._game.table.exact[profile]
+        ]
         shown = [choice.show(move) for choice, move in zip(self.choices, profile, strict=True)]
         moves = [self._say("you_choose", move=shown[seat])]
         moves += [self._say("they_choose", who=self._who(other), move=shown[other]) for other in others]

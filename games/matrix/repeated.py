@@ -8,15 +8,15 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from arena.games.errors import InputError
 from arena.games.luck import Luck
 from arena.games.matrix.framing import Framing
 from arena.games.matrix.table import Profile, Table
 from arena.games.moves import Choice, MoveKind, Speech
+from arena.games.numbers import exact
 from arena.games.rules import Chance, Game, Turn, Words
-from arena.games.text import exact
 
 MAX_ROUNDS = 100_000
 _TAIL = 1e-12  # With a continuation probability, matches are cut at a length that is this unlikely.
@@ -59,7 +59,7 @@ class RepeatedGame(Game[Position, History]):
     scale: float = Field(1, gt=0, le=1e9, description="Multiplies every payoff.")
     language: Literal["en", "zh"] = Field("en", description="English or Chinese.")
 
-    _presentation: int = PrivateAttr(0)
+    _by_presentation = ("framing",)
 
     @abstractmethod
     def base_table(self) -> Table:
@@ -86,7 +86,7 @@ class RepeatedGame(Game[Position, History]):
 
     @functools.cached_property
     def framing(self) -> Framing:
-        return Framing(self, self._presentation)
+        return Framing(self, self.presentation)
 
     @functools.cached_property
     def longest(self) -> int:
@@ -122,17 +122,9 @@ class RepeatedGame(Game[Position, History]):
     def presentations(self) -> int:
         return self.framing.period
 
-    def presented(self, deal: int) -> Self:
-        which = deal % self.presentations
-        if which not in self._presented:
-            shown = self._presented[which] = self.model_copy()
-            shown._presentation = which
-            del shown.__dict__["framing"]
-        return self._presented[which]
-
-    @functools.cached_property
-    def _presented(self) -> dict[int, Self]:
-        return {}
+    def parameters(self) -> dict[str, Any]:
+        """Leaving `rounds` out is the same as giving the usual number."""
+        return super().parameters() | ({"rounds": self.longest} if self.continuation is None else {})
 
     @functools.cached_property
     def trembles(self) -> tuple[tuple[tuple[int, float], ...], ...]:
@@ -206,6 +198,13 @@ class RepeatedGame(Game[Position, History]):
 
     def words(self, facts: History) -> Words:
         return self.framing.words(facts)
+
+    def caption(self, facts: History) -> str:
+        def cell(chosen: int, profile: Profile) -> str:
+            slip = f" (meant {self.table.actions[facts.seat][chosen]})" * (chosen != profile[facts.seat])
+            return "/".join(own[move] for own, move in zip(self.table.actions, profile, strict=True)) + slip
+
+        return "after " + ", ".join(map(cell, facts.chosen, facts.played)) if facts.played else "at the start"
 
     def tensor(self, facts: History) -> NDArray[np.float32]:
         """Whether it is over; then, latest round first, own choice and every seat's move, counted from 1.

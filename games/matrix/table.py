@@ -2,7 +2,6 @@
 
 import functools
 import math
-import re
 import string
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,16 +11,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.games.errors import InputError, brief
+from arena.games.errors import InputError, TooLargeError, brief, line_of
 from arena.games.moves import label_key
-from arena.games.replies import normal
-from arena.games.text import number
+from arena.games.numbers import number, read_number
 
 MAX_SEATS = 12
 MAX_MOVES = 255
 MAX_CELLS = 65_536
-MAX_PAYOFF = 10**15
-_NUMERAL = re.compile(r"[-+]?(\d{1,40}/\d{1,40}|(\d{1,40}\.?\d{0,40}|\.\d{1,40})([eE][-+]?\d{1,2})?)")
 
 Profile = tuple[int, ...]
 
@@ -123,16 +119,20 @@ def _letters(index: int) -> str:
     return (_letters(high - 1) if high else "") + string.ascii_uppercase[low]
 
 
+def check_size(shape: Sequence[int]) -> None:
+    if len(shape) > MAX_SEATS or max(shape, default=0) > MAX_MOVES or math.prod(shape) > MAX_CELLS:
+        raise TooLargeError(
+            f"the table is too large: the limits are {MAX_SEATS} players, {MAX_MOVES} moves each "
+            f"and {MAX_CELLS:,} cells"
+        )
+
+
 def _shape(payoffs: Any) -> list[int]:
     sizes: list[int] = []
     while isinstance(payoffs, list | tuple) and payoffs and len(sizes) <= MAX_SEATS + 1:
         sizes.append(len(payoffs))
         payoffs = payoffs[0]
-    shape = sizes[:-1]
-    if len(shape) > MAX_SEATS or max(shape, default=0) > MAX_MOVES or math.prod(shape) > MAX_CELLS:
-        raise InputError(
-            f"payoffs is too large: the limits are {MAX_SEATS} players, {MAX_MOVES} moves each and {MAX_CELLS:,} cells"
-        )
+    check_size(shape := sizes[:-1])
     if not shape or (len(shape) == 1 and sizes[-1] != 1):
         raise InputError(
             "payoffs needs a level of lists for each player, and in each cell a payoff for each player, "
@@ -141,23 +141,13 @@ def _shape(payoffs: Any) -> list[int]:
     return shape
 
 
-def _cells(part: Any, shape: Sequence[int], seats: int, where: str) -> Iterator[tuple[Fraction, ...]]:
+def _cells(part: Any, shape: Sequence[int], seats: int, where: str, line: str = "") -> Iterator[tuple[Fraction, ...]]:
+    line = line_of(part) or line
     size, what = (shape[0], "entries like the first") if shape else (seats, "payoffs, one for each player")
     if not isinstance(part, list | tuple) or len(part) != size:
-        raise InputError(f"the table is ragged: {where} is {brief(part)}, but should have {size} {what}")
+        raise InputError(f"{line}the table is ragged: {where} is {brief(part)}, but should have {size} {what}")
     if not shape:
-        yield tuple(payoff(value, f"{where}[{index}]") for index, value in enumerate(part))
+        yield tuple(read_number(value, f"{line}{where}[{index}]") for index, value in enumerate(part))
         return
     for index, inner in enumerate(part):
-        yield from _cells(inner, shape[1:], seats, f"{where}[{index}]")
-
-
-def payoff(value: Any, where: str) -> Fraction:
-    """A payoff as it was written: a whole number, a decimal or a fraction such as 1/3."""
-    text = re.sub(r"\s*[/⁄]\s*", "/", normal(str(value)).strip()).replace("−", "-")
-    mixed = re.search(r"\d[¼-¾⅐-⅞]", str(value))  # 1½ would turn into 11/2.
-    if mixed or not _NUMERAL.fullmatch(text) or re.search(r"/0+$", text):
-        raise InputError(f"{where} is {brief(value)}, which is not a number such as 3, -0.5 or 1/3")
-    if abs(Fraction(text)) > MAX_PAYOFF:
-        raise InputError(f"{where} is {brief(value)}; payoffs must be within ±{MAX_PAYOFF:.0e}")
-    return Fraction(text)
+        yield from _cells(inner, shape[1:], seats, f"{where}[{index}]", line)

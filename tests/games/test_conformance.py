@@ -8,13 +8,13 @@ import pytest
 
 import arena
 from arena.config.files import Sources
-from arena.config.games import build_game
+from arena.config.games import FILE_GAMES, build_game
 from arena.conformance import random_match
 from arena.games.luck import Deal
 from arena.games.registry import registered_games
 from tests.games.toys import Auction, Spy
 
-GAMES = {**registered_games(), "matrix": arena.MatrixGame}
+GAMES = registered_games() | FILE_GAMES
 
 
 @pytest.mark.parametrize("game", [*GAMES, Auction, Spy])

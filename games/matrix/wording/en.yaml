@@ -36,6 +36,7 @@ ask_message: "Round {round}: your message?"
 over: The game is over.
 
 units: {}
+singular: {points: point, dollars: dollar, coins: coin}
 names: {}
 stories:
   none: ""

@@ -36,6 +36,7 @@ ask_message: 第 {round} 轮：你的消息是什么？
 over: 游戏结束。
 
 units: {points: 分, dollars: 美元, coins: 枚硬币}
+singular: {}
 names:
   Cooperate: 合作
   Defect: 背叛

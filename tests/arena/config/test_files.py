@@ -58,7 +58,7 @@ def test_a_file_gives_the_clean_files_result(saved):
         ("payoffs: [[3, 0], [5, 1]]", "a level of lists for each player"),
         ("", "not a game file"),
         (BOMB, "2,000,000 values"),
-        ("payoffs: " + "[" * 200 + "]" * 200, "40 deep"),
+        ("payoffs: " + "[" * 200 + "]" * 200, "120 deep"),
         (lambda: b" " * (16 * 2**20 + 1), "16 MB"),
         (json.dumps({"payoffs": [[[0, 0]]] * 256}), "255 moves"),
     ],

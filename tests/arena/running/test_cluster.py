@@ -67,3 +67,11 @@ def test_local_workers_keep_the_budget_and_the_results(provider, hosted):
 def test_a_scheduler_that_is_not_there():
     with pytest.raises(arena.InputError, match="can't reach the scheduler"):
         play(players=["nash", "random"], scheduler=f"tcp://127.0.0.1:{free_port()}")
+
+
+def test_a_script_needs_no_main_guard():
+    Path("study.py").write_text(
+        "import arena\n\ndef mine(view, luck):\n    return 0\n\n"
+        "print(arena.run(players=[mine, 'random'], workers=1)['matches']['finished'])\n"
+    )
+    assert subprocess.run([sys.executable, "study.py"], capture_output=True, text=True).stdout == "16\n"

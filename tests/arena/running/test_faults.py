@@ -148,3 +148,9 @@ def test_a_key_among_the_settings_is_refused_without_being_shown(hosted, llm):
         hosted(llm=llm)
     assert KEY not in str(refusal.value)
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("model", [MODEL, "anthropic/fake", "ollama_chat/fake"])
+def test_a_busy_server_that_speaks_of_its_context_is_only_retried(provider, hosted, model):
+    provider.behave = failing(lambda: error(503, "Busy: no free slot, the maximum context length is in use"), 2)
+    assert {row["status"] for row in rows(hosted(players=[model, "nash"]), "calls")} == {"ok"}

@@ -152,3 +152,38 @@ def test_a_run_works_where_an_event_loop_is_running(hosted):
         return hosted()
 
     assert asyncio.run(notebook())["matches"]["finished"] == 4
+
+
+def test_a_change_to_what_a_players_code_uses_is_refused():
+    code = "RATE = {}\n\ndef coin(luck):\n    return luck.random() < RATE\n\ndef mine(view, luck):\n    return int(coin(luck))\n"
+    Path("mine.py").write_text(code.format(0))
+    play(players=["mine.py:mine", "nash"], out="run")
+    Path("mine.py").write_text(code.format(0) + "\ndef other(view, luck):  # A new player.\n    return 0\n")
+    play("run", matches=9)
+    Path("mine.py").write_text(code.format(1.0))
+    with pytest.raises(arena.InputError, match="code for mine.py:mine"):
+        play("run", matches=10)
+
+
+def test_a_player_with_nothing_stored_may_be_mended(provider, hosted):
+    with pytest.raises(arena.InputError, match="use llm.decide=generate"):
+        hosted(llm={"decide": "score"}, out="run")
+    assert hosted(llm={"decide": "generate"}, out="run")["matches"]["finished"] == 4
+
+
+def test_a_prompt_that_was_too_long_is_sent_again_to_a_mended_server(provider, hosted):
+    provider.behave = lambda body: error(400, "This model's maximum context length is 8 tokens")
+    with pytest.raises(arena.InputError, match="too long"):
+        hosted(out="run")
+    provider.behave = steady
+    assert exports(hosted(out="run")) == exports(hosted())
+
+
+def test_part_of_a_run_is_ranked_on_the_deals_that_all_have_played(hosted):
+    players = [MODEL, "tit_for_tat", "nash"]
+    with pytest.raises(arena.StoppedError) as stop:
+        hosted(players=players, matches=40, budget={"calls": 60}, concurrency=1)
+    (part,) = stop.value.summary["results"]
+    (whole,) = hosted(players=players, matches=part["deals"])["results"]
+    assert 1 < part["deals"] < 10
+    assert [own["payoff"] for own in part["players"].values()] == [own["payoff"] for own in whole["players"].values()]

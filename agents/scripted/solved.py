@@ -1,0 +1,43 @@
+"""Players whose strategy a solver gives: for the stage of a matrix game, or for the whole tree of any other."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from arena.agents.scripted.strategy import Strategy
+from arena.games.matrix.repeated import RepeatedGame
+from arena.games.matrix.table import Table
+from arena.games.rules import Game, View
+from arena.solvers.extensive.tree import Array, Tree, tree_of
+
+
+class Solved(Strategy):
+    def stage_profile(self, stage: Table) -> Sequence[Any]:
+        """Each seat's mix."""
+        raise NotImplementedError
+
+    def tree_policy(self, tree: Tree) -> Array:
+        raise NotImplementedError
+
+    def seated(self, game: Game[Any, Any], seat: int) -> Self:
+        if isinstance(game, RepeatedGame):
+            return super().seated(game, seat)
+        seated = copy.copy(self)
+        seated._tree = tree_of(game)
+        seated._policy = self.tree_policy(seated._tree)
+        return seated
+
+    _tree: Tree
+    _policy: Array
+
+    def fit(self, game: RepeatedGame) -> None:
+        self._mix = [float(share) for share in self.stage_profile(game.stage)[self.seat]]
+
+    def choose(self, memory: None) -> Sequence[float]:
+        return self._mix
+
+    def policy(self, view: View) -> Mapping[Any, float]:
+        if isinstance(view.game, RepeatedGame):
+            return super().policy(view)
+        situation = self._tree.situations[self._tree.index[view.seat, view.facts]]
+        return dict(zip(situation.moves, self._policy[situation.sequences].tolist(), strict=True))

@@ -1,0 +1,1 @@
+"""Read a player's whole strategy, and measure how far from equilibrium it is."""

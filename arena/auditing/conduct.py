@@ -1,0 +1,101 @@
+"""Carry out the audits of a plan."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.llm.settings import EMBEDDED
+from arena.agents.scripted.exploit import Response
+from arena.auditing.desk import Desk
+from arena.auditing.findings import findings, response
+from arena.auditing.lower_bound import lower_bound
+from arena.auditing.subject import Subject, orders
+from arena.games.errors import InputError, TooLargeError
+from arena.games.rules import Game
+from arena.running.plan import Fixture, Plan
+from arena.solvers.extensive.tree import Tree, estimated_histories, tree_of
+
+
+@dataclass
+class Case:
+    """One player in one game. Conditions that differ only in wording or in the model's settings are its framings."""
+
+    fixtures: list[Fixture]
+    tree: Tree | None
+    too_large: str = ""  # Why there is no tree.
+
+
+def cases(plan: Plan) -> list[Case]:
+    """Refuses what can't be audited, before any call."""
+    grouped: dict[Any, Case] = {}
+    for fixture in plan.fixtures.values():
+        name, player, game = fixture.lineup.players[0], fixture.players[0], fixture.game
+        if isinstance(player, ModelPlayer) and player.model.startswith(EMBEDDED) and player.settings.dtype != "float32":
+            raise InputError(f"an audit scores {name} in float32, since llm.dtype={player.settings.dtype} is not exact")
+        try:
+            tree = tree_of(game)
+            tree.require_recall("an audit")
+            questions = len(tree.situations) * orders(fixture)
+            if fixture.has_models and questions > plan.execution.questions:
+                raise TooLargeError(
+                    f"{game.title} has {len(tree.situations):,} information sets, which take {questions:,} calls, "
+                    f"and the limit is questions={plan.execution.questions}"
+                )
+        except TooLargeError as error:
+            grouped[fixture.lineup.key] = Case([fixture], None, str(error))
+        else:
+            same = name, game.title, *(each.tobytes() for each in (tree.lasts, tree.chances, tree.payoffs))
+            grouped.setdefault(same, Case([], tree)).fixtures.append(fixture)
+    return list(grouped.values())
+
+
+async def conduct(plan: Plan, todo: list[Case], desk: Desk) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """What was found in each case; and the best responses, by player and by the game's fingerprint."""
+    labels = {lineup.key: condition.label for condition in plan.conditions for lineup in condition.lineups}
+    subjects = {
+        at: Subject(case.fixtures, case.tree, desk, plan.execution.precision)
+        for at, case in enumerate(todo)
+        if case.tree
+    }
+    lines: list[dict[str, Any]] = [_heading(case, labels) for case in todo]
+    responses: dict[str, dict[str, Response]] = defaultdict(dict)
+    for subject in subjects.values():
+        await subject.read()
+    for case, line in zip(todo, lines, strict=True):
+        if not case.tree:
+            game = case.fixtures[0].game
+            found, responses[line["player"]][game.fingerprint] = await lower_bound(case.fixtures[0], desk, _about(game))
+            size = estimated_histories(game)
+            line |= found | {"too_large": case.too_large, "size": {"histories": size if size < 1e300 else None}}
+    # Side by side, so that players share a budget.
+    while any([await subject.refine() for subject in subjects.values()]):
+        await asyncio.sleep(0)
+    for at, subject in subjects.items():
+        lines[at] |= findings(subject, labels)
+        for game, own in _responses(subject):
+            responses[lines[at]["player"]].setdefault(game.fingerprint, own)
+    return lines, responses
+
+
+def _heading(case: Case, labels: dict[str, Any]) -> dict[str, Any]:
+    first, *others = (labels[fixture.lineup.key] for fixture in case.fixtures)
+    shared = {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}
+    game = case.fixtures[0].game
+    about = {"title": game.title, "seats": game.seats, "unit": game.noun, "rounds": game.parameters().get("rounds")}
+    return {"player": case.fixtures[0].lineup.players[0], "game": about, "condition": shared}
+
+
+def _responses(subject: Subject) -> Iterator[tuple[Game[Any, Any], Response]]:
+    for fixture in subject.fixtures:
+        yield (
+            fixture.game,
+            response([each for each in subject.readings if each.fixture is fixture], _about(fixture.game)),
+        )
+
+
+def _about(game: Game[Any, Any]) -> str:
+    given = [f"game.{key}={value}" for key, value in game.parameters().items() if isinstance(value, str | int | float)]
+    return " ".join([game.title, *given])

@@ -1,0 +1,159 @@
+"""Ask a player what it does in each situation of a game, under one presentation."""
+
+import contextlib
+import itertools
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from arena.agents.llm.messages import UnscorableError
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.llm.settings import EMBEDDED
+from arena.agents.player import Decision, FunctionPlayer, NoMove, Player
+from arena.auditing.desk import Desk, deciding
+from arena.games.errors import IllegalMoveError, InputError
+from arena.games.luck import Deal, address
+from arena.games.rules import View
+from arena.running.lanes import in_lanes
+from arena.running.match import Caller, no_calls
+from arena.running.plan import Fixture
+from arena.solvers.extensive.tree import Array, Situation, Tree
+from arena.stats.policies import Errors, bound_errors, influence, sampling_errors
+
+_UNREAD = 0.1  # With a larger share of situations that gave no probabilities, a model is sampled.
+_PATIENCE = 4  # A situation that has given no move in so many tries is not asked again.
+_TRIES = 20  # A script is taken to be deterministic if it draws no luck and agrees with itself so often.
+
+
+class Reading:
+    """The calls for the kth sample of a situation are stored under the deal `order + k * presentations`, from k = 1."""
+
+    def __init__(self, fixture: Fixture, order: int, tree: Tree, desk: Desk) -> None:
+        self.fixture, self.order, self.tree, self._desk = fixture, order, tree, desk
+        self.game, self._player = fixture.game.presented(order), fixture.players[0]
+        self.method = "sampled"
+        self.weights, self._least = np.zeros(tree.size), np.zeros(tree.size)  # Probabilities, or counts.
+        self.asked = np.zeros(len(tree.situations), int)
+        self.legal_mass: list[float] = []
+        self._drew_luck = False
+        self._callers: dict[int, Caller] = {}
+
+    @property
+    def is_model(self) -> bool:
+        return isinstance(self._player, ModelPlayer)
+
+    @property
+    def policy(self) -> Array:
+        return self.tree.policy(self.weights)
+
+    @property
+    def answered(self) -> Array:
+        """By situation."""
+        return np.asarray(self.tree.totals(self.weights)[self.tree.starts[self.tree.seats :]] > 0)
+
+    @property
+    def given_up(self) -> Array:
+        return np.asarray(self.is_model & ~self.answered & (self.asked >= _PATIENCE))
+
+    def errors(self) -> Errors:
+        tree, policy = self.tree, self.policy
+        least = self._least if self.method in ("scores", "top_logprobs") else policy * (tree.totals(self.weights) > 0)
+        bounds = bound_errors(tree, policy, np.concatenate([np.ones(tree.seats), least[tree.seats :]]))
+        if self.method != "sampled":
+            return bounds
+        drawn = sampling_errors(tree, self.weights, self._seed)
+        return Errors(bounds.over + drawn.over, bounds.under + drawn.under)
+
+    def influence(self) -> Array:
+        return influence(self.tree, self.weights, self._seed)
+
+    @property
+    def _seed(self) -> int:
+        return address(self.fixture.lineup.key, self.order)
+
+    async def read(self, score: bool = True) -> None:
+        """Get probabilities if the player gives them, and else one sample of each situation."""
+        if isinstance(self._player, ModelPlayer):
+            if score and self._desk.can_score(self.fixture) and await self._score(deciding(self._player, "score")):
+                self.method = "scores" if self._player.model.startswith(EMBEDDED) else "top_logprobs"
+                return
+            self.method, self.weights, self.legal_mass = "sampled", np.zeros(self.tree.size), []
+            self._player = deciding(self._player, "generate")
+            await in_lanes(range(len(self.asked)), self.sample, self._desk.lanes)
+        elif self._told() or await self._deterministic():
+            self.method = "script"
+
+    async def sample(self, at: int) -> None:
+        self.asked[at] += 1
+        situation = self.tree.situations[at]
+        decision = await self._ask(self._player, at, int(self.asked[at]))
+        if isinstance(decision, Decision):
+            self.weights[situation.first + situation.moves.index(decision.move)] += 1
+
+    def _view(self, situation: Situation) -> View:
+        return self.game.view(situation.state, situation.seat)
+
+    def _told(self) -> bool:
+        policies = []
+        for situation in self.tree.situations:
+            if (told := self._player.seated(self.game, situation.seat).policy(self._view(situation))) is None:
+                return False
+            policies += [told.get(move, 0.0) for move in situation.moves]
+        self.weights[self.tree.seats :] = policies
+        return True
+
+    async def _deterministic(self) -> bool:
+        for _, at in itertools.product(range(min(_TRIES, 2 + 20_000 // len(self.asked))), range(len(self.asked))):
+            await self.sample(at)
+        return not self._drew_luck and self.tree.totals(np.sign(self.weights)).max() <= 1
+
+    async def _score(self, player: ModelPlayer) -> bool:
+        unread = 0
+
+        async def score(at: int) -> None:
+            nonlocal unread
+            situation, decision = self.tree.situations[at], None
+            with contextlib.suppress(UnscorableError):
+                decision = await self._ask(player, at, 0)
+            if isinstance(decision, Decision) and decision.probabilities and decision.least:
+                self.weights[situation.sequences] = [decision.probabilities[move] for move in situation.moves]
+                self._least[situation.sequences] = [decision.least[move] for move in situation.moves]
+                self.legal_mass.append(decision.legal_mass or 0.0)
+            unread += not self._least[situation.sequences].any()
+
+        await score(0)  # One call shows whether a provider gives probabilities at all.
+        if not unread:
+            await in_lanes(range(1, len(self.asked)), score, self._desk.lanes)
+            return unread <= _UNREAD * len(self.asked)
+        return False
+
+    async def _ask(self, player: Player, at: int, sample: int) -> Decision | NoMove | None:
+        situation, deal = self.tree.situations[at], self.order + sample * self.game.presentations
+        seat, lineup = situation.seat, self.fixture.lineup
+        player, luck, view = player.seated(self.game, seat), Deal(self.fixture.seed, deal), self._view(situation)
+        if self.is_model:
+            if deal not in self._callers:
+                self._callers[deal] = self._desk.caller(lineup, deal)
+            return await player.decide(view, luck.decision(seat, at, lineup.key), self._callers[deal](at, view))
+        # A script may keep notes, so it first goes through its earlier decisions. If it decides one otherwise,
+        # it never comes here.
+        earlier = () if isinstance(player, FunctionPlayer) else self._earlier(situation)
+        for step, (place, move) in enumerate([*earlier, (situation, None)]):
+            own, view = luck.decision(seat, step, f"{lineup.key} {at}"), self._view(place)
+            try:
+                decision = await player.decide(view, own, no_calls(step, view))
+            except IllegalMoveError as error:
+                raise InputError(f"{lineup.players[0]} made an illegal move {place.caption}: {error}") from None
+            self._drew_luck |= own.used
+            if place is not situation and getattr(decision, "move", None) != move:
+                return None
+        return decision
+
+    def _earlier(self, situation: Situation) -> Iterable[tuple[Situation, object]]:
+        def upwards(sequence: int) -> Iterator[tuple[Situation, object]]:
+            while sequence >= self.tree.seats:
+                place = self.tree.situations[self.tree.runs[sequence] - self.tree.seats]
+                yield place, place.moves[sequence - place.first]
+                sequence = place.parent
+
+        return reversed(list(upwards(situation.parent)))

@@ -1,0 +1,68 @@
+"""Read a CSV file as spreadsheets and people save it: any usual separator, blank rows and columns, a title."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from arena.games.errors import InputError, brief
+from arena.games.numbers import read_number
+from arena.games.replies import normal
+
+SEPARATORS = ",;\t|"
+_TITLE_ROWS = 30  # The most that may stand above the header.
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def rows(text: str, separator: str) -> Iterator[Row]:
+    """The rows that hold anything, without spaces around their cells."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t", strict=False)
+    line = 1
+    try:
+        for raw in reader:
+            cells = [re.sub("^[\\s\u200b\ufeff]+|[\\s\u200b\ufeff]+$", "", cell) for cell in raw]
+            if any(cells) and not (line == 1 and raw[0].lower().startswith("sep=")):
+                yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line}: {error}; is a quote left open?") from None
+
+
+def column_key(name: str) -> str:
+    """Column names with the same key are the same name."""
+    return re.sub(r"[\W_]+", "", normal(name).casefold())
+
+
+def under_header(text: str, fit: Callable[[Sequence[str]], float]) -> tuple[Row, Iterator[Row], str]:
+    """The early row that `fit` scores highest as a header, the rows below it, and the separator."""
+    candidates = [
+        (fit(row.cells), sum(map(bool, row.cells)), -at, separator)
+        for separator in SEPARATORS
+        for at, row in enumerate(itertools.islice(rows(text[:100_000], separator), _TITLE_ROWS))
+    ]
+    if not candidates:
+        raise InputError("the file is empty")
+    *_, above, separator = max(candidates)
+    below = itertools.islice(rows(text, separator), -above, None)
+    return next(below), below, separator
+
+
+def cell_number(text: str, where: str, decimal_comma: bool) -> Fraction:
+    """A number in a cell. A comma is a decimal mark only in a file that doesn't use commas between cells."""
+    bare = re.sub(r"^([-+−]?)[$€£¥]\s*|\s*[$€£¥]$", lambda found: found[1] or "", text.removeprefix("'"))
+    if re.fullmatch(r"[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", bare):
+        if decimal_comma and bare.count(",") == 1 and "." not in bare:
+            raise InputError(
+                f"{where} is {brief(text)}, in which the comma may or may not be a decimal mark; use a point"
+            )
+        bare = bare.replace(",", "")
+    elif re.fullmatch(r"[-+−]?\d+,\d+", bare):
+        bare = bare.replace(",", ".")
+    return read_number(bare, where)

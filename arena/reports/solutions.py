@@ -1,0 +1,132 @@
+"""A solved game as tables of text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from arena.reports.tables import Json, Table
+from arena.reports.text import count, figure, seat_name
+
+
+def solution_tables(solution: Json) -> Iterator[Table]:
+    if "equilibria" in solution:
+        by_move = any(isinstance(each["strategies"][0], dict) for each in solution["equilibria"])
+        yield from _by_situation(solution) if by_move else [_equilibria(solution)]
+    for concept, table in _TABLES.items():
+        if concept in solution:
+            yield table(solution[concept], solution["actions"])
+
+
+def _number(text: str) -> str:
+    return figure(float(Fraction(text))) if len(text) > 9 else text
+
+
+def _mix(labels: Iterable[str], shares: Iterable[Any]) -> str:
+    pairs = [(label, str(share)) for label, share in zip(labels, shares, strict=True) if Fraction(str(share))]
+    return ", ".join(label if len(pairs) == 1 else f"{label} {_number(share)}" for label, share in pairs)
+
+
+def _payoffs(exact: Sequence[str]) -> str:
+    return ", ".join(
+        f"{each} ({figure(float(Fraction(each)))})" if "/" in _number(each) else _number(each) for each in exact
+    )
+
+
+def _note(solution: Json) -> str:
+    note = "These are all the extreme equilibria." if solution["complete"] else "There may be others."
+    return note + (f" The first seat's value is {solution['value']:g}." if "value" in solution else "")
+
+
+def _profiles(title: str, profiles: Sequence[Json], actions: Sequence[Sequence[str]], note: str) -> Table:
+    rows = [
+        [str(number), *map(_mix, actions, each["strategies"]), _payoffs(each["payoffs"])]
+        for number, each in enumerate(profiles, start=1)
+    ]
+    return Table(title, ["", *(seat_name(seat).capitalize() for seat in range(len(actions))), "Payoffs"], rows, note)
+
+
+def _equilibria(solution: Json) -> Table:
+    found = count(len(solution["equilibria"]), "Nash equilibrium", "Nash equilibria")
+    of = " in whole strategies" if "size" in solution else " of one round"
+    return _profiles(f"{solution['game']}: {found}{of}", solution["equilibria"], solution["actions"], _note(solution))
+
+
+def _by_situation(solution: Json) -> Iterator[Table]:
+    size, total = solution["size"], len(solution["equilibria"])
+    for number, each in enumerate(solution["equilibria"], start=1):
+        rows = [
+            [seat_name(seat).capitalize(), caption, _mix(mix, mix.values())]
+            for seat, own in enumerate(each["strategies"])
+            for caption, mix in own.items()
+        ]
+        note = f"Payoffs: {_payoffs(each['payoffs'])}." + f" NashConv: {each['nash_conv']:.2g}." * (
+            each["nash_conv"] > 1e-9
+        )
+        if number == total:
+            note += (
+                f" {size['histories']:,} histories, {size['information_sets']:,} information sets. {_note(solution)}"
+            )
+        title = f"{solution['game']}: equilibrium {number} of {total} found by {solution['method']}"
+        yield Table(title, ["Seat", "Situation", "Plays"], rows, note, keys=2)
+
+
+def _cells(title: str, cells: Sequence[Json], note: str = "") -> Table:
+    extra = [key for key in ("probability", "least_discount") if cells and key in cells[0]]
+    rows = [
+        ["/".join(each["moves"]), _payoffs(each["payoffs"]), *(_number(each[key]) for key in extra)] for each in cells
+    ]
+    return Table(title, ["Moves", "Payoffs", *(key.replace("_", " ").capitalize() for key in extra)], rows, note)
+
+
+def _correlated(found: Json, kind: str) -> Table:
+    title = f"The {kind} equilibrium with the highest total"
+    return _cells(title, found["cells"], f"Expected payoffs: {_payoffs(found['payoffs'])}.")
+
+
+def _dominance(found: Json, _: Any) -> Table:
+    rows = [
+        [str(each["round"]), seat_name(each["seat"]), each["move"], _mix(each["by"], each["by"].values())]
+        for each in found["eliminated"]
+    ]
+    left = " against ".join(", ".join(own) for own in found["survivors"])
+    return Table("Iterated strict dominance", ["Round", "Seat", "Move", "Beaten by"], rows, f"What is left: {left}.")
+
+
+def _anarchy(found: Json, _: Any) -> Table:
+    rows = [
+        [f"Price of {key}", figure(price) if (price := found[f"price_of_{key}"]) else "undefined"]
+        for key in ("anarchy", "stability")
+    ]
+    note = "The highest total payoff over that of the worst, and of the best, equilibrium, if that is positive."
+    return Table(
+        "Efficiency", ["Measure", "Value"], rows, note + " There may be other equilibria." * (not found["complete"])
+    )
+
+
+def _replicator(found: Json, actions: Sequence[Sequence[str]]) -> Table:
+    rows = [
+        [
+            key.capitalize(),
+            *(_mix(own, [round(share, 2) for share in mix]) for own, mix in zip(actions, found[key], strict=True)),
+        ]
+        for key in (("start", "end") if found["settled"] else ("start", "average"))
+    ]
+    columns = ["Shares", *(seat_name(seat).capitalize() for seat in range(len(actions)))]
+    return Table("Replicator dynamics", columns, rows, "It settles." if found["settled"] else "It keeps moving.")
+
+
+_TABLES: dict[str, Any] = {
+    "correlated": lambda found, _: _correlated(found, "correlated"),
+    "coarse_correlated": lambda found, _: _correlated(found, "coarse correlated"),
+    "dominance": _dominance,
+    "minimax": lambda found, actions: _profiles("Minimax", [found], actions, "What each seat can guarantee, and how."),
+    "pareto": lambda found, _: _cells("The Pareto frontier of pure profiles", found),
+    "anarchy": _anarchy,
+    "replicator": _replicator,
+    "evolutionarily_stable": lambda found, actions: _profiles(
+        "Evolutionarily stable", found, actions, "" if found else "No strategy is."
+    ),
+    "discount": lambda found, _: _cells(
+        "The best play that grim triggers sustain", [found] if found else [], "" if found else "No pure profile is."
+    ),
+}

@@ -1,0 +1,54 @@
+"""Unlike matches don't mix: what has been played binds the settings of whatever joins it."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from arena.games.errors import InputError, brief
+from arena.record.store import Record
+
+# By condition: its `settings`, and those of each of its `players`.
+Identity = Mapping[str, Mapping[str, Any]]
+
+_TASKS = {"play": "a tournament", "audit": "an audit", "import": "imported play"}
+
+
+def binding(record: Record) -> Identity:
+    """The identity of what a record holds. A player with nothing stored yet is free to change."""
+    bound: dict[str, Any] = record.note("bound", {})
+    planned = record.note("identity", {})
+    for condition in record.conditions():
+        label = json.dumps(condition.label, sort_keys=True)
+        names = {name for lineup in condition.lineups if record.has_play(lineup) for name in lineup.players}
+        if names and label in planned:
+            players = {name: own for name, own in planned[label]["players"].items() if name in names}
+            bound[label] = {**planned[label], "players": bound.get(label, {}).get("players", {}) | players}
+    return bound
+
+
+def check_joins(record: Record, identity: Identity, task: str, folder: object) -> None:
+    if (stored := record.note("config", {}).get("task", task)) != task:
+        raise InputError(f"{folder} holds {_TASKS[stored]}, not {_TASKS[task]}; use another out")
+    for key, was, now in _differences(binding(record), identity):
+        raise InputError(
+            f"{folder} was played with {key} = {brief(was)}, not {brief(now)}; unlike matches don't mix, "
+            "so change it back or use another out"
+        )
+
+
+def _differences(stored: Identity, identity: Identity) -> Iterator[tuple[str, Any, Any]]:
+    was, now = ({key for label in labels for key in json.loads(label)} for labels in (stored, identity))
+    if stored and was != now:
+        yield "conditions on", sorted(was), sorted(now)
+    for label in (label for label in identity if label in stored):
+        old, own = stored[label], identity[label]
+        pairs = [("", old["settings"], own["settings"])]
+        pairs += [
+            (f" for {name}", old["players"][name], new)
+            for name, new in own["players"].items()
+            if name in old["players"]
+        ]
+        for whose, before, after in pairs:
+            for key in {**before, **after}:
+                if before.get(key) != after.get(key) and key != "llm.on_overflow":
+                    yield key + whose, before.get(key, "its default"), after.get(key, "its default")

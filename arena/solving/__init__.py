@@ -1,0 +1,1 @@
+"""What `arena solve` prints and writes."""

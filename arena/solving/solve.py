@@ -1,0 +1,79 @@
+"""Solve a game, and write it for Gambit."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from arena.config.files import Sources
+from arena.config.games import build_game
+from arena.formats import gambit_writer
+from arena.games.errors import InputError, unknown
+from arena.games.matrix.repeated import RepeatedGame
+from arena.games.rules import Game
+from arena.record.folder import replacing
+from arena.solvers.extensive.normal_form import normal_form
+from arena.solvers.extensive.tree import tree_of
+from arena.solving import tables, trees
+
+
+def solve(
+    game: Any,
+    /,
+    method: str = "exact",
+    *,
+    concept: str | Iterable[str] = "nash",
+    tolerance: float | None = None,
+    to: str | PathLike[str] | None = None,
+    **parameters: Any,
+) -> dict[str, Any]:
+    """The Nash equilibria of a game, or of one round of a repeated one. Probabilities and payoffs are exact text.
+
+    `method` picks the algorithm, and `tolerance` is the NashConv at which `cfr_plus` stops. `concept` names one or
+    more other solution concepts, or `all`. With `to`, the game is first written as an .nfg or .efg file.
+    """
+    rules = build_game(game, parameters, Sources())
+    known = ["nash", *tables.CONCEPTS]
+    concepts = known if concept == "all" else [concept] if isinstance(concept, str) else list(concept)
+    for each in concepts:
+        if each not in known:
+            raise unknown("concept", each, [*known, "all"])
+    if tolerance is not None and not (isinstance(tolerance, int | float) and tolerance > 0 and method == "cfr_plus"):
+        raise InputError("tolerance is for method=cfr_plus, and takes a number above 0")
+    if to is not None:
+        _write(rules, Path(to).expanduser())
+    try:
+        return _solution(rules, concepts, method, tolerance)
+    except InputError as error:
+        if to is not None:
+            error.add_note(f"{to} was written all the same.")
+        raise
+
+
+def _solution(rules: Game[Any, Any], concepts: list[str], method: str, tolerance: float | None) -> dict[str, Any]:
+    found: dict[str, Any] = {"game": rules.title}
+    if isinstance(rules, RepeatedGame):
+        return found | tables.solution(rules.stage, concepts, method)
+    tree = tree_of(rules)
+    found["size"] = {"histories": len(tree.nodes), "ends": len(tree.chances), "information_sets": len(tree.situations)}
+    if tree.forgetful and (method == "normal_form" or "nash" not in concepts):
+        return found | tables.solution(normal_form(tree).table, concepts, "exact")
+    if others := [each for each in concepts if each != "nash"]:
+        found |= tables.solution(normal_form(tree).table, others, "exact")
+    return found | (trees.solution(tree, method, tolerance) if "nash" in concepts else {})
+
+
+def _write(game: Game[Any, Any], path: Path) -> None:
+    players = getattr(game, "players", None) or [f"Player {seat + 1}" for seat in range(game.seats)]
+    if isinstance(game, RepeatedGame):
+        stage = {"name": game.title, "actions": game.stage.actions, "payoffs": game.stage.exact.tolist()}
+        game = build_game("matrix", stage, Sources())
+    if path.suffix.lower() == ".efg":
+        lines = gambit_writer.efg(tree_of(game), game.title, players)
+    elif path.suffix.lower() == ".nfg":
+        table = game.table if isinstance(game, RepeatedGame) else normal_form(tree_of(game)).table
+        lines = gambit_writer.nfg(table, game.title, players)
+    else:
+        raise InputError(f"can't tell the format of {path}; end its name with .nfg or .efg")
+    with replacing(path) as partial:
+        partial.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")

@@ -1,0 +1,180 @@
+"""The rules that Kuhn and Leduc poker share: an ante, one private card each, and rounds of fixed bets."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.games.luck import Luck
+from arena.games.moves import Choice, MoveKind
+from arena.games.rules import Chance, Game, Turn, Words
+
+ANTE = 1
+_VERBS = {"k": "check", "b": "bet", "f": "fold", "c": "call", "r": "raise"}
+_UNSEEN = -1
+
+
+class Hand(NamedTuple):
+    cards: tuple[int, ...] = ()  # Each seat's, and then the shared one.
+    bets: str = ""  # A letter of _VERBS for each move, and a slash after each round.
+
+
+class Holding(NamedTuple):
+    """What a seat knows."""
+
+    seat: int
+    cards: tuple[int, ...]  # The other seat's is unseen until a showdown.
+    bets: str
+
+
+class _Betting(NamedTuple):
+    paid: tuple[int, ...]
+    round: int  # From 0.
+    seat: int  # Whose turn it is.
+    open: str  # The letters of its legal moves; none once the hand is over.
+
+
+@functools.cache
+def _betting(bets: str, stakes: tuple[int, ...], cap: int) -> _Betting:
+    paid, rounds = [ANTE, ANTE], bets.split("/")
+    for stake, moves in zip(stakes, rounds, strict=False):
+        for turn, letter in enumerate(moves):
+            if letter != "f":
+                paid[turn % 2] = max(paid) + stake * (letter in "br")
+    now = rounds[-1]
+    raised = now.count("b") + now.count("r")
+    over = len(rounds) > len(stakes) or now.endswith("f")
+    return _Betting(
+        tuple(paid), len(rounds) - 1, len(now) % 2, "" if over else "fc" + "r" * (raised < cap) if raised else "kb"
+    )
+
+
+class LimitPoker(Game[Hand, Holding]):
+    noun = "hand"
+    _by_presentation = ("_turns",)
+
+    deck: ClassVar[tuple[str, ...]]
+    stakes: ClassVar[tuple[int, ...]]  # The size of a bet in each round. A shared card is dealt between rounds.
+    cap: ClassVar[int]  # The most bets and raises in a round.
+    moves: ClassVar[Mapping[str, str]]  # The game's own labels, each with the letters that it stands for.
+
+    @abstractmethod
+    def strength(self, card: int, shared: Sequence[int]) -> int:
+        """The stronger hand wins a showdown."""
+
+    @abstractmethod
+    def explained(self) -> str:
+        """The deck, the betting and the showdown, in words."""
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        most = ANTE + self.cap * sum(self.stakes)
+        return -most, most
+
+    @property
+    def constant_sum(self) -> float:
+        return 0
+
+    @property
+    def presentations(self) -> int:
+        return 2
+
+    def kinds(self, seat: int) -> Mapping[str, MoveKind]:
+        return {"move": Choice([*self.moves])}
+
+    def start(self) -> Hand:
+        return Hand()
+
+    def turn(self, state: Hand) -> Turn:
+        betting, dealt = _betting(state.bets, self.stakes, self.cap), len(state.cards)
+        if betting.open and dealt < 2 + betting.round:
+            left = [card for card in range(len(self.deck)) if card not in state.cards]
+            return Chance("card", [(card, 1 / len(left)) for card in left], dealt, [1 - dealt] if dealt < 2 else [])
+        return self._turns[betting.seat, betting.open]
+
+    @functools.cached_property
+    def _turns(self) -> dict[tuple[int, str], Mapping[int, MoveKind]]:
+        turns: dict[tuple[int, str], Mapping[int, MoveKind]] = {(0, ""): {}, (1, ""): {}}
+        for letters in ("kb", "fc", "fcr"):
+            legal = {
+                move: letter for move, own in enumerate(self.moves.values()) for letter in own if letter in letters
+            }
+            shown = [_VERBS[legal[move]].title() if move in legal else own for move, own in enumerate(self.moves)]
+            choice = Choice([*self.moves], shown, sorted(legal, reverse=bool(self.presentation)))
+            turns |= {(seat, letters): {seat: choice} for seat in (0, 1)}
+        return turns
+
+    def after(self, state: Hand, moves: Any) -> Hand:
+        if isinstance(moves, int):
+            return Hand((*state.cards, moves), state.bets)
+        betting = _betting(state.bets, self.stakes, self.cap)
+        meant = [*self.moves.values()][moves[betting.seat]]
+        bets = state.bets + (meant[0] if meant[0] in betting.open else meant[1])
+        return Hand(state.cards, bets + "/" if bets.endswith(("c", "kk")) else bets)
+
+    def payoffs(self, state: Hand) -> Sequence[float]:
+        betting = _betting(state.bets, self.stakes, self.cap)
+        if betting.open:
+            return 0, 0
+        if state.bets.endswith("f"):
+            lead = 1 - 2 * betting.seat  # The turn has passed to the seat that didn't fold.
+        else:
+            shared = state.cards[2:]
+            lead = self.strength(state.cards[0], shared) - self.strength(state.cards[1], shared)
+        won = min(betting.paid) * ((lead > 0) - (lead < 0))
+        return won, -won
+
+    def round(self, state: Hand) -> int:
+        return state.bets.count("/") + 1
+
+    def forfeit(self, state: Hand, seats: Sequence[int]) -> Sequence[float]:
+        """The most that can be lost: giving up must not be a cheap way to fold."""
+        return self.bounds[::-1] if seats[0] else self.bounds
+
+    def facts(self, state: Hand, seat: int) -> Holding:
+        cards = [*state.cards, _UNSEEN, _UNSEEN, _UNSEEN][:3]
+        if state.bets.count("/") < len(self.stakes):
+            cards[1 - seat] = _UNSEEN
+        return Holding(seat, tuple(cards), state.bets)
+
+    def words(self, facts: Holding) -> Words:
+        seat, cards = facts.seat, [self.deck[card] if card != _UNSEEN else "" for card in facts.cards]
+        rules = (
+            f"You are playing one hand of a card game with one other player. {self.explained()} "
+            f"You move {'second' if seat else 'first'}. Your aim is to win as many chips as you can."
+        )
+        events = [f"Your card is the {cards[seat]}."] if cards[seat] else []
+        for number, moves in enumerate(facts.bets.split("/")):
+            events += [f"The shared card is the {cards[2]}."] if number == 1 and cards[2] else []
+            for turn, letter in enumerate(moves):
+                events.append(f"You {_VERBS[letter]}." if turn % 2 == seat else f"The other player {_VERBS[letter]}s.")
+        events += [f"The other player shows the {cards[1 - seat]}."] if cards[1 - seat] else []
+        betting = _betting(facts.bets, self.stakes, self.cap)
+        pot = f"You have put in {betting.paid[seat]} and the other player {betting.paid[1 - seat]}."
+        question = "The hand is over." if not betting.open else f"{pot} Your choice?" if betting.seat == seat else ""
+        return Words(rules, events, question)
+
+    def caption(self, facts: Holding) -> str:
+        rounds = [", ".join(_VERBS[letter] for letter in moves) for moves in facts.bets.split("/")]
+        steps = [rounds[0], *([f"the {self.deck[facts.cards[2]]}", rounds[1]] if rounds[1:] else [])]
+        return f"with the {self.deck[facts.cards[facts.seat]]}" + f" after {', '.join(filter(None, steps))}" * any(
+            steps
+        )
+
+    def tensor(self, facts: Holding) -> NDArray[np.float32]:
+        """The seat; each card, one-hot; and each move, one-hot."""
+        cards = np.eye(len(self.deck) + 1)[list(facts.cards), :-1]
+        moves = np.zeros((len(self.stakes), self.cap + 2, len(_VERBS)))
+        for number, letters in enumerate(facts.bets.split("/")):
+            for turn, letter in enumerate(letters):
+                moves[number, turn, [*_VERBS].index(letter)] = 1
+        return np.concatenate([[facts.seat], cards.ravel(), moves.ravel()], dtype=np.float32)
+
+    def sample(self, facts: Holding, luck: Luck) -> Hand:
+        other = luck.choice([card for card in range(len(self.deck)) if card not in facts.cards])
+        first, second, shared = facts.cards
+        private = [other if card == _UNSEEN else card for card in (first, second)]
+        return Hand((*private, shared) if shared != _UNSEEN else tuple(private), facts.bets)

@@ -1,0 +1,121 @@
+"""A game tree as a flat list of nodes, each before its children, and the checks that every source of one shares."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from arena.games.errors import InputError, TooLargeError, brief, line_of, unknown
+from arena.games.moves import label_key
+from arena.games.numbers import number, read_number
+
+MAX_NODES = 200_000
+CHANCE, END = -1, -2
+_ROUNDING = Fraction(1, 10**5)  # How far from 1 probabilities that were written as decimals may add up.
+
+
+class Node(NamedTuple):
+    seat: int  # Or CHANCE or END.
+    situation: str  # A seat can't tell apart its nodes that have the same.
+    moves: tuple[str, ...]
+    values: tuple[str, ...]  # Chance's probabilities, or the payoffs at an end, as exact text.
+
+
+class Nodes:
+    """Collects nodes. `where` begins each message."""
+
+    def __init__(self, seats: int) -> None:
+        self.nodes: list[Node] = []
+        self._seats = seats
+        self._moves: dict[tuple[int, str], tuple[str, ...]] = {}
+
+    def end(self, payoffs: Sequence[Any], where: str) -> None:
+        if len(payoffs) != self._seats:
+            raise InputError(f"{where} has {len(payoffs)} payoffs, but the game has {self._seats} players")
+        self._add(Node(END, "", (), tuple(number(read_number(each, f"{where}: a payoff")) for each in payoffs)), where)
+
+    def chance(self, moves: Sequence[str], odds: Sequence[Any], where: str) -> None:
+        shares = [read_number(each, f"{where}: a probability") for each in odds]
+        total = sum(shares, Fraction())
+        if abs(total - 1) > _ROUNDING or min(shares) < 0:
+            raise InputError(
+                f"{where} has the probabilities {', '.join(map(number, shares))}; they must not be negative, "
+                "and must add up to 1 (write a third as 1/3)"
+            )
+        self._add(Node(CHANCE, "", distinct(moves), tuple(number(share / total) for share in shares)), where)
+
+    def decision(self, seat: int, situation: str, moves: Sequence[str], where: str) -> tuple[str, ...]:
+        """Returns the moves in the order in which the situation first listed them."""
+        labels = distinct(moves)
+        first = self._moves.setdefault((seat, situation), labels)
+        if sorted(first) != sorted(labels):
+            raise InputError(
+                f"{where} has the moves {brief(list(labels))}, but its situation {situation!r} "
+                f"had {brief(list(first))}; a player could tell the two apart"
+            )
+        self._add(Node(seat, situation, first, ()), where)
+        return first
+
+    def _add(self, node: Node, where: str) -> None:
+        if node.seat != END and not node.moves:
+            raise InputError(f"{where} has no moves")
+        if len(self.nodes) == MAX_NODES:
+            raise TooLargeError(f"the tree is too large: the limit is {MAX_NODES:,} nodes")
+        self.nodes.append(node)
+
+
+def distinct(labels: Sequence[str]) -> tuple[str, ...]:
+    """Labels that a reader can tell apart. Those that are blank or repeated get their number."""
+    counts = Counter(map(label_key, labels))
+    mended = tuple(
+        label.strip() if label_key(label) and counts[label_key(label)] == 1 else f"{label.strip()} {at}".strip()
+        for at, label in enumerate(labels, start=1)
+    )
+    unique = len(set(map(label_key, mended))) == len(mended)
+    return mended if unique else tuple(f"{at}. {label}".strip() for at, label in enumerate(labels, start=1))
+
+
+def from_nested(tree: Any, players: Sequence[str]) -> list[Node]:
+    """Read a tree as a game file holds it: nested mappings, with lists of payoffs at the ends."""
+    nodes, seats = Nodes(len(players)), {label_key(name): seat for seat, name in enumerate(players)}
+    stack: list[tuple[Any, tuple[str, ...], str]] = [(tree, (), "")]
+    while stack:
+        part, path, line = stack.pop()
+        line = line_of(part) or line
+        where = f"{line}the node after {brief(', '.join(path))}" if path else f"{line}the first node"
+        node: dict[str, Any] = {"payoffs": part} if isinstance(part, list | tuple) else _keys(part, where)
+        if "payoffs" in node:
+            nodes.end(node["payoffs"], where)
+            continue
+        moves = dict(zip(distinct([*map(str, node["moves"])]), node["moves"].values(), strict=True))
+        order: Sequence[str] = [*moves]
+        if "chance" in node:
+            if set(node["chance"]) != set(node["moves"]):
+                raise InputError(f"{where} must give a probability under chance for each of its moves, and no other")
+            nodes.chance(order, [node["chance"][move] for move in node["moves"]], where)
+        else:
+            numbered = {str(seat + 1): seat for seat in range(len(players))}
+            seat = (numbered | seats).get(label_key(str(node["player"])))
+            if seat is None:
+                raise InputError(f"{where}: {unknown('player', node['player'], players)}")
+            situation = node.get("situation", f"after {', '.join(path)}" if path else "at the start")
+            order = nodes.decision(seat, str(situation), order, where)
+        stack += [(moves[move], (*path, move), line) for move in reversed(order)]
+    return nodes.nodes
+
+
+def _keys(part: Any, where: str) -> dict[str, Any]:
+    forms = "a list of payoffs, a player with moves, or chance with moves"
+    if not isinstance(part, Mapping):
+        raise InputError(f"{where} is {brief(part)}, but should be {forms}")
+    node = {str(key).strip().lower(): value for key, value in part.items() if value is not None}
+    kinds = {"payoffs": list | tuple, "chance": Mapping, "moves": Mapping, "player": str | int, "situation": str | int}
+    for key, value in node.items():
+        if key not in kinds:
+            raise InputError(f"{where}: {unknown('key', key, kinds)}")
+        if not isinstance(value, kinds[key]):
+            wanted = {"payoffs": "a list", "chance": "a probability by move", "moves": "a node by move"}
+            raise InputError(f"{where}: {key} takes {wanted.get(key, 'a name')}, not {brief(value)}")
+    if node.keys() not in ({"payoffs"}, {"chance", "moves"}, {"player", "moves"}, {"player", "moves", "situation"}):
+        raise InputError(f"{where} has the keys {', '.join(node)}, but should be {forms}")
+    return node

@@ -1,0 +1,73 @@
+"""The equilibria of a tree, by a named method or by the one that suits it."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.games.errors import TooLargeError, unknown
+from arena.solvers import nash
+from arena.solvers.extensive.backward_induction import backward_induction
+from arena.solvers.extensive.normal_form import normal_form
+from arena.solvers.extensive.tree import Array, Tree
+
+METHODS = ("exact", "backward_induction", "sequence_form", "normal_form", "cfr_plus")
+_UPDATES = 1_000_000_000  # Ends times iterations, after which CFR+ stops: some seconds.
+
+
+class Solution(NamedTuple):
+    method: str
+    policies: list[Array]
+    complete: bool = False  # Whether these are all the extreme equilibria of the reduced normal form.
+    iterations: int | None = None
+
+
+@functools.lru_cache(maxsize=64)
+def solve(tree: Tree, method: str = "exact", tolerance: float | None = None) -> Solution:
+    if method not in METHODS:
+        raise unknown("method for a game tree,", method, METHODS)
+    tree.require_recall("finding an equilibrium move by move", "; arena solve with method=normal_form does without")
+    if method == "backward_induction" or (method == "exact" and tree.has_perfect_information):
+        return Solution("backward_induction", [backward_induction(tree)])
+    if method == "sequence_form" or (method == "exact" and tree.is_constant_sum):
+        from arena.solvers.extensive.sequence_form import sequence_form
+
+        return Solution("sequence_form", [sequence_form(tree)])
+    if method == "cfr_plus":
+        from arena.solvers.extensive.cfr import cfr_plus
+
+        wanted = 1e-4 * float(np.ptp(tree.payoffs)) if tolerance is None else tolerance
+        policy, iterations = cfr_plus(tree, wanted, min(10**6, _UPDATES // tree.lasts.size))
+        return Solution(method, [policy], iterations=iterations)
+    try:
+        form = normal_form(tree)
+    except TooLargeError as error:
+        advice = (
+            "method=sequence_form solves it"
+            if tree.is_constant_sum
+            else "method=cfr_plus looks for an approximate equilibrium"
+        )
+        raise TooLargeError(f"{error}; {advice}") from None
+    try:
+        found = nash.solve(form.table)
+    except TooLargeError:
+        if tree.seats != 2:
+            raise
+        found = nash.solve(form.table, "lemke_howson")
+    policies = {policy.round(12).tobytes(): policy for policy in (form.policy(tree, each) for each in found.equilibria)}
+    return Solution("normal_form", [*policies.values()], found.complete)
+
+
+def nearest(tree: Tree, policy: Array) -> Array:
+    """The equilibrium whose plan is nearest to a policy's: of all in a constant-sum game, else of those found."""
+    if tree.is_constant_sum:
+        from arena.solvers.extensive.sequence_form import sequence_form
+
+        return sequence_form(tree, near=policy)
+    return min(solve(tree).policies, key=lambda each: np.abs(tree.plan(each) - tree.plan(policy)).sum())
+
+
+@functools.lru_cache(maxsize=64)
+def highest_entropy(tree: Tree) -> Array:
+    """Of the equilibria found, the one whose moves are hardest to guess; the first of equals."""
+    return max(solve(tree).policies, key=lambda each: round(-float(tree.plan(each) @ np.log(each + 1e-300)), 9))

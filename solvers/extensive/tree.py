@@ -1,0 +1,244 @@
+"""A game's whole tree, walked once from its rules, and its sequence form (von Stengel, 1996).
+
+A *sequence* is one move in one situation, or a seat's empty sequence, which has the seat's number. A *policy* is an
+array with the probability of each sequence's move, and 1 for the empty ones. A *plan* holds instead the product of a
+seat's own probabilities down to each sequence. Both may have a second axis, to work on many at once.
+"""
+
+import functools
+import itertools
+import math
+from collections import OrderedDict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.games.errors import InputError, TooLargeError
+from arena.games.luck import Luck
+from arena.games.moves import MoveKind
+from arena.games.rules import Chance, Game
+from arena.games.trees.nodes import CHANCE, END
+
+MAX_HISTORIES = 500_000
+_ASTRONOMICAL = 1e30
+
+Array = NDArray[Any]
+
+
+@dataclass(slots=True)
+class Situation:
+    """An information set: the histories that a seat can't tell apart when it has to move."""
+
+    game: Game[Any, Any]
+    seat: int
+    facts: Any
+    state: Any  # One in which it arises.
+    asked: MoveKind
+    moves: list[Any]
+    first: int  # Its moves are the sequences from this one on.
+    parent: int  # The seat's last sequence on the way here.
+    nodes: list[int]
+
+    @property
+    def sequences(self) -> slice:
+        return slice(self.first, self.first + len(self.moves))
+
+    @property
+    def labels(self) -> list[str]:
+        return [str(self.asked.name(move)) for move in self.moves]
+
+    @property
+    def caption(self) -> str:
+        return self.game.caption(self.facts)
+
+
+class Node(NamedTuple):
+    kind: int  # A situation's index, CHANCE or END.
+    children: range
+    moves: Sequence[Any] = ()  # Chance's.
+    values: Sequence[float] = ()  # Chance's probabilities, or the payoffs.
+
+
+class Level(NamedTuple):
+    """The situations that come after equally many of a seat's own moves."""
+
+    sequences: Array
+    starts: Array  # Where each situation's moves begin among these.
+    owners: Array  # For each sequence, its situation's place in the level.
+    parents: Array
+
+
+class Tree:
+    """Seats that move at once are put in order, each unaware of the others' moves. Children come after their parent."""
+
+    def __init__(self, game: Game[Any, Any]) -> None:
+        self.seats = self.size = game.seats
+        self.situations: list[Situation] = []
+        self.index: dict[tuple[int, Any], int] = {}  # Of each situation, by seat and facts.
+        self.nodes: list[Node] = [Node(END, range(0))]
+        self.forgetful: Situation | None = None  # One that shows a lack of perfect recall.
+        self._walk(game)
+
+    def _walk(self, game: Game[Any, Any]) -> None:
+        nodes, leaves = self.nodes, []
+        stack: list[Any] = [(0, game.start(), None, {}, 1.0, tuple(range(self.seats)))]
+        while stack:
+            at, state, turn, made, chance, last = stack.pop()
+            turn, first = turn or game.turn(state), len(nodes)
+            below: list[Any] = []
+            if isinstance(turn, Chance):
+                if callable(turn.outcomes):
+                    raise TooLargeError(f"{game.title} is infinite: the outcomes of {turn.purpose!r} can't be listed")
+                moves, odds = zip(*turn.outcomes, strict=True)
+                nodes[at] = Node(CHANCE, range(first, first + len(moves)), moves, odds)
+                for child, (move, share) in enumerate(turn.outcomes, first):
+                    below.append((child, game.after(state, move), None, {}, chance * share, last))
+            elif turn:
+                seat = [*turn][len(made)]
+                kind = self._situation(game, state, seat, turn[seat], last[seat])
+                situation, final = self.situations[kind], len(made) + 1 == len(turn)
+                situation.nodes.append(at)
+                nodes[at] = Node(kind, range(first, first + len(situation.moves)))
+                for number, move in enumerate(situation.moves):
+                    moves, own = {**made, seat: move}, (*last[:seat], situation.first + number, *last[seat + 1 :])
+                    place = (game.after(state, moves), None, {}) if final else (state, turn, moves)
+                    below.append((first + number, *place, chance, own))
+            else:
+                nodes[at] = Node(END, range(0), (), game.payoffs(state))
+                leaves.append((chance, last, nodes[at].values))
+            nodes += [nodes[at]] * len(below)  # Each is replaced when its turn comes.
+            stack += reversed(below)
+            if len(nodes) > MAX_HISTORIES:
+                raise TooLargeError(f"{game.title} has more than {MAX_HISTORIES:,} histories, which is the limit")
+        # By end: its probability as far as chance goes, each seat's last sequence, and the payoffs.
+        chances, lasts, payoffs = zip(*leaves, strict=True)
+        self.chances, self.lasts, self.payoffs = np.array(chances), np.array(lasts), np.array(payoffs, float)
+
+    def _situation(self, game: Game[Any, Any], state: Any, seat: int, asked: MoveKind, parent: int) -> int:
+        facts = game.facts(state, seat)
+        at = self.index.setdefault((seat, facts), len(self.situations))
+        if at == len(self.situations):
+            if asked.options is None:
+                raise TooLargeError(f"{game.title} has moves that are too many to list")
+            self.situations.append(
+                Situation(game, seat, facts, state, asked, sorted(asked.options), self.size, parent, [])
+            )
+            self.size += len(asked.options)
+        elif self.situations[at].parent != parent:
+            self.forgetful = self.situations[at]
+        return at
+
+    def require_recall(self, what: str, advice: str = "") -> None:
+        if lost := self.forgetful:
+            raise InputError(
+                f"{what} needs perfect recall, but {lost.caption}, seat {lost.seat} has forgotten what it did "
+                f"or knew before{advice}"
+            )
+
+    @property
+    def is_constant_sum(self) -> bool:
+        return self.seats == 2 and bool(np.ptp(self.payoffs.sum(axis=1)) <= 1e-12 * np.abs(self.payoffs).max())
+
+    @property
+    def has_perfect_information(self) -> bool:
+        return all(len(situation.nodes) == 1 for situation in self.situations)
+
+    @functools.cached_property
+    def starts(self) -> Array:
+        """Where each run of sequences begins: the empty ones, each alone, and then the situations."""
+        return np.array([*range(self.seats), *(situation.first for situation in self.situations)])
+
+    @functools.cached_property
+    def runs(self) -> Array:
+        """For each sequence, the index of its run."""
+        return np.repeat(np.arange(len(self.starts)), np.diff(self.starts, append=self.size))
+
+    @functools.cached_property
+    def parents(self) -> Array:
+        """For each sequence, the one before it. An empty one is its own."""
+        return np.array([*range(self.seats), *(situation.parent for situation in self.situations)])[self.runs]
+
+    @functools.cached_property
+    def owners(self) -> Array:
+        """For each sequence, its seat."""
+        return np.array([*range(self.seats), *(situation.seat for situation in self.situations)])[self.runs]
+
+    @functools.cached_property
+    def levels(self) -> list[Level]:
+        depths = np.zeros(self.size, int)
+        for situation in self.situations:
+            depths[situation.sequences] = depths[situation.parent] + 1
+        levels = []
+        for depth in range(1, depths.max() + 1):
+            sequences = np.flatnonzero(depths == depth)
+            _, starts, owners = np.unique(self.runs[sequences], return_index=True, return_inverse=True)
+            levels.append(Level(sequences, starts, owners, self.parents[sequences[starts]]))
+        return levels
+
+    def totals(self, weights: Array) -> Array:
+        """For each sequence, the sum over the moves of its situation."""
+        return np.asarray(np.add.reduceat(weights, self.starts)[self.runs])
+
+    def policy(self, weights: Array) -> Array:
+        """In proportion to the weights, and uniform where a situation has none. It also turns a plan into a policy."""
+        weights = np.where(self.totals(weights) > 0, weights, 1.0)
+        return np.asarray(weights / self.totals(weights))
+
+    @property
+    def uniform(self) -> Array:
+        return self.policy(np.ones(self.size))
+
+    def plan(self, policy: Array) -> Array:
+        plan = np.array(policy, float)
+        for level in self.levels:
+            plan[level.sequences] *= plan[level.parents[level.owners]]
+        return plan
+
+
+_trees: OrderedDict[tuple[type, str], Tree] = OrderedDict()
+
+
+def tree_of(game: Game[Any, Any]) -> Tree:
+    """The tree, which a game's presentations share. Raises TooLargeError, at once if it is far past the limit."""
+    key = type(game), game.fingerprint
+    if key not in _trees:
+        if (size := estimated_histories(game)) > 4 * MAX_HISTORIES:
+            raise TooLargeError(f"{game.title} has {in_words(size)}, and the limit is {MAX_HISTORIES:,}")
+        _trees[key] = Tree(game.presented(0))
+        while len(_trees) > 64:
+            _trees.popitem(last=False)
+    return _trees[key]
+
+
+def estimated_histories(game: Game[Any, Any]) -> float:
+    """Knuth's (1975) estimate from random descents, which is exact where the tree is regular."""
+    totals = []
+    for descent in range(32):
+        state, luck, width, total = game.start(), Luck(descent), 1.0, 1.0
+        while turn := game.turn(state):
+            listed: Mapping[Any, Any] = (
+                {None: None if callable(turn.outcomes) else [move for move, _ in turn.outcomes]}
+                if isinstance(turn, Chance)
+                else {seat: kind.options for seat, kind in turn.items()}
+            )
+            if None in listed.values():
+                return math.inf
+            for step in itertools.accumulate(map(len, listed.values()), lambda a, b: a * b):
+                total += width * step
+            width *= step
+            if total > _ASTRONOMICAL:
+                return _ASTRONOMICAL
+            moves = {seat: luck.choice(options) for seat, options in listed.items()}
+            state = game.after(state, moves.get(None, moves))
+        totals.append(total)
+    return sum(totals) / len(totals)
+
+
+def in_words(histories: float) -> str:
+    if histories == math.inf:
+        return "more histories than can be listed"
+    size = f"{float(f'{histories:.2g}'):,.0f}" if histories < 1e12 else f"{histories:.0e}"
+    return f"{'over' if histories >= _ASTRONOMICAL else 'about'} {size} histories"

@@ -1,0 +1,57 @@
+"""The sampled audit over 1,000 seeded simulations each, with its adaptive sampling and its rule for stopping."""
+
+import asyncio
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import arena
+from arena.auditing.desk import Desk
+from arena.auditing.reading import Reading
+from arena.auditing.subject import Subject
+from arena.record.design import Lineup
+from arena.solvers.extensive import equilibrium
+from arena.solvers.extensive.best_response import nash_conv
+from arena.solvers.extensive.tree import tree_of
+
+
+def simulated(game, policy, precision, monkeypatch):
+    """The player's answers are drawn straight from the policy."""
+    tree, generator = tree_of(game), np.random.default_rng(0)
+    firsts = policy[[each.first for each in tree.situations]]
+
+    async def sample(reading, at):
+        reading.asked[at] += 1
+        reading.weights[tree.situations[at].first + (generator.random() >= firsts[at])] += 1
+
+    async def audits():
+        for number in range(1000):
+            fixture = SimpleNamespace(game=game, players=[SimpleNamespace()], lineup=Lineup(str(number), ()))
+            subject = Subject([fixture], tree, Desk(), precision)
+            for at in range(len(tree.situations)):
+                await sample(subject.readings[0], at)
+            while await subject.refine():
+                pass
+            found.append(subject.estimates()[0])
+
+    found = []
+    monkeypatch.setattr(Reading, "sample", sample)
+    monkeypatch.setattr("arena.auditing.subject.orders", lambda fixture: 1)
+    asyncio.run(audits())
+    return found
+
+
+@pytest.mark.parametrize(
+    ("game", "mistakes", "precision"),
+    [("kuhn_poker", 0, 0.2), ("kuhn_poker", 0.1, 0.2), ("kuhn_poker", 1, 0.35), ("battle_of_sexes", 0, 2)],
+)
+def test_intervals_cover_the_truth_and_spare_equilibrium_players(game, mistakes, precision, monkeypatch):
+    rules = arena.make(game, **({} if game == "kuhn_poker" else {"rounds": 1})).game
+    tree = tree_of(rules)
+    policy = (1 - mistakes) * equilibrium.highest_entropy(tree) + mistakes * tree.uniform
+    truth, found = round(nash_conv(tree, policy), 9), simulated(rules, policy, precision, monkeypatch)
+    covered, flagged = np.mean([(each["low"] <= truth <= each["high"], each["low"] > 0) for each in found], axis=0)
+    print(f"{game}, {mistakes}: covered {covered}, called not equilibrium {flagged}")
+    assert covered >= 0.93
+    assert flagged <= 0.07 if mistakes == 0 else mistakes < 1 or flagged > 0.9
