@@ -14,12 +14,12 @@ from arena.games.errors import InputError, TooLargeError, unknown
 from arena.games.matrix.table import Table
 from arena.solvers import many_players
 from arena.solvers.best_response import nash_conv
+from arena.solvers.lemke_howson import lemke_howson
 from arena.solvers.pure import pure_equilibria
 from arena.solvers.vertex_enumeration import Equilibrium, Mixed, extreme_equilibria
 
 METHODS = ("exact", "pure", "support_enumeration", "vertex_enumeration", "lemke_howson", "linear_program")
-_NASHPY_MOVES = {"support_enumeration": 20, "vertex_enumeration": 20}  # For both seats together.
-_PATHS = 24  # The most that Lemke and Howson's method follows.
+_NASHPY_MOVES = 20  # For both seats together.
 
 Vector = NDArray[np.float64]
 
@@ -41,7 +41,8 @@ def solve(table: Table, method: str = "exact") -> Solution:
         return Solution(*many_players.equilibria(table))
     if method == "exact":
         return Solution(tuple(extreme_equilibria(table)), complete=True)
-    return Solution(tuple(sorted(set(_by_nashpy(table, method)), reverse=True)), complete=False)
+    found = set(_by_nashpy(table, method)) or (set(lemke_howson(table)) if method == "lemke_howson" else set())
+    return Solution(tuple(sorted(found, reverse=True)), complete=False)
 
 
 def _by_nashpy(table: Table, method: str) -> Iterator[Equilibrium]:
@@ -50,10 +51,10 @@ def _by_nashpy(table: Table, method: str) -> Iterator[Equilibrium]:
 
     if method == "linear_program" and table.constant_sum is None:
         raise InputError("method=linear_program needs a zero-sum or constant-sum game; leave the method out")
-    if sum(table.shape) > _NASHPY_MOVES.get(method, np.inf):
-        raise TooLargeError(
-            f"method={method} takes at most {_NASHPY_MOVES[method]} moves in all; try method=lemke_howson"
-        )
+    if sum(table.shape) > _NASHPY_MOVES and method != "linear_program":
+        if method == "lemke_howson":
+            return
+        raise TooLargeError(f"method={method} takes at most {_NASHPY_MOVES} moves in all; try method=lemke_howson")
     row, column = table.floats[..., 0], table.floats[..., 1]
     game = nashpy.Game(row, -row if method == "linear_program" else column)
     with warnings.catch_warnings():
@@ -62,9 +63,12 @@ def _by_nashpy(table: Table, method: str) -> Iterator[Equilibrium]:
             if method == "linear_program":
                 found = [game.linear_program()]
             elif method == "lemke_howson":
-                found = list(itertools.islice(game.lemke_howson_enumeration(), _PATHS))
+                with np.errstate(all="raise", divide="ignore", invalid="ignore"):
+                    found = list(game.lemke_howson_enumeration())
             else:
                 found = list(getattr(game, method)())
+        except FloatingPointError:  # Its numbers square with each pivot, and once infinite, it would go on for ever.
+            return
         except (ValueError, RuntimeError, IndexError) as error:
             cause = str(error).strip().split("\n")[0]
             raise InputError(f"Nashpy's {method} fails on this game ({cause}); leave the method out") from None

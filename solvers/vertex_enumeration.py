@@ -17,22 +17,25 @@ from numpy.typing import NDArray
 
 from arena.games.errors import TooLargeError
 from arena.games.matrix.table import Table
+from arena.solvers.pivoting import Rows, leaving, pivot, positive
 
 # Entries computed for one polytope, exactly and in the filter. Each limit is reached in a few seconds.
 MAX_PIVOTING = 20_000_000
 MAX_FILTERED = 300_000_000
+MAX_SIDE = 24  # With more undominated moves for both seats, those limits aren't even tried.
 _MAX_CANDIDATES = 5000  # With more, the game has so many ties that the filter is no help.
 
 Mixed = tuple[Fraction, ...]
 Equilibrium = tuple[Mixed, ...]
-Rows = list[list[int]]
 Pair = tuple[list[int], list[int]]  # Each seat's weights on its moves.
 
 
 def extreme_equilibria(table: Table) -> list[Equilibrium]:
     """In descending order of the first seat's probabilities, then the second's."""
-    whole = [np.array(_positive(table.exact[..., seat].tolist()), object) for seat in (0, 1)]
+    whole = [np.array(positive(table.exact[..., seat].tolist()), object) for seat in (0, 1)]
     rows, columns = _undominated(whole)
+    if min(len(rows), len(columns)) > MAX_SIDE:
+        raise _too_large(len(rows), len(columns))
     a, b = (own[np.ix_(rows, columns)].tolist() for own in whole)
     pairs = _filtered(a, b) if _worth_filtering(len(rows), len(columns)) else None
     return sorted(
@@ -114,7 +117,7 @@ def _equalising(matrix: Rows, moves: list[int], size: int) -> list[int] | None:
         if row is None:
             return None
         pivots.append(row)
-        tableau, determinant = _pivot(tableau, row, column, determinant), tableau[row][column]
+        tableau, determinant = pivot(tableau, row, column, determinant), tableau[row][column]
     return _spread([tableau[row][-1] * (1 if determinant > 0 else -1) for row in pivots], moves, size)
 
 
@@ -143,19 +146,10 @@ def _undominated(payoffs: Sequence[NDArray[np.object_]]) -> list[list[int]]:
         alive = [np.array(moves)[~flags].tolist() for moves, flags in zip(alive, beaten, strict=True)]
 
 
-def _positive(payoffs: list[list[Fraction]]) -> Rows:
-    """The same preferences in positive whole numbers, which makes the polytope bounded."""
-    scale = math.lcm(*(value.denominator for row in payoffs for value in row))
-    whole = [[value.numerator * (scale // value.denominator) for value in row] for row in payoffs]
-    least = min(map(min, whole))
-    return [[value - least + 1 for value in row] for row in whole]
-
-
 def _vertices(matrix: Rows, variables: Sequence[int], slacks: Sequence[int]) -> dict[int, list[int]]:
     """The vertices of {z >= 0 : matrix z <= 1} but the origin, unnormalised, by the set of their labels."""
     everything = sum(1 << label for label in [*variables, *slacks])
     start = sum(1 << label for label in slacks)
-    # A row says: determinant * basic variable + entries . nonbasic variables = last entry.
     stack = [([[*row, 1] for row in matrix], list(slacks), list(variables), 1, start)]
     seen, vertices = {start}, {}
     while stack:
@@ -165,58 +159,17 @@ def _vertices(matrix: Rows, variables: Sequence[int], slacks: Sequence[int]) -> 
         if any(point):
             vertices[everything - sum(1 << label for label in values)] = point
         for column, entering in enumerate(nonbasic):
-            row = _leaving(tableau, column, basic, nonbasic, slacks)
+            row = leaving(tableau, column, basic, nonbasic, slacks)
             neighbour = basis ^ (1 << entering) ^ (1 << basic[row])
             if neighbour not in seen:
                 seen.add(neighbour)
                 inside, outside = basic.copy(), nonbasic.copy()
                 inside[row], outside[column] = entering, basic[row]
-                pivoted = _pivot(tableau, row, column, determinant)
+                pivoted = pivot(tableau, row, column, determinant)
                 stack.append((pivoted, inside, outside, tableau[row][column], neighbour))
         if len(seen) * len(slacks) * (len(variables) + 1) > MAX_PIVOTING:
             raise _too_large(len(variables), len(slacks))
     return vertices
-
-
-def _leaving(tableau: Rows, column: int, basic: list[int], nonbasic: list[int], slacks: Sequence[int]) -> int:
-    """The row of the least ratio. Ties are broken as if the bounds were 1 + e, 1 + e^2, ... for a tiny e."""
-    rows = _least_ratios(tableau, column, -1, [at for at, row in enumerate(tableau) if row[column] > 0])
-    for slack in slacks:
-        if len(rows) == 1:
-            break
-        if slack in nonbasic:
-            rows = _least_ratios(tableau, column, nonbasic.index(slack), rows)
-        else:
-            rows = [row for row in rows if basic[row] != slack]
-    return rows[0]
-
-
-def _least_ratios(tableau: Rows, column: int, over: int, rows: list[int]) -> list[int]:
-    least = rows[:1]
-    for at in rows[1:]:
-        best, row = tableau[least[0]], tableau[at]
-        excess = row[over] * best[column] - best[over] * row[column]
-        if excess < 0:
-            least = [at]
-        elif excess == 0:
-            least.append(at)
-    return least
-
-
-def _pivot(tableau: Rows, at: int, column: int, determinant: int) -> Rows:
-    """Integer pivoting: every division is exact, so the entries stay whole and small."""
-    source, pivot = tableau[at], tableau[at][column]
-    result = []
-    for row in tableau:
-        factor = row[column]
-        if row is source:
-            new = row.copy()
-            new[column] = determinant
-        else:
-            new = [(a * pivot - factor * b) // determinant for a, b in zip(row, source, strict=True)]
-            new[column] = -factor
-        result.append(new)
-    return result
 
 
 def _bits(number: int) -> Iterator[int]:

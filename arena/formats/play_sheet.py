@@ -164,6 +164,8 @@ def _long(rows: Iterable[tuple[int, dict[str, list[str]]]], seats: int) -> Itera
         so_far.append((seat, entry))
         if len(so_far) == seats:
             table = match, frozenset(own.player for _, own in so_far)
+            if number in (0, 1, None) and not match:
+                places |= {(table, own.player): at for at, (_, own) in enumerate(so_far)}
             order = [
                 (_place(seat) if seat else (places.setdefault((table, own.player), at), ""), at, own)
                 for at, (seat, own) in enumerate(open_rounds.pop((match, number)))

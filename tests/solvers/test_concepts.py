@@ -13,6 +13,7 @@ import arena
 from arena.games.matrix.table import Table
 from arena.solvers import vertex_enumeration
 from arena.solvers.best_response import by_seat, move_values, nash_conv
+from arena.solvers.lemke_howson import lemke_howson
 from arena.solvers.level_k import levels
 from arena.solvers.quantal_response import logit_path
 
@@ -88,10 +89,18 @@ def test_the_filter_is_not_fooled_by_differences_that_floats_lose(monkeypatch):
 
 def test_a_large_game_is_refused_with_a_method_that_works(monkeypatch):
     monkeypatch.setattr(vertex_enumeration, "MAX_FILTERED", 10**6)
-    payoffs = np.random.default_rng(0).integers(0, 1000, (30, 30, 2))
+    payoffs = np.random.default_rng(0).integers(0, 1000, (20, 20, 2))
     with pytest.raises(arena.InputError, match="method=lemke_howson"):
         solved(payoffs)
-    assert solved(payoffs, method="lemke_howson")["equilibria"]
+    (found,) = solved(payoffs, method="lemke_howson")["equilibria"]
+    assert nash_conv(payoffs.astype(object), [[*map(Fraction, mix)] for mix in found["strategies"]]) == 0
+
+
+@given(arrays(int, st.tuples(st.integers(1, 5), st.integers(1, 5), st.just(2)), elements=st.integers(0, 3)))
+def test_lemke_howson_ends_at_an_extreme_equilibrium_even_with_ties(payoffs):
+    table = Table.of(payoffs.tolist())
+    (found,) = lemke_howson(table)
+    assert found in vertex_enumeration.extreme_equilibria(table)
 
 
 def test_aumanns_chicken():
@@ -100,7 +109,7 @@ def test_aumanns_chicken():
     assert found["payoffs"] == ["21/4", "21/4"]
     assert solved(AUMANN, "anarchy") == {
         "price_of_anarchy": 12 / 9,
-        "price_of_stability": 12 / (28 / 3),
+        "price_of_stability": 9 / 7,
         "complete": True,
     }
     assert [cell["payoffs"] for cell in solved(AUMANN, "pareto")] == [["6", "6"], ["2", "7"], ["7", "2"]]

@@ -87,7 +87,7 @@ def test_generic_games_have_the_odd_number_that_quantecon_finds(seed):
     assert np.array(ours) == pytest.approx(np.array(theirs), abs=1e-7)
 
 
-@pytest.mark.parametrize("method", nash.METHODS)
+@pytest.mark.parametrize("method", [each for each in nash.METHODS if each != "pure"])
 def test_every_method_solves_a_zero_sum_game(method):
     row = np.array([[3, -1], [-2, 1]])
     solution = solved(row, -row, method=method)

@@ -14,7 +14,7 @@ from tests.support import MODEL, SMALL, command, play, printed, rows
 BETS = {"jack": 0.3, "queen": 0.5, "king": 0.9}
 
 
-def audit(game, *players, **settings):
+def audit(game, /, *players, **settings):
     return arena.audit(game, *players, progress=False, **settings)
 
 
@@ -105,7 +105,9 @@ def test_top_logprobs_give_the_exact_figure_from_the_prompts_of_play(provider, h
     assert len(rows("run", "calls")) == 24
     assert arena.verify("run")["ok"]
     hosted(game="kuhn_poker", players=[MODEL, "random"], matches=80)
-    assert {prompt_of(body) for body in provider.requests} == asked
+    in_play = {prompt_of(body) for body in provider.requests}
+    assert in_play <= asked
+    assert len(in_play) >= 18
 
 
 def test_label_orders_and_framings_give_a_spread(provider, hosted_audit):

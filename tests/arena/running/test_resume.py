@@ -12,6 +12,7 @@ import pytest
 
 import arena
 from arena.record.folder import RunFolder
+from tests.provider import error, steady
 from tests.support import ARENA, MODEL, command, exports, play, rows, wait_until
 
 CONCURRENCY = 4
@@ -155,7 +156,8 @@ def test_a_run_works_where_an_event_loop_is_running(hosted):
 
 
 def test_a_change_to_what_a_players_code_uses_is_refused():
-    code = "RATE = {}\n\ndef coin(luck):\n    return luck.random() < RATE\n\ndef mine(view, luck):\n    return int(coin(luck))\n"
+    code = "RATE = {}\n\ndef coin(luck):\n    return luck.random() < RATE\n\n"
+    code += "def mine(view, luck):\n    return int(coin(luck))\n"
     Path("mine.py").write_text(code.format(0))
     play(players=["mine.py:mine", "nash"], out="run")
     Path("mine.py").write_text(code.format(0) + "\ndef other(view, luck):  # A new player.\n    return 0\n")
