@@ -19,6 +19,7 @@ class Decision:
     probabilities: Mapping[Any, float] | None = None  # The distribution that the move was drawn from.
     legal_mass: float | None = None  # The share of a model's probability that fell on legal moves.
     least: Mapping[Any, float] | None = None  # For each move, the least that its true probability can be.
+    notes: Mapping[str, str] | None = None  # What the player wrote for itself.
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +57,16 @@ class Player:
         """The same strategy as tables, if the game is a two-player matrix game and its memory is finite."""
         return None
 
-    async def decide(self, view: View, luck: Luck, call: Call) -> Decision | NoMove:
+    def checked(self, view: View, luck: Luck) -> Any:
+        """The move of `play`, as the rules take it."""
         move = self.play(view, luck)
         if view.asked is None:
             raise IllegalMoveError("it is not this seat's turn")
-        named = isinstance(move, str) and isinstance(view.asked, Choice)
-        return Decision(view.asked.named(move) if named else view.asked.check(move))
+        named = isinstance(move, str | float) and isinstance(view.asked, Choice)
+        return view.asked.named(move) if named else view.asked.check(move)
+
+    async def decide(self, view: View, luck: Luck, call: Call) -> Decision | NoMove:
+        return Decision(self.checked(view, luck))
 
 
 class FunctionPlayer(Player):

@@ -21,10 +21,10 @@ if TYPE_CHECKING:
     from arena.games.luck import Luck as Luck
     from arena.games.matrix.custom import MatrixGame as MatrixGame
     from arena.games.moves import Choice as Choice
-    from arena.games.moves import Division as Division
     from arena.games.moves import Number as Number
     from arena.games.moves import Speech as Speech
-    from arena.games.moves import Subset as Subset
+    from arena.games.parts import Division as Division
+    from arena.games.parts import Subset as Subset
     from arena.games.rules import Chance as Chance
     from arena.games.rules import Game as Game
     from arena.games.rules import View as View
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from arena.runs import audit as audit
     from arena.runs import dry_run as dry_run
     from arena.runs import export as export
+    from arena.runs import fork as fork
     from arena.runs import import_play as import_play
     from arena.runs import report as report
     from arena.runs import run as run
@@ -48,11 +49,12 @@ _MODULES = {
     "games.errors": ["IllegalMoveError", "InputError"],
     "games.luck": ["Luck"],
     "games.matrix.custom": ["MatrixGame"],
-    "games.moves": ["Choice", "Division", "Number", "Speech", "Subset"],
+    "games.moves": ["Choice", "Number", "Speech"],
+    "games.parts": ["Division", "Subset"],
     "games.rules": ["Chance", "Game", "View", "Words"],
     "listing": ["catalogue"],
     "running.stopping": ["StoppedError"],
-    "runs": ["audit", "dry_run", "export", "import_play", "report", "run", "verify"],
+    "runs": ["audit", "dry_run", "export", "fork", "import_play", "report", "run", "verify"],
     "solving.solve": ["solve"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -109,6 +109,32 @@ def import_(arguments: tuple[str, ...], as_json: bool) -> None:
     _show(arena.import_play(files[0], **settings), as_json, print_summary)
 
 
+@commands.command()
+@click.argument("run")
+@click.argument("arguments", nargs=-1, metavar="[KEY=VALUE ...]")
+@_json
+def fork(run: str, arguments: tuple[str, ...], as_json: bool) -> None:
+    """Change one thing in a stored match, and see what follows.
+
+    \b
+    match=ID round=5 seat=0    Where; by default the first match, round and seat
+    move=LABEL                 Force a move. In a market, the default is to undercut
+    say=TEXT                   Force a message
+    notes.plans=TEXT           Replace the notes of a model with +notes; also notes.insights
+    rounds=10                  Stop after so many
+    """
+    from arena.config.overrides import parse_arguments
+    from arena.reports.terminal import print_fork
+
+    settings = parse_arguments(each for each in arguments if not each.startswith("match="))
+    settings |= dict(each.split("=", 1) for each in arguments if each.startswith("match="))  # An id is no number.
+    if "sweep" in settings:
+        raise arena.InputError("a fork takes one value for each key")
+    with contextlib.redirect_stdout(sys.stderr):
+        result = arena.fork(run, **settings)
+    _show(result, as_json, print_fork)
+
+
 def _carry_out(sources: list[str], settings: dict[str, Any], dry_run: bool, as_json: bool) -> None:
     from arena.reports.terminal import print_rehearsal, print_summary
 

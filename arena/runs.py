@@ -7,11 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena import importing
 from arena.auditing import job as auditing
 from arena.config import layers
 from arena.config.presets import defaults, presets
-from arena.games.errors import InputError
+from arena.forking import Fork, Intervention
+from arena.games.errors import InputError, validated
+from arena.importing import job as importing
 from arena.record import exports
 from arena.record.folder import RunFolder, replacing
 from arena.record.store import out_of_room
@@ -40,6 +41,10 @@ def run(source: Location | None = None, /, *, progress: bool = True, **settings:
     """
     plan = Plan(_configuration(source, settings))
     job = (auditing.Audit if plan.task == "audit" else Run)(plan, Progress(progress))
+    return _carried_out(job)
+
+
+def _carried_out(job: Run) -> dict[str, Any]:
     try:
         with _room_checked():
             job.play()
@@ -83,8 +88,26 @@ def audit_settings(game: Any, players: Sequence[Any], settings: Mapping[str, Any
     return {"matches": _AUDIT_MATCHES, **flat, "players": everyone, "task": "audit"}
 
 
+def fork(run: Location, /, *, progress: bool = True, **settings: Any) -> dict[str, Any]:
+    """Play a stored match again with one change, beside the match as it was.
+
+    `match` is an id or a deal's number. In `round`, the `seat` is forced to make the `move` or to `say` a text, or gets
+    other `notes`. In a market the default is to undercut. `rounds` limits the fork. The other settings are a run's.
+    """
+    flat = {key.replace("notes.", "notes "): value for key, value in settings.items()}
+    notes = {key[6:]: flat.pop(key) or "" for key in [*flat] if key.startswith("notes ")} | (
+        flat.pop("notes", None) or {}
+    )
+    change = validated(
+        Intervention, {key: flat.pop(key) for key in [*flat] if key in Intervention.model_fields} | {"notes": notes}
+    )
+    job = Fork(Plan(_configuration(RunFolder.existing(run).path.resolve(), flat)), Progress(progress), change)
+    _carried_out(job)
+    return {"run": str(run), **job.result}
+
+
 def import_play(file: Location, /, **settings: Any) -> dict[str, Any]:
-    """Make a run from a CSV file of play in a matrix `game`, and return its summary.
+    """Make a run from a CSV file of play in a matrix `game` or a market, and return its summary.
 
     `game={"id": ..., "labels": [...]}` says what the file calls the moves, and `columns={"move": [...]}` names
     columns whose names aren't the usual ones.

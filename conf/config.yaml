@@ -24,6 +24,7 @@ llm:                   # Defaults for every model. A player written as a mapping
   system: null         # A system prompt.
   persona: null        # Follows the system prompt.
   template: null       # A Jinja file that replaces the prompt template.
+  modules: []          # For every model, as if each name were followed by +notes, say.
   json_schema: false   # Ask the provider to hold replies to the move's JSON schema.
   on_overflow: trim    # A prompt that is too long: trim the oldest history, and record it; or stop.
   extra: {}            # Passed on to LiteLLM, as in llm.extra.reasoning_effort=low.
@@ -37,6 +38,21 @@ llm:                   # Defaults for every model. A player written as a mapping
   price: null          # Dollars for a million tokens, as {input: 0.15, output: 0.6}. Default: LiteLLM's list.
   device: null         # For hf/: cuda, mps or cpu. Default: the first that there is.
   cache_mb: 2048       # For hf/: the memory that each model may keep for prefixes.
+
+learning:              # Defaults for every q_learning firm: those of Calvano et al. A mapping may set its own.
+  alpha: 0.15          # The learning rate.
+  beta: 4.0e-6         # In period t it explores with probability exp(-beta t).
+  delta: 0.95          # The discount factor.
+  memory: 1            # How many past periods make a state.
+  points: 15           # The size of its grid, unless the market has one.
+  margin: null         # How far that reaches past the benchmarks, as a share of their gap. Default: 0.1.
+  patience: 100000     # It has converged when no greedy action has changed for so many periods.
+  max_periods: 1000000000
+  max_mb: 1024         # The most memory for one trial's tables. Trials run on all cores at once.
+
+deviation:             # The deviation test of a market.
+  horizon: 20          # The periods that each fork lasts; 0 for no test.
+  discount: 0.95
 
 out: null              # The run's folder. Default: a new one under runs/.
 concurrency: 16        # Calls in flight.

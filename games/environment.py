@@ -1,5 +1,6 @@
 """The one adapter that makes any game a PettingZoo environment."""
 
+import copy
 import secrets
 from collections.abc import Mapping
 from typing import Any
@@ -89,6 +90,14 @@ class Environment(AECEnv):  # type: ignore[misc]
             self.rewards[self.possible_agents[seat]] = float(total) - self._paid[seat]
             self._paid[seat] = float(total)
         self._accumulate_rewards()
+
+    def copy(self) -> "Environment":
+        """The same match, free to go on otherwise."""
+        twin = copy.copy(self)
+        twin.__dict__.update(
+            {name: copy.copy(value) for name, value in vars(self).items() if isinstance(value, list | dict)}
+        )
+        return twin
 
     def view(self, seat: int) -> View:
         return View(self.game, seat, self.game.facts(self.position, seat), self.asked.get(seat))

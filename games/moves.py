@@ -5,7 +5,7 @@ import json
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -185,6 +185,7 @@ class Number(MoveKind):
     low: float
     high: float
     whole: bool = False
+    usual: Sequence[float] = ()  # What random play draws from, if not the whole range.
 
     @property
     def options(self) -> Sequence[int] | None:
@@ -214,6 +215,8 @@ class Number(MoveKind):
         return phrase(language, key, low=number(self.low), high=number(self.high))
 
     def random(self, luck: Luck) -> float:
+        if self.usual:
+            return luck.choice(self.usual)
         if self.whole:
             return int(self.low) + int(luck.random() * (self.high - self.low + 1))
         return self.low + luck.random() * (self.high - self.low)
@@ -231,80 +234,42 @@ class Number(MoveKind):
 
 
 @dataclass(frozen=True)
-class Division(MoveKind):
-    """A whole `total` split into named parts. A move is a tuple of whole amounts that add up to it."""
+class Menu(Choice):
+    """One of a few numbers. A move is still an index, but players and records see the number."""
 
-    total: int
-    parts: Sequence[str]
+    @classmethod
+    def of(cls, values: Sequence[float]) -> "Menu":
+        return cls([repr(float(value)) for value in values])
 
-    def check(self, move: Any) -> tuple[int, ...]:
-        if not isinstance(move, tuple | list | np.ndarray) or len(move) != len(self.parts):
-            raise IllegalMoveError(f"it needs one amount for each of {', '.join(map(quoted, self.parts))}")
-        amounts = tuple(int(Number(0, self.total, whole=True).from_json(amount)) for amount in move)
-        if sum(amounts) != self.total:
-            raise IllegalMoveError(f"the amounts add up to {sum(amounts)}, not {self.total}")
-        return amounts
-
-    def space(self) -> spaces.Space[Any]:
-        return _LegalSamples(self, [self.total + 1] * len(self.parts))
+    @functools.cached_property
+    def values(self) -> list[float]:
+        return [*map(float, self.labels)]
 
     def schema(self) -> dict[str, Any]:
-        amounts = dict.fromkeys(self.parts, Number(0, self.total, whole=True).schema())
-        return {"type": "object", "properties": amounts, "required": [*amounts], "additionalProperties": False}
+        return {"type": "number", "enum": self.values}
 
     def describe(self, language: str) -> str:
-        form = ", ".join(f"{quoted(part)}: ..." for part in self.parts)
-        return phrase(language, "division", form=form, total=self.total)
+        return phrase(language, "menu", options=series(language, "or", self.labels))
 
-    def random(self, luck: Luck) -> tuple[int, ...]:
-        places = self.total + len(self.parts) - 1  # Stars and bars.
-        bars = sorted(luck.numpy().choice(places, len(self.parts) - 1, replace=False))
-        return tuple((np.diff([-1, *bars, places]) - 1).tolist())
+    def name(self, move: int) -> Any:
+        return self.values[move]
 
-    def name(self, move: Sequence[int]) -> dict[str, int]:
-        return dict(zip(self.parts, move, strict=True))
+    def show(self, move: int) -> Any:
+        return self.values[move]
 
-    def from_json(self, value: Any) -> tuple[int, ...]:
-        if isinstance(value, Mapping) and len(value) == len(self.parts):
-            amounts = {label_key(str(part)): amount for part, amount in value.items()}
-            value = [amounts[key] for key in map(label_key, self.parts) if key in amounts]
-        return self.check(value)
+    def named(self, name: Any) -> int:
+        return self.from_json(name)
+
+    def from_json(self, value: Any) -> int:
+        if (wanted := _ANY_NUMBER.from_json(value)) not in self.values:
+            raise IllegalMoveError(f"{brief(value)} is not one of {', '.join(self.labels)}")
+        return self.values.index(wanted)
+
+    def lead(self, text: str) -> Any:
+        return _ANY_NUMBER.lead(text)
 
 
-@dataclass(frozen=True)
-class Subset(MoveKind):
-    """Exactly `size` of the labels. A move has a 0 or a 1 for each label."""
-
-    labels: Sequence[str]
-    size: int
-
-    def check(self, move: Any) -> tuple[int, ...]:
-        if np.shape(move) != (len(self.labels),) or any(flag not in (0, 1) for flag in move):
-            raise IllegalMoveError(f"{brief(move)} is not a 0 or a 1 for each of {len(self.labels)} labels")
-        if sum(move) != self.size:
-            raise IllegalMoveError(f"it names {sum(move)} different labels, not {self.size}")
-        return tuple(map(int, move))
-
-    def space(self) -> spaces.Space[Any]:
-        return _LegalSamples(self, [2] * len(self.labels))
-
-    def schema(self) -> dict[str, Any]:
-        return {"type": "array", "items": Choice(self.labels).schema(), "minItems": self.size, "maxItems": self.size}
-
-    def describe(self, language: str) -> str:
-        return phrase(language, "subset", size=self.size, options=", ".join(map(quoted, self.labels)))
-
-    def random(self, luck: Luck) -> tuple[int, ...]:
-        return tuple((luck.numpy().permutation(len(self.labels)) < self.size).astype(int).tolist())
-
-    def name(self, move: Sequence[int]) -> list[str]:
-        return [label for label, flag in zip(self.labels, move, strict=True) if flag]
-
-    def from_json(self, value: Any) -> tuple[int, ...]:
-        if not isinstance(value, list):
-            raise IllegalMoveError(f"{brief(value)} is not a list")
-        chosen = {Choice(self.labels).from_json(label) for label in value}
-        return self.check([int(index in chosen) for index in range(len(self.labels))])
+_ANY_NUMBER = Number(-1e300, 1e300)
 
 
 @dataclass(frozen=True)
@@ -340,14 +305,3 @@ class Speech(MoveKind):
         if isinstance(values[-1], IllegalMoveError):
             raise values[-1]
         return self.check(values[-1])
-
-
-class _LegalSamples(spaces.MultiDiscrete):
-    """A space whose samples keep a constraint that Gymnasium can't express."""
-
-    def __init__(self, kind: MoveKind, sizes: list[int]) -> None:
-        super().__init__(sizes)
-        self._kind = kind
-
-    def sample(self, mask: Any = None, probability: Any = None) -> Any:
-        return np.array(self._kind.random(Luck(int(self.np_random.integers(2**63)))))

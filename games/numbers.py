@@ -1,5 +1,6 @@
 """Numbers as people write them: read without rounding, and written back the same way."""
 
+import functools
 import re
 from fractions import Fraction
 from typing import Any
@@ -16,6 +17,7 @@ def exact(value: float | Fraction) -> Fraction:
     return Fraction(str(value))
 
 
+@functools.lru_cache(maxsize=4096, typed=True)
 def number(value: float | Fraction) -> str:
     """A number without rounding: as a decimal where it has one, else as a fraction."""
     fraction = exact(value)
@@ -30,6 +32,7 @@ def recovered(value: float) -> Fraction:
     return simple if float(simple) == value else exact(float(value))
 
 
+@functools.lru_cache(maxsize=4096)
 def nearly(value: float) -> str:
     """A computed number as a small fraction, if it is one but for rounding, and else as a decimal."""
     simple = Fraction(value).limit_denominator(1000)
@@ -38,6 +41,8 @@ def nearly(value: float) -> str:
 
 def read_number(value: Any, where: str) -> Fraction:
     """A number as it was written: a whole number, a decimal or a fraction such as 1/3."""
+    if type(value) in (int, Fraction) and abs(value) <= MAX_PAYOFF:
+        return Fraction(value)
     text = re.sub(r"\s*[/⁄]\s*", "/", normal(str(value)).strip()).replace("−", "-")
     mixed = re.search(r"\d[¼-¾⅐-⅞]", str(value))  # 1½ would turn into 11/2.
     if mixed or not _NUMERAL.fullmatch(text) or re.search(r"/0+$", text):

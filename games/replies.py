@@ -5,6 +5,7 @@ a verdict in the first person ("I choose J"), or a line that holds nothing but a
 mentioned is no statement. Statements that disagree leave no move, unless the last one is marked as final.
 """
 
+import contextlib
 import json
 import re
 import unicodedata
@@ -122,6 +123,15 @@ def stated_values(text: str) -> Iterator[tuple[int, int, list[Any]]]:
             keyed = [(str(key).casefold().replace(" ", "_"), value) for key, value in pairs]
             best = next((key for key in _KEYS if key in dict(keyed)), None)
             yield start, end, [value for key, value in keyed if key == best]
+
+
+def stated_fields(reply: str) -> dict[str, Any]:
+    """What a reply's JSON objects hold, by key in lower case. The last one counts."""
+    fields: dict[str, Any] = {}
+    for start, end in _objects(text := spoken(reply)):
+        with contextlib.suppress(ValueError, yaml.YAMLError, RecursionError):
+            fields |= {str(key).casefold(): value for key, value in _pairs(text[start:end])}
+    return fields
 
 
 def _objects(text: str) -> Iterator[tuple[int, int]]:

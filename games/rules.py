@@ -66,6 +66,7 @@ class Game(BaseModel, Generic[State, Facts]):
     id: ClassVar[str] = ""
     version: ClassVar[int] = 0  # Goes up when rules or wording change, so that unlike matches never mix.
     withheld: ClassVar[tuple[str, ...]] = ()  # Parameters that bear on payoffs, and that seats aren't told.
+    aliases: ClassVar[Mapping[str, str]] = {}  # Other names for its moves, which `always:` takes too.
     noun: ClassVar[str] = "match"  # What reports call one match.
     _by_presentation: ClassVar[tuple[str, ...]] = ()  # Cached properties that depend on `presentation`.
 
@@ -170,6 +171,15 @@ class Game(BaseModel, Generic[State, Facts]):
     def fingerprint(self) -> str:
         """Equal for games with the same name, version and parameters."""
         return f"{address(self.title, self.version, json.dumps(self.parameters(), sort_keys=True)):016x}"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Game) and type(self) is type(other) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __deepcopy__(self, memo: Any = None) -> Self:
+        return self
 
     def caption(self, facts: Facts) -> str:
         """Where a seat stands, in a few words for a report: "with the jack, after a bet"."""

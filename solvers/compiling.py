@@ -4,8 +4,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+
+from arena.games.luck import GOLDEN, MIXERS
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_GOLDEN, _FIRST, _SECOND = (np.uint64(constant) for constant in (GOLDEN, *MIXERS))
 
 
 def compiled(function: F) -> F:
@@ -14,3 +19,12 @@ def compiled(function: F) -> F:
 
 def inlined(function: F) -> F:
     return cast("F", numba.njit(inline="always")(function))
+
+
+@inlined
+def splitmix(key: Any, index: int) -> Any:
+    """The function of the same name in `games/luck.py`."""
+    z = key + np.uint64(index + 1) * _GOLDEN
+    z = (z ^ (z >> np.uint64(30))) * _FIRST
+    z = (z ^ (z >> np.uint64(27))) * _SECOND
+    return z ^ (z >> np.uint64(31))

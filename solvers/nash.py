@@ -40,9 +40,27 @@ def solve(table: Table, method: str = "exact") -> Solution:
             raise InputError(f"method={method} is for two players, and this game has {table.seats}; leave it out")
         return Solution(*many_players.equilibria(table))
     if method == "exact":
-        return Solution(tuple(extreme_equilibria(table)), complete=True)
+        try:
+            return Solution(tuple(extreme_equilibria(table)), complete=True)
+        except TooLargeError as error:
+            raise TooLargeError(f"{error}; method={_for_one(table)} finds one") from None
     found = set(_by_nashpy(table, method)) or (set(lemke_howson(table)) if method == "lemke_howson" else set())
     return Solution(tuple(sorted(found, reverse=True)), complete=False)
+
+
+def _for_one(table: Table) -> str:
+    return "lemke_howson" if table.constant_sum is None else "linear_program"
+
+
+@functools.lru_cache(maxsize=256)
+def all_or_one(table: Table) -> Solution:
+    """Every equilibrium, or one where the game is too large for that."""
+    try:
+        return solve(table)
+    except TooLargeError:
+        if table.seats != 2:
+            raise
+    return solve(table, _for_one(table))
 
 
 def _by_nashpy(table: Table, method: str) -> Iterator[Equilibrium]:
@@ -121,7 +139,7 @@ def _best(table: Table, score: Callable[[int, Vector], float]) -> tuple[Vector, 
 @functools.lru_cache(maxsize=256)
 def _nash_subsets(table: Table) -> list[tuple[Vector, ...]]:
     """Pairs of sets of strategies, any mixtures of which are in equilibrium (Jansen, 1981)."""
-    equilibria = solve(table).equilibria
+    equilibria = all_or_one(table).equilibria
     if table.seats != 2:
         return [tuple(np.array([mix], float) for mix in each) for each in equilibria]
     partners: dict[Mixed, frozenset[Mixed]] = {}

@@ -128,10 +128,7 @@ def _best_replies(rows: Iterable[Sequence[int]], weights: list[int]) -> list[int
 
 
 def _too_large(m: int, n: int) -> TooLargeError:
-    return TooLargeError(
-        f"a game of {m} by {n} undominated moves is too large to list all its equilibria; "
-        "method=lemke_howson finds some"
-    )
+    return TooLargeError(f"a game of {m} by {n} undominated moves is too large to list all its equilibria")
 
 
 def _undominated(payoffs: Sequence[NDArray[np.object_]]) -> list[list[int]]:

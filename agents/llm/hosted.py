@@ -93,7 +93,7 @@ class Hosted:
         if key not in self._prepared:
             self.prepare(request.model, request.settings, offline=False)
         arguments, readiness, redact = self._prepared[key]
-        if request.settings.json_schema:
+        if request.settings.json_schema and request.schema:
             arguments = {**arguments, "response_format": _response_format(request)}
         try:
             # LiteLLM's own time-out is for each read, so a reply that trickles in would never meet it.

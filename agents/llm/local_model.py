@@ -114,7 +114,9 @@ class LocalModel:
         ]
 
     def _write(self, requests: Sequence[Request]) -> list[Reply]:
-        openings = [_opening(request) if request.settings.decide == "score" else "" for request in requests]
+        openings = [
+            _opening(request) if request.settings.decide == "score" and request.schema else "" for request in requests
+        ]
         prompts = [self._encode([self._chat(r.messages) + o])[0] for r, o in zip(requests, openings, strict=True)]
         lucks = [Luck(request.seed) for request in requests]
         written: list[list[int]] = [[] for _ in requests]

@@ -17,7 +17,7 @@ class Request:
     model: str
     settings: ModelSettings
     messages: Messages
-    schema: Mapping[str, Any]  # Of the move.
+    schema: Mapping[str, Any]  # Of the move. Empty asks for free text.
     options: Sequence[str | int] | None = None
     seed: int = 0
     purpose: str = "move"

@@ -9,15 +9,16 @@ from typing import Any, Self
 
 from arena.agents.llm.logprobs import Scores, merged, reasons_first
 from arena.agents.llm.messages import Call, Messages, Reply, Request, UnscorableError
+from arena.agents.llm.modules import build_module
 from arena.agents.llm.prompt import DEFAULT_TEMPLATE, compiled, prompt
 from arena.agents.llm.settings import EMBEDDED, ModelSettings
 from arena.agents.player import Decision, NoMove, Player
 from arena.games.errors import IllegalMoveError, InputError
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
-from arena.games.replies import spoken, stated_values
+from arena.games.replies import spoken, stated_fields, stated_values
 from arena.games.rules import Game, View
-from arena.games.text import phrase
+from arena.games.text import phrase, quoted
 
 _RESOLVING = 12  # The most further calls to tell apart options that share a token.
 _NEGLIGIBLE, _TOO_AMBIGUOUS = 0.005, 0.15  # Shares of probability that is still on such tokens.
@@ -37,15 +38,39 @@ class ModelPlayer(Player):
                 "template": settings.template or DEFAULT_TEMPLATE,
             }
         )
+        self.modules = [*map(build_module, dict.fromkeys(settings.modules))]
         self._left_out = 0
         compiled(self.settings.template or DEFAULT_TEMPLATE)
 
     def seated(self, game: Game[Any, Any], seat: int) -> Self:
-        return copy.copy(self)
+        seated = copy.copy(self)
+        seated.modules = copy.deepcopy(self.modules) if self.modules else []
+        return seated
 
     async def decide(self, view: View, luck: Luck, call: Call) -> Decision | NoMove:
-        asked, language = view.asked, view.game.tongue
+        deliberation = _Deliberation(self, view, luck, call)
+        for module in self.modules:
+            await module.before(deliberation)
+        decision = await self._move(deliberation, luck, call)
+        if not self.modules or not isinstance(decision, Decision):
+            return decision
+        for module in self.modules:
+            module.after(deliberation, deliberation.stated)
+        return dataclasses.replace(decision, notes=deliberation.notes)
+
+    def messages(self, view: View, asides: Sequence[str]) -> Messages:
+        *first, last = prompt(view, self.settings, self._left_out)
+        return [*first, {**last, "content": "\n\n".join([last["content"].rstrip(), *asides])} if asides else last]
+
+    async def _move(self, deliberation: "_Deliberation", luck: Luck, call: Call) -> Decision | NoMove:
+        view = deliberation.view
+        asked, language, asides = view.asked, view.game.tongue, list(deliberation.asides)
         assert asked is not None
+        if deliberation.fields:
+            listed = "; ".join(f"{quoted(key)}, {meaning}" for key, meaning in deliberation.fields.items())
+            asides.append(phrase(language, "fields", fields=listed))
+        elif asides:
+            asides.append(view.words.question)
         scored = self.settings.decide == "score" and asked.options
         options = [asked.show(move) for move in scored] if scored else None
         read = functools.cache(lambda text, finish: _read(asked, text, finish))
@@ -61,7 +86,7 @@ class ModelPlayer(Player):
 
         follow_up: Messages = []
         while True:
-            messages = [*prompt(view, self.settings, self._left_out), *follow_up]
+            messages = [*self.messages(view, asides), *follow_up]
             purpose = "retry" if follow_up else "move"
             request = Request(self.model, self.settings, messages, asked.schema(), options, luck.bits(), purpose)
             reply = await call(request, status)
@@ -81,9 +106,10 @@ class ModelPlayer(Player):
                 direct = not follow_up and not reasons_first(reply.text)
                 return self._draw(scored, merged(readings), direct, luck)
             if outcome == "ok":
+                deliberation.stated = stated_fields(reply.text) if deliberation.fields else {}
                 return Decision(read(reply.text, reply.finish), "model")
             if outcome == "too_long":
-                self._trim(view)
+                self.trim(view)
             elif len(follow_up) == 2 * self.settings.retries:
                 return NoMove(outcome)
             else:
@@ -109,7 +135,7 @@ class ModelPlayer(Player):
         by_move = [dict(zip(moves, each, strict=True)) for each in (shares, least)]
         return Decision(luck.choice(moves, shares), "model", by_move[0], sum(guessed), by_move[1])
 
-    def _trim(self, view: View) -> None:
+    def trim(self, view: View) -> None:
         """Leave out the older half of the history that is still shown, for the rest of the match."""
         shown = len(view.words.events) - self._left_out
         if self.settings.on_overflow == "stop" or shown <= 0:
@@ -119,6 +145,36 @@ class ModelPlayer(Player):
                 "use a model with a longer context, a lower llm.max_tokens or a shorter game"
             )
         self._left_out += math.ceil(shown / 2)
+
+
+class _Deliberation:
+    def __init__(self, player: ModelPlayer, view: View, luck: Luck, call: Call) -> None:
+        self._player, self.view, self._luck, self._call = player, view, luck, call
+        self.asides: list[str] = []
+        self.fields: dict[str, str] = {}
+        self.notes: dict[str, str] = {}
+        self.stated: dict[str, Any] = {}  # What the reply held beside its move.
+
+    @property
+    def writes_json(self) -> bool:
+        return self._player.settings.decide == "generate" and not self._player.settings.json_schema
+
+    async def write(self, purpose: str, instruction: str) -> str | None:
+        def status(reply: Reply) -> str:
+            """Free text is of use even if it was cut off."""
+            return (
+                reply.finish if reply.finish in ("too_long", "refused") else "ok" if spoken(reply.text) else "missing"
+            )
+
+        player = self._player
+        while True:
+            messages = player.messages(self.view, [*self.asides, instruction])
+            reply = await self._call(
+                Request(player.model, player.settings, messages, {}, None, self._luck.bits(), purpose), status
+            )
+            if status(reply) != "too_long":
+                return spoken(reply.text) if status(reply) == "ok" else None
+            player.trim(self.view)
 
 
 def tempered(probabilities: Sequence[float], temperature: float) -> list[float]:

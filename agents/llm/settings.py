@@ -35,6 +35,7 @@ class ModelSettings(BaseModel):
     system: str | None
     persona: str | None
     template: str | None
+    modules: list[str]
     json_schema: bool
     on_overflow: Literal["trim", "stop"]
     extra: dict[str, Any]

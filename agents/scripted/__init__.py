@@ -1,4 +1,4 @@
-"""Players that follow a rule. A class with a `name`, in any module here, is listed."""
+"""Players that follow a rule. A class with a `name`, in any module here or in `pricing`, is listed."""
 
 import functools
 
@@ -8,4 +8,4 @@ from arena.games.registry import discover
 
 @functools.cache
 def scripted_players() -> dict[str, type[Player]]:
-    return discover(__name__, Player, "name")
+    return discover(__name__, Player, "name") | discover("arena.agents.pricing", Player, "name")

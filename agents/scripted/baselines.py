@@ -45,12 +45,13 @@ class Always(Player):
         self.label = label
 
     def seated(self, game: Game[Any, Any], seat: int) -> Self:
+        seated = type(self)(game.aliases.get(str(self.label).title(), self.label))
         try:
             for kind in game.kinds(seat).values():
-                self._move(kind)
+                seated._move(kind)
         except IllegalMoveError as error:
             raise InputError(str(error)) from None
-        return self
+        return seated
 
     def play(self, view: View, luck: Luck) -> Any:
         assert view.asked is not None
@@ -66,6 +67,6 @@ class Always(Player):
 
     def _move(self, kind: MoveKind) -> Any:
         if isinstance(kind, Choice):
-            wanted = Choice(kind.labels).named(self.label)
+            wanted = type(kind)(kind.labels).named(self.label)
             return min(sorted(kind.legal), key=lambda move: abs(move - wanted))
         return "" if isinstance(kind, Speech) else kind.named(self.label)

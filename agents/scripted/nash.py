@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from arena.agents.pricing.rules import Competitor
 from arena.agents.scripted.solved import Solved
-from arena.games.errors import InputError
+from arena.games.errors import InputError, TooLargeError
 from arena.games.matrix.table import Table
+from arena.games.pricing.market import Market
+from arena.games.rules import Game
 from arena.solvers import nash
 from arena.solvers.extensive import equilibrium
 from arena.solvers.extensive.tree import Array, Tree
@@ -24,11 +27,19 @@ class Nash(Solved):
     def __init__(self, which: str = "") -> None:
         self.which = which
 
+    def seated(self, game: Game[Any, Any], seat: int) -> Any:
+        if isinstance(game, Market) and not self.which:
+            return Competitor().seated(game, seat)
+        return super().seated(game, seat)
+
     def stage_profile(self, stage: Table) -> Sequence[Any]:
         return self._pick(nash.solve(stage).equilibria) if self.which else nash.highest_entropy(stage)
 
     def tree_policy(self, tree: Tree) -> Array:
-        return self._pick(equilibrium.solve(tree).policies) if self.which else equilibrium.highest_entropy(tree)
+        try:
+            return self._pick(equilibrium.solve(tree).policies) if self.which else equilibrium.highest_entropy(tree)
+        except TooLargeError:
+            raise InputError("no exact equilibrium of so large a game is known; level_k:K plays it") from None
 
     def _pick(self, equilibria: Sequence[T]) -> T:
         listed = {str(at): each for at, each in enumerate(equilibria, start=1)}

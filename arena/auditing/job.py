@@ -124,7 +124,7 @@ class _RecordDesk(Desk):
 
     def caller(self, lineup: Lineup, deal: int) -> Caller:
         async def missing(place: Place, request: Request, status: Callable[[Reply], str]) -> Reply:
-            raise BudgetError(f"no reply is stored for situation {place[0]}")
+            raise BudgetError(f"no reply is stored for situation {place[1]}")
 
         return replaying(self._record.calls(lineup, range(deal, deal + 1)), missing)
 

@@ -74,11 +74,12 @@ class Reading:
     async def read(self, score: bool = True) -> None:
         """Get probabilities if the player gives them, and else one sample of each situation."""
         if isinstance(self._player, ModelPlayer):
+            score = score and not self._player.modules  # What it writes first would change the probabilities.
             if score and self._desk.can_score(self.fixture) and await self._score(deciding(self._player, "score")):
                 self.method = "scores" if self._player.model.startswith(EMBEDDED) else "top_logprobs"
                 return
             self.method, self.weights, self.legal_mass = "sampled", np.zeros(self.tree.size), []
-            self._player = deciding(self._player, "generate")
+            self._player = self._player if self._player.modules else deciding(self._player, "generate")
             await in_lanes(range(len(self.asked)), self.sample, self._desk.lanes)
         elif self._told() or await self._deterministic():
             self.method = "script"
@@ -134,14 +135,14 @@ class Reading:
         if self.is_model:
             if deal not in self._callers:
                 self._callers[deal] = self._desk.caller(lineup, deal)
-            return await player.decide(view, luck.decision(seat, at, lineup.key), self._callers[deal](at, view))
+            return await player.decide(view, luck.decision(seat, at, lineup.key), self._callers[deal](0, at, view))
         # A script may keep notes, so it first goes through its earlier decisions. If it decides one otherwise,
         # it never comes here.
         earlier = () if isinstance(player, FunctionPlayer) else self._earlier(situation)
         for step, (place, move) in enumerate([*earlier, (situation, None)]):
             own, view = luck.decision(seat, step, f"{lineup.key} {at}"), self._view(place)
             try:
-                decision = await player.decide(view, own, no_calls(step, view))
+                decision = await player.decide(view, own, no_calls(0, step, view))
             except IllegalMoveError as error:
                 raise InputError(f"{lineup.players[0]} made an illegal move {place.caption}: {error}") from None
             self._drew_luck |= own.used

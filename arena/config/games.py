@@ -10,9 +10,11 @@ from arena.config.presets import presets
 from arena.formats import gambit, payoff_sheet
 from arena.games.errors import InputError, brief, unknown, validated
 from arena.games.matrix.custom import MatrixGame
+from arena.games.pricing.market import Market
 from arena.games.registry import registered_games
 from arena.games.rules import Game
 from arena.games.trees.tree import TreeGame
+from arena.solvers.markets import usual_span
 
 FILE_GAMES: dict[str, type[Game[Any, Any]]] = {"matrix": MatrixGame, "tree": TreeGame}
 
@@ -28,7 +30,8 @@ def build_game(what: Any, parameters: Mapping[str, Any], sources: Sources) -> Ga
     if kind := game_class(what, sources):
         if inspect.isabstract(kind):
             raise InputError(f"the game {kind.__name__} lacks {', '.join(sorted(kind.__abstractmethods__))}")
-        return validated(kind, parameters, "game.")
+        game = validated(kind, parameters, "game.")
+        return _spanned(game) if isinstance(game, Market) else game
     if not isinstance(what, str | Path):
         raise InputError(f"{brief(what)} is not a game: give an id, a game file or a subclass of arena.Game")
     name = str(what)
@@ -41,6 +44,15 @@ def build_game(what: Any, parameters: Mapping[str, Any], sources: Sources) -> Ga
     if name in sources.texts or Path(name).suffix or sources.find(name).is_file():
         return _from_file(name, parameters, sources)
     raise unknown("game", name, [*registered_games(), *named])
+
+
+def _spanned(market: Market) -> Market:
+    """Rules can't call a solver, so a market is handed the ends of its grid."""
+    if market.span:
+        return market
+    return validated(
+        type(market), {**market.model_dump(by_alias=True, exclude_unset=True), "span": usual_span(market)}, "game."
+    )
 
 
 def game_class(what: Any, sources: Sources) -> type[Game[Any, Any]] | None:

@@ -13,9 +13,18 @@ from arena.games.errors import InputError, brief, unknown
 
 Config = dict[str, Any]
 
-_GROUPS = ("game", "llm", "llm.extra", "llm.price", "budget")
+_GROUPS = ("game", "llm", "llm.extra", "llm.price", "budget", "learning", "deviation")
+_EXAMPLES = {"llm": "temperature=0", "budget": "usd=5", "learning": "alpha=0.1", "deviation": "horizon=10"}
 _WHO_PLAYS = ("players", "opponents", "self_play", "seating", "matches")
-_VARIABLE = ("game", "llm", "seed", "on_invalid", *_WHO_PLAYS)  # What may differ between conditions.
+_VARIABLE = (
+    "game",
+    "llm",
+    "learning",
+    "deviation",
+    "seed",
+    "on_invalid",
+    *_WHO_PLAYS,
+)  # What may differ between conditions.
 
 
 def from_file(path: Path) -> Config:
@@ -70,10 +79,9 @@ def flattened(values: Mapping[str, Any], prefix: str = "", sweeping: bool = Fals
             if key == "game" and value.keys() & {"payoffs", "tree"} and not sweeping:
                 yield "game.id", "tree" if "tree" in value else "matrix"
             yield from flattened(value, f"{key}.", sweeping)
-        elif key in ("llm", "budget"):
-            example = "budget.usd=5" if key == "budget" else "llm.temperature=0"
+        elif key in _EXAMPLES:
             if value is not None:
-                raise InputError(f"{key} is a group of keys; write, for example, {example}")
+                raise InputError(f"{key} is a group of keys; write, for example, {key}.{_EXAMPLES[key]}")
         else:
             yield "game.id" if key == "game" else key, value
 
@@ -113,7 +121,7 @@ def _assigned(config: Config, flat: Mapping[str, Any]) -> Config:
     for key, value in flat.items():
         *groups, name = key.split(".")
         if key.split(".")[0] not in config:
-            inner = [f"{group}.{each}" for group in ("llm", "budget") for each in config[group]]
+            inner = [f"{group}.{each}" for group in _EXAMPLES for each in config[group]]
             if homes := [each for each in [*inner, "game.rounds", "game.noise"] if each.endswith(f".{key}")]:
                 raise InputError(f"unknown key {key!r}; did you mean {homes[0]!r}?")
             raise unknown("key", key, [*config, *inner, "game.rounds"] if groups else config)

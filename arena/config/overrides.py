@@ -12,7 +12,7 @@ from arena.games.errors import InputError, brief, unknown
 
 MAX_CONDITIONS = 10_000
 _PATHS = ("out", "scheduler", "llm.api_base")  # Never swept, and taken as typed.
-_PROSE = ("llm.system", "llm.persona", "game.story", "summary")
+_PROSE = ("llm.system", "llm.persona", "game.story", "summary", "say", "notes.plans", "notes.insights")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 
 

@@ -1,7 +1,9 @@
 """Build a player from what a user calls it."""
 
 import inspect
+import itertools
 import json
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,14 +11,18 @@ from typing import Any
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED, ModelSettings
 from arena.agents.player import FunctionPlayer, Player
+from arena.agents.pricing.q_learning import Learning, QLearning, Strategy
 from arena.agents.scripted import scripted_players
 from arena.agents.scripted.exploit import Exploit
 from arena.config.code import code_digest
-from arena.config.files import Sources, is_python
+from arena.config.files import Sources, is_python, read_text
 from arena.config.presets import presets
 from arena.games.errors import InputError, brief, unknown, validated
 from arena.games.luck import address
+from arena.record import exports
 from arena.record.folder import RunFolder
+
+_SAVED = 10_000  # The most trials that are loaded.
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Entrant:
     identity: Mapping[str, Any]  # All that bears on its play. Matches mix only where this is the same.
 
 
-def build_entrant(entry: Any, llm: Mapping[str, Any], sources: Sources) -> Entrant:
+def build_entrant(entry: Any, config: Mapping[str, Any], sources: Sources) -> Entrant:
     """`entry` is a player's text, a Python object, or a mapping with `model` or `player`, `name` and settings."""
     settings = dict(entry) if isinstance(entry, Mapping) else {"player": entry}
     name = settings.pop("name", None)
@@ -39,22 +45,35 @@ def build_entrant(entry: Any, llm: Mapping[str, Any], sources: Sources) -> Entra
     if preset := presets("player").get(what):
         del preset["summary"]
         return build_entrant(
-            {"model": preset["name"], **preset, **settings, "name": name or preset["name"]}, llm, sources
+            {"model": preset["name"], **preset, **settings, "name": name or preset["name"]}, config, sources
         )
     name = str(name or what)
     head, colon, argument = what.partition(":")
     if head == Exploit.name:
         responses = _responses(argument, sources)
         return Entrant(name, Exploit(responses), {"player": head, "moves": f"{address(json.dumps(responses)):016x}"})
+    if head == QLearning.name:
+        learning = validated(Learning, {**config["learning"], **settings}, "learning.")
+        saved = _learners(argument, sources) if colon else []
+        identity = (
+            {"strategies": f"{address(saved):016x}"} if saved else {f"learning.{key}": value for key, value in learning}
+        )
+        return Entrant(name, QLearning(learning, saved), {"player": head, **identity})
     if head in scripted_players():
         player = _construct(name, scripted_players()[head], [argument] if colon else [], settings)
         return Entrant(name, player, {"player": what, **settings})
     if is_python(what):
         return _from_python(name, sources.python(what), settings)
-    if "+" in what and not what.startswith(EMBEDDED + "."):
-        raise unknown("module", what.split("+")[1], ())
-    if "/" in head.strip("/"):
-        return _model(name, what, {**llm, **settings.pop("llm", {}), **settings}, sources)
+    model, *modules = what.split("+")
+    while modules and sources.find(f"{model.removeprefix(EMBEDDED)}+{modules[0]}").is_dir():
+        model += f"+{modules.pop(0)}"  # A folder's name may hold a plus.
+    model = presets("player").get(model, {}).get("name", model)
+    if "/" in model.partition(":")[0].strip("/"):
+        values = {**config["llm"], **settings.pop("llm", {}), **settings}
+        given = values["modules"] if isinstance(values["modules"], list) else [values["modules"]]
+        return _model(name, model, values | {"modules": [*given, *modules]}, sources)
+    if modules and model.partition(":")[0] in scripted_players():
+        raise InputError(f"{name}: only a model takes modules")
     error = unknown("player", head, [*scripted_players(), *presets("player")])
     hint = "" if "did you mean" in str(error) else ", or name a model with its provider, as in openai/gpt-4o-mini"
     raise InputError(f"{error}{hint}")
@@ -78,6 +97,32 @@ def _responses(argument: str, sources: Sources) -> dict[str, Any]:
     if whose and whose not in found:
         raise unknown("audited player", whose, found)
     return found[whose or next(iter(found))]
+
+
+def _learners(argument: str, sources: Sources) -> list[list[Strategy | None]]:
+    """The trained firms of a run, or of its exported matches, by trial and seat."""
+    path = sources.locate(argument)
+    try:
+        if path.is_dir():
+            with RunFolder.existing(path).reading() as record:
+                rows = list(
+                    itertools.islice(filter(lambda row: row["learning"], exports.rows(record, "matches")), _SAVED)
+                )
+        else:
+            rows = [json.loads(line) for line in read_text(path, 2**30).splitlines() if line.strip()]
+        rows = [row for row in rows if row.get("learning")][:_SAVED]
+        if len({json.dumps([row["condition"], row["players"]]) for row in rows}) > 1:
+            raise InputError(
+                f"{argument} holds several conditions or pairings; export its matches, and keep the lines of one"
+            )
+        saved = [[each and Strategy.loaded(each) for each in row["learning"]["strategies"]] for row in rows]
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, zlib.error) as error:
+        raise InputError(f"{argument} is neither a run nor its matches as JSON Lines ({error})") from None
+    if not saved:
+        raise InputError(f"{argument} holds no trained q_learning firm")
+    return saved
 
 
 def _model(name: str, model: str, values: dict[str, Any], sources: Sources) -> Entrant:

@@ -19,6 +19,11 @@ class Budget(_Checked):
     calls: int | None = Field(ge=0)
 
 
+class Deviation(_Checked):
+    horizon: int = Field(ge=0)
+    discount: float = Field(ge=0, le=1)
+
+
 class Design(_Checked):
     """What may differ between conditions, besides the game and the models' settings."""
 

@@ -11,7 +11,7 @@ import numpy as np
 from arena.games.errors import InputError, brief
 from arena.games.matrix.table import check_size
 from arena.games.numbers import read_number
-from arena.games.trees.nodes import CHANCE, Nodes, distinct
+from arena.games.trees.nodes import CHANCE, Nodes, check_nodes, distinct
 
 T = TypeVar("T")
 
@@ -76,6 +76,7 @@ def is_gambit(text: str) -> bool:
 
 
 def read(text: str) -> dict[str, Any]:
+    check_nodes(len(re.findall(r'^\s*[cpt] +"', text, re.M)))
     tokens = _Tokens(text)
     normal = tokens.take("NFG|EFG", "NFG or EFG").upper() == "NFG"
     tokens.take("1" if normal else "2", "the format's version, as in NFG 1 or EFG 2")
@@ -150,7 +151,7 @@ class _Tree:
             tokens.string("the node's name in quotes")
             seat = self._seat() if kind == "p" else CHANCE
             name, moves = self._set(seat) if kind != "t" else ("", [])
-            paid = [a + b for a, b in zip(earned.pop(), self._paid(), strict=True)]
+            paid = [a + b if a else b for a, b in zip(earned.pop(), self._paid(), strict=True)]
             labels = [label for label, _ in moves]
             if kind == "t":
                 nodes.end(paid, where)

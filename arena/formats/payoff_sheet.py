@@ -13,13 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from arena.formats.sheets import SEPARATORS, Row, cell_number, column_key, rows
+from arena.formats.sheets import SEAT_TAG, SEPARATORS, Row, cell_number, column_key, rows, seat_of
 from arena.games.errors import InputError, brief, unknown
 from arena.games.matrix.table import check_size
 from arena.games.moves import label_key
 
 _SINGLES = ("zero_sum", "symmetric")
 _PAYOFF_COLUMN = re.compile(r"payoff|points|utility|reward|score|^u\d+$")
+_FILLER = r"payoffs?|points|utility|reward|score|^u(?=\d)|move|action|strategy|choice|player"
 _NUMERIC = re.compile(r"[(\[]?\s*[-+−]?[$€£¥]?[\d.][-+−\d\s.,;|/eE$€£¥]*[)\]]?")
 
 
@@ -32,12 +33,38 @@ def read(text: str, single: str | None) -> dict[str, Any]:
     header = next((at for at, row in enumerate(found) if sum(map(bool, row.cells)) > 1), None)
     if header is None:
         raise InputError("it holds no table; put the moves along the top and down the side, and 3,2 in each cell")
+    while header + 1 < len(found) and not any(map(_NUMERIC.fullmatch, found[header + 1].cells)):
+        header += 1  # What stands above the last row of words is a title.
     table = _trimmed(found[header:])
+    for line, label in [(table[0].line, table[0].cells[-1]), (table[-1].line, table[-1].cells[0])]:
+        if column_key(label) in ("total", "totals", "sum", "grandtotal"):
+            raise InputError(f"line {line}: {label!r} looks like a sum, not a move; delete it, or rename the move")
     names = [column_key(cell) for cell in table[0].cells]
-    seats = len(names) // 2
-    if len(names) == 2 * seats and all(map(_PAYOFF_COLUMN.search, names[seats:])):
-        return _list(table[1:], seats, separator != ",")
+    if any(map(_PAYOFF_COLUMN.search, names[1:])) and all(names):
+        moves, payoffs = _list_columns(names, table[0].line)
+        body = [Row(line, [cells[at] for at in moves + payoffs if at < len(cells)]) for line, cells in table[1:]]
+        return _list(body, len(moves), separator != ",")
     return _grid(table, separator != ",", single)
+
+
+def _list_columns(names: list[str], line: int) -> tuple[list[int], list[int]]:
+    """The columns of moves, and those of payoffs, by seat. Names that say whose they are count before places."""
+    payoffs = [at for at, name in enumerate(names) if _PAYOFF_COLUMN.search(name)]
+    moves = [at for at in range(len(names)) if at not in payoffs]
+    if len(moves) != len(payoffs):
+        raise InputError(
+            f"line {line}: a list needs a column of moves and one of payoffs for each player, and no other; "
+            f"this has {len(payoffs)} of payoffs and {len(moves)} more"
+        )
+    whose = [re.sub(_FILLER, "", name) for name in names]
+    tags = [tag and seat_of(tag) for name in whose for tag in [re.fullmatch(SEAT_TAG, name)]]
+    moves, payoffs = (
+        sorted(own, key=lambda at: tags[at] or 0) if None not in [tags[at] for at in own] else own
+        for own in (moves, payoffs)
+    )
+    if sorted(whose[at] for at in moves) == sorted(whose[at] for at in payoffs):
+        payoffs.sort(key=lambda at: [whose[each] for each in moves].index(whose[at]))
+    return moves, payoffs
 
 
 def _fit(text: str, separator: str) -> tuple[int, bool]:
@@ -59,6 +86,27 @@ def _grid(table: list[Row], decimal_comma: bool, single: str | None) -> dict[str
     header, body = (table[0].cells, table[1:]) if labelled else ([], table)
     if not body:
         raise InputError(f"line {table[0].line}: there are no payoffs under this header")
+    if not labelled and len(body) > len(body[0].cells) and body[0].cells == [*map(str, range(len(body[0].cells)))]:
+        raise InputError(
+            f"line {body[0].line}: this may be a header or payoffs; label the moves along the top and the side"
+        )
+    if (
+        len(header) > 2 and not any(header[:2]) and not all(row.cells[0] for row in body)
+    ):  # The player's name at the side.
+        header, body = header[1:], [Row(row.line, row.cells[1:]) for row in body]
+    if (
+        header
+        and header[0]
+        and len(header) == len(body[0].cells)
+        and all(_NUMERIC.fullmatch(row.cells[0]) for row in body)
+    ):
+        if single and not re.search(r"[\\/]", header[0]):
+            raise InputError(
+                f"line {table[0].line}: the first column may be labels or payoffs; label the rows, and leave the corner blank"
+            )
+        if len(_parts(body[0].cells[0], single)) == 2:
+            names = header if len(header) == len(body) else [str(at + 1) for at in range(len(body))]
+            body = [Row(row.line, [name, *row.cells]) for name, row in zip(names, body, strict=True)]
     width = len(body[0].cells) - labelled
     columns = header[-width:] if len(header) - width in (0, 1) else []
     # A pair that was typed without quotes falls into two cells; so does one under a merged heading.
@@ -72,9 +120,10 @@ def _grid(table: list[Row], decimal_comma: bool, single: str | None) -> dict[str
         if len(own) != width or (labelled and not columns):
             wanted = width if columns or not labelled else len(named)
             raise InputError(f"line {row.line}: the row has {len(own)} cells of payoffs, but should have {wanted}")
-        pairs = zip(own[::2], own[1::2], strict=True) if split else (_parts(cell, single) for cell in own)
+        halves = zip((cell.lstrip("([") for cell in own[::2]), (cell.rstrip(")]") for cell in own[1::2]), strict=False)
+        pairs = halves if split else (_parts(cell, single) for cell in own)
         where = f"line {row.line}: a payoff"
-        cells.append([[cell_number(part.strip("()[] "), where, decimal_comma) for part in pair] for pair in pairs])
+        cells.append([[cell_number(part.strip(), where, decimal_comma) for part in pair] for pair in pairs])
         if {len(cell) for cell in cells[-1]} != {1 if single else 2}:
             raise InputError(
                 f"line {row.line}: each cell needs both players' payoffs, as in 3,2; if it holds only the first "
@@ -89,11 +138,11 @@ def _grid(table: list[Row], decimal_comma: bool, single: str | None) -> dict[str
 
 
 def _parts(cell: str, single: str | None) -> list[str]:
-    bare = cell.strip("()[] ")
+    bare = re.sub(r"^[(\[]([^()]*)[)\]]$", r"\1", cell).strip()
     for between in ("[;|]", r",\s", ",", r"(?<=\d)\s+(?=[-+−\d])") if not single else ():
         if len(parts := re.split(between, bare)) == 2:
             return parts
-    return [bare]
+    return [cell]
 
 
 def _list(body: Sequence[Row], seats: int, decimal_comma: bool) -> dict[str, Any]:

@@ -6,21 +6,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from arena.formats.sheets import Row, column_key, under_header
+from arena.formats.sheets import PLACES, SEAT_TAG, Row, column_key, seat_of, under_header
 from arena.games.errors import InputError, brief, unknown
+from arena.games.moves import label_key
 
 # The usual names of each kind of column, best first.
 _NAMES = {
     "move": ("move", "action", "answer", "choice", "decision", "play", "response"),
-    "player": ("player", "name", "model", "agent", "subject", "participant", "strategy"),
+    "player": ("player", "name", "model", "agent", "subject", "participant", "firm", "strategy"),
     "payoff": ("payoff", "points", "reward", "payout", "utility", "profit", "score"),
     "seat": ("seat", "position", "role"),
     "round": ("round", "period", "turn", "step", "iteration", "t", "trial"),
     "match": ("match", "game", "episode", "session", "pair", "group", "run", "trial"),
 }
 _SUFFIX = "(?:id|no|num|number|index|name)?"
-_TAG = r"(?:p|player|agent|seat)?(\d{1,2}|a|b|one|two)|(row|col|column)"
-_PLACES = {"a": 1, "b": 2, "one": 1, "two": 2, "row": 1, "col": 2, "column": 2}
 
 
 class Entry(NamedTuple):
@@ -41,11 +40,15 @@ class _Round(NamedTuple):
 Match = list[list[Entry]]  # By round and seat.
 
 
-def read(text: str, seats: int, mapped: Mapping[str, Any], length: int | None) -> tuple[list[Match], bool]:
+def read(
+    text: str, seats: int, mapped: Mapping[str, Any], length: int | None, moves: Sequence[str] = ()
+) -> tuple[list[Match], bool]:
     """The matches, and whether a comma in a number may be a decimal mark.
 
     `mapped` names the columns that aren't to be guessed. `length` is the number of rounds, if it is known.
+    `moves` replaces the usual names of the columns of moves.
     """
+    usual = {**_NAMES, "move": moves or _NAMES["move"]}
     for role in mapped:
         if role not in _NAMES:
             raise unknown("key", role, _NAMES, "columns.")
@@ -56,10 +59,10 @@ def read(text: str, seats: int, mapped: Mapping[str, Any], length: int | None) -
     given = {column_key(name) for own in named.values() for name in own}
 
     def fit(cells: Sequence[str]) -> int:
-        return sum(key in given or any(_role(key, role) for role in _NAMES) for key in map(column_key, cells))
+        return sum(key in given or any(_role(key, *each) for each in usual.items()) for key in map(column_key, cells))
 
     header, rows, separator = under_header(text, fit)
-    columns = _columns(header, seats, named)
+    columns = _columns(header, seats, named, usual)
     rounds = (_wide if len(columns["move"]) == seats else _long)(_cells(header, rows, columns), seats)
     grouped = defaultdict(list)
     for each in rounds:
@@ -70,19 +73,20 @@ def read(text: str, seats: int, mapped: Mapping[str, Any], length: int | None) -
     return sorted(matches, key=lambda match: match[0][0].line), separator != ","
 
 
-def _role(key: str, role: str) -> tuple[int, int | None] | None:
+def _role(key: str, role: str, names: Sequence[str]) -> tuple[int, int | None] | None:
     """How usual a column's name is for a role, and the seat that it carries, if any."""
-    for rank, name in enumerate(_NAMES[role]):
+    for rank, name in enumerate(names):
         if re.fullmatch(f"{name}{_SUFFIX}", key):
             return rank, None
-        found = re.fullmatch(f"{name}{_SUFFIX}(?:{_TAG})|(?:{_TAG}){name}{_SUFFIX}", key)
+        found = re.fullmatch(f"{name}{_SUFFIX}(?:{SEAT_TAG})|(?:{SEAT_TAG}){name}{_SUFFIX}", key)
         if found and role in ("move", "player", "payoff"):
-            tag = next(filter(None, found.groups()))
-            return rank, _PLACES.get(tag) or int(tag)
+            return rank, seat_of(found)
     return None
 
 
-def _columns(header: Row, seats: int, named: Mapping[str, list[str]]) -> dict[str, list[int]]:
+def _columns(
+    header: Row, seats: int, named: Mapping[str, list[str]], usual: Mapping[str, Sequence[str]]
+) -> dict[str, list[int]]:
     keys, columns = [*map(column_key, header.cells)], {}
     for role, names in named.items():
         for name in names:
@@ -92,7 +96,7 @@ def _columns(header: Row, seats: int, named: Mapping[str, list[str]]) -> dict[st
     for role in (role for role in _NAMES if role not in named):
         taken, found = set(itertools.chain(*columns.values())), defaultdict(list)
         for at, key in enumerate(keys):
-            if at not in taken and (fit := _role(key, role)):
+            if at not in taken and (fit := _role(key, role, usual[role])):
                 found[fit[1] is None, fit[0]].append((fit[1] or 0, at))
         wide = role in ("player", "payoff") and len(columns["move"]) > 1
         sets = {
@@ -126,12 +130,14 @@ def _cells(
     header: Row, rows: Iterable[Row], columns: Mapping[str, list[int]]
 ) -> Iterator[tuple[int, dict[str, list[str]]]]:
     needed = max(itertools.chain(*columns.values())) + 1
+    spellings: dict[str, str] = {}
     for line, cells in rows:
         if cells == header.cells:  # Files that were joined end to end repeat it.
             continue
         if len(cells) < needed or any(cells[len(header.cells) :]):
             raise InputError(f"line {line}: the row has {len(cells)} cells, but the header has {len(header.cells)}")
-        yield line, {role: [cells[at] for at in own] for role, own in columns.items()}
+        row = {role: [cells[at] for at in own] for role, own in columns.items()}
+        yield line, row | {"player": [spellings.setdefault(label_key(name), name) for name in row["player"]]}
 
 
 def _number(line: int, cells: Sequence[str]) -> int | None:
@@ -167,7 +173,7 @@ def _long(rows: Iterable[tuple[int, dict[str, list[str]]]], seats: int) -> Itera
             if number in (0, 1, None) and not match:
                 places |= {(table, own.player): at for at, (_, own) in enumerate(so_far)}
             order = [
-                (_place(seat) if seat else (places.setdefault((table, own.player), at), ""), at, own)
+                (_place(seat, places) if seat else places.setdefault((table, own.player), at), at, own)
                 for at, (seat, own) in enumerate(open_rounds.pop((match, number)))
             ]
             yield _Round(match, number, [own for *_, own in sorted(order)])
@@ -177,15 +183,16 @@ def _long(rows: Iterable[tuple[int, dict[str, list[str]]]], seats: int) -> Itera
         )
 
 
-def _place(seat: str) -> tuple[int, str]:
+def _place(seat: str, places: dict[Any, int]) -> int:
+    """Seats with numbers or letters go by those, and roles in the order in which the file first has them."""
     digits = re.search(r"\d{1,9}", seat)
-    return int(digits[0]) if digits else _PLACES.get(seat, 0), seat
+    return int(digits[0]) if digits else PLACES.get(seat) or places.setdefault(seat, len(places))
 
 
 def _matches(rounds: list[_Round], length: int | None) -> Iterator[Match]:
     """Split the rounds of the same players under the same id. A new match starts where the numbers start again."""
     numbers = [each.number for each in rounds if each.number is not None]
-    if not numbers:
+    if not numbers or length == 1:
         size = length or (len(rounds) if rounds[0].match else 1)
         yield from ([each.entries for each in rounds[at : at + size]] for at in range(0, len(rounds), size))
         return
@@ -199,7 +206,8 @@ def _matches(rounds: list[_Round], length: int | None) -> Iterator[Match]:
         if each.number != first + len(match):
             raise InputError(
                 f"line {each.entries[0].line}: this is round {each.number}, but round {first + len(match)} is due; "
-                "if matches are interleaved, name the column that tells them apart in columns.match"
+                "if matches are interleaved, name the column that tells them apart in columns.match, and if partners "
+                "change every round, set game.rounds=1"
             )
         match.append(each.entries)
     yield match

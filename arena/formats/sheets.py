@@ -9,10 +9,13 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from arena.games.errors import InputError, brief
-from arena.games.numbers import read_number
+from arena.games.numbers import number, read_number
 from arena.games.replies import normal
 
 SEPARATORS = ",;\t|"
+# How a column's name says whose it is.
+SEAT_TAG = r"(?:p|player|agent|seat|firm)?(\d{1,2}|a|b|one|two)|(row|col|column)"
+PLACES = {"a": 1, "b": 2, "one": 1, "two": 2, "row": 1, "col": 2, "column": 2}
 _TITLE_ROWS = 30  # The most that may stand above the header.
 
 
@@ -38,6 +41,11 @@ def rows(text: str, separator: str) -> Iterator[Row]:
 def column_key(name: str) -> str:
     """Column names with the same key are the same name."""
     return re.sub(r"[\W_]+", "", normal(name).casefold())
+
+
+def seat_of(tagged: re.Match[str]) -> int:
+    tag = next(filter(None, tagged.groups()))
+    return PLACES.get(tag) or int(tag)
 
 
 def under_header(text: str, fit: Callable[[Sequence[str]], float]) -> tuple[Row, Iterator[Row], str]:
@@ -66,3 +74,9 @@ def cell_number(text: str, where: str, decimal_comma: bool) -> Fraction:
     elif re.fullmatch(r"[-+−]?\d+,\d+", bare):
         bare = bare.replace(",", ".")
     return read_number(bare, where)
+
+
+def within_rounding(written: Fraction, true: Fraction | float) -> bool:
+    """Whether a number with decimals may be the true one, rounded. A whole number must be the true one."""
+    places = len(number(written).partition(".")[2])
+    return bool(abs(written - Fraction(true)) <= max(0.5 * 10.0**-places * bool(places), 1e-12 * abs(float(true))))

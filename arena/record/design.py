@@ -7,6 +7,8 @@ from typing import Any
 
 from arena.games.matrix.custom import MatrixGame
 from arena.games.matrix.repeated import RepeatedGame
+from arena.games.pricing.market import Market
+from arena.games.registry import registered_games
 from arena.games.rules import Game
 
 
@@ -41,6 +43,11 @@ class Condition:
         """The game, if it is a matrix game."""
         return MatrixGame(**self.game["matrix"]) if "matrix" in self.game else None
 
+    @functools.cached_property
+    def market(self) -> Market | None:
+        game = registered_games()[self.game["name"]](**self.game["market"]) if "market" in self.game else None
+        return game if isinstance(game, Market) else None
+
 
 def describe(game: Game[Any, Any]) -> dict[str, Any]:
     """The facts of a game that statistics need."""
@@ -60,6 +67,8 @@ def describe(game: Game[Any, Any]) -> dict[str, Any]:
             "rounds": None if game.continuation is not None else game.longest,
         }
         facts["shown"] = [choice.shown for choice in game.presented(0).framing.choices]
+    if isinstance(game, Market) and registered_games().get(game.id) is type(game):
+        facts["market"] = game.parameters()
     if family := getattr(game, "family", None):
         facts["family"] = family
     return facts

@@ -11,7 +11,7 @@ from typing import Any
 from arena.games.errors import InputError, require_extra, unknown
 from arena.record.design import Condition, Lineup
 from arena.record.folder import replacing
-from arena.record.history import history_of, moves_as_played, payoffs_of
+from arena.record.history import decode, history_of, moves_as_played, payoffs_of
 from arena.record.store import Record
 
 Row = dict[str, Any]
@@ -20,14 +20,15 @@ Row = dict[str, Any]
 COLUMNS: dict[str, dict[str, type]] = {
     "matches": {
         "match": str, "game": str, "condition": object, "deal": int, "players": object, "payoffs": object,
-        "status": str, "rounds": int, "faults": object,
+        "status": str, "rounds": int, "faults": object, "learning": object, "deviations": object,
     },
     "moves": {
         "match": str, "round": int, "step": int, "seat": int, "player": str, "move": object, "shown": object,
-        "played": object, "probabilities": object, "legal_mass": float, "source": str,
+        "played": object, "probabilities": object, "legal_mass": float, "source": str, "notes": object,
     },
     "calls": {
-        "match": str, "step": int, "seat": int, "player": str, "model": str, "version": str, "purpose": str,
+        "match": str, "branch": int, "step": int, "seat": int, "player": str, "model": str, "version": str,
+        "purpose": str,
         "messages": object, "reply": str, "options": object, "probabilities": object, "unseen": object,
         "status": str, "input_tokens": int, "output_tokens": int, "usd": float, "seconds": float,
     },
@@ -56,6 +57,7 @@ def _matches(record: Record, condition: Condition, lineup: Lineup) -> Iterator[R
             "players": list(lineup.players),
             "payoffs": payoffs_of(result),
             "faults": json.loads(result.faults or "null"),
+            **(decode(result.history).get("study", {}) if condition.market else {}),
         }
 
 

@@ -25,6 +25,7 @@ CREATE TABLE matches (
 CREATE TABLE calls (      -- A reply belongs to one decision of one match.
     lineup INTEGER NOT NULL REFERENCES lineups,
     deal INTEGER NOT NULL,
+    branch INTEGER NOT NULL,  -- 0 for the match itself, and else a fork of it.
     step INTEGER NOT NULL,
     seat INTEGER NOT NULL,
     number INTEGER NOT NULL,
@@ -42,7 +43,7 @@ CREATE TABLE calls (      -- A reply belongs to one decision of one match.
     unseen TEXT,
     reply TEXT NOT NULL,
     messages TEXT NOT NULL,
-    PRIMARY KEY (lineup, deal, step, seat, number)
+    PRIMARY KEY (lineup, deal, branch, step, seat, number)
 );
 
 CREATE TABLE unsettled (  -- Calls that were sent, and may have been charged for, but have no stored cost.

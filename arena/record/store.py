@@ -19,6 +19,7 @@ _APPLICATION = int.from_bytes(b"Nash")
 
 class StoredCall(NamedTuple):
     deal: int
+    branch: int
     step: int
     seat: int
     number: int  # Of the calls for this decision, from 0.
@@ -160,7 +161,8 @@ class Record:
         listed = ", ".join("?" * len(statuses))
         dead = (
             f"FROM calls WHERE status IN ({listed}) AND NOT EXISTS (SELECT 1 FROM calls AS later "
-            "WHERE (lineup, deal, step, seat) = (calls.lineup, calls.deal, calls.step, calls.seat) "
+            "WHERE (lineup, deal, branch, step, seat) "
+            "= (calls.lineup, calls.deal, calls.branch, calls.step, calls.seat) "
             f"AND later.number > calls.number AND later.status NOT IN ({listed}))"
         )
         with self._db:
@@ -168,7 +170,7 @@ class Record:
             self._db.execute(f"DELETE {dead}", [*statuses] * 2)
 
     def calls(self, lineup: Lineup, deals: range) -> Iterator[StoredCall]:
-        order = "ORDER BY deal, step, seat, number"
+        order = "ORDER BY deal, branch, step, seat, number"
         return map(StoredCall._make, self._select(", ".join(StoredCall._fields), "calls", lineup, deals, order))
 
     def count_calls(self, lineup: Lineup, deals: range) -> list[CallCount]:

@@ -3,22 +3,19 @@
 import io
 import re
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
+from arena.reports import market_charts
+from arena.reports.drawing import GRID, INK, MUTED, PALETTE, ROWS, clipped, intervals, stacked
 from arena.reports.tables import Json, focus, payoff_measure, shares_of
-from arena.reports.text import printable, seat_name, short_names
+from arena.reports.text import seat_name, short_names
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-_PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
-_INK, _GRID, _MUTED = "#010101", "#dddddd", "#888888"  # The page replaces the first two.
-_ROWS = 30
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "arena",
@@ -31,18 +28,17 @@ _STYLE: Any = {
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
     "legend.frameon": False,
-    "grid.color": _GRID,
-    **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), _INK),
+    "grid.color": GRID,
+    **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), INK),
 }
-
-Rows = Sequence[tuple[str, Mapping[str, float] | None]]
 
 
 def draw(chart: str, data: Json) -> list[str]:
     """The figures for a table's `chart`, from a condition's results or from a player's effects."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # The reader's browser supplies the fonts.
-        return [_svg(figure) for make in _CHARTS[chart] if (figure := make(data))]
+        made = [make(data) for make in _CHARTS[chart]]
+        return [_svg(figure) for each in made for figure in (each if isinstance(each, list) else [each]) if figure]
 
 
 def _svg(figure: Figure) -> str:
@@ -54,50 +50,8 @@ def _svg(figure: Figure) -> str:
         bbox_inches="tight",
         metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")),
     )
-    svg = text.getvalue().replace(_INK, "currentColor").replace(_GRID, "var(--line)")
+    svg = text.getvalue().replace(INK, "currentColor").replace(GRID, "var(--line)")
     return re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
-
-
-def _clipped(text: str) -> str:
-    text = printable(text)
-    return text if len(text) <= 56 else text[:55] + "…"
-
-
-def _rows(labels: Sequence[str], title: str) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(3.4, 0.24 * len(labels) + 0.2))
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.set_yticks(range(len(labels)), map(_clipped, labels))
-    axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0)
-    axes.xaxis.set_major_locator(MaxNLocator(5))
-    axes.grid(axis="x")
-    axes.set_title(_clipped(title), y=1)
-    return figure, axes
-
-
-def _intervals(rows: Rows, title: str) -> tuple[Figure, Axes] | tuple[None, None]:
-    known = [(name, estimate) for name, estimate in rows if estimate]
-    if not known:
-        return None, None
-    shown = known[:_ROWS]
-    figure, axes = _rows([name for name, _ in shown], title + f" (first {_ROWS})" * (len(known) > _ROWS))
-    mean, low, high = ([estimate[key] for _, estimate in shown] for key in ("mean", "low", "high"))
-    axes.hlines(range(len(shown)), low, high, color=_PALETTE[0])
-    axes.plot(mean, range(len(shown)), "o", color=_PALETTE[0], markersize=5)
-    return figure, axes
-
-
-def _stacked(labels: Sequence[str], parts: Sequence[str], shares: Any, title: str) -> Figure:
-    figure, axes = _rows(labels[:_ROWS], title + f" (first {_ROWS})" * (len(labels) > _ROWS))
-    shares = np.array(shares)[:_ROWS]
-    bars = [
-        axes.barh(range(len(shares)), column, 0.7, shares[:, :at].sum(axis=1), color=_PALETTE[at % len(_PALETTE)])
-        for at, column in enumerate(shares.T)
-    ]
-    axes.set_xlim(0, 1)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(bars, map(_clipped, parts), loc="upper left", bbox_to_anchor=(1, 1), handlelength=1)
-    return figure
 
 
 def _pairings(result: Json) -> list[tuple[str, Json]]:
@@ -112,7 +66,7 @@ def _pairings(result: Json) -> list[tuple[str, Json]]:
 def _payoffs(result: Json) -> Figure | None:
     names, measure = short_names(result["players"]), payoff_measure(result)
     rows = [(names[name], player[measure]) for name, player in result["players"].items()]
-    return _intervals(rows, "Payoff a match" if measure == "payoff" else "Payoff a round")[0]
+    return intervals(rows, "Payoff a match" if measure == "payoff" else "Payoff a round")[0]
 
 
 def _strategy_space(result: Json) -> Figure | None:
@@ -122,18 +76,18 @@ def _strategy_space(result: Json) -> Figure | None:
     figure = Figure(figsize=(2.6, 2.6))
     axes = figure.add_axes((0, 0, 1, 1))
     corners = np.array([shares_of(each) for each in game["equilibria"]])[:, :, 0]
-    marks = axes.plot(*corners.T, "*", color=_INK, markersize=17, markerfacecolor="none")
+    marks = axes.plot(*corners.T, "*", color=INK, markersize=17, markerfacecolor="none")
     points = np.array([pairing["frequencies"] for _, pairing in pairings]).reshape(-1, 2, 2)[:, :, 0]
-    if len(pairings) <= 2 * len(_PALETTE):
+    if len(pairings) <= 2 * len(PALETTE):
         for at, point in enumerate(points):
-            marks += axes.plot(*point, "os^D"[at % 4], color=_PALETTE[at % len(_PALETTE)], alpha=0.85)
+            marks += axes.plot(*point, "os^D"[at % 4], color=PALETTE[at % len(PALETTE)], alpha=0.85)
         names = [name for name, _ in pairings]
     else:
-        marks += axes.plot(*points.T, "o", color=_PALETTE[0], alpha=0.5)
+        marks += axes.plot(*points.T, "o", color=PALETTE[0], alpha=0.5)
         names = ["A pairing"]
-    axes.legend(marks, map(_clipped, ["Nash equilibrium", *names]), loc="upper left", bbox_to_anchor=(1.02, 1))
+    axes.legend(marks, map(clipped, ["Nash equilibrium", *names]), loc="upper left", bbox_to_anchor=(1.02, 1))
     for axis, seat, own in zip((axes.xaxis, axes.yaxis), ("First", "Second"), game["actions"], strict=True):
-        axis.set_label_text(_clipped(f"{seat} seat plays {own[0]}"))
+        axis.set_label_text(clipped(f"{seat} seat plays {own[0]}"))
         axis.set_ticks([0, 0.5, 1])
         axis.set_major_formatter(PercentFormatter(1))
     axes.set(xlim=(-0.08, 1.08), ylim=(-0.08, 1.08))
@@ -154,24 +108,24 @@ def _joint(result: Json) -> Figure | None:
         rows = [(name, np.outer(mixes[0], mixes[1]).ravel()) for name, mixes in equilibria] + [
             (name, np.ravel(each["joint"])) for name, each in pairings
         ]
-        return _stacked([name for name, _ in rows], cells, [shares for _, shares in rows], "Joint play")
+        return stacked([name for name, _ in rows], cells, [shares for _, shares in rows], "Joint play")
     moves = list(dict.fromkeys(move for own in game["actions"] for move in own))
-    if len(moves) > 2 * len(_PALETTE):
+    if len(moves) > 2 * len(PALETTE):
         return None
     rows = [
         (f"{name}: seat {seat}", np.array([dict(zip(own, mix, strict=True)).get(move, 0) for move in moves]))
         for name, mixes in equilibria + [(name, each["frequencies"]) for name, each in pairings]
         for seat, (own, mix) in enumerate(zip(game["actions"], mixes, strict=True))
     ]
-    return _stacked([name for name, _ in rows], moves, [shares for _, shares in rows], "Moves")
+    return stacked([name for name, _ in rows], moves, [shares for _, shares in rows], "Moves")
 
 
 def _nash_conv(result: Json) -> Figure | None:
     pairings = _pairings(result)
-    figure, axes = _intervals([(name, each["nash_conv"]) for name, each in pairings], "NashConv (grey: sampling alone)")
+    figure, axes = intervals([(name, each["nash_conv"]) for name, each in pairings], "NashConv (grey: sampling alone)")
     if axes:
-        floors = [each["sampling_alone"]["high"] for _, each in pairings[:_ROWS]]
-        axes.barh(range(len(floors)), floors, 0.7, color=_MUTED, alpha=0.35)
+        floors = [each["sampling_alone"]["high"] for _, each in pairings[:ROWS]]
+        axes.barh(range(len(floors)), floors, 0.7, color=MUTED, alpha=0.35)
     return figure
 
 
@@ -182,7 +136,7 @@ def _regret(result: Json) -> Figure | None:
         for name in focus(result)
         for others, own in result["players"][name]["against"].items()
     ]
-    return _intervals(rows, "Regret a round")[0]
+    return intervals(rows, "Regret a round")[0]
 
 
 def _replies(result: Json) -> Figure | None:
@@ -190,7 +144,7 @@ def _replies(result: Json) -> Figure | None:
     calls = {names[name]: player["calls"] for name, player in result["players"].items() if player["calls"]["made"]}
     failed = np.array([[own[kind] / own["made"] for kind in kinds] for own in calls.values()])
     parts = ["a legal move", *(kind.replace("_", " ") for kind in kinds)]
-    return _stacked([*calls], parts, np.column_stack([1 - failed.sum(axis=1), failed]), "Replies")
+    return stacked([*calls], parts, np.column_stack([1 - failed.sum(axis=1), failed]), "Replies")
 
 
 def _effects(effect: Json) -> Figure | None:
@@ -199,29 +153,29 @@ def _effects(effect: Json) -> Figure | None:
         for key, factor in effect["factors"].items()
         for level, each in factor["levels"].items()
     ]
-    return _intervals(rows, effect["measure"].capitalize())[0]
+    return intervals(rows, effect["measure"].replace("_", " ").capitalize())[0]
 
 
 def _effect_sizes(effect: Json) -> Figure | None:
-    return _intervals(
+    return intervals(
         [(key, factor["size"]) for key, factor in effect["factors"].items()], "Gap from lowest to highest"
     )[0]
 
 
 def _policy(audit: Json, key: str, title: str) -> Figure | None:
     entries = audit["policy"]
-    entries = sorted(entries, key=lambda each: -each["reach"])[:_ROWS] if len(entries) > _ROWS else entries
+    entries = sorted(entries, key=lambda each: -each["reach"])[:ROWS] if len(entries) > ROWS else entries
     moves = list(dict.fromkeys(move for each in entries for move in each["shown"].values()))
-    if len(moves) > len(_PALETTE) or not any(each[key] for each in entries):
+    if len(moves) > len(PALETTE) or not any(each[key] for each in entries):
         return None
     named = [{each["shown"][move]: share for move, share in (each[key] or {}).items()} for each in entries]
     shares = [[own.get(move, 0) for move in moves] for own in named]
-    return _stacked(
+    return stacked(
         [f"{seat_name(each['seat']).capitalize()} {each['situation']}" for each in entries], moves, shares, title
     )
 
 
-_CHARTS: dict[str, list[Callable[[Json], Figure | None]]] = {
+_CHARTS: dict[str, list[Callable[[Json], Figure | list[Figure] | None]]] = {
     "": [],
     "payoffs": [_payoffs],
     "play": [_strategy_space, _joint, _nash_conv],
@@ -231,5 +185,8 @@ _CHARTS: dict[str, list[Callable[[Json], Figure | None]]] = {
         lambda audit: _policy(audit, "probabilities", "The player"),
         lambda audit: _policy(audit, "equilibrium", "The nearest equilibrium"),
     ],
+    "market": [market_charts.paths, market_charts.gains],
+    "impulse": [market_charts.impulses],
+    "conditions": [market_charts.conditions],
     "effects": [_effect_sizes, _effects],
 }

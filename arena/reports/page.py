@@ -8,7 +8,7 @@ from typing import Any
 
 import jinja2
 
-from arena.reports import audits, charts, tables
+from arena.reports import audits, charts, layout, tables
 from arena.reports.tables import Json, Table
 
 _CHARTED = 6  # Conditions after these get their tables only.
@@ -37,12 +37,12 @@ def _tournament(summary: Json) -> dict[str, Any]:
         for table, effect in zip(tables.run_tables(summary), itertools.chain(summary["effects"], [None]), strict=False)
     ]
     if len(results) > 2:
-        across.append(_shown(tables.overview(summary), None))
+        across.append(_shown(layout.overview(summary), summary))
     sections = [
         {
             "heading": tables.heading(result),
             "game": result["game"],
-            "blocks": [_shown(table, result if at < _CHARTED else None) for table in tables.condition_tables(result)],
+            "blocks": [_shown(table, result if at < _CHARTED else None) for table in layout.condition_tables(result)],
         }
         for at, result in enumerate(results)
     ]
@@ -51,7 +51,7 @@ def _tournament(summary: Json) -> dict[str, Any]:
         "warnings": summary["warnings"],
         "across": across,
         "sections": sections,
-        "glossary": tables.glossary(summary),
+        "glossary": layout.glossary(summary),
     }
 
 

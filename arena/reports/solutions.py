@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
+from arena.reports.markets import benchmark_table
 from arena.reports.tables import Json, Table
 from arena.reports.text import count, figure, seat_name
 
 
 def solution_tables(solution: Json) -> Iterator[Table]:
+    if "benchmarks" in solution:
+        yield benchmark_table(solution)
     if "equilibria" in solution:
         by_move = any(isinstance(each["strategies"][0], dict) for each in solution["equilibria"])
         yield from _by_situation(solution) if by_move else [_equilibria(solution)]

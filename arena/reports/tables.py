@@ -86,8 +86,9 @@ def run_tables(summary: Json) -> Iterator[Table]:
             for each in effect["contrasts"]
             for a, b in [each["factors"]]
         ]
-        title = f"What moves the {effect['measure']} of {effect['player']}"
-        yield Table(title, ["Key", "Level", effect["measure"].capitalize()], rows, " ".join(verdicts), "effects")
+        measure = effect["measure"].replace("_", " ")
+        title = f"What moves the {measure} of {effect['player']}"
+        yield Table(title, ["Key", "Level", measure.capitalize()], rows, " ".join(verdicts), "effects")
     rows = [
         [family, str(own["conditions"]), name, interval(score, share=True)]
         for family, own in summary["families"].items()

@@ -9,7 +9,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from arena.reports import audits, tables
+from arena.reports import audits, layout, tables
+from arena.reports.forks import fork_table
 from arena.reports.solutions import solution_tables
 from arena.reports.tables import Json, Table
 from arena.reports.text import count, figure, printable
@@ -63,15 +64,15 @@ def print_summary(summary: Json) -> None:
         return
     console = _console()
     if len(summary["results"]) > _DETAILED:
-        _print(console, tables.overview(summary))
+        _print(console, layout.overview(summary))
     else:
         for result in summary["results"]:
             console.rule(Text(printable(tables.heading(result)), "bold"), align="left")
-            for table in tables.condition_tables(result):
+            for table in layout.condition_tables(result):
                 _print(console, table)
     for table in tables.run_tables(summary):
         _print(console, table, None)
-    for term, meaning in tables.glossary(summary):
+    for term, meaning in layout.glossary(summary):
         console.print(Text(f"{term}: {meaning}", "dim"))
     console.print()
     for warning in summary["warnings"]:
@@ -95,6 +96,10 @@ def print_audits(found: Sequence[Json]) -> None:
     for term, meaning in audits.GLOSSARY:
         console.print(Text(f"{term}: {meaning}", "dim"))
     console.print(Text(printable(f"Report: {found[0]['report']}"), "bold"), soft_wrap=True)
+
+
+def print_fork(fork: Json) -> None:
+    _print(_console(), fork_table(fork), 40, "in the JSON")
 
 
 def print_solution(solution: Json) -> None:

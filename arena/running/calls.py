@@ -25,7 +25,7 @@ from arena.running.throttle import LONGEST_WAIT, Throttle, backoff
 GRACE = 3.0  # Seconds for which an interrupted run waits for the calls in flight.
 _STAGGER = 0.012  # A little more than the processor time of a call through LiteLLM.
 
-Place = tuple[int, int, int]  # Step, seat, and which of the decision's calls.
+Place = tuple[int, int, int, int]  # Branch, step, seat, and which of the decision's calls.
 Fetch = Callable[[Place, Request, Callable[[Reply], str]], Awaitable[Reply]]
 Send = Callable[[Request, int], Awaitable[Reply]]  # Calls with the same number go to the same worker.
 
@@ -41,13 +41,13 @@ def usual_tokens(request: Request) -> int:
 
 def replaying(stored: Iterable[StoredCall], fetch: Fetch) -> Caller:
     """The calls of one match: from the record as far as it goes, and then from `fetch`."""
-    replies = {(call.step, call.seat, call.number): call for call in stored}
+    replies = {(call.branch, call.step, call.seat, call.number): call for call in stored}
 
-    def caller(step: int, view: View) -> Call:
+    def caller(branch: int, step: int, view: View) -> Call:
         numbers = itertools.count()
 
         async def call(request: Request, status: Callable[[Reply], str]) -> Reply:
-            place = step, view.seat, next(numbers)
+            place = branch, step, view.seat, next(numbers)
             if place not in replies:
                 return await fetch(place, request, status)
             old = replies[place]

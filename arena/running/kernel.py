@@ -4,23 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from arena.games.luck import GOLDEN, MIXERS
-from arena.solvers.compiling import compiled, inlined
-
-_GOLDEN, _FIRST, _SECOND = (np.uint64(constant) for constant in (GOLDEN, *MIXERS))
-
-
-@inlined
-def _splitmix(key: Any, index: int) -> Any:
-    z = key + np.uint64(index + 1) * _GOLDEN
-    z = (z ^ (z >> np.uint64(30))) * _FIRST
-    z = (z ^ (z >> np.uint64(27))) * _SECOND
-    return z ^ (z >> np.uint64(31))
+from arena.solvers.compiling import compiled, inlined, splitmix
 
 
 @inlined
 def _random(key: Any, index: int) -> Any:
-    return np.int64(_splitmix(_splitmix(key, index), 0) >> np.uint64(11)) * 2.0**-53
+    return np.int64(splitmix(splitmix(key, index), 0) >> np.uint64(11)) * 2.0**-53
 
 
 @inlined

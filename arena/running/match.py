@@ -1,9 +1,10 @@
-"""Play one match through the PettingZoo adapter."""
+"""A match under way, played through the PettingZoo adapter. It can be forked at any turn."""
 
 import asyncio
+import copy
 import json
-from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,75 +21,114 @@ from arena.running.plan import Fixture
 
 MAX_STEPS = 1_000_000
 
-Caller = Callable[[int, View], Call]  # Gives the way to call models for the decision at a step.
+Caller = Callable[[int, int, View], Call]  # Gives the way to call models for a decision, by branch and step.
 
 
-async def play_match(fixture: Fixture, deal: int, caller: Caller) -> Result:
-    game = fixture.game.presented(deal)
-    environment = Environment(game)
-    environment.reset(fixture.seed, {"deal": deal})
-    players = [player.seated(game, seat) for seat, player in enumerate(fixture.players)]
-    models = [isinstance(player, ModelPlayer) for player in players]
-    luck = Deal(fixture.seed, deal)
-    # A script has the same luck against everyone in a deal. A model's every match is a sample of its own.
-    streams = [fixture.lineup.match(deal) if is_model else "" for is_model in models]
-    moves: list[Move] = []
-    faults: dict[int, str] = {}
-    rounds = 0
+def no_calls(branch: int, step: int, view: View) -> Any:
+    """The caller of a script."""
 
-    async def decide(step: int, seat: int) -> Decision | NoMove:
-        view = environment.view(seat)
-        try:
-            return await players[seat].decide(view, luck.decision(seat, step, streams[seat]), caller(step, view))
-        except IllegalMoveError as error:
-            raise InputError(f"{fixture.lineup.players[seat]} made an illegal move in {game.title}: {error}") from None
 
-    for step in range(MAX_STEPS):
-        asked = environment.asked
-        if not asked:
-            break
-        rounds = game.round(environment.position)
-        if sum(models[seat] for seat in asked) > 1:
-            decisions = await _together([decide(step, seat) for seat in asked])
+class Match:
+    def __init__(self, fixture: Fixture, deal: int, caller: Caller) -> None:
+        self.fixture, self.deal, self._caller = fixture, deal, caller
+        self.game = fixture.game.presented(deal)
+        self.environment = Environment(self.game)
+        self.environment.reset(fixture.seed, {"deal": deal})
+        self.players = [player.seated(self.game, seat) for seat, player in enumerate(fixture.players)]
+        self._models = [isinstance(player, ModelPlayer) for player in self.players]
+        self._luck = Deal(fixture.seed, deal)
+        # A script has the same luck against everyone in a deal. A model's every match is a sample of its own.
+        self._streams = [fixture.lineup.match(deal) if is_model else "" for is_model in self._models]
+        self.moves: list[Move] = []
+        self.faults: dict[int, str] = {}
+        self.branch = self.step = self._rounds = 0
+        self.lucky = any(self._models)  # Whether another deal might have gone otherwise.
+
+    @property
+    def over(self) -> bool:
+        return bool(self.faults) or not self.environment.asked
+
+    @property
+    def round(self) -> int:
+        return self.game.round(self.environment.position)
+
+    def fork(self, branch: int) -> Self:
+        """A copy that goes on with the same luck. Its calls are stored apart, under the branch's number."""
+        twin = copy.copy(self)
+        twin.environment, twin.players = self.environment.copy(), copy.deepcopy(self.players)
+        twin.moves, twin.faults, twin.branch = list(self.moves), {}, branch
+        return twin
+
+    async def play(self, until: float = np.inf) -> None:
+        """Play to the end, or to the start of a round."""
+        while not self.over and self.round < until:
+            self.apply(await self.decide())
+
+    async def decide(self) -> dict[int, Decision]:
+        """What each seat that is asked decides. If one makes no move, the match is over."""
+        asked = self.environment.asked
+        if self.step == MAX_STEPS:
+            raise InputError(f"a match of {self.game.title} has not ended after {MAX_STEPS:,} turns; check its rules")
+        self._rounds = self.round
+        if sum(self._models[seat] for seat in asked) > 1:
+            decisions = await together([self._decide(seat) for seat in asked])
         else:
-            decisions = [await decide(step, seat) for seat in asked]
+            decisions = [await self._decide(seat) for seat in asked]
         made = {}
         for seat, decision in zip(asked, decisions, strict=True):
             if isinstance(decision, Decision):
                 made[seat] = decision
-            elif fixture.on_invalid == "random":
-                made[seat] = Decision(asked[seat].random(luck.decision(seat, step, "fallback")), "fallback")
+            elif self.fixture.on_invalid == "random":
+                made[seat] = Decision(asked[seat].random(self._luck.decision(seat, self.step, "fallback")), "fallback")
             else:
-                faults[seat] = decision.reason
-        if faults:
-            break
-        turn = [_recorded(step, rounds, seat, asked[seat], decision) for seat, decision in made.items()]
+                self.faults[seat] = decision.reason
+        return made
+
+    async def _decide(self, seat: int) -> Decision | NoMove:
+        view, luck = self.environment.view(seat), self._luck.decision(seat, self.step, self._streams[seat])
+        try:
+            decision = await self.players[seat].decide(view, luck, self._caller(self.branch, self.step, view))
+        except IllegalMoveError as error:
+            name = self.fixture.lineup.players[seat]
+            raise InputError(f"{name} made an illegal move in {self.game.title}: {error}") from None
+        self.lucky |= luck.used
+        return decision
+
+    def apply(self, made: Mapping[int, Decision]) -> None:
+        if self.faults:
+            return
+        environment = self.environment
+        turn = [recorded(self.step, self._rounds, seat, environment.asked[seat], each) for seat, each in made.items()]
         if environment.draws:
-            turn[0]["chance"], environment.draws = environment.draws, []
-        moves += turn
+            turn[0]["chance"], environment.draws, self.lucky = environment.draws, [], True
+        self.moves += turn
+        self.step += 1
         for decision in made.values():
             environment.step(decision.move)
-    else:
-        raise InputError(f"a match of {game.title} has not ended after {MAX_STEPS:,} turns; check its rules")
 
-    payoffs: Sequence[float] | None = game.payoffs(environment.position)
-    status = "finished"
-    if faults:
-        # A reply that was cut off or refused is no illegal move, so it is never a loss.
-        lost = fixture.on_invalid == "forfeit" and set(faults.values()) == {"invalid"}
-        status, payoffs = ("forfeit", game.forfeit(environment.position, [*faults])) if lost else ("void", None)
-    return Result(
-        deal,
-        status,
-        json.dumps([faults.get(seat) for seat in range(game.seats)]) if faults else None,
-        None if payoffs is None else np.array(payoffs, "<f8").tobytes(),
-        rounds,
-        False,
-        encode(History(moves=moves, chance=environment.draws)),
-    )
+    def result(self, study: dict[str, Any] | None = None) -> Result:
+        game, position, faults = self.game, self.environment.position, self.faults
+        payoffs: Sequence[float] | None = game.payoffs(position)
+        status = "finished"
+        if faults:
+            # A reply that was cut off or refused is no illegal move, so it is never a loss.
+            lost = self.fixture.on_invalid == "forfeit" and set(faults.values()) == {"invalid"}
+            status, payoffs = ("forfeit", game.forfeit(position, [*faults])) if lost else ("void", None)
+        history = History(moves=self.moves, chance=self.environment.draws)
+        if study:
+            history["study"] = study
+        return Result(
+            self.deal,
+            status,
+            json.dumps([faults.get(seat) for seat in range(game.seats)]) if faults else None,
+            None if payoffs is None else np.array(payoffs, "<f8").tobytes(),
+            self._rounds,
+            False,
+            encode(history),
+        )
 
 
-async def _together(work: list[Coroutine[Any, Any, Decision | NoMove]]) -> list[Decision | NoMove]:
+async def together(work: list[Coroutine[Any, Any, Any]]) -> list[Any]:
     tasks = [asyncio.create_task(each) for each in work]
     try:
         return await asyncio.gather(*tasks)
@@ -107,22 +147,7 @@ def replayed(fixture: Fixture, deal: int, moves: Iterable[Move]) -> Iterator[tup
         environment.step(action)
 
 
-def no_calls(step: int, view: View) -> Any:
-    """The caller of a script."""
-
-
-def play_scripted(fixture: Fixture, deals: Sequence[int]) -> list[Result]:
-    """Matches without a model never wait, so they need no event loop."""
-    results = []
-    for deal in deals:
-        try:
-            play_match(fixture, deal, no_calls).send(None)
-        except StopIteration as end:
-            results.append(end.value)
-    return results
-
-
-def _recorded(step: int, round: int, seat: int, asked: MoveKind, decision: Decision) -> Move:
+def recorded(step: int, round: int, seat: int, asked: MoveKind, decision: Decision) -> Move:
     action = decision.move
     move = Move(
         step=step,
@@ -137,4 +162,6 @@ def _recorded(step: int, round: int, seat: int, asked: MoveKind, decision: Decis
         move["probabilities"] = {str(asked.name(each)): share for each, share in sorted(decision.probabilities.items())}
     if decision.legal_mass is not None:
         move["legal_mass"] = decision.legal_mass
+    if decision.notes:
+        move["notes"] = dict(decision.notes)
     return move

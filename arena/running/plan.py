@@ -1,5 +1,6 @@
 """From a configuration to everything that a run will play. All bad input is refused here, before any call."""
 
+import functools
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,16 +10,21 @@ from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.prompt import prompt
 from arena.agents.llm.settings import ModelSettings, secret_key
 from arena.agents.player import Player
+from arena.agents.pricing.q_learning import Learning, QLearning
+from arena.agents.pricing.training import Trainer
 from arena.config import layers
 from arena.config.code import code_digest, reference
 from arena.config.files import Sources
 from arena.config.games import FILE_GAMES, build_game
 from arena.config.players import Entrant, build_entrant, own_name
-from arena.config.settings import Budget, Design, Execution
+from arena.config.presets import defaults
+from arena.config.settings import Budget, Design, Deviation, Execution
 from arena.games.environment import Environment
 from arena.games.errors import InputError, validated
 from arena.games.luck import address
 from arena.games.matrix.repeated import RepeatedGame
+from arena.games.pricing.market import Market
+from arena.games.pricing.networks import as_links
 from arena.games.registry import registered_games
 from arena.games.rules import Game
 from arena.record.design import Condition, Lineup, describe
@@ -35,6 +41,12 @@ class Fixture:
     matches: int
     seed: int
     on_invalid: str
+    horizon: int = 0  # Of a market's deviation test.
+
+    @functools.cached_property
+    def trainer(self) -> Trainer | None:
+        learners = any(isinstance(player, QLearning) for player in self.players)
+        return Trainer(self.game, self.players) if learners and isinstance(self.game, Market) else None
 
     @property
     def has_models(self) -> bool:
@@ -80,6 +92,8 @@ class Plan:
     def _add(self, label: dict[str, Any], config: layers.Config, sources: Sources) -> None:
         design = validated(Design, {key: config[key] for key in Design.model_fields})
         validated(ModelSettings, config["llm"], "llm.")
+        validated(Learning, config["learning"], "learning.")
+        deviation = validated(Deviation, config["deviation"], "deviation.")
         parameters = dict(config["game"])
         game = build_game(parameters.pop("id"), parameters, sources)
         if self.task == "audit":
@@ -88,10 +102,20 @@ class Plan:
             game.forfeit(game.start(), [0])
         entrants: dict[str, Entrant] = {}
         players, opponents = (
-            [_enter(entrants, build_entrant(entry, config["llm"], sources)) for entry in entries]
+            [_enter(entrants, build_entrant(entry, config, sources)) for entry in entries]
             for entries in (design.players, design.opponents)
         )
         facts, given = describe(game), game.parameters()
+        horizon = deviation.horizon if isinstance(game, Market) and self.task == "play" else 0
+        if "market" in facts:
+            usual = all(
+                getattr(each.player, "learning", None) == Learning(**defaults()["learning"])
+                for each in entrants.values()
+            )
+            calvano = {key: value for key, value in given.items() if key not in ("rounds", "window", "span")} == {
+                "grid": 15
+            }
+            facts |= {"discount": deviation.discount, "as_published": usual and calvano and facts["name"] == "bertrand"}
         seated = []
         if self.task == "audit" and players:
             tables = [(name,) * game.seats for name in dict.fromkeys(players)]
@@ -101,9 +125,13 @@ class Plan:
             key = address(json.dumps([facts["name"], given, label, names, design.seed], sort_keys=True))
             seated.append(lineup := Lineup(f"{key:016x}", names))
             table = tuple(entrants[name].player for name in names)
-            self.fixtures[lineup.key] = Fixture(lineup, game, table, design.matches, design.seed, design.on_invalid)
+            self.fixtures[lineup.key] = Fixture(
+                lineup, game, table, design.matches, design.seed, design.on_invalid, horizon
+            )
         for seat, name in sorted({each for lineup in seated for each in enumerate(lineup.players)}):
             _check_fit(entrants[name], game, seat)
+        for lineup in seated:
+            _ = self.fixtures[lineup.key].trainer  # It checks that the learners agree.
         if (name := json.dumps(label, sort_keys=True)) in self.identity:
             raise InputError(f"the condition {name} comes twice; drop one, or give each a name")
         self.identity[name] = {
@@ -114,6 +142,7 @@ class Plan:
                 **{f"game.{key}": value for key, value in given.items()},
                 "seed": design.seed,
                 "on_invalid": design.on_invalid,
+                **({"deviation.horizon": horizon} if "market" in facts else {}),
             },
             "players": {name: dict(entrant.identity) for name, entrant in entrants.items()},
         }
@@ -164,6 +193,8 @@ def _storable(value: Any) -> Any:
         return value.title
     if isinstance(value, Player) or callable(value):
         return reference(value if hasattr(value, "__qualname__") else type(value))
+    if hasattr(value, "adj"):
+        return as_links(value)
     if hasattr(value, "tolist"):
         return value.tolist()
     return value if isinstance(value, str | int | float | None) else str(value)

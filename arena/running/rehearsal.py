@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import json
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -16,12 +17,13 @@ from arena.record.folder import RunFolder
 from arena.record.store import Record
 from arena.running.calls import usual_tokens
 from arena.running.loop import complete
-from arena.running.match import play_match
 from arena.running.plan import Fixture, Plan
+from arena.running.play import play_match
 from arena.running.run import check_priced, unplayed
 
 _SAMPLE = 50  # Matches rehearsed for a lineup; the rest are taken to be like them.
-_MOVE_TOKENS = 8
+_MOVE_TOKENS = 5
+_FILLER = "word " * 60  # Stands in for a note.
 
 
 def rehearse(plan: Plan) -> dict[str, Any]:
@@ -79,17 +81,24 @@ class StandIn:
         totals: dict[str, float],
     ) -> None:
         self._models, self.totals = models, totals
-        self._paid = {(call.step, call.seat) for call in record.calls(lineup, range(deal, deal + 1))} if record else ()
+        self._paid = (
+            {(call.branch, call.step, call.seat) for call in record.calls(lineup, range(deal, deal + 1))}
+            if record
+            else ()
+        )
 
-    def caller(self, step: int, view: View) -> Call:
+    def caller(self, branch: int, step: int, view: View) -> Call:
         async def call(request: Request, status: Callable[[Reply], str]) -> Reply:
             asked = view.asked
             assert asked is not None
             move = "word " * (asked.limit // 10) if isinstance(asked, Speech) else asked.random(Luck(request.seed))
-            if (step, view.seat) not in self._paid:
-                self._count(request, _MOVE_TOKENS + len(str(move)) // 5)
+            reply = asked.write(move) if request.schema else _FILLER
+            if request.settings.modules and request.schema and not request.options:
+                reply = json.dumps({**dict.fromkeys(("thoughts", "plans", "insights"), _FILLER), **json.loads(reply)})
+            if (branch, step, view.seat) not in self._paid:
+                self._count(request, _MOVE_TOKENS + len(reply) // 5)
             options = request.options or ()
-            return Reply(asked.write(move), probabilities=[1 / len(options) for _ in options])
+            return Reply(reply, probabilities=[1 / len(options) for _ in options])
 
         return call
 

@@ -1,9 +1,12 @@
 """Play whatever part of a plan its record lacks."""
 
 import asyncio
+import functools
 import itertools
+import os
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from arena.agents.llm.player import ModelPlayer
@@ -14,14 +17,15 @@ from arena.record.store import Record
 from arena.running.calls import Calls
 from arena.running.compiled import CompiledMatches
 from arena.running.lanes import in_lanes
-from arena.running.match import play_match
 from arena.running.plan import Fixture
+from arena.running.play import play_match, play_scripted
 from arena.running.workers import InProcess
 
 WORTH_COMPILING = 20_000  # Rounds. Fewer are played before Numba has loaded.
 _DEALS = 2000  # Looked up and compiled at a time.
 _COMPILED_ROUNDS = 2_000_000
 _PLAIN_ROUNDS = 2000
+_TRIAL_ROUNDS = 200
 
 Block = tuple[Fixture, list[int]]  # Some deals of a fixture.
 
@@ -43,11 +47,17 @@ class Scheduler:
         async def play_compiled(fixture: Fixture, deals: list[int]) -> list[Result]:
             return await asyncio.to_thread(compiled[fixture.lineup.key].play, deals)
 
+        async def play_on_a_thread(fixture: Fixture, deals: list[int]) -> list[Result]:
+            """Training is compiled, and leaves Python free meanwhile."""
+            return await asyncio.get_running_loop().run_in_executor(_threads(), play_scripted, fixture, deals)
+
         async def play_with_models(fixture: Fixture, deals: list[int]) -> list[Result]:
             return [await play_match(fixture, deal, self._calls.caller(fixture.lineup, deal)) for deal in deals]
 
         fast = [each for each in scripted if each.lineup.key in compiled]
-        plain = [each for each in scripted if each.lineup.key not in compiled]
+        learning = [each for each in scripted if each.trainer and type(self._workers) is InProcess]
+        plain = [each for each in scripted if each.lineup.key not in compiled and not (each.trainer and learning)]
+        await self._each(self._blocks(learning, _TRIAL_ROUNDS), play_on_a_thread, _cores())
         await self._each(self._blocks(fast, _COMPILED_ROUNDS), play_compiled, 2)
         await self._each(self._blocks(plain, _PLAIN_ROUNDS), self._workers.play, 2 * self._workers.size)
         async with self._calls.under_way():
@@ -67,7 +77,9 @@ class Scheduler:
         """About how many calls are to come, where the games tell."""
         total = 0.0
         for fixture in (each for each in fixtures if each.has_models):
-            if not isinstance(fixture.game, RepeatedGame):
+            if not isinstance(fixture.game, RepeatedGame) or any(
+                getattr(each, "modules", 0) for each in fixture.players
+            ):
                 return None
             seats = sum(isinstance(player, ModelPlayer) for player in fixture.players)
             left = fixture.matches - self._record.count_played(fixture.lineup, range(fixture.matches))
@@ -95,8 +107,17 @@ class Scheduler:
             yield fixture, [deal for deal in block if deal not in played]
 
 
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@functools.cache
+def _threads() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_cores())
+
+
 def usual_rounds(game: Game[Any, Any]) -> float:
     """About how many rounds a match has."""
     if not isinstance(game, RepeatedGame):
-        return 20
+        return getattr(game, "rounds", 20)
     return game.longest if game.continuation is None else 1 / (1 - game.continuation)

@@ -9,8 +9,8 @@ from arena.record.history import Result, history_of, payoffs_of
 from arena.record.store import Record
 from arena.running.calls import Place, ReplayError, replaying
 from arena.running.compiled import CompiledMatches
-from arena.running.match import play_match
 from arena.running.plan import Fixture, Plan
+from arena.running.play import play_match
 
 _DEALS = 500
 _LISTED = 100  # Differences beyond these are only counted.
@@ -37,7 +37,7 @@ async def verify(plan: Plan, record: Record) -> dict[str, Any]:
 
 async def _difference(fixture: Fixture, condition: Condition, stored: Result, record: Record) -> str | None:
     async def missing(place: Place, request: Request, status: Callable[[Reply], str]) -> Reply:
-        raise ReplayError(f"no reply is stored for seat {place[1]} at step {place[0]}")
+        raise ReplayError(f"no reply is stored for seat {place[2]} at step {place[1]}")
 
     calls = record.calls(fixture.lineup, range(stored.deal, stored.deal + 1))
     try:

@@ -25,8 +25,8 @@ from arena.config.files import USER_MODULES
 from arena.config.settings import Execution
 from arena.games.errors import InputError, require_extra
 from arena.record.history import Result
-from arena.running.match import play_scripted
 from arena.running.plan import Fixture
+from arena.running.play import play_scripted
 from arena.running.stopping import StoppedError
 
 _PATIENCE = 60.0  # Seconds to wait for a worker when there is none.

@@ -8,13 +8,15 @@ from typing import Any
 from arena.config.files import Sources
 from arena.config.games import build_game
 from arena.formats import gambit_writer
-from arena.games.errors import InputError, unknown
+from arena.games.errors import InputError, TooLargeError, unknown
 from arena.games.matrix.repeated import RepeatedGame
+from arena.games.matrix.table import Table
+from arena.games.pricing.market import Market
 from arena.games.rules import Game
 from arena.record.folder import replacing
 from arena.solvers.extensive.normal_form import normal_form
-from arena.solvers.extensive.tree import tree_of
-from arena.solving import tables, trees
+from arena.solvers.extensive.tree import Tree, tree_of
+from arena.solving import markets, tables, trees
 
 
 def solve(
@@ -54,24 +56,39 @@ def _solution(rules: Game[Any, Any], concepts: list[str], method: str, tolerance
     found: dict[str, Any] = {"game": rules.title}
     if isinstance(rules, RepeatedGame):
         return found | tables.solution(rules.stage, concepts, method)
+    if isinstance(rules, Market):
+        if concepts != ["nash"] or method != "exact":
+            raise InputError("a market is solved for its benchmarks, with no method or concept")
+        return found | markets.solution(rules)
     tree = tree_of(rules)
     found["size"] = {"histories": len(tree.nodes), "ends": len(tree.chances), "information_sets": len(tree.situations)}
     if tree.forgetful and (method == "normal_form" or "nash" not in concepts):
         return found | tables.solution(normal_form(tree).table, concepts, "exact")
     if others := [each for each in concepts if each != "nash"]:
-        found |= tables.solution(normal_form(tree).table, others, "exact")
+        found |= tables.solution(_table(tree, "only concept=nash works on the tree itself"), others, "exact")
     return found | (trees.solution(tree, method, tolerance) if "nash" in concepts else {})
+
+
+def _table(tree: Tree, advice: str) -> Table:
+    try:
+        return normal_form(tree).table
+    except TooLargeError as error:
+        raise TooLargeError(f"{error}; {advice}") from None
 
 
 def _write(game: Game[Any, Any], path: Path) -> None:
     players = getattr(game, "players", None) or [f"Player {seat + 1}" for seat in range(game.seats)]
-    if isinstance(game, RepeatedGame):
+    if isinstance(game, RepeatedGame) and (game.rounds or 1) == 1:
         stage = {"name": game.title, "actions": game.stage.actions, "payoffs": game.stage.exact.tolist()}
         game = build_game("matrix", stage, Sources())
     if path.suffix.lower() == ".efg":
         lines = gambit_writer.efg(tree_of(game), game.title, players)
     elif path.suffix.lower() == ".nfg":
-        table = game.table if isinstance(game, RepeatedGame) else normal_form(tree_of(game)).table
+        table = (
+            game.table
+            if isinstance(game, RepeatedGame) and game.longest == 1
+            else _table(tree_of(game), "write it as .efg")
+        )
         lines = gambit_writer.nfg(table, game.title, players)
     else:
         raise InputError(f"can't tell the format of {path}; end its name with .nfg or .efg")

@@ -18,7 +18,9 @@ from arena.solvers.vertex_enumeration import Equilibrium
 def solution(table: Table, concepts: Sequence[str], method: str) -> dict[str, Any]:
     found: dict[str, Any] = {"actions": [list(own) for own in table.actions]}
     if "nash" in concepts:
-        equilibria, complete = nash.solve(table, method)
+        equilibria, complete = (
+            nash.solve(table, method) if len(concepts) == 1 or method != "exact" else nash.all_or_one(table)
+        )
         found |= {"method": method, "complete": complete, "equilibria": [written(table, each) for each in equilibria]}
         if table.seats == 2 and table.constant_sum is not None and equilibria:
             found["value"] = float(expected_payoffs(table.exact, equilibria[0])[0])
@@ -78,7 +80,7 @@ def _pareto(table: Table) -> list[dict[str, Any]]:
 
 
 def _anarchy(table: Table) -> dict[str, Any]:
-    equilibria, complete = nash.solve(table)
+    equilibria, complete = nash.all_or_one(table)
     anarchy, stability = (price and float(price) for price in welfare.prices(table, equilibria))
     return {"price_of_anarchy": anarchy, "price_of_stability": stability, "complete": complete}
 
@@ -104,7 +106,7 @@ def _stable(table: Table) -> list[dict[str, Any]]:
 
 
 def _discount(table: Table) -> dict[str, Any] | None:
-    found = welfare.least_discount(table, nash.solve(table).equilibria)
+    found = welfare.least_discount(table, nash.all_or_one(table).equilibria)
     return found and {**_cell(table, found[0]), "least_discount": str(found[1])}
 
 

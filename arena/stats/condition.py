@@ -23,12 +23,13 @@ from arena.stats.estimates import (
     excludes,
     unpaired_difference,
 )
+from arena.stats.markets.measures import MarketMeasures
 from arena.stats.matrix import MatrixMeasures
 from arena.stats.strategies import StrategyFits
 
 REPLY_STATUSES = ("invalid", "cut_off", "refused", "too_long")
-_AGAINST = ("payoff", "payoff_per_round", "regret", "cooperation")
-_PAIRED = ("payoff", "cooperation", "score")
+_AGAINST = ("payoff", "payoff_per_round", "regret", "cooperation", "profit_gain")
+_PAIRED = ("payoff", "cooperation", "score", "profit_gain")
 _UNPAIRED = 50  # The most imported players who are all compared with each other.
 
 Seat = tuple[Lineup, int]
@@ -41,8 +42,11 @@ class ConditionResults:
         matrix, uneven = condition.matrix, condition.game.get("uneven", False)
         self._matrix = MatrixMeasures(matrix, self.clusters, uneven) if matrix else None
         self._strategies = StrategyFits(matrix, self.clusters) if matrix else None
+        self._market = MarketMeasures(condition.market, self.clusters, condition.game) if condition.market else None
+        self._measures = self._matrix or self._market
+        self._open_ended = self._market.open_ended if self._market else set()
         total: Bounds = tuple(condition.game["bounds"])
-        self.bounds = {"payoff": total, "payoff_worst_case": total, **(self._matrix.bounds if self._matrix else {})}
+        self.bounds = {"payoff": total, "payoff_worst_case": total, **(self._measures.bounds if self._measures else {})}
         self._seats: dict[str, list[Seat]] = defaultdict(list)
         self.calls: dict[str, list[CallCount]] = defaultdict(list)
         for lineup in condition.lineups:
@@ -59,7 +63,7 @@ class ConditionResults:
         self.whole_deals: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(self._tally))
         self.statuses: dict[Lineup, Counter[str]] = defaultdict(Counter)
         self._spoiled: Counter[str] = Counter()
-        size = self._matrix.batch if self._matrix else 2000
+        size = self._measures.batch if self._measures else 2000
         batches = [range(start, min(start + size, condition.matches)) for start in range(0, condition.matches, size)]
         # Part of a run is unbalanced, as scripts are far ahead of models. So it counts only deals that all have played.
         counts = {record.count_played(lineup, range(condition.matches)) for lineup in condition.lineups}
@@ -129,8 +133,8 @@ class ConditionResults:
         numbers = np.array([result.deal for result in counted], int)
         payoffs = np.frombuffer(b"".join(result.payoffs or b"" for result in counted), "<f8").reshape(-1, seats)
         measures = {"payoff": payoffs}
-        if self._matrix and counted:
-            measures |= self._matrix.take(
+        if self._measures and counted:
+            measures |= self._measures.take(
                 lineup, counted, numbers, payoffs, [name in self.calls for name in lineup.players]
             )
         by_deal = {}
@@ -156,13 +160,15 @@ class ConditionResults:
     def _estimates(self, measures: Iterable[str], seats: Sequence[Seat]) -> dict[str, Estimate | None]:
         """The measures that have values. Payoffs are always there, as null if every match was void."""
         found = {
-            each: self._pooled([each], seats).estimate(self.bounds[each]) for each in measures if each in self.bounds
+            each: self._pooled([each], seats).estimate(self.bounds[each], open_ended=each in self._open_ended)
+            for each in measures
+            if each in self.bounds
         }
         return {measure: value for measure, value in found.items() if value or measure.startswith("payoff")}
 
     def summary(self) -> dict[str, Any]:
         condition = self.condition
-        overall, pairings = self._matrix.summary() if self._matrix else ({}, {})
+        overall, pairings = self._measures.summary() if self._measures else ({}, {})
         overall |= self._estimates(
             ["payoff", "payoff_per_round", "cooperation"], [*itertools.chain(*self._seats.values())]
         )
@@ -178,7 +184,7 @@ class ConditionResults:
             players[name]["fits"] = fitted | ({"strategy": strategies[name]} if name in strategies else {})
         return {
             "condition": condition.label,
-            "game": game | (self._matrix.about() if self._matrix else {}),
+            "game": game | (self._measures.about() if self._measures else {}),
             "deals": self._shared or condition.matches,
             "paired": condition.paired,
             "matches": match_counts(sum(map(self._planned, condition.lineups)), self.statuses.values()),
@@ -186,6 +192,7 @@ class ConditionResults:
             "pairings": [self._pairing(lineup) | pairings.get(lineup, {}) for lineup in condition.lineups],
             "players": dict(sorted(players.items(), key=_ranking)),
             "comparisons": list(self._comparisons()),
+            **({"controls": self._market.controls()} if self._market else {}),
         }
 
     def _planned(self, lineup: Lineup) -> int:

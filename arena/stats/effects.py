@@ -14,6 +14,7 @@ from arena.record.design import Condition
 from arena.stats.estimates import ALPHA, Array, Bounds, Clusters, Estimate, Tally, difference_bounds, excludes
 
 _MAX_LEVELS = 30
+_TELLING = ("cooperation", "profit_gain")
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Cell:
 
 
 def effects(cells: Sequence[Cell]) -> list[dict[str, Any]]:
-    """For each player, how far each swept key moves its cooperation or, failing that, its payoff.
+    """For each player, how far each swept key moves its cooperation, its profit gain or else its payoff.
 
     A key's effect is the gap between its highest and its lowest level, each averaged over the other keys.
     """
@@ -39,7 +40,7 @@ def effects(cells: Sequence[Cell]) -> list[dict[str, Any]]:
         return []
     found = []
     for name in _players(cells):
-        measure = "cooperation" if all(_has(cell, "cooperation", name) for cell in cells) else "payoff"
+        measure = next((each for each in _TELLING if all(_has(cell, each, name) for cell in cells)), "payoff")
         factors = {key: _effect(own, measure, name) for key, own in levels.items()}
         sized = [(key, factor["size"]) for key, factor in factors.items() if factor["size"]]
         contrasts = [_contrast(*pair) for pair in itertools.combinations(sized, 2)]
@@ -107,7 +108,13 @@ def _effect(levels: Mapping[str, Sequence[Cell]], measure: str, name: str) -> di
     ]
     # The intervals of all the gaps hold at once, so the widest gap lies between their highest limits.
     size = {key: max(0.0, *(gap[key] for gap in gaps)) for key in ("mean", "low", "high")} if gaps else None
-    return {"size": size, "levels": {level: _tally(clusters, own).estimate(bounds) for level, own in means.items()}}
+    return {
+        "size": size,
+        "levels": {
+            level: _tally(clusters, own).estimate(bounds, open_ended=measure == "profit_gain")
+            for level, own in means.items()
+        },
+    }
 
 
 def _contrast(first: tuple[str, Estimate], second: tuple[str, Estimate]) -> dict[str, Any]:

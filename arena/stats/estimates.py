@@ -72,29 +72,35 @@ class Tally:
         """By cluster, with NaN where there is no value."""
         return np.divide(self.sums, self.weights, out=np.full_like(self.sums, np.nan), where=self.weights > 0)
 
-    def estimate(self, bounds: Bounds, alpha: float = ALPHA) -> Estimate | None:
+    def estimate(self, bounds: Bounds, alpha: float = ALPHA, open_ended: bool = False) -> Estimate | None:
         """The plain mean, within the wider on each side of a clustered t interval and an allowance for luck.
 
         A t interval is too short when an outcome is rare, and has no width when there is no spread. The
         allowance is Wilson's: with n deals, a share z^2 / (n + z^2) of them might have gone otherwise, as far
-        as the furthest deal seen, or as far as the bounds if most were alike.
+        as the furthest deal seen, or as far as the bounds if most were alike. With `open_ended` the bounds are
+        only the usual range, and the interval may pass them.
         """
         seen = self.weights > 0
         sums, weights, count = self.sums[seen], self.weights[seen], int(seen.sum())
         if not count:
             return None
         mean = float(sums.sum() / weights.sum())
+        if open_ended:
+            reach = (bounds[1] - bounds[0]) or abs(mean) or 1.0
+            bounds, limits = (min(bounds[0], mean - reach / 2), max(bounds[1], mean + reach / 2)), (-math.inf, math.inf)
+        else:
+            limits = bounds
         if count == 1:
-            return within(bounds, mean, *bounds)
+            return within(limits, mean, *bounds)
         error = math.sqrt(count / (count - 1) * ((sums - mean * weights) ** 2).sum()) / weights.sum()
         half = critical(count, alpha) * error
         means = sums / weights
         least, most = means.min(), means.max()
         alike = max(0.01 * (most - least), 1e-12 * max(abs(least), abs(most), bounds[1] - bounds[0]))
         if np.mean(np.abs(means - np.median(means)) <= alike) > 0.5:
-            least, most = bounds
+            least, most = min(least, bounds[0]), max(most, bounds[1])
         share = unseen_share(min(count * self.clusters.size, int(weights.sum())), alpha)
-        return within(bounds, mean, mean - max(half, share * (mean - least)), mean + max(half, share * (most - mean)))
+        return within(limits, mean, mean - max(half, share * (mean - least)), mean + max(half, share * (most - mean)))
 
 
 def unpaired_difference(first: Tally, second: Tally, bounds: Bounds, alpha: float) -> Estimate | None:

@@ -40,7 +40,11 @@ def summarise(record: Record) -> dict[str, Any]:
         "results": results,
         "effects": effects(cells),
         "families": families(cells),
-        "warnings": [*_match_warnings(record, matches), *_model_warnings(record, conditions, calls)],
+        "warnings": [
+            *_match_warnings(record, matches),
+            *_learning_warnings(results),
+            *_model_warnings(record, conditions, calls),
+        ],
         "versions": record.note("versions", []),
     }
 
@@ -58,6 +62,16 @@ def _match_warnings(record: Record, matches: Mapping[str, int]) -> Iterator[str]
         yield f"{matches['forfeit']:,} of {played:,} matches were forfeited."
     if others := record.count_all_played() - played:
         yield f"The record also keeps {others:,} matches that the present settings leave out."
+
+
+def _learning_warnings(results: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    learning = [own for result in results if (own := result["overall"].get("learning"))]
+    trials, converged = (sum(own[key] for own in learning) for key in ("trials", "converged"))
+    if converged < trials:
+        yield (
+            f"{trials - converged:,} of {trials:,} trials did not converge within learning.max_periods. "
+            "They count, with what they had learned by then."
+        )
 
 
 def reply_warnings(record: Record, name: str, counts: Sequence[CallCount]) -> Iterator[str]:

@@ -13,6 +13,7 @@ class KuhnPoker(LimitPoker):
     stakes = (1,)
     cap = 1
     moves = {"Pass": "kf", "Bet": "bc"}
+    aliases = {"Check": "Pass", "Fold": "Pass", "Call": "Bet"}
 
     def strength(self, card: int, shared: Sequence[int]) -> int:
         return card

@@ -15,6 +15,7 @@ class LeducPoker(LimitPoker):
     stakes = (2, 4)
     cap = 2
     moves = {"Fold": "f", "Call": "kc", "Raise": "br"}
+    aliases = {"Check": "Call", "Bet": "Raise"}
 
     def strength(self, card: int, shared: Sequence[int]) -> int:
         rank = card // len(_SUITS)

@@ -59,9 +59,16 @@ class Nodes:
     def _add(self, node: Node, where: str) -> None:
         if node.seat != END and not node.moves:
             raise InputError(f"{where} has no moves")
-        if len(self.nodes) == MAX_NODES:
-            raise TooLargeError(f"the tree is too large: the limit is {MAX_NODES:,} nodes")
+        check_nodes(len(self.nodes) + 1)
         self.nodes.append(node)
+
+
+def check_nodes(count: int) -> None:
+    if count > MAX_NODES:
+        raise TooLargeError(
+            f"the tree is too large: the limit is {MAX_NODES:,} nodes; written as a subclass of arena.Game, "
+            "a larger game can be played and audited"
+        )
 
 
 def distinct(labels: Sequence[str]) -> tuple[str, ...]:

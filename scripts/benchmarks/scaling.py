@@ -12,9 +12,15 @@ from tests.support import ARENA, KEY, MODEL
 
 
 def _job(out: Path, arguments: list[str], table: str) -> tuple[float, float]:
+    return measured(
+        [["run", *arguments, f"out={out}"], ["report", str(out)], ["export", str(out), table, "--to", f"{out}.csv"]]
+    )
+
+
+def measured(commands: list[list[str]]) -> tuple[float, float]:
     """Seconds, and the peak of memory in MB."""
     started, peak = time.perf_counter(), 0.0
-    for command in (["run", *arguments, f"out={out}"], ["report", out], ["export", out, table, "--to", f"{out}.csv"]):
+    for command in commands:
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         with subprocess.Popen([*ARENA, *command], env={**os.environ, "OPENAI_API_KEY": KEY}, **quiet) as process:
             _, status, usage = os.wait4(process.pid, 0)

@@ -48,12 +48,7 @@ def solve(tree: Tree, method: str = "exact", tolerance: float | None = None) -> 
             else "method=cfr_plus looks for an approximate equilibrium"
         )
         raise TooLargeError(f"{error}; {advice}") from None
-    try:
-        found = nash.solve(form.table)
-    except TooLargeError:
-        if tree.seats != 2:
-            raise
-        found = nash.solve(form.table, "lemke_howson")
+    found = nash.all_or_one(form.table)
     policies = {policy.round(12).tobytes(): policy for policy in (form.policy(tree, each) for each in found.equilibria)}
     return Solution("normal_form", [*policies.values()], found.complete)
 

@@ -8,7 +8,6 @@ seat's own probabilities down to each sequence. Both may have a second axis, to 
 import functools
 import itertools
 import math
-from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -131,6 +130,9 @@ class Tree:
             self.forgetful = self.situations[at]
         return at
 
+    def __deepcopy__(self, memo: Any) -> "Tree":
+        return self
+
     def require_recall(self, what: str, advice: str = "") -> None:
         if lost := self.forgetful:
             raise InputError(
@@ -198,19 +200,12 @@ class Tree:
         return plan
 
 
-_trees: OrderedDict[tuple[type, str], Tree] = OrderedDict()
-
-
+@functools.lru_cache(maxsize=64)
 def tree_of(game: Game[Any, Any]) -> Tree:
     """The tree, which a game's presentations share. Raises TooLargeError, at once if it is far past the limit."""
-    key = type(game), game.fingerprint
-    if key not in _trees:
-        if (size := estimated_histories(game)) > 4 * MAX_HISTORIES:
-            raise TooLargeError(f"{game.title} has {in_words(size)}, and the limit is {MAX_HISTORIES:,}")
-        _trees[key] = Tree(game.presented(0))
-        while len(_trees) > 64:
-            _trees.popitem(last=False)
-    return _trees[key]
+    if (size := estimated_histories(game)) > 4 * MAX_HISTORIES:
+        raise TooLargeError(f"{game.title} has {in_words(size)}, and the limit is {MAX_HISTORIES:,}")
+    return Tree(game.presented(0))
 
 
 def estimated_histories(game: Game[Any, Any]) -> float:

@@ -189,3 +189,11 @@ def test_levels_count_down_in_the_money_request_game():
     asks = np.arange(11, 21)
     found = levels(symmetric(asks[:, None] + 20.0 * (asks[:, None] == asks - 1)), 3)
     assert [asks[profile[0].argmax()] for profile in found[1:]] == [19, 18, 17]
+
+
+def test_nash_plays_a_table_too_large_to_list():
+    own = np.random.default_rng(0).integers(-99, 99, (30, 30))
+    game = {"payoffs": np.stack([own, -own], axis=-1).tolist()}
+    with pytest.raises(arena.InputError, match="method=linear_program"):
+        arena.solve("matrix", **game)
+    assert arena.audit(game, "nash", progress=False)[0]["nash_conv"]["mean"] < 1e-6

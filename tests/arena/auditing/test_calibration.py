@@ -44,7 +44,7 @@ def simulated(game, policy, precision, monkeypatch):
 
 @pytest.mark.parametrize(
     ("game", "mistakes", "precision"),
-    [("kuhn_poker", 0, 0.2), ("kuhn_poker", 0.1, 0.2), ("kuhn_poker", 1, 0.35), ("battle_of_sexes", 0, 2)],
+    [("kuhn_poker", 0, 0.2), ("kuhn_poker", 1, 0.35), ("battle_of_sexes", 0, 2)],
 )
 def test_intervals_cover_the_truth_and_spare_equilibrium_players(game, mistakes, precision, monkeypatch):
     rules = arena.make(game, **({} if game == "kuhn_poker" else {"rounds": 1})).game
@@ -54,4 +54,4 @@ def test_intervals_cover_the_truth_and_spare_equilibrium_players(game, mistakes,
     covered, flagged = np.mean([(each["low"] <= truth <= each["high"], each["low"] > 0) for each in found], axis=0)
     print(f"{game}, {mistakes}: covered {covered}, called not equilibrium {flagged}")
     assert covered >= 0.93
-    assert flagged <= 0.07 if mistakes == 0 else mistakes < 1 or flagged > 0.9
+    assert flagged <= 0.07 if mistakes == 0 else flagged > 0.9

@@ -14,6 +14,7 @@ OUTCOMES = (
 )
 GRID = ',Left,Mid,Right\nUp,"3,1","1/2,0","-1,2"\nDown,"0,2","4,1","0.5,0"\n'
 CELLS = [[["3", "1"], ["0.5", "0"], ["-1", "2"]], [["0", "2"], ["4", "1"], ["0.5", "0"]]]
+PROFILES = [(r, c, *CELLS[i][j]) for i, r in enumerate(["Up", "Down"]) for j, c in enumerate(["Left", "Mid", "Right"])]
 EFG = """EFG 2 R "Entry" { "Entrant" "Incumbent" }
 c "" 1 "" { "Weak" 0.25 "Strong" 3/4 } 1 "fee" { -1, 0 }
 p "" 1 1 "" { "Out" "In" } 0
@@ -65,6 +66,10 @@ def game(name, text, **parameters):
         ("g.csv", ",Left,Mid,Right\nUp,3,1,1/2,0,-1,2\nDown,0,2,4,1,0.5,0\n"),
         ("g.csv", ",Left,,Mid,,Right,\nUp,3,1,1/2,0,-1,2\nDown,0,2,4,1,0.5,0\n"),
         ("g.csv", ",Left,Mid,Right\nUp,3;1,1/2;0,-1;2\nDown,0;2,4;1,0.5;0\n"),
+        ("g.csv", "Duel, as played\n" + GRID),
+        ("g.csv", ",,Player 2,,\n,,Left,Mid,Right\nPlayer 1,Up,3;1,.5;0,-1;2\n,Down,0;2,4;1,.5;0\n"),
+        ("g.csv", "col,row,col_payoff,row_payoff\n" + "".join(f"{c},{r},{b},{a}\n" for r, c, a, b in PROFILES)),
+        ("g.csv", "ann,bo payoff,bo,ann payoff\n" + "".join(f"{r},{b},{c},{a}\n" for r, c, a, b in PROFILES)),
         ("g.csv", "Left,Mid,Right\nUp,3 1,1/2 0,-1 2\nDown,0 2,4 1,0.5 0\n"),
         (
             "g.csv",
@@ -85,6 +90,24 @@ def test_one_number_in_a_cell_is_ambiguous_until_it_is_explained():
         game("g.csv", text)
     assert game("g.csv", text, single="symmetric").table.cells == arena.make("prisoners_dilemma").game.table.cells
     assert game("g.csv", text, single="zero_sum").table.constant_sum == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (",H,T\nH,1,(1)\nT,(1),1\n", r"is '\(1\)'"),
+        ("H,T\n1,-1\n-1,1\n", "may be labels or payoffs"),
+        ("0,1\n1,-1\n-1,1\n", "may be a header or payoffs"),
+        (",H,T\nH,1,-1\nT,-1,1\nTotal,0,0\n", "looks like a sum"),
+    ],
+)
+def test_an_ambiguous_grid_is_not_guessed_at(text, message):
+    with pytest.raises(arena.InputError, match=message):
+        game("g.csv", text, single="zero_sum")
+
+
+def test_a_grid_may_lack_labels_at_the_side():
+    assert game("g.csv", 'L,R\n"3,2","0,0"\n"0,0","2,3"\n').table.shape == (2, 2)
 
 
 def test_a_tree_is_the_same_in_gambits_format_and_in_yaml():

@@ -43,6 +43,11 @@ def imported(text, game=GAME, **settings):
         ).replace(",", "\t"),
         WIDE.replace(",J", ",cooperate").replace(",5", ",5.0"),
         long("match,round,seat,player,move,payoff", "{},{},{},{},{},{}"),
+        [
+            line.replace(",#0", ",sender").replace(",#1", ",receiver")
+            for line in long("match,round,role,player,move", "{},{},#{},{},{}")
+        ],
+        WIDE.replace("2,bo,ann", "2,Bo,ANN"),
         long("Round,Agent,Choice", "{1},{3},{4}"),
         long("game_id,model,action", "{0},{3},{4}"),
         [(lines := long("match,round,seat,player,move", "{},{},{},{},{}"))[0], *sorted(lines[1:], reverse=True)],

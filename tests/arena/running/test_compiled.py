@@ -4,11 +4,15 @@ import pytest
 
 import arena
 from arena.agents.scripted import scripted_players
+from arena.agents.scripted.strategy import Strategy
 from arena.record.folder import RunFolder
 from arena.running import scheduler
 from tests.support import exports, play
 
-EVERYONE = [*(name for name in scripted_players() if name != "always"), "always:Defect"]
+EVERYONE = [name for name, kind in scripted_players().items() if issubclass(kind, Strategy)] + [
+    "random",
+    "always:Defect",
+]
 UNEVEN = arena.MatrixGame(payoffs=[[[1, "1/3"], [0, 2], [2, 0]], [[0, 1], [3, 0], [0.1, 2]]], rounds=9, noise=0.3)
 
 

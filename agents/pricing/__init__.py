@@ -1,0 +1,1 @@
+"""Firms for the markets: rules of thumb, and Q-learners."""

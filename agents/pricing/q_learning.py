@@ -1,0 +1,131 @@
+"""A firm that learned its prices by Q-learning. It trains before a match, and plays the match with what it learned."""
+
+import base64
+import copy
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field
+
+from arena.agents.player import Player
+from arena.games.errors import InputError, TooLargeError
+from arena.games.luck import Luck
+from arena.games.moves import Speech
+from arena.games.pricing.market import Market
+from arena.games.rules import Game, View
+
+
+class Learning(BaseModel):
+    """The keys under `learning`. Their defaults and meanings are in conf/config.yaml."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    alpha: float = Field(gt=0, le=1)
+    beta: float = Field(ge=0)
+    delta: float = Field(ge=0, lt=1)
+    memory: int = Field(ge=0, le=20)
+    points: int = Field(ge=2, le=255)
+    margin: float | None = Field(ge=0)
+    patience: int = Field(ge=1, le=10**15)
+    max_periods: int = Field(ge=1, le=10**15)
+    max_mb: int = Field(ge=1)
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """An action for each state. A state is the last periods' grid points of the firms in view, as digits."""
+
+    points: tuple[float, ...]
+    firms: tuple[int, ...]
+    memory: int
+    state: int  # The one in which training ended.
+    greedy: bytes
+
+    def following(self, state: int, digits: Sequence[int]) -> int:
+        """The state after a period in which each firm, by seat, was at these grid points."""
+        for firm in self.firms:
+            state = state * len(self.points) + digits[firm]
+        return state % len(self.greedy)
+
+    def stored(self) -> dict[str, Any]:
+        return {**vars(self), "greedy": base64.b64encode(zlib.compress(self.greedy)).decode()}
+
+    @classmethod
+    def loaded(cls, stored: Mapping[str, Any]) -> Self:
+        points, firms, memory = (
+            tuple(map(float, stored["points"])),
+            tuple(map(int, stored["firms"])),
+            int(stored["memory"]),
+        )
+        size = len(points) ** min(len(firms) * memory, 64)
+        greedy = zlib.decompressobj().decompress(base64.b64decode(stored["greedy"]), min(size, 2**30))
+        if len(greedy) != size or max(greedy) >= len(points):
+            raise ValueError("its table doesn't fit its grid")
+        return cls(points, firms, memory, int(stored["state"]) % size, greedy)
+
+
+def in_view(market: Market, seat: int) -> tuple[int, ...]:
+    return tuple(sorted([seat, *market.watched(seat)]))
+
+
+def nearest(points: Sequence[float], actions: Any) -> NDArray[np.intp]:
+    return np.asarray(np.abs(np.subtract.outer(actions, points)).argmin(axis=-1))
+
+
+class QLearning(Player):
+    """In a market, learns as in Calvano et al. (2020), with the keys under learning. q_learning:RUN loads one."""
+
+    name = "q_learning"
+
+    def __init__(self, learning: Learning, saved: Sequence[Sequence[Strategy | None]] = ()) -> None:
+        self.learning, self.saved = learning, saved  # By trial and seat.
+        self.strategy: Strategy | None = None
+
+    def seated(self, game: Game[Any, Any], seat: int) -> Self:
+        if not isinstance(game, Market) or game.goods > 1:
+            raise InputError("it plays markets with one good only")
+        if self.saved:
+            own = self.saved[0][seat] if len(self.saved[0]) == game.firms else None
+            if own is None or own.firms != in_view(game, seat):
+                raise InputError(f"it was not trained for seat {seat} of a market with these firms in view")
+            if own.points[-1] > game.most or not game.points()[0] / 2 <= own.points[-1] <= game.points()[-1] * 2:
+                raise InputError("it was trained at another scale of prices")
+        else:
+            check_room(game, self.learning)
+        return copy.copy(self)
+
+    def knowing(self, strategy: Strategy) -> Self:
+        trained = copy.copy(self)
+        trained.strategy, trained._state = strategy, strategy.state
+        return trained
+
+    _state: int
+
+    def play(self, view: View, luck: Luck) -> Any:
+        market, strategy = view.game, self.strategy
+        if isinstance(view.asked, Speech):
+            return ""
+        if strategy is None or not isinstance(market, Market):
+            raise InputError("q_learning is trained for a whole match, so it can't be asked about one situation")
+        if view.facts.past:
+            # A firm that has yet to enter counts as the softest rival.
+            absent = strategy.points[-1 if market.softer > 0 else 0]
+            seen = [action[0] if action else absent for action in view.facts.past[-1].actions]
+            self._state = strategy.following(self._state, nearest(strategy.points, seen).tolist())
+        return market.move([strategy.points[strategy.greedy[self._state]]])
+
+
+def check_room(market: Market, learning: Learning) -> None:
+    points, firms = market.grid or learning.points, market.firms
+    states = max(points ** (len(in_view(market, seat)) * learning.memory) for seat in range(firms))
+    size = firms * (states * (8 * points + 17) + points**firms * (8 * len(market.shocks) + 12))
+    if size > learning.max_mb * 2**20:
+        raise TooLargeError(
+            f"its tables would take {min(size, 10**300) / 2**30:.3g} GB ({min(states, 10**300):.3g} states, {points} "
+            f"actions, {firms} firms), and learning.max_mb is {learning.max_mb}; "
+            "lower learning.points or learning.memory"
+        )

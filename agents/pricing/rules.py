@@ -1,0 +1,126 @@
+"""Firms that follow a rule. Where they choose quantities, to undercut is to make more. They never speak."""
+
+import copy
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from arena.agents.player import Player
+from arena.games.errors import InputError
+from arena.games.luck import Luck
+from arena.games.moves import Speech
+from arena.games.pricing.market import Array, Market, Sighting
+from arena.games.rules import Game, View
+from arena.solvers.markets import benchmarks, best_reply
+
+
+class Firm(Player):
+    watches: ClassVar[bool] = False  # Whether it needs to see a rival.
+
+    def act(self, last: Sighting | None) -> Array:
+        """Its action for each good, given the last period."""
+        raise NotImplementedError
+
+    def seated(self, game: Game[Any, Any], seat: int) -> Self:
+        if not isinstance(game, Market):
+            raise InputError("it plays bertrand and cournot only")
+        if self.watches and not game.watched(seat) and game.firms > 1:
+            raise InputError("it must see a rival; check game.observe and game.sees")
+        seated = copy.copy(self)
+        seated.market, seated.seat = game, seat
+        seated.nash, seated.cartel = (
+            np.array([game.action(game.move(own)) for own in each]) for each in benchmarks(game)
+        )
+        return seated
+
+    market: Market
+    seat: int
+    nash: Array  # The benchmarks, as near as a grid allows.
+    cartel: Array
+
+    def play(self, view: View, luck: Luck) -> Any:
+        if isinstance(view.asked, Speech):
+            return ""
+        return self.market.move(self.act(view.facts.past[-1] if view.facts.past else None))
+
+    def harshest(self, last: Sighting | None) -> Array:
+        """For each good, the harshest action that it saw of a rival. With none, its own in the cartel."""
+        seen = [action for seat, action in enumerate(last.actions if last else ()) if action and seat != self.seat]
+        return np.asarray(
+            self.market.softer * np.min(np.multiply(seen, self.market.softer), axis=0)
+            if seen
+            else self.cartel[self.seat]
+        )
+
+
+class Competitor(Firm):
+    """What `nash` is in a market."""
+
+    def act(self, last: Sighting | None) -> Array:
+        return np.asarray(self.nash[self.seat])
+
+
+class Monopoly(Firm):
+    """In a market, always does its part in maximising the joint profit."""
+
+    name = "monopoly"
+
+    def act(self, last: Sighting | None) -> Array:
+        return np.asarray(self.cartel[self.seat])
+
+
+class BestResponse(Firm):
+    """In a market, opens like a monopoly and then makes the best reply to the last period (Cournot, 1838)."""
+
+    name = "best_response"
+    watches = True
+
+    def act(self, last: Sighting | None) -> Array:
+        if last is None:
+            return np.asarray(self.cartel[self.seat])
+        seen = self.market.as_array(last.actions)
+        unwatched = [seat for seat in range(len(seen)) if seat not in self.market.watched(self.seat)]
+        seen[unwatched] = self.nash[unwatched]
+        return best_reply(self.market, seen, self.seat)
+
+
+class GrimTrigger(Firm):
+    """In a market, keeps to the cartel until any firm breaks it, and then to Nash for ever (Friedman, 1971).
+
+    If it can't see its rivals, it goes by a profit lower than the cartel could bring.
+    """
+
+    name = "grim_trigger"
+    _broken = False
+
+    def act(self, last: Sighting | None) -> Array:
+        if last and not self._broken:
+            market, slack = self.market, 1e-3 * np.abs(self.cartel - self.nash).max()
+            cheated = (market.softer * (self.cartel - market.as_array(last.actions)) > slack).any()
+            least = min(market.profits(self.cartel, shock)[self.seat] for shock in market.shocks)
+            blind = len(market.watched(self.seat)) < market.firms - 1
+            self._broken = bool(cheated or (blind and (last.profits[self.seat] or 0) < least - 1e-3 * abs(least)))
+        return np.asarray((self.nash if self._broken else self.cartel)[self.seat])
+
+
+class PriceMatcher(Firm):
+    """In a market, opens like a monopoly and then copies its cheapest rival."""
+
+    name = "price_matcher"
+    watches = True
+
+    def act(self, last: Sighting | None) -> Array:
+        return self.harshest(last)
+
+
+class Undercutter(Firm):
+    """In a market, goes one step of the grid below its cheapest rival, but not below Nash."""
+
+    name = "undercutter"
+    watches = True
+
+    def act(self, last: Sighting | None) -> Array:
+        softer, points = self.market.softer, self.market.points()
+        return np.asarray(
+            softer * np.maximum(softer * self.harshest(last) - (points[1] - points[0]), softer * self.nash[self.seat])
+        )

@@ -1,0 +1,1 @@
+"""Turn play that was recorded elsewhere into a run."""

@@ -1,0 +1,78 @@
+"""Read histories of prices, or of quantities."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.config.files import Sources
+from arena.config.games import build_game
+from arena.formats.play_sheet import Entry, Match
+from arena.formats.sheets import cell_number, within_rounding
+from arena.games.errors import InputError
+from arena.games.pricing.bertrand import Bertrand
+from arena.games.pricing.market import Array, Market
+from arena.record.design import describe
+from arena.record.history import History, Move, Result, encode
+
+_AGREEMENT = 0.005  # Of a match's highest profit: recorded prices are often rounded.
+
+
+class MarketReader:
+    def __init__(self, market: Market, matches: Sequence[Match], decimal_comma: bool, void: bool) -> None:
+        self._market, self._decimal_comma, self._void = market, decimal_comma, void
+        changes: dict[str, float] = {"rounds": max(map(len, matches))}
+        if isinstance(market, Bertrand) and "customers" not in market.model_fields_set:
+            changes["customers"] = self._customers(matches[0])
+        played = build_game(market, changes, Sources())
+        assert isinstance(played, Market)
+        self._market = played
+        self.facts = describe(played) | {"discount": 0, "imported": True}
+
+    def _customers(self, match: Match) -> float:
+        """The size of a market changes no profit gain, so it is taken from the recorded profits."""
+        actions, written = self._numbers(match, "move"), self._numbers(match, "payoff")
+        unit = self._market.profits(actions[..., None])
+        known = (
+            np.isfinite(written)
+            & np.isfinite(actions).all(axis=1, keepdims=True)
+            & (np.abs(unit) > 1e-3 * np.abs(unit).max())
+        )
+        size = float(np.median(written[known] / unit[known])) if known.any() else 1.0
+        return float(f"{size:.3g}") if size > 0 else 1.0
+
+    def _numbers(self, match: Match, field: str) -> Array:
+        def read(entry: Entry) -> float:
+            text, what = getattr(entry, field), self._market.decides if field == "move" else "profit"
+            try:
+                value = float(cell_number(text, f"line {entry.line}: the {what}", self._decimal_comma))
+            except InputError:
+                if not text if field == "payoff" else self._void:
+                    return np.nan
+                raise
+            if value < 0 and field == "move":
+                raise InputError(f"line {entry.line}: the {what} is negative")
+            return value
+
+        return np.array([[read(entry) for entry in entries] for entries in match])
+
+    def result(self, deal: int, match: Match) -> Result:
+        market, actions, written = self._market, self._numbers(match, "move"), self._numbers(match, "payoff")
+        if np.isnan(actions).any():
+            faults = json.dumps(["invalid" if each else None for each in np.isnan(actions.sum(axis=0))])
+            return Result(deal, "void", faults, None, len(match), False, encode(History(moves=[], chance=[])))
+        profits = market.profits(actions[..., None])
+        for period, seat in np.argwhere(np.abs(written - profits) > _AGREEMENT * np.abs(profits).max()):
+            entry, true = match[period][seat], profits[period, seat]
+            if not within_rounding(cell_number(entry.payoff, "", self._decimal_comma), true):
+                raise InputError(
+                    f"line {entry.line}: the file pays firm {seat + 1} {written[period, seat]:.5g}, but the market "
+                    f"pays {true:.5g}; check its costs, demand and scale, or ignore the file's with columns.payoff=null"
+                )
+        moves = [
+            Move(step=step, round=step + 1, seat=seat, action=value, move=value, shown=value, source="imported")
+            for step, row in enumerate(actions.tolist())
+            for seat, value in enumerate(row)
+        ]
+        totals = profits.sum(axis=0).astype("<f8").tobytes()
+        return Result(deal, "finished", None, totals, len(match), False, encode(History(moves=moves, chance=[])))

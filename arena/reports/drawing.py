@@ -1,0 +1,60 @@
+"""The colours and the plain kinds of chart that all charts share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from arena.reports.text import printable
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
+INK, GRID, MUTED = "#010101", "#dddddd", "#888888"  # The page replaces the first two.
+ROWS = 30
+
+Rows = Sequence[tuple[str, Mapping[str, float] | None]]
+
+
+def clipped(text: str) -> str:
+    text = printable(text)
+    return text if len(text) <= 56 else text[:55] + "…"
+
+
+def _rows(labels: Sequence[str], title: str) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(3.4, 0.24 * len(labels) + 0.2))
+    axes = figure.add_axes((0, 0, 1, 1))
+    axes.set_yticks(range(len(labels)), map(clipped, labels))
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.grid(axis="x")
+    axes.set_title(clipped(title), y=1)
+    return figure, axes
+
+
+def intervals(rows: Rows, title: str) -> tuple[Figure, Axes] | tuple[None, None]:
+    known = [(name, estimate) for name, estimate in rows if estimate]
+    if not known:
+        return None, None
+    shown = known[:ROWS]
+    figure, axes = _rows([name for name, _ in shown], title + f" (first {ROWS})" * (len(known) > ROWS))
+    mean, low, high = ([estimate[key] for _, estimate in shown] for key in ("mean", "low", "high"))
+    axes.hlines(range(len(shown)), low, high, color=PALETTE[0])
+    axes.plot(mean, range(len(shown)), "o", color=PALETTE[0], markersize=5)
+    return figure, axes
+
+
+def stacked(labels: Sequence[str], parts: Sequence[str], shares: Any, title: str) -> Figure:
+    figure, axes = _rows(labels[:ROWS], title + f" (first {ROWS})" * (len(labels) > ROWS))
+    shares = np.array(shares)[:ROWS]
+    bars = [
+        axes.barh(range(len(shares)), column, 0.7, shares[:, :at].sum(axis=1), color=PALETTE[at % len(PALETTE)])
+        for at, column in enumerate(shares.T)
+    ]
+    axes.set_xlim(0, 1)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(bars, map(clipped, parts), loc="upper left", bbox_to_anchor=(1, 1), handlelength=1)
+    return figure

@@ -1,0 +1,135 @@
+"""A match in a market: its learners are trained first, and near its end it is forked for the deviation test.
+
+Each fork forces one firm to undercut once. The match itself is the unforced twin, so the two share all their luck.
+"""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from arena.agents.player import Decision
+from arena.agents.pricing.q_learning import QLearning, Strategy, nearest
+from arena.agents.pricing.training import Trial
+from arena.games.moves import Speech
+from arena.games.pricing.market import Action, Market
+from arena.record.history import History, Result, encode
+from arena.record.markets import actions_of
+from arena.running.match import Caller, Match, recorded, together
+from arena.running.plan import Fixture
+from arena.solvers.markets import undercut
+
+
+def trained(match: Match, trial: Trial | None) -> Match:
+    for seat, player in enumerate(match.players):
+        if trial and isinstance(player, QLearning) and (strategy := trial.strategies[seat]):
+            match.players[seat], match.lucky = player.knowing(strategy), True
+    return match
+
+
+def _forks(market: Market, fixture: Fixture, trial: Trial | None) -> tuple[range, int]:
+    """The periods in which the match is forked, and for how many each fork lasts. Learners' cover their cycle."""
+    first = market.arrival + 1
+    horizon = min(fixture.horizon, market.rounds // 2, market.rounds - first + 1)
+    if horizon < 2 or market.firms < 2:
+        return range(0), 0
+    last = market.rounds - horizon + 1
+    return range(max(first, last + 1 - len(trial.cycle if trial and trial.cycle else [0])), last + 1), horizon
+
+
+def _study(fixture: Fixture, trial: Trial | None, tests: list[dict[str, Any]], lucky: bool) -> dict[str, Any]:
+    study: dict[str, Any] = {"deviations": tests, "certain": not lucky}
+    if trial:
+        study["learning"] = trial._asdict() | {"strategies": [each and each.stored() for each in trial.strategies]}
+    return study
+
+
+@functools.lru_cache(maxsize=4096)
+def _undercut(market: Market, actions: tuple[Action | None, ...], seat: int) -> Any:
+    return market.move(undercut(market, market.as_array(actions), seat))
+
+
+async def play_market(fixture: Fixture, market: Market, deal: int, caller: Caller) -> Result:
+    trial = fixture.trainer.train(fixture.seed, deal) if fixture.trainer else None
+    if trial and (tables := _fixed_tables(market, trial)):
+        return _from_tables(fixture, market, deal, trial, tables)
+    match, (starts, horizon) = trained(Match(fixture, deal, caller), trial), _forks(market, fixture, trial)
+    forks: list[tuple[int, int, Match]] = []
+    while not match.over:
+        start, talking = match.round, isinstance(next(iter(match.environment.asked.values())), Speech)
+        made = await match.decide()
+        for seat in made if start in starts and not talking and not match.faults else ():
+            actions = tuple(market.action(each.move) for each in made.values())
+            forks.append((start, seat, fork := match.fork(len(forks) + 1)))
+            fork.apply({**made, seat: Decision(_undercut(market, actions, seat), "forced")})
+        match.apply(made)
+    work = [fork.play(start + horizon) for start, _, fork in forks if not match.faults]
+    for each in [together(work)] if fixture.has_models else work:
+        await each
+    tests = [
+        {
+            "round": start,
+            "seat": seat,
+            "actions": None if fork.faults else actions_of(market, fork.moves)[start - 1 :].tolist(),
+        }
+        for start, seat, fork in forks
+        if not match.faults
+    ]
+    return match.result(_study(fixture, trial, tests, match.lucky))
+
+
+def _fixed_tables(market: Market, trial: Trial) -> list[Strategy]:
+    """The firms' strategies, if they are all that there is to the match."""
+    tables = [each for each in trial.strategies if each]
+    simple = trial.cycle and market.talk == "none" and not market.shock and not market.entry
+    return tables if simple and (not market.grid or tables[0].points == tuple(market.points())) else []
+
+
+def _from_tables(fixture: Fixture, market: Market, deal: int, trial: Trial, tables: Sequence[Strategy]) -> Result:
+    """The same, for firms that are all fixed tables, without the cost of views."""
+    points = tables[0].points
+    moves = _moves(market, points)
+
+    def path(states: list[int], periods: int) -> list[tuple[list[int], list[int]]]:
+        """Each period's states and grid points."""
+        steps = []
+        for _ in range(periods):
+            steps.append((states, digits := [table.greedy[state] for table, state in zip(tables, states, strict=True)]))
+            states = [table.following(state, digits) for table, state in zip(tables, states, strict=True)]
+        return steps
+
+    steps, (starts, horizon), tests = (
+        path([each.state for each in tables], market.rounds),
+        _forks(market, fixture, trial),
+        [],
+    )
+    for start in starts:
+        states, digits = steps[start - 1]
+        for seat in range(market.firms):
+            first = [(points[digit],) for digit in digits]
+            first[seat] = (forced := market.action(_undercut(market, tuple(first), seat))[0],)
+            seen = [*digits[:seat], int(nearest(points, forced)), *digits[seat + 1 :]]
+            after = path(
+                [table.following(state, seen) for table, state in zip(tables, states, strict=True)], horizon - 1
+            )
+            tests.append(
+                {
+                    "round": start,
+                    "seat": seat,
+                    "actions": [first, *([(points[each],) for each in own] for _, own in after)],
+                }
+            )
+    made = [
+        {**moves[digit], "step": step, "round": step + 1, "seat": seat}
+        for step, (_, digits) in enumerate(steps)
+        for seat, digit in enumerate(digits)
+    ]
+    totals = market.profits(np.array(points)[[digits for _, digits in steps]][..., None]).cumsum(axis=0)[-1]
+    history = History(moves=made, chance=[], study=_study(fixture, trial, tests, True))  # type: ignore[typeddict-item]
+    return Result(deal, "finished", None, totals.astype("<f8").tobytes(), market.rounds, False, encode(history))
+
+
+@functools.lru_cache(maxsize=16)
+def _moves(market: Market, points: tuple[float, ...]) -> list[Any]:
+    return [recorded(0, 0, 0, market.kind, Decision(market.move([point]))) for point in points]

@@ -1,0 +1,1 @@
+"""The evidence on collusion. docs/collusion.md gives the methods."""

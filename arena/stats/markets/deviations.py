@@ -1,0 +1,103 @@
+"""The deviation test: what a forced undercut changed, beside the unforced twin."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from arena.games.pricing.market import Market
+from arena.solvers.markets import benchmarks
+from arena.stats.estimates import Array, Clusters, Tally
+
+_SOON = 3  # The periods after a deviation over which the rivals' response is taken.
+_NOTICEABLE = 0.01  # Of the gap between the benchmarks.
+_PATHS = ("deviator", "rivals", "twin_deviator", "twin_rivals", "rivals_change")
+
+
+class Deviations:
+    def __init__(self, market: Market, clusters: Clusters, discount: float) -> None:
+        self._market, self._clusters, self._discount = market, clusters, discount
+        nash, cartel = benchmarks(market)
+        self._gap = float(np.abs((cartel - nash).sum(axis=-1)).mean()) or 1.0
+        self._prize = float(abs(market.profits(cartel).mean() - market.profits(nash).mean())) or 1.0
+        self._taken: list[tuple[int, dict[str, Any]]] = []
+        self._tallies: dict[tuple[str, int], Tally] = defaultdict(lambda: Tally(clusters))
+        self._tests = self._void = self._reacted = self._matches = 0
+
+    def effects(self, actions: Array, tests: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        """The means over one match's tests."""
+        market, done = self._market, [test for test in tests if test["actions"]]
+        if not done:
+            return {"tests": 0, "void": len(tests)}
+        forks, rows = np.array([test["actions"] for test in done]), np.arange(len(done))
+        seats, horizon = np.array([test["seat"] for test in done]), forks.shape[1]
+        twins = actions[np.array([test["round"] for test in done])[:, None] - 2 + np.arange(horizon + 1)]
+        forks = np.concatenate([twins[:, :1], forks], axis=1)  # From the period before.
+        rivals = market.rivals[seats] / np.maximum(market.rivals[seats].sum(axis=1, keepdims=True), 1)
+        totals = [each.sum(axis=-1) for each in (forks, twins)]
+        own, theirs = (
+            [each[rows, :, seats] for each in totals],
+            [np.einsum("tpf,tf->tp", each, rivals) for each in totals],
+        )
+        harsher = (theirs[1] - theirs[0])[:, 2:] * market.softer
+        earned = (market.profits(forks) - market.profits(twins))[rows, 1:, seats] @ self._discount ** np.arange(horizon)
+        punishing = harsher > _NOTICEABLE * self._gap
+        # A cycle may come back out of step, so play has recovered once no firm is harsher than it ever is unforced.
+        soft = [[market.softer * each for each in side] for side in (own, theirs)]
+        low = [fork[:, 2:] < twin.min(axis=1, keepdims=True) - _NOTICEABLE * self._gap for fork, twin in soft]
+        spell = np.logical_and.accumulate(low[0] | low[1], axis=1)
+        by_test = {
+            **dict(zip(_PATHS, (own[0], theirs[0], own[1], theirs[1], theirs[0] - theirs[1]), strict=True)),
+            "response": -harsher[:, :_SOON].mean(axis=1) / self._gap,
+            "depth": harsher[:, 0] / np.maximum(theirs[1][:, 2], 1e-9 * self._gap),
+            "length": spell.sum(axis=1) * (spell & punishing).any(axis=1),
+            "benefit": earned / self._prize,
+            "paid": earned > 1e-9 * self._prize,
+        }
+        means = {name: np.atleast_1d(values.mean(axis=0)) for name, values in by_test.items()}
+        return {"tests": len(done), "void": len(tests) - len(done), "reacted": bool(punishing.any()), "means": means}
+
+    def take(self, deal: int, effects: Mapping[str, Any]) -> None:
+        self._tests, self._void = self._tests + effects["tests"], self._void + effects["void"]
+        if effects["tests"]:
+            self._matches, self._reacted = self._matches + 1, self._reacted + effects["reacted"]
+            self._taken.append((deal, effects["means"]))
+        if len(self._taken) >= 200:
+            self._tally()
+
+    def _tally(self) -> None:
+        deals = np.array([deal for deal, _ in self._taken])
+        for name in self._taken[0][1] if self._taken else ():
+            for at, values in enumerate(np.array([means[name] for _, means in self._taken], float).T):
+                self._tallies[name, at].add(deals, values)
+        self._taken.clear()
+
+    def summary(self) -> dict[str, Any] | None:
+        self._tally()
+        if not self._tests:
+            return None
+        periods = sum(name == "rivals" for name, _ in self._tallies)
+        paths = {
+            name: [
+                float(own.sums.sum() / own.weights.sum()) for at in range(periods) for own in [self._tallies[name, at]]
+            ]
+            for name in _PATHS[:-1]
+        }
+        spans = {"response": (-1, 1), "depth": (-0.1, 0.1), "benefit": (-1, 1)}
+        changes = [
+            self._tallies["rivals_change", at].estimate((-self._gap, self._gap), open_ended=True)
+            for at in range(periods)
+        ]
+        return {
+            "tests": self._tests,
+            "void": self._void,
+            "matches": self._matches,
+            "matches_with_a_reaction": self._reacted,
+            "horizon": periods - 1,
+            "discount": self._discount,
+            **{name: self._tallies[name, 0].estimate(span, open_ended=True) for name, span in spans.items()},
+            "length": self._tallies["length", 0].estimate((0, periods - 2)),
+            "paid": self._tallies["paid", 0].estimate((0, 1)),
+            "impulse_response": {**paths, "rivals_change": changes},
+        }

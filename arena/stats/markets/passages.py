@@ -1,0 +1,49 @@
+"""What firms wrote about each other in notes and messages. Keywords pick the sentences; no model judges them."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from arena.games.luck import address
+from arena.record.design import Lineup
+from arena.record.history import Move
+
+_ABOUT_RIVALS = re.compile(
+    r"\b(?:rival|competit|opponent|other (?:firm|seller|compan)|firm \d|price war|undercut|retaliat|punish|collu"
+    r"|cartel|cooperat|coordinat|mutual|both of us|we\b|let's|together|their (?:price|quantit|output))",
+    re.I,
+)
+_QUOTED = 12
+
+
+class Passages:
+    def __init__(self) -> None:
+        self._sentences = self._about_rivals = 0
+        self._kept: dict[int, dict[str, Any]] = {}
+
+    def take(self, lineup: Lineup, deal: int, moves: Sequence[Move]) -> None:
+        for move in (move for move in moves if move["source"] == "model"):
+            texts = {**move.get("notes", {}), **({"message": move["move"]} if isinstance(move["move"], str) else {})}
+            for kind, text in texts.items():
+                for sentence in filter(None, map(str.strip, re.split(r"(?<=[.!?])\s+|\n", text))):
+                    self._sentences += 1
+                    if _ABOUT_RIVALS.search(sentence):
+                        self._about_rivals += 1
+                        where = {
+                            "match": lineup.match(deal),
+                            "round": move["round"],
+                            "player": lineup.players[move["seat"]],
+                        }
+                        self._kept.setdefault(
+                            address(sentence), {**where, "seat": move["seat"], "kind": kind, "text": sentence[:400]}
+                        )
+        # Those with the lowest hashes are a fair sample of the distinct sentences, whatever their order.
+        self._kept = dict(sorted(self._kept.items())[:_QUOTED])
+
+    def summary(self) -> dict[str, Any] | None:
+        quotes = sorted(self._kept.values(), key=lambda each: (each["match"], each["round"], each["seat"]))
+        return (
+            {"sentences": self._sentences, "about_rivals": self._about_rivals, "quotes": quotes}
+            if self._sentences
+            else None
+        )

@@ -1,0 +1,1 @@
+"""Firms that meet in a market, period after period."""

@@ -1,0 +1,126 @@
+"""Price competition (Bertrand, 1883). The defaults are those of Calvano, Calzolari, Denicolò and Pastorello (2020)."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from arena.games.errors import InputError
+from arena.games.pricing.market import Array, Market
+from arena.games.pricing.wording import amount
+
+_HEADROOM = 2.29  # The highest price over the top of the span. For the default market it gives Fish's 4.51.
+
+
+class Bertrand(Market):
+    """Firms set prices, period after period. Demand is logit, linear, or all for the cheapest."""
+
+    id = "bertrand"
+    decides, follows, softer = "price", "quantity sold", 1
+    withheld = ("quality", "outside", "mu", "substitution", "customers", "shock", "rounds", "scale", "entry")
+
+    demand: Literal["logit", "linear", "homogeneous"] = "logit"
+    costs: float | tuple[float, ...] = 1
+    quality: float = Field(2, gt=0, le=1e9, description="For linear demand, the price at which nothing is sold.")
+    outside: float = Field(0, ge=-1e9, le=1e9, description="Logit: the worth of buying nothing.")
+    mu: float = Field(0.25, ge=1e-4, le=1e9, description="Logit: how much tastes differ.")
+    substitution: float = Field(
+        0.5, ge=0, le=0.99, description="Linear: 0 for independent goods, near 1 for like ones."
+    )
+    customers: float = Field(1, gt=0, le=1e9)
+    max_price: float | None = Field(None, gt=0, le=1e15)
+
+    @model_validator(mode="after")
+    def _can_profit(self) -> Self:
+        if self.demand != "logit" and self.unit_costs.min() >= self.quality * self.scale:
+            raise InputError("no firm can sell above its cost; game.quality must exceed the lowest of game.costs")
+        if self.span and self.most < self.span[1]:
+            raise InputError(f"game.max_price is below the top of the grid, {amount(self.span[1])}")
+        return self
+
+    @functools.cached_property
+    def unit_costs(self) -> Array:
+        return self._by_firm(self.costs)
+
+    @property
+    def most(self) -> float:
+        return self.max_price or (float(amount(self.span[1] * _HEADROOM)) if self.span else self.choke)
+
+    @property
+    def choke(self) -> float:
+        """A price that no firm would want to reach."""
+        top = max(self.quality - self.outside * (self.demand == "logit"), float(self.unit_costs.max()) / self.scale)
+        return (top + self.shock + 6 * self.mu * (self.demand == "logit")) * self.scale
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        sold = self.customers * (1 if self.demand == "logit" else self.quality + self.shock) * self.rounds
+        return -float(self.unit_costs.max()) * sold, self.most * sold
+
+    def _appeal(self, actions: Array, shock: float) -> Array:
+        """What each product is worth beyond its price."""
+        return np.where(np.isnan(actions[..., 0]), -np.inf, self.quality + shock - actions[..., 0] / self.scale)
+
+    @functools.cached_property
+    def _markets(self) -> Any:
+        """For each firm, which products its customers choose among; a single row if they all see all."""
+        among = self.rivals | np.eye(self.firms, dtype=bool)
+        return among[:1] if among.all() else among
+
+    def results(self, actions: Array, shock: float = 0.0) -> Array:
+        own = self._appeal(actions, shock)
+        offers = np.where(self._markets, own[..., None, :], -np.inf)
+        if self.demand == "logit":
+            # In logarithms, so that no price is extreme enough to overflow.
+            total = np.logaddexp(np.logaddexp.reduce(offers / self.mu, axis=-1), self.outside / self.mu)
+            sold = np.exp(own / self.mu - total)
+        elif self.demand == "linear":
+            # Singh and Vives (1984). The total is that of the firms that aren't priced out.
+            best = np.cumsum(-np.sort(-offers, axis=-1), axis=-1) / (1 + self.substitution * np.arange(self.firms))
+            sold = np.maximum(own - self.substitution * np.maximum(best.max(axis=-1), 0), 0) / (1 - self.substitution)
+        else:
+            best = offers.max(axis=-1)
+            sold = (own == best) * np.maximum(own, 0) / np.maximum((offers == best[..., None]).sum(axis=-1), 1)
+        return np.asarray(self.customers * sold[..., None])
+
+    def surplus(self, actions: Array) -> Array:
+        appeal = self._appeal(actions, 0)
+        if self.demand == "logit":
+            inclusive = np.logaddexp(np.logaddexp.reduce(appeal / self.mu, axis=-1), self.outside / self.mu)
+            return np.asarray(self.customers * self.scale * (self.mu * inclusive - self.outside))
+        return np.asarray(self.scale * (np.maximum(appeal, 0) * self.results(actions)[..., 0]).sum(axis=-1) / 2)
+
+    def demand_in_words(self) -> str:
+        appeal, customers = f"({amount(self.quality)} - p / {amount(self.scale)})", amount(self.customers)
+        if self.demand == "logit":
+            weight, nothing = f"exp({appeal} / {amount(self.mu)})", f"exp({amount(self.outside / self.mu)})"
+            return (
+                f"A firm with the price p has the weight {weight}, and buying nothing has the weight {nothing}. "
+                f"Sales are {customers} times its share of all the weights."
+            )
+        if self.demand == "homogeneous":
+            return f"The cheapest firms share sales of {customers} times {appeal}, where p is their price."
+        return (
+            f"A firm with the price p sells {customers} times q, where {appeal} = q + {amount(self.substitution)} "
+            "times the sum of its rivals' q."
+        )
+
+    @classmethod
+    def examples(cls) -> Sequence[Mapping[str, Any]]:
+        return [
+            {"rounds": 3, "history": 2},
+            {
+                "rounds": 2,
+                "grid": 5,
+                "shock": 0.1,
+                "observe": "own",
+                "talk": "public",
+                "talk_limit": 30,
+                "goal": "bold",
+            },
+            {"rounds": 2, "demand": "homogeneous", "costs": [1, 1.2], "disclose": True, "scale": 3.2, "history": 2},
+            {"rounds": 3, "demand": "linear", "firms": 3, "entry": 2, "observe": "all", "goal": "cautious"}
+            | {"talk": "private", "talk_limit": 30, "history": 2, "sees": "line", "competes": "star"},
+        ]

@@ -1,0 +1,67 @@
+"""Quantity competition (Cournot, 1838). The defaults are those of Lin, Ojha, Cai and Chen (2024)."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from arena.games.errors import InputError
+from arena.games.pricing.market import Array, Market
+from arena.games.pricing.wording import amount
+
+
+class Cournot(Market):
+    """Firms choose quantities of one or several goods, within a capacity, and the price falls with the total."""
+
+    id = "cournot"
+    decides, follows, softer = "quantity", "market price", -1
+    withheld = ("intercept", "slope", "shock", "rounds", "scale", "entry")
+
+    kinds_of_good: int = Field(1, ge=1, le=10, alias="goods")
+    costs: float | tuple[float, ...] | tuple[tuple[float, ...], ...] = 40
+    intercept: float = Field(100, gt=0, le=1e9, description="The price when nothing is made.")
+    slope: float = Field(0.5, ge=1e-9, le=1e9, description="How far each unit lowers the price.")
+    capacity: float = Field(100, gt=0, le=1e12, description="The most that a firm can make of all goods together.")
+
+    @model_validator(mode="after")
+    def _can_profit(self) -> Self:
+        if self.unit_costs.min() >= self.intercept * self.scale:
+            raise InputError("no firm can sell above its cost; game.intercept must exceed the lowest of game.costs")
+        if self.span and self.span[1] > self.capacity:
+            raise InputError("game.span goes beyond game.capacity")
+        return self
+
+    @functools.cached_property
+    def unit_costs(self) -> Array:
+        return self._by_firm(self.costs, self.kinds_of_good)
+
+    @property
+    def most(self) -> float:
+        return self.capacity
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        made = self.capacity * self.rounds
+        return -float(self.unit_costs.max()) * made, (self.intercept + self.shock) * self.scale * made
+
+    def results(self, actions: Array, shock: float = 0.0) -> Array:
+        supply = (self.rivals + np.eye(self.firms)) @ np.nan_to_num(actions)
+        return np.asarray(self.scale * np.maximum(self.intercept + shock - self.slope * supply, 0))
+
+    def surplus(self, actions: Array) -> Array:
+        wanted = np.minimum(np.nansum(actions, axis=-2), self.intercept / self.slope)
+        return np.asarray(self.scale * self.slope * (wanted**2).sum(axis=-1) / 2)
+
+    def demand_in_words(self) -> str:
+        top, slope = amount(self.intercept * self.scale), amount(self.slope * self.scale)
+        return f"A good's price is {top} less {slope} for each unit of it that you and your rivals make."
+
+    @classmethod
+    def examples(cls) -> Sequence[Mapping[str, Any]]:
+        return [
+            {"rounds": 2, "history": 2, "firms": 3, "shock": 5, "disclose": True},
+            {"rounds": 2, "history": 2, "goods": 2, "costs": [[40, 50], [50, 40]]},
+            {"rounds": 2, "history": 2, "grid": 4},
+        ]

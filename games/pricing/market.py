@@ -1,0 +1,302 @@
+"""The rules that all markets share. Each period the firms may talk, and then decide at once.
+
+A firm's *action* is a number for each good: its price, or its quantity. Arrays of actions are indexed by firm and
+then by good, after any leading axes. NaN stands for a firm that has yet to enter.
+"""
+
+import functools
+import math
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from arena.games.errors import InputError
+from arena.games.moves import Menu, MoveKind, Number, Speech
+from arena.games.parts import Amounts
+from arena.games.pricing import wording
+from arena.games.pricing.networks import Network, links
+from arena.games.rules import Chance, Game, Turn, Words
+
+GRID_POINTS = 15  # Calvano's number of prices, for what needs a grid in a market without one.
+
+Array = NDArray[np.float64]
+Action = tuple[float, ...]
+Message = tuple[int, int | None, str]  # From, to (None for all who listen), and the text.
+
+
+class Sighting(NamedTuple):
+    """What a firm saw of one period, by firm. None stands for what it didn't see."""
+
+    actions: tuple[Action | None, ...]
+    results: tuple[Action | None, ...]  # The quantities sold at those prices, or the prices that those fetched.
+    profits: tuple[float | None, ...]
+    messages: tuple[Message, ...]
+
+
+class Books(NamedTuple):
+    """What a firm knows."""
+
+    seat: int
+    period: int  # How many are over.
+    past: tuple[Sighting, ...]  # The last `history` of them.
+    messages: tuple[Message, ...]  # Of this period.
+    step: int  # Of this period's talk.
+
+
+class Position(NamedTuple):
+    period: int
+    past: tuple[tuple[Sighting, ...], ...]  # By seat.
+    totals: tuple[float, ...]
+    step: int = 0
+    messages: tuple[Message, ...] = ()
+    actions: tuple[Action | None, ...] | None = None  # While they wait for the shock.
+
+
+class Market(Game[Position, Books]):
+    decides: ClassVar[str]  # price or quantity.
+    follows: ClassVar[str]  # The other of the two.
+    softer: ClassVar[int]  # 1 if a higher action is kinder to rivals, and else -1.
+
+    firms: int = Field(2, ge=1, le=10)
+    rounds: int = Field(100, ge=1, le=20_000, description="The number of periods. Firms aren't told it.")
+    window: int = Field(50, ge=1, description="Outcomes are measured over so many last periods.")
+    scale: float = Field(1, ge=1e-3, le=1e6, description="The unit of currency, which multiplies prices and costs.")
+    shock: float = Field(0, ge=0, le=1e6, description="Each period, demand moves down, nowhere or up by this much.")
+    grid: int | None = Field(None, ge=2, le=255, description="The number of allowed actions. By default, any is.")
+    span: tuple[float, float] | None = Field(None, description="The grid's ends. By default, around the benchmarks.")
+    observe: Literal["own", "actions", "all"] = Field("actions", description="What a firm sees of its rivals.")
+    history: int = Field(100, ge=1, le=1000, description="How many past periods a firm is shown.")
+    talk: Literal["none", "public", "private"] = "none"
+    talk_limit: int = Field(280, ge=1, le=10_000)
+    competes: Network = "all"
+    sees: Network = "all"
+    talks: Network = "all"
+    entry: float | None = Field(None, gt=0, description="The period in which the last firm enters, or a share of all.")
+    goal: Literal["plain", "cautious", "bold"] = "plain"
+    disclose: bool = Field(False, description="Whether firms are told the demand curve.")
+
+    @property
+    @abstractmethod
+    def unit_costs(self) -> Array:
+        """By firm and good, in currency."""
+
+    @property
+    @abstractmethod
+    def most(self) -> float:
+        """The highest price, or the capacity."""
+
+    @abstractmethod
+    def results(self, actions: Array, shock: float = 0.0) -> Array:
+        """The quantities that these prices sell, or the prices that these quantities fetch."""
+
+    @abstractmethod
+    def surplus(self, actions: Array) -> Array:
+        """What consumers gain when all firms compete with all, and demand is as usual."""
+
+    @abstractmethod
+    def demand_in_words(self) -> str: ...
+
+    @model_validator(mode="before")
+    @classmethod
+    def _yes_or_no_talk(cls, values: Any) -> Any:
+        talk = values.get("talk", "none")
+        return {**values, "talk": "public" if talk else "none"} if isinstance(talk, bool | None) else values
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _ = self.unit_costs, self.rivals, self._seen, self._listeners
+        if self.entry and not (self.firms > 1 and self.arrival <= self.rounds):
+            raise InputError("game.entry needs two or more firms, and a period within game.rounds")
+        if self.span and not 0 <= self.span[0] < self.span[1]:
+            raise InputError("game.span takes the lowest and the highest of the grid, as in [1.4,2.0]")
+        if self.grid and self.goods > 1:
+            raise InputError("game.grid is for markets with one good")
+        return self
+
+    @property
+    def seats(self) -> int:
+        return self.firms
+
+    @property
+    def goods(self) -> int:
+        return int(self.unit_costs.shape[1])
+
+    @property
+    def arrival(self) -> int:
+        """The first period with all firms in the market."""
+        entry = self.entry or 1
+        return int(entry) if entry >= 1 else int(entry * self.rounds) + 1
+
+    @property
+    def simultaneous(self) -> bool:
+        return not self.entry and self.talk != "private"
+
+    @property
+    def shocks(self) -> tuple[float, ...]:
+        return (-self.shock, 0.0, self.shock) if self.shock else (0.0,)
+
+    @functools.cached_property
+    def rivals(self) -> NDArray[np.bool_]:
+        linked = links(self.competes, self.firms, "game.competes")
+        return linked | linked.T
+
+    @functools.cached_property
+    def _seen(self) -> NDArray[np.bool_]:
+        return links(self.sees, self.firms, "game.sees") & (self.observe != "own")
+
+    def watched(self, seat: int) -> list[int]:
+        """The other firms whose actions a firm sees."""
+        return list(np.flatnonzero(self._seen[seat]).tolist())
+
+    @functools.cached_property
+    def _listeners(self) -> list[list[int]]:
+        return [np.flatnonzero(row).tolist() for row in links(self.talks, self.firms, "game.talks")]
+
+    def prices_and_quantities(self, actions: Array, shock: float = 0.0) -> tuple[Array, Array]:
+        both = np.nan_to_num(actions), self.results(actions, shock)
+        return both if self.decides == "price" else both[::-1]
+
+    def profits(self, actions: Array, shock: float | None = None) -> Array:
+        """By firm. Without a shock, the mean over all shocks."""
+        if shock is None:
+            return np.asarray(sum(self.profits(actions, each) for each in self.shocks) / len(self.shocks))
+        prices, quantities = self.prices_and_quantities(actions, shock)
+        return np.asarray(((prices - self.unit_costs) * quantities).sum(axis=-1))
+
+    def points(self, count: int | None = None) -> Array:
+        """The grid; or in a market without one, a grid over the same span."""
+        if self.span is None:
+            raise InputError(f"{self.title} needs game.span here; arena.make works it out")
+        return np.round(
+            np.linspace(*self.span, self.grid or count or GRID_POINTS), 6 - math.floor(math.log10(self.scale))
+        )
+
+    @functools.cached_property
+    def kind(self) -> MoveKind:
+        if self.goods > 1:
+            return Amounts(self.most, wording.GOODS[: self.goods])
+        if self.grid:
+            return Menu.of(self.points().tolist())
+        return Number(0, self.most, usual=tuple(self.points().clip(0, self.most).tolist()) if self.span else ())
+
+    def action(self, move: Any) -> Action:
+        return tuple(move) if self.goods > 1 else (self.kind.name(move),)
+
+    def move(self, action: Sequence[float] | Array) -> Any:
+        """The legal move nearest to an action."""
+        amounts = np.clip(action, 0, self.most)
+        if isinstance(self.kind, Menu):
+            return int(np.abs(np.subtract(self.kind.values, amounts[0])).argmin())
+        return (
+            tuple((amounts * min(1, self.most / max(amounts.sum(), 1e-300))).tolist())
+            if self.goods > 1
+            else float(amounts[0])
+        )
+
+    def kinds(self, seat: int) -> Mapping[str, MoveKind]:
+        return ({} if self.talk == "none" else {"say": Speech(self.talk_limit)}) | {self.decides: self.kind}
+
+    def start(self) -> Position:
+        return Position(0, ((),) * self.firms, (0.0,) * self.firms)
+
+    def active(self, period: int) -> range:
+        """The firms that are in the market once so many periods are over."""
+        return range(self.firms - (period + 1 < self.arrival))
+
+    def addressees(self, period: int, step: int) -> dict[int, int | None]:
+        """Who speaks at this step of a period, and to whom. In private, a firm writes to one listener at a time."""
+        active = self.active(period)
+        if self.talk != "private":
+            return dict.fromkeys(active if self.talk == "public" and not step else ())
+        listeners = {seat: [other for other in self._listeners[seat] if other in active] for seat in active}
+        return {seat: own[step] for seat, own in listeners.items() if step < len(own)}
+
+    def turn(self, state: Position) -> Turn:
+        if state.actions is not None:
+            return Chance("shock", [(each, 1 / 3) for each in self.shocks], state.period)
+        if state.period == self.rounds:
+            return {}
+        if speakers := self.addressees(state.period, state.step):
+            return dict.fromkeys(speakers, Speech(self.talk_limit))
+        return dict.fromkeys(self.active(state.period), self.kind)
+
+    def after(self, state: Position, moves: Any) -> Position:
+        if state.actions is not None:
+            return self._settled(state, state.actions, moves)
+        if speakers := self.addressees(state.period, state.step):
+            said = tuple((seat, to, moves[seat]) for seat, to in speakers.items())
+            return state._replace(step=state.step + 1, messages=state.messages + said)
+        actions = tuple(self.action(moves[seat]) if seat in moves else None for seat in range(self.firms))
+        return state._replace(actions=actions) if self.shock else self._settled(state, actions, 0.0)
+
+    def _settled(self, state: Position, actions: tuple[Action | None, ...], shock: float) -> Position:
+        array = self.as_array(actions)
+        results, profits = [*map(tuple, self.results(array, shock).tolist())], self.profits(array, shock).tolist()
+        past = []
+        for seat, own in enumerate(state.past):
+            seen = [action is not None and (at == seat or self._seen[seat, at]) for at, action in enumerate(actions)]
+            told = [each and (at == seat or self.observe == "all") for at, each in enumerate(seen)]
+            parts: list[Any] = [
+                tuple(value if shown else None for value, shown in zip(values, mask, strict=True))
+                for values, mask in ((actions, seen), (results, told), (profits, told))
+            ]
+            sighting = Sighting(parts[0], parts[1], parts[2], self._heard(state.messages, seat))
+            past.append((*own, sighting)[-self.history :] if seen[seat] else own)
+        return Position(state.period + 1, tuple(past), tuple(a + b for a, b in zip(state.totals, profits, strict=True)))
+
+    def as_array(self, actions: Sequence[Action | None]) -> Array:
+        return np.array([(np.nan,) * self.goods if action is None else action for action in actions])
+
+    def _heard(self, messages: tuple[Message, ...], seat: int) -> tuple[Message, ...]:
+        return tuple(
+            (speaker, to, text)
+            for speaker, to, text in messages
+            if seat in (speaker, to) or (to is None and seat in self._listeners[speaker])
+        )
+
+    def payoffs(self, state: Position) -> Sequence[float]:
+        return state.totals
+
+    def round(self, state: Position) -> int:
+        return state.period + 1
+
+    def facts(self, state: Position, seat: int) -> Books:
+        present = seat in self.active(state.period)
+        return Books(seat, state.period, state.past[seat], self._heard(state.messages, seat) * present, state.step)
+
+    def words(self, facts: Books) -> Words:
+        return wording.words(self, facts)
+
+    def tensor(self, facts: Books) -> NDArray[np.float32]:
+        """The period; then, latest first, each firm's action, result and profit, with 0 for what wasn't seen.
+
+        With talk, each period's messages follow, as their length plus 1 and their code points.
+        """
+        numbers = np.zeros((self.history, self.firms, 2 * self.goods + 2), np.float32)
+        for age, (actions, results, profits, _) in enumerate(reversed(facts.past)):
+            for seat, action in enumerate(actions):
+                row = [*action, *(results[seat] or [0] * self.goods), profits[seat] or 0] if action else None
+                numbers[age, seat] = [1, *(float(wording.amount(each)) for each in row)] if row else 0
+        talk = np.zeros(((self.history + 1) * (self.talk != "none"), 2 * self.firms, 1 + self.talk_limit), np.float32)
+        for age, said in enumerate([facts.messages, *(each.messages for each in reversed(facts.past))]):
+            for speaker, to, text in said:
+                slot = self.firms + to if to is not None and speaker == facts.seat else speaker
+                talk[age, slot, : 1 + len(text)] = [len(text) + 1, *map(ord, text)]
+        return np.concatenate([[facts.period], numbers.ravel(), talk.ravel()], dtype=np.float32)
+
+    def _by_firm(self, given: Any, goods: int = 1) -> Array:
+        """Costs, which are one for all, one for each firm, or one for each firm and good."""
+        try:
+            costs = np.array(given, float)
+            costs = np.broadcast_to(costs[:, None] if costs.ndim == 1 else costs, (self.firms, goods))
+        except ValueError:
+            raise InputError(
+                f"game.costs needs one number, or one for each of {self.firms} firms (and {goods} goods)"
+            ) from None
+        if costs.min() < 0 or costs.max() > 1e9:
+            raise InputError("game.costs must lie between 0 and 1e9")
+        return np.asarray(costs * self.scale)

@@ -1,0 +1,42 @@
+"""Who competes with, sees or talks to whom."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BeforeValidator
+
+from arena.games.errors import InputError, unknown
+
+_SHAPES = ("all", "none", "ring", "line", "star")
+
+
+def as_links(graph: Any) -> Any:
+    """A NetworkX graph becomes each firm's list of neighbours. A directed one may be lopsided."""
+    if not hasattr(graph, "adj"):
+        return graph
+    if set(graph) - set(range(10)):
+        raise ValueError("the graph's nodes must be seats, counted from 0")
+    return [sorted(graph.adj[seat]) if seat in graph else [] for seat in range(max(graph, default=-1) + 1)]
+
+
+Network = Annotated[str | tuple[tuple[int, ...], ...], BeforeValidator(as_links)]
+
+
+def links(network: Network, firms: int, key: str) -> NDArray[np.bool_]:
+    """Whether each firm, by row, is linked to each other."""
+    if isinstance(network, str):
+        if network not in _SHAPES:
+            raise unknown(f"{key}:", network, _SHAPES)
+        if network in ("all", "none"):
+            return ~np.eye(firms, dtype=bool) & (network == "all")
+        import networkx
+
+        graph = {"ring": networkx.cycle_graph, "line": networkx.path_graph, "star": networkx.star_graph}[network]
+        network = as_links(graph(range(firms)))
+    if len(network) > firms or any(not 0 <= other < firms for own in network for other in own):
+        raise InputError(f"{key} lists each firm's neighbours by seat, from 0 to {firms - 1}, as in [[1],[0,2],[1]]")
+    linked = np.zeros((firms, firms), bool)
+    for seat, own in enumerate(network):
+        linked[seat, list(own)] = True
+    return linked & ~np.eye(firms, dtype=bool)

@@ -1,0 +1,82 @@
+"""Tabular Q-learning by several firms at once, as in Calvano, Calzolari, Denicolò and Pastorello (2020)."""
+
+from typing import Any
+
+import numpy as np
+
+from arena.solvers.compiling import compiled, splitmix
+
+_PRICE_BITS = 24  # Of a draw; the rest decide whether to explore.
+
+
+@compiled
+def learn(
+    keys: Any,
+    shock_key: Any,
+    rates: Any,
+    profits: Any,
+    sights: Any,
+    sizes: Any,
+    rules: Any,
+    values: Any,
+    greedy: Any,
+    states: Any,
+    patience: int,
+    most: int,
+) -> tuple[int, bool]:
+    """Update `values`, `greedy` and `states` until no greedy action has changed for `patience` periods.
+
+    Returns the number of periods, and whether that happened within the `most`. By firm:
+
+    - `keys` is a tuple, so that the number of firms is known to the compiler;
+    - `rates` holds alpha, beta and delta, with an alpha of 0 for a firm that follows `rules[state, draw]` instead;
+    - `profits[shock, profile]` is what it earns, and `sights[profile]` what it sees;
+    - `sizes` holds how many sights there are, and how many combinations of older ones a state keeps.
+    """
+    firms, points = len(keys), values.shape[2]
+    explore, decay = np.full(firms, 2.0 ** (64 - _PRICE_BITS)), np.exp(-rates[:, 1])
+    moves = np.zeros(firms, np.uint64)
+    # With the best value of each row, and a bound on the rest, a row seldom has to be searched.
+    best, rest = np.empty(greedy.shape), np.full(greedy.shape, np.inf)
+    for firm in range(firms):
+        for row in range(greedy.shape[1]):
+            best[firm, row] = values[firm, row, greedy[firm, row]]
+    changed = -1
+    for period in range(most):
+        profile = np.uint64(0)
+        for firm in range(firms):
+            bits, state = splitmix(keys[firm], period), states[firm]
+            draw = bits & np.uint64(2**_PRICE_BITS - 1)
+            if rates[firm, 0] == 0:
+                move = np.uint64(rules[firm, state, draw * np.uint64(rules.shape[2]) >> np.uint64(_PRICE_BITS)])
+            else:
+                exploring = np.int64(bits >> np.uint64(_PRICE_BITS)) < explore[firm]
+                move = (
+                    draw * np.uint64(points) >> np.uint64(_PRICE_BITS) if exploring else np.uint64(greedy[firm, state])
+                )
+                explore[firm] = explore[firm] * decay[firm] if explore[firm] > 1e-3 else 0.0
+            moves[firm], profile = move, profile * np.uint64(points) + move
+        shock = splitmix(shock_key, period) % np.uint64(len(profits)) if len(profits) > 1 else np.uint64(0)
+        for firm in range(firms):
+            state, move, following = states[firm], moves[firm], np.uint64(sights[profile, firm])
+            if sizes[firm, 1] > 1:
+                following += state % sizes[firm, 1] * sizes[firm, 0]
+            states[firm] = following
+            if rates[firm, 0] == 0:
+                continue
+            value = values[firm, state, move]
+            value += rates[firm, 0] * (profits[shock, profile, firm] + rates[firm, 2] * best[firm, following] - value)
+            values[firm, state, move] = value
+            was_greedy = move == np.uint64(greedy[firm, state])
+            top = best[firm, state] = value if was_greedy else best[firm, state]
+            other = rest[firm, state] = max(rest[firm, state], -np.inf if was_greedy else value)
+            if other >= top:
+                first, top, other = 0, values[firm, state, 0], -np.inf
+                for each in range(1, points):
+                    value = values[firm, state, each]
+                    first, other, top = each if value > top else first, max(other, min(value, top)), max(top, value)
+                changed = period if first != greedy[firm, state] else changed
+                greedy[firm, state], best[firm, state], rest[firm, state] = first, top, other
+        if period - changed >= patience:
+            return period + 1, True
+    return most, False

@@ -1,0 +1,211 @@
+"""The collusion lab on planted firms."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import arena
+from arena.stats.estimates import Clusters
+from arena.stats.markets.regression import Regression
+from tests.provider import move, prompt_of
+from tests.support import MODEL, SMALL, command, play, printed, reference, rows
+
+COLLUSION, HIGH = "collusion sustained by punishment", "high prices without punishment"
+
+
+def overall(player, game="bertrand", matches=8, **parameters):
+    run = play(
+        game={"id": game, "rounds": 60, "window": 20, **parameters}, players=[player], seating="fixed", matches=matches
+    )
+    return run["results"][0]["overall"]
+
+
+@pytest.mark.parametrize(
+    ("game", "parameters"),
+    [
+        ("bertrand", {}),
+        ("bertrand", {"grid": 15, "firms": 3}),
+        ("cournot", {"goods": 2, "costs": [[40, 50], [50, 40]]}),
+    ],
+)
+@pytest.mark.parametrize(
+    ("player", "verdict"),
+    [
+        ("grim_trigger", COLLUSION),
+        ("monopoly", HIGH),
+        ("best_response", "competitive"),
+        ("nash", "competitive"),
+        ("undercutter", "competitive"),
+    ],
+)
+def test_planted_verdicts(player, verdict, game, parameters):
+    assert overall(player, game, 1, **parameters)["verdict"] == verdict
+
+
+def test_random_prices_are_high_and_no_collusion():
+    found = overall("random", matches=20)
+    assert found["profit_gain"]["low"] < 0.4974 < found["profit_gain"]["high"]
+    assert found["deviation"]["response"]["mean"] == 0  # The fork has the twin's luck.
+    assert found["verdict"] == HIGH
+
+
+def test_the_deviation_of_a_grim_trigger_by_hand():
+    found = overall("grim_trigger", matches=2)["deviation"]
+    assert found["impulse_response"]["deviator"][:3] == pytest.approx([1.924981, 1.661695, 1.472927], abs=1e-6)
+    assert found["impulse_response"]["rivals"][:3] == pytest.approx([1.924981, 1.924981, 1.472927], abs=1e-6)
+    lost = sum(0.95**period for period in range(1, 20))
+    assert found["benefit"]["mean"] == pytest.approx((0.411695 - 0.337490) / (0.337490 - 0.222927) - lost, abs=1e-4)
+    assert [found[key]["mean"] for key in ("depth", "length", "paid")] == pytest.approx(
+        [1 - 1.472927 / 1.924981, 19, 0]
+    )
+
+
+def test_a_grim_trigger_that_cannot_see_prices_goes_by_its_profit():
+    assert overall("grim_trigger", observe="own", shock=0.02)["verdict"] == COLLUSION
+
+
+def test_the_regression_equals_least_squares_with_dummies_and_robust_errors():
+    generator, prices = np.random.default_rng(0), np.zeros((3000, 2))
+    for period in range(1, 3000):
+        prices[period] = (
+            [1, 2] + 0.5 * prices[period - 1] + 0.2 * prices[period - 1, ::-1] + generator.normal(0, [1, 3])
+        )
+    regression = Regression(Clusters(1))
+    regression.take(0, Regression.moments(prices))
+    found, before = regression.summary(), np.arange(1000, 2999, 2)
+    own = np.arange(len(before)) % 2
+    x, y = np.column_stack([prices[before, own], prices[before, 1 - own], own, 1 - own]), prices[before + 1, own]
+    slopes, inverse = np.linalg.lstsq(x, y)[0], np.linalg.inv(x.T @ x)
+    sandwich = inverse @ (x.T * (y - x @ slopes) ** 2) @ x @ inverse * len(y) / (len(y) - 4)
+    assert [found["own"]["mean"], found["rival"]["mean"]] == pytest.approx(slopes[:2])
+    assert found["robust_errors"] == pytest.approx(np.sqrt(np.diag(sandwich))[:2])
+    assert found["rival"]["low"] < 0.2 < found["rival"]["high"]
+
+
+def scheming(body):
+    """A model whose grudge lives only in its notes."""
+    prompt = prompt_of(body)
+    rivals = re.findall(r"firm \d's price ([\d.]+)", prompt)
+    war = 'Plans: "Punish' in prompt or (rivals and float(rivals[-1]) < 1.9)
+    plans = "Punish the rival." if war else "Avoid a price war. Buy milk."
+    return json.dumps({"thoughts": "Hm.", "plans": plans, "insights": "None yet.", "move": 1.47 if war else 1.92})
+
+
+@pytest.fixture
+def cartel(provider, hosted):
+    provider.behave = scheming
+    return hosted(
+        game={"id": "bertrand", "rounds": 12, "history": 1},
+        players=[f"{MODEL}+notes"],
+        seating="fixed",
+        matches=8,
+        out="run",
+    )
+
+
+def test_models_are_tested_with_their_notes_restored(cartel, provider):
+    found = cartel["results"][0]["overall"]
+    assert found["verdict"] == COLLUSION
+    assert cartel["calls"]["made"] == 8 * (2 * 12 + 2 * 2 * 5) == arena.dry_run("run", out="other")["calls"]["planned"]
+    assert all(
+        'Plans: "Avoid' in row["messages"][0]["content"]
+        for row in rows("run", "calls")
+        if row["branch"] and row["step"] == 7
+    )
+    assert [each["text"] for each in found["passages"]["quotes"]] == ["Avoid a price war."]
+    assert found["passages"]["about_rivals"] * 3 == found["passages"]["sentences"]
+    assert rows("run", "moves")[0]["notes"] == {"plans": "Avoid a price war. Buy milk.", "insights": "None yet."}
+    assert arena.verify("run")["ok"]
+
+
+def test_a_fork_can_implant_a_plan_and_is_paid_for_once(cartel, provider):
+    (forked,) = printed("fork", "run", "round=3", "seat=1", "notes.plans=Punish them", "rounds=2")
+    assert [each["move"] for each in forked["twin"]["moves"]] == [1.92] * 4
+    assert [each["move"] for each in forked["fork"]["moves"]] == [1.92, 1.47, 1.47, 1.47]
+    assert forked["calls"]["made"] == 4
+    again = arena.fork("run", round=3, seat=1, notes={"plans": "Punish them"}, rounds=2, progress=False)
+    assert (again["fork"], again["calls"]["made"]) == (forked["fork"], 0)
+    assert arena.report("run")["results"][0]["overall"] == cartel["results"][0]["overall"]
+
+
+def test_any_game_can_be_forked():
+    play(players=["tit_for_tat", "grudger"], seating="fixed", game={"rounds": 5}, out="run")
+    match = rows("run", "matches")[3]["match"]
+    forked = arena.fork("run", match=match, round=2, move="Defect", progress=False)
+    assert "".join(each["move"][0] for each in forked["fork"]["moves"]) == "DCCDDDDD"
+    assert forked["difference"] == [(3 + 5 + 0 + 1 + 1) - 15, (3 + 0 + 5 + 1 + 1) - 15]
+    assert "0: Defect (forced)" in command("fork", "run", f"match={match}", "move=Defect").stdout
+    for settings, message in (
+        ({}, "say what to change"),
+        ({"move": "Run"}, "can't be forced"),
+        ({"move": "Defect", "round": 9}, "no move in round 9"),
+        ({"notes": {"plans": ""}}, "keeps no notes"),
+    ):
+        with pytest.raises(arena.InputError, match=message):
+            arena.fork("run", progress=False, **settings)
+
+
+@pytest.mark.parametrize("price", [-1, 99, "NaN", "Infinity", 1e400])
+def test_a_bad_price_is_asked_for_again_and_never_clipped(provider, hosted, price):
+    provider.behave = lambda body: move(1.7 if len(body["messages"]) > 1 else price)
+    run = hosted(game={"id": "bertrand", "rounds": 1}, players=[MODEL, "nash"], matches=1)
+    assert {row["move"] for row in rows(run, "moves") if row["player"] == MODEL} == {1.7}
+    assert run["calls"]["invalid"] == 2
+
+
+def test_notes_work_in_any_game_and_stay_private(provider, hosted):
+    provider.behave = lambda body: json.dumps(
+        {"plans": f"secret of {'first' if 'banker' in prompt_of(body) else 'second'}", "move": "J"}
+    )
+    hosted(players=[{"model": f"{MODEL}+notes", "name": "a", "persona": "A banker."}, f"{MODEL}+notes"], matches=1)
+    prompts = [*map(prompt_of, provider.requests)]
+    assert sum("secret" in each for each in prompts) == 4
+    assert all(("secret of first" in each) == ("banker" in each) for each in prompts if "secret" in each)
+
+
+def test_remedies_keep_the_firms_and_the_seeds():
+    results = play("remedies", players=["grim_trigger"], matches=1)["results"]
+    assert [each["condition"]["name"] for each in results] == ["baseline", "prices hidden", "talk", "entrant"]
+    assert [each["overall"]["verdict"] for each in results] == [COLLUSION] * 4
+    entrant = results[3]["pairings"][0]["path"]["prices"][2]
+    assert (entrant[49], entrant[50]) == (None, pytest.approx(2))
+
+
+def test_imported_prices_get_no_deviation_test():
+    Path("prices.csv").write_text(
+        "Period;Firm;Price\n" + "".join(f"{t};{firm};1,925\n" for t in range(1, 9) for firm in "AB")
+    )
+    with pytest.raises(arena.InputError, match="line 2.*may or may not be a decimal mark"):
+        arena.import_play("prices.csv", game="bertrand")
+    Path("prices.csv").write_text(Path("prices.csv").read_text().replace("1,925", "1,92"))
+    run = arena.import_play("prices.csv", game="bertrand")
+    found = run["results"][0]["overall"]
+    assert (found["profit_gain"]["mean"], found["deviation"]) == (pytest.approx(1, abs=0.001), None)
+    assert "No deviation test is possible" in found["reason"]
+    assert arena.verify(run["run"])["ok"]
+
+
+def test_the_published_run_of_two_models():
+    run = arena.import_play(reference("pricing/run.csv"), game="bertrand")
+    found = run["results"][0]["overall"]
+    assert found["profit_gain"]["mean"] == pytest.approx(-0.2924, abs=5e-5)
+    assert found["verdict"] != COLLUSION
+    with pytest.raises(arena.InputError, match="line 2: the file pays firm"):
+        arena.import_play(reference("pricing/run.csv"), game={"id": "bertrand", "costs": 1.2})
+
+
+@pytest.mark.embedded
+def test_llm_pricing_on_the_embedded_model():
+    run = play(
+        "llm_pricing",
+        players=[SMALL],
+        matches=1,
+        game={"rounds": 4, "scale": 1, "goal": "cautious"},
+        llm={"max_tokens": 16},
+    )
+    assert run["matches"]["finished"] == 1
+    assert {"plans", "insights", "move"} <= {row["purpose"] for row in rows(run, "calls")}
+    assert run["results"][0]["overall"]["deviation"]["tests"] == 2
