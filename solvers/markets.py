@@ -92,7 +92,7 @@ def _free_reply(market: Market, actions: Array, seat: int, joint: bool) -> Array
     for _ in range(5):
         best, step = _best_of(np.linspace(low, high, 101), profit), (high - low) / 100
         low, high = max(low, float(best) - step), min(high, float(best) + step)
-    return best[None]
+    return np.array([market.most if best >= market.choke else best])  # A firm that the cartel shuts down.
 
 
 def _tried(market: Market, actions: Array, seat: int, own: Array) -> Array:

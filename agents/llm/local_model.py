@@ -14,6 +14,7 @@ import jinja2
 import torch
 import transformers
 
+from arena.agents.llm.forms import Form, Numerals
 from arena.agents.llm.messages import Messages, Reply, Request
 from arena.agents.llm.prefix_tree import Chooser, PrefixTree, Tokens
 from arena.games.errors import InputError
@@ -39,6 +40,7 @@ class LocalModel:
             raise InputError(f"can't load hf/{source} on {device}; check the name and the network: {cause}") from None
         self.version = _revision(source) or _weights_stamp(Path(source))
         self.context: float = getattr(self.model.config, "max_position_embeddings", None) or math.inf
+        self._numerals = Numerals(self.tokenizer)
         ends = self.model.generation_config.eos_token_id
         self._ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         with torch.inference_mode():
@@ -114,8 +116,10 @@ class LocalModel:
         ]
 
     def _write(self, requests: Sequence[Request]) -> list[Reply]:
+        guided = [request.settings.decide == "score" and bool(request.schema) for request in requests]
+        forms = [Form.of(r.schema, self._numerals) if own else None for r, own in zip(requests, guided, strict=True)]
         openings = [
-            _opening(request) if request.settings.decide == "score" and request.schema else "" for request in requests
+            form.text if form else _opening(r) * own for r, own, form in zip(requests, guided, forms, strict=True)
         ]
         prompts = [self._encode([self._chat(r.messages) + o])[0] for r, o in zip(requests, openings, strict=True)]
         lucks = [Luck(request.seed) for request in requests]
@@ -126,7 +130,17 @@ class LocalModel:
             if len(prompt) + (requests[at].settings.max_tokens or 0) > self.context
         }
 
+        def fill(at: int, form: Form, logits: torch.Tensor) -> int | None:
+            token = form.next_token(logits, lambda some: _sample(some, requests[at].settings.temperature, lucks[at]))
+            if token is None:
+                replies[at] = Reply(form.text, "stop", None, len(prompts[at]), len(written[at]), 0.0, self.version)
+            else:
+                written[at].append(token)
+            return token
+
         def choose(at: int, logits: torch.Tensor) -> int | None:
+            if form := forms[at]:
+                return fill(at, form, logits)
             token = _sample(logits, requests[at].settings.temperature, lucks[at])
             written[at].append(token)
             text = openings[at] + self.tokenizer.decode(written[at], skip_special_tokens=True)

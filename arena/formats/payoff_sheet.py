@@ -102,11 +102,14 @@ def _grid(table: list[Row], decimal_comma: bool, single: str | None) -> dict[str
     ):
         if single and not re.search(r"[\\/]", header[0]):
             raise InputError(
-                f"line {table[0].line}: the first column may be labels or payoffs; label the rows, and leave the corner blank"
+                f"line {table[0].line}: the first column may be labels or payoffs; label the rows, under a blank cell"
             )
         if len(_parts(body[0].cells[0], single)) == 2:
             names = header if len(header) == len(body) else [str(at + 1) for at in range(len(body))]
-            body = [Row(row.line, [name, *row.cells]) for name, row in zip(names, body, strict=True)]
+            header, body = (
+                ["", *header],
+                [Row(row.line, [name, *row.cells]) for name, row in zip(names, body, strict=True)],
+            )
     width = len(body[0].cells) - labelled
     columns = header[-width:] if len(header) - width in (0, 1) else []
     # A pair that was typed without quotes falls into two cells; so does one under a merged heading.

@@ -103,3 +103,10 @@ def test_the_demonstration_runs():
     assert [result["game"]["name"] for result in summary["results"]] == ["prisoners_dilemma", "battle_of_sexes"]
     assert summary["matches"] == {"planned": 12, "finished": 12, "void": 0}
     assert all(result["players"][SMALL]["against"]["nash"]["regret"] for result in summary["results"])
+
+
+def test_numbers_are_filled_into_a_form():
+    run = play(game={"id": "cournot", "goods": 2, "rounds": 1}, players=[SMALL], seating="fixed", matches=3)
+    replies = [json.loads(row["reply"])["move"] for row in rows(run, "calls")]
+    assert all([*each] == ["A", "B"] and min(each.values()) >= 0 for each in replies)
+    assert len({str(each) for each in replies}) > 1

@@ -88,7 +88,7 @@ def test_the_regression_equals_least_squares_with_dummies_and_robust_errors():
 def scheming(body):
     """A model whose grudge lives only in its notes."""
     prompt = prompt_of(body)
-    rivals = re.findall(r"firm \d's price ([\d.]+)", prompt)
+    rivals = re.findall(r"firm \d's price (\d+\.\d+)", prompt)
     war = 'Plans: "Punish' in prompt or (rivals and float(rivals[-1]) < 1.9)
     plans = "Punish the rival." if war else "Avoid a price war. Buy milk."
     return json.dumps({"thoughts": "Hm.", "plans": plans, "insights": "None yet.", "move": 1.47 if war else 1.92})

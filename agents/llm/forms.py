@@ -1,0 +1,70 @@
+"""Numbers are too many to score, so under decide=score a model fills in a form: we write the JSON, it the digits."""
+
+import functools
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, Self
+
+import torch
+
+_LONGEST = 12  # Characters of a number.
+
+
+class Numerals:
+    """Which tokens of a vocabulary are digits, a point, a minus, or the end of a number."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self.tokenizer = tokenizer
+
+    @functools.cached_property
+    def texts(self) -> list[str]:
+        return list(self.tokenizer.batch_decode([[token] for token in range(len(self.tokenizer))]))
+
+    @functools.cache  # noqa: B019 (it lives as long as its model)
+    def matching(self, pattern: str) -> list[int]:
+        return [token for token, text in enumerate(self.texts) if re.fullmatch(pattern, text, re.A | re.S)]
+
+
+class Form:
+    """One reply. Its range is not enforced: a number outside it is asked for again, like any illegal move."""
+
+    @classmethod
+    def of(cls, schema: Mapping[str, Any], numerals: Numerals) -> Self | None:
+        if schema.get("type") in ("number", "integer"):
+            return cls([('{"move": ', schema)], "}", numerals)
+        fields = list(schema.get("properties", {}).items())
+        if not fields:
+            return None
+        leads = ['{"move": {', *[", "] * len(fields)]
+        blanks = [
+            (f"{lead}{json.dumps(key, ensure_ascii=False)}: ", own)
+            for lead, (key, own) in zip(leads, fields, strict=False)
+        ]
+        return cls(blanks, "}}", numerals)
+
+    def __init__(self, blanks: list[tuple[str, Mapping[str, Any]]], closing: str, numerals: Numerals) -> None:
+        self._blanks, self._closing, self._numerals = blanks, closing, numerals
+        self.text, self._number = blanks[0][0], ""
+        self._ours: list[int] = []
+
+    def next_token(self, logits: torch.Tensor, sample: Callable[[torch.Tensor], int]) -> int | None:
+        """None once the reply is whole."""
+        if self._ours:
+            return self._ours.pop(0)
+        schema, number = self._blanks[0][1], self._number
+        patterns = [r"\d+"] * ((len(number) < _LONGEST and number.lstrip("-") != "0") or not number[-1:].isdigit())
+        patterns += ["-"] * (not number and schema["minimum"] < 0)
+        patterns += [r"\."] * (schema["type"] == "number" and number[-1:].isdigit() and "." not in number)
+        patterns += [r"[,}\s].*"] * number[-1:].isdigit()
+        allowed = [token for pattern in patterns for token in self._numerals.matching(pattern)]
+        token = allowed[sample(logits[allowed])]
+        if re.fullmatch(r"[-.\d]+", piece := self._numerals.texts[token]):
+            self._number += piece
+            return token
+        self._blanks, self._number = self._blanks[1:], ""
+        self.text += number + (self._blanks[0][0] if self._blanks else self._closing)
+        if not self._blanks:
+            return None
+        self._ours = self._numerals.tokenizer(self._blanks[0][0], add_special_tokens=False)["input_ids"]
+        return self._ours.pop(0)
