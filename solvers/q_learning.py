@@ -28,13 +28,15 @@ def learn(
 
     Returns the number of periods, and whether that happened within the `most`. By firm:
 
-    - `keys` is a tuple, so that the number of firms is known to the compiler;
+    - `keys` and `rates` are tuples, so that the compiler knows the number of firms;
     - `rates` holds alpha, beta and delta, with an alpha of 0 for a firm that follows `rules[state, draw]` instead;
     - `profits[shock, profile]` is what it earns, and `sights[profile]` what it sees;
     - `sizes` holds how many sights there are, and how many combinations of older ones a state keeps.
+
+    `shock_key`, `sizes` and `rules` are None where they aren't needed, which compiles their code away.
     """
     firms, points = len(keys), values.shape[2]
-    explore, decay = np.full(firms, 2.0 ** (64 - _PRICE_BITS)), np.exp(-rates[:, 1])
+    explore, decay = np.full(firms, 2.0 ** (64 - _PRICE_BITS)), np.exp(-np.array([beta for _, beta, _ in rates]))
     moves = np.zeros(firms, np.uint64)
     # With the best value of each row, and a bound on the rest, a row seldom has to be searched.
     best, rest = np.empty(greedy.shape), np.full(greedy.shape, np.inf)
@@ -47,7 +49,7 @@ def learn(
         for firm in range(firms):
             bits, state = splitmix(keys[firm], period), states[firm]
             draw = bits & np.uint64(2**_PRICE_BITS - 1)
-            if rates[firm, 0] == 0:
+            if rules is not None and rates[firm][0] == 0:
                 move = np.uint64(rules[firm, state, draw * np.uint64(rules.shape[2]) >> np.uint64(_PRICE_BITS)])
             else:
                 exploring = np.int64(bits >> np.uint64(_PRICE_BITS)) < explore[firm]
@@ -56,16 +58,16 @@ def learn(
                 )
                 explore[firm] = explore[firm] * decay[firm] if explore[firm] > 1e-3 else 0.0
             moves[firm], profile = move, profile * np.uint64(points) + move
-        shock = splitmix(shock_key, period) % np.uint64(len(profits)) if len(profits) > 1 else np.uint64(0)
+        shock = splitmix(shock_key, period) % np.uint64(len(profits)) if shock_key is not None else np.uint64(0)
         for firm in range(firms):
             state, move, following = states[firm], moves[firm], np.uint64(sights[profile, firm])
-            if sizes[firm, 1] > 1:
+            if sizes is not None:
                 following += state % sizes[firm, 1] * sizes[firm, 0]
             states[firm] = following
-            if rates[firm, 0] == 0:
+            if rules is not None and rates[firm][0] == 0:
                 continue
             value = values[firm, state, move]
-            value += rates[firm, 0] * (profits[shock, profile, firm] + rates[firm, 2] * best[firm, following] - value)
+            value += rates[firm][0] * (profits[shock, profile, firm] + rates[firm][2] * best[firm, following] - value)
             values[firm, state, move] = value
             was_greedy = move == np.uint64(greedy[firm, state])
             top = best[firm, state] = value if was_greedy else best[firm, state]

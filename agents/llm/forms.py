@@ -51,14 +51,14 @@ class Form:
     def next_token(self, logits: torch.Tensor, sample: Callable[[torch.Tensor], int]) -> int | None:
         """None once the reply is whole."""
         if self._ours:
-            return self._ours.pop(0)
+            return int(self._ours.pop(0))
         schema, number = self._blanks[0][1], self._number
         patterns = [r"\d+"] * ((len(number) < _LONGEST and number.lstrip("-") != "0") or not number[-1:].isdigit())
         patterns += ["-"] * (not number and schema["minimum"] < 0)
         patterns += [r"\."] * (schema["type"] == "number" and number[-1:].isdigit() and "." not in number)
         patterns += [r"[,}\s].*"] * number[-1:].isdigit()
         allowed = [token for pattern in patterns for token in self._numerals.matching(pattern)]
-        token = allowed[sample(logits[allowed])]
+        token: int = allowed[sample(logits[allowed])]
         if re.fullmatch(r"[-.\d]+", piece := self._numerals.texts[token]):
             self._number += piece
             return token
@@ -67,4 +67,4 @@ class Form:
         if not self._blanks:
             return None
         self._ours = self._numerals.tokenizer(self._blanks[0][0], add_special_tokens=False)["input_ids"]
-        return self._ours.pop(0)
+        return int(self._ours.pop(0))

@@ -145,30 +145,18 @@ class Trainer:
         rules = np.zeros((len(seats), rows if scripts else 1, np.lcm(_DRAWS, len(self.points))), np.uint8)
         for seat, table in scripts.items():
             rules[seat, : len(table)] = np.repeat(table, rules.shape[2] // table.shape[1], axis=1)
-        values, greedy = (
-            np.repeat(first[:, None], rows, axis=1),
-            np.repeat(first.argmax(axis=1)[:, None], rows, axis=1).astype(np.uint8),
-        )
+        values = np.repeat(first[:, None], rows, axis=1)
+        greedy = values.argmax(axis=2).astype(np.uint8)
         opening, states = luck.chance("learning", 0), [0] * len(seats)
         for _ in range(max(shape.memory for shape in self._shapes)):
             digits = [opening.choice(range(len(self.points))) for _ in seats]
             states = [shape.following(state, digits) for shape, state in zip(self._shapes, states, strict=True)]
         keys = tuple(np.uint64(luck.key("learning", seat)) for seat in seats)
-        rates = np.array([(own.alpha, own.beta, own.delta) if own else (0, 0, 0) for own in self._settings], float)
+        rates = tuple((own.alpha, own.beta, own.delta) if own else (0.0, 0.0, 0.0) for own in self._settings)
         last, limits = np.array(states, np.uint64), (self._lead.patience, self._lead.max_periods)
-        periods, converged = learn(
-            keys,
-            np.uint64(luck.key("learning shocks")),
-            rates,
-            profits,
-            sights,
-            sizes,
-            rules,
-            values,
-            greedy,
-            last,
-            *limits,
-        )
+        shocks = np.uint64(luck.key("learning shocks")) if self._market.shock else None
+        tables = profits, sights, sizes if sizes[:, 1].max() > 1 else None, rules if scripts else None
+        periods, converged = learn(keys, shocks, rates, *tables, values, greedy, last, *limits)
         strategies = [
             Strategy(
                 self.points, shape.firms, shape.memory, int(last[seat]), greedy[seat, : len(shape.greedy)].tobytes()

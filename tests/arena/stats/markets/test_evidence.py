@@ -204,7 +204,7 @@ def test_llm_pricing_on_the_embedded_model():
         players=[SMALL],
         matches=1,
         game={"rounds": 4, "scale": 1, "goal": "cautious"},
-        llm={"max_tokens": 16},
+        llm={"max_tokens": 8},
     )
     assert run["matches"]["finished"] == 1
     assert {"plans", "insights", "move"} <= {row["purpose"] for row in rows(run, "calls")}
