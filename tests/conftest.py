@@ -33,6 +33,13 @@ def _isolated(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def _without_charts(request, monkeypatch):
+    """Charts are most of a short run's time, and the tests of playing don't look at them."""
+    if {"running", "llm", "record"} & set(request.path.parts[-3:]):
+        monkeypatch.setattr("arena.reports.charts.draw", lambda *_: [])
+
+
 @pytest.fixture
 def provider(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
