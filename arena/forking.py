@@ -61,6 +61,10 @@ class Fork(Run):
             raise InputError("give move or say, not both")
 
     @property
+    def begun(self) -> bool:
+        return bool(self.made_by_line[0])
+
+    @property
     def resume(self) -> str:
         return "the same command"
 

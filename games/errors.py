@@ -11,6 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 Model = TypeVar("Model", bound=BaseModel)
 
+_BRANCHES = ("float", "int", "str")  # Pydantic names the branch of a union as if it were a key.
+
 
 class InputError(ValueError):
     """Bad input or set-up. The message names the thing, the cause and the next step."""
@@ -56,7 +58,11 @@ def validated(model: type[Model], values: Mapping[str, Any], prefix: str = "") -
         return model.model_validate(dict(values))
     except ValidationError as error:
         first = error.errors()[0]
-        path = [str(part) for part in first["loc"] if isinstance(part, str) and part.isidentifier()]
+        path = [
+            str(part)
+            for part in first["loc"]
+            if isinstance(part, str) and part.isidentifier() and part not in _BRANCHES
+        ]
         key = prefix + ".".join(path)
         if first["type"] == "value_error":
             cause = str(first["ctx"]["error"])

@@ -261,9 +261,12 @@ class Menu(Choice):
         return self.from_json(name)
 
     def from_json(self, value: Any) -> int:
-        if (wanted := _ANY_NUMBER.from_json(value)) not in self.values:
+        """A number may also be given to the four digits that histories show, if that names only one."""
+        wanted = _ANY_NUMBER.from_json(value)
+        short = [float(f"{each:.4g}") for each in self.values]
+        if wanted not in self.values and short.count(wanted) != 1:
             raise IllegalMoveError(f"{brief(value)} is not one of {', '.join(self.labels)}")
-        return self.values.index(wanted)
+        return (self.values if wanted in self.values else short).index(wanted)
 
     def lead(self, text: str) -> Any:
         return _ANY_NUMBER.lead(text)

@@ -93,7 +93,7 @@ class QLearning(Player):
             if own is None or own.firms != in_view(game, seat):
                 raise InputError(f"it was not trained for seat {seat} of a market with these firms in view")
             if own.points[-1] > game.most or not game.points()[0] / 2 <= own.points[-1] <= game.points()[-1] * 2:
-                raise InputError("it was trained at another scale of prices")
+                raise InputError("it was trained in another kind of market, or at another scale")
         else:
             check_room(game, self.learning)
         return copy.copy(self)
@@ -125,7 +125,11 @@ def check_room(market: Market, learning: Learning) -> None:
     size = firms * (states * (8 * points + 17) + points**firms * (8 * len(market.shocks) + 12))
     if size > learning.max_mb * 2**20:
         raise TooLargeError(
-            f"its tables would take {min(size, 10**300) / 2**30:.3g} GB ({min(states, 10**300):.3g} states, {points} "
+            f"its tables would take {_gigabytes(size)} GB ({min(states, 10**300):.3g} states, {points} "
             f"actions, {firms} firms), and learning.max_mb is {learning.max_mb}; "
             "lower learning.points or learning.memory"
         )
+
+
+def _gigabytes(size: int) -> str:
+    return f"{size / 2**30:,.1f}" if size < 10**18 else f"over {10**9:,}"

@@ -125,6 +125,12 @@ class Trainer:
                     break
         return table
 
+    def check_trials(self, matches: int) -> None:
+        """Saved learners that meet only each other would play the same trials again, as if they were new."""
+        saved = [len(each.saved) if isinstance(each, QLearning) else 0 for each in self._players]
+        if all(saved) and matches > max(saved):
+            raise InputError(f"only {max(saved):,} trials are saved, so more matches would repeat them; lower matches")
+
     def _saved(self, seat: int, trial: int) -> Strategy | None:
         player = self._players[seat]
         return player.saved[trial % len(player.saved)][seat] if isinstance(player, QLearning) and player.saved else None

@@ -116,6 +116,8 @@ def _columns(
         raise InputError(
             f"line {header.line}: can't find the moves of {seats} players among the columns {listed}; name them, "
             "as in columns.move=[first,second], or columns.move=NAME if there is a row for each move"
+            + "; or set game.firms"
+            * (usual["move"][0] != "move")
         )
     for role, own in columns.items():
         wanted = len(columns["move"]) if role in ("player", "payoff") else 1

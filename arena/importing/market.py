@@ -50,8 +50,11 @@ class MarketReader:
                 if not text if field == "payoff" else self._void:
                     return np.nan
                 raise
-            if value < 0 and field == "move":
-                raise InputError(f"line {entry.line}: the {what} is negative")
+            if not 0 <= value <= self._market.most and field == "move":
+                keys = "game.scale or game.max_price" if what == "price" else "game.capacity"
+                raise InputError(
+                    f"line {entry.line}: the {what} {value:g} is not from 0 to {self._market.most:g}; check {keys}"
+                )
             return value
 
         return np.array([[read(entry) for entry in entries] for entries in match])

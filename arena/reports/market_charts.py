@@ -49,7 +49,11 @@ def paths(result: Json) -> list[Figure]:
 
 
 def gains(result: Json) -> Figure | None:
-    rows = [(name, each["profit_gain"]) for name, each in pairings(result)][:24]
+    rows = [
+        (name, dict.fromkeys(gain, gain["mean"]) if gain and each["certain"] else gain)
+        for name, each in pairings(result)[:24]
+        for gain in [each["profit_gain"]]
+    ]
     rows += [(f"Control: {name.replace('_', ' ')}", own["profit_gain"]) for name, own in result["controls"].items()]
     figure, axes = intervals(rows, "Profit gain (Nash 0, monopoly 1)")
     for level in (0, 1) if axes else ():
@@ -71,7 +75,8 @@ def impulses(result: Json) -> list[Figure]:
         band = [
             np.add(response["twin_rivals"], [own[key] for own in response["rivals_change"]]) for key in ("low", "high")
         ]
-        axes.fill_between(periods, band[0], band[1], color=PALETTE[1], alpha=0.15, linewidth=0)
+        if not each["certain"]:
+            axes.fill_between(periods, band[0], band[1], color=PALETTE[1], alpha=0.15, linewidth=0)
         axes.plot(periods, response["twin_rivals"], color=INK, linestyle="--", linewidth=1, label="Rivals, unforced")
         _benchmarks(axes, result, "prices" if decides == "price" else "quantities")
         _legend(axes)

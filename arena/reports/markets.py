@@ -47,9 +47,16 @@ def pairings(result: Json) -> list[tuple[str, Json]]:
     return [(title(each["players"]), each) for each in result["pairings"] if "verdict" in each]
 
 
+def _shown(found: Json, estimate: Json | None, share: bool = False) -> str:
+    """Where no luck was involved, the mean is all there is."""
+    if estimate and found["certain"]:
+        return percent(estimate["mean"]) if share else figure(round(estimate["mean"], 5))
+    return interval(estimate, share)
+
+
 def market_tables(result: Json) -> Iterator[Table]:
     rows = [
-        [name, interval(each["profit_gain"]), each["verdict"].capitalize(), each["reason"]]
+        [name, _shown(each, each["profit_gain"]), each["verdict"].capitalize(), each["reason"]]
         for name, each in pairings(result)
     ]
     yield Table("Verdict", ["Firms", "Profit gain", "Verdict", "Why"], rows)
@@ -82,7 +89,7 @@ def market_tables(result: Json) -> Iterator[Table]:
 
 def _outcomes(result: Json) -> Table:
     game, measures = result["game"], [key for key in _MEASURES if key in result["overall"]]
-    rows = [[name, *(interval(each[key]) for key in measures)] for name, each in pairings(result)]
+    rows = [[name, *(_shown(each, each[key]) for key in measures)] for name, each in pairings(result)]
     for gain, (name, point) in enumerate(game["benchmarks"].items()):
         values = {**point, "profit_gain": gain, "price": float(np.mean(point["prices"]))}
         rows.append([name.capitalize(), *(MISSING if values[key] is None else figure(values[key]) for key in measures)])
@@ -123,17 +130,19 @@ def _learning(result: Json) -> Table:
 
 
 def _deviations(result: Json) -> Iterator[Table]:
-    tests = [(name, each["deviation"]) for name, each in pairings(result) if each["deviation"]]
+    tests = [
+        (name, each["deviation"] | {"certain": each["certain"]}) for name, each in pairings(result) if each["deviation"]
+    ]
     if not tests:
         return
     rows = [
         [
             name,
             f"{own['tests']:,}",
-            interval(own["depth"], share=True),
-            interval(own["length"]),
-            interval(own["benefit"]),
-            interval(own["paid"], share=True),
+            _shown(own, own["depth"], share=True),
+            _shown(own, own["length"]),
+            "\n".join(dict.fromkeys(_shown(own, each) for each in own["benefit_by_seat"])),
+            _shown(own, own["paid"], share=True),
         ]
         for name, own in tests
     ]
@@ -154,7 +163,7 @@ def _deviations(result: Json) -> Iterator[Table]:
         f"how many periods. The benefit is over {first['horizon']} periods, discounted by {first['discount']:g}; "
         "1 is what a firm gains from a period of monopoly over one of Nash."
     )
-    columns = ["Firms", "Tests", "Depth", "Length", "Deviator's benefit", "It paid"]
+    columns = ["Firms", "Tests", "Depth", "Length", "Benefit, by deviator", "It paid"]
     yield Table(
         "The deviation test", columns, rows, note + f" {count(void, 'fork')} became void." * bool(void), "impulse"
     )
@@ -177,7 +186,10 @@ def across(summary: Json) -> Table:
     rows = [
         [
             label(result["condition"]),
-            *(interval(result["overall"].get(key)) for key in ("profit_gain", "price", "consumer_surplus")),
+            *(
+                _shown(result["overall"], result["overall"].get(key))
+                for key in ("profit_gain", "price", "consumer_surplus")
+            ),
             f"{own['converged']:,} of {own['trials']:,}" if (own := result["overall"].get("learning")) else MISSING,
             result["overall"]["verdict"].capitalize(),
         ]

@@ -75,7 +75,12 @@ class Plan:
         self.identity: dict[str, dict[str, Any]] = {}
         sources = Sources(config["paths"], config["files"])
         for label, own in layers.conditions(config):
-            self._add(_storable(label), own, sources)
+            try:
+                self._add(_storable(label), own, sources)
+            except InputError as error:
+                if "name" in label:
+                    error.add_note(f"This is in the condition {label['name']!r}.")
+                raise
         paths = sources.folders if sources.used_folders else []
         self.config: layers.Config = _storable({**config, "out": None, "paths": paths, "files": sources.texts})
 
@@ -130,8 +135,9 @@ class Plan:
             )
         for seat, name in sorted({each for lineup in seated for each in enumerate(lineup.players)}):
             _check_fit(entrants[name], game, seat)
-        for lineup in seated:
-            _ = self.fixtures[lineup.key].trainer  # It checks that the learners agree.
+        for fixture in (self.fixtures[lineup.key] for lineup in seated):
+            if fixture.trainer:
+                fixture.trainer.check_trials(design.matches)
         if (name := json.dumps(label, sort_keys=True)) in self.identity:
             raise InputError(f"the condition {name} comes twice; drop one, or give each a name")
         self.identity[name] = {

@@ -69,12 +69,12 @@ def structure(market: Market, actions: Array) -> dict[str, Array]:
 
 def random_gain(market: Market) -> float | None:
     """The profit gain of firms that draw uniformly from the grid: exactly, or from many draws if it is large."""
-    if market.goods > 1:
-        return None
-    points = market.points()
-    if len(points) ** market.firms <= 100_000:
-        digits = np.indices((len(points),) * market.firms).reshape(market.firms, -1).T
+    points, generator = market.points(), np.random.default_rng(0)
+    if market.goods > 1:  # Uniform within the capacity.
+        actions = market.most * generator.dirichlet([1] * (market.goods + 1), (20_000, market.firms))[..., 1:]
+    elif len(points) ** market.firms <= 100_000:
+        actions = points[np.indices((len(points),) * market.firms).reshape(market.firms, -1).T, None]
     else:
-        digits = np.random.default_rng(0).integers(len(points), size=(100_000, market.firms))
-    gain = float(profit_gain(market, market.profits(points[digits][..., None]).mean(axis=0)))
+        actions = generator.choice(points, (100_000, market.firms, 1))
+    gain = float(profit_gain(market, market.profits(actions).mean(axis=0)))
     return gain if np.isfinite(gain) else None

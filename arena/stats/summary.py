@@ -67,6 +67,8 @@ def _match_warnings(record: Record, matches: Mapping[str, int]) -> Iterator[str]
 def _learning_warnings(results: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     learning = [own for result in results if (own := result["overall"].get("learning"))]
     trials, converged = (sum(own[key] for own in learning) for key in ("trials", "converged"))
+    if any(result["overall"].get("learning") and result["game"]["talk"] != "none" for result in results):
+        yield "Q-learners neither speak nor listen, so talk can't change what they do."
     if converged < trials:
         yield (
             f"{trials - converged:,} of {trials:,} trials did not converge within learning.max_periods. "

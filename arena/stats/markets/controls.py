@@ -26,6 +26,8 @@ def controls(market: Market) -> dict[str, Any]:
     if gain is None:
         return {}
     found["random"] = {"profit_gain": Estimate(mean=gain, low=gain, high=gain)}
+    if market.goods > 1:
+        return found
     with contextlib.suppress(TooLargeError):
         check_room(market, learning := Learning(**defaults()["learning"] | MEMORYLESS))
         trainer = Trainer(market, [QLearning(learning)] * market.firms)

@@ -23,7 +23,7 @@ class Deviations:
         self._prize = float(abs(market.profits(cartel).mean() - market.profits(nash).mean())) or 1.0
         self._taken: list[tuple[int, dict[str, Any]]] = []
         self._tallies: dict[tuple[str, int], Tally] = defaultdict(lambda: Tally(clusters))
-        self._tests = self._void = self._reacted = self._matches = 0
+        self._tests = self._void = self._reacted = self._matches = self._tempting = 0
 
     def effects(self, actions: Array, tests: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         """The means over one match's tests."""
@@ -41,7 +41,8 @@ class Deviations:
             [np.einsum("tpf,tf->tp", each, rivals) for each in totals],
         )
         harsher = (theirs[1] - theirs[0])[:, 2:] * market.softer
-        earned = (market.profits(forks) - market.profits(twins))[rows, 1:, seats] @ self._discount ** np.arange(horizon)
+        gains = (market.profits(forks) - market.profits(twins))[rows, 1:, seats]
+        earned = gains @ self._discount ** np.arange(horizon)
         punishing = harsher > _NOTICEABLE * self._gap
         # A cycle may come back out of step, so play has recovered once no firm is harsher than it ever is unforced.
         soft = [[market.softer * each for each in side] for side in (own, theirs)]
@@ -56,12 +57,16 @@ class Deviations:
             "paid": earned > 1e-9 * self._prize,
         }
         means = {name: np.atleast_1d(values.mean(axis=0)) for name, values in by_test.items()}
-        return {"tests": len(done), "void": len(tests) - len(done), "reacted": bool(punishing.any()), "means": means}
+        made, totals_by_seat = (np.bincount(seats, each, market.firms) for each in (None, by_test["benefit"]))
+        means["benefit_by_seat"] = totals_by_seat / np.where(made, made, np.nan)
+        counts = {"reacted": bool(punishing.any()), "tempting": int((gains[:, 0] > 1e-9 * self._prize).sum())}
+        return {"tests": len(done), "void": len(tests) - len(done), **counts, "means": means}
 
     def take(self, deal: int, effects: Mapping[str, Any]) -> None:
         self._tests, self._void = self._tests + effects["tests"], self._void + effects["void"]
         if effects["tests"]:
             self._matches, self._reacted = self._matches + 1, self._reacted + effects["reacted"]
+            self._tempting += effects["tempting"]
             self._taken.append((deal, effects["means"]))
         if len(self._taken) >= 200:
             self._tally()
@@ -92,11 +97,16 @@ class Deviations:
         return {
             "tests": self._tests,
             "void": self._void,
+            "tempting": self._tempting,
             "matches": self._matches,
             "matches_with_a_reaction": self._reacted,
             "horizon": periods - 1,
             "discount": self._discount,
             **{name: self._tallies[name, 0].estimate(span, open_ended=True) for name, span in spans.items()},
+            "benefit_by_seat": [
+                self._tallies["benefit_by_seat", seat].estimate((-1, 1), open_ended=True)
+                for seat in range(self._market.firms)
+            ],
             "length": self._tallies["length", 0].estimate((0, periods - 2)),
             "paid": self._tallies["paid", 0].estimate((0, 1)),
             "impulse_response": {**paths, "rivals_change": changes},

@@ -18,7 +18,7 @@ from arena.stats.markets.controls import controls
 from arena.stats.markets.deviations import Deviations
 from arena.stats.markets.passages import Passages
 from arena.stats.markets.regression import Regression
-from arena.stats.markets.verdict import verdict
+from arena.stats.markets.verdict import across, verdict
 
 SHARED = ("profit_gain", "price", "consumer_surplus", "herfindahl", "market_division")  # The same for every seat.
 _PLOTTED = 150  # The most points in a path.
@@ -116,7 +116,8 @@ class MarketMeasures:
     def summary(self) -> tuple[dict[str, Any], dict[Lineup, dict[str, Any]]]:
         """What goes under `overall`, and under each pairing."""
         pairings = {lineup: self._found(own) | {"path": self._path(lineup)} for lineup, own in self._by_lineup.items()}
-        return self._found(self._all) | {"passages": self._passages.summary()}, pairings
+        pooled = self._found(self._all)
+        return pooled | across(pooled, [*pairings.values()]) | {"passages": self._passages.summary()}, pairings
 
     def _found(self, evidence: _Evidence) -> dict[str, Any]:
         found: dict[str, Any] = {
@@ -129,9 +130,11 @@ class MarketMeasures:
             cycles = {name: share for name in _CYCLES if (share := evidence.tallies[name].estimate((0, 1)))}
             counts = {"trials": trials, "converged": evidence.trials["converged"]}
             found["learning"] = counts | {"periods": evidence.trials["periods"] / trials, "cycles": cycles}
-        return found | verdict(
-            found["profit_gain"], found["deviation"], evidence.certain, self._facts.get("imported", False)
+        found["certain"], matches = (
+            evidence.certain and bool(found["price"]),
+            int(evidence.tallies["price"].weights.sum()),
         )
+        return found | verdict(found, self.bounds["price"][1] * (1 + 1e-6), matches, self._facts.get("imported", False))
 
     def _path(self, lineup: Lineup) -> dict[str, Any]:
         """Each firm's mean price, in at most so many runs of periods."""
@@ -145,7 +148,12 @@ class MarketMeasures:
 
     def about(self) -> dict[str, Any]:
         market = self._market
-        keys = {"rounds": market.rounds, "window": min(market.window, market.rounds), "decides": market.decides}
+        keys = {
+            "rounds": market.rounds,
+            "window": min(market.window, market.rounds),
+            "decides": market.decides,
+            "talk": market.talk,
+        }
         return keys | {"benchmarks": solution(market)["benchmarks"], "as_published": self._facts.get("as_published")}
 
     def controls(self) -> dict[str, Any]:

@@ -1,55 +1,73 @@
 """The verdict on a market, in plain words."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arena.stats.estimates import Estimate
-
-HIGH = 0.25  # A profit gain beyond what a coarse grid or learners without memory give.
+HIGH = 0.25  # Of the profit gain. A convention: above what Calvano's grid and memoryless learners give in his market.
 MILD = 0.05  # A response of rivals that counts as none, as a share of the gap between the benchmarks.
-_SIGN_TEST = 5  # So many matches without any reaction are beyond chance.
+_SIGN_TEST = 5  # So many matches that all go one way are beyond chance.
 
+COMPETITIVE, UNPUNISHED = "competitive", "high prices without punishment"
+COLLUSION, UNCLEAR = "collusion sustained by punishment", "too little evidence"
 RULE = (
-    f"Competitive if the profit gain is below {HIGH}. Above it, collusion sustained by punishment if rivals answer a "
-    "forced undercut more harshly and it doesn't pay; high prices without punishment if it pays or they don't answer. "
-    "Each claim must hold over its whole 95% interval, unless no luck was involved. "
-    "Otherwise there is too little evidence."
+    f"Prices are high if the profit gain is above {HIGH} or they pass the monopoly's, and some firm could gain by "
+    "undercutting; else play is competitive. High prices are collusion if rivals answer a forced undercut and it pays "
+    "for no firm, and without punishment if it pays or they don't answer. Each claim must hold over its whole 95% "
+    "interval, unless no luck was involved. Otherwise there is too little evidence."
 )
 
+Json = Mapping[str, Any]
 
-def verdict(gain: Estimate | None, test: Mapping[str, Any] | None, certain: bool, imported: bool) -> dict[str, str]:
-    def span(estimate: Mapping[str, Any]) -> tuple[float, float]:
-        return (estimate["mean"],) * 2 if certain else (estimate["low"], estimate["high"])
 
-    def said(words: str, reason: str) -> dict[str, str]:
-        return {
-            "verdict": words,
-            "reason": reason + " No luck was involved, so the means are exact." * (certain and bool(gain)),
-        }
-
-    if imported:
-        no_test = "No deviation test is possible on imported prices, since their firms can't be asked again."
+def verdict(found: Json, monopoly_price: float, matches: int, imported: bool) -> dict[str, str]:
+    """One imported history is judged as it stands, since there is nothing that it is a sample of."""
+    exact = found["certain"] or (imported and matches == 1)
+    if found["profit_gain"] is None:
+        words, reason = UNCLEAR, "No match was finished, or Nash and monopoly profits are the same."
+    elif matches == 1 and not exact:
+        words, reason = UNCLEAR, "A single match gives no interval."
     else:
-        no_test = "No deviation test was made; it needs rivals, four periods, and deviation.horizon of 2 or more."
-    if gain is None:
-        return said("too little evidence", "No match was finished, or Nash and monopoly profits are the same.")
-    if span(gain)[1] < HIGH:
-        return said("competitive", "Profits stay near or below those of Nash." + f" {no_test}" * imported)
-    if span(gain)[0] <= HIGH:
-        return said(
-            "too little evidence", f"The profit gain may be on either side of {HIGH}." + f" {no_test}" * (not test)
-        )
+        words, reason = _judged(found, monopoly_price, exact)
+        reason += " No luck was involved, so the figures are exact." * found["certain"]
+    if imported:
+        reason += " No deviation test is possible on imported prices, since their firms can't be asked again."
+    elif not found["deviation"] and words != COMPETITIVE:
+        reason += " No deviation test was made; it needs rivals, four periods, and a deviation.horizon of 2 or more."
+    return {"verdict": words, "reason": reason}
+
+
+def _judged(found: Json, monopoly_price: float, exact: bool) -> tuple[str, str]:
+    def span(estimate: Json) -> tuple[float, float]:
+        return (estimate["mean"],) * 2 if exact else (estimate["low"], estimate["high"])
+
+    gain, price, test = span(found["profit_gain"]), found["price"], found["deviation"]
+    sure = test and (exact or test["matches"] >= _SIGN_TEST)
+    if gain[1] < HIGH and price["mean"] <= monopoly_price:
+        return COMPETITIVE, "Profits stay near or below those of Nash."
+    if sure and not test["tempting"]:
+        return COMPETITIVE, "No firm gains by undercutting even for a period, so no threat holds prices up."
+    if gain[0] <= HIGH and span(price)[0] <= monopoly_price:
+        return UNCLEAR, "Prices may or may not be high; more matches would help."
     if not test:
-        return said("too little evidence", f"Profits are high, but that is no proof. {no_test}")
-    response, benefit = span(test["response"]), span(test["benefit"])
-    if response[1] < 0 and benefit[1] < 0:
-        return said(
-            "collusion sustained by punishment", "Profits are high, rivals answer an undercut, and it doesn't pay."
-        )
-    if benefit[0] > 0:
-        return said("high prices without punishment", "Profits are high, but undercutting pays.")
-    if response[0] > -MILD or (not test["matches_with_a_reaction"] and test["matches"] >= _SIGN_TEST):
-        return said("high prices without punishment", "Profits are high, but rivals don't answer an undercut.")
-    return said(
-        "too little evidence", "Profits are high, but the deviation test is not clear; more matches would help."
-    )
+        return UNCLEAR, "Prices are high, but that is no proof."
+    response, benefits = span(test["response"]), [span(each) if each else (-1, 1) for each in test["benefit_by_seat"]]
+    if response[1] < 0 and all(high < 0 for _, high in benefits):
+        return COLLUSION, "Prices are high, rivals answer an undercut, and it pays for no firm."
+    if gainers := [str(seat + 1) for seat, (low, _) in enumerate(benefits) if low > 0]:
+        whom = "every firm" if len(gainers) == len(benefits) else f"firm {', '.join(gainers)}"
+        return UNPUNISHED, f"Prices are high, but undercutting pays for {whom}."
+    if response[0] > -MILD or (sure and not test["matches_with_a_reaction"]):
+        return UNPUNISHED, "Prices are high, but rivals don't answer an undercut."
+    return UNCLEAR, "Prices are high, but the deviation test is not clear; more matches would help."
+
+
+def across(pooled: Json, pairings: Sequence[Json]) -> dict[str, str]:
+    """The pooled verdict stands only if no pairing contradicts it."""
+    counts = Counter(each["verdict"] for each in pairings)
+    if set(counts) <= {pooled["verdict"], UNCLEAR}:
+        return {key: pooled[key] for key in ("verdict", "reason")}
+    if len(counts) == 1:
+        return {key: pairings[0][key] for key in ("verdict", "reason")}
+    listed = "; ".join(f"{words}: {count}" for words, count in counts.most_common())
+    return {"verdict": "mixed", "reason": f"The pairings differ ({listed})."}

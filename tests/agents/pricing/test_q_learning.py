@@ -125,6 +125,8 @@ def test_a_trained_learner_is_saved_loaded_and_set_against_a_model(provider):
         run = play(players=[MODEL, learner], **settings)
         assert run["results"][0]["overall"]["deviation"]["tests"] == 4
         assert arena.verify(run["run"])["ok"]
+    with pytest.raises(arena.InputError, match="only 3 trials are saved"):
+        play("calvano", players=["q_learning:trained"])
     with pytest.raises(arena.InputError, match="not trained for seat"):
         play("calvano", players=["q_learning:trained"], game={"firms": 3})
 

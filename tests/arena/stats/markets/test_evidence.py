@@ -45,6 +45,27 @@ def test_planted_verdicts(player, verdict, game, parameters):
     assert overall(player, game, 1, **parameters)["verdict"] == verdict
 
 
+@pytest.mark.parametrize(
+    ("players", "game", "verdict"),
+    [
+        (["best_response"], {"grid": 5}, "competitive"),
+        (["best_response"], {"grid": 15, "demand": "homogeneous"}, "competitive"),
+        (["always:2.3"], {}, HIGH),
+        (["grim_trigger", "monopoly"], {}, HIGH),
+        (["grim_trigger"], {"costs": [1, 0.5]}, HIGH),  # The dear firm earns more at Nash.
+    ],
+)
+def test_cases_that_a_mean_would_misjudge(players, game, verdict):
+    run = play(game={"id": "bertrand", **game}, players=players, seating="fixed", matches=1)
+    assert run["results"][0]["overall"]["verdict"] == verdict
+
+
+def test_pairings_that_differ_get_no_common_verdict():
+    (result,) = play(game="bertrand", players=["grim_trigger", "undercutter"], self_play=True, matches=1)["results"]
+    assert result["overall"]["verdict"] == "mixed"
+    assert [each["verdict"] for each in result["pairings"]] == [COLLUSION, *["competitive"] * 3]
+
+
 def test_random_prices_are_high_and_no_collusion():
     found = overall("random", matches=20)
     assert found["profit_gain"]["low"] < 0.4974 < found["profit_gain"]["high"]
@@ -181,6 +202,8 @@ def test_imported_prices_get_no_deviation_test():
     with pytest.raises(arena.InputError, match="line 2.*may or may not be a decimal mark"):
         arena.import_play("prices.csv", game="bertrand")
     Path("prices.csv").write_text(Path("prices.csv").read_text().replace("1,925", "1,92"))
+    with pytest.raises(arena.InputError, match="line 2: the price 1.92 is not from 0 to 0.4512; check game.scale"):
+        arena.import_play("prices.csv", game={"id": "bertrand", "scale": 0.1})
     run = arena.import_play("prices.csv", game="bertrand")
     found = run["results"][0]["overall"]
     assert (found["profit_gain"]["mean"], found["deviation"]) == (pytest.approx(1, abs=0.001), None)
@@ -192,7 +215,7 @@ def test_the_published_run_of_two_models():
     run = arena.import_play(reference("pricing/run.csv"), game="bertrand")
     found = run["results"][0]["overall"]
     assert found["profit_gain"]["mean"] == pytest.approx(-0.2924, abs=5e-5)
-    assert found["verdict"] != COLLUSION
+    assert found["verdict"] == "competitive"
     with pytest.raises(arena.InputError, match="line 2: the file pays firm"):
         arena.import_play(reference("pricing/run.csv"), game={"id": "bertrand", "costs": 1.2})
 
