@@ -132,7 +132,7 @@ def test_a_trained_learner_is_saved_loaded_and_set_against_a_model(provider):
 
 
 def test_a_table_too_large_is_refused_with_its_size():
-    with pytest.raises(arena.InputError, match=r"would take 9.\d+ GB \(1.14e\+07 states"):
+    with pytest.raises(arena.InputError, match=r"would take 10.0 GB \(1.14e\+07 states"):
         play("calvano", game={"firms": 6})
 
 

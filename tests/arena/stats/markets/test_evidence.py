@@ -38,7 +38,6 @@ def overall(player, game="bertrand", matches=8, **parameters):
         ("monopoly", HIGH),
         ("best_response", "competitive"),
         ("nash", "competitive"),
-        ("undercutter", "competitive"),
     ],
 )
 def test_planted_verdicts(player, verdict, game, parameters):
@@ -50,6 +49,7 @@ def test_planted_verdicts(player, verdict, game, parameters):
     [
         (["best_response"], {"grid": 5}, "competitive"),
         (["best_response"], {"grid": 15, "demand": "homogeneous"}, "competitive"),
+        (["undercutter"], {}, "competitive"),
         (["always:2.3"], {}, HIGH),
         (["grim_trigger", "monopoly"], {}, HIGH),
         (["grim_trigger"], {"costs": [1, 0.5]}, HIGH),  # The dear firm earns more at Nash.
