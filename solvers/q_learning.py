@@ -1,12 +1,28 @@
-"""Tabular Q-learning by several firms at once, as in Calvano, Calzolari, Denicolò and Pastorello (2020)."""
+"""Tabular Q-learning by several firms at once, as in Calvano, Calzolari, Denicolò and Pastorello (2020).
+
+Each value carries its action in its last byte, at the cost of one part in 10^13. A row's maximum then names the greedy
+action too, and is found without the branches that would cost half of the time.
+"""
 
 from typing import Any
 
 import numpy as np
 
-from arena.solvers.compiling import compiled, splitmix
+from arena.solvers.compiling import compiled, inlined, splitmix
 
 _PRICE_BITS = 24  # Of a draw; the rest decide whether to explore.
+_TAG = np.uint64(255)
+
+
+@inlined
+def _tagged(value: float, move: Any) -> Any:
+    """The action is inverted, so that of equal positive values the lowest wins."""
+    return np.uint64((np.float64(value).view(np.uint64) | _TAG) ^ np.uint64(move)).view(np.float64)
+
+
+@inlined
+def _move(value: Any) -> Any:
+    return ~np.float64(value).view(np.uint64) & _TAG
 
 
 @compiled
@@ -24,7 +40,7 @@ def learn(
     patience: int,
     most: int,
 ) -> tuple[int, bool]:
-    """Update `values`, `greedy` and `states` until no greedy action has changed for `patience` periods.
+    """Update `values` and `states` until no greedy action has changed for `patience` periods, and fill in `greedy`.
 
     Returns the number of periods, and whether that happened within the `most`. By firm:
 
@@ -42,8 +58,10 @@ def learn(
     best, rest = np.empty(greedy.shape), np.full(greedy.shape, np.inf)
     for firm in range(firms):
         for row in range(greedy.shape[1]):
-            best[firm, row] = values[firm, row, greedy[firm, row]]
-    changed = -1
+            for each in range(points):
+                values[firm, row, each] = _tagged(values[firm, row, each], each)
+            best[firm, row] = values[firm, row].max()
+    changed, periods = -1, most
     for period in range(most):
         profile = np.uint64(0)
         for firm in range(firms):
@@ -53,9 +71,7 @@ def learn(
                 move = np.uint64(rules[firm, state, draw * np.uint64(rules.shape[2]) >> np.uint64(_PRICE_BITS)])
             else:
                 exploring = np.int64(bits >> np.uint64(_PRICE_BITS)) < explore[firm]
-                move = (
-                    draw * np.uint64(points) >> np.uint64(_PRICE_BITS) if exploring else np.uint64(greedy[firm, state])
-                )
+                move = draw * np.uint64(points) >> np.uint64(_PRICE_BITS) if exploring else _move(best[firm, state])
                 explore[firm] = explore[firm] * decay[firm] if explore[firm] > 1e-3 else 0.0
             moves[firm], profile = move, profile * np.uint64(points) + move
         shock = splitmix(shock_key, period) % np.uint64(len(profits)) if shock_key is not None else np.uint64(0)
@@ -68,17 +84,22 @@ def learn(
                 continue
             value = values[firm, state, move]
             value += rates[firm][0] * (profits[shock, profile, firm] + rates[firm][2] * best[firm, following] - value)
-            values[firm, state, move] = value
-            was_greedy = move == np.uint64(greedy[firm, state])
-            top = best[firm, state] = value if was_greedy else best[firm, state]
-            other = rest[firm, state] = max(rest[firm, state], -np.inf if was_greedy else value)
-            if other >= top:
-                first, top, other = 0, values[firm, state, 0], -np.inf
+            values[firm, state, move] = value = _tagged(value, move)
+            was = _move(best[firm, state])
+            if move == was and value > rest[firm, state]:
+                best[firm, state] = value
+            elif move != was and value < best[firm, state]:
+                rest[firm, state] = max(rest[firm, state], value)
+            else:
+                top, other = values[firm, state, 0], -np.inf
                 for each in range(1, points):
                     value = values[firm, state, each]
-                    first, other, top = each if value > top else first, max(other, min(value, top)), max(top, value)
-                changed = period if first != greedy[firm, state] else changed
-                greedy[firm, state], best[firm, state], rest[firm, state] = first, top, other
+                    other, top = max(other, min(value, top)), max(top, value)
+                changed = max(changed, (period + 1) * (_move(top) != was) - 1)
+                best[firm, state], rest[firm, state] = top, other
         if period - changed >= patience:
-            return period + 1, True
-    return most, False
+            periods = period + 1
+            break
+    for firm, row in np.ndindex(greedy.shape):
+        greedy[firm, row] = _move(best[firm, row])
+    return periods, periods - 1 - changed >= patience

@@ -152,7 +152,7 @@ class Trainer:
         for seat, table in scripts.items():
             rules[seat, : len(table)] = np.repeat(table, rules.shape[2] // table.shape[1], axis=1)
         values = np.repeat(first[:, None], rows, axis=1)
-        greedy = values.argmax(axis=2).astype(np.uint8)
+        greedy = np.empty(values.shape[:2], np.uint8)
         opening, states = luck.chance("learning", 0), [0] * len(seats)
         for _ in range(max(shape.memory for shape in self._shapes)):
             digits = [opening.choice(range(len(self.points))) for _ in seats]

@@ -36,6 +36,6 @@ def measure(folder: Path) -> Iterator[Figure]:
     peer = float(subprocess.run([folder / "peer", "100"], check=True, capture_output=True).stdout)
     for thread in os.listdir("/proc/self/task"):  # noqa: PTH208
         os.sched_setaffinity(int(thread), {min(cores)})
-    seconds, periods = timed(lambda: _periods(folder / "one", 400))
+    seconds, periods = timed(lambda: _periods(folder / "one", 1000))
     ours = f"{periods / seconds / 1e6:.1f} million, with the deviation tests, the record and the report"
     yield Figure("Periods a second on one core", ours, f"C {peer / 1e6:.1f} million", periods / seconds / peer, 1.5)
