@@ -94,14 +94,10 @@ def fork(run: Location, /, *, progress: bool = True, **settings: Any) -> dict[st
     `match` is an id or a deal's number. In `round`, the `seat` is forced to make the `move` or to `say` a text, or gets
     other `notes`. In a market the default is to undercut. `rounds` limits the fork. The other settings are a run's.
     """
-    flat = {key.replace("notes.", "notes "): value for key, value in settings.items()}
-    notes = {key[6:]: flat.pop(key) or "" for key in [*flat] if key.startswith("notes ")} | (
-        flat.pop("notes", None) or {}
-    )
-    change = validated(
-        Intervention, {key: flat.pop(key) for key in [*flat] if key in Intervention.model_fields} | {"notes": notes}
-    )
-    job = Fork(Plan(_configuration(RunFolder.existing(run).path.resolve(), flat)), Progress(progress), change)
+    own = {key: value for key, value in settings.items() if key.partition(".")[0] in Intervention.model_fields}
+    rest = {key: value for key, value in settings.items() if key not in own}
+    plan = Plan(_configuration(RunFolder.existing(run).path.resolve(), rest))
+    job = Fork(plan, Progress(progress), validated(Intervention, layers.grouped(own.items())))
     _carried_out(job)
     return {"run": str(run), **job.result}
 
@@ -112,10 +108,7 @@ def import_play(file: Location, /, **settings: Any) -> dict[str, Any]:
     `game={"id": ..., "labels": [...]}` says what the file calls the moves, and `columns={"move": [...]}` names
     columns whose names aren't the usual ones.
     """
-    nested: dict[str, Any] = {}
-    for key, value in layers.flattened(settings):
-        group, dot, name = key.partition(".")
-        nested[group] = {**nested.get(group, {}), name: value} if dot else value
+    nested = layers.grouped(layers.flattened(settings))
     with _room_checked():
         return _reported(importing.imported(Path(file).expanduser(), nested))
 

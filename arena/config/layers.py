@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +84,15 @@ def flattened(values: Mapping[str, Any], prefix: str = "", sweeping: bool = Fals
                 raise InputError(f"{key} is a group of keys; write, for example, {key}.{_EXAMPLES[key]}")
         else:
             yield "game.id" if key == "game" else key, value
+
+
+def grouped(values: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Dotted keys, gathered under their first part."""
+    groups: dict[str, Any] = {}
+    for key, value in values:
+        group, dot, name = key.partition(".")
+        groups[group] = {**groups.get(group, {}), name: value} if dot else value
+    return groups
 
 
 def conditions(config: Config) -> Iterator[tuple[dict[str, Any], Config]]:
