@@ -220,7 +220,7 @@ class _Tables:
             distinct = all(len({move[0] for move in own}) == len(own) for own in actions)
             joint = ["".join(move[0] for move in cell) for cell in itertools.product(*actions)] if distinct else cells
             note += f" {joint[1]} is the share of rounds in {cells[1]}, and so on."
-        columns = ["Seats", first, *joint, "NashConv", "Sampling alone", "Equilibrium?"]
+        columns = ["Seats", first, *joint, "NashConv", "Sampling alone", "Nash?"]
         return Table("Play beside each equilibrium", columns, rows, note, "play")
 
     def _joint(self, cells: Sequence[str], shares: Any) -> list[str]:

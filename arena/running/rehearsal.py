@@ -22,7 +22,7 @@ from arena.running.play import play_match
 from arena.running.run import check_priced, unplayed
 
 _SAMPLE = 50  # Matches rehearsed for a lineup; the rest are taken to be like them.
-_MOVE_TOKENS = 5
+_MOVE_TOKENS = 6
 _FILLER = "word " * 60  # Stands in for a note.
 
 

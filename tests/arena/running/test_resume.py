@@ -41,7 +41,12 @@ def unbroken(provider, hosted):
 
 
 def started(arguments):
-    return subprocess.Popen([*ARENA, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    def hears_ctrl_c():
+        """A shell has its background jobs ignore it, and children inherit that."""
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    return subprocess.Popen([*ARENA, *arguments], text=True, preexec_fn=hears_ctrl_c, **quiet)
 
 
 def test_twenty_kills_at_random_moments(provider, study, unbroken):
