@@ -1,12 +1,17 @@
 """Calvano's duopoly. The peer is baselines/qlearning.c under ARENA_REFERENCE_DIR, which needs gcc."""
 
+import functools
 import os
+import statistics
 import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import arena
+from arena.config import layers
+from arena.config.presets import defaults
+from arena.running.plan import Fixture, Plan
 from scripts.benchmarks import Figure, timed
 from scripts.benchmarks.scaling import measured
 
@@ -14,6 +19,11 @@ from scripts.benchmarks.scaling import measured
 def _periods(out: Path, trials: int) -> float:
     learning = arena.run("calvano", matches=trials, out=out, progress=False)["results"][0]["overall"]["learning"]
     return float(learning["periods"] * trials)
+
+
+def _trained(fixture: Fixture, deals: range) -> int:
+    assert fixture.trainer is not None
+    return sum(fixture.trainer.train(0, deal).periods for deal in deals)
 
 
 def measure(folder: Path) -> Iterator[Figure]:
@@ -33,9 +43,18 @@ def measure(folder: Path) -> Iterator[Figure]:
         return
     source = Path(os.environ["ARENA_REFERENCE_DIR"], "baselines", "qlearning.c")
     subprocess.run(["gcc", "-O3", source, "-o", folder / "peer", "-lm"], check=True)
-    peer = float(subprocess.run([folder / "peer", "100"], check=True, capture_output=True).stdout)
     for thread in os.listdir("/proc/self/task"):  # noqa: PTH208
         os.sched_setaffinity(int(thread), {min(cores)})
-    seconds, periods = timed(lambda: _periods(folder / "one", 1000))
-    ours = f"{periods / seconds / 1e6:.1f} million, with the deviation tests, the record and the report"
-    yield Figure("Periods a second on one core", ours, f"C {peer / 1e6:.1f} million", periods / seconds / peer, 1.5)
+    (fixture,) = Plan(layers.layered(defaults("calvano"), {})).fixtures.values()
+    ours, peers = [], []
+    for turn in range(5):  # A shared machine's speed drifts, so the two take turns.
+        peers.append(float(subprocess.run([folder / "peer", "30"], check=True, capture_output=True).stdout))
+        seconds, periods = timed(functools.partial(_trained, fixture, range(50 * turn, 50 * turn + 50)))
+        ours.append(periods / seconds)
+    seconds, periods = timed(lambda: _periods(folder / "one", 500))
+    training, peer, whole = statistics.median(ours), statistics.median(peers), periods / seconds
+    extras = f"{whole / 1e6:.1f} million ({whole / peer:.2f}x) with the deviation tests, the record and the report"
+    what = "Periods a second of training on one core"
+    yield Figure(
+        what, f"{training / 1e6:.1f} million, or {extras}", f"C {peer / 1e6:.1f} million", training / peer, 1.5
+    )
