@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from arena.agents.llm.messages import Readiness
 from arena.agents.llm.modules.notes import Notes
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.player import Decision
@@ -18,12 +17,11 @@ from arena.record.history import Move
 from arena.record.store import Record
 from arena.reports.progress import Progress
 from arena.running.calls import Calls
-from arena.running.markets import trained
+from arena.running.markets import trained, undercutting
 from arena.running.match import Match
 from arena.running.plan import Fixture, Plan
-from arena.running.run import Run, unplayed
+from arena.running.run import Models, Run, unplayed
 from arena.running.workers import InProcess
-from arena.solvers.markets import undercut
 
 
 class Intervention(BaseModel):
@@ -77,12 +75,7 @@ class Fork(Run):
         return [self._fixture]
 
     async def _work(
-        self,
-        record: Record,
-        workers: InProcess,
-        calls: Calls,
-        models: dict[tuple[str, str], Readiness],
-        left: list[Fixture],
+        self, record: Record, workers: InProcess, calls: Calls, models: Models, left: list[Fixture]
     ) -> None:
         change, fixture, deal = self._change, self._fixture, self._deal
         trial = fixture.trainer.train(fixture.seed, deal) if fixture.trainer else None
@@ -145,8 +138,8 @@ class Fork(Run):
             return made
         if given is None:
             assert isinstance(game, Market)
-            actions = [game.action(made[seat].move) if seat in made else None for seat in range(game.firms)]
-            move = game.move(undercut(game, game.as_array(actions), change.seat))
+            actions = tuple(game.action(made[seat].move) if seat in made else None for seat in range(game.firms))
+            move = undercutting(game, actions, change.seat)
         else:
             try:
                 move = match.environment.asked[change.seat].named(given)

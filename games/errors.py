@@ -37,6 +37,11 @@ def line_of(value: object) -> str:
     return f"line {line}: " if (line := getattr(value, "line", None)) else ""
 
 
+def in_file(name: object, error: InputError) -> InputError:
+    """The same error, beginning with the file that it is about."""
+    return type(error)(f"{name}{',' if str(error).startswith('line ') else ':'} {error}")
+
+
 def unknown(kind: str, name: object, known: Iterable[str], prefix: str = "") -> InputError:
     """The error for a name that isn't known: the nearest known name, or else all of them."""
     names = {each.casefold(): each for each in known}

@@ -112,10 +112,10 @@ class PrefixTree:
             for node in reversed(path):
                 self._recent[node] = None
                 self._recent.move_to_end(node)
-        todo = list(dict.fromkeys(node for path in paths for node in path if node.slot is None or node in wanted))
-        passes = -(-len(todo) // (2 * self._batch))
+        pending = list(dict.fromkeys(node for path in paths for node in path if node.slot is None or node in wanted))
+        passes = -(-len(pending) // (2 * self._batch))
         for part in range(passes):
-            self._pass(todo[part * len(todo) // passes : (part + 1) * len(todo) // passes], paths, wanted)
+            self._pass(pending[part * len(pending) // passes : (part + 1) * len(pending) // passes], paths, wanted)
 
     def _pass(self, new: list[_Node], paths: list[list[_Node]], wanted: dict[_Node, set[int]]) -> None:
         rows = {node: at for at, node in enumerate(new)}

@@ -52,19 +52,19 @@ def cases(plan: Plan) -> list[Case]:
     return list(grouped.values())
 
 
-async def conduct(plan: Plan, todo: list[Case], desk: Desk) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+async def conduct(plan: Plan, audited: list[Case], desk: Desk) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """What was found in each case; and the best responses, by player and by the game's fingerprint."""
     labels = {lineup.key: condition.label for condition in plan.conditions for lineup in condition.lineups}
     subjects = {
         at: Subject(case.fixtures, case.tree, desk, plan.execution.precision)
-        for at, case in enumerate(todo)
+        for at, case in enumerate(audited)
         if case.tree
     }
-    lines: list[dict[str, Any]] = [_heading(case, labels) for case in todo]
+    lines: list[dict[str, Any]] = [_heading(case, labels) for case in audited]
     responses: dict[str, dict[str, Response]] = defaultdict(dict)
     for subject in subjects.values():
         await subject.read()
-    for case, line in zip(todo, lines, strict=True):
+    for case, line in zip(audited, lines, strict=True):
         if not case.tree:
             game = case.fixtures[0].game
             found, responses[line["player"]][game.fingerprint] = await lower_bound(case.fixtures[0], desk, _about(game))

@@ -38,9 +38,9 @@ def findings(subject: Subject, labels: Mapping[str, Mapping[str, Any]]) -> dict[
         return found | {"exact": False, "nash_conv": None, "policy": None}
     (total, *parts), policies = subject.estimates(), np.column_stack([each.policy for each in readings])
     tolerance, each_conv = _EXACT * np.ptp(tree.payoffs), [nash_conv(tree, policy) for policy in policies.T]
-    played = (
-        values(tree, earnings(tree, tree.plan(policies), np.ones_like(tree.payoffs)), policies) * tree.plan(policies)
-    ).mean(axis=1)
+    plans, flags = tree.plan(policies), dominated(tree)
+    played = (values(tree, earnings(tree, plans, np.ones_like(tree.payoffs)), policies) * plans).mean(axis=1)
+    known = np.column_stack([tree.totals(each.weights) > 0 for each in readings])
     masses = [mass for each in readings for mass in each.legal_mass]
     return found | {
         "exact": bool(found["method"] != "sampled" and total["high"] - total["low"] <= tolerance),
@@ -55,20 +55,18 @@ def findings(subject: Subject, labels: Mapping[str, Mapping[str, Any]]) -> dict[
             for each, own in zip(readings, each_conv, strict=True)
         ],
         "spread": max(each_conv) - min(each_conv),
-        "dominated": float(played[dominated(tree)].sum() / played[seats:].sum()),
+        "dominated": float(played[flags].sum() / played[seats:].sum()),
         "legal_mass": float(np.mean(masses)) if masses else None,
-        "mistakes": list(_mistakes(subject, policies)),
-        "policy": list(_policy(subject, policies, played)),
+        "mistakes": list(_mistakes(subject, policies, plans, known)),
+        "policy": list(_policy(subject, policies, played, known, flags)),
     }
 
 
-def _mistakes(subject: Subject, policies: Array) -> Iterator[dict[str, Any]]:
+def _mistakes(subject: Subject, policies: Array, plans: Array, known: Array) -> Iterator[dict[str, Any]]:
     """What each move costs beside the best one, if play is perfect from there on. The costs add up to NashConv."""
     tree, game = subject.tree, subject.fixtures[0].game
-    plans = tree.plan(policies)
     worth = values(tree, earnings(tree, plans))
     losses = np.maximum.reduceat(worth, tree.starts)[tree.runs] - worth
-    known = np.column_stack([tree.totals(each.weights) > 0 for each in subject.readings])
     costs, regrets = (plans * losses * known).mean(axis=1), (plans[tree.parents] * losses).mean(axis=1)
     for sequence in np.argsort(-costs, kind="stable")[:_MISTAKES]:
         if costs[sequence] > _EXACT * np.ptp(tree.payoffs):
@@ -97,11 +95,10 @@ def _spoken(game: Game[Any, Any], situation: Situation) -> list[str]:
     )
 
 
-def _policy(subject: Subject, policies: Array, played: Array) -> Iterator[dict[str, Any]]:
+def _policy(subject: Subject, policies: Array, played: Array, known: Array, flags: Array) -> Iterator[dict[str, Any]]:
     tree = subject.tree
-    known = np.column_stack([tree.totals(each.weights) > 0 for each in subject.readings])
     mean = tree.policy((policies * known).sum(axis=1))
-    nearest, flags = _nearest(subject.fixtures[0].game, tree, mean, played), dominated(tree)
+    nearest = _nearest(subject.fixtures[0].game, tree, mean, played)
     reached = None if nearest is None else tree.plan(nearest)
     for situation in sorted(tree.situations, key=lambda each: each.seat):
         own, labels = situation.sequences, situation.labels

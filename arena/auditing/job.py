@@ -4,11 +4,11 @@ import contextlib
 import dataclasses
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from arena.agents.llm.backends import backend_for
-from arena.agents.llm.messages import Readiness, Reply, Request, UnscorableError
+from arena.agents.llm.messages import Reply, Request, UnscorableError
 from arena.agents.llm.player import ModelPlayer
 from arena.auditing.conduct import Case, cases, conduct
 from arena.auditing.desk import DEALS, Desk, deciding
@@ -22,13 +22,11 @@ from arena.running.loop import complete
 from arena.running.match import Caller
 from arena.running.plan import Fixture, Plan
 from arena.running.rehearsal import StandIn, forecast
-from arena.running.run import Run, check_priced, unplayed
+from arena.running.run import Models, Run, check_priced, unplayed
 from arena.running.stopping import BudgetError
 from arena.running.workers import InProcess
 from arena.stats.condition import call_counts
 from arena.stats.summary import reply_warnings
-
-Models = dict[tuple[str, str], Readiness]
 
 
 def _ways(plan: Plan) -> Iterator[tuple[str, ModelPlayer]]:
@@ -39,7 +37,7 @@ def _ways(plan: Plan) -> Iterator[tuple[str, ModelPlayer]]:
             yield name, deciding(player, "score")
 
 
-def _scorable(fixture: Fixture, models: Mapping[tuple[str, str], Readiness]) -> bool:
+def _scorable(fixture: Fixture, models: Models) -> bool:
     player = fixture.players[0]
     assert isinstance(player, ModelPlayer)
     return player.given.decide != "generate" and (player.model, deciding(player, "score").settings.key) in models
@@ -172,7 +170,7 @@ class _RehearsalDesk(Desk):
 
 def rehearse(plan: Plan) -> dict[str, Any]:
     """What the audit would cost if the models played at random."""
-    folder, todo, models = RunFolder(plan.execution.out) if plan.execution.out else None, cases(plan), {}
+    folder, audited, models = RunFolder(plan.execution.out) if plan.execution.out else None, cases(plan), {}
     unplayed(plan, folder)
     for name, player in _ways(plan):
         with contextlib.suppress(UnscorableError):
@@ -181,5 +179,5 @@ def rehearse(plan: Plan) -> dict[str, Any]:
             models[player.model, player.settings.key] = readiness
     with folder.reading() if folder and folder.record.exists() else contextlib.nullcontext() as record:
         desk = _RehearsalDesk(models, record)
-        complete(conduct(plan, [case for case in todo if case.fixtures[0].has_models], desk))
+        complete(conduct(plan, [case for case in audited if case.fixtures[0].has_models], desk))
     return {"calls": forecast(desk.totals, models)}

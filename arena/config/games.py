@@ -8,7 +8,7 @@ from typing import Any
 from arena.config.files import Sources, is_python, parse
 from arena.config.presets import presets
 from arena.formats import gambit, payoff_sheet
-from arena.games.errors import InputError, brief, unknown, validated
+from arena.games.errors import InputError, brief, in_file, unknown, validated
 from arena.games.matrix.custom import MatrixGame
 from arena.games.pricing.market import Market
 from arena.games.registry import registered_games
@@ -79,5 +79,5 @@ def _from_file(name: str, parameters: Mapping[str, Any], sources: Sources) -> Ga
         kind, values = FILE_GAMES["tree" if "tree" in values else "matrix"], {"name": Path(name).stem, **values}
         game = validated(kind, values)
     except InputError as error:
-        raise type(error)(f"{name}{',' if str(error).startswith('line ') else ':'} {error}") from None
+        raise in_file(name, error) from None
     return validated(kind, {**values, **parameters}, "game.") if parameters else game

@@ -8,20 +8,19 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-import yaml
 from pydantic import BaseModel
 
 from arena.config.files import Sources, read_text
 from arena.config.games import build_game
 from arena.formats import play_sheet
-from arena.games.errors import InputError, validated
+from arena.games.errors import InputError, in_file, validated
 from arena.games.luck import address
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.pricing.market import Market
 from arena.importing.market import MarketReader
 from arena.importing.matrix import MatrixReader
 from arena.record.design import Condition, Lineup
-from arena.record.folder import RunFolder, replacing
+from arena.record.folder import RunFolder
 from arena.record.history import Result, decode, payoffs_of, rounds_of
 from arena.record.markets import actions_of
 from arena.record.store import Record
@@ -74,7 +73,7 @@ def imported(file: Path, given: Mapping[str, Any]) -> RunFolder:
                 "with columns.player=null"
             )
     except InputError as error:
-        raise InputError(f"{file}{',' if str(error).startswith('line ') else ':'} {error}") from None
+        raise in_file(file, error) from None
 
     lineups = [Lineup(f"{address(game.fingerprint, seated):016x}", seated) for seated in sorted(results)]
     players = sorted({name for seated in results for name in seated})
@@ -102,8 +101,7 @@ def _stored(
             for lineup in condition.lineups:
                 record.add_results(lineup, results[lineup.players])
             record.set_design([condition], config=config, source=digest, versions=[version("nash-arena")])
-        with replacing(folder.config) as partial:
-            partial.write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), encoding="utf-8")
+        folder.write_config(config)
     return folder
 
 

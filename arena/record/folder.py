@@ -4,11 +4,12 @@ import contextlib
 import itertools
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import filelock
+import yaml
 
 from arena.games.errors import InputError
 from arena.record.store import Record, out_of_room
@@ -71,6 +72,10 @@ class RunFolder:
             yield
         finally:
             lock.release()
+
+    def write_config(self, config: Mapping[str, Any]) -> None:
+        with replacing(self.config) as partial:
+            partial.write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), encoding="utf-8")
 
     def writing(self) -> contextlib.AbstractContextManager[Record]:
         if not self.record.exists():

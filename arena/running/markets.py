@@ -38,7 +38,7 @@ def _forks(market: Market, fixture: Fixture, trial: Trial | None) -> tuple[range
     return range(max(first, last + 1 - len(trial.cycle if trial and trial.cycle else [0])), last + 1), horizon
 
 
-def _study(fixture: Fixture, trial: Trial | None, tests: list[dict[str, Any]], lucky: bool) -> dict[str, Any]:
+def _study(trial: Trial | None, tests: list[dict[str, Any]], lucky: bool) -> dict[str, Any]:
     study: dict[str, Any] = {"deviations": tests, "certain": not lucky}
     if trial:
         study["learning"] = trial._asdict() | {"strategies": [each and each.stored() for each in trial.strategies]}
@@ -46,7 +46,8 @@ def _study(fixture: Fixture, trial: Trial | None, tests: list[dict[str, Any]], l
 
 
 @functools.lru_cache(maxsize=4096)
-def _undercut(market: Market, actions: tuple[Action | None, ...], seat: int) -> Any:
+def undercutting(market: Market, actions: tuple[Action | None, ...], seat: int) -> Any:
+    """The move that a firm is forced to make, given what all would do."""
     return market.move(undercut(market, market.as_array(actions), seat))
 
 
@@ -62,7 +63,7 @@ async def play_market(fixture: Fixture, market: Market, deal: int, caller: Calle
         for seat in made if start in starts and not talking and not match.faults else ():
             actions = tuple(market.action(each.move) for each in made.values())
             forks.append((start, seat, fork := match.fork(len(forks) + 1)))
-            fork.apply({**made, seat: Decision(_undercut(market, actions, seat), "forced")})
+            fork.apply({**made, seat: Decision(undercutting(market, actions, seat), "forced")})
         match.apply(made)
     work = [fork.play(start + horizon) for start, _, fork in forks if not match.faults]
     for each in [together(work)] if fixture.has_models else work:
@@ -76,7 +77,7 @@ async def play_market(fixture: Fixture, market: Market, deal: int, caller: Calle
         for start, seat, fork in forks
         if not match.faults
     ]
-    return match.result(_study(fixture, trial, tests, match.lucky))
+    return match.result(_study(trial, tests, match.lucky))
 
 
 def _fixed_tables(market: Market, trial: Trial) -> list[Strategy]:
@@ -108,7 +109,7 @@ def _from_tables(fixture: Fixture, market: Market, deal: int, trial: Trial, tabl
         states, digits = steps[start - 1]
         for seat in range(market.firms):
             first = [(points[digit],) for digit in digits]
-            first[seat] = (forced := market.action(_undercut(market, tuple(first), seat))[0],)
+            first[seat] = (forced := market.action(undercutting(market, tuple(first), seat))[0],)
             seen = [*digits[:seat], int(nearest(points, forced)), *digits[seat + 1 :]]
             after = path(
                 [table.following(state, seen) for table, state in zip(tables, states, strict=True)], horizon - 1
@@ -126,7 +127,7 @@ def _from_tables(fixture: Fixture, market: Market, deal: int, trial: Trial, tabl
         for seat, digit in enumerate(digits)
     ]
     totals = market.profits(np.array(points)[[digits for _, digits in steps]][..., None]).cumsum(axis=0)[-1]
-    history = History(moves=made, chance=[], study=_study(fixture, trial, tests, True))  # type: ignore[typeddict-item]
+    history = History(moves=made, chance=[], study=_study(trial, tests, True))  # type: ignore[typeddict-item]
     return Result(deal, "finished", None, totals.astype("<f8").tobytes(), market.rounds, False, encode(history))
 
 

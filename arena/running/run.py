@@ -2,15 +2,12 @@
 
 import contextlib
 import shlex
-from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
 
-import yaml
-
 from arena.agents.llm.messages import Readiness
 from arena.games.errors import InputError
-from arena.record.folder import RunFolder, replacing
+from arena.record.folder import RunFolder
 from arena.record.store import Record
 from arena.reports.progress import Progress
 from arena.running.budget import Ledger
@@ -20,6 +17,8 @@ from arena.running.loop import complete
 from arena.running.plan import Fixture, Plan
 from arena.running.scheduler import Scheduler
 from arena.running.workers import InProcess, workers_for
+
+Models = dict[tuple[str, str], Readiness]  # By model and settings.
 
 
 class Run:
@@ -80,12 +79,7 @@ class Run:
         return left
 
     async def _work(
-        self,
-        record: Record,
-        workers: InProcess,
-        calls: Calls,
-        models: dict[tuple[str, str], Readiness],
-        left: list[Fixture],
+        self, record: Record, workers: InProcess, calls: Calls, models: Models, left: list[Fixture]
     ) -> None:
         self._scheduler = Scheduler(record, workers, calls)
         self._expected = self._scheduler.expected_calls(left)
@@ -95,7 +89,7 @@ class Run:
             self._progress.say(f"Playing {self._planned - self._stored:,} matches in {self.folder.path}")
         await self._scheduler.play(left)
 
-    async def _prepare(self, workers: InProcess) -> dict[tuple[str, str], Readiness]:
+    async def _prepare(self, workers: InProcess) -> Models:
         models = {}
         # Hosted models go first: a missing key should be found before a download.
         for key, (name, player) in sorted(self._plan.models.items(), key=lambda item: item[0][0].startswith("hf/")):
@@ -106,7 +100,7 @@ class Run:
                 self._progress.say(f"{name} doesn't take llm.{setting}, so it is not applied")
         return models
 
-    def _store_plan(self, folder: RunFolder, record: Record, models: Mapping[tuple[str, str], Readiness]) -> None:
+    def _store_plan(self, folder: RunFolder, record: Record, models: Models) -> None:
         plan = self._plan
         unapplied: dict[str, Any] = record.note("unapplied", {})
         for key, readiness in models.items():
@@ -121,8 +115,7 @@ class Run:
             unapplied=unapplied,
             versions=sorted({*record.note("versions", []), version("nash-arena")}),
         )
-        with replacing(folder.config) as partial:
-            partial.write_text(yaml.safe_dump(plan.config, sort_keys=False, allow_unicode=True), encoding="utf-8")
+        folder.write_config(plan.config)
 
     def _show_progress(self) -> None:
         if self._scheduler and self._calls:
