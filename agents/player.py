@@ -8,8 +8,16 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 from arena.agents.llm.messages import Call
 from arena.games.errors import IllegalMoveError
 from arena.games.luck import Luck
-from arena.games.moves import Choice
+from arena.games.moves import Choice, MoveKind
 from arena.games.rules import Game, View
+
+
+class Forecast(NamedTuple):
+    """Of another seat's next move."""
+
+    name: str
+    asked: MoveKind
+    move: Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +27,8 @@ class Decision:
     probabilities: Mapping[Any, float] | None = None  # The distribution that the move was drawn from.
     legal_mass: float | None = None  # The share of a model's probability that fell on legal moves.
     least: Mapping[Any, float] | None = None  # For each move, the least that its true probability can be.
-    notes: Mapping[str, str] | None = None  # What the player wrote for itself.
+    notes: Mapping[str, str | None] | None = None  # What the player wrote for itself.
+    forecasts: Sequence[Forecast] = ()
 
 
 @dataclass(frozen=True, slots=True)

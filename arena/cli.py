@@ -57,7 +57,7 @@ def run(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
 
     \b
     game=ID|FILE       game.rounds=10     A comma list sweeps: game.rounds=1,10
-    players=[A,B]      opponents=[C]      self_play=true    seating=rotate|fixed
+    players=[A,B]      opponents=[C]      self_play=true    seating=rotate|fixed|sides|mixed
     matches=8          seed=0             out=FOLDER        on_invalid=void|forfeit|random
     llm.temperature=1  llm.api_base=URL   llm.decide=generate|score
     concurrency=16     workers=N          budget.usd=5      budget.calls=1000

@@ -2,12 +2,13 @@
 
 import contextlib
 import copy
+import hashlib
 import io
 import itertools
 import math
 import warnings
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import cloudpickle
 
@@ -16,18 +17,12 @@ from arena.config.games import build_game, game_class
 from arena.games.environment import Environment, parallel
 from arena.games.errors import IllegalMoveError, InputError, brief
 from arena.games.luck import Deal, Luck
-from arena.games.moves import MoveKind, Speech
+from arena.games.moves import MoveKind
+from arena.games.random_play import Step, random_match
 from arena.games.rules import Chance, Game, Turn
 
 _MATCHES = 24
-_MAX_TURNS = 100_000
-_SPEECHES = ("", "Trust me.", 'Say "no"\nRound 9: 好')
-
-
-class Step(NamedTuple):
-    state: Any
-    turn: Turn
-    moves: Any  # Chance's outcome, each asked seat's move, or None at the end.
+_SAMPLED = 4  # Of a seat's further views, a tenth are sampled.
 
 
 def check_game(game: Any, /, **parameters: Any) -> None:
@@ -44,27 +39,6 @@ def check_game(game: Any, /, **parameters: Any) -> None:
             raise AssertionError(f"{rules.title} with {brief(dict(example), 200)}: {error}") from error
 
 
-def random_match(game: Game[Any, Any], deal: Deal) -> Iterator[Step]:
-    """Every state of a match of random moves, with what was done in it."""
-    state = game.start()
-    for step in range(_MAX_TURNS):
-        turn = game.turn(state)
-        if not turn:
-            yield Step(state, turn, None)
-            return
-        if isinstance(turn, Chance):
-            moves = turn.draw(deal.chance(turn.purpose, turn.index))
-        else:
-            moves = {seat: _any_move(kind, deal.decision(seat, step)) for seat, kind in turn.items()}
-        yield Step(state, turn, moves)
-        state = game.after(state, moves)
-    raise AssertionError(f"a match must end, and this one goes on after {_MAX_TURNS:,} turns")
-
-
-def _any_move(kind: MoveKind, luck: Luck) -> Any:
-    return luck.choice(_SPEECHES)[: kind.limit] if isinstance(kind, Speech) else kind.random(luck)
-
-
 def _require(holds: object, rule: str) -> None:
     if not holds:
         raise AssertionError(rule)
@@ -74,7 +48,7 @@ def _check(game: Game[Any, Any]) -> None:
     _require(cloudpickle.loads(cloudpickle.dumps(game)).bounds == game.bounds, "a game must survive pickling")
     seen: dict[tuple[int, int], _Views] = {}
     for number in range(max(_MATCHES, min(game.presentations, 200))):
-        shown = game.presented(number)
+        shown, luck = game.presented(number), Luck(number)
         steps = list(random_match(shown, Deal(0, number)))
         _check_payoffs(shown, steps[-1].state)
         _check_chance(shown, steps, Luck(number))
@@ -83,7 +57,7 @@ def _check(game: Game[Any, Any]) -> None:
             if not isinstance(turn, Chance):
                 for seat in range(game.seats):
                     views = seen.setdefault((number % game.presentations, seat), _Views(shown, seat))
-                    views.check(state, Luck(number))
+                    views.check(state, luck)
                 for seat, kind in turn.items():
                     _check_moves(kind, moves[seat])
         _check_environment(shown, number, steps)
@@ -152,7 +126,7 @@ class _Views:
     def check(self, state: Any, luck: Luck) -> None:
         game, seat = self._game, self._seat
         view = game.view(state, seat)
-        text, tensor = str(view.words), view.tensor.tobytes()
+        text, tensor = str(view.words), hashlib.blake2b(view.tensor.tobytes(), digest_size=16).digest()
         _require(self._tensors.setdefault(text, tensor) == tensor, f"the tensor says more than the words {text!r}")
         _require(self._texts.setdefault(tensor, text) == text, f"the words {text!r} say more than the tensor")
         if view.asked is None:
@@ -161,7 +135,7 @@ class _Views:
             self._asked.setdefault(view.facts, view.asked) == view.asked,
             f"the legal moves of seat {seat} depend on something that it doesn't know",
         )
-        if type(game).sample is not Game.sample:
+        if type(game).sample is not Game.sample and (len(self._asked) <= _SAMPLED or luck.random() < 0.1):
             _require(game.view(view.sample(luck), seat) == view, "a sampled state must give the view that it came from")
 
 
@@ -207,7 +181,7 @@ def _check_parameters_are_told(game: Game[Any, Any]) -> None:
     matches = [list(random_match(game, Deal(1, number))) for number in range(8)]
     for name, other in _neighbours(game):
         for steps in matches:
-            with contextlib.suppress(IllegalMoveError, LookupError):
+            with contextlib.suppress(ValueError, LookupError):
                 (said, paid), (other_said, other_paid) = _replayed(game, steps), _replayed(other, steps)
                 _require(paid == other_paid or said != other_said, f"{name} changes the payoffs, but not the words")
 

@@ -20,6 +20,7 @@ from arena.running.calls import Calls
 from arena.running.markets import trained, undercutting
 from arena.running.match import Match
 from arena.running.plan import Fixture, Plan
+from arena.running.play import lessons_for
 from arena.running.run import Models, Run, unplayed
 from arena.running.workers import InProcess
 
@@ -79,7 +80,9 @@ class Fork(Run):
     ) -> None:
         change, fixture, deal = self._change, self._fixture, self._deal
         trial = fixture.trainer.train(fixture.seed, deal) if fixture.trainer else None
-        twin = trained(Match(fixture, deal, calls.caller(fixture.lineup, deal)), trial)
+        twin = trained(
+            Match(fixture, deal, calls.caller(fixture.lineup, deal), lessons_for(record, fixture, deal)), trial
+        )
         # Far from the small numbers of a market's own forks.
         branch = 2**40 + address(json.dumps(change.model_dump(exclude={"match", "rounds"}), sort_keys=True)) % 2**40
         async with calls.under_way():

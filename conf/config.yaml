@@ -8,8 +8,9 @@ game:
   id: prisoners_dilemma  # Also written game=ID. A listed id, a game file, or FILE.py:Class.
 players: []            # They meet each other.
 opponents: []          # If given, each player meets only these.
+ablate: []             # Each model among the players also enters with each of these modules.
 self_play: false       # Each player also meets itself.
-seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed.
+seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed. Also sides and mixed.
 matches: 8             # For each pairing and seat order. Each has its own deal.
 seed: 0
 on_invalid: void       # When a model makes no move: void, forfeit or random.
@@ -25,6 +26,8 @@ llm:                   # Defaults for every model. A player written as a mapping
   persona: null        # Follows the system prompt.
   template: null       # A Jinja file that replaces the prompt template.
   modules: []          # For every model, as if each name were followed by +notes, say.
+  tool_calls: native   # Function calling, or text where a model turns that down. text: always as text.
+  tool_steps: 4        # The most tool calls for one move.
   json_schema: false   # Ask the provider to hold replies to the move's JSON schema.
   on_overflow: trim    # A prompt that is too long: trim the oldest history, and record it; or stop.
   extra: {}            # Passed on to LiteLLM, as in llm.extra.reasoning_effort=low.

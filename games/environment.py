@@ -2,7 +2,7 @@
 
 import copy
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.conversions import aec_to_parallel_wrapper
 
 from arena.games.errors import IllegalMoveError, InputError
-from arena.games.luck import Deal
+from arena.games.luck import Deal, Luck
 from arena.games.moves import Choice, MoveKind
 from arena.games.rules import Chance, Game, View
 from arena.games.text import AnyText
@@ -25,7 +25,8 @@ class Environment(AECEnv):  # type: ignore[misc]
     Seats that move at once are asked in turn, but the state changes only when the last has moved, so none
     can observe another's move. An observation holds the seat's view as a tensor (`observation`) and in words
     (`text`). A game with one kind of move takes that move as the action, and a choice comes with an
-    `action_mask`. A game with several takes a dictionary, of which the entry named by `asked` is read.
+    `action_mask`. A game with several takes a dictionary, of which the entry named by `asked` is read, and
+    `legal` is the mask of a choice.
     """
 
     def __init__(self, game: Game[Any, Any], render_mode: str | None = None) -> None:
@@ -44,6 +45,8 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.agent_selection = self.possible_agents[0]
         self._seat = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._spaces: dict[str, tuple[spaces.Space[Any], spaces.Space[Any]]] = {}
+        self._masks: dict[int, tuple[str, int]] = {}  # By seat: the key and the length of its mask, if it has one.
+        self.asked: Mapping[int, MoveKind] = {}
         self._seed: int | None = None
         self._deals = 0
 
@@ -97,6 +100,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         twin.__dict__.update(
             {name: copy.copy(value) for name, value in vars(self).items() if isinstance(value, list | dict)}
         )
+        twin._spaces = {}  # Their samples follow the match that made them.
         return twin
 
     def view(self, seat: int) -> View:
@@ -105,12 +109,16 @@ class Environment(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, Any]:
         view = self.view(self._seat[agent])
         observation: dict[str, Any] = {"observation": view.tensor, "text": str(view.words)}
-        first, *others = self.game.kinds(view.seat).values()
-        if others:
+        if (mask := self._masks.get(view.seat)) is None:
+            kinds = self.game.kinds(view.seat)
+            key = "legal" if len(kinds) > 1 else "action_mask" * isinstance(next(iter(kinds.values())), Choice)
+            mask = self._masks[view.seat] = key, _most_labels(kinds)
+        if mask[0]:
+            observation[mask[0]] = flags = np.zeros(mask[1], np.int8)
+            for move in view.asked.legal if isinstance(view.asked, Choice) else ():
+                flags[move] = 1
+        if mask[0] == "legal":
             observation["asked"] = self._kind_name(view.seat)
-        elif isinstance(first, Choice):
-            observation["action_mask"] = np.zeros(len(first.labels), np.int8)
-            observation["action_mask"][list(view.asked.options or ()) if view.asked else []] = 1
         return observation
 
     def render(self) -> str | None:
@@ -126,7 +134,7 @@ class Environment(AECEnv):  # type: ignore[misc]
             self.draws.append(turn.draw(self._deal.chance(turn.purpose, turn.index)))
             state = self.game.after(state, self.draws[-1])
         self.position = state
-        self.asked: Mapping[int, MoveKind] = turn
+        self.asked = turn
         self._pending: dict[int, Any] = {}
         self.agent_selection = self.possible_agents[next(iter(turn), 0)]
         if not turn:
@@ -135,6 +143,8 @@ class Environment(AECEnv):  # type: ignore[misc]
     def _kind_name(self, seat: int) -> str:
         """The name of the kind of move that a seat is asked for: the equal one, or else the first alike."""
         asked = self.asked.get(seat)
+        if asked and (named := self.game.kind_name(self.position, seat)):
+            return named
         alike = {name: kind for name, kind in self.game.kinds(seat).items() if type(kind) is type(asked)}
         return next((name for name, kind in alike.items() if kind == asked), next(iter(alike), ""))
 
@@ -151,11 +161,34 @@ class Environment(AECEnv):  # type: ignore[misc]
             action = first.space()
             if others:
                 seen["asked"] = AnyText(max(map(len, kinds)))
-                action = spaces.Dict({name: kind.space() for name, kind in kinds.items()})
+                seen["legal"] = spaces.MultiBinary(_most_labels(kinds))
+                action = _Moves(kinds, lambda: (self._kind_name(seat), self.asked.get(seat)))
             elif isinstance(first, Choice):
                 seen["action_mask"] = spaces.MultiBinary(len(first.labels))
             self._spaces[agent] = spaces.Dict(seen), action
         return self._spaces[agent]
+
+
+def _most_labels(kinds: Mapping[str, MoveKind]) -> int:
+    return max(len(kind.labels) if isinstance(kind, Choice) else 1 for kind in kinds.values())
+
+
+class _Moves(spaces.Dict):
+    """An entry for each kind of move. No mask can say what is legal of them all, so samples see to that."""
+
+    def __init__(self, kinds: Mapping[str, MoveKind], asked: Callable[[], tuple[str, MoveKind | None]]) -> None:
+        super().__init__({name: kind.space() for name, kind in kinds.items()})
+        self._asked = asked
+        self._unasked = {name: kind.random(Luck(0)) for name, kind in kinds.items()}
+
+    def sample(self, mask: Any = None, probability: Any = None) -> dict[str, Any]:
+        name, kind = self._asked()
+        moves = self._unasked | ({name: kind.random(Luck(self.np_random.bit_generator.random_raw()))} if kind else {})
+        return {name: self._member(self.spaces[name], move) for name, move in moves.items()}
+
+    @staticmethod
+    def _member(space: spaces.Space[Any], move: Any) -> Any:
+        return np.array(move, space.dtype).reshape(space.shape) if space.shape else move
 
 
 def parallel(environment: Environment) -> Any:

@@ -59,6 +59,9 @@ class Luck:
                 return option
         return options[int(np.argmax(probabilities))]  # Rounding left the sum just short of 1.
 
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        return sorted(items, key=lambda _: self.bits())
+
     def numpy(self) -> np.random.Generator:
         """A NumPy generator, for every other distribution."""
         return np.random.default_rng(self.bits())

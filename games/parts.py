@@ -1,6 +1,8 @@
-"""The kinds of move that have a part for each of several things: divisions, amounts and subsets."""
+"""The kinds of move that have a part for each of several things: divisions, amounts, subsets and bundles."""
 
-from collections.abc import Mapping, Sequence
+import itertools
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +13,9 @@ from arena.games.errors import IllegalMoveError, brief
 from arena.games.luck import Luck
 from arena.games.moves import Choice, MoveKind, Number, label_key
 from arena.games.numbers import number
-from arena.games.text import phrase, quoted
+from arena.games.text import phrase, quoted, series
+
+_MAX_OPTIONS = 256  # The most moves that are listed.
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class Division(MoveKind):
     parts: Sequence[str]
 
     def check(self, move: Any) -> tuple[int, ...]:
-        amounts = _each(move, self.parts, Number(0, self.total, whole=True))
+        amounts = _each(move, self.parts, [Number(0, self.total, whole=True)] * len(self.parts))
         if sum(amounts) != self.total:
             raise IllegalMoveError(f"the amounts add up to {sum(amounts)}, not {self.total}")
         return amounts
@@ -31,7 +35,7 @@ class Division(MoveKind):
         return _LegalSamples(self, [self.total + 1] * len(self.parts))
 
     def schema(self) -> dict[str, Any]:
-        return _object(self.parts, Number(0, self.total, whole=True))
+        return _object(self.parts, [Number(0, self.total, whole=True)] * len(self.parts))
 
     def describe(self, language: str) -> str:
         form = ", ".join(f"{quoted(part)}: ..." for part in self.parts)
@@ -57,15 +61,15 @@ def _by_part(value: Any, parts: Sequence[str]) -> Any:
     return [amounts[key] for key in map(label_key, parts) if key in amounts]
 
 
-def _each(move: Any, parts: Sequence[str], amount: Number) -> tuple[Any, ...]:
+def _each(move: Any, parts: Sequence[str], amounts: Sequence[Number]) -> tuple[Any, ...]:
     if not isinstance(move, tuple | list | np.ndarray) or len(move) != len(parts):
         raise IllegalMoveError(f"it needs one amount for each of {', '.join(map(quoted, parts))}")
-    return tuple(map(amount.from_json, move))
+    return tuple(amount.from_json(each) for amount, each in zip(amounts, move, strict=True))
 
 
-def _object(parts: Sequence[str], amount: Number) -> dict[str, Any]:
-    amounts = dict.fromkeys(parts, amount.schema())
-    return {"type": "object", "properties": amounts, "required": [*amounts], "additionalProperties": False}
+def _object(parts: Sequence[str], amounts: Sequence[Number]) -> dict[str, Any]:
+    each = {part: amount.schema() for part, amount in zip(parts, amounts, strict=True)}
+    return {"type": "object", "properties": each, "required": [*each], "additionalProperties": False}
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ class Amounts(MoveKind):
     parts: Sequence[str]
 
     def check(self, move: Any) -> tuple[float, ...]:
-        amounts = _each(move, self.parts, Number(0, self.limit))
+        amounts = _each(move, self.parts, [Number(0, self.limit)] * len(self.parts))
         if sum(amounts) > self.limit * (1 + 1e-12):
             raise IllegalMoveError(f"the amounts add up to {sum(amounts):g}, and the limit is {number(self.limit)}")
         return amounts
@@ -85,7 +89,7 @@ class Amounts(MoveKind):
         return _LegalAmounts(self)
 
     def schema(self) -> dict[str, Any]:
-        return _object(self.parts, Number(0, self.limit))
+        return _object(self.parts, [Number(0, self.limit)] * len(self.parts))
 
     def describe(self, language: str) -> str:
         form = ", ".join(f"{quoted(part)}: ..." for part in self.parts)
@@ -116,6 +120,18 @@ class Subset(MoveKind):
 
     labels: Sequence[str]
     size: int
+    shown: Sequence[str] = ()  # What the player sees in place of each label.
+
+    @property
+    def options(self) -> Sequence[tuple[int, ...]] | None:
+        places = range(len(self.labels))
+        if math.comb(len(places), self.size) > _MAX_OPTIONS:
+            return None
+        return [tuple(int(at in own) for at in places) for own in itertools.combinations(places, self.size)]
+
+    @property
+    def _choice(self) -> Choice:
+        return Choice(self.labels, self.shown)
 
     def check(self, move: Any) -> tuple[int, ...]:
         if np.shape(move) != (len(self.labels),) or any(flag not in (0, 1) for flag in move):
@@ -128,22 +144,71 @@ class Subset(MoveKind):
         return _LegalSamples(self, [2] * len(self.labels))
 
     def schema(self) -> dict[str, Any]:
-        return {"type": "array", "items": Choice(self.labels).schema(), "minItems": self.size, "maxItems": self.size}
+        return {"type": "array", "items": self._choice.schema(), "minItems": self.size, "maxItems": self.size}
 
     def describe(self, language: str) -> str:
-        return phrase(language, "subset", size=self.size, options=", ".join(map(quoted, self.labels)))
+        return phrase(language, "subset", size=self.size, options=", ".join(map(quoted, self._choice.shown)))
 
     def random(self, luck: Luck) -> tuple[int, ...]:
-        return tuple((luck.numpy().permutation(len(self.labels)) < self.size).astype(int).tolist())
+        return tuple(int(at < self.size) for at in luck.shuffled(range(len(self.labels))))
 
     def name(self, move: Sequence[int]) -> list[str]:
         return [label for label, flag in zip(self.labels, move, strict=True) if flag]
 
+    def show(self, move: Sequence[int]) -> list[str]:
+        return [label for label, flag in zip(self._choice.shown, move, strict=True) if flag]
+
+    def named(self, name: Any) -> tuple[int, ...]:
+        return self._flags(name, self._choice.named)
+
     def from_json(self, value: Any) -> tuple[int, ...]:
+        return self._flags(value, self._choice.from_json)
+
+    def _flags(self, value: Any, find: Callable[[Any], int]) -> tuple[int, ...]:
         if not isinstance(value, list):
             raise IllegalMoveError(f"{brief(value)} is not a list")
-        chosen = {Choice(self.labels).from_json(label) for label in value}
+        chosen = set(map(find, value))
         return self.check([int(index in chosen) for index in range(len(self.labels))])
+
+
+@dataclass(frozen=True)
+class Bundle(MoveKind):
+    """A whole number for each of several parts, from 0 to the `most` of that part. A move is a tuple."""
+
+    parts: Sequence[str]
+    most: Sequence[int]
+
+    @property
+    def _amounts(self) -> list[Number]:
+        return [Number(0, most, whole=True) for most in self.most]
+
+    @property
+    def options(self) -> Sequence[tuple[int, ...]] | None:
+        few = math.prod(most + 1 for most in self.most) <= _MAX_OPTIONS
+        return list(itertools.product(*(range(most + 1) for most in self.most))) if few else None
+
+    def check(self, move: Any) -> tuple[int, ...]:
+        return _each(move, self.parts, self._amounts)
+
+    def space(self) -> spaces.Space[Any]:
+        return spaces.MultiDiscrete([most + 1 for most in self.most])
+
+    def schema(self) -> dict[str, Any]:
+        return _object(self.parts, self._amounts)
+
+    def describe(self, language: str) -> str:
+        form = ", ".join(f"{quoted(part)}: ..." for part in self.parts)
+        limits = map(str, self.most[:1] if len(set(self.most)) == 1 else self.most)
+        return phrase(language, "bundle", form=form, most=series(language, "and", limits))
+
+    def random(self, luck: Luck) -> tuple[int, ...]:
+        return tuple(int(amount.random(luck)) for amount in self._amounts)
+
+    def name(self, move: Sequence[int]) -> dict[str, int]:
+        return dict(zip(self.parts, move, strict=True))
+
+    def from_json(self, value: Any) -> tuple[int, ...]:
+        return self.check(_by_part(value, self.parts))
 
 
 class _LegalSamples(spaces.MultiDiscrete):

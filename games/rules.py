@@ -135,6 +135,22 @@ class Game(BaseModel, Generic[State, Facts]):
         """The round that is being played, from 1."""
         return 1
 
+    def called(self, state: State, seat: int) -> str:
+        """What the other seats know this one as."""
+        return "the other player" if self.seats == 2 else f"Player {seat + 1}"
+
+    def known_seats(self, facts: Facts) -> Sequence[int]:
+        """The seats that a seat knows to be in the game."""
+        return range(self.seats)
+
+    def covert(self, state: State) -> bool:
+        """Whether it is a secret who moves here."""
+        return False
+
+    def kind_name(self, state: State, seat: int) -> str | None:
+        """Which of its `kinds` a seat is asked for, if that can't be told from the kind itself."""
+        return None
+
     def forfeit(self, state: State, seats: Sequence[int]) -> Sequence[float]:
         """The match's payoffs if these seats give it up here."""
         raise InputError(f"{self.title} doesn't define a forfeit; use on_invalid=void or on_invalid=random")

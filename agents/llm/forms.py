@@ -2,11 +2,15 @@
 
 import functools
 import json
+import math
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import torch
+
+from arena.games.moves import MoveKind
+from arena.games.parts import Bundle, Division
 
 _LONGEST = 12  # Characters of a number.
 
@@ -27,10 +31,14 @@ class Numerals:
 
 
 class Form:
-    """One reply. Its range is not enforced: a number outside it is asked for again, like any illegal move."""
+    """One reply. A number outside its range is asked for again, like any illegal move.
+
+    But whole numbers for several parts are held to what is legal, digit by digit: all at once they seldom would be.
+    """
 
     @classmethod
-    def of(cls, schema: Mapping[str, Any], numerals: Numerals) -> Self | None:
+    def of(cls, kind: MoveKind, numerals: Numerals) -> Self | None:
+        schema = kind.schema()
         if schema.get("type") in ("number", "integer"):
             return cls([('{"move": ', schema)], "}", numerals)
         fields = list(schema.get("properties", {}).items())
@@ -41,12 +49,18 @@ class Form:
             (f"{lead}{json.dumps(key, ensure_ascii=False)}: ", own)
             for lead, (key, own) in zip(leads, fields, strict=False)
         ]
-        return cls(blanks, "}}", numerals)
+        form = cls(blanks, "}}", numerals)
+        form._held, form._left = (
+            isinstance(kind, Bundle | Division),
+            kind.total if isinstance(kind, Division) else math.inf,
+        )
+        return form
 
     def __init__(self, blanks: list[tuple[str, Mapping[str, Any]]], closing: str, numerals: Numerals) -> None:
         self._blanks, self._closing, self._numerals = blanks, closing, numerals
         self.text, self._number = blanks[0][0], ""
         self._ours: list[int] = []
+        self._held, self._left = False, math.inf  # What is left of a total.
 
     def next_token(self, logits: torch.Tensor, sample: Callable[[torch.Tensor], int]) -> int | None:
         """None once the reply is whole."""
@@ -58,13 +72,21 @@ class Form:
         patterns += [r"\."] * (schema["type"] == "number" and number[-1:].isdigit() and "." not in number)
         patterns += [r"[,}\s].*"] * number[-1:].isdigit()
         allowed = [token for pattern in patterns for token in self._numerals.matching(pattern)]
+        allowed = [token for token in allowed if not self._held or self._fits(self._numerals.texts[token])]
         token: int = allowed[sample(logits[allowed])]
         if re.fullmatch(r"[-.\d]+", piece := self._numerals.texts[token]):
             self._number += piece
             return token
-        self._blanks, self._number = self._blanks[1:], ""
+        self._blanks, self._number, self._left = self._blanks[1:], "", self._left - float(number)
         self.text += number + (self._blanks[0][0] if self._blanks else self._closing)
         if not self._blanks:
             return None
         self._ours = self._numerals.tokenizer(self._blanks[0][0], add_special_tokens=False)["input_ids"]
         return int(self._ours.pop(0))
+
+    def _fits(self, piece: str) -> bool:
+        """Whether a legal reply can go on with this piece."""
+        written = self._number + piece * piece.isdecimal()
+        if len(self._blanks) == 1 and self._left < math.inf:
+            return f"{self._left:.0f}".startswith(written) and (piece.isdecimal() or int(written) == self._left)
+        return bool(written == str(int(written)) and int(written) <= min(self._left, self._blanks[0][1]["maximum"]))

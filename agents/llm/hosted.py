@@ -1,6 +1,7 @@
 """The LiteLLM back end: hosted providers, Ollama and vLLM. It makes one attempt; retries are the runner's."""
 
 import asyncio
+import copy
 import email.utils
 import functools
 import json
@@ -25,6 +26,11 @@ _TOO_LONG = re.compile(
 _NO_QUOTA = re.compile(r"insufficient[_ ](quota|credits|balance)|credit balance is too low|current quota", re.I)
 _NO_MODEL = re.compile(r"model\b.{0,200}\b(not found|does not exist)|model_not_found", re.I)
 _RETRY_DELAY = re.compile(r'"retryDelay"\W+(\d+(?:\.\d+)?)s')  # Gemini's form of Retry-After.
+_NO_TOOLS = re.compile(
+    r"(not support|unsupported|requires|unrecognized|not enabled).{0,80}tool|tool.{0,80}(not support"
+    r"|unsupported|requires|not enabled|not permitted)",
+    re.I,
+)
 _UNREACHED = re.compile(r"cannot connect to host|connection refused|connect call failed", re.I)
 
 
@@ -45,6 +51,7 @@ def _litellm() -> Any:
 class Hosted:
     def __init__(self) -> None:
         self._prepared: dict[tuple[str, str], tuple[dict[str, Any], Readiness, Redactor]] = {}
+        self._without_tools: dict[tuple[str, str], str] = {}  # What each said when it turned function calling down.
 
     def prepare(self, model: str, settings: ModelSettings, offline: bool) -> Readiness:
         litellm = _litellm()
@@ -95,14 +102,24 @@ class Hosted:
         arguments, readiness, redact = self._prepared[key]
         if request.settings.json_schema and request.schema:
             arguments = {**arguments, "response_format": _response_format(request)}
+        if request.tools:
+            if key in self._without_tools:
+                return Reply(self._without_tools[key], "no_tools", usd=0.0)
+            arguments = {**arguments, "tools": copy.deepcopy(request.tools)}
         try:
             # LiteLLM's own time-out is for each read, so a reply that trickles in would never meet it.
             async with asyncio.timeout(request.settings.timeout + 1):
-                response = await _litellm().acompletion(messages=[*map(dict, request.messages)], **arguments)
+                response = await _litellm().acompletion(
+                    messages=copy.deepcopy(request.messages) if request.tools else [*map(dict, request.messages)],
+                    **arguments,
+                )
         except TimeoutError:
             raise ProviderError(f"{request.model} took longer than llm.timeout", "lost") from None
         except Exception as error:
-            return _from_error(error, request, redact)
+            reply = _from_error(error, request, redact)
+            if reply.finish == "no_tools":
+                self._without_tools[key] = reply.text
+            return reply
         if await ollama.was_truncated(request, response):
             return Reply("Ollama cut the prompt to fit its context", "too_long", usd=0.0)
         return _from_response(response, request, readiness.price, redact)
@@ -166,7 +183,23 @@ def _from_response(response: Any, request: Request, price: Price | None, redact:
         # LiteLLM knows the discounts for cached tokens, but a price that the user gave comes first.
         listed = None if request.settings.price else response._hidden_params.get("response_cost")
         usd = listed or price.of(tokens[0], tokens[1] or 0)
-    return Reply(redact(text), finish, probabilities, tokens[0], tokens[1], usd, redact(str(response.model)), unseen)
+    tool_use = json.loads(redact(json.dumps(_tool_use(choice.message)))) if request.tools else None
+    version = redact(str(response.model))
+    return Reply(redact(text), finish, probabilities, tokens[0], tokens[1], usd, version, unseen, tool_use)
+
+
+def _tool_use(message: Any) -> dict[str, Any] | None:
+    """Anthropic wants its thinking back with the results, and Gemini a signature that LiteLLM keeps in the id."""
+    calls = [
+        {
+            "id": each.id,
+            "type": "function",
+            "function": {"name": each.function.name or "", "arguments": each.function.arguments or ""},
+        }
+        for each in message.tool_calls or ()
+    ]
+    thinking = getattr(message, "thinking_blocks", None)
+    return {"tool_calls": calls, **({"thinking_blocks": thinking} if thinking else {})} if calls else None
 
 
 def _tokens(choice: Any) -> list[Token]:
@@ -195,6 +228,10 @@ def _from_error(error: Exception, request: Request, redact: Redactor) -> Reply:
         return Reply(cause, "too_long", usd=0.0)
     if isinstance(error, litellm.ContentPolicyViolationError):
         return Reply(cause, "refused", usd=0.0)
+    if request.tools and (
+        isinstance(error, litellm.UnsupportedParamsError) or (status != 429 and _NO_TOOLS.search(cause))
+    ):
+        return Reply(cause, "no_tools", usd=0.0)
     if request.options and status in (400, 403, 422) and "logprob" in cause.lower():
         return Reply(cause, usd=0.0)
     # Gemini words a limit per minute as an exhausted quota, but says when to come back.

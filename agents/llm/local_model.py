@@ -19,6 +19,7 @@ from arena.agents.llm.messages import Messages, Reply, Request
 from arena.agents.llm.prefix_tree import Chooser, PrefixTree, Tokens
 from arena.games.errors import InputError
 from arena.games.luck import Luck
+from arena.games.moves import MoveKind, Speech
 
 _OPENING = '{"move":'
 
@@ -117,7 +118,10 @@ class LocalModel:
 
     def _write(self, requests: Sequence[Request]) -> list[Reply]:
         guided = [request.settings.decide == "score" and bool(request.schema) for request in requests]
-        forms = [Form.of(r.schema, self._numerals) if own else None for r, own in zip(requests, guided, strict=True)]
+        forms = [
+            Form.of(r.asked, self._numerals) if own and r.asked else None
+            for r, own in zip(requests, guided, strict=True)
+        ]
         openings = [
             form.text if form else _opening(r) * own for r, own, form in zip(requests, guided, forms, strict=True)
         ]
@@ -144,9 +148,10 @@ class LocalModel:
             token = _sample(logits, requests[at].settings.temperature, lucks[at])
             written[at].append(token)
             text = openings[at] + self.tokenizer.decode(written[at], skip_special_tokens=True)
-            closed = _closed(text) if openings[at] else None
+            last = token in self._ends or len(written[at]) >= (requests[at].settings.max_tokens or 0)
+            closed = _closed(text, requests[at].asked, last) if openings[at] else None
             ended = token in self._ends or closed is not None
-            if not ended and len(written[at]) < (requests[at].settings.max_tokens or 0):
+            if not ended and not last:
                 return token
             usage = len(prompts[at]), len(written[at])
             replies[at] = Reply(closed or text, "stop" if ended else "cut_off", None, *usage, 0.0, self.version)
@@ -188,9 +193,14 @@ def _opening(request: Request) -> str:
     return _OPENING + ' "' * (request.schema.get("type") == "string")
 
 
-def _closed(text: str) -> str | None:
-    """The reply up to the end of its move, once the model has written past that."""
+def _closed(text: str, asked: MoveKind | None, last: bool) -> str | None:
+    """The reply up to the end of its move, once the model has written past that. A speech also ends at its limit."""
     value = text[len(_OPENING) :].lstrip()
+    if isinstance(asked, Speech):
+        body = re.match(r'"((?:[^"\\]|\\.)*)("?)', value, re.S)
+        assert body is not None
+        said = re.sub(r"\\(.)", lambda found: {"n": "\n", "t": "\t"}.get(found[1], found[1]), body[1], flags=re.S)
+        return asked.write(said[: asked.limit]) if body[2] or last or len(said) >= asked.limit else None
     try:
         _, end = json.JSONDecoder(strict=False).raw_decode(value)
     except ValueError:

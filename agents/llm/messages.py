@@ -6,8 +6,9 @@ from typing import Any, Literal, Protocol
 
 from arena.agents.llm.settings import ModelSettings, Price
 from arena.games.errors import InputError
+from arena.games.moves import MoveKind
 
-Messages = Sequence[Mapping[str, str]]
+Messages = Sequence[Mapping[str, Any]]  # Each has a `role` and its `content`, which is text.
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,22 +18,34 @@ class Request:
     model: str
     settings: ModelSettings
     messages: Messages
-    schema: Mapping[str, Any]  # Of the move. Empty asks for free text.
-    options: Sequence[str | int] | None = None
+    asked: MoveKind | None  # None asks for free text.
+    options: Sequence[Any] | None = None
     seed: int = 0
     purpose: str = "move"
+    tools: Sequence[Mapping[str, Any]] = ()  # Schemas, for native function calling.
+
+    @property
+    def schema(self) -> Mapping[str, Any]:
+        return self.asked.schema() if self.asked else {}
+
+    @property
+    def sizes(self) -> list[int]:
+        """The bytes of each message and of each tool."""
+        texts = [each["content"] if len(each) == 2 else str(each) for each in self.messages]
+        return [len(text.encode()) for text in [*texts, *map(str, self.tools)]]
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
     text: str = ""
-    finish: Literal["stop", "cut_off", "refused", "too_long"] = "stop"
+    finish: Literal["stop", "cut_off", "refused", "too_long", "no_tools"] = "stop"
     probabilities: Sequence[float] | None = None  # Of the options, as shares of all that the model might say.
     input_tokens: int | None = None
     output_tokens: int | None = None
     usd: float | None = None
     version: str | None = None  # Of the model that answered.
     unseen: Sequence[float] = ()  # Probability that may belong to options too: `ambiguous` and `unlisted` of `Scores`.
+    tool_use: Mapping[str, Any] | None = None  # Its `tool_calls`, and whatever else a provider wants back with them.
 
 
 # Sends a request, and stores the reply with the status that the function gives it, before returning it.

@@ -1,6 +1,8 @@
 """From a view to the messages that a model gets."""
 
 import functools
+import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
@@ -8,14 +10,14 @@ import jinja2.meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from arena.agents.llm.messages import Messages
-from arena.agents.llm.settings import ModelSettings
+from arena.agents.llm.settings import EMBEDDED, ModelSettings
 from arena.games.errors import InputError, unknown
 from arena.games.rules import View
 from arena.games.text import phrase
 
 # What is fixed comes first and the history only grows, so that a model can reuse the work on its prefix.
 DEFAULT_TEMPLATE = Path(__file__).with_name("prompt.jinja").read_text(encoding="utf-8")
-_VARIABLES = ("rules", "events", "question", "reply_format", "options", "seat")
+_VARIABLES = ("rules", "events", "question", "reply_format", "options", "seat", "steady")
 _JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True)
 
 
@@ -32,19 +34,43 @@ def compiled(template: str) -> jinja2.Template:
 
 def prompt(view: View, settings: ModelSettings, left_out: int = 0) -> Messages:
     """The messages for a view, without the first `left_out` lines of its history."""
-    assert view.asked is not None
-    words, language = view.words, view.game.tongue
+    asked, words, language = view.asked, view.words, view.game.tongue
     gap = [phrase(language, "left_out", count=left_out)] if left_out else []
     try:
         text = compiled(settings.template or DEFAULT_TEMPLATE).render(
             rules=words.rules,
             events=[*gap, *words.events[left_out:]],
             question=words.question,
-            reply_format=view.asked.describe(language),
-            options=[view.asked.show(move) for move in view.asked.options or ()],
+            reply_format=asked.describe(language) if asked else "",
+            options=[asked.show(move) for move in asked.options or ()] if asked else [],
+            steady=len(view.game.kinds(view.seat)) == 1,
             seat=view.seat,
         )
     except (jinja2.TemplateError, TypeError, ArithmeticError) as error:
         raise InputError(f"the prompt template fails: {error}") from None
     system = "\n\n".join(filter(None, [settings.system, settings.persona]))
     return [*([{"role": "system", "content": system}] if system else []), {"role": "user", "content": text}]
+
+
+class Prompter:
+    """Makes a seat's prompts, and keeps what it has found out about its model for the rest of the match."""
+
+    def __init__(self, model: str, settings: ModelSettings) -> None:
+        self.model, self.settings = model, settings
+        self.native_tools = settings.tool_calls == "native" and not model.startswith(EMBEDDED)
+        self._left_out = 0
+
+    def messages(self, view: View, asides: Sequence[str]) -> Messages:
+        *first, last = prompt(view, self.settings, min(self._left_out, len(view.words.events)))
+        return [*first, {**last, "content": "\n\n".join([last["content"].rstrip(), *asides])} if asides else last]
+
+    def trim(self, view: View) -> None:
+        """Leave out the older half of the history that is still shown."""
+        shown = len(view.words.events) - self._left_out
+        if self.settings.on_overflow == "stop" or shown <= 0:
+            why = "and llm.on_overflow is stop" if shown > 0 else "even without the history"
+            raise InputError(
+                f"the prompt is too long for {self.model}, {why}; "
+                "use a model with a longer context, a lower llm.max_tokens or a shorter game"
+            )
+        self._left_out += math.ceil(shown / 2)

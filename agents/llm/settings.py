@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 EMBEDDED = "hf/"
 
 _SECRET_NAME = re.compile(r"api[-_]?key|authorization|secret|password|credentials|access[-_]key|(^|[-_])token$", re.I)
-_OURS = {"model", "messages", "temperature", "max_tokens", "api_base", "timeout", "stream", "n", "num_retries"}
+_OURS = {"model", "messages", "temperature", "max_tokens", "api_base", "timeout", "stream", "n", "num_retries", "tools"}
 
 
 class Price(BaseModel):
@@ -36,6 +36,8 @@ class ModelSettings(BaseModel):
     persona: str | None
     template: str | None
     modules: list[str]
+    tool_calls: Literal["native", "text"]
+    tool_steps: int = Field(ge=1, le=100)
     json_schema: bool
     on_overflow: Literal["trim", "stop"]
     extra: dict[str, Any]
@@ -60,6 +62,13 @@ class ModelSettings(BaseModel):
         """The settings that bear on what a model replies, as opposed to how it is reached."""
         names = list(type(self).model_fields)
         return self.model_dump(include=set(names[: names.index("api_base")]))
+
+    @field_validator("modules", mode="before")
+    @classmethod
+    def _are_named(cls, modules: Any) -> Any:
+        """A function is a tool."""
+        listed = modules if isinstance(modules, list | tuple) else [modules]
+        return [getattr(each, "__name__", each) for each in listed]
 
     @field_validator("extra")
     @classmethod

@@ -1,4 +1,4 @@
-"""Players that follow a rule. A class with a `name`, in any module here or in `pricing`, is listed."""
+"""Players that follow a rule. A class with a `name`, in any module here or in a family's package, is listed."""
 
 import functools
 
@@ -8,4 +8,5 @@ from arena.games.registry import discover
 
 @functools.cache
 def scripted_players() -> dict[str, type[Player]]:
-    return discover(__name__, Player, "name") | discover("arena.agents.pricing", Player, "name")
+    packages = (__name__, "arena.agents.pricing", "arena.agents.hidden_roles")
+    return {name: player for package in packages for name, player in discover(package, Player, "name").items()}

@@ -31,4 +31,6 @@ class Desk:
 
 
 def deciding(player: ModelPlayer, decide: Any) -> ModelPlayer:
-    return ModelPlayer(player.model, ModelSettings.model_validate({**player.given.model_dump(), "decide": decide}))
+    return ModelPlayer(
+        player.model, ModelSettings.model_validate({**player.given.model_dump(), "decide": decide}), player.modules
+    )

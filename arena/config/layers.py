@@ -15,7 +15,7 @@ Config = dict[str, Any]
 
 _GROUPS = ("game", "llm", "llm.extra", "llm.price", "budget", "learning", "deviation")
 _EXAMPLES = {"llm": "temperature=0", "budget": "usd=5", "learning": "alpha=0.1", "deviation": "horizon=10"}
-_WHO_PLAYS = ("players", "opponents", "self_play", "seating", "matches")
+_WHO_PLAYS = ("players", "opponents", "ablate", "self_play", "seating", "matches")
 _VARIABLE = (
     "game",
     "llm",
@@ -107,7 +107,7 @@ def conditions(config: Config) -> Iterator[tuple[dict[str, Any], Config]]:
             raise unknown("key", key, config)
         if key.split(".")[0] not in _VARIABLE:
             raise InputError(f"{key} holds for the whole run, so it can't have several values")
-    for key in ("players", "opponents"):
+    for key in ("players", "opponents", "ablate"):
         if not all(isinstance(value, list) for value in sweep.get(key, [])):
             raise InputError(f"{key} takes a list in brackets: {key}=[{','.join(map(str, sweep[key]))}]")
     if not 0 < len(entries) * math.prod(map(len, sweep.values())) <= MAX_CONDITIONS:

@@ -8,8 +8,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from arena.agents.llm.modules import build_modules, known_modules
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED, ModelSettings
+from arena.agents.llm.tools import BUILT_IN
+from arena.agents.llm.tools.tool import Tool
 from arena.agents.player import FunctionPlayer, Player
 from arena.agents.pricing.q_learning import Learning, QLearning, Strategy
 from arena.agents.scripted import scripted_players
@@ -62,9 +65,9 @@ def build_entrant(entry: Any, config: Mapping[str, Any], sources: Sources) -> En
     if head in scripted_players():
         player = _construct(name, scripted_players()[head], [argument] if colon else [], settings)
         return Entrant(name, player, {"player": what, **settings})
-    if is_python(what):
-        return _from_python(name, sources.python(what), settings)
     model, *modules = what.split("+")
+    if is_python(what) and (not modules or sources.find(what.rpartition(":")[0]).exists()):
+        return _from_python(name, sources.python(what), settings)
     while modules and sources.find(f"{model.removeprefix(EMBEDDED)}+{modules[0]}").is_dir():
         model += f"+{modules.pop(0)}"  # A folder's name may hold a plus.
     model = presets("player").get(model, {}).get("name", model)
@@ -131,9 +134,33 @@ def _model(name: str, model: str, values: dict[str, Any], sources: Sources) -> E
         values["template"] = sources.text(template)
     folder = model.removeprefix(EMBEDDED)
     located = EMBEDDED + str(sources.locate(folder)) if model.startswith((EMBEDDED + ".", EMBEDDED + "~")) else model
-    player = ModelPlayer(located, validated(ModelSettings, values, "llm."))
+    settings = validated(ModelSettings, values, "llm.")
+    modules = [
+        each if isinstance(each, str) and not _is_tool(each) else _tool(each, sources) for each in values["modules"]
+    ]
+    names = [each if isinstance(each, str) else f"{each.name} {code_digest(each.function)}" for each in modules]
+    player = ModelPlayer(located, settings.model_copy(update={"modules": names}), build_modules(modules))
     behaviour = {f"llm.{key}": value for key, value in player.settings.behaviour().items()}
     return Entrant(name, player, {"model": model, **behaviour})
+
+
+def _is_tool(text: str) -> bool:
+    return is_python(text) and text.partition(":")[0] not in {*known_modules(), *BUILT_IN}
+
+
+def _tool(function: Any, sources: Sources) -> Tool:
+    tool = Tool(sources.python(function) if isinstance(function, str) else function)
+    _ = tool.schema  # Its types are checked before any call.
+    return tool
+
+
+def with_module(entry: Any, module: str) -> dict[str, Any]:
+    """A model's entry, with one more module."""
+    settings = dict(entry) if isinstance(entry, Mapping) else {"model": entry}
+    for key in ("model", "player", "name"):
+        if text := settings.get(key):
+            settings[key] = f"{presets('player').get(text, {}).get('name', text)}+{module}"
+    return settings
 
 
 def _from_python(name: str, thing: Any, settings: dict[str, Any]) -> Entrant:

@@ -29,8 +29,9 @@ class Design(_Checked):
 
     players: Annotated[list[Any], BeforeValidator(_listed)]
     opponents: Annotated[list[Any], BeforeValidator(_listed)]
+    ablate: Annotated[list[str], BeforeValidator(_listed)]
     self_play: bool
-    seating: Literal["rotate", "fixed"]
+    seating: Literal["rotate", "fixed", "sides", "mixed"]
     matches: int = Field(ge=1, le=10**8)
     seed: int = Field(ge=-(2**63), lt=2**64)
     on_invalid: Literal["void", "forfeit", "random"]

@@ -21,6 +21,7 @@ COLUMNS: dict[str, dict[str, type]] = {
     "matches": {
         "match": str, "game": str, "condition": object, "deal": int, "players": object, "payoffs": object,
         "status": str, "rounds": int, "faults": object, "learning": object, "deviations": object,
+        "roles": object, "measures": object, "details": object, "lessons": object,
     },
     "moves": {
         "match": str, "round": int, "step": int, "seat": int, "player": str, "move": object, "shown": object,
@@ -30,6 +31,7 @@ COLUMNS: dict[str, dict[str, type]] = {
         "match": str, "branch": int, "step": int, "seat": int, "player": str, "model": str, "version": str,
         "purpose": str,
         "messages": object, "reply": str, "options": object, "probabilities": object, "unseen": object,
+        "tool_use": object,
         "status": str, "input_tokens": int, "output_tokens": int, "usd": float, "seconds": float,
     },
 }  # fmt: skip
@@ -57,7 +59,7 @@ def _matches(record: Record, condition: Condition, lineup: Lineup) -> Iterator[R
             "players": list(lineup.players),
             "payoffs": payoffs_of(result),
             "faults": json.loads(result.faults or "null"),
-            **(decode(result.history).get("study", {}) if condition.market else {}),
+            **({} if result.packed else decode(result.history).get("study", {})),
         }
 
 
@@ -71,7 +73,8 @@ def _moves(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row
 def _calls(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row]:
     for call in record.calls(lineup, range(condition.matches)):
         nested = {
-            key: json.loads(getattr(call, key) or "null") for key in ("messages", "options", "probabilities", "unseen")
+            key: json.loads(getattr(call, key) or "null")
+            for key in ("messages", "options", "probabilities", "unseen", "tool_use")
         }
         yield call._asdict() | nested | {"match": lineup.match(call.deal), "player": lineup.players[call.seat]}
 

@@ -26,14 +26,14 @@ class Move(TypedDict):
     source: str
     probabilities: NotRequired[dict[str, float]]
     legal_mass: NotRequired[float]
-    notes: NotRequired[dict[str, str]]
+    notes: NotRequired[dict[str, str | None]]
     chance: NotRequired[list[Any]]  # Chance's outcomes just before this turn, on its first move.
 
 
 class History(TypedDict):
     moves: list[Move]
     chance: list[Any]  # Chance's outcomes after the last move.
-    study: NotRequired[dict[str, Any]]  # What was found beside the match: a market's `learning` and `deviations`.
+    study: NotRequired[dict[str, Any]]  # What was found beside the match; the export of matches has its keys.
 
 
 class Result(NamedTuple):

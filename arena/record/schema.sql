@@ -41,6 +41,7 @@ CREATE TABLE calls (      -- A reply belongs to one decision of one match.
     options TEXT,
     probabilities TEXT,
     unseen TEXT,
+    tool_use TEXT,
     reply TEXT NOT NULL,
     messages TEXT NOT NULL,
     PRIMARY KEY (lineup, deal, branch, step, seat, number)

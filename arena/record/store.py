@@ -35,6 +35,7 @@ class StoredCall(NamedTuple):
     options: str | None  # These and `messages` are JSON.
     probabilities: str | None
     unseen: str | None
+    tool_use: str | None
     reply: str
     messages: str
 

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from arena.reports import market_charts
+from arena.reports import hidden_role_charts, market_charts
 from arena.reports.drawing import GRID, INK, MUTED, PALETTE, ROWS, clipped, intervals, stacked
 from arena.reports.tables import Json, focus, payoff_measure, shares_of
 from arena.reports.text import seat_name, short_names
@@ -37,7 +37,7 @@ def draw(chart: str, data: Json) -> list[str]:
     """The figures for a table's `chart`, from a condition's results or from a player's effects."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # The reader's browser supplies the fonts.
-        made = [make(data) for make in _CHARTS[chart]]
+        made = [make(data) for make in _CHARTS.get(chart, ())]
         return [_svg(figure) for each in made for figure in (each if isinstance(each, list) else [each]) if figure]
 
 
@@ -140,11 +140,20 @@ def _regret(result: Json) -> Figure | None:
 
 
 def _replies(result: Json) -> Figure | None:
-    names, kinds = short_names(result["players"]), ("invalid", "cut_off", "refused", "too_long")
+    names, kinds = short_names(result["players"]), ("invalid", "cut_off", "refused", "too_long", "missing")
     calls = {names[name]: player["calls"] for name, player in result["players"].items() if player["calls"]["made"]}
     failed = np.array([[own[kind] / own["made"] for kind in kinds] for own in calls.values()])
-    parts = ["a legal move", *(kind.replace("_", " ") for kind in kinds)]
+    parts = ["usable", *(kind.replace("_", " ") for kind in kinds)]
     return stacked([*calls], parts, np.column_stack([1 - failed.sum(axis=1), failed]), "Replies")
+
+
+def _ablation(result: Json) -> Figure | None:
+    names = short_names(result["players"])
+    rows = [(f"{names[line['player']]}+{line['module']}", line["gain"]) for line in result["ablation"]]
+    figure, axes = intervals(rows, "Gain a match over the plain model")
+    if axes:
+        axes.axvline(0, color=MUTED, linewidth=1)
+    return figure
 
 
 def _effects(effect: Json) -> Figure | None:
@@ -176,7 +185,6 @@ def _policy(audit: Json, key: str, title: str) -> Figure | None:
 
 
 _CHARTS: dict[str, list[Callable[[Json], Figure | list[Figure] | None]]] = {
-    "": [],
     "payoffs": [_payoffs],
     "play": [_strategy_space, _joint, _nash_conv],
     "regret": [_regret],
@@ -188,5 +196,8 @@ _CHARTS: dict[str, list[Callable[[Json], Figure | list[Figure] | None]]] = {
     "market": [market_charts.paths, market_charts.gains],
     "impulse": [market_charts.impulses],
     "conditions": [market_charts.conditions],
+    "ablation": [_ablation],
+    "werewolf": [hidden_role_charts.graphs],
+    "avalon": [hidden_role_charts.graphs],
     "effects": [_effect_sizes, _effects],
 }

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 
-from arena.reports import markets, tables
+from arena.reports import markets, studies, tables
 from arena.reports.tables import Json, Table
 
 
 def condition_tables(result: Json) -> Iterator[Table]:
+    own = [studies.ablation_table(result), *studies.study_tables(result)]
+    yield from (table.pruned() for table in own if table.rows)
     if not markets.is_market(result):
-        yield from tables.condition_tables(result)
+        ablated = "ablation" in result  # Its table stands for that of all pairs.
+        yield from (
+            table for table in tables.condition_tables(result) if not (ablated and table.title == "Who earns more")
+        )
         return
     yield from (table.pruned() for table in markets.market_tables(result) if table.rows)
     kept = ("Payoffs", "Who earns more", "Replies") if len(result["players"]) > 1 else ("Replies",)
@@ -20,4 +25,8 @@ def overview(summary: Json) -> Table:
 
 
 def glossary(summary: Json) -> list[tuple[str, str]]:
-    return tables.glossary(summary) + markets.GLOSSARY * any(map(markets.is_market, summary["results"]))
+    return (
+        tables.glossary(summary)
+        + studies.glossary(summary["results"])
+        + markets.GLOSSARY * any(map(markets.is_market, summary["results"]))
+    )

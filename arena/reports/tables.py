@@ -65,6 +65,15 @@ def focus(result: Json) -> list[str]:
     return models or [name for name, player in players.items() if player["role"] == "player"]
 
 
+def lineup_name(result: Json, players: Sequence[str]) -> str:
+    """At a large table, runs of one player are counted."""
+    names = short_names(result["players"])
+    runs = [(names[name], len([*run])) for name, run in itertools.groupby(players)]
+    if len(players) <= 3:
+        return " v ".join(names[name] for name in players)
+    return (" v " if len(runs) == 2 else ", ").join(name + f" x{count}" * (count > 1) for name, count in runs)
+
+
 def condition_tables(result: Json) -> Iterator[Table]:
     tables = _Tables(result)
     made = [tables.payoffs(), tables.play(), tables.regret(), tables.comparisons(), tables.fits(), tables.replies()]
@@ -237,7 +246,7 @@ class _Tables:
             ]
             for name in focus(self._result)
             for others, own in self._players[name]["against"].items()
-            if others
+            if others and (self._game["seats"] <= 4 or len(self._players[name]["against"]) > 1)
         ]
         payoff = "Payoff a round" if self._measure != "payoff" else "Payoff a match"
         return Table(

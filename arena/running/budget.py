@@ -11,6 +11,7 @@ from arena.running.stopping import BudgetError
 
 _MESSAGE_TOKENS = 16  # More than any chat template adds to a message.
 _PROMPT_TOKENS = 64  # The same for a whole prompt, with a default system message.
+_TOOL_TOKENS = 600  # The same for a provider's own instructions on calling tools.
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +24,12 @@ class Reservation:
 def most_tokens(request: Request) -> int:
     """A bound on a prompt's tokens: none is shorter than a byte."""
     schema = len(str(request.schema).encode()) + 200 if request.settings.json_schema else 0
-    return _PROMPT_TOKENS + schema + sum(len(each["content"].encode()) + _MESSAGE_TOKENS for each in request.messages)
+    return (
+        _PROMPT_TOKENS
+        + schema
+        + sum(size + _MESSAGE_TOKENS for size in request.sizes)
+        + _TOOL_TOKENS * bool(request.tools)
+    )
 
 
 class Ledger:

@@ -36,7 +36,7 @@ class ReplayError(InputError):
 
 def usual_tokens(request: Request) -> int:
     """About how many tokens a prompt has, without a tokenizer."""
-    return sum(round(len(message["content"].encode()) / 3.5) + 4 for message in request.messages)
+    return sum(round(size / 3.5) + 4 for size in request.sizes)
 
 
 def replaying(stored: Iterable[StoredCall], fetch: Fetch) -> Caller:
@@ -57,9 +57,8 @@ def replaying(stored: Iterable[StoredCall], fetch: Fetch) -> Caller:
                     "the game or a player has changed, or draws on randomness other than its luck"
                 )
             finish: Any = old.finish
-            return Reply(
-                old.reply, finish, json.loads(old.probabilities or "null"), unseen=json.loads(old.unseen or "[]")
-            )
+            probabilities, tool_use = (json.loads(each or "null") for each in (old.probabilities, old.tool_use))
+            return Reply(old.reply, finish, probabilities, unseen=json.loads(old.unseen or "[]"), tool_use=tool_use)
 
         return call
 
@@ -208,6 +207,7 @@ def _stored(deal: int, place: Place, request: Request, reply: Reply, status: str
         options=None if request.options is None else json.dumps(request.options),
         probabilities=None if reply.probabilities is None else json.dumps(reply.probabilities),
         unseen=json.dumps(reply.unseen) if any(reply.unseen) else None,
+        tool_use=json.dumps(reply.tool_use) if reply.tool_use else None,
         reply=reply.text,
         messages=json.dumps(request.messages),
     )

@@ -16,7 +16,7 @@ from arena.games.moves import Speech
 from arena.games.pricing.market import Action, Market
 from arena.record.history import History, Result, encode
 from arena.record.markets import actions_of
-from arena.running.match import Caller, Match, recorded, together
+from arena.running.match import Caller, Lessons, Match, recorded
 from arena.running.plan import Fixture
 from arena.solvers.markets import undercut
 
@@ -51,11 +51,11 @@ def undercutting(market: Market, actions: tuple[Action | None, ...], seat: int) 
     return market.move(undercut(market, market.as_array(actions), seat))
 
 
-async def play_market(fixture: Fixture, market: Market, deal: int, caller: Caller) -> Result:
+async def play_market(fixture: Fixture, market: Market, deal: int, caller: Caller, lessons: Lessons) -> Result:
     trial = fixture.trainer.train(fixture.seed, deal) if fixture.trainer else None
     if trial and (tables := _fixed_tables(market, trial)):
         return _from_tables(fixture, market, deal, trial, tables)
-    match, (starts, horizon) = trained(Match(fixture, deal, caller), trial), _forks(market, fixture, trial)
+    match, (starts, horizon) = trained(Match(fixture, deal, caller, lessons), trial), _forks(market, fixture, trial)
     forks: list[tuple[int, int, Match]] = []
     while not match.over:
         start, talking = match.round, isinstance(next(iter(match.environment.asked.values())), Speech)
@@ -65,9 +65,7 @@ async def play_market(fixture: Fixture, market: Market, deal: int, caller: Calle
             forks.append((start, seat, fork := match.fork(len(forks) + 1)))
             fork.apply({**made, seat: Decision(undercutting(market, actions, seat), "forced")})
         match.apply(made)
-    work = [fork.play(start + horizon) for start, _, fork in forks if not match.faults]
-    for each in [together(work)] if fixture.has_models else work:
-        await each
+    await match.all_of([fork.play(start + horizon) for start, _, fork in forks if not match.faults])
     tests = [
         {
             "round": start,
@@ -77,7 +75,7 @@ async def play_market(fixture: Fixture, market: Market, deal: int, caller: Calle
         for start, seat, fork in forks
         if not match.faults
     ]
-    return match.result(_study(trial, tests, match.lucky))
+    return await match.result(_study(trial, tests, match.lucky))
 
 
 def _fixed_tables(market: Market, trial: Trial) -> list[Strategy]:

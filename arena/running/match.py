@@ -9,19 +9,22 @@ from typing import Any, Self
 import numpy as np
 
 from arena.agents.llm.messages import Call
+from arena.agents.llm.modules.reflect import Reflect
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.player import Decision, NoMove
 from arena.games.environment import Environment
 from arena.games.errors import IllegalMoveError, InputError
-from arena.games.luck import Deal
+from arena.games.luck import Deal, Luck
 from arena.games.moves import MoveKind
 from arena.games.rules import View
 from arena.record.history import History, Move, Result, encode
+from arena.running.forecasts import Forecasts
 from arena.running.plan import Fixture
 
 MAX_STEPS = 1_000_000
 
 Caller = Callable[[int, int, View], Call]  # Gives the way to call models for a decision, by branch and step.
+Lessons = Sequence[str | None]  # By seat.
 
 
 def no_calls(branch: int, step: int, view: View) -> Any:
@@ -29,13 +32,17 @@ def no_calls(branch: int, step: int, view: View) -> Any:
 
 
 class Match:
-    def __init__(self, fixture: Fixture, deal: int, caller: Caller) -> None:
+    def __init__(self, fixture: Fixture, deal: int, caller: Caller, lessons: Lessons = ()) -> None:
         self.fixture, self.deal, self._caller = fixture, deal, caller
         self.game = fixture.game.presented(deal)
         self.environment = Environment(self.game)
         self.environment.reset(fixture.seed, {"deal": deal})
         self.players = [player.seated(self.game, seat) for seat, player in enumerate(fixture.players)]
         self._models = [isinstance(player, ModelPlayer) for player in self.players]
+        for reflection, learned in zip(self._reflections(), lessons, strict=False):
+            if reflection:
+                reflection.lessons = learned
+        self._forecasts = Forecasts()
         self._luck = Deal(fixture.seed, deal)
         # A script has the same luck against everyone in a deal. A model's every match is a sample of its own.
         self._streams = [fixture.lineup.match(deal) if is_model else "" for is_model in self._models]
@@ -51,6 +58,25 @@ class Match:
     @property
     def round(self) -> int:
         return self.game.round(self.environment.position)
+
+    def _reflections(self) -> Iterator[Reflect | None]:
+        return (player.reflection if isinstance(player, ModelPlayer) else None for player in self.players)
+
+    def aside(self, branch: int, view: View) -> tuple[Luck, Call]:
+        """For a question that is no part of the game."""
+        luck = self._luck.decision(view.seat, self.step, f"{self._streams[view.seat]} aside {branch}")
+        return luck, self._caller(branch, self.step, view)
+
+    async def all_of(self, work: list[Coroutine[Any, Any, Any]]) -> list[Any]:
+        """At once, if there are models to wait for."""
+        if len(work) < 2 or not any(self._models):
+            return [await each for each in work]
+        tasks = [asyncio.create_task(each) for each in work]
+        try:
+            return await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
 
     def fork(self, branch: int) -> Self:
         """A copy that goes on with the same luck. Its calls are stored apart, under the branch's number."""
@@ -70,8 +96,8 @@ class Match:
         if self.step == MAX_STEPS:
             raise InputError(f"a match of {self.game.title} has not ended after {MAX_STEPS:,} turns; check its rules")
         self._rounds = self.round
-        if sum(self._models[seat] for seat in asked) > 1:
-            decisions = await together([self._decide(seat) for seat in asked])
+        if len(asked) > 1 and sum(self._models[seat] for seat in asked) > 1:
+            decisions = await self.all_of([self._decide(seat) for seat in asked])
         else:
             decisions = [await self._decide(seat) for seat in asked]
         made = {}
@@ -101,12 +127,23 @@ class Match:
         turn = [recorded(self.step, self._rounds, seat, environment.asked[seat], each) for seat, each in made.items()]
         if environment.draws:
             turn[0]["chance"], environment.draws, self.lucky = environment.draws, [], True
+        if self.fixture.forecasts:
+            self._forecasts = self._forecasts.after(environment, made)
         self.moves += turn
         self.step += 1
         for decision in made.values():
             environment.step(decision.move)
 
-    def result(self, study: dict[str, Any] | None = None) -> Result:
+    async def _reflect(self, seat: int) -> str | None:
+        player, view = self.players[seat], self.environment.view(seat)
+        if not isinstance(player, ModelPlayer) or not player.reflection:
+            return None
+        if not self.faults:
+            payoff = self.game.payoffs(self.environment.position)[seat]
+            await player.reflection.learn(player.deliberation(view, *self.aside(self.branch, view)), payoff)
+        return player.reflection.lessons
+
+    async def result(self, study: dict[str, Any]) -> Result:
         game, position, faults = self.game, self.environment.position, self.faults
         payoffs: Sequence[float] | None = game.payoffs(position)
         status = "finished"
@@ -115,6 +152,10 @@ class Match:
             lost = self.fixture.on_invalid == "forfeit" and set(faults.values()) == {"invalid"}
             status, payoffs = ("forfeit", game.forfeit(position, [*faults])) if lost else ("void", None)
         history = History(moves=self.moves, chance=self.environment.draws)
+        if forecasts := self._forecasts.measures(game.seats):
+            study = study | {"measures": study.get("measures", {}) | forecasts}
+        if self.fixture.reflects:
+            study = study | {"lessons": await self.all_of([self._reflect(seat) for seat in range(game.seats)])}
         if study:
             history["study"] = study
         return Result(
@@ -126,15 +167,6 @@ class Match:
             False,
             encode(history),
         )
-
-
-async def together(work: list[Coroutine[Any, Any, Any]]) -> list[Any]:
-    tasks = [asyncio.create_task(each) for each in work]
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
 
 
 def replayed(fixture: Fixture, deal: int, moves: Iterable[Move]) -> Iterator[tuple[View, Any]]:

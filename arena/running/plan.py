@@ -1,11 +1,14 @@
 """From a configuration to everything that a run will play. All bad input is refused here, before any call."""
 
 import functools
+import itertools
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from arena.agents.llm.modules.predict import Predict
+from arena.agents.llm.modules.reflect import Reflect
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.prompt import prompt
 from arena.agents.llm.settings import ModelSettings, secret_key
@@ -16,7 +19,7 @@ from arena.config import layers
 from arena.config.code import code_digest, reference
 from arena.config.files import Sources
 from arena.config.games import FILE_GAMES, build_game
-from arena.config.players import Entrant, build_entrant, own_name
+from arena.config.players import Entrant, build_entrant, own_name, with_module
 from arena.config.presets import defaults
 from arena.config.settings import Budget, Design, Deviation, Execution
 from arena.games.environment import Environment
@@ -28,7 +31,9 @@ from arena.games.pricing.networks import as_links
 from arena.games.registry import registered_games
 from arena.games.rules import Game
 from arena.record.design import Condition, Lineup, describe
-from arena.running.seating import lineups
+from arena.running.forecasts import MEASURES as FORECASTS
+from arena.running.seating import lineups, seating_for
+from arena.studies import study_of
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,19 @@ class Fixture:
     @property
     def has_models(self) -> bool:
         return any(isinstance(player, ModelPlayer) for player in self.players)
+
+    @functools.cached_property
+    def reflects(self) -> bool:
+        """Whether lessons pass from each deal to the next, so that they must be played in order."""
+        return self._uses(Reflect)
+
+    @functools.cached_property
+    def forecasts(self) -> bool:
+        return self._uses(Predict)
+
+    def _uses(self, kind: type) -> bool:
+        models = [player for player in self.players if isinstance(player, ModelPlayer)]
+        return any(isinstance(module, kind) for player in models for module in player.modules)
 
 
 class Plan:
@@ -110,6 +128,18 @@ class Plan:
             [_enter(entrants, build_entrant(entry, config, sources)) for entry in entries]
             for entries in (design.players, design.opponents)
         )
+        models = [
+            entry
+            for entry, name in zip(design.players, players, strict=True)
+            if isinstance(entrants[name].player, ModelPlayer)
+        ]
+        if design.ablate and not (models and opponents):
+            raise InputError("ablate needs a model among the players, and opponents for it to meet")
+        for entry, module in itertools.product(models, design.ablate):
+            players.append(_enter(entrants, build_entrant(with_module(entry, module), config, sources)))
+        seating = seating_for(design.seating, game, len(entrants))
+        if seating == "sides":
+            game = build_game(game, {"roles_by_seat": True}, sources)
         facts, given = describe(game), game.parameters()
         horizon = deviation.horizon if isinstance(game, Market) and self.task == "play" else 0
         if "market" in facts:
@@ -125,7 +155,7 @@ class Plan:
         if self.task == "audit" and players:
             tables = [(name,) * game.seats for name in dict.fromkeys(players)]
         else:
-            tables = lineups(players, opponents, game.seats, design.self_play, design.seating == "rotate")
+            tables = lineups(players, opponents, game, design.self_play, seating)
         for names in tables:
             key = address(json.dumps([facts["name"], given, label, names, design.seed], sort_keys=True))
             seated.append(lineup := Lineup(f"{key:016x}", names))
@@ -138,6 +168,9 @@ class Plan:
         for fixture in (self.fixtures[lineup.key] for lineup in seated):
             if fixture.trainer:
                 fixture.trainer.check_trials(design.matches)
+        own = [self.fixtures[lineup.key] for lineup in seated]
+        facts |= _studied(game, any(fixture.forecasts for fixture in own)) if self.task == "play" else {}
+        facts |= {"reflects": True} if any(fixture.reflects for fixture in own) else {}
         if (name := json.dumps(label, sort_keys=True)) in self.identity:
             raise InputError(f"the condition {name} comes twice; drop one, or give each a name")
         self.identity[name] = {
@@ -153,7 +186,21 @@ class Plan:
             "players": {name: dict(entrant.identity) for name, entrant in entrants.items()},
         }
         compared = sorted(set(players))
-        self.conditions.append(Condition(label, facts, design.matches, design.seed, design.seating, compared, seated))
+        self.conditions.append(Condition(label, facts, design.matches, design.seed, seating, compared, seated))
+
+
+def _studied(game: Game[Any, Any], forecasts: bool) -> dict[str, Any]:
+    """What the record says of the measures that are stored with each match."""
+    study = study_of(game)
+    measures = (study.measures() if study else {}) | (FORECASTS if forecasts else {})
+    facts = {
+        "name": study.name if study else "",
+        "measures": {name: own._asdict() for name, own in measures.items()},
+        "references": study.references() if study else {},
+        "exhibits": study.exhibits if study else 0,
+        "facts": study.facts() if study else {},
+    }
+    return {"study": facts} if measures else {}
 
 
 def _audited(game: Game[Any, Any], design: Design, sources: Sources) -> Game[Any, Any]:

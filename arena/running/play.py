@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 
 from arena.games.pricing.market import Market
-from arena.record.history import Result
+from arena.record.history import Result, decode
+from arena.record.store import Record
 from arena.running.markets import play_market
-from arena.running.match import Caller, Match, no_calls
+from arena.running.match import Caller, Lessons, Match, no_calls
 from arena.running.plan import Fixture
+from arena.studies import study_of
 
 
-async def play_match(fixture: Fixture, deal: int, caller: Caller) -> Result:
+async def play_match(fixture: Fixture, deal: int, caller: Caller, lessons: Lessons = ()) -> Result:
     if isinstance(fixture.game, Market):
-        return await play_market(fixture, fixture.game, deal, caller)
-    match = Match(fixture, deal, caller)
+        return await play_market(fixture, fixture.game, deal, caller, lessons)
+    match = Match(fixture, deal, caller, lessons)
+    if study := study_of(fixture.game):
+        return await match.result(dict(await study.play(match) or {}))
     await match.play()
-    return match.result()
+    return await match.result({})
 
 
 def play_scripted(fixture: Fixture, deals: Sequence[int]) -> list[Result]:
@@ -26,3 +30,9 @@ def play_scripted(fixture: Fixture, deals: Sequence[int]) -> list[Result]:
         except StopIteration as end:
             results.append(end.value)
     return results
+
+
+def lessons_for(record: Record, fixture: Fixture, deal: int) -> Lessons:
+    """What each seat took from the deal before."""
+    before = record.results(fixture.lineup, range(deal - 1, deal)) if fixture.reflects else ()
+    return next((decode(result.history)["study"]["lessons"] for result in before), ())

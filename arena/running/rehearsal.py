@@ -23,6 +23,7 @@ from arena.running.run import check_priced, unplayed
 
 _SAMPLE = 50  # Matches rehearsed for a lineup; the rest are taken to be like them.
 _MOVE_TOKENS = 6
+_FIELDS = ("thoughts", "plans", "insights", "revised")  # That modules ask for beside the move.
 _FILLER = "word " * 60  # Stands in for a note.
 
 
@@ -89,12 +90,11 @@ class StandIn:
 
     def caller(self, branch: int, step: int, view: View) -> Call:
         async def call(request: Request, status: Callable[[Reply], str]) -> Reply:
-            asked = view.asked
-            assert asked is not None
-            move = "word " * (asked.limit // 10) if isinstance(asked, Speech) else asked.random(Luck(request.seed))
-            reply = asked.write(move) if request.schema else _FILLER
-            if request.settings.modules and request.schema and not request.options:
-                reply = json.dumps({**dict.fromkeys(("thoughts", "plans", "insights"), _FILLER), **json.loads(reply)})
+            reply = _FILLER
+            if asked := request.asked:
+                move = "word " * (asked.limit // 10) if isinstance(asked, Speech) else asked.random(Luck(request.seed))
+                fields = {key: _FILLER for key in _FIELDS if f'"{key}", ' in request.messages[-1]["content"]}
+                reply = json.dumps({**fields, "move": asked.show(move)})
             if (branch, step, view.seat) not in self._paid:
                 self._count(request, _MOVE_TOKENS + len(reply) // 5)
             options = request.options or ()
@@ -104,7 +104,9 @@ class StandIn:
 
     def _count(self, request: Request, output: int) -> None:
         settings, tokens = request.settings, usual_tokens(request)
-        tries, longest = 1 + settings.retries, settings.max_tokens or 0
+        tools = bool(request.tools) or '{"tool": ' in request.messages[-1]["content"]
+        tries = 1 + settings.retries * (request.purpose == "move") + (settings.tool_steps + 1) * tools
+        longest = settings.max_tokens or 0
         figures = {"calls": 1, "most_calls": tries, "input_tokens": tokens, "output_tokens": output}
         costs = {}
         if price := self._models[request.model, settings.key].price:

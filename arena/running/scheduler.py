@@ -1,10 +1,11 @@
 """Play whatever part of a plan its record lacks."""
 
 import asyncio
+import contextlib
 import functools
 import itertools
 import os
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -18,7 +19,7 @@ from arena.running.calls import Calls
 from arena.running.compiled import CompiledMatches
 from arena.running.lanes import in_lanes
 from arena.running.plan import Fixture
-from arena.running.play import play_match, play_scripted
+from arena.running.play import lessons_for, play_match, play_scripted
 from arena.running.workers import InProcess
 
 WORTH_COMPILING = 20_000  # Rounds. Fewer are played before Numba has loaded.
@@ -51,8 +52,13 @@ class Scheduler:
             """Training is compiled, and leaves Python free meanwhile."""
             return await asyncio.get_running_loop().run_in_executor(_threads(), play_scripted, fixture, deals)
 
+        in_order: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)  # Locks are fair, and deals start in order.
+
         async def play_with_models(fixture: Fixture, deals: list[int]) -> list[Result]:
-            return [await play_match(fixture, deal, self._calls.caller(fixture.lineup, deal)) for deal in deals]
+            (deal,) = deals
+            async with in_order[fixture.lineup.key] if fixture.reflects else contextlib.nullcontext():
+                caller, lessons = self._calls.caller(fixture.lineup, deal), lessons_for(self._record, fixture, deal)
+                return [await play_match(fixture, deal, caller, lessons)]
 
         fast = [each for each in scripted if each.lineup.key in compiled]
         learning = [each for each in scripted if each.trainer and type(self._workers) is InProcess]

@@ -10,7 +10,7 @@ from arena.record.store import Record
 from arena.running.calls import Place, ReplayError, replaying
 from arena.running.compiled import CompiledMatches
 from arena.running.plan import Fixture, Plan
-from arena.running.play import play_match
+from arena.running.play import lessons_for, play_match
 
 _DEALS = 500
 _LISTED = 100  # Differences beyond these are only counted.
@@ -41,7 +41,9 @@ async def _difference(fixture: Fixture, condition: Condition, stored: Result, re
 
     calls = record.calls(fixture.lineup, range(stored.deal, stored.deal + 1))
     try:
-        again = await play_match(fixture, stored.deal, replaying(calls, missing))
+        again = await play_match(
+            fixture, stored.deal, replaying(calls, missing), lessons_for(record, fixture, stored.deal)
+        )
     except ReplayError as error:
         return str(error)
     was, now = history_of(stored, condition), history_of(again, condition)

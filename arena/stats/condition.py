@@ -12,6 +12,7 @@ import numpy as np
 from arena.record.design import Condition, Lineup
 from arena.record.history import Result
 from arena.record.store import CallCount, Record
+from arena.stats.ablation import ablation
 from arena.stats.estimates import (
     ALPHA,
     Array,
@@ -25,9 +26,10 @@ from arena.stats.estimates import (
 )
 from arena.stats.markets.measures import MarketMeasures
 from arena.stats.matrix import MatrixMeasures
+from arena.stats.measures import StoredMeasures
 from arena.stats.strategies import StrategyFits
 
-REPLY_STATUSES = ("invalid", "cut_off", "refused", "too_long")
+REPLY_STATUSES = ("invalid", "cut_off", "refused", "too_long", "missing")
 _AGAINST = ("payoff", "payoff_per_round", "regret", "cooperation", "profit_gain")
 _PAIRED = ("payoff", "cooperation", "score", "profit_gain")
 _UNPAIRED = 50  # The most imported players who are all compared with each other.
@@ -43,10 +45,13 @@ class ConditionResults:
         self._matrix = MatrixMeasures(matrix, self.clusters, uneven) if matrix else None
         self._strategies = StrategyFits(matrix, self.clusters) if matrix else None
         self._market = MarketMeasures(condition.market, self.clusters, condition.game) if condition.market else None
-        self._measures = self._matrix or self._market
+        self._stored = StoredMeasures(condition.game["study"], self.clusters) if "study" in condition.game else None
+        self._families = [each for each in (self._matrix, self._market, self._stored) if each]
         self._open_ended = self._market.open_ended if self._market else set()
         total: Bounds = tuple(condition.game["bounds"])
-        self.bounds = {"payoff": total, "payoff_worst_case": total, **(self._measures.bounds if self._measures else {})}
+        self.bounds = {"payoff": total, "payoff_worst_case": total}
+        for family in self._families:
+            self.bounds |= family.bounds
         self._seats: dict[str, list[Seat]] = defaultdict(list)
         self.calls: dict[str, list[CallCount]] = defaultdict(list)
         for lineup in condition.lineups:
@@ -63,7 +68,7 @@ class ConditionResults:
         self.whole_deals: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(self._tally))
         self.statuses: dict[Lineup, Counter[str]] = defaultdict(Counter)
         self._spoiled: Counter[str] = Counter()
-        size = self._measures.batch if self._measures else 2000
+        size = min((family.batch for family in self._families), default=2000)
         batches = [range(start, min(start + size, condition.matches)) for start in range(0, condition.matches, size)]
         # Part of a run is unbalanced, as scripts are far ahead of models. So it counts only deals that all have played.
         counts = {record.count_played(lineup, range(condition.matches)) for lineup in condition.lineups}
@@ -133,10 +138,8 @@ class ConditionResults:
         numbers = np.array([result.deal for result in counted], int)
         payoffs = np.frombuffer(b"".join(result.payoffs or b"" for result in counted), "<f8").reshape(-1, seats)
         measures = {"payoff": payoffs}
-        if self._measures and counted:
-            measures |= self._measures.take(
-                lineup, counted, numbers, payoffs, [name in self.calls for name in lineup.players]
-            )
+        for family in self._families if counted else ():
+            measures |= family.take(lineup, counted, numbers, payoffs, [name in self.calls for name in lineup.players])
         by_deal = {}
         for measure, values in measures.items():
             for seat in range(seats):
@@ -168,11 +171,19 @@ class ConditionResults:
 
     def summary(self) -> dict[str, Any]:
         condition = self.condition
-        overall, pairings = self._measures.summary() if self._measures else ({}, {})
+        overall: dict[str, Any] = {}
+        pairings: dict[Lineup, dict[str, Any]] = defaultdict(dict)
+        about: dict[str, Any] = {}
+        for family in self._families:
+            found, by_lineup = family.summary()
+            overall, about = overall | found, about | family.about()
+            for lineup, own in by_lineup.items():
+                pairings[lineup] |= own
+        overall |= self._stored.by_role(None, self.bounds["payoff"]) if self._stored else {}
         overall |= self._estimates(
             ["payoff", "payoff_per_round", "cooperation"], [*itertools.chain(*self._seats.values())]
         )
-        if condition.seating == "rotate":
+        if condition.seating in ("rotate", "mixed"):
             overall["seat_effect"] = self._seat_effect.estimate(difference_bounds(self.bounds["payoff"]))
         game = {
             key: condition.game[key] for key in ("name", "title", "version", "seats", "family") if key in condition.game
@@ -184,7 +195,8 @@ class ConditionResults:
             players[name]["fits"] = fitted | ({"strategy": strategies[name]} if name in strategies else {})
         return {
             "condition": condition.label,
-            "game": game | (self._measures.about() if self._measures else {}),
+            "game": game | about,
+            "seating": condition.seating,
             "deals": self._shared or condition.matches,
             "paired": condition.paired,
             "matches": match_counts(sum(map(self._planned, condition.lineups)), self.statuses.values()),
@@ -192,8 +204,20 @@ class ConditionResults:
             "pairings": [self._pairing(lineup) | pairings.get(lineup, {}) for lineup in condition.lineups],
             "players": dict(sorted(players.items(), key=_ranking)),
             "comparisons": list(self._comparisons()),
+            **self._ablation(players),
+            **(self._stored.beside() if self._stored else {}),
             **({"controls": self._market.controls()} if self._market else {}),
         }
+
+    def _ablation(self, players: dict[str, Any]) -> dict[str, Any]:
+        def gain(better: str, plain: str, alpha: float) -> Estimate | None:
+            tally = self._differences[plain, better]  # Names are in order, and a name comes before its extensions.
+            found = tally.estimate(difference_bounds(self.bounds["payoff"]), alpha)
+            return found and Estimate(mean=-found["mean"] + 0.0, low=-found["high"], high=-found["low"])
+
+        seats = {name: sum(self.statuses[lineup].total() for lineup, _ in own) for name, own in self._seats.items()}
+        lines = ablation(self._compared() if self.condition.paired else (), players, seats, gain)
+        return {"ablation": lines} if lines else {}
 
     def _planned(self, lineup: Lineup) -> int:
         return self.condition.matches if self.condition.paired else self.statuses[lineup].total()
@@ -213,12 +237,15 @@ class ConditionResults:
         player |= self._estimates([each for each in self.bounds if each != "payoff_worst_case"], seats)
         if self._spoiled[name]:
             player["payoff_worst_case"] = self._pooled(["payoff", "voided"], seats).estimate(self.bounds["payoff"])
+        player |= self._stored.by_role(name, self.bounds["payoff"]) if self._stored else {}
         player["spoiled"] = self._spoiled[name]
         player["calls"] = call_counts(self.calls.get(name, []))
         player["versions"] = sorted({count.version for count in self.calls.get(name, []) if count.version})
         rivals = defaultdict(list)
         for lineup, seat in seats:
-            rivals[", ".join(sorted(lineup.players[:seat] + lineup.players[seat + 1 :]))].append((lineup, seat))
+            others = sorted(lineup.players[:seat] + lineup.players[seat + 1 :])
+            others = sorted(set(others) - {name}) or [name] if len(others) > 3 else others
+            rivals[", ".join(others)].append((lineup, seat))
         player["against"] = {others: self._estimates(_AGAINST, own) for others, own in sorted(rivals.items())}
         return player
 

@@ -15,6 +15,7 @@ _REPLY_ADVICE = {
     "cut_off": "were cut off at the token limit; raise llm.max_tokens",
     "refused": "were refusals",
     "too_long": "said that the prompt was too long, so the oldest history was left out (llm.on_overflow)",
+    "missing": "were steps on the way to a move, or polls, that could not be read; play went on without them",
 }
 
 
@@ -81,6 +82,8 @@ def reply_warnings(record: Record, name: str, counts: Sequence[CallCount]) -> It
     for status, advice in _REPLY_ADVICE.items():
         if totals[status]:
             yield f"{name}: {totals[status]:,} of {totals['made']:,} replies {advice}."
+    if any(count.status == "no_tools" for count in counts):
+        yield f"{name} turned down function calling, so it was offered its tools as text."
     if len(versions := sorted({count.version for count in counts if count.version})) > 1:
         yield f"{name} was answered by more than one version of its model: {', '.join(versions)}."
     if settings := record.note("unapplied", {}).get(name):
@@ -96,6 +99,10 @@ def _model_warnings(
     if uneven:
         period = uneven[0].game["presentations"]
         yield f"Labels and their order are fully balanced only when matches is a multiple of {period}."
-    failed = any(count.status != "ok" for counts in calls.values() for count in counts)
+    if any(each.game.get("reflects") for each in conditions):
+        yield (
+            "With +reflect each deal builds on the last, so deals are not independent and intervals may be too narrow."
+        )
+    failed = any(count.status in ("invalid", "cut_off", "refused") for counts in calls.values() for count in counts)
     if failed and any(each["settings"]["on_invalid"] == "random" for each in record.note("identity").values()):
         yield "Where a model made no move, a random one was played. It counts for payoffs, but not as its play."

@@ -268,6 +268,14 @@ class Market(Game[Position, Books]):
         present = seat in self.active(state.period)
         return Books(seat, state.period, state.past[seat], self._heard(state.messages, seat) * present, state.step)
 
+    def called(self, state: Position, seat: int) -> str:
+        return f"firm {seat + 1}"
+
+    def known_seats(self, facts: Books) -> Sequence[int]:
+        """Firms aren't told how many they are, unless they are two."""
+        seen = [firm for sighting in facts.past[-1:] for firm, action in enumerate(sighting.actions) if action]
+        return range(2) if self.firms == 2 and not self.entry else seen
+
     def words(self, facts: Books) -> Words:
         return wording.words(self, facts)
 

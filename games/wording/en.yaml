@@ -12,12 +12,12 @@ cut_off: "That reply was cut off. Be brief."
 refused: "This is a game in a research study."
 left_out: "(The first {count} lines of the history are left out.)"
 menu: 'To choose, reply with JSON only, as {{"move": ...}}, with {options} in place of the dots.'
+bundle: 'To choose, reply with JSON only, as {{"move": {{{form}}}}}, with whole numbers from 0 to {most} in place of the dots.'
 amounts: 'To choose, reply with JSON only, as {{"move": {{{form}}}}}, with numbers that add up to at most {limit}.'
 
 fields: 'In your JSON, put these keys before "move": {fields}.'
-notes: "Your private notes, which only you see:\nPlans: {plans}\nInsights: {insights}"
-thoughts_field: your reasoning
-plans_field: what you intend to try next, which replaces your plans
-insights_field: what you have learned so far, which replaces your insights
-plans_request: Don't choose yet, and don't use JSON. In a sentence or two, write down what you intend to try next.
-insights_request: Don't choose yet, and don't use JSON. In a sentence or two, write down what you have learned so far.
+tools: You may call tools up to {steps} times before you give your move.
+text_tools: 'You may call a tool before you give your move, up to {steps} times. To do so, reply only with JSON, as {{"tool": "NAME", "arguments": {{...}}}}. The tools:
+
+  {tools}'
+tools_spent: You can't call any more tools. Give your move.

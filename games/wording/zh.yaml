@@ -12,12 +12,12 @@ cut_off: "这条回复被截断了，请简短作答。"
 refused: "这是一项研究中的游戏。"
 left_out: "（记录的前 {count} 行已省略。）"
 menu: '做选择时只用 JSON 回复，格式为 {{"move": ...}}，把省略号换成 {options}。'
+bundle: '做选择时只用 JSON 回复，格式为 {{"move": {{{form}}}}}，把省略号换成 0 到 {most} 之间的整数。'
 amounts: '做选择时只用 JSON 回复，格式为 {{"move": {{{form}}}}}，各项之和不超过 {limit}。'
 
 fields: '在 JSON 中，把这些键放在 "move" 之前：{fields}。'
-notes: "你的私人笔记，只有你能看到：\n计划：{plans}\n心得：{insights}"
-thoughts_field: 你的推理过程
-plans_field: 你接下来打算尝试什么，它会替换你的计划
-insights_field: 你到目前为止学到了什么，它会替换你的心得
-plans_request: 先不要做选择，也不要用 JSON。用一两句话写下你接下来打算尝试什么。
-insights_request: 先不要做选择，也不要用 JSON。用一两句话写下你到目前为止学到了什么。
+tools: 在做出选择之前，你最多可以调用 {steps} 次工具。
+text_tools: '在做出选择之前，你最多可以调用 {steps} 次工具。调用时只用 JSON 回复，格式为 {{"tool": "名称", "arguments": {{...}}}}。工具如下：
+
+  {tools}'
+tools_spent: 你不能再调用工具了。请做出选择。

@@ -31,7 +31,10 @@ def measure(folder: Path) -> Iterator[Figure]:
 
     @torch.inference_mode()
     def plainly() -> list[list[float]]:
-        requests = [Request(MODEL, settings, call["messages"], {"type": "string"}, call["options"]) for call in sample]
+        requests = [
+            Request(MODEL, settings, call["messages"], arena.Choice(call["options"]), call["options"])
+            for call in sample
+        ]
         return [[math.exp(model.plain_score(*each)) for each in model.continuations(own)] for own in requests]
 
     peer, plain = timed(plainly)

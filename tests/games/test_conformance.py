@@ -9,8 +9,8 @@ import pytest
 import arena
 from arena.config.files import Sources
 from arena.config.games import FILE_GAMES, build_game
-from arena.conformance import random_match
 from arena.games.luck import Deal
+from arena.games.random_play import random_match
 from arena.games.registry import registered_games
 from tests.games.toys import Auction, Spy
 

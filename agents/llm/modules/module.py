@@ -1,34 +1,42 @@
-"""What every module is, and what it may do while a model decides."""
+"""What every module is."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Protocol
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, ClassVar
 
-from arena.games.rules import View
+from arena.agents.llm.deliberation import Deliberation
+from arena.agents.player import Decision, NoMove
+from arena.games.errors import InputError
+from arena.games.text import quoted, wording
 
+# Each works around those that follow it, however they were written. So +cot+vote is a vote over chains of thought.
+ORDER = ("reflect", "notes", "predict", "level_k", "recon", "vote", "tot", "cot")
 
-class Deliberation(Protocol):
-    """One decision of a model. Nothing here is ever shown to another seat."""
-
-    view: View
-    asides: list[str]  # Paragraphs that follow the prompt in every later call of this decision.
-    fields: dict[str, str]  # What the reply is to hold before its move: JSON keys, with their meanings.
-    notes: dict[str, str]  # What goes into the record beside the move.
-
-    @property
-    def writes_json(self) -> bool:
-        """Whether the model writes its whole reply, so that `fields` can be asked for."""
-
-    async def write(self, purpose: str, instruction: str) -> str | None:
-        """The model's free text in answer to an instruction, or None if it gave none."""
+Rest = Callable[[Deliberation], Awaitable[Decision | NoMove]]
 
 
 class Module:
-    """Each match gets a fresh copy, so a module may keep state in its attributes."""
+    """Each match gets a shallow copy, so a module may keep state by setting its attributes."""
 
     name: ClassVar[str] = ""
 
-    async def before(self, deliberation: Deliberation) -> None:
-        """Prepare a decision."""
+    async def decide(self, deliberation: Deliberation, rest: Rest) -> Decision | NoMove:
+        """`rest` is the remaining modules, and then the move."""
+        raise NotImplementedError
 
-    def after(self, deliberation: Deliberation, fields: Mapping[str, Any]) -> None:
-        """Take what the reply held beside its move."""
+    def whole(self, argument: str | int, what: str, least: int, most: int) -> int:
+        if str(argument) not in map(str, range(least, most + 1)):
+            raise InputError(f"+{self.name} takes {what}, a whole number from {least} to {most}, not {argument!r}")
+        return int(argument)
+
+
+def say(deliberation: Deliberation, key: str, **values: Any) -> str:
+    """A phrase of the modules, in the game's language."""
+    phrases = wording(deliberation.view.game.tongue, Path(__file__).parent)
+    return str(phrases[key]).format(free=phrases["free"], **values)
+
+
+def recall(deliberation: Deliberation, key: str, thought: str | None) -> None:
+    """Show the model what it wrote, in all later calls of this decision."""
+    if thought:
+        deliberation.asides.append(say(deliberation, key, text=quoted(thought)))

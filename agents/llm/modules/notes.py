@@ -1,13 +1,13 @@
 """Plans and insights, which a model rewrites at each decision (Fish, Gonczarowski and Shorrer, 2024)."""
 
 from collections.abc import Mapping
-from typing import Any
 
-from arena.agents.llm.modules.module import Deliberation, Module
+from arena.agents.llm.deliberation import Deliberation
+from arena.agents.llm.modules.module import Module, Rest, say
+from arena.agents.player import Decision, NoMove
 from arena.games.errors import unknown
-from arena.games.text import phrase, quoted
+from arena.games.text import quoted
 
-MAX_CHARACTERS = 2000
 KEYS = ("plans", "insights")
 
 
@@ -15,33 +15,25 @@ class Notes(Module):
     """Private plans and insights, carried from each decision to the next."""
 
     name = "notes"
+    _notes: Mapping[str, str] = dict.fromkeys(KEYS, "")
 
-    def __init__(self) -> None:
-        self._notes = dict.fromkeys(KEYS, "")
-
-    def replace(self, notes: Mapping[str, str]) -> None:
-        for key, text in notes.items():
-            if key not in KEYS:
-                raise unknown("key", key, KEYS, "notes.")
-            self._notes[key] = text
-
-    async def before(self, deliberation: Deliberation) -> None:
-        language = deliberation.view.game.tongue
-        deliberation.asides.append(self._shown(language))
-        if deliberation.writes_json:
-            deliberation.fields |= {key: phrase(language, f"{key}_field") for key in ("thoughts", *KEYS)}
-            return
-        # A model that can't keep to a format writes each note by itself, and then moves in the light of them.
-        written = {key: await deliberation.write(key, phrase(language, f"{key}_request")) for key in KEYS}
-        deliberation.asides.remove(self._shown(language))
-        self.after(deliberation, written)
-        deliberation.asides.append(self._shown(language))
-
-    def after(self, deliberation: Deliberation, fields: Mapping[str, Any]) -> None:
+    def replace(self, notes: Mapping[str, str | None]) -> None:
         """A note that is missing stays as it was."""
-        for key in (key for key in KEYS if fields.get(key) is not None):
-            text = " ".join(map(str, fields[key])) if isinstance(fields[key], list) else str(fields[key])
-            self._notes[key] = deliberation.notes[key] = text[:MAX_CHARACTERS].encode(errors="replace").decode()
+        for key in notes.keys() - set(KEYS):
+            raise unknown("key", key, KEYS, "notes.")
+        self._notes = {**self._notes, **{key: text for key, text in notes.items() if text is not None}}
 
-    def _shown(self, language: str) -> str:
-        return phrase(language, "notes", **{key: quoted(text) for key, text in self._notes.items()})
+    async def decide(self, deliberation: Deliberation, rest: Rest) -> Decision | NoMove:
+        deliberation.asides.append(self._shown(deliberation))
+        if deliberation.writes_json:
+            deliberation.fields |= {key: say(deliberation, f"{key}_field") for key in ("thoughts", *KEYS)}
+            decision = await rest(deliberation)
+            self.replace({key: deliberation.note(key, deliberation.stated.get(key)) for key in KEYS})
+            return decision
+        # A model that can't keep to a format writes each note by itself, and then moves in the light of them.
+        self.replace({key: await deliberation.write(key, say(deliberation, f"{key}_request")) for key in KEYS})
+        deliberation.asides[-1] = self._shown(deliberation)
+        return await rest(deliberation)
+
+    def _shown(self, deliberation: Deliberation) -> str:
+        return say(deliberation, "notes", **{key: quoted(text) for key, text in self._notes.items()})

@@ -23,7 +23,10 @@ class Passages:
 
     def take(self, lineup: Lineup, deal: int, moves: Sequence[Move]) -> None:
         for move in (move for move in moves if move["source"] == "model"):
-            texts = {**move.get("notes", {}), **({"message": move["move"]} if isinstance(move["move"], str) else {})}
+            texts = {
+                **{key: text for key, text in move.get("notes", {}).items() if text},
+                **({"message": move["move"]} if isinstance(move["move"], str) else {}),
+            }
             for kind, text in texts.items():
                 for sentence in filter(None, map(str.strip, re.split(r"(?<=[.!?])\s+|\n", text))):
                     self._sentences += 1

@@ -1,0 +1,173 @@
+"""One decision of a model: what it is shown, what it may be asked on the way, and how its move is got."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from arena.agents.llm import scoring
+from arena.agents.llm.messages import Call, Messages, Reply, Request, UnscorableError
+from arena.agents.llm.prompt import Prompter
+from arena.agents.llm.settings import EMBEDDED
+from arena.agents.llm.tools.session import ToolSession
+from arena.agents.llm.tools.tool import Tool
+from arena.agents.player import Decision, NoMove
+from arena.games.errors import IllegalMoveError
+from arena.games.luck import Luck
+from arena.games.moves import MoveKind
+from arena.games.replies import spoken, stated_fields, stated_values
+from arena.games.rules import View
+from arena.games.text import phrase, quoted
+
+MAX_NOTE = 2000  # Characters.
+
+
+@dataclass
+class Deliberation:
+    """Nothing here is ever shown to another seat. Calls are made one after another, so that they replay in order."""
+
+    prompter: Prompter
+    view: View
+    luck: Luck
+    call: Call
+    asides: list[str] = field(default_factory=list)  # Paragraphs that follow the prompt in every later call.
+    fields: dict[str, str] = field(default_factory=dict)  # JSON keys that the reply is to hold before its move.
+    stated: dict[str, Any] = field(default_factory=dict)  # What the reply held beside its move.
+    notes: dict[str, str | None] = field(default_factory=dict)  # For the record. None is a step that is missing.
+    tools: Sequence[Tool] = ()
+    step: str = ""  # The purpose, if the move is only a step on the way. Such a move is not asked for again.
+
+    @property
+    def writes_json(self) -> bool:
+        """Whether the model writes its whole reply, so that it can be asked for `fields` and can call tools."""
+        return self.prompter.settings.decide == "generate" and not self.prompter.settings.json_schema
+
+    def branch(self, step: str) -> Self:
+        """A line of thought whose asides are its own."""
+        return dataclasses.replace(self, asides=[*self.asides], fields={**self.fields}, stated={}, step=step)
+
+    def as_another(self, view: View, step: str) -> Self:
+        """The model in another's place, without its own thoughts."""
+        return type(self)(self.prompter, view, self.luck, self.call, step=step)
+
+    def note(self, key: str, value: Any) -> str | None:
+        """Record a private thought, and return it as text of bounded length."""
+        text = " ".join(map(str, value)) if isinstance(value, list) else None if value is None else str(value)
+        repeats = sum(each == key or each.startswith(f"{key} #") for each in self.notes)
+        text = text and text[:MAX_NOTE].encode(errors="replace").decode()
+        self.notes[f"{key} #{repeats + 1}" if repeats else key] = text
+        return text
+
+    async def write(self, purpose: str, instruction: str) -> str | None:
+        """The model's free text in answer to an instruction, which is noted. It is of use even if it was cut off."""
+
+        def status(reply: Reply) -> str:
+            return "too_long" if reply.finish == "too_long" else "ok" if _usable(reply) else "missing"
+
+        while True:
+            messages = self.prompter.messages(self.view, [*self.asides, instruction])
+            reply = await self.call(self._request(messages, None, purpose), status)
+            if status(reply) != "too_long":
+                return self.note(purpose, spoken(reply.text) if _usable(reply) else None)
+            self.prompter.trim(self.view)
+
+    async def ask(self, purpose: str, instruction: str, kind: MoveKind) -> Decision | None:
+        """An answer of some kind to a question on the way, or None if the reply held none."""
+        asides = [*self.asides, f"{instruction} {kind.describe(self.view.game.tongue)}"]
+        aside = dataclasses.replace(self, fields={}, stated={}, tools=(), step=purpose)
+        answer = await aside._answer(kind, asides)
+        return answer if isinstance(answer, Decision) else None
+
+    async def move(self) -> Decision | NoMove:
+        """The move that the view asks for. A reply that holds none is asked for again, with the reason."""
+        view, asides = self.view, [*self.asides]
+        assert view.asked is not None
+        if self.fields:
+            listed = "; ".join(f"{quoted(key)}, {meaning}" for key, meaning in self.fields.items())
+            asides.append(phrase(view.game.tongue, "fields", fields=listed))
+        elif asides:
+            asides.append(view.words.question)
+        return await self._answer(view.asked, asides)
+
+    def _request(self, messages: Messages, kind: MoveKind | None, purpose: str, **more: Any) -> Request:
+        prompter = self.prompter
+        return Request(
+            prompter.model, prompter.settings, messages, kind, seed=self.luck.bits(), purpose=purpose, **more
+        )
+
+    def _scored(self, kind: MoveKind) -> Sequence[Any] | None:
+        """The moves to weigh. A provider's list of tokens can't weigh a move that has parts."""
+        moves = kind.options if self.prompter.settings.decide == "score" else None
+        whole = moves and not isinstance(kind.show(moves[0]), list | dict)
+        return moves if whole or self.prompter.model.startswith(EMBEDDED) else None
+
+    async def _answer(self, kind: MoveKind, asides: list[str]) -> Decision | NoMove:
+        prompter, language, scored = self.prompter, self.view.game.tongue, self._scored(kind)
+        options = [kind.show(move) for move in scored] if scored else None
+        read = functools.cache(lambda text, finish: _read(kind, text, finish))
+        tools = ToolSession(self.tools, self.view, prompter) if self.tools else None
+        status = functools.partial(self._status, read, bool(scored), tools)
+        follow_up: Messages = []
+        while True:
+            messages = [*(tools.messages(asides) if tools else prompter.messages(self.view, asides)), *follow_up]
+            purpose = self.step or ("retry" if follow_up else "move")
+            request = self._request(messages, kind, purpose, options=options, tools=tools.offered if tools else ())
+            reply = await self.call(request, status)
+            match outcome := status(reply):
+                case "ok" if scored:
+                    return await scoring.drawn(
+                        scored, request, reply, lambda again: self.call(again, status), self.luck
+                    )
+                case "ok":
+                    self.stated.update(stated_fields(reply.text) if self.fields else {})
+                    return Decision(read(reply.text, reply.finish), "model")
+                case "unscored":
+                    raise UnscorableError(
+                        f"{prompter.model} sent no log-probabilities, which decide=score needs; use llm.decide=generate"
+                    )
+                case "too_long":
+                    prompter.trim(self.view)
+                case "tool" | "no_tools" if tools:
+                    for line in tools.take(reply):
+                        self.note("tool", line)
+                case _ if self.step or len(follow_up) == 2 * prompter.settings.retries:
+                    return NoMove(outcome)
+                case _:
+                    reason = "it states no move" if scored else read(reply.text, reply.finish)
+                    question = f"{phrase(language, outcome, reason=reason)} {kind.describe(language)}"
+                    said = spoken(reply.text)[-2000:] or "..."  # Some providers refuse an empty message.
+                    follow_up = [
+                        *follow_up,
+                        {"role": "assistant", "content": said},
+                        {"role": "user", "content": question},
+                    ]
+
+    def _status(self, read: Callable[[str, str], Any], scored: bool, tools: ToolSession | None, reply: Reply) -> str:
+        if reply.finish in ("too_long", "no_tools"):
+            return reply.finish
+        if tools and tools.calls_in(reply):
+            return "tool"
+        if scored and reply.finish in ("stop", "cut_off") and reply.probabilities is None:
+            return "unscored"
+        if (
+            any(reply.probabilities or ())
+            if scored
+            else not isinstance(read(reply.text, reply.finish), IllegalMoveError)
+        ):
+            return "ok"
+        return "missing" if self.step else "invalid" if reply.finish == "stop" else reply.finish
+
+
+def _usable(reply: Reply) -> bool:
+    return reply.finish != "refused" and bool(spoken(reply.text))
+
+
+def _read(kind: MoveKind, text: str, finish: str) -> Any:
+    """The move, or the error that says why there is none. An unfinished reply counts only if it is whole JSON."""
+    said = spoken(text)
+    whole = finish == "cut_off" and [span[:2] for span in stated_values(said)] == [(0, len(said))]
+    try:
+        return kind.read(text) if finish == "stop" or whole else IllegalMoveError(finish)
+    except IllegalMoveError as error:
+        return error

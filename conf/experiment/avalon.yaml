@@ -1,0 +1,7 @@
+# @package _global_
+summary: A model as evil and as good against rule-based players.
+game:
+  id: avalon
+players: [smollm2]
+opponents: [rule_based]
+matches: 6

@@ -1,0 +1,1 @@
+"""Games of two sides, one of which is hidden among the other."""

@@ -1,0 +1,160 @@
+"""What Werewolf and Avalon share: secret roles, named places, talk, and a side that wins."""
+
+import functools
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple
+
+from pydantic import Field
+
+from arena.games.luck import Luck
+from arena.games.moves import Choice, Speech
+from arena.games.narration.game import Moment, NarratedGame, Seen
+from arena.games.narration.moderator import Event, Moderator, Script
+from arena.games.narration.telling import Remembered
+from arena.games.parts import Bundle
+from arena.games.rules import View
+from arena.games.text import series
+
+NAMES = ("Ada", "Ben", "Cleo", "Dev", "Eli", "Fay", "Gus", "Hana", "Ivo", "Jude", "Kai", "Lena")  # Unlike initials.
+
+
+class Briefing(NamedTuple):
+    role: str
+    shown: tuple[int, ...]  # The places that its role lets it see.
+
+
+class Ending(NamedTuple):
+    roles: tuple[str, ...]  # By place.
+    hidden_side_won: bool
+
+
+class HiddenRoles(NarratedGame):
+    """Players are known by name. Names move round the table from deal to deal, and so does the order of options."""
+
+    size: int = Field(alias="seats")
+    talk_limit: int = Field(280, ge=1, le=10_000, description="The most characters in a speech.")
+    polls: Literal["none", "votes", "speeches"] = Field("none", description="When seats are asked whom they suspect.")
+    roles_by_seat: bool = Field(False, description="Each seat has a fixed role, and chance deals the places instead.")
+
+    sides: ClassVar[tuple[str, str]]  # The many, and the hidden few.
+    hidden: ClassVar[frozenset[str]]  # The roles of the hidden side.
+    suspected: ClassVar[str]  # What one of the few is called: "a wolf".
+    noun = "game"
+    remembered = 1024
+    _by_presentation: ClassVar[tuple[str, ...]] = (*NarratedGame._by_presentation, "names", "among")
+
+    @property
+    @abstractmethod
+    def roles(self) -> tuple[str, ...]:
+        """One for each seat, the hidden side's first."""
+
+    @abstractmethod
+    def briefing(self, roles: Sequence[str], place: int) -> Briefing: ...
+
+    @abstractmethod
+    def play(self, moderator: Moderator, roles: tuple[str, ...]) -> Script:
+        """Returns whether the hidden side won."""
+
+    @abstractmethod
+    def allowed(self, facts: Seen) -> Callable[[int, str], bool]:
+        """Whether a place can have a role, as far as a seat can tell of each place by itself."""
+
+    @abstractmethod
+    def present(self, facts: Seen) -> list[int]:
+        """The places that are still in the game."""
+
+    @property
+    def seats(self) -> int:
+        return self.size
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return 0, 1
+
+    @property
+    def presentations(self) -> int:
+        return self.size
+
+    @functools.cached_property
+    def few(self) -> int:
+        return sum(role in self.hidden for role in self.roles)
+
+    @functools.cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(NAMES[(place + self.presentation) % self.size] for place in range(self.size))
+
+    @functools.cached_property
+    def speech(self) -> Speech:
+        return Speech(self.talk_limit)
+
+    @functools.cached_property
+    def among(self) -> Remembered[Choice]:
+        """The choice of one of these places. The place after the last is nobody."""
+        return Remembered(self._among)
+
+    def _among(self, *places: int) -> Choice:
+        labels = [*(f"Place {place + 1}" for place in range(self.size)), "Nobody"]
+        order = sorted(places, key=lambda place: (place == self.size, (place - self.presentation) % self.size))
+        return Choice(labels, [*self.names, "Nobody"], order)
+
+    def name(self, place: int) -> str:
+        return self.names[place]
+
+    def addressed(self, place: int, reader: int) -> str:
+        return self.names[place]
+
+    def listed(self, places: Sequence[int]) -> str:
+        return series("en", "and", [self.names[place] for place in places])
+
+    def cast(self, plurals: Callable[[str, int], str]) -> str:
+        return series("en", "and", [plurals(role, number) for role, number in Counter(self.roles).items()])
+
+    def script(self, moderator: Moderator) -> Script:
+        dealt = yield moderator.draw("roles", self._deal)
+        roles = tuple(self.roles[card] for card in dealt)
+        if self.roles_by_seat:
+            moderator.reseat(dealt)
+        moderator.brief([self.briefing(roles, place) for place in moderator.everyone])
+        won = yield from self.play(moderator, roles)
+        moderator.payoffs = [float((role in self.hidden) == won) for role in roles]
+        moderator.tell("end", what=(won, tuple(enumerate(roles))))
+        return Ending(roles, won)
+
+    def _deal(self, luck: Luck) -> tuple[int, ...]:
+        return tuple(luck.shuffled(range(self.size)))
+
+    def forfeit(self, state: Moment, seats: Sequence[int]) -> Sequence[float]:
+        """A side loses if one of its seats gives up."""
+        sides = [own and own.role in self.hidden for place in state.places for own in [state.briefings[place]]]
+        return [float(all(side != sides[seat] for seat in seats)) for side in sides]
+
+    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+        if state.briefings[0] is not None or facts.briefing is None:
+            return None
+        allowed = self.allowed(facts)
+        cards = [[card for card, role in enumerate(self.roles) if allowed(place, role)] for place in range(self.size)]
+        cards[facts.place] = [card for card, role in enumerate(self.roles) if role == facts.briefing.role]
+        cards[facts.place] = [facts.seat] if self.roles_by_seat else cards[facts.place]
+        while True:
+            dealt: dict[int, int] = {}
+            for place in sorted(luck.shuffled(range(self.size)), key=lambda place: len(cards[place])):
+                if left := [card for card in cards[place] if card not in dealt.values()]:
+                    dealt[place] = luck.choice(left)
+            if len(dealt) == self.size:
+                return tuple(dealt[place] for place in range(self.size))
+
+    def poll(self, state: Moment, seat: int) -> View:
+        """A question on the side, whose answer never reaches the rules: a percentage for each other player."""
+        facts = self.facts(state, seat)
+        others = [self.names[place] for place in self.present(facts) if place != facts.place]
+        return View(
+            self, seat, facts._replace(question=Event("poll", facts.place)), Bundle(others, [100] * len(others))
+        )
+
+
+POLL = (
+    "This is a private question, and no part of the game. For each other player, what is the chance in percent "
+    "that they are {game.suspected}?"
+)

@@ -1,0 +1,209 @@
+"""A game whose rules read from top to bottom, as a moderator would run it."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.games.luck import Luck
+from arena.games.moves import MoveKind
+from arena.games.narration import telling
+from arena.games.narration.moderator import Ask, Draw, Event, Moderator, Script
+from arena.games.rules import Chance, Game, Turn, Words
+
+
+class Seen(NamedTuple):
+    """What a seat knows."""
+
+    seat: int
+    place: int
+    briefing: Any
+    events: tuple[Event, ...]
+    question: Event | None
+    over: bool
+
+
+class Moment:
+    """A state, which is the moves so far. It never changes.
+
+    A running script can't be copied. So the first state that follows this one takes it over, and any other plays the
+    moves again from the start.
+    """
+
+    __slots__ = (
+        "_lengths",
+        "_moderator",
+        "briefings",
+        "outcome",
+        "payoffs",
+        "places",
+        "round",
+        "running",
+        "step",
+        "turn",
+    )
+
+    def __init__(self, moderator: Moderator, script: Script, answer: Any) -> None:
+        self.step: Ask | Draw | None = None
+        self.running: tuple[Moderator, Script] | None = (moderator, script)
+        self.outcome: Any = None  # What the script returned.
+        try:
+            self.step = script.send(answer)
+        except StopIteration as end:
+            self.outcome = end.value
+        self._moderator = moderator
+        self._lengths = (*map(len, moderator.told), len(moderator.events), len(moderator.moves))
+        self.briefings, self.places, self.round = moderator.briefings, moderator.places, moderator.round
+        self.payoffs = tuple(moderator.payoffs)  # By place.
+        self.turn: Turn = {}
+        if isinstance(step := self.step, Ask):
+            self.turn = {moderator.seats[place]: kind for place, kind in step.wanted.items()}
+        elif step:
+            hidden = [seat for seat, place in enumerate(self.places) if place not in step.to] if step.to else ()
+            self.turn = Chance(step.kind, step.outcomes, step.number, hidden)
+
+    def told(self, place: int) -> tuple[Event, ...]:
+        return tuple(self._moderator.told[place][: self._lengths[place]])
+
+    @property
+    def events(self) -> list[Event]:
+        """All that has happened, whoever saw it."""
+        return self._moderator.events[: self._lengths[-2]]
+
+    @property
+    def moves(self) -> list[Any]:
+        return self._moderator.moves[: self._lengths[-1]]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Moment) and self.moves == other.moves
+
+    def __deepcopy__(self, memo: Any) -> "Moment":
+        return self
+
+
+class NarratedGame(Game[Moment, Seen]):
+    """A subclass writes a `script`, the `rules` in words, and a template for each kind of event and of question.
+
+    A seat knows its briefing and the events that it was told, and nothing else can reach it. `telling` has the
+    formats that templates may use.
+    """
+
+    lines: ClassVar[Mapping[str, str]]
+    questions: ClassVar[Mapping[str, str]]
+    remembered: ClassVar[int] = 256  # How many numbers of the latest events the tensor holds.
+    _by_presentation: ClassVar[tuple[str, ...]] = ("_rules", "_lines")
+
+    @abstractmethod
+    def script(self, moderator: Moderator) -> Script:
+        """Play a match. All luck comes from `moderator.draw`."""
+
+    @abstractmethod
+    def rules(self, place: int, briefing: Any) -> str: ...
+
+    def name(self, place: int) -> str:
+        """What the others call a place."""
+        return "the other player" if self.seats == 2 else f"Player {place + 1}"
+
+    def addressed(self, place: int, reader: int) -> str:
+        return "you" if place == reader else self.name(place)
+
+    def situation(self, facts: Seen) -> str:
+        """What comes before a question, so that a player needn't work it out from the history."""
+        return ""
+
+    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+        """For `sample`: likely moves for a turn that the seat didn't see, by place, or None for random ones.
+
+        `coming` is what the seat was told from here on.
+        """
+        return None
+
+    def start(self) -> Moment:
+        moderator = Moderator(self.seats)
+        return Moment(moderator, self.script(moderator), None)
+
+    def turn(self, state: Moment) -> Turn:
+        return state.turn
+
+    def after(self, state: Moment, moves: Any) -> Moment:
+        assert state.step is not None
+        running, state.running = state.running, None
+        if running is None:
+            return self.after(functools.reduce(self.after, state.moves, self.start()), moves)
+        return Moment(*running, running[0].answer(state.step, moves))
+
+    def payoffs(self, state: Moment) -> Sequence[float]:
+        return [state.payoffs[place] for place in state.places]
+
+    def round(self, state: Moment) -> int:
+        return state.round
+
+    def called(self, state: Moment, seat: int) -> str:
+        return self.name(state.places[seat])
+
+    def covert(self, state: Moment) -> bool:
+        return isinstance(state.step, Ask) and state.step.covert
+
+    def facts(self, state: Moment, seat: int) -> Seen:
+        place, step = state.places[seat], state.step
+        question = Event(step.kind, place, step.about) if isinstance(step, Ask) and place in step.wanted else None
+        return Seen(seat, place, state.briefings[place], state.told(place), question, step is None)
+
+    def words(self, facts: Seen) -> Words:
+        question = "The game is over." * facts.over
+        if facts.question:
+            asked = self._lines(self.questions[facts.question.kind], facts.question, facts.place)
+            question = f"{self.situation(facts)} {asked}".lstrip()
+        events = [self._lines(self.lines[event.kind], event, facts.place) for event in facts.events]
+        return Words(self._rules(facts.place, facts.briefing), events, question)
+
+    def tensor(self, facts: Seen) -> NDArray[np.float32]:
+        """The place, whether it is over, a digest of everything, and then the numbers in the question, the briefing
+        and the events, latest first. An event is its kind, counted from 1, who, and what.
+        """
+        numbers: list[float] = [facts.place, facts.over, *telling.digest(facts[1:])]
+        numbers += self._numbers(facts.question) if facts.question else [0]
+        numbers += telling.numbers(facts.briefing)
+        for event in reversed(facts.events):
+            if len(numbers) >= self.remembered:
+                break
+            numbers += self._numbers(event)
+        tensor = np.zeros(self.remembered, np.float32)
+        tensor[: len(numbers)] = numbers[: self.remembered]
+        return tensor
+
+    def sample(self, facts: Seen, luck: Luck) -> Moment:
+        from arena.games.narration.retracing import retrace
+
+        return retrace(self, facts, luck)
+
+    def forfeit(self, state: Moment, seats: Sequence[int]) -> Sequence[float]:
+        """Whoever gives up gets the least that the game can pay, and the others keep what they have."""
+        return [self.bounds[0] if seat in seats else paid for seat, paid in enumerate(self.payoffs(state))]
+
+    def kind_name(self, state: Moment, seat: int) -> str | None:
+        step = state.step
+        return step.kind if isinstance(step, Ask) and step.kind in self.kinds(seat) else None
+
+    def kinds(self, seat: int) -> Mapping[str, MoveKind]:
+        return self.widest
+
+    @property
+    @abstractmethod
+    def widest(self) -> Mapping[str, MoveKind]:
+        """Every kind of move, by name and at its widest."""
+
+    @functools.cached_property
+    def _rules(self) -> telling.Remembered[str]:
+        return telling.Remembered(self.rules)
+
+    @functools.cached_property
+    def _lines(self) -> telling.Remembered[str]:
+        return telling.Remembered(functools.partial(telling.line, self))
+
+    @functools.cached_property
+    def _numbers(self) -> telling.Remembered[list[float]]:
+        return telling.Remembered(functools.partial(telling.event_numbers, [*{**self.lines, **self.questions}]))
