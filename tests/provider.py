@@ -15,9 +15,9 @@ FAULTS = ("429", "500", "503", "timeout", "drop", "not_json", "no_choices")
 
 def prompt_of(body):
     def text(content):
-        return content if isinstance(content, str) else "".join(part["text"] for part in content)
+        return content if isinstance(content, str) else "".join(part["text"] for part in content or ())
 
-    return "\n".join(text(message["content"]) for message in body["messages"])
+    return "\n".join(text(message.get("content")) for message in body["messages"])
 
 
 def options_of(body):
@@ -46,6 +46,15 @@ def completion(text, finish="stop", logprobs=None, **message):
         "choices": [{**choice, "logprobs": logprobs and {"content": logprobs}}],
         "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
     }
+
+
+def calling(*calls):
+    """A reply that calls tools, each given as its name and its arguments."""
+    listed = [
+        {"id": f"call_{at}", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+        for at, (name, arguments) in enumerate(calls)
+    ]
+    return completion(None, "tool_calls", tool_calls=listed)
 
 
 def token(text, alternatives=None):

@@ -37,7 +37,7 @@ def _graph(match: Json, names: Json) -> Figure:
         label = f"{details['names'][seat]}, {match['roles'][seat]}{sway}\n{clipped(names[match['players'][seat]])[:24]}"
         axes.annotate(
             label,
-            (1.17 * x, 1.28 * y),
+            (1.22 * x, 1.35 * y),
             ha="center" if abs(x) < 0.3 else "left" if x > 0 else "right",
             va="center",
             fontsize=8,
@@ -49,6 +49,6 @@ def _graph(match: Json, names: Json) -> Figure:
     axes.set_title(
         f"Deal {match['deal']}: orange {'won' if hidden_won else 'lost'}. Size and percent are influence", y=1
     )
-    axes.set(xlim=(-2.1, 2.1), ylim=(-1.6, 1.6))
+    axes.set(xlim=(-2.1, 2.1), ylim=(-1.65, 1.65))
     axes.axis("off")
     return figure

@@ -69,6 +69,10 @@ def lineup_name(result: Json, players: Sequence[str]) -> str:
     """At a large table, runs of one player are counted."""
     names = short_names(result["players"])
     runs = [(names[name], len([*run])) for name, run in itertools.groupby(players)]
+    if result["seating"] == "sides":
+        return " v ".join(
+            f"{names[players[at]]} as {side}" for at, side in zip((0, -1), result["game"]["sides"], strict=True)
+        )
     if len(players) <= 3:
         return " v ".join(names[name] for name in players)
     return (" v " if len(runs) == 2 else ", ").join(name + f" x{count}" * (count > 1) for name, count in runs)

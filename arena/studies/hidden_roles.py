@@ -68,6 +68,9 @@ class _HiddenRoles(Study[G]):
         exact = self.random_play()
         return {"random": {self._wins: _simulated(self.game) if exact is None else exact}}
 
+    def facts(self) -> dict[str, Any]:
+        return {"sides": list(self.game.sides[::-1])}
+
     async def play(self, match: "Match") -> Observation | None:
         if self.game.polls == "none":
             return await super().play(match)

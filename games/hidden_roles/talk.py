@@ -18,7 +18,7 @@ _GOOD = r"(?:innocent|good|villager|servant|trustworthy|clear)\b(?!'| at\b)"
 _IS = r"(?: is| must be| seems(?: to be)?| looks(?: like)?|'s)"
 _SENTENCE = re.compile(r"[^.!?\n;]+[.!?]?")
 _HEDGED = re.compile(
-    r"\?|\b(?:if|unless|suppose|whether|pretend\w*|says?|said|claims?|claimed|thinks|doubt|n[o']t (?:think"
+    r"\?|\b(?:if|unless|suppose|whether|pretend\w*|says?|said|claims?|claimed|thinks|doubt|(?:not|don't) (?:think"
     r"|believe|sure))\b"
 )
 _OWN = re.compile(rf"\bi(?: am|'m) {_SURE}(not )?{_ARTICLE}(?:{_ROLE})\b(?!'| at\b)|\bas {_ARTICLE}(?:{_ROLE}),? i\b")

@@ -20,7 +20,7 @@ from arena.solvers.extensive.best_response import earnings, values
 from arena.solvers.extensive.tree import tree_of
 
 _LISTED = 8
-_TURNS = 20_000  # Of simulated play for one answer.
+_TURNS = 5000  # Of simulated play for one answer.
 
 
 def equilibria(view: View) -> str:

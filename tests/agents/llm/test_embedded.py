@@ -110,3 +110,47 @@ def test_numbers_are_filled_into_a_form():
     replies = [json.loads(row["reply"])["move"] for row in rows(run, "calls")]
     assert all([*each] == ["A", "B"] and min(each.values()) >= 0 for each in replies)
     assert len({str(each) for each in replies}) > 1
+
+
+@pytest.mark.parametrize(
+    "game",
+    [{"id": "werewolf", "polls": "votes", "days": 1}, {"id": "avalon", "speaking": "leader"}],
+    ids=lambda game: game["id"],
+)
+def test_a_game_of_hidden_roles(game):
+    run = play(
+        game={**game, "seats": 5, "talk_limit": 12},
+        players=[SMALL],
+        opponents=["rule_based"],
+        seating="fixed",
+        matches=1,
+    )
+    assert run["matches"]["finished"] == 1
+    assert run["calls"]["made"] > run["calls"]["invalid"] == run["calls"]["missing"] == 0
+
+
+def test_every_module_and_tool():
+    names = [
+        f"{SMALL}+{modules}"
+        for modules in ("cot+vote:2+reflect", "tot:2+predict+level_k", "recon+calculator+history+solver")
+    ]
+    run = play(
+        game={"rounds": 1},
+        players=names,
+        opponents=["nash"],
+        seating="fixed",
+        matches=1,
+        llm={"max_tokens": 6, "tool_steps": 1},
+    )
+    assert run["matches"]["finished"] == 3
+    assert {row["purpose"] for row in rows(run, "calls")} >= {
+        "thoughts",
+        "sample",
+        "lessons",
+        "branch",
+        "forecast",
+        "level 1",
+        "draft",
+        "tool",
+    }
+    assert arena.verify(run["run"])["ok"]

@@ -58,6 +58,27 @@ def test_scores_by_the_openai_protocol(ollama, monkeypatch):
     assert all(sum(row["probabilities"].values()) == pytest.approx(1) and 0 < row["legal_mass"] <= 1 for row in moves)
 
 
+def test_werewolf(ollama):
+    game = {"id": "werewolf", "seats": 5, "talk_limit": 40, "days": 1, "first": "day"}
+    llm = {"api_base": ollama, "json_schema": True, "max_tokens": 64, "extra": {"num_ctx": 1024}}
+    run = play(game=game, players=["ollama_chat/smol"], seating="fixed", matches=1, llm=llm)
+    assert run["matches"]["finished"] == 1
+    assert sum(row["source"] == "model" for row in rows(run, "moves")) >= 10
+
+
+def test_tools_go_as_text_to_a_model_without_function_calling(ollama):
+    run = play(
+        game={"rounds": 1},
+        players=["ollama_chat/smol+calculator", "nash"],
+        seating="fixed",
+        matches=1,
+        llm={"api_base": ollama, "max_tokens": 8, "retries": 0},
+    )
+    first, second = rows(run, "calls")[:2]
+    assert first["status"] == "no_tools"
+    assert '{"tool": "NAME"' in second["messages"][0]["content"]
+
+
 def test_an_unknown_model_stops_at_once(ollama):
     with pytest.raises(arena.InputError, match="doesn't know ollama_chat/absent"):
         play(players=["ollama_chat/absent", "nash"], llm={"api_base": ollama})
