@@ -10,7 +10,7 @@ from arena.agents.llm import scoring
 from arena.agents.llm.messages import Call, Messages, Reply, Request, UnscorableError
 from arena.agents.llm.prompt import Prompter
 from arena.agents.llm.settings import EMBEDDED
-from arena.agents.llm.tools.session import ToolSession
+from arena.agents.llm.tools.exchange import ToolExchange
 from arena.agents.llm.tools.tool import Tool
 from arena.agents.player import Decision, NoMove
 from arena.games.errors import IllegalMoveError
@@ -106,7 +106,7 @@ class Deliberation:
         prompter, language, scored = self.prompter, self.view.game.tongue, self._scored(kind)
         options = [kind.show(move) for move in scored] if scored else None
         read = functools.cache(lambda text, finish: _read(kind, text, finish))
-        tools = ToolSession(self.tools, self.view, prompter) if self.tools else None
+        tools = ToolExchange(self.tools, self.view, prompter) if self.tools else None
         status = functools.partial(self._status, read, bool(scored), tools)
         follow_up: Messages = []
         while True:
@@ -143,7 +143,7 @@ class Deliberation:
                         {"role": "user", "content": question},
                     ]
 
-    def _status(self, read: Callable[[str, str], Any], scored: bool, tools: ToolSession | None, reply: Reply) -> str:
+    def _status(self, read: Callable[[str, str], Any], scored: bool, tools: ToolExchange | None, reply: Reply) -> str:
         if reply.finish in ("too_long", "no_tools"):
             return reply.finish
         if tools and tools.calls_in(reply):

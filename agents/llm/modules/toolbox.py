@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from arena.agents.llm.deliberation import Deliberation
 from arena.agents.llm.modules.module import Module, Rest, say
-from arena.agents.llm.tools.session import used
+from arena.agents.llm.tools.exchange import used
 from arena.agents.llm.tools.tool import Tool
 from arena.agents.player import Decision, NoMove
 from arena.games.errors import InputError

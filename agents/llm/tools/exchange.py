@@ -24,7 +24,7 @@ def used(name: str, arguments: Any, result: str) -> str:
     )
 
 
-class ToolSession:
+class ToolExchange:
     def __init__(self, tools: Sequence[Tool], view: View, prompter: Prompter) -> None:
         self._tools, self._view, self._prompter = {tool.name: tool for tool in tools}, view, prompter
         self._exchange: list[dict[str, Any]] = []
