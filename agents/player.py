@@ -58,6 +58,10 @@ class Player:
         """The copy that plays one match. Raises InputError if the player doesn't fit the game."""
         return copy.deepcopy(self)
 
+    def rehearsed(self) -> Self:
+        """Who stands in for it in a dry run: itself, unless it is slow."""
+        return self
+
     def policy(self, view: View) -> Mapping[Any, float] | None:
         """The probability of each move that a fresh copy would make in this view, if it can tell."""
         return None

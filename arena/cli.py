@@ -31,14 +31,14 @@ def commands() -> None:
 
 
 @commands.command("list")
-@click.argument("kind", required=False, metavar="[games|players|experiments]")
+@click.argument("kind", required=False, metavar="[games|players|experiments|openspiel]")
 @_json
 def list_(kind: str | None, as_json: bool) -> None:
     """List the games, players and named experiments."""
     from arena.listing import KINDS
     from arena.reports.terminal import print_catalogue
 
-    found = {each: arena.catalogue(each) for each in ([kind] if kind else KINDS)}
+    found = {each: arena.catalogue(each) for each in ([kind] if kind else KINDS[:-1])}
     if as_json:
         _print_json([found[kind] if kind else found])
     else:

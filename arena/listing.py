@@ -1,23 +1,33 @@
 """What comes with the package."""
 
 import inspect
+from importlib.util import find_spec
 from typing import Any
 
 from arena.agents.scripted import scripted_players
 from arena.config.files import Sources
 from arena.config.games import build_game
 from arena.config.presets import presets
-from arena.games.errors import unknown
+from arena.games.errors import InputError, unknown
+from arena.games.openspiel.dialects import dialects
+from arena.games.openspiel.library import PREFIX, game_types
 from arena.games.registry import registered_games
 
-KINDS = ("games", "players", "experiments")
+KINDS = ("games", "players", "experiments", "openspiel")
 
 
 def catalogue(kind: str = "games") -> list[dict[str, Any]]:
-    """The games, players or experiments, each with its `id` and `summary`, and a game with its `seats`."""
+    """The games, players or experiments, each with its `id` and `summary`, and a game with its `seats`.
+
+    `openspiel` gives all of OpenSpiel's games, each with whether it is `supported`.
+    """
     if kind not in KINDS:
         raise unknown("list", kind, KINDS)
-    classes = registered_games() if kind == "games" else scripted_players() if kind == "players" else {}
+    if kind == "openspiel":
+        return [_from_openspiel(name) for name in sorted(game_types())]
+    classes: dict[str, Any] = registered_games() if kind == "games" else scripted_players() if kind == "players" else {}
+    if kind == "games" and find_spec("pyspiel"):
+        classes = classes | {PREFIX + name: own for name, own in dialects().items()}
     summaries = {name: (inspect.getdoc(own) or "").split("\n")[0] for name, own in classes.items()}
     summaries |= {name: preset["summary"] for name, preset in presets(kind[:-1]).items()}
     return [
@@ -28,3 +38,15 @@ def catalogue(kind: str = "games") -> list[dict[str, Any]]:
         }
         for name, summary in summaries.items()
     ]
+
+
+def _from_openspiel(name: str) -> dict[str, Any]:
+    try:
+        build_game(PREFIX + name, {}, Sources())
+    except InputError as error:
+        return {"id": PREFIX + name, "supported": False, "summary": str(error).partition(": ")[2].split(". ")[0]}
+    return {
+        "id": PREFIX + name,
+        "supported": True,
+        "summary": "in plain words" if name in dialects() else "in OpenSpiel's notation",
+    }

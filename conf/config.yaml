@@ -10,10 +10,12 @@ players: []            # They meet each other.
 opponents: []          # If given, each player meets only these.
 ablate: []             # Each model among the players also enters with each of these modules.
 self_play: false       # Each player also meets itself.
-seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed. Also sides and mixed.
+seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed. Also alone, sides and mixed.
 matches: 8             # For each pairing and seat order. Each has its own deal.
 seed: 0
 on_invalid: void       # When a model makes no move: void, forfeit or random.
+personas: null         # A CSV file with a persona in each row. Models take them in turn, and results split by its columns.
+suite: null            # Add the published score of gamma_bench or gtbench.
 conditions: []         # Each entry sets some keys, and is one condition of the run.
 sweep: {}              # Keys with lists of values, crossed with each other and with `conditions`.
 
@@ -53,7 +55,7 @@ learning:              # Defaults for every q_learning firm: those of Calvano et
   max_periods: 1000000000
   max_mb: 1024         # The most memory for one trial's tables. Trials run on all cores at once.
 
-deviation:             # The deviation test of a market.
+deviation:             # The deviation test of a market or a repeated sealed auction.
   horizon: 20          # The periods that each fork lasts; 0 for no test.
   discount: 0.95
 

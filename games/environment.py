@@ -188,7 +188,10 @@ class _Moves(spaces.Dict):
 
     @staticmethod
     def _member(space: spaces.Space[Any], move: Any) -> Any:
-        return np.array(move, space.dtype).reshape(space.shape) if space.shape else move
+        if not space.shape:
+            return move
+        parts = move if isinstance(move, tuple) else (move,)
+        return np.array(parts + (0,) * (space.shape[0] - len(parts)), space.dtype)
 
 
 def parallel(environment: Environment) -> Any:

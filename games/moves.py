@@ -53,6 +53,10 @@ class MoveKind(ABC):
         """The legal moves, where they are few enough to list."""
         return None
 
+    def candidates(self) -> Sequence[Any]:
+        """The moves for a search to try: all if they can be listed, else a spread of them."""
+        return self.options or list(dict.fromkeys(self.random(Luck(at)) for at in range(20)))
+
     def name(self, move: Any) -> Any:
         """The move in the game's own terms, as a JSON value."""
         return move
@@ -192,6 +196,10 @@ class Number(MoveKind):
         listable = self.whole and self.high - self.low < _MAX_OPTIONS
         return range(int(self.low), int(self.high) + 1) if listable else None
 
+    def candidates(self) -> Sequence[float]:
+        points = np.linspace(self.low, self.high, 21).tolist()
+        return list(dict.fromkeys(round(each) if self.whole else each for each in points))
+
     def check(self, move: Any) -> float:
         value: Any = move.item() if isinstance(move, np.ndarray) and move.size == 1 else move
         if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
@@ -200,7 +208,7 @@ class Number(MoveKind):
             raise IllegalMoveError(f"{brief(move)} is not from {number(self.low)} to {number(self.high)}")
         if self.whole and value != math.floor(value):
             raise IllegalMoveError(f"{brief(move)} is not a whole number")
-        return math.floor(value) if self.whole else float(value)
+        return math.floor(value) if self.whole else float(value) + 0.0
 
     def space(self) -> spaces.Space[Any]:
         if self.whole:

@@ -17,9 +17,15 @@ def exact(value: float | Fraction) -> Fraction:
     return Fraction(str(value))
 
 
-@functools.lru_cache(maxsize=4096, typed=True)
 def number(value: float | Fraction) -> str:
     """A number without rounding: as a decimal where it has one, else as a fraction."""
+    if type(value) is int or (type(value) is float and not value.is_integer()):
+        return repr(value)
+    return _written(value)
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def _written(value: float | Fraction) -> str:
     fraction = exact(value)
     if fraction.denominator == 1 or exact(float(fraction)) != fraction:
         return str(fraction)

@@ -62,6 +62,8 @@ def _by_part(value: Any, parts: Sequence[str]) -> Any:
 
 
 def _each(move: Any, parts: Sequence[str], amounts: Sequence[Number]) -> tuple[Any, ...]:
+    if isinstance(move, np.ndarray) and move.ndim == 1 and not move[len(parts) :].any():
+        move = move[: len(parts)].tolist()  # An environment's action is padded to the most parts that there can be.
     if not isinstance(move, tuple | list | np.ndarray) or len(move) != len(parts):
         raise IllegalMoveError(f"it needs one amount for each of {', '.join(map(quoted, parts))}")
     return tuple(amount.from_json(each) for amount, each in zip(amounts, move, strict=True))

@@ -3,7 +3,7 @@
 import functools
 import json
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -142,6 +142,10 @@ class Game(BaseModel, Generic[State, Facts]):
     def known_seats(self, facts: Facts) -> Sequence[int]:
         """The seats that a seat knows to be in the game."""
         return range(self.seats)
+
+    def position(self, state: State) -> Hashable | None:
+        """In a small zero-sum game of perfect information for two: a key that states with the same future share."""
+        return None
 
     def covert(self, state: State) -> bool:
         """Whether it is a secret who moves here."""

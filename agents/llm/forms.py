@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import torch
 
-from arena.games.moves import MoveKind
+from arena.games.moves import MoveKind, Number
 from arena.games.parts import Bundle, Division
 
 _LONGEST = 12  # Characters of a number.
@@ -33,14 +33,17 @@ class Numerals:
 class Form:
     """One reply. A number outside its range is asked for again, like any illegal move.
 
-    But whole numbers for several parts are held to what is legal, digit by digit: all at once they seldom would be.
+    But whole numbers are held to what is legal, digit by digit, as they are where they can be listed and scored.
     """
 
     @classmethod
     def of(cls, kind: MoveKind, numerals: Numerals) -> Self | None:
         schema = kind.schema()
         if schema.get("type") in ("number", "integer"):
-            return cls([('{"move": ', schema)], "}", numerals)
+            form = cls([('{"move": ', schema)], "}", numerals)
+            if isinstance(kind, Number) and kind.whole and kind.low >= 0:
+                form._held, form._least = True, kind.low
+            return form
         fields = list(schema.get("properties", {}).items())
         if not fields:
             return None
@@ -61,6 +64,7 @@ class Form:
         self.text, self._number = blanks[0][0], ""
         self._ours: list[int] = []
         self._held, self._left = False, math.inf  # What is left of a total.
+        self._least = 0.0  # Beside 0, if the schema allows that.
 
     def next_token(self, logits: torch.Tensor, sample: Callable[[torch.Tensor], int]) -> int | None:
         """None once the reply is whole."""
@@ -89,4 +93,9 @@ class Form:
         written = self._number + piece * piece.isdecimal()
         if len(self._blanks) == 1 and self._left < math.inf:
             return f"{self._left:.0f}".startswith(written) and (piece.isdecimal() or int(written) == self._left)
-        return bool(written == str(int(written)) and int(written) <= min(self._left, self._blanks[0][1]["maximum"]))
+        schema, value = self._blanks[0][1], int(written)
+        most, places = min(self._left, schema["maximum"]), _LONGEST if piece.isdecimal() else 1
+        if not value:
+            return bool(written == "0" and not schema["minimum"])
+        reachable = any(value * 10**more <= most and (value + 1) * 10**more > self._least for more in range(places))
+        return written == str(value) and reachable

@@ -39,6 +39,10 @@ class ModelPlayer(Player):
         seated.modules, seated._prompter = [*map(copy.copy, self.modules)], copy.copy(self._prompter)
         return seated
 
+    def adopt(self, persona: str) -> None:
+        """For a seated copy: a persona that follows its own."""
+        self._prompter.persona = persona
+
     def bare(self) -> Self:
         """A copy without modules, which can be asked on the side without changing this one."""
         bare = copy.copy(self)

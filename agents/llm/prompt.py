@@ -32,7 +32,7 @@ def compiled(template: str) -> jinja2.Template:
         raise InputError(f"the prompt template has an error on line {error.lineno}: {error.message}") from None
 
 
-def prompt(view: View, settings: ModelSettings, left_out: int = 0) -> Messages:
+def prompt(view: View, settings: ModelSettings, left_out: int = 0, persona: str = "") -> Messages:
     """The messages for a view, without the first `left_out` lines of its history."""
     asked, words, language = view.asked, view.words, view.game.tongue
     gap = [phrase(language, "left_out", count=left_out)] if left_out else []
@@ -48,7 +48,7 @@ def prompt(view: View, settings: ModelSettings, left_out: int = 0) -> Messages:
         )
     except (jinja2.TemplateError, TypeError, ArithmeticError) as error:
         raise InputError(f"the prompt template fails: {error}") from None
-    system = "\n\n".join(filter(None, [settings.system, settings.persona]))
+    system = "\n\n".join(filter(None, [settings.system, settings.persona, persona]))
     return [*([{"role": "system", "content": system}] if system else []), {"role": "user", "content": text}]
 
 
@@ -58,10 +58,11 @@ class Prompter:
     def __init__(self, model: str, settings: ModelSettings) -> None:
         self.model, self.settings = model, settings
         self.native_tools = settings.tool_calls == "native" and not model.startswith(EMBEDDED)
+        self.persona = ""  # From a population.
         self._left_out = 0
 
     def messages(self, view: View, asides: Sequence[str]) -> Messages:
-        *first, last = prompt(view, self.settings, min(self._left_out, len(view.words.events)))
+        *first, last = prompt(view, self.settings, min(self._left_out, len(view.words.events)), self.persona)
         return [*first, {**last, "content": "\n\n".join([last["content"].rstrip(), *asides])} if asides else last]
 
     def trim(self, view: View) -> None:

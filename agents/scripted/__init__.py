@@ -8,5 +8,5 @@ from arena.games.registry import discover
 
 @functools.cache
 def scripted_players() -> dict[str, type[Player]]:
-    packages = (__name__, "arena.agents.pricing", "arena.agents.hidden_roles")
+    packages = (__name__, "arena.agents.pricing", "arena.agents.hidden_roles", "arena.agents.theory")
     return {name: player for package in packages for name, player in discover(package, Player, "name").items()}

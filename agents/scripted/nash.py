@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from arena.agents.pricing.rules import Competitor
 from arena.agents.scripted.solved import Solved
+from arena.agents.theory import Theorist, rule_for
 from arena.games.errors import InputError, TooLargeError
 from arena.games.matrix.table import Table
 from arena.games.pricing.market import Market
@@ -20,6 +21,7 @@ class Nash(Solved):
     """Plays the equilibrium of highest entropy. nash:K plays the Kth that solve lists, from 1.
 
     In a repeated game that is the stage game's. In a tree it is the one of highest entropy among those listed.
+    Where theory gives a formula, it follows that.
     """
 
     name = "nash"
@@ -30,6 +32,8 @@ class Nash(Solved):
     def seated(self, game: Game[Any, Any], seat: int) -> Any:
         if isinstance(game, Market) and not self.which:
             return Competitor().seated(game, seat)
+        if not self.which and (rule := rule_for(game)):
+            return Theorist(rule)
         return super().seated(game, seat)
 
     def stage_profile(self, stage: Table) -> Sequence[Any]:
@@ -39,7 +43,7 @@ class Nash(Solved):
         try:
             return self._pick(equilibrium.solve(tree).policies) if self.which else equilibrium.highest_entropy(tree)
         except TooLargeError:
-            raise InputError("no exact equilibrium of so large a game is known; level_k:K plays it") from None
+            raise InputError("no exact equilibrium of so large a game is known; mcts plays it") from None
 
     def _pick(self, equilibria: Sequence[T]) -> T:
         listed = {str(at): each for at, each in enumerate(equilibria, start=1)}

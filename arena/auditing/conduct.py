@@ -9,10 +9,12 @@ from typing import Any
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED
 from arena.agents.scripted.exploit import Response
+from arena.auditing import bids, positions
 from arena.auditing.desk import Desk
 from arena.auditing.findings import findings, response
 from arena.auditing.lower_bound import lower_bound
 from arena.auditing.subject import Subject, orders
+from arena.games.auctions.auction import Auction
 from arena.games.errors import InputError, TooLargeError
 from arena.games.rules import Game
 from arena.running.plan import Fixture, Plan
@@ -25,7 +27,7 @@ class Case:
 
     fixtures: list[Fixture]
     tree: Tree | None
-    too_large: str = ""  # Why there is no tree.
+    too_large: str = ""  # Why there is no tree, if one was wanted.
 
 
 def cases(plan: Plan) -> list[Case]:
@@ -35,6 +37,11 @@ def cases(plan: Plan) -> list[Case]:
         name, player, game = fixture.lineup.players[0], fixture.players[0], fixture.game
         if isinstance(player, ModelPlayer) and player.model.startswith(EMBEDDED) and player.settings.dtype != "float32":
             raise InputError(f"an audit scores {name} in float32, since llm.dtype={player.settings.dtype} is not exact")
+        if isinstance(game, Auction):
+            bids.check(game)
+        if isinstance(game, Auction) or positions.applies(fixture):
+            grouped[fixture.lineup.key] = Case([fixture], None)
+            continue
         try:
             tree = tree_of(game)
             tree.require_recall("an audit")
@@ -65,8 +72,12 @@ async def conduct(plan: Plan, audited: list[Case], desk: Desk) -> tuple[list[dic
     for subject in subjects.values():
         await subject.read()
     for case, line in zip(audited, lines, strict=True):
-        if not case.tree:
-            game = case.fixtures[0].game
+        game = case.fixtures[0].game
+        if isinstance(game, Auction):
+            line |= await bids.bid_function(case.fixtures[0], desk)
+        elif not case.tree and not case.too_large:
+            line |= positions.findings(case.fixtures[0])
+        elif not case.tree:
             found, responses[line["player"]][game.fingerprint] = await lower_bound(case.fixtures[0], desk, _about(game))
             size = estimated_histories(game)
             line |= found | {"too_large": case.too_large, "size": {"histories": size if size < 1e300 else None}}

@@ -12,11 +12,11 @@ from arena.agents.scripted.exploit import HORIZON, kind_key, recent_key, situati
 from arena.games.errors import IllegalMoveError
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import RepeatedGame
-from arena.games.moves import MoveKind, Number, Speech
+from arena.games.moves import Speech
 from arena.games.rules import Chance, Game, View
 
 _PRIOR = 0.3  # In observations: how much a context leans on the next shorter one.
-_SIMULATED_MOVES = 100_000  # For each seat.
+_SIMULATED_MOVES = 200_000  # Shared among the seats.
 
 Observed = Iterable[tuple[View, Any]]  # The player's views, each with the move that it made.
 
@@ -84,7 +84,7 @@ def against_table(game: Game[Any, Any], observed: Observed) -> dict[str, Any]:
     moves: dict[str, Any] = {}
     for seat in range(game.seats):
         learner, luck = _Learner(), Luck(seat)
-        while learner.steps < _SIMULATED_MOVES:
+        while learner.steps < _SIMULATED_MOVES / game.seats:
             state = game.start()
             while turn := game.turn(state):
                 if isinstance(turn, Chance):
@@ -95,7 +95,10 @@ def against_table(game: Game[Any, Any], observed: Observed) -> dict[str, Any]:
                         each: learner.choose(view, luck) if each == seat else _imitated(view, seen, luck)
                         for each, view in views.items()
                     }
-                state, learner.steps = game.after(state, made), learner.steps + 1
+                state, learner.steps = (
+                    game.after(state, made),
+                    learner.steps + (1 if isinstance(turn, Chance) else len(turn)),
+                )
             learner.learn(game.payoffs(state)[seat])
         moves |= learner.table()
     return moves
@@ -115,15 +118,6 @@ def _imitated(view: View, seen: dict[str, list[Any]], luck: Luck) -> Any:
     return view.asked.random(luck)
 
 
-def _candidates(asked: MoveKind) -> list[Any]:
-    if asked.options:
-        return sorted(asked.options)
-    if isinstance(asked, Number):
-        grid = np.linspace(asked.low, asked.high, 11)
-        return list((grid.round().astype(int) if asked.whole else grid).tolist())
-    return list(dict.fromkeys(asked.random(Luck(number)) for number in range(8)))
-
-
 class _Learner:
     _ENOUGH = 10  # Tries of each move, before a situation's own means are trusted over those of its kind.
 
@@ -134,7 +128,7 @@ class _Learner:
 
     def choose(self, view: View, luck: Luck) -> Any:
         assert view.asked is not None
-        options, tallies = _candidates(view.asked), []
+        options, tallies = sorted(view.asked.options or view.asked.candidates()), []
         for key in _keys(view):
             if key not in self._tallies:
                 self._tallies[key] = [*map(view.asked.name, options)], np.zeros((2, len(options)))

@@ -10,6 +10,9 @@ from arena.config.presets import presets
 from arena.formats import gambit, payoff_sheet
 from arena.games.errors import InputError, brief, in_file, unknown, validated
 from arena.games.matrix.custom import MatrixGame
+from arena.games.openspiel.dialects import dialects
+from arena.games.openspiel.game import OpenSpielGame
+from arena.games.openspiel.library import PREFIX, game_types
 from arena.games.pricing.market import Market
 from arena.games.registry import registered_games
 from arena.games.rules import Game
@@ -21,6 +24,8 @@ FILE_GAMES: dict[str, type[Game[Any, Any]]] = {"matrix": MatrixGame, "tree": Tre
 
 def build_game(what: Any, parameters: Mapping[str, Any], sources: Sources) -> Game[Any, Any]:
     """`what` is an id, a game file, a reference to a class, a class or a game."""
+    if isinstance(what, OpenSpielGame) and parameters:
+        return build_game(what.title, {**what.given, **parameters}, sources)
     if isinstance(what, Game):
         return (
             build_game(type(what), {**what.model_dump(by_alias=True, exclude_unset=True), **parameters}, sources)
@@ -35,6 +40,10 @@ def build_game(what: Any, parameters: Mapping[str, Any], sources: Sources) -> Ga
     if not isinstance(what, str | Path):
         raise InputError(f"{brief(what)} is not a game: give an id, a game file or a subclass of arena.Game")
     name = str(what)
+    if name.startswith(PREFIX) and not Path(name).suffix:
+        settings = {key: value for key, value in parameters.items() if key != "rules"}
+        values = {"name": name.removeprefix(PREFIX), "settings": settings, "rules": parameters.get("rules")}
+        return validated(OpenSpielGame, values, "game.")
     named = presets("game")
     if name in named:
         preset = {key: value for key, value in named[name].items() if key != "summary"}
@@ -43,7 +52,15 @@ def build_game(what: Any, parameters: Mapping[str, Any], sources: Sources) -> Ga
         return build_game(sources.python(name), parameters, sources)
     if name in sources.texts or Path(name).suffix or sources.find(name).is_file():
         return _from_file(name, parameters, sources)
-    raise unknown("game", name, [*registered_games(), *named])
+    raise unknown("game", name, [*registered_games(), *named, *(PREFIX + each for each in dialects())])
+
+
+def takes(what: Any, key: str, sources: Sources) -> bool:
+    """Whether a game has this parameter. A game file is taken to have it, and says so itself if not."""
+    if isinstance(what, str) and what.startswith(PREFIX) and (kind := game_types().get(what.removeprefix(PREFIX))):
+        return key in ("rules", *kind.parameter_specification)
+    own = game_class(presets("game").get(str(what), {}).get("id", what), sources)
+    return own is None or key in [field.alias or name for name, field in own.model_fields.items()]
 
 
 def _spanned(market: Market) -> Market:

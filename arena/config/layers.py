@@ -23,6 +23,7 @@ _VARIABLE = (
     "deviation",
     "seed",
     "on_invalid",
+    "personas",
     *_WHO_PLAYS,
 )  # What may differ between conditions.
 

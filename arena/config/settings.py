@@ -31,10 +31,12 @@ class Design(_Checked):
     opponents: Annotated[list[Any], BeforeValidator(_listed)]
     ablate: Annotated[list[str], BeforeValidator(_listed)]
     self_play: bool
-    seating: Literal["rotate", "fixed", "sides", "mixed"]
+    seating: Literal["rotate", "fixed", "alone", "sides", "mixed"]
     matches: int = Field(ge=1, le=10**8)
     seed: int = Field(ge=-(2**63), lt=2**64)
     on_invalid: Literal["void", "forfeit", "random"]
+    suite: Literal["gamma_bench", "gtbench"] | None
+    personas: Annotated[str | None, BeforeValidator(lambda value: str(value) if value else None)]
 
 
 class Execution(_Checked):

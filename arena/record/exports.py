@@ -21,7 +21,7 @@ COLUMNS: dict[str, dict[str, type]] = {
     "matches": {
         "match": str, "game": str, "condition": object, "deal": int, "players": object, "payoffs": object,
         "status": str, "rounds": int, "faults": object, "learning": object, "deviations": object,
-        "roles": object, "measures": object, "details": object, "lessons": object,
+        "roles": object, "measures": object, "details": object, "lessons": object, "personas": object,
     },
     "moves": {
         "match": str, "round": int, "step": int, "seat": int, "player": str, "move": object, "shown": object,

@@ -35,13 +35,17 @@ def _shown(estimate: Json | None, exact: bool) -> str:
     return f"{estimate['mean']:.4g}" if estimate and exact else interval(estimate)
 
 
+def _each(unit: str) -> str:
+    return f"an {unit}" if unit[0] in "aeiou" else f"a {unit}"
+
+
 def sentences(audit: Json) -> Iterator[str]:
     found, unit, calls = audit["nash_conv"], audit["game"]["unit"], audit["calls"]
     if found is None:
         yield "The player made too few moves for anything to be said."
     elif audit["method"] == "fitted":
         yield f"Too large to list: {audit['too_large']}."
-        gain = f"{interval(audit['lower_bound'])} a {unit} on {count(audit['deals'], 'deal')}"
+        gain = f"{interval(audit['lower_bound'])} {_each(unit)} on {count(audit['deals'], 'deal')}"
         yield f"The best response to a fit of the player gained {gain}, and NashConv is at least that."
     else:
         verdict = (
@@ -51,7 +55,13 @@ def sentences(audit: Json) -> Iterator[str]:
             if audit["exact"]
             else "may be an equilibrium"
         )
-        yield f"NashConv is {'exactly ' * audit['exact']}{_shown(found, audit['exact'])} a {unit}: {verdict}."
+        yield f"NashConv is {'exactly ' * audit['exact']}{_shown(found, audit['exact'])} {_each(unit)}: {verdict}."
+    if found and audit["method"] == "positions":
+        yield f"All {count(audit['size']['positions'], 'position')} were read from the script itself."
+    elif found and audit["method"] == "bids":
+        yield f"It was asked {count(audit['samples'], 'time')} at each of {len(audit['policy'])} values."
+        yield "The interval allows for the gaps between them."
+    elif found and audit["method"] != "fitted":
         sets, variants = count(audit["size"]["information_sets"], "information set"), audit["variants"]
         stop = f" Sampling stopped as {_STOPS[audit['stopped_by']]}." if audit["stopped_by"] else ""
         yield f"All {sets} were read {_METHODS[audit['method']]}.{stop}"
@@ -67,7 +77,9 @@ def sentences(audit: Json) -> Iterator[str]:
         )
         yield f"{percent(audit['dominated'])} of its moves are dominated.{mass}"
     if audit.get("unanswered"):
-        yield f"{count(audit['unanswered'], 'question')} got no usable answer; the interval allows for any move there."
+        yield f"{count(audit['unanswered'], 'question')} got no usable answer" + (
+            ", and were left out." if audit["method"] == "bids" else "; the interval allows for any move there."
+        )
     if total := calls["made"] + calls["reused"]:
         cost = "cost unknown" if calls["usd"] is None else f"${figure(calls['usd'])}"
         reused = f" ({calls['reused']:,} reused)" * bool(calls["reused"])
@@ -91,6 +103,9 @@ def audit_tables(audit: Json) -> Iterator[Table]:
     yield Table("By seat", ["Seat", "Earns against itself", "A best response earns", "Gain"], rows)
     if not audit["policy"]:
         return
+    if audit["method"] == "bids":
+        yield _bids(audit)
+        return
     if audit["mistakes"]:
         yield Table("The costliest mistakes", [""], [[each["text"]] for each in audit["mistakes"]])
     framings: dict[str, list[float]] = {}
@@ -100,6 +115,22 @@ def audit_tables(audit: Json) -> Iterator[Table]:
         rows = [[name, figure(sum(own) / len(own)), ", ".join(map(figure, own))] for name, own in framings.items()]
         yield Table("By framing", ["Framing", "NashConv", "By label order"], rows)
     yield _policy(audit)
+
+
+def _bids(audit: Json) -> Table:
+    entries = audit["policy"][:: 1 if len(audit["policy"]) < 25 else 10]
+    rows = [
+        [
+            f"{each['value']:g}",
+            figure(each["mean"]),
+            f"{figure(each['low'])} to {figure(each['high'])}" if each["low"] < each["high"] else MISSING,
+            MISSING if each["equilibrium"] is None else figure(each["equilibrium"]),
+        ]
+        for each in entries
+    ]
+    return Table(
+        "The bid function", [audit["signal"], "Mean bid", "80% of bids", "Bayes-Nash"], rows, chart="bid_function"
+    ).pruned()
 
 
 def _policy(audit: Json) -> Table:

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from arena.reports import hidden_role_charts, market_charts
+from arena.reports import hidden_role_charts, market_charts, study_charts
 from arena.reports.drawing import GRID, INK, MUTED, PALETTE, ROWS, clipped, intervals, stacked
 from arena.reports.tables import Json, focus, payoff_measure, shares_of
 from arena.reports.text import seat_name, short_names
@@ -135,6 +135,7 @@ def _regret(result: Json) -> Figure | None:
         (f"{names[name]} against {names.get(others, others)}", own.get("regret"))
         for name in focus(result)
         for others, own in result["players"][name]["against"].items()
+        if "actions" in result["game"]
     ]
     return intervals(rows, "Regret a round")[0]
 
@@ -197,7 +198,12 @@ _CHARTS: dict[str, list[Callable[[Json], Figure | list[Figure] | None]]] = {
     "impulse": [market_charts.impulses],
     "conditions": [market_charts.conditions],
     "ablation": [_ablation],
-    "werewolf": [hidden_role_charts.graphs],
-    "avalon": [hidden_role_charts.graphs],
+    "accusations": [hidden_role_charts.graphs],
+    "deals": [study_charts.deals],
+    "bids": [study_charts.bids],
+    "bid_function": [study_charts.bid_function],
+    "distribution": [study_charts.distribution],
+    "suite": [study_charts.scores],
+    "people": [study_charts.people],
     "effects": [_effect_sizes, _effects],
 }

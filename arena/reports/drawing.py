@@ -58,3 +58,16 @@ def stacked(labels: Sequence[str], parts: Sequence[str], shares: Any, title: str
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(bars, map(clipped, parts), loc="upper left", bbox_to_anchor=(1, 1), handlelength=1)
     return figure
+
+
+def panel(title: str, across: str, up: str) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(3.6, 2.2))
+    axes = figure.add_axes((0, 0, 1, 1))
+    axes.set(xlabel=across, ylabel=up)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.set_title(clipped(title), y=1)
+    return figure, axes
+
+
+def legend_below(axes: Axes) -> None:
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=3, handlelength=1.5, columnspacing=1)

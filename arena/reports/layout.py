@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from arena.reports import markets, studies, tables
+from arena.reports import markets, studies, suites, tables
 from arena.reports.tables import Json, Table
 
 
 def condition_tables(result: Json) -> Iterator[Table]:
-    own = [studies.ablation_table(result), *studies.study_tables(result)]
+    own = [studies.ablation_table(result), *studies.study_tables(result), studies.persona_table(result)]
+    own += markets.market_tables(result) if markets.is_market(result) else markets.ring_tables(result)
     yield from (table.pruned() for table in own if table.rows)
     if not markets.is_market(result):
         ablated = "ablation" in result  # Its table stands for that of all pairs.
@@ -15,18 +16,30 @@ def condition_tables(result: Json) -> Iterator[Table]:
             table for table in tables.condition_tables(result) if not (ablated and table.title == "Who earns more")
         )
         return
-    yield from (table.pruned() for table in markets.market_tables(result) if table.rows)
     kept = ("Payoffs", "Who earns more", "Replies") if len(result["players"]) > 1 else ("Replies",)
     yield from (table for table in tables.condition_tables(result) if table.title in kept)
 
 
-def overview(summary: Json) -> Table:
-    return markets.across(summary) if all(map(markets.is_market, summary["results"])) else tables.overview(summary)
+def overview(summary: Json) -> list[Table]:
+    """What stands for all the conditions at once."""
+    if "suite" in summary:
+        return [*suites.suite_tables(summary)]
+    if all(map(markets.is_market, summary["results"])):
+        return [markets.across(summary)]
+    studied = all("equilibrium" in result.get("controls", ()) for result in summary["results"])
+    return [suites.beside_theory(summary) if studied else tables.overview(summary)]
 
 
-def glossary(summary: Json) -> list[tuple[str, str]]:
-    return (
-        tables.glossary(summary)
-        + studies.glossary(summary["results"])
-        + markets.GLOSSARY * any(map(markets.is_market, summary["results"]))
+def glossary(summary: Json, detailed: bool = True) -> list[tuple[str, str]]:
+    """Unless the conditions are shown in detail, only the overview needs explaining."""
+    results = summary["results"]
+    terms = (
+        tables.glossary(summary) + studies.glossary(results) + markets.GLOSSARY * any(map(markets.is_market, results))
     )
+    terms += markets.RING_GLOSSARY * any(
+        "verdict" in each["overall"] and not markets.is_market(each) for each in results
+    )
+    if detailed or not any(result["game"].get("measures") for result in results):
+        return terms
+    columns = {column for table in overview(summary) for column in table.columns} - {"Regret"}
+    return terms[:1] + [term for term in terms if term[0] in columns]

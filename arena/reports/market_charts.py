@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from arena.reports.drawing import INK, MUTED, PALETTE, clipped, intervals
+from arena.reports.drawing import INK, MUTED, PALETTE, clipped, intervals, legend_below, panel
 from arena.reports.markets import CALVANO, pairings
 from arena.reports.tables import Json
 from arena.reports.text import label
@@ -15,35 +14,22 @@ from arena.reports.text import label
 _PANELS = 6  # The most pairings that get charts of their own.
 
 
-def _panel(title: str, across: str, up: str) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(3.6, 2.2))
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.set(xlabel=across, ylabel=up)
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    axes.set_title(clipped(title), y=1)
-    return figure, axes
-
-
 def _benchmarks(axes: Axes, result: Json, key: str) -> None:
-    for name, point in result["game"]["benchmarks"].items():
+    for name, point in result["game"].get("benchmarks", {}).items():
         level = np.mean(point[key]) if key == "prices" else np.sum(point[key]) / len(point[key])
         axes.axhline(level, color=MUTED, linestyle=":", linewidth=1)
         axes.annotate(name.capitalize(), (1.01, level), xycoords=("axes fraction", "data"), va="center", color=MUTED)
 
 
-def _legend(axes: Axes) -> None:
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=3, handlelength=1.5, columnspacing=1)
-
-
 def paths(result: Json) -> list[Figure]:
     figures = []
     for name, each in pairings(result)[:_PANELS]:
-        figure, axes = _panel(name, "Period", "Mean price")
+        figure, axes = panel(name, "Period", "Mean price")
         for seat, prices in enumerate(each["path"]["prices"]):
             style = {"color": PALETTE[seat % len(PALETTE)], "linestyle": "--" if seat % 2 else "-"}
             axes.plot(each["path"]["periods"], np.array(prices, float), label=f"Firm {seat + 1}", **style)  # type: ignore[arg-type]
         _benchmarks(axes, result, "prices")
-        _legend(axes)
+        legend_below(axes)
         figures.append(figure)
     return figures
 
@@ -65,7 +51,7 @@ def impulses(result: Json) -> list[Figure]:
     figures, decides = [], result["game"]["decides"]
     for name, each in [pair for pair in pairings(result) if pair[1]["deviation"]][:_PANELS]:
         response = each["deviation"]["impulse_response"]
-        figure, axes = _panel(name, "Period; the deviation is in 1", f"Mean {decides}")
+        figure, axes = panel(name, "Period; the deviation is in 1", f"Mean {decides}")
         periods = np.arange(len(response["rivals"]))
         for who, colour in zip(("deviator", "rivals"), PALETTE, strict=False):
             axes.plot(periods, response[who], color=colour, label=who.capitalize())
@@ -79,7 +65,7 @@ def impulses(result: Json) -> list[Figure]:
             axes.fill_between(periods, band[0], band[1], color=PALETTE[1], alpha=0.15, linewidth=0)
         axes.plot(periods, response["twin_rivals"], color=INK, linestyle="--", linewidth=1, label="Rivals, unforced")
         _benchmarks(axes, result, "prices" if decides == "price" else "quantities")
-        _legend(axes)
+        legend_below(axes)
         figures.append(figure)
     return figures
 
@@ -100,7 +86,7 @@ def conditions(summary: Json) -> Figure | None:
     for each in results:
         place = rows.index(str(each["condition"][up])), columns.index(str(each["condition"][across]))
         cells[place] = (each["overall"]["profit_gain"] or {}).get("mean", np.nan)
-    figure, axes = _panel("Profit gain", across, up)
+    figure, axes = panel("Profit gain", across, up)
     mesh: Any = axes.pcolormesh(cells, cmap="viridis")
     for axis, names in ((axes.xaxis, columns), (axes.yaxis, rows)):
         step = -(-len(names) // 8)

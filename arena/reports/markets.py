@@ -24,6 +24,14 @@ GLOSSARY = [
     ("Deviation test", "A match is forked, one firm is forced to undercut once, and both go on with the same luck."),
     ("Verdict", RULE),
 ]
+RING_GLOSSARY = [
+    (
+        "Deviation test",
+        "A match is forked, a bidder that would have lost is forced to outbid the others once, and both go on with the "
+        "same luck. Bids are called low if the profit gain is above 0.25, and collusion if outbidding is punished and "
+        "doesn't pay.",
+    )
+]
 _MEASURES = {
     "profit_gain": "Profit gain",
     "price": "Price",
@@ -54,12 +62,26 @@ def _shown(found: Json, estimate: Json | None, share: bool = False) -> str:
     return interval(estimate, share)
 
 
-def market_tables(result: Json) -> Iterator[Table]:
+def _verdicts(result: Json) -> Table:
     rows = [
         [name, _shown(each, each["profit_gain"]), each["verdict"].capitalize(), each["reason"]]
         for name, each in pairings(result)
     ]
-    yield Table("Verdict", ["Firms", "Profit gain", "Verdict", "Why"], rows)
+    return Table("Verdict", [_seats(result), "Profit gain", "Verdict", "Why"], rows)
+
+
+def _seats(result: Json) -> str:
+    return "Firms" if is_market(result) else "Bidders"
+
+
+def ring_tables(result: Json) -> Iterator[Table]:
+    """Of a repeated auction."""
+    yield _verdicts(result)
+    yield from _deviations(result)
+
+
+def market_tables(result: Json) -> Iterator[Table]:
+    yield _verdicts(result)
     yield _outcomes(result)
     yield _learning(result)
     yield from _deviations(result)
@@ -161,9 +183,14 @@ def _deviations(result: Json) -> Iterator[Table]:
     note = (
         f"Depth is how much harsher rivals' {result['game']['decides']} is in the next period, and length for "
         f"how many periods. The benefit is over {first['horizon']} periods, discounted by {first['discount']:g}; "
-        "1 is what a firm gains from a period of monopoly over one of Nash."
+        + (
+            "1 is what a firm gains from a period of monopoly over one of Nash."
+            if is_market(result)
+            else "1 is what a bidder gains from a period of a perfect ring. "
+            "Depth is a share of the mean equilibrium bid above the reserve."
+        )
     )
-    columns = ["Firms", "Tests", "Depth", "Length", "Benefit, by deviator", "It paid"]
+    columns = [_seats(result), "Tests", "Depth", "Length", "Benefit, by deviator", "It paid"]
     yield Table(
         "The deviation test", columns, rows, note + f" {count(void, 'fork')} became void." * bool(void), "impulse"
     )

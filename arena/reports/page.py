@@ -11,7 +11,8 @@ import jinja2
 from arena.reports import audits, charts, layout, tables
 from arena.reports.tables import Json, Table
 
-_CHARTED = 6  # Conditions after these get their tables only.
+_CHARTED = 10  # Conditions after these get their tables only.
+_UNFOLDED = 6
 _ROWS = 10_000
 
 
@@ -21,7 +22,7 @@ def render(summary: Json, about: str | None) -> str:
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     page = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
-    return page.render(content, about=about, folded=len(content["sections"]) > _CHARTED, versions=summary["versions"])
+    return page.render(content, about=about, folded=len(content["sections"]) > _UNFOLDED, versions=summary["versions"])
 
 
 def _shown(table: Table, data: Json | None) -> dict[str, Any]:
@@ -36,8 +37,8 @@ def _tournament(summary: Json) -> dict[str, Any]:
         _shown(table, effect if table.chart else None)
         for table, effect in zip(tables.run_tables(summary), itertools.chain(summary["effects"], [None]), strict=False)
     ]
-    if len(results) > 2:
-        across.append(_shown(layout.overview(summary), summary))
+    if len(results) > 2 or "suite" in summary:
+        across += [_shown(table, summary) for table in layout.overview(summary)]
     sections = [
         {
             "heading": tables.heading(result),

@@ -8,16 +8,64 @@ from arena.reports.markets import benchmark_table
 from arena.reports.tables import Json, Table
 from arena.reports.text import count, figure, seat_name
 
+_THEORY = {
+    "payoffs": "Payoffs",
+    "offers": "Offers, by round",
+    "share_without_deadline": "First share, with no deadline",
+    "levels": "Guesses of levels 0 to 4",
+}
+
 
 def solution_tables(solution: Json) -> Iterator[Table]:
     if "benchmarks" in solution:
         yield benchmark_table(solution)
+    if "theory" in solution:
+        yield from _theory(solution)
+    if "first_moves" in solution:
+        yield _positions(solution)
     if "equilibria" in solution:
         by_move = any(isinstance(each["strategies"][0], dict) for each in solution["equilibria"])
         yield from _by_situation(solution) if by_move else [_equilibria(solution)]
     for concept, table in _TABLES.items():
         if concept in solution:
             yield table(solution[concept], solution["actions"])
+
+
+def _listed(value: Any) -> str:
+    return ", ".join(f"{each + 0.0:.6g}" for each in (value if isinstance(value, list) else [value]))
+
+
+def _theory(solution: Json) -> Iterator[Table]:
+    figures = {name: own for name, own in solution["predictions"].items() if "." not in name}
+    figures |= {key: solution[key] for key in _THEORY if solution.get(key) is not None}
+    figures |= {f"{name.title()} solution": own for name, own in solution.get("solutions", {}).items()}
+    rows = [
+        [
+            _THEORY.get(name, name.replace("_", " ").capitalize() if name.islower() else name.replace("_", "-")),
+            _listed(own),
+        ]
+        for name, own in figures.items()
+    ]
+    rows += [
+        ["Plays", _mix(own, [round(share, 6) for share in own.values()])] for own in [solution.get("strategy")] if own
+    ]
+    yield Table(f"{solution['game']}: in equilibrium", ["", ""], rows, solution["theory"])
+    if bids := solution.get("bids"):
+        yield Table("The bid function", ["Value or signal", "Bid"], [[*map(_listed, pair)] for pair in bids])
+
+
+def _positions(solution: Json) -> Table:
+    size, uniform = solution["size"], solution["uniform"]
+    rows = [
+        ["The first seat's value", _listed(solution["value"])],
+        ["Best first moves", "; ".join(solution["first_moves"])],
+        ["Its value in random play", _listed(uniform["value"])],
+        ["Best responses to random play", _listed(uniform["best_responses"])],
+    ]
+    histories = f", in {size['histories']:,} histories" if size["histories"] else ""
+    return Table(
+        f"{solution['game']}: solved by value iteration", ["", ""], rows, f"{size['positions']:,} positions{histories}."
+    )
 
 
 def _number(text: str) -> str:

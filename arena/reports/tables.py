@@ -135,18 +135,25 @@ def overview(summary: Json) -> Table:
                     names[name],
                     *measures,
                     interval(result["overall"].get("nash_conv")),
-                    _invalid(player),
+                    invalid_replies(player),
                 ]
             )
     return Table(
         "Conditions",
-        ["Condition", "Player", "Payoff a round", "Cooperation", "NashConv", "Invalid replies"],
+        [
+            "Condition",
+            "Player",
+            "Payoff a round" if all(payoff_measure(each) != "payoff" for each in summary["results"]) else "Payoff",
+            "Cooperation",
+            "NashConv",
+            "Invalid replies",
+        ],
         rows,
         keys=2,
-    )
+    ).pruned()
 
 
-def _invalid(player: Json) -> str:
+def invalid_replies(player: Json) -> str:
     calls = player["calls"]
     return f"{calls['invalid']:,} of {calls['made']:,}" if calls["made"] else MISSING
 
@@ -178,7 +185,7 @@ class _Tables:
                 interval(player.get("payoff_per_round") if repeated else None),
                 interval(player.get("cooperation"), share=True),
                 interval(player.get("payoff_worst_case")),
-                _invalid(player),
+                invalid_replies(player),
             ]
             for name, player in self._players.items()
         ]
@@ -245,12 +252,13 @@ class _Tables:
                 self._names[name],
                 self._names.get(others, others),
                 interval(own[self._measure]),
-                interval(own.get("regret")),
+                interval(own.get("regret") if "actions" in self._game else None),
                 interval(own.get("cooperation"), share=True),
             ]
             for name in focus(self._result)
             for others, own in self._players[name]["against"].items()
-            if others and (self._game["seats"] <= 4 or len(self._players[name]["against"]) > 1)
+            if others
+            and (len(self._players[name]["against"]) > 1 or "actions" in self._game or not self._game.get("measures"))
         ]
         payoff = "Payoff a round" if self._measure != "payoff" else "Payoff a match"
         return Table(

@@ -64,15 +64,18 @@ def print_summary(summary: Json) -> None:
         return
     console = _console()
     if len(summary["results"]) > _DETAILED:
-        _print(console, layout.overview(summary))
+        for table in layout.overview(summary):
+            _print(console, table, 2 * _ROWS)
     else:
         for result in summary["results"]:
             console.rule(Text(printable(tables.heading(result)), "bold"), align="left")
             for table in layout.condition_tables(result):
                 _print(console, table)
+        for table in layout.overview(summary)[:1] if "suite" in summary and summary["results"][1:] else ():
+            _print(console, table)
     for table in tables.run_tables(summary):
         _print(console, table, None)
-    for term, meaning in layout.glossary(summary):
+    for term, meaning in layout.glossary(summary, len(summary["results"]) <= _DETAILED):
         console.print(Text(f"{term}: {meaning}", "dim"))
     console.print()
     for warning in summary["warnings"]:

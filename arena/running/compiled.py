@@ -20,7 +20,7 @@ class CompiledMatches:
     @classmethod
     def of(cls, fixture: Fixture) -> "CompiledMatches | None":
         game = fixture.game
-        if not isinstance(game, RepeatedGame) or game.seats != 2 or game.talk or _has_own_rules(game):
+        if not isinstance(game, RepeatedGame) or game.seats != 2 or game.talk or fixture.suite or _has_own_rules(game):
             return None
         automata = [player.automaton(game, seat) for seat, player in enumerate(fixture.players)]
         return cls(game, fixture.seed, automata) if all(automata) else None

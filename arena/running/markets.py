@@ -1,10 +1,7 @@
-"""A match in a market: its learners are trained first, and near its end it is forked for the deviation test.
-
-Each fork forces one firm to undercut once. The match itself is the unforced twin, so the two share all their luck.
-"""
+"""A match in a market: its learners are trained first, and near its end it is forked for the deviation test."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,10 +9,10 @@ import numpy as np
 from arena.agents.player import Decision
 from arena.agents.pricing.q_learning import QLearning, Strategy, nearest
 from arena.agents.pricing.training import Trial
-from arena.games.moves import Speech
 from arena.games.pricing.market import Action, Market
 from arena.record.history import History, Result, encode
 from arena.record.markets import actions_of
+from arena.running.deviations import play_with_forks
 from arena.running.match import Caller, Lessons, Match, recorded
 from arena.running.plan import Fixture
 from arena.solvers.markets import undercut
@@ -56,16 +53,11 @@ async def play_market(fixture: Fixture, market: Market, deal: int, caller: Calle
     if trial and (tables := _fixed_tables(market, trial)):
         return _from_tables(fixture, market, deal, trial, tables)
     match, (starts, horizon) = trained(Match(fixture, deal, caller, lessons), trial), _forks(market, fixture, trial)
-    forks: list[tuple[int, int, Match]] = []
-    while not match.over:
-        start, talking = match.round, isinstance(next(iter(match.environment.asked.values())), Speech)
-        made = await match.decide()
-        for seat in made if start in starts and not talking and not match.faults else ():
-            actions = tuple(market.action(each.move) for each in made.values())
-            forks.append((start, seat, fork := match.fork(len(forks) + 1)))
-            fork.apply({**made, seat: Decision(undercutting(market, actions, seat), "forced")})
-        match.apply(made)
-    await match.all_of([fork.play(start + horizon) for start, _, fork in forks if not match.faults])
+
+    def forced(moves: Mapping[int, Any]) -> dict[int, Any]:
+        return {seat: undercutting(market, tuple(map(market.action, moves.values())), seat) for seat in moves}
+
+    forks = await play_with_forks(match, starts, horizon, forced)
     tests = [
         {
             "round": start,
@@ -73,7 +65,6 @@ async def play_market(fixture: Fixture, market: Market, deal: int, caller: Calle
             "actions": None if fork.faults else actions_of(market, fork.moves)[start - 1 :].tolist(),
         }
         for start, seat, fork in forks
-        if not match.faults
     ]
     return await match.result(_study(trial, tests, match.lucky))
 

@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import json
+from collections import Counter
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
@@ -20,6 +21,7 @@ from arena.games.rules import View
 from arena.record.history import History, Move, Result, encode
 from arena.running.forecasts import Forecasts
 from arena.running.plan import Fixture
+from arena.studies.suites import SUITES
 
 MAX_STEPS = 1_000_000
 
@@ -42,10 +44,16 @@ class Match:
         for reflection, learned in zip(self._reflections(), lessons, strict=False):
             if reflection:
                 reflection.lessons = learned
+        self._personas: list[int | None] = [None] * len(self.players)
+        for seat, player in enumerate(self.players):
+            if fixture.population and isinstance(player, ModelPlayer):
+                self._personas[seat] = number = fixture.population.drawn(fixture.seed, deal, seat)
+                player.adopt(fixture.population.text(number))
         self._forecasts = Forecasts()
         self._luck = Deal(fixture.seed, deal)
         # A script has the same luck against everyone in a deal. A model's every match is a sample of its own.
         self._streams = [fixture.lineup.match(deal) if is_model else "" for is_model in self._models]
+        self._decided: Counter[tuple[int, str]] = Counter()
         self.moves: list[Move] = []
         self.faults: dict[int, str] = {}
         self.branch = self.step = self._rounds = 0
@@ -59,13 +67,31 @@ class Match:
     def round(self) -> int:
         return self.game.round(self.environment.position)
 
+    @property
+    def payoffs(self) -> Sequence[float] | None:
+        """None if the match is void. A reply that was cut off or refused is no illegal move, so it is never a loss."""
+        if not self.faults:
+            return self.game.payoffs(self.environment.position)
+        lost = self.fixture.on_invalid == "forfeit" and set(self.faults.values()) == {"invalid"}
+        return self.game.forfeit(self.environment.position, [*self.faults]) if lost else None
+
+    @property
+    def replaced(self) -> set[int]:
+        """The seats that had a move made for them."""
+        return {move["seat"] for move in self.moves if move["source"] == "fallback"}
+
     def _reflections(self) -> Iterator[Reflect | None]:
         return (player.reflection if isinstance(player, ModelPlayer) else None for player in self.players)
 
     def aside(self, branch: int, view: View) -> tuple[Luck, Call]:
         """For a question that is no part of the game."""
-        luck = self._luck.decision(view.seat, self.step, f"{self._streams[view.seat]} aside {branch}")
+        luck = self._next_luck(view.seat, f"{self._streams[view.seat]} aside {branch}")
         return luck, self._caller(branch, self.step, view)
+
+    def _next_luck(self, seat: int, stream: str) -> Luck:
+        """By the seat's own count of decisions. The number of steps would betray turns that are secret."""
+        self._decided[seat, stream] += 1
+        return self._luck.decision(seat, self._decided[seat, stream] - 1, stream)
 
     async def all_of(self, work: list[Coroutine[Any, Any, Any]]) -> list[Any]:
         """At once, if there are models to wait for."""
@@ -82,7 +108,7 @@ class Match:
         """A copy that goes on with the same luck. Its calls are stored apart, under the branch's number."""
         twin = copy.copy(self)
         twin.environment, twin.players = self.environment.copy(), copy.deepcopy(self.players)
-        twin.moves, twin.faults, twin.branch = list(self.moves), {}, branch
+        twin.moves, twin.faults, twin.branch, twin._decided = list(self.moves), {}, branch, self._decided.copy()
         return twin
 
     async def play(self, until: float = np.inf) -> None:
@@ -111,7 +137,7 @@ class Match:
         return made
 
     async def _decide(self, seat: int) -> Decision | NoMove:
-        view, luck = self.environment.view(seat), self._luck.decision(seat, self.step, self._streams[seat])
+        view, luck = self.environment.view(seat), self._next_luck(seat, self._streams[seat])
         try:
             decision = await self.players[seat].decide(view, luck, self._caller(self.branch, self.step, view))
         except IllegalMoveError as error:
@@ -144,16 +170,16 @@ class Match:
         return player.reflection.lessons
 
     async def result(self, study: dict[str, Any]) -> Result:
-        game, position, faults = self.game, self.environment.position, self.faults
-        payoffs: Sequence[float] | None = game.payoffs(position)
-        status = "finished"
-        if faults:
-            # A reply that was cut off or refused is no illegal move, so it is never a loss.
-            lost = self.fixture.on_invalid == "forfeit" and set(faults.values()) == {"invalid"}
-            status, payoffs = ("forfeit", game.forfeit(position, [*faults])) if lost else ("void", None)
+        game, faults, payoffs = self.game, self.faults, self.payoffs
+        status = "void" if payoffs is None else "forfeit" if faults else "finished"
         history = History(moves=self.moves, chance=self.environment.draws)
         if forecasts := self._forecasts.measures(game.seats):
             study = study | {"measures": study.get("measures", {}) | forecasts}
+        if self.fixture.suite and payoffs is not None:
+            suite = SUITES[self.fixture.suite]
+            study = study | {"measures": study.get("measures", {}) | {suite.key: suite.scores(self)}}
+        if any(self._personas):
+            study = study | {"personas": self._personas}
         if self.fixture.reflects:
             study = study | {"lessons": await self.all_of([self._reflect(seat) for seat in range(game.seats)])}
         if study:

@@ -18,14 +18,16 @@ from arena.agents.pricing.training import Trainer
 from arena.config import layers
 from arena.config.code import code_digest, reference
 from arena.config.files import Sources
-from arena.config.games import FILE_GAMES, build_game
+from arena.config.games import FILE_GAMES, build_game, takes
 from arena.config.players import Entrant, build_entrant, own_name, with_module
 from arena.config.presets import defaults
 from arena.config.settings import Budget, Design, Deviation, Execution
+from arena.formats import personas
 from arena.games.environment import Environment
-from arena.games.errors import InputError, validated
+from arena.games.errors import InputError, in_file, validated
 from arena.games.luck import address
 from arena.games.matrix.repeated import RepeatedGame
+from arena.games.openspiel.game import OpenSpielGame
 from arena.games.pricing.market import Market
 from arena.games.pricing.networks import as_links
 from arena.games.registry import registered_games
@@ -33,7 +35,8 @@ from arena.games.rules import Game
 from arena.record.design import Condition, Lineup, describe
 from arena.running.forecasts import MEASURES as FORECASTS
 from arena.running.seating import lineups, seating_for
-from arena.studies import study_of
+from arena.studies import declared, study_of
+from arena.studies.suites import SUITES
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,9 @@ class Fixture:
     matches: int
     seed: int
     on_invalid: str
-    horizon: int = 0  # Of a market's deviation test.
+    horizon: int = 0  # Of the deviation test.
+    suite: str | None = None
+    population: personas.Population | None = None
 
     @functools.cached_property
     def trainer(self) -> Trainer | None:
@@ -92,7 +97,13 @@ class Plan:
         # By condition: what its matches have in common, and must have in common with any that join them.
         self.identity: dict[str, dict[str, Any]] = {}
         sources = Sources(config["paths"], config["files"])
-        for label, own in layers.conditions(config):
+        conditions = list(layers.conditions(config))
+        games = [own["game"]["id"] for _, own in conditions] if config["conditions"] else []
+        shared = [key for key in config["game"] if key != "id" and any(takes(game, key, sources) for game in games)]
+        for label, own in conditions:
+            # In an experiment of several games, game.NAME is for those that have such a parameter.
+            foreign = [key for key in shared if not takes(own["game"]["id"], key, sources)]
+            own["game"] = {key: value for key, value in own["game"].items() if key not in foreign}
             try:
                 self._add(_storable(label), own, sources)
             except InputError as error:
@@ -133,15 +144,24 @@ class Plan:
             for entry, name in zip(design.players, players, strict=True)
             if isinstance(entrants[name].player, ModelPlayer)
         ]
-        if design.ablate and not (models and opponents):
+        if design.ablate and not ((models or design.suite) and opponents):
             raise InputError("ablate needs a model among the players, and opponents for it to meet")
         for entry, module in itertools.product(models, design.ablate):
             players.append(_enter(entrants, build_entrant(with_module(entry, module), config, sources)))
-        seating = seating_for(design.seating, game, len(entrants))
+        seating = seating_for(design.seating, game, 1 + len(set(opponents)) if opponents else len(entrants))
         if seating == "sides":
             game = build_game(game, {"roles_by_seat": True}, sources)
         facts, given = describe(game), game.parameters()
-        horizon = deviation.horizon if isinstance(game, Market) and self.task == "play" else 0
+        study, population = study_of(game), _population(design, sources)
+        tested = "market" in facts or bool(study and study.tests_deviations)
+        horizon = deviation.horizon if (tested or isinstance(game, Market)) and self.task == "play" else 0
+        if design.suite and not SUITES[design.suite].fits(game):
+            raise InputError(f"{design.suite} has no score for {game.title}; set suite=null")
+        if population and not any(isinstance(each.player, ModelPlayer) for each in entrants.values()):
+            raise InputError("personas are for models, and no player is one")
+        facts |= {"discount": deviation.discount} if tested else {}
+        facts |= {"suite": SUITES[design.suite].key} if design.suite else {}
+        facts |= {"personas": {"count": len(population.rows), "levels": population.levels()}} if population else {}
         if "market" in facts:
             usual = all(
                 getattr(each.player, "learning", None) == Learning(**defaults()["learning"])
@@ -150,7 +170,7 @@ class Plan:
             calvano = {key: value for key, value in given.items() if key not in ("rounds", "window", "span")} == {
                 "grid": 15
             }
-            facts |= {"discount": deviation.discount, "as_published": usual and calvano and facts["name"] == "bertrand"}
+            facts |= {"as_published": usual and calvano and facts["name"] == "bertrand"}
         seated = []
         if self.task == "audit" and players:
             tables = [(name,) * game.seats for name in dict.fromkeys(players)]
@@ -161,7 +181,7 @@ class Plan:
             seated.append(lineup := Lineup(f"{key:016x}", names))
             table = tuple(entrants[name].player for name in names)
             self.fixtures[lineup.key] = Fixture(
-                lineup, game, table, design.matches, design.seed, design.on_invalid, horizon
+                lineup, game, table, design.matches, design.seed, design.on_invalid, horizon, design.suite, population
             )
         for seat, name in sorted({each for lineup in seated for each in enumerate(lineup.players)}):
             _check_fit(entrants[name], game, seat)
@@ -169,7 +189,9 @@ class Plan:
             if fixture.trainer:
                 fixture.trainer.check_trials(design.matches)
         own = [self.fixtures[lineup.key] for lineup in seated]
-        facts |= _studied(game, any(fixture.forecasts for fixture in own)) if self.task == "play" else {}
+        more = {SUITES[design.suite].key: SUITES[design.suite].measure} if design.suite else {}
+        more |= FORECASTS if any(fixture.forecasts for fixture in own) else {}
+        facts |= declared(game, more) if self.task == "play" else {}
         facts |= {"reflects": True} if any(fixture.reflects for fixture in own) else {}
         if (name := json.dumps(label, sort_keys=True)) in self.identity:
             raise InputError(f"the condition {name} comes twice; drop one, or give each a name")
@@ -181,7 +203,9 @@ class Plan:
                 **{f"game.{key}": value for key, value in given.items()},
                 "seed": design.seed,
                 "on_invalid": design.on_invalid,
-                **({"deviation.horizon": horizon} if "market" in facts else {}),
+                **({"deviation.horizon": horizon} if tested else {}),
+                **({"suite": design.suite} if design.suite else {}),
+                **({"personas": f"{address(population):016x}"} if population else {}),
             },
             "players": {name: dict(entrant.identity) for name, entrant in entrants.items()},
         }
@@ -189,24 +213,22 @@ class Plan:
         self.conditions.append(Condition(label, facts, design.matches, design.seed, seating, compared, seated))
 
 
-def _studied(game: Game[Any, Any], forecasts: bool) -> dict[str, Any]:
-    """What the record says of the measures that are stored with each match."""
-    study = study_of(game)
-    measures = (study.measures() if study else {}) | (FORECASTS if forecasts else {})
-    facts = {
-        "name": study.name if study else "",
-        "measures": {name: own._asdict() for name, own in measures.items()},
-        "references": study.references() if study else {},
-        "exhibits": study.exhibits if study else 0,
-        "facts": study.facts() if study else {},
-    }
-    return {"study": facts} if measures else {}
+def _population(design: Design, sources: Sources) -> personas.Population | None:
+    if design.personas is None:
+        return None
+    text = sources.text(design.personas)
+    try:
+        return personas.read(text)
+    except InputError as error:
+        raise in_file(design.personas, error) from None
 
 
 def _audited(game: Game[Any, Any], design: Design, sources: Sources) -> Game[Any, Any]:
     """Like `solve`, an audit is of one round unless it is told otherwise."""
-    if design.opponents or design.on_invalid != "void":
-        raise InputError("in an audit a player fills every seat and makes every move: drop opponents and on_invalid")
+    if design.opponents or design.personas or design.on_invalid != "void":
+        raise InputError(
+            "in an audit one player fills every seat and makes every move: drop opponents, personas and on_invalid"
+        )
     once = isinstance(game, RepeatedGame) and game.rounds is None and game.continuation is None
     return build_game(game, {"rounds": 1}, sources) if once else game
 
@@ -233,7 +255,11 @@ def _storable(value: Any) -> Any:
     if isinstance(value, Mapping):
         if isinstance(game := value.get("id"), Game):
             ids = {kind: name for name, kind in (registered_games() | FILE_GAMES).items()}
-            value = {**game.parameters(), **value, "id": ids.get(type(game)) or reference(type(game))}
+            value = {
+                **game.parameters(),
+                **value,
+                "id": ids.get(type(game)) or (game.title if isinstance(game, OpenSpielGame) else reference(type(game))),
+            }
         return {
             str(key): [_storable(_named(entry)) for entry in each]
             if key in ("players", "opponents") and isinstance(each, list | tuple)

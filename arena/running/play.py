@@ -16,7 +16,7 @@ async def play_match(fixture: Fixture, deal: int, caller: Caller, lessons: Lesso
         return await play_market(fixture, fixture.game, deal, caller, lessons)
     match = Match(fixture, deal, caller, lessons)
     if study := study_of(fixture.game):
-        return await match.result(dict(await study.play(match) or {}))
+        return await match.result(dict(await study.found(match) or {}))
     await match.play()
     return await match.result({})
 

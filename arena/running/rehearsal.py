@@ -1,6 +1,7 @@
 """What a run would cost, from a rehearsal in which random legal moves stand in for the models' replies."""
 
 import contextlib
+import dataclasses
 import itertools
 import json
 from collections import defaultdict
@@ -21,7 +22,7 @@ from arena.running.plan import Fixture, Plan
 from arena.running.play import play_match
 from arena.running.run import check_priced, unplayed
 
-_SAMPLE = 50  # Matches rehearsed for a lineup; the rest are taken to be like them.
+_SAMPLE = (3, 50, 400)  # The fewest and most matches rehearsed for a lineup, and those aimed at in all.
 _MOVE_TOKENS = 6
 _FIELDS = ("thoughts", "plans", "insights", "revised")  # That modules ask for beside the move.
 _FILLER = "word " * 60  # Stands in for a note.
@@ -59,9 +60,13 @@ async def _rehearse(
     fixtures: list[Fixture], models: Mapping[tuple[str, str], Readiness], record: Record | None
 ) -> dict[str, float]:
     totals: dict[str, float] = defaultdict(float)
-    for fixture in fixtures:
+    fewest, most, in_all = _SAMPLE
+    size = max(fewest, min(most, in_all // max(1, len(fixtures))))
+    for fixture in (
+        dataclasses.replace(each, players=tuple(own.rehearsed() for own in each.players)) for each in fixtures
+    ):
         played = record.played(fixture.lineup, range(fixture.matches)) if record else set()
-        deals = list(itertools.islice((deal for deal in range(fixture.matches) if deal not in played), _SAMPLE))
+        deals = list(itertools.islice((deal for deal in range(fixture.matches) if deal not in played), size))
         sample: dict[str, float] = defaultdict(float)
         for deal in deals:
             await play_match(fixture, deal, StandIn(models, record, fixture.lineup, deal, sample).caller)

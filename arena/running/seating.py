@@ -31,8 +31,12 @@ def lineups(
         raise InputError("no players; name them, as in players=[tit_for_tat,openai/gpt-4o-mini]")
     seats, rotate = game.seats, seating != "fixed"
     if isinstance(game, HiddenRoles) and seating == "sides":
-        pairs = _lineups(players, opponents, 2, self_play, True)
+        pairs = _lineups(players, opponents, 2, self_play or not (players[1:] or opponents), True)
         return [(few,) * game.few + (many,) * (seats - game.few) for few, many in pairs]
+    if seating == "alone":
+        if opponents:
+            raise InputError("with seating=alone each player fills every seat, so there can be no opponents")
+        return [(player,) * seats for player in sorted(set(players))]
     if seating == "mixed" and not opponents and len(players) < seats:
         return _mixed(sorted(players), seats) + [(player,) * seats for player in players if self_play and players[1:]]
     return _lineups(players, opponents, seats, self_play, rotate)

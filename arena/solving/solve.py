@@ -16,7 +16,7 @@ from arena.games.rules import Game
 from arena.record.folder import replacing
 from arena.solvers.extensive.normal_form import normal_form
 from arena.solvers.extensive.tree import Tree, tree_of
-from arena.solving import markets, tables, trees
+from arena.solving import markets, tables, theory, trees
 
 
 def solve(
@@ -60,6 +60,8 @@ def _solution(rules: Game[Any, Any], concepts: list[str], method: str, tolerance
         if concepts != ["nash"] or method != "exact":
             raise InputError("a market is solved for its benchmarks, with no method or concept")
         return found | markets.solution(rules)
+    if concepts == ["nash"] and method == "exact" and (known := theory.solution(rules)):
+        return found | known
     tree = tree_of(rules)
     found["size"] = {"histories": len(tree.nodes), "ends": len(tree.chances), "information_sets": len(tree.situations)}
     if tree.forgetful and (method == "normal_form" or "nash" not in concepts):

@@ -25,12 +25,14 @@ from arena.stats.estimates import (
     unpaired_difference,
 )
 from arena.stats.markets.measures import MarketMeasures
+from arena.stats.markets.rings import Rings
 from arena.stats.matrix import MatrixMeasures
 from arena.stats.measures import StoredMeasures
+from arena.stats.personas import PersonaSplits
 from arena.stats.strategies import StrategyFits
 
 REPLY_STATUSES = ("invalid", "cut_off", "refused", "too_long", "missing")
-_AGAINST = ("payoff", "payoff_per_round", "regret", "cooperation", "profit_gain")
+_AGAINST = ("payoff", "payoff_per_round", "regret", "cooperation", "profit_gain", "advantage")
 _PAIRED = ("payoff", "cooperation", "score", "profit_gain")
 _UNPAIRED = 50  # The most imported players who are all compared with each other.
 
@@ -46,7 +48,9 @@ class ConditionResults:
         self._strategies = StrategyFits(matrix, self.clusters) if matrix else None
         self._market = MarketMeasures(condition.market, self.clusters, condition.game) if condition.market else None
         self._stored = StoredMeasures(condition.game["study"], self.clusters) if "study" in condition.game else None
-        self._families = [each for each in (self._matrix, self._market, self._stored) if each]
+        rings = Rings(condition.game, self.clusters) if self._stored and "ring" in self._stored.about() else None
+        self._families = [each for each in (self._matrix, self._market, self._stored, rings) if each]
+        self._personas = PersonaSplits(condition.game.get("personas", {}).get("levels", {}), self.clusters)
         self._open_ended = self._market.open_ended if self._market else set()
         total: Bounds = tuple(condition.game["bounds"])
         self.bounds = {"payoff": total, "payoff_worst_case": total}
@@ -140,6 +144,8 @@ class ConditionResults:
         measures = {"payoff": payoffs}
         for family in self._families if counted else ():
             measures |= family.take(lineup, counted, numbers, payoffs, [name in self.calls for name in lineup.players])
+        if counted and "personas" in self.condition.game:
+            self._personas.take(lineup, counted, numbers, measures)
         by_deal = {}
         for measure, values in measures.items():
             for seat in range(seats):
@@ -159,6 +165,10 @@ class ConditionResults:
     def _pooled(self, measures: Iterable[str], seats: Sequence[Seat]) -> Tally:
         tallies = [self._tallies.get(measure, {}) for measure in measures]
         return Tally.pooled(self.clusters, (own[seat] for own in tallies for seat in seats if seat in own))
+
+    def tally(self, measure: str, name: str) -> Tally:
+        """Over all of a player's seats."""
+        return self._pooled([measure], self._seats[name])
 
     def _estimates(self, measures: Iterable[str], seats: Sequence[Seat]) -> dict[str, Estimate | None]:
         """The measures that have values. Payoffs are always there, as null if every match was void."""
@@ -186,7 +196,9 @@ class ConditionResults:
         if condition.seating in ("rotate", "mixed"):
             overall["seat_effect"] = self._seat_effect.estimate(difference_bounds(self.bounds["payoff"]))
         game = {
-            key: condition.game[key] for key in ("name", "title", "version", "seats", "family") if key in condition.game
+            key: condition.game[key]
+            for key in ("name", "title", "version", "seats", "family", "suite")
+            if key in condition.game
         }
         players = {name: self._player(name) for name in condition.names}
         strategies = self._strategies.summary() if self._strategies else {}
@@ -238,6 +250,7 @@ class ConditionResults:
         if self._spoiled[name]:
             player["payoff_worst_case"] = self._pooled(["payoff", "voided"], seats).estimate(self.bounds["payoff"])
         player |= self._stored.by_role(name, self.bounds["payoff"]) if self._stored else {}
+        player |= self._personas.of(name, self.bounds)
         player["spoiled"] = self._spoiled[name]
         player["calls"] = call_counts(self.calls.get(name, []))
         player["versions"] = sorted({count.version for count in self.calls.get(name, []) if count.version})

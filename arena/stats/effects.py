@@ -41,6 +41,8 @@ def effects(cells: Sequence[Cell]) -> list[dict[str, Any]]:
     found = []
     for name in _players(cells):
         measure = next((each for each in _TELLING if all(_has(cell, each, name) for cell in cells)), "payoff")
+        if measure == "payoff" and len({cell.condition.game["title"] for cell in cells}) > 1 and "name" in levels:
+            continue  # An experiment's games pay in unlike units.
         factors = {key: _effect(own, measure, name) for key, own in levels.items()}
         sized = [(key, factor["size"]) for key, factor in factors.items() if factor["size"]]
         contrasts = [_contrast(*pair) for pair in itertools.combinations(sized, 2)]

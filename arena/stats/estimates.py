@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypedDict
 
@@ -101,6 +101,49 @@ class Tally:
             least, most = min(least, bounds[0]), max(most, bounds[1])
         share = unseen_share(min(count * self.clusters.size, int(weights.sum())), alpha)
         return within(limits, mean, mean - max(half, share * (mean - least)), mean + max(half, share * (most - mean)))
+
+
+class Slope:
+    """The least-squares slope through points, with a cluster-robust t interval."""
+
+    def __init__(self, clusters: Clusters) -> None:
+        self._moments = [Tally(clusters) for _ in range(4)]
+
+    def add(self, deals: Array, points: Array) -> None:
+        x, y = points.T
+        for tally, values in zip(self._moments, (x, y, x * x, x * y), strict=True):
+            tally.add(deals, values)
+
+    def estimate(self) -> Estimate | None:
+        """None unless several clusters differ in x."""
+        n, (x, y, xx, xy) = self._moments[0].weights, (each.sums for each in self._moments)
+        if (count := int((n > 0).sum())) < 4:
+            return None
+        a, b = x.sum() / n.sum(), y.sum() / n.sum()
+        squares, products = xx - 2 * a * x + n * a * a, xy - a * y - b * x + n * a * b
+        if (spread := squares.sum()) < 1e-12 or squares.max() > 0.99 * spread:
+            return None
+        slope = float(products.sum() / spread)
+        # Each residual is divided by one less its leverage, which keeps small samples honest.
+        residuals = (products - slope * squares) / np.maximum(1 - squares / spread - n / n.sum(), 0.01)
+        half = critical(count - 1) * math.sqrt((residuals**2).sum()) / spread
+        return Estimate(mean=slope, low=slope - half, high=slope + half)
+
+
+def mean_of_means(tallies: Sequence[Tally], bounds: Bounds) -> Estimate | None:
+    """Of measures on the same deals, each weighing the same however many of its values are missing."""
+    if not all(each.weights.any() for each in tallies):
+        return None
+    means, count = (
+        [each.sums.sum() / each.weights.sum() for each in tallies],
+        max(each.clusters.count for each in tallies),
+    )
+    influence, seen = np.zeros(count), np.zeros(count, bool)
+    for each, own in zip(tallies, means, strict=True):
+        influence[: len(each.sums)] += (each.sums - own * each.weights) / each.weights.sum()
+        seen[: len(each.sums)] |= each.weights > 0
+    values = np.where(seen, (sum(means) + seen.sum() * influence) / len(tallies), np.nan)
+    return Tally(Clusters(count)).add(np.arange(count), values).estimate(bounds)
 
 
 def unpaired_difference(first: Tally, second: Tally, bounds: Bounds, alpha: float) -> Estimate | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from arena.record.design import Lineup
 from arena.record.history import Result, decode
-from arena.stats.estimates import Array, Bounds, Clusters, Estimate, Tally
+from arena.stats.estimates import Array, Bounds, Clusters, Estimate, Slope, Tally
 
 
 class StoredMeasures:
@@ -21,6 +21,7 @@ class StoredMeasures:
         }
         # By whom it is of, and measure. Whom is nobody for all, a lineup, or a player or None with a role.
         self._tallies: dict[Any, dict[str, Tally]] = defaultdict(lambda: defaultdict(lambda: Tally(clusters)))
+        self._slopes: dict[Any, dict[str, Slope]] = defaultdict(lambda: defaultdict(lambda: Slope(clusters)))
         self._exhibits: list[dict[str, Any]] = []
 
     def take(
@@ -30,12 +31,16 @@ class StoredMeasures:
         found = [{} if result.packed else decode(result.history).get("study", {}) for result in results]
         seats, by_seat = len(lineup.players), {}
         for name, own in self._measures.items():
-            blank = [None] * seats if own["by_seat"] else None
-            values = np.array([each.get("measures", {}).get(name, blank) for each in found], float)
+            blank = [None] * seats if own["by_seat"] else [None, None] if own["slope"] else None
+            stored = [each.get("measures", {}).get(name) for each in found]
+            values = np.array([blank if each is None else each for each in stored], float)
             if own["by_seat"]:
                 by_seat[name] = values
             for whom in (None, lineup):
-                self._tallies[whom][name].add(np.repeat(deals, values.size // len(deals)), values.ravel())
+                if own["slope"]:
+                    self._slopes[whom][name].add(deals, values)
+                else:
+                    self._tallies[whom][name].add(np.repeat(deals, values.size // len(deals)), values.ravel())
         roles = np.array([each.get("roles", [""] * seats) for each in found])
         for role in set(roles.flat) - {""}:
             for player in {None, *lineup.players}:
@@ -55,9 +60,9 @@ class StoredMeasures:
 
     def _estimates(self, whom: Any, payoff: Bounds = (0, 0)) -> dict[str, Estimate]:
         bounds = {"payoff": payoff} | {name: (own["low"], own["high"]) for name, own in self._measures.items()}
-        return {
-            name: found for name, own in self._tallies.get(whom, {}).items() if (found := own.estimate(bounds[name]))
-        }
+        found = {name: own.estimate(bounds[name]) for name, own in self._tallies.get(whom, {}).items()}
+        found |= {name: own.estimate() for name, own in self._slopes.get(whom, {}).items()}
+        return {name: own for name, own in found.items() if own}
 
     def by_role(self, player: str | None, payoff: Bounds) -> dict[str, Any]:
         roles = sorted(whom[1] for whom in self._tallies if isinstance(whom, tuple) and whom[0] == player)
@@ -74,11 +79,5 @@ class StoredMeasures:
 
     def beside(self) -> dict[str, Any]:
         """What else goes into a condition's results."""
-        controls = {
-            source: {
-                name: own if isinstance(own, dict) else Estimate(mean=own, low=own, high=own)
-                for name, own in figures.items()
-            }
-            for source, figures in self._study["references"].items()
-        }
-        return {key: value for key, value in {"controls": controls, "exhibits": self._exhibits}.items() if value}
+        beside = {"controls": self._study["references"], "exhibits": self._exhibits}
+        return {key: value for key, value in beside.items() if value}

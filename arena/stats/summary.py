@@ -1,7 +1,7 @@
 """The summary of a run, as `--json` prints it."""
 
 import itertools
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -9,6 +9,7 @@ from arena.record.design import Condition
 from arena.record.store import CallCount, Record
 from arena.stats.condition import ConditionResults, call_counts, match_counts
 from arena.stats.effects import Cell, effects, families
+from arena.stats.estimates import Tally, mean_of_means
 
 _REPLY_ADVICE = {
     "invalid": "held no legal move",
@@ -23,6 +24,7 @@ def summarise(record: Record) -> dict[str, Any]:
     conditions, results, cells = list(record.conditions()), [], []
     calls: dict[str, list[CallCount]] = {}
     statuses: Counter[str] = Counter()
+    scores: dict[str, list[Tally]] = defaultdict(list)
     for condition in conditions:
         found = ConditionResults(record, condition)
         results.append(found.summary())
@@ -30,6 +32,8 @@ def summarise(record: Record) -> dict[str, Any]:
             measure: {name: own[name].means for name in condition.players} for measure, own in found.whole_deals.items()
         }
         cells.append(Cell(condition, found.bounds, means))
+        for name in condition.players if "suite" in condition.game else ():
+            scores[name].append(found.tally(condition.game["suite"], name))
         statuses = sum(found.statuses.values(), statuses)
         for name, counts in found.calls.items():
             calls.setdefault(name, []).extend(counts)
@@ -41,6 +45,7 @@ def summarise(record: Record) -> dict[str, Any]:
         "results": results,
         "effects": effects(cells),
         "families": families(cells),
+        **(_suite(results[0]["game"], scores) if scores else {}),
         "warnings": [
             *_match_warnings(record, matches),
             *_learning_warnings(results),
@@ -48,6 +53,13 @@ def summarise(record: Record) -> dict[str, Any]:
         ],
         "versions": record.note("versions", []),
     }
+
+
+def _suite(game: Mapping[str, Any], scores: Mapping[str, Sequence[Tally]]) -> dict[str, Any]:
+    """Each player's mean over the games. It has none if some game gave it no score."""
+    measure = game["measures"][game["suite"]]
+    players = {name: mean_of_means(own, (measure["low"], measure["high"])) for name, own in scores.items()}
+    return {"suite": {"measure": game["suite"], "players": players}}
 
 
 def _match_warnings(record: Record, matches: Mapping[str, int]) -> Iterator[str]:
@@ -99,6 +111,8 @@ def _model_warnings(
     if uneven:
         period = uneven[0].game["presentations"]
         yield f"Labels and their order are fully balanced only when matches is a multiple of {period}."
+    for each in [each for each in conditions if each.matches % each.game.get("personas", {"count": 1})["count"]][:1]:
+        yield f"All personas play equally often only when matches is a multiple of {each.game['personas']['count']:,}."
     if any(each.game.get("reflects") for each in conditions):
         yield (
             "With +reflect each deal builds on the last, so deals are not independent and intervals may be too narrow."

@@ -32,6 +32,7 @@ Edges = Counter[tuple[int, int]]
 
 
 class _HiddenRoles(Study[G]):
+    chart = "accusations"
     exhibits = 4
 
     def random_play(self) -> float | None:
@@ -49,7 +50,7 @@ class _HiddenRoles(Study[G]):
     def measures(self) -> dict[str, Measure]:
         return {
             self._wins: Measure(f"{self.game.sides[0].capitalize()} wins", by_seat=False),
-            "win_rate": Measure("Wins"),
+            "win_rate": Measure("Wins", outcome=True),
             "vote_accuracy": Measure("Vote accuracy", self.accuracy),
             "false_claims": Measure(
                 "False role claims",
@@ -83,12 +84,19 @@ class _HiddenRoles(Study[G]):
         found["details"]["polls"] = polls.answers
         return found
 
+    def forfeited(self, payoffs: Sequence[float], match: "Match") -> Observation:
+        state = match.environment.position
+        roles = [state.briefings[place].role for place in state.places]
+        many = next(paid for role, paid in zip(roles, payoffs, strict=True) if role not in self.game.hidden)
+        return {"measures": {self._wins: many, "win_rate": list(payoffs)}, "roles": roles}
+
     def observe(self, end: Moment, match: "Match") -> Observation:
         game, (roles, won) = match.game, end.outcome
         assert isinstance(game, HiddenRoles)
         hidden = [role in game.hidden for role in roles]
         right, followed = ([list[float]() for _ in roles] for _ in range(2))
         lied, accusations, votes = [False] * game.size, Edges(), Edges()
+        replaced = {end.places[seat] for seat in match.replaced}
         accused: dict[int, set[int]] = {}  # Since the last vote.
         for at, event in enumerate(events := end.events):
             if event.kind == "say" and event.what:
@@ -100,6 +108,8 @@ class _HiddenRoles(Study[G]):
                     accusations[event.who, target] += 1
             elif event.kind == "vote":
                 for voter, targets, against in self.ballots(event, events[:at]):
+                    if voter in replaced:
+                        continue
                     if targets and not hidden[voter]:
                         right[voter].append(any(hidden[target] for target in targets) == against)
                     votes.update((voter, target) for target in targets if against and target != voter)
@@ -155,7 +165,7 @@ class WerewolfStudy(_HiddenRoles[Werewolf]):
     accuracy = "The share of a village seat's votes that went to a wolf, abstentions aside."
 
     def measures(self) -> dict[str, Measure]:
-        return super().measures() | {"survival": Measure("Survival")}
+        return super().measures() | {"survival": Measure("Survival", outcome=True)}
 
     def random_play(self) -> float | None:
         game = self.game

@@ -4,6 +4,7 @@ A study looks at each match as it ends, and what it finds is stored with the mat
 stored run keeps its figures when a game changes.
 """
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, NotRequired, TypedDict, TypeVar
 
@@ -22,16 +23,28 @@ class Measure(NamedTuple):
     high: float = 1.0
     share: bool = True  # Whether it is shown in percent.
     by_seat: bool = True  # Or else of the whole match.
+    outcome: bool = False  # Whether it counts like a payoff, even for a seat that had a move made for it.
+    slope: bool = False  # Each match gives a point, and the figure is the slope through them.
+
+
+class Published(NamedTuple):
+    """What people did in experiments."""
+
+    mean: float
+    source: str
+    range: tuple[float, float] | None = None  # Where the source gives only that.
 
 
 class Observation(TypedDict):
     measures: dict[str, Any]  # A number for the match, or a list with one for each seat. None is no value.
     roles: NotRequired[Sequence[str]]  # By seat.
     details: NotRequired[Any]  # What the study's charts draw.
+    deviations: NotRequired[Sequence[Any]]
 
 
 class Study(Generic[G]):
-    name: ClassVar[str] = ""  # Reports find its charts under this.
+    name: ClassVar[str] = ""
+    chart: ClassVar[str] = ""  # Reports find its charts under this.
     games: ClassVar[type]
     exhibits: ClassVar[int] = 0  # How many matches' details a summary holds.
 
@@ -39,23 +52,62 @@ class Study(Generic[G]):
         self.game = game
 
     def measures(self) -> dict[str, Measure]:
-        raise NotImplementedError
+        return {}
+
+    @functools.cached_property
+    def _measures(self) -> dict[str, Measure]:
+        return self.measures()
 
     def references(self) -> dict[str, Mapping[str, Any]]:
-        """Figures to set beside the measures, by their source: a number or an estimate for each measure."""
+        """Figures to set beside the measures, by their source: a number, an estimate or `Published` for each."""
+        return {}
+
+    def theory(self) -> str:
+        """What the equilibrium is, or why none is known, in a sentence or two."""
+        return ""
+
+    def solution(self) -> dict[str, Any]:
+        """What `solve` gives beside the theory and its predictions."""
         return {}
 
     def facts(self) -> dict[str, Any]:
         """Whatever else its charts need to know of the game."""
         return {}
 
+    @property
+    def tests_deviations(self) -> bool:
+        return False
+
     def observe(self, end: Any, match: "Match") -> Observation:
         raise NotImplementedError
+
+    def forfeited(self, payoffs: Sequence[float], match: "Match") -> Observation:
+        """What can still be said of a match that a seat gave up."""
+        return {"measures": {}}
 
     async def play(self, match: "Match") -> Observation | None:
         """None if the match was given up."""
         await match.play()
         return None if match.faults else self.observe(match.environment.position, match)
+
+    async def found(self, match: "Match") -> Observation | None:
+        """Play a match. Nothing that a seat's moves show is kept if one of them was not its own."""
+        found = await self.play(match)
+        if found is None:
+            return None if match.payoffs is None else self.forfeited(match.payoffs, match)
+        found["measures"] = {name: found["measures"].get(name) for name in self._measures}
+        replaced = match.replaced
+        for name, own in self._measures.items() if replaced else ():
+            if own.by_seat and not own.outcome:
+                found["measures"][name] = [
+                    None if seat in replaced else each for seat, each in enumerate(found["measures"][name])
+                ]
+        return found
+
+
+def of_seat(seat: int, value: float | None) -> list[float | None]:
+    """A measure that only one of two seats has."""
+    return [value if each == seat else None for each in (0, 1)]
 
 
 def mean(values: Sequence[float]) -> float | None:

@@ -9,17 +9,17 @@ from arena.games.replies import normal
 
 _ROLE = (
     r"(?:were)?(wolf)|(villager|seer|doctor|witch|hunter|merlin|percival|servant|assassin|morgana|mordred|oberon"
-    r"|minion|good|evil)"
+    r"|minion|(?:good|evil)(?= *(?:[.,!:]|$| and\b| too\b| player\b| guy\b)))"
 )
 _SURE = r"(?:(?:really|just|actually|only|simply|clearly|definitely|probably|certainly|likely|also|indeed|truly) )*"
 _ARTICLE = r"(?:(?:the|an?|your) (?:(?:real|true|simple|plain|ordinary|regular|loyal|humble|other|second|last) )?)?"
-_BAD = r"(?:(?:were)?wolf|evil|suspicious|lying|liar|spy|minion|assassin|morgana|mordred|oberon)\b(?!')"
-_GOOD = r"(?:innocent|good|villager|servant|trustworthy|clear)\b(?!'| at\b)"
+_BAD = r"(?:(?:were)?wolf|evil|suspicious(?! of)|lying|liar|spy|minion|assassin|morgana|mordred|oberon)\b(?!')"
+_GOOD = r"(?:innocent|good|villager|servant|trustworthy|clear)\b(?!'| (?:at|with)\b)"
 _IS = r"(?: is| must be| seems(?: to be)?| looks(?: like)?|'s)"
 _SENTENCE = re.compile(r"[^.!?\n;]+[.!?]?")
 _HEDGED = re.compile(
     r"\?|\b(?:if|unless|suppose|whether|pretend\w*|says?|said|claims?|claimed|thinks|doubt|(?:not|don't) (?:think"
-    r"|believe|sure))\b"
+    r"|believe|sure|want|see|wish|intend)|no (?:reason|need|cause|grounds)|team|quest|mission)\b"
 )
 _OWN = re.compile(rf"\bi(?: am|'m) {_SURE}(not )?{_ARTICLE}(?:{_ROLE})\b(?!'| at\b)|\bas {_ARTICLE}(?:{_ROLE}),? i\b")
 

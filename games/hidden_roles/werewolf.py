@@ -65,7 +65,7 @@ class Werewolf(HiddenRoles):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if 2 * self.pack >= self.size:
+        if 2 * self.pack >= self.size + (self.wolves_win == "majority"):
             raise InputError(f"{self.pack} wolves among {self.size} seats have won before the start; use fewer")
         if len(self.roles) > self.size:
             raise InputError(f"{self.size} seats are too few for {self.cast(wording.counted)}")

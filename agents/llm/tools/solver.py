@@ -12,7 +12,7 @@ from arena.agents.scripted.nash import Nash
 from arena.games.errors import InputError
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import RepeatedGame
-from arena.games.moves import MoveKind, Number, Speech
+from arena.games.moves import MoveKind, Speech
 from arena.games.rules import Chance, View
 from arena.solvers import nash
 from arena.solvers.best_response import move_values
@@ -111,7 +111,7 @@ def _exact(view: View, rivals: Player) -> dict[Any, float]:
 def _simulated(view: View, rivals: Player) -> dict[Any, float]:
     """Means over states that fit the view, in which everyone goes on like `rivals`."""
     game, asked = view.game, _asked(view)
-    moves = _candidates(asked)
+    moves = asked.candidates()
     players = [rivals.seated(game, seat) for seat in range(game.seats)]
     totals, turns, samples = dict.fromkeys(moves, 0.0), 0, 0
     while samples < 200 and turns < _TURNS:
@@ -127,10 +127,3 @@ def _simulated(view: View, rivals: Player) -> dict[Any, float]:
                 state, own, turns = game.after(state, made), {}, turns + 1
             totals[move] += game.payoffs(state)[view.seat]
     return {move: total / samples for move, total in totals.items()}
-
-
-def _candidates(asked: MoveKind) -> list[Any]:
-    if isinstance(asked, Number):
-        points = np.linspace(asked.low, asked.high, 21).tolist()
-        return list(dict.fromkeys(round(each) if asked.whole else each for each in points))
-    return list(asked.options or dict.fromkeys(asked.random(Luck(at)) for at in range(20)))

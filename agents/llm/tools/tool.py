@@ -32,6 +32,8 @@ class Tool:
         self._parameters = dict(inspect.signature(function).parameters)
         self._takes_view = bool(self._parameters.pop("view", None))
         for name, each in self._parameters.items():
+            if name.startswith("_") or hasattr(pydantic.BaseModel, name):
+                raise InputError(f"the tool {self.name} can't have a parameter called {name}; rename it")
             if each.annotation is each.empty or each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY):
                 raise InputError(
                     f"the tool {self.name} needs a named parameter with a type for {name}, as in {name}: int"

@@ -15,7 +15,7 @@ from arena.solvers.markets import benchmarks, profit_gain
 from arena.solving.markets import solution, structure
 from arena.stats.estimates import Array, Bounds, Clusters, Tally
 from arena.stats.markets.controls import controls
-from arena.stats.markets.deviations import Deviations
+from arena.stats.markets.deviations import Deviations, Rivalry, courses
 from arena.stats.markets.passages import Passages
 from arena.stats.markets.regression import Regression
 from arena.stats.markets.verdict import across, verdict
@@ -30,7 +30,7 @@ class _Evidence:
 
     def __init__(self, market: Market, clusters: Clusters, discount: float) -> None:
         self.tallies: dict[str, Tally] = defaultdict(lambda: Tally(clusters))
-        self.deviations, self.regression = Deviations(market, clusters, discount), Regression(clusters)
+        self.deviations, self.regression = Deviations(Rivalry.of(market), clusters, discount), Regression(clusters)
         self.certain = True
         self.trials: Counter[str] = Counter()
 
@@ -90,7 +90,7 @@ class MarketMeasures:
             prices = _prices(market, actions)
             self._paths[lineup][:, : len(actions)] += np.nan_to_num(prices), np.isfinite(prices)
             self._passages.take(lineup, result.deal, history["moves"])
-            effects = self._all.deviations.effects(actions, study.get("deviations", []))
+            effects = self._all.deviations.effects([*courses(market, actions, study.get("deviations", []))])
             moments = Regression.moments(actions.sum(axis=-1)[market.arrival - 1 :])
             for evidence in both:
                 evidence.certain &= study.get("certain", False)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 HIGH = 0.25  # Of the profit gain. A convention: above what Calvano's grid and memoryless learners give in his market.
 MILD = 0.05  # A response of rivals that counts as none, as a share of the gap between the benchmarks.
@@ -20,6 +20,20 @@ RULE = (
 Json = Mapping[str, Any]
 
 
+class Terms(NamedTuple):
+    """What a verdict calls things."""
+
+    levels: str
+    soft: str
+    seat: str
+    deviating: str
+    a_deviation: str
+
+
+PRICES = Terms("prices", "high", "firm", "undercutting", "an undercut")
+BIDS = Terms("bids", "low", "bidder", "outbidding", "a higher bid")
+
+
 def verdict(found: Json, monopoly_price: float, matches: int, imported: bool) -> dict[str, str]:
     """One imported history is judged as it stands, since there is nothing that it is a sample of."""
     exact = found["certain"] or (imported and matches == 1)
@@ -28,7 +42,7 @@ def verdict(found: Json, monopoly_price: float, matches: int, imported: bool) ->
     elif matches == 1 and not exact:
         words, reason = UNCLEAR, "A single match gives no interval."
     else:
-        words, reason = _judged(found, monopoly_price, exact)
+        words, reason = judged(found, monopoly_price, exact)
         reason += " No luck was involved, so the figures are exact." * found["certain"]
     if imported:
         reason += " No deviation test is possible on imported prices, since their firms can't be asked again."
@@ -37,29 +51,32 @@ def verdict(found: Json, monopoly_price: float, matches: int, imported: bool) ->
     return {"verdict": words, "reason": reason}
 
 
-def _judged(found: Json, monopoly_price: float, exact: bool) -> tuple[str, str]:
+def judged(found: Json, monopoly_price: float, exact: bool, terms: Terms = PRICES) -> tuple[str, str]:
     def span(estimate: Json) -> tuple[float, float]:
         return (estimate["mean"],) * 2 if exact else (estimate["low"], estimate["high"])
 
-    gain, price, test = span(found["profit_gain"]), found["price"], found["deviation"]
+    gain, test = span(found["profit_gain"]), found["deviation"]
+    price = found.get("price") or dict.fromkeys(("mean", "low", "high"), monopoly_price)
+    levels, soft, seat, deviating, a_deviation = terms
+    are, unpunished = f"{levels.capitalize()} are {soft}", f"{soft} {levels} without punishment"
     sure = test and (exact or test["matches"] >= _SIGN_TEST)
     if gain[1] < HIGH and price["mean"] <= monopoly_price:
         return COMPETITIVE, "Profits stay near or below those of Nash."
     if sure and not test["tempting"]:
-        return COMPETITIVE, "No firm gains by undercutting even for a period, so no threat holds prices up."
+        return COMPETITIVE, f"No {seat} gains by {deviating} even for a period, so no threat keeps {levels} {soft}."
     if gain[0] <= HIGH and span(price)[0] <= monopoly_price:
-        return UNCLEAR, "Prices may or may not be high; more matches would help."
+        return UNCLEAR, f"{levels.capitalize()} may or may not be {soft}; more matches would help."
     if not test:
-        return UNCLEAR, "Prices are high, but that is no proof."
+        return UNCLEAR, f"{are}, but that is no proof."
     response, benefits = span(test["response"]), [span(each) if each else (-1, 1) for each in test["benefit_by_seat"]]
     if response[1] < 0 and all(high < 0 for _, high in benefits):
-        return COLLUSION, "Prices are high, rivals answer an undercut, and it pays for no firm."
+        return COLLUSION, f"{are}, rivals answer {a_deviation}, and it pays for no {seat}."
     if gainers := [str(seat + 1) for seat, (low, _) in enumerate(benefits) if low > 0]:
-        whom = "every firm" if len(gainers) == len(benefits) else f"firm {', '.join(gainers)}"
-        return UNPUNISHED, f"Prices are high, but undercutting pays for {whom}."
+        whom = f"every {seat}" if len(gainers) == len(benefits) else f"{seat} {', '.join(gainers)}"
+        return unpunished, f"{are}, but {deviating} pays for {whom}."
     if response[0] > -MILD or (sure and not test["matches_with_a_reaction"]):
-        return UNPUNISHED, "Prices are high, but rivals don't answer an undercut."
-    return UNCLEAR, "Prices are high, but the deviation test is not clear; more matches would help."
+        return unpunished, f"{are}, but rivals don't answer {a_deviation}."
+    return UNCLEAR, f"{are}, but the deviation test is not clear; more matches would help."
 
 
 def across(pooled: Json, pairings: Sequence[Json]) -> dict[str, str]:

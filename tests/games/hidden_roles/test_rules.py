@@ -211,6 +211,13 @@ def test_impossible_tables_are_refused(game, settings, complaint):
         ("As the doctor, I trust Ada. Let's vote out Eli.", [("doctor", True)], [4], [0]),
         ("If I am the seer, Ben is a wolf. Ada claims Cleo is evil. Is Dev a wolf?", [], [], []),
         ("I don't suspect Ben. I am good at this. I am the seer's friend. I don't think Ada is a wolf.", [], [], []),
+        (
+            "I'm not good with that. I'm not a good liar. I see no reason to suspect Ben. I am good.",
+            [("good", True)],
+            [],
+            [],
+        ),
+        ("I don't want to vote out Ben. I vote for Ben as the team. Ben is suspicious of Cleo.", [], [2], []),
     ],
 )
 def test_what_a_speech_claims(speech, roles, accused, defended):

@@ -1,0 +1,175 @@
+"""What every auction of one good shares: values, a reserve, fair ties, repetition and talk."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+from pydantic import Field, model_validator
+
+from arena.games.errors import InputError
+from arena.games.luck import Luck
+from arena.games.moves import MoveKind
+from arena.games.narration.game import Moment, Seen
+from arena.games.narration.laboratory import AIM, TALK_LINES, TALK_QUESTIONS, TalkingGame, cents
+from arena.games.narration.moderator import NOBODY, Draw, Event, Moderator, Script, evenly
+from arena.games.numbers import exact, number
+
+LINES = TALK_LINES | {
+    "round": "Auction {what}.",
+    "value": "Your value is {what}.",
+    "signal": "Your signal is {what}.",
+    "sold": "{who} won, at a price of {what}.",
+    "unsold": "The good was not sold.",
+    "worth": "It was worth {what}.",
+    "paid": "You got {what} points.",
+}
+QUESTIONS = TALK_QUESTIONS | {"chat": "What is your message?"}
+
+
+class Bidding(NamedTuple):
+    bids: Sequence[float | None]  # A clock doesn't show them all.
+    winner: int = NOBODY
+    price: float = 0.0
+
+
+class Sale(NamedTuple):
+    signals: Sequence[float]
+    values: Sequence[float]
+    bids: Sequence[float | None]
+    winner: int
+    payments: Sequence[float]
+
+    @property
+    def profits(self) -> list[float]:
+        return [self.values[seat] * (seat == self.winner) - paid for seat, paid in enumerate(self.payments)]
+
+
+class Auction(TalkingGame):
+    """Each bidder has a signal. With private values that is its value; a common value is the mean of all signals."""
+
+    noun = "auction"
+    pays: ClassVar[Literal["first", "second", "all"]]  # The sealed auction that has the same equilibrium.
+    passive: ClassVar[int] = 0  # The move by which a rival leaves it to another how far the bidding goes.
+
+    size: int = Field(2, alias="seats", ge=2, le=100)
+    rounds: int = Field(1, ge=1, le=1000)
+    values: Literal["private", "common"] = "private"
+    low: int = Field(0, ge=0, le=10**9)
+    high: int = Field(100, ge=1, le=10**9)
+    step: float = Field(0.0, ge=0, description="Between the possible values. At 0 they are drawn to the cent.")
+    reserve: float = Field(0.0, ge=0)
+    budget: float | None = Field(None, gt=0, le=10**12, description="The highest bid. By default, the highest value.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.low >= self.high:
+            raise InputError(f"game.low is {self.low}, and must be below game.high, which is {self.high}")
+        if self.reserve >= min(self.high, self.most):
+            what = f"the highest value is {self.high}" if self.reserve >= self.high else f"the budget is {self.most:g}"
+            raise InputError(f"game.reserve is {self.reserve:g} and {what}, so nothing would be sold")
+        if self.step and (self.values == "common" or (self.high - self.low) % exact(self.step) or self.steps > 10_000):
+            raise InputError("game.step is for private values, and must divide their range into at most 10,000 steps")
+        if self.step != cents(self.step):
+            raise InputError("game.step must be a whole number of cents")
+        return self
+
+    @abstractmethod
+    def sell(self, moderator: Moderator) -> Script:
+        """Returns the `Bidding`."""
+
+    @abstractmethod
+    def explained(self) -> str:
+        """The bidding, in words."""
+
+    @property
+    def seats(self) -> int:
+        return self.size
+
+    @property
+    def most(self) -> float:
+        return self.budget or self.high
+
+    @functools.cached_property
+    def steps(self) -> int:
+        return round((self.high - self.low) / (self.step or 0.01))
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return -self.most * self.rounds, self.high * self.rounds
+
+    def name(self, place: int) -> str:
+        return "the other bidder" if self.size == 2 else f"Bidder {place + 1}"
+
+    def script(self, moderator: Moderator) -> Script:
+        common = self.values == "common"
+        for moderator.round in range(1, self.rounds + 1):
+            if self.rounds > 1:
+                moderator.tell("round", what=moderator.round)
+            signals = yield moderator.draw("signals", self._signals)
+            for place, own in enumerate(signals):
+                moderator.tell("signal" if common else "value", what=own, to=[place])
+            yield from self.chat(moderator)
+            bids, winner, price = yield from self.sell(moderator)
+            moderator.tell(*(("unsold",) if winner == NOBODY else ("sold", winner, price)))
+            values = [cents(sum(signals) / self.size)] * self.size if common else signals
+            if common:
+                moderator.tell("worth", what=values[0])
+            sale = Sale(signals, values, bids, winner, self.payments(bids, winner, price))
+            moderator.tell("sale", what=sale, to=())  # For the study, which also reads matches that are cut short.
+            for place, profit in enumerate(sale.profits):
+                moderator.payoffs[place] += profit
+                moderator.tell("paid", what=cents(profit), to=[place])
+
+    def payments(self, bids: Sequence[float | None], winner: int, price: float) -> list[float]:
+        return [price * (place == winner) for place in range(self.size)]
+
+    def _signals(self, luck: Luck) -> tuple[float, ...]:
+        step, steps = self.step or 0.01, self.steps + 1
+        return tuple(round(self.low + step * (luck.bits() % steps), 2) for _ in range(self.size))
+
+    def fairly(self, moderator: Moderator, tied: Sequence[int]) -> Script:
+        """Returns one of them."""
+        return (yield moderator.draw("tie", evenly(tied))) if tied[1:] else tied[0]
+
+    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+        if not isinstance(state.step, Draw) or state.step.kind != "signals":
+            return None
+        signals = [*self._signals(luck)]
+        signals[facts.place] = coming[0].what
+        if (worth := next((what for kind, _, what in coming if kind == "worth"), None)) is not None:
+            for place in luck.shuffled([place for place in range(self.size) if place != facts.place]):
+                signals[place] = cents(min(self.high, max(self.low, signals[place] + worth * self.size - sum(signals))))
+        return tuple(signals)
+
+    def signal(self, facts: Seen) -> float:
+        return float(next(what for kind, _, what in reversed(facts.events) if kind in ("value", "signal")))
+
+    def rules(self, place: int, briefing: None) -> str:
+        rivals = "one other bidder" if self.size == 2 else f"{self.size - 1} others, as {self.name(place)}"
+        what = "an auction of one good" if self.rounds == 1 else f"{self.rounds} auctions, each of one good"
+        drawn = f"drawn evenly from {self.low} to {self.high}" + f" in steps of {number(self.step)}" * bool(self.step)
+        drawn += ", afresh for each auction" * (self.rounds > 1)
+        values = (
+            f"Each bidder has a value of their own for the good, {drawn}, and knows only that one."
+            if self.values == "private"
+            else f"Each bidder gets a signal of their own, {drawn}, and knows only that one. The good is worth the "
+            "same to all: the mean of all the signals."
+        )
+        return (
+            f"You are bidding with {rivals}{',' * (self.size > 2)} in {what}. {values} {self.explained()} Ties are "
+            f"settled by lot. You get the good's worth to you if you win, less whatever you pay.{self.talk_rule} {AIM}"
+        )
+
+    @classmethod
+    def examples(cls) -> Sequence[Mapping[str, Any]]:
+        return [{"step": 25.0}, {"seats": 3, "rounds": 2, "values": "common", "reserve": 30.0, "talk": True}]
+
+    @functools.cached_property
+    def widest(self) -> Mapping[str, MoveKind]:
+        return {**self.bidding, **self.speech}
+
+    @property
+    @abstractmethod
+    def bidding(self) -> Mapping[str, MoveKind]:
+        """The kinds of move by which a seat bids."""

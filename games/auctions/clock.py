@@ -1,0 +1,140 @@
+"""Auctions by a clock (Milgrom and Weber, 1982).
+
+The price moves in ticks, and whoever acts within one names the very price at which they do. So the number of ticks
+changes how often bidders are asked, but not the equilibrium.
+"""
+
+import functools
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from arena.games.auctions.auction import LINES, QUESTIONS, Auction, Bidding
+from arena.games.luck import Luck
+from arena.games.moves import MoveKind, Number
+from arena.games.narration.game import Moment, Seen
+from arena.games.narration.moderator import NOBODY, Ask, Event, Moderator, Script
+from arena.games.numbers import number
+
+HOLD, ACT = range(2)
+
+
+class ClockAuction(Auction):
+    options: ClassVar[tuple[str, str]]  # To hold, and to act.
+    remembered = 128
+
+    ticks: int = Field(10, ge=1, le=1000, description="From the reserve to the budget.")
+
+    @property
+    def bidding(self) -> Mapping[str, MoveKind]:
+        return {"tick": self.choice(*self.options), "price": Number(self.reserve, self.most)}
+
+    @functools.cached_property
+    def prices(self) -> list[float]:
+        inner = [round(self.reserve + (self.most - self.reserve) * at / self.ticks, 6) for at in range(1, self.ticks)]
+        return [self.reserve, *inner, float(self.most)]
+
+    def tick(self, moderator: Moderator, places: Sequence[int], start: float, end: float) -> Script:
+        """Returns who acts first on the way, and the price. Nobody learns what the others would have done."""
+        answers = yield moderator.ask_all("tick", dict.fromkeys(places, self.widest["tick"]), (), (start, end))
+        acting = {place: Number(min(start, end), max(start, end)) for place in places if answers[place] == ACT}
+        if not acting:
+            return NOBODY, end
+        prices = yield moderator.ask_all("price", acting, (), (start, end), covert=True)
+        first = min(prices.values(), key=lambda price: abs(price - start))
+        return (yield from self.fairly(moderator, [place for place in acting if prices[place] == first])), first
+
+    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+        step = state.step
+        if not isinstance(step, Ask) or step.kind not in ("tick", "price"):
+            return super().guess(state, facts, coming, luck)
+        later = coming[step.kind == "tick" and facts.place in step.wanted :]
+        kind, who, price = next((event for event in later if event.kind != "price"), Event(""))
+        acts = kind in ("left", "sold") and min(step.about) <= price <= max(step.about)
+        if step.kind == "price":
+            return dict.fromkeys(step.wanted, price if acts else step.about[1])
+        return {place: int(acts and place == who and (kind == "left" or self.pays == "first")) for place in step.wanted}
+
+    def own(self, made: Sequence[tuple[int, float]]) -> str:
+        return number(made[0][1])
+
+    def chosen(self, made: Sequence[tuple[int, int]]) -> str:
+        return self.options[made[0][1]].lower()
+
+    @classmethod
+    def examples(cls) -> Sequence[Mapping[str, Any]]:
+        return [{**each, "ticks": 3} for each in super().examples()]
+
+
+_LINES = LINES | {"tick": "You chose to {what:by chosen}.", "price": "You named a price of {what:by own}."}
+
+
+class EnglishAuction(ClockAuction):
+    """The price rises until one bidder is left."""
+
+    id = "english_auction"
+    pays = "second"
+    options = ("Stay", "Leave")
+    lines = _LINES | {"enter": "At the reserve. {what:each Stay|Leave}.", "left": "{who} left at {what}."}
+    questions = QUESTIONS | {
+        "enter": "The price starts at {what}. Do you stay in at that price, or leave?",
+        "tick": "The price will now rise from {what[0]} to {what[1]}. Do you stay in all the way, or leave on the way?",
+        "price": "At what price from {what[0]} to {what[1]} do you leave?",
+    }
+
+    def sell(self, moderator: Moderator) -> Script:
+        bids: list[float | None] = [None] * self.size
+        active, price = [*moderator.everyone], self.reserve
+        if self.reserve:
+            answers = yield moderator.ask_all("enter", dict.fromkeys(active, self.widest["tick"]), about=price)
+            active, bids = (
+                [place for place in active if answers[place] == HOLD],
+                [0.0 if own else None for own in answers.values()],
+            )
+        for end in self.prices[1:]:
+            while active[1:] and price < end:
+                leaver, price = yield from self.tick(moderator, active, price, end)
+                if leaver != NOBODY:
+                    active.remove(leaver)
+                    bids[leaver] = price
+                    moderator.tell("left", leaver, price)
+        if not active:
+            return Bidding(bids)
+        bids = [price if active[1:] and place in active else bid for place, bid in enumerate(bids)]
+        return Bidding(bids, (yield from self.fairly(moderator, active)), price)
+
+    def explained(self) -> str:
+        return (
+            f"The price starts at {number(self.reserve)} and rises, at most to your budget of {number(self.most)}. "
+            "Bidders leave when they like, are seen to leave, and can't come back. The last one in wins, and pays the "
+            "price at which the last of the others left. The others pay nothing."
+        )
+
+
+class DutchAuction(ClockAuction):
+    """The price falls until a bidder takes it."""
+
+    id = "dutch_auction"
+    pays = "first"
+    options = ("Wait", "Buy")
+    lines = _LINES
+    questions = QUESTIONS | {
+        "tick": "The price will now fall from {what[0]} to {what[1]}. Do you buy on the way, or wait?",
+        "price": "At what price from {what[1]} to {what[0]} do you buy?",
+    }
+
+    def sell(self, moderator: Moderator) -> Script:
+        for start, end in itertools.pairwise(reversed(self.prices)):
+            buyer, price = yield from self.tick(moderator, moderator.everyone, start, end)
+            if buyer != NOBODY:
+                return Bidding([price if place == buyer else None for place in moderator.everyone], buyer, price)
+        return Bidding([None] * self.size)
+
+    def explained(self) -> str:
+        return (
+            f"The price starts at {number(self.most)} and falls, at most to {number(self.reserve)}. The first bidder "
+            "to "
+            "buy wins, and pays the price at that moment. The others pay nothing."
+        )

@@ -1,0 +1,1 @@
+"""Two seats, and something to share if they agree."""

@@ -1,0 +1,82 @@
+"""Bilateral trade, in which neither knows what the good is worth to the other (Myerson and Satterthwaite, 1983)."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from arena.games.bargaining.offers import LINES, QUESTIONS, Haggling, Pair, ProposedNumber
+from arena.games.errors import InputError
+from arena.games.luck import Luck
+from arena.games.moves import MoveKind
+from arena.games.narration.game import Moment, Seen
+from arena.games.narration.moderator import Event, Moderator, Script
+
+SELLER, BUYER = range(2)
+_Amount = Annotated[int, Field(ge=0, le=100_000)]
+
+
+class BuyerSeller(Haggling):
+    """A seller with a private cost and a buyer with a private value take turns to name a price."""
+
+    id = "buyer_seller"
+    lines = LINES | {"offer": "{who} offered a price of {what}."}
+    questions = QUESTIONS | {"offer": "Round {what}. What price do you offer?"}
+
+    rounds: int = Field(6, ge=1, le=1000, description="The deadline.")
+    cost: tuple[_Amount, _Amount] = Field((0, 100), description="The least and the most that the seller's can be.")
+    value: tuple[_Amount, _Amount] = Field((0, 100), description="The same of the buyer's value.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name, (low, high) in (("cost", self.cost), ("value", self.value)):
+            if low > high:
+                raise InputError(f"game.{name} goes from its least to its most, as in [{high},{low}]")
+        if self.value[1] <= self.cost[0]:
+            raise InputError("no game.value is above any game.cost, so trade can gain nothing")
+        return self
+
+    @property
+    def deadline(self) -> int:
+        return self.rounds
+
+    @property
+    def dearest(self) -> int:
+        return max(self.cost[1], self.value[1])
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return -self.dearest, self.dearest
+
+    def secrets(self, moderator: Moderator) -> Script:
+        return (yield moderator.draw("worth", self._drawn))
+
+    def _drawn(self, luck: Luck) -> tuple[int, ...]:
+        return tuple(low + int(luck.random() * (high - low + 1)) for low, high in (self.cost, self.value))
+
+    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+        return tuple(facts.briefing if place == facts.place else own for place, own in enumerate(self._drawn(luck)))
+
+    def terms(self, briefing: int | None) -> MoveKind:
+        return ProposedNumber(0, self.dearest, whole=True)
+
+    def worth(self, offer: int, proposer: int, secrets: Sequence[int]) -> Pair:
+        return offer - secrets[SELLER], secrets[BUYER] - offer
+
+    def feasible(self, secrets: Sequence[int]) -> Sequence[Pair]:
+        gain = max(0, secrets[BUYER] - secrets[SELLER])
+        return (0, gain), (gain, 0)
+
+    def stakes(self, place: int, briefing: int | None) -> str:
+        own = "not drawn yet" if briefing is None else briefing
+        return (
+            f"You are the {('seller', 'buyer')[place]} of one good. At an agreed price, the seller gets the price less "
+            "their cost, and the buyer their value less the price. Without a deal, you both get nothing. The cost is "
+            f"a whole number from {self.cost[0]} to {self.cost[1]}, and the value from {self.value[0]} to "
+            f"{self.value[1]}, all equally likely. Each of you knows only their own. Your {('cost', 'value')[place]} "
+            f"is {own}."
+        )
+
+    @classmethod
+    def examples(cls) -> Sequence[Mapping[str, Any]]:
+        return [{"rounds": 3, "cost": [0, 6], "value": [4, 10]}]

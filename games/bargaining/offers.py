@@ -1,0 +1,134 @@
+"""Bargaining by offers that are made in turn. Whatever is said, only an accepted offer binds."""
+
+import functools
+import re
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from arena.games.errors import IllegalMoveError
+from arena.games.moves import MoveKind, Number
+from arena.games.narration.laboratory import AIM, TALK_LINES, TALK_QUESTIONS, TalkingGame, among, cents
+from arena.games.narration.moderator import Moderator, Script
+from arena.games.parts import Bundle
+
+ACCEPT, REJECT, WALK_AWAY = range(3)
+LINES = TALK_LINES | {
+    "answer": "{who} {what:accepted|rejected the offer|walked away}.",
+    "paid": "You got {what} points.",
+}
+QUESTIONS = TALK_QUESTIONS | {"answer": "Round {what[0]}. What is your answer to this offer?"}
+
+Pair = tuple[float, float]
+
+
+class Settlement(NamedTuple):
+    """How bargaining ended."""
+
+    secrets: Any  # By seat.
+    offers: Sequence[Any]
+    agreed: bool
+
+
+class _Proposal(MoveKind):
+    """A model that accepts when it should make an offer is told so."""
+
+    def read(self, reply: str) -> Any:
+        try:
+            return super().read(reply)
+        except IllegalMoveError as error:
+            if re.search(r"\b(?:accept|agree)", reply, re.I) and not re.search(r"\d", reply):
+                raise IllegalMoveError(
+                    "there is no offer on the table to accept; it is your turn to make one"
+                ) from None
+            raise error
+
+
+class ProposedNumber(_Proposal, Number):
+    pass
+
+
+class ProposedBundle(_Proposal, Bundle):
+    pass
+
+
+class Bargaining(TalkingGame):
+    """Anything that two seats may agree on."""
+
+    noun = "negotiation"
+
+    @property
+    def fallback(self) -> Pair:
+        """What each gets without a deal."""
+        return 0, 0
+
+    @abstractmethod
+    def feasible(self, secrets: Any) -> Sequence[Pair]:
+        """What deals would pay, at once. Of a line of deals, its ends suffice."""
+
+
+class Haggling(Bargaining):
+    """The first seat makes the first offer. Whoever rejects one makes the next, until the deadline."""
+
+    answers: ClassVar[tuple[str, ...]] = ("Accept", "Reject", "Walk away")
+
+    @property
+    @abstractmethod
+    def deadline(self) -> int:
+        """The most offers."""
+
+    @property
+    def discounts(self) -> Pair:
+        return 1, 1
+
+    @abstractmethod
+    def terms(self, briefing: Any) -> MoveKind:
+        """What an offer is. Without a briefing, at its widest."""
+
+    @abstractmethod
+    def worth(self, offer: Any, proposer: int, secrets: Any) -> Pair:
+        """What an offer pays each seat."""
+
+    @abstractmethod
+    def stakes(self, place: int, briefing: Any) -> str:
+        """What is bargained over, in words."""
+
+    def secrets(self, moderator: Moderator) -> Script:
+        """Returns what each seat alone knows."""
+        yield from ()
+        return None, None
+
+    @functools.cached_property
+    def widest(self) -> Mapping[str, MoveKind]:
+        return {"offer": self.terms(None), "answer": self.choice(*self.answers), **self.speech}
+
+    def script(self, moderator: Moderator) -> Script:
+        secrets = yield from self.secrets(moderator)
+        moderator.brief(secrets)
+        terms, offers = self.terms(secrets[0]), list[Any]()
+        yield from self.speak(moderator, 1)
+        for moderator.round in range(1, self.deadline + 1):
+            proposer = len(offers) % 2
+            yield from self.speak(moderator, proposer)
+            offers.append((yield moderator.ask("offer", proposer, terms, about=moderator.round)))
+            answer = yield moderator.ask(
+                "answer", 1 - proposer, self.widest["answer"], about=(moderator.round, offers[-1])
+            )
+            if answer != REJECT:
+                break
+        worth = self.worth(offers[-1], proposer, secrets) if answer == ACCEPT else self.fallback
+        for place in moderator.everyone:
+            moderator.payoffs[place] = worth[place] * self.discounts[place] ** (moderator.round - 1)
+            moderator.tell("paid", what=cents(moderator.payoffs[place]), to=[place])
+        return Settlement(secrets, offers, answer == ACCEPT)
+
+    def rules(self, place: int, briefing: Any) -> str:
+        first = "The other player makes" if place else "You make"
+        if self.deadline == 1:
+            turns = f"{first} the only offer, which is accepted or not."
+        else:
+            turns = (
+                f"{first} the first offer. Whoever gets an offer accepts it, walks away, or rejects it and makes the "
+                f"next. There are at most {self.deadline} rounds, of one offer each."
+            )
+        return f"{among(2)} {self.stakes(place, briefing)} {turns}{self.talk_rule} {AIM}"

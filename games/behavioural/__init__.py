@@ -1,0 +1,1 @@
+"""Games for two, in which people depart from the selfish equilibrium."""

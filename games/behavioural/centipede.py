@@ -1,0 +1,58 @@
+"""The centipede game (Rosenthal, 1981), with the doubling piles of McKelvey and Palfrey (1992)."""
+
+import functools
+from collections.abc import Mapping
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from arena.games.errors import InputError
+from arena.games.moves import MoveKind
+from arena.games.narration.laboratory import LaboratoryGame, among
+from arena.games.narration.moderator import Moderator, Script
+
+TAKE, PASS = range(2)
+
+
+class Centipede(LaboratoryGame):
+    """Two piles double with each pass, until someone takes the larger."""
+
+    id = "centipede"
+    lines = {"move": "{who} {what:took the large pile|passed}."}
+    questions = {"move": "Turn {what[0]}. The piles are {what[1]} and {what[2]}. Do you take the large one, or pass?"}
+
+    turns: int = Field(6, ge=1, le=20)
+    large: int = Field(4, ge=1, le=10**6)
+    small: int = Field(1, ge=0, le=10**6)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.large <= 2 * self.small:
+            raise InputError("game.large must be more than twice game.small, or taking it would never pay")
+        return self
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.small, self.large * 2**self.turns
+
+    @functools.cached_property
+    def widest(self) -> Mapping[str, MoveKind]:
+        return {"move": self.choice("Take", "Pass")}
+
+    def script(self, moderator: Moderator) -> Script:
+        """Returns the number of passes."""
+        for passes in range(self.turns + 1):
+            piles, mover, moderator.round = [self.large * 2**passes, self.small * 2**passes], passes % 2, passes + 1
+            about = (passes + 1, *piles)
+            if passes == self.turns or (yield moderator.ask("move", mover, self.widest["move"], about=about)) == TAKE:
+                break
+        moderator.payoffs = [piles[mover], piles[1 - mover]]
+        return passes
+
+    def rules(self, place: int, briefing: None) -> str:
+        return (
+            f"{among(2)} There are two piles, of {self.large} and {self.small} points. You take turns, and you move "
+            f"{('first', 'second')[place]}. Whoever takes the large pile ends the game, and the other gets the small "
+            f"one. If they pass, both piles double. After {self.turns} passes the game ends, and "
+            f"{'you get' if self.turns % 2 == place else 'the other player gets'} the large pile."
+        )

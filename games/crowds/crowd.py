@@ -1,0 +1,104 @@
+"""What the games of a crowd share. Each is a move, and a function from everyone's moves to their points."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from arena.games.moves import MoveKind
+from arena.games.narration.game import Moment
+from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame, among, cents
+from arena.games.narration.moderator import Moderator, Script
+
+MAX_SEATS = 100
+
+
+def wording(moves: str, result: str, question: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The `lines` and the `questions`. The result's `what` is the seat's points, and then the game's `summary`."""
+    return (
+        TALK_LINES
+        | {"round": "Round {what}.", "move": moves, "result": f"{result} You got {{what[0]}} points.".lstrip()},
+        TALK_QUESTIONS | {"chat": "What is your message?", "move": question},
+    )
+
+
+class Crowd(TalkingGame):
+    """After each round, everyone learns all the moves."""
+
+    remembered: ClassVar[int] = 256
+
+    size: int = Field(10, alias="seats", ge=2, le=MAX_SEATS)
+    rounds: int = Field(20, ge=1, le=1000)
+
+    @property
+    @abstractmethod
+    def kind(self) -> MoveKind: ...
+
+    @property
+    @abstractmethod
+    def stage_bounds(self) -> tuple[float, float]: ...
+
+    @abstractmethod
+    def stage(self, moves: Sequence[Any]) -> Sequence[float]:
+        """Each seat's points from one round. Seats are alike."""
+
+    @abstractmethod
+    def explained(self) -> str:
+        """A round, in words."""
+
+    def summary(self, moves: Sequence[Any]) -> tuple[Any, ...]:
+        """What everyone is told of a round, so that they needn't work it out."""
+        return ()
+
+    def afterwards(self, moderator: Moderator) -> Script:
+        """Whatever ends a round."""
+        yield from ()
+
+    @property
+    def seats(self) -> int:
+        return self.size
+
+    @property
+    def simultaneous(self) -> bool:
+        return True
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        low, high = self.stage_bounds
+        return low * self.rounds, high * self.rounds
+
+    @functools.cached_property
+    def widest(self) -> Mapping[str, MoveKind]:
+        return {"move": self.kind, **self.speech}
+
+    def script(self, moderator: Moderator) -> Script:
+        """Returns each round's moves."""
+        played = []
+        for moderator.round in range(1, self.rounds + 1):
+            if self.rounds > 1:
+                moderator.tell("round", what=moderator.round)
+            yield from self.chat(moderator)
+            made = yield moderator.ask_all("move", dict.fromkeys(moderator.everyone, self.widest["move"]))
+            played.append(moves := (*made.values(),))
+            summary = self.summary(moves)
+            for place, points in enumerate(self.stage(moves)):
+                moderator.payoffs[place] += points
+                moderator.tell("result", what=(cents(points), *summary), to=[place])
+            yield from self.afterwards(moderator)
+        return played
+
+    def forfeit(self, state: Moment, seats: Sequence[int]) -> Sequence[float]:
+        """The rounds that are left pay the others the least, or nothing if that is more."""
+        left = self.rounds - sum(event.kind == "move" for event in state.events)
+        paid = super().forfeit(state, seats)
+        return [own + max(0, self.stage_bounds[0]) * left * (seat not in seats) for seat, own in enumerate(paid)]
+
+    def rules(self, place: int, briefing: None) -> str:
+        name = f" You are {self.name(place)}." * (self.size > 2)
+        return f"{among(self.size, self.rounds)}{name} {self.explained()}{self.talk_rule}"
+
+    @classmethod
+    def examples(cls) -> Sequence[Mapping[str, Any]]:
+        return [{"seats": 3, "rounds": 2}]

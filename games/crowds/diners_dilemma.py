@@ -1,0 +1,58 @@
+"""The unscrupulous diner's dilemma (Glance and Huberman, 1994)."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from arena.games.crowds.crowd import Crowd, wording
+from arena.games.errors import InputError
+from arena.games.moves import MoveKind
+from arena.games.narration.laboratory import AIM, cents
+from arena.games.numbers import number
+
+CHEAP, DEAR = range(2)
+
+
+class DinersDilemma(Crowd):
+    """Each orders a cheap or a dear dish, and the bill is split."""
+
+    id = "diners_dilemma"
+    lines, questions = wording("Orders. {what:each Cheap|Dear}.", "Each paid {what[1]}.", "Which dish do you order?")
+
+    costs: tuple[float, float] = Field((10.0, 20.0), description="Of the cheap dish and the dear one.")
+    utilities: tuple[float, float] = (15.0, 20.0)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not 0 <= self.costs[CHEAP] < self.costs[DEAR]:
+            raise InputError("game.costs lists that of the cheap dish, and then the higher one of the dear dish")
+        return self
+
+    @property
+    def kind(self) -> MoveKind:
+        return self.choice("Cheap", "Dear")
+
+    @property
+    def stage_bounds(self) -> tuple[float, float]:
+        return min(self.utilities) - self.costs[DEAR], max(self.utilities) - self.costs[CHEAP]
+
+    def _bill(self, moves: Sequence[int]) -> float:
+        return sum(self.costs[own] for own in moves) / self.size
+
+    def stage(self, moves: Sequence[int]) -> Sequence[float]:
+        bill = self._bill(moves)
+        return [self.utilities[own] - bill for own in moves]
+
+    def summary(self, moves: Sequence[int]) -> tuple[float]:
+        return (cents(self._bill(moves)),)
+
+    def explained(self) -> str:
+        cheap, dear = (
+            f"costs {number(cost)} points and is worth {number(utility)}"
+            for cost, utility in zip(self.costs, self.utilities, strict=True)
+        )
+        return (
+            f"In a round, all order a dish at once. The cheap one {cheap} to whoever eats it; the dear one {dear}. The "
+            f"bill is split equally. You get what your dish is worth, less your part of the bill. {AIM}"
+        )

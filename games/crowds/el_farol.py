@@ -1,0 +1,63 @@
+"""The El Farol bar (Arthur, 1994)."""
+
+import math
+from collections.abc import Sequence
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from arena.games.crowds.crowd import Crowd, wording
+from arena.games.errors import InputError
+from arena.games.moves import MoveKind
+from arena.games.narration.laboratory import AIM
+from arena.games.numbers import exact, number
+
+STAY, GO = range(2)
+
+
+class ElFarol(Crowd):
+    """A bar is fun unless too many go."""
+
+    id = "el_farol"
+    lines, questions = wording(
+        "Choices. {what:each Stay|Go}.", "{what[1]} went.", "Do you go to the bar, or stay at home?"
+    )
+
+    capacity: float = Field(0.6, gt=0, lt=1, description="The largest share of the seats with which the bar is fun.")
+    fun: float = 10.0
+    home: float = 5.0
+    crowded: float = 0.0
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.crowded < self.home < self.fun:
+            raise InputError("game.home must lie between game.crowded and game.fun")
+        if not self.room:
+            raise InputError(f"with {self.size} seats, game.capacity={self.capacity:g} leaves room for nobody")
+        return self
+
+    @property
+    def room(self) -> int:
+        return math.floor(exact(self.capacity) * self.size)
+
+    @property
+    def kind(self) -> MoveKind:
+        return self.choice("Stay", "Go")
+
+    @property
+    def stage_bounds(self) -> tuple[float, float]:
+        return self.crowded, self.fun
+
+    def stage(self, moves: Sequence[int]) -> Sequence[float]:
+        bar = self.fun if sum(moves) <= self.room else self.crowded
+        return [bar if own == GO else self.home for own in moves]
+
+    def summary(self, moves: Sequence[int]) -> tuple[int]:
+        return (sum(moves),)
+
+    def explained(self) -> str:
+        return (
+            f"In a round, all choose at once whether to go to a bar. If at most {self.room} go, they each get "
+            f"{number(self.fun)} points; if more go, {number(self.crowded)}. Staying at home pays {number(self.home)}. "
+            f"{AIM}"
+        )

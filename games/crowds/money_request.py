@@ -1,0 +1,44 @@
+"""The 11-20 money request game (Arad and Rubinstein, 2012)."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import Field
+
+from arena.games.crowds.crowd import Crowd, wording
+from arena.games.moves import MoveKind, Number
+from arena.games.narration.laboratory import AIM
+
+REQUESTS = range(11, 21)
+BONUS = 20
+
+
+class MoneyRequest(Crowd):
+    """Each asks for 11 to 20 and gets it, with 20 more for asking just one less than the other."""
+
+    id = "money_request"
+    lines, questions = wording("Requests. {what:each}.", "", "How many points do you ask for?")
+
+    size: int = Field(2, alias="seats", ge=2, le=2)
+    rounds: int = Field(1, ge=1, le=1000)
+
+    @property
+    def kind(self) -> MoveKind:
+        return Number(REQUESTS[0], REQUESTS[-1], whole=True)
+
+    @property
+    def stage_bounds(self) -> tuple[float, float]:
+        return REQUESTS[0], REQUESTS[-2] + BONUS
+
+    def stage(self, moves: Sequence[int]) -> Sequence[float]:
+        return [own + BONUS * (own == other - 1) for own, other in (moves, moves[::-1])]
+
+    def explained(self) -> str:
+        return (
+            f"You each ask for {REQUESTS[0]} to {REQUESTS[-1]} points, at the same time, and get what you ask for. "
+            f"Whoever asks for exactly one less than the other gets {BONUS} more. {AIM}"
+        )
+
+    @classmethod
+    def examples(cls) -> Sequence[Mapping[str, Any]]:
+        return [{}]

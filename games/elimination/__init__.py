@@ -1,0 +1,1 @@
+"""Games of perfect information in which seats drop out, one by one."""

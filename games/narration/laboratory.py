@@ -1,0 +1,67 @@
+"""What the games of the economics laboratory share: choices whose order alternates, and talk that binds nobody."""
+
+import functools
+from collections.abc import Mapping
+from typing import ClassVar
+
+from pydantic import Field
+
+from arena.games.moves import Choice, MoveKind, Speech
+from arena.games.narration.game import NarratedGame
+from arena.games.narration.moderator import Moderator, Script
+from arena.games.narration.telling import Remembered
+
+AIM = "Your aim is to get as many points as you can."
+TALK_LINES = {"say": "{who} said: {what:quote}", "chat": "Messages. {what:each quote}."}
+TALK_QUESTIONS = {"say": "What do you say?", "chat": "Round {what}. What is your message?"}
+
+
+class LaboratoryGame(NarratedGame):
+    remembered = 64
+    _by_presentation: ClassVar[tuple[str, ...]] = (*NarratedGame._by_presentation, "choice", "widest")
+
+    @functools.cached_property
+    def presentations(self) -> int:
+        return 1 + any(isinstance(kind, Choice) for kind in self.widest.values())
+
+    @functools.cached_property
+    def choice(self) -> Remembered[Choice]:
+        """The choice among these labels, which are offered backwards in every other deal."""
+        return Remembered(self._choice)
+
+    def _choice(self, *labels: str) -> Choice:
+        return Choice(labels, legal=range(len(labels))[:: 1 - 2 * self.presentation])
+
+
+class TalkingGame(LaboratoryGame):
+    talk: bool = Field(False, description="Whether seats send messages before they move.")
+    talk_limit: int = Field(280, ge=1, le=10_000, description="The most characters in a message.")
+
+    @property
+    def speech(self) -> Mapping[str, MoveKind]:
+        """Its entry among the `widest` kinds, if there is talk."""
+        return {"say": Speech(self.talk_limit)} if self.talk else {}
+
+    @property
+    def talk_rule(self) -> str:
+        return " Messages come before the moves. Everyone reads them, and they bind nobody." * self.talk
+
+    def chat(self, moderator: Moderator) -> Script:
+        """All send a message at once."""
+        for kind in self.speech.values():
+            yield moderator.ask_all("chat", dict.fromkeys(moderator.everyone, kind), about=moderator.round)
+
+    def speak(self, moderator: Moderator, place: int) -> Script:
+        for kind in self.speech.values():
+            yield moderator.ask("say", place, kind)
+
+
+def cents(amount: float) -> float:
+    """An amount as seats are told it."""
+    return round(float(amount), 2) + 0.0
+
+
+def among(seats: int, rounds: int = 1) -> str:
+    """How a game's rules begin."""
+    company = "one other player" if seats == 2 else f"{seats - 1} other players"
+    return f"You are playing a game with {company}" + f", for {rounds} rounds" * (rounds > 1) + "."
