@@ -12,7 +12,7 @@ from pettingzoo.utils.conversions import aec_to_parallel_wrapper
 
 from arena.games.errors import IllegalMoveError, InputError
 from arena.games.luck import Deal, Luck
-from arena.games.moves import Choice, MoveKind
+from arena.games.moves import Choice, MoveKind, Number
 from arena.games.rules import Chance, Game, View
 from arena.games.text import AnyText
 
@@ -107,18 +107,19 @@ class Environment(AECEnv):  # type: ignore[misc]
         return View(self.game, seat, self.game.facts(self.position, seat), self.asked.get(seat))
 
     def observe(self, agent: str) -> dict[str, Any]:
-        view = self.view(self._seat[agent])
-        observation: dict[str, Any] = {"observation": view.tensor, "text": str(view.words)}
-        if (mask := self._masks.get(view.seat)) is None:
-            kinds = self.game.kinds(view.seat)
-            key = "legal" if len(kinds) > 1 else "action_mask" * isinstance(next(iter(kinds.values())), Choice)
-            mask = self._masks[view.seat] = key, _most_labels(kinds)
+        game, seat = self.game, self._seat[agent]
+        facts, asked = game.facts(self.position, seat), self.asked.get(seat)
+        observation: dict[str, Any] = {"observation": game.tensor(facts), "text": str(game.words(facts))}
+        if (mask := self._masks.get(seat)) is None:
+            mask = self._masks[seat] = _mask(self.game.kinds(seat))
         if mask[0]:
             observation[mask[0]] = flags = np.zeros(mask[1], np.int8)
-            for move in view.asked.legal if isinstance(view.asked, Choice) else ():
+            for move in asked.legal if isinstance(asked, Choice) else ():
                 flags[move] = 1
+            if mask[0] == "action_mask" and isinstance(asked, Number):
+                flags[:] = 1
         if mask[0] == "legal":
-            observation["asked"] = self._kind_name(view.seat)
+            observation["asked"] = self._kind_name(seat)
         return observation
 
     def render(self) -> str | None:
@@ -161,16 +162,20 @@ class Environment(AECEnv):  # type: ignore[misc]
             action = first.space()
             if others:
                 seen["asked"] = AnyText(max(map(len, kinds)))
-                seen["legal"] = spaces.MultiBinary(_most_labels(kinds))
                 action = _Moves(kinds, lambda: (self._kind_name(seat), self.asked.get(seat)))
-            elif isinstance(first, Choice):
-                seen["action_mask"] = spaces.MultiBinary(len(first.labels))
+            key, length = _mask(kinds)
+            seen |= {key: spaces.MultiBinary(length)} if key else {}
             self._spaces[agent] = spaces.Dict(seen), action
         return self._spaces[agent]
 
 
-def _most_labels(kinds: Mapping[str, MoveKind]) -> int:
-    return max(len(kind.labels) if isinstance(kind, Choice) else 1 for kind in kinds.values())
+def _mask(kinds: Mapping[str, MoveKind]) -> tuple[str, int]:
+    """Its key, if there is one, and its length. PettingZoo takes 0 to be legal unless a mask says otherwise."""
+    first, *others = kinds.values()
+    if not others and isinstance(first, Number) and first.options and 0 not in first.options:
+        return "action_mask", len(first.options)
+    most = max(len(kind.labels) if isinstance(kind, Choice) else 1 for kind in kinds.values())
+    return "legal" if others else "action_mask" * isinstance(first, Choice), most
 
 
 class _Moves(spaces.Dict):

@@ -19,6 +19,7 @@ from arena.games.replies import normal, read_move, spoken, stated_values
 from arena.games.text import AnyText, phrase, quoted, series
 
 _MAX_OPTIONS = 101  # The longest range of whole numbers that is offered as a list of options.
+_REAL = (float, int, np.integer, np.floating)
 _NUMBER = re.compile(
     r"(?P<sign>[-+−]?)[$€£¥]?(?P<digits>(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+)"
     r"(?![\d]|[.,/]\d|[a-z%])(?: ?(?:points?|coins?|dollars?|euros?|cents?|tokens?|units?|分|元|枚))?",
@@ -202,7 +203,7 @@ class Number(MoveKind):
 
     def check(self, move: Any) -> float:
         value: Any = move.item() if isinstance(move, np.ndarray) and move.size == 1 else move
-        if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
+        if isinstance(value, bool) or not isinstance(value, _REAL):
             raise IllegalMoveError(f"{brief(move)} is not a number")
         if not (value >= self.low and value <= self.high):  # NaN fails too.
             raise IllegalMoveError(f"{brief(move)} is not from {number(self.low)} to {number(self.high)}")
@@ -213,7 +214,7 @@ class Number(MoveKind):
     def space(self) -> spaces.Space[Any]:
         if self.whole:
             return spaces.Discrete(int(self.high - self.low) + 1, start=int(self.low))
-        return spaces.Box(self.low, self.high, (1,), np.float64)
+        return _Interval(self.low, self.high, (1,), np.float64)
 
     def schema(self) -> dict[str, Any]:
         return {"type": "integer" if self.whole else "number", "minimum": self.low, "maximum": self.high}
@@ -239,6 +240,13 @@ class Number(MoveKind):
             return None
         size = float(found["digits"].replace(",", ""))
         return -size if found["sign"] in ("-", "−") else size, text[found.end() :]
+
+
+class _Interval(spaces.Box):
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        """Box's own allows for open ends, and takes longer than a whole step of most games."""
+        low, high = self.low.item(), self.high.item()
+        return np.array([low + self.np_random.random() * (high - low)])
 
 
 @dataclass(frozen=True)

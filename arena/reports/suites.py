@@ -30,9 +30,8 @@ def suite_tables(summary: Json) -> Iterator[Table]:
         not ranked[-1][1]
     )
     yield Table(title, ["Player", "Overall"], [[names[name], interval(score)] for name, score in ranked], note, "suite")
-    rivals = dict.fromkeys(
-        name for result in summary["results"] for name, own in result["players"].items() if own["role"] == "opponent"
-    )
+    met = [own["against"] for result in summary["results"] for name, own in result["players"].items() if name in names]
+    rivals = [] if summary["results"][0]["seating"] == "alone" else sorted({rival for own in met for rival in own})
     rows = [
         [
             _game(result),
@@ -46,7 +45,14 @@ def suite_tables(summary: Json) -> Iterator[Table]:
         for name in names
         if (player := result["players"].get(name))
     ]
-    columns = ["Game", "Player", title, *(f"Against {rival}" for rival in rivals), "Regret", "Invalid replies"]
+    columns = [
+        "Game",
+        "Player",
+        title,
+        *(f"Against {names.get(rival, rival)}" for rival in rivals),
+        "Regret",
+        "Invalid replies",
+    ]
     yield Table("By game", columns, rows, "Regret is in each game's own points.", keys=2).pruned()
 
 

@@ -22,7 +22,7 @@ def figure(value: float, scale: float | None = None) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{share:.0%}" if share in (0, 1) or 0.005 < share < 0.995 else "<1%" if share < 0.5 else ">99%"
+    return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 1 else f"{round(100 * share):d}%"
 
 
 def interval(estimate: Mapping[str, float] | None, share: bool = False) -> str:

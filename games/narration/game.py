@@ -1,8 +1,9 @@
 """A game whose rules read from top to bottom, as a moderator would run it."""
 
 import functools
+import struct
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from arena.games.moves import MoveKind
 from arena.games.narration import telling
 from arena.games.narration.moderator import Ask, Draw, Event, Moderator, Script
 from arena.games.rules import Chance, Game, Turn, Words
+
+_HEAD = struct.Struct("4d")
 
 
 class Seen(NamedTuple):
@@ -94,7 +97,7 @@ class NarratedGame(Game[Moment, Seen]):
     lines: ClassVar[Mapping[str, str]]
     questions: ClassVar[Mapping[str, str]]
     remembered: ClassVar[int] = 256  # How many numbers of the latest events the tensor holds.
-    _by_presentation: ClassVar[tuple[str, ...]] = ("_rules", "_lines")
+    _by_presentation: ClassVar[tuple[str, ...]] = ("_rules", "_lines", "_templates")
 
     @abstractmethod
     def script(self, moderator: Moderator) -> Script:
@@ -164,16 +167,11 @@ class NarratedGame(Game[Moment, Seen]):
         """The place, whether it is over, a digest of everything, and then the numbers in the question, the briefing
         and the events, latest first. An event is its kind, counted from 1, who, and what.
         """
-        numbers: list[float] = [facts.place, facts.over, *telling.digest(facts[1:])]
-        numbers += self._numbers(facts.question) if facts.question else [0]
-        numbers += telling.numbers(facts.briefing)
-        for event in reversed(facts.events):
-            if len(numbers) >= self.remembered:
-                break
-            numbers += self._numbers(event)
-        tensor = np.zeros(self.remembered, np.float32)
-        tensor[: len(numbers)] = numbers[: self.remembered]
-        return tensor
+        events = [*map(self._numbers, reversed(facts.events))]
+        question = self._numbers(facts.question) if facts.question else bytes(8)
+        data = b"".join([question, self._briefings(facts.briefing), *events])
+        head = _HEAD.pack(facts.place, facts.over, *telling.digest(data))
+        return np.frombuffer((head + data).ljust(8 * self.remembered, b"\0"), count=self.remembered).astype(np.float32)
 
     def sample(self, facts: Seen, luck: Luck) -> Moment:
         from arena.games.narration.retracing import retrace
@@ -202,8 +200,19 @@ class NarratedGame(Game[Moment, Seen]):
 
     @functools.cached_property
     def _lines(self) -> telling.Remembered[str]:
-        return telling.Remembered(functools.partial(telling.line, self))
+        return telling.Remembered(self._line)
+
+    def _line(self, template: str, event: Event, reader: int) -> str:
+        return self._templates(template)(event, reader)
 
     @functools.cached_property
-    def _numbers(self) -> telling.Remembered[list[float]]:
-        return telling.Remembered(functools.partial(telling.event_numbers, [*{**self.lines, **self.questions}]))
+    def _templates(self) -> telling.Remembered[Callable[[Event, int], str]]:
+        return telling.Remembered(functools.partial(telling.compiled, self))
+
+    @functools.cached_property
+    def _numbers(self) -> telling.Remembered[bytes]:
+        return telling.Remembered(functools.partial(telling.packed_event, [*{**self.lines, **self.questions}]))
+
+    @functools.cached_property
+    def _briefings(self) -> telling.Remembered[bytes]:
+        return telling.Remembered(telling.packed)

@@ -1,6 +1,5 @@
 """Who keeps a match of a narrated game: what has happened, and who was told of it."""
 
-from collections import Counter
 from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -60,7 +59,7 @@ class Moderator:
         self.moves: list[Any] = []
         self.events: list[Event] = []
         self.told: list[list[Event]] = [[] for _ in self.everyone]
-        self._draws: Counter[str] = Counter()
+        self._draws: dict[str, int] = {}
 
     def reseat(self, seats: Sequence[int]) -> None:
         self.seats, self.places = tuple(seats), tuple(map(seats.index, self.everyone))
@@ -109,8 +108,8 @@ class Moderator:
         who: int = NOBODY,
     ) -> Draw:
         """A turn of chance, whose outcome nobody is told unless `to` says so."""
-        self._draws[kind] += 1
-        return Draw(kind, outcomes, to, who, self._draws[kind] - 1)
+        number = self._draws[kind] = self._draws.get(kind, -1) + 1
+        return Draw(kind, outcomes, to, who, number)
 
     def answer(self, step: Ask | Draw, moves: Any) -> Any:
         """Take down a turn's moves, by seat, and return what the script is to be sent."""

@@ -11,8 +11,13 @@ A template may use `{game.NAME}`, `{who}` and `{what}`, or a part such as `{what
     {what:each FORMAT} (place, move) pairs
 """
 
+import functools
+import operator
+import re
 import zlib
-from collections.abc import Callable, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from string import Formatter
 from typing import Any, Generic, TypeVar
 
 from arena.games.narration.moderator import Event
@@ -21,7 +26,7 @@ from arena.games.text import quoted, series
 
 T = TypeVar("T")
 
-_REMEMBERED = 20_000
+_REMEMBERED = 4000
 
 
 class Remembered(Generic[T]):
@@ -43,52 +48,80 @@ class Remembered(Generic[T]):
         return Remembered, (self._function,)
 
 
-def line(game: Any, template: str, event: Event, reader: int) -> str:
-    text = template.format(game=game, who=game.addressed(event.who, reader), what=_Value(game, reader, event.what))
-    return text[:1].upper() + text[1:]
+Writer = Callable[[Any, int], str]  # Takes a value, and the place of whoever reads it.
 
 
-class _Value:
-    def __init__(self, game: Any, reader: int, value: Any) -> None:
-        self._game, self._reader, self._value = game, reader, value
+def compiled(game: Any, template: str) -> Callable[[Event, int], str]:
+    """A template as a function of an event and its reader. It is parsed once, since most lines are new."""
+    parts = [
+        (text, _field(game, name, form or "") if name else None) for text, name, form, _ in Formatter().parse(template)
+    ]
 
-    def __getitem__(self, index: int) -> "_Value":
-        return _Value(self._game, self._reader, self._value[index])
+    def line(event: Event, reader: int) -> str:
+        text = "".join([text + write(event, reader) if write else text for text, write in parts])
+        return text[:1].upper() + text[1:]
 
-    def __format__(self, form: str) -> str:
-        return self._written(self._value, form)
-
-    def _written(self, value: Any, form: str) -> str:
-        head, _, rest = form.partition(" ")
-        match head:
-            case "":
-                return value if isinstance(value, str) else number(value)
-            case "name":
-                return str(self._game.addressed(value, self._reader)) if 0 <= value < self._game.seats else "nobody"
-            case "names":
-                return series("en", "and", [self._written(each, "name") for each in value] or ["nobody"])
-            case "quote":
-                return quoted(value)
-            case "by":
-                return str(getattr(self._game, rest)(value))
-            case "each":
-                return "; ".join(f"{self._written(who, 'name')}: {self._written(move, rest)}" for who, move in value)
-            case _:
-                return str(form.split("|")[value])
+    return line
 
 
-def digest(value: Any) -> tuple[int, int]:
-    """Two numbers that fit a float32, and differ for different values."""
-    text = repr(value).encode(errors="replace")
-    return zlib.crc32(text) >> 8, zlib.adler32(text) % 2**24
+def _field(game: Any, name: str, form: str) -> Writer:
+    if name == "who":
+        return lambda event, reader: str(game.addressed(event.who, reader))
+    if name.startswith("game."):
+        return lambda event, reader: str(getattr(game, name.removeprefix("game.")))
+    write, path = _writer(game, form), [*map(int, re.findall(r"\d+", name))]
+    if not path:
+        return lambda event, reader: write(event.what, reader)
+    return lambda event, reader: write(functools.reduce(operator.getitem, path, event.what), reader)
 
 
-def numbers(value: Any) -> list[float]:
-    """Text counts as its length and its digest."""
-    if isinstance(value, tuple):
-        return [each for part in value for each in numbers(part)]
-    return [] if value is None else [len(value), *digest(value)] if isinstance(value, str) else [value]
+def _writer(game: Any, form: str) -> Writer:
+    head, _, rest = form.partition(" ")
+    seats, addressed = game.seats, game.addressed
+
+    def name(place: int, reader: int) -> str:
+        return str(addressed(place, reader)) if 0 <= place < seats else "nobody"
+
+    match head:
+        case "":
+            return lambda value, reader: value if isinstance(value, str) else number(value)
+        case "name":
+            return name
+        case "names":
+            return lambda places, reader: series("en", "and", [name(each, reader) for each in places] or ["nobody"])
+        case "quote":
+            return lambda text, reader: quoted(text)
+        case "by":
+            return lambda value, reader: str(getattr(game, rest)(value))
+        case "each":
+            write = _writer(game, rest)
+            return lambda pairs, reader: "; ".join(
+                [f"{name(who, reader)}: {write(move, reader)}" for who, move in pairs]
+            )
+        case _:
+            return lambda index, reader: form.split("|")[index]
 
 
-def event_numbers(kinds: Sequence[str], event: Event) -> list[float]:
-    return [kinds.index(event.kind) + 1, event.who, *numbers(event.what)]
+def digest(data: bytes) -> tuple[int, int]:
+    """Two numbers that fit a float32, and differ for different data."""
+    return zlib.crc32(data) >> 8, zlib.adler32(data) % 2**24
+
+
+def _flatten(parts: Iterable[Any], numbers: list[float]) -> list[float]:
+    for part in parts:
+        if type(part) in (int, float, bool):
+            numbers.append(part)
+        elif isinstance(part, str):
+            numbers += (len(part), *digest(part.encode(errors="replace")))
+        elif part is not None:
+            _flatten(part, numbers)
+    return numbers
+
+
+def packed(value: Any) -> bytes:
+    """The numbers in a value, as doubles. Text counts as its length and its digest."""
+    return array("d", _flatten((value,), [])).tobytes()
+
+
+def packed_event(kinds: Sequence[str], event: Event) -> bytes:
+    return array("d", _flatten(event[1:], [kinds.index(event.kind) + 1])).tobytes()

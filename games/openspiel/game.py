@@ -215,7 +215,7 @@ class OpenSpielGame(Game[Node, Sight]):
             numbers[: len(found)] = found
         elif not inner.is_chance_node():
             numbers[:] = inner.observation_tensor(facts.seat)
-        return np.array([facts.seat, *digest(str(words)), *numbers], np.float32)
+        return np.array([facts.seat, *digest(str(words).encode(errors="replace")), *numbers], np.float32)
 
     def caption(self, facts: Sight) -> str:
         words = self.words(facts)
