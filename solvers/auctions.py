@@ -139,7 +139,8 @@ def best_reply_gain(auction: Auction, signals: Array, bids: Array) -> tuple[floa
     rivals, order = auction.size - 1, np.argsort(bids, kind="stable")
     signals, bids, count = signals[order], bids[order], len(bids)
     below = np.arange(count + 1) / count
-    mean_below = np.cumsum([0, *signals]) / np.maximum(np.arange(count + 1), 1)
+    levels, which, ties = np.unique(bids, return_inverse=True, return_counts=True)
+    mean_below = np.cumsum([0, *(np.bincount(which, signals) / ties)[which]]) / np.maximum(np.arange(count + 1), 1)
     price = np.cumsum([0, *(np.maximum(bids, auction.reserve) * np.diff(below**rivals))])
 
     def terms(bid: Array, low: Any, high: Any) -> tuple[Array, Array]:
@@ -155,7 +156,6 @@ def best_reply_gain(auction: Auction, signals: Array, bids: Array) -> tuple[floa
         )
         return slope * (bid >= auction.reserve), intercept * (bid >= auction.reserve)
 
-    levels, which, ties = np.unique(bids, return_inverse=True, return_counts=True)
     slope, intercept = terms(levels, np.cumsum(ties) - ties, np.cumsum(ties))
     earned = float(np.mean(slope[which] * signals + intercept[which]))
     others = np.array([*np.linspace(0, auction.most, _DEVIATIONS), auction.reserve, *levels[np.argsort(-ties)[:200]]])

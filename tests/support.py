@@ -50,6 +50,11 @@ def play(source=None, **settings):
     return arena.run(source, progress=False, **settings)
 
 
+def alone(player, game, matches=1, **settings):
+    """The results of one player in every seat."""
+    return play(game=game, players=[player], seating="alone", matches=matches, **settings)["results"][0]
+
+
 def rows(run, table):
     return list(arena.export(run["run"] if isinstance(run, dict) else run, table))
 

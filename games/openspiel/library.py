@@ -34,6 +34,8 @@ def _unfit(kind: Any) -> str | None:
         return "it is a mean-field game, which has no seats"
     if kind.chance_mode == spiel.ChanceMode.SAMPLED_STOCHASTIC:
         return "it draws its own luck, so its matches could be neither paired nor replayed"
+    if getattr(kind, "action_structs_only", False):
+        return "it can't list its moves"
     if not (kind.provides_information_state_string or kind.provides_observation_string):
         return "it can't say in text what a seat knows"
     return None
@@ -64,12 +66,13 @@ def load(name: str, settings: Mapping[str, Any]) -> Any:
         with _quietly():
             game = pyspiel().load_game(name, typed)
             state = game.new_initial_state()
+            begins = not state.is_terminal() and (state.is_simultaneous_node() or state.legal_actions())
     except (pyspiel().SpielError, ValueError, LookupError, MemoryError) as error:
         reason = " ".join(str(error).rpartition(".cc:")[2].lstrip("0123456789").split())
         raise InputError(f"OpenSpiel refuses {name} with these settings: {reason[:200]}") from None
     if game.num_distinct_actions() > MAX_MOVES:
         raise InputError(f"{PREFIX}{name} is not supported: it has more than {MAX_MOVES:,} distinct moves")
-    if state.is_terminal() or not (state.is_simultaneous_node() or state.legal_actions()):
+    if not begins:
         raise InputError(f"with these settings, {PREFIX}{name} has no move to make")
     return game
 

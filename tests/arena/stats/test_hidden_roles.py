@@ -116,3 +116,46 @@ def test_a_side_forfeits_together(provider, hosted):
 def test_only_games_with_sides_are_seated_by_side():
     with pytest.raises(arena.InputError, match="has no sides"):
         play(players=["nash", "random"], seating="sides")
+
+
+def test_a_forfeit_is_a_loss_and_a_replaced_vote_is_nobodys(provider, hosted):
+    provider.behave = lambda body: "Hmm."
+    settings = {"game": {"id": "werewolf", "seats": 5, "speaking": "none"}, "players": [MODEL], "opponents": ["random"]}
+    lost, replaced = (
+        hosted({"retries": 0}, **settings, on_invalid=rule)["results"][0]["players"][MODEL]
+        for rule in ("forfeit", "random")
+    )
+    assert lost["win_rate"]["mean"] == lost["payoff"]["mean"] < 0.5
+    assert "win_rate" in replaced
+    assert "vote_accuracy" not in replaced
+
+
+def test_a_seats_luck_does_not_betray_secret_turns():
+    """The seer is asked at night only while there is one, and each villager's draws are the same either way."""
+
+    def draws(seer):
+        seen = []
+
+        def noting(view, luck):
+            seen.append((view.seat, luck.bits()))
+            return view.asked.options[0] if view.asked.options else ""
+
+        play(
+            game={"id": "werewolf", "seer": seer, "days": 1, "roles_by_seat": True},
+            players=[noting],
+            seating="alone",
+            matches=1,
+        )
+        return [bits for seat, bits in seen if seat == 0]
+
+    assert draws(True) == draws(False) != []
+
+
+def test_ablated_models_still_take_sides():
+    planned = arena.dry_run(
+        "werewolf",
+        game={"days": 1, "polls": "none"},
+        ablate=["cot", "notes", "history", "calculator", "reflect"],
+        matches=1,
+    )
+    assert planned["matches"]["planned"] == 12
