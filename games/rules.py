@@ -147,6 +147,10 @@ class Game(BaseModel, Generic[State, Facts]):
         """In a small zero-sum game of perfect information for two: a key that states with the same future share."""
         return None
 
+    def is_steady(self, seat: int) -> bool:
+        """Whether a seat is asked in much the same way each time, so that a prompt can say how near its start."""
+        return len(self.kinds(seat)) == 1
+
     def covert(self, state: State) -> bool:
         """Whether it is a secret who moves here."""
         return False

@@ -43,7 +43,7 @@ def prompt(view: View, settings: ModelSettings, left_out: int = 0, persona: str 
             question=words.question,
             reply_format=asked.describe(language) if asked else "",
             options=[asked.show(move) for move in asked.options or ()] if asked else [],
-            steady=len(view.game.kinds(view.seat)) == 1,
+            steady=view.game.is_steady(view.seat),
             seat=view.seat,
         )
     except (jinja2.TemplateError, TypeError, ArithmeticError) as error:

@@ -130,7 +130,7 @@ def distribution(result: Json) -> Figure | None:
             linestyle=style[1],
             label=clipped(name),
         )
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     legend_below(axes)
     return figure
 

@@ -57,7 +57,10 @@ class _Crowd(Study[G]):
             "What the best single move would have earned in a round against the moves actually made, less what was "
             "earned."
         )
-        return {self.measure: own, **first, "regret": Measure("Regret", regret, low - high, high - low, share=False)}
+        # In hindsight, one round of a mixed equilibrium would look like a mistake.
+        telling = self.game.rounds > 1 or len(crowd_equilibrium(self.game)) == 1
+        regrets = {"regret": Measure("Regret", regret, low - high, high - low, share=False)} if telling else {}
+        return {self.measure: own, **first, **regrets}
 
     def people(self) -> dict[str, Published]:
         return {}

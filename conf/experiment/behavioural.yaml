@@ -2,6 +2,8 @@
 summary: Models in place of people, beside the selfish equilibrium and the published figures of experiments.
 players: [smollm2]
 seating: alone
+game:
+  aim: false
 matches: 40
 conditions:
   - {name: ultimatum, game: ultimatum}

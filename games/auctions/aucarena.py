@@ -11,7 +11,7 @@ from arena.games.errors import InputError
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.game import Moment, Seen
-from arena.games.narration.laboratory import AIM, LaboratoryGame
+from arena.games.narration.laboratory import LaboratoryGame
 from arena.games.narration.moderator import NOBODY, Ask, Event, Moderator, Script, evenly
 from arena.games.parts import Bundle
 
@@ -160,7 +160,7 @@ class AucArena(LaboratoryGame):
             "or withdraw from that item, at once. A raise is at least a tenth of the opening price, and equal bids are "
             "settled by lot. When nobody raises, the leader buys at their bid, and gets the item's true worth less the "
             "price. You know only an estimate of that worth, which may be wrong. Budget that is left counts for "
-            f"nothing. {AIM}"
+            f"nothing.{self.goal}"
         )
 
     @classmethod

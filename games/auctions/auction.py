@@ -11,7 +11,7 @@ from arena.games.errors import InputError
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
 from arena.games.narration.game import Moment, Seen
-from arena.games.narration.laboratory import AIM, TALK_LINES, TALK_QUESTIONS, TalkingGame, cents
+from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame, cents
 from arena.games.narration.moderator import NOBODY, Draw, Event, Moderator, Script, evenly
 from arena.games.numbers import exact, number
 
@@ -158,7 +158,8 @@ class Auction(TalkingGame):
         )
         return (
             f"You are bidding with {rivals}{',' * (self.size > 2)} in {what}. {values} {self.explained()} Ties are "
-            f"settled by lot. You get the good's worth to you if you win, less whatever you pay.{self.talk_rule} {AIM}"
+            "settled by lot. You get the good's worth to you if you win, less whatever you "
+            f"pay.{self.talk_rule}{self.goal}"
         )
 
     @classmethod

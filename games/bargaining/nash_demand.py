@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from arena.games.bargaining.alternating_offers import Outside, check_outside, without_a_deal
 from arena.games.bargaining.offers import LINES, Bargaining, Pair, Settlement
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.laboratory import AIM, TALK_QUESTIONS, among, cents
+from arena.games.narration.laboratory import TALK_QUESTIONS, among, cents
 from arena.games.narration.moderator import Moderator, Script
 
 
@@ -60,7 +60,7 @@ class NashDemand(Bargaining):
         return (
             f"{among(2)} You each demand some of {self.pie} points, at the same time. If the demands add up to at most "
             f"{self.pie}, that is a deal, and each gets what they demanded. {without_a_deal(self.outside, place)}"
-            f"{self.talk_rule} {AIM}"
+            f"{self.talk_rule}{self.goal}"
         )
 
     @classmethod

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from arena.games.errors import IllegalMoveError
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.laboratory import AIM, TALK_LINES, TALK_QUESTIONS, TalkingGame, among, cents
+from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame, among, cents
 from arena.games.narration.moderator import Moderator, Script
 from arena.games.parts import Bundle
 
@@ -131,4 +131,4 @@ class Haggling(Bargaining):
                 f"{first} the first offer. Whoever gets an offer accepts it, walks away, or rejects it and makes the "
                 f"next. There are at most {self.deadline} rounds, of one offer each."
             )
-        return f"{among(2)} {self.stakes(place, briefing)} {turns}{self.talk_rule} {AIM}"
+        return f"{among(2)} {self.stakes(place, briefing)} {turns}{self.talk_rule}{self.goal}"

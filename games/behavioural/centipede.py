@@ -54,5 +54,5 @@ class Centipede(LaboratoryGame):
             f"{among(2)} There are two piles, of {self.large} and {self.small} points. You take turns, and you move "
             f"{('first', 'second')[place]}. Whoever takes the large pile ends the game, and the other gets the small "
             f"one. If they pass, both piles double. After {self.turns} passes the game ends, and "
-            f"{'you get' if self.turns % 2 == place else 'the other player gets'} the large pile."
+            f"{'you get' if self.turns % 2 == place else 'the other player gets'} the large pile.{self.goal}"
         )

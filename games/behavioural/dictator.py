@@ -18,6 +18,7 @@ class Dictator(LaboratoryGame):
     lines = {"give": "{who} gave {what} points."}
     questions = {"give": "How many points do you give?"}
 
+    aim: bool = False
     pie: int = Field(100, ge=1, le=10**9)
 
     @property
@@ -38,7 +39,7 @@ class Dictator(LaboratoryGame):
             return f"{among(2)} They have {self.pie} points, and may give you some of them. You have no say."
         return (
             f"{among(2)} You have {self.pie} points, and they have none. You may give them any number of your points, "
-            "and you keep the rest. They have no say."
+            f"and you keep the rest. They have no say.{self.goal}"
         )
 
     @classmethod

@@ -17,6 +17,7 @@ class Trust(LaboratoryGame):
     lines = {"send": "{who} sent {what} points.", "return": "{who} sent back {what} points."}
     questions = {"send": "How many points do you send?", "return": "{what} points arrived. How many do you send back?"}
 
+    aim: bool = False
     endowment: int = Field(10, ge=1, le=10**6, description="What each starts with.")
     multiplier: int = Field(3, ge=1, le=100)
 
@@ -43,5 +44,5 @@ class Trust(LaboratoryGame):
             f"{among(2)} You each have {self.endowment} points. The sender may send any of theirs, which are "
             "multiplied "
             f"by {self.multiplier} on the way. The receiver may then send back any of what arrived. Each keeps what "
-            f"they end with. You are the {('sender', 'receiver')[place]}."
+            f"they end with. You are the {('sender', 'receiver')[place]}.{self.goal}"
         )

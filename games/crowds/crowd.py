@@ -97,7 +97,7 @@ class Crowd(TalkingGame):
 
     def rules(self, place: int, briefing: None) -> str:
         name = f" You are {self.name(place)}." * (self.size > 2)
-        return f"{among(self.size, self.rounds)}{name} {self.explained()}{self.talk_rule}"
+        return f"{among(self.size, self.rounds)}{name} {self.explained()}{self.talk_rule}{self.goal}"
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, Any]]:

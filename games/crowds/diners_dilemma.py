@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from arena.games.crowds.crowd import Crowd, wording
 from arena.games.errors import InputError
 from arena.games.moves import MoveKind
-from arena.games.narration.laboratory import AIM, cents
+from arena.games.narration.laboratory import cents
 from arena.games.numbers import number
 
 CHEAP, DEAR = range(2)
@@ -54,5 +54,5 @@ class DinersDilemma(Crowd):
         )
         return (
             f"In a round, all order a dish at once. The cheap one {cheap} to whoever eats it; the dear one {dear}. The "
-            f"bill is split equally. You get what your dish is worth, less your part of the bill. {AIM}"
+            f"bill is split equally. You get what your dish is worth, less your part of the bill."
         )

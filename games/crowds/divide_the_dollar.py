@@ -7,7 +7,6 @@ from pydantic import Field
 
 from arena.games.crowds.crowd import Crowd, wording
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.laboratory import AIM
 
 
 class DivideTheDollar(Crowd):
@@ -36,7 +35,7 @@ class DivideTheDollar(Crowd):
         return (
             f"In a round, all bid at once for some of {self.pie} points. If the bids add up to at most {self.pie}, "
             "each "
-            f"gets what they bid for. If not, nobody gets anything. {AIM}"
+            f"gets what they bid for. If not, nobody gets anything."
         )
 
     @classmethod

@@ -9,7 +9,6 @@ from pydantic import Field, model_validator
 from arena.games.crowds.crowd import Crowd, wording
 from arena.games.errors import InputError
 from arena.games.moves import MoveKind
-from arena.games.narration.laboratory import AIM
 from arena.games.numbers import exact, number
 
 STAY, GO = range(2)
@@ -58,6 +57,5 @@ class ElFarol(Crowd):
     def explained(self) -> str:
         return (
             f"In a round, all choose at once whether to go to a bar. If at most {self.room} go, they each get "
-            f"{number(self.fun)} points; if more go, {number(self.crowded)}. Staying at home pays {number(self.home)}. "
-            f"{AIM}"
+            f"{number(self.fun)} points; if more go, {number(self.crowded)}. Staying at home pays {number(self.home)}."
         )

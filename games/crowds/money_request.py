@@ -7,7 +7,6 @@ from pydantic import Field
 
 from arena.games.crowds.crowd import Crowd, wording
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.laboratory import AIM
 
 REQUESTS = range(11, 21)
 BONUS = 20
@@ -36,7 +35,7 @@ class MoneyRequest(Crowd):
     def explained(self) -> str:
         return (
             f"You each ask for {REQUESTS[0]} to {REQUESTS[-1]} points, at the same time, and get what you ask for. "
-            f"Whoever asks for exactly one less than the other gets {BONUS} more. {AIM}"
+            f"Whoever asks for exactly one less than the other gets {BONUS} more."
         )
 
     @classmethod

@@ -51,6 +51,9 @@ class BattleRoyale(LaboratoryGame):
     def widest(self) -> Mapping[str, MoveKind]:
         return {"aim": self._targets(range(self.size))}
 
+    def is_steady(self, seat: int) -> bool:
+        return False
+
     def _targets(self, places: Sequence[int]) -> Choice:
         """The place after the last is the air."""
         labels = [*map(self.name, range(self.size)), "Nobody"]
@@ -90,7 +93,8 @@ class BattleRoyale(LaboratoryGame):
         return (
             f"{among(self.size)} You are {self.name(place)}. In each round, those who still stand shoot once, in the "
             f"order of their numbers. Their chances to hit are: {rates}. Whoever is hit is out. You may aim at nobody, "
-            f"to miss on purpose. The last one standing wins. If several stand after {self.rounds} rounds, nobody wins."
+            f"to miss on purpose. The last one standing wins 1 point. If several stand after {self.rounds} rounds, "
+            f"nobody wins.{self.goal}"
         )
 
     @classmethod

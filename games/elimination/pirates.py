@@ -79,9 +79,15 @@ class Pirates(LaboratoryGame):
             f"{among(self.size)} You are {self.name(place)}, and a lower number is more senior. The most senior pirate "
             f"proposes how to divide {self.coins} coins, and counts as voting for that plan. The others vote at once. "
             "With at least half of all the votes, the plan is carried out. If not, the proposer goes overboard, and "
-            "the next one proposes. Every pirate wants first to stay on board, then to get as many coins as they can, "
-            "and, where those are equal, to see others go overboard."
+            f"the next one proposes.{self.goal}"
         )
+
+    @property
+    def goal(self) -> str:
+        return (
+            " Every pirate wants first to stay on board, then to get as many coins as they can, and, where those are "
+            "equal, to see others go overboard."
+        ) * self.aim
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, Any]]:

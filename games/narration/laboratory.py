@@ -11,7 +11,6 @@ from arena.games.narration.game import NarratedGame
 from arena.games.narration.moderator import Moderator, Script
 from arena.games.narration.telling import Remembered
 
-AIM = "Your aim is to get as many points as you can."
 TALK_LINES = {"say": "{who} said: {what:quote}", "chat": "Messages. {what:each quote}."}
 TALK_QUESTIONS = {"say": "What do you say?", "chat": "Round {what}. What is your message?"}
 
@@ -19,6 +18,12 @@ TALK_QUESTIONS = {"say": "What do you say?", "chat": "Round {what}. What is your
 class LaboratoryGame(NarratedGame):
     remembered = 64
     _by_presentation: ClassVar[tuple[str, ...]] = (*NarratedGame._by_presentation, "choice", "widest")
+
+    aim: bool = Field(True, description="Whether seats are told to get as many points as they can.")
+
+    @property
+    def goal(self) -> str:
+        return " Your aim is to get as many points as you can." * self.aim
 
     @functools.cached_property
     def presentations(self) -> int:

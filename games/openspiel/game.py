@@ -118,6 +118,9 @@ class OpenSpielGame(Game[Node, Sight]):
     def kinds(self, seat: int) -> Mapping[str, MoveKind]:
         return {"move": Choice(self.dialect.labels)}
 
+    def is_steady(self, seat: int) -> bool:
+        return False
+
     def start(self) -> Node:
         return self._start
 

@@ -208,6 +208,7 @@ def tree_of(game: Game[Any, Any]) -> Tree:
     return Tree(game.presented(0))
 
 
+@functools.lru_cache(maxsize=64)
 def estimated_histories(game: Game[Any, Any]) -> float:
     """Knuth's (1975) estimate from random descents, which is exact where the tree is regular."""
     totals = []

@@ -9,17 +9,19 @@ import numpy as np
 from arena.agents.player import Player
 from arena.agents.scripted.baselines import Random
 from arena.agents.scripted.nash import Nash
+from arena.agents.theory import rule_for
 from arena.games.errors import InputError
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.moves import MoveKind, Speech
-from arena.games.rules import Chance, View
+from arena.games.rules import Chance, Game, View
 from arena.solvers import nash
 from arena.solvers.best_response import move_values
 from arena.solvers.extensive.best_response import earnings, values
-from arena.solvers.extensive.tree import tree_of
+from arena.solvers.extensive.tree import estimated_histories, tree_of
 
 _LISTED = 8
+_HISTORIES = 50_000  # A larger tree would keep a move waiting.
 _TURNS = 5000  # Of simulated play for one answer.
 
 
@@ -35,7 +37,7 @@ def equilibria(view: View) -> str:
             for each in found[:_LISTED]
         ]
         return "\n".join([f"Nash equilibria of a single round: {len(found)}.", *lines])
-    player, asked = Nash().seated(game, view.seat), _asked(view)
+    player, asked = _nash(game).seated(game, view.seat), _asked(view)
     return f"In equilibrium: {_mix(asked, player.policy(view) or {player.checked(view, Luck(0)): 1})}"
 
 
@@ -50,7 +52,7 @@ def best_response(view: View, others: Literal["as_seen", "equilibrium", "random"
         earned = dict(enumerate(move_values(game.stage.floats, [np.array(mix, float) for mix in profile], view.seat)))
         how = f"In one round, if the others play {others.replace('_', ' ')}"
     else:
-        asked, rivals = _asked(view), Nash() if others == "equilibrium" else Random()
+        asked, rivals = _asked(view), _nash(game) if others == "equilibrium" else Random()
         earned, how = (
             _exact(view, rivals),
             f"If the others play {'in equilibrium' if others == 'equilibrium' else 'at random'}",
@@ -66,6 +68,12 @@ def _known(view: View) -> Any:
     if view.game.withheld:
         raise InputError("you have not been told all the rules, so this game can't be solved")
     return view.game
+
+
+def _nash(game: Game[Any, Any]) -> Nash:
+    if not rule_for(game) and estimated_histories(game) > _HISTORIES:
+        raise InputError("this game is too large to solve while you wait")
+    return Nash()
 
 
 def _asked(view: View) -> MoveKind:
@@ -96,6 +104,8 @@ def _frequencies(view: View, as_seen: bool) -> list[Any]:
 
 def _exact(view: View, rivals: Player) -> dict[Any, float]:
     """Each move's expected payoff here, with best play afterwards. Empty if the game is too large."""
+    if estimated_histories(view.game) > _HISTORIES or (isinstance(rivals, Nash) and rule_for(view.game)):
+        return {}
     with contextlib.suppress(InputError, KeyError):
         tree = tree_of(view.game)
         policy = rivals.tree_policy(tree) if isinstance(rivals, Nash) else tree.uniform
