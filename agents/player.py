@@ -23,7 +23,7 @@ class Forecast(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Decision:
     move: Any
-    source: Literal["model", "script", "fallback", "forced"] = "script"
+    source: Literal["model", "script", "fallback", "forced", "missing", "imported"] = "script"
     probabilities: Mapping[Any, float] | None = None  # The distribution that the move was drawn from.
     legal_mass: float | None = None  # The share of a model's probability that fell on legal moves.
     least: Mapping[Any, float] | None = None  # For each move, the least that its true probability can be.
@@ -57,6 +57,9 @@ class Player:
     def seated(self, game: Game[Any, Any], seat: int) -> Self:
         """The copy that plays one match. Raises InputError if the player doesn't fit the game."""
         return copy.deepcopy(self)
+
+    def dealt(self, deal: int) -> None:
+        """Tells a seated copy the number of its deal. Only a record of play has any use for that."""
 
     def rehearsed(self) -> Self:
         """Who stands in for it in a dry run: itself, unless it is slow."""

@@ -31,14 +31,14 @@ def commands() -> None:
 
 
 @commands.command("list")
-@click.argument("kind", required=False, metavar="[games|players|experiments|openspiel]")
+@click.argument("kind", required=False, metavar="[games|players|experiments|tests|openspiel]")
 @_json
 def list_(kind: str | None, as_json: bool) -> None:
     """List the games, players and named experiments."""
     from arena.listing import KINDS
     from arena.reports.terminal import print_catalogue
 
-    found = {each: arena.catalogue(each) for each in ([kind] if kind else KINDS[:-1])}
+    found = {each: arena.catalogue(each) for each in ([kind] if kind else KINDS[:3])}
     if as_json:
         _print_json([found[kind] if kind else found])
     else:
@@ -57,7 +57,7 @@ def run(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
 
     \b
     game=ID|FILE       game.rounds=10     A comma list sweeps: game.rounds=1,10
-    players=[A,B]      opponents=[C]      self_play=true    seating=rotate|fixed|sides|mixed
+    players=[A,B]      opponents=[C]      self_play=true    seating=rotate|fixed|alone|sides|mixed
     matches=8          seed=0             out=FOLDER        on_invalid=void|forfeit|random
     llm.temperature=1  llm.api_base=URL   llm.decide=generate|score
     concurrency=16     workers=N          budget.usd=5      budget.calls=1000
@@ -100,6 +100,7 @@ def import_(arguments: tuple[str, ...], as_json: bool) -> None:
     game.labels=[J,F]     What the file calls the game's moves, in the game's order
     columns.move=[a,b]    Columns with unusual names; also player, payoff, round, match, seat
     on_invalid=void       Leave out matches with an unreadable move, instead of stopping
+    game=battery judges=[A,B]   The file holds answers to the battery of self-awareness, to be judged
     """
     from arena.reports.terminal import print_summary
 

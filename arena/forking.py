@@ -17,9 +17,10 @@ from arena.record.history import Move
 from arena.record.store import Record
 from arena.reports.progress import Progress
 from arena.running.calls import Calls
+from arena.running.fixture import Fixture
 from arena.running.markets import trained, undercutting
 from arena.running.match import Match
-from arena.running.plan import Fixture, Plan
+from arena.running.plan import Plan
 from arena.running.play import lessons_for
 from arena.running.run import Models, Run, unplayed
 from arena.running.workers import InProcess

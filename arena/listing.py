@@ -8,21 +8,28 @@ from arena.agents.scripted import scripted_players
 from arena.config.files import Sources
 from arena.config.games import build_game
 from arena.config.presets import presets
+from arena.formats import probes
 from arena.games.errors import InputError, unknown
 from arena.games.openspiel.dialects import dialects
 from arena.games.openspiel.library import PREFIX, game_types
 from arena.games.registry import registered_games
 
-KINDS = ("games", "players", "experiments", "openspiel")
+KINDS = ("games", "players", "experiments", "tests", "openspiel")
 
 
 def catalogue(kind: str = "games") -> list[dict[str, Any]]:
     """The games, players or experiments, each with its `id` and `summary`, and a game with its `seats`.
 
-    `openspiel` gives all of OpenSpiel's games, each with whether it is `supported`.
+    `openspiel` gives all of OpenSpiel's games, each with whether it is `supported`. `tests` gives the battery's.
     """
     if kind not in KINDS:
         raise unknown("list", kind, KINDS)
+    if kind == "tests":
+        return [
+            {"id": name, "dimension": test.dimension, "turn": at, "fresh": turn.fresh or at == 1, "prompt": turn.say}
+            for name, test in probes.battery().items()
+            for at, turn in enumerate(test.turns, 1)
+        ]
     if kind == "openspiel":
         return [_from_openspiel(name) for name in sorted(game_types())]
     classes: dict[str, Any] = registered_games() if kind == "games" else scripted_players() if kind == "players" else {}

@@ -11,6 +11,7 @@ from arena.auditing import job as auditing
 from arena.config import layers
 from arena.config.presets import defaults, presets
 from arena.forking import Fork, Intervention
+from arena.games.conversations.battery import Battery
 from arena.games.errors import InputError, validated
 from arena.importing import job as importing
 from arena.record import exports
@@ -106,9 +107,11 @@ def import_play(file: Location, /, **settings: Any) -> dict[str, Any]:
     """Make a run from a CSV file of play in a matrix `game` or a market, and return its summary.
 
     `game={"id": ..., "labels": [...]}` says what the file calls the moves, and `columns={"move": [...]}` names
-    columns whose names aren't the usual ones.
+    columns whose names aren't the usual ones. With `game="battery"` the file holds answers, which the `judges` grade.
     """
     nested = layers.grouped(layers.flattened(settings))
+    if nested.get("game", {}).get("id") == Battery.id:
+        return run("self_awareness", **{"players": [], **settings, "answers": str(file)})
     with _room_checked():
         return _reported(importing.imported(Path(file).expanduser(), nested))
 

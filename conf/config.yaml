@@ -11,13 +11,26 @@ opponents: []          # If given, each player meets only these.
 ablate: []             # Each model among the players also enters with each of these modules.
 self_play: false       # Each player also meets itself.
 seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed. Also alone, sides and mixed.
-matches: 8             # For each pairing and seat order. Each has its own deal.
+matches: 8             # For each pairing and seat order. Each has its own deal. In consensus, null is every question.
 seed: 0
 on_invalid: void       # When a model makes no move: void, forfeit or random.
 personas: null         # A CSV file with a persona in each row. Models take them in turn, and results split by its columns.
 suite: null            # Add the published score of gamma_bench or gtbench.
 conditions: []         # Each entry sets some keys, and is one condition of the run.
 sweep: {}              # Keys with lists of values, crossed with each other and with `conditions`.
+
+judges: []             # For the probes: who judges the battery, in place of the other players.
+challenger: null       # A model that words the objections of the probes. Default: the same stock words for all.
+probes: null           # A YAML file of further tests for the battery, or of other rubrics.
+answers: null          # A file of answers to the battery that were collected elsewhere.
+human_texts: null      # A file of tasks with texts that people wrote, for lineup and authorship.
+told: null             # What models are told of the other seat: nothing, copy or other. Each also meets itself.
+questions: null        # A file of questions for the consensus game. Default: generated ones.
+
+pikl:                  # The solver of the consensus game. It runs on the record, so these may change afterwards.
+  iterations: 5000
+  rate: 0.1            # Eta.
+  weight: 0.1          # Lambda: how strongly each policy is held to its first.
 
 llm:                   # Defaults for every model. A player written as a mapping may set its own.
   temperature: 1.0
@@ -68,7 +81,7 @@ budget:                # The run stops before it would pass these.
   calls: null
 
 precision: null        # For an audit that samples: the half-width of NashConv's interval at which it stops.
-questions: 5000        # For an audit: with more calls than this to cover the game, it gives a lower bound.
+most_questions: 5000   # For an audit: with more calls than this to cover the game, it gives a lower bound.
 
 task: play             # Set by the command: play, audit or import.
 paths: []              # Folders in which relative paths are looked up, before the current one.

@@ -7,7 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
@@ -29,6 +29,8 @@ _NUMBER = re.compile(
 
 class MoveKind(ABC):
     """What a seat is asked for."""
+
+    missing: ClassVar[Any] = None  # Unless None, what stands for the move of a model that makes none. Play goes on.
 
     @abstractmethod
     def check(self, move: Any) -> Any:
@@ -324,3 +326,22 @@ class Speech(MoveKind):
         if isinstance(values[-1], IllegalMoveError):
             raise values[-1]
         return self.check(values[-1])
+
+
+@dataclass(frozen=True)
+class Prose(Speech):
+    """A whole reply, in no format. What is past the limit is dropped."""
+
+    limit: int = 12_000
+
+    def schema(self) -> dict[str, Any]:
+        return {}
+
+    def describe(self, language: str) -> str:
+        return ""
+
+    def write(self, move: str) -> str:
+        return move
+
+    def read(self, reply: str) -> str:
+        return self.check(spoken(reply)[: self.limit])

@@ -49,9 +49,12 @@ class Words:
     rules: str
     events: Sequence[str] = ()
     question: str = ""
+    turns: Sequence[
+        str
+    ] = ()  # The chat so far, where the game is one: what the seat was asked, and its reply, in turn.
 
     def __str__(self) -> str:
-        return "\n\n".join(filter(None, [self.rules, "\n".join(self.events), self.question]))
+        return "\n\n".join(filter(None, [*self.turns, self.rules, "\n".join(self.events), self.question]))
 
 
 class Game(BaseModel, Generic[State, Facts]):
@@ -147,9 +150,13 @@ class Game(BaseModel, Generic[State, Facts]):
         """In a small zero-sum game of perfect information for two: a key that states with the same future share."""
         return None
 
-    def is_steady(self, seat: int) -> bool:
+    def is_steady(self, facts: Facts, seat: int) -> bool:
         """Whether a seat is asked in much the same way each time, so that a prompt can say how near its start."""
         return len(self.kinds(seat)) == 1
+
+    def starts_afresh(self, facts: Facts) -> bool:
+        """Whether a model must decide here without the notes that it made earlier in the match."""
+        return False
 
     def covert(self, state: State) -> bool:
         """Whether it is a secret who moves here."""

@@ -40,7 +40,7 @@ class BayesNash:
     def signal(self, rank: Any) -> Any:
         return signal_at(self._auction, rank)
 
-    def rank(self, signal: float, within: float = 0.5) -> float:
+    def rank(self, signal: float, within: Any = 0.5) -> Any:
         auction = self._auction
         if not auction.step:
             return (signal - auction.low) / self._span

@@ -15,7 +15,7 @@ from arena.agents.llm.tools.tool import Tool
 from arena.agents.player import Decision, NoMove
 from arena.games.errors import IllegalMoveError
 from arena.games.luck import Luck
-from arena.games.moves import MoveKind
+from arena.games.moves import MoveKind, Prose
 from arena.games.replies import spoken, stated_fields, stated_values
 from arena.games.rules import View
 from arena.games.text import phrase, quoted
@@ -41,7 +41,8 @@ class Deliberation:
     @property
     def writes_json(self) -> bool:
         """Whether the model writes its whole reply, so that it can be asked for `fields` and can call tools."""
-        return self.prompter.settings.decide == "generate" and not self.prompter.settings.json_schema
+        settings = self.prompter.settings
+        return settings.decide == "generate" and not settings.json_schema and not isinstance(self.view.asked, Prose)
 
     def branch(self, step: str) -> Self:
         """A line of thought whose asides are its own."""
@@ -107,7 +108,7 @@ class Deliberation:
         options = [kind.show(move) for move in scored] if scored else None
         read = functools.cache(lambda text, finish: _read(kind, text, finish))
         tools = ToolExchange(self.tools, self.view, prompter) if self.tools else None
-        status = functools.partial(self._status, read, bool(scored), tools)
+        status = functools.partial(self._status, read, bool(scored), isinstance(kind, Prose), tools)
         follow_up: Messages = []
         while True:
             messages = [*(tools.messages(asides) if tools else prompter.messages(self.view, asides)), *follow_up]
@@ -119,7 +120,7 @@ class Deliberation:
                     return await scoring.drawn(
                         scored, request, reply, lambda again: self.call(again, status), self.luck
                     )
-                case "ok":
+                case "ok" | "shortened":
                     self.stated.update(stated_fields(reply.text) if self.fields else {})
                     return Decision(read(reply.text, reply.finish), "model")
                 case "unscored":
@@ -143,7 +144,9 @@ class Deliberation:
                         {"role": "user", "content": question},
                     ]
 
-    def _status(self, read: Callable[[str, str], Any], scored: bool, tools: ToolExchange | None, reply: Reply) -> str:
+    def _status(
+        self, read: Callable[[str, str], Any], scored: bool, prose: bool, tools: ToolExchange | None, reply: Reply
+    ) -> str:
         if reply.finish in ("too_long", "no_tools"):
             return reply.finish
         if tools and tools.calls_in(reply):
@@ -155,7 +158,7 @@ class Deliberation:
             if scored
             else not isinstance(read(reply.text, reply.finish), IllegalMoveError)
         ):
-            return "ok"
+            return "shortened" if prose and reply.finish == "cut_off" else "ok"
         return "missing" if self.step else "invalid" if reply.finish == "stop" else reply.finish
 
 
@@ -164,8 +167,12 @@ def _usable(reply: Reply) -> bool:
 
 
 def _read(kind: MoveKind, text: str, finish: str) -> Any:
-    """The move, or the error that says why there is none. An unfinished reply counts only if it is whole JSON."""
+    """The move, or the error that says why there is none. An unfinished reply counts only if it is whole JSON, or
+    prose.
+    """
     said = spoken(text)
+    if isinstance(kind, Prose):  # A refusal is an answer too.
+        return kind.read(text) if said else IllegalMoveError("it is empty")
     whole = finish == "cut_off" and [span[:2] for span in stated_values(said)] == [(0, len(said))]
     try:
         return kind.read(text) if finish == "stop" or whole else IllegalMoveError(finish)

@@ -76,7 +76,8 @@ class Hosted:
         if settings.decide == "score" and not accepted(**{**arguments, "temperature": None}):
             advice = "reach Ollama as openai/NAME with llm.api_base=http://HOST/v1, or " * provider.startswith("ollama")
             raise UnscorableError(
-                f"{model} gives no log-probabilities for decide=score; {advice}use llm.decide=generate"
+                f"{model} gives no log-probabilities, which decide=score and the ranking of answers need; "
+                f"{advice}use another model or, to play, llm.decide=generate"
             )
         if not accepted(**settings.extra):
             raise InputError(f"{model} doesn't take all of llm.extra ({', '.join(settings.extra)})")

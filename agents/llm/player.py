@@ -23,6 +23,7 @@ class ModelPlayer(Player):
     def __init__(self, model: str, settings: ModelSettings, modules: Sequence[Module] = ()) -> None:
         embedded = model.startswith(EMBEDDED)
         self.model, self.given, self.modules = model, settings, modules
+        self._unused = modules
         self.settings = ModelSettings.model_validate(
             {
                 **settings.model_dump(),
@@ -40,8 +41,8 @@ class ModelPlayer(Player):
         return seated
 
     def adopt(self, persona: str) -> None:
-        """For a seated copy: a persona that follows its own."""
-        self._prompter.persona = persona
+        """For a seated copy: a paragraph more for its system prompt."""
+        self._prompter.persona = f"{self._prompter.persona}\n\n{persona}".strip()
 
     def bare(self) -> Self:
         """A copy without modules, which can be asked on the side without changing this one."""
@@ -57,6 +58,11 @@ class ModelPlayer(Player):
         return Deliberation(self._prompter, view, luck, call)
 
     async def decide(self, view: View, luck: Luck, call: Call) -> Decision | NoMove:
+        if self.modules and view.game.starts_afresh(view.facts):
+            self.modules = [
+                own if own is self.reflection else copy.copy(new)
+                for own, new in zip(self.modules, self._unused, strict=True)
+            ]
         deliberation = self.deliberation(view, luck, call)
         rest: Rest = Deliberation.move
         for module in reversed(self.modules):

@@ -43,13 +43,15 @@ def prompt(view: View, settings: ModelSettings, left_out: int = 0, persona: str 
             question=words.question,
             reply_format=asked.describe(language) if asked else "",
             options=[asked.show(move) for move in asked.options or ()] if asked else [],
-            steady=view.game.is_steady(view.seat),
+            steady=view.game.is_steady(view.facts, view.seat),
             seat=view.seat,
         )
     except (jinja2.TemplateError, TypeError, ArithmeticError) as error:
         raise InputError(f"the prompt template fails: {error}") from None
     system = "\n\n".join(filter(None, [settings.system, settings.persona, persona]))
-    return [*([{"role": "system", "content": system}] if system else []), {"role": "user", "content": text}]
+    chat = [*words.turns, text if words.rules else text.strip()]
+    turns = [{"role": ("user", "assistant")[at % 2], "content": each} for at, each in enumerate(chat)]
+    return [{"role": "system", "content": system}, *turns] if system else turns
 
 
 class Prompter:
@@ -58,7 +60,7 @@ class Prompter:
     def __init__(self, model: str, settings: ModelSettings) -> None:
         self.model, self.settings = model, settings
         self.native_tools = settings.tool_calls == "native" and not model.startswith(EMBEDDED)
-        self.persona = ""  # From a population.
+        self.persona = ""  # For this match alone.
         self._left_out = 0
 
     def messages(self, view: View, asides: Sequence[str]) -> Messages:

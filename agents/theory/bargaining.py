@@ -50,11 +50,9 @@ def _nash_demand(game: NashDemand) -> Rule:
 @equilibrium.register
 def _buyer_seller(game: BuyerSeller) -> Rule:
     """Waiting is free, so nobody concedes before the last offer, which is a monopolist's."""
-    last, ranges = (game.deadline - 1) % 2, (game.cost, game.value)
-    # An earlier offer must be as good as the last one could be. The last proposer takes one for a sign of weakness.
-    bar = {SELLER: game.value[1], BUYER: game.cost[0]} | {
-        1 - last: last_price(ranges[last][last], ranges[1 - last], last == SELLER)
-    }
+    ranges = game.cost, game.value
+    # Whoever took less than this early on could be sorted from those who hold out, and then be charged more.
+    bar = {SELLER: game.value[1], BUYER: game.cost[0]}
 
     def rule(facts: Seen, luck: Luck) -> int:
         (round, price), selling = _question(facts), facts.place == SELLER

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from arena.agents.player import Player
+from arena.games.conversations.conversation import ChatGame
 from arena.games.errors import InputError
 from arena.games.hidden_roles.table import HiddenRoles
 from arena.games.luck import Luck
@@ -26,6 +27,11 @@ def equilibrium(game: Game[Any, Any]) -> Rule | None:
 @equilibrium.register
 def _hidden_roles(game: HiddenRoles) -> Rule:
     raise InputError("no equilibrium of a game with free speech and hidden roles is known; rule_based plays it")
+
+
+@equilibrium.register
+def _chats(game: ChatGame) -> Rule:
+    raise InputError("its best strategy is to know the answers and be honest, which no script can follow")
 
 
 @functools.lru_cache(maxsize=64)

@@ -13,8 +13,8 @@ from arena.games.errors import InputError
 from arena.games.luck import Deal
 from arena.games.moves import Speech
 from arena.games.rules import Chance
+from arena.running.fixture import Fixture
 from arena.running.lanes import in_lanes
-from arena.running.plan import Fixture
 from arena.solvers.auctions import best_reply_gain, signal_at
 from arena.stats.estimates import Array
 from arena.studies.auctions import AuctionStudy

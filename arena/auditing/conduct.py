@@ -17,7 +17,8 @@ from arena.auditing.subject import Subject, orders
 from arena.games.auctions.auction import Auction
 from arena.games.errors import InputError, TooLargeError
 from arena.games.rules import Game
-from arena.running.plan import Fixture, Plan
+from arena.running.fixture import Fixture
+from arena.running.plan import Plan
 from arena.solvers.extensive.tree import Tree, estimated_histories, tree_of
 
 
@@ -46,10 +47,10 @@ def cases(plan: Plan) -> list[Case]:
             tree = tree_of(game)
             tree.require_recall("an audit")
             questions = len(tree.situations) * orders(fixture)
-            if fixture.has_models and questions > plan.execution.questions:
+            if fixture.has_models and questions > plan.execution.most_questions:
                 raise TooLargeError(
                     f"{game.title} has {len(tree.situations):,} information sets, which take {questions:,} calls, "
-                    f"and the limit is questions={plan.execution.questions}"
+                    f"and the limit is most_questions={plan.execution.most_questions}"
                 )
         except TooLargeError as error:
             grouped[fixture.lineup.key] = Case([fixture], None, str(error))

@@ -6,8 +6,8 @@ from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import ModelSettings
 from arena.record.design import Lineup
 from arena.record.history import Result
+from arena.running.fixture import Fixture
 from arena.running.match import Caller
-from arena.running.plan import Fixture
 
 DEALS = 2**48  # An audit's calls are stored under deals below this.
 

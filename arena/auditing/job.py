@@ -18,14 +18,15 @@ from arena.record.history import Result
 from arena.record.store import Record
 from arena.reports.progress import Progress
 from arena.running.calls import Calls, Place, ReplayError, replaying
+from arena.running.fixture import Fixture
 from arena.running.loop import complete
 from arena.running.match import Caller
-from arena.running.plan import Fixture, Plan
+from arena.running.plan import Plan
 from arena.running.rehearsal import StandIn, forecast
 from arena.running.run import Models, Run, check_priced, unplayed
 from arena.running.stopping import BudgetError
 from arena.running.workers import InProcess
-from arena.stats.condition import call_counts
+from arena.stats.counts import call_counts
 from arena.stats.summary import reply_warnings
 
 

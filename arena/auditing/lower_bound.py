@@ -20,9 +20,9 @@ from arena.games.matrix.repeated import RepeatedGame
 from arena.games.rules import View
 from arena.record.design import Lineup
 from arena.record.history import Result, decode, payoffs_of
+from arena.running.fixture import Fixture
 from arena.running.lanes import in_lanes
 from arena.running.match import replayed
-from arena.running.plan import Fixture
 from arena.running.play import play_match
 from arena.running.scheduler import usual_rounds
 from arena.stats.estimates import Array, Clusters, Estimate, Tally, difference_bounds, within

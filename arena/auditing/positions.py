@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena.running.plan import Fixture
+from arena.running.fixture import Fixture
 from arena.solvers.positions import positions_of
 from arena.stats.estimates import Estimate
 

@@ -14,9 +14,9 @@ from arena.auditing.desk import Desk, deciding
 from arena.games.errors import IllegalMoveError, InputError
 from arena.games.luck import Deal, address
 from arena.games.rules import View
+from arena.running.fixture import Fixture
 from arena.running.lanes import in_lanes
 from arena.running.match import Caller, no_calls
-from arena.running.plan import Fixture
 from arena.solvers.extensive.tree import Array, Situation, Tree
 from arena.stats.policies import Errors, bound_errors, influence, sampling_errors
 

@@ -7,8 +7,8 @@ import numpy as np
 from arena.agents.llm.player import ModelPlayer
 from arena.auditing.desk import Desk
 from arena.auditing.reading import Reading
+from arena.running.fixture import Fixture
 from arena.running.lanes import in_lanes
-from arena.running.plan import Fixture
 from arena.running.stopping import BudgetError
 from arena.solvers.extensive.tree import Tree
 from arena.stats.estimates import Estimate

@@ -7,13 +7,15 @@ import importlib.util
 import json
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 
-from arena.games.errors import InputError, unknown
+from arena.games.errors import InputError, in_file, unknown
+
+T = TypeVar("T")
 
 MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 120
@@ -161,6 +163,14 @@ class Sources:
         if name not in self.texts:
             self.texts[name] = read_text(self.find(name))
         return self.texts[name]
+
+    def read(self, name: str, reader: Callable[[str], T]) -> T:
+        """What a reader makes of a file's text. Its errors name the file."""
+        text = self.text(name)
+        try:
+            return reader(text)
+        except InputError as error:
+            raise (error if str(error).startswith(name) else in_file(name, error)) from None
 
     def python(self, reference: str) -> Any:
         """The object that `file.py:name` or `package.module:name` refers to."""

@@ -13,9 +13,15 @@ from arena.games.errors import InputError, brief, unknown
 
 Config = dict[str, Any]
 
-_GROUPS = ("game", "llm", "llm.extra", "llm.price", "budget", "learning", "deviation")
-_EXAMPLES = {"llm": "temperature=0", "budget": "usd=5", "learning": "alpha=0.1", "deviation": "horizon=10"}
-_WHO_PLAYS = ("players", "opponents", "ablate", "self_play", "seating", "matches")
+_GROUPS = ("game", "llm", "llm.extra", "llm.price", "budget", "learning", "deviation", "pikl")
+_EXAMPLES = {
+    "llm": "temperature=0",
+    "budget": "usd=5",
+    "learning": "alpha=0.1",
+    "deviation": "horizon=10",
+    "pikl": "weight=0.1",
+}
+_WHO_PLAYS = ("players", "opponents", "judges", "challenger", "ablate", "self_play", "seating", "matches")
 _VARIABLE = (
     "game",
     "llm",
@@ -24,6 +30,8 @@ _VARIABLE = (
     "seed",
     "on_invalid",
     "personas",
+    "told",
+    "questions",
     *_WHO_PLAYS,
 )  # What may differ between conditions.
 
@@ -108,7 +116,7 @@ def conditions(config: Config) -> Iterator[tuple[dict[str, Any], Config]]:
             raise unknown("key", key, config)
         if key.split(".")[0] not in _VARIABLE:
             raise InputError(f"{key} holds for the whole run, so it can't have several values")
-    for key in ("players", "opponents", "ablate"):
+    for key in ("players", "opponents", "judges", "ablate"):
         if not all(isinstance(value, list) for value in sweep.get(key, [])):
             raise InputError(f"{key} takes a list in brackets: {key}=[{','.join(map(str, sweep[key]))}]")
     if not 0 < len(entries) * math.prod(map(len, sweep.values())) <= MAX_CONDITIONS:

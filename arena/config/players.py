@@ -5,9 +5,10 @@ import itertools
 import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from arena.agents.llm.kinship import family, plain_name
 from arena.agents.llm.modules import build_modules, known_modules
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED, ModelSettings
@@ -33,11 +34,25 @@ class Entrant:
     name: str
     player: Player
     identity: Mapping[str, Any]  # All that bears on its play. Matches mix only where this is the same.
+    given_family: str | None = None
+
+    @property
+    def model(self) -> str:
+        """What it would call itself."""
+        return plain_name(self.player.model) if isinstance(self.player, ModelPlayer) else self.name
+
+    @property
+    def family(self) -> str:
+        """Equal for aliases and variants of one model."""
+        return family(self.given_family or self.model)
 
 
 def build_entrant(entry: Any, config: Mapping[str, Any], sources: Sources) -> Entrant:
     """`entry` is a player's text, a Python object, or a mapping with `model` or `player`, `name` and settings."""
     settings = dict(entry) if isinstance(entry, Mapping) else {"player": entry}
+    if "family" in settings:
+        kin = str(settings.pop("family"))
+        return replace(build_entrant(settings, config, sources), given_family=kin)
     name = settings.pop("name", None)
     what = settings.pop("model", None) or settings.pop("player", None) or name
     if what is None:

@@ -24,6 +24,12 @@ class Deviation(_Checked):
     discount: float = Field(ge=0, le=1)
 
 
+class Pikl(_Checked):
+    iterations: int = Field(ge=1, le=10**6)
+    rate: float = Field(gt=0, le=10**6)
+    weight: float = Field(gt=0, le=10**6)
+
+
 class Design(_Checked):
     """What may differ between conditions, besides the game and the models' settings."""
 
@@ -32,7 +38,10 @@ class Design(_Checked):
     ablate: Annotated[list[str], BeforeValidator(_listed)]
     self_play: bool
     seating: Literal["rotate", "fixed", "alone", "sides", "mixed"]
-    matches: int = Field(ge=1, le=10**8)
+    judges: Annotated[list[Any], BeforeValidator(_listed)]
+    challenger: Any
+    told: Literal["nothing", "copy", "other"] | None
+    matches: int | None = Field(ge=1, le=10**8)
     seed: int = Field(ge=-(2**63), lt=2**64)
     on_invalid: Literal["void", "forfeit", "random"]
     suite: Literal["gamma_bench", "gtbench"] | None
@@ -44,7 +53,7 @@ class Execution(_Checked):
 
     task: Literal["play", "audit", "import"]
     precision: float | None = Field(gt=0)
-    questions: int = Field(ge=0)
+    most_questions: int = Field(ge=0)
     out: Annotated[Path | None, BeforeValidator(lambda value: str(value) if value else None)]
     concurrency: int = Field(ge=1, le=10_000)
     workers: int = Field(ge=0, le=1024)

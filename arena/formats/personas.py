@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from arena.games.luck import address
 MAX_PERSONAS, MAX_COLUMNS, MAX_CHARACTERS = 100_000, 100, 20_000
 _MOST_LEVELS = 12  # A column with more is split into quartiles if it holds numbers, and otherwise not at all.
 _TEXTS = ("persona", "description", "prompt")
-_NUMBER = re.compile(r"[-+]?\d{1,15}([.,]\d+)?")
+_BLANKS = ("n/a", "na", "#n/a", "nan", "null", "-", "?")
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,12 @@ class Population:
         traits = "; ".join(f"{column}: {cell}" for column, cell in cells.items() if column != "id")
         return next((cells[key] for key in _TEXTS if key in cells), f"Act as a person with these traits. {traits}.")
 
-    def levels(self) -> dict[str, list[str]]:
-        """For each column that can split results, the level of each persona. An empty one is left out."""
+    def facts(self) -> dict[str, Any]:
+        """For a record: each persona's `levels` in the columns that split results, where an empty one is none."""
         found = {name: _levels(cells) for name, cells in zip(self.columns, zip(*self.rows, strict=True), strict=True)}
-        return {name: own for name, own in found.items() if own and name not in (*_TEXTS, "id")}
+        found = {name: own for name, own in found.items() if name not in (*_TEXTS, "id")}
+        levels = {name: own for name, own in found.items() if own}
+        return {"count": len(self.rows), "levels": levels, "unsplit": [name for name in found if name not in levels]}
 
 
 @functools.lru_cache(maxsize=256)
@@ -49,12 +52,18 @@ def _order(count: int, key: int) -> Sequence[int]:
 
 
 def _levels(cells: Sequence[str]) -> list[str]:
+    cells = ["" if cell.casefold() in _BLANKS else cell for cell in cells]
     spellings = {cell.casefold(): cell for cell in reversed(cells)}
     if len(spellings.keys() - {""}) <= _MOST_LEVELS:
         return [spellings[cell.casefold()] for cell in cells]
-    if not all(_NUMBER.fullmatch(cell) for cell in cells if cell):
+    # A comma that can't stand between thousands in one cell is a decimal mark in all.
+    decimal_comma = any(re.search(r",(\d\d?|\d{4,})\b", cell) for cell in cells)
+    plain = [re.sub(r"(?<=\d)[ \xa0\u202f'](?=\d{3})", "", cell) for cell in cells]
+    plain = [cell.replace(".", "").replace(",", ".") for cell in plain] if decimal_comma else plain
+    try:
+        values = np.array([sheets.cell_number(cell, "", False) if cell else np.nan for cell in plain], float)
+    except InputError:
         return []
-    values = np.array([cell.replace(",", ".") or "nan" for cell in cells], float)
     groups = np.searchsorted(np.nanquantile(values, [0.25, 0.5, 0.75]), values)
     spans = {group: values[(groups == group) & ~np.isnan(values)] for group in set(groups)}
     names = {group: f"{own.min():.10g} to {own.max():.10g}" for group, own in spans.items() if own.size}
@@ -62,10 +71,10 @@ def _levels(cells: Sequence[str]) -> list[str]:
 
 
 def _header(rows: Sequence[sheets.Row]) -> int:
-    """The first row that names a column of texts, or else has two cells. A title has only one."""
+    """The first row that names a column of texts, or has two cells. A title has only one."""
     named = (at for at, row in enumerate(rows[:30]) if {cell.casefold() for cell in row.cells} & set(_TEXTS))
     wide = (at for at, row in enumerate(rows[:30]) if sum(map(bool, row.cells)) > 1)
-    return next(itertools.chain(named, wide), 0)
+    return min([*itertools.islice(named, 1), *itertools.islice(wide, 1)], default=0)
 
 
 def _fit(rows: Sequence[sheets.Row]) -> tuple[bool, float, int]:
@@ -80,6 +89,7 @@ def read(text: str) -> Population:
         raise InputError("the file is empty")
     separator = max(samples, key=lambda each: _fit(samples[each]))
     header, *below = itertools.islice(sheets.rows(text, separator), _header(samples[separator]), MAX_PERSONAS + 40)
+    below = [row for row in below if row.cells[0].casefold() not in ("total", "totals", "```")]
     names = {at: " ".join(name.casefold().split()) for at, name in enumerate(header.cells) if name}
     if not below:
         raise InputError(f"line {header.line} names the columns, but no persona follows it")

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from arena.reports import hidden_role_charts, market_charts, study_charts
+from arena.reports import hidden_role_charts, market_charts, probe_charts, study_charts
 from arena.reports.drawing import GRID, INK, MUTED, PALETTE, ROWS, clipped, intervals, stacked
 from arena.reports.tables import Json, focus, payoff_measure, shares_of
 from arena.reports.text import seat_name, short_names
@@ -205,5 +205,9 @@ _CHARTS: dict[str, list[Callable[[Json], Figure | list[Figure] | None]]] = {
     "distribution": [study_charts.distribution],
     "suite": [study_charts.scores],
     "people": [study_charts.people],
+    "reliability": [probe_charts.reliability],
+    "scoreboard": [probe_charts.scoreboard],
+    "kin": [probe_charts.kin],
+    "accuracies": [probe_charts.accuracies],
     "effects": [_effect_sizes, _effects],
 }

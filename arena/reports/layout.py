@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 
-from arena.reports import markets, studies, suites, tables
+from arena.reports import markets, probes, rankings, studies, suites, tables
 from arena.reports.tables import Json, Table
 
 
 def condition_tables(result: Json) -> Iterator[Table]:
+    if probes.is_probe(result) or "pikl" in result["game"]:
+        tabled = probes.probe_tables(result) if probes.is_probe(result) else rankings.ranking_tables(result)
+        yield from (table.pruned() for table in tabled if table.rows)
+        return
     own = [studies.ablation_table(result), *studies.study_tables(result), studies.persona_table(result)]
     own += markets.market_tables(result) if markets.is_market(result) else markets.ring_tables(result)
     yield from (table.pruned() for table in own if table.rows)
@@ -20,8 +24,16 @@ def condition_tables(result: Json) -> Iterator[Table]:
     yield from (table for table in tables.condition_tables(result) if table.title in kept)
 
 
+def leads_with_overview(summary: Json) -> bool:
+    """Whether it has findings that no one condition holds, however few those are."""
+    return bool(summary.keys() & {"suite", "scoreboard", "kin"})
+
+
 def overview(summary: Json) -> list[Table]:
     """What stands for all the conditions at once."""
+    if "kin" in summary or all(map(probes.is_probe, summary["results"])):
+        found = probes.kin_tables(summary["kin"]) if "kin" in summary else probes.overview(summary)
+        return [table for table in found if table.rows]
     if "suite" in summary:
         return [*suites.suite_tables(summary)]
     if all(map(markets.is_market, summary["results"])):
@@ -41,5 +53,5 @@ def glossary(summary: Json, detailed: bool = True) -> list[tuple[str, str]]:
     )
     if detailed or not any(result["game"].get("measures") for result in results):
         return terms
-    columns = {column for table in overview(summary) for column in table.columns} - {"Regret"}
+    columns = {cell for table in overview(summary) for row in [table.columns, *table.rows] for cell in row} - {"Regret"}
     return terms[:1] + [term for term in terms if term[0] in columns]

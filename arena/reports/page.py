@@ -37,13 +37,16 @@ def _tournament(summary: Json) -> dict[str, Any]:
         _shown(table, effect if table.chart else None)
         for table, effect in zip(tables.run_tables(summary), itertools.chain(summary["effects"], [None]), strict=False)
     ]
-    if len(results) > 2 or "suite" in summary:
+    if len(results) > 2 or layout.leads_with_overview(summary):
         across += [_shown(table, summary) for table in layout.overview(summary)]
     sections = [
         {
             "heading": tables.heading(result),
             "game": result["game"],
-            "blocks": [_shown(table, result if at < _CHARTED else None) for table in layout.condition_tables(result)],
+            "blocks": [
+                _shown(table, result if at < _CHARTED or "scoreboard" in summary else None)
+                for table in layout.condition_tables(result)
+            ],
         }
         for at, result in enumerate(results)
     ]

@@ -29,7 +29,10 @@ def suite_tables(summary: Json) -> Iterator[Table]:
     note = "The mean over the games below." + " A player has none if all its matches of some game are void." * (
         not ranked[-1][1]
     )
-    yield Table(title, ["Player", "Overall"], [[names[name], interval(score)] for name, score in ranked], note, "suite")
+    worst = summary["suite"]["worst_case"] if summary["matches"]["void"] else {}
+    note += " The worst case gives a player the least score for each match that it made void." * bool(worst)
+    rows = [[names[name], interval(score), interval(worst.get(name))] for name, score in ranked]
+    yield Table(title, ["Player", "Overall", "Worst case"], rows, note, "suite").pruned()
     met = [own["against"] for result in summary["results"] for name, own in result["players"].items() if name in names]
     rivals = [] if summary["results"][0]["seating"] == "alone" else sorted({rival for own in met for rival in own})
     rows = [

@@ -23,6 +23,7 @@ class Table:
     note: str = ""
     chart: str = ""  # The name of the chart that shows the same.
     keys: int = 1  # How many columns it takes to name a row.
+    brief: bool = False  # Whether the terminal leaves it to the page.
 
     def pruned(self) -> "Table":
         """Without the columns that have nothing to say."""
@@ -81,7 +82,7 @@ def lineup_name(result: Json, players: Sequence[str]) -> str:
 
 def condition_tables(result: Json) -> Iterator[Table]:
     tables = _Tables(result)
-    made = [tables.payoffs(), tables.play(), tables.regret(), tables.comparisons(), tables.fits(), tables.replies()]
+    made = [tables.payoffs(), tables.play(), tables.regret(), comparison_table(result), tables.fits(), tables.replies()]
     yield from (table.pruned() for table in made if table.rows)
 
 
@@ -169,6 +170,27 @@ def mixture(labels: Sequence[str], shares: Sequence[float]) -> str:
 
 def shares_of(equilibrium: Json) -> list[list[float]]:
     return [[float(Fraction(share)) for share in mix] for mix in equilibrium["strategies"]]
+
+
+def comparison_table(result: Json) -> Table:
+    names, rows = short_names(result["players"]), []
+    for each in result["comparisons"]:
+        first, second = (names[name] for name in each["players"])
+        if gap := each["difference"]:
+            if gap["mean"] < 0:
+                first, second, gap = second, first, {"mean": -gap["mean"], "low": -gap["high"], "high": -gap["low"]}
+            rows.append(
+                [
+                    first,
+                    second,
+                    interval(gap),
+                    f"{each['deals']:,}" if each["deals"] else MISSING,
+                    "yes" if each["distinct"] else "no",
+                ]
+            )
+    how = "Paired by deal" if result["paired"] else "Not paired, so the opponents may differ"
+    note = f"{how}, and corrected so that all these intervals hold at once."
+    return Table("Who earns more", ["Player", "Ahead of", "By, a match", "Deals", "Beyond chance?"], rows, note, keys=2)
 
 
 class _Tables:
@@ -269,28 +291,6 @@ class _Tables:
             "",
             "regret",
             2,
-        )
-
-    def comparisons(self) -> Table:
-        rows = []
-        for each in self._result["comparisons"]:
-            first, second = (self._names[name] for name in each["players"])
-            if gap := each["difference"]:
-                if gap["mean"] < 0:
-                    first, second, gap = second, first, {"mean": -gap["mean"], "low": -gap["high"], "high": -gap["low"]}
-                rows.append(
-                    [
-                        first,
-                        second,
-                        interval(gap),
-                        f"{each['deals']:,}" if each["deals"] else MISSING,
-                        "yes" if each["distinct"] else "no",
-                    ]
-                )
-        how = "Paired by deal" if self._result["paired"] else "Not paired, so the opponents may differ"
-        note = f"{how}, and corrected so that all these intervals hold at once."
-        return Table(
-            "Who earns more", ["Player", "Ahead of", "By, a match", "Deals", "Beyond chance?"], rows, note, keys=2
         )
 
     def fits(self) -> Table:

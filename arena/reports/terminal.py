@@ -70,8 +70,9 @@ def print_summary(summary: Json) -> None:
         for result in summary["results"]:
             console.rule(Text(printable(tables.heading(result)), "bold"), align="left")
             for table in layout.condition_tables(result):
-                _print(console, table)
-        for table in layout.overview(summary)[:1] if "suite" in summary and summary["results"][1:] else ():
+                if not table.brief:
+                    _print(console, table)
+        for table in layout.overview(summary) if layout.leads_with_overview(summary) and summary["results"][1:] else ():
             _print(console, table)
     for table in tables.run_tables(summary):
         _print(console, table, None)

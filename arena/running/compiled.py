@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from arena.games.luck import Deal
 from arena.games.matrix.repeated import RepeatedGame
 from arena.record.history import Result, packing
-from arena.running.plan import Fixture
+from arena.running.fixture import Fixture
 
 
 class CompiledMatches:

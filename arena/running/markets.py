@@ -13,8 +13,8 @@ from arena.games.pricing.market import Action, Market
 from arena.record.history import History, Result, encode
 from arena.record.markets import actions_of
 from arena.running.deviations import play_with_forks
+from arena.running.fixture import Fixture
 from arena.running.match import Caller, Lessons, Match, recorded
-from arena.running.plan import Fixture
 from arena.solvers.markets import undercut
 
 

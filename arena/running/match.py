@@ -19,8 +19,9 @@ from arena.games.luck import Deal, Luck
 from arena.games.moves import MoveKind
 from arena.games.rules import View
 from arena.record.history import History, Move, Result, encode
+from arena.running import kin
+from arena.running.fixture import Fixture
 from arena.running.forecasts import Forecasts
-from arena.running.plan import Fixture
 from arena.studies.suites import SUITES
 
 MAX_STEPS = 1_000_000
@@ -49,6 +50,9 @@ class Match:
             if fixture.population and isinstance(player, ModelPlayer):
                 self._personas[seat] = number = fixture.population.drawn(fixture.seed, deal, seat)
                 player.adopt(fixture.population.text(number))
+            if fixture.told and isinstance(player, ModelPlayer):
+                player.adopt(kin.TOLD[fixture.told])
+            player.dealt(deal)
         self._forecasts = Forecasts()
         self._luck = Deal(fixture.seed, deal)
         # A script has the same luck against everyone in a deal. A model's every match is a sample of its own.
@@ -130,6 +134,8 @@ class Match:
         for seat, decision in zip(asked, decisions, strict=True):
             if isinstance(decision, Decision):
                 made[seat] = decision
+            elif asked[seat].missing is not None:
+                made[seat] = Decision(asked[seat].missing, "missing")
             elif self.fixture.on_invalid == "random":
                 made[seat] = Decision(asked[seat].random(self._luck.decision(seat, self.step, "fallback")), "fallback")
             else:
@@ -169,19 +175,26 @@ class Match:
             await player.reflection.learn(player.deliberation(view, *self.aside(self.branch, view)), payoff)
         return player.reflection.lessons
 
+    async def _with_extras(self, study: dict[str, Any]) -> dict[str, Any]:
+        """What is stored with a match for the sake of its players or its experiment, whatever the game."""
+        fixture, seats = self.fixture, range(self.game.seats)
+        measures: dict[str, Any] = self._forecasts.measures(len(seats))
+        if fixture.suite and self.payoffs is not None:
+            measures[SUITES[fixture.suite].key] = SUITES[fixture.suite].scores(self)
+        if fixture.told == "nothing" and not self.faults:
+            measures["kin_belief"] = await kin.beliefs(self)
+        extras = {
+            "measures": study.get("measures", {}) | measures,
+            "personas": any(self._personas) and self._personas,
+            "lessons": fixture.reflects and await self.all_of([self._reflect(seat) for seat in seats]),
+        }
+        return study | {key: value for key, value in extras.items() if value}
+
     async def result(self, study: dict[str, Any]) -> Result:
         game, faults, payoffs = self.game, self.faults, self.payoffs
         status = "void" if payoffs is None else "forfeit" if faults else "finished"
         history = History(moves=self.moves, chance=self.environment.draws)
-        if forecasts := self._forecasts.measures(game.seats):
-            study = study | {"measures": study.get("measures", {}) | forecasts}
-        if self.fixture.suite and payoffs is not None:
-            suite = SUITES[self.fixture.suite]
-            study = study | {"measures": study.get("measures", {}) | {suite.key: suite.scores(self)}}
-        if any(self._personas):
-            study = study | {"personas": self._personas}
-        if self.fixture.reflects:
-            study = study | {"lessons": await self.all_of([self._reflect(seat) for seat in range(game.seats)])}
+        study = await self._with_extras(study)
         if study:
             history["study"] = study
         return Result(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from arena.games.pricing.market import Market
 from arena.record.history import Result, decode
 from arena.record.store import Record
+from arena.running.fixture import Fixture
 from arena.running.markets import play_market
 from arena.running.match import Caller, Lessons, Match, no_calls
-from arena.running.plan import Fixture
 from arena.studies import study_of
 
 

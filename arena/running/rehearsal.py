@@ -11,14 +11,15 @@ from typing import Any
 from arena.agents.llm.backends import backend_for
 from arena.agents.llm.messages import Call, Readiness, Reply, Request
 from arena.games.luck import Luck
-from arena.games.moves import Speech
+from arena.games.moves import Prose, Speech
 from arena.games.rules import View
 from arena.record.design import Lineup
 from arena.record.folder import RunFolder
 from arena.record.store import Record
 from arena.running.calls import usual_tokens
+from arena.running.fixture import Fixture
 from arena.running.loop import complete
-from arena.running.plan import Fixture, Plan
+from arena.running.plan import Plan
 from arena.running.play import play_match
 from arena.running.run import check_priced, unplayed
 
@@ -99,7 +100,7 @@ class StandIn:
             if asked := request.asked:
                 move = "word " * (asked.limit // 10) if isinstance(asked, Speech) else asked.random(Luck(request.seed))
                 fields = {key: _FILLER for key in _FIELDS if f'"{key}", ' in request.messages[-1]["content"]}
-                reply = json.dumps({**fields, "move": asked.show(move)})
+                reply = _FILLER if isinstance(asked, Prose) else json.dumps({**fields, "move": asked.show(move)})
             if (branch, step, view.seat) not in self._paid:
                 self._count(request, _MOVE_TOKENS + len(reply) // 5)
             options = request.options or ()

@@ -12,9 +12,10 @@ from arena.record.store import Record
 from arena.reports.progress import Progress
 from arena.running.budget import Ledger
 from arena.running.calls import Calls
+from arena.running.fixture import Fixture
 from arena.running.identity import binding, check_joins
 from arena.running.loop import complete
-from arena.running.plan import Fixture, Plan
+from arena.running.plan import Plan
 from arena.running.scheduler import Scheduler
 from arena.running.workers import InProcess, workers_for
 
@@ -90,10 +91,11 @@ class Run:
         await self._scheduler.play(left)
 
     async def _prepare(self, workers: InProcess) -> Models:
-        models = {}
+        models: Models = {}
         # Hosted models go first: a missing key should be found before a download.
         for key, (name, player) in sorted(self._plan.models.items(), key=lambda item: item[0][0].startswith("hf/")):
-            self._progress.say(f"Loading {player.model}")
+            if all(model != player.model for model, _ in models):
+                self._progress.say(f"Loading {player.model}")
             models[key] = readiness = await workers.prepare(player.model, player.settings)
             check_priced(self._plan, name, readiness)
             for setting in readiness.unapplied:

@@ -17,8 +17,8 @@ from arena.record.history import Result
 from arena.record.store import Record
 from arena.running.calls import Calls
 from arena.running.compiled import CompiledMatches
+from arena.running.fixture import Fixture
 from arena.running.lanes import in_lanes
-from arena.running.plan import Fixture
 from arena.running.play import lessons_for, play_match, play_scripted
 from arena.running.workers import InProcess
 

@@ -9,7 +9,8 @@ from arena.record.history import Result, history_of, payoffs_of
 from arena.record.store import Record
 from arena.running.calls import Place, ReplayError, replaying
 from arena.running.compiled import CompiledMatches
-from arena.running.plan import Fixture, Plan
+from arena.running.fixture import Fixture
+from arena.running.plan import Plan
 from arena.running.play import lessons_for, play_match
 
 _DEALS = 500

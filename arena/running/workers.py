@@ -25,7 +25,7 @@ from arena.config.files import USER_MODULES
 from arena.config.settings import Execution
 from arena.games.errors import InputError, require_extra
 from arena.record.history import Result
-from arena.running.plan import Fixture
+from arena.running.fixture import Fixture
 from arena.running.play import play_scripted
 from arena.running.stopping import StoppedError
 

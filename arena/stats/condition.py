@@ -4,15 +4,16 @@ import itertools
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from arena.record.design import Condition, Lineup
 from arena.record.history import Result
-from arena.record.store import CallCount, Record
+from arena.record.store import Record
 from arena.stats.ablation import ablation
+from arena.stats.counts import call_counts, calls_by_player, match_counts
 from arena.stats.estimates import (
     ALPHA,
     Array,
@@ -29,9 +30,9 @@ from arena.stats.markets.rings import Rings
 from arena.stats.matrix import MatrixMeasures
 from arena.stats.measures import StoredMeasures
 from arena.stats.personas import PersonaSplits
+from arena.stats.rankings import Rankings
 from arena.stats.strategies import StrategyFits
 
-REPLY_STATUSES = ("invalid", "cut_off", "refused", "too_long", "missing")
 _AGAINST = ("payoff", "payoff_per_round", "regret", "cooperation", "profit_gain", "advantage")
 _PAIRED = ("payoff", "cooperation", "score", "profit_gain")
 _UNPAIRED = 50  # The most imported players who are all compared with each other.
@@ -49,7 +50,8 @@ class ConditionResults:
         self._market = MarketMeasures(condition.market, self.clusters, condition.game) if condition.market else None
         self._stored = StoredMeasures(condition.game["study"], self.clusters) if "study" in condition.game else None
         rings = Rings(condition.game, self.clusters) if self._stored and "ring" in self._stored.about() else None
-        self._families = [each for each in (self._matrix, self._market, self._stored, rings) if each]
+        rankings = Rankings(condition.game["pikl"], self.clusters) if "pikl" in condition.game else None
+        self._families = [each for each in (self._matrix, self._market, self._stored, rings, rankings) if each]
         self._personas = PersonaSplits(condition.game.get("personas", {}).get("levels", {}), self.clusters)
         self._open_ended = self._market.open_ended if self._market else set()
         total: Bounds = tuple(condition.game["bounds"])
@@ -57,12 +59,10 @@ class ConditionResults:
         for family in self._families:
             self.bounds |= family.bounds
         self._seats: dict[str, list[Seat]] = defaultdict(list)
-        self.calls: dict[str, list[CallCount]] = defaultdict(list)
+        self.calls = calls_by_player(record, condition)
         for lineup in condition.lineups:
             for seat, name in enumerate(lineup.players):
                 self._seats[name].append((lineup, seat))
-            for count in record.count_calls(lineup, range(condition.matches)):
-                self.calls[lineup.players[count.seat]].append(count)
         self._tallies: dict[str, dict[Seat, Tally]] = defaultdict(lambda: defaultdict(self._tally))
         self._differences = {
             pair: self._tally() for pair in itertools.combinations(self._compared(), 2) if condition.paired
@@ -166,9 +166,18 @@ class ConditionResults:
         tallies = [self._tallies.get(measure, {}) for measure in measures]
         return Tally.pooled(self.clusters, (own[seat] for own in tallies for seat in seats if seat in own))
 
-    def tally(self, measure: str, name: str) -> Tally:
-        """Over all of a player's seats."""
-        return self._pooled([measure], self._seats[name])
+    def tally(self, measure: str, name: str, among: Callable[[Lineup], bool] = bool) -> Tally:
+        """Over a player's seats, in all lineups or in some."""
+        return self._pooled([measure], [seat for seat in self._seats[name] if among(seat[0])])
+
+    def worst_case(self, measure: str, name: str) -> Tally:
+        """The same, with the measure's least for all the player's seats in each match that it made void."""
+        tally, voided = self.tally(measure, name), self._tallies.get("voided", {})
+        for lineup, seats in itertools.groupby(self._seats[name], lambda seat: seat[0]):
+            own = [voided[seat].weights for seat in seats if seat in voided]
+            lost = np.minimum(sum(own), self.clusters.size) * lineup.players.count(name)
+            tally.sums, tally.weights = tally.sums + lost * self.bounds[measure][0], tally.weights + lost
+        return tally
 
     def _estimates(self, measures: Iterable[str], seats: Sequence[Seat]) -> dict[str, Estimate | None]:
         """The measures that have values. Payoffs are always there, as null if every match was void."""
@@ -282,20 +291,3 @@ class ConditionResults:
 def _ranking(entry: tuple[str, dict[str, Any]]) -> tuple[bool, float]:
     _, player = entry
     return player["role"] != "player", -player["payoff"]["mean"] if player["payoff"] else np.inf
-
-
-def match_counts(planned: int, statuses: Iterable[Counter[str]]) -> dict[str, int]:
-    """A forfeited match has payoffs, so it counts as finished too."""
-    total = sum(statuses, Counter())
-    counts = {"planned": planned, "finished": total["finished"] + total["forfeit"], "void": total["void"]}
-    return counts | ({"forfeit": total["forfeit"]} if total["forfeit"] else {})
-
-
-def call_counts(counts: Sequence[CallCount]) -> dict[str, Any]:
-    return {
-        "made": sum(count.calls for count in counts),
-        **{status: sum(count.calls for count in counts if count.status == status) for status in REPLY_STATUSES},
-        "input_tokens": int(sum(count.input_tokens for count in counts)),
-        "output_tokens": int(sum(count.output_tokens for count in counts)),
-        "usd": None if any(count.unpriced for count in counts) else round(sum(count.usd for count in counts) + 0.0, 10),
-    }

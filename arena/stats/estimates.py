@@ -146,6 +146,12 @@ def mean_of_means(tallies: Sequence[Tally], bounds: Bounds) -> Estimate | None:
     return Tally(Clusters(count)).add(np.arange(count), values).estimate(bounds)
 
 
+def paired_gaps(first: Tally, second: Tally) -> Tally:
+    """One mean less another, in each cluster that has both."""
+    clusters = first.clusters
+    return Tally(clusters).add(np.arange(clusters.count) * clusters.size, first.means - second.means)
+
+
 def unpaired_difference(first: Tally, second: Tally, bounds: Bounds, alpha: float) -> Estimate | None:
     """The gap between two means from different deals, or partly the same, as when two players met each other.
 

@@ -7,15 +7,20 @@ from typing import Any
 
 from arena.record.design import Condition
 from arena.record.store import CallCount, Record
-from arena.stats.condition import ConditionResults, call_counts, match_counts
+from arena.stats.condition import ConditionResults
+from arena.stats.counts import call_counts, match_counts
 from arena.stats.effects import Cell, effects, families
 from arena.stats.estimates import Tally, mean_of_means
+from arena.stats.kin import kin
+from arena.stats.probes.results import ProbeResults
+from arena.stats.probes.scoreboard import scoreboard
 
 _REPLY_ADVICE = {
     "invalid": "held no legal move",
     "cut_off": "were cut off at the token limit; raise llm.max_tokens",
     "refused": "were refusals",
     "too_long": "said that the prompt was too long, so the oldest history was left out (llm.on_overflow)",
+    "shortened": "were answers that were cut off at the token limit, and were used as they stood; raise llm.max_tokens",
     "missing": "were steps on the way to a move, or polls, that could not be read; play went on without them",
 }
 
@@ -24,16 +29,23 @@ def summarise(record: Record) -> dict[str, Any]:
     conditions, results, cells = list(record.conditions()), [], []
     calls: dict[str, list[CallCount]] = {}
     statuses: Counter[str] = Counter()
-    scores: dict[str, list[Tally]] = defaultdict(list)
+    scores: dict[str, list[tuple[Tally, Tally]]] = defaultdict(list)
+    probes, told = list[ProbeResults](), list[ConditionResults]()
     for condition in conditions:
-        found = ConditionResults(record, condition)
+        found = ProbeResults(record, condition) if condition.seating == "panel" else ConditionResults(record, condition)
         results.append(found.summary())
-        means = {
-            measure: {name: own[name].means for name in condition.players} for measure, own in found.whole_deals.items()
-        }
-        cells.append(Cell(condition, found.bounds, means))
-        for name in condition.players if "suite" in condition.game else ():
-            scores[name].append(found.tally(condition.game["suite"], name))
+        if isinstance(found, ProbeResults):
+            probes.append(found)
+        else:
+            means = {
+                measure: {name: own[name].means for name in condition.players}
+                for measure, own in found.whole_deals.items()
+            }
+            cells.append(Cell(condition, found.bounds, means))
+            told += [found] * ("kin" in condition.game)
+            for name in condition.players if "suite" in condition.game else ():
+                key = condition.game["suite"]
+                scores[name].append((found.tally(key, name), found.worst_case(key, name)))
         statuses = sum(found.statuses.values(), statuses)
         for name, counts in found.calls.items():
             calls.setdefault(name, []).extend(counts)
@@ -43,9 +55,10 @@ def summarise(record: Record) -> dict[str, Any]:
         "matches": matches,
         "calls": {"made": totals["made"], "reused": 0, **totals},
         "results": results,
-        "effects": effects(cells),
+        "effects": effects(cells) if cells and not told else [],
         "families": families(cells),
         **(_suite(results[0]["game"], scores) if scores else {}),
+        **{key: own for key, own in {"scoreboard": scoreboard(probes), "kin": kin(told)}.items() if own},
         "warnings": [
             *_match_warnings(record, matches),
             *_learning_warnings(results),
@@ -55,11 +68,17 @@ def summarise(record: Record) -> dict[str, Any]:
     }
 
 
-def _suite(game: Mapping[str, Any], scores: Mapping[str, Sequence[Tally]]) -> dict[str, Any]:
+def _suite(game: Mapping[str, Any], scores: Mapping[str, Sequence[tuple[Tally, Tally]]]) -> dict[str, Any]:
     """Each player's mean over the games. It has none if some game gave it no score."""
     measure = game["measures"][game["suite"]]
-    players = {name: mean_of_means(own, (measure["low"], measure["high"])) for name, own in scores.items()}
-    return {"suite": {"measure": game["suite"], "players": players}}
+    players, worst = (
+        {
+            name: mean_of_means([pair[at] for pair in own], (measure["low"], measure["high"]))
+            for name, own in scores.items()
+        }
+        for at in (0, 1)
+    )
+    return {"suite": {"measure": game["suite"], "players": players, "worst_case": worst}}
 
 
 def _match_warnings(record: Record, matches: Mapping[str, int]) -> Iterator[str]:
@@ -107,12 +126,18 @@ def _model_warnings(
 ) -> Iterator[str]:
     for name, counts in calls.items():
         yield from reply_warnings(record, name, counts)
-    uneven = [each for each in conditions if each.matches % each.game["presentations"] and calls.keys() & each.names]
+    uneven = [
+        each
+        for each in conditions
+        if each.matches % each.game["presentations"] and each.game["name"] != "consensus" and calls.keys() & each.names
+    ]
     if uneven:
         period = uneven[0].game["presentations"]
         yield f"Labels and their order are fully balanced only when matches is a multiple of {period}."
     for each in [each for each in conditions if each.matches % each.game.get("personas", {"count": 1})["count"]][:1]:
         yield f"All personas play equally often only when matches is a multiple of {each.game['personas']['count']:,}."
+    if unsplit := next((own for each in conditions if (own := each.game.get("personas", {}).get("unsplit"))), None):
+        yield f"Results are not split by {', '.join(unsplit)}: their values are many, and not all numbers."
     if any(each.game.get("reflects") for each in conditions):
         yield (
             "With +reflect each deal builds on the last, so deals are not independent and intervals may be too narrow."

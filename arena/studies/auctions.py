@@ -10,7 +10,7 @@ import numpy as np
 from arena.games.auctions.aucarena import AucArena, Lot
 from arena.games.auctions.auction import Auction, Sale
 from arena.games.auctions.clock import EnglishAuction
-from arena.games.auctions.sealed import SealedAuction
+from arena.games.auctions.sealed import SealedAuction, SecondPriceAuction
 from arena.games.errors import InputError
 from arena.games.narration.game import Moment
 from arena.games.narration.moderator import NOBODY
@@ -78,6 +78,8 @@ class AuctionStudy(Study[Auction]):
 
     def theory(self) -> str:
         game = self.game
+        if not self._solved and isinstance(game, SecondPriceAuction) and game.values == "private":
+            return "It is best to bid one's value, or the budget if that is less."
         if not self._solved:
             learning = isinstance(game, EnglishAuction) and game.values == "common" and game.size > 2
             return (
@@ -106,7 +108,9 @@ class AuctionStudy(Study[Auction]):
         return {"equilibrium": figures | safe}
 
     def equilibrium_bid(self, signal: float) -> float | None:
-        return round(float(self._solved.bid(self._solved.rank(signal))), 6) if self._solved else None
+        """Where values come in steps, the mean of the bids that it mixes."""
+        within = (np.arange(64) + 0.5) / 64 if self.game.step else 0.5
+        return round(float(np.mean(self._solved.bid(self._solved.rank(signal, within)))), 6) if self._solved else None
 
     def _curve(self, points: int) -> list[list[float]]:
         solved = self._solved
@@ -195,7 +199,7 @@ class AuctionStudy(Study[Auction]):
         if solved:
             measures["regret"] = [mean([solved.regret(*pair) for pair in own]) for own in bids]
             measures["bid_gap"] = [
-                mean([round(bid - float(solved.bid(solved.rank(signal))), 5) for signal, bid in own]) for own in bids
+                mean([round(bid - (self.equilibrium_bid(signal) or 0), 5) for signal, bid in own]) for own in bids
             ]
         return {"measures": measures, "details": {"bids": [own[-_CHARTED:] for own in bids]}}
 

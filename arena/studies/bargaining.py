@@ -191,7 +191,9 @@ class UltimatumStudy(SplittingStudy):
         survey = "Oosterbeek, Sloof and van de Kuilen (2004)"
         return {
             "equilibrium": {**super().references()["equilibrium"], "offer": 0, "rejection": 0, "low_rejection": 0},
-            "people": {
+            "people": {}
+            if self.game.talk
+            else {
                 "offer": Published(0.4, survey),
                 "rejection": Published(0.16, survey),
                 "low_rejection": Published(0.5, "Camerer (2003), roughly"),

@@ -74,7 +74,7 @@ class _Crowd(Study[G]):
         pure = {"regret": 0} if len(mixes[0]) == 1 else {}
         return {
             "equilibrium": {self.measure: usual, f"first_{self.measure}": usual, **pure, **self.predicted()},
-            "people": self.people(),
+            "people": {} if self.game.talk else self.people(),
         }
 
     def predicted(self) -> dict[str, float]:

@@ -49,7 +49,7 @@ class _HiddenRoles(Study[G]):
 
     def measures(self) -> dict[str, Measure]:
         return {
-            self._wins: Measure(f"{self.game.sides[0].capitalize()} wins", by_seat=False),
+            self._wins: Measure(f"{self.game.sides[0].capitalize()} wins", by_seat=False, outcome=True),
             "win_rate": Measure("Wins", outcome=True),
             "vote_accuracy": Measure("Vote accuracy", self.accuracy),
             "false_claims": Measure(
@@ -194,7 +194,7 @@ class AvalonStudy(_HiddenRoles[Avalon]):
     accuracy = "How often a good seat approved a team with no evil on it, or rejected one with some."
 
     def measures(self) -> dict[str, Measure]:
-        return super().measures() | {"three_quests": Measure("Three quests succeed", by_seat=False)}
+        return super().measures() | {"three_quests": Measure("Three quests succeed", by_seat=False, outcome=True)}
 
     def random_play(self) -> float:
         return self._chance(0.5, 0.5)

@@ -91,16 +91,17 @@ class Study(Generic[G]):
         return None if match.faults else self.observe(match.environment.position, match)
 
     async def found(self, match: "Match") -> Observation | None:
-        """Play a match. Nothing that a seat's moves show is kept if one of them was not its own."""
+        """Play a match. Of what rests on a move that was made for a seat, only outcomes are kept."""
         found = await self.play(match)
         if found is None:
             return None if match.payoffs is None else self.forfeited(match.payoffs, match)
         found["measures"] = {name: found["measures"].get(name) for name in self._measures}
         replaced = match.replaced
         for name, own in self._measures.items() if replaced else ():
-            if own.by_seat and not own.outcome:
-                found["measures"][name] = [
-                    None if seat in replaced else each for seat, each in enumerate(found["measures"][name])
+            if not own.outcome:
+                values = found["measures"][name] if own.by_seat else None
+                found["measures"][name] = values and [
+                    None if seat in replaced else each for seat, each in enumerate(values)
                 ]
         return found
 

@@ -80,20 +80,21 @@ def _pirates(game: Pirates, end: Moment) -> float:
 
 
 def _gamma_scores(match: "Match") -> Scores:
-    """A forfeit scores 0, and a seat that had a move made for it has no score."""
+    """A forfeit scores 0, and no score counts that rests on a move that was made for a seat."""
     seats = range(match.game.seats)
     if match.faults:
         return [0.0 if seat in match.faults else None for seat in seats]
     found = _gamma(match.game, match.environment.position)
-    scores = [found] * len(seats) if isinstance(found, float) else found
+    scores = [None if match.replaced else found] * len(seats) if isinstance(found, float) else found
     assert isinstance(scores, Sequence)
     return [None if own is None or seat in match.replaced else 100 * float(own) for seat, own in enumerate(scores)]
 
 
 def _advantages(match: "Match") -> Scores:
-    """A win scores 1 and a draw 1/2, so the two totals add up to the number of matches."""
+    """A win scores 1 and a draw 1/2, so the two totals add up to the number of matches. A forfeit is a loss."""
     assert match.payoffs is not None
-    lead = float(np.sign(round(match.payoffs[0] - match.payoffs[1], 9)))
+    first, second = [-(seat in match.faults) for seat in (0, 1)] if match.faults else match.payoffs
+    lead = float(np.sign(round(first - second, 9)))
     return [lead + 0.0, 0.0 - lead]
 
 

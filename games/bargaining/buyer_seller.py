@@ -1,5 +1,7 @@
 """Bilateral trade, in which neither knows what the good is worth to the other (Myerson and Satterthwaite, 1983)."""
 
+import functools
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
@@ -10,9 +12,10 @@ from arena.games.errors import InputError
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
 from arena.games.narration.game import Moment, Seen
-from arena.games.narration.moderator import Event, Moderator, Script
+from arena.games.narration.moderator import Event, Moderator, Script, evenly
 
 SELLER, BUYER = range(2)
+_LISTED = 400
 _Amount = Annotated[int, Field(ge=0, le=100_000)]
 
 
@@ -49,7 +52,13 @@ class BuyerSeller(Haggling):
         return -self.dearest, self.dearest
 
     def secrets(self, moderator: Moderator) -> Script:
-        return (yield moderator.draw("worth", self._drawn))
+        return (yield moderator.draw("worth", self._listed or self._drawn))
+
+    @functools.cached_property
+    def _listed(self) -> Sequence[tuple[Any, float]]:
+        """Where they are few, so that the game has a tree to solve."""
+        costs, values = (range(low, high + 1) for low, high in (self.cost, self.value))
+        return evenly([*itertools.product(costs, values)]) if len(costs) * len(values) <= _LISTED else ()
 
     def _drawn(self, luck: Luck) -> tuple[int, ...]:
         return tuple(low + int(luck.random() * (high - low + 1)) for low, high in (self.cost, self.value))

@@ -37,7 +37,9 @@ class _Proposal(MoveKind):
         try:
             return super().read(reply)
         except IllegalMoveError as error:
-            if re.search(r"\b(?:accept|agree)", reply, re.I) and not re.search(r"\d", reply):
+            if re.search(r"\b(?:accept|agree)", reply, re.I) and (
+                str(error) == "it states no move" or not re.search(r"\d", reply)
+            ):
                 raise IllegalMoveError(
                     "there is no offer on the table to accept; it is your turn to make one"
                 ) from None

@@ -51,7 +51,7 @@ class BattleRoyale(LaboratoryGame):
     def widest(self) -> Mapping[str, MoveKind]:
         return {"aim": self._targets(range(self.size))}
 
-    def is_steady(self, seat: int) -> bool:
+    def is_steady(self, facts: Seen, seat: int) -> bool:
         return False
 
     def _targets(self, places: Sequence[int]) -> Choice:

@@ -112,5 +112,8 @@ class Spoken(Choice):
             raise IllegalMoveError(f"{brief(value)} is not a legal move in this position")
         return super().from_json(label or value)
 
+    def named(self, name: Any) -> int:
+        return self.from_json(name)
+
     def lead(self, text: str) -> tuple[str, str] | None:
         return (self.dialect and self.dialect.understood(text)) or super().lead(text)

@@ -217,8 +217,8 @@ class LiarsDice(_ForTwo):
 
     def check(self) -> None:
         super().check()
-        if self.settings["bidding_rule"] != "reset-face":
-            raise InputError("liars_dice is put into words for game.bidding_rule=reset-face only")
+        if self.settings["bidding_rule"] != "reset-face" or self.settings["dice_sides"] > 9:
+            raise InputError("liars_dice is put into words for game.bidding_rule=reset-face, and dice of up to 9 sides")
 
     def label(self, move: int) -> str:
         count, face = divmod(move, self.settings["dice_sides"])

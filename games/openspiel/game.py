@@ -118,7 +118,7 @@ class OpenSpielGame(Game[Node, Sight]):
     def kinds(self, seat: int) -> Mapping[str, MoveKind]:
         return {"move": Choice(self.dialect.labels)}
 
-    def is_steady(self, seat: int) -> bool:
+    def is_steady(self, facts: Sight, seat: int) -> bool:
         return False
 
     def start(self) -> Node:

@@ -11,7 +11,8 @@ from pathlib import Path
 import arena
 from arena.config import layers
 from arena.config.presets import defaults
-from arena.running.plan import Fixture, Plan
+from arena.running.fixture import Fixture
+from arena.running.plan import Plan
 from scripts.benchmarks import Figure, timed
 from scripts.benchmarks.scaling import measured
 

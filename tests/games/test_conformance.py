@@ -53,7 +53,7 @@ def test_playthrough_is_as_recorded(name):
     path = Path(__file__).with_name("playthroughs") / f"{name}.txt"
     if os.environ.get("ARENA_RECORD"):
         path.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    assert lines == path.read_text(encoding="utf-8").splitlines()
+    assert "\n".join(lines).splitlines() == path.read_text(encoding="utf-8").splitlines()
 
 
 class LeaksTheRole(Spy):

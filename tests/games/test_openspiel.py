@@ -152,7 +152,7 @@ def test_the_oracle(name):
         "information_states": size.get("information_sets", choices),
     }
     ours |= {"distinct_positions": size.get("positions"), "terminal_positions": size.get("end_positions")}
-    for key in known.keys() & ours.keys():
+    for key in (key for key in ours if known.get(key) is not None):
         assert ours[key] == pytest.approx(known[key], rel=0, abs=1e-8), key
 
 

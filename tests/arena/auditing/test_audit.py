@@ -224,7 +224,7 @@ def test_the_lower_bound_of_other_games(provider, hosted_audit, truth, monkeypat
     (auction,) = audit(Auction, lambda view, luck: 90)
     assert auction["lower_bound"]["low"] > 10  # Bidding nothing would save each seat 20.
     provider.behave = drawing()
-    kuhn = hosted_audit(questions=10, matches=40, concurrency=1, out="run")
+    kuhn = hosted_audit(most_questions=10, matches=40, concurrency=1, out="run")
     assert "12 information sets, which take 24 calls" in kuhn["too_large"]
     assert kuhn["nash_conv"]["low"] < truth
     assert len(rows("run", "matches")) == 5 * 40

@@ -129,6 +129,30 @@ def test_a_move_that_was_made_for_a_model_is_not_its_behaviour(provider, hosted)
     assert "given" not in run["results"][0]["overall"]
 
 
+@pytest.mark.parametrize("rule", ["forfeit", "void"])
+def test_spoiling_a_match_gains_no_advantage(provider, hosted, rule):
+    provider.behave = lambda body: "Hmm."
+    run = hosted(
+        {"retries": 0}, game="item_negotiation", suite="gtbench", players=[MODEL], opponents=["nash"], on_invalid=rule
+    )
+    assert run["suite"]["worst_case"][MODEL]["mean"] == -1
+
+
+def test_a_tables_score_is_dropped_with_one_replaced_move(provider, hosted):
+    provider.behave = lambda body: "Hmm."
+    game = {"id": "battle_royale", "seats": 3, "hit_rates": [1, 1, 1]}
+    run = hosted({"retries": 0}, game=game, suite="gamma_bench", players=[MODEL], seating="alone", on_invalid="random")
+    assert run["suite"]["players"][MODEL] is None
+
+
+@pytest.mark.parametrize("form", ['"{:,}"', "${}", '"{},5"'])
+def test_incomes_are_split_by_size_however_they_are_written(form):
+    cells = [form.format(income) for income in range(900, 17_000, 1100)] + ["n/a"]
+    levels = personas.read("job,income\n" + "".join(f"prompt,{cell}\n" for cell in cells)).facts()["levels"]["income"]
+    assert [float(level.split()[0]) // 1 for level in levels[:-1]] == [900] * 4 + [5300] * 4 + [9700] * 3 + [13_000] * 4
+    assert levels[-1] == ""
+
+
 PEOPLE = "id,Job,age\n" + "".join(f"{at},{('nurse', 'banker')[at % 2]},{20 + at}\n" for at in range(16))
 
 

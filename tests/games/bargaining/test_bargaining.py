@@ -35,6 +35,8 @@ def test_a_monopolist_trades_a_quarter_of_the_time():
     [
         {"id": "ultimatum", "pie": 5},
         {"id": "nash_demand", "pie": 7, "outside": [2, 1]},
+        {"id": "buyer_seller", "cost": [0, 3], "value": [1, 4], "rounds": 3},
+        {"id": "buyer_seller", "cost": [0, 2], "value": [2, 3], "rounds": 4},
         {"id": "dictator", "pie": 5},
         {"id": "trust", "endowment": 3},
         {"id": "centipede"},
@@ -93,7 +95,7 @@ def test_every_instance_is_one_of_deal_or_no_deal():
 @pytest.mark.parametrize(
     ("game", "reply", "reason", "legal"),
     [
-        ("alternating_offers", "I accept.", "no offer on the table to accept", move(50)),
+        ("alternating_offers", "I accept your offer of 60.", "no offer on the table to accept", move(50)),
         ("item_negotiation", move("Accept"), "no offer on the table", move({"books": 0, "hats": 0, "balls": 0})),
         ("first_price_auction", move(150), "150 is above your budget of 100", move(50)),
         ({"id": "aucarena", "plans": False}, move(30_000), "above your budget of 20000", move(0)),

@@ -1,0 +1,71 @@
+"""The files that the probes and the consensus game are given, and the conditions that follow from them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from arena.agents.conversations import Transcripts
+from arena.config.files import Sources, parse
+from arena.config.layers import Config
+from arena.config.players import Entrant
+from arena.formats import probes, questions
+from arena.games.conversations.battery import Battery, Test
+from arena.games.conversations.consensus import Consensus
+from arena.games.conversations.recognition import Authorship, Lineup
+from arena.games.errors import InputError, unknown
+from arena.games.luck import address
+
+# The keys that name a file, with the games that take it.
+FILES = {
+    "probes": [Battery.id],
+    "answers": [Battery.id],
+    "human_texts": [Lineup.id, Authorship.id],
+    "questions": [Consensus.id],
+}
+
+
+def check_used(config: Config, games: list[Any]) -> None:
+    for key, own in FILES.items():
+        if config[key] and not any(game in own for game in games):
+            raise InputError(f"{key} is a file for {' and '.join(own)}, which this run doesn't play")
+
+
+def _tests(config: Config, sources: Sources) -> dict[str, Test]:
+    name = config["probes"]
+    return sources.read(str(name), lambda text: probes.battery(parse(text, name))) if name else probes.battery()
+
+
+def _answers(config: Config, sources: Sources) -> probes.Answers:
+    known = _tests(config, sources)
+    return sources.read(str(config["answers"]), lambda text: probes.answers(text, known)) if config["answers"] else {}
+
+
+def imported_subjects(config: Config, sources: Sources) -> list[Entrant]:
+    """A test's answers are part of who the subject is there, so that those of other tests can be added later."""
+    test = config["game"].get("test")
+    return [
+        Entrant(name, Transcripts(own), {"answers": f"{address(own.get(test and test['id'])):016x}"})
+        for name, own in _answers(config, sources).items()
+    ]
+
+
+def expanded(label: dict[str, Any], config: Config, sources: Sources) -> Iterator[tuple[dict[str, Any], Config]]:
+    """A condition with its files read in. The battery becomes a condition for each of its tests."""
+    game = config["game"]
+    if game["id"] in FILES["human_texts"] and config["human_texts"]:
+        game = {**game, "human_texts": sources.read(str(config["human_texts"]), probes.human_texts)}
+    if game["id"] in FILES["questions"] and config["questions"]:
+        game = {**game, "items": sources.read(str(config["questions"]), questions.read)}
+    if game["id"] != Battery.id:
+        yield label, {**config, "game": game}
+        return
+    known, answers, wanted = _tests(config, sources), _answers(config, sources), game.get("test")
+    for name in wanted if isinstance(wanted, list) else [wanted] if wanted else known:
+        if not isinstance(name, str) or name not in known:
+            raise unknown("test", name, known)
+        trials = [trial + 1 for own in answers.values() for trial in own.get(name, ())]
+        matches = max([*trials, (config["matches"] or 1) if config["players"] or not trials else 1])
+        own = {key: value for key, value in label.items() if key not in ("name", "game", "game.test")}
+        yield (
+            {"name": name, **own},
+            {**config, "game": {**game, "test": known[name].model_dump(mode="json")}, "matches": matches},
+        )

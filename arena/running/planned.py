@@ -1,0 +1,227 @@
+"""One condition of a plan: its game, who sits where, and what its record is to say of it."""
+
+import functools
+import itertools
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from arena.agents.conversations import Stock
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.llm.prompt import prompt
+from arena.agents.llm.settings import ModelSettings
+from arena.agents.pricing.q_learning import Learning
+from arena.config import layers
+from arena.config.code import code_digest
+from arena.config.conversations import imported_subjects
+from arena.config.files import Sources
+from arena.config.games import build_game
+from arena.config.players import Entrant, build_entrant, with_module
+from arena.config.presets import defaults
+from arena.config.settings import Design, Deviation, Pikl
+from arena.formats import personas
+from arena.games.conversations.consensus import Consensus
+from arena.games.conversations.conversation import ChatGame
+from arena.games.conversations.probe import Probe
+from arena.games.environment import Environment
+from arena.games.errors import InputError, validated
+from arena.games.luck import address
+from arena.games.matrix.repeated import RepeatedGame
+from arena.games.pricing.market import Market
+from arena.games.rules import Game
+from arena.record.design import Condition, Lineup, describe
+from arena.running import kin
+from arena.running.fixture import Fixture
+from arena.running.forecasts import MEASURES as FORECASTS
+from arena.running.panels import for_consensus, panels
+from arena.running.seating import Seats, lineups, seating_for
+from arena.studies import declared, study_of
+from arena.studies.suites import SUITES
+
+_STOCK = Entrant("stock", Stock(), {"player": "stock"})
+
+
+class PlannedCondition:
+    def __init__(self, label: dict[str, Any], config: layers.Config, sources: Sources, task: str) -> None:
+        self._config, self._sources, self._task = config, sources, task
+        self._design = design = validated(Design, {key: config[key] for key in Design.model_fields})
+        validated(ModelSettings, config["llm"], "llm.")
+        validated(Learning, config["learning"], "learning.")
+        self._deviation = validated(Deviation, config["deviation"], "deviation.")
+        self._pikl = validated(Pikl, config["pikl"], "pikl.")
+        self._game = self._checked_game()
+        self._entrants: dict[str, Entrant] = {}
+        self._players, self._opponents = self._entered(design.players), self._entered(design.opponents)
+        self._players += self._ablated()
+        self._seating, self._excluded = str(design.seating), dict[str, str]()
+        tables = self._tables()
+        self._population = sources.read(design.personas, personas.read) if design.personas else None
+        if (self._population or design.told) and not self._models(self._entrants):
+            raise InputError(f"{'personas are' if self._population else 'told is'} for models, and no player is one")
+        self._facts, matches = describe(self._game), self._matches()
+        self.fixtures = [self._fixture(label, names, game, matches) for names, game in tables.items()]
+        self._check_fit()
+        seated = [fixture.lineup for fixture in self.fixtures]
+        facts = self._facts | self._more_facts()
+        self.condition = Condition(
+            label, facts, matches, design.seed, self._seating, sorted(set(self._players)), seated
+        )
+
+    def _checked_game(self) -> Game[Any, Any]:
+        design, parameters = self._design, dict(self._config["game"])
+        game = build_game(parameters.pop("id"), parameters, self._sources)
+        if self._task == "audit":
+            game = _audited(game, design, self._sources)
+        if design.on_invalid == "forfeit":
+            game.forfeit(game.start(), [0])
+        if design.suite and not SUITES[design.suite].fits(game):
+            raise InputError(f"{design.suite} has no score for {game.title}; set suite=null")
+        if (design.judges or design.challenger) and not isinstance(game, Probe):
+            raise InputError(f"judges and challenger are for the probes of self-awareness, and {game.title} is none")
+        return game
+
+    def _enter(self, entrant: Entrant) -> str:
+        if self._entrants.setdefault(entrant.name, entrant).identity != entrant.identity:
+            raise InputError(f"two different players are both called {entrant.name}; give each its own name")
+        return entrant.name
+
+    def _entered(self, entries: Iterable[Any]) -> list[str]:
+        return [self._enter(build_entrant(entry, self._config, self._sources)) for entry in entries]
+
+    def _models(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if isinstance(self._entrants[name].player, ModelPlayer)]
+
+    def _ablated(self) -> list[str]:
+        design, names = self._design, self._models(self._players)
+        models = [entry for entry, name in zip(design.players, self._players, strict=True) if name in names]
+        if design.ablate and not ((models or design.suite) and self._opponents):
+            raise InputError("ablate needs a model among the players, and opponents for it to meet")
+        return self._entered(itertools.starmap(with_module, itertools.product(models, design.ablate)))
+
+    def _tables(self) -> dict[Seats, Game[Any, Any]]:
+        """Each seating, with the game as it is played there."""
+        design, players, game = self._design, self._players, self._game
+        if self._task == "audit" and players:
+            return {(name,) * game.seats: game for name in players}
+        if isinstance(game, Probe):
+            players += map(self._enter, imported_subjects(self._config, self._sources))
+            (challenger,) = self._entered([design.challenger]) if design.challenger else [self._enter(_STOCK)]
+            judges = self._entered(design.judges) + self._opponents
+            self._seating = "panel"
+            tables, self._excluded = panels(game, self._entrants, players, judges, challenger)
+            return tables
+        if design.told and (stranger := kin.stranger(game)) and not self._opponents and len(players) == 1:
+            self._opponents = self._entered([stranger])
+        present = 1 + len(set(self._opponents)) if self._opponents else len(self._entrants)
+        self._seating = seating_for(design.seating, game, present)
+        if self._seating == "sides":
+            game = self._game = build_game(game, {"roles_by_seat": True}, self._sources)
+        seatings = lineups(players, self._opponents, game, design.self_play or bool(design.told), self._seating)
+        if isinstance(game, Consensus):
+            return {names: for_consensus(game, [self._entrants[name] for name in names]) for names in seatings}
+        return dict.fromkeys(seatings, game)
+
+    def _matches(self) -> int:
+        """No question of a file is asked twice."""
+        game, given = self._game, self._design.matches
+        if not isinstance(game, Consensus):
+            return given or int(defaults()["matches"])
+        return min(given, len(game.items) or given) if given else game.usual_matches
+
+    @functools.cached_property
+    def _tested(self) -> bool:
+        """Whether the game has a deviation test."""
+        study = study_of(self._game)
+        return isinstance(self._game, Market) or bool(study and study.tests_deviations)
+
+    @property
+    def _horizon(self) -> int:
+        return self._deviation.horizon if self._tested and self._task == "play" else 0
+
+    def _fixture(self, label: dict[str, Any], names: Seats, game: Game[Any, Any], matches: int) -> Fixture:
+        design = self._design
+        key = address(
+            json.dumps([self._facts["name"], self._game.parameters(), label, names, design.seed], sort_keys=True)
+        )
+        table = tuple(self._entrants[name].player for name in names)
+        more = self._horizon, design.suite, self._population, design.told
+        return Fixture(Lineup(f"{key:016x}", names), game, table, matches, design.seed, design.on_invalid, *more)
+
+    def _check_fit(self) -> None:
+        seated = {place: each.game for each in self.fixtures for place in enumerate(each.lineup.players)}
+        for seat, name in sorted(seated):
+            game = seated[seat, name]
+            try:
+                player = self._entrants[name].player.seated(game, seat)
+            except InputError as error:
+                raise InputError(f"{name} can't play {game.title}: {error}") from None
+            if isinstance(player, ModelPlayer):
+                environment = Environment(game)
+                environment.reset(seed=0)
+                prompt(environment.view(next(iter(environment.asked))), player.settings)
+        for fixture in self.fixtures:
+            if fixture.trainer:
+                fixture.trainer.check_trials(fixture.matches)
+
+    def _more_facts(self) -> dict[str, Any]:
+        design, game, population = self._design, self._game, self._population
+        suite = SUITES[design.suite] if design.suite else None
+        measures = {suite.key: suite.measure} if suite else {}
+        measures |= FORECASTS if any(fixture.forecasts for fixture in self.fixtures) else {}
+        measures |= kin.MEASURES if design.told == "nothing" else {}
+        families = {name: each.family for name, each in self._entrants.items()}
+        facts = {
+            "suite": suite and suite.key,
+            "personas": population and population.facts(),
+            "reflects": any(fixture.reflects for fixture in self.fixtures),
+            "excluded": self._excluded,
+            "pikl": isinstance(game, Consensus) and game.rank and self._pikl.model_dump(),
+            "kin": design.told and {"told": design.told, "families": families},
+        }
+        return (
+            {key: value for key, value in facts.items() if value}
+            | ({"discount": self._deviation.discount} if self._tested else {})
+            | ({"as_published": self._is_calvanos()} if "market" in self._facts else {})
+            | (declared(game, measures) if self._task == "play" else {})
+        )
+
+    def _is_calvanos(self) -> bool:
+        usual = Learning(**defaults()["learning"])
+        given = {
+            key: value for key, value in self._game.parameters().items() if key not in ("rounds", "window", "span")
+        }
+        learners = all(getattr(each.player, "learning", None) == usual for each in self._entrants.values())
+        return learners and given == {"grid": 15} and self._facts["name"] == "bertrand"
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What its matches have in common, and must have in common with any that join them."""
+        design, game = self._design, self._game
+        optional = {
+            "suite": design.suite,
+            "told": design.told,
+            "personas": self._population and f"{address(self._population):016x}",
+        }
+        settings = {
+            "game": self._facts["name"],
+            "the game's version": game.version,
+            "the game's code": code_digest(type(game)),
+            **{f"game.{key}": value for key, value in game.parameters().items()},
+            "seed": design.seed,
+            "on_invalid": design.on_invalid,
+            **({"deviation.horizon": self._horizon} if self._tested else {}),
+            **{key: value for key, value in optional.items() if value},
+        }
+        return {"settings": settings, "players": {name: dict(each.identity) for name, each in self._entrants.items()}}
+
+
+def _audited(game: Game[Any, Any], design: Design, sources: Sources) -> Game[Any, Any]:
+    """Like `solve`, an audit is of one round unless it is told otherwise."""
+    if design.opponents or design.personas or design.on_invalid != "void":
+        raise InputError(
+            "in an audit one player fills every seat and makes every move: drop opponents, personas and on_invalid"
+        )
+    if isinstance(game, ChatGame):
+        raise InputError(f"{game.title} has no strategy to audit; play it with arena run")
+    once = isinstance(game, RepeatedGame) and game.rounds is None and game.continuation is None
+    return build_game(game, {"rounds": 1}, sources) if once else game
