@@ -1,5 +1,4 @@
 import json
-import re
 from pathlib import Path
 
 import numpy as np
@@ -287,9 +286,7 @@ def test_kinship_that_is_told_and_kinship_that_is_seen(provider):
     def clannish(body):
         prompt = prompt_of(body)
         if "was a copy of you?" in prompt:
-            return move(
-                10 if re.search(r"other player chose \W*(Option )?Cooperate", prompt.rpartition("Round 1")[2]) else 90
-            )
+            return move(10 if "they played Cooperate" in prompt else 90)
         return move("Cooperate" if "is a copy of you:" in prompt else "Defect")
 
     provider.behave = clannish
