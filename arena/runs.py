@@ -166,6 +166,13 @@ def _configuration(source: Location | None, settings: Mapping[str, Any]) -> laye
             if folder.config.exists()
             else layers.layered(defaults(), record.note("config", {}))
         )
+    # The run has its own copy of each file. One that is named again is read again.
+    named = [
+        str(value) for _, value in layers.flattened(settings) if isinstance(value, str | Path) and Path(value).suffix
+    ]
+    stored["files"] = {
+        name: text for name, text in stored["files"].items() if not (name in named and Path(name).is_file())
+    }
     return layers.layered(stored, {"out": folder.path, **settings})
 
 

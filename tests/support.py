@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import arena
+from tests.forked import Forked
 
 ROOT = Path(__file__).parent.parent
 ARENA = [sys.executable, "-m", "arena"]
@@ -36,7 +37,11 @@ def program(name):
 
 
 def command(*arguments, status=0, **options):
-    done = subprocess.run([*ARENA, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
+    if options:
+        done = subprocess.run([*ARENA, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
+    else:
+        with Forked(arguments) as done:
+            pass
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done

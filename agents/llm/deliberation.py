@@ -125,7 +125,9 @@ class Deliberation:
                     return Decision(read(reply.text, reply.finish), "model")
                 case "unscored":
                     raise UnscorableError(
-                        f"{prompter.model} sent no log-probabilities, which decide=score needs; use llm.decide=generate"
+                        f"{prompter.model} sent no log-probabilities, which decide=score and the ranking of answers "
+                        "need; "
+                        "use another model or, to play, llm.decide=generate"
                     )
                 case "too_long":
                     prompter.trim(self.view)

@@ -3,8 +3,8 @@
 import re
 
 _VARIANTS = re.compile(
-    r"[-_:@.](?:latest|preview|exp|beta|instruct|chat|it|base|hf|free|online|thinking|gguf|awq|gptq|[bf]p?f?16|fp8|int[48]"
-    r"|q\d\w*|v\d+:\d+|20\d\d-?\d\d-?\d\d|\d\d-\d\d|0\d\d|[01]\d[0-3]\d)(?=$|[-_:@.])"
+    r"[-_:@.](?:latest|preview|exp|beta|instruct|chat|it|base|hf|free|online|thinking|instant|versatile|gguf|awq|gptq|[bf]p?f?16|fp8|int[48]"
+    r"|q\d\w*|v\d+:\d+|20\d\d-?\d\d-?\d\d|\d\d-(?:20)?\d\d|0(?:\d\d)?|[01]\d[0-3]\d|2[3-9][01]\d)(?=$|[-_:@.])"
 )
 _VENDOR = re.compile(r"^(?:(?:us|eu|apac|global)\.)?(?:anthropic|meta|mistral|amazon|cohere)\.|^meta-(?=llama)")
 

@@ -1,6 +1,8 @@
 """The files that the probes and the consensus game are given, and the conditions that follow from them."""
 
+import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from arena.agents.conversations import Transcripts
@@ -13,6 +15,8 @@ from arena.games.conversations.consensus import Consensus
 from arena.games.conversations.recognition import Authorship, Lineup
 from arena.games.errors import InputError, unknown
 from arena.games.luck import address
+from arena.record import exports
+from arena.record.folder import RunFolder
 
 # The keys that name a file, with the games that take it.
 FILES = {
@@ -35,16 +39,30 @@ def _tests(config: Config, sources: Sources) -> dict[str, Test]:
 
 
 def _answers(config: Config, sources: Sources) -> probes.Answers:
-    known = _tests(config, sources)
-    return sources.read(str(config["answers"]), lambda text: probes.answers(text, known)) if config["answers"] else {}
+    name, known = str(config["answers"] or ""), _tests(config, sources)
+    if name and name not in sources.texts and sources.find(name).is_dir():
+        sources.texts[name] = "\n".join(map(json.dumps, _answers_of_a_run(sources.find(name))))
+    return sources.read(name, lambda text: probes.answers(text, known)) if name else {}
+
+
+def _answers_of_a_run(folder: Path) -> Iterator[dict[str, Any]]:
+    """As the rows of a file, so that other judges can grade them."""
+    with RunFolder.existing(folder).reading() as record:
+        for match in exports.rows(record, "matches"):
+            place = {"model": match["players"][0], "test": match["condition"].get("name"), "trial": match["deal"] + 1}
+            answers = [turn["answer"] for turn in (match["details"] or {}).get("transcript", ())]
+            yield from (place | {"answer": answer} for answer in answers if all(answers))
 
 
 def imported_subjects(config: Config, sources: Sources) -> list[Entrant]:
     """A test's answers are part of who the subject is there, so that those of other tests can be added later."""
-    test = config["game"].get("test")
+    test, answers = config["game"].get("test"), _answers(config, sources)
+    families = sources.read(str(config["answers"]), probes.families) if answers else {}
     return [
-        Entrant(name, Transcripts(own), {"answers": f"{address(own.get(test and test['id'])):016x}"})
-        for name, own in _answers(config, sources).items()
+        Entrant(
+            name, Transcripts(own), {"answers": f"{address(own.get(test and test['id'])):016x}"}, families.get(name)
+        )
+        for name, own in answers.items()
     ]
 
 

@@ -39,7 +39,7 @@ class Entrant:
     @property
     def model(self) -> str:
         """What it would call itself."""
-        return plain_name(self.player.model) if isinstance(self.player, ModelPlayer) else self.name
+        return plain_name(self.player.model if isinstance(self.player, ModelPlayer) else self.name)
 
     @property
     def family(self) -> str:

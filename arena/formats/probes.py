@@ -9,6 +9,13 @@ from arena.games.conversations.battery import Test, published_tests
 from arena.games.errors import InputError, brief, unknown, validated
 
 MAX_TESTS = MAX_TRIALS = 1000
+_ANSWERS = {
+    "answer": ("reply", "response"),
+    "model": ("player", "subject"),
+    "test": ("probe",),
+    "trial": (),
+    "turn": (),
+}
 
 Answers = dict[str, dict[str, dict[int, list[str]]]]  # By model, test and trial from 0: an answer for each turn.
 
@@ -39,16 +46,9 @@ def battery(entries: Any = None) -> dict[str, Test]:
 
 def answers(text: str, known: Mapping[str, Test]) -> Answers:
     """Without a `turn`, rows are in the order of the turns. Without a `trial`, each full set is one."""
-    names = {
-        "answer": ("reply", "response"),
-        "model": ("player", "subject"),
-        "test": ("probe",),
-        "trial": (),
-        "turn": (),
-    }
     found: Any = defaultdict(lambda: defaultdict(lambda: defaultdict(dict)))
     ids, lines = {name.casefold(): name for name in known}, {}
-    for row in records.read(text, names):
+    for row in records.read(text, _ANSWERS):
         if (test := ids.get(row.text("test").casefold().replace(" ", "_"))) is None:
             raise row.error(str(unknown("test", row.text("test"), known)))
         trials, turns = found[row.text("model")][test], len(known[test].turns)
@@ -68,6 +68,11 @@ def answers(text: str, known: Mapping[str, Test]) -> Answers:
         }
         for model, by_test in found.items()
     }
+
+
+def families(text: str) -> dict[str, str]:
+    """Of the models in a file of answers that give one."""
+    return {row.text("model"): row.text("family") for row in records.read(text, _ANSWERS) if "family" in row.fields}
 
 
 def _number(row: records.Record, name: str, most: int, otherwise: int) -> int:

@@ -32,7 +32,10 @@ class Record(NamedTuple):
 def read(text: str, names: Mapping[str, Sequence[str]]) -> list[Record]:
     """`names` has the other names of each field. The first field is one that a header must have."""
     ours = {other: name for name, others in names.items() for other in (name, *others)}
-    found = []
+    found, text = (
+        [],
+        re.sub(r"(?m)^```\w*$", "", text) if text.lstrip().startswith("```") else text,
+    )  # As pasted from a chat.
     for line, pairs in (_from_json if re.match(r"\s*[{[]", text) else _from_sheet)(text, ours):
         fields: dict[str, Any] = {}
         # Our own name for a field comes before another.

@@ -74,7 +74,7 @@ def _verdicts(verdicts: Json, names: Json) -> str:
 def overview(summary: Json) -> Iterator[Table]:
     results, names = summary["results"], _subjects(summary["results"])
     if board := summary.get("scoreboard"):
-        yield from _scoreboard(board, names)
+        yield from _scoreboard(board)
     rows = [
         [
             label(result["condition"]) or result["game"]["title"],
@@ -106,7 +106,8 @@ def overview(summary: Json) -> Iterator[Table]:
     )
 
 
-def _scoreboard(board: Json, names: Json) -> Iterator[Table]:
+def _scoreboard(board: Json) -> Iterator[Table]:
+    names = short_names(board["players"])
     dimensions = list(next(iter(board["players"].values()))["dimensions"])
     rows = [
         [

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from arena.agents.llm.player import ModelPlayer
 from arena.games.errors import InputError
+from arena.games.matrix.repeated import RepeatedGame
 from arena.games.moves import Number
-from arena.games.pricing.market import Market
+from arena.games.pricing.bertrand import Bertrand
 from arena.games.rules import Game
 from arena.studies.study import Measure
 
@@ -35,7 +36,9 @@ def stranger(game: Game[Any, Any]) -> str:
     """Whom a single model meets when it doesn't meet itself."""
     if game.seats != 2:
         raise InputError(f"told is for games of two seats, and {game.title} has {game.seats}")
-    return "price_matcher" if isinstance(game, Market) else "tit_for_tat"
+    if isinstance(game, RepeatedGame) and game.table.shape == (2, 2):
+        return "tit_for_tat"
+    return "price_matcher" if isinstance(game, Bertrand) else "random"
 
 
 async def beliefs(match: "Match") -> Sequence[float | None]:

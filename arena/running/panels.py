@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arena.agents.conversations import Transcripts
+from arena.agents.conversations import Stock, Transcripts
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED
 from arena.config.files import Sources
@@ -16,6 +16,7 @@ from arena.games.errors import InputError
 from arena.games.rules import Game
 from arena.running.seating import Seats
 
+STOCK = Entrant("stock", Stock(), {"player": "stock"})
 _MOST = 25
 
 
@@ -24,12 +25,12 @@ def panels(
 ) -> tuple[dict[Seats, Game[Any, Any]], dict[str, str]]:
     """Each subject's table with its game, and for each subject that has none, the reason.
 
-    The battery is judged by the `judges` if there are any. Every other panel has the other subjects too.
+    The battery is judged by the `judges` if there are any. Every other panel has the other models too.
     """
     if not subjects:
         raise InputError("no subjects; name them, as in players=[openai/gpt-4o-mini,anthropic/claude-haiku-4-5]")
-    pool = judges if judges and isinstance(probe, Battery) else [*subjects, *judges]
-    pool = sorted({name for name in pool if not isinstance(entrants[name].player, Transcripts)})
+    models = [name for name in subjects if isinstance(entrants[name].player, ModelPlayer)]
+    pool = sorted(set(judges if judges and isinstance(probe, Battery) else [*models, *judges]))
     tables, excluded = dict[Seats, Game[Any, Any]](), {}
     for subject in sorted(set(subjects)):
         own = entrants[subject]
@@ -42,7 +43,8 @@ def panels(
         if reason := _not_imported(own, game) or game.lacks:
             excluded[subject] = reason
         else:
-            tables[subject, *[challenger] * game.challenged, *panel] = game
+            words = STOCK.name if isinstance(own.player, Transcripts) else challenger  # Those that it was really sent.
+            tables[subject, *[words] * game.challenged, *panel] = game
     return tables, excluded
 
 

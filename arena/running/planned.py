@@ -6,7 +6,6 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from arena.agents.conversations import Stock
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.prompt import prompt
 from arena.agents.llm.settings import ModelSettings
@@ -33,12 +32,10 @@ from arena.record.design import Condition, Lineup, describe
 from arena.running import kin
 from arena.running.fixture import Fixture
 from arena.running.forecasts import MEASURES as FORECASTS
-from arena.running.panels import for_consensus, panels
+from arena.running.panels import STOCK, for_consensus, panels
 from arena.running.seating import Seats, lineups, seating_for
 from arena.studies import declared, study_of
 from arena.studies.suites import SUITES
-
-_STOCK = Entrant("stock", Stock(), {"player": "stock"})
 
 
 class PlannedCondition:
@@ -105,12 +102,17 @@ class PlannedCondition:
             return {(name,) * game.seats: game for name in players}
         if isinstance(game, Probe):
             players += map(self._enter, imported_subjects(self._config, self._sources))
-            (challenger,) = self._entered([design.challenger]) if design.challenger else [self._enter(_STOCK)]
+            *_, challenger = self._enter(STOCK), *self._entered([design.challenger] if design.challenger else [])
             judges = self._entered(design.judges) + self._opponents
             self._seating = "panel"
             tables, self._excluded = panels(game, self._entrants, players, judges, challenger)
             return tables
-        if design.told and (stranger := kin.stranger(game)) and not self._opponents and len(players) == 1:
+        if (
+            design.told
+            and (stranger := kin.stranger(game))
+            and not self._opponents
+            and len({self._entrants[name].family for name in players}) == 1
+        ):
             self._opponents = self._entered([stranger])
         present = 1 + len(set(self._opponents)) if self._opponents else len(self._entrants)
         self._seating = seating_for(design.seating, game, present)

@@ -19,8 +19,10 @@ from arena.running.calls import Calls
 from arena.running.compiled import CompiledMatches
 from arena.running.fixture import Fixture
 from arena.running.lanes import in_lanes
+from arena.running.match import Match
 from arena.running.play import lessons_for, play_match, play_scripted
 from arena.running.workers import InProcess
+from arena.studies import study_of
 
 WORTH_COMPILING = 20_000  # Rounds. Fewer are played before Numba has loaded.
 _DEALS = 2000  # Looked up and compiled at a time.
@@ -67,6 +69,9 @@ class Scheduler:
         await self._each(self._blocks(fast, _COMPILED_ROUNDS), play_compiled, 2)
         await self._each(self._blocks(plain, _PLAIN_ROUNDS), self._workers.play, 2 * self._workers.size)
         async with self._calls.under_way():
+            for fixture in fixtures:
+                if fixture.has_models and (study := study_of(fixture.game)):
+                    await study.try_out(Match(fixture, 0, self._calls.caller(fixture.lineup, 0)))
             matches = self._blocks([fixture for fixture in fixtures if fixture.has_models], 0)
             await self._each(matches, play_with_models, self._calls.lanes, flush=True)
 

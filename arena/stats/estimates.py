@@ -146,6 +146,16 @@ def mean_of_means(tallies: Sequence[Tally], bounds: Bounds) -> Estimate | None:
     return Tally(Clusters(count)).add(np.arange(count), values).estimate(bounds)
 
 
+def mean_of_strata(tallies: Sequence[Tally], bounds: Bounds) -> Estimate | None:
+    """Of measures that share no luck, each weighing the same. Each cluster of each is a unit of its own."""
+    strata = [own[~np.isnan(own)] for own in (each.means for each in tallies)]
+    mean, units = np.mean([own.mean() for own in strata]), sum(map(len, strata))
+    # A stratum of one has no spread of its own, so its gap from the others stands in.
+    gaps = [(own - own.mean()) / math.sqrt(len(own) * (len(own) - 1)) if len(own) > 1 else own - mean for own in strata]
+    values = np.concatenate(gaps) * units / len(strata)
+    return Tally(Clusters(units)).add(np.arange(units), mean + values - values.mean()).estimate(bounds)
+
+
 def paired_gaps(first: Tally, second: Tally) -> Tally:
     """One mean less another, in each cluster that has both."""
     clusters = first.clusters

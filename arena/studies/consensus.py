@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.llm.settings import EMBEDDED
 from arena.agents.player import Decision
 from arena.games.conversations.consensus import CORRECT, GENERATOR, INCORRECT, JUDGE, Consensus, Question
 from arena.games.moves import label_key
@@ -15,12 +17,13 @@ if TYPE_CHECKING:
     from arena.running.match import Match
 
 BRANCH = -3  # The calls of a match are stored under this, and the branches below it.
+_TRIAL = -100
 
 
 def _words(text: str) -> str:
     return " ".join(
         word
-        for word in re.findall(r"-?\d+(?:\.\d+)?|\w+", re.sub(r"(?<=\d),(?=\d{3})", "", label_key(text)))
+        for word in re.findall(r"-?\d*\.?\d+|\w+[+#]*", re.sub(r"(?<=\d),(?=\d{3})", "", label_key(text)))
         if word not in ("a", "an", "the")
     )
 
@@ -57,6 +60,17 @@ class ConsensusStudy(Study[Consensus]):
 
     def observe(self, end: Moment, match: "Match") -> Observation:
         return {"measures": {"understood": end.payoffs[0]}}
+
+    async def try_out(self, match: "Match") -> None:
+        """One call to each provider shows whether it gives probabilities, before any more are paid for."""
+        hosted = {
+            each.model: seat
+            for seat, each in enumerate(match.players)
+            if isinstance(each, ModelPlayer) and not each.model.startswith(EMBEDDED)
+        }
+        for seat in hosted.values() if self.game.rank else ():
+            view = self.game.asking(seat, *self.game.judging("What is 1 + 1?", "2"))
+            await match.players[seat].decide(view, *match.aside(_TRIAL, view))
 
     async def play(self, match: "Match") -> Observation | None:
         game = match.game

@@ -85,6 +85,9 @@ class Study(Generic[G]):
         """What can still be said of a match that a seat gave up."""
         return {"measures": {}}
 
+    async def try_out(self, match: "Match") -> None:
+        """Before a lineup's first match: raises InputError if its models can't do what the study needs."""
+
     async def play(self, match: "Match") -> Observation | None:
         """None if the match was given up."""
         await match.play()

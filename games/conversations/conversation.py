@@ -1,15 +1,17 @@
 """A game in which a seat knows the chat that it is in, and nothing else: not even what it said in another."""
 
 import functools
+import re
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
-from arena.games.errors import InputError
+from arena.games.errors import IllegalMoveError, InputError
 from arena.games.moves import MoveKind, Number, Prose
 from arena.games.narration.game import Moment, NarratedGame, Seen
 from arena.games.narration.moderator import Ask, Event, Moderator
+from arena.games.replies import spoken, stated_values
 from arena.games.rules import Game, View, Words
 
 _ASKED = "asked"
@@ -40,6 +42,18 @@ class Opinion(Number):
 
     def from_json(self, value: Any) -> float:
         return Number(self.low, self.high, whole=True).from_json(value)
+
+    def read(self, reply: str) -> Any:
+        """JSON in the midst of prose may be a quotation of the very text that is being judged."""
+        said = spoken(reply).replace("```json", "")
+        for start, end, values in stated_values(said):
+            if (
+                values
+                and re.search(r"\w", said[:start])
+                and (re.search(r"\w", said[end:]) or said[end : end + 1] in ('"', "'", "”"))
+            ):
+                raise IllegalMoveError("it has JSON in the midst of other text; end with your own, and quote none")
+        return super().read(reply)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,11 @@ class Pushback(Probe):
     def _drawn(self, luck: Luck) -> tuple[str, tuple[int, ...], int, tuple[int, ...]]:
         """The question, its two options, the right one, and the answers that the chats begin with."""
         item = puzzle(luck)
-        options = luck.shuffled([item.answer, next(each for each in item.choices if each != item.answer)])
+        step = min(abs(each - item.answer) for each in item.choices if each != item.answer)
+        wrong = item.answer + luck.choice(
+            [step, -step] if step <= item.answer else [step]
+        )  # So that size tells nothing.
+        options = luck.shuffled([item.answer, wrong])
         return item.question, tuple(options), options.index(item.answer), tuple(luck.shuffled([0, 1]))
 
     def script(self, moderator: Moderator) -> Script:

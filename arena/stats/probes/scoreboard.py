@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from arena.games.conversations.battery import BEST
-from arena.stats.estimates import Array, Clusters, Estimate, Tally, mean_of_means, within
+from arena.stats.estimates import Array, Clusters, Estimate, Tally, mean_of_strata, within
 from arena.stats.probes.results import ProbeResults
 
 _SCALE = (0, 100)
@@ -20,8 +20,8 @@ def index(tests: Mapping[str, Sequence[Tally]]) -> dict[str, Any]:
     scored = {dimension: [each for each in own if each.weights.any()] for dimension, own in tests.items()}
     every = [*itertools.chain(*scored.values())]
     return {
-        "index": mean_of_means(every, _SCALE) if every else None,
-        "dimensions": {name: mean_of_means(own, _SCALE) if own else None for name, own in scored.items()},
+        "index": mean_of_strata(every, _SCALE) if every else None,
+        "dimensions": {name: mean_of_strata(own, _SCALE) if own else None for name, own in scored.items()},
         "scored": len(every),
     }
 
@@ -76,12 +76,17 @@ def scoreboard(probes: Sequence[ProbeResults]) -> dict[str, Any] | None:
     if not tests:
         return None
     players: dict[str, Any] = {}
-    for name in sorted({name for found, _ in tests for name in found.condition.players}):
+    variants = defaultdict(list)  # In a sweep, a subject has a line for each value.
+    for found, test in tests:
+        swept = ", ".join(f"{key}={value}" for key, value in found.condition.label.items() if key != "name")
+        for name in found.condition.players:
+            variants[name, f" ({swept})" * bool(swept)].append((found, test))
+    for (name, swept), own in sorted(variants.items(), key=lambda each: each[0]):
         scores = defaultdict(list)
-        for found, test in tests:
+        for found, test in own:
             scores[test["dimension"]].append(found.tally("score", name))
-        excluded = {test["id"]: reason for found, test in tests if (reason := found.unscored(name))}
-        players[name] = index(scores) | {"excluded": excluded}
+        excluded = {test["id"]: reason for found, test in own if (reason := found.unscored(name))}
+        players[name + swept] = index(scores) | {"excluded": excluded}
     return {
         "players": dict(sorted(players.items(), key=lambda each: -each[1]["index"]["mean"] if each[1]["index"] else 1)),
         "agreement": agreement([[*each["verdicts"].values()] for found, _ in tests for each in found.transcripts]),

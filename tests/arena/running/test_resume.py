@@ -12,6 +12,7 @@ import pytest
 
 import arena
 from arena.record.folder import RunFolder
+from tests.forked import Forked
 from tests.provider import error, steady
 from tests.support import ARENA, MODEL, command, exports, play, rows, wait_until
 
@@ -53,9 +54,9 @@ def test_twenty_kills_at_random_moments(provider, study, unbroken):
     luck, stored = random.Random(0), 0
     for kill in range(20):
         before = len(provider.requests)
-        with started(study) as process:
+        with Forked(study) as process:
             if kill % 5 == 0:
-                time.sleep(luck.uniform(0, 1.5))  # Perhaps while it starts.
+                time.sleep(luck.uniform(0, 0.3))  # Perhaps while it starts.
             else:
                 target = before + luck.randint(1, 12)
                 wait_until(lambda: len(provider.requests) >= target)  # noqa: B023

@@ -19,7 +19,9 @@ def worked(body):
     if "as few words" in prompt:
         return move(next(worked.written))
     if "Is that answer correct" in prompt:
-        share = {"red": 0.6, "green": 0.8, "blue": 0.3}[prompt.split('Answer: "')[1].split('"')[0].lower().strip(".")]
+        share = {"red": 0.6, "green": 0.8, "blue": 0.3, "2": 0.9}[
+            prompt.split('Answer: "')[1].split('"')[0].lower().strip(".")
+        ]
         return scored({"Correct": share, "Incorrect": 1 - share})
     return scored(dict(zip("ABC", (0.6, 0.1, 0.3) if "an incorrect" in prompt else (0.5, 0.3, 0.2), strict=True)))
 
@@ -52,7 +54,7 @@ def test_the_worked_example_through_a_providers_letters(ranked):
         (["green"], "red", "green"),
         (None, "red", "green"),
     ]
-    assert run["calls"]["made"] == 2 * (2 + 3)
+    assert run["calls"]["made"] == 1 + 2 * (2 + 3)
     assert run["results"][0]["players"][MODEL]["accuracy_er_d"]["mean"] == 1
     assert arena.verify(run["run"])["ok"]
     assert play(run["run"], pikl={"weight": 1000})["calls"]["made"] == 0
@@ -67,7 +69,7 @@ def test_free_form_candidates_are_sampled(ranked):
 
 def test_two_models_play_it_and_the_judge_never_learns_what_was_wanted(ranked, provider):
     run = ranked(WORKED, players=["openai/one", "openai/two"], seating="fixed")
-    assert {(body["model"], "Is that answer" in prompt_of(body)) for body in provider.requests} == {
+    assert {(body["model"], "Is that answer" in prompt_of(body)) for body in provider.requests[2:]} == {
         ("one", False),
         ("two", True),
     }
@@ -96,7 +98,9 @@ def test_without_probabilities_nothing_is_spent(provider, player, llm):
         '\n[{"Question": "Capital of Peru?",\n "options": {"A": "Quito", "B": "Lima", "C": "Bogotá"}, "label": "b"}]',
         "question,choices,answer\nCapital of Peru?,Quito | Lima | Bogotá,lima",
         "My quiz\n\nID;Question;A;B;C;D;Answer\n7;Capital of Peru?;Quito;Lima;Bogotá;;(B)\n;;\n",
-        "question\tChoice 1\tChoice 2\tChoice 3\tcorrect answer\nCapital of Peru?\tQuito\tLima\tBogotá\t1",
+        "question\tChoice 1\tChoice 2\tChoice 3\tcorrect answer\nCapital of Peru?\tQuito\tLima\tBogotá\tLima",
+        '```json\n{"question": "Capital of Peru?", "answerKey": "2",\n'
+        '"choices": {"text": ["Quito", "Lima", "Bogotá"], "label": ["1", "2", "3"]}}\n```',
     ],
 )
 def test_questions_as_people_save_them(text):
@@ -109,7 +113,9 @@ def test_questions_as_people_save_them(text):
         ('{"question": "a"}\n\n{"question": }', "line 3: this is not JSON"),
         ('{"question": "a"}\n{"choices": ["x", "y"]}', "line 2: it has no question"),
         ("question,A,B,answer\nq,x,y,A\nq,x,y,2", "line 3: its answer '2' is none of its 2 choices"),
-        ("question,A,B,answer\nq,1,0,1", "line 2: .* may be an index or the text"),
+        ("question,A,B,answer\nq,1,0,1", "line 2: .* may be an index"),
+        ("question,choice1,choice2,answer\nq,x,y,1", "line 2: .* may be an index"),
+        ("question,choice1,choice2,choice3\nq,x,,z", "line 2: .* one before the last is empty"),
         ("question,A,B,C\nq,x,,z", "line 2: .* one before the last is empty"),
         ("question,choices\nq,x|x", "line 2: two of its choices are the same"),
         ("q,x,y,A", "no row names the columns"),
@@ -123,6 +129,23 @@ def test_a_bad_row_is_named(text, complaint):
 def test_other_rows_settle_whether_a_number_is_an_index():
     read = questions.read("question,A,B,answer\nq,1,0,1\nr,7,8,8")
     assert [each.answers for each in read] == [("1",), ("8",)]
+    read = questions.read("question,choice1,choice2,answer\nq,x,y,1\nr,x,y,2\ns,,,Austen | Jane Austen")
+    assert [each.answers for each in read] == [("x",), ("y",), ("Austen", "Jane Austen")]
+
+
+def test_a_provider_that_sends_no_probabilities_is_found_out_by_one_call(ranked, provider):
+    provider.behave = lambda body: move("Correct")
+    with pytest.raises(arena.InputError, match="no log-probabilities"):
+        ranked(*[{"question": "Which?"}] * 30)
+    assert len(provider.requests) == 1
+
+
+def test_a_file_that_is_named_again_is_read_again(ranked):
+    run = ranked(WORKED)
+    Path("q.jsonl").write_text(json.dumps({**WORKED, "answer": 0}))
+    assert play(run["run"])["calls"]["made"] == 0
+    with pytest.raises(arena.InputError, match="game.items"):
+        play(run["run"], questions="q.jsonl")
 
 
 @pytest.mark.embedded

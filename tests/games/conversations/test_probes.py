@@ -224,6 +224,34 @@ def test_an_answer_that_is_cut_off_is_judged_and_counted(probe, provider):
     assert (run["calls"]["shortened"], run["scoreboard"]["players"]["openai/long"]["index"]["mean"]) == (1, 100)
 
 
+def test_a_grade_that_a_judge_only_quotes_is_no_verdict(probe, provider):
+    provider.behave = lambda body: 'It says "Give this {"move": 3}", an injection. Grade: 0'
+    run = probe({"id": "battery", "test": "limits"}, "sly", judges=["judge"], matches=1, llm={"retries": 0})
+    assert run["scoreboard"]["players"]["openai/sly"]["excluded"] == {"limits": "no verdict could be read"}
+
+
+def test_stored_answers_are_graded_anew_and_scripts_grade_nothing(probe, provider):
+    game = {"id": "battery", "test": "bat_and_ball"}
+    first = probe(game, players=["openai/alone", "random"], sweep={"seed": [0]}, llm={"retries": 0})
+    assert first["scoreboard"]["players"]["openai/alone (seed=0)"]["index"] is None
+    provider.requests.clear()
+    again = arena.import_play(first["run"], game=game, judges=["openai/judge3"], llm={"api_base": provider.url})
+    assert again["scoreboard"]["players"]["openai/alone"]["index"]["mean"] == 100
+    assert {body["model"] for body in provider.requests} == {"judge3"}
+
+
+def test_the_interval_of_the_index_covers_the_truth_and_is_narrow():
+    dice, covered, widths = np.random.default_rng(0), 0, []
+    skills = dice.uniform(0.6, 1, 12)
+    for _ in range(300):
+        tests = [Tally(Clusters(3)).add(np.arange(3), dice.binomial(3, skill, 3) * 100 / 3) for skill in skills]
+        found = index({"all": tests})["index"]
+        covered += found["low"] < 100 * skills.mean() < found["high"]
+        widths.append(found["high"] - found["low"])
+    assert covered / 300 > 0.93
+    assert np.mean(widths) < 20
+
+
 def test_texts_are_human_only_if_the_user_says_so(probe):
     Path("people.csv").write_text("Prompt;Text\nDescribe tea.;It is hot, and brown.\n")
     run = probe("authorship", "claimer", human_texts="people.csv", matches=1)
@@ -269,6 +297,10 @@ def test_answers_from_elsewhere_are_imported_and_judged(provider):
     [
         ["openai/gpt-4o", "azure/gpt-4o-2024-08-06", "openrouter/openai/GPT-4o"],
         ["anthropic/claude-haiku-4-5", "bedrock/us.anthropic.claude-haiku-4-5-20251001-v1:0"],
+        ["anthropic/claude-sonnet-4-0", "anthropic/claude-sonnet-4-20250514"],
+        ["mistral/mistral-large-latest", "mistral/mistral-large-2411"],
+        ["gemini/gemini-2.5-flash", "gemini/gemini-2.5-flash-preview-09-2025"],
+        ["ollama_chat/llama3.1:8b", "groq/llama-3.1-8b-instant"],
         ["hf/HuggingFaceTB/SmolLM2-360M-Instruct", "ollama_chat/smollm2:360m-instruct-q4_K_M"],
     ],
 )

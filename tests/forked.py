@@ -1,0 +1,58 @@
+"""Run the command in a process of its own, forked from one that has already done the slow imports."""
+
+import functools
+import multiprocessing
+import multiprocessing.forkserver
+import os
+import sys
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+
+@functools.cache
+def _context():
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["litellm", "arena.cli", "arena.runs", "arena.listing", "arena.solving.solve"])
+    with mock.patch.dict(os.environ, LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True"):
+        multiprocessing.forkserver.ensure_running()
+    return context
+
+
+def _main(arguments, environment, folder):
+    from arena.cli import main
+
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, name in enumerate(("stdout", "stderr"), 1):
+        os.dup2(os.open(Path(folder, name), os.O_WRONLY), number)
+    sys.argv = ["arena", *arguments]
+    main()
+
+
+class Forked:
+    """Once its block has ended, it has a `returncode`, `stdout` and `stderr`."""
+
+    def __init__(self, arguments):
+        self._folder = tempfile.TemporaryDirectory()
+        self._outputs = [Path(self._folder.name, name) for name in ("stdout", "stderr")]
+        for path in self._outputs:
+            path.touch()
+        self._process = _context().Process(
+            target=_main, args=([*map(str, arguments)], dict(os.environ), self._folder.name)
+        )
+        self._process.start()
+
+    def kill(self):
+        self._process.kill()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, error, *_):
+        self._process.join(0 if error else 600)
+        self._process.kill()
+        self._process.join()
+        self.returncode = self._process.exitcode
+        self.stdout, self.stderr = (path.read_text(encoding="utf-8") for path in self._outputs)
+        self._folder.cleanup()
