@@ -49,7 +49,7 @@ def headline(summary: Json) -> str:
 def heading(result: Json) -> str:
     game = result["game"]
     parts = [game["title"], label({key: value for key, value in result["condition"].items() if key != "game"})]
-    parts = parts[1:] if parts[1] == parts[0].replace("_", " ") else parts
+    parts = parts[1:] if parts[1] in (parts[0], parts[0].replace("_", " ")) else parts
     if game.get("rounds") and "game.rounds" not in result["condition"]:
         parts.append(count(game["rounds"], "round"))
     finished = count(result["matches"]["finished"], "match", "matches")
