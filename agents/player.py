@@ -23,7 +23,7 @@ class Forecast(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Decision:
     move: Any
-    source: Literal["model", "script", "fallback", "forced", "missing", "imported"] = "script"
+    source: Literal["model", "script", "human", "fallback", "forced", "missing", "imported"] = "script"
     probabilities: Mapping[Any, float] | None = None  # The distribution that the move was drawn from.
     legal_mass: float | None = None  # The share of a model's probability that fell on legal moves.
     least: Mapping[Any, float] | None = None  # For each move, the least that its true probability can be.

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from arena.games.rules import View as View
     from arena.games.rules import Words as Words
     from arena.listing import catalogue as catalogue
+    from arena.ranking.rank import rank as rank
     from arena.running.stopping import StoppedError as StoppedError
     from arena.runs import audit as audit
     from arena.runs import dry_run as dry_run
@@ -53,6 +54,7 @@ _MODULES = {
     "games.parts": ["Division", "Subset"],
     "games.rules": ["Chance", "Game", "View", "Words"],
     "listing": ["catalogue"],
+    "ranking.rank": ["rank"],
     "running.stopping": ["StoppedError"],
     "runs": ["audit", "dry_run", "export", "fork", "import_play", "report", "run", "verify"],
     "solving.solve": ["solve"],

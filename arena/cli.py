@@ -90,6 +90,26 @@ def audit(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     _carry_out([], audit_settings(game, players, settings), dry_run, as_json)
 
 
+@commands.command()
+@click.argument("arguments", nargs=-1, metavar="RUN... | FILE.csv [KEY=VALUE ...]")
+@_json
+def rank(arguments: tuple[str, ...], as_json: bool) -> None:
+    """Rank the players of runs, or of a file of comparisons.
+
+    \b
+    method=bradley_terry|payoff|alpha_rank|maximal_lottery|nash_average
+    seat_effect=true|false    By default, if pairs met in both orders
+    unit=COLUMN               In a file: rows with the same value, such as a prompt, go together
+    resamples=500             The size of the bootstrap
+    """
+    from arena.reports.terminal import print_leaderboard
+
+    sources, settings = _split(arguments)
+    if "sweep" in settings:
+        raise arena.InputError("a ranking takes one value for each key")
+    _show(arena.rank(*sources, **settings), as_json, print_leaderboard)
+
+
 @commands.command("import")
 @click.argument("arguments", nargs=-1, metavar="FILE game=GAME [KEY=VALUE ...]")
 @_json
@@ -238,7 +258,7 @@ def _print_json(values: Iterable[Any]) -> None:
 
 
 def _fail(status: int, message: str, error: BaseException) -> NoReturn:
-    from arena.reports.text import printable
+    from arena.games.text import printable
 
     click.echo(printable("\n".join([message, *getattr(error, "__notes__", [])])), err=True)
     if status == 130:  # A model may be deep in a batch on another thread, and Python would wait for it.

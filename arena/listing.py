@@ -4,6 +4,8 @@ import inspect
 from importlib.util import find_spec
 from typing import Any
 
+from arena.agents.human import Human
+from arena.agents.llm.settings import HUMAN
 from arena.agents.scripted import scripted_players
 from arena.config.files import Sources
 from arena.config.games import build_game
@@ -33,6 +35,8 @@ def catalogue(kind: str = "games") -> list[dict[str, Any]]:
     if kind == "openspiel":
         return [_from_openspiel(name) for name in sorted(game_types())]
     classes: dict[str, Any] = registered_games() if kind == "games" else scripted_players() if kind == "players" else {}
+    if kind == "players":
+        classes = classes | {HUMAN: Human}
     if kind == "games" and find_spec("pyspiel"):
         classes = classes | {PREFIX + name: own for name, own in dialects().items()}
     summaries = {name: (inspect.getdoc(own) or "").split("\n")[0] for name, own in classes.items()}

@@ -41,7 +41,7 @@ def run(source: Location | None = None, /, *, progress: bool = True, **settings:
     Python objects. Raises InputError for bad input, and StoppedError for a run that stopped and can be resumed.
     """
     plan = Plan(_configuration(source, settings))
-    job = (auditing.Audit if plan.task == "audit" else Run)(plan, Progress(progress))
+    job = (auditing.Audit if plan.task == "audit" else Run)(plan, Progress(progress and not plan.has_human))
     return _carried_out(job)
 
 

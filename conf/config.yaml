@@ -8,10 +8,11 @@ game:
   id: prisoners_dilemma  # Also written game=ID. A listed id, a game file, or FILE.py:Class.
 players: []            # They meet each other.
 opponents: []          # If given, each player meets only these.
+anchors: []            # Further players that mark 0 and 1 for arena rank, as in [random, nash].
 ablate: []             # Each model among the players also enters with each of these modules.
 self_play: false       # Each player also meets itself.
 seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed. Also alone, sides and mixed.
-matches: 8             # For each pairing and seat order. Each has its own deal. In consensus, null is every question.
+matches: null          # For each pairing and seat order. Default: 8; with precision, up to 1,000; in consensus, all.
 seed: 0
 on_invalid: void       # When a model makes no move: void, forfeit or random.
 personas: null         # A CSV file with a persona in each row. Models take them in turn, and results split by its columns.
@@ -80,7 +81,7 @@ budget:                # The run stops before it would pass these.
   usd: null
   calls: null
 
-precision: null        # For an audit that samples: the half-width of NashConv's interval at which it stops.
+precision: null        # The half-width at which a run stops a comparison, or an audit stops sampling.
 most_questions: 5000   # For an audit: with more calls than this to cover the game, it gives a lower bound.
 
 task: play             # Set by the command: play, audit or import.

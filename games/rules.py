@@ -92,6 +92,11 @@ class Game(BaseModel, Generic[State, Facts]):
         return None
 
     @property
+    def has_winners(self) -> bool:
+        """Whether it matters who gets more, and not how much, so that players are rated by their wins."""
+        return False
+
+    @property
     def simultaneous(self) -> bool:
         """Whether every seat moves at every turn, which a parallel environment needs."""
         return False

@@ -36,9 +36,18 @@ def _isolated(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def _without_charts(request, monkeypatch):
     """Charts are most of a short run's time, and the tests of playing don't look at them."""
-    if {"running", "llm", "record", "games", "hidden_roles", "stats", "auctions", "bargaining", "conversations"} & set(
-        request.path.parts[-3:]
-    ):
+    if {
+        "running",
+        "llm",
+        "record",
+        "games",
+        "hidden_roles",
+        "stats",
+        "auctions",
+        "bargaining",
+        "conversations",
+        "ranking",
+    } & set(request.path.parts[-3:]):
         monkeypatch.setattr("arena.reports.charts.draw", lambda *_: [])
 
 

@@ -77,6 +77,10 @@ class ProviderError(Exception):
         return str(self.args[0])
 
 
+class LeftError(Exception):
+    """A person has left the terminal."""
+
+
 class UnscorableError(InputError):
     """A model's moves can't be weighed, though it could write them."""
 

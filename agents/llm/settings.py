@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 EMBEDDED = "hf/"
+HUMAN = "human"
 
 _SECRET_NAME = re.compile(r"api[-_]?key|authorization|secret|password|credentials|access[-_]key|(^|[-_])token$", re.I)
 _OURS = {"model", "messages", "temperature", "max_tokens", "api_base", "timeout", "stream", "n", "num_retries", "tools"}

@@ -21,7 +21,7 @@ _EXAMPLES = {
     "deviation": "horizon=10",
     "pikl": "weight=0.1",
 }
-_WHO_PLAYS = ("players", "opponents", "judges", "challenger", "ablate", "self_play", "seating", "matches")
+_WHO_PLAYS = ("players", "opponents", "judges", "challenger", "anchors", "ablate", "self_play", "seating", "matches")
 _VARIABLE = (
     "game",
     "llm",
@@ -116,7 +116,7 @@ def conditions(config: Config) -> Iterator[tuple[dict[str, Any], Config]]:
             raise unknown("key", key, config)
         if key.split(".")[0] not in _VARIABLE:
             raise InputError(f"{key} holds for the whole run, so it can't have several values")
-    for key in ("players", "opponents", "judges", "ablate"):
+    for key in ("players", "opponents", "judges", "anchors", "ablate"):
         if not all(isinstance(value, list) for value in sweep.get(key, [])):
             raise InputError(f"{key} takes a list in brackets: {key}=[{','.join(map(str, sweep[key]))}]")
     if not 0 < len(entries) * math.prod(map(len, sweep.values())) <= MAX_CONDITIONS:

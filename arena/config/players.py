@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from arena.agents.human import Human
 from arena.agents.llm.kinship import family, plain_name
 from arena.agents.llm.modules import build_modules, known_modules
 from arena.agents.llm.player import ModelPlayer
-from arena.agents.llm.settings import EMBEDDED, ModelSettings
+from arena.agents.llm.settings import EMBEDDED, HUMAN, ModelSettings
 from arena.agents.llm.tools import BUILT_IN
 from arena.agents.llm.tools.tool import Tool
 from arena.agents.player import FunctionPlayer, Player
@@ -20,7 +21,7 @@ from arena.agents.scripted import scripted_players
 from arena.agents.scripted.exploit import Exploit
 from arena.config.code import code_digest
 from arena.config.files import Sources, is_python, read_text
-from arena.config.presets import presets
+from arena.config.presets import defaults, presets
 from arena.games.errors import InputError, brief, unknown, validated
 from arena.games.luck import address
 from arena.record import exports
@@ -67,6 +68,8 @@ def build_entrant(entry: Any, config: Mapping[str, Any], sources: Sources) -> En
         )
     name = str(name or what)
     head, colon, argument = what.partition(":")
+    if what == HUMAN:
+        return Entrant(name, Human(validated(ModelSettings, defaults()["llm"])), {"player": HUMAN})
     if head == Exploit.name:
         responses = _responses(argument, sources)
         return Entrant(name, Exploit(responses), {"player": head, "moves": f"{address(json.dumps(responses)):016x}"})
@@ -92,7 +95,7 @@ def build_entrant(entry: Any, config: Mapping[str, Any], sources: Sources) -> En
         return _model(name, model, values | {"modules": [*given, *modules]}, sources)
     if modules and model.partition(":")[0] in scripted_players():
         raise InputError(f"{name}: only a model takes modules")
-    error = unknown("player", head, [*scripted_players(), *presets("player")])
+    error = unknown("player", head, [*scripted_players(), HUMAN, *presets("player")])
     hint = "" if "did you mean" in str(error) else ", or name a model with its provider, as in openai/gpt-4o-mini"
     raise InputError(f"{error}{hint}")
 

@@ -35,6 +35,7 @@ class Design(_Checked):
 
     players: Annotated[list[Any], BeforeValidator(_listed)]
     opponents: Annotated[list[Any], BeforeValidator(_listed)]
+    anchors: Annotated[list[str], BeforeValidator(_listed)]
     ablate: Annotated[list[str], BeforeValidator(_listed)]
     self_play: bool
     seating: Literal["rotate", "fixed", "alone", "sides", "mixed"]

@@ -58,6 +58,7 @@ def describe(game: Game[Any, Any]) -> dict[str, Any]:
         "seats": game.seats,
         "bounds": list(game.bounds),
         "presentations": game.presentations,
+        "winners": game.has_winners,
     }
     if isinstance(game, RepeatedGame):
         table = game.base_table()

@@ -7,7 +7,7 @@ from typing import Self
 import rich.progress
 from rich.console import Console
 
-from arena.reports.text import printable
+from arena.games.text import printable
 
 _LOG_INTERVAL = 10.0
 

@@ -9,11 +9,13 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from arena.games.text import printable
 from arena.reports import audits, layout, tables
 from arena.reports.forks import fork_table
+from arena.reports.leaderboard import leaderboard_tables
 from arena.reports.solutions import solution_tables
 from arena.reports.tables import Json, Table
-from arena.reports.text import count, figure, printable
+from arena.reports.text import count, figure
 
 _DETAILED = 4  # With more conditions, the terminal gives a row to each and leaves the rest to the page.
 _ROWS = 24
@@ -100,6 +102,14 @@ def print_audits(found: Sequence[Json]) -> None:
     for term, meaning in audits.GLOSSARY:
         console.print(Text(f"{term}: {meaning}", "dim"))
     console.print(Text(printable(f"Report: {found[0]['report']}"), "bold"), soft_wrap=True)
+
+
+def print_leaderboard(board: Json) -> None:
+    console = _console()
+    for table in leaderboard_tables(board):
+        _print(console, table, None)
+    for note in board["notes"]:
+        console.print(Text(printable(f"Note: {note}"), "yellow"))
 
 
 def print_fork(fork: Json) -> None:

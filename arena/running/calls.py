@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
-from arena.agents.llm.messages import Call, ProviderError, Readiness, Reply, Request
+from arena.agents.llm.messages import Call, LeftError, ProviderError, Readiness, Reply, Request
 from arena.agents.llm.settings import EMBEDDED
 from arena.games.errors import InputError
 from arena.games.rules import View
@@ -156,12 +156,12 @@ class Calls:
         started = time.monotonic()
         try:
             reply = await self._send(request, affinity)
-        except (ProviderError, InputError) as error:
+        except (ProviderError, InputError, LeftError) as error:
             if isinstance(error, ProviderError) and error.kind == "lost":
                 self._ledger.settle(reservation, None)
             else:
                 self._ledger.release(reservation)
-            if isinstance(error, ProviderError) and error.kind == "quota":
+            if isinstance(error, LeftError) or (isinstance(error, ProviderError) and error.kind == "quota"):
                 raise StoppedError(str(error)) from None
             raise
         store(reply, time.monotonic() - started, reservation)

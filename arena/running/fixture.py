@@ -4,6 +4,7 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
+from arena.agents.human import Human
 from arena.agents.llm.modules.predict import Predict
 from arena.agents.llm.modules.reflect import Reflect
 from arena.agents.llm.player import ModelPlayer
@@ -37,6 +38,10 @@ class Fixture:
     @property
     def has_models(self) -> bool:
         return any(isinstance(player, ModelPlayer) for player in self.players)
+
+    @property
+    def has_human(self) -> bool:
+        return any(isinstance(player, Human) for player in self.players)
 
     @functools.cached_property
     def reflects(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from arena.agents.human import Human
 from arena.agents.llm.player import ModelPlayer
 from arena.games.errors import InputError
 from arena.games.matrix.repeated import RepeatedGame
@@ -44,7 +45,7 @@ def stranger(game: Game[Any, Any]) -> str:
 async def beliefs(match: "Match") -> Sequence[float | None]:
     async def belief(seat: int) -> float | None:
         player, view = match.players[seat], match.environment.view(seat)
-        if not isinstance(player, ModelPlayer):
+        if not isinstance(player, ModelPlayer) or isinstance(player, Human):
             return None
         deliberation = player.bare().deliberation(view, *match.aside(BRANCH, view))
         answer = await deliberation.ask("kin", _QUESTION, Number(0, 100, whole=True))

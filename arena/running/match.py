@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from arena.agents.human import Human
 from arena.agents.llm.messages import Call
 from arena.agents.llm.modules.reflect import Reflect
 from arena.agents.llm.player import ModelPlayer
@@ -195,6 +196,10 @@ class Match:
         status = "void" if payoffs is None else "forfeit" if faults else "finished"
         history = History(moves=self.moves, chance=self.environment.draws)
         study = await self._with_extras(study)
+        for seat, player in enumerate(self.players):
+            if isinstance(player, Human) and not faults:
+                view = self.environment.view(seat)
+                await player.show(view, self._caller(self.branch, self.step, view))
         if study:
             history["study"] = study
         return Result(

@@ -37,8 +37,6 @@ class Plan:
         self.task = self.execution.task
         if self.task == "import":
             raise InputError("task=import is set by arena import")
-        if self.execution.precision and self.task != "audit":
-            raise InputError("precision is for arena audit")
         self.conditions: list[Condition] = []
         self.fixtures: dict[str, Fixture] = {}
         # By condition: what its matches have in common, and must have in common with any that join them.
@@ -56,6 +54,10 @@ class Plan:
                 self._add(_storable(each[0]), each[1], sources)
         paths = sources.folders if sources.used_folders else []
         self.config: layers.Config = _storable({**config, "out": None, "paths": paths, "files": sources.texts})
+
+    @property
+    def has_human(self) -> bool:
+        return any(fixture.has_human for fixture in self.fixtures.values())
 
     @property
     def models(self) -> dict[tuple[str, str], tuple[str, ModelPlayer]]:

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from arena.agents.human import Human
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.prompt import prompt
 from arena.agents.llm.settings import ModelSettings
@@ -37,6 +38,8 @@ from arena.running.seating import Seats, lineups, seating_for
 from arena.studies import declared, study_of
 from arena.studies.suites import SUITES
 
+_MATCHES, _MOST_MATCHES = 8, 1000  # By default: in a fixed design, and at most where precision stops a run.
+
 
 class PlannedCondition:
     def __init__(self, label: dict[str, Any], config: layers.Config, sources: Sources, task: str) -> None:
@@ -49,7 +52,9 @@ class PlannedCondition:
         self._game = self._checked_game()
         self._entrants: dict[str, Entrant] = {}
         self._players, self._opponents = self._entered(design.players), self._entered(design.opponents)
-        self._players += self._ablated()
+        if len(design.anchors) not in (0, 2):
+            raise InputError("anchors takes two players, the weaker first, as in anchors=[random,nash]")
+        self._players += self._ablated() + [name for name in self._entered(design.anchors) if name not in self._players]
         self._seating, self._excluded = str(design.seating), dict[str, str]()
         tables = self._tables()
         self._population = sources.read(design.personas, personas.read) if design.personas else None
@@ -127,7 +132,7 @@ class PlannedCondition:
         """No question of a file is asked twice."""
         game, given = self._game, self._design.matches
         if not isinstance(game, Consensus):
-            return given or int(defaults()["matches"])
+            return given or (_MOST_MATCHES if self._config["precision"] and self._task == "play" else _MATCHES)
         return min(given, len(game.items) or given) if given else game.usual_matches
 
     @functools.cached_property
@@ -146,7 +151,9 @@ class PlannedCondition:
             json.dumps([self._facts["name"], self._game.parameters(), label, names, design.seed], sort_keys=True)
         )
         table = tuple(self._entrants[name].player for name in names)
-        more = self._horizon, design.suite, self._population, design.told
+        # A person would remember the forks of a deviation test.
+        horizon = 0 if any(isinstance(player, Human) for player in table) else self._horizon
+        more = horizon, design.suite, self._population, design.told
         return Fixture(Lineup(f"{key:016x}", names), game, table, matches, design.seed, design.on_invalid, *more)
 
     def _check_fit(self) -> None:
@@ -162,6 +169,13 @@ class PlannedCondition:
                 environment.reset(seed=0)
                 prompt(environment.view(next(iter(environment.asked))), player.settings)
         for fixture in self.fixtures:
+            if sum(isinstance(player, Human) for player in fixture.players) > 1:
+                raise InputError(
+                    "a person would see the views of several seats on one terminal; give human a single seat, with "
+                    "opponents=[...] and seating=fixed"
+                )
+            if fixture.has_human and (self._task == "audit" or self._config["workers"] or self._config["scheduler"]):
+                raise InputError("human plays in arena run, in this process; drop workers and scheduler")
             if fixture.trainer:
                 fixture.trainer.check_trials(fixture.matches)
 
@@ -177,6 +191,8 @@ class PlannedCondition:
             "personas": population and population.facts(),
             "reflects": any(fixture.reflects for fixture in self.fixtures),
             "excluded": self._excluded,
+            "anchors": design.anchors,
+            "precision": self._precision(),
             "pikl": isinstance(game, Consensus) and game.rank and self._pikl.model_dump(),
             "kin": design.told and {"told": design.told, "families": families},
         }
@@ -186,6 +202,16 @@ class PlannedCondition:
             | ({"as_published": self._is_calvanos()} if "market" in self._facts else {})
             | (declared(game, measures) if self._task == "play" else {})
         )
+
+    def _precision(self) -> float | None:
+        precision = float(self._config["precision"] or 0) if self._task == "play" else None
+        mutual = self._seating == "fixed" and not self._opponents
+        if precision and (len(set(self._players)) < 2 or mutual or self._seating == "panel" or self._design.ablate):
+            raise InputError(
+                "precision stops the comparisons of a tournament, so it needs two or more players who meet the same "
+                "opponents or rotate through the seats; it doesn't go with ablate or with the probes"
+            )
+        return precision
 
     def _is_calvanos(self) -> bool:
         usual = Learning(**defaults()["learning"])

@@ -10,6 +10,7 @@ from typing import Any
 
 from arena.agents.llm.backends import backend_for
 from arena.agents.llm.messages import Call, Readiness, Reply, Request
+from arena.agents.llm.settings import HUMAN
 from arena.games.luck import Luck
 from arena.games.moves import Prose, Speech
 from arena.games.rules import View
@@ -100,6 +101,8 @@ class StandIn:
             if asked := request.asked:
                 move = "word " * (asked.limit // 10) if isinstance(asked, Speech) else asked.random(Luck(request.seed))
                 fields = {key: _FILLER for key in _FIELDS if f'"{key}", ' in request.messages[-1]["content"]}
+                if request.model == HUMAN:
+                    return Reply(json.dumps(asked.show(move)))
                 reply = _FILLER if isinstance(asked, Prose) else json.dumps({**fields, "move": asked.show(move)})
             if (branch, step, view.seat) not in self._paid:
                 self._count(request, _MOVE_TOKENS + len(reply) // 5)

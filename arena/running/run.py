@@ -1,6 +1,7 @@
 """Carry out a plan in a run folder."""
 
 import contextlib
+import dataclasses
 import shlex
 from importlib.metadata import version
 from typing import Any
@@ -18,6 +19,7 @@ from arena.running.loop import complete
 from arena.running.plan import Plan
 from arena.running.scheduler import Scheduler
 from arena.running.workers import InProcess, workers_for
+from arena.stats.sequential import looks_of
 
 Models = dict[tuple[str, str], Readiness]  # By model and settings.
 
@@ -87,8 +89,12 @@ class Run:
         if others := record.count_all_played() - self._stored:
             self._progress.say(f"These settings leave out {others:,} stored matches; the earlier ones bring them back")
         if left and self.folder:
-            self._progress.say(f"Playing {self._planned - self._stored:,} matches in {self.folder.path}")
-        await self._scheduler.play(left)
+            self._progress.say(
+                f"Playing {'up to ' * bool(self._plan.execution.precision)}{self._planned - self._stored:,} matches in "
+                f"{self.folder.path}"
+            )
+        while due := _due(self._plan, record, left):
+            await self._scheduler.play(due)
 
     async def _prepare(self, workers: InProcess) -> Models:
         models: Models = {}
@@ -131,14 +137,37 @@ class Run:
 
 
 def unplayed(plan: Plan, folder: RunFolder | None) -> tuple[list[Fixture], int]:
-    """The fixtures with matches left to play, and how many matches are stored. Refuses an unlike run."""
+    """The fixtures that may have matches left to play, and how many matches are stored. Refuses an unlike run."""
     fixtures = list(plan.fixtures.values())
     if not folder or not folder.record.exists():
         return fixtures, 0
     with folder.reading() as record:
         check_joins(record, plan.identity, plan.task, folder.path)
         counts = [record.count_played(fixture.lineup, range(fixture.matches)) for fixture in fixtures]
-    return [each for each, count in zip(fixtures, counts, strict=True) if count < each.matches], sum(counts)
+        settled = {
+            lineup
+            for each in plan.conditions
+            if (looks := looks_of(record, each)) and looks.finished
+            for lineup in each.lineups
+        }
+    left = [
+        each
+        for each, count in zip(fixtures, counts, strict=True)
+        if count < each.matches and each.lineup not in settled
+    ]
+    return left, sum(counts)
+
+
+def _due(plan: Plan, record: Record, left: list[Fixture]) -> list[Fixture]:
+    """Those that are to play now. Under `precision`, that is up to the next look."""
+    limits = {
+        lineup: looks.planned(lineup)
+        for each in plan.conditions
+        if (looks := looks_of(record, each))
+        for lineup in each.lineups
+    }
+    due = [dataclasses.replace(each, matches=limits[each.lineup]) if each.lineup in limits else each for each in left]
+    return [each for each in due if record.count_played(each.lineup, range(each.matches)) < each.matches]
 
 
 def check_priced(plan: Plan, name: str, readiness: Readiness) -> None:

@@ -72,7 +72,8 @@ class Scheduler:
             for fixture in fixtures:
                 if fixture.has_models and (study := study_of(fixture.game)):
                     await study.try_out(Match(fixture, 0, self._calls.caller(fixture.lineup, 0)))
-            matches = self._blocks([fixture for fixture in fixtures if fixture.has_models], 0)
+            matches = self._blocks([fixture for fixture in fixtures if fixture.has_models and not fixture.has_human], 0)
+            await self._each(self._blocks([each for each in fixtures if each.has_human], 0), play_with_models, 1)
             await self._each(matches, play_with_models, self._calls.lanes, flush=True)
 
     async def _each(

@@ -31,6 +31,7 @@ from arena.stats.matrix import MatrixMeasures
 from arena.stats.measures import StoredMeasures
 from arena.stats.personas import PersonaSplits
 from arena.stats.rankings import Rankings
+from arena.stats.sequential import looks_of
 from arena.stats.strategies import StrategyFits
 
 _AGAINST = ("payoff", "payoff_per_round", "regret", "cooperation", "profit_gain", "advantage")
@@ -43,7 +44,8 @@ Seat = tuple[Lineup, int]
 class ConditionResults:
     def __init__(self, record: Record, condition: Condition) -> None:
         self.condition = condition
-        self.clusters = Clusters(condition.matches)
+        self.clusters, self._looks = Clusters(condition.matches), looks_of(record, condition)
+        self._deals = max(self._looks.deals.values()) if self._looks else condition.matches
         matrix, uneven = condition.matrix, condition.game.get("uneven", False)
         self._matrix = MatrixMeasures(matrix, self.clusters, uneven) if matrix else None
         self._strategies = StrategyFits(matrix, self.clusters) if matrix else None
@@ -73,10 +75,10 @@ class ConditionResults:
         self.statuses: dict[Lineup, Counter[str]] = defaultdict(Counter)
         self._spoiled: Counter[str] = Counter()
         size = min((family.batch for family in self._families), default=2000)
-        batches = [range(start, min(start + size, condition.matches)) for start in range(0, condition.matches, size)]
+        batches = [range(start, min(start + size, self._deals)) for start in range(0, self._deals, size)]
         # Part of a run is unbalanced, as scripts are far ahead of models. So it counts only deals that all have played.
         counts = {record.count_played(lineup, range(condition.matches)) for lineup in condition.lineups}
-        unfinished = condition.paired and counts != {condition.matches}
+        unfinished = not self._looks.finished if self._looks else condition.paired and counts != {condition.matches}
         self._shared = sum(len(self._played_by_all(record, deals)) for deals in batches) if unfinished else None
         for deals in batches:
             self._take(record, deals)
@@ -101,7 +103,8 @@ class ConditionResults:
         shared, paired = self._played_by_all(record, deals) if self._shared else None, self.condition.paired
         early: list[tuple[Lineup, Result]] = []
         for lineup in self.condition.lineups:
-            results = list(record.results(lineup, deals))
+            planned = range(deals.start, min(deals.stop, self._looks.planned(lineup))) if self._looks else deals
+            results = list(record.results(lineup, planned))
             self.statuses[lineup].update(result.status for result in results)
             results = results if shared is None else [result for result in results if result.deal in shared]
             measures = self._measure(lineup, results, deals)
@@ -148,8 +151,10 @@ class ConditionResults:
             self._personas.take(lineup, counted, numbers, measures)
         by_deal = {}
         for measure, values in measures.items():
-            for seat in range(seats):
-                self._tallies[measure][lineup, seat].add(numbers, values[:, seat])
+            for seat, name in enumerate(lineup.players):
+                # Past its last look, a player still meets those who go on, but no longer all the others.
+                kept = numbers < self._looks.counted(name) if self._looks else slice(None)
+                self._tallies[measure][lineup, seat].add(numbers[kept], values[kept, seat])
             by_deal[measure] = np.full((len(deals), seats), np.nan)
             by_deal[measure][numbers - deals.start] = values
         for result in results:
@@ -206,7 +211,7 @@ class ConditionResults:
             overall["seat_effect"] = self._seat_effect.estimate(difference_bounds(self.bounds["payoff"]))
         game = {
             key: condition.game[key]
-            for key in ("name", "title", "version", "seats", "family", "suite")
+            for key in ("name", "title", "version", "seats", "family", "suite", "precision")
             if key in condition.game
         }
         players = {name: self._player(name) for name in condition.names}
@@ -218,13 +223,13 @@ class ConditionResults:
             "condition": condition.label,
             "game": game | about,
             "seating": condition.seating,
-            "deals": self._shared or condition.matches,
+            "deals": self._shared or self._deals,
             "paired": condition.paired,
             "matches": match_counts(sum(map(self._planned, condition.lineups)), self.statuses.values()),
             "overall": overall,
             "pairings": [self._pairing(lineup) | pairings.get(lineup, {}) for lineup in condition.lineups],
             "players": dict(sorted(players.items(), key=_ranking)),
-            "comparisons": list(self._comparisons()),
+            "comparisons": list(self._looks.comparisons.values() if self._looks else self._comparisons()),
             **self._ablation(players),
             **(self._stored.beside() if self._stored else {}),
             **({"controls": self._market.controls()} if self._market else {}),
@@ -241,6 +246,8 @@ class ConditionResults:
         return {"ablation": lines} if lines else {}
 
     def _planned(self, lineup: Lineup) -> int:
+        if self._looks:
+            return self._looks.planned(lineup)
         return self.condition.matches if self.condition.paired else self.statuses[lineup].total()
 
     def _pairing(self, lineup: Lineup) -> dict[str, Any]:

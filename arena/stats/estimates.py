@@ -130,7 +130,7 @@ class Slope:
         return Estimate(mean=slope, low=slope - half, high=slope + half)
 
 
-def mean_of_means(tallies: Sequence[Tally], bounds: Bounds) -> Estimate | None:
+def mean_of_means(tallies: Sequence[Tally], bounds: Bounds, alpha: float = ALPHA) -> Estimate | None:
     """Of measures on the same deals, each weighing the same however many of its values are missing."""
     if not all(each.weights.any() for each in tallies):
         return None
@@ -143,7 +143,7 @@ def mean_of_means(tallies: Sequence[Tally], bounds: Bounds) -> Estimate | None:
         influence[: len(each.sums)] += (each.sums - own * each.weights) / each.weights.sum()
         seen[: len(each.sums)] |= each.weights > 0
     values = np.where(seen, (sum(means) + seen.sum() * influence) / len(tallies), np.nan)
-    return Tally(Clusters(count)).add(np.arange(count), values).estimate(bounds)
+    return Tally(Clusters(count)).add(np.arange(count), values).estimate(bounds, alpha)
 
 
 def mean_of_strata(tallies: Sequence[Tally], bounds: Bounds) -> Estimate | None:

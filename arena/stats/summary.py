@@ -62,6 +62,7 @@ def summarise(record: Record) -> dict[str, Any]:
         "warnings": [
             *_match_warnings(record, matches),
             *_learning_warnings(results),
+            *_precision_warnings(results),
             *_model_warnings(record, conditions, calls),
         ],
         "versions": record.note("versions", []),
@@ -106,6 +107,13 @@ def _learning_warnings(results: Sequence[Mapping[str, Any]]) -> Iterator[str]:
             f"{trials - converged:,} of {trials:,} trials did not converge within learning.max_periods. "
             "They count, with what they had learned by then."
         )
+
+
+def _precision_warnings(results: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    if compared := [each for result in results for each in result["comparisons"] if "settled" in each]:
+        yield "Play stopped as comparisons were settled. Their intervals allow for that, and the other intervals don't."
+        if still := sum(not each["settled"] for each in compared):
+            yield f"{still:,} of {len(compared):,} comparisons are not settled; raise matches to go on."
 
 
 def reply_warnings(record: Record, name: str, counts: Sequence[CallCount]) -> Iterator[str]:

@@ -70,7 +70,7 @@ class _HiddenRoles(Study[G]):
         return {"random": {self._wins: _simulated(self.game) if exact is None else exact}}
 
     def facts(self) -> dict[str, Any]:
-        return {"sides": list(self.game.sides[::-1])}
+        return {"sides": list(self.game.sides[::-1]), "hidden": sorted(self.game.hidden)}
 
     async def play(self, match: "Match") -> Observation | None:
         if self.game.polls == "none":

@@ -4,6 +4,7 @@ import contextlib
 import copy
 from typing import Any
 
+from arena.agents.human import Human
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.player import Decision
 from arena.games.errors import IllegalMoveError
@@ -70,7 +71,9 @@ class Polls:
         view, player = self._game.poll(state, seat), self._match.players[seat]
         luck, call = self._match.aside(BRANCH, view)
         answer: Any = None
-        if isinstance(player, ModelPlayer):
+        if isinstance(player, Human):
+            answer = await player.decide(view, luck, call)
+        elif isinstance(player, ModelPlayer):
             answer = await player.bare().deliberation(view, luck, call).branch("poll").move()
         else:
             with contextlib.suppress(IllegalMoveError):  # A script needn't know of polls.

@@ -5,6 +5,5 @@ game:
   rank: true
 players: [smollm2]
 seating: alone
-matches: null
 llm:
   decide: score

@@ -74,6 +74,10 @@ class HiddenRoles(NarratedGame):
         return 0, 1
 
     @property
+    def has_winners(self) -> bool:
+        return True
+
+    @property
     def presentations(self) -> int:
         return self.size
 

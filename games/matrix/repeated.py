@@ -111,6 +111,10 @@ class RepeatedGame(Game[Position, History]):
         return None if total is None or (total and self.continuation) else float(total * self.longest)
 
     @property
+    def has_winners(self) -> bool:
+        return self.seats == 2 and len({sum(cell) for cell in self.table.floats.reshape(-1, 2).tolist()}) == 1
+
+    @property
     def simultaneous(self) -> bool:
         return True
 

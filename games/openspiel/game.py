@@ -112,6 +112,10 @@ class OpenSpielGame(Game[Node, Sight]):
         return total
 
     @property
+    def has_winners(self) -> bool:
+        return self.seats == 2 and self.constant_sum == 0 and self.bounds == (-1, 1)
+
+    @property
     def presentations(self) -> int:
         return 2
 

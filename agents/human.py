@@ -1,0 +1,104 @@
+"""A person at the terminal. Their moves are stored like a model's replies, so that they can leave and resume."""
+
+import asyncio
+import contextlib
+import json
+import re
+import sys
+from typing import Any
+
+from arena.agents.llm.messages import Call, LeftError, Readiness, Reply, Request
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.llm.settings import HUMAN, ModelSettings, Price
+from arena.agents.player import Decision
+from arena.games.errors import IllegalMoveError
+from arena.games.luck import Luck
+from arena.games.moves import Choice, MoveKind, Number, Speech
+from arena.games.numbers import number
+from arena.games.parts import Division, Subset
+from arena.games.rules import View
+from arena.games.text import printable
+
+_LEAVE = "/quit"
+
+
+class Human(ModelPlayer):
+    """You, at the terminal. /quit leaves, and the same command resumes."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__(HUMAN, settings)
+
+    async def show(self, view: View, call: Call) -> Reply:
+        """The view is asked about, if it asks for a move."""
+        messages = [{"role": "user", "content": str(view.words)}]
+        return await call(
+            Request(HUMAN, self.settings, messages, view.asked, purpose="move" if view.asked else "end"), lambda _: "ok"
+        )
+
+    async def decide(self, view: View, luck: Luck, call: Call) -> Decision:
+        assert view.asked is not None
+        return Decision(view.asked.from_json(json.loads((await self.show(view, call)).text)), "human")
+
+
+class Terminal:
+    """The back end. It writes to stderr, and leaves out what is still on the screen."""
+
+    def __init__(self) -> None:
+        self._shown: list[str] = []
+
+    def prepare(self, model: str, settings: ModelSettings, offline: bool) -> Readiness:
+        self._shown = []
+        return Readiness(Price(input=0, output=0))
+
+    async def send(self, request: Request) -> Reply:
+        lines, kind = request.messages[0]["content"].split("\n"), request.asked
+        known = next(
+            (at for at, pair in enumerate(zip(lines[:-1], self._shown, strict=False)) if pair[0] != pair[1]),
+            min(len(lines) - 1, len(self._shown)),
+        )
+        self._shown = lines if kind else []
+        _say("\n" + "\n".join(lines[known:]).strip("\n") + "\n")
+        while kind:
+            _say(f"({_hint(kind)}; {_LEAVE} leaves) > ")
+            typed = await asyncio.to_thread(sys.stdin.readline)
+            if not typed or typed.strip().casefold() == _LEAVE:
+                raise LeftError("you have left the game")
+            try:
+                return Reply(json.dumps(kind.show(_understood(kind, typed.strip()))), usd=0.0)
+            except IllegalMoveError as error:
+                _say(f"That can't be played: {error}.\n")
+        return Reply(usd=0.0)
+
+
+def _say(text: str) -> None:
+    print(printable(text), end="", file=sys.stderr, flush=True)
+
+
+def _hint(kind: MoveKind) -> str:
+    if isinstance(kind, Choice):
+        return " | ".join(str(kind.show(move)) for move in kind.options)
+    if isinstance(kind, Number):
+        zero = ", or 0 to withdraw" * (kind.schema()["minimum"] < kind.low)
+        return f"a {'whole ' * kind.whole}number from {number(kind.low)} to {number(kind.high)}{zero}"
+    if isinstance(kind, Subset):
+        return f"{kind.size} of {', '.join(kind.shown or kind.labels)}, with commas between"
+    if parts := getattr(kind, "parts", ()):
+        return f"a number for each of {', '.join(parts)}" + (
+            f", which add up to {kind.total}" if isinstance(kind, Division) else ""
+        )
+    return f"one line of at most {kind.limit:,} characters" if isinstance(kind, Speech) else "your move, as JSON"
+
+
+def _understood(kind: MoveKind, typed: str) -> Any:
+    if isinstance(kind, Speech):
+        return kind.check(typed.encode(errors="replace").decode())
+    value: Any = typed
+    if isinstance(kind, Subset) or hasattr(kind, "parts"):
+        value = [
+            each.strip()
+            for each in re.split(r"[,;]" if isinstance(kind, Subset) else r"[,;\s]+", typed)
+            if each.strip()
+        ]
+    with contextlib.suppress(ValueError, RecursionError):
+        value = json.loads(typed) if typed.startswith(("[", "{")) else value
+    return kind.from_json(value)

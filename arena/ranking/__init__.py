@@ -1,0 +1,1 @@
+"""Leaderboards, from runs or from a file of comparisons."""

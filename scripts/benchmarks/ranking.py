@@ -1,0 +1,88 @@
+"""Point ratings from a million votes beside Evalica's; and `precision` beside a fixed design."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import evalica
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+import arena
+from scripts.benchmarks import Figure, timed
+
+VOTES, PLAYERS = 1_000_000, 60
+FIELD = {
+    "game": {"noise": 0.1},
+    "players": ["cooperator", "defector", "grudger", "tit_for_tat", "tit_for_two_tats", "win_stay_lose_shift"],
+    "opponents": ["random", "suspicious_tit_for_tat"],
+    "progress": False,
+}
+
+
+def measure(folder: Path) -> Iterator[Figure]:
+    yield _votes(folder / "votes.csv")
+    yield from _precision(folder)
+
+
+def _votes(path: Path) -> Figure:
+    dice = np.random.default_rng(0)
+    left, strengths = dice.integers(PLAYERS, size=VOTES), dice.normal(size=PLAYERS)
+    right = (left + dice.integers(1, PLAYERS, size=VOTES)) % PLAYERS
+    lead, names = (
+        strengths[left] - strengths[right] + dice.logistic(size=VOTES),
+        np.array([f"model-{at}" for at in range(PLAYERS)]),
+    )
+    winners = np.select([lead > 0.3, lead < -0.3], ["left", "right"], "tie")
+    pd.DataFrame({"left": names[left], "right": names[right], "winner": winners}).to_csv(path, index=False)
+
+    def evalicas() -> object:
+        votes = pd.read_csv(path)
+        won = votes["winner"].map({"left": evalica.Winner.X, "right": evalica.Winner.Y, "tie": evalica.Winner.Draw})
+        return evalica.bradley_terry(votes["left"], votes["right"], won)
+
+    works = (lambda: arena.rank(path, resamples=0, seat_effect=False), evalicas)
+    ours, theirs = np.median([[timed(work)[0] for work in works] for _ in range(3)], axis=0)
+    return Figure("From the file to ratings", f"{ours:.2f} s", f"Evalica with pandas {theirs:.2f} s", theirs / ours, 1)
+
+
+def _precision(folder: Path) -> Iterator[Figure]:
+    """The fixed design is told the true gaps, and gives the closest pair nine chances in ten."""
+    pilot = arena.run(**FIELD, matches=20_000, seed=-1, out=folder / "pilot")["results"][0]["comparisons"]
+    sure = ndtri(1 - 0.025 / len(pilot))
+    closest = max(
+        (each["difference"]["high"] - each["difference"]["mean"]) / sure / abs(each["difference"]["mean"])
+        for each in pilot
+    )
+    deals = math.ceil(20_000 * (closest * (sure + ndtri(0.9))) ** 2)
+    ours = theirs = wrong = missed = 0
+    for seed in range(10):
+        settings = {**FIELD, "seed": seed}
+        runs = (
+            arena.run(**settings, precision=0.01, matches=20_000, out=folder / f"a{seed}"),
+            arena.run(**settings, matches=deals, out=folder / f"b{seed}"),
+        )
+        ours, theirs = ours + runs[0]["matches"]["finished"], theirs + runs[1]["matches"]["finished"]
+        for own, fixed, true in zip(
+            *(_verdicts(each) for each in [*(run["results"][0]["comparisons"] for run in runs), pilot]), strict=True
+        ):
+            wrong, missed = wrong + (own != true), missed + (fixed != true)
+    yield Figure(
+        "Matches under precision",
+        f"{ours:,} in ten runs",
+        f"{deals:,} deals each, {theirs:,}",
+        ours / theirs,
+        0.5,
+        at_most=True,
+    )
+    yield Figure(
+        "Verdicts that are not the true ones", str(wrong), f"the fixed design {missed}", wrong, missed, "", at_most=True
+    )
+
+
+def _verdicts(comparisons: list[dict]) -> list[float]:
+    return [
+        np.sign(each["difference"]["mean"]) * each["distinct"]
+        for each in sorted(comparisons, key=lambda each: each["players"])
+    ]
