@@ -173,12 +173,14 @@ def _carry_out(sources: list[str], settings: dict[str, Any], dry_run: bool, as_j
 
 @commands.command()
 @click.argument("run")
+@click.option("--replay", metavar="MATCH", multiple=True, help="A match that the page must hold; may be repeated.")
+@click.option("--to", metavar="FOLDER", help="Also save figures (SVG, PDF), tables (CSV, LaTeX) and the methods there.")
 @_json
-def report(run: str, as_json: bool) -> None:
+def report(run: str, replay: tuple[str, ...], to: str | None, as_json: bool) -> None:
     """Show a run's results, and write its report.html again."""
     from arena.reports.terminal import print_summary
 
-    _show(arena.report(run), as_json, print_summary)
+    _show(arena.report(run, replay=replay, to=to), as_json, print_summary)
 
 
 @commands.command()

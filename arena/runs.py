@@ -17,8 +17,12 @@ from arena.importing import job as importing
 from arena.record import exports
 from arena.record.folder import RunFolder, replacing
 from arena.record.store import out_of_room
-from arena.reports import page
+from arena.reports import page, saving
+from arena.reports.contents import contents
+from arena.reports.methods import methods
+from arena.reports.notebook import Summary
 from arena.reports.progress import Progress
+from arena.reports.replays import Replays
 from arena.running import verification
 from arena.running.identity import check_joins
 from arena.running.loop import complete
@@ -33,7 +37,7 @@ Location = str | os.PathLike[str]
 _AUDIT_MATCHES = 24  # For each lineup that the audit of a game too large to list plays.
 
 
-def run(source: Location | None = None, /, *, progress: bool = True, **settings: Any) -> dict[str, Any]:
+def run(source: Location | None = None, /, *, progress: bool = True, **settings: Any) -> Summary:
     """Play a run, or what is left of one, and return its summary.
 
     `source` is a named experiment, a YAML file or a run's folder. `settings` are the keys of the command line,
@@ -45,7 +49,7 @@ def run(source: Location | None = None, /, *, progress: bool = True, **settings:
     return _carried_out(job)
 
 
-def _carried_out(job: Run) -> dict[str, Any]:
+def _carried_out(job: Run) -> Summary:
     try:
         with _room_checked():
             job.play()
@@ -103,7 +107,7 @@ def fork(run: Location, /, *, progress: bool = True, **settings: Any) -> dict[st
     return {"run": str(run), **job.result}
 
 
-def import_play(file: Location, /, **settings: Any) -> dict[str, Any]:
+def import_play(file: Location, /, **settings: Any) -> Summary:
     """Make a run from a CSV file of play in a matrix `game` or a market, and return its summary.
 
     `game={"id": ..., "labels": [...]}` says what the file calls the moves, and `columns={"move": [...]}` names
@@ -116,10 +120,14 @@ def import_play(file: Location, /, **settings: Any) -> dict[str, Any]:
         return _reported(importing.imported(Path(file).expanduser(), nested))
 
 
-def report(run: Location, /) -> dict[str, Any]:
-    """Write a run's `report.html` again from its record, and return its summary."""
+def report(run: Location, /, *, replay: str | Sequence[str] = (), to: Location | None = None) -> Summary:
+    """Write a run's `report.html` again from its record, and return its summary.
+
+    `replay` names matches that the page must hold. `to` is a folder for its figures as SVG and PDF, its tables as CSV
+    and LaTeX, and its paragraph on the methods.
+    """
     with _room_checked():
-        return _reported(RunFolder.existing(run))
+        return _reported(RunFolder.existing(run), (), [replay] if isinstance(replay, str) else replay, to)
 
 
 def export(run: Location, /, table: str, to: Location | None = None) -> Iterator[dict[str, Any]]:
@@ -176,21 +184,28 @@ def _configuration(source: Location | None, settings: Mapping[str, Any]) -> laye
     return layers.layered(stored, {"out": folder.path, **settings})
 
 
-def _reported(folder: RunFolder, made: Sequence[int] = ()) -> dict[str, Any]:
+def _reported(
+    folder: RunFolder, made: Sequence[int] = (), replay: Sequence[str] = (), to: Location | None = None
+) -> Summary:
     """`made` counts this process's calls: for the run, or for each of its audits."""
     place = {"run": str(folder.path), "report": str(folder.report)}
     with folder.reading() as record:
-        config = record.note("config", {})
+        config, replays = record.note("config", {}), Replays(record, replay).data()
         if config.get("task") == "audit":
             lines = [each | place for each in record.note("findings", [])]
             summary = {"audits": lines, "versions": record.note("versions", [])}
         else:
             lines = [summary := summarise(record)]
+        facts = {"about": config.get("summary"), "methods": methods(record), "played": record.count_all_played()}
+    held = contents(summary)
     with replacing(folder.report) as partial:
-        partial.write_text(page.render(summary, config.get("summary")), encoding="utf-8", errors="replace")
+        text = page.render(held, replays, versions=summary["versions"], **facts)
+        partial.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+    if to is not None:
+        saving.save(held, facts["methods"], Path(to).expanduser())
     for line, own in zip(lines, made, strict=False):
         line["calls"] |= {"made": own, "reused": line["calls"]["made"] - own}
-    return place | summary
+    return Summary(place | summary)
 
 
 @contextlib.contextmanager

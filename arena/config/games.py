@@ -41,9 +41,7 @@ def build_game(what: Any, parameters: Mapping[str, Any], sources: Sources) -> Ga
         raise InputError(f"{brief(what)} is not a game: give an id, a game file or a subclass of arena.Game")
     name = str(what)
     if name.startswith(PREFIX) and not Path(name).suffix:
-        settings = {key: value for key, value in parameters.items() if key != "rules"}
-        values = {"name": name.removeprefix(PREFIX), "settings": settings, "rules": parameters.get("rules")}
-        return validated(OpenSpielGame, values, "game.")
+        return validated(OpenSpielGame, OpenSpielGame.fields_for(name, parameters), "game.")
     named = presets("game")
     if name in named:
         preset = {key: value for key, value in named[name].items() if key != "summary"}

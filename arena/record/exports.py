@@ -101,7 +101,7 @@ def _write_csv(columns: dict[str, type], content: Iterable[Row], path: Path) -> 
         writer = csv.writer(file)
         writer.writerow(columns)
         writer.writerows(
-            [_inert(value) if isinstance(value, str) else _text(value) for value in row.values()] for row in content
+            [inert(value) if isinstance(value, str) else _text(value) for value in row.values()] for row in content
         )
 
 
@@ -124,6 +124,6 @@ def _text(value: Any) -> str | None:
     return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """A spreadsheet would run a cell that begins like a formula, unless an apostrophe comes first."""
     return "'" + text if re.match(r"\s*[=+@-]|[\t\r]", text) and not re.fullmatch(r"[-+]?[\d.]+", text) else text

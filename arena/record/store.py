@@ -151,6 +151,17 @@ class Record:
     def count_all_played(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM matches").fetchone()[0])
 
+    def first_played(self, most: int) -> list[tuple[str, int]]:
+        """Matches, as their lineup's key and their deal, a deal at a time."""
+        query = "SELECT key, deal FROM lineups JOIN matches ON lineup = id WHERE deal < ? ORDER BY deal, key LIMIT ?"
+        return self._db.execute(query, [most, most]).fetchall()
+
+    def first_called(self, statuses: Sequence[str], most: int) -> list[tuple[str, int, bool]]:
+        """The same for those with calls, and whether any call has one of these statuses."""
+        marked = f"max(status IN ({', '.join('?' * len(statuses))}))"
+        query = f"SELECT key, deal, {marked} FROM calls JOIN lineups ON lineup = id GROUP BY lineup, deal"
+        return self._db.execute(f"{query} ORDER BY deal, key LIMIT ?", [*statuses, most]).fetchall()
+
     def has_play(self, lineup: Lineup) -> bool:
         """Whether a match of the lineup is stored, or a reply that a match rests on."""
         everything = range(2**62)

@@ -1,9 +1,10 @@
 """The charts of a report, as SVG that takes its colours from the page."""
 
+import contextlib
 import io
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import matplotlib
@@ -11,13 +12,14 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from arena.reports import hidden_role_charts, market_charts, probe_charts, study_charts
+from arena.reports import hidden_role_charts, market_charts, play_charts, probe_charts, study_charts
 from arena.reports.drawing import GRID, INK, MUTED, PALETTE, ROWS, clipped, intervals, stacked
 from arena.reports.tables import Json, focus, payoff_measure, shares_of
 from arena.reports.text import seat_name, short_names
 
 _STYLE: Any = {
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
     "svg.hashsalt": "arena",
     "text.parse_math": False,
     "font.size": 9,
@@ -31,27 +33,35 @@ _STYLE: Any = {
     "grid.color": GRID,
     **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), INK),
 }
+_UNDATED = {"svg": ("Date", "Creator", "Format", "Type"), "pdf": ("CreationDate",)}  # Metadata that is left out.
 
 
 def draw(chart: str, data: Json) -> list[str]:
     """The figures for a table's `chart`, from a condition's results or from a player's effects."""
+    with _drawn(chart, data) as figures:
+        drawn = [_saved(figure, "svg").decode() for figure in figures]
+    themed = (svg[svg.index("<svg") :].replace(INK, "currentColor").replace(GRID, "var(--line)") for svg in drawn)
+    return [re.sub(r'<g id="[^"]*"', "<g", svg) for svg in themed]
+
+
+def files(chart: str, data: Json) -> list[dict[str, bytes]]:
+    """The same figures for print, each by its format."""
+    with _drawn(chart, data) as figures:
+        return [{form: _saved(figure, form) for form in _UNDATED} for figure in figures]
+
+
+@contextlib.contextmanager
+def _drawn(chart: str, data: Json) -> Iterator[list[Figure]]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # The reader's browser supplies the fonts.
         made = [make(data) for make in _CHARTS.get(chart, ())]
-        return [_svg(figure) for each in made for figure in (each if isinstance(each, list) else [each]) if figure]
+        yield [figure for each in made for figure in (each if isinstance(each, list) else [each]) if figure]
 
 
-def _svg(figure: Figure) -> str:
-    text = io.StringIO()
-    figure.savefig(
-        text,
-        format="svg",
-        transparent=True,
-        bbox_inches="tight",
-        metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")),
-    )
-    svg = text.getvalue().replace(INK, "currentColor").replace(GRID, "var(--line)")
-    return re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
+def _saved(figure: Figure, form: str) -> bytes:
+    content = io.BytesIO()
+    figure.savefig(content, format=form, transparent=True, bbox_inches="tight", metadata=dict.fromkeys(_UNDATED[form]))
+    return content.getvalue()
 
 
 def _pairings(result: Json) -> list[tuple[str, Json]]:
@@ -186,8 +196,8 @@ def _policy(audit: Json, key: str, title: str) -> Figure | None:
 
 
 _CHARTS: dict[str, list[Callable[[Json], Figure | list[Figure] | None]]] = {
-    "payoffs": [_payoffs],
-    "play": [_strategy_space, _joint, _nash_conv],
+    "payoffs": [_payoffs, play_charts.cross_table, play_charts.cooperation],
+    "play": [_strategy_space, play_charts.payoff_space, _joint, _nash_conv],
     "regret": [_regret],
     "replies": [_replies],
     "policy": [

@@ -1,78 +1,62 @@
-"""report.html: one file that needs no server, script or outside request."""
+"""report.html: one file that needs no server or outside request."""
 
+import base64
 import dataclasses
+import functools
+import gzip
+import hashlib
 import itertools
-from collections.abc import Sequence
+import json
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from arena.reports import audits, charts, layout, tables
-from arena.reports.tables import Json, Table
+from arena.reports import charts, saving
+from arena.reports.contents import Block, Contents
+from arena.reports.tables import Json
 
-_CHARTED = 10  # Conditions after these get their tables only.
 _UNFOLDED = 6
 _ROWS = 10_000
 
 
-def render(summary: Json, about: str | None) -> str:
-    content = _audits(summary["audits"]) if "audits" in summary else _tournament(summary)
+@functools.cache
+def _source(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+@functools.cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    page = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
-    return page.render(content, about=about, folded=len(content["sections"]) > _UNFOLDED, versions=summary["versions"])
+    return environment.from_string(_source("page.html"))
 
 
-def _shown(table: Table, data: Json | None) -> dict[str, Any]:
-    more = f" Only the first {_ROWS:,} rows are shown; --json has all." * (len(table.rows) > _ROWS)
-    table = dataclasses.replace(table, rows=table.rows[:_ROWS], note=table.note + more)
-    return {"table": table, "charts": charts.draw(table.chart, data) if data else []}
+def render(contents: Contents, replays: Json, **facts: Any) -> str:
+    """`facts` are `about`, `methods`, `versions` and the number of matches `played`."""
+    numbers, files = itertools.count(1), {}
 
+    def shown(block: Block) -> dict[str, Any]:
+        table, stem = block.table, saving.file_stem(next(numbers), block.table)
+        more = f" Only the first {_ROWS:,} rows are shown; --json has all." * (len(table.rows) > _ROWS)
+        table = dataclasses.replace(table, rows=table.rows[:_ROWS], note=table.note + more)
+        files.update({f"{stem}.csv": "\ufeff" + saving.as_csv(table), f"{stem}.tex": saving.as_latex(table)})
+        return {"table": table, "stem": stem, "charts": charts.draw(table.chart, block.data) if block.data else []}
 
-def _tournament(summary: Json) -> dict[str, Any]:
-    results = summary["results"]
-    across = [
-        _shown(table, effect if table.chart else None)
-        for table, effect in zip(tables.run_tables(summary), itertools.chain(summary["effects"], [None]), strict=False)
-    ]
-    if len(results) > 2 or layout.leads_with_overview(summary):
-        across += [_shown(table, summary) for table in layout.overview(summary)]
-    sections = [
-        {
-            "heading": tables.heading(result),
-            "game": result["game"],
-            "blocks": [
-                _shown(table, result if at < _CHARTED or "scoreboard" in summary else None)
-                for table in layout.condition_tables(result)
-            ],
-        }
-        for at, result in enumerate(results)
-    ]
-    return {
-        "headline": tables.headline(summary),
-        "warnings": summary["warnings"],
-        "across": across,
-        "sections": sections,
-        "glossary": layout.glossary(summary),
-    }
-
-
-def _audits(found: Sequence[Json]) -> dict[str, Any]:
-    sections = [
-        {
-            "heading": audits.heading(audit),
-            "sentences": list(audits.sentences(audit)),
-            "game": {},
-            "blocks": [_shown(table, audit if at < _CHARTED else None) for table in audits.audit_tables(audit)],
-        }
-        for at, audit in enumerate(found)
-    ]
-    return {
-        "headline": "An audit asks a player in every situation of a game, and computes the best responses to it.",
-        "warnings": [] if found else ["The audit is unfinished."],
-        "across": [_shown(audits.comparison(found), None)] if len(found) > 1 else [],
-        "sections": sections,
-        "glossary": audits.GLOSSARY,
-    }
+    across = [*map(shown, contents.across)]
+    sections = [(section, [*map(shown, section.blocks)]) for section in contents.sections]
+    # As base64, no text from a run can end its element. Only our own script may run.
+    data = gzip.compress(json.dumps({**replays, "files": files}, separators=(",", ":")).encode(), 6, mtime=0)
+    script = _source("page.js")
+    return _template().render(
+        facts,
+        contents=contents,
+        across=across,
+        sections=sections,
+        folded=len(sections) > _UNFOLDED,
+        held=len(replays["matches"]),
+        data=base64.b64encode(data).decode(),
+        script=script,
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )

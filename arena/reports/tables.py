@@ -46,14 +46,18 @@ def headline(summary: Json) -> str:
     )
 
 
-def heading(result: Json) -> str:
+def title(result: Json) -> str:
     game = result["game"]
     parts = [game["title"], label({key: value for key, value in result["condition"].items() if key != "game"})]
     parts = parts[1:] if parts[1] in (parts[0], parts[0].replace("_", " ")) else parts
     if game.get("rounds") and "game.rounds" not in result["condition"]:
         parts.append(count(game["rounds"], "round"))
+    return ", ".join(filter(None, parts))
+
+
+def heading(result: Json) -> str:
     finished = count(result["matches"]["finished"], "match", "matches")
-    return f"{', '.join(filter(None, parts))}: {finished} on {count(result['deals'], 'deal')}"
+    return f"{title(result)}: {finished} on {count(result['deals'], 'deal')}"
 
 
 def payoff_measure(result: Json) -> str:
@@ -102,8 +106,8 @@ def run_tables(summary: Json) -> Iterator[Table]:
             for a, b in [each["factors"]]
         ]
         measure = effect["measure"].replace("_", " ")
-        title = f"What moves the {measure} of {effect['player']}"
-        yield Table(title, ["Key", "Level", measure.capitalize()], rows, " ".join(verdicts), "effects")
+        about = f"What moves the {measure} of {effect['player']}"
+        yield Table(about, ["Key", "Level", measure.capitalize()], rows, " ".join(verdicts), "effects")
     rows = [
         [family, str(own["conditions"]), name, interval(score, share=True)]
         for family, own in summary["families"].items()
@@ -172,17 +176,23 @@ def shares_of(equilibrium: Json) -> list[list[float]]:
     return [[float(Fraction(share)) for share in mix] for mix in equilibrium["strategies"]]
 
 
+def ahead(comparison: Json) -> tuple[str, str, Json]:
+    """The one who earned more, the other, and the gap."""
+    (first, second), gap = comparison["players"], comparison["difference"]
+    if gap["mean"] >= 0:
+        return first, second, gap
+    return second, first, {"mean": -gap["mean"], "low": -gap["high"], "high": -gap["low"]}
+
+
 def comparison_table(result: Json) -> Table:
     names, rows = short_names(result["players"]), []
     for each in result["comparisons"]:
-        first, second = (names[name] for name in each["players"])
-        if gap := each["difference"]:
-            if gap["mean"] < 0:
-                first, second, gap = second, first, {"mean": -gap["mean"], "low": -gap["high"], "high": -gap["low"]}
+        if each["difference"]:
+            first, second, gap = ahead(each)
             rows.append(
                 [
-                    first,
-                    second,
+                    names[first],
+                    names[second],
                     interval(gap),
                     f"{each['deals']:,}" if each["deals"] else MISSING,
                     "yes" if each["distinct"] else "no",

@@ -31,6 +31,7 @@ from arena.stats.matrix import MatrixMeasures
 from arena.stats.measures import StoredMeasures
 from arena.stats.personas import PersonaSplits
 from arena.stats.rankings import Rankings
+from arena.stats.rounds import CooperationByRound
 from arena.stats.sequential import looks_of
 from arena.stats.strategies import StrategyFits
 
@@ -49,6 +50,8 @@ class ConditionResults:
         matrix, uneven = condition.matrix, condition.game.get("uneven", False)
         self._matrix = MatrixMeasures(matrix, self.clusters, uneven) if matrix else None
         self._strategies = StrategyFits(matrix, self.clusters) if matrix else None
+        repeated = matrix and matrix.table.cooperation and matrix.longest > 1
+        self._rounds = CooperationByRound(condition, matrix) if matrix and repeated else None
         self._market = MarketMeasures(condition.market, self.clusters, condition.game) if condition.market else None
         self._stored = StoredMeasures(condition.game["study"], self.clusters) if "study" in condition.game else None
         rings = Rings(condition.game, self.clusters) if self._stored and "ring" in self._stored.about() else None
@@ -147,6 +150,8 @@ class ConditionResults:
         measures = {"payoff": payoffs}
         for family in self._families if counted else ():
             measures |= family.take(lineup, counted, numbers, payoffs, [name in self.calls for name in lineup.players])
+        if self._rounds:
+            self._rounds.take(lineup, counted)
         if counted and "personas" in self.condition.game:
             self._personas.take(lineup, counted, numbers, measures)
         by_deal = {}
@@ -267,6 +272,7 @@ class ConditionResults:
             player["payoff_worst_case"] = self._pooled(["payoff", "voided"], seats).estimate(self.bounds["payoff"])
         player |= self._stored.by_role(name, self.bounds["payoff"]) if self._stored else {}
         player |= self._personas.of(name, self.bounds)
+        player |= {"by_round": self._rounds.of(name)} if self._rounds else {}
         player["spoiled"] = self._spoiled[name]
         player["calls"] = call_counts(self.calls.get(name, []))
         player["versions"] = sorted({count.version for count in self.calls.get(name, []) if count.version})

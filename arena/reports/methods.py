@@ -1,0 +1,79 @@
+"""A paragraph on the methods, for a paper, from what the record says was done."""
+
+import json
+from collections.abc import Iterable
+
+from arena.record.store import Record
+from arena.reports.text import count
+
+_SEATING = {
+    "rotate": "seats rotated over the same deals",
+    "fixed": "seats were fixed",
+    "alone": "each player filled every seat",
+    "sides": "each side was one player's, and sides were swapped over the same deals",
+    "mixed": "players were mixed at each table, and rotated over the same deals",
+    "panel": "each subject met the same questions",
+}
+_INVALID = {
+    "void": "the match was void, and was left out of the estimates",
+    "forfeit": "it forfeited the match",
+    "random": "a random move was made for it, and marked as such",
+}
+_DECIDING = {"generate": "moves read from its replies", "score": "moves drawn from its scores of the legal ones"}
+_LISTED, _LONGEST = 12, 40
+
+
+def _listed(items: Iterable[str], joint: str = ", ") -> str:
+    unique = [*dict.fromkeys(items)]
+    return joint.join(unique[:_LISTED]) + f" and {len(unique) - _LISTED:,} more" * (len(unique) > _LISTED)
+
+
+def _game(title: str, settings: dict[str, object]) -> str:
+    given = [f"{key[5:]}={value}" for key, value in settings.items() if key.startswith("game.")]
+    shown = ", ".join(each for each in given if len(each) <= _LONGEST)
+    return f"{title} ({shown})" if shown else title
+
+
+def methods(record: Record) -> str:
+    conditions, identity = list(record.conditions()), record.note("identity", {})
+    task = record.note("config", {}).get("task")
+    known = [identity.get(json.dumps(each.label, sort_keys=True), {}) for each in conditions]
+    games = _listed(
+        (_game(each.game["title"], own.get("settings", {})) for each, own in zip(conditions, known, strict=True)), "; "
+    )
+    verb = {"audit": "audited players in", "import": "analysed recorded play of"}.get(task, "played")
+    said = [
+        f"We {verb} {games} with Nash Arena {_listed(record.note('versions', []))}.",
+        f"The players were {_listed(name for each in conditions for name in each.names)}.",
+    ]
+    if task == "play":
+        most = "up to " * any("precision" in each.game for each in conditions)
+        said.append(
+            f"Each pairing and seat order played {most}{_listed((f'{each.matches:,}' for each in conditions), ' or ')} "
+            f"deals under seed {_listed((str(each.seed) for each in conditions), ' or ')}; "
+            f"{_listed((_SEATING[each.seating] for each in conditions), ', or ')}."
+        )
+    models = [(name, each) for own in known for name, each in own.get("players", {}).items() if "llm.decide" in each]
+    models = [(name, each) for name, each in models if each["model"] != "human"]
+    if models:
+        ways = (
+            f"{name} ran at temperature {each['llm.temperature']}, with {_DECIDING.get(each['llm.decide'], 'moves')} "
+            f"and up to {count(each['llm.retries'], 'question')} back"
+            for name, each in models
+        )
+        said.append(_listed(ways, "; ") + ".")
+        said += [
+            f"{name} did not take {', '.join(settings)}."
+            for name, settings in record.note("unapplied", {}).items()
+            if settings
+        ]
+    if models and task == "play":
+        rules = _listed((_INVALID[own["settings"]["on_invalid"]] for own in known), ", or ")
+        said.append(f"Where a model made no legal move, {rules}.")
+    if task != "audit":
+        paired = "paired by deal and " * all(each.paired for each in conditions)
+        said.append(
+            f"Intervals are 95% intervals, clustered by deal. Comparisons of players are {paired}corrected for their "
+            "number by Bonferroni's rule" + ", and for repeated looks" * (task == "play" and bool(most)) + "."
+        )
+    return " ".join(said)
