@@ -11,7 +11,8 @@ from arena.games.conversations.conversation import ChatGame
 from arena.games.environment import Environment
 from arena.games.errors import IllegalMoveError, InputError
 from arena.games.matrix.custom import MatrixGame
-from arena.games.openspiel.game import PREFIX, OpenSpielGame
+from arena.games.openspiel.game import OpenSpielGame
+from arena.games.openspiel.library import PREFIX
 from arena.games.registry import registered_games
 from arena.games.rules import Game
 from arena.games.trees.tree import TreeGame

@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy.spatial import ConvexHull, QhullError
@@ -28,7 +29,8 @@ def cross_table(result: Json) -> Figure | None:
     cells = axes.pcolormesh(np.ma.masked_invalid(means), cmap="cividis")
     if len(columns) <= _LABELLED:
         for row, column in np.argwhere(np.isfinite(means)):
-            text, dark = written(means[row, column], np.nanmax(abs(means))), cells.norm(means[row, column]) < 0.55
+            text = written(means[row, column], np.nanmax(abs(means)))
+            dark = means[row, column] - np.nanmin(means) <= 0.55 * (np.nanmax(means) - np.nanmin(means))
             axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color="white" if dark else "black")
     else:
         figure.colorbar(cells, figure.add_axes((1.03, 0, 0.03, 1))).solids.set_rasterized(False)  # type: ignore[union-attr]
@@ -53,7 +55,7 @@ def payoff_space(result: Json) -> Figure | None:
         corners = cells[ConvexHull(cells).vertices]
     except QhullError:  # They lie on a line.
         corners = np.unique(cells, axis=0)
-    marks: list[object] = [*axes.fill(*corners.T, color=MUTED, alpha=0.25)]
+    marks: list[Artist] = [*axes.fill(*corners.T, color=MUTED, alpha=0.25)]
     paid = np.reshape([float(Fraction(own)) for each in game["equilibria"] or () for own in each["payoffs"]], (-1, 2))
     marks += axes.plot(*paid.T, "*", color=INK, markersize=17, markerfacecolor="none")
     points = np.array([np.ravel(each["joint"]) @ cells for each in played])
@@ -64,7 +66,7 @@ def payoff_space(result: Json) -> Figure | None:
     else:
         marks += axes.plot(*points.T, "o", color=PALETTE[0], alpha=0.5)
         titles = ["A pairing"]
-    axes.legend(marks, map(clipped, ["Possible", "Nash equilibrium", *titles]), loc="upper left", bbox_to_anchor=(1, 1))  # type: ignore[arg-type]
+    axes.legend(marks, map(clipped, ["Possible", "Nash equilibrium", *titles]), loc="upper left", bbox_to_anchor=(1, 1))
     axes.set(xlabel="First seat", ylabel="Second seat")
     axes.margins(0.08)
     axes.set_title("Payoffs of the chosen moves, a round", y=1)

@@ -135,4 +135,4 @@ class Replays:
 
 def _said(message: Mapping[str, Any]) -> str:
     more = {key: value for key, value in message.items() if key not in ("role", "content")}
-    return "\n".join(filter(None, [message.get("content"), more and json.dumps(more, ensure_ascii=False)]))
+    return "\n".join(filter(None, [message.get("content"), json.dumps(more, ensure_ascii=False) * bool(more)]))

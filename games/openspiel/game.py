@@ -64,7 +64,7 @@ class OpenSpielGame(Game[Node, Sight]):
     def fields_for(title: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
         """Those of the game that has this `title` and these `parameters`."""
         settings = {key: value for key, value in parameters.items() if key != "rules"}
-        return {"name": title.removeprefix(PREFIX), "settings": settings, "rules": parameters.get("rules")}
+        return {"name": title.removeprefix(library.PREFIX), "settings": settings, "rules": parameters.get("rules")}
 
     def __getstate__(self) -> dict[Any, Any]:
         """Without what is cached, as OpenSpiel's objects don't all survive pickling."""
