@@ -22,8 +22,10 @@ def findings(summary: Json) -> list[str]:
     found = [*_across(summary)]
     for result in results[:_MOST]:
         own = itertools.islice(_of_condition(result), 1 if len(results) > _CONDITIONS else None)
-        if text := " ".join(own):
-            found.append(f"{title(result)}: {text}" if summary["results"][1:] else text)
+        if not summary["results"][1:]:
+            found += own
+        elif text := " ".join(own):
+            found.append(f"{title(result)}: {text}")
     return found + [f"The other {len(results) - _MOST:,} conditions are below."] * (len(results) > _MOST)
 
 
@@ -73,10 +75,12 @@ def _of_condition(result: Json) -> Iterator[str]:
         if own["profit_gain"]:
             gain = interval(own["profit_gain"])
             yield f"For {name}, the profit gain is {gain} {size}, and the verdict is: {own['verdict']}."
-    for line in result.get("ablation", ())[:_EACH]:
-        if line["gain"]:
-            gain = f"{interval(line['gain'])} a match"
-            yield f"With +{line['module']}, {names[line['player']]} gains {gain}, {_chance(line)} {size}."
+    if lines := [each for each in result.get("ablation", ()) if each["gain"]]:
+        best, clear = max(lines, key=lambda each: each["gain"]["mean"]), sum(each["distinct"] for each in lines)
+        yield (
+            f"Of {count(len(lines), 'module')} tried, {clear:,} changed the payoff beyond chance {size}. The best was "
+            f"+{best['module']} on {names[best['player']]}, with a gain of {interval(best['gain'])} a match."
+        )
     yield from _outcome(result, size)
     yield from () if "ablation" in result else _leader(result, size)
     if distance := result["overall"].get("nash_conv"):
@@ -88,15 +92,15 @@ def _of_condition(result: Json) -> Iterator[str]:
 
 
 def _outcome(result: Json, size: str) -> Iterator[str]:
-    """A study's first measure of whole matches, beside what theory or chance would give."""
-    for key, own in shown_measures(result).items():
-        if not own["by_seat"] and (found := result["overall"].get(key)) and not markets.is_market(result):
+    """A study's first measure, of whole matches if it has one, beside what theory or chance would give."""
+    for key, own in sorted(shown_measures(result).items(), key=lambda each: each[1]["by_seat"]):
+        if (found := result["overall"].get(key)) and not markets.is_market(result):
             beside = [
                 f"; {source}: {cell(figures[key], own)}"
                 for source, figures in result.get("controls", {}).items()
                 if figures.get(key)
             ]
-            yield f"{own['title']}: {interval(found, own['share'])} {size}{''.join(beside)}."
+            yield f"Over all players, “{own['title']}” is {interval(found, own['share'])} {size}{''.join(beside)}."
             return
 
 

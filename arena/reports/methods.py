@@ -49,8 +49,9 @@ def methods(record: Record) -> str:
     if task == "play":
         most = "up to " * any("precision" in each.game for each in conditions)
         said.append(
-            f"Each pairing and seat order played {most}{_listed((f'{each.matches:,}' for each in conditions), ' or ')} "
-            f"deals under seed {_listed((str(each.seed) for each in conditions), ' or ')}; "
+            "Each pairing and seat order played "
+            f"{most}{_listed((count(each.matches, 'deal') for each in conditions), ' or ')} "
+            f"under seed {_listed((str(each.seed) for each in conditions), ' or ')}; "
             f"{_listed((_SEATING[each.seating] for each in conditions), ', or ')}."
         )
     models = [(name, each) for own in known for name, each in own.get("players", {}).items() if "llm.decide" in each]

@@ -1,7 +1,5 @@
 """Charts of who earns what against whom, and of cooperation over time."""
 
-from fractions import Fraction
-
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
@@ -9,7 +7,7 @@ from matplotlib.ticker import PercentFormatter
 from scipy.spatial import ConvexHull, QhullError
 
 from arena.reports.drawing import INK, MUTED, PALETTE, ROWS, clipped, panel
-from arena.reports.tables import Json, focus, payoff_measure
+from arena.reports.tables import Json, focus, payoff_measure, shares_of
 from arena.reports.text import figure as written
 from arena.reports.text import short_names
 
@@ -56,7 +54,10 @@ def payoff_space(result: Json) -> Figure | None:
     except QhullError:  # They lie on a line.
         corners = np.unique(cells, axis=0)
     marks: list[Artist] = [*axes.fill(*corners.T, color=MUTED, alpha=0.25)]
-    paid = np.reshape([float(Fraction(own)) for each in game["equilibria"] or () for own in each["payoffs"]], (-1, 2))
+    paid = np.reshape(
+        [np.ravel(np.multiply.outer(*map(np.array, shares_of(each)))) @ cells for each in game["equilibria"] or ()],
+        (-1, 2),
+    )
     marks += axes.plot(*paid.T, "*", color=INK, markersize=17, markerfacecolor="none")
     points = np.array([np.ravel(each["joint"]) @ cells for each in played])
     if len(played) <= 2 * len(PALETTE):

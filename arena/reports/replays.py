@@ -65,7 +65,9 @@ class Replays:
         return {
             "lines": [*texts.lines],
             "nodes": [*itertools.chain(*texts.nodes)],
-            "matches": [match for _, match in sorted(self._held.items())],
+            "matches": [
+                match for _, match in sorted(self._held.items(), key=lambda each: (each[0][:2], each[1]["players"]))
+            ],
         }
 
     def _sample(self, matches: Iterator[tuple[Any, ...]], most: int, lines: int) -> None:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -30,11 +31,9 @@ def _no_charts(monkeypatch):
 @pytest.mark.usefixtures("_no_charts")
 def test_findings_give_intervals_and_sizes():
     run = play(**DILEMMA, matches=40)
-    (text,) = findings(run)
-    assert text.startswith(
-        f"defector earns the most, {run['results'][0]['players']['defector']['payoff']['mean']:.1f}"[:-1]
-    )
-    assert "(40 deals). defector is ahead of tit_for_tat by" in text
+    best, gap, _ = findings(run)
+    assert re.fullmatch(r"defector earns the most, 8(\.0+)? \[.*\] a match \(40 deals\)\.", best)
+    assert re.fullmatch(r"defector is ahead of tit_for_tat by 5\.0* \[.*\], which is beyond chance\.", gap)
     assert cautions(run) == []
     points = run["results"][0]["players"]["tit_for_tat"]["by_round"]
     assert [(each["rounds"], each["cooperation"]["mean"]) for each in points] == [([n, n], n == 1) for n in range(1, 5)]
