@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import operator
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
@@ -40,6 +41,7 @@ _TIED = {"tie", "draw", "both", "neither", "equal", "tiebothbad", "bothbad", "bo
 class _Columns:
     def __init__(self, cells: Sequence[str]) -> None:
         self.keys = keys = [*map(sheets.column_key, cells)]
+        self.titles = dict(zip(keys, cells, strict=True))
         self.sides = next((pair for pair in _SIDES if set(pair) <= set(keys)), ())
         self.wins = next((pair for pair in [*_WINS, *_FLAGS] if set(pair) <= set(keys)), ())
         named = self.wins + tuple(key for key in _TIES if key in keys)[:1] if self.wins else ()
@@ -105,6 +107,8 @@ def _counted(text: str, separator: str, above: int, places: Sequence[int]) -> Co
 
 
 def _count(cell: str, name: str) -> float:
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell):
+        raise InputError(f"its {name} is {cell}, where the point could mark thousands or decimals; write it without")
     count = float(sheets.cell_number(cell or "0", f"its {name}", False))
     if count < 0:
         raise InputError(f"its {name} is {cell}, which is below 0")
@@ -115,7 +119,7 @@ def _outcomes(cells: Sequence[str], columns: _Columns, results: set[str]) -> dic
     if not (cells[0] and cells[1]):
         raise InputError("it lacks a player")
     if columns.wins:
-        return {at: _count(cells[2 + at], name) for at, name in enumerate(columns.results)}
+        return {at: _count(cells[2 + at], columns.titles[name]) for at, name in enumerate(columns.results)}
     count = _count(cells[2 + len(columns.results)], columns.count[0]) if columns.count else 1
     return {_winner(cells, columns.sides, results) if columns.results else FIRST: count}
 

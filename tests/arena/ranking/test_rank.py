@@ -153,6 +153,7 @@ def test_comparisons_as_people_save_them(text):
         ("left,right,winner\nx,y,left\nx,y,z", "line 3: the winner 'z' is neither"),
         ("left,right,winner\nx,y,1\nx,y,0", "line 2: the winner 1 could be either"),
         (f"{COUNTS}\nx,y,-1,2,0", "line 2: .* below 0"),
+        (f"{COUNTS}\nx,y,1.200,2,0", "line 2: .* thousands or decimals"),
         ("left,right,winner\nx,y,left\nx", "line 3: it lacks a player"),
         ("name,score\nx,1", "its header should have"),
         ("left,right,winner\n", "from 2 to 500 players"),

@@ -174,7 +174,7 @@ def test_a_change_to_what_a_players_code_uses_is_refused():
 
 
 def test_a_player_with_nothing_stored_may_be_mended(provider, hosted):
-    with pytest.raises(arena.InputError, match="use llm.decide=generate"):
+    with pytest.raises(arena.InputError, match="llm.decide=generate"):
         hosted(llm={"decide": "score"}, out="run")
     assert hosted(llm={"decide": "generate"}, out="run")["matches"]["finished"] == 4
 
