@@ -53,11 +53,18 @@ class HeadToHead:
         return cls(names, units.astype(int), cells.astype(int), sums, counts, (0, 1), sizes)
 
     def means(self, dice: np.random.Generator | None = None) -> Array:
-        """NaN where two never met. With `dice`, those of a resample."""
+        """NaN where two never met. With `dice`, those of a resample.
+
+        That has about half a made-up match at each extreme for every pair, so that a few results don't look certain.
+        """
         sizes = np.ones(self.units.max(initial=0) + 1) if self.sizes is None else self.sizes
         weights, shape = (dice.gamma(sizes) / sizes)[self.units] if dice else 1, (len(self.names),) * 2
-        sums, counts = (np.bincount(self.cells, each * weights, math.prod(shape)) for each in (self.sums, self.counts))
-        return np.asarray(np.divide(sums, counts, out=np.full(len(sums), np.nan), where=counts > 0)).reshape(shape)
+        totals = [np.bincount(self.cells, each * weights, math.prod(shape)) for each in (self.sums, self.counts)]
+        sums, counts = np.array(totals, float).reshape(2, *shape)
+        if dice:
+            best = dice.gamma(0.5, size=shape) * (counts > 0)
+            sums, counts = sums + best * self.bounds[1] + best.T * self.bounds[0], counts + best + best.T
+        return np.asarray(np.divide(sums, counts, out=np.full(shape, np.nan), where=counts > 0))
 
     def resampled(self, measure: Callable[[Array], Array], count: int) -> Array:
         dice = np.random.default_rng(0)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
+from scipy.special import ndtri
 
 from arena.config.files import read_text
 from arena.formats import comparisons
@@ -26,6 +27,7 @@ from arena.stats.estimates import ALPHA, Array, Estimate
 METHODS = ("bradley_terry", "payoff", "alpha_rank", "maximal_lottery", "nash_average")
 MAX_PLAYERS = 500
 _INTENSITY = 10  # Of selection in α-Rank, over the range of payoffs.
+_FEWEST = 20
 _SOLVED = 200  # The most resamples, where each is a game to solve.
 
 Difference = Callable[[str, str, float], Estimate | None]
@@ -53,6 +55,8 @@ def rank(*sources: str | os.PathLike[str], **settings: Any) -> dict[str, Any]:
     )
     if options.method not in (None, *METHODS):
         raise unknown("method", options.method, METHODS)
+    if 0 < options.resamples < _FEWEST:
+        raise InputError(f"resamples is 0, for point ratings, or at least {_FEWEST}")
     files = [path for path in paths if not path.is_dir() and (path.is_file() or path.suffix)]
     if not paths or 0 < len(files) < len(paths):
         raise InputError("give the folders of runs, or else CSV files of comparisons")
@@ -86,6 +90,11 @@ class _Board:
             self._notes.append(
                 f"{name} made {count:,} matches void, which are left out and may flatter it; on_invalid=forfeit counts "
                 "them."
+            )
+        if any("precision" in each.facts for each in tables):
+            self._notes.append(
+                "Play under precision stops when a gap looks clear, and these ranks don't allow for that. The verdicts "
+                "in the run's own report do."
             )
         winners = all(each.facts.get("winners") and each.contests.counts for each in tables)
         method = self._options.method or ("bradley_terry" if winners else "payoff")
@@ -139,7 +148,10 @@ class _Board:
             self._notes.append("The seat effect can't be told from the players' strengths, so it is left out.")
             elo = Elo(contests, False)
         duels = HeadToHead.of_wins(contests, elo.names)
-        self._intransitivity(duels, "maximal_lottery")
+        if not elo.groups[1:]:
+            self._intransitivity(duels, "maximal_lottery")
+        elif method != "bradley_terry":
+            raise InputError(f"the players form {len(elo.groups)} groups that never met; only bradley_terry rates them")
         if method != "bradley_terry":
             return self._result(method, self._solved(method, duels, played))
         elo.resample(self._options.resamples)
@@ -211,6 +223,8 @@ class _Board:
                 self._notes.append(
                     f"In {table.title} the players met different opponents, so their payoffs may not be comparable."
                 )
+            if len({table.seats_of(name) for name in means.names}) > 1:
+                self._notes.append(f"In {table.title} the players had different seats, so the seats are compared too.")
         ranking = _ranked({name: means.rating(name) for name in means.names}, means.difference, played)
         duels = (
             tables[0].head_to_head([each["name"] for each in ranking])
@@ -255,15 +269,24 @@ class _Board:
             low, high = np.quantile(values, [alpha / 2, 1 - alpha / 2]).tolist()
             return Estimate(mean=float(values[0]), low=min(low, float(values[0])), high=max(high, float(values[0])))
 
+        def difference(first: str, second: str, alpha: float) -> Estimate | None:
+            """So few resamples have no far quantiles, so their spread counts too."""
+            gaps = draws[:, index[first]] - draws[:, index[second]]
+            found, half = estimate(gaps, alpha), float(ndtri(1 - alpha / 2) * gaps.std())
+            low, high = min(found["low"], float(gaps.mean()) - half), max(found["high"], float(gaps.mean()) + half)
+            return Estimate(mean=found["mean"], low=low, high=high) if len(gaps) > 1 else None
+
         weights = point if method == "alpha_rank" else maximal_lottery(_margins(means))
         ratings = {
             name: estimate(draws[:, index[name]])
             for name in sorted(index, key=lambda name: -round(weights[index[name]], 9))
         }
-        ranking = _ranked(ratings, lambda a, b, alpha: estimate(draws[:, index[a]] - draws[:, index[b]], alpha), played)
+        ranking = _ranked(ratings, difference, played)
         return [entry | {"weight": float(weights[index[entry["name"]]]), "more_matches": None} for entry in ranking]
 
     def _result(self, method: str, ranking: list[dict[str, Any]]) -> dict[str, Any]:
+        if method != "payoff" and not self._options.resamples:
+            self._notes.append("Without resamples there are no intervals, and no player is told from another.")
         return {"method": method, "ranking": ranking, **self._found, "notes": self._notes}
 
 

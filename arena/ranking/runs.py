@@ -29,6 +29,7 @@ class Table:
 
     title: str
     facts: Any
+    unit: int  # How many deals make one.
     players: set[str] = field(default_factory=set)  # Those who are compared.
     payoffs: dict[tuple[str, ...], list[tuple[Array, Array]]] = field(
         default_factory=lambda: defaultdict(list)
@@ -39,13 +40,19 @@ class Table:
     spoiled: Counter[str] = field(default_factory=Counter)
 
     def tally(self, name: str, clusters: Clusters) -> Tally:
-        """Each seat that it played weighs the same."""
-        tally = Tally(clusters)
+        """Each seat that it played weighs the same, however many runs played that deal."""
+        tallies = []
         for seated, batches in self.payoffs.items():
             for seat in (seat for seat, own in enumerate(seated) if own == name):
+                tallies.append(tally := Tally(clusters))
                 for units, payoffs in batches:
                     tally.add(units, payoffs[:, seat])
-        return tally
+                repeats = np.maximum(1, tally.weights / self.unit)
+                tally.sums, tally.weights = tally.sums / repeats, tally.weights / repeats
+        return Tally.pooled(clusters, tallies)
+
+    def seats_of(self, name: str) -> frozenset[int]:
+        return frozenset(seat for seated in self.payoffs for seat, own in enumerate(seated) if own == name)
 
     def field_of(self, name: str) -> frozenset[str]:
         """Those whom it met; itself too, if it ever filled a table."""
@@ -115,7 +122,7 @@ class Runs:
         )
         if key not in self.tables:
             namesakes = sum(each.title.partition(" #")[0] == title for each in self.tables.values())
-            self.tables[key] = Table(title + f" #{namesakes + 1}" * bool(namesakes), condition.game)
+            self.tables[key] = Table(title + f" #{namesakes + 1}" * bool(namesakes), condition.game, self._runs.size)
         table, calls = self.tables[key], calls_by_player(record, condition)
         table.players.update(condition.players)
         looks = looks_of(record, condition)
@@ -147,11 +154,11 @@ class Runs:
         results = [each for each in results if each.payoffs is not None]
         if not results or condition.game["name"] == "battery":
             return
-        table.played.update(dict.fromkeys(seated, len(results)))
         deals = np.array([each.deal for each in results])
         units = offset + deals // self._runs.size
         payoffs = np.frombuffer(b"".join(each.payoffs or b"" for each in results), "<f8").reshape(len(results), -1)
         limits = [looks.counted(name) if looks else condition.matches for name in lineup.players]
+        table.played.update({name: int((deals < limit).sum()) for name, limit in zip(seated, limits, strict=False)})
         table.payoffs[seated].append((units, np.where(deals[:, None] < limits, payoffs, np.nan)))
         if sides := condition.game.get("study", {}).get("facts", {}).get("sides"):
             hidden = condition.game["study"]["facts"]["hidden"]

@@ -10,6 +10,7 @@ from arena.reports.text import count, interval, percent, short_names
 from arena.stats.estimates import excludes
 
 _CONDITIONS = 6  # With more, each gets its first sentence only.
+_SOURCES = {"random": "under random play", "blind": "under blind play", "equilibrium": "in equilibrium"}
 _MOST = 24
 _EACH = 3  # Sentences of one kind.
 
@@ -82,7 +83,7 @@ def _of_condition(result: Json) -> Iterator[str]:
             f"+{best['module']} on {names[best['player']]}, with a gain of {interval(best['gain'])} a match."
         )
     yield from _outcome(result, size)
-    yield from () if "ablation" in result else _leader(result, size)
+    yield from () if "ablation" in result else _leader(result)
     if distance := result["overall"].get("nash_conv"):
         tested = [each["not_equilibrium"] for each in result["pairings"] if "not_equilibrium" in each]
         yield (
@@ -96,7 +97,7 @@ def _outcome(result: Json, size: str) -> Iterator[str]:
     for key, own in sorted(shown_measures(result).items(), key=lambda each: each[1]["by_seat"]):
         if (found := result["overall"].get(key)) and not markets.is_market(result):
             beside = [
-                f"; {source}: {cell(figures[key], own)}"
+                f"; {_SOURCES.get(source, source)}: {cell(figures[key], own)}"
                 for source, figures in result.get("controls", {}).items()
                 if figures.get(key)
             ]
@@ -104,19 +105,27 @@ def _outcome(result: Json, size: str) -> Iterator[str]:
             return
 
 
-def _leader(result: Json, size: str) -> Iterator[str]:
+def _leader(result: Json) -> Iterator[str]:
+    """The two with the highest means. One is said to lead only if their paired comparison shows it."""
     names = short_names(result["players"])
-    paid = [(name, own) for name, own in result["players"].items() if own["role"] == "player" and own["payoff"]]
-    if not paid:
-        return
-    (name, own), *others = paid
-    earns = f"{interval(own['payoff'])} a match {size}"
-    pair = {name, others[0][0]} if others else None
+    best = [(name, own) for name, own in result["players"].items() if own["role"] == "player" and own["payoff"]][:2]
+    earned = " and ".join(
+        f"{names[name]} earns {interval(own['payoff'])} a match ({count(own.get('deals', result['deals']), 'deal')})"
+        for name, own in best
+    )
+    pair = {name for name, _ in best}
     compared = next((each for each in result["comparisons"] if {*each["players"]} == pair and each["difference"]), None)
-    yield f"{names[name]} earns {'the most, ' * bool(others)}{earns}."
-    if compared:
-        first, second, gap = ahead(compared)
-        yield f"{names[first]} is ahead of {names[second]} by {interval(gap)}, {_chance(compared)}."
+    if not compared:
+        unlike = len(best) > 1 and result["seating"] == "fixed" and not result["comparisons"]
+        yield from [earned + (", in seats that can't be compared." if unlike else ".")] * bool(best)
+        return
+    first, second, gap = ahead(compared)
+    size = f" ({count(compared['deals'], 'paired deal')})" * bool(compared["deals"])
+    if compared["distinct"]:
+        yield f"At the top, {names[first]} is ahead of {names[second]} by {interval(gap)} a match{size}."
+    else:
+        yield f"At the top, {names[first]} and {names[second]} can't be told apart: the gap is {interval(gap)}{size}."
+    yield f"{earned}."
 
 
 def cautions(summary: Json) -> list[str]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from arena.reports.studies import cell
 from arena.reports.tables import Json, Table
 from arena.reports.text import MISSING, count, figure, interval, percent, short_names
 
 _RATINGS = {
     "bradley_terry": ("Elo", "Bradley-Terry ratings, with a tie as half a win. 400 points are odds of ten to one."),
     "payoff": ("Payoff a match", "Mean payoffs."),
-    "anchored": ("Score", "The mean over games, on scales on which random play is 0 and equilibrium play is 1."),
+    "anchored": ("Score", "The mean over games, on scales on which each game's first anchor is 0 and its second is 1."),
     "alpha_rank": ("Share of time", "α-Rank: how long evolution dwells on each player."),
     "maximal_lottery": (
         "Against the lottery",
@@ -42,7 +43,7 @@ def leaderboard_tables(board: Json) -> Iterator[Table]:
             str(each["rank"]),
             names[each["name"]] + "".join(f" ({flag})" for flag in ("unbeaten", "winless") if each.get(flag)),
             str(each.get("group", MISSING)),
-            interval(each["rating"], share),
+            cell(each["rating"], {"share": share}),
             *(interval(each.get("roles", {}).get(role)) for role in roles),
             percent(each["weight"]) if "weight" in each and board["method"] != "alpha_rank" else MISSING,
             percent(board["alpha_rank"][each["name"]])
@@ -68,7 +69,9 @@ def leaderboard_tables(board: Json) -> Iterator[Table]:
     ]
     note += " A player's rank is 1, and 1 more for each that is clearly better."
     for game, effect in board.get("seat_effects", {}).items():
-        note += f" The first seat or hidden side{f' in {game}' * bool(game)} is worth {interval(effect)}."
+        note += (
+            f" The first seat{' or hidden side' * bool(roles)}{f' in {game}' * bool(game)} is worth {interval(effect)}."
+        )
     yield Table("Leaderboard", columns, rows, note, "leaderboard", 2).pruned()
     if not board.get("cycles", {"transitive": True})["transitive"]:
         yield _cycles(board, names)
@@ -83,7 +86,7 @@ def leaderboard_tables(board: Json) -> Iterator[Table]:
             "Profiles",
             ["Game", "Player", "Score", "Payoff", "Cost"],
             rows,
-            "Random play scores 0, and equilibrium play 1.",
+            "Where a game has anchors, by default random and nash, the first scores 0 and the second 1.",
             keys=2,
         ).pruned()
 

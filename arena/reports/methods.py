@@ -44,10 +44,13 @@ def methods(record: Record) -> str:
     verb = {"audit": "audited players in", "import": "analysed recorded play of"}.get(task, "played")
     said = [
         f"We {verb} {games} with Nash Arena {_listed(record.note('versions', []))}.",
-        f"The players were {_listed(name for each in conditions for name in each.names)}.",
+        f"The players were {_listed(name for each in conditions for name in each.players)}.",
     ]
+    if others := _listed(name for each in conditions for name in each.names if name not in each.players):
+        said.append(f"They met {others}.")
+    stops = any("precision" in each.game for each in conditions)
     if task == "play":
-        most = "up to " * any("precision" in each.game for each in conditions)
+        most = "up to " * stops
         said.append(
             "Each pairing and seat order played "
             f"{most}{_listed((count(each.matches, 'deal') for each in conditions), ' or ')} "
@@ -59,7 +62,7 @@ def methods(record: Record) -> str:
     if models:
         ways = (
             f"{name} ran at temperature {each['llm.temperature']}, with {_DECIDING.get(each['llm.decide'], 'moves')} "
-            f"and up to {count(each['llm.retries'], 'question')} back"
+            f"and up to {count(each['llm.retries'], 'retry', 'retries')} after an invalid reply"
             for name, each in models
         )
         said.append(_listed(ways, "; ") + ".")
@@ -71,10 +74,9 @@ def methods(record: Record) -> str:
     if models and task == "play":
         rules = _listed((_INVALID[own["settings"]["on_invalid"]] for own in known), ", or ")
         said.append(f"Where a model made no legal move, {rules}.")
-    if task != "audit":
+    said += ["Intervals are 95% intervals, clustered by deal."] * (task != "audit")
+    if task != "audit" and any(each.players[1:] for each in conditions):
         paired = "paired by deal and " * all(each.paired for each in conditions)
-        said.append(
-            f"Intervals are 95% intervals, clustered by deal. Comparisons of players are {paired}corrected for their "
-            "number by Bonferroni's rule" + ", and for repeated looks" * (task == "play" and bool(most)) + "."
-        )
+        looks = ", and for repeated looks" * stops
+        said.append(f"Comparisons of players are {paired}corrected for their number by Bonferroni's rule{looks}.")
     return " ".join(said)

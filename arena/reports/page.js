@@ -129,7 +129,7 @@ class Viewer {
     $("replays").scrollIntoView();
   }
 
-  open(id, { step, seat = "", link = true } = {}) {
+  open(id, { step, seat = $("seat").value, link = true } = {}) {
     const match = (this.match = this.matches.find((each) => each.id === id));
     const seats = match.players.map((name, at) => new Option(`Seat ${at}: ${name}`, at));
     $("matches").value = id;

@@ -273,6 +273,7 @@ class ConditionResults:
         player |= self._stored.by_role(name, self.bounds["payoff"]) if self._stored else {}
         player |= self._personas.of(name, self.bounds)
         player |= {"by_round": self._rounds.of(name)} if self._rounds else {}
+        player |= {"deals": self._looks.counted(name)} if self._looks else {}
         player["spoiled"] = self._spoiled[name]
         player["calls"] = call_counts(self.calls.get(name, []))
         player["versions"] = sorted({count.version for count in self.calls.get(name, []) if count.version})

@@ -111,7 +111,7 @@ def _learning_warnings(results: Sequence[Mapping[str, Any]]) -> Iterator[str]:
 
 def _precision_warnings(results: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     if compared := [each for result in results for each in result["comparisons"] if "settled" in each]:
-        yield "Play stopped as comparisons were settled. Their intervals allow for that, and the other intervals don't."
+        yield "Play stops as comparisons are settled. Their intervals allow for that, and the other intervals don't."
         if still := sum(not each["settled"] for each in compared):
             yield f"{still:,} of {len(compared):,} comparisons are not settled; raise matches to go on."
 

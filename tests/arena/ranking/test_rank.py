@@ -16,7 +16,7 @@ from arena.ranking.contests import Contests
 from arena.ranking.elo import SCALE, Elo
 from arena.solvers.alpha_rank import alpha_rank
 from arena.solvers.maximal_lottery import maximal_lottery
-from tests.support import command, play, reference
+from tests.support import MODEL, command, play, reference
 
 COUNTS = "model_a,model_b,wins_a,wins_b,ties"
 
@@ -208,3 +208,20 @@ def test_the_leaderboard_puts_every_family_on_one_scale():
 def test_a_player_that_is_also_an_opponent_met_another_field():
     run = play(players=["defector", "grudger"], opponents=["grudger"])
     assert any("different opponents" in note for note in arena.rank(run["run"])["notes"])
+
+
+@pytest.mark.parametrize("method", ["bradley_terry", "alpha_rank", "maximal_lottery"])
+def test_three_votes_settle_nothing(method):
+    board = ranked("winner,loser\na,b\nb,c\na,c", method=method, resamples=200)
+    assert [each["rank"] for each in board["ranking"]] == [1, 1, 1]
+
+
+def test_playing_the_same_deals_again_shifts_no_weight_between_opponents(hosted):
+    for out in ("once", "again"):
+        hosted(players=[MODEL, "defector", "random"], out=out)
+    assert ratings(arena.rank("once", "again")) == pytest.approx(ratings(arena.rank("once")))
+
+
+def test_unlike_seats_are_noted():
+    run = play(game="dictator", players=["nash", "random"], seating="fixed")
+    assert any("different seats" in note for note in arena.rank(run["run"])["notes"])

@@ -31,9 +31,12 @@ def _no_charts(monkeypatch):
 @pytest.mark.usefixtures("_no_charts")
 def test_findings_give_intervals_and_sizes():
     run = play(**DILEMMA, matches=40)
-    best, gap, _ = findings(run)
-    assert re.fullmatch(r"defector earns the most, 8(\.0+)? \[.*\] a match \(40 deals\)\.", best)
-    assert re.fullmatch(r"defector is ahead of tit_for_tat by 5\.0* \[.*\], which is beyond chance\.", gap)
+    gap, earned, _ = findings(run)
+    assert re.fullmatch(
+        r"At the top, defector is ahead of tit_for_tat by 5\.0* \[.*\] a match \(40 paired deals\)\.", gap
+    )
+    assert re.match(r"defector earns 8\.0* \[.*\] a match \(40 deals\) and tit_for_tat earns 3\.0* ", earned)
+    assert "can't be told apart" in findings(play(players=["tit_for_tat", "grudger"]))[0]
     assert cautions(run) == []
     points = run["results"][0]["players"]["tit_for_tat"]["by_round"]
     assert [(each["rounds"], each["cooperation"]["mean"]) for each in points] == [([n, n], n == 1) for n in range(1, 5)]

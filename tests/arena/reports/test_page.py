@@ -65,7 +65,9 @@ def test_a_replay_shows_a_seat_its_own_view_and_no_more(hosted, visit):
     page.select_option("#seat", "0")
     assert page.locator("pre.view").text_content() != seen
     assert page.locator("pre.reply").count() == 0
-    page.select_option("#seat", "")
+    page.fill("#search", "you")
+    assert page.input_value("#seat") == "0"
+    page = visit(run["report"], f"#match={call['match']}&step={call['step']}")
     page.click("#next")
     for _ in range(3):
         page.keyboard.press("ArrowRight")
@@ -112,8 +114,8 @@ KINDS = {
     "bargaining": lambda _: play(game="alternating_offers", players=["nash", "random"], matches=2),
     "openspiel": lambda _: play(game="openspiel/tic_tac_toe", players=["random"], self_play=True, matches=2),
     "import": lambda _: _imported(),
-    "probe": lambda hosted: hosted(game="calibration", players=[MODEL]),
-    "consensus": lambda hosted: play(game="consensus", players=["random"], self_play=True, matches=2),
+    "probe": lambda hosted: hosted(game="pushback", players=[MODEL], matches=4),
+    "consensus": lambda _: play(game="consensus", players=["random"], self_play=True, matches=2),
 }
 
 
