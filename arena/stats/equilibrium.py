@@ -51,7 +51,8 @@ class Play:
             return np.full(_DRAWS, np.inf), np.full(_DRAWS, np.inf)
         rest = [own.sum(axis=0) - own for own in self._counts]
         jackknife = gains(self._table.floats, [own / own.sum(axis=1, keepdims=True) for own in rest])
-        multipliers = _multipliers(self._clusters.count)[:, self._seen]
+        kept = slice(None) if self._seen.all() else self._seen  # A slice spares a large copy.
+        multipliers = _multipliers(self._clusters.count)[:, kept]
         widening = critical(count) / critical(10**9)
         over, under = np.zeros(_DRAWS), np.zeros(_DRAWS)
         for observed, values in zip(gains(self._table.floats, self.frequencies), jackknife, strict=True):

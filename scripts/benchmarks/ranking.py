@@ -15,7 +15,7 @@ from scripts.benchmarks import Figure, timed
 VOTES, PLAYERS = 1_000_000, 60
 FIELD = {
     "game": {"noise": 0.1},
-    "players": ["cooperator", "defector", "grudger", "tit_for_tat", "tit_for_two_tats", "win_stay_lose_shift"],
+    "players": ["cooperator", "defector", "tit_for_tat", "tit_for_two_tats", "win_stay_lose_shift"],
     "opponents": ["random", "suspicious_tit_for_tat"],
     "progress": False,
 }
@@ -50,6 +50,8 @@ def _votes(path: Path) -> Figure:
 def _precision(folder: Path) -> Iterator[Figure]:
     """The fixed design is told the true gaps, and gives the closest pair nine chances in ten."""
     pilot = arena.run(**FIELD, matches=20_000, seed=-1, out=folder / "pilot")["results"][0]["comparisons"]
+    if not all(each["distinct"] for each in pilot):
+        raise RuntimeError("the pilot doesn't separate every pair, so no fixed design can be sized")
     sure = ndtri(1 - 0.025 / len(pilot))
     closest = max(
         (each["difference"]["high"] - each["difference"]["mean"]) / sure / abs(each["difference"]["mean"])
@@ -67,7 +69,7 @@ def _precision(folder: Path) -> Iterator[Figure]:
         for own, fixed, true in zip(
             *(_verdicts(each) for each in [*(run["results"][0]["comparisons"] for run in runs), pilot]), strict=True
         ):
-            wrong, missed = wrong + (own != true), missed + (fixed != true)
+            wrong, missed = wrong + int(own != true), missed + int(fixed != true)
     yield Figure(
         "Matches under precision",
         f"{ours:,} in ten runs",

@@ -113,6 +113,7 @@ KINDS = {
     "auction": lambda _: play(game="first_price_auction", players=["nash", "random"], matches=2),
     "bargaining": lambda _: play(game="alternating_offers", players=["nash", "random"], matches=2),
     "openspiel": lambda _: play(game="openspiel/tic_tac_toe", players=["random"], self_play=True, matches=2),
+    "suite": lambda _: play("gamma_bench", players=["random"], game={"rounds": 2}, matches=1),
     "import": lambda _: _imported(),
     "probe": lambda hosted: hosted(game="pushback", players=[MODEL], matches=4),
     "consensus": lambda _: play(game="consensus", players=["random"], self_play=True, matches=2),
