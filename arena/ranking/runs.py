@@ -11,7 +11,7 @@ import numpy as np
 from arena.games.errors import InputError
 from arena.ranking.contests import FIRST, SECOND, TIE, Contests, Pairing
 from arena.ranking.head_to_head import HeadToHead
-from arena.record.design import Condition, Lineup
+from arena.record.design import Condition, Lineup, identity_key
 from arena.record.folder import RunFolder
 from arena.record.history import Result, decode
 from arena.record.store import CallCount, Record
@@ -110,7 +110,7 @@ class Runs:
 
     def _take(self, record: Record, condition: Condition, seed: tuple[int, int]) -> None:
         named = {key: value for key, value in condition.label.items() if key not in ("seed", "game")}
-        settings = record.note("identity", {}).get(json.dumps(condition.label, sort_keys=True), {}).get("settings", {})
+        settings = record.note("identity", {}).get(identity_key(condition.label), {}).get("settings", {})
         rules = {
             key: value for key, value in settings.items() if key.startswith("game") and key != "game.roles_by_seat"
         }

@@ -1,6 +1,7 @@
 """What a record says of its own design. Statistics, exports and reports need nothing else, and run no user code."""
 
 import functools
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -47,6 +48,11 @@ class Condition:
     def market(self) -> Market | None:
         game = registered_games()[self.game["name"]](**self.game["market"]) if "market" in self.game else None
         return game if isinstance(game, Market) else None
+
+
+def identity_key(label: Mapping[str, Any]) -> str:
+    """Under which the note `identity` keeps a condition."""
+    return json.dumps(label, sort_keys=True)
 
 
 def describe(game: Game[Any, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from arena.reports import hidden_role_charts, market_charts, play_charts, probe_charts, study_charts
-from arena.reports.drawing import GRID, INK, MUTED, PALETTE, ROWS, clipped, intervals, stacked
+from arena.reports.drawing import GRID, INK, MUTED, PALETTE, ROWS, clipped, intervals, mark_pairings, stacked
 from arena.reports.tables import Json, focus, payoff_measure, shares_of
 from arena.reports.text import seat_name, short_names
 
@@ -88,13 +88,8 @@ def _strategy_space(result: Json) -> Figure | None:
     corners = np.array([shares_of(each) for each in game["equilibria"]])[:, :, 0]
     marks = axes.plot(*corners.T, "*", color=INK, markersize=17, markerfacecolor="none")
     points = np.array([pairing["frequencies"] for _, pairing in pairings]).reshape(-1, 2, 2)[:, :, 0]
-    if len(pairings) <= 2 * len(PALETTE):
-        for at, point in enumerate(points):
-            marks += axes.plot(*point, "os^D"[at % 4], color=PALETTE[at % len(PALETTE)], alpha=0.85)
-        names = [name for name, _ in pairings]
-    else:
-        marks += axes.plot(*points.T, "o", color=PALETTE[0], alpha=0.5)
-        names = ["A pairing"]
+    played, names = mark_pairings(axes, [name for name, _ in pairings], points)
+    marks += played
     axes.legend(marks, map(clipped, ["Nash equilibrium", *names]), loc="upper left", bbox_to_anchor=(1.02, 1))
     for axis, seat, own in zip((axes.xaxis, axes.yaxis), ("First", "Second"), game["actions"], strict=True):
         axis.set_label_text(clipped(f"{seat} seat plays {own[0]}"))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.games.text import printable
@@ -13,6 +14,7 @@ from arena.games.text import printable
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
 INK, GRID, MUTED = "#010101", "#dddddd", "#888888"  # The page replaces the first two.
+MARKERS = "os^D"
 ROWS = 30
 
 Rows = Sequence[tuple[str, Mapping[str, float] | None]]
@@ -67,6 +69,16 @@ def panel(title: str, across: str, up: str) -> tuple[Figure, Axes]:
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.set_title(clipped(title), y=1)
     return figure, axes
+
+
+def mark_pairings(axes: Axes, names: Sequence[str], points: Any) -> tuple[list[Line2D], Sequence[str]]:
+    """Each has a mark of its own, unless they are too many to tell apart. Returns the entries for a legend."""
+    if len(names) > 2 * len(PALETTE):
+        return axes.plot(*points.T, "o", color=PALETTE[0], alpha=0.5), ["A pairing"]
+    return [
+        axes.plot(*point, MARKERS[at % len(MARKERS)], color=PALETTE[at % len(PALETTE)], alpha=0.85)[0]
+        for at, point in enumerate(points)
+    ], names
 
 
 def legend_below(axes: Axes) -> None:

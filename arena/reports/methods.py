@@ -1,8 +1,8 @@
 """A paragraph on the methods, for a paper, from what the record says was done."""
 
-import json
 from collections.abc import Iterable
 
+from arena.record.design import identity_key
 from arena.record.store import Record
 from arena.reports.text import count
 
@@ -37,7 +37,7 @@ def _game(title: str, settings: dict[str, object]) -> str:
 def methods(record: Record) -> str:
     conditions, identity = list(record.conditions()), record.note("identity", {})
     task = record.note("config", {}).get("task")
-    known = [identity.get(json.dumps(each.label, sort_keys=True), {}) for each in conditions]
+    known = [identity.get(identity_key(each.label), {}) for each in conditions]
     games = _listed(
         (_game(each.game["title"], own.get("settings", {})) for each, own in zip(conditions, known, strict=True)), "; "
     )

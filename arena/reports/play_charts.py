@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy.spatial import ConvexHull, QhullError
 
-from arena.reports.drawing import INK, MUTED, PALETTE, ROWS, clipped, panel
+from arena.reports.drawing import INK, MARKERS, MUTED, PALETTE, ROWS, clipped, mark_pairings, panel
 from arena.reports.tables import Json, focus, payoff_measure, shares_of
 from arena.reports.text import figure as written
 from arena.reports.text import short_names
@@ -60,13 +60,8 @@ def payoff_space(result: Json) -> Figure | None:
     )
     marks += axes.plot(*paid.T, "*", color=INK, markersize=17, markerfacecolor="none")
     points = np.array([np.ravel(each["joint"]) @ cells for each in played])
-    if len(played) <= 2 * len(PALETTE):
-        for at, point in enumerate(points):
-            marks += axes.plot(*point, "os^D"[at % 4], color=PALETTE[at % len(PALETTE)], alpha=0.85)
-        titles = [" v ".join(names[name] for name in each["players"]) for each in played]
-    else:
-        marks += axes.plot(*points.T, "o", color=PALETTE[0], alpha=0.5)
-        titles = ["A pairing"]
+    own, titles = mark_pairings(axes, [" v ".join(names[name] for name in each["players"]) for each in played], points)
+    marks += own
     axes.legend(marks, map(clipped, ["Possible", "Nash equilibrium", *titles]), loc="upper left", bbox_to_anchor=(1, 1))
     axes.set(xlabel="First seat", ylabel="Second seat")
     axes.margins(0.08)
@@ -85,7 +80,7 @@ def cooperation(result: Json) -> Figure | None:
     for at, (colour, points) in enumerate(zip(PALETTE, paths.values(), strict=False)):
         rounds = [np.mean(each["rounds"]) for each in points]
         mean, low, high = ([each["cooperation"][key] for each in points] for key in ("mean", "low", "high"))
-        lines += axes.plot(rounds, mean, marker="os^D"[at % 4], markersize=3, color=colour)
+        lines += axes.plot(rounds, mean, marker=MARKERS[at % len(MARKERS)], markersize=3, color=colour)
         axes.fill_between(rounds, low, high, color=colour, alpha=0.1, linewidth=0)
     axes.set_ylim(-0.03, 1.03)
     axes.yaxis.set_major_formatter(PercentFormatter(1))

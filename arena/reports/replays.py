@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.games.errors import InputError, brief
 from arena.games.rules import Game
-from arena.record.design import Condition, Lineup
+from arena.record.design import Condition, Lineup, identity_key
 from arena.record.history import Result, history_of, moves_as_played, payoffs_of
 from arena.record.store import Record, StoredCall
 from arena.record.views import stored_game, views
@@ -89,7 +89,7 @@ class Replays:
         result = next(self._record.results(lineup, range(deal, min(deal + 1, condition.matches))), None)
         if result and (at, deal, key) not in self._held and (asked or result.rounds <= _LONGEST):
             if at not in self._games:
-                identity = self._identity.get(json.dumps(condition.label, sort_keys=True), {})
+                identity = self._identity.get(identity_key(condition.label), {})
                 self._games[at] = stored_game(identity.get("settings", {}))
             self._held[at, deal, key] = self._match(condition, lineup, result, self._games[at], asked)
         return result is not None

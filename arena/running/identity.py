@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from arena.games.errors import InputError, brief
+from arena.record.design import identity_key
 from arena.record.store import Record
 
 # By condition: its `settings`, and those of each of its `players`.
@@ -18,7 +19,7 @@ def binding(record: Record) -> Identity:
     bound: dict[str, Any] = record.note("bound", {})
     planned = record.note("identity", {})
     for condition in record.conditions():
-        label = json.dumps(condition.label, sort_keys=True)
+        label = identity_key(condition.label)
         names = {name for lineup in condition.lineups if record.has_play(lineup) for name in lineup.players}
         if names and label in planned:
             players = {name: own for name, own in planned[label]["players"].items() if name in names}

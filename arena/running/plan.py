@@ -1,6 +1,5 @@
 """From a configuration to everything that a run will play. All bad input is refused here, before any call."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,7 +17,7 @@ from arena.games.openspiel.game import OpenSpielGame
 from arena.games.pricing.networks import as_links
 from arena.games.registry import registered_games
 from arena.games.rules import Game
-from arena.record.design import Condition
+from arena.record.design import Condition, identity_key
 from arena.running.fixture import Fixture
 from arena.running.planned import PlannedCondition
 
@@ -76,7 +75,7 @@ class Plan:
             if "name" in label:
                 error.add_note(f"This is in the condition {label['name']!r}.")
             raise
-        if (name := json.dumps(label, sort_keys=True)) in self.identity:
+        if (name := identity_key(label)) in self.identity:
             raise InputError(f"the condition {name} comes twice; drop one, or give each a name")
         self.identity[name] = planned.identity
         self.fixtures |= {fixture.lineup.key: fixture for fixture in planned.fixtures}
