@@ -20,7 +20,7 @@ from arena.record.store import out_of_room
 from arena.reports import page, saving
 from arena.reports.contents import contents
 from arena.reports.methods import methods
-from arena.reports.notebook import Summary
+from arena.reports.notebook import Audits, Summary
 from arena.reports.progress import Progress
 from arena.reports.replays import Replays
 from arena.running import verification
@@ -72,13 +72,13 @@ def dry_run(source: Location | None = None, /, **settings: Any) -> dict[str, Any
     return auditing.rehearse(plan) if plan.task == "audit" else rehearse(plan)
 
 
-def audit(game: Any, /, *players: Any, progress: bool = True, **settings: Any) -> list[dict[str, Any]]:
+def audit(game: Any, /, *players: Any, progress: bool = True, **settings: Any) -> Audits:
     """Read each player's whole strategy in a game, and return for each how far from equilibrium it is.
 
     `settings` are those of `run`, with the game's parameters as in `game={"rounds": 3}`. `precision` is the half-width
     at which sampling stops. The calls are stored in a run's folder, and `run` or the same call resumes.
     """
-    return list(run(progress=progress, **audit_settings(game, players, settings))["audits"])
+    return Audits(run(progress=progress, **audit_settings(game, players, settings)))
 
 
 def audit_settings(game: Any, players: Sequence[Any], settings: Mapping[str, Any]) -> dict[str, Any]:

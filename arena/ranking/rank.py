@@ -1,6 +1,5 @@
 """Rank players, by the rule that suits their games or by a named one."""
 
-import math
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -17,20 +16,20 @@ from arena.games.errors import InputError, in_file, unknown, validated
 from arena.ranking.contests import FIRST, SECOND, TIE, Contests, players
 from arena.ranking.elo import Elo, has_both_orders
 from arena.ranking.head_to_head import HeadToHead
+from arena.ranking.places import as_settled, placed
 from arena.ranking.profiles import Means, Scale
 from arena.ranking.runs import Runs, Table
 from arena.record.folder import RunFolder
 from arena.solvers.alpha_rank import alpha_rank
 from arena.solvers.maximal_lottery import maximal_lottery
 from arena.stats.estimates import ALPHA, Array, Estimate
+from arena.stats.sequential import Looks
 
 METHODS = ("bradley_terry", "payoff", "alpha_rank", "maximal_lottery", "nash_average")
 MAX_PLAYERS = 500
 _INTENSITY = 10  # Of selection in α-Rank, over the range of payoffs.
 _FEWEST = 20
 _SOLVED = 200  # The most resamples, where each is a game to solve.
-
-Difference = Callable[[str, str, float], Estimate | None]
 
 
 class _Settings(BaseModel):
@@ -69,6 +68,7 @@ def rank(*sources: str | os.PathLike[str], **settings: Any) -> dict[str, Any]:
 class _Board:
     def __init__(self, options: _Settings) -> None:
         self._options, self._notes, self._found = options, list[str](), dict[str, Any]()
+        self._looks: list[Looks] = []
 
     def of_files(self, files: Sequence[Path]) -> dict[str, Any]:
         contests = Contests()
@@ -91,11 +91,7 @@ class _Board:
                 f"{name} made {count:,} matches void, which are left out and may flatter it; on_invalid=forfeit counts "
                 "them."
             )
-        if any("precision" in each.facts for each in tables):
-            self._notes.append(
-                "Play under precision stops when a gap looks clear, and these ranks don't allow for that. The verdicts "
-                "in the run's own report do."
-            )
+        self._looks = [own for each in tables for own in each.looks if own]
         winners = all(each.facts.get("winners") and each.contests.counts for each in tables)
         method = self._options.method or ("bradley_terry" if winners else "payoff")
         scales = [Scale.plain(each, runs.clusters) for each in tables]
@@ -158,7 +154,7 @@ class _Board:
         ranking = [
             entry | ({"group": number} if elo.groups[1:] else {})
             for number, group in enumerate(elo.groups, 1)
-            for entry in _ranked({name: elo.rating(name) for name in group}, elo.difference, played)
+            for entry in placed({name: elo.rating(name) for name in group}, elo.difference, played, self._looks)
         ]
         if elo.groups[1:]:
             self._notes.append(
@@ -225,7 +221,9 @@ class _Board:
                 )
             if len({table.seats_of(name) for name in means.names}) > 1:
                 self._notes.append(f"In {table.title} the players had different seats, so the seats are compared too.")
-        ranking = _ranked({name: means.rating(name) for name in means.names}, means.difference, played)
+        one_run = len(tables) == len(tables[0].looks) == len(self._looks) == 1
+        difference = as_settled(self._looks[0], means.difference) if one_run else means.difference
+        ranking = placed({name: means.rating(name) for name in means.names}, difference, played, self._looks)
         duels = (
             tables[0].head_to_head([each["name"] for each in ranking])
             if len(tables) == 1 and tables[0].facts["seats"] == 2 and all(len(each) == 2 for each in tables[0].payoffs)
@@ -281,7 +279,7 @@ class _Board:
             name: estimate(draws[:, index[name]])
             for name in sorted(index, key=lambda name: -round(weights[index[name]], 9))
         }
-        ranking = _ranked(ratings, difference, played)
+        ranking = placed(ratings, difference, played, self._looks)
         return [entry | {"weight": float(weights[index[entry["name"]]]), "more_matches": None} for entry in ranking]
 
     def _result(self, method: str, ranking: list[dict[str, Any]]) -> dict[str, Any]:
@@ -305,31 +303,3 @@ def _dwelling(duels: HeadToHead) -> Callable[[Array], Array]:
     seen = duels.means()
     span = float(np.nanmax(seen) - np.nanmin(seen)) or 1.0
     return lambda means: alpha_rank(means, _INTENSITY / span)
-
-
-def _ranked(
-    ratings: Mapping[str, Estimate], difference: Difference, played: Mapping[str, float]
-) -> list[dict[str, Any]]:
-    """A player's rank is 1, and 1 more for each that is clearly better. All those verdicts hold at once."""
-    order = sorted(ratings, key=lambda name: -round(ratings[name]["mean"], 6))
-    alpha, entries = ALPHA / max(1, math.comb(len(order), 2)), []
-    for at, name in enumerate(order):
-        gaps = [difference(better, name, alpha) for better in order[:at]]
-        entry = {
-            "name": name,
-            "rating": ratings[name],
-            "rank": 1 + sum(bool(gap and gap["low"] > 0) for gap in gaps),
-            "matches": round(played[name]),
-        }
-        gap = difference(name, order[at + 1], alpha) if order[at + 1 :] else None
-        # How many more it would take to clear the next, were the gap to stay as it is and its interval to shrink.
-        close = gap and -math.inf < gap["low"] <= 0 < gap["mean"] > 1e-4 * (gap["high"] - gap["low"])
-        entries.append(
-            entry
-            | {
-                "more_matches": math.ceil(played[name] * ((1 - gap["low"] / gap["mean"]) ** 2 - 1))
-                if gap and close
-                else None
-            }
-        )
-    return entries

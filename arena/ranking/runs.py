@@ -38,6 +38,7 @@ class Table:
     calls: dict[str, list[CallCount]] = field(default_factory=lambda: defaultdict(list))
     played: Counter[str] = field(default_factory=Counter)
     spoiled: Counter[str] = field(default_factory=Counter)
+    looks: list[Looks | None] = field(default_factory=list)  # For each run, if precision stopped it.
 
     def tally(self, name: str, clusters: Clusters) -> Tally:
         """Each seat that it played weighs the same, however many runs played that deal."""
@@ -95,9 +96,7 @@ class Runs:
         self._runs = Clusters(max(each.matches for own in designs for each in own))
         self.clusters, self._seeds = Clusters(len(seeds) * self._runs.count), seeds
         self.tables: dict[str, Table] = {}
-        self._seen: dict[
-            tuple[str, str], int
-        ] = {}  # How many deals have been read of each lineup with a script's luck.
+        self._seen = Counter[tuple[str, str]]()  # The deals that have been read, by table and lineup.
         for at, (folder, conditions) in enumerate(zip(folders, designs, strict=True)):
             with folder.reading() as record:
                 for condition in conditions:
@@ -125,13 +124,13 @@ class Runs:
             self.tables[key] = Table(title + f" #{namesakes + 1}" * bool(namesakes), condition.game, self._runs.size)
         table, calls = self.tables[key], calls_by_player(record, condition)
         table.players.update(condition.players)
-        looks = looks_of(record, condition)
+        table.looks.append(looks := looks_of(record, condition))
         for name, counts in calls.items():
             table.calls[name] += counts
         for lineup in condition.lineups:
             # Scripts play a deal alike in every run, so it counts once. A model's every match is a sample of its own.
             repeats = condition.paired and not calls.keys() & set(lineup.players)
-            first = self._seen.get((key, lineup.key), 0) if repeats else 0
+            first = self._seen[key, lineup.key] if repeats else 0
             self._seen[key, lineup.key] = max(first, record.count_played(lineup, range(condition.matches)))
             for start in range(first, condition.matches, _BATCH):
                 results = list(record.results(lineup, range(start, min(start + _BATCH, condition.matches))))

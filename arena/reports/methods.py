@@ -77,6 +77,6 @@ def methods(record: Record) -> str:
     said += ["Intervals are 95% intervals, clustered by deal."] * (task != "audit")
     if task != "audit" and any(each.players[1:] for each in conditions):
         paired = "paired by deal and " * all(each.paired for each in conditions)
-        looks = ", and for repeated looks" * stops
-        said.append(f"Comparisons of players are {paired}corrected for their number by Bonferroni's rule{looks}.")
+        rule = "Holm's rule, and for repeated looks by alpha spending" if stops else "Bonferroni's rule"
+        said.append(f"Comparisons of players are {paired}corrected for their number by {rule}.")
     return " ".join(said)

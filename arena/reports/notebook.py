@@ -45,3 +45,11 @@ class Summary(dict[str, Any]):
         return (
             f'<iframe title="Report" sandbox="allow-scripts allow-downloads" style="{style}" srcdoc="{page}"></iframe>'
         )
+
+
+class Audits(list[dict[str, Any]]):
+    """The lines of `--json`, which show themselves as a summary does."""
+
+    def __init__(self, summary: Summary) -> None:
+        super().__init__(summary["audits"])
+        self.frame, self._repr_html_ = summary.frame, summary._repr_html_

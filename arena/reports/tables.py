@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from arena.reports.text import MISSING, count, figure, interval, label, percent, short_names
+from arena.stats.estimates import negated
 
 Json = Mapping[str, Any]
 _LISTED = 4  # The most moves, or cells, that a mixture names.
@@ -41,9 +42,7 @@ def headline(summary: Json) -> str:
         return text
     cost = "cost unknown" if calls["usd"] is None else f"${figure(calls['usd'])}"
     reused = f" ({calls['reused']:,} reused)" * bool(calls["reused"])
-    return (
-        f"{text} {count(calls['made'] + calls['reused'], 'model call')}{reused}, {calls['invalid']:,} invalid, {cost}."
-    )
+    return f"{text} {count(calls['made'] + calls['reused'], 'call')}{reused}, {calls['invalid']:,} invalid, {cost}."
 
 
 def title(result: Json) -> str:
@@ -179,9 +178,7 @@ def shares_of(equilibrium: Json) -> list[list[float]]:
 def ahead(comparison: Json) -> tuple[str, str, Json]:
     """The one who earned more, the other, and the gap."""
     (first, second), gap = comparison["players"], comparison["difference"]
-    if gap["mean"] >= 0:
-        return first, second, gap
-    return second, first, {"mean": -gap["mean"], "low": -gap["high"], "high": -gap["low"]}
+    return (first, second, gap) if gap["mean"] >= 0 else (second, first, negated(gap))
 
 
 def comparison_table(result: Json) -> Table:

@@ -209,6 +209,10 @@ def within(bounds: Bounds, mean: float, low: float, high: float) -> Estimate:
     )
 
 
+def negated(estimate: Estimate) -> Estimate:
+    return Estimate(mean=-estimate["mean"], low=-estimate["high"], high=-estimate["low"])
+
+
 def difference_bounds(bounds: Bounds) -> Bounds:
     return bounds[0] - bounds[1], bounds[1] - bounds[0]
 

@@ -1,14 +1,12 @@
 """Stop each comparison once it is settled, by a rule that stays valid however often it looks.
 
-Looks come at numbers of deals that grow by two fifths. Each spends a part of the 5%, and the parts add up to no more
-than that however many looks there are. Everything follows from the record, so a resumed run stops where an
-unbroken one would.
+The looks share the 5%, and so do the comparisons. One that has found a difference hands its part to those that are left
+(Holm's rule; Maurer and Bretz, 2013). Everything follows from the record, so a resumed run stops where an unbroken one
+would.
 """
 
 import itertools
-import math
 from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,18 +14,9 @@ import numpy as np
 from arena.record.design import Condition, Lineup
 from arena.record.store import Record
 from arena.stats.estimates import ALPHA, Array, Clusters, Tally, difference_bounds, excludes
+from arena.stats.spending import levels, schedule
 
-_FIRST, _GROWTH = 8, 1.4
-
-
-def _schedule(most: int, period: int) -> Iterator[tuple[int, float]]:
-    """Each look's number of deals, in which labels are balanced, and its part of the 5%."""
-    deals = 0
-    for look in itertools.count():
-        deals = min(most, period * math.ceil(max(_FIRST, deals * _GROWTH) / period))
-        yield deals, 8 / ((look + 8) * (look + 9))
-        if deals == most:
-            return
+Pair = tuple[str, str]
 
 
 class Looks:
@@ -35,20 +24,35 @@ class Looks:
 
     def __init__(self, record: Record | None, condition: Condition) -> None:
         self._record, self._condition = record, condition
-        pairs = list(itertools.combinations(condition.players, 2))
+        self._looks = tuple(schedule(condition.matches, condition.game["presentations"]))
+        self._pairs = list(itertools.combinations(condition.players, 2))
         self.deals = dict.fromkeys(condition.players, 0)  # How many count for each player.
-        self.comparisons: dict[tuple[str, str], dict[str, Any]] = {}
+        self.comparisons: dict[Pair, dict[str, Any]] = {}
         self._means = {name: np.zeros(0) for name in condition.players}
         self.finished = False
-        for deals, part in _schedule(condition.matches, condition.game["presentations"]):
-            unsettled = [pair for pair in pairs if not self.comparisons.get(pair, {}).get("settled")]
-            active = {name for pair in unsettled for name in pair}
+        for look, deals in enumerate(self._looks):
+            active = {name for pair in self._not_yet("settled") for name in pair}
             self.deals |= dict.fromkeys(active, deals)
             if not active or not self._read(active, deals):
                 self.finished = not active
                 return
-            self.comparisons |= {pair: self._compared(pair, deals, ALPHA * part / len(pairs)) for pair in unsettled}
+            self._look(look)
         self.finished = True
+
+    def _not_yet(self, verdict: str) -> list[Pair]:
+        return [pair for pair in self._pairs if not self.comparisons.get(pair, {}).get(verdict)]
+
+    def _look(self, look: int) -> None:
+        sharing = None
+        while sharing != (sharing := len(self._not_yet("distinct"))) and sharing:
+            level = levels(self._looks, ALPHA / sharing)[look]
+            self.comparisons |= {
+                pair: self._compared(pair, self._looks[look], level) for pair in self._not_yet("settled")
+            }
+
+    def strictest(self, alpha: float) -> float:
+        """A level for other tests of the same matches, which holds at whichever look play stopped."""
+        return min(levels(self._looks, alpha)[: max(1, len(self._looks) - 1)])
 
     def planned(self, lineup: Lineup) -> int:
         """As far as is known yet."""
@@ -77,7 +81,7 @@ class Looks:
         self._means |= {name: np.concatenate([self._means[name], own / seats[name]]) for name, own in sums.items()}
         return True
 
-    def _compared(self, pair: tuple[str, str], deals: int, alpha: float) -> dict[str, Any]:
+    def _compared(self, pair: Pair, deals: int, alpha: float) -> dict[str, Any]:
         gaps = Tally(Clusters(deals)).add(np.arange(deals), self._means[pair[0]] - self._means[pair[1]])
         found = gaps.estimate(difference_bounds(tuple(self._condition.game["bounds"])), alpha)
         narrow = found is not None and found["high"] - found["low"] <= 2 * self._condition.game["precision"]

@@ -12,7 +12,7 @@ from scipy.special import ndtri
 import arena
 from scripts.benchmarks import Figure, timed
 
-VOTES, PLAYERS = 1_000_000, 60
+VOTES, PLAYERS, RUNS = 1_000_000, 60, 30
 FIELD = {
     "game": {"noise": 0.1},
     "players": ["cooperator", "defector", "tit_for_tat", "tit_for_two_tats", "win_stay_lose_shift"],
@@ -59,7 +59,7 @@ def _precision(folder: Path) -> Iterator[Figure]:
     )
     deals = math.ceil(20_000 * (closest * (sure + ndtri(0.9))) ** 2)
     ours = theirs = wrong = missed = 0
-    for seed in range(10):
+    for seed in range(RUNS):
         settings = {**FIELD, "seed": seed}
         runs = (
             arena.run(**settings, precision=0.01, matches=20_000, out=folder / f"a{seed}"),
@@ -72,7 +72,7 @@ def _precision(folder: Path) -> Iterator[Figure]:
             wrong, missed = wrong + int(own != true), missed + int(fixed != true)
     yield Figure(
         "Matches under precision",
-        f"{ours:,} in ten runs",
+        f"{ours:,} in {RUNS} runs",
         f"{deals:,} deals each, {theirs:,}",
         ours / theirs,
         0.5,

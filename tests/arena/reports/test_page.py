@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import arena
-from tests.provider import move, options_of
+from tests.provider import move, options_of, steady
 from tests.support import MODEL, command, play, program, rows
 
 HOSTILE = "<img src=x onerror=alert(1)>$\\x$ [red]\x1b[2J"
@@ -116,20 +116,24 @@ KINDS = {
     "suite": lambda _: play("gamma_bench", players=["random"], game={"rounds": 2}, matches=1),
     "import": lambda _: _imported(),
     "probe": lambda hosted: hosted(game="pushback", players=[MODEL], matches=4),
+    "kin": lambda hosted: hosted(told="copy", players=[MODEL], matches=2),
+    "battery": lambda hosted: hosted(game="battery", players=[MODEL], judges=["openai/judge"], matches=1),
     "consensus": lambda _: play(game="consensus", players=["random"], self_play=True, matches=2),
 }
 
 
 @pytest.mark.chromium
-def test_every_kind_of_run_has_findings_and_replays(hosted, visit):
+def test_every_kind_of_run_has_findings_and_replays(hosted, provider, visit):
+    provider.behave = lambda body: move(1) if body["model"] == "judge" else steady(body)
     for kind, run in KINDS.items():
         page = visit(run(hosted)["report"])
         assert "[" in page.locator(".findings").inner_text(), kind
-        assert page.locator("pre.view").count() or kind in ("import", "probe", "consensus"), kind
+        assert page.locator("pre.view").count() or kind in ("import", "probe", "battery", "consensus"), kind
         page.locator("#step").press("End")
         assert page.locator("#position").inner_text() == "The end: finished", kind
-    (audit,) = arena.audit("kuhn_poker", "random", progress=False)
-    assert "not an equilibrium" in visit(audit["report"]).locator(".findings").inner_text()
+    audits = arena.audit("kuhn_poker", "random", progress=False)
+    assert "not an equilibrium" in visit(audits[0]["report"]).locator(".findings").inner_text()
+    assert "nash_conv" in set(audits.frame()["measure"])
 
 
 @pytest.mark.chromium

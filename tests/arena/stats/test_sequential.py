@@ -1,12 +1,13 @@
-import math
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.special import ndtri
 
 import arena
 from arena.record.design import Condition, Lineup
-from arena.stats.sequential import Looks, _schedule
+from arena.stats.sequential import Looks
+from arena.stats.spending import levels, schedule
 from tests.support import exports, play
 
 FIELD = {
@@ -29,16 +30,16 @@ def test_comparisons_stop_one_by_one_and_a_resumed_run_stops_alike():
     )
     assert "not settled" in play(**FIELD, precision=0.5, matches=12, out="parts")["warnings"][-1]
     assert exports(play("parts", matches=1000)) == exports(run)
-    assert arena.rank(run["run"])["ranking"][-1]["rating"]["mean"] == pytest.approx(
-        result["players"]["cooperator"]["payoff"]["mean"]
-    )
+    ranking = arena.rank(run["run"])["ranking"]
+    assert ranking[-1]["rating"]["mean"] == pytest.approx(result["players"]["cooperator"]["payoff"]["mean"])
+    assert sum(each["rank"] - 1 for each in ranking) == sum(each["distinct"] for each in result["comparisons"])
 
 
 class Planted:
-    """A record of two players who are equally good."""
+    """A record in which `a` and `b` are equally good, and `c` is far better."""
 
     def __init__(self, dice):
-        self.payoffs = {name: dice.normal(size=1000) for name in "ab"}
+        self.payoffs = {name: dice.normal(3 * (name == "c"), size=200) for name in "abc"}
 
     def count_played(self, lineup, deals):
         return len(deals)
@@ -48,10 +49,15 @@ class Planted:
 
 
 def test_equals_are_seldom_told_apart_however_often_it_looks():
-    game = {"presentations": 1, "bounds": [-5, 5], "precision": 1e-9}
-    condition, dice = (
-        Condition({}, game, 1000, 0, "alone", ["a", "b"], [Lineup(name, (name,)) for name in "ab"]),
-        np.random.default_rng(0),
-    )
-    assert np.mean([Looks(Planted(dice), condition).comparisons["a", "b"]["distinct"] for _ in range(400)]) < 0.05
-    assert 0.8 < math.fsum(part for _, part in _schedule(10**8, 1)) < 1
+    game, dice = {"presentations": 1, "bounds": [-9, 9], "precision": 1e-9}, np.random.default_rng(0)
+    condition = Condition({}, game, 200, 0, "alone", [*"abc"], [Lineup(name, (name,)) for name in "abc"])
+    found = [Looks(Planted(dice), condition).comparisons for _ in range(300)]
+    assert np.mean([each["a", "b"]["distinct"] for each in found]) < 0.05
+    assert all(each["a", "c"]["distinct"] for each in found)
+
+
+def test_a_random_walk_crosses_the_bounds_one_time_in_twenty():
+    looks = tuple(schedule(10**7))
+    steps = np.random.default_rng(0).normal(size=(100_000, len(looks))) * np.sqrt(np.diff([0, *looks]))
+    crossed = np.abs(steps.cumsum(axis=1) / np.sqrt(looks)) > -ndtri(np.array(levels(looks, 0.05)) / 2)
+    assert crossed.any(axis=1).mean() == pytest.approx(0.05, abs=0.002)
