@@ -13,6 +13,7 @@ if not Path(__file__).with_name("games").is_dir():
 
 if TYPE_CHECKING:
     from arena.agents.player import Player as Player
+    from arena.attribution.values import shapley as shapley
     from arena.conformance import check_game as check_game
     from arena.environments import make as make
     from arena.environments import make_parallel as make_parallel
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from arena.listing import catalogue as catalogue
     from arena.ranking.rank import rank as rank
     from arena.running.stopping import StoppedError as StoppedError
+    from arena.runs import attribute as attribute
     from arena.runs import audit as audit
     from arena.runs import dry_run as dry_run
     from arena.runs import export as export
@@ -39,12 +41,14 @@ if TYPE_CHECKING:
     from arena.runs import import_play as import_play
     from arena.runs import report as report
     from arena.runs import run as run
+    from arena.runs import train as train
     from arena.runs import verify as verify
     from arena.solving.solve import solve as solve
 
 # Imported on first use, so that the command starts at once.
 _MODULES = {
     "agents.player": ["Player"],
+    "attribution.values": ["shapley"],
     "conformance": ["check_game"],
     "environments": ["make", "make_parallel"],
     "games.errors": ["IllegalMoveError", "InputError"],
@@ -56,7 +60,7 @@ _MODULES = {
     "listing": ["catalogue"],
     "ranking.rank": ["rank"],
     "running.stopping": ["StoppedError"],
-    "runs": ["audit", "dry_run", "export", "fork", "import_play", "report", "run", "verify"],
+    "runs": ["attribute", "audit", "dry_run", "export", "fork", "import_play", "report", "run", "train", "verify"],
     "solving.solve": ["solve"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

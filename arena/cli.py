@@ -13,6 +13,7 @@ import click
 import arena
 
 _json = click.option("--json", "as_json", is_flag=True, help="Print only JSON on stdout.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Count the calls, tokens and dollars; call nothing.")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -48,7 +49,7 @@ def list_(kind: str | None, as_json: bool) -> None:
 
 @commands.command()
 @click.argument("arguments", nargs=-1, metavar="[EXPERIMENT | FILE.yaml | RUN] [KEY=VALUE ...]")
-@click.option("--dry-run", is_flag=True, help="Count matches, calls, tokens and dollars; call nothing.")
+@_dry_run
 @_json
 def run(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     """Play a tournament or an experiment, or resume one.
@@ -70,7 +71,7 @@ def run(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
 
 @commands.command()
 @click.argument("arguments", nargs=-1, metavar="GAME PLAYER... [KEY=VALUE ...]")
-@click.option("--dry-run", is_flag=True, help="Count calls, tokens and dollars; call nothing.")
+@_dry_run
 @_json
 def audit(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     """Read players' whole strategies, and measure how far from equilibrium they are.
@@ -91,13 +92,62 @@ def audit(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
 
 
 @commands.command()
-@click.argument("arguments", nargs=-1, metavar="RUN... | FILE.csv [KEY=VALUE ...]")
+@click.argument("arguments", nargs=-1, metavar="[FILE | RUN] [KEY=VALUE ...]")
+@_dry_run
 @_json
-def rank(arguments: tuple[str, ...], as_json: bool) -> None:
-    """Rank the players of runs, or of a file of comparisons.
+def attribute(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Find which parts of a prompt, or which layers, made a model say what it said.
 
     \b
-    method=bradley_terry|payoff|alpha_rank|maximal_lottery|nash_average
+    model=MODEL prompt=TEXT    Or a FILE with the text. question=TEXT follows it, and always stays
+    RUN match=ID round=3       A recorded move, by rule, payoff, past round and message
+    by=tokens|words|sentences|lines|paragraphs|layers
+    method=shapley|banzhaf|tokenshap|textgenshap
+    target=TEXT                The reply or move to explain; by default the model's own
+    evaluations=1000           The most coalitions. exact=true takes them all
+    """
+    _inquire("attribute", arguments, dry_run, as_json)
+
+
+@commands.command()
+@click.argument("arguments", nargs=-1, metavar="[MODEL] [KEY=VALUE ...]")
+@_dry_run
+@_json
+def train(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Learn from preferences or by self-play: exactly, or by fine-tuning an hf/ model.
+
+    \b
+    game=GAME                      Its payoffs are the preferences
+    preferences=FILE               Comparisons, ballots, a table, or rows of prompt, chosen, rejected
+    judges=[MODEL] prompts=FILE    Or preferences=FILE.py:function
+    demonstrations=FILE|PLAYER     For spin
+    method=nash_md|spo|sppo|dno|spin|bradley_terry|maxmin
+    rounds=10 steps=4 batch=4 learning_rate=0.0003 layers=N out=FOLDER
+    """
+    _inquire("train", arguments, dry_run, as_json)
+
+
+def _inquire(task: str, arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    from arena.runs import task_settings
+
+    names, settings = _split(arguments)
+    if names[1:]:
+        raise arena.InputError(f"{names[1]!r} is not KEY=VALUE; name the model as model=..., and put a text in quotes")
+    _carry_out([], task_settings(task, next(iter(names), None), settings), dry_run, as_json)
+
+
+@commands.command()
+@click.argument("arguments", nargs=-1, metavar="RUN... | FILE... [KEY=VALUE ...]")
+@click.option("--to", metavar="FOLDER", help="Also save a page, figures (SVG, PDF) and tables (CSV, LaTeX) there.")
+@_json
+def rank(arguments: tuple[str, ...], to: str | None, as_json: bool) -> None:
+    """Rank the players of runs, or of files of comparisons or ballots (CSV, PrefLib).
+
+    \b
+    method=bradley_terry|payoff|alpha_rank|maximal_lottery|nash_average|borda|copeland|
+           kemeny|kemeny_approximate|egalitarian|maxmin|representative
+    compare=true              All rules side by side, with the axioms that they break
+    groups=COLUMN|NUMBER      For egalitarian and maxmin; by default they are found by EM
     seat_effect=true|false    By default, if pairs met in both orders
     unit=COLUMN               In a file: rows with the same value, such as a prompt, go together
     resamples=500             The size of the bootstrap
@@ -107,7 +157,7 @@ def rank(arguments: tuple[str, ...], as_json: bool) -> None:
     sources, settings = _split(arguments)
     if "sweep" in settings:
         raise arena.InputError("a ranking takes one value for each key")
-    _show(arena.rank(*sources, **settings), as_json, print_leaderboard)
+    _show(arena.rank(*sources, to=to, **settings), as_json, print_leaderboard)
 
 
 @commands.command("import")
@@ -147,8 +197,7 @@ def fork(run: str, arguments: tuple[str, ...], as_json: bool) -> None:
     from arena.config.overrides import parse_arguments
     from arena.reports.terminal import print_fork
 
-    settings = parse_arguments(each for each in arguments if not each.startswith("match="))
-    settings |= dict(each.split("=", 1) for each in arguments if each.startswith("match="))  # An id is no number.
+    settings = parse_arguments(arguments)
     if "sweep" in settings:
         raise arena.InputError("a fork takes one value for each key")
     with contextlib.redirect_stdout(sys.stderr):
@@ -201,7 +250,7 @@ def verify(run: str, as_json: bool) -> None:
     """Play a run again from its stored replies, and compare."""
     with contextlib.redirect_stdout(sys.stderr):
         result = arena.verify(run)
-    what = "audits" if "audits" in result else "matches"
+    what = next(key for key in ("audits", "findings", "matches") if key in result)
     counts = result[what]
     if as_json:
         _print_json([result])
@@ -211,7 +260,8 @@ def verify(run: str, as_json: bool) -> None:
             f"{counts['different']:,} of {counts['checked']:,} {what} differ from their record{first}"
         )
     if not as_json:
-        click.echo(f"All {counts['checked']:,} {what} come out as they are stored.")
+        number = f"{counts['checked']:,} " * (what != "findings")
+        click.echo(f"All {number}{what} come out as they are stored.")
 
 
 @commands.command()
@@ -250,7 +300,7 @@ def _split(arguments: tuple[str, ...]) -> tuple[list[str], dict[str, Any]]:
 
 def _show(result: dict[str, Any], as_json: bool, print_tables: Callable[[Any], None]) -> None:
     if as_json:
-        _print_json(result.get("audits", [result]))
+        _print_json([result] if "task" in result else result.get("audits", [result]))
     else:
         print_tables(result)
 

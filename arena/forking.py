@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from arena.agents.llm.modules.notes import Notes
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.player import Decision
-from arena.games.errors import IllegalMoveError, InputError, brief
+from arena.games.errors import IllegalMoveError, InputError
 from arena.games.luck import address
 from arena.games.moves import Speech
 from arena.games.pricing.market import Market
@@ -17,12 +17,12 @@ from arena.record.history import Move
 from arena.record.store import Record
 from arena.reports.progress import Progress
 from arena.running.calls import Calls
-from arena.running.fixture import Fixture
+from arena.running.job import Job
 from arena.running.markets import trained, undercutting
 from arena.running.match import Match
 from arena.running.plan import Plan
 from arena.running.play import lessons_for
-from arena.running.run import Models, Run, unplayed
+from arena.running.setup import Cast
 from arena.running.workers import InProcess
 
 
@@ -39,7 +39,7 @@ class Intervention(BaseModel):
     rounds: int | None = Field(None, ge=1)  # How many to play from there; by default, all that are left.
 
 
-class Fork(Run):
+class Fork(Job[Plan]):
     """Up to the fork, and all along the twin, the replies are the stored ones. Only the fork makes new calls."""
 
     def __init__(self, plan: Plan, progress: Progress, change: Intervention) -> None:
@@ -48,11 +48,7 @@ class Fork(Run):
         self.result: dict[str, Any] = {}
         if plan.task != "play":
             raise InputError("only a match of a tournament can be forked")
-        key, _, deal = str(change.match).rpartition("-")
-        fixture = plan.fixtures.get(key) if key else next(iter(plan.fixtures.values()))
-        if fixture is None or not deal.isdecimal() or int(deal) >= fixture.matches:
-            raise InputError(f"the run has no match {brief(change.match)}; arena export RUN matches lists them")
-        self._fixture, self._deal = fixture, int(deal)
+        fixture, _ = self._fixture, self._deal = plan.find(change.match)
         if change.seat >= fixture.game.seats:
             raise InputError(f"seat counts from 0 to {fixture.game.seats - 1}")
         if change.move is None and change.say is None and not change.notes and not isinstance(fixture.game, Market):
@@ -68,17 +64,14 @@ class Fork(Run):
     def resume(self) -> str:
         return "the same command"
 
-    def _unplayed(self) -> list[Fixture]:
-        unplayed(self._plan, self.folder)
+    def _needed(self) -> Cast:
         assert self.folder is not None
         with self.folder.reading() as record:
             if not record.count_played(self._fixture.lineup, range(self._deal, self._deal + 1)):
                 raise InputError(f"that match has not been played yet; arena run {self.folder.path} goes on")
-        return [self._fixture]
+        return self._plan.models if self._fixture.has_models else {}
 
-    async def _work(
-        self, record: Record, workers: InProcess, calls: Calls, models: Models, left: list[Fixture]
-    ) -> None:
+    async def _work(self, record: Record, workers: InProcess, calls: Calls) -> None:
         change, fixture, deal = self._change, self._fixture, self._deal
         trial = fixture.trainer.train(fixture.seed, deal) if fixture.trainer else None
         twin = trained(

@@ -1,13 +1,13 @@
 """Start a run, and read one back. Each command on runs is a thin layer over a function here."""
 
 import contextlib
+import dataclasses
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.auditing import job as auditing
 from arena.config import layers
 from arena.config.presets import defaults, presets
 from arena.forking import Fork, Intervention
@@ -17,20 +17,20 @@ from arena.importing import job as importing
 from arena.record import exports
 from arena.record.folder import RunFolder, replacing
 from arena.record.store import out_of_room
-from arena.reports import page, saving
-from arena.reports.contents import contents
+from arena.reports import page, paper
+from arena.reports.assembly import contents
 from arena.reports.methods import methods
 from arena.reports.notebook import Audits, Summary
 from arena.reports.progress import Progress
 from arena.reports.replays import Replays
-from arena.running import verification
+from arena.running import inquiry
 from arena.running.identity import check_joins
+from arena.running.job import Job
 from arena.running.loop import complete
 from arena.running.plan import Plan
-from arena.running.rehearsal import rehearse
-from arena.running.run import Run
 from arena.running.stopping import StoppedError
 from arena.stats.summary import summarise
+from arena.tasks import INQUIRIES, task_of
 
 Location = str | os.PathLike[str]
 
@@ -44,15 +44,15 @@ def run(source: Location | None = None, /, *, progress: bool = True, **settings:
     as in `llm={"temperature": 0}`; `sweep={"game.rounds": [1, 10]}` makes conditions. Games and players may be
     Python objects. Raises InputError for bad input, and StoppedError for a run that stopped and can be resumed.
     """
-    plan = Plan(_configuration(source, settings))
-    job = (auditing.Audit if plan.task == "audit" else Run)(plan, Progress(progress and not plan.has_human))
-    return _carried_out(job)
+    task = task_of(config := _configuration(source, settings))
+    plan = task.setup(config)
+    return _carried_out(task.job(plan, Progress(progress and not (isinstance(plan, Plan) and plan.has_human))))
 
 
-def _carried_out(job: Run) -> Summary:
+def _carried_out(job: Job[Any]) -> Summary:
     try:
         with _room_checked():
-            job.play()
+            job.carry_out()
             assert job.folder is not None
             return _reported(job.folder, job.made_by_line)
     except StoppedError as error:
@@ -68,8 +68,8 @@ def _carried_out(job: Run) -> Summary:
 
 def dry_run(source: Location | None = None, /, **settings: Any) -> dict[str, Any]:
     """The matches, calls, tokens and dollars that `run` would need. Nothing is called or written."""
-    plan = Plan(_configuration(source, settings))
-    return auditing.rehearse(plan) if plan.task == "audit" else rehearse(plan)
+    task = task_of(config := _configuration(source, settings))
+    return task.rehearse(task.setup(config))
 
 
 def audit(game: Any, /, *players: Any, progress: bool = True, **settings: Any) -> Audits:
@@ -91,6 +91,30 @@ def audit_settings(game: Any, players: Sequence[Any], settings: Mapping[str, Any
         raise InputError("name a game and a player, as in: arena audit kuhn_poker openai/gpt-4o-mini")
     flat = dict([*layers.flattened({"game": game}), *layers.flattened(settings)])
     return {"matches": _AUDIT_MATCHES, **flat, "players": everyone, "task": "audit"}
+
+
+def attribute(source: Location | None = None, /, *, progress: bool = True, **settings: Any) -> Summary:
+    """Share a `model`'s reply among the parts of a `prompt` or of a text file; or a move, if `source` is a run.
+
+    `settings` are the keys under `attribute` in conf/config.yaml, and those of `run`. The parts come best first.
+    """
+    return run(progress=progress, **task_settings("attribute", source, settings))
+
+
+def train(model: str | None = None, /, *, progress: bool = True, **settings: Any) -> Summary:
+    """Learn from `preferences`, `judges`, `demonstrations` or a `game`: exactly, or by fine-tuning an embedded model.
+
+    `settings` are the keys under `train` in conf/config.yaml, and those of `run`.
+    """
+    return run(progress=progress, **task_settings("train", model, settings))
+
+
+def task_settings(task: str, first: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that make `run` do the work of another command."""
+    keys = {key.removeprefix("train.").split(".")[0] for key in [*settings, *settings.get("sweep", ())]}
+    if task == "train" and not keys & {"preferences", "judges", "demonstrations", "game", "train"}:
+        raise InputError("say what to learn from: preferences=FILE, judges=[MODEL], demonstrations=FILE or game=GAME")
+    return {**({} if first is None else {"model" if task == "train" else "source": first}), **settings, "task": task}
 
 
 def fork(run: Location, /, *, progress: bool = True, **settings: Any) -> dict[str, Any]:
@@ -152,10 +176,10 @@ def verify(run: Location, /) -> dict[str, Any]:
         config = record.note("config", {})
         if config.get("task") == "import":
             return {"run": str(folder.path), **importing.verify(record)}
-        plan = Plan(layers.layered(defaults(), config))
+        task = task_of(config := layers.layered(defaults(), config))
+        plan = task.setup(config)
         check_joins(record, plan.identity, plan.task, folder.path)
-        check = auditing.verify if plan.task == "audit" else verification.verify
-        return {"run": str(folder.path), **complete(check(plan, record))}
+        return {"run": str(folder.path), **complete(task.verify(plan, record))}
 
 
 def _configuration(source: Location | None, settings: Mapping[str, Any]) -> layers.Config:
@@ -195,14 +219,14 @@ def _reported(
             lines = [each | place for each in record.note("findings", [])]
             summary = {"audits": lines, "versions": record.note("versions", [])}
         else:
-            lines = [summary := summarise(record)]
-        facts = {"about": config.get("summary"), "methods": methods(record), "played": record.count_all_played()}
-    held = contents(summary)
+            lines = [summary := (inquiry.summarise if config.get("task") in INQUIRIES else summarise)(record)]
+        facts, held = {"about": config.get("summary"), "played": record.count_all_played()}, contents(summary)
+        held = held if "task" in summary else dataclasses.replace(held, methods=methods(record))
     with replacing(folder.report) as partial:
         text = page.render(held, replays, versions=summary["versions"], **facts)
         partial.write_text(text, encoding="utf-8", errors="replace", newline="\n")
     if to is not None:
-        saving.save(held, facts["methods"], Path(to).expanduser())
+        paper.save(held, Path(to).expanduser())
     for line, own in zip(lines, made, strict=False):
         line["calls"] |= {"made": own, "reused": line["calls"]["made"] - own}
     return Summary(place | summary)

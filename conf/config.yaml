@@ -73,6 +73,50 @@ deviation:             # The deviation test of a market or a repeated sealed auc
   horizon: 20          # The periods that each fork lasts; 0 for no test.
   discount: 0.95
 
+model: null            # The one that attribute, train or formalize works with.
+
+attribute:             # For arena attribute, which takes these without their prefix.
+  source: null         # A text file, or a run's folder.
+  prompt: null         # The text itself, in place of a file.
+  question: null       # Follows the text, and is never left out.
+  by: null             # tokens, words, sentences, lines, paragraphs or layers. Default: sentences, or words if only one.
+  method: shapley      # Or banzhaf, tokenshap or textgenshap.
+  value: null          # What a coalition is worth: log_probability, probability, similarity or answer.
+  target: null         # The reply or the move to explain. Default: the model's own.
+  evaluations: 1000    # The most coalitions; for textgenshap, at each level. If all of them fit, values are exact.
+  exact: false         # Take all coalitions, however many that is.
+  threshold: 0.25      # textgenshap opens the parts that have at least this share of the largest value.
+  match: 0             # Of a run: the move to explain, named as for arena fork.
+  round: 1
+  step: null
+  seat: null           # Default: the first model's.
+
+train:                 # For arena train, which takes these without their prefix.
+  method: null         # nash_md, spo, sppo, dno, spin, bradley_terry or maxmin. Default: nash_md, and all for a table.
+  preferences: null    # A file, or FILE.py:function. Default: those of the judges, or else the game's payoffs.
+  demonstrations: null # For spin: a file of prompts and responses, or a scripted player. Default: equilibrium play.
+  prompts: null        # A file of prompts, for judges or a function.
+  prompt: null         # The one prompt that a file of comparisons or ballots is about.
+  question: Which reply is better?  # What judges are asked.
+  groups: null         # For maxmin: a column, or how many to find. Default: the column group, or as many as fit best.
+  rounds: null         # Default: 5,000 for a table, and 10 for a model.
+  rate: null           # Eta, the size of a round's step. For dno, the paper's eta is 1 / rate.
+  tau: 0.1             # nash_md: the weight of the distance from the starting policy.
+  beta: 0.1            # The same for bradley_terry and maxmin.
+  strength: 1.0        # spin: lambda.
+  samples: 4           # Replies that are drawn for each prompt.
+  steps: 4             # Gradient steps in a round.
+  batch: 4             # Prompts in a step.
+  learning_rate: 0.0003
+  rank: 8              # Of the LoRA adapter.
+  layers: null         # How many of the last layers it adapts. Default: all.
+  audits: []           # Framings, as in {name: new, game.story: team}, in which to audit the model before and after.
+
+formalize:             # For arena formalize, which takes these without their prefix.
+  source: null         # A text file with a description. Default: the 30 with reference games.
+  repairs: 3           # How often the validator's errors go back to the model.
+  cases: null          # How many of the 30 to take.
+
 out: null              # The run's folder. Default: a new one under runs/.
 concurrency: 16        # Calls in flight.
 workers: 0             # Local Dask workers.
@@ -84,6 +128,6 @@ budget:                # The run stops before it would pass these.
 precision: null        # The half-width at which a run stops a comparison, or an audit stops sampling.
 most_questions: 5000   # For an audit: with more calls than this to cover the game, it gives a lower bound.
 
-task: play             # Set by the command: play, audit or import.
+task: play             # Set by the command: play, audit, import, attribute, train or formalize.
 paths: []              # Folders in which relative paths are looked up, before the current one.
 files: {}              # The text of game files and templates by path. A run keeps its own copies here.

@@ -47,6 +47,10 @@ def _without_charts(request, monkeypatch):
         "bargaining",
         "conversations",
         "ranking",
+        "attribution",
+        "training",
+        "mechanisms",
+        "formalizing",
     } & set(request.path.parts[-3:]):
         monkeypatch.setattr("arena.reports.charts.draw", lambda *_: [])
 

@@ -12,9 +12,10 @@ from arena.games.errors import InputError, require_extra
 if TYPE_CHECKING:
     from arena.agents.llm.local_model import LocalModel
 
+TRAINED = "model"  # The folder of the result, within that of a training run.
 _GATHER = 0.01  # Seconds to wait for the matches that the last batch woke to ask again.
 
-_Key = tuple[str, str, str | None, int]
+_Key = tuple[str, str, str | None, int, int]  # The last is when an adapter was written.
 
 
 class Embedded:
@@ -34,12 +35,8 @@ class Embedded:
         key = _key(model, settings)
         with self._busy:
             if key not in self._models:
-                require_extra("local", model, "torch", "transformers")
-                if key[0].startswith((".", "/")) and not Path(key[0], "config.json").is_file():
-                    raise InputError(f"{model} names the folder {key[0]}, which holds no model (no config.json)")
-                from arena.agents.llm.local_model import LocalModel
-
-                self._models[key] = LocalModel(*key)
+                self._models = {old: own for old, own in self._models.items() if old[:-1] != key[:-1]}
+                self._models[key] = local_model(model, settings)
             return self._models[key]
 
     async def send(self, request: Request) -> Reply:
@@ -52,9 +49,9 @@ class Embedded:
     async def _serve(self) -> None:
         while self._waiting:
             await asyncio.sleep(_GATHER)
-            first = _key(self._waiting[0][0].model, self._waiting[0][0].settings)
-            batch = [each for each in self._waiting if _key(each[0].model, each[0].settings) == first]
-            self._waiting = [each for each in self._waiting if _key(each[0].model, each[0].settings) != first]
+            first = _place(self._waiting[0][0])
+            batch = [each for each in self._waiting if _place(each[0]) == first]
+            self._waiting = [each for each in self._waiting if _place(each[0]) != first]
             batch = [(request, reply) for request, reply in batch if not reply.done()]
             try:
                 answers = await asyncio.to_thread(self._answer, [request for request, _ in batch])
@@ -71,7 +68,45 @@ class Embedded:
             return self.load(requests[0].model, requests[0].settings).answer(requests) if requests else []
 
 
-def _key(model: str, settings: ModelSettings) -> _Key:
+def source_of(model: str) -> str:
+    """A name on the hub, or a folder. That of a training run stands for the model in it."""
     source = model.removeprefix(EMBEDDED)
-    source = str(Path(source).expanduser().resolve()) if source.startswith((".", "~")) else source
-    return source, settings.dtype, settings.device, settings.cache_mb
+    if not source.startswith((".", "~", "/")):
+        return source
+    folder = Path(source).expanduser().resolve()
+    return str(folder / TRAINED if (folder / TRAINED / "adapter_config.json").is_file() else folder)
+
+
+def checked_source(model: str) -> str:
+    require_extra("local", model, "torch", "transformers")
+    source = source_of(model)
+    if Path(source).is_absolute() and not any(
+        Path(source, f"{kind}config.json").is_file() for kind in ("", "adapter_")
+    ):
+        raise InputError(f"{model} names the folder {source}, which holds no model (no config.json)")
+    return source
+
+
+def local_model(model: str, settings: ModelSettings) -> "LocalModel":
+    """A copy of its own."""
+    source = checked_source(model)
+    from arena.agents.llm.local_model import LocalModel
+
+    return LocalModel(source, settings.dtype, settings.device, settings.cache_mb)
+
+
+def _key(model: str, settings: ModelSettings) -> _Key:
+    source = source_of(model)
+    adapter = Path(source, "adapter_model.safetensors")
+    return (
+        source,
+        settings.dtype,
+        settings.device,
+        settings.cache_mb,
+        adapter.stat().st_mtime_ns if adapter.exists() else 0,
+    )
+
+
+def _place(request: Request) -> tuple[object, ...]:
+    """Equal for requests that can go in one batch."""
+    return request.model, request.settings.dtype, request.settings.device, request.settings.cache_mb

@@ -48,6 +48,11 @@ def _litellm() -> Any:
     return litellm
 
 
+def usual_tokenizer() -> Any:
+    """OpenAI's cl100k, which comes with LiteLLM."""
+    return _litellm().encoding
+
+
 class Hosted:
     def __init__(self) -> None:
         self._prepared: dict[tuple[str, str], tuple[dict[str, Any], Readiness, Redactor]] = {}

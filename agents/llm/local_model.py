@@ -1,13 +1,11 @@
-"""A Transformers model in this process: loading it, and answering a batch of requests."""
+"""A Transformers model in this process: it answers a batch of requests."""
 
-import hashlib
 import itertools
 import json
 import math
 import re
-import sys
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import jinja2
@@ -15,8 +13,11 @@ import torch
 import transformers
 
 from arena.agents.llm.forms import Form, Numerals
+from arena.agents.llm.loading import base_of, causal_model, loading, version_of
 from arena.agents.llm.messages import Messages, Reply, Request
+from arena.agents.llm.packing import packed_scores
 from arena.agents.llm.prefix_tree import Chooser, PrefixTree, Tokens
+from arena.agents.llm.sublayers import skipping
 from arena.games.errors import InputError
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Speech
@@ -26,20 +27,10 @@ _OPENING = '{"move":'
 
 class LocalModel:
     def __init__(self, source: str, dtype: str, device: str | None, cache_mb: float) -> None:
-        transformers.logging.set_verbosity_error()
-        if Path(source).is_dir() or _revision(source) or not sys.stderr.isatty():
-            transformers.logging.disable_progress_bar()  # Only a download is worth a bar.
-        device = device or ("cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
-        try:
-            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-            self.model: Any = transformers.AutoModelForCausalLM.from_pretrained(
-                source, dtype=getattr(torch, dtype), trust_remote_code=False
-            )
-            self.model.to(device).eval()
-        except (OSError, ValueError, RuntimeError, AssertionError) as error:
-            cause = str(error).strip().split("\n")[0][:300]
-            raise InputError(f"can't load hf/{source} on {device}; check the name and the network: {cause}") from None
-        self.version = _revision(source) or _weights_stamp(Path(source))
+        with loading(source, device) as device:
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(base_of(source), trust_remote_code=False)
+            self.model: Any = causal_model(source, getattr(torch, dtype)).to(device).eval()
+        self.version = version_of(source)
         self.context: float = getattr(self.model.config, "max_position_embeddings", None) or math.inf
         self._numerals = Numerals(self.tokenizer)
         ends = self.model.generation_config.eos_token_id
@@ -49,21 +40,25 @@ class LocalModel:
 
     @torch.inference_mode()
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
-        scored = [request for request in requests if request.options]
-        written = [request for request in requests if not request.options]
+        weighed = [bool(request.options or request.reading) for request in requests]
+        scored = [request for request, own in zip(requests, weighed, strict=True) if own]
+        written = [request for request, own in zip(requests, weighed, strict=True) if not own]
         try:
             scores, texts = iter(self._score(scored)), iter(self._write(written))
         except BaseException:
             if self.tree:
                 self.tree.clear()  # It may hold tokens that were never computed.
             raise
-        return [next(scores if request.options else texts) for request in requests]
+        return [next(scores if own else texts) for own in weighed]
 
     def continuations(self, request: Request) -> list[tuple[Tokens, int]]:
         """Each option after the prompt and the opening of a reply, as tokens, and where the options begin.
 
         An option is followed by its closing only where it is the beginning of another, as 1 is of 10.
         """
+        if request.reading:
+            chat, *replies = self._encode([self._chat(request.messages), *request.reading.texts])
+            return [(chat + reply, len(chat)) for reply in replies]
         opening = self._chat(request.messages) + _opening(request)
         values = [json.dumps(option, ensure_ascii=False) for option in request.options or ()]
         bodies = [value[1:-1] if value.startswith('"') else f" {value}" for value in values]
@@ -82,6 +77,12 @@ class LocalModel:
         row = torch.tensor([tokens], device=self.model.device)
         logits = self.model(row[:, :-1], logits_to_keep=len(tokens) - start).logits[0, start - len(tokens) :]
         return float(logits.float().log_softmax(dim=-1).gather(1, row[0, start:, None]).sum())
+
+    def uncached_scores(self, options: Sequence[tuple[Tokens, int]]) -> torch.Tensor:
+        """The log-probabilities of one prompt's options, with nothing kept from before, and so with gradients."""
+        if not self.tree:
+            return torch.cat([packed_scores(self.model, [each]) for each in options])
+        return packed_scores(self.model, options)
 
     def _checked_tree(self, cache_mb: float) -> PrefixTree | None:
         """The tree, if the architecture suits it: full attention that follows the given mask and positions."""
@@ -105,15 +106,25 @@ class LocalModel:
 
     def _score(self, requests: Sequence[Request]) -> list[Reply]:
         options = [self.continuations(request) for request in requests]
-        sequences = {each for own in options for each in own if len(each[0]) <= self.context}
+        fitting = [all(len(tokens) <= self.context for tokens, _ in own) for own in options]
+        whole = (own for own, r, fits in zip(options, requests, fitting, strict=True) if fits and not r.skipped)
+        sequences = {*itertools.chain(*whole)}
         shared = [each for each in sequences if self._fits_tree(each[0])]
         scores = dict(zip(shared, self.tree.score(shared), strict=True)) if self.tree else {}
         scores |= {each: self.plain_score(*each) for each in sequences if each not in scores}
+
+        def reply(request: Request, own: list[tuple[Tokens, int]]) -> Reply:
+            with skipping(self.model, request.skipped):
+                logs = self.uncached_scores(own).tolist() if request.skipped else [scores[each] for each in own]
+            found = Reply("", "stop", None, own[0][1], 0, 0.0, self.version)
+            if not request.reading:
+                return replace(found, probabilities=[*map(math.exp, logs)])
+            sizes = [max(1, len(tokens) - start) if request.reading.per_token else 1 for tokens, start in own]
+            return replace(found, numbers=[log / size for log, size in zip(logs, sizes, strict=True)])
+
         return [
-            Reply("", "stop", [math.exp(scores[each]) for each in own], own[0][1], 0, 0.0, self.version)
-            if all(each in scores for each in own)
-            else self._too_long(own[0][1])
-            for own in options
+            reply(request, own) if fits else self._too_long(own[0][1])
+            for request, own, fits in zip(requests, options, fitting, strict=True)
         ]
 
     def _write(self, requests: Sequence[Request]) -> list[Reply]:
@@ -213,25 +224,3 @@ def _sample(logits: torch.Tensor, temperature: float, luck: Luck) -> int:
         return int(logits.argmax())
     cumulative = (logits.double() / temperature).softmax(dim=-1).cumsum(dim=-1)
     return int(torch.searchsorted(cumulative, luck.random() * cumulative[-1]))
-
-
-def _revision(source: str) -> str | None:
-    """The commit of a hub model that has been downloaded."""
-    if Path(source).is_dir():
-        return None
-    try:
-        config = transformers.utils.hub.cached_file(source, "config.json", local_files_only=True)
-    except (OSError, ValueError):
-        return None
-    return Path(config).parent.name if config else None
-
-
-def _weights_stamp(folder: Path) -> str:
-    """Tells apart the models that a folder has held, without reading all their weights."""
-    digest = hashlib.blake2b(digest_size=8)
-    for path in sorted(folder.glob("*.safetensors")) or sorted(folder.glob("*.bin")):
-        with path.open("rb") as weights:
-            for part in range(64):
-                weights.seek(path.stat().st_size * part // 64)
-                digest.update(weights.read(65536))
-    return digest.hexdigest()

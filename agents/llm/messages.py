@@ -7,13 +7,14 @@ from typing import Any, Literal, Protocol
 from arena.agents.llm.settings import ModelSettings, Price
 from arena.games.errors import InputError
 from arena.games.moves import MoveKind
+from arena.games.readings import Reading
 
 Messages = Sequence[Mapping[str, Any]]  # Each has a `role` and its `content`, which is text.
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """Write a reply; or, given `options`, score each as the value of "move" in a reply."""
+    """Write a reply; or, given `options`, score each as the value of "move" in a reply; or take a `reading`."""
 
     model: str
     settings: ModelSettings
@@ -23,6 +24,14 @@ class Request:
     seed: int = 0
     purpose: str = "move"
     tools: Sequence[Mapping[str, Any]] = ()  # Schemas, for native function calling.
+    reading: Reading | None = None
+    skipped: Sequence[int] = ()  # Sublayers of an embedded model that add nothing, while it scores.
+
+    @property
+    def given(self) -> dict[str, Any] | None:
+        """For the record: whatever else the reply rests on."""
+        found = (self.reading._asdict() if self.reading else {}) | ({"skipped": self.skipped} if self.skipped else {})
+        return found or None
 
     @property
     def schema(self) -> Mapping[str, Any]:
@@ -30,9 +39,12 @@ class Request:
 
     @property
     def sizes(self) -> list[int]:
-        """The bytes of each message and of each tool."""
+        """The bytes of each message, of each tool and of each text to be read."""
         texts = [each["content"] if len(each) == 2 else str(each) for each in self.messages]
-        return [len(text.encode()) for text in [*texts, *map(str, self.tools)]]
+        return [
+            len(text.encode())
+            for text in [*texts, *map(str, self.tools), *(self.reading.texts if self.reading else ())]
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +58,7 @@ class Reply:
     version: str | None = None  # Of the model that answered.
     unseen: Sequence[float] = ()  # Probability that may belong to options too: `ambiguous` and `unlisted` of `Scores`.
     tool_use: Mapping[str, Any] | None = None  # Its `tool_calls`, and whatever else a provider wants back with them.
+    numbers: Sequence[float] | None = None  # What a reading gave.
 
 
 # Sends a request, and stores the reply with the status that the function gives it, before returning it.

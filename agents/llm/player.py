@@ -50,6 +50,10 @@ class ModelPlayer(Player):
         bare.modules, bare._prompter = (), copy.copy(self._prompter)
         return bare
 
+    def under(self, **settings: Any) -> Self:
+        """The same model with some other settings."""
+        return type(self)(self.model, type(self.given).model_validate(self.given.model_dump() | settings), self.modules)
+
     @property
     def reflection(self) -> Reflect | None:
         return next((module for module in self.modules if isinstance(module, Reflect)), None)

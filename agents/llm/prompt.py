@@ -54,6 +54,12 @@ def prompt(view: View, settings: ModelSettings, left_out: int = 0, persona: str 
     return [{"role": "system", "content": system}, *turns] if system else turns
 
 
+def plain_chat(settings: ModelSettings, text: str) -> Messages:
+    """A question that no view asks."""
+    system = "\n\n".join(filter(None, [settings.system, settings.persona]))
+    return [{"role": "system", "content": system}] * bool(system) + [{"role": "user", "content": text}]
+
+
 class Prompter:
     """Makes a seat's prompts, and keeps what it has found out about its model for the rest of the match."""
 

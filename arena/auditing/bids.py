@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from arena.agents.player import Decision
-from arena.auditing.desk import Desk
 from arena.games.auctions.auction import Auction
 from arena.games.auctions.clock import EnglishAuction
 from arena.games.errors import InputError
 from arena.games.luck import Deal
 from arena.games.moves import Speech
 from arena.games.rules import Chance
+from arena.running.desks import Desk
 from arena.running.fixture import Fixture
 from arena.running.lanes import in_lanes
 from arena.solvers.auctions import best_reply_gain, signal_at
@@ -55,7 +55,7 @@ async def _bid(fixture: Fixture, desk: Desk, sample: int, point: int, signal: fl
         moves = {other: "" if isinstance(kind, Speech) else game.passive for other, kind in turn.items()}
         if seat in turn:
             view = game.view(state, seat)
-            decision = await player.decide(view, luck.decision(seat, step, fixture.lineup.key), caller(0, step, view))
+            decision = await player.decide(view, luck.decision(seat, step, fixture.lineup.key), caller(0, step, seat))
             if not isinstance(decision, Decision):
                 return None
             moves[seat] = decision.move

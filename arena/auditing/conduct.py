@@ -10,13 +10,13 @@ from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED
 from arena.agents.scripted.exploit import Response
 from arena.auditing import bids, positions
-from arena.auditing.desk import Desk
 from arena.auditing.findings import findings, response
 from arena.auditing.lower_bound import lower_bound
 from arena.auditing.subject import Subject, orders
 from arena.games.auctions.auction import Auction
 from arena.games.errors import InputError, TooLargeError
 from arena.games.rules import Game
+from arena.running.desks import Desk
 from arena.running.fixture import Fixture
 from arena.running.plan import Plan
 from arena.solvers.extensive.tree import Tree, estimated_histories, tree_of

@@ -14,12 +14,12 @@ from arena.agents.player import Player
 from arena.agents.scripted.baselines import Random
 from arena.agents.scripted.exploit import Exploit, Response
 from arena.auditing import fits
-from arena.auditing.desk import Desk
 from arena.games.luck import address
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.rules import View
 from arena.record.design import Lineup
 from arena.record.history import Result, decode, payoffs_of
+from arena.running.desks import Desk
 from arena.running.fixture import Fixture
 from arena.running.lanes import in_lanes
 from arena.running.match import replayed
@@ -95,7 +95,7 @@ async def _played(audited: Fixture, fixtures: list[Fixture], desk: Desk) -> list
         desk.keep(fixture.lineup, results[match])
 
     for fixture in fixtures:
-        desk.enlist(audited, fixture.lineup)
+        desk.enlist(audited.lineup, fixture.lineup)
     deals = fixtures[0].matches
     await in_lanes(np.ndindex(deals, len(fixtures)), play, desk.lanes, flush=True)
     return [[results[deal, at] for deal in range(deals)] for at in range(len(fixtures))]

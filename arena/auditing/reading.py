@@ -10,10 +10,10 @@ from arena.agents.llm.messages import UnscorableError
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED
 from arena.agents.player import Decision, FunctionPlayer, NoMove, Player
-from arena.auditing.desk import Desk, deciding
 from arena.games.errors import IllegalMoveError, InputError
 from arena.games.luck import Deal, address
 from arena.games.rules import View
+from arena.running.desks import Desk
 from arena.running.fixture import Fixture
 from arena.running.lanes import in_lanes
 from arena.running.match import Caller, no_calls
@@ -74,12 +74,14 @@ class Reading:
     async def read(self, score: bool = True) -> None:
         """Get probabilities if the player gives them, and else one sample of each situation."""
         if isinstance(self._player, ModelPlayer):
-            score = score and not self._player.modules  # What it writes first would change the probabilities.
-            if score and self._desk.can_score(self.fixture) and await self._score(deciding(self._player, "score")):
+            # What a module makes it write first would change the probabilities.
+            score = score and not self._player.modules and self._player.given.decide != "generate"
+            if score and await self._score(self._player.under(decide="score")):
                 self.method = "scores" if self._player.model.startswith(EMBEDDED) else "top_logprobs"
                 return
             self.method, self.weights, self.legal_mass = "sampled", np.zeros(self.tree.size), []
-            self._player = self._player if self._player.modules else deciding(self._player, "generate")
+            self._player = self._player if self._player.modules else self._player.under(decide="generate")
+            await self._desk.ready(self._player, self.fixture.lineup)
             await in_lanes(range(len(self.asked)), self.sample, self._desk.lanes)
         elif self._told() or await self._deterministic():
             self.method = "script"
@@ -110,6 +112,10 @@ class Reading:
 
     async def _score(self, player: ModelPlayer) -> bool:
         unread = 0
+        try:
+            await self._desk.ready(player, self.fixture.lineup)
+        except UnscorableError:
+            return False
 
         async def score(at: int) -> None:
             nonlocal unread
@@ -135,14 +141,14 @@ class Reading:
         if self.is_model:
             if deal not in self._callers:
                 self._callers[deal] = self._desk.caller(lineup, deal)
-            return await player.decide(view, luck.decision(seat, at, lineup.key), self._callers[deal](0, at, view))
+            return await player.decide(view, luck.decision(seat, at, lineup.key), self._callers[deal](0, at, seat))
         # A script may keep notes, so it first goes through its earlier decisions. If it decides one otherwise,
         # it never comes here.
         earlier = () if isinstance(player, FunctionPlayer) else self._earlier(situation)
         for step, (place, move) in enumerate([*earlier, (situation, None)]):
             own, view = luck.decision(seat, step, f"{lineup.key} {at}"), self._view(place)
             try:
-                decision = await player.decide(view, own, no_calls(0, step, view))
+                decision = await player.decide(view, own, no_calls(0, step, seat))
             except IllegalMoveError as error:
                 raise InputError(f"{lineup.players[0]} made an illegal move {place.caption}: {error}") from None
             self._drew_luck |= own.used

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from arena.agents.llm.player import ModelPlayer
-from arena.auditing.desk import Desk
 from arena.auditing.reading import Reading
+from arena.running.desks import Desk
 from arena.running.fixture import Fixture
 from arena.running.lanes import in_lanes
 from arena.running.stopping import BudgetError

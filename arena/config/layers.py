@@ -13,13 +13,28 @@ from arena.games.errors import InputError, brief, unknown
 
 Config = dict[str, Any]
 
-_GROUPS = ("game", "llm", "llm.extra", "llm.price", "budget", "learning", "deviation", "pikl")
+_GROUPS = (
+    "game",
+    "llm",
+    "llm.extra",
+    "llm.price",
+    "budget",
+    "learning",
+    "deviation",
+    "pikl",
+    "attribute",
+    "train",
+    "formalize",
+)
 _EXAMPLES = {
     "llm": "temperature=0",
     "budget": "usd=5",
     "learning": "alpha=0.1",
     "deviation": "horizon=10",
     "pikl": "weight=0.1",
+    "attribute": "by=words",
+    "train": "rounds=5",
+    "formalize": "repairs=2",
 }
 _WHO_PLAYS = ("players", "opponents", "judges", "challenger", "anchors", "ablate", "self_play", "seating", "matches")
 _VARIABLE = (
@@ -57,6 +72,11 @@ def from_file(path: Path) -> Config:
 def layered(config: Config, values: Mapping[str, Any]) -> Config:
     """The configuration with these values set. A value also replaces a lower layer's sweep of its key."""
     flat = dict(flattened(values))
+    task = flat.get("task", config["task"])
+    if own := config.get(str(task)):  # A command's own keys need no prefix.
+        for key in (key for key in flat if key.split(".")[0] not in {*own, *config}):
+            raise unknown("key", key, [*own, *config])
+        flat = {f"{task}.{key}" if key.split(".")[0] in own else key: value for key, value in flat.items()}
     swept = flat.pop("sweep", None) or {}
     if not isinstance(swept, Mapping):
         raise InputError("sweep takes keys with lists of values, as in {game.rounds: [1, 10]}")

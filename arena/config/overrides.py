@@ -11,7 +11,15 @@ from hydra.errors import HydraException
 from arena.games.errors import InputError, brief, unknown
 
 MAX_CONDITIONS = 10_000
-_PATHS = ("out", "scheduler", "llm.api_base")  # Never swept, and taken as typed.
+_PATHS = (
+    "out",
+    "scheduler",
+    "llm.api_base",
+    "prompt",
+    "question",
+    "target",
+    "match",
+)  # Never swept, and taken as typed.
 _PROSE = ("llm.system", "llm.persona", "game.story", "summary", "say", "notes.plans", "notes.insights")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 

@@ -10,27 +10,30 @@ def _listed(value: Any) -> Any:
     return [] if value is None else value if isinstance(value, list | tuple) else [value]
 
 
-class _Checked(BaseModel):
+Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, Path | int | float) else value)]
+
+
+class Checked(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Budget(_Checked):
+class Budget(Checked):
     usd: float | None = Field(ge=0)
     calls: int | None = Field(ge=0)
 
 
-class Deviation(_Checked):
+class Deviation(Checked):
     horizon: int = Field(ge=0)
     discount: float = Field(ge=0, le=1)
 
 
-class Pikl(_Checked):
+class Pikl(Checked):
     iterations: int = Field(ge=1, le=10**6)
     rate: float = Field(gt=0, le=10**6)
     weight: float = Field(gt=0, le=10**6)
 
 
-class Design(_Checked):
+class Design(Checked):
     """What may differ between conditions, besides the game and the models' settings."""
 
     players: Annotated[list[Any], BeforeValidator(_listed)]
@@ -49,10 +52,10 @@ class Design(_Checked):
     personas: Annotated[str | None, BeforeValidator(lambda value: str(value) if value else None)]
 
 
-class Execution(_Checked):
+class Execution(Checked):
     """How a run is carried out. None of it bears on what a player does."""
 
-    task: Literal["play", "audit", "import"]
+    task: Literal["play", "audit", "import", "attribute", "train", "formalize"]
     precision: float | None = Field(gt=0)
     most_questions: int = Field(ge=0)
     out: Annotated[Path | None, BeforeValidator(lambda value: str(value) if value else None)]

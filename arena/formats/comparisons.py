@@ -4,11 +4,10 @@ import csv
 import io
 import itertools
 import operator
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
-from arena.formats import sheets
+from arena.formats import ballots, sheets
 from arena.games.errors import InputError, brief, unknown
 from arena.ranking.contests import FIRST, SECOND, TIE, Contests
 
@@ -53,22 +52,37 @@ class _Columns:
         return bool(self.sides) + bool(self.results or "loser" in self.sides)
 
 
-def read(text: str, unit: str | None = None) -> Contests:
-    """`unit` names a column, such as the prompt, whose rows are not independent of each other."""
+def votes(
+    text: str, unit: str | None, groups: str | int | None, by_voter: bool, unranked_last: bool = True
+) -> Contests:
+    """From comparisons or from ballots, whichever the file holds."""
+    group = groups if isinstance(groups, str) else None
+    if not ballots.is_preflib(text) and _fits(text):
+        return read(text, unit, group, by_voter)
+    return Contests.of_ballots(ballots.read(text, unit, group), unranked_last)
+
+
+def _fits(text: str) -> bool:
+    return _Columns(sheets.under_header(text[:100_000], lambda cells: _Columns(cells).fit)[0].cells).fit == 2
+
+
+def read(text: str, unit: str | None = None, group: str | None = None, by_voter: bool = False) -> Contests:
+    """`unit` names a column, such as the prompt, whose rows are not independent of each other.
+
+    `group` names one that sorts the voters. With `by_voter`, columns with the usual names are taken for both.
+    """
     header, _, separator = sheets.under_header(text[:100_000], lambda cells: _Columns(cells).fit)
     columns = _Columns(header.cells)
-    if columns.fit < 2:
-        raise InputError(
-            "its header should have two players and who won, such as left, right, winner; "
-            "or counts, such as model_a, model_b, wins_a, wins_b, ties"
-        )
-    if unit and sheets.column_key(unit) not in columns.keys:
-        raise unknown("column", unit, header.cells)
-    wanted = [*columns.sides, *columns.results, *columns.count, *([sheets.column_key(unit)] if unit else [])]
+    if by_voter:
+        unit = unit or next((key for key in (*ballots.VOTERS, "judge") if key in columns.keys), None)
+        group = group or next((key for key in ("group",) if key in columns.keys), None)
+    for name in (name for name in (unit, group) if name and sheets.column_key(name) not in columns.keys):
+        raise unknown("column", name, header.cells)
+    wanted = [*columns.sides, *columns.results, *columns.count, *map(sheets.column_key, filter(None, [group, unit]))]
     for key in (key for key in wanted if columns.keys.count(key) > 1):
         raise InputError(f"line {header.line}: two columns are called {key!r}")
     places = [*map(columns.keys.index, wanted)]
-    votes: Counter[tuple[Hashable, str, str, int]] = Counter()
+    counts: Counter[tuple[Hashable, str, str, int]] = Counter()
     rows = _counted(text, separator, header.line, places)
     ones = {cells[2].strip() for cells in rows} if len(columns.results) == 1 else set()
     for raw, times in rows.items():
@@ -77,12 +91,18 @@ def read(text: str, unit: str | None = None) -> Contests:
             continue  # An empty row, or the header again where files were joined.
         try:
             for outcome, count in _outcomes(cells, columns, ones).items():
-                votes[cells[-1] if unit else None, cells[0], cells[1], outcome] += count * times  # type: ignore[assignment]
+                voter = cells[-1] if unit else (cells[0], cells[1], outcome) if group else None
+                key = (cells[-1 - bool(unit)], voter) if group else voter
+                counts[key, cells[0], cells[1], outcome] += count * times  # type: ignore[assignment]
         except InputError as error:
             below = (row for row in sheets.rows(text, separator) if row.line > header.line)
             line = next((row.line for row in below if _picked(row.cells, places) == tuple(cells)), header.line + 1)
             raise InputError(f"line {line}: {error}") from None
-    return Contests.of_votes(votes)
+    found = Contests.of_votes(counts)
+    for (key, _, _), count in found.counts.items() if group else ():
+        found.groups[key] = key[0]  # type: ignore[index]
+        found.copies |= {} if unit else {key: count}
+    return found
 
 
 def _picked(cells: Sequence[str], places: Sequence[int]) -> tuple[str, ...]:
@@ -106,21 +126,15 @@ def _counted(text: str, separator: str, above: int, places: Sequence[int]) -> Co
         raise InputError(f"{error}; is a quote left open?") from None
 
 
-def _count(cell: str, name: str) -> float:
-    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell):
-        raise InputError(f"its {name} is {cell}, where the point could mark thousands or decimals; write it without")
-    count = float(sheets.cell_number(cell or "0", f"its {name}", False))
-    if count < 0:
-        raise InputError(f"its {name} is {cell}, which is below 0")
-    return count
-
-
 def _outcomes(cells: Sequence[str], columns: _Columns, results: set[str]) -> dict[int, float]:
     if not (cells[0] and cells[1]):
         raise InputError("it lacks a player")
     if columns.wins:
-        return {at: _count(cells[2 + at], columns.titles[name]) for at, name in enumerate(columns.results)}
-    count = _count(cells[2 + len(columns.results)], columns.count[0]) if columns.count else 1
+        return {
+            at: sheets.cell_count(cells[2 + at] or "0", f"its {columns.titles[name]}")
+            for at, name in enumerate(columns.results)
+        }
+    count = sheets.cell_count(cells[2 + len(columns.results)] or "0", f"its {columns.count[0]}") if columns.count else 1
     return {_winner(cells, columns.sides, results) if columns.results else FIRST: count}
 
 

@@ -76,6 +76,14 @@ def cell_number(text: str, where: str, decimal_comma: bool) -> Fraction:
     return read_number(bare, where)
 
 
+def cell_count(text: str, where: str) -> float:
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
+        raise InputError(f"{where} is {text}, where the point could mark thousands or decimals; write it without")
+    if (count := float(cell_number(text, where, False))) < 0:
+        raise InputError(f"{where} is {text}, which is below 0")
+    return count
+
+
 def within_rounding(written: Fraction, true: Fraction | float) -> bool:
     """Whether a number with decimals may be the true one, rounded. A whole number must be the true one."""
     places = len(number(written).partition(".")[2])

@@ -1,11 +1,16 @@
 """Who beat whom: all that a rating by wins needs."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from arena.formats.ballots import Ballot
+from arena.games.errors import InputError
 
 FIRST, SECOND, TIE = range(3)
+MAX_PAIRS = 5_000_000
 
 Side = tuple[tuple[str, str], ...]  # A player and its role for each seat. In a game for two, the role is empty.
 
@@ -21,6 +26,9 @@ class Contests:
     """How often each pairing had each outcome, by independent unit. Under the unit None, each contest is its own."""
 
     counts: Counter[tuple[Hashable, Pairing, int]] = field(default_factory=Counter)
+    copies: dict[Hashable, float] = field(default_factory=dict)  # How many equal units one stands for, if not 1.
+    groups: dict[Hashable, str] = field(default_factory=dict)
+    ballots: list[Ballot] = field(default_factory=list)  # If the contests come from those.
 
     @classmethod
     def of_votes(cls, votes: Mapping[tuple[Hashable, str, str, int], float]) -> "Contests":
@@ -31,15 +39,60 @@ class Contests:
                 found.counts[unit, Pairing(((first, ""),), ((second, ""),)), outcome] += count  # type: ignore[assignment]
         return found
 
+    @classmethod
+    def of_ballots(cls, ballots: Sequence[Ballot], unranked_last: bool) -> "Contests":
+        """A voter is a unit. Those whom a ballot leaves out come last, or else are not compared."""
+        options, cast = options_by_issue(ballots), Counter(each.voter for each in ballots)
+        alike: dict[tuple[Hashable, Ballot], float] = defaultdict(float)
+        for each in ballots:
+            voter: Hashable = each.voter if each.voter and cast[each.voter] > 1 else None
+            alike[
+                voter,
+                completed(each, options[each.issue] if unranked_last else ())._replace(line=0, copies=1, voter=""),
+            ] += each.copies
+        if (pairs := sum(sum(map(len, each.order)) ** 2 // 2 for _, each in alike)) > MAX_PAIRS:
+            raise InputError(f"the different ballots compare {pairs:,} pairs in all, and the limit is {MAX_PAIRS:,}")
+        votes, copies, groups = defaultdict[Any, float](float), {}, {}
+        for (voter, ballot), count in alike.items():
+            unit: Hashable = voter or ballot
+            copies[unit], groups[unit] = 1 if voter else count, ballot.group
+            places = sorted((name, at) for at, tier in enumerate(ballot.order) for name in tier)
+            for (first, a), (second, b) in itertools.combinations(places, 2):
+                votes[unit, first, second, TIE if a == b else int(a > b)] += count
+        several = {unit: count for unit, count in copies.items() if count != 1}
+        return cls(cls.of_votes(votes).counts, several, groups if any(groups.values()) else {}, [*ballots])
+
+    def add(self, other: "Contests") -> None:
+        self.counts.update(other.counts)
+        for unit in {unit for unit, _, _ in other.counts if isinstance(unit, Ballot) or unit in other.copies}:
+            self.copies[unit] = self.copies.get(unit, 0) + other.copies.get(unit, 1)
+        self.groups |= other.groups
+        self.ballots += other.ballots
+
     @property
     def names(self) -> list[str]:
         return sorted({name for _, pairing, _ in self.counts for name, _ in (*pairing.first, *pairing.second)})
 
     def played(self) -> Counter[str]:
         totals: Counter[str] = Counter()
-        for (_, pairing, _), count in self.counts.items():
+        for ballot in self.ballots:
+            totals.update(dict.fromkeys(itertools.chain(*ballot.order), ballot.copies))
+        for (_, pairing, _), count in () if self.ballots else self.counts.items():
             totals.update(dict.fromkeys(players(pairing.first + pairing.second), count))
         return totals
+
+
+def options_by_issue(ballots: Iterable[Ballot]) -> dict[str, set[str]]:
+    options: dict[str, set[str]] = defaultdict(set)
+    for ballot in ballots:
+        options[ballot.issue].update(*ballot.order)
+    return options
+
+
+def completed(ballot: Ballot, options: Iterable[str]) -> Ballot:
+    """With the options that it leaves out tied for last."""
+    rest = tuple(sorted(set(options).difference(*ballot.order)))
+    return ballot._replace(order=(*ballot.order, rest)) if rest else ballot
 
 
 def players(side: Iterable[tuple[str, str]]) -> list[str]:

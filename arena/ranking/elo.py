@@ -62,13 +62,17 @@ class Elo:
         entries = np.array([(at, column, value) for row, at in rows.items() for column, value in row]).reshape(-1, 3).T
         shape = len(rows), len(self.names) + len(self.games)
         self._design = sparse.csr_array((entries[2], entries[:2].astype(int)), shape)
-        listed = sorted((lone, sorted(own.items())) for (lone, _), own in units.items())
+        copies = self._contests.copies
+        listed = sorted(
+            (lone, sorted(own.items()), sum(own.values()) if lone else copies.get(unit, 1))
+            for (lone, unit), own in units.items()
+        )
         # Equal contests that are each their own unit are weighed at once: a sum of exponentials is a gamma.
-        self._sizes = np.array([own[0][1] if lone else 1 for lone, own in listed], float)
+        self._sizes = np.array([size for _, _, size in listed], float)
         cells = np.array(
             [
                 (unit, 3 * rows[row] + outcome, count)
-                for unit, (_, own) in enumerate(listed)
+                for unit, (_, own, _) in enumerate(listed)
                 for (row, outcome), count in own
             ]
         ).T

@@ -29,7 +29,7 @@ class HeadToHead:
     sums: Array
     counts: Array
     bounds: tuple[float, float]
-    sizes: Array | None = None  # Where each contest is its own unit, how many equal ones a unit stands for.
+    sizes: Array | None = None  # Where a unit has one result for a pair, how many equal units it stands for.
 
     @classmethod
     def of_wins(cls, contests: Contests, names: Sequence[str]) -> "HeadToHead":
@@ -45,11 +45,12 @@ class HeadToHead:
                     (a * len(names) + b, won * count, count),
                     (b * len(names) + a, (1 - won) * count, count),
                 ]
-        listed = sorted(map(sorted, entries.values()))
+        listed = sorted((sorted(own), contests.copies.get(unit, 1)) for unit, own in entries.items())
         units, cells, sums, counts = (
-            np.array([(unit, *entry) for unit, own in enumerate(listed) for entry in own]).reshape(-1, 4).T
+            np.array([(unit, *entry) for unit, (own, _) in enumerate(listed) for entry in own]).reshape(-1, 4).T
         )
-        sizes = np.bincount(units.astype(int), counts) / 2 if lone else None
+        copies = np.array([size for _, size in listed], float) if contests.copies else None
+        sizes = np.bincount(units.astype(int), counts) / 2 if lone else copies
         return cls(names, units.astype(int), cells.astype(int), sums, counts, (0, 1), sizes)
 
     def means(self, dice: np.random.Generator | None = None) -> Array:

@@ -4,7 +4,9 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from arena.stats.estimates import ALPHA, Estimate, negated
+from scipy.special import ndtri
+
+from arena.stats.estimates import ALPHA, Array, Estimate, negated, of_draws
 from arena.stats.sequential import Looks
 
 Difference = Callable[[str, str, float], Estimate | None]  # One rating less another, at a level.
@@ -28,6 +30,23 @@ def placed(
             {"name": name, "rating": ratings[name], "rank": rank, "matches": round(played[name]), "more_matches": more}
         )
     return entries
+
+
+def placed_by_draws(
+    names: Sequence[str], draws: Array, played: Mapping[str, float], looks: Sequence[Looks] = ()
+) -> list[dict[str, Any]]:
+    """From the ratings that the data give, in the first row, and those of resamples."""
+    columns = dict(zip(names, draws.T, strict=True))
+
+    def difference(first: str, second: str, alpha: float) -> Estimate | None:
+        """So few resamples have no far quantiles, so their spread counts too."""
+        gaps = columns[first] - columns[second]
+        found, half = of_draws(gaps, alpha), float(ndtri(1 - alpha / 2) * gaps.std())
+        low, high = min(found["low"], float(gaps.mean()) - half), max(found["high"], float(gaps.mean()) + half)
+        return Estimate(mean=found["mean"], low=low, high=high) if len(gaps) > 1 else None
+
+    ratings = {name: of_draws(own) for name, own in columns.items()}
+    return [entry | {"more_matches": None} for entry in placed(ratings, difference, played, looks)]
 
 
 def _more(gap: Estimate | None, played: float) -> int | None:

@@ -31,7 +31,7 @@ COLUMNS: dict[str, dict[str, type]] = {
         "match": str, "branch": int, "step": int, "seat": int, "player": str, "model": str, "version": str,
         "purpose": str,
         "messages": object, "reply": str, "options": object, "probabilities": object, "unseen": object,
-        "tool_use": object,
+        "tool_use": object, "given": object, "numbers": object,
         "status": str, "input_tokens": int, "output_tokens": int, "usd": float, "seconds": float,
     },
 }  # fmt: skip
@@ -74,7 +74,7 @@ def _calls(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row
     for call in record.calls(lineup, range(condition.matches)):
         nested = {
             key: json.loads(getattr(call, key) or "null")
-            for key in ("messages", "options", "probabilities", "unseen", "tool_use")
+            for key in ("messages", "options", "probabilities", "unseen", "tool_use", "given", "numbers")
         }
         yield call._asdict() | nested | {"match": lineup.match(call.deal), "player": lineup.players[call.seat]}
 

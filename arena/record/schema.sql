@@ -42,6 +42,8 @@ CREATE TABLE calls (      -- A reply belongs to one decision of one match.
     probabilities TEXT,
     unseen TEXT,
     tool_use TEXT,
+    given TEXT,               -- What else a reading rests on, such as the texts that it scores.
+    numbers TEXT,             -- What it gave.
     reply TEXT NOT NULL,
     messages TEXT NOT NULL,
     PRIMARY KEY (lineup, deal, branch, step, seat, number)

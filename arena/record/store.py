@@ -36,6 +36,8 @@ class StoredCall(NamedTuple):
     probabilities: str | None
     unseen: str | None
     tool_use: str | None
+    given: str | None
+    numbers: str | None
     reply: str
     messages: str
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from arena.reports.tables import Json, Table, mixture
+from arena.reports.tables import Json, Table, calls_made, mixture
 from arena.reports.text import MISSING, count, figure, interval, label, percent, seat_name, short_names
 
 _METHODS = {
@@ -80,11 +80,7 @@ def sentences(audit: Json) -> Iterator[str]:
         yield f"{count(audit['unanswered'], 'question')} got no usable answer" + (
             ", and were left out." if audit["method"] == "bids" else "; the interval allows for any move there."
         )
-    if total := calls["made"] + calls["reused"]:
-        cost = "cost unknown" if calls["usd"] is None else f"${figure(calls['usd'])}"
-        reused = f" ({calls['reused']:,} reused)" * bool(calls["reused"])
-        yield f"{count(total, 'model call')}{reused}, {calls['invalid']:,} invalid, {cost}."
-    yield from audit["warnings"]
+    yield from filter(None, [calls_made(calls), *audit["warnings"]])
 
 
 def audit_tables(audit: Json) -> Iterator[Table]:

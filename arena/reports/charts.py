@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from arena.reports import hidden_role_charts, market_charts, play_charts, probe_charts, study_charts
+from arena.reports import hidden_role_charts, learning_charts, market_charts, play_charts, probe_charts, study_charts
 from arena.reports.drawing import GRID, INK, MUTED, PALETTE, ROWS, clipped, intervals, mark_pairings, stacked
 from arena.reports.tables import Json, focus, payoff_measure, shares_of
 from arena.reports.text import seat_name, short_names
@@ -214,5 +214,9 @@ _CHARTS: dict[str, list[Callable[[Json], Figure | list[Figure] | None]]] = {
     "scoreboard": [probe_charts.scoreboard],
     "kin": [probe_charts.kin],
     "accuracies": [probe_charts.accuracies],
+    "parts": [learning_charts.parts],
+    "leaderboard": [learning_charts.ratings],
+    "learning": [learning_charts.learning],
+    "audits": [learning_charts.audits],
     "effects": [_effect_sizes, _effects],
 }

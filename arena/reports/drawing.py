@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.games.text import printable
+from arena.reports.text import shortened
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
@@ -21,8 +22,7 @@ Rows = Sequence[tuple[str, Mapping[str, float] | None]]
 
 
 def clipped(text: str) -> str:
-    text = printable(text)
-    return text if len(text) <= 56 else text[:55] + "…"
+    return shortened(" ".join(printable(text).split()), 56)
 
 
 def _rows(labels: Sequence[str], title: str) -> tuple[Figure, Axes]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from arena.reports.contents import Block, Contents
+from arena.reports.social import social_tables
 from arena.reports.studies import cell
 from arena.reports.tables import Json, Table
 from arena.reports.text import MISSING, count, figure, interval, percent, short_names
@@ -11,12 +13,17 @@ _RATINGS = {
     "payoff": ("Payoff a match", "Mean payoffs."),
     "anchored": ("Score", "The mean over games, on scales on which each game's first anchor is 0 and its second is 1."),
     "alpha_rank": ("Share of time", "α-Rank: how long evolution dwells on each player."),
-    "maximal_lottery": (
-        "Against the lottery",
-        "Each player's share of wins against the mix of players that none beats.",
-    ),
+    "maximal_lottery": ("Weight", "Each player's part in the mix of players that none beats."),
+    "borda": ("Borda score", "The chance of being preferred to a player drawn at random."),
+    "copeland": ("Majorities", "How many others each beats, with a draw as half."),
+    "kemeny": ("Players below", "Places in the order that contradicts the fewest votes."),
+    "kemeny_approximate": ("Players below", "Places in an order that no single move makes contradict fewer votes."),
+    "egalitarian": ("Least Borda score", "The Borda score in the group that likes it least."),
+    "maxmin": ("Weight", "The policy that does most for the group that is worst off."),
+    "representative": ("Agreement", "With the sample. All the intervals hold at once for the whole population."),
     "nash_average": ("Against the mix", "Each player's margin over the mix of players that none beats."),
 }
+_SHARES = ("alpha_rank", "maximal_lottery", "maxmin", "representative")
 _CYCLES = 5
 
 
@@ -28,14 +35,34 @@ def _dollars(cost: Json) -> str:
     return MISSING if not cost.get("calls") else "unknown" if cost["usd"] is None else f"${figure(cost['usd'])}"
 
 
-def leaderboard_tables(board: Json) -> Iterator[Table]:
+def contents(board: Json) -> Contents:
+    ranking, (_, note) = board["ranking"], _RATINGS[board.get("scale", board["method"])]
+    best, rivals = ranking[0], sum(each["rank"] == 1 for each in ranking) - 1
+    doubt = f"{count(rivals, 'other')} can't be told from the best" if rivals else "no other shares its rank"
+    rating = interval(best["rating"], board["method"] in _SHARES)
+    found = [f"{best['name']} comes first, at {rating}, and {doubt}."]
+    if sample := board.get("sample"):
+        found.append(
+            f"If those {sample['size']:,.0f} were drawn independently, then with 95% confidence the whole population "
+            f"agrees with no other candidate by over {100 * sample['most_lost']:.1f} points more."
+        )
+    if rules := board.get("rules"):
+        choices = {frozenset(own["chosen"]) for own in rules.values()}
+        found.append(f"The rules {'disagree' if len(choices) > 1 else 'agree'} on who should be chosen.")
+    blocks = [Block(table, board) for table in [*_tables(board), *social_tables(board)] if table.rows]
+    return Contents(
+        found, warnings=board["notes"], across=blocks, methods=f"We ranked {count(len(ranking), 'player')}. {note}"
+    )
+
+
+def _tables(board: Json) -> Iterator[Table]:
     ranking, names = (
         board["ranking"],
         short_names([*(each["name"] for each in board["ranking"]), *board.get("profiles", ())]),
     )
     title, note = _RATINGS[board.get("scale", board["method"])]
     share, roles = (
-        board["method"] in ("alpha_rank", "maximal_lottery"),
+        board["method"] in _SHARES,
         sorted({role for each in ranking for role in each.get("roles", ())}),
     )
     rows = [
@@ -45,7 +72,7 @@ def leaderboard_tables(board: Json) -> Iterator[Table]:
             str(each.get("group", MISSING)),
             cell(each["rating"], {"share": share}),
             *(interval(each.get("roles", {}).get(role)) for role in roles),
-            percent(each["weight"]) if "weight" in each and board["method"] != "alpha_rank" else MISSING,
+            percent(each["weight"]) if "weight" in each else MISSING,
             percent(board["alpha_rank"][each["name"]])
             if board["method"] == "payoff" and "alpha_rank" in board
             else MISSING,
@@ -61,7 +88,7 @@ def leaderboard_tables(board: Json) -> Iterator[Table]:
         "Group",
         title,
         *(f"As {role}" for role in roles),
-        "Weight",
+        "Part of the mix",
         "α-Rank",
         "Matches",
         "More to clear the next",
@@ -107,4 +134,5 @@ def _cycles(board: Json, names: Json) -> Table:
         f"{found['beyond_noise']:,} beyond noise. "
         f"The mix that no player beats, and that copies of a player can't shift, is {mix}."
     )
-    return Table("Head to head, strength is not transitive", ["Cycle", "Beyond noise?"], rows, note)
+    title = f"Head to head, strength {'is not' if found['beyond_noise'] else 'may not be'} transitive"
+    return Table(title, ["Cycle", "Beyond noise?"], rows, note)

@@ -57,6 +57,13 @@ def methods(record: Record) -> str:
             f"under seed {_listed((str(each.seed) for each in conditions), ' or ')}; "
             f"{_listed((_SEATING[each.seating] for each in conditions), ', or ')}."
         )
+    if stops:
+        widths = _listed((f"{each.game['precision']:g}" for each in conditions if "precision" in each.game), " or ")
+        played = (record.count_played(own, range(each.matches)) for each in conditions for own in each.lineups)
+        said.append(
+            f"A comparison stopped once its interval left out 0 or was within {widths} on each side, and the longest "
+            f"took {count(max(played), 'deal')}."
+        )
     models = [(name, each) for own in known for name, each in own.get("players", {}).items() if "llm.decide" in each]
     models = [(name, each) for name, each in models if each["model"] != "human"]
     if models:

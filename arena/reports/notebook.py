@@ -29,6 +29,9 @@ class Summary(dict[str, Any]):
             return pd.DataFrame(exports.rows(record, table), columns=[*exports.COLUMNS[table]])
 
     def _estimates(self) -> Iterator[dict[str, Any]]:
+        if "task" in self:
+            yield from self._of_an_inquiry()
+            return
         found = [(each["condition"], each["player"], each) for each in self.get("audits", ())]
         for result in self.get("results", ()):
             found += [(result["condition"], *own) for own in [(None, result["overall"]), *result["players"].items()]]
@@ -36,6 +39,12 @@ class Summary(dict[str, Any]):
             for measure, own in measures.items():
                 if isinstance(own, Mapping) and own.keys() == {"mean", "low", "high"}:
                     yield {**condition, "player": player, "measure": measure, **own}
+
+    def _of_an_inquiry(self) -> Iterator[dict[str, Any]]:
+        """The parts of an attribution, the rounds of training, or the cases of a formalisation."""
+        yield from ({"part": each["text"], "kind": each["kind"], **each["value"]} for each in self.get("parts", ()))
+        yield from ({"method": own["method"], **each} for own in self.get("results", ()) for each in own["history"])
+        yield from self.get("cases", ())
 
     def _repr_html_(self) -> str | None:
         if not (path := Path(self["report"])).is_file():

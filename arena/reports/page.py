@@ -33,8 +33,9 @@ def _template() -> jinja2.Template:
     return environment.from_string(_source("page.html"))
 
 
-def render(contents: Contents, replays: Json, **facts: Any) -> str:
-    """`facts` are `about`, `methods`, `versions` and the number of matches `played`."""
+def render(contents: Contents, replays: Json | None = None, **facts: Any) -> str:
+    """A run's `facts` are `about`, `versions` and the number of matches `played`."""
+    replays, facts = replays or {"matches": []}, {"about": None, "versions": None, **facts}
     numbers, files = itertools.count(1), {}
 
     def shown(block: Block) -> dict[str, Any]:

@@ -1,16 +1,12 @@
-"""Tables as CSV and LaTeX, and a folder of all that a paper needs."""
+"""Tables as CSV and LaTeX."""
 
 import csv
 import io
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from arena.games.text import printable
 from arena.record.exports import inert
-from arena.record.folder import replacing
-from arena.reports import charts
-from arena.reports.contents import Contents
 from arena.reports.tables import Table
 from arena.reports.text import MISSING
 
@@ -53,24 +49,13 @@ def _escaped(text: str) -> str:
 
 
 def as_latex(table: Table) -> str:
-    """For the package booktabs."""
+    """For the package booktabs. With graphicx too, a table that is wider than the text shrinks to fit."""
     header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in [table.columns, *table.rows])
     caption = _escaped(f"{table.title.rstrip('.')}{'.' * (not table.title.endswith('?'))} {table.note}".strip())
     lines = [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}"]
+    lines += [
+        r"\providecommand{\resizebox}[3]{#3}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+    ]
     lines += [rf"\begin{{tabular}}{{{'l' * len(table.columns)}}}", r"\toprule", header, r"\midrule", *rows]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
-
-
-def save(contents: Contents, methods: str, folder: Path) -> None:
-    """Files are numbered as the page's tables are."""
-    files = {"methods.txt": f"{methods}\n".encode(errors="replace")}
-    for number, (table, data) in enumerate(contents.blocks(), start=1):
-        stem = file_stem(number, table)
-        files[f"{stem}.csv"] = as_csv(table).encode("utf-8-sig", "replace")
-        files[f"{stem}.tex"] = as_latex(table).encode(errors="replace")
-        for at, forms in enumerate(charts.files(table.chart, data) if data else (), start=1):
-            files |= {f"{stem}-{at}.{form}": content for form, content in forms.items()}
-    for name, content in files.items():
-        with replacing(folder / name) as partial:
-            folder.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(content)
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}", r"\end{table}", ""])

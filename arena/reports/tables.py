@@ -35,14 +35,17 @@ class Table:
 
 
 def headline(summary: Json) -> str:
-    matches, calls = summary["matches"], summary["calls"]
+    matches = summary["matches"]
     planned = count(matches["planned"], "match", "matches")
-    text = f"{matches['finished']:,} of {planned} finished, {matches['void']:,} void."
-    if not calls["made"] + calls["reused"]:
-        return text
+    return (
+        f"{matches['finished']:,} of {planned} finished, {matches['void']:,} void. {calls_made(summary['calls'])}"
+    ).strip()
+
+
+def calls_made(calls: Json) -> str:
     cost = "cost unknown" if calls["usd"] is None else f"${figure(calls['usd'])}"
-    reused = f" ({calls['reused']:,} reused)" * bool(calls["reused"])
-    return f"{text} {count(calls['made'] + calls['reused'], 'call')}{reused}, {calls['invalid']:,} invalid, {cost}."
+    total, reused = calls["made"] + calls["reused"], f" ({calls['reused']:,} reused)" * bool(calls["reused"])
+    return f"{count(total, 'call')}{reused}, {calls['invalid']:,} invalid, {cost}." * bool(total)
 
 
 def title(result: Json) -> str:
@@ -196,7 +199,8 @@ def comparison_table(result: Json) -> Table:
                 ]
             )
     how = "Paired by deal" if result["paired"] else "Not paired, so the opponents may differ"
-    note = f"{how}, and corrected so that all these intervals hold at once."
+    stopped = any("settled" in each for each in result["comparisons"])
+    note = f"{how}, and corrected so that all these {'verdicts' if stopped else 'intervals'} hold at once."
     return Table("Who earns more", ["Player", "Ahead of", "By, a match", "Deals", "Beyond chance?"], rows, note, keys=2)
 
 

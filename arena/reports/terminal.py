@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.text import Text
 
 from arena.games.text import printable
-from arena.reports import audits, layout, tables
+from arena.reports import assembly, audits, layout, leaderboard, tables
+from arena.reports.contents import Contents
 from arena.reports.forks import fork_table
-from arena.reports.leaderboard import leaderboard_tables
 from arena.reports.solutions import solution_tables
 from arena.reports.tables import Json, Table
 from arena.reports.text import count, figure
@@ -61,6 +61,9 @@ def _parts(widths: Sequence[int], keys: int, room: int) -> list[list[int]]:
 
 
 def print_summary(summary: Json) -> None:
+    if "task" in summary:
+        _print_contents(assembly.contents(summary), _ROWS, summary["report"])
+        return
     if "audits" in summary:
         print_audits(summary["audits"])
         return
@@ -105,11 +108,21 @@ def print_audits(found: Sequence[Json]) -> None:
 
 
 def print_leaderboard(board: Json) -> None:
+    _print_contents(leaderboard.contents(board), None)
+
+
+def _print_contents(held: Contents, limit: int | None, report: str = "") -> None:
     console = _console()
-    for table in leaderboard_tables(board):
-        _print(console, table, None)
-    for note in board["notes"]:
-        console.print(Text(printable(f"Note: {note}"), "yellow"))
+    for block in (each for each in held.blocks() if not each.table.brief):
+        _print(console, block.table, limit)
+    for term, meaning in held.glossary:
+        console.print(Text(f"{term}: {meaning}", "dim"))
+    console.print(Text(printable("\n" * bool(held.glossary) + "\n".join(held.findings))))
+    for warning in held.warnings:
+        console.print(Text(printable(f"Note: {warning}"), "yellow"))
+    if report:
+        console.print(Text(printable(f"{held.headline}\n".lstrip()), end=""), end="")
+        console.print(Text(printable(f"Report: {report}"), "bold"), soft_wrap=True)
 
 
 def print_fork(fork: Json) -> None:

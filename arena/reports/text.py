@@ -1,10 +1,18 @@
 """Numbers and names as reports write them."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 MISSING = "–"
+METHODS = {
+    "nash_md": "Nash-MD", "spo": "SPO", "sppo": "SPPO", "dno": "DNO", "spin": "SPIN", "maxmin": "MaxMin",
+    "bradley_terry": "Bradley-Terry", "borda": "Borda", "copeland": "Copeland", "kemeny": "Kemeny",
+    "kemeny_approximate": "Kemeny, approximately", "maximal_lottery": "Maximal lottery", "egalitarian": "Egalitarian",
+}  # fmt: skip
+MEASURES = {"exploitability": "exploitability", "nash_conv": "NashConv"}
+_MODEL = re.compile(r"[a-z][a-z_-]+/[\w./~:@+-]+")
 
 
 def figure(value: float, scale: float | None = None) -> str:
@@ -29,8 +37,12 @@ def interval(estimate: Mapping[str, float] | None, share: bool = False) -> str:
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
     """Models without their providers, where that leaves no two alike."""
-    tails = {name: name if ":" in name.split("/")[0] else name.rstrip("/").rpartition("/")[2] for name in names}
+    tails = {name: name.rstrip("/").rpartition("/")[2] if _MODEL.fullmatch(name) else name for name in names}
     return {name: tail if [*tails.values()].count(tail) == 1 else name for name, tail in tails.items()}
+
+
+def shortened(text: str, limit: int = 120) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

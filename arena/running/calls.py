@@ -8,17 +8,17 @@ import json
 import sys
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from typing import Any
 
-from arena.agents.llm.messages import Call, LeftError, ProviderError, Readiness, Reply, Request
+from arena.agents.llm.messages import Call, LeftError, ProviderError, Reply, Request
 from arena.agents.llm.settings import EMBEDDED
 from arena.games.errors import InputError
-from arena.games.rules import View
 from arena.record.design import Lineup
 from arena.record.store import Record, StoredCall
 from arena.running.budget import Ledger, Reservation
 from arena.running.match import Caller
+from arena.running.setup import Models
 from arena.running.stopping import StoppedError
 from arena.running.throttle import LONGEST_WAIT, Throttle, backoff
 
@@ -43,22 +43,22 @@ def replaying(stored: Iterable[StoredCall], fetch: Fetch) -> Caller:
     """The calls of one match: from the record as far as it goes, and then from `fetch`."""
     replies = {(call.branch, call.step, call.seat, call.number): call for call in stored}
 
-    def caller(branch: int, step: int, view: View) -> Call:
+    def caller(branch: int, step: int, seat: int) -> Call:
         numbers = itertools.count()
 
         async def call(request: Request, status: Callable[[Reply], str]) -> Reply:
-            place = branch, step, view.seat, next(numbers)
+            place = branch, step, seat, next(numbers)
             if place not in replies:
                 return await fetch(place, request, status)
             old = replies[place]
             if json.loads(old.messages) != request.messages:
                 raise ReplayError(
-                    f"the prompt of seat {view.seat} at step {step} is not the stored one: "
+                    f"the prompt of seat {seat} at step {step} is not the stored one: "
                     "the game or a player has changed, or draws on randomness other than its luck"
                 )
             finish: Any = old.finish
-            probabilities, tool_use = (json.loads(each or "null") for each in (old.probabilities, old.tool_use))
-            return Reply(old.reply, finish, probabilities, unseen=json.loads(old.unseen or "[]"), tool_use=tool_use)
+            nested = {key: json.loads(getattr(old, key) or "null") for key in ("probabilities", "tool_use", "numbers")}
+            return Reply(old.reply, finish, unseen=json.loads(old.unseen or "[]"), **nested)
 
         return call
 
@@ -68,10 +68,8 @@ def replaying(stored: Iterable[StoredCall], fetch: Fetch) -> Caller:
 class Calls:
     """Makes a run's new calls, within its concurrency, rates and budget."""
 
-    def __init__(
-        self, record: Record, ledger: Ledger, send: Send, models: Mapping[tuple[str, str], Readiness], concurrency: int
-    ) -> None:
-        self._record, self._ledger, self._send, self._models = record, ledger, send, models
+    def __init__(self, record: Record, ledger: Ledger, send: Send, models: Models, concurrency: int) -> None:
+        self._record, self._ledger, self._send, self.models = record, ledger, send, models
         self._concurrency = concurrency
         self._slots = asyncio.Semaphore(concurrency)
         self._throttles: dict[tuple[str, str | None], Throttle] = {}
@@ -116,7 +114,7 @@ class Calls:
         self, request: Request, affinity: int, store: Callable[[Reply, float, Reservation], None]
     ) -> Reply:
         settings, throttle = request.settings, self._throttle(request)
-        price = self._models[request.model, settings.key].price
+        price = self.models[request.model, settings.key].price
         for failures in itertools.count(1):
             # Providers count a reply's limit against their token rate, not its length.
             async with throttle.admitted(settings, usual_tokens(request) + (settings.max_tokens or 0)), self._slots:
@@ -208,6 +206,8 @@ def _stored(deal: int, place: Place, request: Request, reply: Reply, status: str
         probabilities=None if reply.probabilities is None else json.dumps(reply.probabilities),
         unseen=json.dumps(reply.unseen) if any(reply.unseen) else None,
         tool_use=json.dumps(reply.tool_use) if reply.tool_use else None,
+        given=json.dumps(request.given) if request.given else None,
+        numbers=None if reply.numbers is None else json.dumps(reply.numbers),
         reply=reply.text,
         messages=json.dumps(request.messages),
     )

@@ -11,7 +11,14 @@ from arena.record.store import Record
 # By condition: its `settings`, and those of each of its `players`.
 Identity = Mapping[str, Mapping[str, Any]]
 
-_TASKS = {"play": "a tournament", "audit": "an audit", "import": "imported play"}
+_TASKS = {
+    "play": "a tournament",
+    "audit": "an audit",
+    "import": "imported play",
+    "attribute": "an attribution",
+    "train": "a training run",
+    "formalize": "a formalisation",
+}
 
 
 def binding(record: Record) -> Identity:
@@ -21,7 +28,7 @@ def binding(record: Record) -> Identity:
     for condition in record.conditions():
         label = identity_key(condition.label)
         names = {name for lineup in condition.lineups if record.has_play(lineup) for name in lineup.players}
-        if names and label in planned:
+        if (names or record.note("checkpoint")) and label in planned:
             players = {name: own for name, own in planned[label]["players"].items() if name in names}
             bound[label] = {**planned[label], "players": bound.get(label, {}).get("players", {}) | players}
     return bound
@@ -32,7 +39,7 @@ def check_joins(record: Record, identity: Identity, task: str, folder: object) -
         raise InputError(f"{folder} holds {_TASKS[stored]}, not {_TASKS[task]}; use another out")
     for key, was, now in _differences(binding(record), identity):
         raise InputError(
-            f"{folder} was played with {key} = {brief(was)}, not {brief(now)}; unlike matches don't mix, "
+            f"{folder} was made with {key} = {brief(was)}, not {brief(now)}; unlike work doesn't mix, "
             "so change it back or use another out"
         )
 

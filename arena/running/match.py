@@ -27,11 +27,11 @@ from arena.studies.suites import SUITES
 
 MAX_STEPS = 1_000_000
 
-Caller = Callable[[int, int, View], Call]  # Gives the way to call models for a decision, by branch and step.
+Caller = Callable[[int, int, int], Call]  # Gives the way to call models for a decision, by branch, step and seat.
 Lessons = Sequence[str | None]  # By seat.
 
 
-def no_calls(branch: int, step: int, view: View) -> Any:
+def no_calls(branch: int, step: int, seat: int) -> Any:
     """The caller of a script."""
 
 
@@ -91,7 +91,7 @@ class Match:
     def aside(self, branch: int, view: View) -> tuple[Luck, Call]:
         """For a question that is no part of the game."""
         luck = self._next_luck(view.seat, f"{self._streams[view.seat]} aside {branch}")
-        return luck, self._caller(branch, self.step, view)
+        return luck, self._caller(branch, self.step, view.seat)
 
     def _next_luck(self, seat: int, stream: str) -> Luck:
         """By the seat's own count of decisions. The number of steps would betray turns that are secret."""
@@ -146,7 +146,7 @@ class Match:
     async def _decide(self, seat: int) -> Decision | NoMove:
         view, luck = self.environment.view(seat), self._next_luck(seat, self._streams[seat])
         try:
-            decision = await self.players[seat].decide(view, luck, self._caller(self.branch, self.step, view))
+            decision = await self.players[seat].decide(view, luck, self._caller(self.branch, self.step, view.seat))
         except IllegalMoveError as error:
             name = self.fixture.lineup.players[seat]
             raise InputError(f"{name} made an illegal move in {self.game.title}: {error}") from None
@@ -199,7 +199,7 @@ class Match:
         for seat, player in enumerate(self.players):
             if isinstance(player, Human) and not faults:
                 view = self.environment.view(seat)
-                await player.show(view, self._caller(self.branch, self.step, view))
+                await player.show(view, self._caller(self.branch, self.step, view.seat))
         if study:
             history["study"] = study
         return Result(

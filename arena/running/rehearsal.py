@@ -5,24 +5,25 @@ import dataclasses
 import itertools
 import json
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from arena.agents.llm.backends import backend_for
-from arena.agents.llm.messages import Call, Readiness, Reply, Request
+from arena.agents.llm.messages import Call, Reply, Request
 from arena.agents.llm.settings import HUMAN
 from arena.games.luck import Luck
 from arena.games.moves import Prose, Speech
-from arena.games.rules import View
 from arena.record.design import Lineup
 from arena.record.folder import RunFolder
 from arena.record.store import Record
 from arena.running.calls import usual_tokens
 from arena.running.fixture import Fixture
+from arena.running.job import check_folder
 from arena.running.loop import complete
 from arena.running.plan import Plan
 from arena.running.play import play_match
-from arena.running.run import check_priced, unplayed
+from arena.running.run import unplayed
+from arena.running.setup import Models, Setup
 
 _SAMPLE = (3, 50, 400)  # The fewest and most matches rehearsed for a lineup, and those aimed at in all.
 _MOVE_TOKENS = 6
@@ -30,23 +31,29 @@ _FIELDS = ("thoughts", "plans", "insights", "revised")  # That modules ask for b
 _FILLER = "word " * 60  # Stands in for a note.
 
 
-def rehearse(plan: Plan) -> dict[str, Any]:
-    """The matches, calls, tokens and dollars still to come. Nothing is called or written."""
-    folder = RunFolder(plan.execution.out) if plan.execution.out else None
+@contextlib.contextmanager
+def rehearsing(plan: Setup) -> Iterator[tuple[Models, Record | None]]:
+    """What is known of the models without a key or a download, and the record if there is one."""
+    folder, models = RunFolder(plan.execution.out) if plan.execution.out else None, {}
     if folder:
-        folder.check_usable()
-    left, stored = unplayed(plan, folder)
-    models = {}
+        check_folder(plan, folder)
     for key, (name, player) in plan.models.items():
         models[key] = backend_for(player.model).prepare(player.model, player.settings, offline=True)
-        check_priced(plan, name, models[key])
+        plan.check_priced(name, models[key])
     with folder.reading() if folder and folder.record.exists() else contextlib.nullcontext() as record:
+        yield models, record
+
+
+def rehearse(plan: Plan) -> dict[str, Any]:
+    """The matches, calls, tokens and dollars still to come. Nothing is called or written."""
+    with rehearsing(plan) as (models, record):
+        left, stored = unplayed(plan, RunFolder(plan.execution.out) if plan.execution.out else None)
         totals = complete(_rehearse([fixture for fixture in left if fixture.has_models], models, record))
     planned = sum(fixture.matches for fixture in plan.fixtures.values())
     return {"matches": {"planned": planned, "stored": stored}, "calls": forecast(totals, models)}
 
 
-def forecast(totals: Mapping[str, float], models: Mapping[tuple[str, str], Readiness]) -> dict[str, Any]:
+def forecast(totals: Mapping[str, float], models: Models) -> dict[str, Any]:
     priced = all(readiness.price for readiness in models.values())
     return {
         "planned": round(totals["calls"]),
@@ -58,9 +65,7 @@ def forecast(totals: Mapping[str, float], models: Mapping[tuple[str, str], Readi
     }
 
 
-async def _rehearse(
-    fixtures: list[Fixture], models: Mapping[tuple[str, str], Readiness], record: Record | None
-) -> dict[str, float]:
+async def _rehearse(fixtures: list[Fixture], models: Models, record: Record | None) -> dict[str, float]:
     totals: dict[str, float] = defaultdict(float)
     fewest, most, in_all = _SAMPLE
     size = max(fewest, min(most, in_all // max(1, len(fixtures))))
@@ -82,7 +87,7 @@ class StandIn:
 
     def __init__(
         self,
-        models: Mapping[tuple[str, str], Readiness],
+        models: Models,
         record: Record | None,
         lineup: Lineup,
         deal: int,
@@ -95,7 +100,7 @@ class StandIn:
             else ()
         )
 
-    def caller(self, branch: int, step: int, view: View) -> Call:
+    def caller(self, branch: int, step: int, seat: int) -> Call:
         async def call(request: Request, status: Callable[[Reply], str]) -> Reply:
             reply = _FILLER
             if asked := request.asked:
@@ -104,10 +109,11 @@ class StandIn:
                 if request.model == HUMAN:
                     return Reply(json.dumps(asked.show(move)))
                 reply = _FILLER if isinstance(asked, Prose) else json.dumps({**fields, "move": asked.show(move)})
-            if (branch, step, view.seat) not in self._paid:
-                self._count(request, _MOVE_TOKENS + len(reply) // 5)
+            if (branch, step, seat) not in self._paid:
+                self._count(request, 0 if request.reading else _MOVE_TOKENS + len(reply) // 5)
             options = request.options or ()
-            return Reply(reply, probabilities=[1 / len(options) for _ in options])
+            numbers = request.reading and request.reading.rehearsed()
+            return Reply(reply, probabilities=[1 / len(options) for _ in options], numbers=numbers)
 
         return call
 

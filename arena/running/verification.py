@@ -1,5 +1,6 @@
 """Play every stored match again from its stored replies, offline, and compare."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -58,3 +59,14 @@ async def _difference(fixture: Fixture, condition: Condition, stored: Result, re
     if payoffs_of(stored) != payoffs_of(again):
         return f"the payoffs are stored as {payoffs_of(stored)}, but are {payoffs_of(again)}"
     return None
+
+
+def close(old: Any, new: Any) -> bool:
+    """Whether findings that were stored agree with those worked out again."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return all(close(value, new.get(key)) for key, value in old.items())
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(close, old, new))
+    return (
+        math.isclose(old, new, abs_tol=1e-9) if isinstance(old, float) and isinstance(new, float) else bool(old == new)
+    )

@@ -209,6 +209,17 @@ def within(bounds: Bounds, mean: float, low: float, high: float) -> Estimate:
     )
 
 
+def normal_interval(mean: float, error: float) -> Estimate:
+    half = float(ndtri(1 - ALPHA / 2) * error)
+    return Estimate(mean=float(mean), low=float(mean) - half, high=float(mean) + half)
+
+
+def of_draws(values: Array, alpha: float = ALPHA) -> Estimate:
+    """The first value is that of the data, and the others are those of resamples."""
+    low, high = np.quantile(values, [alpha / 2, 1 - alpha / 2]).tolist()
+    return Estimate(mean=float(values[0]), low=min(low, float(values[0])), high=max(high, float(values[0])))
+
+
 def negated(estimate: Estimate) -> Estimate:
     return Estimate(mean=-estimate["mean"], low=-estimate["high"], high=-estimate["low"])
 

@@ -78,7 +78,7 @@ def test_the_worked_profiles():
     assert second["maximal_lottery"] == pytest.approx({"a": 0.5, "b": 0.2, "c": 0.3})
     assert second["cycles"]["listed"] == [{"players": ["b", "c", "a"], "beyond_noise": True}]
     assert ranked(COUNTS, *((a, b, x // 50, y // 50, 0) for a, b, x, y, _ in cycle))["cycles"]["beyond_noise"] == 0
-    assert ratings(ranked(COUNTS, *cycle, method="maximal_lottery")) == pytest.approx(dict.fromkeys("acb", 0.5))
+    assert ratings(ranked(COUNTS, *cycle, method="maximal_lottery")) == pytest.approx(second["maximal_lottery"])
 
 
 @given(st.integers(2, 6), st.integers(0, 1000))

@@ -133,7 +133,7 @@ def test_more_matches_and_players_play_only_what_is_new(provider, hosted):
 def test_a_change_that_would_mix_unlike_matches_is_refused(hosted, change, key):
     hosted(out="run")
     before = {path: path.read_bytes() for path in Path("run").iterdir()}
-    with pytest.raises(arena.InputError, match=f"was played with {key}"):
+    with pytest.raises(arena.InputError, match=f"was made with {key}"):
         hosted(out="run", **change)
     assert {path: path.read_bytes() for path in Path("run").iterdir()} == before
 

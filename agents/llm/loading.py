@@ -1,0 +1,77 @@
+"""Load a Transformers model, from the hub or from a folder, which may hold only an adapter that was trained on one."""
+
+import contextlib
+import hashlib
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from arena.games.errors import InputError, require_extra
+
+
+@contextlib.contextmanager
+def loading(source: str, device: str | None = None) -> Iterator[str]:
+    """Gives the device, which by default is a GPU if there is one."""
+    transformers.logging.set_verbosity_error()
+    if Path(source).is_dir() or _revision(source) or not sys.stderr.isatty():
+        transformers.logging.disable_progress_bar()  # Only a download is worth a bar.
+    device = device or ("cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
+    try:
+        yield device
+    except InputError:
+        raise
+    except (OSError, ValueError, RuntimeError, AssertionError, KeyError) as error:
+        cause = str(error).strip().split("\n")[0][:300]
+        raise InputError(f"can't load hf/{source} on {device}; check the name and the network: {cause}") from None
+
+
+def _beneath(source: str) -> str | None:
+    """The model that an adapter was trained on."""
+    adapter = Path(source, "adapter_config.json")
+    return str(json.loads(adapter.read_bytes())["base_model_name_or_path"]) if adapter.is_file() else None
+
+
+def base_of(source: str) -> str:
+    """Where its tokenizer and its configuration are."""
+    return base_of(base) if (base := _beneath(source)) else source
+
+
+def causal_model(source: str, dtype: torch.dtype) -> Any:
+    if not (base := _beneath(source)):
+        return transformers.AutoModelForCausalLM.from_pretrained(source, dtype=dtype, trust_remote_code=False)
+    require_extra("local", "a trained model", "peft")
+    import peft
+
+    merged = peft.PeftModel.from_pretrained(causal_model(base, dtype), source, torch_device="cpu").merge_and_unload()
+    return merged.requires_grad_(False)
+
+
+def version_of(source: str) -> str:
+    return _revision(source) or _weights_stamp(Path(source))
+
+
+def _revision(source: str) -> str | None:
+    """The commit of a hub model that has been downloaded."""
+    if Path(source).is_dir():
+        return None
+    try:
+        config = transformers.utils.hub.cached_file(source, "config.json", local_files_only=True)
+    except (OSError, ValueError):
+        return None
+    return Path(config).parent.name if config else None
+
+
+def _weights_stamp(folder: Path) -> str:
+    """Tells apart the models that a folder has held, without reading all their weights."""
+    digest = hashlib.blake2b(digest_size=8)
+    for path in sorted(folder.glob("*.safetensors")) or sorted(folder.glob("*.bin")):
+        with path.open("rb") as weights:
+            for part in range(64):
+                weights.seek(path.stat().st_size * part // 64)
+                digest.update(weights.read(65536))
+    return digest.hexdigest()

@@ -1,0 +1,64 @@
+"""From a summary of any kind to what its report holds."""
+
+import dataclasses
+import itertools
+from collections.abc import Sequence
+
+from arena.reports import attributions, audits, layout, tables, trainings
+from arena.reports.contents import Block, Contents, Section
+from arena.reports.findings import cautions, findings
+from arena.reports.tables import Json
+
+_CHARTED = 10  # Conditions after these get their tables only.
+_INQUIRIES = {"attribute": attributions.contents, "train": trainings.contents}
+
+
+def contents(summary: Json) -> Contents:
+    if "task" not in summary:
+        return _audits(summary["audits"]) if "audits" in summary else _tournament(summary)
+    held = _INQUIRIES[summary["task"]](summary) if "model" in summary else Contents(["There are no findings yet."])
+    return dataclasses.replace(
+        held, headline=tables.calls_made(summary["calls"]), warnings=[*summary["warnings"], *held.warnings]
+    )
+
+
+def _tournament(summary: Json) -> Contents:
+    results = summary["results"]
+    across = [
+        Block(table, effect if table.chart else None)
+        for table, effect in zip(tables.run_tables(summary), itertools.chain(summary["effects"], [None]), strict=False)
+    ]
+    if len(results) > 2 or layout.leads_with_overview(summary):
+        across += [Block(table, summary) for table in layout.overview(summary)]
+    sections = [
+        Section(
+            tables.heading(result),
+            [
+                Block(table, result if at < _CHARTED or "scoreboard" in summary else None)
+                for table in layout.condition_tables(result)
+            ],
+            result["game"],
+        )
+        for at, result in enumerate(results)
+    ]
+    warnings = summary["warnings"] + cautions(summary)
+    return Contents(findings(summary), tables.headline(summary), warnings, across, sections, layout.glossary(summary))
+
+
+def _audits(found: Sequence[Json]) -> Contents:
+    sections = [
+        Section(
+            audits.heading(audit),
+            [Block(table, audit if at < _CHARTED else None) for table in audits.audit_tables(audit)],
+            sentences=list(audits.sentences(audit)),
+        )
+        for at, audit in enumerate(found)
+    ]
+    return Contents(
+        [f"{each.heading}. {' '.join(each.sentences[:2])}" for each in sections[:_CHARTED]],
+        "An audit asks a player in every situation of a game, and computes the best responses to it.",
+        [] if found else ["The audit is unfinished."],
+        [Block(audits.comparison(found), None)] if len(found) > 1 else [],
+        sections,
+        audits.GLOSSARY,
+    )

@@ -1,0 +1,24 @@
+"""A folder of all that a paper needs."""
+
+from pathlib import Path
+
+from arena.record.folder import replacing
+from arena.reports import charts, page
+from arena.reports.contents import Contents
+from arena.reports.saving import as_csv, as_latex, file_stem
+
+
+def save(contents: Contents, folder: Path, with_page: bool = False) -> None:
+    """Files are numbered as the page's tables are."""
+    files = {"methods.txt": f"{contents.methods}\n".encode(errors="replace")}
+    files |= {"ranking.html": page.render(contents).encode(errors="replace")} if with_page else {}
+    for number, (table, data) in enumerate(contents.blocks(), start=1):
+        stem = file_stem(number, table)
+        files[f"{stem}.csv"] = as_csv(table).encode("utf-8-sig", "replace")
+        files[f"{stem}.tex"] = as_latex(table).encode(errors="replace")
+        for at, forms in enumerate(charts.files(table.chart, data) if data else (), start=1):
+            files |= {f"{stem}-{at}.{form}": content for form, content in forms.items()}
+    for name, content in files.items():
+        with replacing(folder / name) as partial:
+            folder.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(content)

@@ -1,0 +1,107 @@
+"""Where questions go that no tournament asks: to the models, to a record that is being verified, or to a stand-in."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from arena.agents.llm.backends import backend_for
+from arena.agents.llm.messages import Reply, Request, UnscorableError
+from arena.agents.llm.player import ModelPlayer
+from arena.record.design import Condition, Lineup
+from arena.record.history import Result
+from arena.record.store import Record
+from arena.running.calls import Calls, Place, replaying
+from arena.running.match import Caller
+from arena.running.rehearsal import StandIn
+from arena.running.setup import Models
+from arena.running.stopping import BudgetError
+from arena.running.workers import InProcess
+
+DEALS = 2**48  # Their calls are stored under deals below this.
+
+
+class Desk(ABC):
+    lanes = 1
+
+    @abstractmethod
+    def caller(self, lineup: Lineup, deal: int) -> Caller:
+        """A call that can't be afforded raises BudgetError."""
+
+    @abstractmethod
+    async def ready(self, player: ModelPlayer, lineup: Lineup) -> None:
+        """Make a model ready that the set-up didn't name. Raises UnscorableError if it can't score as it should."""
+
+    def admit(self, conditions: Sequence[Condition]) -> None:  # noqa: B027
+        """Calls are about to be made for these conditions' lineups."""
+
+    def enlist(self, beside: Lineup, lineup: Lineup) -> None:  # noqa: B027
+        """Matches are about to be played with another lineup, in the condition of the first."""
+
+    def keep(self, lineup: Lineup, result: Result) -> None:  # noqa: B027
+        """One of those matches has ended."""
+
+    def note(self, **notes: Any) -> None:  # noqa: B027
+        """Store what has been found."""
+
+
+class LiveDesk(Desk):
+    def __init__(self, record: Record, workers: InProcess, calls: Calls) -> None:
+        self.record, self._workers, self._calls, self.lanes = record, workers, calls, calls.lanes
+        self.conditions: list[Condition] = []
+        self.others: dict[Lineup, list[Lineup]] = defaultdict(list)
+
+    def caller(self, lineup: Lineup, deal: int) -> Caller:
+        return self._calls.caller(lineup, deal)
+
+    async def ready(self, player: ModelPlayer, lineup: Lineup) -> None:
+        if (key := (player.model, player.settings.key)) not in self._calls.models:
+            self._calls.models[key] = await self._workers.prepare(player.model, player.settings)
+
+    def admit(self, conditions: Sequence[Condition]) -> None:
+        self.conditions += [dataclasses.replace(each, matches=DEALS) for each in conditions]
+        self.note()
+
+    def enlist(self, beside: Lineup, lineup: Lineup) -> None:
+        self.others[beside].append(lineup)
+        self.conditions = [
+            dataclasses.replace(each, lineups=[*each.lineups, lineup]) if beside in each.lineups else each
+            for each in self.conditions
+        ]
+        self.note()
+
+    def keep(self, lineup: Lineup, result: Result) -> None:
+        self.record.add_results(lineup, [result])
+
+    def note(self, **notes: Any) -> None:
+        self.record.set_design(self.conditions, **notes)
+
+
+class RecordDesk(Desk):
+    def __init__(self, record: Record) -> None:
+        self._record = record
+
+    def caller(self, lineup: Lineup, deal: int) -> Caller:
+        async def missing(place: Place, request: Request, status: Callable[[Reply], str]) -> Reply:
+            raise BudgetError(f"no reply is stored for a question to {request.model}")
+
+        return replaying(self._record.calls(lineup, range(deal, deal + 1)), missing)
+
+    async def ready(self, player: ModelPlayer, lineup: Lineup) -> None:
+        """A model that was scored has calls under deal 0."""
+        if player.settings.decide == "score" and not player.modules and not any(self._record.calls(lineup, range(1))):
+            raise UnscorableError(f"{player.model} was not scored")
+
+
+class RehearsalDesk(Desk):
+    def __init__(self, models: Models, record: Record | None) -> None:
+        self.models, self._record = models, record
+        self.totals: dict[str, float] = defaultdict(float)
+
+    def caller(self, lineup: Lineup, deal: int) -> Caller:
+        return StandIn(self.models, self._record, lineup, deal, self.totals).caller
+
+    async def ready(self, player: ModelPlayer, lineup: Lineup) -> None:
+        readiness = backend_for(player.model).prepare(player.model, player.settings, offline=True)
+        self.models[player.model, player.settings.key] = readiness

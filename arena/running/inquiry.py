@@ -1,0 +1,175 @@
+"""Work that questions models outside any match. Its calls are stored, budgeted and replayed like those of a match."""
+
+import dataclasses
+import itertools
+import json
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from arena.agents.llm.messages import Messages, Reply, Request
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.llm.prompt import plain_chat
+from arena.agents.llm.settings import ModelSettings
+from arena.config.layers import Config
+from arena.config.players import Entrant, build_entrant
+from arena.config.settings import Design
+from arena.games.errors import InputError, validated
+from arena.games.luck import address
+from arena.games.moves import MoveKind
+from arena.record.design import Condition, Lineup, identity_key
+from arena.record.store import CallCount, Record
+from arena.running.calls import Calls, ReplayError
+from arena.running.desks import DEALS, Desk, LiveDesk, RecordDesk, RehearsalDesk
+from arena.running.job import Job
+from arena.running.loop import complete
+from arena.running.rehearsal import forecast, rehearsing
+from arena.running.setup import Cast, Setup
+from arena.running.stopping import BudgetError
+from arena.running.verification import close
+from arena.running.workers import InProcess
+from arena.stats.counts import call_counts, calls_by_player
+from arena.stats.summary import reply_warnings
+
+Findings = dict[str, Any]
+
+
+def _usual_status(reply: Reply) -> str:
+    return {"stop": "ok", "cut_off": "shortened"}.get(reply.finish, reply.finish)
+
+
+@dataclasses.dataclass(frozen=True)
+class Respondent:
+    name: str
+    player: ModelPlayer
+    lineup: Lineup
+
+    def chat(self, text: str) -> Messages:
+        return plain_chat(self.player.settings, text)
+
+    async def ask(
+        self,
+        desk: Desk,
+        purpose: str,
+        messages: Messages,
+        asked: MoveKind | None = None,
+        status: Callable[[Reply], str] = _usual_status,
+        sample: object = 0,
+        **more: Any,
+    ) -> Reply:
+        """A question is stored under its own digest, so it is paid for once unless its `sample` is another."""
+        request = Request(self.player.model, self.player.settings, messages, asked, purpose=purpose, **more)
+        key = address(self.lineup.key, json.dumps([messages, request.options, request.given]), sample)
+        call = desk.caller(self.lineup, key % DEALS)(0, 0, 0)
+        reply = await call(
+            dataclasses.replace(request, seed=key), lambda own: "too_long" if own.finish == "too_long" else status(own)
+        )
+        if reply.finish == "too_long":
+            raise InputError(f"the prompt is too long for {self.name}; shorten it, or lower llm.max_tokens")
+        return reply
+
+
+class Inquiry(Setup):
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        if config["sweep"] and self.task != "train":
+            raise InputError(f"{self.task} takes one value for each key")
+        validated(ModelSettings, config["llm"], "llm.")
+        self.design = validated(Design, {key: config[key] for key in Design.model_fields})
+        self._entered: dict[str, tuple[Respondent, Entrant]] = {}
+        self.progress: tuple[float | None, str] = None, "Starting"
+        self.say: Callable[[str], None] = lambda message: None
+        self.folder: Path | None = None  # Unless this is a rehearsal, or a check of the record.
+
+    @abstractmethod
+    async def conduct(self, desk: Desk) -> Findings: ...
+
+    @property
+    def models(self) -> Cast:
+        players = {each.name: each.player for each, _ in self._entered.values()}
+        return {(player.model, player.settings.key): (name, player) for name, player in players.items()}
+
+    def subject(self) -> Entrant | None:
+        """The model that the work is about. As in a tournament, it may also be given as the only player."""
+        entries = [self.given["model"]] if self.given["model"] else []
+        if len(entries := self.design.players or entries) > 1:
+            raise InputError(f"{self.task} takes one model, as in model=openai/gpt-4o-mini")
+        return self.entrant(entries[0]) if entries else None
+
+    def entrant(self, entry: Any) -> Entrant:
+        entrant = build_entrant(entry, self.given, self.sources)
+        if "model" not in entrant.identity or getattr(entrant.player, "modules", None):
+            raise InputError(f"{self.task} needs a model without modules, and {entrant.name} is none")
+        return entrant
+
+    def enter(self, entrant: Entrant, **settings: Any) -> Respondent:
+        """Make a model one that can be asked, under some other settings."""
+        assert isinstance(entrant.player, ModelPlayer)
+        player = entrant.player.under(**settings)
+        lineup = Lineup(f"{address(entrant.name, self.design.seed, sorted(settings.items())):016x}", (entrant.name,))
+        self._entered[lineup.key] = Respondent(entrant.name, player, lineup), entrant
+        return self._entered[lineup.key][0]
+
+    def bind(self, **settings: Any) -> None:
+        """Once all models have entered: what must be the same for work in the same folder to go on."""
+        players = {entrant.name: dict(entrant.identity) for _, entrant in self._entered.values()}
+        lineups: Sequence[Lineup] = [each.lineup for each, _ in self._entered.values()]
+        facts = {"name": self.task, "title": self.task}
+        self.conditions = [Condition({}, facts, DEALS, self.design.seed, "alone", sorted(players), lineups)]
+        own = json.loads(json.dumps({"seed": self.design.seed, **settings}))
+        self.identity = {identity_key({}): {"settings": own, "players": players}}
+
+
+class InquiryJob(Job[Inquiry]):
+    async def _work(self, record: Record, workers: InProcess, calls: Calls) -> None:
+        desk, plan = LiveDesk(record, workers, calls), self._plan
+        assert self.folder is not None
+        plan.folder, plan.say = self.folder.path, self._progress.say
+        desk.admit(plan.conditions)
+        desk.note(finished=False)
+        async with calls.under_way():
+            desk.note(findings=await plan.conduct(desk), finished=True)
+
+    def _show_progress(self) -> None:
+        if self._calls:
+            self._progress.update(*self._plan.progress, self._calls.faults)
+
+
+def rehearse(plan: Inquiry) -> dict[str, Any]:
+    with rehearsing(plan) as (models, record):
+        complete(plan.conduct(desk := RehearsalDesk(models, record)))
+    return {"calls": forecast(desk.totals, models)}
+
+
+async def verify(plan: Inquiry, record: Record) -> dict[str, Any]:
+    """Work out the findings again from the stored replies."""
+    try:
+        found = json.loads(json.dumps(await plan.conduct(RecordDesk(record))))
+        wrong = [
+            f"its {key} comes out otherwise"
+            for key, old in record.note("findings", {}).items()
+            if not close(old, found.get(key))
+        ]
+    except (ReplayError, BudgetError) as error:
+        wrong = [str(error)]
+    differences = [{"match": plan.task, "difference": each} for each in wrong]
+    return {"ok": not wrong, "findings": {"checked": 1, "different": int(bool(wrong))}, "differences": differences}
+
+
+def summarise(record: Record) -> dict[str, Any]:
+    counts: dict[str, list[CallCount]] = defaultdict(list)
+    for condition in record.conditions():
+        for name, own in calls_by_player(record, condition).items():
+            counts[name] += own
+    finished = record.note("finished", False)
+    warnings = ["The work is unfinished; arena run goes on with it."] * (not finished)
+    return {
+        "task": record.note("config")["task"],
+        "finished": finished,
+        **record.note("findings", {}),
+        "calls": {"made": 0, "reused": 0} | call_counts([*itertools.chain(*counts.values())]),
+        "warnings": warnings + [each for name, own in counts.items() for each in reply_warnings(record, name, own)],
+        "versions": record.note("versions", []),
+    }

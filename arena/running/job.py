@@ -1,0 +1,118 @@
+"""Work in a run's folder: its lock, its record, its models, and the calls that are made to them."""
+
+import contextlib
+import shlex
+from abc import ABC, abstractmethod
+from importlib.metadata import version
+from typing import Any, Generic, TypeVar
+
+from arena.record.folder import RunFolder
+from arena.record.store import Record
+from arena.reports.progress import Progress
+from arena.running.budget import Ledger
+from arena.running.calls import Calls
+from arena.running.identity import binding, check_joins
+from arena.running.loop import complete
+from arena.running.setup import Cast, Models, Setup
+from arena.running.workers import InProcess, workers_for
+
+S = TypeVar("S", bound=Setup)
+
+
+class Job(ABC, Generic[S]):
+    """Nothing is written until the set-up, the folder and every model have been checked."""
+
+    _DEAD_ENDS: tuple[str, ...] = ("too_long", "unscored")  # Replies that stop a run. The server may have been mended.
+
+    def __init__(self, plan: S, progress: Progress) -> None:
+        self._plan, self._progress = plan, progress
+        self.folder = RunFolder(plan.execution.out) if plan.execution.out else None
+        self._calls: Calls | None = None
+
+    @abstractmethod
+    async def _work(self, record: Record, workers: InProcess, calls: Calls) -> None: ...
+
+    def _needed(self) -> Cast | None:
+        """The models that the work still needs, or None if no work is left."""
+        return self._plan.models
+
+    def _show_progress(self) -> None:
+        if self._calls:
+            self._progress.update(None, f"{self._calls.made:,} calls made", self._calls.faults)
+
+    @property
+    def begun(self) -> bool:
+        return self._calls is not None
+
+    @property
+    def made_by_line(self) -> list[int]:
+        """The calls that this process has made and stored, for each summary that it prints."""
+        return [self._calls.made if self._calls else 0]
+
+    @property
+    def resume(self) -> str:
+        """The command that goes on with this run."""
+        return f"arena run {shlex.quote(str(self.folder.path))}" if self.folder and self.begun else "the same command"
+
+    def carry_out(self) -> None:
+        with self._progress:
+            complete(self._carry_out(), self._show_progress)
+
+    async def _carry_out(self) -> None:
+        plan = self._plan
+        async with contextlib.AsyncExitStack() as stack:
+            if self.folder and (locked := self.folder.path.exists()):
+                self.folder.check_usable()
+                stack.enter_context(self.folder.locked())
+                check_folder(plan, self.folder)
+            else:
+                locked = False
+            cast = self._needed()
+            workers = InProcess() if cast is None else await stack.enter_async_context(workers_for(plan.execution))
+            models = await self._prepare(workers, cast or {})
+            self.folder = self.folder or RunFolder.new()
+            if not locked:
+                stack.enter_context(self.folder.locked())
+            record = stack.enter_context(self.folder.writing())
+            self._store_plan(self.folder, record, models)
+            record.forget_dead_ends(self._DEAD_ENDS)
+            ledger = Ledger(record, plan.execution.budget)
+            self._calls = Calls(record, ledger, workers.send, models, plan.execution.concurrency)
+            await self._work(record, workers, self._calls)
+
+    async def _prepare(self, workers: InProcess, cast: Cast) -> Models:
+        models: Models = {}
+        # Hosted models go first: a missing key should be found before a download.
+        for key, (name, player) in sorted(cast.items(), key=lambda item: item[0][0].startswith("hf/")):
+            if all(model != player.model for model, _ in models):
+                self._progress.say(f"Loading {player.model}")
+            models[key] = readiness = await workers.prepare(player.model, player.settings)
+            self._plan.check_priced(name, readiness)
+            for setting in readiness.unapplied:
+                self._progress.say(f"{name} doesn't take llm.{setting}, so it is not applied")
+        return models
+
+    def _store_plan(self, folder: RunFolder, record: Record, models: Models) -> None:
+        plan, cast = self._plan, self._plan.models
+        unapplied: dict[str, Any] = record.note("unapplied", {})
+        for key, readiness in models.items():
+            if readiness.unapplied and key in cast:
+                unapplied[cast[key][0]] = list(readiness.unapplied)
+        check_joins(record, plan.identity, plan.task, folder.path)
+        record.set_design(
+            plan.conditions,
+            bound=binding(record),
+            identity=plan.identity,
+            config=plan.config,
+            unapplied=unapplied,
+            versions=sorted({*record.note("versions", []), version("nash-arena")}),
+        )
+        folder.write_config(plan.config)
+
+
+def check_folder(plan: Setup, folder: RunFolder) -> None:
+    """Refuse one that holds anything but a like run."""
+    folder.check_usable()
+    if folder.record.exists():
+        with folder.reading() as record:
+            check_joins(record, plan.identity, plan.task, folder.path)

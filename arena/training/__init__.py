@@ -1,0 +1,1 @@
+"""Learning from preferences and by self-play: exactly on a table, or by fine-tuning an embedded model."""
