@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from arena.runs import export as export
     from arena.runs import fork as fork
     from arena.runs import import_play as import_play
+    from arena.runs import misreport as misreport
     from arena.runs import report as report
     from arena.runs import run as run
     from arena.runs import train as train
@@ -60,7 +61,19 @@ _MODULES = {
     "listing": ["catalogue"],
     "ranking.rank": ["rank"],
     "running.stopping": ["StoppedError"],
-    "runs": ["attribute", "audit", "dry_run", "export", "fork", "import_play", "report", "run", "train", "verify"],
+    "runs": [
+        "attribute",
+        "audit",
+        "dry_run",
+        "export",
+        "fork",
+        "import_play",
+        "misreport",
+        "report",
+        "run",
+        "train",
+        "verify",
+    ],
     "solving.solve": ["solve"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

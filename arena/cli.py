@@ -160,6 +160,23 @@ def rank(arguments: tuple[str, ...], to: str | None, as_json: bool) -> None:
     _show(arena.rank(*sources, to=to, **settings), as_json, print_leaderboard)
 
 
+@commands.command()
+@click.argument("game")
+@click.argument("arguments", nargs=-1, metavar="[KEY=VALUE ...]")
+@_dry_run
+@_json
+def misreport(game: str, arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Search a mechanism for a profitable misreport.
+
+    \b
+    game.NAME=VALUE   A parameter of the game
+    matches=300       Deals for each misreport that is tried
+    """
+    from arena.config.overrides import parse_arguments
+
+    _carry_out([], {"game": game, **parse_arguments(arguments), "task": "misreport"}, dry_run, as_json)
+
+
 @commands.command("import")
 @click.argument("arguments", nargs=-1, metavar="FILE game=GAME [KEY=VALUE ...]")
 @_json

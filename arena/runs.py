@@ -117,6 +117,11 @@ def task_settings(task: str, first: Any, settings: Mapping[str, Any]) -> dict[st
     return {**({} if first is None else {"model" if task == "train" else "source": first}), **settings, "task": task}
 
 
+def misreport(game: Any, /, *, progress: bool = True, **settings: Any) -> Summary:
+    """Search for a profitable misreport, and return the largest `gain` found. `settings` are those of `run`."""
+    return run(progress=progress, **{**dict(layers.flattened({"game": game})), **settings, "task": "misreport"})
+
+
 def fork(run: Location, /, *, progress: bool = True, **settings: Any) -> dict[str, Any]:
     """Play a stored match again with one change, beside the match as it was.
 

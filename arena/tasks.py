@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from arena.attribution.attribution import Attribution
 from arena.auditing import job as auditing
+from arena.auditing.misreports import MisreportSearch
 from arena.config.layers import Config
 from arena.record.store import Record
 from arena.reports.progress import Progress
@@ -23,7 +24,7 @@ class Task(NamedTuple):
     verify: Callable[[Any, Record], Coroutine[Any, Any, dict[str, Any]]]
 
 
-INQUIRIES = {"attribute": Attribution, "train": Training}
+INQUIRIES = {"attribute": Attribution, "train": Training, "misreport": MisreportSearch}
 _TASKS = {
     "audit": Task(Plan, auditing.Audit, auditing.rehearse, auditing.verify),
     **{name: Task(own, inquiry.InquiryJob, inquiry.rehearse, inquiry.verify) for name, own in INQUIRIES.items()},

@@ -128,6 +128,6 @@ budget:                # The run stops before it would pass these.
 precision: null        # The half-width at which a run stops a comparison, or an audit stops sampling.
 most_questions: 5000   # For an audit: with more calls than this to cover the game, it gives a lower bound.
 
-task: play             # Set by the command: play, audit, import, attribute, train or formalize.
+task: play             # Set by the command: play, audit, import, attribute, train, formalize or misreport.
 paths: []              # Folders in which relative paths are looked up, before the current one.
 files: {}              # The text of game files and templates by path. A run keeps its own copies here.

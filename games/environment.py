@@ -2,7 +2,7 @@
 
 import copy
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,9 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.asked: Mapping[int, MoveKind] = {}
         self._seed: int | None = None
         self._deals = 0
+        self.consulting: Chance | None = None
+        # Gives the outcome of a turn that consults models, or None to wait for `resume`. Only a run has one.
+        self.consultant: Callable[[], Any] | None = None
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self._spaces_of(agent)[0]
@@ -94,6 +97,10 @@ class Environment(AECEnv):  # type: ignore[misc]
             self._paid[seat] = float(total)
         self._accumulate_rewards()
 
+    def resume(self, answers: Any) -> None:
+        self.draws.append(answers)
+        self._enter(self.game.after(self.position, answers))
+
     def copy(self) -> "Environment":
         """The same match, free to go on otherwise."""
         twin = copy.copy(self)
@@ -132,9 +139,14 @@ class Environment(AECEnv):  # type: ignore[misc]
     def _enter(self, state: Any) -> None:
         """Go to a state, and on through chance to the next decision or the end."""
         while isinstance(turn := self.game.turn(state), Chance):
-            self.draws.append(turn.draw(self._deal.chance(turn.purpose, turn.index)))
+            answered = turn.consults and self.consultant
+            outcome = answered() if answered else turn.draw(self._deal.chance(turn.purpose, turn.index))
+            if answered and outcome is None:
+                self.position, self.asked, self.consulting = state, {}, turn
+                return
+            self.draws.append(outcome)
             state = self.game.after(state, self.draws[-1])
-        self.position = state
+        self.position, self.consulting = state, None
         self.asked = turn
         self._pending: dict[int, Any] = {}
         self.agent_selection = self.possible_agents[next(iter(turn), 0)]
@@ -197,6 +209,14 @@ class _Moves(spaces.Dict):
             return move
         parts = move if isinstance(move, tuple) else (move,)
         return np.array(parts + (0,) * (space.shape[0] - len(parts)), space.dtype)
+
+
+def replay(game: Game[Any, Any], seed: int, deal: int, draws: Sequence[Any]) -> Environment:
+    """At the start of a stored match, whose `draws` hold what any models answered."""
+    environment = Environment(game.presented(deal))
+    environment.consultant = lambda: next(iter(draws[len(environment.draws) :]), None)
+    environment.reset(seed, {"deal": deal})
+    return environment
 
 
 def parallel(environment: Environment) -> Any:

@@ -1,7 +1,7 @@
-"""Numbers that are read off a model, where no move or reply is wanted. Each follows a prompt."""
+"""What may be asked of a model beside a move: numbers that are read off it, and the questions that rules put."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 
 class Likelihood(NamedTuple):
@@ -15,4 +15,42 @@ class Likelihood(NamedTuple):
         return [-1.0] * len(self.texts)
 
 
-Reading = Likelihood
+class Similarity(NamedTuple):
+    """The cosine of each text's embedding and the prompt's."""
+
+    texts: Sequence[str]
+
+    def rehearsed(self) -> list[float]:
+        return [0.5] * len(self.texts)
+
+
+class Blend(NamedTuple):
+    """A reply whose every token is auctioned among bidders, each with a prompt of its own.
+
+    Its numbers are means over the tokens: how much nearer each bid brought the distribution, and what each pays.
+    """
+
+    texts: Sequence[str]
+    bids: Sequence[float]
+    linear: bool
+
+    def rehearsed(self) -> list[float]:
+        return [0.0] * 2 * len(self.texts)
+
+
+Reading = Likelihood | Similarity | Blend
+
+
+class Assistant(NamedTuple):
+    """A model that the rules need, as a player would be named."""
+
+    model: Any
+    gives: Literal["text", "probabilities", "embeddings"]
+
+
+class Consultation(NamedTuple):
+    """A question to one of a game's assistants. Its answer is a text and some numbers."""
+
+    role: str
+    prompt: str
+    reading: Reading | None = None

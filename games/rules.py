@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict
 from arena.games.errors import InputError
 from arena.games.luck import Luck, address
 from arena.games.moves import MoveKind
+from arena.games.readings import Assistant, Consultation
 
 State = TypeVar("State")
 Facts = TypeVar("Facts")
@@ -25,14 +26,18 @@ class Chance:
 
     `purpose` and `index` are the draw's address, so they must be unique within a match. `outcomes` lists
     (outcome, probability) pairs, or is a function of a `Luck` where they can't be listed.
+    If it `consults` models, their answers are the outcome.
     """
 
     purpose: str
     outcomes: Sequence[tuple[Any, float]] | Callable[[Luck], Any]
     index: int = 0
     hidden_from: Sequence[int] = ()
+    consults: Sequence[Consultation] = ()
 
     def draw(self, luck: Luck) -> Any:
+        if self.consults:
+            raise InputError(f"these rules ask a model, the {self.consults[0].role}, so only a run can play them")
         if callable(self.outcomes):
             return self.outcomes(luck)
         return luck.choice(*zip(*self.outcomes, strict=True))
@@ -100,6 +105,16 @@ class Game(BaseModel, Generic[State, Facts]):
     def simultaneous(self) -> bool:
         """Whether every seat moves at every turn, which a parallel environment needs."""
         return False
+
+    @property
+    def assistants(self) -> Mapping[str, Assistant]:
+        """The models that its rules consult, by role."""
+        return {}
+
+    @property
+    def usual_matches(self) -> int | None:
+        """How many deals it takes to go through the cases that it was given, if there are any."""
+        return None
 
     @property
     def tongue(self) -> str:

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from arena.running import throttle
 from tests.provider import Provider
-from tests.support import KEY, MODEL, play
+from tests.support import KEY, MODEL, SMALL, play
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -73,3 +73,17 @@ def hosted(provider):
         return play(**{**usual, **settings}, llm={"api_base": provider.url, **(llm or {})})
 
     return run
+
+
+@pytest.fixture(scope="session")
+def shallow(tmp_path_factory):
+    """The small model's first two layers: real enough to load, score and train, and ten times as quick."""
+    import torch
+    import transformers
+
+    folder, name = tmp_path_factory.mktemp("two_layers"), SMALL.removeprefix("hf/")
+    transformers.AutoModelForCausalLM.from_pretrained(name, num_hidden_layers=2, dtype=torch.float32).save_pretrained(
+        folder
+    )
+    transformers.AutoTokenizer.from_pretrained(name).save_pretrained(folder)
+    return f"hf/{folder}"

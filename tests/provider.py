@@ -111,7 +111,7 @@ class Provider:
 
     async def _answer(self, request):
         body = await request.json()
-        if "messages" not in body:  # LiteLLM asks Ollama about the model first.
+        if not body.keys() & {"messages", "input"}:  # LiteLLM asks Ollama about the model first.
             return web.json_response({})
         self.requests.append(body)
         self.times.append(time.monotonic())

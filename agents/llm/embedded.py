@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arena.agents.llm.messages import Readiness, Reply, Request
-from arena.agents.llm.settings import EMBEDDED, ModelSettings, Price
+from arena.agents.llm.settings import EMBEDDED, EmbeddingSettings, ModelSettings, Price
 from arena.games.errors import InputError, require_extra
 
 if TYPE_CHECKING:
+    from arena.agents.llm.encoder import Encoder
     from arena.agents.llm.local_model import LocalModel
 
 TRAINED = "model"  # The folder of the result, within that of a training run.
@@ -20,7 +21,7 @@ _Key = tuple[str, str, str | None, int, int]  # The last is when an adapter was 
 
 class Embedded:
     def __init__(self) -> None:
-        self._models: dict[_Key, LocalModel] = {}
+        self._models: dict[_Key, LocalModel | Encoder] = {}
         self._waiting: list[tuple[Request, asyncio.Future[Reply]]] = []
         self._server: asyncio.Task[None] | None = None
         self._busy = threading.RLock()
@@ -31,12 +32,14 @@ class Embedded:
         unapplied = [name for name in ("extra", "json_schema") if getattr(settings, name)]
         return Readiness(Price(input=0, output=0), unapplied)
 
-    def load(self, model: str, settings: ModelSettings) -> "LocalModel":
+    def load(self, model: str, settings: ModelSettings) -> "LocalModel | Encoder":
         key = _key(model, settings)
         with self._busy:
             if key not in self._models:
                 self._models = {old: own for old, own in self._models.items() if old[:-1] != key[:-1]}
-                self._models[key] = local_model(model, settings)
+                self._models[key] = (_encoder if isinstance(settings, EmbeddingSettings) else local_model)(
+                    model, settings
+                )
             return self._models[key]
 
     async def send(self, request: Request) -> Reply:
@@ -93,6 +96,13 @@ def local_model(model: str, settings: ModelSettings) -> "LocalModel":
     from arena.agents.llm.local_model import LocalModel
 
     return LocalModel(source, settings.dtype, settings.device, settings.cache_mb)
+
+
+def _encoder(model: str, settings: ModelSettings) -> "Encoder":
+    source = checked_source(model)
+    from arena.agents.llm.encoder import Encoder
+
+    return Encoder(source, settings.device)
 
 
 def _key(model: str, settings: ModelSettings) -> _Key:

@@ -2,36 +2,22 @@
 
 import asyncio
 import copy
-import email.utils
 import functools
 import json
 import logging
-import math
 import os
-import re
-import time
 import warnings
 from typing import Any
 
+import numpy as np
+
 from arena.agents.llm import ollama
+from arena.agents.llm.faults import from_error
 from arena.agents.llm.logprobs import Scores, Token, option_scores
 from arena.agents.llm.messages import ProviderError, Readiness, Reply, Request, UnscorableError
 from arena.agents.llm.secrets import Redactor
-from arena.agents.llm.settings import ModelSettings, Price
+from arena.agents.llm.settings import EmbeddingSettings, ModelSettings, Price
 from arena.games.errors import InputError, unknown
-
-_TOO_LONG = re.compile(
-    r"context[ _](length|window|size)|prompt is too long|input is too long|exceeds the maximum number of tokens", re.I
-)
-_NO_QUOTA = re.compile(r"insufficient[_ ](quota|credits|balance)|credit balance is too low|current quota", re.I)
-_NO_MODEL = re.compile(r"model\b.{0,200}\b(not found|does not exist)|model_not_found", re.I)
-_RETRY_DELAY = re.compile(r'"retryDelay"\W+(\d+(?:\.\d+)?)s')  # Gemini's form of Retry-After.
-_NO_TOOLS = re.compile(
-    r"(not support|unsupported|requires|unrecognized|not enabled).{0,80}tool|tool.{0,80}(not support"
-    r"|unsupported|requires|not enabled|not permitted)",
-    re.I,
-)
-_UNREACHED = re.compile(r"cannot connect to host|connection refused|connect call failed", re.I)
 
 
 @functools.cache
@@ -60,38 +46,13 @@ class Hosted:
 
     def prepare(self, model: str, settings: ModelSettings, offline: bool) -> Readiness:
         litellm = _litellm()
-        provider, _, name = model.partition("/")
+        provider = model.partition("/")[0]
         providers = [getattr(each, "value", each) for each in litellm.provider_list]
         if provider not in providers:
             raise unknown("provider", provider, ["hf", *providers])
-        arguments = {
-            "temperature": 1.0 if settings.decide == "score" else settings.temperature,
-            "max_tokens": settings.max_tokens,
-            **({"logprobs": True, "top_logprobs": 20} if settings.decide == "score" else {}),
-            **settings.extra,
-        }
-
-        def accepted(**values: Any) -> bool:
-            try:
-                litellm.get_optional_params(model=name, custom_llm_provider=provider, drop_params=False, **values)
-            except litellm.UnsupportedParamsError:
-                return False
-            return True
-
-        if settings.decide == "score" and not accepted(**{**arguments, "temperature": None}):
-            advice = "reach Ollama as openai/NAME with llm.api_base=http://HOST/v1, or " * provider.startswith("ollama")
-            raise UnscorableError(
-                f"{model} gives no log-probabilities, which decide=score and the ranking of answers need; "
-                f"{advice}use another model or, to play, llm.decide=generate"
-            )
-        if not accepted(**settings.extra):
-            raise InputError(f"{model} doesn't take all of llm.extra ({', '.join(settings.extra)})")
-        unapplied = [
-            key for key in ("temperature", "max_tokens") if not accepted(**{key: arguments[key]}, **settings.extra)
-        ]
-        arguments = {key: value for key, value in arguments.items() if key not in unapplied}
+        arguments, unapplied = ({}, []) if isinstance(settings, EmbeddingSettings) else _chat_arguments(model, settings)
         arguments |= {"model": model, "timeout": settings.timeout, "num_retries": 0, "max_retries": 0}
-        if provider.startswith("ollama"):
+        if provider.startswith("ollama") and not isinstance(settings, EmbeddingSettings):
             arguments["extra_body"] = {**ollama.NO_TRUNCATION, **arguments.get("extra_body", {})}
         if settings.api_base:
             arguments["api_base"] = settings.api_base
@@ -115,20 +76,68 @@ class Hosted:
         try:
             # LiteLLM's own time-out is for each read, so a reply that trickles in would never meet it.
             async with asyncio.timeout(request.settings.timeout + 1):
+                if request.reading:
+                    texts = [each or "..." for each in (request.messages[-1]["content"], *request.reading.texts)]
+                    return _from_embeddings(
+                        await _litellm().aembedding(input=texts, **arguments), request, readiness.price
+                    )
                 response = await _litellm().acompletion(
                     messages=copy.deepcopy(request.messages) if request.tools else [*map(dict, request.messages)],
                     **arguments,
                 )
         except TimeoutError:
             raise ProviderError(f"{request.model} took longer than llm.timeout", "lost") from None
+        except ProviderError:
+            raise
         except Exception as error:
-            reply = _from_error(error, request, redact)
+            reply = from_error(_litellm(), error, request, redact)
             if reply.finish == "no_tools":
                 self._without_tools[key] = reply.text
             return reply
         if await ollama.was_truncated(request, response):
             return Reply("Ollama cut the prompt to fit its context", "too_long", usd=0.0)
         return _from_response(response, request, readiness.price, redact)
+
+
+def _chat_arguments(model: str, settings: ModelSettings) -> tuple[dict[str, Any], list[str]]:
+    """Those that the model takes, and the names of those that it doesn't."""
+    litellm, (provider, _, name) = _litellm(), model.partition("/")
+    arguments = {
+        "temperature": 1.0 if settings.decide == "score" else settings.temperature,
+        "max_tokens": settings.max_tokens,
+        **({"logprobs": True, "top_logprobs": 20} if settings.decide == "score" else {}),
+        **settings.extra,
+    }
+
+    def accepted(**values: Any) -> bool:
+        try:
+            litellm.get_optional_params(model=name, custom_llm_provider=provider, drop_params=False, **values)
+        except litellm.UnsupportedParamsError:
+            return False
+        return True
+
+    if settings.decide == "score" and not accepted(**{**arguments, "temperature": None}):
+        advice = "reach Ollama as openai/NAME with llm.api_base=http://HOST/v1, or " * provider.startswith("ollama")
+        raise UnscorableError(
+            f"{model} gives no log-probabilities, which decide=score and the ranking of answers need; "
+            f"{advice}use another model or, to play, llm.decide=generate"
+        )
+    if not accepted(**settings.extra):
+        raise InputError(f"{model} doesn't take all of llm.extra ({', '.join(settings.extra)})")
+    unapplied = [
+        key for key in ("temperature", "max_tokens") if not accepted(**{key: arguments[key]}, **settings.extra)
+    ]
+    return {key: value for key, value in arguments.items() if key not in unapplied}, unapplied
+
+
+def _from_embeddings(response: Any, request: Request, price: Price | None) -> Reply:
+    vectors = [each["embedding"] for each in sorted(response.data or (), key=lambda each: each["index"])]
+    if not request.reading or len(vectors) != 1 + len(request.reading.texts):
+        raise ProviderError(f"{request.model} didn't send an embedding for each text")
+    first, *others = np.array(vectors, float) / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300)
+    tokens = getattr(response.usage, "prompt_tokens", None) or None
+    usd = price.of(tokens, 0) if price and tokens else None
+    return Reply("", "stop", None, tokens, 0, usd, numbers=[float(first @ each) for each in others])
 
 
 def _credentials(model: str, settings: ModelSettings) -> dict[str, str]:
@@ -217,88 +226,3 @@ def _tokens(choice: Any) -> list[Token]:
         Token(token["token"], {each["token"]: each["logprob"] for each in [*(token["top_logprobs"] or ()), token]})
         for token in content
     ]
-
-
-def _from_error(error: Exception, request: Request, redact: Redactor) -> Reply:
-    """Errors that are answers come back as replies. The rest are raised, sorted by what to do next."""
-    litellm, model = _litellm(), request.model
-    status = getattr(error, "status_code", None)
-    full = redact(str(error))
-    cause = re.sub(
-        r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", " ".join(full.split("Traceback")[0].split())
-    )[:300]
-    wait = _retry_after(error, full)
-    # LiteLLM sorts errors by their words, but a busy server that speaks of its context hasn't judged the prompt.
-    judged = _sent_status(error) in (400, 413, 422)
-    if judged and (isinstance(error, litellm.ContextWindowExceededError) or _TOO_LONG.search(cause)):
-        return Reply(cause, "too_long", usd=0.0)
-    if isinstance(error, litellm.ContentPolicyViolationError):
-        return Reply(cause, "refused", usd=0.0)
-    if request.tools and (
-        isinstance(error, litellm.UnsupportedParamsError) or (status != 429 and _NO_TOOLS.search(cause))
-    ):
-        return Reply(cause, "no_tools", usd=0.0)
-    if request.options and status in (400, 403, 422) and "logprob" in cause.lower():
-        return Reply(cause, usd=0.0)
-    # Gemini words a limit per minute as an exhausted quota, but says when to come back.
-    if (
-        status == 402
-        or "insufficient_quota" in json.dumps(getattr(error, "body", None), default=str)
-        or (_NO_QUOTA.search(full) and not wait)
-    ):
-        raise ProviderError(f"the quota or credit for {model} is used up: {cause}", "quota") from None
-    if status in (401, 403):
-        raise InputError(f"the API key for {model} was refused; check it. The provider says: {cause}") from None
-    if status == 404 or _NO_MODEL.search(cause):
-        raise InputError(
-            f"the provider doesn't know {model}; check its name and llm.api_base. It says: {cause}"
-        ) from None
-    if judged:
-        raise InputError(f"the provider refused the request for {model}: {cause}") from None
-    if status == 429:
-        raise ProviderError(f"{model} is rate-limited: {cause}", "throttled", wait) from None
-    raise ProviderError(f"{model} failed: {cause}", "failed" if _not_charged(error) else "lost", wait) from None
-
-
-def _chain(error: BaseException | None) -> list[BaseException]:
-    """An error and its causes. LiteLLM wraps what happened in one of a few classes, by provider."""
-    chain: list[BaseException] = []
-    while error is not None and error not in chain:
-        chain.append(error)
-        error = error.__cause__ or error.__context__
-    return chain
-
-
-def _sent_status(error: Exception) -> int | None:
-    """The HTTP status as the provider sent it."""
-    statuses = [getattr(getattr(each, "response", None), "status_code", None) for each in _chain(error)]
-    return next(filter(None, reversed(statuses)), getattr(error, "status_code", None))
-
-
-def _not_charged(error: Exception) -> bool:
-    """Whether the request never arrived, or was answered with an error status."""
-    names = {type(each).__name__ for each in _chain(error)}
-    return "HTTPStatusError" in names or any(_UNREACHED.search(str(each)) for each in _chain(error))
-
-
-def _retry_after(error: Exception, text: str) -> float | None:
-    for each in _chain(error):
-        sent = getattr(each, "litellm_response_headers", None) or getattr(
-            getattr(each, "response", None), "headers", None
-        )
-        headers = {name.lower(): value for name, value in (sent or {}).items()}
-        for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-            if name in headers and (seconds := _seconds(headers[name], unit)) is not None:
-                return seconds
-    delay = _RETRY_DELAY.search(text)
-    return float(delay[1]) if delay else None
-
-
-def _seconds(header: str, unit: float) -> float | None:
-    """Retry-After is a duration or a date."""
-    try:
-        seconds = float(header) * unit
-    except ValueError:
-        date = email.utils.parsedate_tz(header)
-        seconds = email.utils.mktime_tz(date) - time.time() if date else math.nan
-    return max(seconds, 0.0) if math.isfinite(seconds) else None

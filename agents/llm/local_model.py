@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 import jinja2
+import numpy as np
 import torch
 import transformers
 
@@ -21,6 +22,8 @@ from arena.agents.llm.sublayers import skipping
 from arena.games.errors import InputError
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Speech
+from arena.games.readings import Blend
+from arena.solvers import token_auction
 
 _OPENING = '{"move":'
 
@@ -40,16 +43,24 @@ class LocalModel:
 
     @torch.inference_mode()
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
-        weighed = [bool(request.options or request.reading) for request in requests]
-        scored = [request for request, own in zip(requests, weighed, strict=True) if own]
-        written = [request for request, own in zip(requests, weighed, strict=True) if not own]
+        ways = [
+            self._blend
+            if isinstance(each.reading, Blend)
+            else self._score
+            if each.options or each.reading
+            else self._write
+            for each in requests
+        ]
         try:
-            scores, texts = iter(self._score(scored)), iter(self._write(written))
+            replies = {
+                way: iter(way([each for each, own in zip(requests, ways, strict=True) if own == way]))
+                for way in dict.fromkeys(ways)
+            }
         except BaseException:
             if self.tree:
                 self.tree.clear()  # It may hold tokens that were never computed.
             raise
-        return [next(scores if own else texts) for own in weighed]
+        return [next(replies[way]) for way in ways]
 
     def continuations(self, request: Request) -> list[tuple[Tokens, int]]:
         """Each option after the prompt and the opening of a reply, as tokens, and where the options begin.
@@ -119,7 +130,10 @@ class LocalModel:
             found = Reply("", "stop", None, own[0][1], 0, 0.0, self.version)
             if not request.reading:
                 return replace(found, probabilities=[*map(math.exp, logs)])
-            sizes = [max(1, len(tokens) - start) if request.reading.per_token else 1 for tokens, start in own]
+            sizes = [
+                max(1, len(tokens) - start) if getattr(request.reading, "per_token", False) else 1
+                for tokens, start in own
+            ]
             return replace(found, numbers=[log / size for log, size in zip(logs, sizes, strict=True)])
 
         return [
@@ -175,6 +189,32 @@ class LocalModel:
             if at not in replies:
                 self._plain_write(at, prompt, choose)
         return [replies[at] for at in range(len(requests))]
+
+    def _blend(self, requests: Sequence[Request]) -> list[Reply]:
+        return [self._auctioned(each, each.reading) for each in requests if isinstance(each.reading, Blend)]
+
+    def _auctioned(self, request: Request, blend: Blend) -> Reply:
+        settings, luck, bids = request.settings, Luck(request.seed), np.array(blend.bids, float)
+        rows = self._encode(
+            [self._chat([*request.messages[:-1], {"role": "user", "content": own}]) for own in blend.texts]
+        )
+        used, caches, written, figures = sum(map(len, rows)), [None] * len(rows), list[int](), []
+        if max(map(len, rows)) + (settings.max_tokens or 0) > self.context:
+            return self._too_long(used)
+        while len(written) < (settings.max_tokens or 0) and not self._ends.intersection(written[-1:]):
+            outputs = [
+                self.model(torch.tensor([row], device=self.model.device), cache=cache, use_cache=True, logits_to_keep=1)
+                for row, cache in zip(rows, caches, strict=True)
+            ]
+            logits = torch.stack([each.logits[0, -1] for each in outputs]).cpu().double()
+            own = (logits / max(settings.temperature, 1e-6)).softmax(dim=-1).numpy()
+            paid = token_auction.payments(own, bids) * blend.linear
+            figures.append([*token_auction.gains(own, bids, blend.linear), *paid])
+            written.append(_sample(torch.tensor(token_auction.blended(own, bids, blend.linear)).log(), 1, luck))
+            rows, caches = [(written[-1],)] * len(rows), [each.cache for each in outputs]
+        text, ended = self.tokenizer.decode(written, skip_special_tokens=True), written[-1] in self._ends
+        found = Reply(text, "stop" if ended else "cut_off", None, used, len(written), 0.0, self.version)
+        return replace(found, numbers=np.mean(figures, axis=0).tolist())
 
     def _plain_write(self, index: int, prompt: Tokens, choose: Chooser) -> None:
         tokens, cache = list(prompt), None

@@ -95,6 +95,12 @@ class ModelSettings(BaseModel):
         return name
 
 
+class EmbeddingSettings(ModelSettings):
+    """Those of a model that only embeds texts."""
+
+    embeds: bool = True
+
+
 def secret_key(values: Any) -> str | None:
     """The name of an entry, at any depth, that looks as if it holds a credential."""
     if isinstance(values, list):

@@ -63,7 +63,8 @@ class Attribution(Inquiry):
         entrant, target = self._of_move() if is_run else self._of_text()
         assert isinstance(entrant.player, ModelPlayer)
         self._model, value = entrant.player.model, self._value(entrant.player)
-        self._by, self._layers = self._cut(), self._layer_names()
+        self._by = self._cut()
+        self._layers = models.sublayer_names(self._model) if self._by == "layers" else []
         scores_moves = value in SCORED and self._asked is not None
         self._respondent = self.enter(entrant, decide="score" if scores_moves else "generate", temperature=0.0)
         self._worth = Worth(self._respondent, value, self._asked, target)
@@ -131,9 +132,6 @@ class Attribution(Inquiry):
                 self._pieces = pieces
                 return by
         raise InputError(f"the prompt has fewer than two {by}, so there is nothing to share out")
-
-    def _layer_names(self) -> list[str]:
-        return models.sublayer_names(self._model) if self._by == "layers" else []
 
     @staticmethod
     def _open(pieces: Sequence[Piece]) -> list[int]:

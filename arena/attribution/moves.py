@@ -45,8 +45,8 @@ def recorded(
         results, calls = [*record.results(lineup, deals)], [*record.calls(lineup, deals)]
     if not results:
         raise InputError(f"that match has not been played yet; arena run {folder.path} goes on")
-    moves, said = history_of(results[0], condition)["moves"], []
-    for move, (view, action) in zip(moves, replayed(fixture, deal, moves), strict=True):
+    history, said = history_of(results[0], condition), []
+    for move, (view, action) in zip(history["moves"], replayed(fixture, deal, history), strict=True):
         assert view.asked is not None
         spoken = isinstance(view.asked, Speech)
         when = move["step"] == step if step is not None else move["round"] == round and not spoken

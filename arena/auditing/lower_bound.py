@@ -104,6 +104,6 @@ async def _played(audited: Fixture, fixtures: list[Fixture], desk: Desk) -> list
 def _observed(fixtures: list[Fixture], results: list[list[Result]]) -> Iterator[tuple[View, Any]]:
     for seat, (fixture, own) in enumerate(zip(fixtures, results, strict=True)):
         for result in own:
-            for view, move in replayed(fixture, result.deal, decode(result.history)["moves"]):
+            for view, move in replayed(fixture, result.deal, decode(result.history)):
                 if view.seat != seat:
                     yield view, move

@@ -1,13 +1,13 @@
 """Build a game from what a user calls it."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from arena.config.files import Sources, is_python, parse
 from arena.config.presets import presets
-from arena.formats import gambit, payoff_sheet
+from arena.formats import gambit, markets, payoff_sheet, preferences
 from arena.games.errors import InputError, brief, in_file, unknown, validated
 from arena.games.matrix.custom import MatrixGame
 from arena.games.openspiel.dialects import dialects
@@ -20,6 +20,12 @@ from arena.games.trees.tree import TreeGame
 from arena.solvers.markets import usual_span
 
 FILE_GAMES: dict[str, type[Game[Any, Any]]] = {"matrix": MatrixGame, "tree": TreeGame}
+# The parameters that may name a file.
+_READERS: dict[str, dict[str, Callable[[str], Any]]] = {
+    "ad_auction": {"ads": markets.ads, "queries": preferences.prompts},
+    "peer_prediction": {"reviews": markets.reviews},
+    "semantic_auction": {"items": markets.appraisals},
+}
 
 
 def build_game(what: Any, parameters: Mapping[str, Any], sources: Sources) -> Game[Any, Any]:
@@ -35,7 +41,13 @@ def build_game(what: Any, parameters: Mapping[str, Any], sources: Sources) -> Ga
     if kind := game_class(what, sources):
         if inspect.isabstract(kind):
             raise InputError(f"the game {kind.__name__} lacks {', '.join(sorted(kind.__abstractmethods__))}")
-        game = validated(kind, parameters, "game.")
+        readers = _READERS.get(kind.id, {})
+        read = {
+            key: sources.read(str(own), readers[key])
+            for key, own in parameters.items()
+            if key in readers and isinstance(own, str | Path)
+        }
+        game = validated(kind, {**parameters, **read}, "game.")
         return _spanned(game) if isinstance(game, Market) else game
     if not isinstance(what, str | Path):
         raise InputError(f"{brief(what)} is not a game: give an id, a game file or a subclass of arena.Game")

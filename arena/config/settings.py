@@ -55,7 +55,7 @@ class Design(Checked):
 class Execution(Checked):
     """How a run is carried out. None of it bears on what a player does."""
 
-    task: Literal["play", "audit", "import", "attribute", "train", "formalize"]
+    task: Literal["play", "audit", "import", "attribute", "train", "formalize", "misreport"]
     precision: float | None = Field(gt=0)
     most_questions: int = Field(ge=0)
     out: Annotated[Path | None, BeforeValidator(lambda value: str(value) if value else None)]

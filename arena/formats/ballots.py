@@ -160,7 +160,7 @@ def _cell(row: Row, at: int) -> str:
 
 
 def _is_rank(cell: str) -> bool:
-    return bool(re.fullmatch(r"\d{1,6}([.,]\d+)?(st|nd|rd|th|\.)?( choice)?", cell, re.I))
+    return bool(re.fullmatch(r"(?!0[.,]\d*[1-9])\d{1,6}([.,]\d+)?(st|nd|rd|th|\.)?( choice)?", cell, re.I))
 
 
 def _by_rank(given: Sequence[tuple[str, str, int]]) -> list[tuple[str, ...]]:

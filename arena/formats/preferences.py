@@ -1,6 +1,7 @@
 """What a model is trained on: prompts, demonstrations, chosen and rejected replies, or a table of preferences."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -59,11 +60,15 @@ def pairs(text: str, group: str | None) -> list[Pair]:
     return found
 
 
+def _names_only(cells: Sequence[str]) -> int:
+    return min(2, sum(not re.fullmatch(r"[-–\d.,/% ]*", cell) for cell in cells))
+
+
 def table(text: str) -> tuple[list[str], Array] | None:
     """A square of how often each row is preferred to each column, as shares or counts. None for any other file."""
     if ballots.is_preflib(text):
         return None
-    header, below, separator = sheets.under_header(text, lambda cells: min(2, sum(map(bool, cells))))
+    header, below, separator = sheets.under_header(text, _names_only)
     rows = [row for row, _ in zip(below, range(len(header.cells)), strict=False)]
     left = min((next(at for at, cell in enumerate(row.cells) if cell) for row in rows), default=0)
     names = [*filter(None, header.cells[left + 1 :])]

@@ -12,6 +12,8 @@ from arena.games.pricing.market import Market
 from arena.games.registry import registered_games
 from arena.games.rules import Game
 
+HOUSE = -1  # The seat under which calls are stored that the rules make.
+
 
 @dataclass(frozen=True)
 class Lineup:
@@ -19,6 +21,9 @@ class Lineup:
 
     key: str  # A digest of the game, the condition, the seated players and the seed.
     players: tuple[str, ...]
+
+    def name(self, seat: int) -> str:
+        return "the house" if seat == HOUSE else self.players[seat]
 
     def match(self, deal: int) -> str:
         return f"{self.key}-{deal}"

@@ -76,7 +76,7 @@ def _calls(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row
             key: json.loads(getattr(call, key) or "null")
             for key in ("messages", "options", "probabilities", "unseen", "tool_use", "given", "numbers")
         }
-        yield call._asdict() | nested | {"match": lineup.match(call.deal), "player": lineup.players[call.seat]}
+        yield call._asdict() | nested | {"match": lineup.match(call.deal), "player": lineup.name(call.seat)}
 
 
 def write(table: str, content: Iterable[Row], path: Path) -> None:

@@ -61,6 +61,10 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else repr(value)
 
 
+def draws_of(history: History) -> list[Any]:
+    return [*(each for move in history["moves"] for each in move.get("chance", ())), *history["chance"]]
+
+
 def payoffs_of(result: Result) -> list[float] | None:
     return None if result.payoffs is None else list(np.frombuffer(result.payoffs, "<f8").tolist())
 

@@ -1,14 +1,14 @@
 """What each seat saw in a stored match. A record holds moves, so the views come from playing them again."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
 
 from arena.games.conversations.conversation import ChatGame
-from arena.games.environment import Environment
+from arena.games.environment import replay
 from arena.games.errors import IllegalMoveError, InputError
 from arena.games.matrix.custom import MatrixGame
 from arena.games.openspiel.game import OpenSpielGame
@@ -16,7 +16,7 @@ from arena.games.openspiel.library import PREFIX
 from arena.games.registry import registered_games
 from arena.games.rules import Game
 from arena.games.trees.tree import TreeGame
-from arena.record.history import Move, Result, payoffs_of
+from arena.record.history import History, Result, draws_of, payoffs_of
 
 
 def stored_game(settings: Mapping[str, Any]) -> Game[Any, Any] | None:
@@ -39,17 +39,16 @@ def stored_game(settings: Mapping[str, Any]) -> Game[Any, Any] | None:
     return None
 
 
-def views(game: Game[Any, Any], seed: int, result: Result, moves: Sequence[Move]) -> list[list[str]] | None:
+def views(game: Game[Any, Any], seed: int, result: Result, history: History) -> list[list[str]] | None:
     """Each seat's words before each turn, and at the end. None unless the match comes out as it is stored."""
-    environment = Environment(game.presented(result.deal))
-    environment.reset(seed, {"deal": result.deal})
+    environment = replay(game, seed, result.deal, draws_of(history))
     seen: list[list[str]] = []
 
     def look() -> None:
         seen.append([str(environment.view(seat).words) for seat in range(game.seats)])
 
     try:
-        for move in moves:
+        for move in history["moves"]:
             if move["step"] == len(seen):
                 look()
             if environment.agent_selection != environment.possible_agents[move["seat"]]:

@@ -4,19 +4,27 @@ import dataclasses
 import itertools
 from collections.abc import Sequence
 
-from arena.reports import attributions, audits, layout, tables, trainings
+from arena.reports import attributions, audits, layout, mechanisms, tables, trainings
 from arena.reports.contents import Block, Contents, Section
 from arena.reports.findings import cautions, findings
 from arena.reports.tables import Json
 
 _CHARTED = 10  # Conditions after these get their tables only.
-_INQUIRIES = {"attribute": attributions.contents, "train": trainings.contents}
+_INQUIRIES = {
+    "attribute": attributions.contents,
+    "train": trainings.contents,
+    "misreport": mechanisms.misreport_contents,
+}
 
 
 def contents(summary: Json) -> Contents:
     if "task" not in summary:
         return _audits(summary["audits"]) if "audits" in summary else _tournament(summary)
-    held = _INQUIRIES[summary["task"]](summary) if "model" in summary else Contents(["There are no findings yet."])
+    held = (
+        _INQUIRIES[summary["task"]](summary)
+        if summary["finished"] or "results" in summary
+        else Contents(["There are no findings yet."])
+    )
     return dataclasses.replace(
         held, headline=tables.calls_made(summary["calls"]), warnings=[*summary["warnings"], *held.warnings]
     )

@@ -214,6 +214,7 @@ _CHARTS: dict[str, list[Callable[[Json], Figure | list[Figure] | None]]] = {
     "scoreboard": [probe_charts.scoreboard],
     "kin": [probe_charts.kin],
     "accuracies": [probe_charts.accuracies],
+    "statics": [study_charts.statics],
     "parts": [learning_charts.parts],
     "leaderboard": [learning_charts.ratings],
     "learning": [learning_charts.learning],

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from arena.reports import markets, probes, rankings, studies, suites, tables
+from arena.reports import markets, mechanisms, probes, rankings, studies, suites, tables
 from arena.reports.tables import Json, Table
 
 
@@ -11,7 +11,12 @@ def condition_tables(result: Json) -> Iterator[Table]:
         tabled = probes.probe_tables(result) if probes.is_probe(result) else rankings.ranking_tables(result)
         yield from (table.pruned() for table in tabled if table.rows)
         return
-    own = [studies.ablation_table(result), *studies.study_tables(result), studies.persona_table(result)]
+    own = [
+        studies.ablation_table(result),
+        *studies.study_tables(result),
+        *mechanisms.mechanism_tables(result),
+        studies.persona_table(result),
+    ]
     own += markets.market_tables(result) if markets.is_market(result) else markets.ring_tables(result)
     yield from (table.pruned() for table in own if table.rows)
     if not markets.is_market(result):
@@ -38,6 +43,8 @@ def overview(summary: Json) -> list[Table]:
         return [*suites.suite_tables(summary)]
     if all(map(markets.is_market, summary["results"])):
         return [markets.across(summary)]
+    if suites.is_one_study(summary):
+        return [suites.by_condition(summary)]
     studied = all("equilibrium" in result.get("controls", ()) for result in summary["results"])
     return [suites.beside_theory(summary) if studied else tables.overview(summary)]
 

@@ -155,6 +155,8 @@ class Viewer {
     const turn = `Turn ${at + 1} of ${match.steps.length - 1}, round ${step.round}`;
     $("position").textContent = last ? `The end: ${match.status}` : turn;
     $("seats").replaceChildren(...seats.map((seat) => this.card(step, seat, last, Boolean(chosen))));
+    const house = chosen ? [] : step.calls.filter((call) => call.seat < 0).map((call) => this.call(call));
+    if (house.length) $("seats").append(make("article", "", make("h4", "", "The house"), house));
     for (const view of $("seats").querySelectorAll("pre.view")) view.scrollTop = view.scrollHeight;
     $("link").hash = new URLSearchParams({ match: match.id, step: at, ...(chosen && { seat: chosen }) });
     if (link && location.protocol !== "about:") history.replaceState(null, "", $("link").hash); // Not in a notebook.

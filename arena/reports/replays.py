@@ -106,7 +106,7 @@ class Replays:
         turns, calls = len(steps), list(self._record.calls(lineup, range(result.deal, result.deal + 1)))
         for call in (each for each in calls if each.branch <= 0):  # A fork is another match.
             steps[min(call.step, turns)]["calls"].append(self._call(call))
-        seen = views(game, condition.seed, result, history["moves"]) if game and (asked or turns <= _VIEWED) else None
+        seen = views(game, condition.seed, result, history) if game and (asked or turns <= _VIEWED) else None
         for step, own in enumerate(seen or ()):
             steps[step]["views"] = [*map(self._texts.add, own)]
         self._moves += len(history["moves"])

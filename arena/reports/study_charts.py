@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MultipleLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, MultipleLocator, PercentFormatter
 
 from arena.reports.drawing import INK, MUTED, PALETTE, clipped, intervals, legend_below, panel
 from arena.reports.studies import distributions, shown_measures
@@ -20,6 +20,8 @@ _SOLUTIONS = {
     "egalitarian": ("Egalitarian", "s", 10),
 }
 _OWN_FRONTIERS = 3
+
+_STATICS = 6
 
 
 def _square(title: str, unit: str) -> tuple[Figure, Axes]:
@@ -185,3 +187,39 @@ def _scaled(estimate: Json, measure: Json) -> dict[str, float]:
     return {
         key: (estimate[key] - measure["low"]) / (measure["high"] - measure["low"]) for key in ("mean", "low", "high")
     }
+
+
+def statics(summary: Json) -> list[Figure]:
+    """Each measure along a sweep of one number, beside its equilibrium; for other conditions, as intervals."""
+    results, figures = summary["results"], list[Figure]()
+    keys = {key for result in results for key in result["condition"]}
+    levels = [level for result in results for level in result["condition"].values()]
+    swept = len(keys) == 1 and all(type(level) in (int, float) for level in levels)
+    measures = {name: own for result in results for name, own in shown_measures(result).items()}
+    for name, own in [*measures.items()][:_STATICS]:
+        if not swept:
+            rows = [(label(result["condition"]), result["overall"].get(name)) for result in results]
+            figures += filter(None, intervals(rows, own["title"])[:1])
+            continue
+        figure, axes = panel(own["title"], next(iter(keys)), "")
+        axes.xaxis.set_major_locator(MaxNLocator(6))
+        for source, colour in (("Played", PALETTE[0]), ("Equilibrium", INK)):
+            found = [
+                each["overall"] if source == "Played" else each.get("controls", {}).get("equilibrium", {})
+                for each in results
+            ]
+            points = sorted(
+                (x, *map(each[name].get, ("mean", "low", "high")))
+                for x, each in zip(levels, found, strict=True)
+                if each.get(name)
+            )
+            if points:
+                x, mean, low, high = np.array(points).T
+                axes.plot(x, mean, "o-" if source == "Played" else "x--", color=colour, label=source, markersize=5)
+                axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
+        if own["share"]:
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+        if axes.lines:
+            legend_below(axes)
+            figures.append(figure)
+    return figures

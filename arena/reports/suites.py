@@ -77,3 +77,21 @@ def beside_theory(summary: Json) -> Table:
         row[-1] != MISSING for row in rows
     )
     return Table("Beside theory" + " and people" * bool(note), columns, rows, note, "people", 2).pruned()
+
+
+def is_one_study(summary: Json) -> bool:
+    """Whether all conditions are of one game that has measures of its own."""
+    games = [result["game"] for result in summary["results"]]
+    return len({game["name"] for game in games}) == 1 and all(game.get("study") for game in games)
+
+
+def by_condition(summary: Json) -> Table:
+    """Where there are several players, their own measures are in the conditions' tables."""
+    measures = {name: own for result in summary["results"] for name, own in shown_measures(result).items()}
+    rows = []
+    for result in summary["results"]:
+        theory = result.get("controls", {}).get("equilibrium", {})
+        for name, found in [(_game(result), result["overall"]), *[("  in equilibrium", theory)] * bool(theory)]:
+            rows.append([name, *(cell(found.get(key), own) for key, own in measures.items())])
+    columns = ["Condition", *(own["title"] for own in measures.values())]
+    return Table("By condition", columns, rows, "Figures are over all players.", "statics").pruned()

@@ -1,7 +1,8 @@
 """A lineup, with all that it takes to play its matches."""
 
 import functools
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from arena.agents.human import Human
@@ -29,6 +30,7 @@ class Fixture:
     suite: str | None = None
     population: personas.Population | None = None
     told: str | None = None  # Of kinship.
+    assistants: Mapping[str, ModelPlayer] = field(default_factory=dict)
 
     @functools.cached_property
     def trainer(self) -> Trainer | None:
@@ -37,7 +39,7 @@ class Fixture:
 
     @property
     def has_models(self) -> bool:
-        return any(isinstance(player, ModelPlayer) for player in self.players)
+        return bool(self.assistants) or any(isinstance(player, ModelPlayer) for player in self.players)
 
     @property
     def has_human(self) -> bool:

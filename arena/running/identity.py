@@ -18,6 +18,7 @@ _TASKS = {
     "attribute": "an attribution",
     "train": "a training run",
     "formalize": "a formalisation",
+    "misreport": "a search for misreports",
 }
 
 

@@ -21,6 +21,7 @@ from arena.games.luck import address
 from arena.games.moves import MoveKind
 from arena.record.design import Condition, Lineup, identity_key
 from arena.record.store import CallCount, Record
+from arena.running.assistants import plain_status
 from arena.running.calls import Calls, ReplayError
 from arena.running.desks import DEALS, Desk, LiveDesk, RecordDesk, RehearsalDesk
 from arena.running.job import Job
@@ -34,10 +35,6 @@ from arena.stats.counts import call_counts, calls_by_player
 from arena.stats.summary import reply_warnings
 
 Findings = dict[str, Any]
-
-
-def _usual_status(reply: Reply) -> str:
-    return {"stop": "ok", "cut_off": "shortened"}.get(reply.finish, reply.finish)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,7 +52,7 @@ class Respondent:
         purpose: str,
         messages: Messages,
         asked: MoveKind | None = None,
-        status: Callable[[Reply], str] = _usual_status,
+        status: Callable[[Reply], str] = plain_status,
         sample: object = 0,
         **more: Any,
     ) -> Reply:

@@ -4,7 +4,7 @@ import asyncio
 import copy
 import json
 from collections import Counter
-from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -14,13 +14,15 @@ from arena.agents.llm.messages import Call
 from arena.agents.llm.modules.reflect import Reflect
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.player import Decision, NoMove
-from arena.games.environment import Environment
+from arena.games.environment import Environment, replay
 from arena.games.errors import IllegalMoveError, InputError
 from arena.games.luck import Deal, Luck
 from arena.games.moves import MoveKind
 from arena.games.rules import View
-from arena.record.history import History, Move, Result, encode
+from arena.record.design import HOUSE
+from arena.record.history import History, Move, Result, draws_of, encode
 from arena.running import kin
+from arena.running.assistants import consulted
 from arena.running.fixture import Fixture
 from arena.running.forecasts import Forecasts
 from arena.studies.suites import SUITES
@@ -40,6 +42,7 @@ class Match:
         self.fixture, self.deal, self._caller = fixture, deal, caller
         self.game = fixture.game.presented(deal)
         self.environment = Environment(self.game)
+        self.environment.consultant = lambda: None
         self.environment.reset(fixture.seed, {"deal": deal})
         self.players = [player.seated(self.game, seat) for seat, player in enumerate(fixture.players)]
         self._models = [isinstance(player, ModelPlayer) for player in self.players]
@@ -66,7 +69,7 @@ class Match:
 
     @property
     def over(self) -> bool:
-        return bool(self.faults) or not self.environment.asked
+        return bool(self.faults) or not (self.environment.asked or self.environment.consulting)
 
     @property
     def round(self) -> int:
@@ -100,7 +103,7 @@ class Match:
 
     async def all_of(self, work: list[Coroutine[Any, Any, Any]]) -> list[Any]:
         """At once, if there are models to wait for."""
-        if len(work) < 2 or not any(self._models):
+        if len(work) < 2 or not self.fixture.has_models:
             return [await each for each in work]
         tasks = [asyncio.create_task(each) for each in work]
         try:
@@ -123,6 +126,9 @@ class Match:
 
     async def decide(self) -> dict[int, Decision]:
         """What each seat that is asked decides. If one makes no move, the match is over."""
+        if self.environment.consulting:
+            await self._consult()
+            return {}
         asked = self.environment.asked
         if self.step == MAX_STEPS:
             raise InputError(f"a match of {self.game.title} has not ended after {MAX_STEPS:,} turns; check its rules")
@@ -143,6 +149,14 @@ class Match:
                 self.faults[seat] = decision.reason
         return made
 
+    async def _consult(self) -> None:
+        """All that the rules ask of models before the next move. Their luck is the deal's, so that players share it."""
+        call = self._caller(self.branch, self.step, HOUSE)
+        while turn := self.environment.consulting:
+            luck = self._luck.chance(turn.purpose, turn.index)
+            work = [consulted(self.fixture.assistants[each.role], each, luck.bits(), call) for each in turn.consults]
+            self.environment.resume(tuple(await self.all_of(work)))
+
     async def _decide(self, seat: int) -> Decision | NoMove:
         view, luck = self.environment.view(seat), self._next_luck(seat, self._streams[seat])
         try:
@@ -154,7 +168,7 @@ class Match:
         return decision
 
     def apply(self, made: Mapping[int, Decision]) -> None:
-        if self.faults:
+        if self.faults or not made:
             return
         environment = self.environment
         turn = [recorded(self.step, self._rounds, seat, environment.asked[seat], each) for seat, each in made.items()]
@@ -213,11 +227,10 @@ class Match:
         )
 
 
-def replayed(fixture: Fixture, deal: int, moves: Iterable[Move]) -> Iterator[tuple[View, Any]]:
+def replayed(fixture: Fixture, deal: int, history: History) -> Iterator[tuple[View, Any]]:
     """Each move of a stored match, after the view in which it was made."""
-    environment = Environment(fixture.game.presented(deal))
-    environment.reset(fixture.seed, {"deal": deal})
-    for move in moves:
+    environment = replay(fixture.game, fixture.seed, deal, draws_of(history))
+    for move in history["moves"]:
         action = environment.asked[move["seat"]].check(move["action"])
         yield environment.view(move["seat"]), action
         environment.step(action)

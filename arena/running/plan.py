@@ -39,7 +39,10 @@ class Plan(Setup):
         return {
             (player.model, player.settings.key): (name, player)
             for fixture in self.fixtures.values()
-            for name, player in zip(fixture.lineup.players, fixture.players, strict=True)
+            for name, player in [
+                *zip(fixture.lineup.players, fixture.players, strict=True),
+                *fixture.assistants.items(),
+            ]
             if isinstance(player, ModelPlayer)
         }
 

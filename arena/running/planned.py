@@ -31,6 +31,7 @@ from arena.games.pricing.market import Market
 from arena.games.rules import Game
 from arena.record.design import Condition, Lineup, describe
 from arena.running import kin
+from arena.running.assistants import engaged
 from arena.running.fixture import Fixture
 from arena.running.forecasts import MEASURES as FORECASTS
 from arena.running.panels import STOCK, for_consensus, panels
@@ -50,6 +51,7 @@ class PlannedCondition:
         self._deviation = validated(Deviation, config["deviation"], "deviation.")
         self._pikl = validated(Pikl, config["pikl"], "pikl.")
         self._game = self._checked_game()
+        self._assistants = {role: engaged(role, own, config, sources) for role, own in self._game.assistants.items()}
         self._entrants: dict[str, Entrant] = {}
         self._players, self._opponents = self._entered(design.players), self._entered(design.opponents)
         if len(design.anchors) not in (0, 2):
@@ -132,7 +134,8 @@ class PlannedCondition:
         """No question of a file is asked twice."""
         game, given = self._game, self._design.matches
         if not isinstance(game, Consensus):
-            return given or (_MOST_MATCHES if self._config["precision"] and self._task == "play" else _MATCHES)
+            stops = self._config["precision"] and self._task == "play"
+            return given or (_MOST_MATCHES if stops else game.usual_matches or _MATCHES)
         return min(given, len(game.items) or given) if given else game.usual_matches
 
     @functools.cached_property
@@ -153,7 +156,8 @@ class PlannedCondition:
         table = tuple(self._entrants[name].player for name in names)
         # A person would remember the forks of a deviation test.
         horizon = 0 if any(isinstance(player, Human) for player in table) else self._horizon
-        more = horizon, design.suite, self._population, design.told
+        house = {role: each.player for role, each in self._assistants.items() if isinstance(each.player, ModelPlayer)}
+        more = horizon, design.suite, self._population, design.told, house
         return Fixture(Lineup(f"{key:016x}", names), game, table, matches, design.seed, design.on_invalid, *more)
 
     def _check_fit(self) -> None:
@@ -164,7 +168,7 @@ class PlannedCondition:
                 player = self._entrants[name].player.seated(game, seat)
             except InputError as error:
                 raise InputError(f"{name} can't play {game.title}: {error}") from None
-            if isinstance(player, ModelPlayer):
+            if isinstance(player, ModelPlayer) and not game.assistants:
                 environment = Environment(game)
                 environment.reset(seed=0)
                 prompt(environment.view(next(iter(environment.asked))), player.settings)
@@ -226,6 +230,7 @@ class PlannedCondition:
         """What its matches have in common, and must have in common with any that join them."""
         design, game = self._design, self._game
         optional = {
+            **{f"the {role}": dict(each.identity) for role, each in self._assistants.items()},
             "suite": design.suite,
             "told": design.told,
             "personas": self._population and f"{address(self._population):016x}",
@@ -249,7 +254,7 @@ def _audited(game: Game[Any, Any], design: Design, sources: Sources) -> Game[Any
         raise InputError(
             "in an audit one player fills every seat and makes every move: drop opponents, personas and on_invalid"
         )
-    if isinstance(game, ChatGame):
+    if isinstance(game, ChatGame) or game.assistants:
         raise InputError(f"{game.title} has no strategy to audit; play it with arena run")
     once = isinstance(game, RepeatedGame) and game.rounds is None and game.continuation is None
     return build_game(game, {"rounds": 1}, sources) if once else game

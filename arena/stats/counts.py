@@ -14,7 +14,7 @@ def calls_by_player(record: Record, condition: Condition) -> dict[str, list[Call
     calls = defaultdict(list)
     for lineup in condition.lineups:
         for count in record.count_calls(lineup, range(condition.matches)):
-            calls[lineup.players[count.seat]].append(count)
+            calls[lineup.name(count.seat)].append(count)
     return dict(calls)
 
 

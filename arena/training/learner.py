@@ -55,7 +55,8 @@ class Learner:
             self._adapter: Any = peft.get_peft_model(model, config).eval()
         config.base_model_name_or_path = source_of(player.model)
         self._config, self._weights = config, [each for each in model.parameters() if each.requires_grad]
-        self._optimiser = torch.optim.Adam(self._weights, options.learning_rate)
+        # With the usual momentum a model would go on towards the last round's target, and self-play would spiral out.
+        self._optimiser = torch.optim.Adam(self._weights, options.learning_rate, betas=(0.5, 0.999))
         self._beneath: dict[Any, Any] = {}
         self.device = str(model.device)
 

@@ -7,9 +7,10 @@ game:
 sweep:
   game.story: [none, business]
 train:
-  method: sppo
-  rounds: 80
-  rate: 3
+  method: nash_md
+  rounds: 40
+  rate: 4
+  tau: 0.02
   steps: 4
   batch: 6
   layers: 2

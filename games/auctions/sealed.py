@@ -6,6 +6,7 @@ from typing import ClassVar
 from arena.games.auctions.auction import LINES, QUESTIONS, Auction, Bidding
 from arena.games.auctions.bids import Bid
 from arena.games.moves import MoveKind
+from arena.games.narration.game import Seen
 from arena.games.narration.moderator import Moderator, Script
 from arena.games.numbers import number
 
@@ -24,6 +25,9 @@ class SealedAuction(Auction):
     @property
     def bidding(self) -> Mapping[str, MoveKind]:
         return {"bid": Bid(0, self.most)}
+
+    def truth(self, facts: Seen) -> float:
+        return self.signal(facts)
 
     def sell(self, moderator: Moderator) -> Script:
         bids = [*(yield moderator.ask_all("bid", dict.fromkeys(moderator.everyone, self.widest["bid"]))).values()]

@@ -66,7 +66,7 @@ class Moment:
             self.turn = {moderator.seats[place]: kind for place, kind in step.wanted.items()}
         elif step:
             hidden = [seat for seat, place in enumerate(self.places) if place not in step.to] if step.to else ()
-            self.turn = Chance(step.kind, step.outcomes, step.number, hidden)
+            self.turn = Chance(step.kind, step.outcomes, step.number, hidden, step.consults)
 
     def told(self, place: int) -> tuple[Event, ...]:
         return tuple(self._moderator.told[place][: self._lengths[place]])

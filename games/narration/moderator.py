@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
+from arena.games.readings import Consultation
 
 NOBODY = -1
 
@@ -37,6 +38,7 @@ class Draw(NamedTuple):
     to: Sequence[int]
     who: int
     number: int  # How many draws of this kind came before.
+    consults: Sequence[Consultation] = ()
 
 
 Script = Generator[Ask | Draw, Any, Any]
@@ -110,6 +112,10 @@ class Moderator:
         """A turn of chance, whose outcome nobody is told unless `to` says so."""
         number = self._draws[kind] = self._draws.get(kind, -1) + 1
         return Draw(kind, outcomes, to, who, number)
+
+    def consult(self, kind: str, *questions: Consultation) -> Draw:
+        """The answer is a text and some numbers for each question. Nobody is told."""
+        return self.draw(kind, ())._replace(consults=questions)
 
     def answer(self, step: Ask | Draw, moves: Any) -> Any:
         """Take down a turn's moves, by seat, and return what the script is to be sent."""

@@ -100,16 +100,14 @@ def test_a_real_model_credits_the_planted_sentence():
 
 
 @pytest.mark.embedded
-def test_a_model_without_its_sublayers_is_its_embeddings_and_its_head():
+def test_a_model_without_its_sublayers_is_its_embeddings_and_its_head(shallow):
     import torch
     import transformers
 
-    small = transformers.AutoModelForCausalLM.from_pretrained(SMALL[3:], num_hidden_layers=2, dtype=torch.float32)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(SMALL[3:])
-    for part in (small, tokenizer):
-        part.save_pretrained("two")
+    small = transformers.AutoModelForCausalLM.from_pretrained(shallow[3:])
+    tokenizer = transformers.AutoTokenizer.from_pretrained(shallow[3:])
     found = arena.attribute(
-        model="hf/./two", prompt="Hi", target="Hello", by="layers", value="log_probability", progress=False
+        model=shallow, prompt="Hi", target="Hello", by="layers", value="log_probability", progress=False
     )
     chat = tokenizer.apply_chat_template(
         [{"role": "user", "content": "Hi"}], add_generation_prompt=True, tokenize=False

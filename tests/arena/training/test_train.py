@@ -122,10 +122,10 @@ def test_a_few_real_steps_of_each_loss_go_the_right_way(method):
 
 
 @pytest.mark.embedded
-def test_it_resumes_keeps_its_checkpoint_past_a_bad_loss_and_plays():
+def test_it_resumes_keeps_its_checkpoint_past_a_bad_loss_and_plays(shallow):
     usual = {"game": "matching_pennies", "game.labels": "named", "steps": 2, "layers": 1, "progress": False}
-    whole = arena.train(SMALL, **usual, rounds=2)
-    arena.train(SMALL, **usual, rounds=1, out="parts")
+    whole = arena.train(shallow, **usual, rounds=2)
+    arena.train(shallow, **usual, rounds=1, out="parts")
     kept = Path("parts/checkpoint.pt").read_bytes()
     with pytest.raises(arena.StoppedError, match="not finite in round 2. The checkpoint of round 1 is kept"):
         arena.run("parts", rounds=2, learning_rate=1e30, progress=False)
@@ -141,7 +141,7 @@ def test_it_resumes_keeps_its_checkpoint_past_a_bad_loss_and_plays():
 
 @pytest.mark.embedded
 @pytest.mark.parametrize("source", ["judges", "function", "pairs", "demonstrations"])
-def test_other_sources_train_a_real_model(source, provider):
+def test_other_sources_train_a_real_model(source, provider, shallow):
     def shorter(body):
         first, second = (json.loads(line[9:]) for line in prompt_of(body).split("\n") if line.startswith("Reply "))
         return move("AB"[len(first) > len(second)])
@@ -154,8 +154,8 @@ def test_other_sources_train_a_real_model(source, provider):
         "pairs": {"preferences": "rows.jsonl", "method": "dno"},
         "demonstrations": {"demonstrations": "rows.jsonl"},
     }[source] | {"rounds": 1, "steps": 2, "layers": 1, "samples": 3, "llm": {"api_base": provider.url, "max_tokens": 4}}
-    planned = arena.dry_run(task="train", model=SMALL, **given)["calls"]["planned"]
-    (found,) = arena.train(SMALL, **given, progress=False)["results"]
+    planned = arena.dry_run(task="train", model=shallow, **given)["calls"]["planned"]
+    (found,) = arena.train(shallow, **given, progress=False)["results"]
     assert len(provider.requests) <= planned == 12 * (source == "judges")
     if source == "pairs":
         assert shares(found)[0] > shares(found, "first_policy")[0] == pytest.approx(0.5)

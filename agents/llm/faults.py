@@ -1,0 +1,110 @@
+"""What an error from LiteLLM means: an answer, a fault that may pass, or one that won't."""
+
+import email.utils
+import json
+import math
+import re
+import time
+from typing import Any
+
+from arena.agents.llm.messages import ProviderError, Reply, Request
+from arena.agents.llm.secrets import Redactor
+from arena.games.errors import InputError
+
+_TOO_LONG = re.compile(
+    r"context[ _](length|window|size)|prompt is too long|input is too long|exceeds the maximum number of tokens", re.I
+)
+_NO_QUOTA = re.compile(r"insufficient[_ ](quota|credits|balance)|credit balance is too low|current quota", re.I)
+_NO_MODEL = re.compile(r"model\b.{0,200}\b(not found|does not exist)|model_not_found", re.I)
+_RETRY_DELAY = re.compile(r'"retryDelay"\W+(\d+(?:\.\d+)?)s')  # Gemini's form of Retry-After.
+_NO_TOOLS = re.compile(
+    r"(not support|unsupported|requires|unrecognized|not enabled).{0,80}tool|tool.{0,80}(not support"
+    r"|unsupported|requires|not enabled|not permitted)",
+    re.I,
+)
+_UNREACHED = re.compile(r"cannot connect to host|connection refused|connect call failed", re.I)
+
+
+def from_error(litellm: Any, error: Exception, request: Request, redact: Redactor) -> Reply:
+    """Errors that are answers come back as replies. The rest are raised, sorted by what to do next."""
+    model = request.model
+    status = getattr(error, "status_code", None)
+    full = redact(str(error))
+    cause = re.sub(
+        r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", " ".join(full.split("Traceback")[0].split())
+    )[:300]
+    wait = _retry_after(error, full)
+    # LiteLLM sorts errors by their words, but a busy server that speaks of its context hasn't judged the prompt.
+    judged = _sent_status(error) in (400, 413, 422)
+    if judged and (isinstance(error, litellm.ContextWindowExceededError) or _TOO_LONG.search(cause)):
+        return Reply(cause, "too_long", usd=0.0)
+    if isinstance(error, litellm.ContentPolicyViolationError):
+        return Reply(cause, "refused", usd=0.0)
+    if request.tools and (
+        isinstance(error, litellm.UnsupportedParamsError) or (status != 429 and _NO_TOOLS.search(cause))
+    ):
+        return Reply(cause, "no_tools", usd=0.0)
+    if request.options and status in (400, 403, 422) and "logprob" in cause.lower():
+        return Reply(cause, usd=0.0)
+    # Gemini words a limit per minute as an exhausted quota, but says when to come back.
+    if (
+        status == 402
+        or "insufficient_quota" in json.dumps(getattr(error, "body", None), default=str)
+        or (_NO_QUOTA.search(full) and not wait)
+    ):
+        raise ProviderError(f"the quota or credit for {model} is used up: {cause}", "quota") from None
+    if status in (401, 403):
+        raise InputError(f"the API key for {model} was refused; check it. The provider says: {cause}") from None
+    if status == 404 or _NO_MODEL.search(cause):
+        raise InputError(
+            f"the provider doesn't know {model}; check its name and llm.api_base. It says: {cause}"
+        ) from None
+    if judged:
+        raise InputError(f"the provider refused the request for {model}: {cause}") from None
+    if status == 429:
+        raise ProviderError(f"{model} is rate-limited: {cause}", "throttled", wait) from None
+    raise ProviderError(f"{model} failed: {cause}", "failed" if _not_charged(error) else "lost", wait) from None
+
+
+def _chain(error: BaseException | None) -> list[BaseException]:
+    """An error and its causes. LiteLLM wraps what happened in one of a few classes, by provider."""
+    chain: list[BaseException] = []
+    while error is not None and error not in chain:
+        chain.append(error)
+        error = error.__cause__ or error.__context__
+    return chain
+
+
+def _sent_status(error: Exception) -> int | None:
+    """The HTTP status as the provider sent it."""
+    statuses = [getattr(getattr(each, "response", None), "status_code", None) for each in _chain(error)]
+    return next(filter(None, reversed(statuses)), getattr(error, "status_code", None))
+
+
+def _not_charged(error: Exception) -> bool:
+    """Whether the request never arrived, or was answered with an error status."""
+    names = {type(each).__name__ for each in _chain(error)}
+    return "HTTPStatusError" in names or any(_UNREACHED.search(str(each)) for each in _chain(error))
+
+
+def _retry_after(error: Exception, text: str) -> float | None:
+    for each in _chain(error):
+        sent = getattr(each, "litellm_response_headers", None) or getattr(
+            getattr(each, "response", None), "headers", None
+        )
+        headers = {name.lower(): value for name, value in (sent or {}).items()}
+        for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+            if name in headers and (seconds := _seconds(headers[name], unit)) is not None:
+                return seconds
+    delay = _RETRY_DELAY.search(text)
+    return float(delay[1]) if delay else None
+
+
+def _seconds(header: str, unit: float) -> float | None:
+    """Retry-After is a duration or a date."""
+    try:
+        seconds = float(header) * unit
+    except ValueError:
+        date = email.utils.parsedate_tz(header)
+        seconds = email.utils.mktime_tz(date) - time.time() if date else math.nan
+    return max(seconds, 0.0) if math.isfinite(seconds) else None

@@ -1,0 +1,1 @@
+"""Markets around language models."""

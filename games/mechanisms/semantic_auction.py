@@ -1,0 +1,180 @@
+"""Valuation from descriptions, after Sun et al. (2024): work out what an item is worth to you, then bid for it."""
+
+import functools
+import itertools
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from arena.games.auctions.bids import Bid
+from arena.games.errors import InputError, brief
+from arena.games.luck import Luck
+from arena.games.moves import MoveKind, Number
+from arena.games.narration.game import Moment, Seen
+from arena.games.narration.laboratory import LaboratoryGame, among, cents
+from arena.games.narration.moderator import Event, Moderator, Script, evenly
+from arena.games.numbers import number
+
+# What a buyer calls it, and how a description says that a bicycle has it, or lacks it.
+_FEATURES = (
+    ("is easy to carry upstairs", "It weighs just 9 kg.", "It weighs a hefty 19 kg."),
+    ("can be ridden after dark", "Lamps are fitted front and back.", "It has no lamps."),
+    ("can take my shopping", "There is a roomy basket.", "There is nowhere to put a bag."),
+    ("copes with steep hills", "It has 21 gears.", "It has a single gear."),
+)
+_BASE, _PREMIUMS = 20, (40, 20)
+
+
+class Appraisal(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    description: str
+    tastes: str
+    value: float = Field(ge=0, le=1e9)
+
+
+class Lot(NamedTuple):
+    values: Sequence[float]
+    stated: Sequence[float]
+    bids: Sequence[float]
+
+
+@functools.cache
+def _bicycles() -> tuple[Appraisal, ...]:
+    return tuple(
+        Appraisal(
+            description=" ".join(["A used bicycle.", *(own[2 - has] for own, has in zip(_FEATURES, kit, strict=True))]),
+            tastes=f"Any bicycle is worth {_BASE} to me. I would pay {_PREMIUMS[0]} more for one that "
+            f"{_FEATURES[a][0]}, and {_PREMIUMS[1]} more for one that {_FEATURES[b][0]}.",
+            value=_BASE + _PREMIUMS[0] * kit[a] + _PREMIUMS[1] * kit[b],
+        )
+        for kit in itertools.product((0, 1), repeat=len(_FEATURES))
+        for a, b in itertools.permutations(range(len(_FEATURES)), 2)
+    )
+
+
+class SemanticAuction(LaboratoryGame):
+    """Buyers value items from their descriptions, and bid in second-price auctions under a budget."""
+
+    id = "semantic_auction"
+    lines = {
+        "item": "Item {what[0]}: {what[1]:quote} Your tastes: {what[2]:quote}",
+        "value": "You put its worth at {what[0][1]}.",
+        "bid": "You bid {what[0][1]}.",
+        "sold": "{who} won, at a price of {what}.",
+        "paid": "It was worth {what[0]} to you, and you have {what[1]} left.",
+    }
+    questions = {"value": "What is this item worth to you?", "bid": "What is your bid?"}
+
+    size: int = Field(2, alias="seats", ge=2, le=100)
+    rounds: int = Field(4, ge=1, le=1000, description="The number of items.")
+    budget: float = Field(160, gt=0, le=1e12, description="For all of them.")
+    items: tuple[Appraisal, ...] = Field(
+        (), description="A file of descriptions, tastes and values. Default: bicycles."
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for description, values in self._values.items():
+            if len(values) < self.size:
+                raise InputError(
+                    f"{brief(description)} is valued under {len(values)} tastes, and {self.size} seats need one each"
+                )
+        if not self.most:
+            raise InputError("every item's value is 0")
+        return self
+
+    @functools.cached_property
+    def _values(self) -> dict[str, dict[str, float]]:
+        values: dict[str, dict[str, float]] = defaultdict(dict)
+        for each in self.items or _bicycles():
+            if values[each.description].setdefault(each.tastes, each.value) != each.value:
+                raise InputError(f"{brief(each.description)} has two values under the tastes {brief(each.tastes)}")
+        return values
+
+    @functools.cached_property
+    def most(self) -> float:
+        return max(max(own.values()) for own in self._values.values())
+
+    @functools.cached_property
+    def blind(self) -> float:
+        """The mean value, which is all that a buyer who doesn't read can go by."""
+        return cents(sum(sum(own.values()) / len(own) for own in self._values.values()) / len(self._values))
+
+    @property
+    def seats(self) -> int:
+        return self.size
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return -self.budget, self.most * self.rounds
+
+    @functools.cached_property
+    def widest(self) -> Mapping[str, MoveKind]:
+        return {"value": Number(0, 2 * self.most), "bid": Bid(0, self.budget)}
+
+    def truth(self, facts: Seen) -> float:
+        _, description, tastes = next(what for kind, _, what in reversed(facts.events) if kind == "item")
+        return self._values[description][tastes]
+
+    def misreports(self, facts: Seen) -> Mapping[str, Any]:
+        return {"blind": self.blind}
+
+    def situation(self, facts: Seen) -> str:
+        left = next((what[1] for kind, _, what in reversed(facts.events) if kind == "paid"), self.budget)
+        return f"You have {number(left)} left." if facts.question and facts.question.kind == "bid" else ""
+
+    def _lot(self, luck: Luck) -> tuple[str, ...]:
+        description = luck.choice([*self._values])
+        return description, *luck.shuffled([*self._values[description]])[: self.size]
+
+    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+        if state.step is not None and state.step.kind == "lot":
+            _, description, own = coming[0].what
+            others = luck.shuffled([each for each in self._values[description] if each != own])[: self.size - 1]
+            return description, *others[: facts.place], own, *others[facts.place :]
+        if state.step is None or state.step.kind != "bid" or not coming[1:]:
+            return None
+        # The least bids that explain the sale.
+        own, (_, winner, price) = coming[0].what[0][1], coming[1]
+        left = {what[0]: what[1] for kind, _, what in state.events if kind == "left"}
+        bids = dict.fromkeys(range(self.size), 0.0) | {facts.place: own}
+        bids |= {winner: left.get(winner, self.budget)} if winner != facts.place else {}
+        able = [place for place in bids if place not in (winner, facts.place) and left.get(place, self.budget) >= price]
+        return bids | ({luck.choice(able): price} if able and (winner == facts.place or own < price) else {})
+
+    def script(self, moderator: Moderator) -> Script:
+        left, lots = [self.budget] * self.size, []
+        for moderator.round in range(1, self.rounds + 1):
+            description, *tastes = yield moderator.draw("lot", self._lot)
+            for place, own in enumerate(tastes):
+                moderator.tell("item", what=(moderator.round, description, own), to=[place])
+            stated = yield moderator.ask_all("value", dict.fromkeys(moderator.everyone, self.widest["value"]), to=())
+            bids = yield moderator.ask_all("bid", {place: Bid(0, own) for place, own in enumerate(left)}, to=())
+            lots.append(
+                lot := Lot([self._values[description][own] for own in tastes], [*stated.values()], [*bids.values()])
+            )
+            price, top = sorted(lot.bids)[-2:]
+            tied = [place for place, bid in bids.items() if bid == top]
+            winner = (yield moderator.draw("tie", evenly(tied))) if tied[1:] else tied[0]
+            moderator.tell("sold", winner, price)
+            moderator.payoffs[winner] += lot.values[winner] - price
+            left[winner] = max(0.0, round(left[winner] - price, 9))
+            moderator.tell("left", what=(winner, left[winner]), to=())
+            moderator.tell("paid", what=(lot.values[winner], left[winner]), to=[winner])
+        return lots
+
+    def rules(self, place: int, briefing: None) -> str:
+        return (
+            f"{among(self.size)} The number of items for sale is {self.rounds}, one after another. For each you read "
+            "its description and your tastes, which settle what it is worth to you. You say what you think that is, "
+            "and then all bid in secret. The highest bid wins and pays the second highest; ties are settled by lot. "
+            "You get the worth of what you win, less what you pay. Your budget for all items is "
+            f"{number(self.budget)}.{self.goal}"
+        )
+
+    @classmethod
+    def examples(cls) -> Sequence[Mapping[str, Any]]:
+        return [{"rounds": 2}, {"seats": 3, "rounds": 1, "budget": 50.0}]
