@@ -13,6 +13,7 @@ _THEORY = {
     "offers": "Offers, by round",
     "share_without_deadline": "First share, with no deadline",
     "levels": "Guesses of levels 0 to 4",
+    "ai_share": "AI's share",
 }
 
 
@@ -52,6 +53,9 @@ def _theory(solution: Json) -> Iterator[Table]:
     yield Table(f"{solution['game']}: in equilibrium", ["", ""], rows, solution["theory"])
     if bids := solution.get("bids"):
         yield Table("The bid function", ["Value or signal", "Bid"], [[*map(_listed, pair)] for pair in bids])
+    if table := solution.get("table"):
+        cells = [[each if isinstance(each, str) else _listed(each) for each in row] for row in table["rows"]]
+        yield Table(table["title"], table["columns"], cells)
 
 
 def _positions(solution: Json) -> Table:
