@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from arena.agents.pricing.rules import Competitor
 from arena.agents.scripted.solved import Solved
-from arena.agents.theory import Theorist, rule_for
+from arena.agents.theory.rule import Theorist, rule_for
 from arena.games.errors import InputError, TooLargeError
 from arena.games.matrix.table import Table
 from arena.games.pricing.market import Market

@@ -10,6 +10,7 @@ from arena.games.errors import InputError
 from arena.games.hidden_roles.table import HiddenRoles
 from arena.games.luck import Luck
 from arena.games.moves import Speech
+from arena.games.registry import discover
 from arena.games.rules import Game, View
 from arena.solvers.positions import positions_of
 
@@ -36,6 +37,7 @@ def _chats(game: ChatGame) -> Rule:
 
 @functools.lru_cache(maxsize=64)
 def rule_for(game: Game[Any, Any]) -> Rule | None:
+    discover("arena.agents.theory", Player, "name")  # Each module registers its rules as it is imported.
     return equilibrium(game)
 
 

@@ -49,7 +49,7 @@ def study_tables(result: Json) -> Iterator[Table]:
     controls = (
         {}
         if "benchmarks" in game
-        else {_SOURCES.get(source, source.capitalize()): own for source, own in controls.items()}
+        else {_SOURCES.get(source, source[0].upper() + source[1:]): own for source, own in controls.items()}
     )
     shared, by_seat = {name: own for name, own in measures.items() if not own["by_seat"]}, _seat_measures(result)
 

@@ -9,7 +9,7 @@ import numpy as np
 from arena.agents.player import Player
 from arena.agents.scripted.baselines import Random
 from arena.agents.scripted.nash import Nash
-from arena.agents.theory import rule_for
+from arena.agents.theory.rule import rule_for
 from arena.games.errors import InputError
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import RepeatedGame

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import minimize_scalar
 
 import arena
-from arena.agents.theory import rule_for
+from arena.agents.theory.rule import rule_for
 from arena.games.errors import InputError
 from arena.games.mechanisms.creator_contest import Profile
 from arena.reports.solutions import solution_tables
