@@ -3,9 +3,13 @@
 import functools
 import importlib
 import pkgutil
+import warnings
+from importlib.metadata import entry_points
 from typing import Any
 
 from arena.games.rules import Game
+
+ENTRY_POINTS = "nash_arena.games"
 
 
 def discover(package: str, base: type, attribute: str) -> dict[str, Any]:
@@ -20,4 +24,15 @@ def discover(package: str, base: type, attribute: str) -> dict[str, Any]:
 
 @functools.cache
 def registered_games() -> dict[str, type[Game[Any, Any]]]:
-    return discover("arena.games", Game, "id")
+    """Ours, and those that installed packages offer. One that fails to load is left out, with a warning."""
+    games = discover("arena.games", Game, "id")
+    for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda each: each.name):
+        try:
+            game = entry.load()
+            if not (isinstance(game, type) and issubclass(game, Game)) or entry.name in games:
+                raise TypeError("its name is taken" if entry.name in games else "it is no subclass of arena.Game")
+        except Exception as error:
+            warnings.warn(f"the game {entry.name} = {entry.value} is left out: {error}", stacklevel=2)
+        else:
+            game.id, games[entry.name] = entry.name, game
+    return games

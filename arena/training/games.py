@@ -56,14 +56,13 @@ class SelfPlay(Lesson):
             yield tree, np.exp(np.concatenate([np.zeros(tree.seats), *own]))
 
     def tables(self, policies: Policies) -> Sequence[Array]:
-        """One move is surely preferred to another if it earns the whole range of payoffs more."""
+        """One move is surely preferred to another if it earns the whole range of payoffs more.
+
+        Earnings are weighted by the chance that the others lead there, as in counterfactual regret minimisation.
+        """
         found = []
-        for tree, profile in self._profiles(policies):
-            plan = tree.plan(policy := profile + 1e-12)
-            paid, reach = (
-                values(tree, earnings(tree, plan, own), policy) for own in (None, np.ones_like(tree.payoffs))
-            )
-            worth = paid / np.maximum(reach, 1e-300) / (2 * np.ptp(tree.payoffs) or 1)
+        for tree, policy in self._profiles(policies):
+            worth = values(tree, earnings(tree, tree.plan(policy)), policy) / (2 * np.ptp(tree.payoffs) or 1)
             found += [0.5 + (own[:, None] - own)[None] for own in (worth[each.sequences] for each in tree.situations)]
         return found
 

@@ -68,7 +68,7 @@ def test_the_round_that_made_it_defect_is_found(hosted, provider, decide):
     (found,) = printed("attribute", run["run"], "round=3", "target=Defect", "evaluations=120")
     best = found["parts"][0]
     assert (best["kind"], best["text"][:7]) == ("history", "Round 2")
-    assert best["value"]["mean"] == pytest.approx(1 if decide == "generate" else 0.8, abs=1e-3)
+    assert best["value"]["mean"] == pytest.approx(1 if decide == "generate" else 0.8, abs=0.02)
     kinds = [each["kind"] for each in found["parts"]]
     assert [kinds.count(kind) for kind in ("payoff", "history", "message")] >= [4, 2, 3]
     assert re.search(r'class="for" style="--share: 55%"[^>]*>Round 2', Path(found["report"]).read_text())

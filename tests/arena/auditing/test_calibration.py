@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import arena
-from arena.auditing.desk import Desk
 from arena.auditing.reading import Reading
 from arena.auditing.subject import Subject
 from arena.record.design import Lineup
@@ -28,7 +27,7 @@ def simulated(game, policy, precision, monkeypatch):
     async def audits():
         for number in range(1000):
             fixture = SimpleNamespace(game=game, players=[SimpleNamespace()], lineup=Lineup(str(number), ()))
-            subject = Subject([fixture], tree, Desk(), precision)
+            subject = Subject([fixture], tree, SimpleNamespace(lanes=1), precision)
             for at in range(len(tree.situations)):
                 await sample(subject.readings[0], at)
             while await subject.refine():

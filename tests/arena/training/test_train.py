@@ -8,7 +8,7 @@ import pytest
 import arena
 from arena.solvers import self_play
 from tests.provider import move, prompt_of
-from tests.support import MODEL, SMALL, command
+from tests.support import MODEL, SMALL, command, rows
 
 P = np.array([[0.5, 0.65, 0.4], [0.35, 0.5, 0.75], [0.6, 0.25, 0.5]])
 CYCLE = ",a,b,c\n" + "".join(f"{name},{','.join(map(str, row))}\n" for name, row in zip("abc", P, strict=True))
@@ -68,7 +68,7 @@ def test_maxmin_serves_the_minority():
 
 
 def test_self_play_solves_kuhn_poker():
-    (found,) = arena.train(game="kuhn_poker", method="spo", rounds=1500, rate=0.5, progress=False)["results"]
+    (found,) = arena.train(game="kuhn_poker", method="spo", rounds=600, rate=8, progress=False)["results"]
     assert (found["history"][0]["distance"], found["distance"] < 0.03) == (pytest.approx(11 / 12), True)
 
 
@@ -135,8 +135,9 @@ def test_it_resumes_keeps_its_checkpoint_past_a_bad_loss_and_plays(shallow):
     (found,) = arena.run("parts", learning_rate=0.0003, progress=False)["results"]
     assert found == whole["results"][0]
     (audit,) = arena.audit("matching_pennies", "hf/./parts", game={"labels": "named"}, progress=False)
-    assert audit["nash_conv"]["mean"] == pytest.approx(found["distance"], abs=1e-4)
-    assert found["distance"] != pytest.approx(found["history"][0]["distance"], abs=1e-3)
+    before, after = (min(shares(found, key)) for key in ("first_policy", "policy"))
+    heard = min(rows(audit, "calls")[0]["probabilities"]) / sum(rows(audit, "calls")[0]["probabilities"])
+    assert math.log(heard) == pytest.approx(math.log(after), abs=1e-3) != math.log(before)
 
 
 @pytest.mark.embedded
