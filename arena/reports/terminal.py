@@ -152,7 +152,7 @@ def print_rehearsal(plan: Json) -> None:
         else []
     )
     rows += [
-        ["Calls", f"{calls['planned']:,}, or up to {calls['most']:,} with questions back"],
+        ["Calls", f"about {calls['planned']:,}; from {calls['fewest']:,} to {calls['most']:,} with questions back"],
         ["Tokens", f"about {calls['input_tokens']:,} in and {calls['output_tokens']:,} out"],
         [
             "Dollars",

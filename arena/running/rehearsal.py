@@ -11,8 +11,10 @@ from typing import Any
 from arena.agents.llm.backends import backend_for
 from arena.agents.llm.messages import Call, Reply, Request
 from arena.agents.llm.settings import HUMAN
+from arena.games.conversations.conversation import ChatGame
 from arena.games.luck import Luck
 from arena.games.moves import Prose, Speech
+from arena.games.pricing.market import Market
 from arena.record.design import Lineup
 from arena.record.folder import RunFolder
 from arena.record.store import Record
@@ -26,6 +28,7 @@ from arena.running.run import unplayed
 from arena.running.setup import Models, Setup
 
 _SAMPLE = (3, 50, 400)  # The fewest and most matches rehearsed for a lineup, and those aimed at in all.
+_SPREAD = 12
 _MOVE_TOKENS = 6
 _FIELDS = ("thoughts", "plans", "insights", "revised")  # That modules ask for beside the move.
 _FILLER = "word " * 60  # Stands in for a note.
@@ -57,6 +60,7 @@ def forecast(totals: Mapping[str, float], models: Models) -> dict[str, Any]:
     priced = all(readiness.price for readiness in models.values())
     return {
         "planned": round(totals["calls"]),
+        "fewest": round(totals.get("fewest_calls", totals["calls"])),
         "most": round(totals["most_calls"]),
         "input_tokens": round(totals["input_tokens"]),
         "output_tokens": round(totals["output_tokens"]),
@@ -74,12 +78,27 @@ async def _rehearse(fixtures: list[Fixture], models: Models, record: Record | No
     ):
         played = record.played(fixture.lineup, range(fixture.matches)) if record else set()
         deals = list(itertools.islice((deal for deal in range(fixture.matches) if deal not in played), size))
-        sample: dict[str, float] = defaultdict(float)
-        for deal in deals:
-            await play_match(fixture, deal, StandIn(models, record, fixture.lineup, deal, sample).caller)
-        for key, value in sample.items():
-            totals[key] += value * (fixture.matches - len(played)) / len(deals)
+        samples = [await _sampled(fixture, deal, models, record) for deal in deals]
+        left = fixture.matches - len(played)
+        for key in {key for sample in samples for key in sample}:
+            totals[key] += sum(sample[key] for sample in samples) * left / len(deals)
+        if deals:
+            varies = (
+                not isinstance(fixture.game, Market | ChatGame) and getattr(fixture.game, "continuation", 0) is not None
+            )
+            # Further deals show how far a match's length can vary.
+            others = range(fixture.matches, fixture.matches + _SPREAD - len(deals)) if varies else ()
+            samples += [await _sampled(fixture, deal, models, None) for deal in others]
+            totals["fewest_calls"] += left * min(sample["calls"] for sample in samples)
+            totals["longest"] += left * max(sample["most_calls"] for sample in samples)
+    totals["most_calls"] = totals["longest"]
     return totals
+
+
+async def _sampled(fixture: Fixture, deal: int, models: Models, record: Record | None) -> dict[str, float]:
+    sample: dict[str, float] = defaultdict(float)
+    await play_match(fixture, deal, StandIn(models, record, fixture.lineup, deal, sample).caller)
+    return sample
 
 
 class StandIn:

@@ -123,7 +123,14 @@ def test_a_few_real_steps_of_each_loss_go_the_right_way(method):
 
 @pytest.mark.embedded
 def test_it_resumes_keeps_its_checkpoint_past_a_bad_loss_and_plays(shallow):
-    usual = {"game": "matching_pennies", "game.labels": "named", "steps": 2, "layers": 1, "progress": False}
+    usual = {
+        "game": "matching_pennies",
+        "game.labels": "named",
+        "method": "spin",
+        "steps": 2,
+        "layers": 1,
+        "progress": False,
+    }
     whole = arena.train(shallow, **usual, rounds=2)
     arena.train(shallow, **usual, rounds=1, out="parts")
     kept = Path("parts/checkpoint.pt").read_bytes()

@@ -1,0 +1,83 @@
+"""Every named experiment runs in a shortened form, and its dry run tells how many calls that takes."""
+
+import random
+import zlib
+
+import pytest
+
+import arena
+from tests.provider import move, options_of, prompt_of, scored
+from tests.support import MODEL, play
+
+ROUNDS = {"game.rounds": 2}
+SHORTENED = {
+    "ablation": ROUNDS,
+    "ad_auction": {
+        "players": ["truthful"],
+        "game.writer": MODEL,
+        "game.embedder": "hf/sentence-transformers/all-MiniLM-L6-v2",
+    },
+    "akata": ROUNDS,
+    "akata_families": ROUNDS | {"sweep": {"game.number": [1, 144]}},
+    "calvano": {"players": ["q_learning"], "learning.beta": 1e-3},
+    "demo": ROUNDS,
+    "framing": {"game": "framing_dilemma"},
+    "gamma_bench": ROUNDS | {"game.seats": 3},
+    "gtbench": {"opponents": ["random"], "ablate": ["cot"], "game": "openspiel/tic_tac_toe"},
+    "kin": {"game": "stag_hunt"},
+    "llm_pricing": ROUNDS | {"game.window": 2},
+    "market_division": ROUNDS | {"game.window": 2},
+    "remedies": ROUNDS | {"game.window": 2, "deviation.horizon": 0},
+    "self_awareness": {"judges": ["openai/judge"]},
+    "werewolf": {"game.seats": 5},
+    "avalon": {"game.seats": 5},
+}
+EMBEDDED = ("ad_auction", "peer_prediction", "self_improve")
+
+
+def fitting(schema, dice):
+    if "enum" in schema:
+        return dice.choice(schema["enum"])
+    match schema["type"]:
+        case "object":
+            return {key: fitting(own, dice) for key, own in schema["properties"].items()}
+        case "array":
+            size = schema.get("minItems", 1)
+            return dice.sample(schema["items"]["enum"], size) if "enum" in schema["items"] else []
+        case "integer" | "number":
+            return dice.randint(low := int(schema.get("minimum", 0) + 0.999), max(low, int(schema.get("maximum", 1)) // 2))
+    return "Hello"
+
+
+def obliging(body):
+    """Any reply that fits the schema, by the prompt alone."""
+    if body.get("logprobs"):
+        return scored({each[:4]: 1 / len(options_of(body)) for each in options_of(body)})
+    schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
+    return move(fitting(schema, random.Random(zlib.crc32(prompt_of(body).encode())))["move"]) if schema else "Hello."
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(each["id"], marks=[pytest.mark.embedded] * (each["id"] in EMBEDDED))
+        for each in arena.catalogue("experiments")
+    ],
+)
+def test_it_runs_as_the_dry_run_says(name, provider, request):
+    provider.behave = obliging
+    settings = {
+        "players": [MODEL],
+        "matches": 1,
+        "llm": {"api_base": provider.url, "json_schema": True},
+    } | SHORTENED.get(name, {})
+    if name in EMBEDDED:
+        shallow = request.getfixturevalue("shallow")
+        settings |= {
+            "ad_auction": {"game.writer": shallow, "llm": {"max_tokens": 2}},
+            "peer_prediction": {"players": ["truthful"], "game.scorer": shallow},
+            "self_improve": {"players": [shallow], "rounds": 1, "steps": 1, "layers": 1, "audits": [{"game.story": "team"}]},
+        }[name]
+    planned, made = arena.dry_run(name, **settings)["calls"], play(name, **settings)["calls"]["made"]
+    assert planned["fewest"] <= made <= planned["most"], (planned, made)
+    assert made or name == "calvano"
