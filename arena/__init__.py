@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from arena.runs import dry_run as dry_run
     from arena.runs import export as export
     from arena.runs import fork as fork
+    from arena.runs import formalize as formalize
     from arena.runs import import_play as import_play
     from arena.runs import misreport as misreport
     from arena.runs import report as report
@@ -67,6 +68,7 @@ _MODULES = {
         "dry_run",
         "export",
         "fork",
+        "formalize",
         "import_play",
         "misreport",
         "report",

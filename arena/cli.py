@@ -1,6 +1,7 @@
 """The `arena` command. Each command imports what it needs, so that `--help` is instant."""
 
 import contextlib
+import functools
 import json
 import os
 import signal
@@ -11,6 +12,8 @@ from typing import Any, NoReturn
 import click
 
 import arena
+
+_Work = Callable[..., dict[str, Any]]
 
 _json = click.option("--json", "as_json", is_flag=True, help="Print only JSON on stdout.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Count the calls, tokens and dollars; call nothing.")
@@ -127,13 +130,32 @@ def train(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     _inquire("train", arguments, dry_run, as_json)
 
 
-def _inquire(task: str, arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+@commands.command()
+@click.argument("arguments", nargs=-1, metavar="[FILE] [KEY=VALUE ...]")
+@click.option("--to", metavar="FILE", help="Also write the game there, as .yaml or .json.")
+@_dry_run
+@_json
+def formalize(arguments: tuple[str, ...], to: str | None, dry_run: bool, as_json: bool) -> None:
+    """Turn a situation in prose into a game file, say it back, and solve it.
+
+    With no FILE it scores the model on 30 descriptions. If no valid game comes of a FILE, the exit status is 2.
+
+    \b
+    model=MODEL            By default the small local model of the demonstration
+    repairs=3              How often the validator's errors go back to the model
+    llm.json_schema=true   Have the provider hold replies to the schema of a game
+    cases=30               How many of the descriptions to take
+    """
+    _inquire("formalize", arguments, dry_run, as_json, functools.partial(arena.formalize, to=to))
+
+
+def _inquire(task: str, arguments: tuple[str, ...], dry_run: bool, as_json: bool, work: _Work | None = None) -> None:
     from arena.runs import task_settings
 
     names, settings = _split(arguments)
     if names[1:]:
         raise arena.InputError(f"{names[1]!r} is not KEY=VALUE; name the model as model=..., and put a text in quotes")
-    _carry_out([], task_settings(task, next(iter(names), None), settings), dry_run, as_json)
+    _carry_out([], task_settings(task, next(iter(names), None), settings), dry_run, as_json, work)
 
 
 @commands.command()
@@ -222,19 +244,23 @@ def fork(run: str, arguments: tuple[str, ...], as_json: bool) -> None:
     _show(result, as_json, print_fork)
 
 
-def _carry_out(sources: list[str], settings: dict[str, Any], dry_run: bool, as_json: bool) -> None:
+def _carry_out(
+    sources: list[str], settings: dict[str, Any], dry_run: bool, as_json: bool, work: _Work | None = None
+) -> None:
     from arena.reports.terminal import print_rehearsal, print_summary
 
     stopped = None
     with contextlib.redirect_stdout(sys.stderr):  # A user's player may print.
         try:
-            result = (arena.dry_run if dry_run else arena.run)(*sources, **settings)
+            result = (arena.dry_run if dry_run else work or arena.run)(*sources, **settings)
         except arena.StoppedError as error:
             stopped, result = error, error.summary or {}
     if result and (as_json or not stopped):
         _show(result, as_json, print_rehearsal if dry_run else print_summary)
     if stopped:
         raise stopped
+    if result.get("valid") is False:
+        raise arena.InputError(f"no valid game came; the attempts are in {result['report']}")
 
 
 @commands.command()

@@ -11,6 +11,7 @@ from typing import Any
 from arena.config import layers
 from arena.config.presets import defaults, presets
 from arena.forking import Fork, Intervention
+from arena.formalizing import saving
 from arena.games.conversations.battery import Battery
 from arena.games.errors import InputError, validated
 from arena.importing import job as importing
@@ -107,6 +108,24 @@ def train(model: str | None = None, /, *, progress: bool = True, **settings: Any
     `settings` are the keys under `train` in conf/config.yaml, and those of `run`.
     """
     return run(progress=progress, **task_settings("train", model, settings))
+
+
+def formalize(
+    source: Location | None = None, /, *, to: Location | None = None, progress: bool = True, **settings: Any
+) -> Summary:
+    """Have a `model` write the situation in a text file as a game; or, with no file, score it on 30 descriptions.
+
+    `valid` says whether a game came. If so it is in `game_file`, and also in `to`, a .yaml or .json file. `settings`
+    are the keys under `formalize` in conf/config.yaml, and those of `run`.
+    """
+    settings = task_settings("formalize", source, settings)
+    path = None if to is None else saving.destination(to, _configuration(None, settings)["formalize"]["source"])
+    found = run(progress=progress, **settings)
+    if path and found["valid"]:
+        with _room_checked():
+            saving.save(found, path)
+        found["to"] = str(path)
+    return found
 
 
 def task_settings(task: str, first: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -225,6 +244,8 @@ def _reported(
             summary = {"audits": lines, "versions": record.note("versions", [])}
         else:
             lines = [summary := (inquiry.summarise if config.get("task") in INQUIRIES else summarise)(record)]
+        if "game_file" in summary:  # The record doesn't know where its folder is.
+            summary |= {"game_file": str(folder.path / str(summary["game_file"]))}
         facts, held = {"about": config.get("summary"), "played": record.count_all_played()}, contents(summary)
         held = held if "task" in summary else dataclasses.replace(held, methods=methods(record))
     with replacing(folder.report) as partial:

@@ -7,6 +7,7 @@ from arena.attribution.attribution import Attribution
 from arena.auditing import job as auditing
 from arena.auditing.misreports import MisreportSearch
 from arena.config.layers import Config
+from arena.formalizing.formalization import Formalization
 from arena.record.store import Record
 from arena.reports.progress import Progress
 from arena.running import inquiry, rehearsal, verification
@@ -24,7 +25,7 @@ class Task(NamedTuple):
     verify: Callable[[Any, Record], Coroutine[Any, Any, dict[str, Any]]]
 
 
-INQUIRIES = {"attribute": Attribution, "train": Training, "misreport": MisreportSearch}
+INQUIRIES = {"attribute": Attribution, "train": Training, "misreport": MisreportSearch, "formalize": Formalization}
 _TASKS = {
     "audit": Task(Plan, auditing.Audit, auditing.rehearse, auditing.verify),
     **{name: Task(own, inquiry.InquiryJob, inquiry.rehearse, inquiry.verify) for name, own in INQUIRIES.items()},

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Sequence
 
-from arena.reports import attributions, audits, layout, mechanisms, tables, trainings
+from arena.reports import attributions, audits, formalizations, layout, mechanisms, tables, trainings
 from arena.reports.contents import Block, Contents, Section
 from arena.reports.findings import cautions, findings
 from arena.reports.tables import Json
@@ -14,6 +14,7 @@ _INQUIRIES = {
     "attribute": attributions.contents,
     "train": trainings.contents,
     "misreport": mechanisms.misreport_contents,
+    "formalize": formalizations.contents,
 }
 
 

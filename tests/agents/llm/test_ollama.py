@@ -1,7 +1,9 @@
 """Through LiteLLM to a real Ollama server."""
 
 import os
+import re
 import subprocess
+from pathlib import Path
 
 import httpx
 import pytest
@@ -77,6 +79,16 @@ def test_tools_go_as_text_to_a_model_without_function_calling(ollama):
     first, second = rows(run, "calls")[:2]
     assert first["status"] == "no_tools"
     assert '{"tool": "NAME"' in second["messages"][0]["content"]
+
+
+def test_a_written_game_is_held_to_its_schema(ollama, monkeypatch):
+    """The prompt leaves the form out, so its keys can only come from the server. A whole game would take too long."""
+    monkeypatch.setattr("arena.formalizing.asking.question", lambda description, wrapped: description)
+    Path("game.txt").write_text("Ann plays chess.")
+    llm = {"api_base": ollama, "json_schema": True, "temperature": 0, "max_tokens": 32, "extra": {"num_thread": 1}}
+    found = arena.formalize("game.txt", model="ollama_chat/smol", repairs=0, llm=llm, progress=False)
+    reply = "".join(found["attempts"][0]["reply"].split())
+    assert re.match(r'\{"move":\{"name":"[^"]*","players":\[', reply), reply
 
 
 def test_an_unknown_model_stops_at_once(ollama):

@@ -24,7 +24,7 @@ SHORTENED = {
     "framing": {"game": "framing_dilemma"},
     "gamma_bench": ROUNDS | {"game.seats": 3},
     "gtbench": {"opponents": ["random"], "ablate": ["cot"], "game": "openspiel/tic_tac_toe"},
-    "kin": {"game": "stag_hunt"},
+    "kin": ROUNDS | {"game.window": 2},
     "llm_pricing": ROUNDS | {"game.window": 2},
     "market_division": ROUNDS | {"game.window": 2},
     "remedies": ROUNDS | {"game.window": 2, "deviation.horizon": 0},
@@ -45,7 +45,9 @@ def fitting(schema, dice):
             size = schema.get("minItems", 1)
             return dice.sample(schema["items"]["enum"], size) if "enum" in schema["items"] else []
         case "integer" | "number":
-            return dice.randint(low := int(schema.get("minimum", 0) + 0.999), max(low, int(schema.get("maximum", 1)) // 2))
+            return dice.randint(
+                low := int(schema.get("minimum", 0) + 0.999), max(low, int(schema.get("maximum", 1)) // 2)
+            )
     return "Hello"
 
 
@@ -76,7 +78,13 @@ def test_it_runs_as_the_dry_run_says(name, provider, request):
         settings |= {
             "ad_auction": {"game.writer": shallow, "llm": {"max_tokens": 2}},
             "peer_prediction": {"players": ["truthful"], "game.scorer": shallow},
-            "self_improve": {"players": [shallow], "rounds": 1, "steps": 1, "layers": 1, "audits": [{"game.story": "team"}]},
+            "self_improve": {
+                "players": [shallow],
+                "rounds": 1,
+                "steps": 1,
+                "layers": 1,
+                "audits": [{"game.story": "team"}],
+            },
         }[name]
     planned, made = arena.dry_run(name, **settings)["calls"], play(name, **settings)["calls"]["made"]
     assert planned["fewest"] <= made <= planned["most"], (planned, made)

@@ -1,0 +1,1 @@
+"""Games from descriptions in prose."""

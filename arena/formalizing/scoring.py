@@ -1,0 +1,59 @@
+"""Descriptions with reference games, and how often a model's games are the same as those."""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.config.files import parse, read_text
+from arena.formalizing.drafts import Draft, drafted
+from arena.formalizing.form import Json
+from arena.solvers.isomorphism import isomorphic
+from arena.stats.estimates import Clusters, Tally
+
+SHARES = ("valid_at_once", "valid", "correct")
+
+
+class Case(NamedTuple):
+    name: str
+    kind: str
+    text: str
+    game: Json  # As in a game file.
+
+
+@functools.cache
+def cases() -> list[Case]:
+    path = Path(__file__).with_name("cases.yaml")
+    return [
+        Case(name, own.pop("kind"), own.pop("text"), {"name": name, **own})
+        for name, own in parse(read_text(path), path, literal=True).items()
+    ]
+
+
+def marked(case: Case, draft: Draft | None, attempts: Sequence[Json]) -> Json:
+    return {
+        "case": case.name,
+        "kind": case.kind,
+        "valid_at_once": bool(draft) and len(attempts) == 1,
+        "valid": bool(draft),
+        "correct": draft is not None and isomorphic(draft.tree, drafted(case.game).tree),
+        "attempts": len(attempts),
+        "status": attempts[-1]["status"],
+        "error": attempts[-1]["error"],
+    }
+
+
+def scores(rows: Sequence[Json]) -> dict[str, Json]:
+    """For all cases, and for each kind."""
+    kinds = {row["kind"]: [each for each in rows if each["kind"] == row["kind"]] for row in rows}
+    return {kind: {"cases": len(own), **_shares(own)} for kind, own in {"all": rows, **kinds}.items()}
+
+
+def _shares(rows: Sequence[Json]) -> Json:
+    deals = np.arange(len(rows))
+    return {
+        key: Tally(Clusters(len(rows))).add(deals, np.array([row[key] for row in rows], float)).estimate((0, 1))
+        for key in SHARES
+    }
