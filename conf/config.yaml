@@ -101,7 +101,7 @@ train:                 # For arena train, which takes these without their prefix
   groups: null         # For maxmin: a column, or how many to find. Default: the column group, or as many as fit best.
   rounds: null         # Default: 5,000 for a table, and 10 for a model.
   rate: null           # Eta, the size of a round's step. For dno, the paper's eta is 1 / rate.
-  tau: 0.1             # nash_md: the weight of the distance from the starting policy.
+  tau: null            # nash_md: the weight of the distance from the starting policy. Default: 0.1, and 0.01 in a game.
   beta: 0.1            # The same for bradley_terry and maxmin.
   strength: 1.0        # spin: lambda.
   samples: 4           # Replies that are drawn for each prompt.

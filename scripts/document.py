@@ -56,7 +56,11 @@ def members(kind: type) -> Iterator[tuple[str, str, str]]:
         function = getattr(own, "fget", None) or getattr(own, "func", None) or getattr(own, "__func__", own)
         if inspect.isfunction(function) and name[0] != "_" and name not in _OURS.get(kind.__name__, ()):
             called = inspect.isfunction(own) or isinstance(own, classmethod)
-            yield name, signature(getattr(kind, name)) if called else "", " ".join((inspect.getdoc(function) or "").split())
+            yield (
+                name,
+                signature(getattr(kind, name)) if called else "",
+                " ".join((inspect.getdoc(function) or "").split()),
+            )
 
 
 # What the arena itself calls or overrides, and doesn't promise.

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-MAX_LISTED = 10  # Ads, for more than one winner.
+MAX_LISTED = 8  # Ads, for more than one winner.
 
 
 def chances(scores: Array, winners: int = 1) -> Array:
@@ -32,8 +32,15 @@ def _chance_of(scores: Array, chosen: Sequence[int]) -> float:
     return float(sum((-1) ** (size + 1) * own / (own + outside) for size, own in parts))
 
 
-def payments(weights: Array, bids: Array) -> Array:
-    """For a click, with one winner, and counting 0 where the ad loses."""
+def payments(weights: Array, bids: Array, winners: int = 1) -> Array:
+    """For a click, counting 0 where the ad loses. With several winners, by Myerson's integral."""
     scores = weights * bids
     rest = scores.sum() - scores
-    return np.asarray(rest / weights * (np.log(scores.sum() / np.maximum(rest, 1e-300)) - scores / scores.sum()))
+    if winners == 1:
+        return np.asarray(rest / weights * (np.log(scores.sum() / np.maximum(rest, 1e-300)) - scores / scores.sum()))
+    nodes, shares = np.polynomial.legendre.leggauss(16)
+    lower = [
+        [chances(np.where(own, scores * (node + 1) / 2, scores), winners)[own].item() for node in nodes]
+        for own in np.eye(len(bids), dtype=bool)
+    ]
+    return np.asarray(bids * (chances(scores, winners) - np.array(lower) @ shares / 2))

@@ -26,7 +26,7 @@ from arena.running.inquiry import Findings, Inquiry
 from arena.running.lanes import in_lanes
 from arena.solvers import tokenshap
 from arena.solvers.shapley import MAX_PLAYERS, Coalitions
-from arena.stats.estimates import Array, Estimate, normal_interval, of_draws
+from arena.stats.estimates import Array, Estimate, excludes, normal_interval, of_draws
 
 _LEVELS = ("paragraphs", "sentences", "words")
 _OTHER_ANSWERS = 3
@@ -69,6 +69,7 @@ class Attribution(Inquiry):
         self._respondent = self.enter(entrant, decide="score" if scores_moves else "generate", temperature=0.0)
         self._worth = Worth(self._respondent, value, self._asked, target)
         self._coalitions(len(self._layers or self._open(self._pieces)))
+        self.unforeseen = 2 * options.evaluations * (options.method == "textgenshap")
         self.bind(**{"the prompt": f"{address(self._messages):016x}"})
 
     def _of_text(self) -> tuple[Entrant, Any]:
@@ -163,7 +164,10 @@ class Attribution(Inquiry):
                 values |= (
                     {}
                     if self._layers
-                    else {chosen[each["index"]]: each["value"]["mean"] for each in levels[-1]["parts"]}
+                    else {
+                        chosen[each["index"]]: each["value"]["mean"] * excludes(each["value"])
+                        for each in levels[-1]["parts"]
+                    }
                 )
             if self._options.method != "textgenshap":
                 break
@@ -263,6 +267,7 @@ class Attribution(Inquiry):
                 }
                 for key, own in found.items()
                 for at in [int(own.values.argmax())]
+                if own.values[at] > 1e-9
             ]
         }
 

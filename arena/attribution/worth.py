@@ -18,6 +18,7 @@ from arena.running.desks import Desk
 from arena.running.inquiry import Respondent
 from arena.stats.estimates import Array
 
+_HAN = "\u3040-\u9fff"
 SCORED = ("log_probability", "probability")
 
 
@@ -68,7 +69,8 @@ class Worth:
             return similarities(self.target, observed)
         if self._asked:
             return np.array([each == self.target for each in observed], float)
-        wanted = rf"(?<![a-z0-9]){re.escape(answer_key(self.target))}(?![a-z0-9])"
+        # It is no part of a longer word or number. Chinese has no spaces to tell that by.
+        wanted = rf"(?<![^\W{_HAN}])(?<!\d[.,])(?<!-){re.escape(answer_key(self.target))}(?![^\W{_HAN}]|[.,]\d)"
         return np.array(
             [bool((re.search if self._named else re.fullmatch)(wanted, answer_key(each))) for each in observed], float
         )
@@ -84,7 +86,7 @@ def answer_key(text: str) -> str:
 
 def similarities(target: str, texts: Sequence[str]) -> Array:
     """Cosines of TF-IDF vectors, fitted on all these texts. A word is also a single digit, letter or Chinese sign."""
-    counts = [Counter(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold())) for text in [target, *texts]]
+    counts = [Counter(re.findall(rf"[{_HAN}]|[^\W{_HAN}]+", text.casefold())) for text in [target, *texts]]
     columns = {word: at for at, word in enumerate({word: None for own in counts for word in own})}
     cells = np.array(
         [(row, columns[word], count) for row, own in enumerate(counts) for word, count in own.items()], int

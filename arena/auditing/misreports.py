@@ -1,32 +1,39 @@
 """Search a mechanism for a profitable misreport. Where nothing is private, for a better move than `nash` makes."""
 
+import asyncio
 import dataclasses
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
+from arena.agents.llm.messages import Reply, Request
 from arena.agents.player import Player
 from arena.agents.theory.reporting import Misreport, nearest
 from arena.config.games import build_game
 from arena.config.layers import Config
 from arena.games.errors import InputError
 from arena.games.luck import Luck, address
+from arena.games.mechanisms.ad_auction import BY_TOKEN, AdAuction
+from arena.games.mechanisms.peer_prediction import PeerPrediction
 from arena.games.moves import Number
+from arena.games.readings import Likelihood, Similarity
 from arena.games.rules import Game, View
-from arena.record.design import Lineup
-from arena.running.desks import Desk
+from arena.record.design import HOUSE, Lineup
+from arena.running.desks import DEALS, Desk
 from arena.running.fixture import Fixture
 from arena.running.inquiry import Findings, Inquiry
 from arena.running.lanes import in_lanes
-from arena.running.match import Match, no_calls
+from arena.running.match import Caller, Match, no_calls
 from arena.running.plan import Plan
 from arena.running.setup import Cast
-from arena.stats.estimates import Array, Clusters, Estimate, Tally, difference_bounds
+from arena.stats.estimates import Array, Clusters, Estimate, Tally
 
 _FACTORS = (0, 0.25, 0.5, 0.75, 0.9, 1.1, 1.5, 2)
 _SEATS = 4  # Spread over the table.
 _DEALS, _FRESH = 300, 8  # For each misreport; and how many times as many for the best.
+_WRITTEN = 8  # Where each deal has a model write an answer.
 
 
 class _Scaled(Player):
@@ -49,13 +56,23 @@ class MisreportSearch(Inquiry):
         parameters = dict(config["game"])
         game = build_game(parameters.pop("id"), parameters, self.sources)
         self._usual = "truthful" if hasattr(game, "truth") else "nash"
+        if isinstance(game, AdAuction) and game.mechanism not in BY_TOKEN:  # What is written changes no payoff.
+            config = {**config, "game": {**config["game"], "writer": None}}
         own = {"task": "play", "players": [self._usual], "seating": "alone", "files": self.sources.texts}
         self._plan = Plan({**config, **own})
         (self._fixture,) = self._plan.fixtures.values()
         self._numeric = any(isinstance(kind, Number) for kind in game.kinds(0).values())
         if not (self._numeric or hasattr(game, "misreports")):
             raise InputError(f"{game.title} asks for no number or report; arena audit finds its best responses")
-        self._deals = self.design.matches or (self._fixture.matches if game.assistants else _DEALS)
+        game = self._fixture.game
+        self._deals = self.design.matches or (_WRITTEN if "writer" in game.assistants else _DEALS)
+        self._fresh = self._deals * (1 if "writer" in game.assistants else _FRESH)
+        if isinstance(game, PeerPrediction) and game.items:  # No luck is in it, so half of the pairs are kept back.
+            self._deals = self._fresh = min(self._deals, len(game.pairs) // 2)
+            if not self._deals:
+                raise InputError("the search needs at least two pairs of reviews")
+        self._read: dict[int, asyncio.Task[Reply]] = {}
+        self._seen = 0.0, 0.0  # The extremes of all gains so far.
         self.conditions, self.identity = self._plan.conditions, self._plan.identity
 
     @property
@@ -80,11 +97,25 @@ class MisreportSearch(Inquiry):
         desk.enlist(usual.lineup, lineup := Lineup(f"{address(usual.lineup.key, seat, name):016x}", (*names,)))
         return dataclasses.replace(usual, lineup=lineup, players=(*players,))
 
+    def _caller(self, desk: Desk, fixture: Fixture, deal: int) -> Caller:
+        """A likelihood or a similarity is the same in every match, so it is asked for once."""
+        own = functools.cache(lambda *place: desk.caller(fixture.lineup, deal)(*place))
+
+        async def call(place: tuple[int, ...], request: Request, status: Callable[[Reply], str]) -> Reply:
+            if not isinstance(request.reading, Likelihood | Similarity):
+                return await own(*place)(request, status)
+            if (key := address(request.model, request.messages, request.given)) not in self._read:
+                once = desk.caller(self._fixture.lineup, key % DEALS)(0, 0, HOUSE)
+                self._read[key] = asyncio.ensure_future(once(request, status))
+            return await self._read[key]
+
+        return lambda *place: functools.partial(call, place)
+
     async def _payoffs(self, desk: Desk, fixture: Fixture, deals: range) -> Array:
         found = {}
 
         async def play(deal: int) -> None:
-            match = Match(fixture, deal, desk.caller(fixture.lineup, deal) if fixture.has_models else no_calls)
+            match = Match(fixture, deal, self._caller(desk, fixture, deal) if fixture.has_models else no_calls)
             await match.play()
             found[deal] = match.payoffs
 
@@ -92,8 +123,9 @@ class MisreportSearch(Inquiry):
         return np.array([found[deal] for deal in deals])
 
     def _estimate(self, gains: Array) -> Estimate:
-        tally = Tally(Clusters(len(gains))).add(np.arange(len(gains)), gains)
-        found = tally.estimate(difference_bounds(self._fixture.game.bounds))
+        """Luck that wasn't seen is allowed to reach as far as any misreport has."""
+        self._seen = min(self._seen[0], gains.min()), max(self._seen[1], gains.max())
+        found = Tally(Clusters(len(gains))).add(np.arange(len(gains)), gains).estimate(self._seen)
         assert found is not None
         return found
 
@@ -106,7 +138,7 @@ class MisreportSearch(Inquiry):
             tried.append((self._estimate((paid - usual)[:, seat]), seat, name, fixture))
         tried.sort(key=lambda each: -each[0]["mean"])
         _, seat, name, fixture = tried[0]
-        fresh = range(deals.stop, deals.stop * (1 + (1 if fixture.has_models else _FRESH)))
+        fresh = range(self._deals, self._deals + self._fresh)
         gain = self._estimate(
             (await self._payoffs(desk, fixture, fresh) - await self._payoffs(desk, self._fixture, fresh))[:, seat]
         )

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
@@ -62,9 +62,11 @@ def among_profiles(sample: Sequence[Ballot], candidates: Sequence[Ballot]) -> di
 
 def _favourites(sample: Sequence[Ballot], options: Mapping[str, set[str]]) -> dict[str, Ballot]:
     totals: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    rows = Counter(each.voter for each in sample if each.voter)
     for each in sample:
+        weight = 1 / rows[each.voter] if rows[each.voter] > 1 else each.copies  # As in the agreement, by person.
         for option in sorted(options[each.issue]):
-            totals[each.issue][option] += each.copies * _agreement(each, Ballot(0, ((option,),)), options[each.issue])
+            totals[each.issue][option] += weight * _agreement(each, Ballot(0, ((option,),)), options[each.issue])
     return {issue: Ballot(0, ((max(own, key=own.__getitem__),),)) for issue, own in totals.items()}
 
 

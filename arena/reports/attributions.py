@@ -43,6 +43,9 @@ def _sentences(found: Json, worth: str) -> Iterator[str]:
     if best["value"]["mean"] - worst["value"]["mean"] < 1e-12 and abs(best["value"]["mean"]) < 1e-12:
         yield f"No part makes any difference to {worth} ({size})."
         return
+    if best["value"]["low"] <= 0:
+        yield f"No part clearly adds to {worth} ({size})."
+        return
     yield (
         f"What does most for {worth} is {quoted(shortened(best['text']))}, with "
         f"{_shown(best['value'], exact)} ({size})."
@@ -57,7 +60,8 @@ def _sentences(found: Json, worth: str) -> Iterator[str]:
         )
     if "with_all" in found:
         yield (
-            f"That figure is {figure(found['with_all'])} with every part, and {figure(found['without_any'])} with none."
+            f"A coalition is worth {figure(found['with_all'])} with every part, and "
+            f"{figure(found['without_any'])} with none."
         )
 
 
@@ -82,7 +86,13 @@ def _tables(found: Json) -> Iterator[Block]:
         totals[_KINDS.get(each["kind"], "")] += each["value"]["mean"]
     if len(totals) > 1:
         yield Block(
-            Table("By kind", ["Kind", "Sum of values"], [[kind, figure(own)] for kind, own in totals.items()]), None
+            Table(
+                "By kind",
+                ["Kind", "Sum of values"],
+                [[kind, figure(own)] for kind, own in totals.items()],
+                "Sums of estimates, without intervals." * (not found["exact"]),
+            ),
+            None,
         )
     if others := found.get("other_answers"):
         rows = [[shortened(each["answer"]), shortened(each["part"]), interval(each["value"])] for each in others]
@@ -120,10 +130,12 @@ def contents(found: Json) -> Contents:
         ),
         ("[low, high]", "A 95% interval for the sampling of coalitions. It leaves out any randomness of the model."),
     ]
+    few = not found["exact"] and found["evaluations"] < 10 * len(found["parts"])
+    scant = ["With fewer than ten evaluations for each part, intervals tend to be too narrow."] * few
     return Contents(
         [*_sentences(found, worth)],
         "",
-        unlike * (found["method"] == "tokenshap"),
+        unlike * (found["method"] == "tokenshap") + scant,
         [*_tables(found)],
         (),
         glossary,

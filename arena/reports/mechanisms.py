@@ -31,6 +31,8 @@ def mechanism_tables(result: Json) -> Iterator[Table]:
 def misreport_contents(found: Json) -> Contents:
     best, usual = found["best"], found["against"]
     verdict = "A profitable misreport was found" if found["profitable"] else "No profitable misreport was found"
+    if not found["profitable"] and found["gain"]["mean"] > 1e-9:
+        verdict = "The search was inconclusive, and more matches may settle it,"
     sentence = (
         f"{verdict} in {found['game']}. The most promising was {best['misreport']}, in seat {best['seat']}. On "
         f"{count(found['deals'], 'fresh deal')} it gains {interval(found['gain'])} a match over {usual}."

@@ -203,6 +203,7 @@ def statics(summary: Json) -> list[Figure]:
             continue
         figure, axes = panel(own["title"], next(iter(keys)), "")
         axes.xaxis.set_major_locator(MaxNLocator(6))
+        bands = []
         for source, colour in (("Played", PALETTE[0]), ("Equilibrium", INK)):
             found = [
                 each["overall"] if source == "Played" else each.get("controls", {}).get("equilibrium", {})
@@ -216,7 +217,10 @@ def statics(summary: Json) -> list[Figure]:
             if points:
                 x, mean, low, high = np.array(points).T
                 axes.plot(x, mean, "o-" if source == "Played" else "x--", color=colour, label=source, markersize=5)
-                axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
+                bands.append((x, low, high, colour))
+        axes.set_ylim(axes.get_ylim())  # By the means, so that a wide band doesn't flatten them.
+        for x, low, high, colour in bands:
+            axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
         if own["share"]:
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         if axes.lines:

@@ -50,6 +50,9 @@ def _sentences(found: Json) -> Iterator[str]:
                 f"{group or 'The function'} prefers its replies to those of the starting model {interval(rate, True)} "
                 "of the time."
             )
+    if any(own["method"] == "spin" for own in found["results"]):
+        shown = found["demonstrations"]
+        yield f"SPIN imitates {'equilibrium play, so it is handed the answer' if shown == 'nash' else shown}."
     if found["model"]:
         yield f"The trained model plays as {found['trained']}."
 

@@ -78,6 +78,7 @@ class Inquiry(Setup):
         self._entered: dict[str, tuple[Respondent, Entrant]] = {}
         self.progress: tuple[float | None, str] = None, "Starting"
         self.say: Callable[[str], None] = lambda message: None
+        self.unforeseen = 0  # The most calls that depend on real replies, which a rehearsal can't count.
         self.folder: Path | None = None  # Unless this is a rehearsal, or a check of the record.
 
     @abstractmethod
@@ -137,6 +138,8 @@ class InquiryJob(Job[Inquiry]):
 def rehearse(plan: Inquiry) -> dict[str, Any]:
     with rehearsing(plan) as (models, record):
         complete(plan.conduct(desk := RehearsalDesk(models, record)))
+    desk.totals["most_usd"] *= 1 + plan.unforeseen / max(1, desk.totals["most_calls"])
+    desk.totals["most_calls"] += plan.unforeseen
     return {"calls": forecast(desk.totals, models)}
 
 

@@ -17,9 +17,7 @@ _THEORY = {
     "with_replacement": "It is best to bid one's value, and an ad's chance goes with its relevance times its bid.",
     "appended": "The auction is that with replacement, so it is best to bid one's value.",
     "blind": "It is best to bid one's value, and an ad's chance goes with its bid alone.",
-    "without_replacement": (
-        "Winning now costs an ad its later chances, so it may pay to shade. The figures are for true bids."
-    ),
+    "without_replacement": ("Winning now costs an ad its later chances, so it may pay to shade."),
     "linear": "For any one token it is best to bid one's value. A bid also steers the later ones.",
     "log_linear": "This rule is not monotone, so no second prices exist for it, and nothing is charged.",
 }
@@ -56,7 +54,10 @@ class AdAuctionStudy(Study[AdAuction]):
         )
 
     def theory(self) -> str:
-        return _THEORY[self.game.mechanism]
+        unknown = self.game.is_measured or self.game.mechanism in BY_TOKEN
+        return (
+            _THEORY[self.game.mechanism] + " What that brings depends on the model, so only a run can tell." * unknown
+        )
 
     def references(self) -> dict[str, Mapping[str, Any]]:
         game, once = self.game, self.game.mechanism == "without_replacement"
@@ -69,8 +70,14 @@ class AdAuctionStudy(Study[AdAuction]):
         found = {
             name: shares @ own / own.max() for name, own in (("welfare", values * relevance), ("relevance", relevance))
         }
-        found |= {"revenue": segment_auction.payments(weights, values).sum() / values.max()} if count == 1 else {}
-        return {"equilibrium": found | ({} if once else {"bid_gap": 0})}
+        if once:
+            return {"true bids": found}
+        revenue = segment_auction.payments(weights, values, count).sum() / count / values.max()
+        return {"equilibrium": found | {"revenue": revenue, "bid_gap": 0}}
+
+    def solution(self) -> dict[str, Any]:
+        rows = [[name.capitalize(), f"{own:.6g}"] for name, own in self.references().get("true bids", {}).items()]
+        return {"table": {"title": "With true bids", "columns": ["", ""], "rows": rows}} if rows else {}
 
     def observe(self, end: Moment, match: "Match") -> Observation:
         game, answer = self.game, Answer(*end.outcome)

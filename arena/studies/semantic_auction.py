@@ -55,6 +55,14 @@ class SemanticAuctionStudy(Study[SemanticAuction]):
         ample = self.game.budget >= self.game.rounds * self.game.most
         return {"equilibrium": {"valuation_error": 0, "utility_lost": 0}} if ample else {}
 
+    def solution(self) -> dict[str, Any]:
+        rows = [
+            ["The mean value, which a blind buyer bids", f"{self.game.blind:g}"],
+            ["The highest", f"{self.game.most:g}"],
+        ]
+        rows.append(["The budget from which true bids are best", f"{self.game.rounds * self.game.most:g}"])
+        return {"table": {"title": "Values", "columns": ["", ""], "rows": rows}}
+
     def observe(self, end: Moment, match: "Match") -> Observation:
         by_seat = [self._of(end.outcome, seat) for seat in range(self.game.size)]
         return {"measures": {name: [own[at] for own in by_seat] for at, name in enumerate(self._measures)}}

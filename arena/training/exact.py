@@ -30,7 +30,9 @@ def trained(lesson: Lesson, method: str, options: Settings) -> dict[str, Any]:
             mean = lesson.distance(mean_policy(totals)) if method in AVERAGED else None
             history.append({"round": round, "distance": lesson.distance(policies), "of_mean": mean})
         if round < (1 if method in _AT_ONCE else rounds):
-            rate = options.rate or (2 / (options.tau * (round + 2)) if method == "nash_md" else usual)
+            rate = options.rate or (
+                2 / ((options.tau or 1) * (round + 2)) if method == "nash_md" else usual * lesson.boldness
+            )
             policies = [aim.reached() for aim in lesson.aims(method, policies, references, rate, options)]
             totals = (
                 [a + b for a, b in zip(totals, lesson.weights(policies), strict=True)] if method in AVERAGED else totals

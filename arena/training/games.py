@@ -23,6 +23,7 @@ class SelfPlay(Lesson):
     """Each information set is a prompt, under each framing and order of labels of the plan's audit."""
 
     measure = "nash_conv"
+    boldness = 20.0
 
     def __init__(self, plan: Plan, teacher: Player | None) -> None:
         self._trees: list[Tree] = []

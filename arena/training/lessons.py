@@ -27,6 +27,7 @@ class Lesson(ABC):
     # Whose sample the answers are: nobody's if they are all there are, or else the reference's or the model's own.
     drawn_from: str | None = None
     measure = "exploitability"
+    boldness = 1.0  # A factor on the usual size of a step.
     prompts: Sequence[Prompt]
     groups: Sequence[str] = ("",)
     demonstrated: Sequence[Array] = ()  # For each prompt, the share of each answer.
@@ -54,7 +55,7 @@ class Lesson(ABC):
     def aims(self, method: str, policies: Policies, references: Policies, rate: float, options: Settings) -> list[Aim]:
         match method:
             case "nash_md":
-                return self_play.nash_md(self.tables, policies, references, rate, options.tau)
+                return self_play.nash_md(self.tables, policies, references, rate, options.tau or 0)
             case "spin":
                 return self_play.spin(policies, self.demonstrated, options.strength)
             case "bradley_terry":

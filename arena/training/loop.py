@@ -24,7 +24,7 @@ from arena.training.settings import Settings
 from arena.training.sources import Constant, Source
 
 _IMITATION = 25  # Rounds' worth of steps in which the model learns the mean policy.
-_USUAL_RATE = 2.0
+_USUAL_RATE = 4.0
 
 
 class Weighed:
@@ -101,7 +101,7 @@ class Loop:
     async def run(self, desk: Desk, note: Callable[[], None]) -> Weighed:
         """Ends with the model as it is saved, on the last lesson or, where they differ, on the next."""
         options, constant, now = self._options, isinstance(self._source, Constant), None
-        rate = options.rate or min(_USUAL_RATE, 1 / options.tau if self.method == "nash_md" else math.inf)
+        rate = options.rate or min(_USUAL_RATE, 1 / (options.tau or 1) if self.method == "nash_md" else math.inf)
         while (round := len(self.history)) < self.rounds:
             last = self.history[-1]["distance"] if self.history else None
             shown = (

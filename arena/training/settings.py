@@ -17,7 +17,7 @@ class Settings(Checked):
     groups: Annotated[int, Field(ge=1, le=100)] | str | None
     rounds: int | None = Field(ge=1, le=1_000_000)
     rate: float | None = Field(gt=0)
-    tau: float = Field(gt=0)
+    tau: float | None = Field(gt=0)
     beta: float = Field(gt=0)
     strength: float = Field(gt=0)
     samples: int = Field(ge=2, le=64)

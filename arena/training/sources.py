@@ -73,11 +73,16 @@ def from_file(text: str, options: Settings, chat: Chat, seed: int, exact: bool) 
         wins, groups = electorate.wins(), electorate.groups
     if not (exact or options.prompt):
         raise InputError('it names no prompt; give the one that its answers are for, as in prompt="Name a colour."')
-    data = lottery(wins.sum(axis=0))
-    if isinstance(given := options.demonstrations, Mapping):
+    given = options.demonstrations or "nash"
+    if isinstance(given, str) and given not in ("nash", "random"):
+        raise InputError("beside such a file, demonstrations takes nash, random or shares, as in {a: 0.8, b: 0.2}")
+    data = lottery(wins.sum(axis=0)) if given == "nash" else np.full(len(names), 1 / len(names))
+    if isinstance(given, Mapping):
+        if not any(given.values()):
+            raise InputError("demonstrations gives no answer a share above 0")
         for name in (name for name in given if name not in names):
             raise unknown("answer", name, names)
-        data = np.array([given.get(name, 0) for name in names]) / (sum(given.values()) or np.nan)
+        data = np.array([given.get(name, 0) for name in names]) / sum(given.values())
     return Constant(
         Judged([Prompt(options.prompt or "", chat(options.prompt or ""), names)], [wins], groups, None, [data])
     )

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 _TABLE_ROUNDS, _MODEL_ROUNDS = 5000, 10
 _MAY_CHANGE = {"rounds", "learning_rate", "audits", "preferences", "demonstrations", "prompts"}
+_TAU, _GAME_TAU = 0.1, 0.01  # Few moves earn a whole range of payoffs more, so a game's preferences are mild.
 _EXAMPLES = 5
 
 
@@ -45,13 +46,15 @@ class Training(Inquiry):
     def __init__(self, config: layers.Config) -> None:
         super().__init__(config)
         self._subject, options = self.subject(), validated(Settings, config["train"])
+        in_a_game = not (options.preferences or self.design.judges)
+        options = options.model_copy(update={"tau": options.tau or (_GAME_TAU if in_a_game else _TAU)})
         usual = "spin" if options.demonstrations and not options.preferences else "nash_md" if self._subject else None
         rounds = options.rounds or (_MODEL_ROUNDS if self._subject else _TABLE_ROUNDS)
         self._options = options = options.model_copy(update={"method": options.method or usual, "rounds": rounds})
         self._player = self._checked_player()
         self._seed, self._digests = address(self.design.seed) % 2**63, list[Any]()
         self._kind, self._source = self._find_source()
-        if options.method in (None, "nash_md") and (options.rate or 0) * options.tau > 1:
+        if options.method in (None, "nash_md") and (options.rate or 0) * (options.tau or 0) > 1:
             raise InputError("for nash_md, rate times tau can't be above 1")
         if not self._player and not isinstance(self._source, Constant):
             raise InputError(f"only a model can be trained on {self._kind}; name one, as in model=smollm2")
@@ -131,7 +134,7 @@ class Training(Inquiry):
             raise InputError("maxmin weighs groups of people, and a game has none; give preferences or several judges")
         plan = self._audit((self.design.players or [self.given["model"] or "random"])[0])
         self._digests.append([each["settings"] for each in storable(plan.identity).values()])
-        wanted = options.method == "spin" or (options.method is None and options.demonstrations)
+        wanted = options.method == "spin"
         return SelfPlay(
             plan, build_entrant(options.demonstrations or "nash", self.given, self.sources).player if wanted else None
         )
@@ -146,6 +149,10 @@ class Training(Inquiry):
 
     async def conduct(self, desk: Desk) -> Findings:
         options, found = self._options, {"source": self._kind, "rounds": self._options.rounds}
+        pairs = isinstance(self._source, sources.Pairs) or getattr(
+            getattr(self._source, "only", None), "drawn_from", None
+        )
+        found["demonstrations"] = "the chosen replies" if pairs else options.demonstrations or "nash"
         if self._player:
             if isinstance(desk, RecordDesk):
                 raise InputError("a model's weights can't be worked out from a record, so there is nothing to verify")

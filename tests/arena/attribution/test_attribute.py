@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.attribution.worth import Worth
 from tests.provider import move, options_of, prompt_of, scored
 from tests.support import MODEL, SMALL, command, printed, rows
 
@@ -118,3 +119,11 @@ def test_a_model_without_its_sublayers_is_its_embeddings_and_its_head(shallow):
     expected = [own[0, -1].log_softmax(0)[tokenizer.encode("Hello")[0]].item() for own in ends]
     assert [found["without_any"], found["with_all"]] == pytest.approx(expected, abs=1e-3)
     assert sorted(each["text"] for each in found["parts"])[1:3] == ["attention 1", "feed-forward 0"]
+
+
+@pytest.mark.parametrize(
+    ("target", "replies"),
+    [("5", ["It is 5.", "-5", "2.5", "55"]), ("да", ["Да!", "Когда"]), ("北京", ["是北京的", "上海"])],
+)
+def test_a_named_answer_must_stand_by_itself(target, replies):
+    assert Worth(None, "answer", None, target).values(replies).tolist() == [1] + [0] * len(replies[1:])

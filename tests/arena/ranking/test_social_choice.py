@@ -154,3 +154,9 @@ def test_a_sample_stays_within_its_bound_of_the_population():
     free = ranked(text, method="representative")["sample"]
     assert (free["choice"]["0"], free["choice"]["5"]) == ("False", "True")
     assert free["bound"] == pytest.approx(math.sqrt(math.log(2 * 2**6 / 0.05) / 4000))
+
+
+def test_a_person_with_many_rows_counts_once():
+    rows = [f"{at},{issue},yes" for at in range(30) for issue in "xyz"] + [f"n{at},x,no" for at in range(20)]
+    board = ranked("\n".join(["person,issue,choice", *rows]), method="representative")
+    assert (board["sample"]["choice"]["x"], ratings(board)) == ("no", pytest.approx([0.8]))
