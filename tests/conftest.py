@@ -59,6 +59,7 @@ def _without_charts(request, monkeypatch):
 def provider(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.setenv("GEMINI_API_KEY", KEY)
     monkeypatch.setattr(throttle, "FIRST_WAIT", 0.002)
     with Provider() as server:
         yield server

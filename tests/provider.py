@@ -1,4 +1,4 @@
-"""A model provider on loopback. It speaks OpenAI's, Anthropic's and Ollama's protocols, and fails on request."""
+"""A model provider on loopback. It speaks the protocols of OpenAI, Anthropic, Gemini and Ollama, and can fail."""
 
 import asyncio
 import json
@@ -17,6 +17,8 @@ def prompt_of(body):
     def text(content):
         return content if isinstance(content, str) else "".join(part["text"] for part in content or ())
 
+    if "contents" in body:
+        return "\n".join(part.get("text", "") for each in body["contents"] for part in each["parts"])
     return "\n".join(text(message.get("content")) for message in body["messages"])
 
 
@@ -45,6 +47,27 @@ def completion(text, finish="stop", logprobs=None, **message):
         "model": "fake-2026-01-01",
         "choices": [{**choice, "logprobs": logprobs and {"content": logprobs}}],
         "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+    }
+
+
+def claude(*blocks, stop="end_turn"):
+    return {
+        "id": "reply",
+        "type": "message",
+        "role": "assistant",
+        "model": "fake-2026-01-01",
+        "content": list(blocks),
+        "stop_reason": stop,
+        "usage": {"input_tokens": 100, "output_tokens": 10},
+    }
+
+
+def gemini(*parts, finish="STOP", **candidate):
+    content = {"role": "model", **({"parts": list(parts)} if parts else {})}
+    return {
+        "candidates": [{"index": 0, "content": content, "finishReason": finish, **candidate}],
+        "usageMetadata": {"promptTokenCount": 100, "candidatesTokenCount": 10, "totalTokenCount": 110},
+        "modelVersion": "fake-2026-01-01",
     }
 
 
@@ -111,11 +134,18 @@ class Provider:
 
     async def _answer(self, request):
         body = await request.json()
-        if not body.keys() & {"messages", "input"}:  # LiteLLM asks Ollama about the model first.
+        if not body.keys() & {
+            "messages",
+            "input",
+            "contents",
+            "requests",
+        }:  # LiteLLM asks Ollama about the model first.
             return web.json_response({})
         self.requests.append(body)
         self.times.append(time.monotonic())
-        self.keys.add(request.headers.get("Authorization") or request.headers.get("x-api-key"))
+        self.keys.add(
+            next(filter(None, map(request.headers.get, ("Authorization", "x-api-key", "x-goog-api-key"))), None)
+        )
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:
@@ -132,15 +162,9 @@ class Provider:
 
 def _in_dialect(text, path):
     if path.endswith("/messages"):
-        return {
-            "id": "reply",
-            "type": "message",
-            "role": "assistant",
-            "model": "fake-2026-01-01",
-            "content": [{"type": "text", "text": text}],
-            "stop_reason": "end_turn",
-            "usage": {"input_tokens": 100, "output_tokens": 10},
-        }
+        return claude({"type": "text", "text": text})
+    if path.endswith(":generateContent"):
+        return gemini({"text": text})
     if path.endswith("/api/chat"):
         message = {"role": "assistant", "content": text}
         return {"model": "fake", "message": message, "done": True, "prompt_eval_count": 100, "eval_count": 10}

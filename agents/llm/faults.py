@@ -14,7 +14,12 @@ from arena.games.errors import InputError
 _TOO_LONG = re.compile(
     r"context[ _](length|window|size)|prompt is too long|input is too long|exceeds the maximum number of tokens", re.I
 )
-_NO_QUOTA = re.compile(r"insufficient[_ ](quota|credits|balance)|credit balance is too low|current quota", re.I)
+_NO_QUOTA = re.compile(
+    r"insufficient[_ ](quota|credits|balance)|credit balance is too low|current quota|API usage limits", re.I
+)
+_QUOTA_PERIOD = re.compile(r'"quotaId"\W+\w*Per(Minute|Day)')
+_OVER_RATE = re.compile(r"request too large for .{0,200} per min", re.I)
+_BAD_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)")  # Gemini sends these with status 400.
 _NO_MODEL = re.compile(r"model\b.{0,200}\b(not found|does not exist)|model_not_found", re.I)
 _RETRY_DELAY = re.compile(r'"retryDelay"\W+(\d+(?:\.\d+)?)s')  # Gemini's form of Retry-After.
 _NO_TOOLS = re.compile(
@@ -38,22 +43,33 @@ def from_error(litellm: Any, error: Exception, request: Request, redact: Redacto
     judged = _sent_status(error) in (400, 413, 422)
     if judged and (isinstance(error, litellm.ContextWindowExceededError) or _TOO_LONG.search(cause)):
         return Reply(cause, "too_long", usd=0.0)
-    if isinstance(error, litellm.ContentPolicyViolationError):
+    body = json.dumps(getattr(error, "body", None), default=str)
+    # LiteLLM fails on a prompt that Gemini has blocked, if no count of tokens comes with it.
+    if (
+        isinstance(error, litellm.ContentPolicyViolationError)
+        or (judged and "content_policy_violation" in body)
+        or "'blockReason'" in full
+    ):
         return Reply(cause, "refused", usd=0.0)
+    # LiteLLM makes this a server's error, but it is what the model wrote: a silent second try would hide that.
+    if "finished with MALFORMED_FUNCTION_CALL" in cause:
+        return Reply(probabilities=[0.0] * len(request.options) if request.options else None)
     if request.tools and (
         isinstance(error, litellm.UnsupportedParamsError) or (status != 429 and _NO_TOOLS.search(cause))
     ):
         return Reply(cause, "no_tools", usd=0.0)
     if request.options and status in (400, 403, 422) and "logprob" in cause.lower():
         return Reply(cause, usd=0.0)
-    # Gemini words a limit per minute as an exhausted quota, but says when to come back.
+    # Gemini words every limit as an exhausted quota, and may name a wait of seconds for one that lasts the day.
+    periods = _QUOTA_PERIOD.findall(full)
     if (
         status == 402
-        or "insufficient_quota" in json.dumps(getattr(error, "body", None), default=str)
-        or (_NO_QUOTA.search(full) and not wait)
+        or "insufficient_quota" in body
+        or "Day" in periods
+        or (_NO_QUOTA.search(full) and not wait and not periods)
     ):
         raise ProviderError(f"the quota or credit for {model} is used up: {cause}", "quota") from None
-    if status in (401, 403):
+    if status in (401, 403) or (judged and _BAD_KEY.search(full)):
         raise InputError(f"the API key for {model} was refused; check it. The provider says: {cause}") from None
     if status == 404 or _NO_MODEL.search(cause):
         raise InputError(
@@ -61,6 +77,11 @@ def from_error(litellm: Any, error: Exception, request: Request, redact: Redacto
         ) from None
     if judged:
         raise InputError(f"the provider refused the request for {model}: {cause}") from None
+    if status == 429 and _OVER_RATE.search(cause):
+        raise InputError(
+            f"one request is more than the account may send {model} in a minute, so waiting won't help; "
+            f"use a lower llm.max_tokens or a shorter game. The provider says: {cause}"
+        ) from None
     if status == 429:
         raise ProviderError(f"{model} is rate-limited: {cause}", "throttled", wait) from None
     raise ProviderError(f"{model} failed: {cause}", "failed" if _not_charged(error) else "lost", wait) from None

@@ -7,6 +7,7 @@ import json
 import logging
 import os
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ def _litellm() -> Any:
 
     litellm.disable_hf_tokenizer_download = True
     litellm.suppress_debug_info = True
+    litellm.DEFAULT_MAX_RETRIES = 0  # For OpenAI's embeddings it takes max_retries=0 to mean this default.
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)  # Its messages can quote a provider's echo of a key.
     warnings.filterwarnings("ignore", "Pydantic serializer warnings|Item .* on TypedDict")
     return litellm
@@ -81,10 +83,7 @@ class Hosted:
                     return _from_embeddings(
                         await _litellm().aembedding(input=texts, **arguments), request, readiness.price
                     )
-                response = await _litellm().acompletion(
-                    messages=copy.deepcopy(request.messages) if request.tools else [*map(dict, request.messages)],
-                    **arguments,
-                )
+                response = await _litellm().acompletion(messages=[*map(_sendable, request.messages)], **arguments)
         except TimeoutError:
             raise ProviderError(f"{request.model} took longer than llm.timeout", "lost") from None
         except ProviderError:
@@ -99,6 +98,13 @@ class Hosted:
         return _from_response(response, request, readiness.price, redact)
 
 
+def _sendable(message: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy for LiteLLM to change. Beside a tool call it would send Gemini an empty text, which may be refused."""
+    if "tool_calls" not in message:
+        return dict(message)
+    return {**copy.deepcopy(message), "content": message["content"] or None}
+
+
 def _chat_arguments(model: str, settings: ModelSettings) -> tuple[dict[str, Any], list[str]]:
     """Those that the model takes, and the names of those that it doesn't."""
     litellm, (provider, _, name) = _litellm(), model.partition("/")
@@ -109,10 +115,13 @@ def _chat_arguments(model: str, settings: ModelSettings) -> tuple[dict[str, Any]
         **settings.extra,
     }
 
+    def translated(**values: Any) -> Any:
+        return litellm.get_optional_params(model=name, custom_llm_provider=provider, drop_params=False, **values)
+
     def accepted(**values: Any) -> bool:
         try:
-            litellm.get_optional_params(model=name, custom_llm_provider=provider, drop_params=False, **values)
-        except litellm.UnsupportedParamsError:
+            translated(**values)
+        except litellm.BadRequestError:
             return False
         return True
 
@@ -127,6 +136,19 @@ def _chat_arguments(model: str, settings: ModelSettings) -> tuple[dict[str, Any]
     unapplied = [
         key for key in ("temperature", "max_tokens") if not accepted(**{key: arguments[key]}, **settings.extra)
     ]
+    if "claude" in name:  # LiteLLM passes on these combinations, and Anthropic refuses them.
+        thinking = translated(max_tokens=settings.max_tokens, **settings.extra).get("thinking")
+        thinking = thinking if isinstance(thinking, dict) else {}
+        budget = thinking.get("budget_tokens")
+        if isinstance(budget, int) and settings.max_tokens and budget >= settings.max_tokens:
+            raise InputError(
+                f"{model} would think for up to {budget} tokens, which count as part of its reply; "
+                f"set llm.max_tokens above {budget}"
+            )
+        if arguments["temperature"] == 1 and "top_p" in arguments:
+            del arguments["temperature"]  # It takes only one of the two, and 1 is its default.
+        elif arguments["temperature"] != 1 and thinking.get("type") in ("enabled", "adaptive"):
+            unapplied = sorted({"temperature", *unapplied})
     return {key: value for key, value in arguments.items() if key not in unapplied}, unapplied
 
 
