@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from arena.agents.llm.messages import Call
+from arena.games.environment import name_among
 from arena.games.errors import IllegalMoveError
 from arena.games.luck import Luck
 from arena.games.moves import Choice, MoveKind
@@ -78,6 +79,9 @@ class Player:
         move = self.play(view, luck)
         if view.asked is None:
             raise IllegalMoveError("it is not this seat's turn")
+        if isinstance(move, Mapping) and move.keys() == (kinds := view.game.kinds(view.seat)).keys():  # An action.
+            question = getattr(view.facts, "question", None)
+            move = move[question.kind if question and question.kind in kinds else name_among(kinds, view.asked)]
         named = isinstance(move, str | float) and isinstance(view.asked, Choice)
         return view.asked.named(move) if named else view.asked.check(move)
 

@@ -154,12 +154,10 @@ class Environment(AECEnv):  # type: ignore[misc]
             self.terminations = dict.fromkeys(self.agents, True)
 
     def _kind_name(self, seat: int) -> str:
-        """The name of the kind of move that a seat is asked for: the equal one, or else the first alike."""
         asked = self.asked.get(seat)
         if asked and (named := self.game.kind_name(self.position, seat)):
             return named
-        alike = {name: kind for name, kind in self.game.kinds(seat).items() if type(kind) is type(asked)}
-        return next((name for name, kind in alike.items() if kind == asked), next(iter(alike), ""))
+        return name_among(self.game.kinds(seat), asked)
 
     def _spaces_of(self, agent: str) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         if agent not in self._spaces:
@@ -179,6 +177,12 @@ class Environment(AECEnv):  # type: ignore[misc]
             seen |= {key: spaces.MultiBinary(length)} if key else {}
             self._spaces[agent] = spaces.Dict(seen), action
         return self._spaces[agent]
+
+
+def name_among(kinds: Mapping[str, MoveKind], asked: MoveKind | None) -> str:
+    """Of the equal kind, or else of the first alike."""
+    alike = {name: kind for name, kind in kinds.items() if type(kind) is type(asked)}
+    return next((name for name, kind in alike.items() if kind == asked), next(iter(alike), ""))
 
 
 def _mask(kinds: Mapping[str, MoveKind]) -> tuple[str, int]:

@@ -35,6 +35,8 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
         raise InputError(f"can't read {path}: {error.strerror}") from None
     if len(data) > limit:
         raise InputError(f"{path} is larger than the limit of {limit // 2**20} MB")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(f"{path} is a workbook or an archive; save it as CSV or as plain text")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if wide else "utf-8-sig")
@@ -189,7 +191,9 @@ class Sources:
 
     def _module(self, file: str) -> Any:
         path = self.locate(file)
-        name = USER_MODULES + hashlib.blake2b(f"{path}{read_text(path)}".encode(), digest_size=6).hexdigest()
+        if re.search(r"(?m)^(\w+ = )?arena\.(run|audit|train|verify)\(", text := read_text(path)):
+            raise InputError(f'importing {path} would start its run again; put that under if __name__ == "__main__":')
+        name = USER_MODULES + hashlib.blake2b(f"{path}{text}".encode(), digest_size=6).hexdigest()
         if name not in sys.modules:
             spec = importlib.util.spec_from_file_location(name, path)
             assert spec is not None

@@ -174,11 +174,9 @@ class Board:
                 "unlike games can be averaged only on anchored scales; add anchors=[random,nash] to the runs, or rank "
                 "each by itself"
             )
+        scales = self._common(scales)
         means, played = Means(scales), sum((each.table.played for each in scales), Counter[str]())
-        entered = (each.table.players - set(each.table.facts.get("anchors", ())) for each in scales)
-        if missing := sorted(set().union(*entered) - set(means.names)):
-            self._notes.append(f"{', '.join(missing)} didn't finish a match of every game, and can't be ranked.")
-        _check_size(len(means.names))
+        _check_size(len(means.names), self._notes)
         for table in (each.table for each in scales):
             fields = {name: table.field_of(name) for name in means.names}
             round_robin = len({field ^ {name} for name, field in fields.items()}) == 1
@@ -205,6 +203,25 @@ class Board:
         if not duels or not complete:
             raise InputError(f"{method} needs one game for two, in which every player met every other")
         return self._result(method, self._solved(method, duels, played))
+
+    def _common(self, scales: Sequence[Scale]) -> Sequence[Scale]:
+        """A player needs a score in every game. If fewer than two have that, the games that all finished must do."""
+        anchors = {name for each in scales for name in each.table.facts.get("anchors", ())}
+        entered = {name for each in scales for name in each.table.players} - anchors
+        lacking = {name: [each.table.title for each in scales if name not in each.scores] for name in sorted(entered)}
+        for name, games in (each for each in lacking.items() if each[1]):
+            self._notes.append(f"{name} finished no match of {'; '.join(games)}.")
+        shared = [each for each in scales if entered <= each.scores.keys()]
+        if any(lacking.values()):
+            few = sum(not games for games in lacking.values()) < 2 and shared
+            scales = shared if few else scales
+            fate = f"So the mean is over only {'; '.join(each.table.title for each in shared)}, which may flatter them."
+            self._notes.append(
+                f"{fate if few else 'Such a player is not ranked.'} More matches, or a higher llm.max_tokens, may help."
+            )
+        if partial := sorted(name for name in anchors if any(name not in each.scores for each in scales)):
+            self._notes.append(f"The anchors {', '.join(partial)} aren't in every game, so they have no rank.")
+        return scales
 
     def _intransitivity(self, duels: HeadToHead, key: str) -> None:
         self._found["cycles"] = cycles = duels.cycles()
@@ -244,11 +261,10 @@ class Board:
         return {"method": method, "ranking": ranking, **self._found, **more, "notes": self._notes}
 
 
-def _check_size(count: int) -> None:
+def _check_size(count: int, notes: Sequence[str] = ()) -> None:
     if not 2 <= count <= MAX_PLAYERS:
-        raise InputError(
-            f"a ranking takes from 2 to {MAX_PLAYERS} players who can be compared, and there are {count:,}"
-        )
+        limits = f"a ranking takes from 2 to {MAX_PLAYERS} players who can be compared, and there are {count:,}"
+        raise InputError("\n".join([limits, *notes]))
 
 
 def _margins(means: Array) -> Array:

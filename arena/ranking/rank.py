@@ -12,11 +12,12 @@ from arena.ranking.contests import Contests
 from arena.ranking.runs import Runs
 from arena.ranking.settings import BY_VOTER, METHODS, Settings
 from arena.record.folder import RunFolder
+from arena.reports.notebook import Ranking
 
 _FEWEST = 20
 
 
-def rank(*sources: str | os.PathLike[str], to: str | os.PathLike[str] | None = None, **settings: Any) -> dict[str, Any]:
+def rank(*sources: str | os.PathLike[str], to: str | os.PathLike[str] | None = None, **settings: Any) -> Ranking:
     """A leaderboard from runs' folders, or from files of comparisons or ballots.
 
     `method` is by default bradley_terry for votes and for games with winners, and else payoff. docs/ranking.md has the
@@ -48,7 +49,7 @@ def rank(*sources: str | os.PathLike[str], to: str | os.PathLike[str] | None = N
         from arena.reports import leaderboard, paper  # Charts are slow to import.
 
         paper.save(leaderboard.contents(found), Path(to).expanduser(), with_page=True)
-    return found
+    return Ranking(found)
 
 
 def _read(path: Path, options: Settings) -> Contests:

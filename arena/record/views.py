@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
+from arena.config.code import code_digest
 from arena.games.conversations.conversation import ChatGame
 from arena.games.environment import replay
 from arena.games.errors import IllegalMoveError, InputError
@@ -24,10 +25,11 @@ def stored_game(settings: Mapping[str, Any]) -> Game[Any, Any] | None:
 
     A chat game differs by lineup, and its calls hold all that a seat saw.
     """
-    if not settings or settings["the game's code"]:
+    installed = registered_games().get(settings.get("game", ""))
+    if not settings or settings["the game's code"] != (installed and code_digest(installed)):
         return None
     parameters = {key.removeprefix("game."): value for key, value in settings.items() if key.startswith("game.")}
-    kinds = [(kind, parameters) for kind in (registered_games().get(settings["game"]), MatrixGame, TreeGame)]
+    kinds = [(kind, parameters) for kind in (installed, MatrixGame, TreeGame)]
     if settings["game"].startswith(PREFIX):
         kinds.append((OpenSpielGame, OpenSpielGame.fields_for(settings["game"], parameters)))
     for kind, fields in kinds:

@@ -8,6 +8,7 @@ from arena.reports import attributions, audits, formalizations, layout, mechanis
 from arena.reports.contents import Block, Contents, Section
 from arena.reports.findings import cautions, findings
 from arena.reports.tables import Json
+from arena.reports.text import label
 
 _CHARTED = 10  # Conditions after these get their tables only.
 _INQUIRIES = {
@@ -47,6 +48,7 @@ def _tournament(summary: Json) -> Contents:
                 for table in layout.condition_tables(result)
             ],
             result["game"],
+            name=label(result["condition"]),
         )
         for at, result in enumerate(results)
     ]

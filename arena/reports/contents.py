@@ -1,6 +1,7 @@
 """What a report holds, in order, apart from how it is shown or saved."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -19,6 +20,7 @@ class Section:
     blocks: Sequence[Block]
     game: Json = field(default_factory=dict)
     sentences: Sequence[str] = ()
+    name: str = ""  # For its files.
 
 
 @dataclass(frozen=True)
@@ -34,3 +36,11 @@ class Contents:
 
     def blocks(self) -> Iterator[Block]:
         return itertools.chain(self.across, *(section.blocks for section in self.sections))
+
+    def stems(self) -> list[str]:
+        """The name of each block's files."""
+        titles = [each.table.title for each in self.across]
+        titles += [f"{own.name[:50]} {each.table.title}" for own in self.sections for each in own.blocks]
+        return [
+            f"{at:02d}-" + "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:90] for at, title in enumerate(titles, 1)
+        ]

@@ -49,10 +49,21 @@ def contents(board: Json) -> Contents:
     if rules := board.get("rules"):
         choices = {frozenset(own["chosen"]) for own in rules.values()}
         found.append(f"The rules {'disagree' if len(choices) > 1 else 'agree'} on who should be chosen.")
-    blocks = [Block(table, board) for table in [*_tables(board), *social_tables(board)] if table.rows]
-    return Contents(
-        found, warnings=board["notes"], across=blocks, methods=f"We ranked {count(len(ranking), 'player')}. {note}"
+    how = (
+        "paired by deal"
+        if board["method"] == "payoff"
+        else "from a bound"
+        if "sample" in board
+        else "from a Bayesian bootstrap"
     )
+    methods = (
+        f"We ranked {count(len(ranking), 'player')} with Nash Arena, by the method {board['method']}. The rating: "
+        f"{note[0].lower() if board['method'] != 'bradley_terry' else note[0]}{note[1:]} Intervals are 95% "
+        f"intervals, {how}. A "
+        "player's rank is 1, and 1 more for each that is better after correcting for the number of pairs."
+    )
+    blocks = [Block(table, board) for table in [*_tables(board), *social_tables(board)] if table.rows]
+    return Contents(found, warnings=board["notes"], across=blocks, methods=methods)
 
 
 def _tables(board: Json) -> Iterator[Table]:

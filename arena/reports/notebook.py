@@ -1,7 +1,7 @@
 """A run's summary, which in a notebook shows its report and gives data frames."""
 
 import html
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +20,10 @@ class Summary(dict[str, Any]):
         """
         if table not in (tables := ["estimates", *exports.COLUMNS]):
             raise unknown("table", table, tables)
-        require_extra("notebook", "a data frame", "pandas")
-        import pandas as pd
-
         if table == "estimates":
-            return pd.DataFrame(self._estimates())
+            return _frame(self._estimates())
         with RunFolder.existing(self["run"]).reading() as record:
-            return pd.DataFrame(exports.rows(record, table), columns=[*exports.COLUMNS[table]])
+            return _frame(exports.rows(record, table), [*exports.COLUMNS[table]])
 
     def _estimates(self) -> Iterator[dict[str, Any]]:
         if "task" in self:
@@ -49,11 +46,36 @@ class Summary(dict[str, Any]):
     def _repr_html_(self) -> str | None:
         if not (path := Path(self["report"])).is_file():
             return None
-        page = html.escape(path.read_text(encoding="utf-8"))
-        style = "width: 100%; height: 45rem; border: 0"
-        return (
-            f'<iframe title="Report" sandbox="allow-scripts allow-downloads" style="{style}" srcdoc="{page}"></iframe>'
+        return _framed(path.read_text(encoding="utf-8"))
+
+
+def _framed(page: str) -> str:
+    frame = (
+        '<iframe title="Report" sandbox="allow-scripts allow-downloads" style="width: 100%; height: 45rem; border: 0"'
+    )
+    return f'{frame} srcdoc="{html.escape(page)}"></iframe>'
+
+
+def _frame(rows: Iterable[Mapping[str, Any]], columns: list[str] | None = None) -> Any:
+    require_extra("notebook", "a data frame", "pandas")
+    import pandas as pd
+
+    return pd.DataFrame(rows, columns=columns)
+
+
+class Ranking(dict[str, Any]):
+    """The fields of `rank --json`."""
+
+    def frame(self) -> Any:
+        """A pandas data frame, with a row for each player."""
+        return _frame(
+            {key: each[key] for key in ("name", "rank", "matches")} | each["rating"] for each in self["ranking"]
         )
+
+    def _repr_html_(self) -> str:
+        from arena.reports import leaderboard, page  # Charts are slow to import.
+
+        return _framed(page.render(leaderboard.contents(self)))
 
 
 class Audits(list[dict[str, Any]]):

@@ -5,7 +5,6 @@ import dataclasses
 import functools
 import gzip
 import hashlib
-import itertools
 import json
 from pathlib import Path
 from typing import Any
@@ -36,10 +35,10 @@ def _template() -> jinja2.Template:
 def render(contents: Contents, replays: Json | None = None, **facts: Any) -> str:
     """A run's `facts` are `about`, `versions` and the number of matches `played`."""
     replays, facts = replays or {"matches": []}, {"about": None, "versions": None, **facts}
-    numbers, files = itertools.count(1), {}
+    stems, files = iter(contents.stems()), {}
 
     def shown(block: Block) -> dict[str, Any]:
-        table, stem = block.table, saving.file_stem(next(numbers), block.table)
+        table, stem = block.table, next(stems)
         more = f" Only the first {_ROWS:,} rows are shown; --json has all." * (len(table.rows) > _ROWS)
         table = dataclasses.replace(table, rows=table.rows[:_ROWS], note=table.note + more)
         files.update({f"{stem}.csv": "\ufeff" + saving.as_csv(table), f"{stem}.tex": saving.as_latex(table)})

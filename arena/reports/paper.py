@@ -5,15 +5,14 @@ from pathlib import Path
 from arena.record.folder import replacing
 from arena.reports import charts, page
 from arena.reports.contents import Contents
-from arena.reports.saving import as_csv, as_latex, file_stem
+from arena.reports.saving import as_csv, as_latex
 
 
 def save(contents: Contents, folder: Path, with_page: bool = False) -> None:
     """Files are numbered as the page's tables are."""
     files = {"methods.txt": f"{contents.methods}\n".encode(errors="replace")}
     files |= {"ranking.html": page.render(contents).encode(errors="replace")} if with_page else {}
-    for number, (table, data) in enumerate(contents.blocks(), start=1):
-        stem = file_stem(number, table)
+    for stem, (table, data) in zip(contents.stems(), contents.blocks(), strict=True):
         files[f"{stem}.csv"] = as_csv(table).encode("utf-8-sig", "replace")
         files[f"{stem}.tex"] = as_latex(table).encode(errors="replace")
         for at, forms in enumerate(charts.files(table.chart, data) if data else (), start=1):

@@ -52,7 +52,8 @@ class Replays:
         self._identity, self._games = record.note("identity", {}), dict[int, Game[Any, Any] | None]()
         self._held: dict[tuple[int, int, str], dict[str, Any]] = {}
         for match in wanted:
-            key, _, deal = match.partition("-")
+            key, _, deal = match.rpartition("-")
+            key = key or next(iter(self._homes), "")  # A bare number is a deal of the first pairing.
             if not (deal.isdecimal() and len(deal) < 12 and self._hold(key, int(deal), True)):
                 raise InputError(f"this run has no match {brief(match)}; arena export RUN matches lists their ids")
         called = record.first_called(_UNUSABLE, 50 * _MODELS)

@@ -21,10 +21,6 @@ _LATEX = {
 }  # fmt: skip
 
 
-def file_stem(number: int, table: Table) -> str:
-    return f"{number:02d}-" + "-".join(re.findall(r"[a-z0-9]+", table.title.lower()))[:60]
-
-
 def as_csv(table: Table) -> str:
     """A column of intervals becomes three of numbers."""
     columns: list[Sequence[str]] = []

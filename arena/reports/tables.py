@@ -131,12 +131,15 @@ def _swept(summary: Json) -> bool:
 
 def overview(summary: Json) -> Table:
     """A row for each condition and player."""
-    rows = []
+    rows, by_round = [], all(payoff_measure(each) != "payoff" for each in summary["results"])
     for result in summary["results"]:
         names = short_names(result["players"])
         for name in focus(result):
             player = result["players"][name]
-            measures = [interval(player[payoff_measure(result)]), interval(player.get("cooperation"), share=True)]
+            measures = [
+                interval(player["payoff_per_round" if by_round else "payoff"]),
+                interval(player.get("cooperation"), share=True),
+            ]
             rows.append(
                 [
                     label(result["condition"]),
@@ -151,7 +154,7 @@ def overview(summary: Json) -> Table:
         [
             "Condition",
             "Player",
-            "Payoff a round" if all(payoff_measure(each) != "payoff" for each in summary["results"]) else "Payoff",
+            "Payoff a round" if by_round else "Payoff a match",
             "Cooperation",
             "NashConv",
             "Invalid replies",
@@ -163,7 +166,8 @@ def overview(summary: Json) -> Table:
 
 def invalid_replies(player: Json) -> str:
     calls = player["calls"]
-    return f"{calls['invalid']:,} of {calls['made']:,}" if calls["made"] else MISSING
+    more = "".join(f", {calls[key]:,} {key.replace('_', ' ')}" for key in ("cut_off", "refused") if calls[key])
+    return f"{calls['invalid']:,} of {calls['made']:,}{more}" if calls["made"] else MISSING
 
 
 def mixture(labels: Sequence[str], shares: Sequence[float]) -> str:

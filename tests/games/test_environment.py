@@ -1,8 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import arena
 from arena.games.luck import Deal, splitmix
+from arena.games.registry import registered_games
+from arena.record.folder import RunFolder
+from arena.reports.replays import Replays
 from tests.games.toys import Auction, Spy
 
 
@@ -69,3 +74,29 @@ def test_draws_for_different_purposes_are_uniform_and_independent():
     )
     assert draws.mean(axis=0) == pytest.approx(0.5, abs=0.02)
     assert np.corrcoef(draws.T) == pytest.approx(np.eye(3), abs=0.06)
+
+
+def test_an_action_of_the_environment_is_a_players_move():
+    def policy(view, luck):
+        return {"offer": np.array([4.0]), "answer": 0}
+
+    run = arena.run(game="alternating_offers", players=[policy], self_play=True, matches=1, progress=False)
+    assert [each["move"] for each in arena.export(run["run"], "moves")] == [4, "Accept"]
+
+
+def test_an_installed_package_offers_a_game(monkeypatch):
+    Path("kit-1.dist-info").mkdir()
+    Path("kit-1.dist-info/METADATA").write_text("Name: kit\nVersion: 1\n")
+    entries = "[nash_arena.games]\nspy = tests.games.toys:Spy\nbroken = nowhere:Game\n"
+    Path("kit-1.dist-info/entry_points.txt").write_text(entries)
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setattr(Spy, "id", "")
+    registered_games.cache_clear()
+    try:
+        with pytest.warns(UserWarning, match="broken = nowhere:Game is left out"):
+            assert "spy" in [each["id"] for each in arena.catalogue()]
+        run = arena.run(game="spy", players=["random"], seating="alone", matches=1, progress=False)
+        with RunFolder(run["run"]).reading() as record:
+            assert Replays(record, ["0"]).data()["matches"][0]["steps"][0]["views"]
+    finally:
+        registered_games.cache_clear()

@@ -14,8 +14,10 @@ from open_spiel.python.egt import alpharank
 import arena
 from arena.ranking.contests import Contests
 from arena.ranking.elo import SCALE, Elo
+from arena.ranking.profiles import Scale
 from arena.solvers.alpha_rank import alpha_rank
 from arena.solvers.maximal_lottery import maximal_lottery
+from tests.provider import prompt_of, steady
 from tests.support import MODEL, command, play, reference
 
 COUNTS = "model_a,model_b,wins_a,wins_b,ties"
@@ -201,7 +203,7 @@ def test_the_leaderboard_puts_every_family_on_one_scale():
     run = play("leaderboard", players=[{"name": "twin", "player": "random"}], matches=60)
     board = arena.rank(run["run"])
     assert {name: round(own, 9) for name, own in ratings(board).items()} == {"random": 0, "twin": 0}
-    assert not any("ranked" in note or "different opponents" in note for note in board["notes"])
+    assert not any("not ranked" in note or "different opponents" in note for note in board["notes"])
     assert board["profiles"]["nash"]["auction"]["score"]["mean"] == pytest.approx(1)
 
 
@@ -225,3 +227,18 @@ def test_playing_the_same_deals_again_shifts_no_weight_between_opponents(hosted)
 def test_unlike_seats_are_noted():
     run = play(game="dictator", players=["nash", "random"], seating="fixed")
     assert any("different seats" in note for note in arena.rank(run["run"])["notes"])
+
+
+def test_players_who_spoiled_different_games_are_ranked_on_the_rest(hosted, provider):
+    provider.behave = lambda body: "No." if ("card" in prompt_of(body)) else steady(body)
+    games = [{"game": "prisoners_dilemma", "game.rounds": 2}, {"game": "kuhn_poker"}]
+    rivals = {"opponents": [{"name": "rival", "player": "random"}], "anchors": ["random", "nash"]}
+    run = play(
+        conditions=games, players=[MODEL, "openai/b"], **rivals, matches=1, llm={"api_base": provider.url, "retries": 0}
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Scale, "anchored", lambda scale: scale)  # One deal can't tell the anchors apart.
+        board = arena.rank(run["run"])
+    assert {MODEL, "openai/b"} <= set(ratings(board))
+    assert f"{MODEL} finished no match of kuhn_poker." in board["notes"]
+    assert len(board.frame()) == 4
