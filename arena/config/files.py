@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import yaml
 
-from arena.games.errors import InputError, in_file, unknown
+from arena.games.errors import InputError, brief, in_file, unknown
 
 T = TypeVar("T")
 
@@ -82,8 +82,8 @@ class _Builder:
 
     def __init__(self, events: Iterator[Any], literal: bool) -> None:
         self._events, self._literal = events, literal
-        self._anchors: dict[str, tuple[Any, int, int]] = {}
-        self._count = self._deepest = 0
+        self._anchors: dict[str, tuple[Any, int, int, int]] = {}
+        self._count = self._characters = self._deepest = 0
         self.line = 1
 
     def document(self) -> Any:
@@ -98,11 +98,11 @@ class _Builder:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise InputError(f"*{event.anchor} refers to nothing; put text that begins with * in quotes")
-            value, size, height = self._anchors[event.anchor]
-            self._grow(size, depth + height)
+            value, size, characters, height = self._anchors[event.anchor]
+            self._grow(size, characters, depth + height)
             return value
-        before, deepest, self._deepest = self._count, self._deepest, 0
-        self._grow(1, depth)
+        before, written, deepest, self._deepest = self._count, self._characters, self._deepest, 0
+        self._grow(1, len(getattr(event, "value", "")), depth)
         if isinstance(event, yaml.ScalarEvent):
             value = event.value if event.style else self._scalar(event.value)
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -113,11 +113,14 @@ class _Builder:
             value = (_List if isinstance(value, list) else _Dict)(value)
             value.line = event.start_mark.line + 1
         if event.anchor:
-            self._anchors[event.anchor] = value, self._count - before, self._deepest - depth
+            self._anchors[event.anchor] = value, self._count - before, self._characters - written, self._deepest - depth
         self._deepest = max(deepest, self._deepest)
         return value
 
-    def _grow(self, size: int, depth: int) -> None:
+    def _grow(self, size: int, characters: int, depth: int) -> None:
+        self._characters += characters
+        if self._characters > MAX_BYTES:
+            raise InputError(f"with its aliases written out, it is larger than the limit of {MAX_BYTES // 2**20} MB")
         self._count, self._deepest = self._count + size, max(self._deepest, depth)
         if depth > MAX_DEPTH or self._count > MAX_VALUES:
             raise InputError(f"the limits are {MAX_VALUES:,} values, nested at most {MAX_DEPTH} deep")
@@ -153,8 +156,15 @@ class Sources:
         self.used_folders = False
 
     def find(self, name: str) -> Path:
-        candidates = [Path(folder, Path(name).expanduser()) for folder in self.folders]
-        return next((path for path in candidates if path.exists()), Path(name))
+        if "\0" in name:
+            raise InputError(f"{brief(name)} can't be the name of a file")
+        try:
+            candidates = [Path(folder, Path(name).expanduser()) for folder in self.folders]
+            return next((path for path in candidates if path.exists()), Path(name))
+        except RuntimeError:  # Nobody has that home folder, so the tilde is part of the name, as in ~$book.csv.
+            return self.find(str(Path.cwd() / name))
+        except OSError as error:
+            raise InputError(f"can't read {brief(name)}: {error.strerror}") from None
 
     def locate(self, name: str) -> Path:
         """Find something that the run can't keep a copy of."""

@@ -151,6 +151,8 @@ def conditions(config: Config) -> Iterator[tuple[dict[str, Any], Config]]:
 def _entries(listed: Any) -> list[dict[str, Any]]:
     if not isinstance(listed, list) or not all(isinstance(entry, Mapping) for entry in listed):
         raise InputError("conditions takes a list of mappings, as in [{game: chicken}, {game: stag_hunt}]")
+    if len(listed) > MAX_CONDITIONS:
+        raise InputError(f"a run has from 1 to {MAX_CONDITIONS:,} conditions, and this lists {len(listed):,}")
     return [dict(flattened(entry)) for entry in listed]
 
 
@@ -160,7 +162,7 @@ def _assigned(config: Config, flat: Mapping[str, Any]) -> Config:
         *groups, name = key.split(".")
         if key.split(".")[0] not in config:
             inner = [f"{group}.{each}" for group in _EXAMPLES for each in config[group]]
-            if homes := [each for each in [*inner, "game.rounds", "game.noise"] if each.endswith(f".{key}")]:
+            if homes := [each for each in ["game.rounds", "game.noise", *inner] if each.endswith(f".{key}")]:
                 raise InputError(f"unknown key {key!r}; did you mean {homes[0]!r}?")
             raise unknown("key", key, [*config, *inner, "game.rounds"] if groups else config)
         place = config

@@ -27,6 +27,7 @@ from arena.games.luck import address
 from arena.record import exports
 from arena.record.folder import RunFolder
 
+_LONGEST = 4096  # As long as a path may be.
 _SAVED = 10_000  # The most trials that are loaded.
 
 
@@ -60,7 +61,8 @@ def build_entrant(entry: Any, config: Mapping[str, Any], sources: Sources) -> En
         raise InputError(f"the player {brief(entry)} needs the key model, as in {{model: openai/gpt-4o-mini}}")
     if not isinstance(what, str):
         return _from_python(name or own_name(what), what, settings)
-    what = what.strip()
+    if len(what := what.strip()) > _LONGEST:
+        raise InputError(f"the player {brief(what)} is longer than {_LONGEST:,} characters")
     if preset := presets("player").get(what):
         del preset["summary"]
         return build_entrant(

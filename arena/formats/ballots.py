@@ -1,16 +1,20 @@
 """Ranked ballots, from a PrefLib file or a CSV file."""
 
+import functools
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 from arena.formats import sheets
 from arena.formats.sheets import Row, column_key
 from arena.games.errors import InputError, brief, unknown
 from arena.games.moves import label_key
 
+T = TypeVar("T")
+
+MAX_ROWS = 1_000_000
 VOTERS = ("voter", "voterid", "annotator", "annotatorid", "rater", "person", "respondent", "user", "userid", "worker")
 _ABOUT = {
     "voter": (*VOTERS, "id", "name", "ballot", "ballotid"),
@@ -21,10 +25,11 @@ _ABOUT = {
 }
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _PLACE = re.compile(
-    rf"(?:rank|choice|preference|pref|place)?(\d+|{'|'.join(_ORDINALS)})(?:st|nd|rd|th)?(?:choice|place|preference|rank)?"
+    rf"(?:rank|choice|preference|pref|place)?(\d{{1,6}}|{'|'.join(_ORDINALS)})(?:st|nd|rd|th)?(?:choice|place|preference|rank)?"
 )
 _WHOLE = ("ranking", "order", "preferences", "preference", "choice", "answer", "vote")
 _LONG = ("candidate", "option", "alternative", "item", "model", "response")
+_UNRANKED = ("", "-", "–", "na", "n/a")
 
 
 class Ballot(NamedTuple):
@@ -37,27 +42,37 @@ class Ballot(NamedTuple):
 
 
 def is_preflib(text: str) -> bool:
-    return bool(re.search(r"(?mi)^#\s*(alternative name|data type|number alternatives)", text[:10_000]))
+    return bool(re.search(r"(?mi)^#\s*(alternative\sname|data\stype|number\salternatives)", text[:10_000]))
 
 
 def read(text: str, voter: str | None = None, group: str | None = None) -> list[Ballot]:
     """`voter` and `group` name columns. Names that differ only in case or spacing are one, under its usual spelling."""
-    ballots = [*(_preflib(text) if is_preflib(text) else _Sheet(text, voter, group).ballots())]
-    spellings = Counter(name for each in ballots for tier in each.order for name in tier)
-    usual = {label_key(name): name for name, _ in reversed(spellings.most_common())}
-    same = {name: usual[label_key(name)] for name in spellings}
-    ballots = [
-        each._replace(order=tuple(tuple(sorted(map(same.__getitem__, tier))) for tier in each.order))
+    ballots = _bounded(_preflib(text) if is_preflib(text) else _Sheet(text, voter, group).ballots())
+    same = sheets.usual_spellings(name for each in ballots for tier in each.order for name in tier)
+    voters, groups, issues = (
+        sheets.usual_spellings(getattr(each, role) for each in ballots) for role in ("voter", "group", "issue")
+    )
+    orders = {}
+    for line, order, *_ in ballots:
+        if order not in orders:
+            orders[order] = own = tuple(tuple(sorted(map(same.__getitem__, tier))) for tier in order)
+            for name, _ in filter(lambda each: each[1] > 1, Counter(itertools.chain(*own)).items()):
+                raise InputError(f"line {line}: the ballot ranks {brief(name)} twice; keep the place that is meant")
+    return [
+        Ballot(each.line, orders[each.order], each.copies, voters[each.voter], groups[each.group], issues[each.issue])
         for each in ballots
+        if each.order and each.copies
     ]
-    for ballot in ballots:
-        for name, _ in filter(lambda each: each[1] > 1, Counter(itertools.chain(*ballot.order)).items()):
-            raise InputError(f"line {ballot.line}: the ballot ranks {brief(name)} twice; keep the place that is meant")
-    return [each for each in ballots if each.order and each.copies]
+
+
+def _bounded(rows: Iterable[T]) -> list[T]:
+    if len(found := [*itertools.islice(rows, MAX_ROWS + 1)]) > MAX_ROWS:
+        raise InputError(f"the limit is {MAX_ROWS:,} rows of ballots; write equal ones once, with a column count")
+    return found
 
 
 def _preflib(text: str) -> Iterator[Ballot]:
-    names = dict(re.findall(r"(?mi)^#\s*alternative name\s+(\d+)\s*:[ \t]*(.*\S)", text))
+    names = dict(re.findall(r"(?mi)^#\s*alternative\sname\s+(\d+)\s*:[^\S\n]*+(.*\S)", text))
     for name, _ in filter(lambda each: each[1] > 1, Counter(map(label_key, names.values())).items()):
         raise InputError(f"two alternatives are called {brief(name)}")
     for line, content in enumerate(map(str.strip, text.split("\n")), start=1):
@@ -73,9 +88,10 @@ def _preflib(text: str) -> Iterator[Ballot]:
         yield Ballot(line, tuple(tuple(names.get(each, each) for each in tier) for tier in numbers if tier), int(count))
 
 
-def _tiers(text: str) -> list[tuple[str, ...]]:
+@functools.lru_cache(maxsize=4096)
+def _tiers(text: str) -> tuple[tuple[str, ...], ...]:
     found = (tuple(filter(None, map(str.strip, re.split("[=~]", tier)))) for tier in re.split("[>≻]", text))
-    return [*filter(None, found)]
+    return tuple(filter(None, found))
 
 
 def _fit(cells: Sequence[str]) -> float:
@@ -91,7 +107,7 @@ class _Sheet:
     def __init__(self, text: str, voter: str | None, group: str | None) -> None:
         self._header, below, _ = sheets.under_header(text, _fit)
         self._keys = keys = [*map(column_key, self._header.cells)]
-        self._rows = [row for row in below if row.cells != self._header.cells]
+        self._rows = _bounded(row for row in below if row.cells != self._header.cells)
         about = dict(_ABOUT)
         for role, name in (("voter", voter), ("group", group)):
             if name and column_key(name) not in keys:
@@ -103,51 +119,67 @@ class _Sheet:
         self._text = text
 
     def _ballot(self, row: Row, order: Sequence[tuple[str, ...]]) -> Ballot:
-        facts = {role: _cell(row, at) for role, at in self._about.items() if role}
-        count = sheets.cell_count(facts.pop("count", "") or "1", f"line {row.line}: its count")
+        facts = {role: row.cell(at) for role, at in self._about.items() if role}
+        if (written := facts.pop("count", "1")) == "" and order:
+            raise InputError(f"line {row.line}: its count is empty; write 1 for a single ballot")
+        count = 1.0 if written in ("", "1") else sheets.cell_count(written, f"line {row.line}: its count")
         return Ballot(row.line, tuple(order), count, **facts)
 
     def ballots(self) -> Iterator[Ballot]:
         keys, rows = self._keys, self._rows
         whole, long = (next((keys.index(key) for key in names if key in keys), None) for names in (_WHOLE, _LONG))
         places = {at: found[1] for at in self._rest if (found := _PLACE.fullmatch(keys[at]))}
-        ranks = [
-            at
-            for at in self._rest
-            if sum(map(_is_rank, own := [*filter(None, (_cell(row, at) for row in rows))])) * 2 > len(own)
-        ]
         if long is not None and "rank" in keys and "voter" in self._about:
             yield from self._from_rows(long, keys.index("rank"))
         elif len(places) > 1:
             ordered = sorted(
                 places, key=lambda at: int(places[at]) if places[at].isdecimal() else _ORDINALS.index(places[at]) + 1
             )
-            yield from (self._ballot(row, _tiers(">".join(_cell(row, at) for at in ordered))) for row in rows)
+            yield from (self._ballot(row, _tiers(">".join(row.cell(at) for at in ordered))) for row in rows)
         elif whole is not None:
             if long is not None:  # A file of candidates, each with its own ballots.
                 self._about.setdefault("voter", long)
-            yield from (self._ballot(row, _tiers(_cell(row, whole))) for row in rows)
-        elif len(ranks) > 1:
-            for row in rows:
-                given = [(self._header.cells[at], _cell(row, at), row.line) for at in ranks]
+            yield from (self._ballot(row, _tiers(row.cell(whole))) for row in rows)
+        elif len(ranks := self._columns_of_ranks()) > 1:
+            for row in self._without_total():
+                given = [(self._header.cells[at], cell, row.line) for at, cell in enumerate(row.cells) if at in ranks]
                 yield self._ballot(row, _by_rank(given))
         else:
             yield from self._without_header()
 
+    def _columns_of_ranks(self) -> set[int]:
+        """Those in which most of what is filled in is a rank."""
+        balance = Counter[int]()
+        for (at, cell), count in Counter(each for row in self._rows for each in enumerate(row.cells)).items():
+            if cell.casefold() not in _UNRANKED:
+                balance[at] += count if _is_rank(cell) else -count
+        return {at for at in self._rest if balance[at] > 0}
+
+    def _without_total(self) -> list[Row]:
+        """Sums of ranks would pass for one more ballot."""
+        for row in self._rows[-1:]:
+            label, voter = next(filter(None, row.cells)), self._about.get("voter", 0)
+            if column_key(label) in sheets.TOTALS and label in (row.cell(voter), row.cell(0)):
+                raise InputError(f"line {row.line}: {label!r} looks like a sum, not a voter; delete the row")
+        return self._rows
+
     def _from_rows(self, name: int, rank: int) -> Iterator[Ballot]:
-        own: dict[Ballot, list[Row]] = defaultdict(list)
-        for row in self._rows:
-            own[self._ballot(row, ())._replace(line=0)].append(row)
+        own: dict[tuple[str, ...], list[Row]] = defaultdict(list)
+        for row in self._without_total():
+            if row.cell(rank) and not (row.cell(name) and row.cell(self._about["voter"])):
+                raise InputError(f"line {row.line}: a rank needs both its voter and its candidate")
+            own[tuple(label_key(row.cell(at)) for role, at in self._about.items() if role)].append(row)
         for rows in own.values():
-            yield self._ballot(rows[0], _by_rank([(_cell(row, name), _cell(row, rank), row.line) for row in rows]))
+            yield self._ballot(rows[0], _by_rank([(row.cell(name), row.cell(rank), row.line) for row in rows]))
 
     def _without_header(self) -> Iterator[Ballot]:
         """If all that the first row names comes again below, it is a ballot itself."""
         separator = max(sheets.SEPARATORS, key=self._text[:100_000].count)
-        ballots = [Ballot(line, tuple(_tiers(">".join(cells)))) for line, cells in sheets.rows(self._text, separator)]
-        later = {name for each in ballots[1:] for tier in each.order for name in tier}
-        first = [*itertools.chain(*ballots[0].order)]
-        if len(first) < 2 or not later >= set(first) or any(map(_is_rank, first)):
+        ballots = _bounded(Ballot(line, _tiers(">".join(cells))) for line, cells in sheets.rows(self._text, separator))
+        later = {*map(label_key, {name for each in ballots[1:] for tier in each.order for name in tier})}
+        first = [label_key(name) for each in ballots[:1] for tier in each.order for name in tier]
+        numbers = any(_is_rank(name) or re.fullmatch(r"[\d.,%]+", name) for name in first)
+        if len(first) < 2 or not later >= set(first) or numbers:
             raise InputError(
                 "its header should have two players and who won, such as left, right, winner; or counts, such as "
                 "model_a, model_b, wins_a, wins_b, ties; or ballots, such as voter, ranking or rank1, rank2, rank3"
@@ -155,19 +187,16 @@ class _Sheet:
         yield from ballots
 
 
-def _cell(row: Row, at: int) -> str:
-    return row.cells[at] if at < len(row.cells) else ""
-
-
+@functools.lru_cache(maxsize=4096)
 def _is_rank(cell: str) -> bool:
-    return bool(re.fullmatch(r"(?!0[.,]\d*[1-9])\d{1,6}([.,]\d+)?(st|nd|rd|th|\.)?( choice)?", cell, re.I))
+    return bool(re.fullmatch(r"(?!0[.,]\d*[1-9])\d{1,6}([.,]\d+)?(e\+0\d|st|nd|rd|th|\.)?( choice)?", cell, re.I))
 
 
 def _by_rank(given: Sequence[tuple[str, str, int]]) -> list[tuple[str, ...]]:
     """From each name, its rank and its line. 1 is best, and an empty cell is no rank."""
     tiers: dict[float, list[str]] = defaultdict(list)
-    for name, rank, line in (each for each in given if each[1] not in ("", "-", "NA", "N/A")):
+    for name, rank, line in (each for each in given if each[1].casefold() not in _UNRANKED):
         if not _is_rank(rank):
             raise InputError(f"line {line}: the rank of {brief(name)} is {brief(rank)}, and should be a number from 1")
-        tiers[float(re.findall(r"\d+(?:\.\d+)?", rank.replace(",", "."))[0])].append(name)
+        tiers[float(re.findall(r"(?i)\d+(?:\.\d+)?(?:e\+\d+)?", rank.replace(",", "."))[0])].append(name)
     return [tuple(tiers[rank]) for rank in sorted(tiers)]

@@ -5,11 +5,11 @@ import io
 import itertools
 import operator
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from arena.formats import ballots, sheets
+from arena.formats import ballots, preferences, sheets
 from arena.games.errors import InputError, brief, unknown
-from arena.ranking.contests import FIRST, SECOND, TIE, Contests
+from arena.ranking.contests import FIRST, MAX_PLAYERS, SECOND, TIE, Contests
 
 MAX_BYTES = 256 * 2**20
 
@@ -56,9 +56,14 @@ def votes(
     text: str, unit: str | None, groups: str | int | None, by_voter: bool, unranked_last: bool = True
 ) -> Contests:
     """From comparisons or from ballots, whichever the file holds."""
-    group = groups if isinstance(groups, str) else None
+    text, group = sheets.unfenced(text), groups if isinstance(groups, str) else None
     if not ballots.is_preflib(text) and _fits(text):
         return read(text, unit, group, by_voter)
+    if not unit and preferences.table(text):
+        raise InputError(
+            "this is a table of preferences, for arena train; to rank, list the pairs as a, b, wins_a, wins_b, or if "
+            "these are ballots, call the first column voter"
+        )
     return Contests.of_ballots(ballots.read(text, unit, group), unranked_last)
 
 
@@ -119,11 +124,22 @@ def _counted(text: str, separator: str, above: int, places: Sequence[int]) -> Co
 
     try:
         try:
-            return Counter(map(operator.itemgetter(*places), filter(None, rows())))
+            return _tallied(map(operator.itemgetter(*places), filter(None, rows())))
         except IndexError:
-            return Counter(_picked(cells, places) for cells in rows())
+            return _tallied(_picked(cells, places) for cells in rows())
     except csv.Error as error:
         raise InputError(f"{error}; is a quote left open?") from None
+
+
+def _tallied(rows: Iterable[tuple[str, ...]]) -> Counter[tuple[str, ...]]:
+    """Stops as soon as there are plainly too many players. The exact limit is checked on those with votes."""
+    counts, names, rows = Counter[tuple[str, ...]](), set[str](), iter(rows)
+    while batch := Counter(itertools.islice(rows, 200_000)):
+        counts.update(batch)
+        names.update(name.strip() for cells in batch for name in cells[:2])
+        if len(names) > 2 * MAX_PLAYERS:
+            raise InputError(f"it names {len(names):,} players or more, and the limit is {MAX_PLAYERS}")
+    return counts
 
 
 def _outcomes(cells: Sequence[str], columns: _Columns, results: set[str]) -> dict[int, float]:

@@ -76,7 +76,7 @@ def is_gambit(text: str) -> bool:
 
 
 def read(text: str) -> dict[str, Any]:
-    check_nodes(len(re.findall(r'^\s*[cpt] +"', text, re.M)))
+    check_nodes(len(re.findall(r'^[^\S\n]*[cpt] +"', text, re.M)))
     tokens = _Tokens(text)
     normal = tokens.take("NFG|EFG", "NFG or EFG").upper() == "NFG"
     tokens.take("1" if normal else "2", "the format's version, as in NFG 1 or EFG 2")

@@ -8,10 +8,11 @@ from arena.formats import records, sheets
 
 
 def _amount(record: records.Record, name: str) -> float:
-    text = record.text(name)
-    if (
-        amount := float(sheets.cell_number(text, f"line {record.line}: its {name}", not re.search(r"[.$£]", text)))
-    ) < 0:
+    text, where = record.text(name), f"line {record.line}: its {name}"
+    if record.separator == ";":
+        sheets.check_point(text, where)
+    decimal_comma = record.separator != "," and not re.search(r"[.$£]", text)
+    if (amount := float(sheets.cell_number(text, where, decimal_comma))) < 0:
         raise record.error(f"its {name} is {text}, which is below 0")
     return amount
 
@@ -42,15 +43,19 @@ def reviews(text: str) -> list[dict[str, Any]]:
         "reviewer": ("author", "user"),
     }
     items: dict[str, list[records.Record]] = defaultdict(list)
-    for each in records.read(text, names):
-        items[each.text("item")].append(each)
+    found = records.read(text, names)
+    usual = sheets.usual_spellings(each.text("item") for each in found)
+    reviewers = sheets.usual_spellings(each.text("reviewer") for each in found if "reviewer" in each.fields)
+    for each in found:
+        items[usual[each.text("item")]].append(each)
     return [
         {
             "name": name,
             "synopsis": next((each.text("synopsis") for each in own if "synopsis" in each.fields), ""),
             "reviews": [each.text("review") for each in own],
             "reviewers": [
-                each.text("reviewer") if "reviewer" in each.fields else str(at) for at, each in enumerate(own, 1)
+                reviewers[each.text("reviewer")] if "reviewer" in each.fields else str(at)
+                for at, each in enumerate(own, 1)
             ],
         }
         for name, own in items.items()

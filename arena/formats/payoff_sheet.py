@@ -13,11 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from arena.formats.sheets import SEAT_TAG, SEPARATORS, Row, cell_number, column_key, rows, seat_of
+from arena.formats.sheets import SEAT_TAG, SEPARATORS, TOTALS, Row, cell_number, column_key, rows, seat_of
 from arena.games.errors import InputError, brief, unknown
-from arena.games.matrix.table import check_size
+from arena.games.matrix.table import MAX_CELLS, check_size
 from arena.games.moves import label_key
 
+_MOST_ROWS = 2 * MAX_CELLS  # A list may have a title, and may repeat a row.
 _SINGLES = ("zero_sum", "symmetric")
 _PAYOFF_COLUMN = re.compile(r"payoff|points|utility|reward|score|^u\d+$")
 _FILLER = r"payoffs?|points|utility|reward|score|^u(?=\d)|move|action|strategy|choice|player"
@@ -29,7 +30,10 @@ def read(text: str, single: str | None) -> dict[str, Any]:
     if single not in (None, *_SINGLES):
         raise unknown("game.single", single, _SINGLES)
     separator = max(SEPARATORS, key=lambda each: _fit(text[:100_000], each))
-    found = _trimmed(list(rows(text, separator)))
+    found = [*itertools.islice(rows(text, separator), _MOST_ROWS + 1)]
+    if len(found) > _MOST_ROWS:
+        check_size([len(found)])
+    found = _trimmed(found)
     header = next((at for at, row in enumerate(found) if sum(map(bool, row.cells)) > 1), None)
     if header is None:
         raise InputError("it holds no table; put the moves along the top and down the side, and 3,2 in each cell")
@@ -37,7 +41,7 @@ def read(text: str, single: str | None) -> dict[str, Any]:
         header += 1  # What stands above the last row of words is a title.
     table = _trimmed(found[header:])
     for line, label in [(table[0].line, table[0].cells[-1]), (table[-1].line, table[-1].cells[0])]:
-        if column_key(label) in ("total", "totals", "sum", "grandtotal"):
+        if column_key(label) in TOTALS:
             raise InputError(f"line {line}: {label!r} looks like a sum, not a move; delete it, or rename the move")
     names = [column_key(cell) for cell in table[0].cells]
     if any(map(_PAYOFF_COLUMN.search, names[1:])) and all(names):

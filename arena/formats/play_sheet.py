@@ -10,6 +10,7 @@ from arena.formats.sheets import PLACES, SEAT_TAG, Row, column_key, seat_of, und
 from arena.games.errors import InputError, brief, unknown
 from arena.games.moves import label_key
 
+MAX_PAIRINGS = 2000
 # The usual names of each kind of column, best first.
 _NAMES = {
     "move": ("move", "action", "answer", "choice", "decision", "play", "response"),
@@ -64,9 +65,15 @@ def read(
     header, rows, separator = under_header(text, fit)
     columns = _columns(header, seats, named, usual)
     rounds = (_wide if len(columns["move"]) == seats else _long)(_cells(header, rows, columns), seats)
-    grouped = defaultdict(list)
+    grouped, pairings = defaultdict(list), set()
     for each in rounds:
-        grouped[each.match, *(entry.player for entry in each.entries)].append(each)
+        pairings.add(players := tuple(entry.player for entry in each.entries))
+        if len(pairings) > MAX_PAIRINGS:
+            raise InputError(
+                f"line {each.entries[0].line}: this makes {len(pairings):,} pairings, and the limit is "
+                f"{MAX_PAIRINGS:,}; pool the players with columns.player=null"
+            )
+        grouped[each.match, players].append(each)
     matches = [match for own in grouped.values() for match in _matches(own, length)]
     if not matches:
         raise InputError(f"line {header.line}: there are no rows under the header")

@@ -15,6 +15,7 @@ MAX_CHARACTERS = 20_000  # Of a field.
 class Record(NamedTuple):
     line: int
     fields: Mapping[str, Any]  # By `column_key`, or by our name for it. A field that is empty is left out.
+    separator: str = ""  # Between the cells, in a CSV file.
 
     def error(self, cause: str) -> InputError:
         return InputError(f"line {self.line}: {cause}")
@@ -32,11 +33,8 @@ class Record(NamedTuple):
 def read(text: str, names: Mapping[str, Sequence[str]]) -> list[Record]:
     """`names` has the other names of each field. The first field is one that a header must have."""
     ours = {other: name for name, others in names.items() for other in (name, *others)}
-    found, text = (
-        [],
-        re.sub(r"(?m)^```\w*$", "", text) if text.lstrip().startswith("```") else text,
-    )  # As pasted from a chat.
-    for line, pairs in (_from_json if re.match(r"\s*[{[]", text) else _from_sheet)(text, ours):
+    found, text = [], sheets.unfenced(text)
+    for line, pairs, separator in (_from_json if re.match(r"\s*[{[]", text) else _from_sheet)(text, ours):
         fields: dict[str, Any] = {}
         # Our own name for a field comes before another.
         for key, value in sorted(
@@ -44,7 +42,7 @@ def read(text: str, names: Mapping[str, Sequence[str]]) -> list[Record]:
         ):
             if value not in (None, "", []):
                 fields.setdefault(ours.get(key, key), value)
-        found.append(Record(line, fields))
+        found.append(Record(line, fields, separator))
         if len(found) > MAX_RECORDS:
             raise InputError(f"the limit is {MAX_RECORDS:,} rows")
     if not found:
@@ -52,7 +50,7 @@ def read(text: str, names: Mapping[str, Sequence[str]]) -> list[Record]:
     return found
 
 
-def _from_json(text: str, ours: Mapping[str, str]) -> Iterator[tuple[int, Any]]:
+def _from_json(text: str, ours: Mapping[str, str]) -> Iterator[tuple[int, Any, str]]:
     """Objects one after another, however they are spread over lines, and with or without a list around them."""
     at, line, decoder, between = 0, 1, json.JSONDecoder(strict=False), re.compile(r"[\s,\ufeff\]]*")
     text = re.sub(r"\A(\s*)\[", r"\1 ", text)
@@ -66,15 +64,19 @@ def _from_json(text: str, ours: Mapping[str, str]) -> Iterator[tuple[int, Any]]:
             ) from None
         if not isinstance(value, dict):
             raise InputError(f"line {line}: it should be an object with the key {next(iter(ours))}, not {brief(value)}")
-        yield line, value.items()
+        yield line, value.items(), ""
         line += text.count("\n", start, at)
 
 
-def _from_sheet(text: str, ours: Mapping[str, str]) -> Iterator[tuple[int, Any]]:
+def _from_sheet(text: str, ours: Mapping[str, str]) -> Iterator[tuple[int, Any, str]]:
     def known(cells: Sequence[str]) -> set[str]:
         return {ours[key] for key in map(sheets.column_key, cells) if key in ours}
 
-    header, rows, separator = sheets.under_header(text, lambda cells: len(known(cells)))
+    def fit(cells: Sequence[str]) -> float:
+        """Under the wrong separator, `prompt,` would pass for a single column."""
+        return len(known(cells)) - cells[-1].endswith(tuple(sheets.SEPARATORS)) / 2
+
+    header, rows, separator = sheets.under_header(text, fit)
     if (first := next(iter(ours))) not in known(header.cells):
         raise InputError(
             f"no row names the columns; the first should have {', '.join(dict.fromkeys(ours.values()))}, or at least "
@@ -87,4 +89,4 @@ def _from_sheet(text: str, ours: Mapping[str, str]) -> Iterator[tuple[int, Any]]
             raise InputError(
                 f"line {line} has more cells than the header; put quotes around a cell that holds {separator!r}"
             )
-        yield line, zip(header.cells, cells, strict=False)
+        yield line, zip(header.cells, cells, strict=False), separator

@@ -10,6 +10,7 @@ from arena.formats.ballots import Ballot
 from arena.games.errors import InputError
 from arena.ranking import representative, social
 from arena.ranking.contests import FIRST, SECOND, TIE, Contests, completed, options_by_issue, players
+from arena.ranking.contests import MAX_PLAYERS as MAX_PLAYERS
 from arena.ranking.elo import Elo, has_both_orders
 from arena.ranking.head_to_head import HeadToHead
 from arena.ranking.places import as_settled, placed, placed_by_draws
@@ -21,7 +22,6 @@ from arena.solvers.maximal_lottery import maximal_lottery
 from arena.stats.estimates import Array
 from arena.stats.sequential import Looks
 
-MAX_PLAYERS = 500
 _INTENSITY = 10  # Of selection in α-Rank, over the range of payoffs.
 
 

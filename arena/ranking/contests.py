@@ -10,6 +10,7 @@ from arena.formats.ballots import Ballot
 from arena.games.errors import InputError
 
 FIRST, SECOND, TIE = range(3)
+MAX_PLAYERS = 500
 MAX_PAIRS = 5_000_000
 
 Side = tuple[tuple[str, str], ...]  # A player and its role for each seat. In a game for two, the role is empty.
@@ -44,17 +45,22 @@ class Contests:
         """A voter is a unit. Those whom a ballot leaves out come last, or else are not compared."""
         options, cast = options_by_issue(ballots), Counter(each.voter for each in ballots)
         alike: dict[tuple[Hashable, Ballot], float] = defaultdict(float)
+        if (most := max(map(len, options.values()), default=0)) > MAX_PLAYERS:
+            raise InputError(f"the ballots rank {most:,} names, and the limit is {MAX_PLAYERS}")
+        pairs = 0
         for each in ballots:
             voter: Hashable = each.voter if each.voter and cast[each.voter] > 1 else None
-            alike[
-                voter,
-                completed(each, options[each.issue] if unranked_last else ())._replace(line=0, copies=1, voter=""),
-            ] += each.copies
-        if (pairs := sum(sum(map(len, each.order)) ** 2 // 2 for _, each in alike)) > MAX_PAIRS:
-            raise InputError(f"the different ballots compare {pairs:,} pairs in all, and the limit is {MAX_PAIRS:,}")
+            order = completed(each, options[each.issue]).order if unranked_last else each.order
+            if (key := (voter, Ballot(0, order, 1, "", each.group, each.issue))) not in alike:
+                pairs += sum(map(len, order)) ** 2 // 2
+                if pairs > MAX_PAIRS:
+                    raise InputError(
+                        f"by line {each.line}, the different ballots pass the limit of {MAX_PAIRS:,} pairs"
+                    )
+            alike[key] += each.copies
         votes, copies, groups = defaultdict[Any, float](float), {}, {}
         for (voter, ballot), count in alike.items():
-            unit: Hashable = voter or ballot
+            unit: Hashable = voter or frozenset([ballot])  # Unlike a tuple, it remembers its hash.
             copies[unit], groups[unit] = 1 if voter else count, ballot.group
             places = sorted((name, at) for at, tier in enumerate(ballot.order) for name in tier)
             for (first, a), (second, b) in itertools.combinations(places, 2):
@@ -64,7 +70,7 @@ class Contests:
 
     def add(self, other: "Contests") -> None:
         self.counts.update(other.counts)
-        for unit in {unit for unit, _, _ in other.counts if isinstance(unit, Ballot) or unit in other.copies}:
+        for unit in {unit for unit, _, _ in other.counts if isinstance(unit, frozenset) or unit in other.copies}:
             self.copies[unit] = self.copies.get(unit, 0) + other.copies.get(unit, 1)
         self.groups |= other.groups
         self.ballots += other.ballots
