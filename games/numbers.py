@@ -49,7 +49,7 @@ def read_number(value: Any, where: str) -> Fraction:
     """A number as it was written: a whole number, a decimal or a fraction such as 1/3."""
     if type(value) in (int, Fraction) and abs(value) <= MAX_PAYOFF:
         return Fraction(value)
-    text = re.sub(r"\s*[/⁄]\s*", "/", normal(str(value)).strip()).replace("−", "-")
+    text = "/".join(map(str.strip, re.split("[/⁄]", normal(str(value))))).replace("−", "-")
     mixed = re.search(r"\d[¼-¾⅐-⅞]", str(value))  # 1½ would turn into 11/2.
     if mixed or not _NUMERAL.fullmatch(text) or re.search(r"/0+$", text):
         raise InputError(f"{where} is {brief(value)}, which is not a number such as 3, -0.5 or 1/3")

@@ -30,7 +30,7 @@ def _litellm() -> Any:
 
     litellm.disable_hf_tokenizer_download = True
     litellm.suppress_debug_info = True
-    litellm.DEFAULT_MAX_RETRIES = 0  # For OpenAI's embeddings it takes max_retries=0 to mean this default.
+    vars(litellm)["DEFAULT_MAX_RETRIES"] = 0  # For OpenAI's embeddings it takes max_retries=0 to mean this default.
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)  # Its messages can quote a provider's echo of a key.
     warnings.filterwarnings("ignore", "Pydantic serializer warnings|Item .* on TypedDict")
     return litellm

@@ -26,7 +26,6 @@ from arena.record.markets import actions_of
 from arena.record.store import Record
 
 MAX_BYTES = 128 * 2**20
-MAX_PAIRINGS = 2000
 
 
 class _Settings(BaseModel):
@@ -67,11 +66,6 @@ def imported(file: Path, given: Mapping[str, Any]) -> RunFolder:
                 )
             seated = tuple(entry.player or name for entry, name in zip(match[0], names, strict=True))
             results[seated].append(reader.result(deal, match))
-        if len(results) > MAX_PAIRINGS:
-            raise InputError(
-                f"it has {len(results):,} pairings, and the limit is {MAX_PAIRINGS:,}; pool the players "
-                "with columns.player=null"
-            )
     except InputError as error:
         raise in_file(file, error) from None
 

@@ -78,7 +78,8 @@ def _number(text: str) -> str:
 
 def _mix(labels: Iterable[str], shares: Iterable[Any]) -> str:
     pairs = [(label, str(share)) for label, share in zip(labels, shares, strict=True) if Fraction(str(share))]
-    return ", ".join(label if len(pairs) == 1 else f"{label} {_number(share)}" for label, share in pairs)
+    colon = ":" * any(label[-1:].isdigit() for label, _ in pairs)  # Or 1 1/3 would read as a mixed fraction.
+    return ", ".join(label if len(pairs) == 1 else f"{label}{colon} {_number(share)}" for label, share in pairs)
 
 
 def _payoffs(exact: Sequence[str]) -> str:

@@ -148,7 +148,8 @@ class Training(Inquiry):
         return plans
 
     async def conduct(self, desk: Desk) -> Findings:
-        options, found = self._options, {"source": self._kind, "rounds": self._options.rounds}
+        options = self._options
+        found: Findings = {"source": self._kind, "rounds": options.rounds}
         pairs = isinstance(self._source, sources.Pairs) or getattr(
             getattr(self._source, "only", None), "drawn_from", None
         )
