@@ -39,7 +39,7 @@ def _tournament(summary: Json) -> Contents:
         for table, effect in zip(tables.run_tables(summary), itertools.chain(summary["effects"], [None]), strict=False)
     ]
     if len(results) > 2 or layout.leads_with_overview(summary):
-        across += [Block(table, summary) for table in layout.overview(summary)]
+        across[:0] = [Block(table, summary) for table in layout.overview(summary)]
     sections = [
         Section(
             tables.heading(result),

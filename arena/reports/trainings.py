@@ -29,7 +29,7 @@ def _sentences(found: Json) -> Iterator[str]:
     for audit in found.get("audits", ()):
         before, after = (audit[when]["nash_conv"]["mean"] for when in ("before", "after"))
         yield (
-            f"Audited {label(audit['condition']) or 'as trained'}: NashConv goes from {figure(before)} to "
+            f"In the audit “{label(audit['condition']) or 'as trained'}”, NashConv goes from {figure(before)} to "
             f"{figure(after)}, "
             f"exactly. Uniform play has {figure(audit['uniform'])}."
         )
@@ -65,7 +65,7 @@ def _tables(found: Json) -> Iterator[Block]:
             METHODS[own["method"]],
             _figure(own.get("distance")),
             _figure(own["history"][-1]["distance"] if own["history"][-1]["of_mean"] is not None else None),
-            _figure(own["history"][-1].get("loss")),
+            _figure(own["history"][-1].get("loss") if own["history"][-1]["distance"] is None else None),
             *(percent(own["welfare"][group]) for group in groups),
         ]
         for own in results
