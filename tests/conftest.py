@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from arena.running import throttle
+from tests.forked import NO_CHARTS
 from tests.provider import Provider
 from tests.support import KEY, MODEL, SMALL, play
 
@@ -51,8 +52,11 @@ def _without_charts(request, monkeypatch):
         "training",
         "mechanisms",
         "formalizing",
+        "config",
+        "formats",
     } & set(request.path.parts[-3:]):
         monkeypatch.setattr("arena.reports.charts.draw", lambda *_: [])
+        monkeypatch.setenv(NO_CHARTS, "1")
 
 
 @pytest.fixture

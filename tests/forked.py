@@ -9,6 +9,8 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
+NO_CHARTS = "ARENA_TEST_NO_CHARTS"
+
 
 @functools.cache
 def _context():
@@ -26,6 +28,8 @@ def _main(arguments, environment, folder):
     os.environ.update(environment)
     for number, name in enumerate(("stdout", "stderr"), 1):
         os.dup2(os.open(Path(folder, name), os.O_WRONLY), number)
+    if environment.get(NO_CHARTS):
+        mock.patch("arena.reports.charts.draw", return_value=[]).start()
     sys.argv = ["arena", *arguments]
     main()
 

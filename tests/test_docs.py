@@ -12,9 +12,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.forked import NO_CHARTS
 from tests.support import ROOT, command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+_DRAWN_ELSEWHERE = {"README", "runs", "extending", "ranking", "files", "tutorial-collusion", "tutorial-tournament"}
 
 
 def blocks(page):
@@ -24,6 +26,8 @@ def blocks(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_the_examples_run(page, provider, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", provider.url)
+    if page.stem in _DRAWN_ELSEWHERE:
+        monkeypatch.setenv(NO_CHARTS, "1")
     for language, text in blocks(page):
         if file := re.match(r"# (\w+\.\w+)\n", text):
             Path(file[1]).write_text(text, encoding="utf-8")

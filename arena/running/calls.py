@@ -128,7 +128,8 @@ class Calls:
                 self._in_flight.add(attempt)
                 attempt.add_done_callback(self._landed)
                 try:
-                    reply = await asyncio.shield(attempt)
+                    await asyncio.wait([attempt])  # Unlike asyncio.shield, it logs nothing when it is cancelled.
+                    reply = attempt.result()
                 except ProviderError as error:
                     self.faults.append(sys.intern(str(error)))
                     if reason := _hopeless(error, failures, settings.provider_retries):

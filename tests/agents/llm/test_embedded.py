@@ -34,14 +34,16 @@ def plain_probability(local, call, option):
     return math.exp(sum(logprobs[at - 1, tokens[0, at]] for at in range(start, tokens.shape[1])))
 
 
-@pytest.mark.parametrize("llm", [{}, {"cache_mb": 12}, {"cache_mb": 0}], ids=["roomy", "evicting", "uncached"])
-def test_scores_equal_a_plain_pass_for_each_label(local, llm):
-    run = play(game={"rounds": 3, "labels": "named"}, players=[SMALL, "random"], matches=1, llm=llm)
+@pytest.mark.parametrize("llm", [{}, {"cache_mb": 1}, {"cache_mb": 0}], ids=["roomy", "evicting", "uncached"])
+def test_scores_equal_a_plain_pass_for_each_label(shallow, llm):
+    model = shallow if llm else SMALL
+    local = backend_for(model).load(model, ModelSettings(**defaults()["llm"]))
+    run = play(game={"rounds": 3, "labels": "named"}, players=[model, "random"], matches=1, llm=llm)
     calls = rows(run, "calls")
     assert len(calls) == 6
     for call in calls[::2]:
         expected = [plain_probability(local, call, option) for option in call["options"]]
-        assert call["probabilities"] == pytest.approx(expected, abs=1e-4)
+        assert call["probabilities"] == pytest.approx(expected, rel=1e-3, abs=0)
     move = next(row for row in rows(run, "moves") if row["source"] == "model")
     assert sum(move["probabilities"].values()) == pytest.approx(1)
     assert move["legal_mass"] == pytest.approx(sum(calls[0]["probabilities"]))

@@ -49,9 +49,11 @@ def test_a_sample_is_counted_budgeted_resumed_and_verified(attribute, provider, 
 def test_a_long_document_is_opened_from_coarse_to_fine(attribute, provider):
     filler = [f"Report {at} is dull. It lists ships." for at in range(5)]
     Path("long.txt").write_text("\n\n".join([*filler[:3], TEXT, *filler[3:]]))
+    clues = {"zebra": "It is zebra", "Report 4": "Ships", "": "No idea"}
+    provider.behave = lambda body: next(reply for clue, reply in clues.items() if clue in prompt_of(body))
     found = attribute("long.txt", method="textgenshap")
     assert [level["parts"][0]["text"] for level in [found, *found["finer"]]] == [TEXT, PLANTED, "zebra."]
-    assert found["other_answers"][0]["answer"] == "No idea"
+    assert [(each["answer"], each["part"]) for each in found["other_answers"]] == [("Ships", filler[4])]
     assert len(provider.requests) <= 2**6 + 2**5 + 2**5
 
 

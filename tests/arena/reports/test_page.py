@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import arena
-from tests.provider import move, options_of, steady
+from tests.provider import move, options_of, prompt_of, steady
 from tests.support import MODEL, command, play, program, rows
 
 HOSTILE = "<img src=x onerror=alert(1)>$\\x$ [red]\x1b[2J"
@@ -131,6 +131,11 @@ def test_every_kind_of_run_has_findings_and_replays(hosted, provider, visit):
         assert page.locator("pre.view").count() or kind in ("import", "probe", "battery", "consensus"), kind
         page.locator("#step").press("End")
         assert page.locator("#position").inner_text() == "The end: finished", kind
+    asked = {"model": MODEL, "llm": {"api_base": provider.url}, "progress": False}
+    provider.behave = lambda body: "Yes" if "alert" in prompt_of(body) else "No"
+    page = visit(arena.attribute(prompt=f"Hello.\n{HOSTILE}", by="lines", **asked)["report"])
+    assert (page.locator("#passage .for").inner_text()[:28], page.locator("img").count()) == (HOSTILE[:28], 0)
+    assert visit(arena.train(game="matching_pennies", rounds=5, progress=False)["report"]).locator("figure svg").count()
     audits = arena.audit("kuhn_poker", "random", progress=False)
     assert "not an equilibrium" in visit(audits[0]["report"]).locator(".findings").inner_text()
     assert "nash_conv" in set(audits.frame()["measure"])

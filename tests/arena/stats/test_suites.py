@@ -168,7 +168,7 @@ def test_results_split_by_the_columns_of_a_population(provider, hosted):
     assert sorted(row["personas"][0] for row in rows(run, "matches")) == list(range(1, 17))
     Path("people.csv").write_text(PEOPLE.replace("nurse", "poet"))
     assert arena.verify(run["run"])["ok"]
-    with pytest.raises(arena.InputError, match="unlike matches"):
+    with pytest.raises(arena.InputError, match="unlike work"):
         hosted(game="dictator", players=[MODEL], seating="alone", personas="people.csv", out=run["run"])
 
 
