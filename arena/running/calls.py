@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import itertools
 import json
 import sys
@@ -14,6 +13,7 @@ from typing import Any
 from arena.agents.llm.messages import Call, LeftError, ProviderError, Reply, Request
 from arena.agents.llm.settings import EMBEDDED
 from arena.games.errors import InputError
+from arena.games.memory import seldom_collecting
 from arena.record.design import Lineup
 from arena.record.store import Record, StoredCall
 from arena.running.budget import Ledger, Reservation
@@ -83,11 +83,9 @@ class Calls:
     @contextlib.asynccontextmanager
     async def under_way(self) -> AsyncIterator[None]:
         """Whatever ends the work early, the calls in flight are paid for, so wait for them to be stored."""
-        # A call's objects outlive Python's usual collections, and each full one walks all of LiteLLM.
-        usual = gc.get_threshold()
-        gc.set_threshold(max(usual[0], 50_000) if usual[0] else 0, *usual[1:])
         try:
-            yield
+            with seldom_collecting():
+                yield
         except BaseException as error:
             if self._in_flight:
                 await asyncio.wait(
@@ -95,7 +93,6 @@ class Calls:
                 )
             raise
         finally:
-            gc.set_threshold(*usual)
             for attempt in self._in_flight:
                 attempt.cancel()
 

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from arena.games.errors import InputError, TooLargeError
 from arena.games.luck import Luck
+from arena.games.memory import seldom_collecting
 from arena.games.moves import MoveKind
 from arena.games.rules import Chance, Game
 from arena.games.trees.nodes import CHANCE, END
@@ -79,7 +80,8 @@ class Tree:
         self.index: dict[tuple[int, Any], int] = {}  # Of each situation, by seat and facts.
         self.nodes: list[Node] = [Node(END, range(0))]
         self.forgetful: Situation | None = None  # One that shows a lack of perfect recall.
-        self._walk(game)
+        with seldom_collecting():
+            self._walk(game)
 
     def _walk(self, game: Game[Any, Any]) -> None:
         nodes, leaves = self.nodes, []
