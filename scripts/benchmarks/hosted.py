@@ -18,7 +18,7 @@ from tests.provider import Provider
 from tests.support import KEY, MODEL
 
 IN_FLIGHT = 64
-TURNS = 5
+TURNS = 11
 
 
 def _play(url: str, out: Path, matches: int, rounds: int = 10) -> None:
