@@ -155,9 +155,9 @@ class Environment(AECEnv):  # type: ignore[misc]
 
     def _kind_name(self, seat: int) -> str:
         asked = self.asked.get(seat)
-        if asked and (named := self.game.kind_name(self.position, seat)):
-            return named
-        return name_among(self.game.kinds(seat), asked)
+        if not asked:
+            return ""
+        return self.game.kind_name(self.position, seat) or name_among(self.game.kinds(seat), asked)
 
     def _spaces_of(self, agent: str) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         if agent not in self._spaces:

@@ -1,5 +1,6 @@
 """The kinds of move that have a part for each of several things: divisions, amounts, subsets and bundles."""
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -62,11 +63,11 @@ def _by_part(value: Any, parts: Sequence[str]) -> Any:
 
 
 def _each(move: Any, parts: Sequence[str], amounts: Sequence[Number]) -> tuple[Any, ...]:
-    if isinstance(move, np.ndarray) and move.ndim == 1 and not move[len(parts) :].any():
+    if isinstance(move, np.ndarray) and move.ndim == 1 and not any(move.tolist()[len(parts) :]):
         move = move[: len(parts)].tolist()  # An environment's action is padded to the most parts that there can be.
     if not isinstance(move, tuple | list | np.ndarray) or len(move) != len(parts):
         raise IllegalMoveError(f"it needs one amount for each of {', '.join(map(quoted, parts))}")
-    return tuple(amount.from_json(each) for amount, each in zip(amounts, move, strict=True))
+    return tuple([amount.from_json(each) for amount, each in zip(amounts, move, strict=True)])
 
 
 def _object(parts: Sequence[str], amounts: Sequence[Number]) -> dict[str, Any]:
@@ -173,6 +174,11 @@ class Subset(MoveKind):
         return self.check([int(index in chosen) for index in range(len(self.labels))])
 
 
+@functools.lru_cache
+def _up_to(most: int) -> Number:
+    return Number(0, most, whole=True)
+
+
 @dataclass(frozen=True)
 class Bundle(MoveKind):
     """A whole number for each of several parts, from 0 to the `most` of that part. A move is a tuple."""
@@ -182,7 +188,7 @@ class Bundle(MoveKind):
 
     @property
     def _amounts(self) -> list[Number]:
-        return [Number(0, most, whole=True) for most in self.most]
+        return [*map(_up_to, self.most)]
 
     @property
     def options(self) -> Sequence[tuple[int, ...]] | None:
