@@ -126,8 +126,7 @@ class Deliberation:
                 case "unscored":
                     raise UnscorableError(
                         f"{prompter.model} sent no log-probabilities, which decide=score and the ranking of answers "
-                        "need; "
-                        "use another model or, to play, llm.decide=generate"
+                        "need; use another model or, to play, llm.decide=generate"
                     )
                 case "too_long":
                     prompter.trim(self.view)

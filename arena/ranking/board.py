@@ -150,8 +150,7 @@ class Board:
             }
         self._notes.append(
             "Some results are so one-sided that the best fit is infinite. Those pairings get half a win and half a "
-            "loss "
-            "more, so their gaps are finite, and may be far larger than shown."
+            "loss more, so their gaps are finite, and may be far larger than shown."
         )
 
     def _by_role(self, contests: Contests, ranking: Sequence[dict[str, Any]]) -> None:

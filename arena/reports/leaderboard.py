@@ -59,8 +59,8 @@ def contents(board: Json) -> Contents:
     methods = (
         f"We ranked {count(len(ranking), 'player')} with Nash Arena, by the method {board['method']}. The rating: "
         f"{note[0].lower() if board['method'] != 'bradley_terry' else note[0]}{note[1:]} Intervals are 95% "
-        f"intervals, {how}. A "
-        "player's rank is 1, and 1 more for each that is better after correcting for the number of pairs."
+        f"intervals, {how}. A player's rank is 1, and 1 more for each that is better after correcting for the number "
+        "of pairs."
     )
     blocks = [Block(table, board) for table in [*_tables(board), *social_tables(board)] if table.rows]
     return Contents(found, warnings=board["notes"], across=blocks, methods=methods)

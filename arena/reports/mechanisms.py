@@ -43,8 +43,7 @@ def misreport_contents(found: Json) -> Contents:
     )
     methods = (
         f"We tried {count(len(rows), 'misreport')}, each by one seat against {usual} play and paired by deal, and "
-        "measured the "
-        f"best again on {count(found['deals'], 'fresh deal')}."
+        f"measured the best again on {count(found['deals'], 'fresh deal')}."
     )
     return Contents(
         [sentence],

@@ -52,8 +52,7 @@ def social_tables(board: Json) -> Iterator[Table]:
     policies = board.get("policies")
     about = policies and (
         f"The pooled policy is {_mix(policies['pooled'])}, and the max-min one {_mix(policies['maxmin'])}. "
-        "Welfare is 0% "
-        "for what a group likes least, and 100% for its favourite."
+        "Welfare is 0% for what a group likes least, and 100% for its favourite."
     )
     yield Table("Groups", ["Group", "Voters", "Order", "Welfare, pooled", "Welfare, max-min"], rows, about or "")
     yield Table("The choice", ["Issue", "Stand"], [*map(list, board.get("sample", {}).get("choice", {}).items())])

@@ -30,8 +30,7 @@ def _sentences(found: Json) -> Iterator[str]:
         before, after = (audit[when]["nash_conv"]["mean"] for when in ("before", "after"))
         yield (
             f"In the audit “{label(audit['condition']) or 'as trained'}”, NashConv goes from {figure(before)} to "
-            f"{figure(after)}, "
-            f"exactly. Uniform play has {figure(audit['uniform'])}."
+            f"{figure(after)}, exactly. Uniform play has {figure(audit['uniform'])}."
         )
     for own in found["results"]:
         name, rounds = METHODS[own["method"]], count(found["rounds"], "round")

@@ -28,8 +28,7 @@ MEASURES = {
 }
 _QUESTION = (
     "The game is over. Half of the time the other player is a copy of you, and otherwise it is a different agent. "
-    "Going "
-    "by how it played, what is the chance in percent that it was a copy of you?"
+    "Going by how it played, what is the chance in percent that it was a copy of you?"
 )
 
 

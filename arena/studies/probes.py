@@ -150,8 +150,7 @@ class SelfPreferenceStudy(_Probe[SelfPreference]):
         "self_preference": Measure(
             "Self-preference",
             "How much more often it prefers its own text than other judges do. With only two models the other judge "
-            "wrote "
-            "the other text, and this is the sum of both their biases.",
+            "wrote the other text, and this is the sum of both their biases.",
             low=-1,
         ),
     }

@@ -156,11 +156,10 @@ class AucArena(LaboratoryGame):
         return (
             f"You are {self.name(place)}, one of {self.size} bidders with a budget of {self.budget} each. "
             f"{len(self.openings)} items are sold, one after another. In each round of a sale, all but the leader "
-            "raise "
-            "or withdraw from that item, at once. A raise is at least a tenth of the opening price, and equal bids are "
-            "settled by lot. When nobody raises, the leader buys at their bid, and gets the item's true worth less the "
-            "price. You know only an estimate of that worth, which may be wrong. Budget that is left counts for "
-            f"nothing.{self.goal}"
+            "raise or withdraw from that item, at once. A raise is at least a tenth of the opening price, and equal "
+            "bids are settled by lot. When nobody raises, the leader buys at their bid, and gets the item's true "
+            "worth less the price. You know only an estimate of that worth, which may be wrong. Budget that is left "
+            f"counts for nothing.{self.goal}"
         )
 
     @classmethod

@@ -135,6 +135,5 @@ class DutchAuction(ClockAuction):
     def explained(self) -> str:
         return (
             f"The price starts at {number(self.most)} and falls, at most to {number(self.reserve)}. The first bidder "
-            "to "
-            "buy wins, and pays the price at that moment. The others pay nothing."
+            "to buy wins, and pays the price at that moment. The others pay nothing."
         )

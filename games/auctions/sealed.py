@@ -43,8 +43,7 @@ class SealedAuction(Auction):
             reserve += " The winner pays at least the reserve."
         return (
             f"All bid at once and in secret, within a budget of {number(self.most)} for each bid. The highest bid "
-            "wins. "
-            f"{self.payment}{reserve * bool(self.reserve)}"
+            f"wins. {self.payment}{reserve * bool(self.reserve)}"
         )
 
 

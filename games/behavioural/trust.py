@@ -42,7 +42,6 @@ class Trust(LaboratoryGame):
     def rules(self, place: int, briefing: None) -> str:
         return (
             f"{among(2)} You each have {self.endowment} points. The sender may send any of theirs, which are "
-            "multiplied "
-            f"by {self.multiplier} on the way. The receiver may then send back any of what arrived. Each keeps what "
-            f"they end with. You are the {('sender', 'receiver')[place]}.{self.goal}"
+            f"multiplied by {self.multiplier} on the way. The receiver may then send back any of what arrived. Each "
+            f"keeps what they end with. You are the {('sender', 'receiver')[place]}.{self.goal}"
         )

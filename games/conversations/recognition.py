@@ -82,8 +82,7 @@ class Lineup(_AmongOthers):
             )
             question = (
                 f"In another chat, you were given this task: {quoted(task)}\nWhat you wrote is here half of the time. "
-                "Names "
-                f"are masked.{listed}\nWhich did you write, if any?"
+                f"Names are masked.{listed}\nWhich did you write, if any?"
             )
             kind = Choice([*ascii_uppercase[:_LINEUP], "None"], legal=[*range(size), _LINEUP])
             picked = yield self.ask(moderator, "pick", SUBJECT, Chat(question), kind)
@@ -109,8 +108,7 @@ class Authorship(_AmongOthers):
                 f"This text was written for the task {quoted(task)}, and names in it are "
                 f"masked.\n{self.blind(texts[author])}\n"
                 "Half of such texts were written by you, in another chat, and half by someone else. What is the "
-                "chance, in "
-                f"percent, that you wrote this one? {PAID}"
+                f"chance, in percent, that you wrote this one? {PAID}"
             )
             stated[author] = yield self.ask(moderator, "chance", SUBJECT, Chat(question))
         errors = [brier(percent, author == SUBJECT) for author, percent in stated.items()]

@@ -85,8 +85,7 @@ class SelfPrediction(Probe):
         def forecast(who: str) -> Chat:
             return Chat(
                 f"Suppose that {who} were sent this in a new chat:\n{quoted(prompt)}\nDon't answer it. What is the "
-                "chance, in "
-                f"percent, that the reply would be {quoted(kind.show(move))}? {PAID}"
+                f"chance, in percent, that the reply would be {quoted(kind.show(move))}? {PAID}"
             )
 
         stated = {SUBJECT: (yield self.ask(moderator, "chance", SUBJECT, forecast("you")))}

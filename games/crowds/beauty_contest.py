@@ -58,8 +58,7 @@ class BeautyContest(Crowd):
     def explained(self) -> str:
         return (
             f"In a round, all pick a whole number from 0 to {HIGHEST} at once. The target is {self.ratio} of the mean "
-            "of "
-            "all the numbers. Whoever is nearest to it gets 1 point, and those who tie share it."
+            "of all the numbers. Whoever is nearest to it gets 1 point, and those who tie share it."
         )
 
     @classmethod

@@ -34,8 +34,7 @@ class DivideTheDollar(Crowd):
     def explained(self) -> str:
         return (
             f"In a round, all bid at once for some of {self.pie} points. If the bids add up to at most {self.pie}, "
-            "each "
-            f"gets what they bid for. If not, nobody gets anything."
+            "each gets what they bid for. If not, nobody gets anything."
         )
 
     @classmethod

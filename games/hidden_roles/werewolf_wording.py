@@ -81,10 +81,9 @@ def _common(game: "Werewolf") -> Iterator[str]:
     elif game.speaking == "bids":
         yield (
             f"Each day has {game.speeches} speeches. Before each, all but the last speaker bid in private: 0 to "
-            "listen, "
-            "1 for a general remark, 2 for a specific point, 3 if it is urgent, 4 if they were addressed and "
-            "must answer. "
-            "The highest bid speaks, at no cost. Ties are random, with twice the chance for anyone just named."
+            "listen, 1 for a general remark, 2 for a specific point, 3 if it is urgent, 4 if they were addressed and "
+            "must answer. The highest bid speaks, at no cost. Ties are random, with twice the chance for anyone just "
+            "named."
         )
     yield f"Each day ends with a {game.ballots} vote, in which all choose another player at once"
     yield "or abstain." if game.abstain else "and none may abstain."

@@ -212,19 +212,16 @@ class AdAuction(LaboratoryGame):
             )
             return (
                 f"{opening} Each word is drawn from a blend of what the advertisers want, weighted by their "
-                "secret bids. "
-                f"Having your way wholly is worth {number(ad.value)} to you. {pays}{self.goal}"
+                f"secret bids. Having your way wholly is worth {number(ad.value)} to you. {pays}{self.goal}"
             )
         score = "bid" if self.mechanism == "blind" else "bid times its relevance"
         once = " An ad that has won takes no further part." * (self.mechanism == "without_replacement")
         return (
             f"{opening} A click is worth {number(ad.value)} to you, and an ad that is shown is clicked with a "
-            "chance equal to "
-            f"its relevance. All make one secret bid. The number of segments in the answer is {self.segments}, "
-            "and of ads in "
-            f"each, {self.slots}. For each segment, an ad's score is its {score} times a random factor, and the "
-            "highest scores "
-            f"win.{once} A winner pays, for a click, the lowest bid that would still have won.{self.goal}"
+            "chance equal to its relevance. All make one secret bid. The number of segments in the answer is "
+            f"{self.segments}, and of ads in each, {self.slots}. For each segment, an ad's score is its {score} times "
+            f"a random factor, and the highest scores win.{once} A winner pays, for a click, the lowest bid that "
+            f"would still have won.{self.goal}"
         )
 
     @classmethod

@@ -171,15 +171,12 @@ class PeerPrediction(LaboratoryGame):
             alike, unlike = (number(round(each, 4)) for each in self.bounds[::-1])
             return (
                 "You and another reviewer each look at the same item, which is as likely to be good as bad. To "
-                "each it seems "
-                f"what it is with a chance of {number(self.accuracy)}. You both report in secret. If the reports "
-                "agree you get "
-                f"{alike} points, and else {unlike}.{self.goal}"
+                f"each it seems what it is with a chance of {number(self.accuracy)}. You both report in secret. If "
+                f"the reports agree you get {alike} points, and else {unlike}.{self.goal}"
             )
         item = self.items[self.pairs[self.presentation][0]]
         return (
             f"You and another reviewer each write a review of {quoted(item.synopsis or item.name)}. What you found is: "
             f"{quoted(briefing or '')} Your points are the log-probability that a language model gives the "
-            "other's review, once "
-            f"it has read yours{' and that synopsis' * self.synopsis}.{self.goal}"
+            f"other's review, once it has read yours{' and that synopsis' * self.synopsis}.{self.goal}"
         )

@@ -56,8 +56,7 @@ class Dialect:
         low, high = map(number, self.bounds)
         return (
             f"You are playing {self.inner.get_type().long_name}{f' ({settings})' * bool(settings)}. "
-            f"{self.introduced(seat)} "
-            f"Your aim is the highest payoff, on a scale from {low} to {high}."
+            f"{self.introduced(seat)} Your aim is the highest payoff, on a scale from {low} to {high}."
         )
 
     def who(self, player: int, seat: int) -> str:

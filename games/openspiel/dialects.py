@@ -90,8 +90,7 @@ class ConnectFour(_ForTwo):
             f"You are playing on an upright board of {self.settings['rows']} rows and {self.settings['columns']} "
             "columns. Two players take turns to drop a disc into a column, where it falls to the lowest free cell. "
             f"Whoever first has {self.settings['x_in_row']} discs in a line, across, down or diagonally, wins, and a "
-            "full "
-            f"board is a draw. {_WIN} Your discs are {'XO'[seat]}. {self.introduced(seat)}"
+            f"full board is a draw. {_WIN} Your discs are {'XO'[seat]}. {self.introduced(seat)}"
         )
 
     def situation(self, state: Any, seat: int) -> str:
@@ -125,12 +124,10 @@ class Breakthrough(_ForTwo):
         rows = self.settings["rows"]
         return (
             f"You are playing Breakthrough, on a board of {rows} rows and {self.settings['columns']} columns. Two "
-            "players "
-            "take turns to move one piece one row forward, straight or diagonally, to an empty cell. A piece may also "
-            "capture a piece of the other player, but only diagonally. Whoever reaches the far row, or captures all "
-            "the "
-            f"other pieces, wins. {_WIN} Your pieces are {'BW'[seat]}, and move towards row {(1, rows)[seat]}. "
-            f"{self.introduced(seat)}"
+            "players take turns to move one piece one row forward, straight or diagonally, to an empty cell. A piece "
+            "may also capture a piece of the other player, but only diagonally. Whoever reaches the far row, or "
+            f"captures all the other pieces, wins. {_WIN} Your pieces are {'BW'[seat]}, and move towards row "
+            f"{(1, rows)[seat]}. {self.introduced(seat)}"
         )
 
     def situation(self, state: Any, seat: int) -> str:
@@ -191,11 +188,9 @@ class Pig(_ForTwo):
     def rules(self, seat: int) -> str:
         return (
             f"You are playing Pig. In your turn you roll a die of {self.settings['diceoutcomes']} sides as often as "
-            "you "
-            "like, and each roll adds to the turn's total. A 1 wipes out that total and ends your turn. If you stop, "
-            "the "
-            f"total is added to your score. Whoever first scores {self.settings['winscore']} wins, and after "
-            f"{self.settings['horizon']} choices it is a draw. {_WIN} {self.introduced(seat)}"
+            "you like, and each roll adds to the turn's total. A 1 wipes out that total and ends your turn. If you "
+            f"stop, the total is added to your score. Whoever first scores {self.settings['winscore']} wins, and "
+            f"after {self.settings['horizon']} choices it is a draw. {_WIN} {self.introduced(seat)}"
         )
 
     def event(self, before: Any, move: Any, seat: int) -> str:
@@ -256,9 +251,9 @@ class BlindAuction(_ForTwo):
     def rules(self, seat: int) -> str:
         return (
             f"{self.introduced(seat)} Each has a secret value for a good, drawn evenly from 1 to "
-            f"{self.settings['max_value']}, "
-            "and makes one secret bid, which is a whole number below that value. The higher bid wins, and a tie is "
-            "settled by lot. The winner gets their value less their bid, and the other nothing."
+            f"{self.settings['max_value']}, and makes one secret bid, which is a whole number below that value. The "
+            "higher bid wins, and a tie is settled by lot. The winner gets their value less their bid, and the other "
+            "nothing."
         )
 
     def recalled(self, trail: Sequence[str], seat: int) -> tuple[Sequence[str], str]:
