@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from statistics import NormalDist
 
 from arena.games.text import quoted
 from arena.reports.contents import Block, Contents
 from arena.reports.studies import cell
 from arena.reports.tables import Json, Table
 from arena.reports.text import MISSING, count, figure, interval, shortened
+from arena.stats.estimates import ALPHA
 
 _METHODS = {
     "shapley": "Shapley values",
@@ -31,6 +33,12 @@ def _shown(estimate: Json, exact: bool) -> str:
     return cell(estimate, {"share": False}) if exact else interval(estimate)
 
 
+def _beyond_noise(estimate: Json, parts: int) -> bool:
+    """The largest of many estimates seems sure by chance, so its interval is widened by Bonferroni's rule."""
+    widening = NormalDist().inv_cdf(ALPHA / 2 / parts) / NormalDist().inv_cdf(ALPHA / 2)
+    return bool(abs(estimate["mean"]) > widening * (estimate["high"] - estimate["low"]) / 2)
+
+
 def _sentences(found: Json, worth: str) -> Iterator[str]:
     if move := found.get("move"):
         shown = f" (shown as {move['shown']})" * (move["shown"] != move["move"])
@@ -43,14 +51,14 @@ def _sentences(found: Json, worth: str) -> Iterator[str]:
     if best["value"]["mean"] - worst["value"]["mean"] < 1e-12 and abs(best["value"]["mean"]) < 1e-12:
         yield f"No part makes any difference to {worth} ({size})."
         return
-    if best["value"]["low"] <= 0:
+    if best["value"]["mean"] <= 0 or not _beyond_noise(best["value"], len(found["parts"])):
         yield f"No part clearly adds to {worth} ({size})."
         return
     yield (
         f"What does most for {worth} is {quoted(shortened(best['text']))}, with "
         f"{_shown(best['value'], exact)} ({size})."
     )
-    if worst["value"]["high"] < 0:
+    if worst["value"]["mean"] < 0 and _beyond_noise(worst["value"], len(found["parts"])):
         yield f"What does most against it is {quoted(shortened(worst['text']))}, with {_shown(worst['value'], exact)}."
     for level in found["finer"]:
         own = level["parts"][0]
@@ -59,10 +67,9 @@ def _sentences(found: Json, worth: str) -> Iterator[str]:
             f"{_shown(own['value'], level['exact'])}."
         )
     if "with_all" in found:
-        yield (
-            f"A coalition is worth {figure(found['with_all'])} with every part, and "
-            f"{figure(found['without_any'])} with none."
-        )
+        ends = found["with_all"], found["without_any"]
+        whole, empty = (figure(each, max(map(abs, ends))) for each in ends)
+        yield f"A coalition is worth {whole} with every part, and {empty} with none."
 
 
 def _tables(found: Json) -> Iterator[Block]:
