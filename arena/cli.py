@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
@@ -362,7 +363,16 @@ def _fail(status: int, message: str, error: BaseException) -> NoReturn:
     sys.exit(status)
 
 
+def _unraisable(event: "sys.UnraisableHookArgs") -> None:
+    """Ctrl-C in a callback from C, as while Numba compiles, can't be raised there, so it is sent again."""
+    if event.exc_type is KeyboardInterrupt:
+        threading.Timer(0.05, signal.raise_signal, [signal.SIGTERM]).start()
+    else:
+        sys.__unraisablehook__(event)
+
+
 def main() -> None:
+    sys.unraisablehook = _unraisable
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="replace")

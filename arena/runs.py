@@ -29,7 +29,7 @@ from arena.running.identity import check_joins
 from arena.running.job import Job
 from arena.running.loop import complete
 from arena.running.plan import Plan
-from arena.running.stopping import StoppedError
+from arena.running.stopping import BudgetError, StoppedError
 from arena.stats.summary import summarise
 from arena.tasks import INQUIRIES, task_of
 
@@ -57,7 +57,8 @@ def _carried_out(job: Job[Any]) -> Summary:
             assert job.folder is not None
             return _reported(job.folder, job.made_by_line)
     except StoppedError as error:
-        stopped = StoppedError(f"{error}\nNothing stored is lost. Resume with: {job.resume}")
+        more = f" {error.key}=MORE" if isinstance(error, BudgetError) and error.key else ""
+        stopped = StoppedError(f"{error}\nNothing stored is lost. Resume with: {job.resume}{more}")
         with contextlib.suppress(OSError, sqlite3.Error, InputError):
             stopped.summary = _reported(job.folder, job.made_by_line) if job.folder else None
         raise stopped from None

@@ -87,7 +87,7 @@ async def conduct(plan: Plan, audited: list[Case], desk: Desk) -> tuple[list[dic
         await asyncio.sleep(0)
     for at, subject in subjects.items():
         lines[at] |= findings(subject, labels)
-        for game, own in _responses(subject):
+        for game, own in _responses(subject) if lines[at]["nash_conv"] else ():
             responses[lines[at]["player"]].setdefault(game.fingerprint, own)
     return lines, responses
 

@@ -114,7 +114,10 @@ def _responses(argument: str, sources: Sources) -> dict[str, Any]:
     with RunFolder.existing(sources.locate(run)).reading() as record:
         found: dict[str, dict[str, Any]] = record.note("responses")
     if not found:
-        raise InputError(f"{run} holds no finished audit; make one with: arena audit GAME PLAYER out=FOLDER")
+        raise InputError(
+            f"{run} holds no finished audit of a player that made legal moves; "
+            "make one with: arena audit GAME PLAYER out=FOLDER"
+        )
     if not whose and len(found) > 1:
         raise InputError(f"{run} audits several players; pick one, as in exploit:{run}@{next(iter(found))}")
     if whose and whose not in found:

@@ -49,8 +49,8 @@ class Board:
             raise InputError("no match in these runs has been finished, so there is nothing to rank")
         for name, count in sorted(sum((each.spoiled for each in runs.tables.values()), Counter[str]()).items()):
             self._notes.append(
-                f"{name} made {count:,} matches void, which are left out and may flatter it; on_invalid=forfeit counts "
-                "them."
+                f"{name} made {count:,} matches void, which are left out and may flatter it. A higher llm.max_tokens "
+                "prevents cut-offs, and on_invalid=forfeit counts illegal moves as losses."
             )
         self._looks = [own for each in tables for own in each.looks if own]
         winners = all(each.facts.get("winners") and each.contests.counts for each in tables)
@@ -76,8 +76,21 @@ class Board:
 
     def _profiles(self, scales: Sequence[Scale], needed: bool) -> list[Scale]:
         kept, profiles = [], dict[str, dict[str, Any]]()
-        for scale in scales:
-            anchored = scale.anchored()
+        found = [each.anchored() for each in scales]
+        if all(isinstance(each, str) for each in found):
+            found = [each.anchored(rough=True) for each in scales]
+            if not all(isinstance(each, str) for each in found):
+                self._notes.append(
+                    "In no game are the anchors clearly apart, so the scores are rough, and their intervals too "
+                    "narrow. Play more matches."
+                )
+        if needed and all(isinstance(each, str) for each in found):
+            reasons = "; ".join(f"in {each.table.title}, {why}" for each, why in zip(scales[:3], found, strict=False))
+            raise InputError(
+                f"unlike games can be averaged only on anchored scales, but {reasons}. Runs need anchors=[random,nash] "
+                "and enough matches to tell those apart; or rank each by itself"
+            )
+        for scale, anchored in zip(scales, found, strict=True):
             if isinstance(anchored, str):
                 self._notes += [
                     f"{scale.table.title} has no anchored scale, and is left out of the mean: {anchored}."
@@ -184,7 +197,9 @@ class Board:
                     f"In {table.title} the players met different opponents, so their payoffs may not be comparable."
                 )
             if len({table.seats_of(name) for name in means.names}) > 1:
-                self._notes.append(f"In {table.title} the players had different seats, so the seats are compared too.")
+                self._notes.append(
+                    f"In {table.title} the players had different seats, so a gap may be the seat's doing."
+                )
         one_run = len(tables) == len(tables[0].looks) == len(self._looks) == 1
         difference = as_settled(self._looks[0], means.difference) if one_run else means.difference
         ranking = placed({name: means.rating(name) for name in means.names}, difference, played, self._looks)

@@ -9,6 +9,7 @@ from arena.ranking.runs import Table
 from arena.stats.estimates import ALPHA, Clusters, Estimate, Tally, difference_bounds, mean_of_means, paired_gaps
 
 ANCHORS = ("random", "nash")
+_FEWEST_ALIKE = 6  # Equal gaps in so many deals pass a sign test.
 
 
 @dataclass
@@ -26,17 +27,18 @@ class Scale:
             table, {name: own for name, own in tallies.items() if own.weights.any()}, tuple(table.facts["bounds"])
         )
 
-    def anchored(self) -> "Scale | str":
-        """Or else why it can't be."""
+    def anchored(self, rough: bool = False) -> "Scale | str":
+        """Or else why it can't be. For a `rough` scale, the gap between the anchors may be chance."""
         names = self.table.facts.get("anchors", ANCHORS)
         if not self.scores.keys() >= set(names):
             return f"{' and '.join(names)} are not both among its players"
         low, high = (self.scores[name] for name in names)
         gap = paired_gaps(high, low)
         found = gap.estimate(difference_bounds(self.bounds))
-        alike = np.nanstd(gap.means) <= 1e-9 * abs(found["mean"]) if found else False
-        if not found or found["mean" if alike else "low"] <= 0:
-            return f"{names[1]} doesn't clearly earn more than {names[0]} there"
+        gaps = gap.means[~np.isnan(gap.means)]
+        alike = len(gaps) >= _FEWEST_ALIKE and gaps.std() <= 1e-9 * abs(gaps.mean())
+        if not found or found["mean" if alike or rough else "low"] <= 0:
+            return f"{names[1]} doesn't clearly earn more than {names[0]}"
         least, span = _mean(low), _mean(high) - _mean(low)
         scores = {}
         for name, own in self.scores.items():

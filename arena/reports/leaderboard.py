@@ -28,7 +28,7 @@ _CYCLES = 5
 
 
 def _roughly(number: int) -> str:
-    return f"{float(f'{number:.2g}'):,.0f}"
+    return f"{float(f'{number:.2g}'):,.0f}" if number <= 10**6 else "over a million"
 
 
 def _dollars(cost: Json) -> str:

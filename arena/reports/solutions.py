@@ -50,7 +50,7 @@ def _theory(solution: Json) -> Iterator[Table]:
     rows += [
         ["Plays", _mix(own, [round(share, 6) for share in own.values()])] for own in [solution.get("strategy")] if own
     ]
-    yield Table(f"{solution['game']}: in equilibrium", ["", ""], rows, solution["theory"])
+    yield Table(f"{solution['game']}: {'in equilibrium' if rows else 'in theory'}", ["", ""], rows, solution["theory"])
     if bids := solution.get("bids"):
         yield Table("The bid function", ["Value or signal", "Bid"], [[*map(_listed, pair)] for pair in bids])
     if table := solution.get("table"):

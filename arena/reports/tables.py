@@ -129,6 +129,15 @@ def _swept(summary: Json) -> bool:
     return len(summary["results"]) > 2 or "game" not in summary["results"][0]["condition"]
 
 
+def _own_nash_conv(result: Json, name: str) -> Json | None:
+    """The mean over a player's own pairings. Their ends are averaged too, which errs on the wide side."""
+    own = [each for each in result["pairings"] if name in each["players"]]
+    if len(own) == len(result["pairings"]):
+        return result["overall"].get("nash_conv")  # type: ignore[no-any-return]
+    found = [each["nash_conv"] for each in own if each.get("nash_conv")]
+    return {key: float(np.mean([each[key] for each in found])) for key in found[0]} if found else None
+
+
 def overview(summary: Json) -> Table:
     """A row for each condition and player."""
     rows, by_round = [], all(payoff_measure(each) != "payoff" for each in summary["results"])
@@ -145,7 +154,7 @@ def overview(summary: Json) -> Table:
                     label(result["condition"]),
                     names[name],
                     *measures,
-                    interval(result["overall"].get("nash_conv")),
+                    interval(_own_nash_conv(result, name)),
                     invalid_replies(player),
                 ]
             )

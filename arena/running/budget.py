@@ -43,9 +43,9 @@ class Ledger:
     async def reserve(self, request: Request, price: Price | None) -> Reservation:
         """Wait for room. Calls in flight may cost less than was reserved, so stop only when none is left."""
         bound = price.of(most_tokens(request), request.settings.max_tokens or 0) if price else 0.0
-        while reason := self._passed(usd := max(bound, self._dearest.get(request.model, 0.0))):
+        while passed := self._passed(usd := max(bound, self._dearest.get(request.model, 0.0))):
             if not self._open:
-                raise BudgetError(reason)
+                raise passed
             self._settled.clear()
             await self._settled.wait()
         # Without a budget, a call that dies with the process is not worth a write of its own.
@@ -70,13 +70,14 @@ class Ledger:
         if reservation.row:
             self._record.release(reservation.row)
 
-    def _passed(self, usd: float) -> str | None:
+    def _passed(self, usd: float) -> BudgetError | None:
         budget = self._budget
         if budget.calls is not None and self.calls >= budget.calls:
-            return f"budget.calls={budget.calls} is used up; raise it to go on"
+            return BudgetError(f"budget.calls={budget.calls} is used up; raise it to go on", "budget.calls")
         if budget.usd is not None and usd and self.usd + usd > budget.usd:
-            return (
+            return BudgetError(
                 f"the next call could cost ${usd:.4f}, and ${self.usd:.4f} of budget.usd={budget.usd:g} "
-                "is spent; raise it to go on"
+                "is spent; raise it to go on",
+                "budget.usd",
             )
         return None

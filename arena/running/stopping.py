@@ -14,3 +14,7 @@ class StoppedError(Exception):
 
 class BudgetError(StoppedError):
     """The next call would pass the budget."""
+
+    def __init__(self, message: str, key: str | None = None) -> None:
+        super().__init__(message)
+        self.key = key  # The one to raise.

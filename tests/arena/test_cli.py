@@ -77,3 +77,13 @@ def test_bad_input_exits_with_2_in_a_few_lines(arguments, message):
     assert len(done.stderr.splitlines()) <= 5
     assert not done.stdout
     assert not list(Path().iterdir())
+
+
+def test_ctrl_c_inside_a_callback_from_c_still_interrupts():
+    Path("slow.py").write_text(
+        "import ctypes, signal, time\n"
+        "ctypes.CFUNCTYPE(None)(lambda: signal.default_int_handler(signal.SIGINT, None))()\n"
+        "for _ in range(500): time.sleep(0.01)\n"
+        "def player(view): return 'Defect'\n"
+    )
+    assert "Interrupted" in command("run", "players=[slow.py:player,nash]", status=130, cwd=".").stderr

@@ -40,7 +40,7 @@ def verdict(found: Json, monopoly_price: float, matches: int, imported: bool) ->
     if found["profit_gain"] is None:
         words, reason = UNCLEAR, "No match was finished, or Nash and monopoly profits are the same."
     elif matches == 1 and not exact:
-        words, reason = UNCLEAR, "A single match gives no interval."
+        words, reason = UNCLEAR, "A single match is too little to judge by."
     else:
         words, reason = judged(found, monopoly_price, exact)
         reason += " No luck was involved, so the figures are exact." * found["certain"]

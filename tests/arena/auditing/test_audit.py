@@ -179,7 +179,7 @@ def test_a_model_without_usable_probabilities_is_sampled(provider, hosted_audit,
 
 def test_a_budget_too_small_for_one_pass_stops_and_a_dry_run_foretells_it(provider, hosted_audit):
     provider.behave = lambda body: scored(chances(body))
-    with pytest.raises(arena.StoppedError, match="budget.calls=10"):
+    with pytest.raises(arena.StoppedError, match="(?s)budget.calls=10.*arena run run budget.calls=MORE"):
         hosted_audit(budget={"calls": 10}, out="run")
     assert arena.dry_run("run")["calls"]["planned"] == 14
     assert play("run", budget={"calls": None})["audits"][0]["exact"]
@@ -187,7 +187,9 @@ def test_a_budget_too_small_for_one_pass_stops_and_a_dry_run_foretells_it(provid
 
 def test_moves_that_were_never_made_are_not_credited(provider, hosted_audit):
     provider.behave = lambda body: "No."
-    assert hosted_audit(llm={"retries": 0})["nash_conv"] is None
+    assert hosted_audit(llm={"retries": 0}, out="mute")["nash_conv"] is None
+    with pytest.raises(arena.InputError, match="a player that made legal moves"):
+        play(game="kuhn_poker", players=["exploit:mute", "nash"])
     provider.behave = lambda body: "No." if "card is the jack" in prompt_of(body) else move(options_of(body)[0])
     found = hosted_audit(llm={"retries": 0})
     assert (found["unanswered"], found["stopped_by"]) == (8, "invalid")

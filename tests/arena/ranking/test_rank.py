@@ -237,8 +237,17 @@ def test_players_who_spoiled_different_games_are_ranked_on_the_rest(hosted, prov
         conditions=games, players=[MODEL, "openai/b"], **rivals, matches=1, llm={"api_base": provider.url, "retries": 0}
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Scale, "anchored", lambda scale: scale)  # One deal can't tell the anchors apart.
+        patch.setattr(Scale, "anchored", lambda scale, rough=False: scale)  # One deal can't tell the anchors apart.
         board = arena.rank(run["run"])
     assert {MODEL, "openai/b"} <= set(ratings(board))
     assert f"{MODEL} finished no match of kuhn_poker." in board["notes"]
     assert len(board.frame()) == 4
+
+
+def test_anchors_that_one_deal_cannot_tell_apart_give_rough_scores():
+    games = [{"game": "prisoners_dilemma", "game.rounds": rounds} for rounds in (20, 30)]
+    field = {"conditions": games, "players": ["grudger", "cooperator"], "opponents": ["alternator"]}
+    few, many = (arena.rank(play(**field, anchors=["random", "nash"], matches=n)["run"]) for n in (1, 40))
+    assert [any("rough" in note for note in board["notes"]) for board in (few, many)] == [True, False]
+    with pytest.raises(arena.InputError, match="nash doesn't clearly earn more than defector"):
+        arena.rank(play(**field, anchors=["defector", "nash"], matches=1)["run"])
