@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import arena
 from arena.solvers.maxmin import max_min_policy
 from arena.solvers.social_choice import kemeny, kemeny_approximate
+from tests.forked import NO_CHARTS
 from tests.support import command
 
 A, B = "count,ranking\n60,a>b>c\n40,b>c>a", "count,ranking\n40,a>b>c\n35,b>c>a\n25,c>a>b"
@@ -40,7 +41,8 @@ def test_the_worked_profiles(text, method, expected):
     assert ratings(ranked(text, method=method)) == pytest.approx(expected, abs=1e-6)
 
 
-def test_the_reward_model_follows_borda_against_the_majority():
+def test_the_reward_model_follows_borda_against_the_majority(monkeypatch):
+    monkeypatch.delenv(NO_CHARTS)
     rules = ranked(A)["rules"]
     assert rules["bradley_terry"]["ratings"] == pytest.approx({"a": 0.311873, "b": 0.616977, "c": -0.92885}, abs=1e-6)
     assert ranked(B)["rules"]["bradley_terry"]["ratings"] == pytest.approx(
