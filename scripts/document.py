@@ -88,7 +88,9 @@ def reference() -> Iterator[str]:
     yield "`--json`."
     yield from ["", "## Commands"]
     for name, command in sorted(commands.commands.items()):
-        text = command.get_help(click.Context(command, info_name=f"arena {name}", terminal_width=116))
+        # Click keeps a command's first help option, so this context must name it as a real one does.
+        context = click.Context(command, info_name=f"arena {name}", terminal_width=116, **commands.context_settings)
+        text = command.get_help(context)
         yield from ["", *(f"    {line}".rstrip() for line in text.splitlines() if "--help" not in line)]
     yield from ["", "## Python"]
     for name in dir(arena):

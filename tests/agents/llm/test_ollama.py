@@ -20,7 +20,8 @@ def ollama(tmp_path_factory):
     binary, home, address = program("ollama"), tmp_path_factory.mktemp("ollama"), f"127.0.0.1:{free_port()}"
     environment = {**os.environ, "HOME": str(home), "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
     snapshot_download(SMALL.removeprefix("hf/"), allow_patterns=["*.json", "*.safetensors"], local_dir=home / "smol")
-    (home / "Modelfile").write_text("FROM ./smol\nPARAMETER num_ctx 512\n")
+    # Two threads spin while they wait for each other, and the other test worker has the second core.
+    (home / "Modelfile").write_text("FROM ./smol\nPARAMETER num_ctx 512\nPARAMETER num_thread 1\n")
 
     def answers():
         try:
@@ -85,7 +86,7 @@ def test_a_written_game_is_held_to_its_schema(ollama, monkeypatch):
     """The prompt leaves the form out, so its keys can only come from the server. A whole game would take too long."""
     monkeypatch.setattr("arena.formalizing.asking.question", lambda description, wrapped: description)
     Path("game.txt").write_text("Ann plays chess.")
-    llm = {"api_base": ollama, "json_schema": True, "temperature": 0, "max_tokens": 32, "extra": {"num_thread": 1}}
+    llm = {"api_base": ollama, "json_schema": True, "temperature": 0, "max_tokens": 32}
     found = arena.formalize("game.txt", model="ollama_chat/smol", repairs=0, llm=llm, progress=False)
     reply = "".join(found["attempts"][0]["reply"].split())
     assert re.match(r'\{"move":\{"name":"[^"]*","players":\[', reply), reply
