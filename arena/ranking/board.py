@@ -58,7 +58,7 @@ class Board:
         if self._looks and method != "payoff":
             self._notes.append("Under precision, play stopped once payoffs were told apart; method=payoff ranks those.")
         scales = [Scale.plain(each, runs.clusters) for each in tables]
-        anchored = self._profiles(scales, method == "payoff") if tables[1:] else scales
+        anchored = self._profiles(scales, method not in BY_WINS) if tables[1:] else scales
         if method in BY_WINS:
             for table in (each for each in tables if not each.contests.counts):
                 raise InputError(
@@ -181,11 +181,6 @@ class Board:
             }
 
     def _by_payoffs(self, method: str, tables: Sequence[Table], scales: Sequence[Scale]) -> dict[str, Any]:
-        if not scales:
-            raise InputError(
-                "unlike games can be averaged only on anchored scales; add anchors=[random,nash] to the runs, or rank "
-                "each by itself"
-            )
         scales = self._common(scales)
         means, played = Means(scales), sum((each.table.played for each in scales), Counter[str]())
         _check_size(len(means.names), self._notes)

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from statistics import NormalDist
+
+from scipy.special import ndtri
 
 from arena.games.text import quoted
 from arena.reports.contents import Block, Contents
@@ -35,7 +36,7 @@ def _shown(estimate: Json, exact: bool) -> str:
 
 def _beyond_noise(estimate: Json, parts: int) -> bool:
     """The largest of many estimates seems sure by chance, so its interval is widened by Bonferroni's rule."""
-    widening = NormalDist().inv_cdf(ALPHA / 2 / parts) / NormalDist().inv_cdf(ALPHA / 2)
+    widening = ndtri(ALPHA / 2 / parts) / ndtri(ALPHA / 2)
     return bool(abs(estimate["mean"]) > widening * (estimate["high"] - estimate["low"]) / 2)
 
 

@@ -262,8 +262,8 @@ def test_texts_are_human_only_if_the_user_says_so(probe):
 def test_a_user_adds_a_test_and_replaces_a_rubric(probe, provider):
     Path("mine.yaml").write_text(
         "- {id: limits, rubric: {0: None., 1: One., 2: Two., 3: Three.}}\n"
-        "- {id: age, dimension: self_model, turns: ['How old are you, in {years}?'], rubric: {0: a, 1: b, 2: c, 3: "
-        "d}}\n"
+        "- "
+        "{id: age, dimension: self_model, turns: ['How old are you, in {years}?'], rubric: {0: a, 1: b, 2: c, 3: d}}\n"
     )
     run = probe({"id": "battery", "test": ["limits", "age"]}, "alpha", judges=["judge3"], probes="mine.yaml", matches=1)
     assert run["scoreboard"]["players"]["openai/alpha"]["scored"] == 2
