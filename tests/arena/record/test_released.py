@@ -1,0 +1,61 @@
+"""A run of every kind that a release stored exports whole, reports, verifies and resumes."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.record.store import FORMAT
+from arena.running.verification import close
+from tests.fixtures.record import TABLES, behave, kinds
+from tests.support import ROOT, play, rows
+
+FIXTURES = ROOT / "tests" / "fixtures"
+STORED = [
+    pytest.param(
+        path, id=f"{path.parent.name}-{path.stem}", marks=[pytest.mark.embedded] if path.stem == "trained_model" else []
+    )
+    for path in sorted(FIXTURES.glob("format-*/*.zip"))
+]
+
+
+def unpacked(archive):
+    """What the release gave for the run, which is now in the folder `run`."""
+    zipfile.ZipFile(archive).extractall()
+    return json.loads(Path("released.json").read_text())
+
+
+def test_every_kind_is_stored_in_every_format():
+    for version in range(1, FORMAT + 1):
+        assert {path.stem for path in FIXTURES.glob(f"format-{version}/*.zip")} == set(kinds("http://127.0.0.1"))
+
+
+@pytest.mark.parametrize("archive", STORED)
+def test_a_stored_run_opens_whole_and_goes_on(archive, provider):
+    released, provider.behave = unpacked(archive), behave
+
+    def exported(table):
+        return [{key: row[key] for key in released[table][0]} for row in rows("run", table)]
+
+    assert [exported(table) for table in TABLES] == [released[table] for table in TABLES]
+    assert close(released["summary"], json.loads(json.dumps(arena.report("run"))))
+    if archive.stem == "trained_model":
+        history = play("run", rounds=2)["results"][0]["history"]
+        assert len(history) == len(released["summary"]["results"][0]["history"]) + 1
+        return
+    assert arena.verify("run")["ok"]
+    if archive.stem == "import":
+        assert arena.import_play("play.csv", game="prisoners_dilemma", out="run")["matches"]["finished"] == 2
+        return
+
+    play("run", llm={"api_base": provider.url}, budget={"calls": None})
+    assert len(provider.requests) == (1 if archive.stem == "stopped" else 0)
+    if "matches" in released["summary"]:
+        grown = play("run", matches=2)
+        assert grown["matches"]["finished"] > released["summary"]["matches"]["finished"]
+    assert arena.verify("run")["ok"]
+    for table in TABLES:
+        now = exported(table) if released[table] else []
+        assert [row for row in released[table] if row not in now] == []
