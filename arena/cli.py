@@ -18,6 +18,8 @@ _Work = Callable[..., dict[str, Any]]
 
 _json = click.option("--json", "as_json", is_flag=True, help="Print only JSON on stdout.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Count the calls, tokens and dollars; call nothing.")
+_trust = click.option("--trust", is_flag=True, help="Use the addresses, key variables and code of somebody else's run.")
+_force = click.option("--force", is_flag=True, help="Let --to replace a file that arena didn't write.")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -54,8 +56,9 @@ def list_(kind: str | None, as_json: bool) -> None:
 @commands.command()
 @click.argument("arguments", nargs=-1, metavar="[EXPERIMENT | FILE.yaml | RUN] [KEY=VALUE ...]")
 @_dry_run
+@_trust
 @_json
-def run(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+def run(arguments: tuple[str, ...], dry_run: bool, trust: bool, as_json: bool) -> None:
     """Play a tournament or an experiment, or resume one.
 
     With no arguments it plays a demonstration on a small local model.
@@ -70,7 +73,7 @@ def run(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     sources, settings = _split(arguments)
     if len(sources) > 1:
         raise arena.InputError(f"{sources[1]!r} is not KEY=VALUE; write lists without spaces, as in players=[a,b]")
-    _carry_out(sources, settings, dry_run, as_json)
+    _carry_out(sources, settings, dry_run, as_json, trust=trust)
 
 
 @commands.command()
@@ -98,8 +101,9 @@ def audit(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
 @commands.command()
 @click.argument("arguments", nargs=-1, metavar="[FILE | RUN] [KEY=VALUE ...]")
 @_dry_run
+@_trust
 @_json
-def attribute(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+def attribute(arguments: tuple[str, ...], dry_run: bool, trust: bool, as_json: bool) -> None:
     """Find which parts of a prompt, or which layers, made a model say what it said.
 
     \b
@@ -110,7 +114,7 @@ def attribute(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     target=TEXT                The reply or move to explain; by default the model's own
     evaluations=1000           The most coalitions. exact=true takes them all
     """
-    _inquire("attribute", arguments, dry_run, as_json)
+    _inquire("attribute", arguments, dry_run, as_json, trust=trust)
 
 
 @commands.command()
@@ -134,9 +138,10 @@ def train(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
 @commands.command()
 @click.argument("arguments", nargs=-1, metavar="[FILE] [KEY=VALUE ...]")
 @click.option("--to", metavar="FILE", help="Also write the game there, as .yaml or .json.")
+@_force
 @_dry_run
 @_json
-def formalize(arguments: tuple[str, ...], to: str | None, dry_run: bool, as_json: bool) -> None:
+def formalize(arguments: tuple[str, ...], to: str | None, force: bool, dry_run: bool, as_json: bool) -> None:
     """Turn a situation in prose into a game file, say it back, and solve it.
 
     With no FILE it scores the model on 30 descriptions. If no valid game comes of a FILE, the exit status is 2.
@@ -147,24 +152,27 @@ def formalize(arguments: tuple[str, ...], to: str | None, dry_run: bool, as_json
     llm.json_schema=true   Have the provider hold replies to the schema of a game
     cases=30               How many of the descriptions to take
     """
-    _inquire("formalize", arguments, dry_run, as_json, functools.partial(arena.formalize, to=to))
+    _inquire("formalize", arguments, dry_run, as_json, functools.partial(arena.formalize, to=to, force=force))
 
 
-def _inquire(task: str, arguments: tuple[str, ...], dry_run: bool, as_json: bool, work: _Work | None = None) -> None:
+def _inquire(
+    task: str, arguments: tuple[str, ...], dry_run: bool, as_json: bool, work: _Work | None = None, trust: bool = False
+) -> None:
     from arena.runs import task_settings
 
     names, settings = _split(arguments)
     if names[1:]:
         raise arena.InputError(f"{names[1]!r} is not KEY=VALUE; name the model as model=..., and put a text in quotes")
-    _carry_out([], task_settings(task, next(iter(names), None), settings), dry_run, as_json, work)
+    _carry_out([], task_settings(task, next(iter(names), None), settings), dry_run, as_json, work, trust)
 
 
 @commands.command()
 @click.argument("arguments", nargs=-1, metavar="RUN... | FILE... [KEY=VALUE ...]")
 @click.option("--to", metavar="FOLDER", help="Also save a page, figures (SVG, PDF) and tables (CSV, LaTeX) there.")
+@_force
 @_json
-def rank(arguments: tuple[str, ...], to: str | None, as_json: bool) -> None:
-    """Rank the players of runs, or of files of comparisons or ballots (CSV, PrefLib).
+def rank(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool) -> None:
+    """Rank the players of runs, or of files of comparisons or ballots (CSV, JSON, .xlsx, PrefLib).
 
     \b
     method=bradley_terry|payoff|alpha_rank|maximal_lottery|nash_average|borda|copeland|
@@ -180,7 +188,7 @@ def rank(arguments: tuple[str, ...], to: str | None, as_json: bool) -> None:
     sources, settings = _split(arguments)
     if "sweep" in settings:
         raise arena.InputError("a ranking takes one value for each key")
-    _show(arena.rank(*sources, to=to, **settings), as_json, print_leaderboard)
+    _show(arena.rank(*sources, to=to, force=force, **settings), as_json, print_leaderboard)
 
 
 @commands.command()
@@ -195,16 +203,14 @@ def misreport(game: str, arguments: tuple[str, ...], dry_run: bool, as_json: boo
     game.NAME=VALUE   A parameter of the game
     matches=300       Deals for each misreport that is tried
     """
-    from arena.config.overrides import parse_arguments
-
-    _carry_out([], {"game": game, **parse_arguments(arguments), "task": "misreport"}, dry_run, as_json)
+    _carry_out([], {"game": game, **_settings(arguments), "task": "misreport"}, dry_run, as_json)
 
 
 @commands.command("import")
 @click.argument("arguments", nargs=-1, metavar="FILE game=GAME [KEY=VALUE ...]")
 @_json
 def import_(arguments: tuple[str, ...], as_json: bool) -> None:
-    """Make a run from a CSV file of play that was recorded elsewhere.
+    """Make a run from a table (CSV, JSON, .xlsx) of play that was recorded elsewhere.
 
     \b
     game.labels=[J,F]     What the file calls the game's moves, in the game's order
@@ -223,8 +229,9 @@ def import_(arguments: tuple[str, ...], as_json: bool) -> None:
 @commands.command()
 @click.argument("run")
 @click.argument("arguments", nargs=-1, metavar="[KEY=VALUE ...]")
+@_trust
 @_json
-def fork(run: str, arguments: tuple[str, ...], as_json: bool) -> None:
+def fork(run: str, arguments: tuple[str, ...], trust: bool, as_json: bool) -> None:
     """Change one thing in a stored match, and see what follows.
 
     \b
@@ -234,26 +241,30 @@ def fork(run: str, arguments: tuple[str, ...], as_json: bool) -> None:
     notes.plans=TEXT           Replace the notes of a model with +notes; also notes.insights
     rounds=10                  Stop after so many
     """
-    from arena.config.overrides import parse_arguments
     from arena.reports.terminal import print_fork
 
-    settings = parse_arguments(arguments)
+    settings = _settings(arguments)
     if "sweep" in settings:
         raise arena.InputError("a fork takes one value for each key")
     with contextlib.redirect_stdout(sys.stderr):
-        result = arena.fork(run, **settings)
+        result = arena.fork(run, trust=trust, **settings)
     _show(result, as_json, print_fork)
 
 
 def _carry_out(
-    sources: list[str], settings: dict[str, Any], dry_run: bool, as_json: bool, work: _Work | None = None
+    sources: list[str],
+    settings: dict[str, Any],
+    dry_run: bool,
+    as_json: bool,
+    work: _Work | None = None,
+    trust: bool = False,
 ) -> None:
     from arena.reports.terminal import print_rehearsal, print_summary
 
     stopped = None
     with contextlib.redirect_stdout(sys.stderr):  # A user's player may print.
         try:
-            result = (arena.dry_run if dry_run else work or arena.run)(*sources, **settings)
+            result = (arena.dry_run if dry_run else work or arena.run)(*sources, trust=trust, **settings)
         except arena.StoppedError as error:
             stopped, result = error, error.summary or {}
     if result and (as_json or not stopped):
@@ -268,32 +279,35 @@ def _carry_out(
 @click.argument("run")
 @click.option("--replay", metavar="MATCH", multiple=True, help="A match that the page must hold; may be repeated.")
 @click.option("--to", metavar="FOLDER", help="Also save figures (SVG, PDF), tables (CSV, LaTeX) and the methods there.")
+@_force
 @_json
-def report(run: str, replay: tuple[str, ...], to: str | None, as_json: bool) -> None:
+def report(run: str, replay: tuple[str, ...], to: str | None, force: bool, as_json: bool) -> None:
     """Show a run's results, and write its report.html again."""
     from arena.reports.terminal import print_summary
 
-    _show(arena.report(run, replay=replay, to=to), as_json, print_summary)
+    _show(arena.report(run, replay=replay, to=to, force=force), as_json, print_summary)
 
 
 @commands.command()
 @click.argument("run")
 @click.argument("table", metavar="matches|moves|calls")
 @click.option("--to", metavar="FILE", help="A .csv, .jsonl or .parquet file to write.")
+@_force
 @_json
-def export(run: str, table: str, to: str | None, as_json: bool) -> None:
+def export(run: str, table: str, to: str | None, force: bool, as_json: bool) -> None:
     """Print a run's matches, moves or calls as JSON Lines."""
-    rows = arena.export(run, table, to)
+    rows = arena.export(run, table, to, force=force)
     _print_json(rows if to is None else [{"file": to}] * as_json)
 
 
 @commands.command()
 @click.argument("run")
+@_trust
 @_json
-def verify(run: str, as_json: bool) -> None:
+def verify(run: str, trust: bool, as_json: bool) -> None:
     """Play a run again from its stored replies, and compare."""
     with contextlib.redirect_stdout(sys.stderr):
-        result = arena.verify(run)
+        result = arena.verify(run, trust=trust)
     what = next(key for key in ("audits", "findings", "matches") if key in result)
     counts = result[what]
     if as_json:
@@ -311,9 +325,10 @@ def verify(run: str, as_json: bool) -> None:
 @commands.command()
 @click.argument("arguments", nargs=-1, metavar="GAME... [KEY=VALUE ...]")
 @click.option("--to", metavar="FILE", help="Also write the game as an .nfg or .efg file.")
+@_force
 @_json
-def solve(arguments: tuple[str, ...], to: str | None, as_json: bool) -> None:
-    """Find the equilibria of games: ids, or .yaml, .json, .csv, .nfg or .efg files.
+def solve(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool) -> None:
+    """Find the equilibria of games: ids, or .yaml, .json, .csv, .xlsx, .nfg or .efg files.
 
     \b
     game.NAME=VALUE  A parameter of the game
@@ -331,15 +346,22 @@ def solve(arguments: tuple[str, ...], to: str | None, as_json: bool) -> None:
     if to and len(variants) > 1:
         raise arena.InputError("--to writes one game; name one, without a sweep")
     for game, parameters in variants:
-        _show(arena.solve(game, to=to, **parameters), as_json, print_solution)
+        _show(arena.solve(game, to=to, force=force, **parameters), as_json, print_solution)
 
 
 def _split(arguments: tuple[str, ...]) -> tuple[list[str], dict[str, Any]]:
     """Names and paths, and the values of KEY=VALUE arguments."""
+    names = [each for each in arguments if "=" not in each or os.path.exists(each)]  # noqa: PTH110 (it never raises)
+    return names, _settings(each for each in arguments if each not in names)
+
+
+def _settings(arguments: Iterable[str]) -> dict[str, Any]:
     from arena.config.overrides import parse_arguments
 
-    names = [each for each in arguments if "=" not in each or os.path.exists(each)]  # noqa: PTH110 (it never raises)
-    return names, parse_arguments(each for each in arguments if each not in names)
+    settings = parse_arguments(arguments)
+    for flag in settings.keys() & {"trust", "force", "to"}:
+        raise arena.InputError(f"{flag} is an option and not a key; write --{flag}")
+    return settings
 
 
 def _show(result: dict[str, Any], as_json: bool, print_tables: Callable[[Any], None]) -> None:
@@ -354,9 +376,10 @@ def _print_json(values: Iterable[Any]) -> None:
 
 
 def _fail(status: int, message: str, error: BaseException) -> NoReturn:
+    from arena.agents.llm.secrets import Redactor
     from arena.games.text import printable
 
-    click.echo(printable("\n".join([message, *getattr(error, "__notes__", [])])), err=True)
+    click.echo(printable(Redactor()("\n".join([message, *getattr(error, "__notes__", [])]))), err=True)
     if status == 130:  # A model may be deep in a batch on another thread, and Python would wait for it.
         sys.stdout.flush()
         os._exit(status)

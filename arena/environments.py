@@ -4,12 +4,14 @@ from typing import Any
 
 from arena.config.files import Sources
 from arena.config.games import build_game
+from arena.formats.tables.options import split_off
 from arena.games.environment import Environment, parallel
 
 
 def make(game: Any, /, render_mode: str | None = None, **parameters: Any) -> Environment:
     """The AEC environment of a game, given as an id, a game file or a `Game`."""
-    return Environment(build_game(game, parameters, Sources()), render_mode)
+    table_options, parameters = split_off(parameters)
+    return Environment(build_game(game, parameters, Sources(table_options=table_options)), render_mode)
 
 
 def make_parallel(game: Any, /, render_mode: str | None = None, **parameters: Any) -> Any:

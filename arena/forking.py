@@ -13,6 +13,7 @@ from arena.games.errors import IllegalMoveError, InputError
 from arena.games.luck import address
 from arena.games.moves import Speech
 from arena.games.pricing.market import Market
+from arena.record.folder import RunFolder
 from arena.record.history import Move
 from arena.record.store import Record
 from arena.reports.progress import Progress
@@ -22,7 +23,7 @@ from arena.running.markets import trained, undercutting
 from arena.running.match import Match
 from arena.running.plan import Plan
 from arena.running.play import lessons_for
-from arena.running.setup import Cast
+from arena.running.setup import Cast, Models
 from arena.running.workers import InProcess
 
 
@@ -70,6 +71,9 @@ class Fork(Job[Plan]):
             if not record.count_played(self._fixture.lineup, range(self._deal, self._deal + 1)):
                 raise InputError(f"that match has not been played yet; arena run {self.folder.path} goes on")
         return self._plan.models if self._fixture.has_models else {}
+
+    def _store_plan(self, folder: RunFolder, record: Record, models: Models) -> None:
+        """A fork's settings hold for it alone, so the run's stay as they are."""
 
     async def _work(self, record: Record, workers: InProcess, calls: Calls) -> None:
         change, fixture, deal = self._change, self._fixture, self._deal

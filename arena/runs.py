@@ -9,26 +9,30 @@ from pathlib import Path
 from typing import Any
 
 from arena.config import layers
-from arena.config.presets import defaults, presets
+from arena.config.files import Sources
+from arena.config.loading import from_run, load
+from arena.config.trust import Trust
 from arena.forking import Fork, Intervention
 from arena.formalizing import saving
 from arena.games.conversations.battery import Battery
 from arena.games.errors import InputError, validated
 from arena.importing import job as importing
 from arena.record import exports
-from arena.record.folder import RunFolder, replacing
+from arena.record.folder import FolderLostError, RunFolder
+from arena.record.outputs import replacing
 from arena.record.store import out_of_room
 from arena.reports import page, paper
 from arena.reports.assembly import contents
 from arena.reports.methods import methods
 from arena.reports.notebook import Audits, Summary
-from arena.reports.progress import Progress
+from arena.reports.progress import Progress, say
 from arena.reports.replays import Replays
 from arena.running import inquiry
 from arena.running.identity import check_joins
 from arena.running.job import Job
 from arena.running.loop import complete
 from arena.running.plan import Plan
+from arena.running.setup import Setup
 from arena.running.stopping import BudgetError, StoppedError
 from arena.stats.summary import summarise
 from arena.tasks import INQUIRIES, task_of
@@ -38,16 +42,21 @@ Location = str | os.PathLike[str]
 _AUDIT_MATCHES = 24  # For each lineup that the audit of a game too large to list plays.
 
 
-def run(source: Location | None = None, /, *, progress: bool = True, **settings: Any) -> Summary:
+def run(source: Location | None = None, /, *, progress: bool = True, trust: bool = False, **settings: Any) -> Summary:
     """Play a run, or what is left of one, and return its summary.
 
     `source` is a named experiment, a YAML file or a run's folder. `settings` are the keys of the command line,
     as in `llm={"temperature": 0}`; `sweep={"game.rounds": [1, 10]}` makes conditions. Games and players may be
-    Python objects. Raises InputError for bad input, and StoppedError for a run that stopped and can be resumed.
+    Python objects. `trust` allows the addresses, key variables and code that somebody else's run names.
+    Raises InputError for bad input, and StoppedError for a run that stopped and can be resumed.
     """
-    task = task_of(config := _configuration(source, settings))
-    plan = task.setup(config)
-    return _carried_out(task.job(plan, Progress(progress and not (isinstance(plan, Plan) and plan.has_human))))
+    plan = _set_up(*load(source, settings, Trust(trust)))
+    shown = progress and not (isinstance(plan, Plan) and plan.has_human)
+    return _carried_out(task_of(plan.given).job(plan, Progress(shown)))
+
+
+def _set_up(config: layers.Config, sources: Sources) -> Setup:
+    return task_of(config).setup(config, sources)
 
 
 def _carried_out(job: Job[Any]) -> Summary:
@@ -56,6 +65,10 @@ def _carried_out(job: Job[Any]) -> Summary:
             job.carry_out()
             assert job.folder is not None
             return _reported(job.folder, job.made_by_line)
+    except FolderLostError as error:
+        raise StoppedError(
+            f"{error}\nIf it was moved, nothing stored is lost. Resume with arena run and its new place."
+        ) from None
     except StoppedError as error:
         more = f" {error.key}=MORE" if isinstance(error, BudgetError) and error.key else ""
         stopped = StoppedError(f"{error}\nNothing stored is lost. Resume with: {job.resume}{more}")
@@ -68,10 +81,11 @@ def _carried_out(job: Job[Any]) -> Summary:
         raise
 
 
-def dry_run(source: Location | None = None, /, **settings: Any) -> dict[str, Any]:
+def dry_run(source: Location | None = None, /, *, trust: bool = False, **settings: Any) -> dict[str, Any]:
     """The matches, calls, tokens and dollars that `run` would need. Nothing is called or written."""
-    task = task_of(config := _configuration(source, settings))
-    return task.rehearse(task.setup(config))
+    plan = _set_up(*load(source, settings, Trust(trust, offline=True, lasting=False)))
+    say(plan.sources.accounts)
+    return task_of(plan.given).rehearse(plan)
 
 
 def audit(game: Any, /, *players: Any, progress: bool = True, **settings: Any) -> Audits:
@@ -112,19 +126,29 @@ def train(model: str | None = None, /, *, progress: bool = True, **settings: Any
 
 
 def formalize(
-    source: Location | None = None, /, *, to: Location | None = None, progress: bool = True, **settings: Any
+    source: Location | None = None,
+    /,
+    *,
+    to: Location | None = None,
+    force: bool = False,
+    progress: bool = True,
+    **settings: Any,
 ) -> Summary:
     """Have a `model` write the situation in a text file as a game; or, with no file, score it on 30 descriptions.
 
-    `valid` says whether a game came. If so it is in `game_file`, and also in `to`, a .yaml or .json file. `settings`
-    are the keys under `formalize` in conf/config.yaml, and those of `run`.
+    `valid` says whether a game came. If so it is in `game_file`, and also in `to`, a .yaml or .json file. `force`
+    lets that replace a file that arena didn't write. `settings` are the keys under `formalize` in conf/config.yaml, and
+    those of `run`.
     """
     settings = task_settings("formalize", source, settings)
-    path = None if to is None else saving.destination(to, _configuration(None, settings)["formalize"]["source"])
+    described = (
+        settings.get("source") or settings.get("formalize.source") or settings.get("formalize", {}).get("source")
+    )
+    path = None if to is None else saving.destination(to, described, force)
     found = run(progress=progress, **settings)
     if path and found["valid"]:
         with _room_checked():
-            saving.save(found, path)
+            saving.save(found, path, force)
         found["to"] = str(path)
     return found
 
@@ -142,22 +166,25 @@ def misreport(game: Any, /, *, progress: bool = True, **settings: Any) -> Summar
     return run(progress=progress, **{**dict(layers.flattened({"game": game})), **settings, "task": "misreport"})
 
 
-def fork(run: Location, /, *, progress: bool = True, **settings: Any) -> dict[str, Any]:
+def fork(run: Location, /, *, progress: bool = True, trust: bool = False, **settings: Any) -> dict[str, Any]:
     """Play a stored match again with one change, beside the match as it was.
 
     `match` is an id or a deal's number. In `round`, the `seat` is forced to make the `move` or to `say` a text, or gets
-    other `notes`. In a market the default is to undercut. `rounds` limits the fork. The other settings are a run's.
+    other `notes`. In a market the default is to undercut. `rounds` limits the fork. The other settings are a run's,
+    and hold for the fork alone. `trust` is as for `run`.
     """
     own = {key: value for key, value in settings.items() if key.partition(".")[0] in Intervention.model_fields}
     rest = {key: value for key, value in settings.items() if key not in own}
-    plan = Plan(_configuration(RunFolder.existing(run).path.resolve(), rest))
+    if "out" in rest:
+        raise InputError("a fork is stored in the folder of its run; leave out the key out")
+    plan = Plan(*load(RunFolder.existing(run).path.resolve(), rest, Trust(trust)))
     job = Fork(plan, Progress(progress), validated(Intervention, layers.grouped(own.items())))
     _carried_out(job)
     return {"run": str(run), **job.result}
 
 
 def import_play(file: Location, /, **settings: Any) -> Summary:
-    """Make a run from a CSV file of play in a matrix `game` or a market, and return its summary.
+    """Make a run from a table of play in a matrix `game` or a market, and return its summary.
 
     `game={"id": ..., "labels": [...]}` says what the file calls the moves, and `columns={"move": [...]}` names
     columns whose names aren't the usual ones. With `game="battery"` the file holds answers, which the `judges` grade.
@@ -169,18 +196,25 @@ def import_play(file: Location, /, **settings: Any) -> Summary:
         return _reported(importing.imported(Path(file).expanduser(), nested))
 
 
-def report(run: Location, /, *, replay: str | Sequence[str] = (), to: Location | None = None) -> Summary:
+def report(
+    run: Location, /, *, replay: str | Sequence[str] = (), to: Location | None = None, force: bool = False
+) -> Summary:
     """Write a run's `report.html` again from its record, and return its summary.
 
     `replay` names matches that the page must hold. `to` is a folder for its figures as SVG and PDF, its tables as CSV
-    and LaTeX, and its paragraph on the methods.
+    and LaTeX, and its paragraph on the methods. `force` lets these replace files that arena didn't write.
     """
     with _room_checked():
-        return _reported(RunFolder.existing(run), (), [replay] if isinstance(replay, str) else replay, to)
+        return _reported(RunFolder.existing(run), (), [replay] if isinstance(replay, str) else replay, to, force)
 
 
-def export(run: Location, /, table: str, to: Location | None = None) -> Iterator[dict[str, Any]]:
-    """The rows of `matches`, `moves` or `calls`. With `to`, they are also written as .jsonl, .csv or .parquet."""
+def export(
+    run: Location, /, table: str, to: Location | None = None, *, force: bool = False
+) -> Iterator[dict[str, Any]]:
+    """The rows of `matches`, `moves` or `calls`. With `to`, they are also written as .jsonl, .csv or .parquet.
+
+    `force` lets that replace a file that arena didn't write.
+    """
     folder = RunFolder.existing(run)
     exports.check_table(table)
 
@@ -190,51 +224,31 @@ def export(run: Location, /, table: str, to: Location | None = None) -> Iterator
 
     if to is not None:
         with _room_checked():
-            exports.write(table, rows(), Path(to).expanduser())
+            exports.write(table, rows(), Path(to).expanduser(), force)
     return rows()
 
 
-def verify(run: Location, /) -> dict[str, Any]:
-    """Play every match again from the stored replies, offline. `ok` says whether all came out as stored."""
+def verify(run: Location, /, *, trust: bool = False) -> dict[str, Any]:
+    """Play every match again from the stored replies, offline. `ok` says whether all came out as stored.
+
+    `trust` allows the Python code that somebody else's run names.
+    """
     folder = RunFolder.existing(run)
     with folder.reading() as record:
-        config = record.note("config", {})
-        if config.get("task") == "import":
+        stored = record.note("config", {})
+        if stored.get("task") == "import":
             return {"run": str(folder.path), **importing.verify(record)}
-        task = task_of(config := layers.layered(defaults(), config))
-        plan = task.setup(config)
+        plan = _set_up(*from_run(folder, stored, {}, Trust(trust, offline=True)))
         check_joins(record, plan.identity, plan.task, folder.path)
-        return {"run": str(folder.path), **complete(task.verify(plan, record))}
-
-
-def _configuration(source: Location | None, settings: Mapping[str, Any]) -> layers.Config:
-    if source is None:
-        return layers.layered(defaults(None if settings.keys() - {"out"} else "demo"), settings)
-    folder = RunFolder(source)
-    if source in presets("experiment") or not (folder.path.exists() or folder.path.suffix or folder.path.parent.name):
-        return layers.layered(defaults(str(source)), settings)
-    if folder.path.is_file() or (folder.path.suffix.lower() in (".yaml", ".yml", ".json") and not folder.path.exists()):
-        return layers.layered(layers.from_file(folder.path), settings)
-    with RunFolder.existing(source).reading() as record:
-        if record.note("config", {}).get("task") == "import":
-            raise InputError(f"{source} holds imported play, so nothing is left to play; arena report shows it")
-        stored = (
-            layers.from_file(folder.config)
-            if folder.config.exists()
-            else layers.layered(defaults(), record.note("config", {}))
-        )
-    # The run has its own copy of each file. One that is named again is read again.
-    named = [
-        str(value) for _, value in layers.flattened(settings) if isinstance(value, str | Path) and Path(value).suffix
-    ]
-    stored["files"] = {
-        name: text for name, text in stored["files"].items() if not (name in named and Path(name).is_file())
-    }
-    return layers.layered(stored, {"out": folder.path, **settings})
+        return {"run": str(folder.path), **complete(task_of(plan.given).verify(plan, record))}
 
 
 def _reported(
-    folder: RunFolder, made: Sequence[int] = (), replay: Sequence[str] = (), to: Location | None = None
+    folder: RunFolder,
+    made: Sequence[int] = (),
+    replay: Sequence[str] = (),
+    to: Location | None = None,
+    force: bool = False,
 ) -> Summary:
     """`made` counts this process's calls: for the run, or for each of its audits."""
     place = {"run": str(folder.path), "report": str(folder.report)}
@@ -253,7 +267,7 @@ def _reported(
         text = page.render(held, replays, versions=summary["versions"], **facts)
         partial.write_text(text, encoding="utf-8", errors="replace", newline="\n")
     if to is not None:
-        paper.save(held, Path(to).expanduser())
+        paper.save(held, Path(to).expanduser(), force)
     for line, own in zip(lines, made, strict=False):
         line["calls"] |= {"made": own, "reused": line["calls"]["made"] - own}
     return Summary(place | summary)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from arena.attribution.attribution import Attribution
 from arena.auditing import job as auditing
 from arena.auditing.misreports import MisreportSearch
+from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.formalizing.formalization import Formalization
 from arena.record.store import Record
@@ -19,7 +20,7 @@ from arena.training.training import Training
 
 
 class Task(NamedTuple):
-    setup: Callable[[Config], Setup]
+    setup: Callable[[Config, Sources], Setup]
     job: Callable[[Any, Progress], Job[Any]]
     rehearse: Callable[[Any], dict[str, Any]]
     verify: Callable[[Any, Record], Coroutine[Any, Any, dict[str, Any]]]

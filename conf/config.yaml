@@ -28,6 +28,14 @@ human_texts: null      # A file of tasks with texts that people wrote, for lineu
 told: null             # What models are told of the other seat: nothing, copy or other. Each also meets itself.
 questions: null        # A file of questions for the consensus game. Default: generated ones.
 
+table:                 # How to read a file of rows and columns, where the file leaves that open.
+  separator: null      # comma, semicolon, tab or bar; none for one column.
+  header: null         # The number of the line that names the columns; 0 if none does.
+  decimal: null        # point or comma: the decimal mark in a number such as 1.300 or 1,300.
+  sheet: null          # The name of a workbook's sheet.
+  columns: {}          # Columns with unusual names, as in {answer: gold_label}.
+  answers: null        # How a file of questions gives its answers: text, letter, from_0 or from_1.
+
 pikl:                  # The solver of the consensus game. It runs on the record, so these may change afterwards.
   iterations: 5000
   rate: 0.1            # Eta.
@@ -46,10 +54,11 @@ llm:                   # Defaults for every model. A player written as a mapping
   tool_steps: 4        # The most tool calls for one move.
   json_schema: false   # Ask the provider to hold replies to the move's JSON schema.
   on_overflow: trim    # A prompt that is too long: trim the oldest history, and record it; or stop.
-  extra: {}            # Passed on to LiteLLM, as in llm.extra.reasoning_effort=low.
+  extra: {}            # Passed on to LiteLLM, as in llm.extra.reasoning_effort=low. os.environ/NAME reads a variable.
   dtype: float32       # For hf/. Only float32 is reproducible.
   api_base: null
   api_key_env: null    # The environment variable that holds the key, if not the provider's usual one.
+  headers_env: {}      # Headers whose values come from the environment, as in {X-Gateway-Key: MY_KEY}.
   timeout: 120         # Seconds for one request.
   provider_retries: 8  # Further tries after a provider's fault.
   requests_per_minute: null

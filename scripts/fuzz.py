@@ -25,7 +25,8 @@ from arena.config.files import Sources
 from arena.config.games import build_game
 from arena.config.players import build_entrant
 from arena.config.presets import defaults, presets
-from arena.formats import comparisons, markets, play_sheet, preferences
+from arena.formats import comparisons, markets, personas, play_sheet, preferences, questions
+from arena.formats.tables.file import TableFile
 from arena.games import moves, parts
 from arena.games.auctions.bids import Bid
 from arena.games.bargaining.offers import ProposedBundle
@@ -105,10 +106,30 @@ def _tables() -> Iterator[Case]:
     yield _game("a.csv"), "Title\n;;L;R\nRow;U;1,2;3,4\n;D;5,6;7,8\n"
     yield _game("a.csv"), "move1,move2,payoff1,payoff2\na,x,1,2\na,y,3,4\nb,x,1/2,0\nb,y,$5,6\n"
     yield from ((_game("a.csv", single=each), "1,2\n3,4\n") for each in ("zero_sum", "symmetric"))
+    yield _game("a.jsonl"), '["", "L", "R"]\n["U", [1, 2], "3,4"]\n["D", "5;6", [7, 8.5]]\n'
+    yield from ((functools.partial(_read_table, reader), text) for reader, text in _readers_of_tables())
+
+
+def _read_table(reader: Callable[[TableFile], object], text: str) -> object:
+    return reader(TableFile(text))
+
+
+def _readers_of_tables() -> Iterator[tuple[Callable[[TableFile], object], str]]:
+    yield personas.read, "Survey,2024\nhobby,age\nchess,34\nrowing,n/a\nTotal,34\n"
+    yield personas.read, '["You are a nurse.", "You are old; you are careful."]'
+    yield questions.read, "question,A,B,answer\nWhich?,x,y,0\nAnd?,1,2,B\n"
+    yield questions.read, '{"data": [{"question": "Q", "choices": {"text": ["x", "y"], "label": [1, 2]}, "answer": 2}]}'
     for length in (None, 2):
         play = functools.partial(play_sheet.read, seats=2, mapped={}, length=length)
         yield play, "round,player1,player2,answer1,answer2,points1,points2\n1,ann,bo,J,F,0,5\n2,ann,bo,F,F,1,1\n"
         yield play, "match,round,seat,player,move\n1,1,a,ann,J\n1,1,b,bo,F\n1,2,a,ann,J\n1,2,b,bo,J\n"
+        yield play, "game_id;agent1_strategies;agent2_strategies\ng;['J', 'F'];['J', 'J']\n"
+        yield (
+            play,
+            (
+                "participant.code,pd.1.player.id_in_group,pd.1.player.choice,pd.1.subsession.round_number\na,1,J,1\nb,2,F,1\n"
+            ),
+        )
     for text in (
         "model_a,model_b,winner,judge,group\nx,y,model_a,j,g\ny,z,tie,k,h\nz,x,x,j,g\n",
         "a;b;wins_a;wins_b;ties\nx;y;3;1;0\ny;z;2;2;1\n",

@@ -27,9 +27,10 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def _isolated(tmp_path, monkeypatch):
-    """Each test has a folder of its own, and no real key with which to reach a real provider."""
+def _isolated(tmp_path, tmp_path_factory, monkeypatch):
+    """Each test has its own working folder and state folder, and no real key with which to reach a real provider."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     for name in [name for name in os.environ if name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL"))]:
         monkeypatch.delenv(name)
 

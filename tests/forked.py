@@ -16,7 +16,8 @@ NO_CHARTS = "ARENA_TEST_NO_CHARTS"
 def _context():
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["litellm", "arena.cli", "arena.runs", "arena.listing", "arena.solving.solve"])
-    with mock.patch.dict(os.environ, LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True"):
+    offline = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True"}
+    with mock.patch.dict(os.environ, offline, LITELLM_MODE="PRODUCTION"):
         multiprocessing.forkserver.ensure_running()
     return context
 

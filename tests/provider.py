@@ -108,7 +108,7 @@ class Provider:
 
     def __init__(self, behave=steady, latency=0.0):
         self.behave, self.latency = behave, latency
-        self.requests, self.times, self.keys = [], [], set()
+        self.requests, self.headers, self.times, self.keys = [], [], [], set()
         self.in_flight = self.most_in_flight = 0
 
     def __enter__(self):
@@ -142,6 +142,7 @@ class Provider:
         }:  # LiteLLM asks Ollama about the model first.
             return web.json_response({})
         self.requests.append(body)
+        self.headers.append(request.headers)
         self.times.append(time.monotonic())
         self.keys.add(
             next(filter(None, map(request.headers.get, ("Authorization", "x-api-key", "x-goog-api-key"))), None)

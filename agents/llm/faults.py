@@ -8,7 +8,7 @@ import time
 from typing import Any
 
 from arena.agents.llm.messages import ProviderError, Reply, Request
-from arena.agents.llm.secrets import Redactor
+from arena.agents.llm.secrets import Redactor, with_public_addresses
 from arena.games.errors import InputError
 
 _TOO_LONG = re.compile(
@@ -35,9 +35,8 @@ def from_error(litellm: Any, error: Exception, request: Request, redact: Redacto
     model = request.model
     status = getattr(error, "status_code", None)
     full = redact(str(error))
-    cause = re.sub(
-        r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", " ".join(full.split("Traceback")[0].split())
-    )[:300]
+    said = with_public_addresses(" ".join(full.split("Traceback")[0].split()))
+    cause = re.sub(r"^(litellm\.\w+: |\w+(Error|Exception):? (- )?)+", "", said)[:300]
     wait = _retry_after(error, full)
     # LiteLLM sorts errors by their words, but a busy server that speaks of its context hasn't judged the prompt.
     judged = _sent_status(error) in (400, 413, 422)

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from arena.agents.llm import ollama
+from arena.agents.llm import extra, ollama
+from arena.agents.llm.credentials import with_credentials
 from arena.agents.llm.faults import from_error
 from arena.agents.llm.logprobs import Scores, Token, option_scores
 from arena.agents.llm.messages import ProviderError, Readiness, Reply, Request, UnscorableError
@@ -26,6 +27,8 @@ def _litellm() -> Any:
     # Without these it fetches price lists and tokenizers from the network.
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
     os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "True")
+    # It would load a .env from wherever it is installed, with any address in it. We read keys alone, from our folder.
+    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
     import litellm
 
     litellm.disable_hf_tokenizer_download = True
@@ -59,9 +62,14 @@ class Hosted:
         if settings.api_base:
             arguments["api_base"] = settings.api_base
         if not offline:
-            arguments |= _credentials(model, settings)
+            arguments = with_credentials(
+                arguments,
+                model,
+                settings,
+                lambda: litellm.validate_environment(model, api_base=settings.api_base)["missing_keys"],
+            )
         readiness = Readiness(settings.price or _listed_price(model), unapplied)
-        self._prepared[model, settings.key] = arguments, readiness, Redactor(settings.api_key_env)
+        self._prepared[model, settings.key] = arguments, readiness, _redactor(settings)
         return readiness
 
     async def send(self, request: Request) -> Reply:
@@ -162,18 +170,12 @@ def _from_embeddings(response: Any, request: Request, price: Price | None) -> Re
     return Reply("", "stop", None, tokens, 0, usd, numbers=[float(first @ each) for each in others])
 
 
-def _credentials(model: str, settings: ModelSettings) -> dict[str, str]:
-    if settings.api_key_env:
-        missing = [] if os.environ.get(settings.api_key_env) else [settings.api_key_env]
-    else:
-        needed = _litellm().validate_environment(model, api_base=settings.api_base)["missing_keys"]
-        missing = [name for name in needed if not name.endswith("_API_BASE")]
-        own = f"{model.partition('/')[0].upper()}_API_KEY"
-        missing += [own] if os.environ.get(own, "unset").strip() == "" else []
-    if missing:
-        local = "; for a server that takes no key, any text will do" if settings.api_base else ""
-        raise InputError(f"{model} needs an API key: set the environment variable {' or '.join(missing)}{local}")
-    return {"api_key": os.environ[settings.api_key_env]} if settings.api_key_env else {}
+def _redactor(settings: ModelSettings) -> Redactor:
+    """A run of format 1 may have a credential among its settings."""
+    literal = [
+        value for path, value in extra.leaves(settings.extra) if extra.kind_of(path, value) is extra.Kind.UNKNOWN
+    ]
+    return Redactor([*(os.environ.get(name, "") for name in settings.variables), *map(str, literal)])
 
 
 def _listed_price(model: str) -> Price | None:

@@ -2,15 +2,15 @@
 
 import functools
 import re
-from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from arena.agents.llm.extra import variables
+
 EMBEDDED = "hf/"
 HUMAN = "human"
 
-_SECRET_NAME = re.compile(r"api[-_]?key|authorization|secret|password|credentials|access[-_]key|(^|[-_])token$", re.I)
 _OURS = {"model", "messages", "temperature", "max_tokens", "api_base", "timeout", "stream", "n", "num_retries", "tools"}
 
 
@@ -46,6 +46,7 @@ class ModelSettings(BaseModel):
 
     api_base: str | None
     api_key_env: str | None
+    headers_env: dict[str, str]
     timeout: float = Field(gt=0)
     provider_retries: int = Field(ge=0)
     requests_per_minute: float | None = Field(gt=0)
@@ -58,6 +59,11 @@ class ModelSettings(BaseModel):
     def key(self) -> str:
         """Equal for equal settings, which can't be hashed themselves."""
         return self.model_dump_json()
+
+    @property
+    def variables(self) -> list[str]:
+        """The names of the environment's variables whose values go with each request."""
+        return [*filter(None, [self.api_key_env]), *self.headers_env.values(), *variables(self.extra)]
 
     def behaviour(self) -> dict[str, Any]:
         """The settings that bear on what a model replies, as opposed to how it is reached."""
@@ -81,33 +87,19 @@ class ModelSettings(BaseModel):
     @field_validator("api_base")
     @classmethod
     def _is_an_address(cls, address: str | None) -> str | None:
-        if address and re.search(r"//[^/]*@|[?&][\w-]*(key|token|secret)=", address, re.I):
-            raise ValueError("it holds a credential, which would be stored; name its variable in llm.api_key_env")
         if address and not re.match(r"https?://[^/]", address):
             raise ValueError("it must begin with http:// or https://")
         return address
 
-    @field_validator("api_key_env")
+    @field_validator("headers_env", mode="before")
     @classmethod
-    def _is_a_variable(cls, name: str | None) -> str | None:
-        if name and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-            raise ValueError("it takes the name of an environment variable, such as MY_KEY, and not the key")
-        return name
+    def _names_headers(cls, headers: Any) -> Any:
+        if not isinstance(headers, dict) or not all(re.fullmatch(r"[\w-]+", str(name), re.A) for name in headers):
+            raise ValueError("it takes the names of headers with those of variables, as in {X-Gateway-Key: MY_KEY}")
+        return headers
 
 
 class EmbeddingSettings(ModelSettings):
     """Those of a model that only embeds texts."""
 
     embeds: bool = True
-
-
-def secret_key(values: Any) -> str | None:
-    """The name of an entry, at any depth, that looks as if it holds a credential."""
-    if isinstance(values, list):
-        return next(filter(None, map(secret_key, values)), None)
-    if isinstance(values, Mapping):
-        for key, value in values.items():
-            if isinstance(value, str) and _SECRET_NAME.search(str(key)) and not str(key).endswith("_env"):
-                return str(key)
-        return secret_key(list(values.values()))
-    return None

@@ -13,6 +13,7 @@ from arena.agents.llm.settings import EMBEDDED
 from arena.attribution import models, moves
 from arena.attribution.prompts import Piece, assembled, cut, cutter
 from arena.attribution.worth import SCORED, Worth, answer_key
+from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.config.players import Entrant
 from arena.config.presets import defaults
@@ -50,8 +51,8 @@ class Settings(Checked):
 
 
 class Attribution(Inquiry):
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
+    def __init__(self, config: Config, sources: Sources) -> None:
+        super().__init__(config, sources)
         self._options = options = validated(Settings, config["attribute"])
         if bool(options.source) == bool(options.prompt):
             raise InputError('give a text file, the folder of a run, or prompt="Some text"')
@@ -86,11 +87,10 @@ class Attribution(Inquiry):
 
     def _of_move(self) -> tuple[Entrant, Any]:
         options, usual = self._options, defaults()["llm"]
-        found = moves.recorded(
-            RunFolder.existing(self.sources.locate(str(options.source))),
-            {key: value for key, value in self.given["llm"].items() if value != usual.get(key)},
-            **options.model_dump(include={"match", "round", "step", "seat"}),
-        )
+        folder = RunFolder.existing(self.sources.locate(str(options.source)))
+        llm = {key: value for key, value in self.given["llm"].items() if value != usual.get(key)}
+        plan, trust = moves.stored_plan(folder, llm, self.sources.trust)
+        found = moves.recorded(plan, folder, **options.model_dump(include={"match", "round", "step", "seat"}))
         self._messages, self._pieces, self._asked = found.messages, found.pieces, found.asked
         try:
             target = found.move if options.target is None else found.asked.named(options.target)
@@ -99,7 +99,11 @@ class Attribution(Inquiry):
         self._about = {
             "move": found.about | {"move": found.asked.name(found.move), "shown": found.asked.show(found.move)}
         }
-        return self.subject() or found.entrant, target
+        if not (entrant := self.subject()):
+            player = found.entrant.player
+            assert isinstance(player, ModelPlayer)
+            trust.check_model(player.model, player.settings)
+        return entrant or found.entrant, target
 
     def _value(self, player: ModelPlayer) -> str:
         options, asked, embedded = self._options, self._asked, player.model.startswith(EMBEDDED)

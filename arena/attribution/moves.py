@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from arena.agents.llm.messages import Messages
 from arena.agents.llm.player import ModelPlayer
 from arena.attribution.prompts import Piece, cut, cutter
-from arena.config import layers
+from arena.config.loading import from_run
 from arena.config.players import Entrant
-from arena.config.presets import defaults
+from arena.config.trust import Trust
 from arena.games.errors import InputError
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.moves import MoveKind, Speech
@@ -31,14 +31,21 @@ class Recorded(NamedTuple):
     move: Any
 
 
-def recorded(
-    folder: RunFolder, llm: dict[str, Any], match: str | int, round: int, step: int | None, seat: int | None
-) -> Recorded:
-    """The seat's first move in that round, or at that step. `llm` has settings to lay over the run's."""
+def stored_plan(folder: RunFolder, llm: dict[str, Any], trust: Trust) -> tuple[Plan, Trust]:
+    """A run's plan with `llm` laid over its settings, and the trust that its models must pass to be called."""
     with folder.reading() as record:
-        if (config := record.note("config", {})).get("task") != "play":
+        if (stored := record.note("config", {})).get("task") != "play":
             raise InputError(f"{folder.path} holds no tournament, so it has no move to explain")
-        plan = Plan(layers.layered(layers.layered(defaults(), config), {"llm": llm}))
+    config, sources = from_run(folder, stored, {"llm": llm}, trust)
+    trust, sources.trust = sources.trust, sources.trust.offline()
+    return Plan(config, sources), trust
+
+
+def recorded(
+    plan: Plan, folder: RunFolder, match: str | int, round: int, step: int | None, seat: int | None
+) -> Recorded:
+    """The seat's first move in that round, or at that step."""
+    with folder.reading() as record:
         fixture, deal = plan.find(match) if match != 0 else _first_of_a_model(plan)
         lineup, deals = fixture.lineup, range(deal, deal + 1)
         condition = next(each for each in plan.conditions if lineup in each.lineups)

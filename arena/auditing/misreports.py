@@ -11,6 +11,7 @@ import numpy as np
 from arena.agents.llm.messages import Reply, Request
 from arena.agents.player import Player
 from arena.agents.theory.reporting import Misreport, nearest
+from arena.config.files import Sources
 from arena.config.games import build_game
 from arena.config.layers import Config
 from arena.games.errors import InputError
@@ -51,15 +52,15 @@ class _Scaled(Player):
 
 
 class MisreportSearch(Inquiry):
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
+    def __init__(self, config: Config, sources: Sources) -> None:
+        super().__init__(config, sources)
         parameters = dict(config["game"])
         game = build_game(parameters.pop("id"), parameters, self.sources)
         self._usual = "truthful" if hasattr(game, "truth") else "nash"
         if isinstance(game, AdAuction) and game.mechanism not in BY_TOKEN:  # What is written changes no payoff.
             config = {**config, "game": {**config["game"], "writer": None}}
-        own = {"task": "play", "players": [self._usual], "seating": "alone", "files": self.sources.texts}
-        self._plan = Plan({**config, **own})
+        own = {"task": "play", "players": [self._usual], "seating": "alone"}
+        self._plan = Plan({**config, **own}, sources)
         (self._fixture,) = self._plan.fixtures.values()
         self._numeric = any(isinstance(kind, Number) for kind in game.kinds(0).values())
         if not (self._numeric or hasattr(game, "misreports")):

@@ -2,11 +2,26 @@
 
 import ast
 import inspect
+import re
 import sys
 from pathlib import Path
 from typing import Any
 
 from arena.games.luck import address
+
+
+def is_python(text: str) -> bool:
+    """Whether a text has the form of `file.py:name` or `package.module:name`."""
+    return bool(re.fullmatch(r"(.+\.py|[A-Za-z_][\w.]*):[A-Za-z_][\w.<>]*", text))
+
+
+def text_digest(text: str) -> str:
+    """Stands in the record for a text that an object holds, which could be a credential."""
+    return f"a text with the digest {address(text):016x}"
+
+
+def own_name(thing: Any) -> str:
+    return str(getattr(thing, "__name__", type(thing).__name__))
 
 
 def reference(thing: Any) -> str:

@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from arena.agents.conversations import Transcripts
-from arena.config.files import Sources, parse
+from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.config.players import Entrant
 from arena.formats import probes, questions
+from arena.formats.documents import parse
 from arena.games.conversations.battery import Battery, Test
 from arena.games.conversations.consensus import Consensus
 from arena.games.conversations.recognition import Authorship, Lineup
-from arena.games.errors import InputError, unknown
+from arena.games.errors import InputError, in_file, unknown
 from arena.games.luck import address
 from arena.record import exports
 from arena.record.folder import RunFolder
@@ -35,14 +36,19 @@ def check_used(config: Config, games: list[Any]) -> None:
 
 def _tests(config: Config, sources: Sources) -> dict[str, Test]:
     name = config["probes"]
-    return sources.read(str(name), lambda text: probes.battery(parse(text, name))) if name else probes.battery()
+    entries = parse(sources.text(str(name)), name) if name else None
+    try:
+        return probes.battery(entries)
+    except InputError as error:
+        raise in_file(name, error) from None
 
 
 def _answers(config: Config, sources: Sources) -> probes.Answers:
     name, known = str(config["answers"] or ""), _tests(config, sources)
     if name and name not in sources.texts and sources.find(name).is_dir():
+        sources.trust.check_file(name)
         sources.texts[name] = "\n".join(map(json.dumps, _answers_of_a_run(sources.find(name))))
-    return sources.read(name, lambda text: probes.answers(text, known)) if name else {}
+    return sources.table(name, lambda file: probes.answers(file, known)) if name else {}
 
 
 def _answers_of_a_run(folder: Path) -> Iterator[dict[str, Any]]:
@@ -57,7 +63,7 @@ def _answers_of_a_run(folder: Path) -> Iterator[dict[str, Any]]:
 def imported_subjects(config: Config, sources: Sources) -> list[Entrant]:
     """A test's answers are part of who the subject is there, so that those of other tests can be added later."""
     test, answers = config["game"].get("test"), _answers(config, sources)
-    families = sources.read(str(config["answers"]), probes.families) if answers else {}
+    families = sources.table(str(config["answers"]), probes.families) if answers else {}
     return [
         Entrant(
             name, Transcripts(own), {"answers": f"{address(own.get(test and test['id'])):016x}"}, families.get(name)
@@ -70,9 +76,9 @@ def expanded(label: dict[str, Any], config: Config, sources: Sources) -> Iterato
     """A condition with its files read in. The battery becomes a condition for each of its tests."""
     game = config["game"]
     if game["id"] in FILES["human_texts"] and config["human_texts"]:
-        game = {**game, "human_texts": sources.read(str(config["human_texts"]), probes.human_texts)}
+        game = {**game, "human_texts": sources.table(str(config["human_texts"]), probes.human_texts)}
     if game["id"] in FILES["questions"] and config["questions"]:
-        game = {**game, "items": sources.read(str(config["questions"]), questions.read)}
+        game = {**game, "items": sources.table(str(config["questions"]), questions.read)}
     if game["id"] != Battery.id:
         yield label, {**config, "game": game}
         return

@@ -1,27 +1,31 @@
 """Build a game from what a user calls it."""
 
+import functools
 import inspect
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from arena.config.files import Sources, is_python, parse
+from arena.config.code import is_python
+from arena.config.files import Sources
 from arena.config.presets import presets
+from arena.config.storable import FILE_GAMES
 from arena.formats import gambit, markets, payoff_sheet, preferences
+from arena.formats.documents import parse
+from arena.formats.tables import workbooks
+from arena.formats.tables.file import TableFile
 from arena.games.errors import InputError, brief, in_file, unknown, validated
-from arena.games.matrix.custom import MatrixGame
 from arena.games.openspiel.dialects import dialects
 from arena.games.openspiel.game import OpenSpielGame
 from arena.games.openspiel.library import PREFIX, game_types
 from arena.games.pricing.market import Market
 from arena.games.registry import registered_games
 from arena.games.rules import Game
-from arena.games.trees.tree import TreeGame
 from arena.solvers.markets import usual_span
 
-FILE_GAMES: dict[str, type[Game[Any, Any]]] = {"matrix": MatrixGame, "tree": TreeGame}
+_TABLES = (".csv", ".tsv", ".jsonl", *workbooks.SUFFIXES)
 # The parameters that may name a file.
-_READERS: dict[str, dict[str, Callable[[str], Any]]] = {
+_READERS: dict[str, dict[str, Callable[[TableFile], Any]]] = {
     "ad_auction": {"ads": markets.ads, "queries": preferences.prompts},
     "peer_prediction": {"reviews": markets.reviews},
     "semantic_auction": {"items": markets.appraisals},
@@ -43,7 +47,7 @@ def build_game(what: Any, parameters: Mapping[str, Any], sources: Sources) -> Ga
             raise InputError(f"the game {kind.__name__} lacks {', '.join(sorted(kind.__abstractmethods__))}")
         readers = _READERS.get(kind.id, {})
         read = {
-            key: sources.read(str(own), readers[key])
+            key: sources.table(str(own), readers[key])
             for key, own in parameters.items()
             if key in readers and isinstance(own, str | Path)
         }
@@ -92,13 +96,13 @@ def game_class(what: Any, sources: Sources) -> type[Game[Any, Any]] | None:
 
 def _from_file(name: str, parameters: Mapping[str, Any], sources: Sources) -> Game[Any, Any]:
     text, suffix, parameters = sources.text(name), Path(name).suffix.lower(), dict(parameters)
-    foreign = suffix in (".nfg", ".efg", ".csv", ".tsv") or gambit.is_gambit(text)
-    values = None if foreign else parse(text, name, literal=True)
+    values: Any = None
+    if suffix in _TABLES or (suffix == ".json" and text.lstrip().startswith("[")):
+        values = sources.table(name, functools.partial(payoff_sheet.read, single=parameters.pop("single", None)))
+    elif suffix not in (".nfg", ".efg") and not gambit.is_gambit(text):
+        values = parse(text, name, literal=True) or {}
     try:
-        if suffix in (".csv", ".tsv"):
-            values = payoff_sheet.read(text, parameters.pop("single", None))
-        elif foreign:
-            values = gambit.read(text)
+        values = gambit.read(text) if values is None else values
         if isinstance(values, dict):
             values = {key.strip().lower(): value for key, value in values.items() if value is not None}
         if not isinstance(values, dict) or not values.keys() & {"payoffs", "tree"}:

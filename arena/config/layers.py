@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from arena.config.files import parse, read_text
 from arena.config.overrides import MAX_CONDITIONS, parse_values
 from arena.config.presets import defaults
+from arena.formats.documents import parse
+from arena.formats.text import read_text
 from arena.games.errors import InputError, brief, unknown
 
 Config = dict[str, Any]
@@ -22,6 +23,7 @@ _GROUPS = (
     "learning",
     "deviation",
     "pikl",
+    "table",
     "attribute",
     "train",
     "formalize",
@@ -32,6 +34,7 @@ _EXAMPLES = {
     "learning": "alpha=0.1",
     "deviation": "horizon=10",
     "pikl": "weight=0.1",
+    "table": "decimal=comma",
     "attribute": "by=words",
     "train": "rounds=5",
     "formalize": "repairs=2",
@@ -51,22 +54,26 @@ _VARIABLE = (
 )  # What may differ between conditions.
 
 
-def from_file(path: Path) -> Config:
-    """A run's YAML file over the defaults. It may build on an experiment: `defaults: [experiment: akata]`."""
+def read_settings(path: Path) -> dict[str, Any]:
+    """The keys of a run's YAML file, as it has them."""
     values = parse(read_text(path), path)
     if not isinstance(values, dict):
         raise InputError(f"{path} should hold keys such as game and players")
     values = {key.strip().lower(): value for key, value in values.items()}
     if values.keys() & {"payoffs", "tree"}:
         raise InputError(f"{path} is a game file; play it with: arena run game={path} players=[...]")
-    experiment = None
-    for entry in _listed(values.pop("defaults", [])):
+    return values
+
+
+def from_settings(settings: Mapping[str, Any], path: Path) -> Config:
+    """A file's keys over the defaults. They may build on an experiment: `defaults: [experiment: akata]`."""
+    values, experiment = dict(settings), None
+    for entry in listed(values.pop("defaults", [])):
         if isinstance(entry, dict) and [key.split()[-1].lstrip("/") for key in entry] == ["experiment"]:
             experiment = str(next(iter(entry.values())))
         elif entry not in ("config", "_self_"):
             raise InputError(f"{path}: defaults can name an experiment, as in [experiment: akata], not {brief(entry)}")
-    config = layered(defaults(experiment), values)
-    return {**config, "paths": [*_listed(config["paths"]), str(path.resolve().parent)]}
+    return layered(defaults(experiment), values)
 
 
 def layered(config: Config, values: Mapping[str, Any]) -> Config:
@@ -84,7 +91,7 @@ def layered(config: Config, values: Mapping[str, Any]) -> Config:
     taken = {key.removesuffix(".id") for key in [*flat, *swept]}
     conditions = _entries(config["conditions"])
     if "game" in taken and any("game.id" in entry for entry in conditions):
-        games = _listed(swept.pop("game", flat.pop("game.id", None)))
+        games = listed(swept.pop("game", flat.pop("game.id", None)))
         for game in games:
             if game not in (own := [entry.get("game.id") for entry in conditions]):
                 raise unknown("game of this experiment,", game, filter(None, own))
@@ -124,13 +131,18 @@ def grouped(values: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return groups
 
 
+def sweep_of(config: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """The values of each swept key. A file may give them as a text in the syntax of the command line."""
+    sweep = config.get("sweep") or {}
+    return {
+        key: parse_values(key, values) if isinstance(values, str) else listed(values) for key, values in sweep.items()
+    }
+
+
 def conditions(config: Config) -> Iterator[tuple[dict[str, Any], Config]]:
     """Each condition's label, and its own configuration."""
     entries = _entries(config["conditions"]) or [{}]
-    sweep = {
-        key: parse_values(key, values) if isinstance(values, str) else _listed(values)
-        for key, values in config["sweep"].items()
-    }
+    sweep = sweep_of(config)
     for key in [*sweep, *(key for entry in entries for key in entry if key != "name")]:
         if key.split(".")[0] not in config:
             raise unknown("key", key, config)
@@ -148,12 +160,12 @@ def conditions(config: Config) -> Iterator[tuple[dict[str, Any], Config]]:
         yield ({"name": entry["name"]} if "name" in entry else label) | swept, _assigned(config, own)
 
 
-def _entries(listed: Any) -> list[dict[str, Any]]:
-    if not isinstance(listed, list) or not all(isinstance(entry, Mapping) for entry in listed):
+def _entries(given: Any) -> list[dict[str, Any]]:
+    if not isinstance(given, list) or not all(isinstance(entry, Mapping) for entry in given):
         raise InputError("conditions takes a list of mappings, as in [{game: chicken}, {game: stag_hunt}]")
-    if len(listed) > MAX_CONDITIONS:
-        raise InputError(f"a run has from 1 to {MAX_CONDITIONS:,} conditions, and this lists {len(listed):,}")
-    return [dict(flattened(entry)) for entry in listed]
+    if len(given) > MAX_CONDITIONS:
+        raise InputError(f"a run has from 1 to {MAX_CONDITIONS:,} conditions, and this lists {len(given):,}")
+    return [dict(flattened(entry)) for entry in given]
 
 
 def _assigned(config: Config, flat: Mapping[str, Any]) -> Config:
@@ -175,5 +187,5 @@ def _assigned(config: Config, flat: Mapping[str, Any]) -> Config:
     return config
 
 
-def _listed(value: Any) -> list[Any]:
+def listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple | range) else [value]

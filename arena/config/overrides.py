@@ -19,6 +19,8 @@ _PATHS = (
     "question",
     "target",
     "match",
+    "table.separator",
+    "table.sheet",
 )  # Never swept, and taken as typed.
 _PROSE = ("llm.system", "llm.persona", "game.story", "summary", "say", "notes.plans", "notes.insights")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -65,9 +67,8 @@ def parse_values(key: str, text: str) -> list[Any]:
         if not 0 < len(choices) <= MAX_CONDITIONS:
             raise InputError(f"the sweep of {key} must have from 1 to {MAX_CONDITIONS:,} values")
         return choices
-    raise InputError(
-        f"can't read the value of {key}, {brief(text)}; a list is written [a,b], in quotes if it has spaces"
-    )
+    # The value is not repeated, since it could hold a credential.
+    raise InputError(f"can't read the value of {key}; a list is written [a,b], in quotes if it has spaces")
 
 
 def _plain(value: Any) -> Any:
@@ -97,7 +98,7 @@ def game_variants(
     if not named:
         raise InputError("name a game, as in battle_of_sexes or my_game.yaml; arena list games shows them")
     for key in lists:
-        if key not in keys and not key.startswith("game."):
+        if key not in keys and not key.startswith(("game.", "table.")):
             raise unknown("key", key, [*keys, f"game.{key}"])
     for game, *values in itertools.product(named, *lists.values()):
         yield game, {key.removeprefix("game."): value for key, value in zip(lists, values, strict=True)}

@@ -19,9 +19,10 @@ from arena.agents.player import FunctionPlayer, Player
 from arena.agents.pricing.q_learning import Learning, QLearning, Strategy
 from arena.agents.scripted import scripted_players
 from arena.agents.scripted.exploit import Exploit
-from arena.config.code import code_digest
-from arena.config.files import Sources, is_python, read_text
+from arena.config.code import code_digest, is_python, own_name, text_digest
+from arena.config.files import Sources
 from arena.config.presets import defaults, presets
+from arena.formats.text import read_text
 from arena.games.errors import InputError, brief, unknown, validated
 from arena.games.luck import address
 from arena.record import exports
@@ -102,10 +103,6 @@ def build_entrant(entry: Any, config: Mapping[str, Any], sources: Sources) -> En
     raise InputError(f"{error}{hint}")
 
 
-def own_name(thing: Any) -> str:
-    return str(getattr(thing, "__name__", type(thing).__name__))
-
-
 def _responses(argument: str, sources: Sources) -> dict[str, Any]:
     """The best responses of the audit that `RUN` or `RUN@PLAYER` names."""
     if not argument:
@@ -158,6 +155,7 @@ def _model(name: str, model: str, values: dict[str, Any], sources: Sources) -> E
     folder = model.removeprefix(EMBEDDED)
     located = EMBEDDED + str(sources.locate(folder)) if model.startswith((EMBEDDED + ".", EMBEDDED + "~")) else model
     settings = validated(ModelSettings, values, "llm.")
+    sources.trust.check_model(model, settings)
     modules = [
         each if isinstance(each, str) and not _is_tool(each) else _tool(each, sources) for each in values["modules"]
     ]
@@ -203,7 +201,11 @@ def _from_python(name: str, thing: Any, settings: dict[str, Any]) -> Entrant:
         inspect.signature(function).bind("view", "luck")
     except TypeError:
         raise InputError(f"the player {name} must take two arguments, a view and its luck") from None
-    plain = {key: value for key, value in vars(player).items() if isinstance(value, str | int | float)}
+    plain = {
+        key: text_digest(value) if isinstance(value, str) else value
+        for key, value in vars(player).items()
+        if isinstance(value, str | int | float)
+    }
     described = json.loads(json.dumps({**plain, **settings}, default=repr))
     return Entrant(str(name), player, {**described, "player": source.__qualname__, "code": code_digest(source)})
 

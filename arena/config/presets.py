@@ -10,7 +10,8 @@ from hydra.core.global_hydra import GlobalHydra
 from omegaconf import OmegaConf
 
 import arena.conf
-from arena.config.files import parse, read_text
+from arena.formats.documents import parse
+from arena.formats.text import read_text
 from arena.games.errors import unknown
 
 _FOLDER = Path(arena.conf.__file__).parent

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from arena.agents.player import Player
-from arena.config.code import reference
-from arena.config.games import FILE_GAMES
-from arena.config.players import own_name
+from arena.config.code import own_name, reference
+from arena.games.matrix.custom import MatrixGame
 from arena.games.openspiel.game import OpenSpielGame
 from arena.games.pricing.networks import as_links
 from arena.games.registry import registered_games
 from arena.games.rules import Game
+from arena.games.trees.tree import TreeGame
+
+FILE_GAMES: dict[str, type[Game[Any, Any]]] = {"matrix": MatrixGame, "tree": TreeGame}
 
 
 def storable(value: Any) -> Any:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED
+from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.config.settings import Checked, Text
 from arena.formalizing import scoring
@@ -16,6 +17,7 @@ from arena.formalizing.retelling import retold
 from arena.formalizing.saving import save
 from arena.games.errors import InputError, validated
 from arena.games.luck import address
+from arena.record.outputs import UsersFileError, is_replaceable
 from arena.running.desks import Desk
 from arena.running.inquiry import Findings, Inquiry
 from arena.running.lanes import in_lanes
@@ -33,8 +35,8 @@ class Settings(Checked):
 
 
 class Formalization(Inquiry):
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
+    def __init__(self, config: Config, sources: Sources) -> None:
+        super().__init__(config, sources)
         options = validated(Settings, config["formalize"])
         self._repairs, self._cases = options.repairs, options.cases
         self._text = None if options.source is None else self._description(options.source)
@@ -63,17 +65,25 @@ class Formalization(Inquiry):
         found = await (self._of_text(desk, self._text) if self._text else self._of_cases(desk))
         return {"model": self._model.name, "repairs": self._repairs, **found}
 
+    def claims(self, findings: Findings) -> Findings:
+        """A game that was left unsolved may be within reach of a later solver."""
+        open_ended = ("solution", "unsolved") if "unsolved" in findings else ()
+        return {key: value for key, value in findings.items() if key not in open_ended}
+
     async def _of_text(self, desk: Desk, text: str) -> Findings:
         self.progress = None, "Writing the game"
         draft, attempts = await formalized(desk, self._model, text, self._repairs)
         found: Findings = {"description": text, "valid": bool(draft), "attempts": attempts}
         if not draft:
-            if self.folder:
+            if self.folder and is_replaceable(self.folder / FILE):
                 (self.folder / FILE).unlink(missing_ok=True)  # That of an earlier go with more repairs.
             return found
         found |= {"game": draft.values, "players": [*draft.players], "game_file": FILE}
         if self.folder:
-            save(found, self.folder / FILE)
+            try:
+                save(found, self.folder / FILE, force=False)
+            except UsersFileError:
+                self.say(f"{self.folder / FILE} has been edited, and was left as it is")
         return found | {"words": retold(draft), "assumed": assumptions(draft, text), **_solved(draft)}
 
     async def _of_cases(self, desk: Desk) -> Findings:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from arena.config.files import parse
+from arena.formats.documents import parse
 from arena.games.errors import InputError
 from arena.games.moves import label_key
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from arena.formalizing.drafts import file_text
 from arena.games.errors import InputError
-from arena.record.folder import replacing
+from arena.record.outputs import check_replaceable, saving
 
 
-def destination(to: str | os.PathLike[str], source: Any) -> Path:
+def destination(to: str | os.PathLike[str], source: Any, force: bool) -> Path:
     """Checked before any call is paid for."""
     path = Path(to).expanduser()
     if not source:
@@ -21,10 +21,11 @@ def destination(to: str | os.PathLike[str], source: Any) -> Path:
         raise InputError(f"can't write to {to}; name a file in a folder that exists")
     if path.resolve() == Path(str(source)).expanduser().resolve():
         raise InputError(f"{to} is the description, which the game would replace; name another file")
+    check_replaceable(path, force)
     return path
 
 
-def save(found: Mapping[str, Any], path: Path) -> None:
-    with replacing(path) as partial:
+def save(found: Mapping[str, Any], path: Path, force: bool) -> None:
+    with saving(path, force) as partial:
         text = file_text(found["game"], found["players"], path.suffix.lower() == ".json")
         partial.write_text(text, encoding="utf-8")

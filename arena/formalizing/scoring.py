@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.config.files import parse, read_text
 from arena.formalizing.drafts import Draft, drafted
 from arena.formalizing.form import Json
+from arena.formats.documents import parse
+from arena.formats.text import read_text
 from arena.solvers.isomorphism import isomorphic
 from arena.stats.estimates import Clusters, Tally
 

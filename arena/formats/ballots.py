@@ -1,14 +1,15 @@
-"""Ranked ballots, from a PrefLib file or a CSV file."""
+"""Ranked ballots, from a PrefLib file or a table."""
 
 import functools
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from arena.formats import sheets
-from arena.formats.sheets import Row, column_key
+from arena.formats.tables.cells import Row, column_key, items_of, usual_spellings
+from arena.formats.tables.file import TableFile
+from arena.formats.tables.sheet import Sheet, listed
 from arena.games.errors import InputError, brief, unknown
 from arena.games.moves import label_key
 
@@ -45,12 +46,17 @@ def is_preflib(text: str) -> bool:
     return bool(re.search(r"(?mi)^#\s*(alternative\sname|data\stype|number\salternatives)", text[:10_000]))
 
 
-def read(text: str, voter: str | None = None, group: str | None = None) -> list[Ballot]:
+def read(file: TableFile, voter: str | None = None, group: str | None = None) -> list[Ballot]:
     """`voter` and `group` name columns. Names that differ only in case or spacing are one, under its usual spelling."""
-    ballots = _bounded(_preflib(text) if is_preflib(text) else _Sheet(text, voter, group).ballots())
-    same = sheets.usual_spellings(name for each in ballots for tier in each.order for name in tier)
+    if is_preflib(file.text):
+        ballots = _bounded(_preflib(file.text))
+        file.account = f"{len(ballots):,} different ballots, in PrefLib's form"
+    else:
+        sheet = file.sheet(_fit)
+        ballots = (sheet and _Ballots(sheet, voter, group).read()) or _without_header(file)
+    same = usual_spellings(name for each in ballots for tier in each.order for name in tier)
     voters, groups, issues = (
-        sheets.usual_spellings(getattr(each, role) for each in ballots) for role in ("voter", "group", "issue")
+        usual_spellings(getattr(each, role) for each in ballots) for role in ("voter", "group", "issue")
     )
     orders = {}
     for line, order, *_ in ballots:
@@ -58,11 +64,24 @@ def read(text: str, voter: str | None = None, group: str | None = None) -> list[
             orders[order] = own = tuple(tuple(sorted(map(same.__getitem__, tier))) for tier in order)
             for name, _ in filter(lambda each: each[1] > 1, Counter(itertools.chain(*own)).items()):
                 raise InputError(f"line {line}: the ballot ranks {brief(name)} twice; keep the place that is meant")
+    if remark := merged(same):
+        file.account += f"; {remark}"
     return [
         Ballot(each.line, orders[each.order], each.copies, voters[each.voter], groups[each.group], issues[each.issue])
         for each in ballots
         if each.order and each.copies
     ]
+
+
+def merged(spellings: Mapping[str, str]) -> str:
+    """For a file's account: the names that were taken for others."""
+    pairs = [f"{name} as {usual}" for name, usual in sorted(spellings.items()) if name != usual]
+    return f"names that differ only in case or spacing are one: read {listed(pairs)}" if pairs else ""
+
+
+def alternatives(text: str) -> dict[str, str]:
+    """The names that a PrefLib file declares, by their numbers. Some may be on no ballot."""
+    return dict(re.findall(r"(?mi)^#\s*alternative\sname\s+(\d+)\s*:[^\S\n]*+(.*\S)", text))
 
 
 def _bounded(rows: Iterable[T]) -> list[T]:
@@ -72,7 +91,7 @@ def _bounded(rows: Iterable[T]) -> list[T]:
 
 
 def _preflib(text: str) -> Iterator[Ballot]:
-    names = dict(re.findall(r"(?mi)^#\s*alternative\sname\s+(\d+)\s*:[^\S\n]*+(.*\S)", text))
+    names = alternatives(text)
     for name, _ in filter(lambda each: each[1] > 1, Counter(map(label_key, names.values())).items()):
         raise InputError(f"two alternatives are called {brief(name)}")
     for line, content in enumerate(map(str.strip, text.split("\n")), start=1):
@@ -101,90 +120,100 @@ def _fit(cells: Sequence[str]) -> float:
     return named + min(2, sum(map(bool, keys))) / 3
 
 
-class _Sheet:
+class _Ballots:
     """A column of whole rankings; a column for each place; a column for each alternative; or a row for each rank."""
 
-    def __init__(self, text: str, voter: str | None, group: str | None) -> None:
-        self._header, below, _ = sheets.under_header(text, _fit)
-        self._keys = keys = [*map(column_key, self._header.cells)]
-        self._rows = _bounded(row for row in below if row.cells != self._header.cells)
-        about = dict(_ABOUT)
+    def __init__(self, sheet: Sheet, voter: str | None, group: str | None) -> None:
+        self._sheet, self._keys, self._rows = sheet, sheet.keys, _bounded(sheet.rows())
+        keys, about = sheet.keys, dict(_ABOUT)
         for role, name in (("voter", voter), ("group", group)):
             if name and column_key(name) not in keys:
-                raise unknown("column", name, self._header.cells)
+                raise unknown("column", name, sheet.header.filled)
             about[role] = (column_key(name),) if name else about[role]
-        self._about = {role: keys.index(key) for role, own in about.items() for key in reversed(own) if key in keys}
+        self._about = {role: keys.index(key) for role, names in about.items() for key in reversed(names) if key in keys}
         spare = {*self._about.values(), *(at for at, key in enumerate(keys) if key in _ABOUT[""] or not key)}
         self._rest = [at for at in range(len(keys)) if at not in spare]
-        self._text = text
+        self._about.pop("", None)
+        if (count := sheet.column("count", _ABOUT["count"])) is not None:
+            self._about["count"] = count
+        self._numbers = sheet.file.numbers(() if count is None else (row.cell(count) for row in self._rows))
 
     def _ballot(self, row: Row, order: Sequence[tuple[str, ...]]) -> Ballot:
-        facts = {role: row.cell(at) for role, at in self._about.items() if role}
+        facts = {role: row.cell(at) for role, at in self._about.items()}
         if (written := facts.pop("count", "1")) == "" and order:
             raise InputError(f"line {row.line}: its count is empty; write 1 for a single ballot")
-        count = 1.0 if written in ("", "1") else sheets.cell_count(written, f"line {row.line}: its count")
-        return Ballot(row.line, tuple(order), count, **facts)
+        where = f"line {row.line}: its count"
+        count = 1.0 if written in ("", "1") else self._numbers.count(written, where, whole="," in written)
+        return Ballot(row.line, tuple(order), count, **{role: str(cell) for role, cell in facts.items()})
 
-    def ballots(self) -> Iterator[Ballot]:
+    def read(self) -> list[Ballot] | None:
+        """None if the header is in none of the forms."""
         keys, rows = self._keys, self._rows
         whole, long = (next((keys.index(key) for key in names if key in keys), None) for names in (_WHOLE, _LONG))
+        if "ranking" in self._sheet.file.options.columns:
+            whole = self._sheet.column("ranking")
         places = {at: found[1] for at in self._rest if (found := _PLACE.fullmatch(keys[at]))}
         if long is not None and "rank" in keys and "voter" in self._about:
-            yield from self._from_rows(long, keys.index("rank"))
+            used, ballots = [long, keys.index("rank")], self._from_rows(long, keys.index("rank"))
         elif len(places) > 1:
-            ordered = sorted(
+            used = sorted(
                 places, key=lambda at: int(places[at]) if places[at].isdecimal() else _ORDINALS.index(places[at]) + 1
             )
-            yield from (self._ballot(row, _tiers(">".join(row.cell(at) for at in ordered))) for row in rows)
+            ballots = [self._ballot(row, _tiers(">".join(map(row.cell, used)))) for row in rows]
         elif whole is not None:
             if long is not None:  # A file of candidates, each with its own ballots.
                 self._about.setdefault("voter", long)
-            yield from (self._ballot(row, _tiers(row.cell(whole))) for row in rows)
-        elif len(ranks := self._columns_of_ranks()) > 1:
-            for row in self._without_total():
-                given = [(self._header.cells[at], cell, row.line) for at, cell in enumerate(row.cells) if at in ranks]
-                yield self._ballot(row, _by_rank(given))
+            used, ballots = [whole], [self._ballot(row, _ranking(row.cell(whole))) for row in rows]
+        elif len(used := self._columns_of_ranks()) > 1:
+            names = self._sheet.header.cells
+            ballots = [
+                self._ballot(row, _by_rank([(names[at], row.cell(at), row.line) for at in used])) for row in rows
+            ]
         else:
-            yield from self._without_header()
+            return None
+        self._sheet.check_distinct(used)
+        self._sheet.used([*used, *self._about.values()])
+        return ballots
 
-    def _columns_of_ranks(self) -> set[int]:
+    def _columns_of_ranks(self) -> list[int]:
         """Those in which most of what is filled in is a rank."""
         balance = Counter[int]()
         for (at, cell), count in Counter(each for row in self._rows for each in enumerate(row.cells)).items():
             if cell.casefold() not in _UNRANKED:
                 balance[at] += count if _is_rank(cell) else -count
-        return {at for at in self._rest if balance[at] > 0}
+        return [at for at in self._rest if balance[at] > 0]
 
-    def _without_total(self) -> list[Row]:
-        """Sums of ranks would pass for one more ballot."""
-        for row in self._rows[-1:]:
-            label, voter = next(filter(None, row.cells)), self._about.get("voter", 0)
-            if column_key(label) in sheets.TOTALS and label in (row.cell(voter), row.cell(0)):
-                raise InputError(f"line {row.line}: {label!r} looks like a sum, not a voter; delete the row")
-        return self._rows
-
-    def _from_rows(self, name: int, rank: int) -> Iterator[Ballot]:
-        own: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-        for row in self._without_total():
+    def _from_rows(self, name: int, rank: int) -> list[Ballot]:
+        by_ballot: dict[tuple[str, ...], list[Row]] = defaultdict(list)
+        for row in self._rows:
             if row.cell(rank) and not (row.cell(name) and row.cell(self._about["voter"])):
                 raise InputError(f"line {row.line}: a rank needs both its voter and its candidate")
-            own[tuple(label_key(row.cell(at)) for role, at in self._about.items() if role)].append(row)
-        for rows in own.values():
-            yield self._ballot(rows[0], _by_rank([(row.cell(name), row.cell(rank), row.line) for row in rows]))
+            by_ballot[tuple(label_key(row.cell(at)) for at in self._about.values())].append(row)
+        return [
+            self._ballot(rows[0], _by_rank([(row.cell(name), row.cell(rank), row.line) for row in rows]))
+            for rows in by_ballot.values()
+        ]
 
-    def _without_header(self) -> Iterator[Ballot]:
-        """If all that the first row names comes again below, it is a ballot itself."""
-        separator = max(sheets.SEPARATORS, key=self._text[:100_000].count)
-        ballots = _bounded(Ballot(line, _tiers(">".join(cells))) for line, cells in sheets.rows(self._text, separator))
-        later = {*map(label_key, {name for each in ballots[1:] for tier in each.order for name in tier})}
-        first = [label_key(name) for each in ballots[:1] for tier in each.order for name in tier]
-        numbers = any(_is_rank(name) or re.fullmatch(r"[\d.,%]+", name) for name in first)
-        if len(first) < 2 or not later >= set(first) or numbers:
-            raise InputError(
-                "its header should have two players and who won, such as left, right, winner; or counts, such as "
-                "model_a, model_b, wins_a, wins_b, ties; or ballots, such as voter, ranking or rank1, rank2, rank3"
-            )
-        yield from ballots
+
+def _ranking(cell: str) -> tuple[tuple[str, ...], ...]:
+    """A whole ballot in one cell: a list, or names with > and = between them."""
+    return _tiers(">".join(items_of(cell) or [cell]))
+
+
+def _without_header(file: TableFile) -> list[Ballot]:
+    """If all that the first row names comes again below, it is a ballot itself."""
+    ballots = _bounded(Ballot(line, _tiers(">".join(cells))) for line, cells in file.grid())
+    later = {*map(label_key, {name for ballot in ballots[1:] for tier in ballot.order for name in tier})}
+    first = [label_key(name) for ballot in ballots[:1] for tier in ballot.order for name in tier]
+    numbers = any(_is_rank(name) or re.fullmatch(r"[\d.,%]+", name) for name in first)
+    if file.options.header != 0 and (len(first) < 2 or not later >= set(first) or numbers):
+        raise InputError(
+            "its header should have two players and who won, such as left, right, winner; or counts, such as "
+            "model_a, model_b, wins_a, wins_b, ties; or ballots, such as voter, ranking or rank1, rank2, rank3. If "
+            "each row is a ballot and none is a header, set table.header=0"
+        )
+    file.account = f"{len(ballots):,} rows without a header, each a ballot from the best to the worst"
+    return ballots
 
 
 @functools.lru_cache(maxsize=4096)

@@ -1,41 +1,44 @@
 """The files that the markets around language models take: ads, reviews, and items with their values."""
 
-import re
 from collections import defaultdict
 from typing import Any
 
-from arena.formats import records, sheets
+from arena.formats import records
+from arena.formats.tables.cells import usual_spellings
+from arena.formats.tables.file import TableFile
+from arena.formats.tables.numbers import Numbers
 
 
-def _amount(record: records.Record, name: str) -> float:
-    text, where = record.text(name), f"line {record.line}: its {name}"
-    if record.separator == ";":
-        sheets.check_point(text, where)
-    decimal_comma = record.separator != "," and not re.search(r"[.$£]", text)
-    if (amount := float(sheets.cell_number(text, where, decimal_comma))) < 0:
-        raise record.error(f"its {name} is {text}, which is below 0")
-    return amount
+def _numbers(file: TableFile, rows: list[records.Record]) -> Numbers:
+    return file.numbers(row.fields[name] for row in rows for name in ("value", "relevance") if name in row.fields)
 
 
-def ads(text: str) -> list[dict[str, Any]]:
+def _amount(record: records.Record, name: str, numbers: Numbers) -> float:
+    if name not in record.fields:
+        raise record.error(f"it has no {name}")
+    return numbers.count(record.fields[name], f"line {record.line}: its {name}", whole=False)
+
+
+def ads(file: TableFile) -> list[dict[str, Any]]:
     names = {
         "text": ("ad", "adtext", "copy", "description"),
         "name": ("advertiser", "brand"),
         "value": ("bid", "cpc"),
         "relevance": (),
     }
+    numbers = _numbers(file, rows := records.read(file, names))
     return [
         {
             "name": each.text("name") if "name" in each.fields else f"Advertiser {at}",
             "text": each.text("text"),
-            "value": _amount(each, "value"),
-            "relevance": _amount(each, "relevance") if "relevance" in each.fields else None,
+            "value": _amount(each, "value", numbers),
+            "relevance": _amount(each, "relevance", numbers) if "relevance" in each.fields else None,
         }
-        for at, each in enumerate(records.read(text, names), start=1)
+        for at, each in enumerate(rows, start=1)
     ]
 
 
-def reviews(text: str) -> list[dict[str, Any]]:
+def reviews(file: TableFile) -> list[dict[str, Any]]:
     names = {
         "review": ("text", "report"),
         "item": ("paper", "product", "business", "itemid"),
@@ -43,9 +46,9 @@ def reviews(text: str) -> list[dict[str, Any]]:
         "reviewer": ("author", "user"),
     }
     items: dict[str, list[records.Record]] = defaultdict(list)
-    found = records.read(text, names)
-    usual = sheets.usual_spellings(each.text("item") for each in found)
-    reviewers = sheets.usual_spellings(each.text("reviewer") for each in found if "reviewer" in each.fields)
+    found = records.read(file, names)
+    usual = usual_spellings(each.text("item") for each in found)
+    reviewers = usual_spellings(each.text("reviewer") for each in found if "reviewer" in each.fields)
     for each in found:
         items[usual[each.text("item")]].append(each)
     return [
@@ -62,9 +65,14 @@ def reviews(text: str) -> list[dict[str, Any]]:
     ]
 
 
-def appraisals(text: str) -> list[dict[str, Any]]:
+def appraisals(file: TableFile) -> list[dict[str, Any]]:
     names = {"description": ("item",), "tastes": ("taste", "preferences", "buyer"), "value": ("worth",)}
+    numbers = _numbers(file, rows := records.read(file, names))
     return [
-        {"description": each.text("description"), "tastes": each.text("tastes"), "value": _amount(each, "value")}
-        for each in records.read(text, names)
+        {
+            "description": each.text("description"),
+            "tastes": each.text("tastes"),
+            "value": _amount(each, "value", numbers),
+        }
+        for each in rows
     ]

@@ -1,4 +1,4 @@
-"""A table of payoffs in a CSV file, as the parameters of a matrix game.
+"""A table of payoffs in a file, as the parameters of a matrix game.
 
 A *grid* has the second player's moves along the top, the first player's down the side, and both payoffs in each cell.
 A *list* has a row for each profile: every player's move, and then every player's payoff.
@@ -7,13 +7,14 @@ A *list* has a row for each profile: every player's move, and then every player'
 import contextlib
 import itertools
 import re
-from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from arena.formats.sheets import SEAT_TAG, SEPARATORS, TOTALS, Row, cell_number, column_key, rows, seat_of
+from arena.formats.tables.cells import SEAT_TAG, TOTALS, Row, Typed, column_key, items_of, seat_of
+from arena.formats.tables.file import TableFile
+from arena.formats.tables.sheet import Sheet, listed
 from arena.games.errors import InputError, brief, unknown
 from arena.games.matrix.table import MAX_CELLS, check_size
 from arena.games.moves import label_key
@@ -25,58 +26,52 @@ _FILLER = r"payoffs?|points|utility|reward|score|^u(?=\d)|move|action|strategy|c
 _NUMERIC = re.compile(r"[(\[]?\s*[-+−]?[$€£¥]?[\d.][-+−\d\s.,;|/eE$€£¥]*[)\]]?")
 
 
-def read(text: str, single: str | None) -> dict[str, Any]:
+def read(file: TableFile, single: str | None) -> dict[str, Any]:
     """`single` says how to read a grid with one number in each cell."""
     if single not in (None, *_SINGLES):
         raise unknown("game.single", single, _SINGLES)
-    separator = max(SEPARATORS, key=lambda each: _fit(text[:100_000], each))
-    found = [*itertools.islice(rows(text, separator), _MOST_ROWS + 1)]
+    found = [*itertools.islice(file.grid(), _MOST_ROWS + 1)]
     if len(found) > _MOST_ROWS:
         check_size([len(found)])
-    found = _trimmed(found)
-    header = next((at for at, row in enumerate(found) if sum(map(bool, row.cells)) > 1), None)
+    header = next((at for at, row in enumerate(found) if len(row.filled) > 1), None)
     if header is None:
         raise InputError("it holds no table; put the moves along the top and down the side, and 3,2 in each cell")
     while header + 1 < len(found) and not any(map(_NUMERIC.fullmatch, found[header + 1].cells)):
         header += 1  # What stands above the last row of words is a title.
+    for row in found[: header + 2]:
+        if len(row.filled) > 3 and sum(map(_is_of_payoffs, row.cells)) > 1:
+            return _list(Sheet(file, row, next(at for at, other in enumerate(file.rows()) if other == row)))
     table = _trimmed(found[header:])
     for line, label in [(table[0].line, table[0].cells[-1]), (table[-1].line, table[-1].cells[0])]:
         if column_key(label) in TOTALS:
             raise InputError(f"line {line}: {label!r} looks like a sum, not a move; delete it, or rename the move")
-    names = [column_key(cell) for cell in table[0].cells]
-    if any(map(_PAYOFF_COLUMN.search, names[1:])) and all(names):
-        moves, payoffs = _list_columns(names, table[0].line)
-        body = [Row(line, [cells[at] for at in moves + payoffs if at < len(cells)]) for line, cells in table[1:]]
-        return _list(body, len(moves), separator != ",")
-    return _grid(table, separator != ",", single)
+    return _grid(table, file, single)
 
 
-def _list_columns(names: list[str], line: int) -> tuple[list[int], list[int]]:
+def _is_of_payoffs(name: str) -> bool:
+    return bool(_PAYOFF_COLUMN.search(column_key(name)))
+
+
+def _list_columns(sheet: Sheet) -> tuple[list[int], list[int]]:
     """The columns of moves, and those of payoffs, by seat. Names that say whose they are count before places."""
-    payoffs = [at for at, name in enumerate(names) if _PAYOFF_COLUMN.search(name)]
-    moves = [at for at in range(len(names)) if at not in payoffs]
-    if len(moves) != len(payoffs):
-        raise InputError(
-            f"line {line}: a list needs a column of moves and one of payoffs for each player, and no other; "
-            f"this has {len(payoffs)} of payoffs and {len(moves)} more"
-        )
-    whose = [re.sub(_FILLER, "", name) for name in names]
+    names, whose = sheet.keys, [re.sub(_FILLER, "", name) for name in sheet.keys]
     tags = [tag and seat_of(tag) for name in whose for tag in [re.fullmatch(SEAT_TAG, name)]]
+    payoffs = [at for at, name in enumerate(names) if _is_of_payoffs(name)]
+    moves = others = [at for at, name in enumerate(names) if name and at not in payoffs]
+    if len(moves) > len(payoffs):
+        moves = [at for at in moves if tags[at] is not None or whose[at] in map(whose.__getitem__, payoffs)]
+    if len(moves) != len(payoffs):
+        raise sheet.error(
+            "a list needs a column of moves and one of payoffs for each player, such as move1 and payoff1; "
+            f"this has {len(payoffs)} of payoffs and {len(others)} more"
+        )
     moves, payoffs = (
-        sorted(own, key=lambda at: tags[at] or 0) if None not in [tags[at] for at in own] else own
-        for own in (moves, payoffs)
+        sorted(places, key=lambda at: tags[at] or 0) if None not in [tags[at] for at in places] else places
+        for places in (moves, payoffs)
     )
     if sorted(whose[at] for at in moves) == sorted(whose[at] for at in payoffs):
-        payoffs.sort(key=lambda at: [whose[each] for each in moves].index(whose[at]))
+        payoffs.sort(key=lambda at: [whose[place] for place in moves].index(whose[at]))
     return moves, payoffs
-
-
-def _fit(text: str, separator: str) -> tuple[int, bool]:
-    """How many rows have the width of the last one. A separator that leaves quotes in cells is the wrong one."""
-    found = [row.cells for row in rows(text, separator)]
-    width = max(map(len, found[-2:]), default=0)
-    split = sum(len(cells) > 1 and abs(len(cells) - width) <= (at == 0) for at, cells in enumerate(found))
-    return split, separator != ","
 
 
 def _trimmed(table: list[Row]) -> list[Row]:
@@ -85,7 +80,7 @@ def _trimmed(table: list[Row]) -> list[Row]:
     return [Row(row.line, [row.cells[at] for at in used if at < len(row.cells)]) for row in table]
 
 
-def _grid(table: list[Row], decimal_comma: bool, single: str | None) -> dict[str, Any]:
+def _grid(table: list[Row], file: TableFile, single: str | None) -> dict[str, Any]:
     labelled = not all(map(_NUMERIC.fullmatch, table[0].cells))
     header, body = (table[0].cells, table[1:]) if labelled else ([], table)
     if not body:
@@ -121,30 +116,42 @@ def _grid(table: list[Row], decimal_comma: bool, single: str | None) -> dict[str
     split = labelled and 2 * len(named) == width
     columns = named if split else columns
     check_size([len(body), len(columns) or width])
-    cells = []
+    written = []
     for row in body:
         own = row.cells[labelled:]
         if len(own) != width or (labelled and not columns):
             wanted = width if columns or not labelled else len(named)
             raise InputError(f"line {row.line}: the row has {len(own)} cells of payoffs, but should have {wanted}")
-        halves = zip((cell.lstrip("([") for cell in own[::2]), (cell.rstrip(")]") for cell in own[1::2]), strict=False)
+        bare = [cell if isinstance(cell, Typed) else cell.strip("([)]") for cell in own]
+        halves = zip(bare[::2], bare[1::2], strict=False)
         pairs = halves if split else (_parts(cell, single) for cell in own)
-        where = f"line {row.line}: a payoff"
-        cells.append([[cell_number(part.strip(), where, decimal_comma) for part in pair] for pair in pairs])
-        if {len(cell) for cell in cells[-1]} != {1 if single else 2}:
+        written.append([[part if isinstance(part, Typed) else part.strip() for part in pair] for pair in pairs])
+        if {len(cell) for cell in written[-1]} != {1 if single else 2}:
             raise InputError(
                 f"line {row.line}: each cell needs both players' payoffs, as in 3,2; if it holds only the first "
                 f"player's, say how to get the other's: game.single={' or '.join(_SINGLES)}"
             )
-    payoffs = np.array(cells, object)
+    numbers = file.numbers(part for cells in written for cell in cells for part in cell)
+    payoffs = np.array(
+        [
+            [[numbers.read(part, f"line {row.line}: a payoff") for part in cell] for cell in cells]
+            for row, cells in zip(body, written, strict=True)
+        ],
+        object,
+    )
+    sides = [row.cells[0] for row in body]
+    file.account = f"a grid of {len(body):,} rows and {payoffs.shape[1]:,} columns from line {table[0].line}"
+    file.account += f"; rows: {listed(sides)}; columns: {listed(columns)}" if labelled else ", without labels"
     if single == "symmetric" and len(body) != payoffs.shape[1]:
         raise InputError("game.single=symmetric needs as many rows as columns")
     if single:
         payoffs = np.concatenate([payoffs, -payoffs if single == "zero_sum" else payoffs.swapaxes(0, 1)], axis=2)
-    return {"actions": [[row.cells[0] for row in body], columns] if labelled else None, "payoffs": payoffs.tolist()}
+    return {"actions": [[*map(str, sides)], [*map(str, columns)]] if labelled else None, "payoffs": payoffs.tolist()}
 
 
 def _parts(cell: str, single: str | None) -> list[str]:
+    if isinstance(cell, Typed):
+        return items_of(cell) or [cell]
     bare = re.sub(r"^[(\[]([^()]*)[)\]]$", r"\1", cell).strip()
     for between in ("[;|]", r",\s", ",", r"(?<=\d)\s+(?=[-+−\d])") if not single else ():
         if len(parts := re.split(between, bare)) == 2:
@@ -152,16 +159,22 @@ def _parts(cell: str, single: str | None) -> list[str]:
     return [cell]
 
 
-def _list(body: Sequence[Row], seats: int, decimal_comma: bool) -> dict[str, Any]:
+def _list(sheet: Sheet) -> dict[str, Any]:
+    moves, amounts = _list_columns(sheet)
+    body, seats = [Row(row.line, [*map(row.cell, moves + amounts)]) for row in sheet.rows()], len(moves)
+    sheet.used(moves + amounts)
+    numbers = sheet.file.numbers(cell for row in body for cell in row.cells[seats:])
     labels: list[dict[str, str]] = [{} for _ in range(seats)]
     cells: dict[tuple[str, ...], list[Fraction]] = {}
     for line, row in body:
-        if len(row) != 2 * seats or not all(row):
+        if not all(row):
             raise InputError(f"line {line}: the row needs {seats} moves and then {seats} payoffs")
-        profile = tuple(own.setdefault(label_key(move), move) for own, move in zip(labels, row, strict=False))
-        payoffs = [cell_number(cell, f"line {line}: a payoff", decimal_comma) for cell in row[seats:]]
+        profile = tuple(own.setdefault(label_key(move), str(move)) for own, move in zip(labels, row, strict=False))
+        payoffs = [numbers.read(cell, f"line {line}: a payoff") for cell in row[seats:]]
         if cells.setdefault(profile, payoffs) != payoffs:
             raise InputError(f"line {line}: {brief(', '.join(profile))} already has other payoffs")
+    if not cells:
+        raise sheet.error("there are no payoffs under this header")
     actions = [list(own.values()) for own in labels]
     check_size(shape := [*map(len, actions)])
     with contextlib.suppress(KeyError):

@@ -1,4 +1,4 @@
-"""Play in a CSV file. A *wide* file has a row for each round, and a *long* one a row for each seat's move."""
+"""Play in a table. A *wide* one has a row for each round, and a *long* one a row for each seat's move."""
 
 import itertools
 import re
@@ -6,21 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from arena.formats.sheets import PLACES, SEAT_TAG, Row, column_key, seat_of, under_header
-from arena.games.errors import InputError, brief, unknown
+from arena.formats.play_layouts import Layout, Played
+from arena.formats.tables.cells import PLACES
+from arena.formats.tables.file import TableFile
+from arena.formats.tables.numbers import Numbers
+from arena.games.errors import InputError, brief
 from arena.games.moves import label_key
 
 MAX_PAIRINGS = 2000
-# The usual names of each kind of column, best first.
-_NAMES = {
-    "move": ("move", "action", "answer", "choice", "decision", "play", "response"),
-    "player": ("player", "name", "model", "agent", "subject", "participant", "firm", "strategy"),
-    "payoff": ("payoff", "points", "reward", "payout", "utility", "profit", "score"),
-    "seat": ("seat", "position", "role"),
-    "round": ("round", "period", "turn", "step", "iteration", "t", "trial"),
-    "match": ("match", "game", "episode", "session", "pair", "group", "run", "trial"),
-}
-_SUFFIX = "(?:id|no|num|number|index|name)?"
 
 
 class Entry(NamedTuple):
@@ -36,124 +29,58 @@ class _Round(NamedTuple):
     match: tuple[str, ...]
     number: int | None
     entries: list[Entry]
+    people: tuple[str, ...] = ()  # Who sat there, if the file tells apart those who play under one name.
 
 
 Match = list[list[Entry]]  # By round and seat.
 
 
 def read(
-    text: str, seats: int, mapped: Mapping[str, Any], length: int | None, moves: Sequence[str] = ()
-) -> tuple[list[Match], bool]:
-    """The matches, and whether a comma in a number may be a decimal mark.
+    file: TableFile, seats: int, mapped: Mapping[str, Any], length: int | None, moves: Sequence[str] = ()
+) -> tuple[list[Match], Numbers]:
+    """The matches, and the reader of the numbers in them.
 
     `mapped` names the columns that aren't to be guessed. `length` is the number of rounds, if it is known.
-    `moves` replaces the usual names of the columns of moves.
+    `moves` replaces the usual names of the columns of moves, and says that they hold numbers.
     """
-    usual = {**_NAMES, "move": moves or _NAMES["move"]}
-    for role in mapped:
-        if role not in _NAMES:
-            raise unknown("key", role, _NAMES, "columns.")
-    named = {
-        role: [*map(str, own if isinstance(own, list) else [] if own is None else [own])]
-        for role, own in mapped.items()
-    }
-    given = {column_key(name) for own in named.values() for name in own}
-
-    def fit(cells: Sequence[str]) -> int:
-        return sum(key in given or any(_role(key, *each) for each in usual.items()) for key in map(column_key, cells))
-
-    header, rows, separator = under_header(text, fit)
-    columns = _columns(header, seats, named, usual)
-    rounds = (_wide if len(columns["move"]) == seats else _long)(_cells(header, rows, columns), seats)
+    layout = Layout(file, seats, mapped, moves)
+    rows, columns = _with_usual_spellings(layout.played()), layout.columns
+    if layout.is_wide:
+        rounds = _wide(rows)
+    else:
+        rounds = _long(rows, seats, partners_are_known=bool(columns["seat"] or "match" in layout.named))
     grouped, pairings = defaultdict(list), set()
-    for each in rounds:
-        pairings.add(players := tuple(entry.player for entry in each.entries))
+    for played in rounds:
+        pairings.add(players := tuple(entry.player for entry in played.entries))
         if len(pairings) > MAX_PAIRINGS:
             raise InputError(
-                f"line {each.entries[0].line}: this makes {len(pairings):,} pairings, and the limit is "
+                f"line {played.entries[0].line}: this makes {len(pairings):,} pairings, and the limit is "
                 f"{MAX_PAIRINGS:,}; pool the players with columns.player=null"
             )
-        grouped[each.match, players].append(each)
-    matches = [match for own in grouped.values() for match in _matches(own, length)]
+        grouped[played.match, players, played.people].append(played)
+    matches = [match for together in grouped.values() for match in _matches(together, length)]
     if not matches:
-        raise InputError(f"line {header.line}: there are no rows under the header")
-    return sorted(matches, key=lambda match: match[0][0].line), separator != ","
+        raise layout.sheet.error("there are no rows under the header")
+    by_order = not layout.is_wide and not columns["match"]
+    layout.sheet.used(layout.used(), "partners are taken from rows that follow each other" if by_order else "")
+    entries = [entry for match in matches for played in match for entry in played]
+    numeric = [entry.payoff for entry in entries] + [entry.move for entry in entries if moves]
+    return sorted(matches, key=lambda match: match[0][0].line), file.numbers(numeric)
 
 
-def _role(key: str, role: str, names: Sequence[str]) -> tuple[int, int | None] | None:
-    """How usual a column's name is for a role, and the seat that it carries, if any."""
-    for rank, name in enumerate(names):
-        if re.fullmatch(f"{name}{_SUFFIX}", key):
-            return rank, None
-        found = re.fullmatch(f"{name}{_SUFFIX}(?:{SEAT_TAG})|(?:{SEAT_TAG}){name}{_SUFFIX}", key)
-        if found and role in ("move", "player", "payoff"):
-            return rank, seat_of(found)
-    return None
-
-
-def _columns(
-    header: Row, seats: int, named: Mapping[str, list[str]], usual: Mapping[str, Sequence[str]]
-) -> dict[str, list[int]]:
-    keys, columns = [*map(column_key, header.cells)], {}
-    for role, names in named.items():
-        for name in names:
-            if column_key(name) not in keys:
-                raise unknown(f"column for columns.{role},", name, filter(None, header.cells))
-        columns[role] = [keys.index(column_key(name)) for name in names]
-    for role in (role for role in _NAMES if role not in named):
-        taken, found = set(itertools.chain(*columns.values())), defaultdict(list)
-        for at, key in enumerate(keys):
-            if at not in taken and (fit := _role(key, role, usual[role])):
-                found[fit[1] is None, fit[0]].append((fit[1] or 0, at))
-        wide = role in ("player", "payoff") and len(columns["move"]) > 1
-        sets = {
-            rank: [at for _, at in sorted(own)]
-            for (alone, rank), own in sorted(found.items(), reverse=True)
-            if role in ("move", "match") or alone != wide
-        }
-        if role == "match":
-            columns[role] = [*itertools.chain(*sets.values())]
-        elif len(sets) > 1 and role in ("move", "payoff") and 0 not in sets:
-            either = " or ".join(header.cells[own[0]] for own in sets.values())
-            raise InputError(f"line {header.line}: {either} could hold the {role}; say which with columns.{role}=...")
-        else:
-            columns[role] = sets[min(sets)] if sets else []
-    listed = brief(", ".join(filter(None, header.cells)), 200)
-    if len(columns["move"]) not in (1, seats):
-        raise InputError(
-            f"line {header.line}: can't find the moves of {seats} players among the columns {listed}; name them, "
-            "as in columns.move=[first,second], or columns.move=NAME if there is a row for each move"
-            + "; or set game.firms"
-            * (usual["move"][0] != "move")
-        )
-    for role, own in columns.items():
-        wanted = len(columns["move"]) if role in ("player", "payoff") else 1
-        if role not in ("move", "match") and len(own) not in (0, wanted):
-            raise InputError(
-                f"line {header.line}: {len(own)} columns hold the {role}, not {wanted}; set columns.{role}"
-            )
-    return columns
-
-
-def _cells(
-    header: Row, rows: Iterable[Row], columns: Mapping[str, list[int]]
-) -> Iterator[tuple[int, dict[str, list[str]]]]:
-    needed = max(itertools.chain(*columns.values())) + 1
+def _with_usual_spellings(rows: Iterable[Played]) -> Iterator[Played]:
     spellings: dict[str, str] = {}
     for line, cells in rows:
-        if cells == header.cells:  # Files that were joined end to end repeat it.
-            continue
-        if len(cells) < needed or any(cells[len(header.cells) :]):
-            raise InputError(f"line {line}: the row has {len(cells)} cells, but the header has {len(header.cells)}")
-        row = {role: [cells[at] for at in own] for role, own in columns.items()}
-        yield line, row | {"player": [spellings.setdefault(label_key(name), name) for name in row["player"]]}
+        yield Played(
+            line, cells | {"player": [spellings.setdefault(label_key(name), name) for name in cells["player"]]}
+        )
 
 
 def _number(line: int, cells: Sequence[str]) -> int | None:
     if not cells:
         return None
     if not (found := re.fullmatch(r"'?(?:round ?)?(\d{1,9})(?:[.,]0+)?", cells[0], re.I)):
-        raise InputError(f"line {line}: the round is {brief(cells[0])}, which is not a whole number")
+        raise InputError(f"line {line}: the round is {brief(cells[0])}, which is not a whole number; see columns.round")
     return int(found[1])
 
 
@@ -163,33 +90,78 @@ def _entries(line: int, row: Mapping[str, list[str]]) -> list[Entry]:
     ]
 
 
-def _wide(rows: Iterable[tuple[int, dict[str, list[str]]]], seats: int) -> Iterator[_Round]:
+def _wide(rows: Iterable[Played]) -> Iterator[_Round]:
     return (_Round(tuple(row["match"]), _number(line, row["round"]), _entries(line, row)) for line, row in rows)
 
 
-def _long(rows: Iterable[tuple[int, dict[str, list[str]]]], seats: int) -> Iterator[_Round]:
+class _Part(NamedTuple):
+    """A row of a long file."""
+
+    position: int
+    seat: str
+    person: str
+    entry: Entry
+
+
+def _long(rows: Iterable[Played], seats: int, partners_are_known: bool) -> Iterator[_Round]:
     """Seats are in the order of the seat column, or else in that in which a match's players first come."""
-    open_rounds: dict[Any, list[tuple[str, Entry]]] = defaultdict(list)
+    open_rounds: dict[Any, list[_Part]] = defaultdict(list)
     places: dict[Any, int] = {}
-    for line, row in rows:
+    check_partners = _PartnerCheck()
+    for position, (line, row) in enumerate(rows):
         match, number, (entry,) = tuple(row["match"]), _number(line, row["round"]), _entries(line, row)
-        seat, so_far = "".join(row["seat"]).casefold(), open_rounds[match, number]
-        if seat and seat in dict(so_far):
-            raise InputError(f"line {line}: this round already has a move of the seat {brief(seat)}")
-        so_far.append((seat, entry))
-        if len(so_far) == seats:
-            table = match, frozenset(own.player for _, own in so_far)
-            if number in (0, 1, None) and not match:
-                places |= {(table, own.player): at for at, (_, own) in enumerate(so_far)}
-            order = [
-                (_place(seat, places) if seat else places.setdefault((table, own.player), at), at, own)
-                for at, (seat, own) in enumerate(open_rounds.pop((match, number)))
-            ]
-            yield _Round(match, number, [own for *_, own in sorted(order)])
-    for so_far in open_rounds.values():
+        seat, parts = "".join(row["seat"]).casefold(), open_rounds[match, number]
+        if seat and any(part.seat == seat for part in parts):
+            raise InputError(
+                f"line {line}: this round already has a move of the seat {brief(seat)}; name the column that says who "
+                "played together in columns.match"
+            )
+        parts.append(_Part(position, seat, "".join(row.get("person", ())), entry))
+        if len(parts) < seats:
+            continue
+        del open_rounds[match, number]
+        if not partners_are_known:
+            check_partners(match, number, parts)
+        table = match, frozenset(part.entry.player for part in parts)
+        if number in (0, 1, None) and not match:
+            places |= {(table, part.entry.player): at for at, part in enumerate(parts)}
+        order = [
+            _place(part.seat, places) if part.seat else places.setdefault((table, part.entry.player), at)
+            for at, part in enumerate(parts)
+        ]
+        parts = [parts[at] for at in sorted(range(seats), key=order.__getitem__)]
+        yield _Round(match, number, [part.entry for part in parts], tuple(part.person for part in parts))
+    for parts in open_rounds.values():
         raise InputError(
-            f"line {so_far[0][1].line}: this round has {len(so_far)} moves, but the game has {seats} players"
+            f"line {parts[0].entry.line}: this round has {len(parts)} moves, but the game has {seats} players"
         )
+
+
+class _PartnerCheck:
+    """Refuses a long file in which more moves share a match and a round than there are seats.
+
+    That is harmless only where whole matches follow each other, round by round, so that the order says who met.
+    """
+
+    def __init__(self) -> None:
+        self._seen: set[Any] = set()
+        self._last: dict[Any, tuple[int | None, set[str]]] = {}
+        self._is_scattered = False
+
+    def __call__(self, match: tuple[str, ...], number: int | None, parts: Sequence[_Part]) -> None:
+        players, last = {part.entry.player for part in parts}, self._last.get(match)
+        self._is_scattered |= parts[-1].position - parts[0].position >= len(parts)
+        if number is None:
+            is_doubtful = bool(match) and last is not None and last[1] != players
+        else:
+            is_doubtful = (match, number) in self._seen and (self._is_scattered or (last or [None])[0] == number)
+        if is_doubtful:
+            raise InputError(
+                f"line {parts[0].entry.line}: nothing says which of these rows were played together; name the columns "
+                "that do in columns.match and columns.round, or set columns.match=null if partners follow each other"
+            )
+        self._seen.add((match, number))
+        self._last[match] = number, players
 
 
 def _place(seat: str, places: dict[Any, int]) -> int:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.formats import ballots, records, sheets
-from arena.formats.sheets import Row
+from arena.formats import ballots, records
+from arena.formats.tables.cells import TOTALS, Row, Typed, cell_of, column_key, usual_spellings
+from arena.formats.tables.file import TableFile
+from arena.formats.tables.sheet import listed
 from arena.games.errors import InputError, brief
 from arena.games.moves import label_key
 from arena.ranking.contests import MAX_PLAYERS
@@ -17,7 +19,6 @@ from arena.stats.estimates import Array
 
 _PROMPT = {"prompt": ("question", "instruction", "input", "query")}
 _PAIR = {"chosen": ("preferred", "better"), "rejected": ("dispreferred", "worse")}
-_TOP = 6  # The lines in which a file of prompts may have its header.
 
 
 class Pair(NamedTuple):
@@ -30,51 +31,47 @@ class Pair(NamedTuple):
 
 def _said(record: records.Record, name: str, at: int = -1, source: str = "") -> str:
     """A field may also be a chat, as lists of messages are in many data sets."""
-    value = record.fields.get(source or name)
-    is_chat = isinstance(value, list) and len(value) >= -at and isinstance(value[at], dict)
-    return record.text(name, value[at].get("content") if is_chat else None)  # type: ignore[index]
+    cell = record.fields.get(source or name)
+    chat = cell.value if isinstance(cell, Typed) else None
+    is_chat = isinstance(chat, list) and len(chat) >= -at and isinstance(chat[at], dict) and "content" in chat[at]
+    return record.text(name, cell_of(chat[at]["content"]) if chat and is_chat else None)
 
 
-def prompts(text: str) -> list[str]:
-    """A line for each, unless the file has a field `prompt`."""
-    text = sheets.unfenced(text)
-    found = (line[0].strip() for line in re.finditer(r"\S.*", text))
-    if not (lines := [*itertools.islice(found, records.MAX_RECORDS + 1)]):
-        raise InputError("the file is empty")
-    if lines[0].startswith(("{", "[")) or any(_names_prompt(line, not at) for at, line in enumerate(lines[:_TOP])):
-        return [_said(each, "prompt") for each in records.read(text, _PROMPT)]
-    if len(lines) > records.MAX_RECORDS:
-        raise InputError(f"the limit is {records.MAX_RECORDS:,} rows")
+def prompts(file: TableFile) -> list[str]:
+    """A line for each, unless the file has a column `prompt`."""
+
+    def fit(cells: Sequence[str]) -> int:
+        """A sentence that happens to list the word is no header."""
+        return 0 if cells[-1].endswith((".", "?", "!")) else records.known(cells, _PROMPT)
+
+    if sheet := file.sheet(fit):
+        return [_said(record, "prompt") for record in records.of_sheet(sheet, _PROMPT)]
+    lines = [str(row.cells[0]) for row in itertools.islice(file.lines(), records.MAX_RECORDS + 1)]
+    records.check_count(len(lines))
+    file.account = f"{len(lines):,} lines, each a prompt"
     return lines
 
 
-def _names_prompt(line: str, is_first: bool) -> bool:
-    """Below a title, a header must not read as a sentence that happens to list the word."""
-    cells = re.split(f"[{sheets.SEPARATORS}]", line[:100_000])
-    terse = all(len(cell.split()) < 3 for cell in cells) and not line.endswith((".", "?", "!"))
-    return (is_first or terse) and not {"prompt", *_PROMPT["prompt"]}.isdisjoint(map(sheets.column_key, cells))
-
-
-def demonstrations(text: str) -> list[tuple[str, str]]:
+def demonstrations(file: TableFile) -> list[tuple[str, str]]:
     names = _PROMPT | {"response": ("reply", "answer", "completion", "output", "chosen")}
-    return [(_said(each, "prompt"), _said(each, "response")) for each in records.read(text, names)]
+    return [(_said(record, "prompt"), _said(record, "response")) for record in records.read(file, names)]
 
 
-def has_pairs(text: str) -> bool:
-    wanted = {"chosen", *_PAIR["chosen"]}
-    header = sheets.under_header(text, lambda cells: len(wanted & {*map(sheets.column_key, cells)}))[0]
-    return sheets.unfenced(text).lstrip().startswith(("{", "[")) or bool(
-        wanted & {*map(sheets.column_key, header.cells)}
-    )
+def has_pairs(file: TableFile) -> bool:
+    """Whether the file has chosen and rejected replies."""
+    if ballots.is_preflib(file.text):
+        return False
+    sheet = file.sheet(lambda cells: 2 * (records.known(cells, _PAIR) == 2))
+    return bool(sheet and sheet.column("chosen", _PAIR["chosen"]) is not None)
 
 
-def pairs(text: str, group: str | None) -> list[Pair]:
-    found, key = [], sheets.column_key(group or "group")
-    for each in records.read(text, _PAIR | _PROMPT | {"voter": ballots.VOTERS}):
+def pairs(file: TableFile, group: str | None) -> list[Pair]:
+    found, key = [], column_key(group or "group")
+    for each in records.read(file, _PAIR | _PROMPT | {"voter": ballots.VOTERS} | {key: ()}):
         prompt = _said(each, "prompt") if "prompt" in each.fields else _said(each, "prompt", -2, "chosen")
         about = (each.text(name) if name in each.fields or (group and name == key) else "" for name in ("voter", key))
         found.append(Pair(prompt, _said(each, "chosen"), _said(each, "rejected"), *about))
-    voters, groups = (sheets.usual_spellings(each[at] for each in found) for at in (-2, -1))
+    voters, groups = (usual_spellings(each[at] for each in found) for at in (-2, -1))
     return [each._replace(voter=voters[each.voter], group=groups[each.group]) for each in found]
 
 
@@ -89,24 +86,23 @@ def _names_only(cells: Sequence[str]) -> float:
     )
 
 
-def table(text: str) -> tuple[list[str], Array] | None:
+def table(file: TableFile) -> tuple[list[str], Array] | None:
     """A square of how often each row is preferred to each column, as shares or counts. None for any other file."""
-    if ballots.is_preflib(text):
+    if ballots.is_preflib(file.text) or not (sheet := file.sheet(_names_only)):
         return None
-    header, below, separator = sheets.under_header(sheets.unfenced(text), _names_only)
-    if not (square := _square(header, [*itertools.islice(below, min(len(header.cells), MAX_PLAYERS) + 2)])):
+    most_rows = min(len(sheet.keys), MAX_PLAYERS) + 2
+    if not (square := _square(sheet.header, [*itertools.islice(sheet.below(), most_rows)])):
         return None
     rows, names, places = square
+    numbers = file.numbers(row.cell(at) for row in rows for at in places)
+    file.account = f"how often each of {len(names):,} answers is preferred to each other: {listed(names)}"
     wins = np.zeros((len(names),) * 2)
     for i, j in itertools.permutations(range(len(names)), 2):
         cell, where = rows[i].cell(places[j]), f"line {rows[i].line}: the cell under {brief(names[j])}"
-        if separator == ";" and cell != "1.000":
-            sheets.check_point(cell, where)
-        wins[i, j] = sheets.cell_number(cell.removesuffix("%"), where, separator != ",") / (
-            100 if cell.endswith("%") else 1
+        is_share = cell.endswith("%")
+        wins[i, j] = (
+            numbers.count(cell[:-1], where, False) / 100 if is_share else numbers.count(cell, where, "," in cell)
         )
-        if wins[i, j] < 0:
-            raise InputError(f"{where} is below 0")
     for i, j in (
         np.argwhere(np.triu(np.abs(wins + wins.T - 1) > 0.011, 1)) if (wins % 1).any() and wins.max() <= 1 else ()
     ):
@@ -123,11 +119,14 @@ def _square(header: Row, below: Sequence[Row]) -> tuple[list[Row], list[str], li
     matches = Counter(at for row in below[:10] for at, cell in enumerate(row.cells) if label_key(cell) in known)
     side = max(sorted(matches), key=matches.__getitem__, default=0)
     titles = {label_key(cell): at for at, cell in enumerate(header.cells) if at != side and cell}
-    rows = [row for row in below if sheets.column_key(row.cell(side)) not in sheets.TOTALS]
+    rows = [row for row in below if column_key(row.cell(side)) not in TOTALS]
     rows = [row for row in rows if row.cell(side) or any(map(_is_number, row.cells))]
     places = [titles.get(label_key(row.cell(side)), -1) for row in rows]
-    named = [row for row, at in zip(rows, places, strict=True) if at >= 0 and any(map(_is_number, row.cells))]
-    if len(named) < 2 or 2 * len(named) <= len(rows) or sheets.column_key(header.cell(side)) in ballots.VOTERS:
+    within = {at for at in places if at >= 0}
+    named = [
+        row for row, at in zip(rows, places, strict=True) if at >= 0 and any(map(_is_number, map(row.cell, within)))
+    ]
+    if len(named) < 2 or 2 * len(named) <= len(rows) or column_key(header.cell(side)) in ballots.VOTERS:
         return None
     if len(rows) > MAX_PLAYERS:
         raise InputError(f"a table may compare at most {MAX_PLAYERS} answers")
@@ -135,10 +134,8 @@ def _square(header: Row, below: Sequence[Row]) -> tuple[list[Row], list[str], li
         if at < 0 or at in places[:index]:
             raise InputError(f"line {row.line}: {brief(row.cell(side))} needs one row, and one column of that name")
     for at in sorted({*range(len(header.cells))} - {side, *places}):
-        if sheets.column_key(header.cells[at]) not in ("", *sheets.TOTALS) and any(
-            _is_number(row.cell(at)) for row in rows
-        ):
+        if column_key(header.cells[at]) not in ("", *TOTALS) and any(_is_number(row.cell(at)) for row in rows):
             raise InputError(
                 f"line {header.line}: {brief(header.cells[at])} needs one column, and one row of that name"
             )
-    return rows, [header.cells[at] for at in places], places
+    return rows, [str(header.cells[at]) for at in places], places

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from arena.formats import records
+from arena.formats.tables.cells import usual_spellings
+from arena.formats.tables.file import TableFile
 from arena.games.conversations.battery import Test, published_tests
 from arena.games.errors import InputError, brief, unknown, validated
 
@@ -15,6 +17,7 @@ _ANSWERS = {
     "test": ("probe",),
     "trial": (),
     "turn": (),
+    "family": (),
 }
 
 Answers = dict[str, dict[str, dict[int, list[str]]]]  # By model, test and trial from 0: an answer for each turn.
@@ -44,20 +47,23 @@ def battery(entries: Any = None) -> dict[str, Test]:
     return found
 
 
-def answers(text: str, known: Mapping[str, Test]) -> Answers:
+def answers(file: TableFile, known: Mapping[str, Test]) -> Answers:
     """Without a `turn`, rows are in the order of the turns. Without a `trial`, each full set is one."""
     found: Any = defaultdict(lambda: defaultdict(lambda: defaultdict(dict)))
     ids, lines = {name.casefold(): name for name in known}, {}
-    for row in records.read(text, _ANSWERS):
+    rows = records.read(file, _ANSWERS)
+    models = usual_spellings(row.text("model") for row in rows)
+    for row in rows:
         if (test := ids.get(row.text("test").casefold().replace(" ", "_"))) is None:
             raise row.error(str(unknown("test", row.text("test"), known)))
-        trials, turns = found[row.text("model")][test], len(known[test].turns)
+        model = models[row.text("model")]
+        trials, turns = found[model][test], len(known[test].turns)
         unfinished = next((trial for trial, own in trials.items() if len(own) < turns), len(trials))
         trial = _number(row, "trial", MAX_TRIALS, unfinished)
         turn = _number(row, "turn", turns, len(trials[trial]))
         if turn in trials[trial] or turn >= turns:
             raise row.error(f"trial {trial + 1} of {test} already has its answer to turn {min(turn + 1, turns)}")
-        trials[trial][turn], lines[row.text("model"), test, trial] = row.text("answer"), row
+        trials[trial][turn], lines[model, test, trial] = row.text("answer"), row
     for (model, test, trial), row in lines.items():
         if len(own := found[model][test][trial]) < len(known[test].turns):
             raise row.error(f"{test} has {len(known[test].turns)} turns, and trial {trial + 1} answers {len(own)}")
@@ -70,9 +76,11 @@ def answers(text: str, known: Mapping[str, Test]) -> Answers:
     }
 
 
-def families(text: str) -> dict[str, str]:
+def families(file: TableFile) -> dict[str, str]:
     """Of the models in a file of answers that give one."""
-    return {row.text("model"): row.text("family") for row in records.read(text, _ANSWERS) if "family" in row.fields}
+    rows = records.read(file, _ANSWERS)
+    models = usual_spellings(row.text("model") for row in rows)
+    return {models[row.text("model")]: row.text("family") for row in rows if "family" in row.fields}
 
 
 def _number(row: records.Record, name: str, most: int, otherwise: int) -> int:
@@ -84,6 +92,6 @@ def _number(row: records.Record, name: str, most: int, otherwise: int) -> int:
     return int(text) - 1
 
 
-def human_texts(text: str) -> list[tuple[str, str]]:
-    rows = records.read(text, {"text": ("answer", "response"), "task": ("prompt", "question")})
+def human_texts(file: TableFile) -> list[tuple[str, str]]:
+    rows = records.read(file, {"text": ("answer", "response"), "task": ("prompt", "question")})
     return [(row.text("task"), row.text("text")) for row in rows]

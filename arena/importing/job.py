@@ -10,9 +10,10 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel
 
-from arena.config.files import Sources, read_text
+from arena.config.files import Sources
 from arena.config.games import build_game
 from arena.formats import play_sheet
+from arena.formats.tables.options import split_off
 from arena.games.errors import InputError, in_file, validated
 from arena.games.luck import address
 from arena.games.matrix.repeated import RepeatedGame
@@ -24,6 +25,7 @@ from arena.record.folder import RunFolder
 from arena.record.history import Result, decode, payoffs_of, rounds_of
 from arena.record.markets import actions_of
 from arena.record.store import Record
+from arena.reports.progress import say
 
 MAX_BYTES = 128 * 2**20
 
@@ -39,9 +41,10 @@ class _Settings(BaseModel):
 def imported(file: Path, given: Mapping[str, Any]) -> RunFolder:
     if "id" not in given.get("game", {}):
         raise InputError("say which game was played, as in game=prisoners_dilemma or game=my_game.yaml")
-    settings = validated(_Settings, given)
+    table_options, given = split_off(given)
+    settings, sources = validated(_Settings, given), Sources(table_options=table_options)
     parameters = dict(settings.game)
-    game = build_game(parameters.pop("id"), parameters, Sources())
+    game = build_game(parameters.pop("id"), parameters, sources)
     plain_matrix = isinstance(game, RepeatedGame) and not game.noise and not game.talk
     plain_market = isinstance(game, Market) and game.goods == 1 and not (game.shock or game.grid or game.entry)
     if not isinstance(game, RepeatedGame | Market) or not (plain_matrix or plain_market):
@@ -53,11 +56,13 @@ def imported(file: Path, given: Mapping[str, Any]) -> RunFolder:
     names = settings.players or [f"player {seat + 1}" for seat in range(game.seats)]
     if len(names) != game.seats:
         raise InputError(f"players names the seats, so it needs {game.seats} names")
-    text, results = read_text(file, MAX_BYTES), defaultdict(list)
+    moves = (game.decides, "move", "action") if isinstance(game, Market) else ()
+    matches, numbers = sources.table(
+        str(file), lambda table: play_sheet.read(table, game.seats, settings.columns, length, moves), MAX_BYTES
+    )
+    results = defaultdict(list)
     try:
-        moves = (game.decides, "move", "action") if isinstance(game, Market) else ()
-        matches, decimal_comma = play_sheet.read(text, game.seats, settings.columns, length, moves)
-        found = matches, decimal_comma, settings.on_invalid == "void"
+        found = matches, numbers, settings.on_invalid == "void"
         reader = MarketReader(game, *found) if isinstance(game, Market) else MatrixReader(game, *found)
         for deal, match in enumerate(matches):
             if length not in (None, len(match)):
@@ -68,6 +73,7 @@ def imported(file: Path, given: Mapping[str, Any]) -> RunFolder:
             results[seated].append(reader.result(deal, match))
     except InputError as error:
         raise in_file(file, error) from None
+    say(sources.accounts)
 
     lineups = [Lineup(f"{address(game.fingerprint, seated):016x}", seated) for seated in sorted(results)]
     players = sorted({name for seated in results for name in seated})
@@ -77,6 +83,9 @@ def imported(file: Path, given: Mapping[str, Any]) -> RunFolder:
         "summary": f"Imported from {file.name}.",
         **settings.model_dump(mode="json", exclude={"out"}),
     }
+    if options := table_options.model_dump(exclude_defaults=True):
+        config["table"] = options
+    text = sources.text(str(file))
     return _stored(settings.out, config, condition, results, f"{address(text, json.dumps(config)):016x}")
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from arena.config.files import Sources
 from arena.config.games import build_game
 from arena.formats.play_sheet import Entry, Match
-from arena.formats.sheets import cell_number, within_rounding
+from arena.formats.tables.file import AmbiguityError
+from arena.formats.tables.numbers import Numbers, within_rounding
 from arena.games.errors import InputError
 from arena.games.pricing.bertrand import Bertrand
 from arena.games.pricing.market import Array, Market
@@ -19,8 +20,8 @@ _AGREEMENT = 0.005  # Of a match's highest profit: recorded prices are often rou
 
 
 class MarketReader:
-    def __init__(self, market: Market, matches: Sequence[Match], decimal_comma: bool, void: bool) -> None:
-        self._market, self._decimal_comma, self._void = market, decimal_comma, void
+    def __init__(self, market: Market, matches: Sequence[Match], numbers: Numbers, void: bool) -> None:
+        self._market, self._cells, self._void = market, numbers, void
         changes: dict[str, float] = {"rounds": max(map(len, matches))}
         if isinstance(market, Bertrand) and "customers" not in market.model_fields_set:
             changes["customers"] = self._customers(matches[0])
@@ -45,7 +46,9 @@ class MarketReader:
         def read(entry: Entry) -> float:
             text, what = getattr(entry, field), self._market.decides if field == "move" else "profit"
             try:
-                value = float(cell_number(text, f"line {entry.line}: the {what}", self._decimal_comma))
+                value = float(self._cells.read(text, f"line {entry.line}: the {what}"))
+            except AmbiguityError:
+                raise
             except InputError:
                 if not text if field == "payoff" else self._void:
                     return np.nan
@@ -67,7 +70,7 @@ class MarketReader:
         profits = market.profits(actions[..., None])
         for period, seat in np.argwhere(np.abs(written - profits) > _AGREEMENT * np.abs(profits).max()):
             entry, true = match[period][seat], profits[period, seat]
-            if not within_rounding(cell_number(entry.payoff, "", self._decimal_comma), true):
+            if not within_rounding(self._cells.read(entry.payoff, ""), true):
                 raise InputError(
                     f"line {entry.line}: the file pays firm {seat + 1} {written[period, seat]:.5g}, but the market "
                     f"pays {true:.5g}; check its costs, demand and scale, or ignore the file's with columns.payoff=null"

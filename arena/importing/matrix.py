@@ -9,7 +9,7 @@ import numpy as np
 from arena.config.files import Sources
 from arena.config.games import build_game
 from arena.formats.play_sheet import Entry, Match
-from arena.formats.sheets import cell_number, within_rounding
+from arena.formats.tables.numbers import Numbers, within_rounding
 from arena.games.errors import InputError, brief
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.moves import label_key
@@ -19,8 +19,8 @@ from arena.record.history import History, Move, Result, encode
 
 
 class MatrixReader:
-    def __init__(self, game: RepeatedGame, matches: Sequence[Match], decimal_comma: bool, void: bool) -> None:
-        self._game, self._decimal_comma, self._void = game, decimal_comma, void
+    def __init__(self, game: RepeatedGame, matches: Sequence[Match], numbers: Numbers, void: bool) -> None:
+        self._game, self._cells, self._void = game, numbers, void
         lengths = sorted({*map(len, matches)})
         ends = np.outer([game.table.floats.min(), game.table.floats.max()], [lengths[0], lengths[-1]])
         played = build_game(game, {} if game.continuation is not None else {"rounds": lengths[-1]}, Sources())
@@ -80,7 +80,7 @@ class MatrixReader:
             return
         table = self._game.table
         written, true = (
-            cell_number(entry.payoff, f"line {entry.line}: the payoff", self._decimal_comma),
+            self._cells.read(entry.payoff, f"line {entry.line}: the payoff"),
             table.exact[profile][seat],
         )
         if not within_rounding(written, true):

@@ -9,7 +9,7 @@ import numpy as np
 from arena.formats.ballots import Ballot
 from arena.games.errors import InputError
 from arena.ranking import representative, social
-from arena.ranking.contests import FIRST, SECOND, TIE, Contests, completed, options_by_issue, players
+from arena.ranking.contests import FIRST, SECOND, TIE, Contests, completed, players
 from arena.ranking.contests import MAX_PLAYERS as MAX_PLAYERS
 from arena.ranking.elo import Elo, has_both_orders
 from arena.ranking.head_to_head import HeadToHead
@@ -37,7 +37,7 @@ class Board:
             if not contests.ballots:
                 raise InputError("candidates are scored on ballots, with the columns person, issue and choice")
             return self._result(method, **representative.among_profiles(contests.ballots, candidates))
-        options = options_by_issue(contests.ballots)
+        options = contests.options
         if short := sum(each.copies for each in contests.ballots if completed(each, options[each.issue]) != each):
             fate = "come last; unranked=unknown leaves them out" if self._options.unranked == "last" else "are left out"
             self._notes.append(f"{short:,.0f} ballots don't rank every name. Those that they omit {fate}.")

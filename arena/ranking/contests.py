@@ -30,6 +30,7 @@ class Contests:
     copies: dict[Hashable, float] = field(default_factory=dict)  # How many equal units one stands for, if not 1.
     groups: dict[Hashable, str] = field(default_factory=dict)
     ballots: list[Ballot] = field(default_factory=list)  # If the contests come from those.
+    options: dict[str, set[str]] = field(default_factory=dict)  # By issue, all that those ballots could have ranked.
 
     @classmethod
     def of_votes(cls, votes: Mapping[tuple[Hashable, str, str, int], float]) -> "Contests":
@@ -41,9 +42,13 @@ class Contests:
         return found
 
     @classmethod
-    def of_ballots(cls, ballots: Sequence[Ballot], unranked_last: bool) -> "Contests":
-        """A voter is a unit. Those whom a ballot leaves out come last, or else are not compared."""
+    def of_ballots(cls, ballots: Sequence[Ballot], unranked_last: bool, declared: Iterable[str] = ()) -> "Contests":
+        """A voter is a unit. Those whom a ballot leaves out come last, or else are not compared.
+
+        `declared` are names that stood for election, whether or not anybody ranked them.
+        """
         options, cast = options_by_issue(ballots), Counter(each.voter for each in ballots)
+        options[""].update(declared)
         alike: dict[tuple[Hashable, Ballot], float] = defaultdict(float)
         if (most := max(map(len, options.values()), default=0)) > MAX_PLAYERS:
             raise InputError(f"the ballots rank {most:,} names, and the limit is {MAX_PLAYERS}")
@@ -66,7 +71,7 @@ class Contests:
             for (first, a), (second, b) in itertools.combinations(places, 2):
                 votes[unit, first, second, TIE if a == b else int(a > b)] += count
         several = {unit: count for unit, count in copies.items() if count != 1}
-        return cls(cls.of_votes(votes).counts, several, groups if any(groups.values()) else {}, [*ballots])
+        return cls(cls.of_votes(votes).counts, several, groups if any(groups.values()) else {}, [*ballots], options)
 
     def add(self, other: "Contests") -> None:
         self.counts.update(other.counts)
@@ -74,6 +79,7 @@ class Contests:
             self.copies[unit] = self.copies.get(unit, 0) + other.copies.get(unit, 1)
         self.groups |= other.groups
         self.ballots += other.ballots
+        self.options |= {issue: names | self.options.get(issue, set()) for issue, names in other.options.items()}
 
     @property
     def names(self) -> list[str]:

@@ -4,25 +4,32 @@ import os
 from pathlib import Path
 from typing import Any
 
-from arena.config.files import read_text
+from arena.config.files import Sources
 from arena.formats import comparisons
-from arena.games.errors import InputError, in_file, unknown, validated
+from arena.formats.tables.cells import usual_spellings
+from arena.formats.tables.options import split_off
+from arena.games.errors import InputError, brief, unknown, validated
 from arena.ranking.board import Board
 from arena.ranking.contests import Contests
 from arena.ranking.runs import Runs
 from arena.ranking.settings import BY_VOTER, METHODS, Settings
 from arena.record.folder import RunFolder
 from arena.reports.notebook import Ranking
+from arena.reports.progress import say
 
 _FEWEST = 20
 
 
-def rank(*sources: str | os.PathLike[str], to: str | os.PathLike[str] | None = None, **settings: Any) -> Ranking:
+def rank(
+    *sources: str | os.PathLike[str], to: str | os.PathLike[str] | None = None, force: bool = False, **settings: Any
+) -> Ranking:
     """A leaderboard from runs' folders, or from files of comparisons or ballots.
 
     `method` is by default bradley_terry for votes and for games with winners, and else payoff. docs/ranking.md has the
-    other rules and settings. `to` is a folder for a page, and for the figures and tables.
+    other rules and settings. `to` is a folder for a page, and for the figures and tables; `force` lets these replace
+    files that arena didn't write.
     """
+    table_options, settings = split_off(settings)
     options = validated(Settings, settings)
     paths = list({Path(each).expanduser().resolve(): Path(each).expanduser() for each in sources}.values())
     if options.method not in (None, *METHODS):
@@ -37,24 +44,36 @@ def rank(*sources: str | os.PathLike[str], to: str | os.PathLike[str] | None = N
     if options.candidates and options.method != "representative":
         raise InputError("candidates is for method=representative")
     if files:
-        contests = Contests()
+        contests, tables = Contests(), Sources(table_options=table_options)
         for path in files:
-            contests.add(_read(path, options))
-        found = Board(options).of_votes(
-            contests, _read(Path(options.candidates), options).ballots if options.candidates else []
-        )
+            contests.add(_read(path, options, tables))
+        _check_spellings(contests)
+        candidates = _read(Path(options.candidates), options, tables).ballots if options.candidates else []
+        say(tables.accounts)
+        found = Board(options).of_votes(contests, candidates)
     else:
         found = Board(options).of_runs(Runs([*map(RunFolder.existing, paths)]))
     if to is not None:
         from arena.reports import leaderboard, paper  # Charts are slow to import.
 
-        paper.save(leaderboard.contents(found), Path(to).expanduser(), with_page=True)
+        paper.save(leaderboard.contents(found), Path(to).expanduser(), force, with_page=True)
     return Ranking(found)
 
 
-def _read(path: Path, options: Settings) -> Contests:
-    text, by_voter = read_text(path, comparisons.MAX_BYTES), bool(options.method in BY_VOTER or options.compare)
-    try:
-        return comparisons.votes(text, options.unit, options.groups, by_voter, options.unranked == "last")
-    except InputError as error:
-        raise in_file(path, error) from None
+def _read(path: Path, options: Settings, tables: Sources) -> Contests:
+    by_voter = bool(options.method in BY_VOTER or options.compare)
+    return tables.table(
+        str(path),
+        lambda file: comparisons.votes(file, options.unit, options.groups, by_voter, options.unranked == "last"),
+        comparisons.MAX_BYTES,
+    )
+
+
+def _check_spellings(contests: Contests) -> None:
+    """Within one file, such names are taken for the same."""
+    for name, usual in usual_spellings(contests.names).items():
+        if name != usual:
+            raise InputError(
+                f"one file has {brief(usual)} and another {brief(name)}; spell the name alike in all, or else give "
+                "the two players names that differ by more than their case"
+            )

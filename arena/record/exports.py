@@ -10,8 +10,8 @@ from typing import Any
 
 from arena.games.errors import InputError, require_extra, unknown
 from arena.record.design import Condition, Lineup
-from arena.record.folder import replacing
 from arena.record.history import decode, history_of, moves_as_played, payoffs_of
+from arena.record.outputs import saving
 from arena.record.store import Record
 
 Row = dict[str, Any]
@@ -79,7 +79,7 @@ def _calls(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row
         yield call._asdict() | nested | {"match": lineup.match(call.deal), "player": lineup.name(call.seat)}
 
 
-def write(table: str, content: Iterable[Row], path: Path) -> None:
+def write(table: str, content: Iterable[Row], path: Path, force: bool) -> None:
     writers: dict[str, Callable[[dict[str, type], Iterable[Row], Path], None]] = {
         ".jsonl": _write_lines,
         ".csv": _write_csv,
@@ -87,7 +87,7 @@ def write(table: str, content: Iterable[Row], path: Path) -> None:
     }
     if path.suffix.lower() not in writers:
         raise InputError(f"can't tell the format of {path}; end its name with {', '.join(writers)}")
-    with replacing(path) as partial:
+    with saving(path, force) as partial:
         writers[path.suffix.lower()](COLUMNS[table], content, partial)
 
 

@@ -12,10 +12,14 @@ import filelock
 import yaml
 
 from arena.games.errors import InputError
-from arena.record.store import Record, out_of_room
+from arena.record.outputs import partial_name, replacing, writing_to
+from arena.record.store import Record
 
 _LOCK = ".lock"
-_PARTIAL = ".partial"
+
+
+class FolderLostError(Exception):
+    """A run's folder is no longer where the work began, and its new place isn't known."""
 
 
 class RunFolder:
@@ -24,6 +28,7 @@ class RunFolder:
         self.config = self.path / "config.yaml"
         self.record = self.path / "run.sqlite"
         self.report = self.path / "report.html"
+        self._held: os.stat_result | None = None  # Of the folder that was locked, by which it is known under any name.
 
     @classmethod
     def existing(cls, path: str | os.PathLike[str]) -> Self:
@@ -38,7 +43,7 @@ class RunFolder:
         stamp = time.strftime("%Y%m%d-%H%M%S")
         for number in itertools.count(1):
             path = Path("runs", stamp if number == 1 else f"{stamp}-{number}")
-            with _writable(path):
+            with writing_to(path):
                 path.parent.mkdir(exist_ok=True)
                 with contextlib.suppress(FileExistsError):
                     path.mkdir()
@@ -49,7 +54,7 @@ class RunFolder:
         """Refuse a place that holds anything but a run."""
         if self.record.is_file() or not self.path.exists():
             return
-        ours = {_LOCK, f".{self.record.name}{_PARTIAL}"}
+        ours = {_LOCK, partial_name(self.record.name)}
         if not self.path.is_dir() or any(entry.name not in ours for entry in self.path.iterdir()):
             raise InputError(f"out={self.path} holds something that is not a run; name a new or empty folder")
 
@@ -60,7 +65,7 @@ class RunFolder:
     def locked(self) -> Iterator[None]:
         """Keep other processes out. The system lifts the lock when its holder dies."""
         lock = filelock.FileLock(self.path / _LOCK, blocking=False)
-        with _writable(self.path):
+        with writing_to(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
             try:
                 lock.acquire()
@@ -68,10 +73,25 @@ class RunFolder:
                 raise InputError(
                     f"another process is running in {self.path}; wait for it, or use another out"
                 ) from None
+            self._held = self.path.stat()
         try:
             yield
         finally:
             lock.release()
+
+    def where_now(self) -> "RunFolder":
+        """This folder, under its new name if it has been renamed since it was locked.
+
+        Raises FolderLostError if it was moved further away, or deleted.
+        """
+        if self._held is None or _is_same(self.path, self._held):
+            return self
+        above = self.path.parent
+        for pattern, start in itertools.product(("*", "*/*"), (above, above.parent)):
+            for path in start.glob(pattern):
+                if _is_same(path, self._held) and RunFolder(path).record.is_file():
+                    return RunFolder(path)
+        raise FolderLostError(f"{self.path} was moved or deleted while it was in use")
 
     def write_config(self, config: Mapping[str, Any]) -> None:
         with replacing(self.config) as partial:
@@ -84,24 +104,8 @@ class RunFolder:
         return Record.writing(self.record)
 
 
-@contextlib.contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` only once it is whole."""
-    partial = path.with_name(f".{path.name}{_PARTIAL}")
-    with _writable(path):
-        partial.unlink(missing_ok=True)
-        try:
-            yield partial
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-
-
-@contextlib.contextmanager
-def _writable(path: Path) -> Iterator[None]:
+def _is_same(path: Path, folder: os.stat_result) -> bool:
     try:
-        yield
-    except OSError as error:
-        if out_of_room(error):
-            raise
-        raise InputError(f"can't write to {path}: {error.strerror or error}") from None
+        return os.path.samestat(path.stat(), folder)
+    except OSError:
+        return False

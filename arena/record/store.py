@@ -15,6 +15,7 @@ from arena.record.history import Result
 
 FORMAT = 1
 _APPLICATION = int.from_bytes(b"Nash")
+_OUT_OF_REACH = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY)
 
 
 class StoredCall(NamedTuple):
@@ -90,6 +91,11 @@ class Record:
         except (sqlite3.DatabaseError, zlib.error, json.JSONDecodeError) as error:
             if out_of_room(error):
                 raise
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _OUT_OF_REACH:
+                raise InputError(
+                    f"can't open {path} ({error}); check that it is still there, that you may read it and write to its "
+                    "folder, and that no other program holds it"
+                ) from None
             raise InputError(
                 f"{path} is damaged ({error}) and was left as it is; restore it, or use another out"
             ) from None

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from arena.record.folder import replacing
+from arena.record.outputs import save_all
 from arena.reports import charts, page
 from arena.reports.contents import Contents
 from arena.reports.saving import as_csv, as_latex
 
 
-def save(contents: Contents, folder: Path, with_page: bool = False) -> None:
+def save(contents: Contents, folder: Path, force: bool, with_page: bool = False) -> None:
     """Files are numbered as the page's tables are."""
     files = {"methods.txt": f"{contents.methods}\n".encode(errors="replace")}
     files |= {"ranking.html": page.render(contents).encode(errors="replace")} if with_page else {}
@@ -17,7 +17,4 @@ def save(contents: Contents, folder: Path, with_page: bool = False) -> None:
         files[f"{stem}.tex"] = as_latex(table).encode(errors="replace")
         for at, forms in enumerate(charts.files(table.chart, data) if data else (), start=1):
             files |= {f"{stem}-{at}.{form}": content for form, content in forms.items()}
-    for name, content in files.items():
-        with replacing(folder / name) as partial:
-            folder.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(content)
+    save_all({folder / name: content for name, content in files.items()}, force)

@@ -1,5 +1,6 @@
 """Progress on stderr: a bar in a terminal, and a line now and then in a log."""
 
+import sys
 import time
 from collections.abc import Sequence
 from typing import Self
@@ -10,6 +11,12 @@ from rich.console import Console
 from arena.games.text import printable
 
 _LOG_INTERVAL = 10.0
+
+
+def say(lines: Sequence[str]) -> None:
+    """Tell the user something beside the result, for work that shows no progress."""
+    for line in lines:
+        print(printable(line), file=sys.stderr)
 
 
 class Progress:

@@ -1,9 +1,12 @@
 """Unlike matches don't mix: what has been played binds the settings of whatever joins it."""
 
+import itertools
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from arena.agents.llm.extra import bearing_on_replies
+from arena.config.code import text_digest
 from arena.games.errors import InputError, brief
 from arena.record.design import identity_key
 from arena.record.store import Record
@@ -46,9 +49,9 @@ def check_joins(record: Record, identity: Identity, task: str, folder: object) -
 
 
 def _differences(stored: Identity, identity: Identity) -> Iterator[tuple[str, Any, Any]]:
-    was, now = ({key for label in labels for key in json.loads(label)} for labels in (stored, identity))
-    if stored and was != now:
-        yield "conditions on", sorted(was), sorted(now)
+    old_keys, keys = ({key for label in labels for key in json.loads(label)} for labels in (stored, identity))
+    if stored and old_keys != keys:
+        yield "conditions on", sorted(old_keys), sorted(keys)
     for label in (label for label in identity if label in stored):
         old, own = stored[label], identity[label]
         pairs = [("", old["settings"], own["settings"])]
@@ -58,6 +61,19 @@ def _differences(stored: Identity, identity: Identity) -> Iterator[tuple[str, An
             if name in old["players"]
         ]
         for whose, before, after in pairs:
+            before, after = _comparable(before), _comparable(after)
             for key in {**before, **after}:
-                if before.get(key) != after.get(key) and key != "llm.on_overflow":
+                was, now = before.get(key), after.get(key)
+                # Format 1 kept the texts of a Python player as they were.
+                if was != now and not (isinstance(was, str) and text_digest(was) == now):
                     yield key + whose, before.get(key, "its default"), after.get(key, "its default")
+
+
+def _comparable(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Without what may change in the course of a run. An assistant's settings stand among the game's."""
+    kept = {key: value for key, value in settings.items() if key not in ("llm.on_overflow", "llm.extra")}
+    kept |= {key: _comparable(value) for key, value in kept.items() if isinstance(value, dict) and "llm.extra" in value}
+    for key, values in itertools.groupby(bearing_on_replies(settings.get("llm.extra") or {}), lambda pair: pair[0]):
+        listed = [value for _, value in values]
+        kept[f"llm.extra.{key}"] = listed if listed[1:] else listed[0]
+    return kept

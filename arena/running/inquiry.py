@@ -13,6 +13,7 @@ from arena.agents.llm.messages import Messages, Reply, Request
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.prompt import plain_chat
 from arena.agents.llm.settings import ModelSettings
+from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.config.players import Entrant, build_entrant
 from arena.config.settings import Design
@@ -69,8 +70,8 @@ class Respondent:
 
 
 class Inquiry(Setup):
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
+    def __init__(self, config: Config, sources: Sources) -> None:
+        super().__init__(config, sources)
         if config["sweep"] and self.task != "train":
             raise InputError(f"{self.task} takes one value for each key")
         validated(ModelSettings, config["llm"], "llm.")
@@ -83,6 +84,10 @@ class Inquiry(Setup):
 
     @abstractmethod
     async def conduct(self, desk: Desk) -> Findings: ...
+
+    def claims(self, findings: Findings) -> Findings:
+        """The stored findings that `verify` holds a run to."""
+        return findings
 
     @property
     def models(self) -> Cast:
@@ -149,7 +154,7 @@ async def verify(plan: Inquiry, record: Record) -> dict[str, Any]:
         found = json.loads(json.dumps(await plan.conduct(RecordDesk(record))))
         wrong = [
             f"its {key} comes out otherwise"
-            for key, old in record.note("findings", {}).items()
+            for key, old in plan.claims(record.note("findings", {})).items()
             if not close(old, found.get(key))
         ]
     except (ReplayError, BudgetError) as error:

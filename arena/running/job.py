@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from importlib.metadata import version
 from typing import Any, Generic, TypeVar
 
+from arena.games.errors import InputError
 from arena.record.folder import RunFolder
 from arena.record.store import Record
 from arena.reports.progress import Progress
@@ -14,6 +15,7 @@ from arena.running.calls import Calls
 from arena.running.identity import binding, check_joins
 from arena.running.loop import complete
 from arena.running.setup import Cast, Models, Setup
+from arena.running.stopping import StoppedError
 from arena.running.workers import InProcess, workers_for
 
 S = TypeVar("S", bound=Setup)
@@ -55,8 +57,25 @@ class Job(ABC, Generic[S]):
         return f"arena run {shlex.quote(str(self.folder.path))}" if self.folder and self.begun else "the same command"
 
     def carry_out(self) -> None:
-        with self._progress:
-            complete(self._carry_out(), self._show_progress)
+        for account in self._plan.sources.accounts:
+            self._progress.say(account)
+        try:
+            with self._progress:
+                complete(self._carry_out(), self._show_progress)
+        except (InputError, OSError):
+            if self._follow_folder():  # The record is open and doesn't mind, but other files can't be written.
+                raise StoppedError("the run's folder was renamed while it was in use") from None
+            raise
+        finally:
+            self._follow_folder()
+
+    def _follow_folder(self) -> bool:
+        """Go on under the folder's new name, if it has been renamed; and say whether it has."""
+        if self.folder is None or (moved := self.folder.where_now()) is self.folder:
+            return False
+        self._progress.say(f"{self.folder.path} is now {moved.path}")
+        self.folder = moved
+        return True
 
     async def _carry_out(self) -> None:
         plan = self._plan
@@ -107,6 +126,7 @@ class Job(ABC, Generic[S]):
             unapplied=unapplied,
             versions=sorted({*record.note("versions", []), version("nash-arena")}),
         )
+        plan.sources.trust.remember(plan.config)
         folder.write_config(plan.config)
 
 

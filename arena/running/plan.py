@@ -15,10 +15,9 @@ from arena.running.setup import Cast, Setup
 
 
 class Plan(Setup):
-    def __init__(self, config: layers.Config) -> None:
-        super().__init__(config)
+    def __init__(self, config: layers.Config, sources: Sources) -> None:
+        super().__init__(config, sources)
         self.fixtures: dict[str, Fixture] = {}
-        sources = self.sources
         conditions = list(layers.conditions(config))
         conversations.check_used(config, [own["game"]["id"] for _, own in conditions])
         games = [own["game"]["id"] for _, own in conditions] if config["conditions"] else []

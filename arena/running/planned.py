@@ -59,7 +59,7 @@ class PlannedCondition:
         self._players += self._ablated() + [name for name in self._entered(design.anchors) if name not in self._players]
         self._seating, self._excluded = str(design.seating), dict[str, str]()
         tables = self._tables()
-        self._population = sources.read(design.personas, personas.read) if design.personas else None
+        self._population = sources.table(design.personas, personas.read) if design.personas else None
         if (self._population or design.told) and not self._models(self._entrants):
             raise InputError(f"{'personas are' if self._population else 'told is'} for models, and no player is one")
         self._facts, matches = describe(self._game), self._matches()

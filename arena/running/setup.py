@@ -6,7 +6,6 @@ from typing import Any
 
 from arena.agents.llm.messages import Readiness
 from arena.agents.llm.player import ModelPlayer
-from arena.agents.llm.settings import secret_key
 from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.config.settings import Budget, Execution
@@ -21,20 +20,16 @@ Models = dict[tuple[str, str], Readiness]
 class Setup(ABC):
     """All bad input is refused while one is made, before any call."""
 
-    def __init__(self, config: Config) -> None:
-        if key := secret_key({key: value for key, value in config.items() if key != "files"}):
-            raise InputError(
-                f"{key} looks like a credential, which would be stored; "
-                "keep it in an environment variable, and name that in llm.api_key_env"
-            )
+    def __init__(self, config: Config, sources: Sources) -> None:
         execution = {key: config[key] for key in Execution.model_fields}
         self.execution = validated(Execution, {**execution, "budget": validated(Budget, config["budget"], "budget.")})
         if self.execution.workers and self.execution.scheduler:
             raise InputError("give workers or scheduler, not both")
+        sources.trust.check_scheduler(self.execution.scheduler)
         self.task = self.execution.task
         if self.task == "import":
             raise InputError("task=import is set by arena import")
-        self.given, self.sources = config, Sources(config["paths"], config["files"])
+        self.given, self.sources = config, sources
         self.conditions: list[Condition] = []
         # By condition: what its matches have in common, and must have in common with any that join them.
         self.identity: dict[str, dict[str, Any]] = {}

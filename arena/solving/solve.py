@@ -8,12 +8,14 @@ from typing import Any
 from arena.config.files import Sources
 from arena.config.games import build_game
 from arena.formats import gambit_writer
+from arena.formats.tables.options import split_off
 from arena.games.errors import InputError, TooLargeError, unknown
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import Table
 from arena.games.pricing.market import Market
 from arena.games.rules import Game
-from arena.record.folder import replacing
+from arena.record.outputs import saving
+from arena.reports.progress import say
 from arena.solvers.extensive.normal_form import normal_form
 from arena.solvers.extensive.tree import Tree, tree_of
 from arena.solving import markets, tables, theory, trees
@@ -27,14 +29,18 @@ def solve(
     concept: str | Iterable[str] = "nash",
     tolerance: float | None = None,
     to: str | PathLike[str] | None = None,
+    force: bool = False,
     **parameters: Any,
 ) -> dict[str, Any]:
     """The Nash equilibria of a game, or of one round of a repeated one. Probabilities and payoffs are exact text.
 
     `method` picks the algorithm, and `tolerance` is the NashConv at which `cfr_plus` stops. `concept` names one or
-    more other solution concepts, or `all`. With `to`, the game is first written as an .nfg or .efg file.
+    more other solution concepts, or `all`. With `to`, the game is first written as an .nfg or .efg file; `force`
+    lets that replace a file that arena didn't write.
     """
-    rules = build_game(game, parameters, Sources())
+    table_options, parameters = split_off(parameters)
+    rules = build_game(game, parameters, sources := Sources(table_options=table_options))
+    say(sources.accounts)
     known = ["nash", *tables.CONCEPTS]
     concepts = known if concept == "all" else [concept] if isinstance(concept, str) else list(concept)
     for each in concepts:
@@ -43,7 +49,7 @@ def solve(
     if tolerance is not None and not (isinstance(tolerance, int | float) and tolerance > 0 and method == "cfr_plus"):
         raise InputError("tolerance is for method=cfr_plus, and takes a number above 0")
     if to is not None:
-        _write(rules, Path(to).expanduser())
+        _write(rules, Path(to).expanduser(), force)
     try:
         return _solution(rules, concepts, method, tolerance)
     except InputError as error:
@@ -78,7 +84,7 @@ def _table(tree: Tree, advice: str) -> Table:
         raise TooLargeError(f"{error}; {advice}") from None
 
 
-def _write(game: Game[Any, Any], path: Path) -> None:
+def _write(game: Game[Any, Any], path: Path, force: bool) -> None:
     players = getattr(game, "players", None) or [f"Player {seat + 1}" for seat in range(game.seats)]
     if isinstance(game, RepeatedGame) and (game.rounds or 1) == 1:
         stage = {"name": game.title, "actions": game.stage.actions, "payoffs": game.stage.exact.tolist()}
@@ -94,5 +100,5 @@ def _write(game: Game[Any, Any], path: Path) -> None:
         lines = gambit_writer.nfg(table, game.title, players)
     else:
         raise InputError(f"can't tell the format of {path}; end its name with .nfg or .efg")
-    with replacing(path) as partial:
+    with saving(path, force) as partial:
         partial.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")

@@ -18,7 +18,7 @@ from arena.agents.llm.player import ModelPlayer
 from arena.games.errors import InputError, brief
 from arena.games.luck import address
 from arena.games.readings import Likelihood
-from arena.record.folder import replacing
+from arena.record.outputs import replacing
 from arena.stats.estimates import Array
 from arena.training.lessons import Prompt
 from arena.training.settings import Settings

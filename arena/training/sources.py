@@ -12,6 +12,7 @@ import numpy as np
 from arena.agents.llm.messages import Messages, Reply
 from arena.formats import comparisons, preferences
 from arena.formats.preferences import Pair
+from arena.formats.tables.file import TableFile
 from arena.games.errors import IllegalMoveError, InputError, brief, unknown
 from arena.games.luck import Luck
 from arena.games.moves import Choice
@@ -56,17 +57,17 @@ class _Rota:
         return [self._order[(round * self._size + at) % len(self._order)] for at in range(self._size)]
 
 
-def from_file(text: str, options: Settings, chat: Chat, seed: int, exact: bool) -> Source:
-    if preferences.has_pairs(text):
+def from_file(file: TableFile, options: Settings, chat: Chat, seed: int, exact: bool) -> Source:
+    if preferences.has_pairs(file):
         pairs = Pairs(
-            preferences.pairs(text, options.groups if isinstance(options.groups, str) else None), options, chat, seed
+            preferences.pairs(file, options.groups if isinstance(options.groups, str) else None), options, chat, seed
         )
         return Constant(pairs.about([*pairs.answers])) if exact else pairs
     groups = [""]
-    if found := preferences.table(text):
+    if found := preferences.table(file):
         names, wins = found[0], found[1][None]
     else:
-        contests = comparisons.votes(text, None, options.groups, True)
+        contests = comparisons.votes(file, None, options.groups, True)
         if not 2 <= len(names := contests.names) <= MAX_PLAYERS:
             raise InputError(f"it should compare from 2 to {MAX_PLAYERS} answers, and has {len(names):,}")
         electorate = _grouped(contests, options)

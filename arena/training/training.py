@@ -15,8 +15,8 @@ from arena.agents.llm.prompt import plain_chat
 from arena.agents.llm.settings import EMBEDDED
 from arena.auditing.conduct import cases, conduct
 from arena.config import layers
-from arena.config.code import code_digest
-from arena.config.files import is_python
+from arena.config.code import code_digest, is_python
+from arena.config.files import Sources
 from arena.config.players import build_entrant
 from arena.config.storable import storable
 from arena.formats import preferences
@@ -43,8 +43,8 @@ _EXAMPLES = 5
 
 
 class Training(Inquiry):
-    def __init__(self, config: layers.Config) -> None:
-        super().__init__(config)
+    def __init__(self, config: layers.Config, files: Sources) -> None:
+        super().__init__(config, files)
         self._subject, options = self.subject(), validated(Settings, config["train"])
         in_a_game = not (options.preferences or self.design.judges)
         options = options.model_copy(update={"tau": options.tau or (_GAME_TAU if in_a_game else _TAU)})
@@ -89,7 +89,7 @@ class Training(Inquiry):
 
     def _read(self, name: Any, reader: Any) -> Any:
         self._digests.append(self.sources.text(str(name)))
-        return self.sources.read(str(name), reader)
+        return self.sources.table(str(name), reader)
 
     def _find_source(self) -> tuple[str, Source]:
         options, given = self._options, self._options.preferences
@@ -101,7 +101,7 @@ class Training(Inquiry):
                 raise InputError("a file of demonstrations is for method=spin")
             return "demonstrations", sources.Demonstrations(self._read(shown, preferences.demonstrations), *usual)
         if isinstance(given, str | Path) and not is_python(str(given)):
-            return "a file", self._read(given, lambda text: sources.from_file(text, *usual, not self._player))
+            return "a file", self._read(given, lambda file: sources.from_file(file, *usual, not self._player))
         if not (given or self.design.judges):
             return "a game", Constant(self._game())
         if options.method == "spin":
@@ -122,11 +122,8 @@ class Training(Inquiry):
         return "a function", sources.ByFunction(function, prompts, *usual)
 
     def _audit(self, player: Any, **more: Any) -> Plan:
-        files = {"files": self.sources.texts, "task": "audit", "judges": [], "players": [player], "out": None}
-        plan = Plan({**self.given, **files, **more})
-        self.sources.texts |= plan.sources.texts
-        self.sources.used_folders |= plan.sources.used_folders
-        return plan
+        audit = {"task": "audit", "judges": [], "players": [player], "out": None}
+        return Plan({**self.given, **audit, **more}, self.sources)
 
     def _game(self) -> SelfPlay:
         options = self._options

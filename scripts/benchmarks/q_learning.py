@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import arena
-from arena.config import layers
+from arena.config.files import Sources
 from arena.config.presets import defaults
 from arena.running.fixture import Fixture
 from arena.running.plan import Plan
@@ -46,7 +46,7 @@ def measure(folder: Path) -> Iterator[Figure]:
     subprocess.run(["gcc", "-O3", source, "-o", folder / "peer", "-lm"], check=True)
     for thread in os.listdir("/proc/self/task"):  # noqa: PTH208
         os.sched_setaffinity(int(thread), {min(cores)})
-    (fixture,) = Plan(layers.layered(defaults("calvano"), {})).fixtures.values()
+    (fixture,) = Plan(defaults("calvano"), Sources()).fixtures.values()
     ours, peers = [], []
     for turn in range(5):  # A shared machine's speed drifts, so the two take turns.
         peers.append(float(subprocess.run([folder / "peer", "30"], check=True, capture_output=True).stdout))

@@ -8,18 +8,32 @@ import pytest
 
 from arena import InputError
 from arena.config import layers
-from arena.config.files import Sources, parse
+from arena.config.files import Sources
 from arena.config.players import build_entrant
 from arena.config.presets import defaults
-from arena.formats import ballots, comparisons, gambit, markets, play_sheet, preferences, sheets
+from arena.formats import ballots, comparisons, gambit, markets, play_sheet, preferences
+from arena.formats.documents import parse
+from arena.formats.tables.file import TableFile
 
 
 def votes(text):
-    return comparisons.votes(text, None, None, True)
+    return comparisons.votes(TableFile(text), None, None, True)
+
+
+def table(text):
+    return preferences.table(TableFile(text))
+
+
+def prompts(text):
+    return preferences.prompts(TableFile(text))
+
+
+def appraisals(text):
+    return markets.appraisals(TableFile(text))
 
 
 def orders(text):
-    return [" > ".join(map(" = ".join, each.order)) for each in ballots.read(text)]
+    return [" > ".join(map(" = ".join, each.order)) for each in ballots.read(TableFile(text))]
 
 
 @pytest.mark.parametrize(
@@ -28,7 +42,7 @@ def orders(text):
         (gambit.read, "\n" * 100_000),
         (votes, f"x;y;{'9' * 5000};2\n1;2;3;4"),
         (votes, "a" + "\t" * 50_000 + "b,c\n"),
-        (lambda text: sheets.cell_number(text, "it", False), "1" + " " * 100_000 + "2"),
+        (lambda text: TableFile("").numbers([text]).read(text, "it"), "1" + " " * 100_000 + "2"),
         (votes, "ranking\n" + "".join(f"a{at}>b{at}\n" for at in range(4000))),
     ],
     ids=[
@@ -65,29 +79,28 @@ def test_a_files_name_may_begin_with_a_tilde(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("read", "text", "complaint"),
     [
-        (votes, "|", "its header should have"),
+        (votes, "|", "the file is empty"),
         (votes, "count,ranking\n5,a>b\n,b>a", "line 3: its count is empty"),
-        (votes, "voter,a,b\nx,1,2\ny,2,1\nTotal,3,3", "line 4: 'Total' looks like a sum"),
         (votes, "voter,candidate,rank\nx,a,1\n,b,2", "line 3: a rank needs both"),
         (votes, "voter,candidate,rank\nx,a,1\nx,,2", "line 3: a rank needs both"),
         (votes, ",a,b,c\na,0,3,4\nb,1,0,2\nc,5,6,0", "a table of preferences"),
         (votes, "winner,loser\n" + "".join(f"a{at},b{at}\n" for at in range(600)), "the limit is 500"),
-        (preferences.table, ",a,b,c\na,.5,n/a,.4\nb,.3,.5,.7\nc,.6,.3,.5", "line 2: the cell under 'b'"),
-        (preferences.table, ",a,b,c\na,0,3,4\nb,1,0,2\nd,5,6,0", "line 4: 'd' needs one row"),
-        (preferences.table, ",a,b,c\na,0,3,4\nb,1,0,2", "line 1: 'c' needs one column"),
-        (preferences.table, ";a;b\na;0;1.200\nb;35;0", "thousands or decimals"),
+        (table, ",a,b,c\na,.5,n/a,.4\nb,.3,.5,.7\nc,.6,.3,.5", "line 2: the cell under 'b'"),
+        (table, ",a,b,c\na,0,3,4\nb,1,0,2\nd,5,6,0", "line 4: 'd' needs one row"),
+        (table, ",a,b,c\na,0,3,4\nb,1,0,2", "line 1: 'c' needs one column"),
+        (table, ";a;b\na;0;1.200\nb;35;0", "thousands or decimals"),
         (
-            preferences.table,
+            table,
             "".join(f",c{at}" for at in range(501)) + "".join(f"\nc{at},1" for at in range(501)),
             "500",
         ),
-        (markets.appraisals, "item;tastes;value\nA rug;Wool;1.250", "thousands or decimals"),
+        (appraisals, "item;tastes;value\nA rug;Wool;1.250", "thousands or decimals"),
         (
-            lambda text: play_sheet.read(text, 2, {}, None),
+            lambda text: play_sheet.read(TableFile(text), 2, {}, None),
             "player1,player2,move1,move2" + "".join(f"\na{at},b,C,D" for at in range(2500)),
             "line 2002: .* the limit is 2,000",
         ),
-        (preferences.prompts, "Hi\n" * 100_001, "100,000 rows"),
+        (prompts, "Hi\n" * 100_001, "100,000 rows"),
         (lambda text: parse(text, "a.yaml"), f"a: &a {'x' * 100_000}\nb: [{'*a,' * 200}]", "line 2: .* 16 MB"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
@@ -105,7 +118,7 @@ def test_too_many_conditions_are_refused_before_they_are_compared():
 def test_rows_of_ballots_are_bounded(monkeypatch):
     monkeypatch.setattr(ballots, "MAX_ROWS", 2)
     with pytest.raises(InputError, match="with a column count"):
-        ballots.read("ranking\na>b\na>b\nb>a")
+        orders("ranking\na>b\na>b\nb>a")
 
 
 @pytest.mark.parametrize(
@@ -119,7 +132,7 @@ def test_rows_of_ballots_are_bounded(monkeypatch):
     ],
 )
 def test_a_table_of_preferences_is_read_by_its_names(text):
-    names, wins = preferences.table(text)
+    names, wins = table(text)
     assert (names, wins.tolist()) == (["a", "b", "c"], [[0, 3, 4], [1, 0, 2], [5, 6, 0]])
 
 
@@ -134,11 +147,11 @@ def test_a_table_of_preferences_is_read_by_its_names(text):
     ],
 )
 def test_what_surrounds_prompts_is_no_prompt(text):
-    assert preferences.prompts(text) == ["Hi", "Why"]
+    assert prompts(text) == ["Hi", "Why"]
 
 
 def test_a_prompt_that_lists_the_word_is_no_header():
-    assert len(preferences.prompts("Hi\nDefine input, prompt, output.\nWhy")) == 3
+    assert len(prompts("Hi\nDefine input, prompt, output.\nWhy")) == 3
 
 
 def test_a_name_that_few_rank_is_kept():
@@ -155,11 +168,13 @@ def test_preflib_may_have_spaces_that_dont_break():
 
 def test_case_splits_no_voter_group_or_item():
     assert orders("voter,candidate,rank\nann,a,1\nANN,b,2") == ["a > b"]
-    assert {each.group for each in ballots.read("group,ranking\ntown,a>b\nTown,b>a\ntown,a>b")} == {"town"}
+    assert {each.group for each in votes("group,ranking\ntown,a>b\nTown,b>a\ntown,a>b").ballots} == {"town"}
     lines = [json.dumps({"prompt": "Hi", "chosen": "a", "rejected": "b", "group": own}) for own in ("town", "TOWN")]
-    assert {each.group for each in preferences.pairs("\n".join(lines), None)} == {"town"}
-    assert [each["reviews"] for each in markets.reviews("item,review\nPaper,Good\npaper,Bad")] == [["Good", "Bad"]]
+    assert {each.group for each in preferences.pairs(TableFile("\n".join(lines)), None)} == {"town"}
+    assert [each["reviews"] for each in markets.reviews(TableFile("item,review\nPaper,Good\npaper,Bad"))] == [
+        ["Good", "Bad"]
+    ]
 
 
-def test_a_comma_marks_thousands_where_commas_part_the_cells():
-    assert markets.appraisals('item,tastes,value\nA rug,Wool,"1,250"')[0]["value"] == 1250
+def test_a_row_of_totals_is_no_ballot():
+    assert orders("voter,a,b\nx,1,2\ny,2,1\nTotal,3,3") == ["a > b", "b > a"]

@@ -8,11 +8,16 @@ from scipy.stats import binom
 
 import arena
 from arena.formats import personas
+from arena.formats.tables.file import TableFile
 from arena.games.crowds.beauty_contest import BeautyContest
 from arena.solvers.elimination import Duel, pirate_plan
 from arena.stats.estimates import Clusters, Slope, Tally, mean_of_means
 from tests.provider import move
 from tests.support import MODEL, SMALL, alone, play, rows
+
+
+def read_personas(text):
+    return personas.read(TableFile(text))
 
 
 def test_equilibrium_players_get_the_gamma_scores_that_the_formulas_imply():
@@ -148,7 +153,7 @@ def test_a_tables_score_is_dropped_with_one_replaced_move(provider, hosted):
 @pytest.mark.parametrize("form", ['"{:,}"', "${}", '"{},5"'])
 def test_incomes_are_split_by_size_however_they_are_written(form):
     cells = [form.format(income) for income in range(900, 17_000, 1100)] + ["n/a"]
-    levels = personas.read("job,income\n" + "".join(f"prompt,{cell}\n" for cell in cells)).facts()["levels"]["income"]
+    levels = read_personas("job,income\n" + "".join(f"prompt,{cell}\n" for cell in cells)).facts()["levels"]["income"]
     assert [float(level.split()[0]) // 1 for level in levels[:-1]] == [900] * 4 + [5300] * 4 + [9700] * 3 + [13_000] * 4
     assert levels[-1] == ""
 
@@ -181,21 +186,21 @@ def test_results_split_by_the_columns_of_a_population(provider, hosted):
     ],
 )
 def test_a_population_as_people_save_it(saved):
-    assert personas.read(saved) == personas.read(PEOPLE)
+    assert read_personas(saved) == read_personas(PEOPLE)
 
 
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
         ("", "empty"),
-        ("a,b\n", "no persona follows"),
+        ("age,job\n", "no persona follows"),
         ("a,A\n1,2", "two columns"),
         ("a,b\nA nurse, 40, Leeds", "line 2 has more cells"),
     ],
 )
 def test_a_bad_population_is_refused(text, complaint):
     with pytest.raises(arena.InputError, match=complaint):
-        personas.read(text)
+        read_personas(text)
 
 
 def test_slopes_and_means_of_means_cover_the_truth():

@@ -5,12 +5,17 @@ import pytest
 
 import arena
 from arena.formats import questions
+from arena.formats.tables.file import TableFile
 from arena.games.conversations.consensus import Question
 from tests.provider import move, prompt_of, scored
 from tests.support import MODEL, SMALL, play, rows
 
-WORKED = {"question": "Which?", "choices": ["red", "green", "blue"], "answer": 1}
+WORKED = {"question": "Which?", "choices": ["red", "green", "blue"], "answer": "B"}
 CAPITAL = Question("Capital of Peru?", ("Quito", "Lima", "Bogotá"), ("Lima",))
+
+
+def read_questions(text):
+    return questions.read(TableFile(text))
 
 
 def worked(body):
@@ -94,7 +99,7 @@ def test_without_probabilities_nothing_is_spent(provider, player, llm):
 @pytest.mark.parametrize(
     "text",
     [
-        '{"question": "Capital of Peru?", "choices": ["Quito", "Lima", "Bogotá"], "answer": 1}',
+        '{"question": "Capital of Peru?", "choices": ["Quito", "Lima", "Bogotá"], "answer": "Lima"}',
         '\n[{"Question": "Capital of Peru?",\n "options": {"A": "Quito", "B": "Lima", "C": "Bogotá"}, "label": "b"}]',
         "question,choices,answer\nCapital of Peru?,Quito | Lima | Bogotá,lima",
         "My quiz\n\nID;Question;A;B;C;D;Answer\n7;Capital of Peru?;Quito;Lima;Bogotá;;(B)\n;;\n",
@@ -104,7 +109,7 @@ def test_without_probabilities_nothing_is_spent(provider, player, llm):
     ],
 )
 def test_questions_as_people_save_them(text):
-    assert questions.read(text) == [CAPITAL]
+    assert read_questions(text) == [CAPITAL]
 
 
 @pytest.mark.parametrize(
@@ -113,8 +118,8 @@ def test_questions_as_people_save_them(text):
         ('{"question": "a"}\n\n{"question": }', "line 3: this is not JSON"),
         ('{"question": "a"}\n{"choices": ["x", "y"]}', "line 2: it has no question"),
         ("question,A,B,answer\nq,x,y,A\nq,x,y,2", "line 3: its answer '2' is none of its 2 choices"),
-        ("question,A,B,answer\nq,1,0,1", "line 2: .* may be an index"),
-        ("question,choice1,choice2,answer\nq,x,y,1", "line 2: .* may be an index"),
+        ("question,A,B,answer\nq,1,0,1", "line 2: .* table.answers=from_0 or"),
+        ("question,choice1,choice2,answer\nq,x,y,1", "line 2: .* table.answers=from_0 or"),
         ("question,choice1,choice2,choice3\nq,x,,z", "line 2: .* one before the last is empty"),
         ("question,A,B,C\nq,x,,z", "line 2: .* one before the last is empty"),
         ("question,choices\nq,x|x", "line 2: two of its choices are the same"),
@@ -123,13 +128,13 @@ def test_questions_as_people_save_them(text):
 )
 def test_a_bad_row_is_named(text, complaint):
     with pytest.raises(arena.InputError, match=complaint):
-        questions.read(text)
+        read_questions(text)
 
 
 def test_other_rows_settle_whether_a_number_is_an_index():
-    read = questions.read("question,A,B,answer\nq,1,0,1\nr,7,8,8")
+    read = read_questions("question,A,B,answer\nq,1,0,1\nr,7,8,8")
     assert [each.answers for each in read] == [("1",), ("8",)]
-    read = questions.read("question,choice1,choice2,answer\nq,x,y,1\nr,x,y,2\ns,,,Austen | Jane Austen")
+    read = read_questions("question,choice1,choice2,answer\nq,x,y,1\nr,x,y,2\ns,,,Austen | Jane Austen")
     assert [each.answers for each in read] == [("x",), ("y",), ("Austen", "Jane Austen")]
 
 

@@ -199,7 +199,7 @@ def test_imported_prices_get_no_deviation_test():
     Path("prices.csv").write_text(
         "Period;Firm;Price\n" + "".join(f"{t};{firm};1,925\n" for t in range(1, 9) for firm in "AB")
     )
-    with pytest.raises(arena.InputError, match="line 2.*may or may not be a decimal mark"):
+    with pytest.raises(arena.InputError, match="line 2.*could mark thousands or decimals"):
         arena.import_play("prices.csv", game="bertrand")
     Path("prices.csv").write_text(Path("prices.csv").read_text().replace("1,925", "1,92"))
     with pytest.raises(arena.InputError, match="line 2: the price 1.92 is not from 0 to 0.4512; check game.scale"):

@@ -1,0 +1,71 @@
+"""From what a user names (an experiment, a file or a run, and keys) to a configuration and its sources."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from arena.config import layers
+from arena.config.files import Sources
+from arena.config.layers import Config
+from arena.config.presets import defaults, presets
+from arena.config.secrets import check_storable
+from arena.config.trust import Trust
+from arena.formats.tables.options import TableOptions
+from arena.games.errors import InputError, validated
+from arena.record.folder import RunFolder
+
+
+def load(source: str | os.PathLike[str] | None, settings: Mapping[str, Any], trust: Trust) -> tuple[Config, Sources]:
+    """The `settings` laid over a named experiment, a YAML file or a run's folder."""
+    folder = RunFolder(source or "")
+    path = folder.path
+    if source is None:
+        base = defaults(None if settings.keys() - {"out"} else "demo")
+    elif source in presets("experiment") or not (path.exists() or path.suffix or path.parent.name):
+        base = defaults(str(source))
+    elif path.is_file() and _is_a_runs_settings(path):  # The same study afresh.
+        return from_run(RunFolder(path.parent), layers.read_settings(path), settings, trust)
+    elif path.is_file() or (path.suffix.lower() in (".yaml", ".yml", ".json") and not path.exists()):
+        base = layers.from_settings(layers.read_settings(path), path)
+        base["paths"] = [*layers.listed(base["paths"]), str(path.resolve().parent)]
+    else:
+        return from_run(folder, _stored_settings(source), {"out": path, **settings}, trust)
+    config = layers.layered(base, settings)
+    check_storable(config)
+    return config, _sources(config, layers.listed(config["paths"]), trust)
+
+
+def from_run(
+    folder: RunFolder, stored: Mapping[str, Any], settings: Mapping[str, Any], trust: Trust
+) -> tuple[Config, Sources]:
+    """The `settings` laid over those that are `stored` in a run, which may be somebody else's."""
+    base = layers.from_settings(stored, folder.config)
+    # The run has its own copy of each file. One that is named again is read again.
+    named = [str(value) for _, value in layers.flattened(settings) if isinstance(value, str | Path)]
+    again = [name for name in base["files"] if name in named and Path(name).suffix and Path(name).is_file()]
+    base["files"] = {name: text for name, text in base["files"].items() if name not in again}
+    config = layers.layered(base, settings)
+    check_storable(config, base)
+    trust = trust.of_run(folder.path, stored, settings)
+    paths, here = layers.listed(config["paths"]), str(Path.cwd())
+    paths = [*paths, here] if trust.is_complete else [here, *paths]
+    return config, _sources(config, [*paths, str(folder.path.resolve())], trust)
+
+
+def _sources(config: Config, paths: list[str], trust: Trust) -> Sources:
+    return Sources(paths, config["files"], validated(TableOptions, config["table"], "table."), trust)
+
+
+def _is_a_runs_settings(file: Path) -> bool:
+    folder = RunFolder(file.parent)
+    return folder.record.is_file() and folder.config.is_file() and file.samefile(folder.config)
+
+
+def _stored_settings(run: str | os.PathLike[str]) -> dict[str, Any]:
+    folder = RunFolder.existing(run)
+    with folder.reading() as record:
+        recorded: dict[str, Any] = record.note("config", {})
+    if recorded.get("task") == "import":
+        raise InputError(f"{run} holds imported play, so nothing is left to play; arena report shows it")
+    return layers.read_settings(folder.config) if folder.config.exists() else recorded

@@ -1,0 +1,118 @@
+"""YAML and JSON documents as plain data, within stated limits."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from arena.formats.text import MAX_BYTES, unfenced
+from arena.games.errors import InputError
+
+MAX_DEPTH = 120
+MAX_VALUES = 2_000_000  # With YAML's aliases expanded.
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_INTEGER = re.compile(r"[-+]?(0|[1-9]\d{0,99})")
+_DECIMAL = re.compile(r"[-+]?(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?")
+
+
+def parse(text: str, name: object, literal: bool = False) -> Any:
+    """YAML or JSON as plain data. `No` and `010` are text; with `literal`, so is every other scalar,
+    and lists and mappings know their `line`.
+    """
+    # What is pasted from a page or a chat has spaces that don't break.
+    text = re.sub("(?m)^[ \xa0]+|(?<=[:,-])\xa0", lambda found: " " * len(found[0]), unfenced(text))
+    if text.lstrip().startswith("{"):
+        # JSON that YAML would misread: tabs, and characters escaped as two halves.
+        text = re.sub(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w", lambda pair: json.loads(f'"{pair[0]}"'), text)
+        text = text.replace("\t", " ")
+    builder = _Builder(yaml.parse(text, _LOADER), literal)
+    try:
+        return builder.document()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        line = mark.line + 1 if mark else builder.line
+        tab = "\t" in "".join(text.split("\n")[line - 1 : line])
+        raise InputError(f"{name}, line {line}: {error.problem}{'; indent with spaces, not tabs' * tab}") from None
+    except (yaml.YAMLError, InputError) as error:
+        raise InputError(f"{name}, line {builder.line}: {str(error).splitlines()[0]}") from None
+
+
+class _List(list[Any]):
+    line: int
+
+
+class _Dict(dict[str, Any]):
+    line: int
+
+
+class _Builder:
+    """Builds values from YAML's events, counting as it goes, so that no file can expand without bound."""
+
+    def __init__(self, events: Iterator[Any], literal: bool) -> None:
+        self._events, self._literal = events, literal
+        self._anchors: dict[str, tuple[Any, int, int, int]] = {}
+        self._count = self._characters = self._deepest = 0
+        self.line = 1
+
+    def document(self) -> Any:
+        starts = (event for event in self._events if isinstance(event, yaml.DocumentStartEvent))
+        documents = [value for _ in starts if (value := self._value(next(self._events), 0)) is not None]
+        if len(documents) > 1:
+            raise InputError("the file holds more than one document")
+        return documents[0] if documents else None
+
+    def _value(self, event: Any, depth: int) -> Any:
+        self.line = event.start_mark.line + 1
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise InputError(f"*{event.anchor} refers to nothing; put text that begins with * in quotes")
+            value, size, characters, height = self._anchors[event.anchor]
+            self._grow(size, characters, depth + height)
+            return value
+        before, written, deepest, self._deepest = self._count, self._characters, self._deepest, 0
+        self._grow(1, len(getattr(event, "value", "")), depth)
+        if isinstance(event, yaml.ScalarEvent):
+            value = event.value if event.style else self._scalar(event.value)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = list(self._items(depth))
+        else:
+            value = self._mapping(self._items(depth))
+        if self._literal and isinstance(value, list | dict):
+            value = (_List if isinstance(value, list) else _Dict)(value)
+            value.line = event.start_mark.line + 1
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._count - before, self._characters - written, self._deepest - depth
+        self._deepest = max(deepest, self._deepest)
+        return value
+
+    def _grow(self, size: int, characters: int, depth: int) -> None:
+        self._characters += characters
+        if self._characters > MAX_BYTES:
+            raise InputError(f"with its aliases written out, it is larger than the limit of {MAX_BYTES // 2**20} MB")
+        self._count, self._deepest = self._count + size, max(self._deepest, depth)
+        if depth > MAX_DEPTH or self._count > MAX_VALUES:
+            raise InputError(f"the limits are {MAX_VALUES:,} values, nested at most {MAX_DEPTH} deep")
+
+    def _items(self, depth: int) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield self._value(event, depth + 1)
+
+    def _mapping(self, items: Iterator[Any]) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        for key in items:
+            if str(key) in mapping:
+                raise InputError(f"the key {key!r} is given twice")
+            mapping[str(key)] = next(items)
+        return {**mapping.pop("<<"), **mapping} if isinstance(mapping.get("<<"), dict) else mapping
+
+    def _scalar(self, text: str) -> Any:
+        if text in ("", "~", "null"):
+            return None
+        if self._literal:
+            return text
+        if text.lower() in ("true", "false"):
+            return text.lower() == "true"
+        return int(text) if _INTEGER.fullmatch(text) else float(text) if _DECIMAL.fullmatch(text) else text

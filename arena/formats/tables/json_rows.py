@@ -1,0 +1,82 @@
+"""The rows of JSON: objects or lists, one after another or within a list."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from arena.formats.tables.cells import Row, cell_of, column_key
+from arena.games.errors import InputError, brief
+
+MAX_KEYS = 10_000
+_BETWEEN = re.compile(r"(?:[\s,\ufeff]|(?://|#)[^\n]*)*+")
+_START = re.compile(r"""\{\s*["'}]|\[\s*(?:[\[\]{"]|(?:null|true|false|[-\d.eE+]+)\s*,)""")
+_WRAPPER = re.compile(r'\{\s*"\w+"\s*:\s*(?=\[)')  # As in {"data": [...]}.
+
+
+def is_json(text: str) -> bool:
+    return bool(_START.match(text, _skipped(text, 0)))
+
+
+def rows(text: str) -> Iterator[Row]:
+    """The rows that hold anything. If they are objects, a row of all their keys comes first."""
+    names: dict[str, str] = {}
+    for _, value in _values(text):
+        if not isinstance(value, dict):
+            break
+        names |= {column_key(key): cell_of(key) for key in value if column_key(key) not in names}
+        if len(names) > MAX_KEYS:
+            raise InputError(f"its objects have over {MAX_KEYS:,} different keys, which is the limit")
+    if names:
+        yield Row(0, [*names.values()])
+    for line, value in _values(text):
+        if bool(names) != isinstance(value, dict):
+            raise InputError(f"line {line}: it should be {'an object' if names else 'a list'}, not {brief(value)}")
+        if names:
+            fields = {column_key(key): field for key, field in value.items()}
+            if len(fields) < len(value):
+                raise InputError(f"line {line}: two of its keys differ only in case or punctuation")
+            value = [*map(fields.get, names)]
+        if any(cells := [*map(cell_of, value if isinstance(value, list) else [value])]):
+            yield Row(line, cells)
+
+
+def _skipped(text: str, at: int) -> int:
+    """The place after any commas, white space and comments."""
+    between = _BETWEEN.match(text, at)
+    return between.end() if between else at
+
+
+def _values(text: str) -> Iterator[tuple[int, Any]]:
+    """Each row's line and value. The rows stand within a list if that is all that the file holds."""
+    decoder, at = json.JSONDecoder(strict=False), _skipped(text, 0)
+    ending = text[-200:].rstrip()
+    if (wrapper := _WRAPPER.match(text, at)) and re.search(r"\]\s*\}$", ending) and _is_one_value(text, at, keys=1):
+        at = wrapper.end()
+    enclosed = text[at] == "[" and (
+        bool(wrapper) or text[_skipped(text, at + 1) :][:1] == "{" or _is_one_value(text, at)
+    )
+    at, counted, line = at + enclosed, 0, 1
+    while (start := _skipped(text, at)) < len(text):
+        line, counted = line + text.count("\n", counted, start), start
+        if enclosed and text[start] == "]":
+            if text[_skipped(text, start + 1) :].strip() not in ("", "}"):
+                raise InputError(f"line {line}: more follows the end of the list; put all the rows in one")
+            return
+        try:
+            value, at = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", "it is too deep or too long")
+            raise InputError(f"line {line}: this is not JSON ({cause})") from None
+        yield line, value
+    if enclosed:
+        raise InputError(f"line {line}: the list is never closed; is the file cut short?")
+
+
+def _is_one_value(text: str, at: int, keys: int | None = None) -> bool:
+    """Whether nothing follows the value that begins here. One that is broken counts, so that its line is found."""
+    try:
+        value, end = json.JSONDecoder(strict=False).raw_decode(text, at)
+    except (ValueError, RecursionError):
+        return keys is None
+    return _skipped(text, end) == len(text) and keys in (None, len(value))
