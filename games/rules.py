@@ -5,6 +5,7 @@ import json
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from pydantic import BaseModel, ConfigDict
 from arena.games.errors import InputError
 from arena.games.luck import Luck, address
 from arena.games.moves import MoveKind
+from arena.games.numbers import recovered
 from arena.games.readings import Assistant, Consultation
 
 State = TypeVar("State")
@@ -153,6 +155,17 @@ class Game(BaseModel, Generic[State, Facts]):
     def sample(self, facts: Facts, luck: Luck) -> State:
         """A state that a seat with these facts could be in."""
         raise InputError(f"{self.title} can't sample states; give it a `sample` method")
+
+    def exact_payoffs(self, state: State) -> Sequence[Fraction]:
+        """The payoffs for exact solvers. By default, the simple fraction or the decimal that each float stands for."""
+        return [recovered(payoff) for payoff in self.payoffs(state)]
+
+    def exact_odds(self, state: State) -> Sequence[Fraction]:
+        """The probabilities of the outcomes that a turn of chance lists, in the same way."""
+        turn = self.turn(state)
+        assert isinstance(turn, Chance)
+        assert not callable(turn.outcomes)
+        return [recovered(probability) for _, probability in turn.outcomes]
 
     def round(self, state: State) -> int:
         """The round that is being played, from 1."""

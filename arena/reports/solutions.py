@@ -15,6 +15,8 @@ _THEORY = {
     "levels": "Guesses of levels 0 to 4",
     "ai_share": "AI's share",
 }
+_SHORT = 9  # The most characters of a number that is shown whole, in a row that holds many.
+_LONG = 41  # The same for a fraction in a tree's equilibrium, which has a row for each situation.
 
 
 def solution_tables(solution: Json) -> Iterator[Table]:
@@ -72,24 +74,31 @@ def _positions(solution: Json) -> Table:
     )
 
 
-def _number(text: str) -> str:
-    return figure(float(Fraction(text))) if len(text) > 9 else text
+def _number(text: str, longest_fraction: int = _SHORT) -> str:
+    longest = longest_fraction if "/" in text else _SHORT
+    return figure(float(Fraction(text))) if len(text) > longest else text
 
 
-def _mix(labels: Iterable[str], shares: Iterable[Any]) -> str:
+def _mix(labels: Iterable[str], shares: Iterable[Any], longest_fraction: int = _SHORT) -> str:
     pairs = [(label, str(share)) for label, share in zip(labels, shares, strict=True) if Fraction(str(share))]
     colon = ":" * any(label[-1:].isdigit() for label, _ in pairs)  # Or 1 1/3 would read as a mixed fraction.
-    return ", ".join(label if len(pairs) == 1 else f"{label}{colon} {_number(share)}" for label, share in pairs)
+    if len(pairs) == 1:
+        return pairs[0][0]
+    return ", ".join(f"{label}{colon} {_number(share, longest_fraction)}" for label, share in pairs)
 
 
-def _payoffs(exact: Sequence[str]) -> str:
-    return ", ".join(
-        f"{each} ({figure(float(Fraction(each)))})" if "/" in _number(each) else _number(each) for each in exact
-    )
+def _payoffs(exact: Sequence[str], longest_fraction: int = _SHORT) -> str:
+    shown = [_number(payoff, longest_fraction) for payoff in exact]
+    return ", ".join(f"{payoff} ({figure(float(Fraction(payoff)))})" if "/" in payoff else payoff for payoff in shown)
 
 
 def _note(solution: Json) -> str:
-    note = "These are all the extreme equilibria." if solution["complete"] else "There may be others."
+    if solution["complete"]:
+        note = "These are all the extreme equilibria."
+    elif solution["method"] == "sequence_form":
+        note = "This method finds one equilibrium, not all: there may be others."
+    else:
+        note = "There may be others."
     return note + (f" The first seat's value is {solution['value']:g}." if "value" in solution else "")
 
 
@@ -109,15 +118,19 @@ def _equilibria(solution: Json) -> Table:
 
 def _by_situation(solution: Json) -> Iterator[Table]:
     size, total = solution["size"], len(solution["equilibria"])
-    for number, each in enumerate(solution["equilibria"], start=1):
+    for number, equilibrium in enumerate(solution["equilibria"], start=1):
+        strategies, payoffs = equilibrium["strategies"], equilibrium["payoffs"]
         rows = [
-            [seat_name(seat).capitalize(), caption, _mix(mix, mix.values())]
-            for seat, own in enumerate(each["strategies"])
-            for caption, mix in own.items()
+            [seat_name(seat).capitalize(), caption, _mix(mix, mix.values(), _LONG)]
+            for seat, strategy in enumerate(strategies)
+            for caption, mix in strategy.items()
         ]
-        note = f"Payoffs: {_payoffs(each['payoffs'])}." + f" NashConv: {each['nash_conv']:.2g}." * (
-            each["nash_conv"] > 1e-9
-        )
+        note = f"Payoffs: {_payoffs(payoffs, _LONG)}."
+        if equilibrium["nash_conv"] > 1e-9:
+            note += f" NashConv: {equilibrium['nash_conv']:.2g}."
+        shares = [share for strategy in strategies for mix in strategy.values() for share in mix.values()]
+        if any(len(text) > _LONG for text in [*shares, *payoffs]):
+            note += " Long fractions are rounded here; --json has them whole."
         if number == total:
             note += (
                 f" {size['histories']:,} histories, {size['information_sets']:,} information sets. {_note(solution)}"

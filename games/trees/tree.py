@@ -139,6 +139,13 @@ class TreeGame(Game[int, Place]):
     def payoffs(self, state: int) -> Sequence[float]:
         return self._values[state] if self.nodes[state].seat == END else (0.0,) * self.seats
 
+    def exact_payoffs(self, state: int) -> Sequence[Fraction]:
+        node = self.nodes[state]
+        return [*map(Fraction, node.values)] if node.seat == END else [Fraction()] * self.seats
+
+    def exact_odds(self, state: int) -> Sequence[Fraction]:
+        return [*map(Fraction, self.nodes[state].values)]
+
     def forfeit(self, state: int, seats: Sequence[int]) -> Sequence[float]:
         """The end that is worst for whoever gave up, and of those the best for the others."""
         ends = [own for node, own in zip(self.nodes, self._values, strict=True) if node.seat == END]

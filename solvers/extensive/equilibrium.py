@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.games.errors import TooLargeError, unknown
+from arena.games.errors import InputError, TooLargeError, unknown
 from arena.solvers import nash
 from arena.solvers.extensive.backward_induction import backward_induction
+from arena.solvers.extensive.exact import ExactPolicy
+from arena.solvers.extensive.lemke import lemke
 from arena.solvers.extensive.normal_form import normal_form
 from arena.solvers.extensive.tree import Array, Tree
 
 METHODS = ("exact", "backward_induction", "sequence_form", "normal_form", "cfr_plus")
 _UPDATES = 1_000_000_000  # Ends times iterations, after which CFR+ stops: some seconds.
+_APPROXIMATE = "method=cfr_plus looks for an approximate equilibrium"
 
 
 class Solution(NamedTuple):
@@ -20,6 +23,7 @@ class Solution(NamedTuple):
     policies: list[Array]
     complete: bool = False  # Whether these are all the extreme equilibria of the reduced normal form.
     iterations: int | None = None
+    exact: list[ExactPolicy] | None = None  # The same policies as fractions, if the method rounds nothing.
 
 
 @functools.lru_cache(maxsize=64)
@@ -30,9 +34,7 @@ def solve(tree: Tree, method: str = "exact", tolerance: float | None = None) -> 
     if method == "backward_induction" or (method == "exact" and tree.has_perfect_information):
         return Solution("backward_induction", [backward_induction(tree)])
     if method == "sequence_form" or (method == "exact" and tree.is_constant_sum):
-        from arena.solvers.extensive.sequence_form import sequence_form
-
-        return Solution("sequence_form", [sequence_form(tree)])
+        return _by_sequence_form(tree)
     if method == "cfr_plus":
         from arena.solvers.extensive.cfr import cfr_plus
 
@@ -40,17 +42,37 @@ def solve(tree: Tree, method: str = "exact", tolerance: float | None = None) -> 
         policy, iterations = cfr_plus(tree, wanted, min(10**6, _UPDATES // tree.lasts.size))
         return Solution(method, [policy], iterations=iterations)
     try:
-        form = normal_form(tree)
+        return _by_normal_form(tree)
     except TooLargeError as error:
-        advice = (
-            "method=sequence_form solves it"
-            if tree.is_constant_sum
-            else "method=cfr_plus looks for an approximate equilibrium"
-        )
-        raise TooLargeError(f"{error}; {advice}") from None
-    found = nash.all_or_one(form.table)
-    policies = {policy.round(12).tobytes(): policy for policy in (form.policy(tree, each) for each in found.equilibria)}
-    return Solution("normal_form", [*policies.values()], found.complete)
+        if tree.seats != 2:
+            raise TooLargeError(f"{error}; {_APPROXIMATE}") from None
+        if method == "normal_form":
+            raise TooLargeError(f"{error}; method=sequence_form finds one equilibrium") from None
+    return _by_sequence_form(tree)
+
+
+def _by_normal_form(tree: Tree) -> Solution:
+    """The equilibria of the reduced normal form. Those that play alike are listed once."""
+    form = normal_form(tree)
+    equilibria, complete = nash.all_or_one(form.table)
+    policies = (form.policy(tree, profile) for profile in equilibria)
+    distinct = {policy.round(12).tobytes(): policy for policy in policies}
+    return Solution("normal_form", [*distinct.values()], complete)
+
+
+def _by_sequence_form(tree: Tree) -> Solution:
+    """One equilibrium: by linear programming if the payoffs have a constant sum, and else by Lemke's algorithm."""
+    if tree.seats != 2:
+        raise InputError(f"method=sequence_form is for two players, and this game has {tree.seats}; leave it out")
+    if tree.is_constant_sum:
+        from arena.solvers.extensive.sequence_form import sequence_form
+
+        return Solution("sequence_form", [sequence_form(tree)])
+    try:
+        policy = lemke(tree)
+    except TooLargeError as error:
+        raise TooLargeError(f"{error}; {_APPROXIMATE}") from None
+    return Solution("sequence_form", [np.array(policy, float)], exact=[policy])
 
 
 def nearest(tree: Tree, policy: Array) -> Array:

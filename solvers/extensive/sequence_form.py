@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
-from arena.games.errors import InputError
 from arena.solvers.extensive.tree import Array, Tree
 from arena.solvers.quantal_response import unit_payoffs
 
@@ -14,8 +13,7 @@ from arena.solvers.quantal_response import unit_payoffs
 def sequence_form(tree: Tree, near: Array | None = None) -> Array:
     """An equilibrium policy. Given a policy `near`, the one whose plan differs least from that one's in all."""
     tree.require_recall("the sequence form", "; method=normal_form does without")
-    if not tree.is_constant_sum:
-        raise InputError("method=sequence_form needs two players whose payoffs have a constant sum; leave it out")
+    assert tree.is_constant_sum
     # One row for each run of sequences: an empty one has weight 1, and a situation's moves share their parent's.
     runs = np.arange(len(tree.starts))
     flow = sparse.csr_array((np.ones(tree.size), (tree.runs, np.arange(tree.size))))

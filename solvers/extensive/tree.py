@@ -75,6 +75,7 @@ class Tree:
     """Seats that move at once are put in order, each unaware of the others' moves. Children come after their parent."""
 
     def __init__(self, game: Game[Any, Any]) -> None:
+        self.game = game
         self.seats = self.size = game.seats
         self.situations: list[Situation] = []
         self.index: dict[tuple[int, Any], int] = {}  # Of each situation, by seat and facts.
