@@ -7,12 +7,14 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from gymnasium import spaces
 
 from arena.games.errors import IllegalMoveError, brief
+from arena.games.labels import ambiguous, escaped, require_distinct, require_spelled_out, twins
+from arena.games.labels import label_key as label_key
 from arena.games.luck import Luck
 from arena.games.numbers import number
 from arena.games.replies import normal, read_move, spoken, stated_values
@@ -94,7 +96,8 @@ class Choice(MoveKind):
     """One of several labels. A move is an index into `labels`.
 
     `shown` holds what the player sees in place of each label. `legal` holds the moves that may be made, in
-    the order in which they are offered.
+    the order in which they are offered. Legal moves need labels that differ, if only in case; a reply must then
+    spell them exactly.
     """
 
     labels: Sequence[str]
@@ -105,6 +108,17 @@ class Choice(MoveKind):
         object.__setattr__(self, "labels", tuple(self.labels))
         object.__setattr__(self, "shown", tuple(self.shown or self.labels))
         object.__setattr__(self, "legal", tuple(self.legal or range(len(self.labels))))
+        moves = set(self.legal)
+        require_distinct([self.name(move) for move in moves], "legal moves")
+        require_distinct([self.show(move) for move in moves], "legal moves")
+
+    @classmethod
+    def widest(cls, labels: Sequence[str]) -> Self:
+        """The choice of any of a game's labels. Moves that are never legal together may share one; it is the first."""
+        firsts: dict[str, int] = {}
+        for move, label in enumerate(labels):
+            firsts.setdefault(label, move)
+        return cls(labels, legal=[*firsts.values()])
 
     @property
     def options(self) -> Sequence[int]:
@@ -130,7 +144,15 @@ class Choice(MoveKind):
         return _offer(language, *self.offered)
 
     def read(self, reply: str) -> Any:
-        return self._verbatim[reply] if reply in self._verbatim else super().read(reply)
+        if reply in self._verbatim:
+            return self._verbatim[reply]
+        move = super().read(escaped(reply, self._spellings))
+        require_spelled_out(self.shown[move], self._spellings, reply)
+        return move
+
+    @functools.cached_property
+    def _spellings(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.offered))
 
     @functools.cached_property
     def _verbatim(self) -> dict[str, int]:
@@ -159,9 +181,13 @@ class Choice(MoveKind):
             text = label_key(number(value) if isinstance(value, float) else str(value))
             bare = re.sub(r"^(?:option|选项)\s*", "", text.strip("\"'*`[]()<>.!。 "))
             for form in (text, bare):
-                for move in self.legal:
-                    if label_key(labels[move]) == form:
-                        return move
+                alike = {labels[move]: move for move in self.legal if label_key(labels[move]) == form}
+                if isinstance(value, str) and value in alike:
+                    return alike[value]
+                if len(alike) > 1:
+                    raise ambiguous(value, [*alike])
+                if alike:
+                    return alike.popitem()[1]
         legal = ", ".join(quoted(labels[move]) for move in self.legal)
         raise IllegalMoveError(f"{brief(value)} is not one of {legal}")
 
@@ -171,18 +197,14 @@ class Choice(MoveKind):
             if label.casefold() in ("a", "i"):  # These are words too: "a tricky one".
                 pattern += r"(?! +(?!(?:because|since|as|for|to|in|this|again|now|or|and|if|with|over)\b)\w)"
             if found := re.match(pattern, text, re.I):
-                return label, text[found.end() :]
+                has_twin = label_key(label) in map(label_key, twins(self._spellings))
+                return found[0] if has_twin else label, text[found.end() :]
         return None
 
 
 @functools.lru_cache(maxsize=1024)
 def _offer(language: str, *labels: str) -> str:
     return phrase(language, "choice", options=series(language, "or", map(quoted, labels)))
-
-
-def label_key(label: str) -> str:
-    """Labels with the same key can't be told apart in a reply."""
-    return " ".join(normal(label).casefold().split())
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,43 @@ import numpy as np
 from gymnasium import spaces
 
 from arena.games.errors import IllegalMoveError, brief
+from arena.games.labels import escaped, label_key, require_distinct, require_spelled_out, twins
 from arena.games.luck import Luck
-from arena.games.moves import Choice, MoveKind, Number, label_key
+from arena.games.moves import Choice, MoveKind, Number
 from arena.games.numbers import number
 from arena.games.text import phrase, quoted, series
 
 _MAX_OPTIONS = 256  # The most moves that are listed.
 
 
+class _ByPart(MoveKind):
+    """A kind of move that is a number for each of several named parts."""
+
+    parts: Sequence[str]
+
+    def __post_init__(self) -> None:
+        require_distinct(self.parts, "parts of a move")
+
+    def name(self, move: Sequence[Any]) -> dict[str, Any]:
+        return dict(zip(self.parts, move, strict=True))
+
+    def from_json(self, value: Any) -> Any:
+        if not isinstance(value, Mapping) or len(value) != len(self.parts):
+            return self.check(value)
+        by_key, amounts = {label_key(str(part)): amount for part, amount in value.items()}, []
+        for part in self.parts:
+            if part in value:
+                amounts.append(value[part])
+            elif part not in twins(tuple(self.parts)) and label_key(part) in by_key:
+                amounts.append(by_key[label_key(part)])
+        return self.check(amounts)
+
+    def read(self, reply: str) -> Any:
+        return super().read(escaped(reply, tuple(self.parts)))
+
+
 @dataclass(frozen=True)
-class Division(MoveKind):
+class Division(_ByPart):
     """A whole `total` split into named parts. A move is a tuple of whole amounts that add up to it."""
 
     total: int
@@ -47,20 +74,6 @@ class Division(MoveKind):
         bars = sorted(luck.numpy().choice(places, len(self.parts) - 1, replace=False))
         return tuple((np.diff([-1, *bars, places]) - 1).tolist())
 
-    def name(self, move: Sequence[int]) -> dict[str, int]:
-        return dict(zip(self.parts, move, strict=True))
-
-    def from_json(self, value: Any) -> tuple[int, ...]:
-        return self.check(_by_part(value, self.parts))
-
-
-def _by_part(value: Any, parts: Sequence[str]) -> Any:
-    """The values of a JSON object, in the order of the parts."""
-    if not isinstance(value, Mapping) or len(value) != len(parts):
-        return value
-    amounts = {label_key(str(part)): amount for part, amount in value.items()}
-    return [amounts[key] for key in map(label_key, parts) if key in amounts]
-
 
 def _each(move: Any, parts: Sequence[str], amounts: Sequence[Number]) -> tuple[Any, ...]:
     if isinstance(move, np.ndarray) and move.ndim == 1 and not any(move.tolist()[len(parts) :]):
@@ -76,7 +89,7 @@ def _object(parts: Sequence[str], amounts: Sequence[Number]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Amounts(MoveKind):
+class Amounts(_ByPart):
     """A number for each of several parts, with at most `limit` in all. A move is a tuple."""
 
     limit: float
@@ -101,12 +114,6 @@ class Amounts(MoveKind):
     def random(self, luck: Luck) -> tuple[float, ...]:
         return tuple((self.limit * luck.numpy().dirichlet([1] * (len(self.parts) + 1))[1:]).tolist())
 
-    def name(self, move: Sequence[float]) -> dict[str, float]:
-        return dict(zip(self.parts, move, strict=True))
-
-    def from_json(self, value: Any) -> tuple[float, ...]:
-        return self.check(_by_part(value, self.parts))
-
 
 class _LegalAmounts(spaces.Box):
     def __init__(self, kind: Amounts) -> None:
@@ -125,6 +132,9 @@ class Subset(MoveKind):
     size: int
     shown: Sequence[str] = ()  # What the player sees in place of each label.
 
+    def __post_init__(self) -> None:
+        _ = self._choice  # It checks the labels.
+
     @property
     def options(self) -> Sequence[tuple[int, ...]] | None:
         places = range(len(self.labels))
@@ -132,7 +142,7 @@ class Subset(MoveKind):
             return None
         return [tuple(int(at in own) for at in places) for own in itertools.combinations(places, self.size)]
 
-    @property
+    @functools.cached_property
     def _choice(self) -> Choice:
         return Choice(self.labels, self.shown)
 
@@ -167,6 +177,13 @@ class Subset(MoveKind):
     def from_json(self, value: Any) -> tuple[int, ...]:
         return self._flags(value, self._choice.from_json)
 
+    def read(self, reply: str) -> Any:
+        labels = tuple(self._choice.offered)
+        move = super().read(escaped(reply, labels))
+        for label in self.show(move):
+            require_spelled_out(label, labels, reply)
+        return move
+
     def _flags(self, value: Any, find: Callable[[Any], int]) -> tuple[int, ...]:
         if not isinstance(value, list):
             raise IllegalMoveError(f"{brief(value)} is not a list")
@@ -180,7 +197,7 @@ def _up_to(most: int) -> Number:
 
 
 @dataclass(frozen=True)
-class Bundle(MoveKind):
+class Bundle(_ByPart):
     """A whole number for each of several parts, from 0 to the `most` of that part. A move is a tuple."""
 
     parts: Sequence[str]
@@ -211,12 +228,6 @@ class Bundle(MoveKind):
 
     def random(self, luck: Luck) -> tuple[int, ...]:
         return tuple(int(amount.random(luck)) for amount in self._amounts)
-
-    def name(self, move: Sequence[int]) -> dict[str, int]:
-        return dict(zip(self.parts, move, strict=True))
-
-    def from_json(self, value: Any) -> tuple[int, ...]:
-        return self.check(_by_part(value, self.parts))
 
 
 class _LegalSamples(spaces.MultiDiscrete):

@@ -94,6 +94,11 @@ def spoken(reply: str) -> str:
     return _THOUGHT_ENDS.sub("", _THINKING.sub("", reply)).strip()[-MAX_CHARACTERS:]
 
 
+def emphasis_marked(text: str) -> str:
+    """Text with NUL in place of Markdown's marks of emphasis."""
+    return re.sub(r"[*`]|(?<!\w)_+|_+(?!\w)", "\0", text)
+
+
 def read_move(reply: str, kind: Readable) -> Any:
     """The one move that the reply states. Raises IllegalMoveError, with a reason fit to send back."""
     text = normal(spoken(reply))
@@ -102,7 +107,7 @@ def read_move(reply: str, kind: Readable) -> Any:
         statements += [_Statement(start, end, _attempt(kind.from_json, value), True) for value in values]
         text = text[:start] + " " * (end - start) + text[end:]  # Prose inside an object is not the answer.
     if any(character.isalnum() for character in text):
-        text = re.sub(r"[*`]|(?<!\w)_+|_+(?!\w)", "\0", text)
+        text = emphasis_marked(text)
         statements = _with_prose(statements, text, kind)
         text = text.replace("\0", "")
     return _verdict(sorted(statements, key=lambda statement: statement.start), text)

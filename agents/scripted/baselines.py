@@ -85,7 +85,7 @@ class Always(Player):
 
 def _nearest(kind: MoveKind, label: Any) -> Any:
     if isinstance(kind, Choice):
-        wanted = type(kind)(kind.labels).named(label)
+        wanted = kind.widest(kind.labels).named(label)
         return min(sorted(kind.legal), key=lambda move: abs(move - wanted))
     with contextlib.suppress(IllegalMoveError):
         return kind.named(label)

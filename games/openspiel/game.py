@@ -126,7 +126,11 @@ class OpenSpielGame(Game[Node, Sight]):
         return 2
 
     def kinds(self, seat: int) -> Mapping[str, MoveKind]:
-        return {"move": Choice(self.dialect.labels)}
+        return {"move": self._widest}
+
+    @functools.cached_property
+    def _widest(self) -> Choice:
+        return Choice.widest(self.dialect.labels)
 
     def is_steady(self, facts: Sight, seat: int) -> bool:
         return False

@@ -180,7 +180,10 @@ class Market(Game[Position, Books]):
         if self.goods > 1:
             return Amounts(self.most, wording.GOODS[: self.goods])
         if self.grid:
-            return Menu.of(self.points().tolist())
+            points = self.points().tolist()
+            if len(set(points)) < len(points):
+                raise InputError(f"game.span is too narrow for {self.grid} points; widen it or lower game.grid")
+            return Menu.of(points)
         return Number(0, self.most, usual=tuple(self.points().clip(0, self.most).tolist()) if self.span else ())
 
     def action(self, move: Any) -> Action:

@@ -111,9 +111,14 @@ class DrawsForItself(Auction):
         return super().after(state, random.random() if len(state) < 2 else moves)
 
 
-class TwinLabels(Spy):
+class AlwaysAnn(arena.Subset):
+    def from_json(self, value):
+        return 1, 0
+
+
+class MisreadsLabels(Spy):
     def kinds(self, seat):
-        return super().kinds(seat) if seat else {"pick": arena.Subset(["Ann", "ann"], 1)}
+        return super().kinds(seat) if seat else {"pick": AlwaysAnn(["Ann", "Bo"], 1)}
 
 
 class SamplesWrongly(Auction):
@@ -134,7 +139,7 @@ class SamplesWrongly(Auction):
         (HidesAFee, "fee changes the payoffs, but not the words"),
         (RepeatsADraw, "would always agree"),
         (DrawsForItself, "hidden from it|same state each time"),
-        (TwinLabels, "read back as another"),
+        (MisreadsLabels, "read back as another"),
         (SamplesWrongly, "sampled state"),
     ],
 )

@@ -181,3 +181,17 @@ def test_a_model_plays_a_game_in_openspiels_notation(provider, hosted):
     assert rows(run, "calls")[0]["messages"][0]["content"].startswith("Bid cards.\n")
     assert arena.verify(run["run"])["ok"]
     assert play(run["run"], matches=3)["matches"]["finished"] == 6
+
+
+def test_chess_tells_a_bishops_capture_from_a_pawns():
+    game = rules("chess")
+    state = game.start()
+    for move in ("d4", "e6", "Nc3", "Bb4", "Bd2", "Bxc3"):
+        state = game.after(state, {seat: kind.from_json(move) for seat, kind in game.turn(state).items()})
+    (kind,) = game.turn(state).values()
+    captures = [label for label in kind.offered if label.lower().startswith("bxc3")]
+    assert len(captures) == 2
+    for label in captures:
+        assert state.inner.action_to_string(kind.read(f"Answer: {label}")) == label[:4]
+    with pytest.raises(arena.IllegalMoveError):
+        kind.read("Answer: BXC3")
