@@ -110,7 +110,7 @@ class Tool:
 
 def _kind(schema: Mapping[str, Any]) -> MoveKind:
     if "enum" in schema or schema.get("type") == "boolean":
-        return Choice([*map(str, schema.get("enum", ("true", "false")))])
+        return Choice.widest([*map(str, schema.get("enum", ("true", "false")))])
     if schema.get("type") in ("integer", "number"):
         return Number(schema.get("minimum", -(10**9)), schema.get("maximum", 10**9), whole=schema["type"] == "integer")
     return Speech(120)
