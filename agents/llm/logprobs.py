@@ -37,9 +37,11 @@ def reasons_first(text: str) -> bool:
 def option_scores(tokens: Sequence[Token], options: Sequence[str]) -> Scores:
     """The probabilities at the place where the reply gives its move. They are 0 if it has no such place."""
     text = "".join(token.text for token in tokens)
-    keys = [option.casefold() for option in options]
+    # Case is ignored, unless it is all that tells two options apart.
+    fold = str.casefold if len({option.casefold() for option in options}) == len(set(options)) else str
+    keys = [fold(option).strip() for option in options]
     places = list(_VALUE.finditer(text))
-    if not places and text.strip(" \n\"'*.").casefold() in keys:
+    if not places and fold(text.strip(" \n\"'*.")) in keys:
         places = list(_BARE.finditer(text))
     if not places:
         return Scores([0.0] * len(options))
@@ -52,9 +54,12 @@ def option_scores(tokens: Sequence[Token], options: Sequence[str]) -> Scores:
     def begun(piece: str) -> list[int]:
         """The options that the reply may still be naming, if this piece comes next."""
         value = (written + piece).lstrip()
-        value = value[len(lead) :].lstrip().casefold() if value.startswith(lead) else ""
+        value = fold(value[len(lead) :].lstrip()) if value.startswith(lead) else ""
         ended = [at for at, key in enumerate(keys) if re.match(re.escape(key) + r"""\s*(["'},\n]|\.\Z)""", value)]
-        return ended or [at for at, key in enumerate(keys) if value and key.startswith(value)]
+        unfinished = [at for at, key in enumerate(keys) if value and key.startswith(value)]
+        # What ends one option may go on to another, as in L and L'.
+        longest = max((len(keys[at]) for at in ended), default=0)
+        return unfinished or [at for at in ended if len(keys[at]) == longest]
 
     sought = set(range(len(options)))
     for token in tokens[first:]:
