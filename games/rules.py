@@ -89,6 +89,11 @@ class Game(BaseModel, Generic[State, Facts]):
         return 2
 
     @property
+    def player_names(self) -> Sequence[str] | None:
+        """What a solution or an audit calls the seats, if the game's author has named them."""
+        return None
+
+    @property
     @abstractmethod
     def bounds(self) -> tuple[float, float]:
         """The least and the most that a seat can get from a match."""

@@ -96,7 +96,13 @@ def _heading(case: Case, labels: dict[str, Any]) -> dict[str, Any]:
     first, *others = (labels[fixture.lineup.key] for fixture in case.fixtures)
     shared = {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}
     game = case.fixtures[0].game
-    about = {"title": game.title, "seats": game.seats, "unit": game.noun, "rounds": game.parameters().get("rounds")}
+    about: dict[str, Any] = {
+        "title": game.title,
+        "seats": game.seats,
+        "unit": game.noun,
+        "rounds": game.parameters().get("rounds"),
+    }
+    about["player_names"] = [*game.player_names] if game.player_names else None
     return {"player": case.fixtures[0].lineup.players[0], "game": about, "condition": shared}
 
 

@@ -74,6 +74,7 @@ def _mistakes(subject: Subject, policies: Array, plans: Array, known: Array) -> 
             move, share = sequence - situation.first, float(policies[sequence].mean())
             others = np.where(np.arange(len(situation.moves)) == move, np.inf, regrets[situation.sequences])
             words, better = _spoken(game, situation), int(others.argmin())
+            who = seat_name(situation.seat, game.player_names)
             yield {
                 "seat": situation.seat,
                 "situation": situation.caption,
@@ -81,7 +82,7 @@ def _mistakes(subject: Subject, policies: Array, plans: Array, known: Array) -> 
                 "probability": share,
                 "better": situation.labels[better],
                 "cost": float(costs[sequence]),
-                "text": f"{seat_name(situation.seat).capitalize()}, {situation.caption}: chooses {words[move]} over "
+                "text": f"{who}, {situation.caption}: chooses {words[move]} over "
                 f"{words[better]} {percent(share)} of the time; costs {figure(costs[sequence])} a {game.noun}.",
             }
 

@@ -49,7 +49,7 @@ def drafted(written: Mapping[str, Any]) -> Draft:
     named = conformed(values.get("players", []), SCHEMA["properties"]["players"], "players")
     values = {"name": "", **values} | {"name": conformed(values.get("name") or "game", {"type": "string"}, "name")}
     if "tree" not in values:
-        values.pop("players", None)  # A table's file has only seats.
+        values.pop("players", None)  # A table's file gives them in a comment.
     _check_labels([values["name"], *named])
     game = _read(file_text(values))
     players = game.players if isinstance(game, TreeGame) else named or [f"Player {at + 1}" for at in range(game.seats)]

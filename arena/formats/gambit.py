@@ -86,8 +86,8 @@ def read(text: str) -> dict[str, Any]:
     if not names:
         raise InputError(f"{where}: the game has no players")
     players = distinct([name or f"Player {at}" for at, name in enumerate(names, start=1)])
-    values = _table(tokens, len(players)) if normal else {"players": players, "tree": _Tree(tokens, len(players)).nodes}
-    return {"name": " ".join(title.split()) or None, **values}
+    values = _table(tokens, len(players)) if normal else {"tree": _Tree(tokens, len(players)).nodes}
+    return {"name": " ".join(title.split()) or None, "players": players, **values}
 
 
 def _table(tokens: _Tokens, seats: int) -> dict[str, Any]:

@@ -31,6 +31,11 @@ def heading(audit: Json) -> str:
     return f"{audit['player']} in {', '.join(filter(None, [game['title'], rounds, label(audit['condition'])]))}"
 
 
+def audited_seat(audit: Json, seat: int) -> str:
+    """A seat's name. Not every stored audit has the game's names for them."""
+    return seat_name(seat, audit["game"].get("player_names"))
+
+
 def _shown(estimate: Json | None, exact: bool) -> str:
     return f"{estimate['mean']:.4g}" if estimate and exact else interval(estimate)
 
@@ -89,7 +94,7 @@ def audit_tables(audit: Json) -> Iterator[Table]:
     exact = audit["exact"]
     rows = [
         [
-            seat_name(seat).capitalize(),
+            audited_seat(audit, seat),
             f"{own['payoff']:.4g}",
             _shown(own["best_response"], exact),
             _shown(own["gain"], exact),
@@ -137,7 +142,7 @@ def _policy(audit: Json) -> Table:
     entries = sorted(entries, key=lambda each: -each["reach"]) if len(entries) > 24 else entries
     rows = [
         [
-            f"{seat_name(each['seat']).capitalize()} {each['situation']}",
+            f"{audited_seat(audit, each['seat'])} {each['situation']}",
             mix(each, "probabilities"),
             mix(each, "equilibrium"),
             percent(each["spread"]) if len(audit["variants"]) > 1 and each["spread"] is not None else MISSING,

@@ -13,9 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from arena.reports import hidden_role_charts, learning_charts, market_charts, play_charts, probe_charts, study_charts
+from arena.reports.audits import audited_seat
 from arena.reports.drawing import GRID, INK, MUTED, PALETTE, ROWS, clipped, intervals, mark_pairings, stacked
 from arena.reports.tables import Json, focus, payoff_measure, shares_of
-from arena.reports.text import seat_name, short_names
+from arena.reports.text import short_names
 
 _STYLE: Any = {
     "svg.fonttype": "none",
@@ -186,7 +187,7 @@ def _policy(audit: Json, key: str, title: str) -> Figure | None:
     named = [{each["shown"][move]: share for move, share in (each[key] or {}).items()} for each in entries]
     shares = [[own.get(move, 0) for move in moves] for own in named]
     return stacked(
-        [f"{seat_name(each['seat']).capitalize()} {each['situation']}" for each in entries], moves, shares, title
+        [f"{audited_seat(audit, each['seat'])} {each['situation']}" for each in entries], moves, shares, title
     )
 
 

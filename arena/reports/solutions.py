@@ -31,7 +31,20 @@ def solution_tables(solution: Json) -> Iterator[Table]:
         yield from _by_situation(solution) if by_move else [_equilibria(solution)]
     for concept, table in _TABLES.items():
         if concept in solution:
-            yield table(solution[concept], solution["actions"])
+            yield table(solution[concept], solution)
+
+
+def _seat(solution: Json, seat: int) -> str:
+    """A seat's name. Not every stored solution has the game's names for them."""
+    return seat_name(seat, solution.get("player_names"))
+
+
+def _seats(solution: Json) -> list[str]:
+    return [_seat(solution, seat) for seat in range(len(solution["actions"]))]
+
+
+def _value_title(solution: Json) -> str:
+    return f"{_seat(solution, 0)}'s value" if solution.get("player_names") else "The first seat's value"
 
 
 def _listed(value: Any) -> str:
@@ -63,7 +76,7 @@ def _theory(solution: Json) -> Iterator[Table]:
 def _positions(solution: Json) -> Table:
     size, uniform = solution["size"], solution["uniform"]
     rows = [
-        ["The first seat's value", _listed(solution["value"])],
+        [_value_title(solution), _listed(solution["value"])],
         ["Best first moves", "; ".join(solution["first_moves"])],
         ["Its value in random play", _listed(uniform["value"])],
         ["Best responses to random play", _listed(uniform["best_responses"])],
@@ -99,21 +112,21 @@ def _note(solution: Json) -> str:
         note = "This method finds one equilibrium, not all: there may be others."
     else:
         note = "There may be others."
-    return note + (f" The first seat's value is {solution['value']:g}." if "value" in solution else "")
+    return note + (f" {_value_title(solution)} is {solution['value']:g}." if "value" in solution else "")
 
 
-def _profiles(title: str, profiles: Sequence[Json], actions: Sequence[Sequence[str]], note: str) -> Table:
+def _profiles(title: str, profiles: Sequence[Json], solution: Json, note: str) -> Table:
     rows = [
-        [str(number), *map(_mix, actions, each["strategies"]), _payoffs(each["payoffs"])]
+        [str(number), *map(_mix, solution["actions"], each["strategies"]), _payoffs(each["payoffs"])]
         for number, each in enumerate(profiles, start=1)
     ]
-    return Table(title, ["", *(seat_name(seat).capitalize() for seat in range(len(actions))), "Payoffs"], rows, note)
+    return Table(title, ["", *_seats(solution), "Payoffs"], rows, note)
 
 
 def _equilibria(solution: Json) -> Table:
     found = count(len(solution["equilibria"]), "Nash equilibrium", "Nash equilibria")
     of = " in whole strategies" if "size" in solution else " of one round"
-    return _profiles(f"{solution['game']}: {found}{of}", solution["equilibria"], solution["actions"], _note(solution))
+    return _profiles(f"{solution['game']}: {found}{of}", solution["equilibria"], solution, _note(solution))
 
 
 def _by_situation(solution: Json) -> Iterator[Table]:
@@ -121,7 +134,7 @@ def _by_situation(solution: Json) -> Iterator[Table]:
     for number, equilibrium in enumerate(solution["equilibria"], start=1):
         strategies, payoffs = equilibrium["strategies"], equilibrium["payoffs"]
         rows = [
-            [seat_name(seat).capitalize(), caption, _mix(mix, mix.values(), _LONG)]
+            [_seat(solution, seat), caption, _mix(mix, mix.values(), _LONG)]
             for seat, strategy in enumerate(strategies)
             for caption, mix in strategy.items()
         ]
@@ -152,9 +165,9 @@ def _correlated(found: Json, kind: str) -> Table:
     return _cells(title, found["cells"], f"Expected payoffs: {_payoffs(found['payoffs'])}.")
 
 
-def _dominance(found: Json, _: Any) -> Table:
+def _dominance(found: Json, solution: Json) -> Table:
     rows = [
-        [str(each["round"]), seat_name(each["seat"]), each["move"], _mix(each["by"], each["by"].values())]
+        [str(each["round"]), _seat(solution, each["seat"]), each["move"], _mix(each["by"], each["by"].values())]
         for each in found["eliminated"]
     ]
     left = " against ".join(", ".join(own) for own in found["survivors"])
@@ -172,7 +185,8 @@ def _anarchy(found: Json, _: Any) -> Table:
     )
 
 
-def _replicator(found: Json, actions: Sequence[Sequence[str]]) -> Table:
+def _replicator(found: Json, solution: Json) -> Table:
+    actions = solution["actions"]
     rows = [
         [
             key.capitalize(),
@@ -180,7 +194,7 @@ def _replicator(found: Json, actions: Sequence[Sequence[str]]) -> Table:
         ]
         for key in (("start", "end") if found["settled"] else ("start", "average"))
     ]
-    columns = ["Shares", *(seat_name(seat).capitalize() for seat in range(len(actions)))]
+    columns = ["Shares", *_seats(solution)]
     return Table("Replicator dynamics", columns, rows, "It settles." if found["settled"] else "It keeps moving.")
 
 
@@ -188,12 +202,14 @@ _TABLES: dict[str, Any] = {
     "correlated": lambda found, _: _correlated(found, "correlated"),
     "coarse_correlated": lambda found, _: _correlated(found, "coarse correlated"),
     "dominance": _dominance,
-    "minimax": lambda found, actions: _profiles("Minimax", [found], actions, "What each seat can guarantee, and how."),
+    "minimax": lambda found, solution: _profiles(
+        "Minimax", [found], solution, "What each seat can guarantee, and how."
+    ),
     "pareto": lambda found, _: _cells("The Pareto frontier of pure profiles", found),
     "anarchy": _anarchy,
     "replicator": _replicator,
-    "evolutionarily_stable": lambda found, actions: _profiles(
-        "Evolutionarily stable", found, actions, "" if found else "No strategy is."
+    "evolutionarily_stable": lambda found, solution: _profiles(
+        "Evolutionarily stable", found, solution, "" if found else "No strategy is."
     ),
     "discount": lambda found, _: _cells(
         "The best play that grim triggers sustain", [found] if found else [], "" if found else "No pure profile is."

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 MISSING = "–"
@@ -53,5 +53,8 @@ def label(condition: Mapping[str, Any]) -> str:
     return ", ".join(str(value) if key in ("game", "name") else f"{key}={value}" for key, value in condition.items())
 
 
-def seat_name(seat: int) -> str:
-    return f"{('first', 'second', 'third', 'fourth')[seat]} seat" if seat < 4 else f"{seat + 1}th seat"
+def seat_name(seat: int, player_names: Sequence[str] | None = None) -> str:
+    """The game's own name for a seat, if it has names, and else "First seat" and so on."""
+    if player_names:
+        return player_names[seat]
+    return f"{('First', 'Second', 'Third', 'Fourth')[seat]} seat" if seat < 4 else f"{seat + 1}th seat"

@@ -42,7 +42,7 @@ class SelfPlay(Lesson):
                     is_model = isinstance(player, ModelPlayer)
                     messages = prompt(view, player.settings) if isinstance(player, ModelPlayer) else []
                     answers = [*map(view.asked.show, situation.moves)] if is_model else situation.labels
-                    caption = f"{seat_name(situation.seat).capitalize()} {situation.caption}"
+                    caption = f"{seat_name(situation.seat)} {situation.caption}"
                     prompts.append(Prompt(caption, messages, answers, view.asked))
                     if teacher:
                         if (shown := teacher.seated(game, situation.seat).policy(view)) is None:

@@ -1,10 +1,12 @@
 """A user's own table of payoffs."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field, field_serializer, field_validator
+from pydantic import Field, field_serializer, field_validator, model_validator
 
+from arena.games.errors import InputError
+from arena.games.labels import label_key
 from arena.games.matrix.repeated import Label, RepeatedGame
 from arena.games.matrix.table import Table
 
@@ -13,6 +15,7 @@ class MatrixGame(RepeatedGame):
     """The game of a game file, for any number of players. It is played once unless `rounds` says otherwise."""
 
     name: Label = "matrix"
+    players: tuple[Label, ...] | None = None  # Their names, for solutions and audits. No prompt has them.
     actions: tuple[tuple[Label, ...], ...] | None = None
     cells: Any = Field(alias="payoffs")  # `payoffs` is a method of every game.
     labels: str | tuple[Label, ...] = "named"
@@ -23,6 +26,22 @@ class MatrixGame(RepeatedGame):
         if actions is not None and not all(isinstance(own, list | tuple) for own in actions or [None]):
             raise ValueError("each player needs a list of labels, as in [[C, D], [C, D]]")
         return actions
+
+    @model_validator(mode="after")
+    def _check_players(self) -> Self:
+        if self.players is not None:
+            keys = [label_key(name) for name in self.players]
+            if len(keys) != self.seats or len(set(keys)) != self.seats or not all(keys):
+                raise InputError(f"players must have {self.seats} names that differ, one for each player of the table")
+        return self
+
+    @property
+    def player_names(self) -> Sequence[str] | None:
+        return self.players
+
+    def parameters(self) -> dict[str, Any]:
+        """Without the players' names: they have no bearing on play, so they are no part of a match's id."""
+        return {key: value for key, value in super().parameters().items() if key != "players"}
 
     def base_table(self) -> Table:
         return Table.of(self.cells, self.actions)

@@ -103,6 +103,10 @@ class TreeGame(Game[int, Place]):
     def seats(self) -> int:
         return len(self.players)
 
+    @property
+    def player_names(self) -> Sequence[str] | None:
+        return self.players if "players" in self.model_fields_set else None
+
     @functools.cached_property
     def bounds(self) -> tuple[float, float]:
         payoffs = [

@@ -73,6 +73,8 @@ def _strategies(tree: Tree, seat: int) -> Iterator[tuple[Strategy, set[int]]]:
                 for move in reversed(range(1, len(node.children))) if node.kind not in strategy else ():
                     open_ones.append(({**strategy, node.kind: move}, [*stack, at], set(ends)))
                     if (count := count + 1) > MAX_MOVES:
-                        raise TooLargeError(f"the game's normal form has over {MAX_MOVES} strategies for seat {seat}")
+                        raise TooLargeError(
+                            f"the game's normal form has over {MAX_MOVES} strategies for {tree.called(seat)}"
+                        )
                 stack.append(node.children[strategy.setdefault(node.kind, 0)])
         yield strategy, ends

@@ -20,6 +20,7 @@ from arena.games.luck import Luck
 from arena.games.memory import seldom_collecting
 from arena.games.moves import MoveKind
 from arena.games.rules import Chance, Game
+from arena.games.text import quoted
 from arena.games.trees.nodes import CHANCE, END
 
 MAX_HISTORIES = 500_000
@@ -136,10 +137,14 @@ class Tree:
     def __deepcopy__(self, memo: Any) -> "Tree":
         return self
 
+    def called(self, seat: int) -> str:
+        """A seat as an error names it."""
+        return quoted(names[seat]) if (names := self.game.player_names) else f"seat {seat}"
+
     def require_recall(self, what: str, advice: str = "") -> None:
         if lost := self.forgetful:
             raise InputError(
-                f"{what} needs perfect recall, but {lost.caption}, seat {lost.seat} has forgotten what it did "
+                f"{what} needs perfect recall, but {lost.caption}, {self.called(lost.seat)} has forgotten what it did "
                 f"or knew before{advice}"
             )
 

@@ -106,7 +106,7 @@ def test_an_empty_threat_is_nash_but_not_subgame_perfect():
 def test_imperfect_recall_is_refused_where_it_matters():
     driver = {"tree": DRIVER, "players": ["Driver"]}
     for method in ("exact", "sequence_form", "cfr_plus", "backward_induction"):
-        with pytest.raises(arena.InputError, match="perfect recall.*junction.*method=normal_form"):
+        with pytest.raises(arena.InputError, match="perfect recall.*junction.*Driver.*method=normal_form"):
             arena.solve("tree", method, **driver)
     with pytest.raises(arena.InputError, match="perfect recall"):
         arena.audit(driver, "random")
