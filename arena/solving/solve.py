@@ -59,7 +59,8 @@ def solve(
 
 
 def _solution(rules: Game[Any, Any], concepts: list[str], method: str, tolerance: float | None) -> dict[str, Any]:
-    found: dict[str, Any] = {"game": rules.title}
+    names = rules.player_names
+    found: dict[str, Any] = {"game": rules.title, "player_names": [*names] if names else None}
     if isinstance(rules, RepeatedGame):
         return found | tables.solution(rules.stage, concepts, method)
     if isinstance(rules, Market):
@@ -85,7 +86,7 @@ def _table(tree: Tree, advice: str) -> Table:
 
 
 def _write(game: Game[Any, Any], path: Path, force: bool) -> None:
-    players = getattr(game, "players", None) or [f"Player {seat + 1}" for seat in range(game.seats)]
+    players = game.player_names or [f"Player {seat + 1}" for seat in range(game.seats)]
     if isinstance(game, RepeatedGame) and (game.rounds or 1) == 1:
         stage = {"name": game.title, "actions": game.stage.actions, "payoffs": game.stage.exact.tolist()}
         game = build_game("matrix", stage, Sources())
