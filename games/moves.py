@@ -13,8 +13,7 @@ import numpy as np
 from gymnasium import spaces
 
 from arena.games.errors import IllegalMoveError, brief
-from arena.games.labels import ambiguous, escaped, require_distinct, require_spelled_out, twins
-from arena.games.labels import label_key as label_key
+from arena.games.labels import ambiguous, escaped, label_key, require_distinct, require_spelled_out, twins
 from arena.games.luck import Luck
 from arena.games.numbers import number
 from arena.games.replies import normal, read_move, spoken, stated_values

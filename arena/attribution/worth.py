@@ -11,7 +11,8 @@ from scipy import sparse
 
 from arena.agents.llm.messages import Messages, Reply, UnscorableError
 from arena.games.errors import IllegalMoveError
-from arena.games.moves import MoveKind, label_key
+from arena.games.labels import label_key
+from arena.games.moves import MoveKind
 from arena.games.readings import Likelihood
 from arena.games.replies import spoken
 from arena.running.desks import Desk

@@ -11,8 +11,8 @@ from arena.config.files import Sources
 from arena.config.games import build_game
 from arena.formalizing.form import SCHEMA, Json, as_game_file, conformed
 from arena.games.errors import InputError, TooLargeError, brief, unknown
+from arena.games.labels import label_key
 from arena.games.matrix.custom import MatrixGame
-from arena.games.moves import label_key
 from arena.games.text import printable, quoted
 from arena.games.trees.nodes import distinct
 from arena.games.trees.tree import TreeGame

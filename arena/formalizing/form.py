@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from arena.games.errors import InputError, brief, unknown
+from arena.games.labels import label_key
 from arena.games.matrix.table import check_size
-from arena.games.moves import label_key
 from arena.games.text import quoted
 
 Json = dict[str, Any]

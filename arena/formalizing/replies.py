@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.formats.documents import parse
 from arena.games.errors import InputError
-from arena.games.moves import label_key
+from arena.games.labels import label_key
 
 _KEYS = "name|players|turns|outcomes|assumed|actions|tree"
 _THINKING = re.compile(r"\A.*</(?:think|thinking|reasoning)>|<(?:think|thinking|reasoning)>.*", re.I | re.S)

@@ -11,7 +11,7 @@ from arena.formats.tables.cells import Row, column_key, items_of, usual_spelling
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.sheet import Sheet, listed
 from arena.games.errors import InputError, brief, unknown
-from arena.games.moves import label_key
+from arena.games.labels import label_key
 
 T = TypeVar("T")
 

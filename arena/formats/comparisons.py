@@ -10,7 +10,7 @@ from arena.formats.tables.file import TableFile
 from arena.formats.tables.numbers import Numbers
 from arena.formats.tables.sheet import Sheet
 from arena.games.errors import InputError, brief, unknown
-from arena.games.moves import label_key
+from arena.games.labels import label_key
 from arena.ranking.contests import FIRST, MAX_PLAYERS, SECOND, TIE, Contests
 
 MAX_BYTES = 256 * 2**20

@@ -16,8 +16,8 @@ from arena.formats.tables.cells import SEAT_TAG, TOTALS, Row, Typed, column_key,
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.sheet import Sheet, listed
 from arena.games.errors import InputError, brief, unknown
+from arena.games.labels import label_key
 from arena.games.matrix.table import MAX_CELLS, check_size
-from arena.games.moves import label_key
 
 _MOST_ROWS = 2 * MAX_CELLS  # A list may have a title, and may repeat a row.
 _SINGLES = ("zero_sum", "symmetric")

@@ -11,7 +11,7 @@ from arena.formats.tables.cells import PLACES
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.numbers import Numbers
 from arena.games.errors import InputError, brief
-from arena.games.moves import label_key
+from arena.games.labels import label_key
 
 MAX_PAIRINGS = 2000
 

@@ -13,7 +13,7 @@ from arena.formats.tables.cells import TOTALS, Row, Typed, cell_of, column_key, 
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.sheet import listed
 from arena.games.errors import InputError, brief
-from arena.games.moves import label_key
+from arena.games.labels import label_key
 from arena.ranking.contests import MAX_PLAYERS
 from arena.stats.estimates import Array
 

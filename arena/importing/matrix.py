@@ -11,8 +11,8 @@ from arena.config.games import build_game
 from arena.formats.play_sheet import Entry, Match
 from arena.formats.tables.numbers import Numbers, within_rounding
 from arena.games.errors import InputError, brief
+from arena.games.labels import label_key
 from arena.games.matrix.repeated import RepeatedGame
-from arena.games.moves import label_key
 from arena.games.numbers import number
 from arena.record.design import describe
 from arena.record.history import History, Move, Result, encode
@@ -66,8 +66,10 @@ class MatrixReader:
     def _move(self, seat: int, entry: Entry) -> int | None:
         key = label_key(entry.move).strip("\"'")
         move = self._moves[seat].get(key, self._moves[seat].get(key.removesuffix(".0")))
+        own = self._game.table.actions[seat]
+        if move is None and entry.move in own:  # Labels that differ only in case must be spelled exactly.
+            return own.index(entry.move)
         if move is None and not self._void:
-            own = self._game.table.actions[seat]
             if isinstance(self._game.labels, str):
                 advice = f"list what the file calls {' and '.join(own)}, in that order, as in game.labels=[J,F]"
             else:

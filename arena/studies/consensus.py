@@ -8,7 +8,7 @@ from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED
 from arena.agents.player import Decision
 from arena.games.conversations.consensus import CORRECT, GENERATOR, INCORRECT, JUDGE, Consensus, Question
-from arena.games.moves import label_key
+from arena.games.labels import label_key
 from arena.games.narration.game import Moment
 from arena.games.rules import View
 from arena.studies.study import Measure, Observation, Study

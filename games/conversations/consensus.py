@@ -9,8 +9,9 @@ from pydantic import Field
 
 from arena.games.conversations.conversation import Chat, ChatGame
 from arena.games.conversations.puzzles import lettered, puzzle
+from arena.games.labels import label_key
 from arena.games.luck import Luck, address
-from arena.games.moves import Choice, MoveKind, Speech, label_key
+from arena.games.moves import Choice, MoveKind, Speech
 from arena.games.narration.moderator import Moderator, Script, evenly
 from arena.games.text import quoted
 

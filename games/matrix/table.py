@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.games.errors import InputError, TooLargeError, brief, line_of
-from arena.games.moves import label_key
+from arena.games.labels import label_key
 from arena.games.numbers import number, read_number
 
 MAX_SEATS = 12

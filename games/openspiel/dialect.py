@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from arena.games.errors import IllegalMoveError, brief
-from arena.games.moves import Choice, label_key
+from arena.games.labels import label_key
+from arena.games.moves import Choice
 from arena.games.numbers import number
 from arena.games.replies import normal
 

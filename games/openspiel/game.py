@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from arena.games.errors import InputError
+from arena.games.labels import label_key
 from arena.games.luck import Luck
-from arena.games.moves import Choice, MoveKind, label_key
+from arena.games.moves import Choice, MoveKind
 from arena.games.narration.telling import digest
 from arena.games.numbers import number
 from arena.games.openspiel import library

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from arena.games.errors import InputError, TooLargeError, brief, line_of, unknown
-from arena.games.moves import label_key
+from arena.games.labels import label_key
 from arena.games.numbers import number, read_number
 
 MAX_NODES = 200_000

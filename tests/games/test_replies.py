@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena import Choice, Division, IllegalMoveError, Luck, Number, Speech, Subset
-from arena.games.moves import label_key
+from arena.games.labels import label_key
 from tests.support import reference
 
 

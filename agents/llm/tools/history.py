@@ -1,6 +1,6 @@
 """Search and counts over what a seat has seen."""
 
-from arena.games.moves import label_key
+from arena.games.labels import label_key
 from arena.games.rules import View
 
 _SHOWN = 1700  # Characters of the lines that are found.

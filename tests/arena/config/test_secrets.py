@@ -118,7 +118,7 @@ def test_the_text_that_a_python_player_holds_is_not_stored():
         def __init__(self, password):
             self.password = password
 
-        def move(self, view, luck):
+        def play(self, view, luck):
             return view.asked.options[0]
 
     play(players=[Remote(SECRET), "nash"], matches=1, out="run")

@@ -332,3 +332,9 @@ def test_partners_that_the_file_doesnt_show_are_not_guessed():
     Path("play.csv").write_text("\n".join(["round,player,move", *lines]))
     with pytest.raises(arena.InputError, match=r"columns\.match"):
         arena.import_play("play.csv", game="prisoners_dilemma")
+
+
+def test_moves_that_differ_only_in_case_are_imported_as_spelled():
+    Path("game.yaml").write_text("actions: [[B, b], [x, y]]\npayoffs: [[[1, 0], [2, 0]], [[3, 0], [4, 0]]]")
+    Path("play.csv").write_text("round,move1,move2\n1,b,X\n2,B,y\n")
+    assert pairs_and_payoffs(arena.import_play("play.csv", game="game.yaml"))[0][1] == [5, 0]
