@@ -35,6 +35,7 @@ class Sources:
         self.table_options, self.trust = table_options or TableOptions(), trust or Trust()
         self.used_folders = False
         self._copies = set(self.texts)
+        self._sheets: dict[str, str | None] = {}
         self._accounts: dict[str, str] = {}
 
     @property
@@ -61,7 +62,7 @@ class Sources:
     def text(self, name: str, limit: int = MAX_BYTES) -> str:
         if name not in self.texts:
             self.trust.check_file(name)
-            self.texts[name] = table_text(self.find(name), self.table_options, limit)
+            self.texts[name], self._sheets[name] = table_text(self.find(name), self.table_options, limit)
         return self.texts[name]
 
     def table(self, name: str, reader: Callable[[TableFile], T], limit: int = MAX_BYTES) -> T:
@@ -72,7 +73,8 @@ class Sources:
         except InputError as error:
             raise in_file(name, error) from None
         if name not in self._copies and file.account:
-            self._accounts[name] = f"Read {name}: {file.account}."
+            place = f"{name}, sheet {sheet}" if (sheet := self._sheets.get(name)) else name
+            self._accounts[name] = f"Read {place}: {file.account}."
         return result
 
     def python(self, reference: str) -> Any:

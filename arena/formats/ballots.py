@@ -76,7 +76,7 @@ def read(file: TableFile, voter: str | None = None, group: str | None = None) ->
 def merged(spellings: Mapping[str, str]) -> str:
     """For a file's account: the names that were taken for others."""
     pairs = [f"{name} as {usual}" for name, usual in sorted(spellings.items()) if name != usual]
-    return f"names that differ only in case or spacing are one: read {listed(pairs)}" if pairs else ""
+    return f"names that differ only in case, spacing or a final period are one: read {listed(pairs)}" if pairs else ""
 
 
 def alternatives(text: str) -> dict[str, str]:

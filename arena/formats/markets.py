@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from arena.formats import records
+from arena.formats.ballots import merged
 from arena.formats.tables.cells import usual_spellings
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.numbers import Numbers
@@ -51,6 +52,8 @@ def reviews(file: TableFile) -> list[dict[str, Any]]:
     reviewers = usual_spellings(each.text("reviewer") for each in found if "reviewer" in each.fields)
     for each in found:
         items[usual[each.text("item")]].append(each)
+    if remark := merged(usual | reviewers):
+        file.account += f"; {remark}"
     return [
         {
             "name": name,

@@ -46,6 +46,11 @@ def prompts(file: TableFile) -> list[str]:
 
     if sheet := file.sheet(fit):
         return [_said(record, "prompt") for record in records.of_sheet(sheet, _PROMPT)]
+    if file.has_columns():
+        file.doubt(
+            "it looks like a table, but no column is called prompt; name that with table.columns.prompt=NAME, or set "
+            "table.header=0 if each line is a prompt"
+        )
     lines = [str(row.cells[0]) for row in itertools.islice(file.lines(), records.MAX_RECORDS + 1)]
     records.check_count(len(lines))
     file.account = f"{len(lines):,} lines, each a prompt"

@@ -66,10 +66,8 @@ class MatrixReader:
     def _move(self, seat: int, entry: Entry) -> int | None:
         key = label_key(entry.move).strip("\"'")
         move = self._moves[seat].get(key, self._moves[seat].get(key.removesuffix(".0")))
-        own = self._game.table.actions[seat]
-        if move is None and entry.move in own:  # Labels that differ only in case must be spelled exactly.
-            return own.index(entry.move)
         if move is None and not self._void:
+            own = self._game.table.actions[seat]
             if isinstance(self._game.labels, str):
                 advice = f"list what the file calls {' and '.join(own)}, in that order, as in game.labels=[J,F]"
             else:

@@ -83,7 +83,7 @@ def seat_of(tagged: re.Match[str]) -> int:
 
 
 def usual_spellings(names: Iterable[str] | Counter[str]) -> dict[str, str]:
-    """For each name, the commonest of those that differ from it only in case, width or spacing."""
-    keys = {name: label_key(name) for name, _ in reversed(Counter(names).most_common())}
+    """For each name, the commonest of those that differ from it only in case, width, spacing or a final period."""
+    keys = {name: label_key(name).removesuffix(".") for name, _ in reversed(Counter(names).most_common())}
     usual = {key: name for name, key in keys.items()}
     return {name: usual[key] for name, key in keys.items()}

@@ -17,13 +17,13 @@ _JSON = ""  # In place of a separator.
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 500_000
 
 
-def table_text(path: Path, options: TableOptions, limit: int) -> str:
-    """The text of a file, or of a workbook's sheet."""
+def table_text(path: Path, options: TableOptions, limit: int) -> tuple[str, str | None]:
+    """The text of a file; or that of a workbook's sheet, with the sheet's name."""
     if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
         raise InputError(f"{path} is a kind of workbook that can't be read; save it as .xlsx or as CSV")
     if path.suffix.lower() in workbooks.SUFFIXES:
         return workbooks.sheet_text(path, options.sheet, limit)
-    return read_text(path, limit)
+    return read_text(path, limit), None
 
 
 class AmbiguityError(InputError):
@@ -84,6 +84,10 @@ class TableFile:
             if row.filled[1:]:
                 raise InputError(f"line {row.line} has several cells, but no row names the columns; add a header")
             yield Row(row.line, row.filled)
+
+    def has_columns(self) -> bool:
+        """Whether the lines look like rows of several cells, although table.header doesn't say that they are none."""
+        return self.options.header != 0 and not self.is_json and bool(headers.column_separators(self._samples, 0))
 
     def rows(self) -> Iterator[Row]:
         """Under the separator that was found last."""

@@ -37,7 +37,8 @@ def by_names(samples: Samples, fit: Fit, line: int | None, doubt: Doubt) -> Head
     header, *rivals = (header for header, score in scores.items() if score == best)
     if best[2] == 1 and len(samples) > 1:
         header = Header(ONE_COLUMN, next(at for at, row in enumerate(samples[ONE_COLUMN]) if row.line == -best[3]))
-        _check_one_column(samples, -best[3], doubt)
+        for separator in column_separators(samples, -best[3]):  # The only column's name may be the title of a table.
+            doubt(_which_separator([separator, ONE_COLUMN]))
     elif rivals:
         doubt(_which_separator([header.separator, rivals[0].separator]))
     if line is None:
@@ -50,13 +51,12 @@ def _heads(row: Row, below: Sequence[Row]) -> bool:
     return bool(below) and (len(row.cells) == 1 or 2 * sum(len(each.cells) > 1 for each in below) > len(below))
 
 
-def _check_one_column(samples: Samples, line: int, doubt: Doubt) -> None:
-    """What passes for the name of the only column may be the title of a table. Prose has spaces after its commas."""
-    lines = [row.cells[0] for row in samples[ONE_COLUMN] if row.line > line]
-    for separator in SEPARATORS.values():
-        widths = {len(row.cells) for row in samples[separator] if row.line > line}
-        if lines[1:] and len(widths) == 1 and widths != {1} and not any(f"{separator} " in text for text in lines):
-            doubt(_which_separator([separator, ONE_COLUMN]))
+def column_separators(samples: Samples, line: int) -> list[str]:
+    """Those that cut all that is below a line into equally many cells. Prose has spaces after its commas."""
+    lines = [row.cells[0] for row in samples.get(ONE_COLUMN, ()) if row.line > line]
+    widths = {separator: {len(row.cells) for row in rows if row.line > line} for separator, rows in samples.items()}
+    even = [separator for separator, own in widths.items() if lines[1:] and len(own) == 1 and own != {1}]
+    return [separator for separator in even if not any(f"{separator} " in text for text in lines)]
 
 
 def _check_titles(rows: Sequence[Row], at: int, known: float, doubt: Doubt) -> None:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _BATCH = 500  # Rows. With many more, collecting garbage would take longer than reading.
 _LISTED = 12  # Names of columns in an account.
-_UNIT = re.compile(r"-|\([^()]{1,12}\)|\[[^\[\]\"',]{1,12}\]")
+_UNIT = re.compile(r"[-$€£¥%]|\([^()]{1,12}\)|\[[^\[\]\"',]{1,12}\]")
 
 
 class Sheet:

@@ -10,28 +10,31 @@ from typing import Any
 
 import python_calamine
 
+from arena.formats.tables.cells import column_key
 from arena.formats.text import read_bytes
 from arena.games.errors import InputError, unknown
 
 SUFFIXES = (".xlsx", ".xlsm")
 MAX_CELLS = 50_000_000  # From a sheet's first cell to its last, since the library makes room for the empty ones too.
+_NOTES = ("readme", "notes", "about", "info", "instructions", "codebook", "legend", "metadata")  # Sheets without data.
 _UNPACKED = 16  # How many times the limit of a file its XML may take.
 
 
-def sheet_text(path: Path, sheet: str | None, limit: int) -> str:
-    """A line of JSON for each row of the named sheet, or of the only one that holds anything."""
+def sheet_text(path: Path, sheet: str | None, limit: int) -> tuple[str, str]:
+    """A line of JSON for each row of the named sheet, or of the only one that holds data; and that sheet's name."""
     data = read_bytes(path, limit)
     try:
         _check_size(path, data, limit)
         workbook = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        rows = workbook.get_sheet_by_name(_chosen(path, workbook, sheet)).to_python(skip_empty_area=False)
+        sheet = _chosen(path, workbook, sheet)
+        rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
     except (python_calamine.CalamineError, zipfile.BadZipFile, OSError, EOFError) as error:
         raise InputError(f"{path} can't be opened as a workbook ({error}); save it again, without a password") from None
     # A last row that is empty keeps a sheet of one row from passing for a list of rows.
     text = "".join(json.dumps([*map(_plain, row)], ensure_ascii=False) + "\n" for row in [*rows, []])
     if len(text) > limit:
         raise InputError(f"{path} holds more text than the limit of {limit // 2**20} MB")
-    return text
+    return text, sheet
 
 
 def _check_size(path: Path, data: bytes, limit: int) -> None:
@@ -65,6 +68,7 @@ def _chosen(path: Path, workbook: python_calamine.CalamineWorkbook, wanted: str 
         and sheet.visible == python_calamine.SheetVisibleEnum.Visible
         and workbook.get_sheet_by_name(sheet.name).start is not None
     ]
+    names = [name for name in names if column_key(name) not in _NOTES] or names
     if len(names) != 1:
         advice = f"has the sheets {', '.join(names)}; say which to read, with table.sheet=NAME"
         raise InputError(f"{path} {advice if names else 'is empty'}")

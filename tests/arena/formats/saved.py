@@ -59,5 +59,6 @@ FORMS = {
     "JSON Lines": lambda rows: ("table.jsonl", "\n".join(map(json.dumps, _objects(rows))).encode()),
     "JSON, as lists": lambda rows: ("table.json", json.dumps(rows).encode()),
     "workbook": lambda rows: workbook(Data=rows),
+    "workbook with notes": lambda rows: workbook(README=[["Made by", "our lab"], ["Wave", 2]], Data=rows),
     "workbook with a title": lambda rows: workbook(Empty=[], Data=[["Study 2"], [], *([None, *row] for row in rows)]),
 }

@@ -157,6 +157,12 @@ def test_every_reader_says_what_it_read(name):
     assert re.fullmatch(rf"Read table\.csv: .*\b{len(table(clean)) - 1} .*\.", *sources.accounts)
 
 
+def test_the_sheet_that_was_read_is_named():
+    Path("table.xlsx").write_bytes(FORMS["workbook with notes"](table(READERS["votes"][1]))[1])
+    (sources := Sources()).table("table.xlsx", votes)
+    assert sources.accounts[0].startswith("Read table.xlsx, sheet Data: 3 rows")
+
+
 def test_the_command_says_which_columns_it_ignored():
     Path("votes.csv").write_text("Our poll\n\nleft,right,winner,mood\nada,bo,left,fine\nada,bo,right,sad\n")
     assert (
@@ -257,9 +263,9 @@ def test_the_keys_reach_every_command(provider):
 
 
 def test_a_run_keeps_a_workbook_and_its_reading(hosted, provider):
-    name, data = workbook(Notes=[["Do not edit"]], People=[["job"], ["nurse"], ["banker"]])
+    name, data = workbook(Pilot=[["job"], ["cook"]], People=[["job"], ["nurse"], ["banker"]])
     Path(name).write_bytes(data)
-    with pytest.raises(arena.InputError, match=r"Notes, People; .* table\.sheet=NAME"):
+    with pytest.raises(arena.InputError, match=r"Pilot, People; .* table\.sheet=NAME"):
         hosted(personas=name)
     hosted(personas=name, table={"sheet": "people"}, out="run")
     Path(name).unlink()
@@ -334,7 +340,7 @@ def test_partners_that_the_file_doesnt_show_are_not_guessed():
         arena.import_play("play.csv", game="prisoners_dilemma")
 
 
-def test_moves_that_differ_only_in_case_are_imported_as_spelled():
-    Path("game.yaml").write_text("actions: [[B, b], [x, y]]\npayoffs: [[[1, 0], [2, 0]], [[3, 0], [4, 0]]]")
-    Path("play.csv").write_text("round,move1,move2\n1,b,X\n2,B,y\n")
-    assert pairs_and_payoffs(arena.import_play("play.csv", game="game.yaml"))[0][1] == [5, 0]
+def test_a_table_without_a_column_of_prompts_is_not_read_as_lines():
+    with pytest.raises(arena.InputError, match=r"table\.columns\.prompt=NAME"):
+        preferences.prompts(TableFile(text := "id,text\n1,Hi\n2,Why\n"))
+    assert preferences.prompts(TableFile(text, TableOptions(columns={"prompt": "text"}))) == ["Hi", "Why"]
