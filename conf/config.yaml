@@ -56,6 +56,8 @@ llm:                   # Defaults for every model. A player written as a mapping
   on_overflow: trim    # A prompt that is too long: trim the oldest history, and record it; or stop.
   extra: {}            # Passed on to LiteLLM, as in llm.extra.reasoning_effort=low. os.environ/NAME reads a variable.
   dtype: float32       # For hf/. Only float32 is reproducible.
+  thinking: null       # For hf/: true lets a model that can think do so before each reply. By default it doesn't.
+  date: null           # For hf/: today's date, where a chat template tells it. Default: 2026-01-01.
   api_base: null
   api_key_env: null    # The environment variable that holds the key, if not the provider's usual one.
   headers_env: {}      # Headers whose values come from the environment, as in {X-Gateway-Key: MY_KEY}.

@@ -1,7 +1,7 @@
 """What passes between a player and a model. It is all plain data, so it can be stored and sent to workers."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from arena.agents.llm.settings import ModelSettings, Price
@@ -26,6 +26,12 @@ class Request:
     tools: Sequence[Mapping[str, Any]] = ()  # Schemas, for native function calling.
     reading: Reading | None = None
     skipped: Sequence[int] = ()  # Sublayers of an embedded model that add nothing, while it scores.
+    max_tokens: int | None = None  # The limit of this attempt. The runner sets it where the settings have none.
+
+    @property
+    def limit(self) -> int:
+        """The most tokens that the reply may take, its thinking included."""
+        return self.max_tokens or self.settings.max_tokens or 0
 
     @property
     def given(self) -> dict[str, Any] | None:
@@ -59,6 +65,13 @@ class Reply:
     unseen: Sequence[float] = ()  # Probability that may belong to options too: `ambiguous` and `unlisted` of `Scores`.
     tool_use: Mapping[str, Any] | None = None  # Its `tool_calls`, and whatever else a provider wants back with them.
     numbers: Sequence[float] | None = None  # What a reading gave.
+    thinking: str = ""  # The model's reasoning, as far as it was given. None of it is in `text`.
+    thinking_tokens: int = 0  # Those of `output_tokens` that went into reasoning, given or not.
+
+    @property
+    def follows_thought(self) -> bool:
+        """Whether the model thought first, so that `probabilities` hold only given that one thought."""
+        return bool(self.thinking or self.thinking_tokens)
 
 
 # Sends a request, and stores the reply with the status that the function gives it, before returning it.
@@ -71,6 +84,9 @@ class Readiness:
 
     price: Price | None
     unapplied: Sequence[str] = ()  # Settings that it would ignore.
+    max_tokens: int = 0  # The limit of a reply to start from, where the settings have none.
+    most_tokens: int = 0  # How far that may grow for replies that are cut off.
+    facts: Mapping[str, Any] = field(default_factory=dict)  # What else bears on its replies, for the record.
 
 
 class ProviderError(Exception):

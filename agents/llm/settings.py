@@ -43,6 +43,8 @@ class ModelSettings(BaseModel):
     on_overflow: Literal["trim", "stop"]
     extra: dict[str, Any]
     dtype: Literal["float32", "bfloat16", "float16"]
+    thinking: bool | None
+    date: str | None = Field(pattern=r"^\d{4}-\d\d-\d\d$")
 
     api_base: str | None
     api_key_env: str | None
