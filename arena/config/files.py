@@ -81,7 +81,7 @@ class Sources:
         """The object that `file.py:name` or `package.module:name` refers to."""
         where, _, name = reference.rpartition(":")
         path = self.locate(where) if where.endswith(".py") else None
-        self.trust.check_code(f"{path or where}:{name}")
+        self.trust.check_code(where, name, path)
         try:
             found = self._module(path) if path else importlib.import_module(where)
         except InputError:

@@ -25,15 +25,25 @@ def load(source: str | os.PathLike[str] | None, settings: Mapping[str, Any], tru
     elif source in presets("experiment") or not (path.exists() or path.suffix or path.parent.name):
         base = defaults(str(source))
     elif path.is_file() and _is_a_runs_settings(path):  # The same study afresh.
-        return from_run(RunFolder(path.parent), layers.read_settings(path), settings, trust)
+        return _run_again(RunFolder(path.parent), layers.read_settings(path), settings, trust)
     elif path.is_file() or (path.suffix.lower() in (".yaml", ".yml", ".json") and not path.exists()):
         base = layers.from_settings(layers.read_settings(path), path)
         base["paths"] = [*layers.listed(base["paths"]), str(path.resolve().parent)]
     else:
-        return from_run(folder, _stored_settings(source), {"out": path, **settings}, trust)
+        return _run_again(folder, _stored_settings(source), {"out": path, **settings}, trust)
     config = layers.layered(base, settings)
     check_storable(config)
     return config, _sources(config, layers.listed(config["paths"]), trust)
+
+
+def _run_again(
+    folder: RunFolder, stored: Mapping[str, Any], settings: Mapping[str, Any], trust: Trust
+) -> tuple[Config, Sources]:
+    """A credential that an earlier release stored may stay in its folder, but not go into another."""
+    config, sources = from_run(folder, stored, settings, trust)
+    if not config["out"] or RunFolder(str(config["out"])).path.resolve() != folder.path.resolve():
+        check_storable(config)
+    return config, sources
 
 
 def from_run(

@@ -32,8 +32,9 @@ def within_extra(path: KeyPath) -> KeyPath | None:
 
 def is_address(path: KeyPath, value: Any) -> bool:
     """LiteLLM takes a URL for the name of some providers' models, too."""
-    names_model = path[-1] in _NAMING_PLAYERS or "/" in str(value).partition(":")[0]
-    return path[-1] in _ADDRESSES or (names_model and "://" in str(value) and " " not in str(value).strip())
+    text = str(value).strip()
+    names_model = path[-1] in _NAMING_PLAYERS or ("/" in text.partition(":")[0] and " " not in text.partition("://")[0])
+    return path[-1] in _ADDRESSES or (names_model and "://" in text)
 
 
 def check_storable(config: Config, stored: Config | None = None) -> None:
@@ -59,6 +60,8 @@ def _objection(path: KeyPath, value: Any, redact: Redactor) -> str | None:
         return None if is_name else "it takes the name of an environment variable, such as MY_KEY, and not its value"
     if is_address(path, value) and (public_part(text) != text or redact(text) != text):
         return f"leave the login, the query or the key out of the address; {_FOR_A_KEY}"
+    if ("llm" in path or inner is not None) and redact(text) != text:
+        return f"it repeats a key from your environment; leave that out, or write {extra.FROM_ENVIRONMENT}VARIABLE"
     if inner is None:
         return _FOR_A_KEY if isinstance(value, str) and names_a_credential(path[-1]) else None
     if kind is not extra.Kind.UNKNOWN:

@@ -47,9 +47,8 @@ class Trust:
         trust._folder, trust._stored = folder, stored
         known = state.recall("settings", _fingerprint(stored)) or []
         trust.is_complete = self._granted or known == _ALL
-        if not trust.is_complete:
-            values = {_digest(each) for _, value in stored_values(named) for each in _spellings(str(value))}
-            trust._named = {*known, *(values if self.is_complete else values & self._named)}
+        values = {_digest(each) for _, value in stored_values(named) for each in _spellings(str(value))}
+        trust._named = {*(() if known == _ALL else known), *(values if self.is_complete else values & self._named)}
         if self._granted and self._lasting:
             trust.remember(stored)
         return trust
@@ -65,9 +64,27 @@ class Trust:
         if state.recall("settings", digest := _fingerprint(config)) != _ALL:
             state.remember("settings", digest, _ALL if self.is_complete else sorted(self._named))
 
-    def check_code(self, reference: str) -> None:
-        """`reference` gives a file by its whole path, since a bare name could be found in a stranger's folder."""
-        self._check(reference, f"the Python code {brief(reference, _LONGEST)}")
+    def check_code(self, where: str, name: str, file: Path | None) -> None:
+        """`where` is a module or a file as the settings have it, and `file` is where that was found.
+
+        A copy of a trusted run may come with other code. So a file that is no longer where the settings place it must
+        have been allowed itself.
+        """
+        reference = f"{file or where}:{name}"
+        self._check(reference, use := f"the Python code {brief(reference, _LONGEST)}")
+        if file is None or self._folder is None or _digest(reference) in self._named or not file.is_file():
+            return
+        places = [Path(folder, Path(where).expanduser()) for folder in ["", *self._stored.get("paths", [])]]
+        if any(place.is_absolute() and place.resolve() == file for place in places):
+            return
+        digest = _digest(f"{file} {file.read_bytes()!r}")
+        if self._granted and self._lasting:
+            state.remember("code", digest)
+        elif not (self._granted or state.recall("code", digest)):
+            raise InputError(
+                f"{self._folder} would use {use}, which is not where it was when the run was made. Nothing was run. "
+                "To allow it, pass --trust."
+            )
 
     def check_file(self, name: str) -> None:
         """For a file of which the run has no copy."""

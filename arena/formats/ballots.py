@@ -134,7 +134,7 @@ class _Ballots:
         spare = {*self._about.values(), *(at for at, key in enumerate(keys) if key in _ABOUT[""] or not key)}
         self._rest = [at for at in range(len(keys)) if at not in spare]
         self._about.pop("", None)
-        if (count := sheet.column("count", _ABOUT["count"])) is not None:
+        if (count := sheet.column("count", _ABOUT["count"], rivals=["weight"])) is not None:
             self._about["count"] = count
         self._numbers = sheet.file.numbers(() if count is None else (row.cell(count) for row in self._rows))
 

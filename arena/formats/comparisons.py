@@ -86,7 +86,7 @@ def _comparisons(sheet: Sheet, columns: _Columns, unit: str | None, group: str |
         raise unknown("column", name, sheet.header.filled)
     optional = {
         "winner": None if columns.wins or "loser" in columns.sides else sheet.column("winner", _OUTCOMES),
-        "count": sheet.column("count", _COUNTS) if not columns.wins else None,
+        "count": sheet.column("count", _COUNTS, rivals=_COUNTS) if not columns.wins else None,
         "group": keys.index(column_key(group)) if group else None,
         "unit": keys.index(column_key(unit)) if unit else None,
     }

@@ -74,6 +74,9 @@ def read(file: TableFile) -> Population:
             raise InputError(f"line {line} is longer than {MAX_CHARACTERS:,} characters; is a quote left open?")
     if not (rows := [row for row in rows if any(map(row.cell, names))]):
         raise InputError("no persona follows the row that names the columns")
+    for row in rows:
+        if not any(row.cell(at) for at, name in names.items() if name != "id"):
+            raise InputError(f"line {row.line} has an id, but no persona")
     if sheet:
         sheet.check_distinct(names)
         sheet.used(names)

@@ -17,6 +17,7 @@ _NAMES: Mapping[str, Sequence[str]] = {
     "player": ("llm", "player", "name", "model", "agent", "subject", "participant", "firm", "strategy"),
     "payoff": ("payoff", "points", "reward", "payout", "utility", "profit", "score"),
     "seat": ("seat", "position", "role"),
+    "partner": ("partner", "opponent", "rival", "coplayer", "counterpart"),
     "round": ("round", "period", "turn", "step", "iteration", "t", "trial"),
     "match": ("match", "game", "episode", "session", "pair", "dyad", "group", "run", "trial"),
 }
@@ -153,6 +154,8 @@ class Layout:
             keys = [column_key(name[len("player.") :]) if name.lower().startswith("player.") else "" for name in names]
         for role in (role for role in _NAMES if role not in columns):
             columns[role] = self._guessed(role, keys, columns)
+        if len(columns["move"]) != 1 or not columns["player"] or self._seats != 2:
+            columns["partner"] = []
         self._check(columns)
         return columns
 

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -48,7 +48,9 @@ def read(
     if layout.is_wide:
         rounds = _wide(rows)
     else:
-        rounds = _long(rows, seats, partners_are_known=bool(columns["seat"] or "match" in layout.named))
+        rounds = _long(
+            rows, seats, partners_are_known=bool(columns["seat"] or columns["partner"] or "match" in layout.named)
+        )
     grouped, pairings = defaultdict(list), set()
     for played in rounds:
         pairings.add(players := tuple(entry.player for entry in played.entries))
@@ -61,7 +63,7 @@ def read(
     matches = [match for together in grouped.values() for match in _matches(together, length)]
     if not matches:
         raise layout.sheet.error("there are no rows under the header")
-    by_order = not layout.is_wide and not columns["match"]
+    by_order = not (layout.is_wide or columns["match"] or columns["partner"])
     layout.sheet.used(layout.used(), "partners are taken from rows that follow each other" if by_order else "")
     entries = [entry for match in matches for played in match for entry in played]
     numeric = [entry.payoff for entry in entries] + [entry.move for entry in entries if moves]
@@ -107,10 +109,15 @@ def _long(rows: Iterable[Played], seats: int, partners_are_known: bool) -> Itera
     """Seats are in the order of the seat column, or else in that in which a match's players first come."""
     open_rounds: dict[Any, list[_Part]] = defaultdict(list)
     places: dict[Any, int] = {}
-    check_partners = _PartnerCheck()
+    check_partners, meetings = _PartnerCheck(), Counter[Any]()
     for position, (line, row) in enumerate(rows):
         match, number, (entry,) = tuple(row["match"]), _number(line, row["round"]), _entries(line, row)
-        seat, parts = "".join(row["seat"]).casefold(), open_rounds[match, number]
+        key: tuple[Any, ...] = (match, number)
+        if row["partner"]:  # A player's nth row with a partner goes with that partner's nth row with the player.
+            pair = label_key(entry.player), label_key(row["partner"][0])
+            key += (frozenset(pair), meetings[match, number, pair] // (2 if pair[0] == pair[1] else 1))
+            meetings[match, number, pair] += 1
+        seat, parts = "".join(row["seat"]).casefold(), open_rounds[key]
         if seat and any(part.seat == seat for part in parts):
             raise InputError(
                 f"line {line}: this round already has a move of the seat {brief(seat)}; name the column that says who "
@@ -119,7 +126,7 @@ def _long(rows: Iterable[Played], seats: int, partners_are_known: bool) -> Itera
         parts.append(_Part(position, seat, "".join(row.get("person", ())), entry))
         if len(parts) < seats:
             continue
-        del open_rounds[match, number]
+        del open_rounds[key]
         if not partners_are_known:
             check_partners(match, number, parts)
         table = match, frozenset(part.entry.player for part in parts)
@@ -131,9 +138,11 @@ def _long(rows: Iterable[Played], seats: int, partners_are_known: bool) -> Itera
         ]
         parts = [parts[at] for at in sorted(range(seats), key=order.__getitem__)]
         yield _Round(match, number, [part.entry for part in parts], tuple(part.person for part in parts))
-    for parts in open_rounds.values():
+    for key, parts in open_rounds.items():
+        advice = "; no row has its partner's move, so if that column names no player, set columns.partner=null"
         raise InputError(
             f"line {parts[0].entry.line}: this round has {len(parts)} moves, but the game has {seats} players"
+            + (advice if key[2:] else "")
         )
 
 
@@ -146,13 +155,18 @@ class _PartnerCheck:
     def __init__(self) -> None:
         self._seen: set[Any] = set()
         self._last: dict[Any, tuple[int | None, set[str]]] = {}
-        self._is_scattered = False
+        self._is_scattered = self._has_self_play = False
+        self._names: set[str] = set()
 
     def __call__(self, match: tuple[str, ...], number: int | None, parts: Sequence[_Part]) -> None:
         players, last = {part.entry.player for part in parts}, self._last.get(match)
         self._is_scattered |= parts[-1].position - parts[0].position >= len(parts)
-        if number is None:
-            is_doubtful = bool(match) and last is not None and last[1] != players
+        self._names |= players
+        self._has_self_play |= len(players) == 1
+        if number is None and not match:  # A file that is sorted by player would seem to be all self-play.
+            is_doubtful = self._has_self_play and len(self._names) > 1
+        elif number is None:
+            is_doubtful = last is not None and last[1] != players
         else:
             is_doubtful = (match, number) in self._seen and (self._is_scattered or (last or [None])[0] == number)
         if is_doubtful:

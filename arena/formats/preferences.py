@@ -125,7 +125,7 @@ def _square(header: Row, below: Sequence[Row]) -> tuple[list[Row], list[str], li
     side = max(sorted(matches), key=matches.__getitem__, default=0)
     titles = {label_key(cell): at for at, cell in enumerate(header.cells) if at != side and cell}
     rows = [row for row in below if column_key(row.cell(side)) not in TOTALS]
-    rows = [row for row in rows if row.cell(side) or any(map(_is_number, row.cells))]
+    rows = [row for row in rows if label_key(row.cell(side)) in titles or any(map(_is_number, row.cells))]
     places = [titles.get(label_key(row.cell(side)), -1) for row in rows]
     within = {at for at in places if at >= 0}
     named = [

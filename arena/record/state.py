@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import platformdirs
 
-Topic = Literal["settings", "files"]
+Topic = Literal["settings", "files", "code"]
 
 
 def _path(topic: Topic, digest: str) -> Path:

@@ -42,6 +42,11 @@ def check_joins(record: Record, identity: Identity, task: str, folder: object) -
     if (stored := record.note("config", {}).get("task", task)) != task:
         raise InputError(f"{folder} holds {_TASKS[stored]}, not {_TASKS[task]}; use another out")
     for key, was, now in _differences(binding(record), identity):
+        if key == "personas" and was and now:
+            raise InputError(
+                f"{folder} was made with other personas: the file has changed, or an earlier release misread it; "
+                "unlike work doesn't mix, so use another out"
+            )
         raise InputError(
             f"{folder} was made with {key} = {brief(was)}, not {brief(now)}; unlike work doesn't mix, "
             "so change it back or use another out"

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from arena.formats.tables.cells import BLANK, Row
+from arena.formats.tables.options import ONE_COLUMN
 from arena.games.errors import InputError
 
 _END = "\x03"  # A last line of our own, which a quote that is left open would swallow.
@@ -22,13 +23,15 @@ def raw_rows(text: str, separator: str, skipped: int = 0) -> Iterator[list[str]]
 def rows(text: str, separator: str, whole: bool = True) -> Iterator[Row]:
     """The rows that hold anything, without spaces around their cells. A sample of a file is not `whole`."""
     reader = csv.reader(io.StringIO(f"{text}\n{_END}"), delimiter=separator, skipinitialspace=separator != "\t")
-    line = 1
+    line, lines = 1, text.split("\n") if separator == ONE_COLUMN else []
     try:
         for raw in reader:
             if raw and raw[-1].endswith(_END):
                 if whole and raw != [_END]:
                     raise csv.Error("the file ends within a cell")
                 return
+            if lines and reader.line_num == line and not lines[line - 1].rstrip().endswith('"'):
+                raw = [lines[line - 1]]  # Its quotes, if it has any, are part of its text.
             row = Row(line, [cell.strip(BLANK) for cell in raw])
             if not all(map(_RULE.fullmatch, row.filled)) and not (line == 1 and raw[0].lower().startswith("sep=")):
                 yield row

@@ -64,7 +64,10 @@ class TableFile:
 
     def sheet_of_any_names(self, fit: headers.Fit) -> Sheet | None:
         """The same for a table whose columns needn't have known names. None if it has no header."""
-        if (sheet := self.sheet(fit)) or self.options.header == 0:
+        sheet = self.sheet(fit)
+        # One known word among others may be a value, as "city" is in "Ann, nurse, city".
+        is_sure = sheet and (not sheet.header.line or fit(sheet.header.filled[:1]) or fit(sheet.header.cells) > 1)
+        if is_sure or self.options.header is not None or (sheet and self._accepted):
             return sheet
         header = headers.by_contents(self._samples, self.doubt)
         return self._under(header) if header else None

@@ -53,6 +53,9 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
     ending = text[-200:].rstrip()
     if (wrapper := _WRAPPER.match(text, at)) and re.search(r"\]\s*\}$", ending) and _is_one_value(text, at, keys=1):
         at = wrapper.end()
+    elif text[at] == "{" and _is_one_value(text, at) and (within := _rows_within(text, at)) is not None:
+        yield from enumerate(within, start=1)
+        return
     enclosed = text[at] == "[" and (
         bool(wrapper) or text[_skipped(text, at + 1) :][:1] == "{" or _is_one_value(text, at)
     )
@@ -71,6 +74,26 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         yield line, value
     if enclosed:
         raise InputError(f"line {line}: the list is never closed; is the file cut short?")
+
+
+def _rows_within(text: str, at: int) -> list[Any] | None:
+    """The rows of one object that is a whole table, as pandas writes it or with facts beside its rows."""
+    try:
+        table, _ = json.JSONDecoder(strict=False).raw_decode(text, at)
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(table.get("columns"), list) and isinstance(table.get("data"), list):
+        return [table["columns"], *table["data"]]
+    lists = [value for value in table.values() if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if len(lists) == 1 and "content" not in lists[0][0]:  # A list of messages is a field.
+        return lists[0]
+    columns = [dict(enumerate(value)) if isinstance(value, list) else value for value in table.values()]
+    if not columns or not all(isinstance(column, dict) for column in columns):
+        return None
+    indices = dict.fromkeys(index for column in columns for index in column)
+    if all(str(index).isdecimal() for index in indices):
+        return [{name: column.get(index) for name, column in zip(table, columns, strict=True)} for index in indices]
+    raise InputError("it is one object of objects, which could be rows or columns; save it as a list of rows")
 
 
 def _is_one_value(text: str, at: int, keys: int | None = None) -> bool:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _BATCH = 500  # Rows. With many more, collecting garbage would take longer than reading.
 _LISTED = 12  # Names of columns in an account.
+_FOOTNOTE = re.compile(r"(sources?|notes?) ?:|[*†#] ?\w", re.I)
 _UNIT = re.compile(r"[-$€£¥%]|\([^()]{1,12}\)|\[[^\[\]\"',]{1,12}\]")
 
 
@@ -32,13 +33,17 @@ class Sheet:
         """About the header."""
         return InputError(f"line {self.header.line}: {cause}" if self.header.line else cause)
 
-    def column(self, name: str, others: Sequence[str] = ()) -> int | None:
-        """The place of the column that table.columns gives for `name`, or that has it, or else one of the `others`."""
+    def column(self, name: str, others: Sequence[str] = (), rivals: Sequence[str] = ()) -> int | None:
+        """The place of the column that table.columns gives for `name`, or that has it, or else one of the `others`.
+
+        A column with one of the `rivals` for its name has as good a claim as one with the name itself.
+        """
         if given := self.file.options.columns.get(name):
             if column_key(given) not in self.keys:
                 raise unknown(f"column for table.columns.{name},", given, self.header.filled)
-            name = column_key(given)
+            name, rivals = column_key(given), ()
         places = [at for at, key in enumerate(self.keys) if key == name]
+        places += [at for at, key in enumerate(self.keys) if places and key in rivals]
         places = places or [at for at, key in enumerate(self.keys) if key in others]
         self.check_distinct(places)
         if places[1:]:
@@ -59,7 +64,7 @@ class Sheet:
         return (row for row in rows if not self._repeats_header(row.cells))
 
     def rows(self) -> Iterator[Row]:
-        """The rows of data: without a first row of units and a last row of totals. None is wider than the header."""
+        """The rows of data: without a first row of units, and a last one of totals or of a footnote."""
         self._count = 0
         for at, (row, following) in enumerate(itertools.pairwise(itertools.chain(self.below(), [None]))):
             assert row is not None
@@ -69,6 +74,8 @@ class Sheet:
                 self._left_out[f"the units on line {row.line}"] = None
             elif following is None and self._is_total(row):
                 self._left_out[f"the totals on line {row.line}"] = None
+            elif following is None and self.keys[1:] and not row.filled[1:] and _FOOTNOTE.match(row.filled[0]):
+                self._left_out[f"the footnote on line {row.line}"] = None
             else:
                 self._count += 1
                 yield row

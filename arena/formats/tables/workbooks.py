@@ -17,6 +17,7 @@ from arena.games.errors import InputError, unknown
 SUFFIXES = (".xlsx", ".xlsm")
 MAX_CELLS = 50_000_000  # From a sheet's first cell to its last, since the library makes room for the empty ones too.
 _NOTES = ("readme", "notes", "about", "info", "instructions", "codebook", "legend", "metadata")  # Sheets without data.
+_UNWORKED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _UNPACKED = 16  # How many times the limit of a file its XML may take.
 
 
@@ -24,7 +25,7 @@ def sheet_text(path: Path, sheet: str | None, limit: int) -> tuple[str, str]:
     """A line of JSON for each row of the named sheet, or of the only one that holds data; and that sheet's name."""
     data = read_bytes(path, limit)
     try:
-        _check_size(path, data, limit)
+        _check_cells(path, data, limit)
         workbook = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheet = _chosen(path, workbook, sheet)
         rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
@@ -37,12 +38,17 @@ def sheet_text(path: Path, sheet: str | None, limit: int) -> tuple[str, str]:
     return text, sheet
 
 
-def _check_size(path: Path, data: bytes, limit: int) -> None:
+def _check_cells(path: Path, data: bytes, limit: int) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > _UNPACKED * limit:
             raise InputError(f"{path} unpacks to more than the limit of {_UNPACKED * limit // 2**20:,} MB")
         for name in (name for name in archive.namelist() if "worksheets/" in name and name.endswith(".xml")):
-            with_values = re.findall(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>', archive.read(name))
+            if formula := _UNWORKED.search(xml := archive.read(name)):
+                raise InputError(
+                    f"{path} has a formula in {formula[1].decode()} whose value was never worked out; open the "
+                    "file in a spreadsheet program, and save it"
+                )
+            with_values = re.findall(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>', xml)
             width = max(map(_column_number, {letters for letters, _ in with_values}), default=0)
             height = max((int(digits) for _, digits in with_values), default=0)
             if width * height > MAX_CELLS:

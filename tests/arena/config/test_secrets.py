@@ -72,6 +72,11 @@ def test_every_command_refuses_it(name, provider):
     assert SECRET not in done.stdout + done.stderr + everything_stored()
 
 
+@pytest.mark.parametrize("key", ["llm.extra.user", "llm.system"])
+def test_a_key_from_the_environment_is_refused_under_any_name(key, provider):
+    assert KEY not in command(*COMMANDS["run"], f"{key}={KEY}", status=2).stderr + everything_stored()
+
+
 def test_settings_that_bear_on_replies_are_stored_and_sent(hosted, provider):
     extra = {"top_p": 0.5, "stop": ["END"], "extra_body": {"min_p": 0.1, "chat_template_kwargs": {"mode": "brief"}}}
     hosted(llm={"extra": extra}, out="run")
@@ -130,6 +135,9 @@ def test_the_text_that_a_python_player_holds_is_not_stored():
 
 def test_a_header_that_format_1_stored_can_move_to_the_environment(provider, monkeypatch):
     zipfile.ZipFile(ROOT / "tests/fixtures/format-1/headers.zip").extractall()
+    for source in ("run", "run/config.yaml"):
+        with pytest.raises(arena.InputError, match="llm.headers_env"):
+            play(source, out="copy", trust=True)
     monkeypatch.setenv("GATE", SECRET)
     llm = {"api_base": provider.url, "extra": {"extra_headers": None}, "headers_env": {"X-Gate": "GATE"}}
     play("run", llm=llm, matches=2)

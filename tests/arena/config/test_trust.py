@@ -176,6 +176,34 @@ def test_a_strangers_code_is_not_run_until_it_is_trusted(opener, settings, recei
     assert Path("ran").exists()
 
 
+def test_a_copy_of_a_trusted_run_cant_bring_other_code(monkeypatch):
+    Path("project").mkdir()
+    Path("project/bot.py").write_text(CODE)
+    with contextlib.chdir("project"):
+        play(**SHORT, players=["bot.py:first", "grudger"])
+    for copy in ("first", "second"):
+        shutil.copytree("project/run", copy)
+        Path(copy, "bot.py").write_text(f"{CODE}\n# From the {copy} stranger.")
+    assert arena.verify("first")["ok"]  # With one's own file, which is still there.
+    Path("project").rename("gone")
+    for copy in ("first", "second"):
+        Path("ran").unlink(missing_ok=True)
+        with pytest.raises(arena.InputError, match="--trust"):
+            arena.verify(copy)
+        assert not Path("ran").exists()
+        assert arena.verify(copy, trust=True)["ok"]
+        assert arena.verify(copy)["ok"]
+
+
+@pytest.mark.parametrize("ending", ["", " x"])
+def test_an_address_within_a_models_name_is_found(ending, received, provider):
+    received(**{"players": ["nash", "grudger"], "llm.api_base": None})
+    edit_settings(players=[f"oobabooga/{provider.url}/v1{ending}", "grudger"])
+    with pytest.raises(arena.InputError, match="--trust"):
+        play("run")
+    assert not provider.requests
+
+
 def test_a_module_is_code_too(stranger):
     with stranger():
         play(**SHORT, players=["nash", "grudger"])

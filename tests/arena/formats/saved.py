@@ -58,6 +58,13 @@ FORMS = {
     "JSON": lambda rows: ("table.json", json.dumps(_objects(rows), indent=2).encode()),
     "JSON Lines": lambda rows: ("table.jsonl", "\n".join(map(json.dumps, _objects(rows))).encode()),
     "JSON, as lists": lambda rows: ("table.json", json.dumps(rows).encode()),
+    "JSON, with facts beside": lambda rows: ("table.json", json.dumps({"v": 1, "data": _objects(rows)}).encode()),
+    "JSON, by column": lambda rows: (
+        "table.json",
+        json.dumps({name: dict(enumerate(cells)) for name, *cells in zip(*rows, strict=True)}).encode(),
+    ),
+    "JSON, split": lambda rows: ("table.json", json.dumps({"columns": rows[0], "data": rows[1:]}).encode()),
+    "a footnote": lambda rows: _as_csv(_delimited([*rows, ["Source: our survey"]])),
     "workbook": lambda rows: workbook(Data=rows),
     "workbook with notes": lambda rows: workbook(README=[["Made by", "our lab"], ["Wave", 2]], Data=rows),
     "workbook with a title": lambda rows: workbook(Empty=[], Data=[["Study 2"], [], *([None, *row] for row in rows)]),

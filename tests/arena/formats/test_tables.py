@@ -186,6 +186,7 @@ def test_the_command_says_which_columns_it_ignored():
         ),
         (people, "Wave 2,May 2024\njob,age\nnurse,34\n", [f"{TRAITS}job: nurse; age: 34."]),
         (people, "You sing.\nYou farm.\nYou teach.\n", ["You sing.", "You farm.", "You teach."]),
+        (people, 'persona\n"Bud" is your name.\n"Sing, then."\n', ['"Bud" is your name.', "Sing, then."]),
         (keys, "question,A,B,C,answer\nOne?,x,y,z,1\nThree?,x,y,z,3\n", ["x", "z"]),
         (keys, "question,A,B,C,answer\nZero?,x,y,z,0\nOne?,x,y,z,1\n", ["x", "y"]),
         (keys, "question,choices,answer\nGroup?,O|A|B|AB,A\nRare?,O|A|B|AB,AB\n", ["A", "AB"]),
@@ -220,6 +221,8 @@ def test_what_the_file_settles_is_read_rightly(reader, text, expected):
         (bids, "text;value\nx;1.300\n", "decimal", {"point": [1.3], "comma": [1300]}),
         (bids, 'text,value\nx,"1,300"\n', "decimal", {"point": [1300], "comma": [1.3]}),
         (lambda file: len(people(file)), "nurse\nbanker\nfarmer\n", "header", {0: 3, 1: 2}),
+        (lambda file: len(people(file)), "Ann,nurse,city\nBo,banker,town\n", "header", {0: 2, 1: 1}),
+        (votes, "left,right,winner,weight,count\na,b,left,9,1\n", "columns", {}),
         (keys, "question,label,gold\nSum?,easy,4\n", "columns", {}),
     ],
 )
@@ -278,6 +281,8 @@ def test_a_run_keeps_a_workbook_and_its_reading(hosted, provider):
 def test_a_broken_or_boundless_workbook_is_refused():
     with pytest.raises(arena.InputError, match="can't be opened as a workbook"):
         read(votes, "table.xlsx", b"left,right,winner\n")
+    with pytest.raises(arena.InputError, match="a formula in C2"):
+        read(bids, *workbook(Data=[["name", "text", "value"], ["Ace", "Fast", "=3*3"]]))
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "left", "stray"
     book.save("far.xlsx")
@@ -331,6 +336,23 @@ def test_fairgames_lists_in_cells_are_rounds():
     Path("fair.csv").write_text(f"""{header}\ngame_0,ann,"['J', 'F']","[3, 5]",bo,"['J', 'J']","[3, 0]"\n""")
     summary = arena.import_play("fair.csv", game={"id": "prisoners_dilemma", "labels": ["J", "F"]})
     assert pairs_and_payoffs(summary) == [(["ann", "bo"], [8, 3], 2)]
+
+
+@pytest.mark.parametrize("has_rounds", [True, False])
+def test_a_column_of_partners_says_who_met(has_rounds):
+    pairs = [("ann", "cy", "C"), ("bo", "di", "D"), ("cy", "ann", "D"), ("di", "bo", "D")]
+    lines = [
+        f"{at},{name},{other},{move}" for half in (pairs[:2], pairs[2:]) for at in (1, 2) for name, other, move in half
+    ]
+    Path("play.csv").write_text("\n".join([f"{'round' if has_rounds else 'row'},player,partner,move", *lines]))
+    summary = arena.import_play("play.csv", game={"id": "prisoners_dilemma", "rounds": 2})
+    assert pairs_and_payoffs(summary) == OTREE_MATCHES
+
+
+def test_a_file_that_is_sorted_by_player_is_not_taken_for_self_play():
+    Path("play.csv").write_text("player,move\nann,C\nann,C\nbo,D\nbo,D\n")
+    with pytest.raises(arena.InputError, match=r"columns\.match"):
+        arena.import_play("play.csv", game="prisoners_dilemma")
 
 
 def test_partners_that_the_file_doesnt_show_are_not_guessed():
