@@ -30,6 +30,7 @@ class Decision:
     least: Mapping[Any, float] | None = None  # For each move, the least that its true probability can be.
     notes: Mapping[str, str | None] | None = None  # What the player wrote for itself.
     forecasts: Sequence[Forecast] = ()
+    follows_thought: bool = False  # Then `probabilities` hold given one thought, and are not the player's policy.
 
 
 @dataclass(frozen=True, slots=True)

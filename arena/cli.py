@@ -17,9 +17,17 @@ import arena
 _Work = Callable[..., dict[str, Any]]
 
 _json = click.option("--json", "as_json", is_flag=True, help="Print only JSON on stdout.")
-_dry_run = click.option("--dry-run", is_flag=True, help="Count the calls, tokens and dollars; call nothing.")
 _trust = click.option("--trust", is_flag=True, help="Use the addresses, key variables and code of somebody else's run.")
 _force = click.option("--force", is_flag=True, help="Let --to replace a file that arena didn't write.")
+
+
+def _dry_run(command: Callable[..., None]) -> Callable[..., None]:
+    """Two options for one argument, which is None for the real thing."""
+    count = click.option("--dry-run", flag_value="count", help="Count the calls, tokens and dollars; call nothing.")
+    pilot = click.option(
+        "--pilot", "dry_run", flag_value="pilot", help="The same after 20 real calls, which the run reuses."
+    )
+    return count(pilot(command))
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -58,7 +66,7 @@ def list_(kind: str | None, as_json: bool) -> None:
 @_dry_run
 @_trust
 @_json
-def run(arguments: tuple[str, ...], dry_run: bool, trust: bool, as_json: bool) -> None:
+def run(arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_json: bool) -> None:
     """Play a tournament or an experiment, or resume one.
 
     With no arguments it plays a demonstration on a small local model.
@@ -80,7 +88,7 @@ def run(arguments: tuple[str, ...], dry_run: bool, trust: bool, as_json: bool) -
 @click.argument("arguments", nargs=-1, metavar="GAME PLAYER... [KEY=VALUE ...]")
 @_dry_run
 @_json
-def audit(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+def audit(arguments: tuple[str, ...], dry_run: str | None, as_json: bool) -> None:
     """Read players' whole strategies, and measure how far from equilibrium they are.
 
     \b
@@ -103,7 +111,7 @@ def audit(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
 @_dry_run
 @_trust
 @_json
-def attribute(arguments: tuple[str, ...], dry_run: bool, trust: bool, as_json: bool) -> None:
+def attribute(arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_json: bool) -> None:
     """Find which parts of a prompt, or which layers, made a model say what it said.
 
     \b
@@ -121,7 +129,7 @@ def attribute(arguments: tuple[str, ...], dry_run: bool, trust: bool, as_json: b
 @click.argument("arguments", nargs=-1, metavar="[MODEL] [KEY=VALUE ...]")
 @_dry_run
 @_json
-def train(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+def train(arguments: tuple[str, ...], dry_run: str | None, as_json: bool) -> None:
     """Learn from preferences or by self-play: exactly, or by fine-tuning an hf/ model.
 
     \b
@@ -141,7 +149,7 @@ def train(arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
 @_force
 @_dry_run
 @_json
-def formalize(arguments: tuple[str, ...], to: str | None, force: bool, dry_run: bool, as_json: bool) -> None:
+def formalize(arguments: tuple[str, ...], to: str | None, force: bool, dry_run: str | None, as_json: bool) -> None:
     """Turn a situation in prose into a game file, say it back, and solve it.
 
     With no FILE it scores the model on 30 descriptions. If no valid game comes of a FILE, the exit status is 2.
@@ -156,7 +164,12 @@ def formalize(arguments: tuple[str, ...], to: str | None, force: bool, dry_run: 
 
 
 def _inquire(
-    task: str, arguments: tuple[str, ...], dry_run: bool, as_json: bool, work: _Work | None = None, trust: bool = False
+    task: str,
+    arguments: tuple[str, ...],
+    dry_run: str | None,
+    as_json: bool,
+    work: _Work | None = None,
+    trust: bool = False,
 ) -> None:
     from arena.runs import task_settings
 
@@ -196,7 +209,7 @@ def rank(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool)
 @click.argument("arguments", nargs=-1, metavar="[KEY=VALUE ...]")
 @_dry_run
 @_json
-def misreport(game: str, arguments: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+def misreport(game: str, arguments: tuple[str, ...], dry_run: str | None, as_json: bool) -> None:
     """Search a mechanism for a profitable misreport.
 
     \b
@@ -254,7 +267,7 @@ def fork(run: str, arguments: tuple[str, ...], trust: bool, as_json: bool) -> No
 def _carry_out(
     sources: list[str],
     settings: dict[str, Any],
-    dry_run: bool,
+    dry_run: str | None,
     as_json: bool,
     work: _Work | None = None,
     trust: bool = False,
@@ -264,7 +277,8 @@ def _carry_out(
     stopped = None
     with contextlib.redirect_stdout(sys.stderr):  # A user's player may print.
         try:
-            result = (arena.dry_run if dry_run else work or arena.run)(*sources, trust=trust, **settings)
+            forecast = functools.partial(arena.dry_run, pilot=dry_run == "pilot")
+            result = (forecast if dry_run else work or arena.run)(*sources, trust=trust, **settings)
         except arena.StoppedError as error:
             stopped, result = error, error.summary or {}
     if result and (as_json or not stopped):

@@ -72,6 +72,9 @@ class Fork(Job[Plan]):
                 raise InputError(f"that match has not been played yet; arena run {self.folder.path} goes on")
         return self._plan.models if self._fixture.has_models else {}
 
+    def _reopen(self, record: Record) -> None:
+        """A fork leaves the matches of its run as they are."""
+
     def _store_plan(self, folder: RunFolder, record: Record, models: Models) -> None:
         """A fork's settings hold for it alone, so the run's stay as they are."""
 

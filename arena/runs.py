@@ -33,7 +33,7 @@ from arena.running.job import Job
 from arena.running.loop import complete
 from arena.running.plan import Plan
 from arena.running.setup import Setup
-from arena.running.stopping import BudgetError, StoppedError
+from arena.running.stopping import StoppedError
 from arena.stats.summary import summarise
 from arena.tasks import INQUIRIES, task_of
 
@@ -70,7 +70,7 @@ def _carried_out(job: Job[Any]) -> Summary:
             f"{error}\nIf it was moved, nothing stored is lost. Resume with arena run and its new place."
         ) from None
     except StoppedError as error:
-        more = f" {error.key}=MORE" if isinstance(error, BudgetError) and error.key else ""
+        more = f" {error.remedy}" if error.remedy else ""
         stopped = StoppedError(f"{error}\nNothing stored is lost. Resume with: {job.resume}{more}")
         with contextlib.suppress(OSError, sqlite3.Error, InputError):
             stopped.summary = _reported(job.folder, job.made_by_line) if job.folder else None
@@ -81,8 +81,25 @@ def _carried_out(job: Job[Any]) -> Summary:
         raise
 
 
-def dry_run(source: Location | None = None, /, *, trust: bool = False, **settings: Any) -> dict[str, Any]:
-    """The matches, calls, tokens and dollars that `run` would need. Nothing is called or written."""
+def dry_run(
+    source: Location | None = None, /, *, trust: bool = False, pilot: bool = False, **settings: Any
+) -> dict[str, Any]:
+    """The matches, calls, tokens and dollars that `run` would still need. Nothing is called or written.
+
+    With `pilot`, the run's first 20 calls for each model are made first, and the forecast rests on them. They are kept
+    in the folder `run`, from which the function of that name goes on.
+    """
+    if pilot:
+        plan = _set_up(*load(source, settings, Trust(trust)))
+        job = task_of(plan.given).job(plan, Progress(True))
+        job.is_pilot = True
+        made = _carried_out(job)
+        calls = [line["calls"] for line in made.get("audits", [made])]
+        spent = {
+            key: None if any(own[key] is None for own in calls) else sum(own[key] for own in calls)
+            for key in ("made", "usd")
+        }
+        return dry_run(source, trust=trust, **{**settings, "out": made["run"]}) | {"run": made["run"], "pilot": spent}
     plan = _set_up(*load(source, settings, Trust(trust, offline=True, lasting=False)))
     say(plan.sources.accounts)
     return task_of(plan.given).rehearse(plan)
@@ -256,7 +273,7 @@ def _reported(
         config, replays = record.note("config", {}), Replays(record, replay).data()
         if config.get("task") == "audit":
             lines = [each | place for each in record.note("findings", [])]
-            summary = {"audits": lines, "versions": record.note("versions", [])}
+            summary = {"audits": lines, "models": record.note("models", {}), "versions": record.note("versions", [])}
         else:
             lines = [summary := (inquiry.summarise if config.get("task") in INQUIRIES else summarise)(record)]
         if "game_file" in summary:  # The record doesn't know where its folder is.

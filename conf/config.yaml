@@ -14,8 +14,10 @@ self_play: false       # Each player also meets itself.
 seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed. Also alone, sides and mixed.
 matches: null          # For each pairing and seat order. Default: 8; with precision, up to 1,000; in consensus, all.
 seed: 0
+assistant_tokens: null # The longest text of an hf/ model that the rules consult, unless llm.max_tokens is given.
+min_usable: 0.1        # The run stops early if a smaller share of a model's replies hold a move.
 on_invalid: void       # When a model makes no move: void, forfeit or random.
-personas: null         # A CSV file with a persona in each row. Models take them in turn, and results split by its columns.
+personas: null         # A table with a persona in each row. Models take them in turn, and results split by its columns.
 suite: null            # Add the published score of gamma_bench or gtbench.
 conditions: []         # Each entry sets some keys, and is one condition of the run.
 sweep: {}              # Keys with lists of values, crossed with each other and with `conditions`.
@@ -43,7 +45,7 @@ pikl:                  # The solver of the consensus game. It runs on the record
 
 llm:                   # Defaults for every model. A player written as a mapping may set its own.
   temperature: 1.0
-  max_tokens: null     # The longest reply: 1024 through LiteLLM, 128 for hf/.
+  max_tokens: null     # The longest reply, with its thinking. Default: one that suits the model and grows; 128 for hf/.
   decide: null         # generate reads a reply (LiteLLM's default); score weighs the legal moves (hf/'s).
   retries: 2           # Questions back after a reply that holds no move.
   system: null         # A system prompt.
@@ -61,11 +63,11 @@ llm:                   # Defaults for every model. A player written as a mapping
   api_base: null
   api_key_env: null    # The environment variable that holds the key, if not the provider's usual one.
   headers_env: {}      # Headers whose values come from the environment, as in {X-Gateway-Key: MY_KEY}.
-  timeout: 120         # Seconds for one request.
+  timeout: null        # Seconds for one request. Default: 600, or 1 for every 20 tokens of the limit.
   provider_retries: 8  # Further tries after a provider's fault.
   requests_per_minute: null
   tokens_per_minute: null
-  price: null          # Dollars for a million tokens, as {input: 0.15, output: 0.6}. Default: LiteLLM's list.
+  price: null          # Dollars for a million tokens, as {input: 0.15, output: 0.6}, and maybe cached. Default: LiteLLM's list.
   device: null         # For hf/: cuda, mps or cpu. Default: the first that there is.
   cache_mb: 2048       # For hf/: the memory that each model may keep for prefixes.
 

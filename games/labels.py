@@ -49,7 +49,7 @@ def ambiguous(written: Any, labels: Sequence[str]) -> IllegalMoveError:
 def escaped(reply: str, labels: tuple[str, ...]) -> str:
     """The reply with JSON's escapes in the quoted labels that reading would otherwise spoil."""
     for plain, safe in _escapes(labels):
-        reply = reply.replace(plain, safe)
+        reply = type(reply)(reply.replace(plain, safe))  # A reply of format 1 stays one.
     return reply
 
 

@@ -36,3 +36,9 @@ def split_thinking(text: str) -> tuple[str, str]:
         return "", text
     (thoughts if is_open else said).append(text[position:])
     return "\n\n".join(filter(None, map(str.strip, thoughts))), "".join(said).strip()
+
+
+def begins_in_thought(text: str) -> bool:
+    """Whether a text closes a thought that it never opened."""
+    first = _MARK.search(text)
+    return bool(first and not first["opening"])

@@ -7,6 +7,7 @@ from arena.running import throttle
 from tests.forked import NO_CHARTS
 from tests.provider import Provider
 from tests.support import KEY, MODEL, SMALL, play
+from tests.thinking import ThinkingProvider
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -67,6 +68,16 @@ def provider(monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", KEY)
     monkeypatch.setattr(throttle, "FIRST_WAIT", 0.002)
     with Provider() as server:
+        yield server
+
+
+@pytest.fixture
+def thinker(monkeypatch):
+    """A provider whose models think."""
+    for name in ("OPENAI", "ANTHROPIC", "GEMINI", "DEEPSEEK", "OPENROUTER", "XAI", "MISTRAL"):
+        monkeypatch.setenv(f"{name}_API_KEY", KEY)
+    monkeypatch.setattr(throttle, "FIRST_WAIT", 0.002)
+    with ThinkingProvider() as server:
         yield server
 
 

@@ -15,7 +15,7 @@ FAULTS = ("429", "500", "503", "timeout", "drop", "not_json", "no_choices")
 
 def prompt_of(body):
     def text(content):
-        return content if isinstance(content, str) else "".join(part["text"] for part in content or ())
+        return content if isinstance(content, str) else "".join(part.get("text", "") for part in content or ())
 
     if "contents" in body:
         return "\n".join(part.get("text", "") for each in body["contents"] for part in each["parts"])
@@ -132,6 +132,9 @@ class Provider:
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
         self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
 
+    def reply_to(self, body, path):
+        return self.behave(body)
+
     async def _answer(self, request):
         body = await request.json()
         if not body.keys() & {
@@ -150,7 +153,7 @@ class Provider:
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:
-            answer = self.behave(body)
+            answer = self.reply_to(body, request.path)
             await asyncio.sleep(self.latency)
         finally:
             self.in_flight -= 1

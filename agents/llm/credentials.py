@@ -14,6 +14,14 @@ from arena.games.errors import InputError
 
 _FILE = Path(".env")
 _ADDRESS = re.compile(r"_(BASE|URL|ENDPOINT|HOST)(_|$)")
+# Credentials that LiteLLM uses, but doesn't look for when it checks the environment. Each may be in llm.extra too.
+_OTHER_KEYS = {
+    "AZURE": ("AZURE_OPENAI_API_KEY", "AZURE_AD_TOKEN", "AZURE_CLIENT_SECRET"),
+    "BEDROCK": (
+        "AWS_BEARER_TOKEN_BEDROCK", "AWS_SECRET_ACCESS_KEY", "AWS_ACCESS_KEY_ID", "AWS_PROFILE", "AWS_PROFILE_NAME",
+        "AWS_ROLE_ARN", "AWS_ROLE_NAME", "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
+    ),
+}  # fmt: skip
 
 
 def with_credentials(
@@ -25,11 +33,15 @@ def with_credentials(
     """
     provider = model.partition("/")[0].upper()
     usual, has_own_key = f"{provider}_API_KEY", bool(settings.api_key_env or "api_key" in settings.extra)
-    _load([*settings.variables, *([] if has_own_key else [usual, *providers_missing()])], provider, settings)
+    others = _OTHER_KEYS.get(provider, ())
+    _load([*settings.variables, *([] if has_own_key else [usual, *others, *providers_missing()])], provider, settings)
+    has_own_key = has_own_key or any(_is_set(name) or name.lower() in settings.extra for name in others)
+    has_own_key = has_own_key or (provider == "BEDROCK" and Path("~/.aws").expanduser().is_dir())
     if unset := [name for name in settings.variables if not _is_set(name)]:
         raise InputError(f"{model} needs the variable {unset[0]}: set it in the environment, or in a file {_FILE} here")
     if not has_own_key:
-        missing = [name for name in providers_missing() if not name.endswith("_API_BASE")]
+        needed = [name for name in providers_missing() if not name.endswith(("_API_BASE", "_API_VERSION"))]
+        missing = [name for name in needed if not _is_set(name)]  # It lists all of a provider's if one is missing.
         if missing := missing or ([usual] if usual in os.environ and not _is_set(usual) else []):
             local = "; for a server that takes no key, any text will do" if settings.api_base else ""
             raise InputError(

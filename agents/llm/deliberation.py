@@ -93,9 +93,8 @@ class Deliberation:
 
     def _request(self, messages: Messages, kind: MoveKind | None, purpose: str, **more: Any) -> Request:
         prompter = self.prompter
-        return Request(
-            prompter.model, prompter.settings, messages, kind, seed=self.luck.bits(), purpose=purpose, **more
-        )
+        more |= {"seed": self.luck.bits(), "purpose": purpose, "lasting": prompter.lasting(self.view, messages)}
+        return Request(prompter.model, prompter.settings, messages, kind, **more)
 
     def _scored(self, kind: MoveKind) -> Sequence[Any] | None:
         """The moves to weigh. A provider's list of tokens can't weigh a move that has parts."""
@@ -113,7 +112,9 @@ class Deliberation:
         while True:
             messages = [*(tools.messages(asides) if tools else prompter.messages(self.view, asides)), *follow_up]
             purpose = self.step or ("retry" if follow_up else "move")
-            request = self._request(messages, kind, purpose, options=options, tools=tools.offered if tools else ())
+            is_last_try = None if self.step else len(follow_up) == 2 * prompter.settings.retries
+            offered = tools.offered if tools else ()
+            request = self._request(messages, kind, purpose, options=options, tools=offered, is_last_try=is_last_try)
             reply = await self.call(request, status)
             match outcome := status(reply):
                 case "ok" if scored:
@@ -133,7 +134,7 @@ class Deliberation:
                 case "tool" | "no_tools" if tools:
                     for line in tools.take(reply):
                         self.note("tool", line)
-                case _ if self.step or len(follow_up) == 2 * prompter.settings.retries:
+                case _ if self.step or is_last_try:
                     return NoMove(outcome)
                 case _:
                     reason = "it states no move" if scored else read(reply.text, reply.finish)

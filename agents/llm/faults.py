@@ -24,9 +24,13 @@ _NO_MODEL = re.compile(r"model\b.{0,200}\b(not found|does not exist)|model_not_f
 _RETRY_DELAY = re.compile(r'"retryDelay"\W+(\d+(?:\.\d+)?)s')  # Gemini's form of Retry-After.
 _NO_TOOLS = re.compile(
     r"(not support|unsupported|requires|unrecognized|not enabled).{0,80}tool|tool.{0,80}(not support"
-    r"|unsupported|requires|not enabled|not permitted)",
+    r"|unsupported|requires|not enabled|not permitted)|no endpoints.{0,40}support tool",
     re.I,
 )
+_LIMIT = re.compile(r"max_?(output_?|completion_|new_)?tokens", re.I)
+_MODERATED = re.compile(r"requires moderation|was flagged|flagged_input", re.I)  # OpenRouter's, with status 403.
+_NO_ENDPOINT = re.compile(r"no endpoints found (?!for)", re.I)  # Its 404 where the model exists.
+_CHUNKS = re.compile(r"'content': \[\{'type'")
 _UNREACHED = re.compile(r"cannot connect to host|connection refused|connect call failed", re.I)
 
 
@@ -40,7 +44,12 @@ def from_error(litellm: Any, error: Exception, request: Request, redact: Redacto
     wait = _retry_after(error, full)
     # LiteLLM sorts errors by their words, but a busy server that speaks of its context hasn't judged the prompt.
     judged = _sent_status(error) in (400, 413, 422)
-    if judged and (isinstance(error, litellm.ContextWindowExceededError) or _TOO_LONG.search(cause)):
+    is_too_long = judged and (isinstance(error, litellm.ContextWindowExceededError) or _TOO_LONG.search(cause))
+    if request.may_shrink and (is_too_long or (judged and _LIMIT.search(cause)) or _OVER_RATE.search(cause)):
+        raise ProviderError(f"{model} refused a limit of {request.limit} tokens: {cause}", "limit") from None
+    if judged and any(key in cause for key in request.sampling):
+        raise ProviderError(f"{model} refused {', '.join(request.sampling)}: {cause}", "sampling") from None
+    if is_too_long:
         return Reply(cause, "too_long", usd=0.0)
     body = json.dumps(getattr(error, "body", None), default=str)
     # LiteLLM fails on a prompt that Gemini has blocked, if no count of tokens comes with it.
@@ -48,8 +57,14 @@ def from_error(litellm: Any, error: Exception, request: Request, redact: Redacto
         isinstance(error, litellm.ContentPolicyViolationError)
         or (judged and "content_policy_violation" in body)
         or "'blockReason'" in full
+        or (_sent_status(error) == 403 and _MODERATED.search(full))
     ):
         return Reply(cause, "refused", usd=0.0)
+    if "Invalid response object" in cause and _CHUNKS.search(full):
+        raise InputError(
+            f"{model} replies in chunks, which LiteLLM reads only on Mistral's route; call it "
+            f"mistral/{model.partition('/')[2]}, with the same llm.api_base and with llm.api_key_env"
+        ) from None
     # LiteLLM makes this a server's error, but it is what the model wrote: a silent second try would hide that.
     if "finished with MALFORMED_FUNCTION_CALL" in cause:
         return Reply(probabilities=[0.0] * len(request.options) if request.options else None)
@@ -70,6 +85,8 @@ def from_error(litellm: Any, error: Exception, request: Request, redact: Redacto
         raise ProviderError(f"the quota or credit for {model} is used up: {cause}", "quota") from None
     if status in (401, 403) or (judged and _BAD_KEY.search(full)):
         raise InputError(f"the API key for {model} was refused; check it. The provider says: {cause}") from None
+    if _NO_ENDPOINT.search(cause):
+        raise InputError(f"no provider of {model} takes the request as it is: {cause}") from None
     if status == 404 or _NO_MODEL.search(cause):
         raise InputError(
             f"the provider doesn't know {model}; check its name and llm.api_base. It says: {cause}"

@@ -2,24 +2,27 @@
 
 import asyncio
 import copy
+import dataclasses
 import functools
-import json
 import logging
 import os
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from arena.agents.llm import extra, ollama
+from arena.agents.llm import caching, extra, ollama, responses
 from arena.agents.llm.credentials import with_credentials
 from arena.agents.llm.faults import from_error
-from arena.agents.llm.logprobs import Scores, Token, option_scores
+from arena.agents.llm.listings import Listing
 from arena.agents.llm.messages import ProviderError, Readiness, Reply, Request, UnscorableError
 from arena.agents.llm.secrets import Redactor
-from arena.agents.llm.settings import EmbeddingSettings, ModelSettings, Price
+from arena.agents.llm.settings import EmbeddingSettings, ModelSettings
 from arena.games.errors import InputError, unknown
+from arena.games.thoughts import begins_in_thought
+
+# Servers that have a top_p, a top_k or a min_p of their own. Their log-probabilities ignore all three.
+_SELF_HOSTED = ("hosted_vllm", "llamafile", "lm_studio", "openai", "ollama", "ollama_chat")
+_WHOLE_DISTRIBUTION = {"top_p": 1, "top_k": -1, "min_p": 0}
 
 
 @functools.cache
@@ -44,10 +47,17 @@ def usual_tokenizer() -> Any:
     return _litellm().encoding
 
 
+class _Prepared(NamedTuple):
+    arguments: dict[str, Any]
+    readiness: Readiness
+    redact: Redactor
+
+
 class Hosted:
     def __init__(self) -> None:
-        self._prepared: dict[tuple[str, str], tuple[dict[str, Any], Readiness, Redactor]] = {}
+        self._prepared: dict[tuple[str, str], _Prepared] = {}
         self._without_tools: dict[tuple[str, str], str] = {}  # What each said when it turned function calling down.
+        self._thinking_inline: set[tuple[str, str]] = set()  # Those whose text has begun within a thought.
 
     def prepare(self, model: str, settings: ModelSettings, offline: bool) -> Readiness:
         litellm = _litellm()
@@ -55,10 +65,19 @@ class Hosted:
         providers = [getattr(each, "value", each) for each in litellm.provider_list]
         if provider not in providers:
             raise unknown("provider", provider, ["hf", *providers])
-        arguments, unapplied = ({}, []) if isinstance(settings, EmbeddingSettings) else _chat_arguments(model, settings)
-        arguments |= {"model": model, "timeout": settings.timeout, "num_retries": 0, "max_retries": 0}
-        if provider.startswith("ollama") and not isinstance(settings, EmbeddingSettings):
-            arguments["extra_body"] = {**ollama.NO_TRUNCATION, **arguments.get("extra_body", {})}
+        listing = Listing(litellm.model_cost, model)
+        price = (
+            listing.with_discount(settings.price)
+            if settings.price
+            else listing.price(settings.extra.get("service_tier"))
+        )
+        arguments: dict[str, Any] = {"model": model}
+        readiness = Readiness(price, retirement=listing.retirement)
+        if not isinstance(settings, EmbeddingSettings):
+            # By its other route LiteLLM flattens the chat, and reports a cut-off as a whole reply.
+            route = f"ollama_chat/{model.partition('/')[2]}" if provider == "ollama" else model
+            arguments, readiness = _for_chat(route, settings, listing, readiness)
+        arguments |= {"num_retries": 0, "max_retries": 0}
         if settings.api_base:
             arguments["api_base"] = settings.api_base
         if not offline:
@@ -68,8 +87,7 @@ class Hosted:
                 settings,
                 lambda: litellm.validate_environment(model, api_base=settings.api_base)["missing_keys"],
             )
-        readiness = Readiness(settings.price or _listed_price(model), unapplied)
-        self._prepared[model, settings.key] = arguments, readiness, _redactor(settings)
+        self._prepared[model, settings.key] = _Prepared(arguments, readiness, _redactor(settings))
         return readiness
 
     async def send(self, request: Request) -> Reply:
@@ -77,23 +95,22 @@ class Hosted:
         if key not in self._prepared:
             self.prepare(request.model, request.settings, offline=False)
         arguments, readiness, redact = self._prepared[key]
-        if request.settings.json_schema and request.schema:
-            arguments = {**arguments, "response_format": _response_format(request)}
+        arguments = _for_attempt(arguments, request)
         if request.tools:
             if key in self._without_tools:
                 return Reply(self._without_tools[key], "no_tools", usd=0.0)
             arguments = {**arguments, "tools": copy.deepcopy(request.tools)}
         try:
             # LiteLLM's own time-out is for each read, so a reply that trickles in would never meet it.
-            async with asyncio.timeout(request.settings.timeout + 1):
+            async with asyncio.timeout(request.timeout + 1):
                 if request.reading:
                     texts = [each or "..." for each in (request.messages[-1]["content"], *request.reading.texts)]
-                    return _from_embeddings(
+                    return responses.from_embeddings(
                         await _litellm().aembedding(input=texts, **arguments), request, readiness.price
                     )
-                response = await _litellm().acompletion(messages=[*map(_sendable, request.messages)], **arguments)
+                response = await _litellm().acompletion(messages=_messages(request, readiness), **arguments)
         except TimeoutError:
-            raise ProviderError(f"{request.model} took longer than llm.timeout", "lost") from None
+            raise ProviderError(f"{request.model} took longer than llm.timeout={request.timeout:g}", "lost") from None
         except ProviderError:
             raise
         except Exception as error:
@@ -103,7 +120,34 @@ class Hosted:
             return reply
         if await ollama.was_truncated(request, response):
             return Reply("Ollama cut the prompt to fit its context", "too_long", usd=0.0)
-        return _from_response(response, request, readiness.price, redact)
+        reply = responses.from_completion(response, request, readiness.price, redact)
+        if reply.thinking and begins_in_thought(response.choices[0].message.content or ""):
+            self._thinking_inline.add(key)
+        if reply.finish == "cut_off" and not reply.thinking and key in self._thinking_inline:
+            return dataclasses.replace(reply, text="", thinking=reply.text)
+        return reply
+
+
+def _for_attempt(prepared: Mapping[str, Any], request: Request) -> dict[str, Any]:
+    """The arguments that differ from call to call, with the others."""
+    arguments = {**prepared, "timeout": request.timeout}
+    if request.max_tokens and "max_tokens" in arguments:
+        arguments["max_tokens"] = request.max_tokens
+    if request.settings.json_schema and request.schema:
+        arguments["response_format"] = _response_format(request)
+    if arguments["model"].startswith("ollama"):
+        return {**arguments, **request.sampling}
+    if request.sampling:
+        arguments["extra_body"] = {**request.sampling, **arguments.get("extra_body", {})}
+    return arguments
+
+
+def _messages(request: Request, readiness: Readiness) -> list[dict[str, Any]]:
+    messages = [*map(_sendable, request.messages)]
+    at, lasting = request.lasting or (0, 0)
+    if readiness.caches_from and lasting >= 2 * readiness.caches_from:  # Fewer characters can't be enough tokens.
+        messages[at]["content"] = caching.marked(messages[at]["content"], lasting)
+    return messages
 
 
 def _sendable(message: Mapping[str, Any]) -> dict[str, Any]:
@@ -113,12 +157,41 @@ def _sendable(message: Mapping[str, Any]) -> dict[str, Any]:
     return {**copy.deepcopy(message), "content": message["content"] or None}
 
 
-def _chat_arguments(model: str, settings: ModelSettings) -> tuple[dict[str, Any], list[str]]:
-    """Those that the model takes, and the names of those that it doesn't."""
-    litellm, (provider, _, name) = _litellm(), model.partition("/")
+def _for_chat(
+    model: str, settings: ModelSettings, listing: Listing, priced: Readiness
+) -> tuple[dict[str, Any], Readiness]:
+    """The arguments that are the same for every call, and what is known of the model under them."""
+    provider, thinks = model.partition("/")[0], listing.thinks(settings.extra)
+    start, most = listing.limits(settings.extra)
+    arguments, unapplied, budget = _accepted(model, settings, settings.max_tokens or start)
+    if provider == "deepseek" and thinks and settings.temperature != 1 and settings.decide != "score":
+        unapplied.append("temperature")  # It takes the key, and ignores it.
+    if provider.startswith("ollama"):
+        arguments["extra_body"] = {**ollama.NO_TRUNCATION, **arguments.get("extra_body", {})}
+    named = {path[-1] for path, _ in extra.leaves(settings.extra)}
+    has_address = settings.api_base or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
+    is_self_hosted = provider in _SELF_HOSTED and (provider != "openai" or (has_address and not listing.is_listed))
+    caches = "claude" in model and provider not in _SELF_HOSTED and "cache_control" not in str(settings.extra)
+    return arguments | {"model": model}, dataclasses.replace(
+        priced,
+        unapplied=[*unapplied, *(name for name in ("thinking", "date") if getattr(settings, name) is not None)],
+        max_tokens=start + budget,
+        most_tokens=most,
+        least_tokens=budget and budget + 1024,
+        sampling={key: own for key, own in _WHOLE_DISTRIBUTION.items() if is_self_hosted and key not in named},
+        thinks=thinks,
+        is_bounded=listing.is_listed and "grok" not in model and "max_tokens" not in unapplied,
+        reports_cost=provider == "openrouter",
+        caches_from=listing.caches_from if caches else None,
+    )
+
+
+def _accepted(model: str, settings: ModelSettings, max_tokens: int) -> tuple[dict[str, Any], list[str], int]:
+    """The arguments that the model takes, the names of those that it doesn't, and any fixed budget for thinking."""
+    litellm, (provider, _, name), budget = _litellm(), model.partition("/"), 0
     arguments = {
         "temperature": 1.0 if settings.decide == "score" else settings.temperature,
-        "max_tokens": settings.max_tokens,
+        "max_tokens": max_tokens,
         **({"logprobs": True, "top_logprobs": 20} if settings.decide == "score" else {}),
         **settings.extra,
     }
@@ -145,10 +218,10 @@ def _chat_arguments(model: str, settings: ModelSettings) -> tuple[dict[str, Any]
         key for key in ("temperature", "max_tokens") if not accepted(**{key: arguments[key]}, **settings.extra)
     ]
     if "claude" in name:  # LiteLLM passes on these combinations, and Anthropic refuses them.
-        thinking = translated(max_tokens=settings.max_tokens, **settings.extra).get("thinking")
+        thinking = translated(max_tokens=max_tokens, **settings.extra).get("thinking")
         thinking = thinking if isinstance(thinking, dict) else {}
-        budget = thinking.get("budget_tokens")
-        if isinstance(budget, int) and settings.max_tokens and budget >= settings.max_tokens:
+        budget = thinking["budget_tokens"] if isinstance(thinking.get("budget_tokens"), int) else 0
+        if settings.max_tokens and budget >= settings.max_tokens:
             raise InputError(
                 f"{model} would think for up to {budget} tokens, which count as part of its reply; "
                 f"set llm.max_tokens above {budget}"
@@ -157,17 +230,7 @@ def _chat_arguments(model: str, settings: ModelSettings) -> tuple[dict[str, Any]
             del arguments["temperature"]  # It takes only one of the two, and 1 is its default.
         elif arguments["temperature"] != 1 and thinking.get("type") in ("enabled", "adaptive"):
             unapplied = sorted({"temperature", *unapplied})
-    return {key: value for key, value in arguments.items() if key not in unapplied}, unapplied
-
-
-def _from_embeddings(response: Any, request: Request, price: Price | None) -> Reply:
-    vectors = [each["embedding"] for each in sorted(response.data or (), key=lambda each: each["index"])]
-    if not request.reading or len(vectors) != 1 + len(request.reading.texts):
-        raise ProviderError(f"{request.model} didn't send an embedding for each text")
-    first, *others = np.array(vectors, float) / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300)
-    tokens = getattr(response.usage, "prompt_tokens", None) or None
-    usd = price.of(tokens, 0) if price and tokens else None
-    return Reply("", "stop", None, tokens, 0, usd, numbers=[float(first @ each) for each in others])
+    return {key: value for key, value in arguments.items() if key not in unapplied}, unapplied, budget
 
 
 def _redactor(settings: ModelSettings) -> Redactor:
@@ -178,17 +241,6 @@ def _redactor(settings: ModelSettings) -> Redactor:
     return Redactor([*(os.environ.get(name, "") for name in settings.variables), *map(str, literal)])
 
 
-def _listed_price(model: str) -> Price | None:
-    """LiteLLM's price. It gives 0 for models that it can't price, and unknown is not free."""
-    provider, _, name = model.partition("/")
-    prices = _litellm().model_cost
-    entry = prices.get(model) or prices.get(name, {})
-    if not (model in prices or entry.get("litellm_provider", "").startswith(provider)):
-        return None
-    per_token = entry.get("input_cost_per_token") or 0, entry.get("output_cost_per_token") or 0
-    return Price(input=per_token[0] * 1e6, output=per_token[1] * 1e6) if any(per_token) else None
-
-
 def _response_format(request: Request) -> dict[str, Any]:
     schema = {
         "type": "object",
@@ -197,56 +249,3 @@ def _response_format(request: Request) -> dict[str, Any]:
         "additionalProperties": False,
     }
     return {"type": "json_schema", "json_schema": {"name": "move", "schema": schema, "strict": True}}
-
-
-def _from_response(response: Any, request: Request, price: Price | None, redact: Redactor) -> Reply:
-    if not response.choices:
-        raise ProviderError(f"{request.model} sent a response without a reply")
-    choice = response.choices[0]
-    if (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason") == "error":
-        raise ProviderError(f"{request.model} failed in the middle of a reply", "lost")
-    refusal = getattr(choice.message, "refusal", None) or (choice.message.provider_specific_fields or {}).get("refusal")
-    text = str(choice.message.content or refusal or "").encode(errors="replace").decode()
-    finish: Any = {"length": "cut_off", "content_filter": "refused"}.get(choice.finish_reason, "stop")
-    finish = "refused" if refusal else finish
-    scores = None
-    if request.options and not (text.strip() and finish != "refused"):
-        scores = Scores([0.0] * len(request.options))
-    elif request.options and (written := _tokens(choice)):
-        scores = option_scores(written, list(map(str, request.options)))
-    probabilities, unseen = (scores[0], scores[1:]) if scores else (None, ())
-    usage = getattr(response, "usage", None)
-    tokens = (usage.prompt_tokens, usage.completion_tokens) if usage and usage.prompt_tokens else (None, None)
-    usd = None
-    if price and tokens[0] is not None:
-        # LiteLLM knows the discounts for cached tokens, but a price that the user gave comes first.
-        listed = None if request.settings.price else response._hidden_params.get("response_cost")
-        usd = listed or price.of(tokens[0], tokens[1] or 0)
-    tool_use = json.loads(redact(json.dumps(_tool_use(choice.message)))) if request.tools else None
-    version = redact(str(response.model))
-    return Reply(redact(text), finish, probabilities, tokens[0], tokens[1], usd, version, unseen, tool_use)
-
-
-def _tool_use(message: Any) -> dict[str, Any] | None:
-    """Anthropic wants its thinking back with the results, and Gemini a signature that LiteLLM keeps in the id."""
-    calls = [
-        {
-            "id": each.id,
-            "type": "function",
-            "function": {"name": each.function.name or "", "arguments": each.function.arguments or ""},
-        }
-        for each in message.tool_calls or ()
-    ]
-    thinking = getattr(message, "thinking_blocks", None)
-    return {"tool_calls": calls, **({"thinking_blocks": thinking} if thinking else {})} if calls else None
-
-
-def _tokens(choice: Any) -> list[Token]:
-    listed = getattr(choice, "logprobs", None)
-    content = (listed if isinstance(listed, dict) else listed.model_dump()).get("content") if listed else None
-    if not content or not any(token.get("top_logprobs") for token in content):
-        return []
-    return [
-        Token(token["token"], {each["token"]: each["logprob"] for each in [*(token["top_logprobs"] or ()), token]})
-        for token in content
-    ]

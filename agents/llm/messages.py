@@ -12,6 +12,11 @@ from arena.games.readings import Reading
 Messages = Sequence[Mapping[str, Any]]  # Each has a `role` and its `content`, which is text.
 
 
+def usual_timeout(max_tokens: int) -> float:
+    """Seconds in which a slow server writes so many tokens, and at least the ten minutes that OpenAI's client waits."""
+    return max(600.0, max_tokens / 20)
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     """Write a reply; or, given `options`, score each as the value of "move" in a reply; or take a `reading`."""
@@ -26,12 +31,21 @@ class Request:
     tools: Sequence[Mapping[str, Any]] = ()  # Schemas, for native function calling.
     reading: Reading | None = None
     skipped: Sequence[int] = ()  # Sublayers of an embedded model that add nothing, while it scores.
-    max_tokens: int | None = None  # The limit of this attempt. The runner sets it where the settings have none.
+    is_last_try: bool | None = None  # Whether no question back can follow. None unless it asks for a seat's move.
+    lasting: tuple[int, int] | None = None  # A message, and the length of its beginning that later prompts will repeat.
+    # The runner sets these for each attempt.
+    max_tokens: int | None = None  # Where the settings have none.
+    may_shrink: bool = False  # Whether a lower limit would be tried if the server refused this one.
+    sampling: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def limit(self) -> int:
         """The most tokens that the reply may take, its thinking included."""
         return self.max_tokens or self.settings.max_tokens or 0
+
+    @property
+    def timeout(self) -> float:
+        return self.settings.timeout or usual_timeout(self.limit)
 
     @property
     def given(self) -> dict[str, Any] | None:
@@ -56,7 +70,7 @@ class Request:
 @dataclass(frozen=True, slots=True)
 class Reply:
     text: str = ""
-    finish: Literal["stop", "cut_off", "refused", "too_long", "no_tools"] = "stop"
+    finish: Literal["stop", "cut_off", "refused", "too_long", "no_tools", "broken"] = "stop"  # `broken` is a fault.
     probabilities: Sequence[float] | None = None  # Of the options, as shares of all that the model might say.
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -67,6 +81,7 @@ class Reply:
     numbers: Sequence[float] | None = None  # What a reading gave.
     thinking: str = ""  # The model's reasoning, as far as it was given. None of it is in `text`.
     thinking_tokens: int = 0  # Those of `output_tokens` that went into reasoning, given or not.
+    cached_tokens: int = 0  # Those of `input_tokens` that the provider read from its cache.
 
     @property
     def follows_thought(self) -> bool:
@@ -87,6 +102,13 @@ class Readiness:
     max_tokens: int = 0  # The limit of a reply to start from, where the settings have none.
     most_tokens: int = 0  # How far that may grow for replies that are cut off.
     facts: Mapping[str, Any] = field(default_factory=dict)  # What else bears on its replies, for the record.
+    least_tokens: int = 0  # A lower limit would be refused.
+    sampling: Mapping[str, float] = field(default_factory=dict)  # Turns off a server's own top_p, top_k and min_p.
+    thinks: bool | None = False  # Whether it is expected to. None if nothing is known of the model.
+    is_bounded: bool = True  # Whether the limit of a reply is known to bound what it costs.
+    reports_cost: bool = False
+    caches_from: int | None = None  # The fewest tokens of a marked beginning that the provider keeps.
+    retirement: str | None = None  # A sentence on it, if one is listed.
 
 
 class ProviderError(Exception):
@@ -95,11 +117,13 @@ class ProviderError(Exception):
     def __init__(
         self,
         message: str,
-        kind: Literal["throttled", "failed", "lost", "quota"] = "failed",
+        kind: Literal["throttled", "failed", "lost", "quota", "limit", "sampling"] = "failed",
         retry_after: float | None = None,
     ) -> None:
         super().__init__(message, kind, retry_after)
-        self.kind = kind  # `lost` means that the provider may have done the work, and charged for it.
+        # `lost` means that the provider may have done the work, and charged for it. `limit` and `sampling` mean that it
+        # refused what the runner had chosen for those.
+        self.kind = kind
         self.retry_after = retry_after
 
     def __str__(self) -> str:

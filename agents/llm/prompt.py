@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import jinja2
@@ -68,10 +68,26 @@ class Prompter:
         self.native_tools = settings.tool_calls == "native" and not model.startswith(EMBEDDED)
         self.persona = ""  # For this match alone.
         self._left_out = 0
+        self._histories: Mapping[int, str] = {}  # By seat: its last prompt, up to the end of the history.
 
     def messages(self, view: View, asides: Sequence[str]) -> Messages:
         *first, last = prompt(view, self.settings, min(self._left_out, len(view.words.events)), self.persona)
         return [*first, {**last, "content": "\n\n".join([last["content"].rstrip(), *asides])} if asides else last]
+
+    def lasting(self, view: View, messages: Messages) -> tuple[int, int] | None:
+        """The message with the view, and how much of it later prompts will repeat, to judge by the one before.
+
+        That is all up to the end of the history while it only grows, and else the rules.
+        """
+        at = (messages[0]["role"] == "system") + len(view.words.turns)
+        text, words, before = messages[at]["content"], view.words, self._histories.get(view.seat)
+        rules, latest = words.rules.rstrip(), words.events[-1].rstrip() if words.events else ""
+        end_of_rules = text.find(rules) + len(rules) if rules in text else 0
+        end = text.rfind(latest) + len(latest) if latest and latest in text else end_of_rules
+        self._histories = {**self._histories, view.seat: text[:end]}
+        if before is None:
+            return None
+        return at, end if text.startswith(before) else end_of_rules * before.startswith(text[:end_of_rules])
 
     def trim(self, view: View) -> None:
         """Leave out the older half of the history that is still shown."""

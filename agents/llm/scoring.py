@@ -18,13 +18,15 @@ async def drawn(
 ) -> Decision:
     readings = [Scores(reply.probabilities or (), *reply.unseen)]
     # Options that begin with the same token are told apart once a reply goes on from that token.
-    for _ in range(0 if reasons_first(reply.text) else _RESOLVING):
+    is_conditional = reply.follows_thought or reasons_first(reply.text)
+    for _ in range(0 if is_conditional else _RESOLVING):
         if merged(readings).ambiguous > _NEGLIGIBLE:
-            more = await call(dataclasses.replace(request, purpose="resolve"))
-            if more.probabilities and any(more.probabilities):
+            more = await call(dataclasses.replace(request, purpose="resolve", is_last_try=None))
+            if more.probabilities and any(more.probabilities) and not more.follows_thought:
                 readings.append(Scores(more.probabilities, *more.unseen))
-    direct = request.purpose != "retry" and not reasons_first(reply.text)
-    return _decision(moves, merged(readings), request.settings.temperature, direct, luck)
+    direct = request.purpose != "retry" and not is_conditional
+    decision = _decision(moves, merged(readings), request.settings.temperature, direct, luck)
+    return dataclasses.replace(decision, follows_thought=reply.follows_thought)
 
 
 def _decision(moves: Sequence[Any], scores: Scores, temperature: float, direct: bool, luck: Luck) -> Decision:

@@ -6,10 +6,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from arena.agents.llm.extra import variables
+from arena.agents.llm.extra import leaves, variables
 
 EMBEDDED = "hf/"
 HUMAN = "human"
+_WRITING_SURCHARGE = 0.25  # What Anthropic adds to the price of input that it writes to its cache.
 
 _OURS = {"model", "messages", "temperature", "max_tokens", "api_base", "timeout", "stream", "n", "num_retries", "tools"}
 
@@ -21,9 +22,13 @@ class Price(BaseModel):
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+    cached: float | None = Field(default=None, ge=0)  # For input that is read from the provider's cache.
 
-    def of(self, input_tokens: float, output_tokens: float) -> float:
-        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+    def of(self, input_tokens: float, output_tokens: float, read: float = 0, written: float = 0) -> float:
+        """Of the input, so many tokens were `read` from the provider's cache, and so many `written` to it."""
+        cached = self.input if self.cached is None else self.cached
+        fresh = input_tokens - read + _WRITING_SURCHARGE * written
+        return (fresh * self.input + read * cached + output_tokens * self.output) / 1e6
 
 
 class ModelSettings(BaseModel):
@@ -49,7 +54,7 @@ class ModelSettings(BaseModel):
     api_base: str | None
     api_key_env: str | None
     headers_env: dict[str, str]
-    timeout: float = Field(gt=0)
+    timeout: float | None = Field(gt=0)
     provider_retries: int = Field(ge=0)
     requests_per_minute: float | None = Field(gt=0)
     tokens_per_minute: float | None = Field(gt=0)
@@ -66,6 +71,12 @@ class ModelSettings(BaseModel):
     def variables(self) -> list[str]:
         """The names of the environment's variables whose values go with each request."""
         return [*filter(None, [self.api_key_env]), *self.headers_env.values(), *variables(self.extra)]
+
+    @property
+    def truncates(self) -> bool:
+        """Whether `extra` keeps the model from unlikely tokens, which its listed probabilities wouldn't show."""
+        given = {path[-1]: value for path, value in leaves(self.extra)}
+        return given.get("top_p", 1) != 1 or given.get("top_k", 0) not in (0, -1) or given.get("min_p", 0) != 0
 
     def behaviour(self) -> dict[str, Any]:
         """The settings that bear on what a model replies, as opposed to how it is reached."""

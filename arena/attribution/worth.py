@@ -46,12 +46,20 @@ class Worth:
             reply = await ask(desk, "attribution", messages, asked, _scored, options=options, skipped=skipped)
             if reply.probabilities is None:
                 raise UnscorableError(f"{self._respondent.name} sent no log-probabilities; use value=answer")
+            self._check_direct(reply)
             share = reply.probabilities[asked.options.index(self.target)] / (sum(reply.probabilities) or 1)
             return share if self.value == "probability" else math.log(max(share, 1e-12))
         text = asked.write(self.target) if asked else self.target
         reading = Likelihood([text], per_token=self.value == "probability")
         (found,) = (await ask(desk, "attribution", messages, reading=reading, skipped=skipped)).numbers or ()
         return math.exp(found) if reading.per_token else found
+
+    def _check_direct(self, reply: Reply) -> None:
+        if reply.follows_thought:
+            raise UnscorableError(
+                f"{self._respondent.name} thinks first, so its probabilities hold only given one thought; use "
+                "value=answer"
+            )
 
     def _move(self, reply: Reply) -> Any:
         assert self._asked is not None

@@ -10,7 +10,7 @@ from arena.running.desks import DEALS, LiveDesk, RecordDesk, RehearsalDesk
 from arena.running.job import Job
 from arena.running.loop import complete
 from arena.running.plan import Plan
-from arena.running.rehearsal import forecast, rehearsing
+from arena.running.rehearsal import rehearsing
 from arena.running.stopping import BudgetError
 from arena.running.verification import close
 from arena.running.workers import InProcess
@@ -65,6 +65,6 @@ async def verify(plan: Plan, record: Record) -> dict[str, Any]:
 def rehearse(plan: Plan) -> dict[str, Any]:
     """What the audit would cost if the models played at random."""
     audited = [case for case in cases(plan) if case.fixtures[0].has_models]
-    with rehearsing(plan) as (models, record):
-        complete(conduct(plan, audited, desk := RehearsalDesk(models, record)))
-    return {"calls": forecast(desk.totals, models)}
+    with rehearsing(plan) as (forecaster, record):
+        complete(conduct(plan, audited, desk := RehearsalDesk(forecaster, record)))
+    return forecaster.summary(desk.totals)

@@ -35,6 +35,7 @@ class Reading:
         self.weights, self._least = np.zeros(tree.size), np.zeros(tree.size)  # Probabilities, or counts.
         self.asked = np.zeros(len(tree.situations), int)
         self.legal_mass: list[float] = []
+        self.has_thought = False  # Whether the model thought before a reply that was scored.
         self._drew_luck = False
         self._callers: dict[int, Caller] = {}
 
@@ -76,6 +77,7 @@ class Reading:
         if isinstance(self._player, ModelPlayer):
             # What a module makes it write first would change the probabilities.
             score = score and not self._player.modules and self._player.given.decide != "generate"
+            score = score and (not self._is_truncated(self._player) or self._desk.was_scored(self.fixture.lineup))
             if score and await self._score(self._player.under(decide="score")):
                 self.method = "scores" if self._player.model.startswith(EMBEDDED) else "top_logprobs"
                 return
@@ -85,6 +87,11 @@ class Reading:
             await in_lanes(range(len(self.asked)), self.sample, self._desk.lanes)
         elif self._told() or await self._deterministic():
             self.method = "script"
+
+    @staticmethod
+    def _is_truncated(player: ModelPlayer) -> bool:
+        """Whether it would play under a top_p, a top_k or a min_p. A move that is scored is drawn without them."""
+        return player.settings.truncates and player.settings.decide == "generate"
 
     async def sample(self, at: int) -> None:
         self.asked[at] += 1
@@ -122,6 +129,7 @@ class Reading:
             situation, decision = self.tree.situations[at], None
             with contextlib.suppress(UnscorableError):
                 decision = await self._ask(player, at, 0)
+            self.has_thought |= isinstance(decision, Decision) and decision.follows_thought
             if isinstance(decision, Decision) and decision.probabilities and decision.least:
                 self.weights[situation.sequences] = [decision.probabilities[move] for move in situation.moves]
                 self._least[situation.sequences] = [decision.least[move] for move in situation.moves]
@@ -131,7 +139,7 @@ class Reading:
         await score(0)  # One call shows whether a provider gives probabilities at all.
         if not unread:
             await in_lanes(range(1, len(self.asked)), score, self._desk.lanes)
-            return unread <= _UNREAD * len(self.asked)
+            return unread <= _UNREAD * len(self.asked) and not self.has_thought
         return False
 
     async def _ask(self, player: Player, at: int, sample: int) -> Decision | NoMove | None:

@@ -41,9 +41,11 @@ class Subject:
             await reading.read(score=reading.fixture.lineup.key not in refused)
             if reading.method == "sampled":
                 refused.add(reading.fixture.lineup.key)
-        if self._precision and not refused and self._half_width() > self._precision:
+        # A model that thinks at times might have thought anywhere, so no one reply shows its policy.
+        has_thought = any(reading.has_thought for reading in self.readings)
+        if has_thought or (self._precision and not refused and self._half_width() > self._precision):
             for reading in self.readings:
-                if reading.method == "top_logprobs":
+                if reading.method == "top_logprobs" or (has_thought and reading.method == "scores"):
                     await reading.read(score=False)
 
     async def refine(self) -> bool:

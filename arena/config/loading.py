@@ -51,6 +51,9 @@ def from_run(
 ) -> tuple[Config, Sources]:
     """The `settings` laid over those that are `stored` in a run, which may be somebody else's."""
     base = layers.from_settings(stored, folder.config)
+    # Format 1, which lacks this key, stored its default time-out as if it had been chosen.
+    if "min_usable" not in stored and base["llm"]["timeout"] == 120:
+        base["llm"] = {**base["llm"], "timeout": None}
     # The run has its own copy of each file. One that is named again is read again.
     named = [str(value) for _, value in layers.flattened(settings) if isinstance(value, str | Path)]
     again = [name for name in base["files"] if name in named and Path(name).suffix and Path(name).is_file()]

@@ -63,3 +63,4 @@ class Execution(Checked):
     workers: int = Field(ge=0, le=1024)
     scheduler: str | None
     budget: Budget
+    min_usable: float = Field(ge=0, le=1)

@@ -23,7 +23,7 @@ from arena.record import state
 
 _ALL = "all"
 # These can't name an address, a variable or code, so editing them in config.yaml doesn't make a run a stranger's.
-_HARMLESS = ("summary", "matches", "precision", "budget", "concurrency", "out", "files")
+_HARMLESS = ("summary", "matches", "precision", "budget", "concurrency", "min_usable", "out", "files")
 _LONGEST = 2000  # Of a value that is shown. A short limit would let a long address hide its host.
 
 

@@ -11,10 +11,11 @@ import numpy as np
 from arena.games.errors import InputError
 from arena.ranking.contests import FIRST, SECOND, TIE, Contests, Pairing
 from arena.ranking.head_to_head import HeadToHead
+from arena.record.calls import CallCount
 from arena.record.design import Condition, Lineup, identity_key
 from arena.record.folder import RunFolder
 from arena.record.history import Result, decode
-from arena.record.store import CallCount, Record
+from arena.record.store import Record
 from arena.reports.text import label
 from arena.stats.counts import call_counts, calls_by_player
 from arena.stats.estimates import Array, Clusters, Tally

@@ -33,6 +33,7 @@ COLUMNS: dict[str, dict[str, type]] = {
         "messages": object, "reply": str, "options": object, "probabilities": object, "unseen": object,
         "tool_use": object, "given": object, "numbers": object,
         "status": str, "input_tokens": int, "output_tokens": int, "usd": float, "seconds": float,
+        "thinking": str, "thinking_tokens": int, "cached_tokens": int, "max_tokens": int, "set_aside": bool,
     },
 }  # fmt: skip
 
@@ -71,12 +72,13 @@ def _moves(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row
 
 
 def _calls(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row]:
-    for call in record.calls(lineup, range(condition.matches)):
+    for call in record.all_calls(lineup, range(condition.matches)):
         nested = {
             key: json.loads(getattr(call, key) or "null")
             for key in ("messages", "options", "probabilities", "unseen", "tool_use", "given", "numbers")
         }
-        yield call._asdict() | nested | {"match": lineup.match(call.deal), "player": lineup.name(call.seat)}
+        derived = {"match": lineup.match(call.deal), "player": lineup.name(call.seat), "set_aside": call.number < 0}
+        yield call._asdict() | nested | derived
 
 
 def write(table: str, content: Iterable[Row], path: Path, force: bool) -> None:
@@ -110,7 +112,7 @@ def _write_parquet(columns: dict[str, type], content: Iterable[Row], path: Path)
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    types = {int: pa.int64(), float: pa.float64()}
+    types = {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
     schema = pa.schema([(name, types.get(kind, pa.string())) for name, kind in columns.items()])
     flat = (
         {name: row[name] if kind in types else _text(row[name]) for name, kind in columns.items()} for row in content

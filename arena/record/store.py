@@ -7,51 +7,21 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from arena.games.errors import InputError
+from arena.record import upgrades
+from arena.record.calls import CallCount, StoredCall, Usage
 from arena.record.design import Condition, Lineup
 from arena.record.history import Result
+from arena.record.prompts import Prompts
 
-FORMAT = 1
+FORMAT = 2
 _APPLICATION = int.from_bytes(b"Nash")
 _OUT_OF_REACH = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY)
-
-
-class StoredCall(NamedTuple):
-    deal: int
-    branch: int
-    step: int
-    seat: int
-    number: int  # Of the calls for this decision, from 0.
-    model: str
-    purpose: str
-    status: str
-    finish: str
-    input_tokens: int | None
-    output_tokens: int | None
-    usd: float | None
-    seconds: float
-    version: str | None
-    options: str | None  # These and `messages` are JSON.
-    probabilities: str | None
-    unseen: str | None
-    tool_use: str | None
-    given: str | None
-    numbers: str | None
-    reply: str
-    messages: str
-
-
-class CallCount(NamedTuple):
-    seat: int
-    status: str
-    version: str | None
-    calls: int
-    unpriced: int
-    usd: float
-    input_tokens: int
-    output_tokens: int
+_CALL_COLUMNS = ", ".join([*StoredCall._fields[:-1], "prompt"])
+_DECISION = "lineup = ? AND deal = ? AND branch = ? AND step = ? AND seat = ?"
+_RESTED_ON = "AND number >= 0 AND status NOT IN ('too_long', 'unscored') LIMIT 1"
 
 
 class Record:
@@ -60,6 +30,7 @@ class Record:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
         self._ids: dict[str, int] = dict(connection.execute("SELECT key, id FROM lineups"))
+        self._prompts = Prompts(connection)
 
     @staticmethod
     def create(path: Path) -> None:
@@ -87,6 +58,7 @@ class Record:
                     )
                 if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                     raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+                upgrades.show_as_current(db, version)
                 yield cls(db)
         except (sqlite3.DatabaseError, zlib.error, json.JSONDecodeError) as error:
             if out_of_room(error):
@@ -107,6 +79,7 @@ class Record:
             # A commit then survives the death of the process without waiting for the disk.
             db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
             try:
+                upgrades.upgrade(db)
                 yield cls(db)
             finally:
                 with contextlib.suppress(sqlite3.OperationalError):  # A reader or a full disk; the log stays.
@@ -125,6 +98,9 @@ class Record:
             }
             for each in conditions
         ]
+        self.set_notes(**notes)
+
+    def set_notes(self, **notes: Any) -> None:
         with self._db:
             self._db.executemany(
                 "REPLACE INTO notes VALUES (?, ?)", [(key, json.dumps(value)) for key, value in notes.items()]
@@ -173,30 +149,76 @@ class Record:
     def has_play(self, lineup: Lineup) -> bool:
         """Whether a match of the lineup is stored, or a reply that a match rests on."""
         everything = range(2**62)
-        replies = self._select("1", "calls", lineup, everything, "AND status NOT IN ('too_long', 'unscored') LIMIT 1")
+        replies = self._select("1", "calls", lineup, everything, _RESTED_ON)
         return bool(replies.fetchone() or self._select("1", "matches", lineup, everything, "LIMIT 1").fetchone())
 
-    def forget_dead_ends(self, statuses: Sequence[str]) -> None:
-        """Drop the last calls of decisions that these statuses left open, so that they are asked again."""
+    def set_aside_dead_ends(self, statuses: Sequence[str]) -> None:
+        """Set aside the last calls of decisions that these statuses left open, so that they are asked again."""
         listed = ", ".join("?" * len(statuses))
-        dead = (
-            f"FROM calls WHERE status IN ({listed}) AND NOT EXISTS (SELECT 1 FROM calls AS later "
-            "WHERE (lineup, deal, branch, step, seat) "
+        query = (
+            f"SELECT lineup, deal, branch, step, seat, number FROM calls WHERE number >= 0 AND status IN ({listed}) "
+            "AND NOT EXISTS (SELECT 1 FROM calls AS later WHERE (lineup, deal, branch, step, seat) "
             "= (calls.lineup, calls.deal, calls.branch, calls.step, calls.seat) "
-            f"AND later.number > calls.number AND later.status NOT IN ({listed}))"
+            f"AND later.number > calls.number AND later.status NOT IN ({listed})) ORDER BY number"
         )
         with self._db:
-            self._db.execute(f"INSERT INTO unsettled (calls, usd) SELECT 1, ifnull(usd, 0) {dead}", [*statuses] * 2)
-            self._db.execute(f"DELETE {dead}", [*statuses] * 2)
+            self._set_aside(self._db.execute(query, [*statuses] * 2).fetchall())
+
+    def reopen(self, lineup: Lineup, deal: int, calls: Iterable[StoredCall]) -> None:
+        """Forget how a match ended, and set some of its calls aside, so that it is played again from there."""
+        with self._db:
+            self._db.execute("DELETE FROM matches WHERE lineup = ? AND deal = ?", [self._ids[lineup.key], deal])
+            self._set_aside((self._ids[lineup.key], deal, *call.decision, call.number) for call in calls)
+
+    def _set_aside(self, places: Iterable[Sequence[int]]) -> None:
+        for *decision, number in places:
+            query = f"UPDATE calls SET number = ? WHERE {_DECISION} AND number = ?"
+            self._db.execute(query, [self._number_aside(decision), *decision, number])
+
+    def _number_aside(self, decision: Sequence[int]) -> int:
+        """A decision's calls that are set aside count down from -1."""
+        (lowest,) = self._db.execute(f"SELECT min(number) FROM calls WHERE {_DECISION}", decision).fetchone()
+        return min(lowest or 0, 0) - 1
 
     def calls(self, lineup: Lineup, deals: range) -> Iterator[StoredCall]:
-        order = "ORDER BY deal, branch, step, seat, number"
-        return map(StoredCall._make, self._select(", ".join(StoredCall._fields), "calls", lineup, deals, order))
+        """Those that play rests on."""
+        return (call for call in self.all_calls(lineup, deals) if call.number >= 0)
+
+    def all_calls(self, lineup: Lineup, deals: range) -> Iterator[StoredCall]:
+        """With those that were set aside, each before the others of its decision."""
+        order = "ORDER BY deal, branch, step, seat, number >= 0, abs(number)"
+        return map(self._unpacked, self._select(_CALL_COLUMNS, "calls", lineup, deals, order))
+
+    def latest_calls(self, model: str, most: int) -> list[StoredCall]:
+        """Those of a model whose tokens are known."""
+        query = f"SELECT {_CALL_COLUMNS} FROM calls WHERE model = ? AND input_tokens ORDER BY rowid DESC LIMIT ?"
+        return [*map(self._unpacked, reversed(self._db.execute(query, [model, most]).fetchall()))]
+
+    def _unpacked(self, row: Sequence[Any]) -> StoredCall:
+        *fields, prompt = row
+        stored = dict(zip(StoredCall._fields, fields, strict=False))
+        if prompt is None:
+            return StoredCall(**stored, is_format_1=True)
+        stored["thinking"] = stored["thinking"] and zlib.decompress(stored["thinking"]).decode()
+        stored["messages"] = self._prompts.text(prompt)
+        return StoredCall(**stored)
+
+    def deals_cut_off(self, lineup: Lineup) -> list[int]:
+        """Those that rest on a reply which reached its limit."""
+        rest = "AND number >= 0 AND finish = 'cut_off' AND status != 'ok' ORDER BY deal"
+        return [deal for (deal,) in self._select("DISTINCT deal", "calls", lineup, range(2**62), rest)]
 
     def count_calls(self, lineup: Lineup, deals: range) -> list[CallCount]:
-        sums = "count(*), count(*) - count(usd), total(usd), total(input_tokens), total(output_tokens)"
+        tokens = ", ".join(f"total({kind}_tokens)" for kind in ("input", "output", "thinking", "cached"))
+        after_thought = "total(probabilities IS NOT NULL AND (thinking IS NOT NULL OR thinking_tokens))"
+        sums = f"count(*), count(*) - count(usd), total(usd), {tokens}, total(number < 0), {after_thought}"
         rows = self._select(f"seat, status, version, {sums}", "calls", lineup, deals, "GROUP BY 1, 2, 3")
         return list(map(CallCount._make, rows))
+
+    def usage(self) -> dict[str, Usage]:
+        """By model."""
+        query = "SELECT model, count(*), ifnull(max(output_tokens), 0), ifnull(max(usd), 0) FROM calls"
+        return {model: Usage(*own) for model, *own in self._db.execute(f"{query} WHERE input_tokens GROUP BY model")}
 
     def reserve(self, usd: float) -> int:
         """Note a call before it is sent, so that it counts against the budget even if the process dies."""
@@ -208,8 +230,17 @@ class Record:
             self._db.execute("DELETE FROM unsettled WHERE id = ?", [reservation])
 
     def add_call(self, lineup: Lineup, call: StoredCall, reservation: int | None) -> None:
-        with self._db:
-            self._db.execute(f"INSERT INTO calls VALUES (?{', ?' * len(call)})", [self._ids[lineup.key], *call])
+        """A `number` below 0 sets the call aside at once."""
+        decision = [self._ids[lineup.key], call.deal, *call.decision]
+        with self._prompts.forgotten_on_error(), self._db:
+            prompt = self._prompts.add(call.messages, (lineup.key, call.seat), call.deal)
+            packed: dict[str, Any] = {
+                "number": call.number if call.number >= 0 else self._number_aside(decision),
+                "messages": "",
+                "thinking": call.thinking and zlib.compress(call.thinking.encode()),
+            }
+            values = [decision[0], *call._replace(**packed)[:-1], prompt]
+            self._db.execute(f"INSERT INTO calls (lineup, {_CALL_COLUMNS}) VALUES (?{', ?' * len(call)})", values)
             if reservation and call.usd is None:
                 self._db.execute("UPDATE unsettled SET calls = 0 WHERE id = ? AND usd > 0", [reservation])
             if reservation:

@@ -72,7 +72,7 @@ class Viewer {
   }
 
   found(step) {
-    const texts = step.calls.flatMap((call) => [call.reply, call.tools, ...call.messages.map(([, node]) => node)]);
+    const texts = step.calls.flatMap((call) => [call.reply, call.thinking, call.tools, ...call.messages.map(([, node]) => node)]);
     const said = step.moves.flatMap((move) => [move.move, move.shown, ...Object.values(move.notes ?? {})]);
     return (
       [...texts, ...(step.views ?? [])].some((node) => this.hits[node]) ||
@@ -204,12 +204,14 @@ class Viewer {
 
   call(call) {
     const cost = call.usd === null ? "cost unknown" : `$${rounded(call.usd)}`;
-    const size = `${call.input_tokens ?? "?"} tokens in, ${call.output_tokens ?? "?"} out, ${call.seconds.toFixed(1)} s`;
+    const thought = call.thinking_tokens ? ` (${call.thinking_tokens} of thinking)` : "";
+    const size = `${call.input_tokens ?? "?"} tokens in, ${call.output_tokens ?? "?"} out${thought}, ${call.seconds.toFixed(1)} s`;
     const reply = this.text(call.reply);
     return folded(
-      `Call: ${call.purpose}, ${call.status.replace("_", " ")}, ${cost}`,
-      call.status === "invalid" || Boolean(this.hits[call.reply]),
+      `Call: ${call.purpose}, ${call.status.replace("_", " ")}${call.set_aside ? " and set aside" : ""}, ${cost}`,
+      call.status === "invalid" || Boolean(this.hits[call.reply] || this.hits[call.thinking]),
       call.messages.map(([role, node]) => [make("p", "note", role), this.pre(node)]).flat(),
+      call.thinking !== null && [make("p", "note", "thinking, which no other seat saw"), this.pre(call.thinking)],
       reply && [make("p", "note", "reply"), this.pre(call.reply, "reply")],
       call.tools !== null && [make("p", "note", "tool calls"), this.pre(call.tools)],
       call.scores && shares(call.scores),

@@ -8,9 +8,10 @@ from typing import Any
 
 from arena.games.errors import InputError, brief
 from arena.games.rules import Game
+from arena.record.calls import StoredCall
 from arena.record.design import Condition, Lineup, identity_key
 from arena.record.history import Result, history_of, moves_as_played, payoffs_of
-from arena.record.store import Record, StoredCall
+from arena.record.store import Record
 from arena.record.views import stored_game, views
 from arena.reports.text import label
 
@@ -104,7 +105,7 @@ class Replays:
             kept = {key: value for key, value in move.items() if key not in ("step", "round", "action", "chance")}
             steps[move["step"]]["round"] = move["round"]
             steps[move["step"]]["moves"].append(kept | ({"played": played} if played != move["move"] else {}))
-        turns, calls = len(steps), list(self._record.calls(lineup, range(result.deal, result.deal + 1)))
+        turns, calls = len(steps), list(self._record.all_calls(lineup, range(result.deal, result.deal + 1)))
         for call in (each for each in calls if each.branch <= 0):  # A fork is another match.
             steps[min(call.step, turns)]["calls"].append(self._call(call))
         seen = views(game, condition.seed, result, history) if game and (asked or turns <= _VIEWED) else None
@@ -121,15 +122,17 @@ class Replays:
             "payoffs": payoffs_of(result),
             "status": result.status,
             "faults": json.loads(result.faults or "null"),
-            "invalid": any(call.status in _UNUSABLE for call in calls),
+            "invalid": any(call.status in _UNUSABLE and call.number >= 0 for call in calls),
             "steps": [steps[step] for step in range(turns + 1)],
         }
 
     def _call(self, call: StoredCall) -> dict[str, Any]:
-        plain = ("seat", "purpose", "status", "input_tokens", "output_tokens", "usd", "seconds")
+        plain = ("seat", "purpose", "status", "input_tokens", "output_tokens", "thinking_tokens", "usd", "seconds")
         options, probabilities = (json.loads(each or "null") for each in (call.options, call.probabilities))
         return {key: getattr(call, key) for key in plain} | {
             "messages": [[each["role"], self._texts.add(_said(each))] for each in json.loads(call.messages)],
+            "set_aside": call.number < 0,
+            "thinking": self._texts.add(call.thinking) if call.thinking else None,
             "reply": self._texts.add(call.reply),
             "tools": self._texts.add(call.tool_use) if call.tool_use else None,
             "scores": [*zip(options, probabilities, strict=False)] if options and probabilities else None,

@@ -1,5 +1,6 @@
 """Tables in the terminal. Everything is printed as text, never as markup."""
 
+import shlex
 import shutil
 from collections.abc import Sequence
 
@@ -161,12 +162,11 @@ def print_rehearsal(plan: Json) -> None:
             else "unknown; give llm.price.input and llm.price.output",
         ],
     ]
-    _print(
-        _console(),
-        Table(
-            "",
-            ["Dry run", ""],
-            rows,
-            "Nothing was called or written. A model that reasons first writes far more than this.",
-        ),
-    )
+    if priced and calls["usd_if_thinking"] > calls["usd"]:
+        rows.append(["", f"about ${figure(calls['usd_if_thinking'])} if the unlisted models think"])
+    closing = "Nothing was called or written. With --pilot, 20 real calls for each model sharpen these figures."
+    if pilot := plan.get("pilot"):
+        cost = "" if pilot["usd"] is None else f" for ${figure(pilot['usd'])}"
+        rows.insert(0, ["Pilot", f"{pilot['made']:,} calls made{cost}; the rest is below"])
+        closing = f"The run reuses the pilot's calls. Go on with: arena run {shlex.quote(plan['run'])}"
+    _print(_console(), Table("", ["Dry run", ""], rows, " ".join([*plan["notes"], closing])))

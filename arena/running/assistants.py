@@ -13,7 +13,11 @@ from arena.games.replies import spoken
 
 
 def engaged(role: str, wanted: Assistant, config: Config, sources: Sources) -> Entrant:
-    entrant = build_entrant(wanted.model, config, sources)
+    limit = config["assistant_tokens"]
+    own = {**config, "llm": {**config["llm"], "max_tokens": config["llm"]["max_tokens"] or limit}}
+    entrant = build_entrant(wanted.model, own, sources)
+    if not str(entrant.identity.get("model")).startswith(EMBEDDED):  # Its limit has to hold its thinking too.
+        entrant = build_entrant(wanted.model, config, sources)
     player = entrant.player
     if "model" not in entrant.identity or not isinstance(player, ModelPlayer):
         raise InputError(f"game.{role} takes a model, and {entrant.name} is none")

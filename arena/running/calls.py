@@ -2,25 +2,31 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import itertools
 import json
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.agents.llm.messages import Call, LeftError, ProviderError, Reply, Request
 from arena.agents.llm.settings import EMBEDDED
+from arena.config.settings import Execution
 from arena.games.errors import InputError
 from arena.games.memory import seldom_collecting
+from arena.games.replies import Format1Reply
+from arena.record.calls import StoredCall
 from arena.record.design import Lineup
-from arena.record.store import Record, StoredCall
+from arena.record.store import Record
 from arena.running.budget import Ledger, Reservation
+from arena.running.limits import Limits
 from arena.running.match import Caller
 from arena.running.setup import Models
-from arena.running.stopping import StoppedError
+from arena.running.stopping import BudgetError, StoppedError
 from arena.running.throttle import LONGEST_WAIT, Throttle, backoff
+from arena.running.usability import Usability
 
 GRACE = 3.0  # Seconds for which an interrupted run waits for the calls in flight.
 _STAGGER = 0.012  # A little more than the processor time of a call through LiteLLM.
@@ -28,6 +34,10 @@ _STAGGER = 0.012  # A little more than the processor time of a call through Lite
 Place = tuple[int, int, int, int]  # Branch, step, seat, and which of the decision's calls.
 Fetch = Callable[[Place, Request, Callable[[Reply], str]], Awaitable[Reply]]
 Send = Callable[[Request, int], Awaitable[Reply]]  # Calls with the same number go to the same worker.
+
+
+class PilotOverError(BudgetError):
+    """A pilot has made its calls."""
 
 
 class ReplayError(InputError):
@@ -58,22 +68,41 @@ def replaying(stored: Iterable[StoredCall], fetch: Fetch) -> Caller:
                 )
             finish: Any = old.finish
             nested = {key: json.loads(getattr(old, key) or "null") for key in ("probabilities", "tool_use", "numbers")}
-            return Reply(old.reply, finish, unseen=json.loads(old.unseen or "[]"), **nested)
+            nested |= {"thinking": old.thinking or "", "thinking_tokens": old.thinking_tokens or 0}
+            text = Format1Reply(old.reply) if old.is_format_1 else old.reply
+            return Reply(text, finish, unseen=json.loads(old.unseen or "[]"), **nested)
 
         return call
 
     return caller
 
 
+class _Question(NamedTuple):
+    """A call that a match is waiting for."""
+
+    lineup: Lineup
+    deal: int
+    place: Place
+    status: Callable[[Reply], str]
+
+
 class Calls:
     """Makes a run's new calls, within its concurrency, rates and budget."""
 
-    def __init__(self, record: Record, ledger: Ledger, send: Send, models: Models, concurrency: int) -> None:
-        self._record, self._ledger, self._send, self.models = record, ledger, send, models
-        self._concurrency = concurrency
+    def __init__(self, record: Record, send: Send, models: Models, execution: Execution, pilot: int | None) -> None:
+        """A `pilot` makes only so many, a few at a time, so that they reach past the first round."""
+        concurrency = execution.concurrency if pilot is None else min(execution.concurrency, max(1, pilot // 5))
+        self._record, self._send, self.models = record, send, models
+        self._ledger = Ledger(record, execution.budget, concurrency)
+        self._concurrency, self._pilot = concurrency, pilot
+        self._usability = defaultdict[tuple[str, str], Usability](lambda: Usability(execution.min_usable))
+        self._stored_limits: dict[str, Any] = record.note("models", {})
+        for model in record.usage():  # Format 1 stored none, and left a server to its own sampling.
+            self._stored_limits.setdefault(model, {"sampling": {}})
+        self._limits: dict[str, Limits] = {}
         self._slots = asyncio.Semaphore(concurrency)
         self._throttles: dict[tuple[str, str | None], Throttle] = {}
-        self._in_flight: set[asyncio.Task[Reply]] = set()
+        self._in_flight: set[asyncio.Task[Reply | None]] = set()
         self.lanes = concurrency + concurrency // 4 + 1  # So that a call is ready when another waits out a fault.
         self.made = 0
         self.made_for: Counter[str] = Counter()  # By lineup.
@@ -98,60 +127,80 @@ class Calls:
 
     def caller(self, lineup: Lineup, deal: int) -> Caller:
         async def fetch(place: Place, request: Request, status: Callable[[Reply], str]) -> Reply:
-            def store(reply: Reply, seconds: float, reservation: Reservation) -> None:
-                call = _stored(deal, place, request, reply, status(reply), seconds)
-                self._record.add_call(lineup, call, reservation.row)
-                self.made_for[lineup.key] += 1
-
-            return await self._with_retries(request, int(lineup.key, 16) + deal, store)
+            question = _Question(lineup, deal, place, status)
+            if request.is_last_try is None:
+                return await self._with_retries(question, request)
+            usability = self._usability[request.model, request.settings.key]
+            async with usability.admitted(request):
+                reply = await self._with_retries(question, request)
+            try:
+                usability.note(request, reply, status(reply))
+            except StoppedError as error:
+                self._failure = error
+                raise
+            return reply
 
         return replaying(self._record.calls(lineup, range(deal, deal + 1)), fetch)
 
-    async def _with_retries(
-        self, request: Request, affinity: int, store: Callable[[Reply, float, Reservation], None]
-    ) -> Reply:
-        settings, throttle = request.settings, self._throttle(request)
-        price = self.models[request.model, settings.key].price
-        for failures in itertools.count(1):
+    async def _with_retries(self, question: _Question, asked: Request) -> Reply:
+        settings, throttle = asked.settings, self._throttle(asked)
+        readiness, limits = self.models[asked.model, settings.key], self._limits_of(asked)
+        failures, lowered = 0, None  # The second is a limit to try after the server has refused one.
+        while True:
+            wait, tokens = 0.0, usual_tokens(asked) + limits.applied(asked, readiness, lowered).limit
             # Providers count a reply's limit against their token rate, not its length.
-            async with throttle.admitted(settings, usual_tokens(request) + (settings.max_tokens or 0)), self._slots:
-                reservation = await self._ledger.reserve(request, price)
-                if self._failure:
+            async with throttle.admitted(settings, tokens), self._slots:
+                request = limits.applied(asked, readiness, lowered)  # Others may have moved the limit meanwhile.
+                reservation = await self._ledger.reserve(request, readiness)
+                if failure := self._failure or self._end_of_pilot():
                     self._ledger.release(reservation)
-                    raise self._failure
+                    raise failure
                 started = time.monotonic()
                 # A call that is under way is paid for, so it is stored even if its match is cancelled.
-                attempt = asyncio.create_task(self._attempt(request, affinity, reservation, store))
+                attempt = asyncio.create_task(self._attempt(question, request, reservation, lowered is not None))
                 self._in_flight.add(attempt)
                 attempt.add_done_callback(self._landed)
                 try:
                     await asyncio.wait([attempt])  # Unlike asyncio.shield, it logs nothing when it is cancelled.
-                    reply = attempt.result()
+                    reply, lowered = attempt.result(), None
                 except ProviderError as error:
-                    self.faults.append(sys.intern(str(error)))
-                    if reason := _hopeless(error, failures, settings.provider_retries):
-                        self._failure = StoppedError(f"{reason}: {error}")
-                        raise self._failure from None
-                    if error.kind == "throttled":
-                        throttle.pushed_back(started)
-                    throttle.pause(error.retry_after or 0)
-                    wait = backoff(failures, error.retry_after)
+                    if error.kind == "limit":
+                        lowered = request.limit // 2
+                    elif error.kind == "sampling":
+                        limits.refuse_sampling()
+                    else:
+                        wait = self._after_fault(error, failures := failures + 1, request, started)
                 else:
                     throttle.succeeded()
-                    break
+                    if reply:
+                        return reply
             await asyncio.sleep(wait)
-        return reply
+
+    def _end_of_pilot(self) -> PilotOverError | None:
+        if self._pilot is None or self.made + sum(not task.done() for task in self._in_flight) < self._pilot:
+            return None
+        return PilotOverError("the pilot is over")
+
+    def _after_fault(self, error: ProviderError, failures: int, request: Request, started: float) -> float:
+        """Seconds until the next try. Raises StoppedError if there is to be none."""
+        self.faults.append(sys.intern(str(error)))
+        if reason := _hopeless(error, failures, request.settings.provider_retries):
+            self._failure = StoppedError(f"{reason}: {error}")
+            raise self._failure from None
+        throttle = self._throttle(request)
+        if error.kind == "throttled":
+            throttle.pushed_back(started)
+        throttle.pause(error.retry_after or 0)
+        return backoff(failures, error.retry_after)
 
     async def _attempt(
-        self,
-        request: Request,
-        affinity: int,
-        reservation: Reservation,
-        store: Callable[[Reply, float, Reservation], None],
-    ) -> Reply:
-        started = time.monotonic()
+        self, question: _Question, request: Request, reservation: Reservation, was_lowered: bool
+    ) -> Reply | None:
+        """None if the reply was set aside, to be asked for again with more room."""
+        started, limits, wanted = time.monotonic(), self._limits_of(request), request.limit
+        request = dataclasses.replace(request, max_tokens=reservation.max_tokens)
         try:
-            reply = await self._send(request, affinity)
+            reply = await self._send(request, int(question.lineup.key, 16) + question.deal)
         except (ProviderError, InputError, LeftError) as error:
             if isinstance(error, ProviderError) and error.kind == "lost":
                 self._ledger.settle(reservation, None)
@@ -160,12 +209,32 @@ class Calls:
             if isinstance(error, LeftError) or (isinstance(error, ProviderError) and error.kind == "quota"):
                 raise StoppedError(str(error)) from None
             raise
-        store(reply, time.monotonic() - started, reservation)
-        self._ledger.settle(reservation, reply.usd)
+        if was_lowered and reply.finish != "too_long":
+            limits.shrink_to(wanted)
+        status = "broken" if reply.finish == "broken" else question.status(reply)
+        is_set_aside = status == "broken" or limits.makes_room(request, reply, status)
+        call = _stored(question, request, reply, status, time.monotonic() - started)
+        self._record.add_call(question.lineup, call._replace(number=-1) if is_set_aside else call, reservation.row)
+        self._note_limits(request.model)
+        self._ledger.settle(reservation, reply)
         self.made += 1
-        return reply
+        self.made_for[question.lineup.key] += 1
+        if status == "broken":
+            raise ProviderError(f"{request.model} failed in the middle of a reply")
+        return None if is_set_aside else reply
 
-    def _landed(self, attempt: asyncio.Task[Reply]) -> None:
+    def _limits_of(self, request: Request) -> Limits:
+        if request.model not in self._limits:
+            readiness = self.models[request.model, request.settings.key]
+            self._limits[request.model] = Limits(readiness, self._stored_limits.get(request.model, {}))
+        return self._limits[request.model]
+
+    def _note_limits(self, model: str) -> None:
+        if (note := self._limits[model].as_note()) != self._stored_limits.get(model):
+            self._stored_limits[model] = note
+            self._record.set_notes(models=self._stored_limits)
+
+    def _landed(self, attempt: asyncio.Task[Reply | None]) -> None:
         self._in_flight.discard(attempt)
         # Looking at the error also keeps asyncio from logging it when the match is gone.
         error = None if attempt.cancelled() else attempt.exception()
@@ -187,10 +256,10 @@ def _hopeless(error: ProviderError, failures: int, retries: int) -> str | None:
     return f"gave up after {failures} {'tries' if failures > 1 else 'try'}" if failures > retries else None
 
 
-def _stored(deal: int, place: Place, request: Request, reply: Reply, status: str, seconds: float) -> StoredCall:
+def _stored(question: _Question, request: Request, reply: Reply, status: str, seconds: float) -> StoredCall:
     return StoredCall(
-        deal,
-        *place,
+        question.deal,
+        *question.place,
         model=request.model,
         purpose=request.purpose,
         status=status,
@@ -208,4 +277,8 @@ def _stored(deal: int, place: Place, request: Request, reply: Reply, status: str
         numbers=None if reply.numbers is None else json.dumps(reply.numbers),
         reply=reply.text,
         messages=json.dumps(request.messages),
+        thinking=reply.thinking or None,
+        thinking_tokens=reply.thinking_tokens or None,
+        cached_tokens=reply.cached_tokens or None,
+        max_tokens=request.limit or None,
     )

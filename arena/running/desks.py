@@ -13,9 +13,9 @@ from arena.record.design import Condition, Lineup
 from arena.record.history import Result
 from arena.record.store import Record
 from arena.running.calls import Calls, Place, replaying
+from arena.running.forecasting import Forecaster
 from arena.running.match import Caller
 from arena.running.rehearsal import StandIn
-from arena.running.setup import Models
 from arena.running.stopping import BudgetError
 from arena.running.workers import InProcess
 
@@ -24,6 +24,7 @@ DEALS = 2**48  # Their calls are stored under deals below this.
 
 class Desk(ABC):
     lanes = 1
+    record: Record | None
 
     @abstractmethod
     def caller(self, lineup: Lineup, deal: int) -> Caller:
@@ -32,6 +33,10 @@ class Desk(ABC):
     @abstractmethod
     async def ready(self, player: ModelPlayer, lineup: Lineup) -> None:
         """Make a model ready that the set-up didn't name. Raises UnscorableError if it can't score as it should."""
+
+    def was_scored(self, lineup: Lineup) -> bool:
+        """Whether the record holds calls under deal 0, where an audit keeps those that score."""
+        return self.record is not None and any(self.record.calls(lineup, range(1)))
 
     def admit(self, conditions: Sequence[Condition]) -> None:  # noqa: B027
         """Calls are about to be made for these conditions' lineups."""
@@ -47,6 +52,8 @@ class Desk(ABC):
 
 
 class LiveDesk(Desk):
+    record: Record
+
     def __init__(self, record: Record, workers: InProcess, calls: Calls) -> None:
         self.record, self._workers, self._calls, self.lanes = record, workers, calls, calls.lanes
         self.conditions: list[Condition] = []
@@ -79,29 +86,30 @@ class LiveDesk(Desk):
 
 
 class RecordDesk(Desk):
+    record: Record
+
     def __init__(self, record: Record) -> None:
-        self._record = record
+        self.record = record
 
     def caller(self, lineup: Lineup, deal: int) -> Caller:
         async def missing(place: Place, request: Request, status: Callable[[Reply], str]) -> Reply:
             raise BudgetError(f"no reply is stored for a question to {request.model}")
 
-        return replaying(self._record.calls(lineup, range(deal, deal + 1)), missing)
+        return replaying(self.record.calls(lineup, range(deal, deal + 1)), missing)
 
     async def ready(self, player: ModelPlayer, lineup: Lineup) -> None:
-        """A model that was scored has calls under deal 0."""
-        if player.settings.decide == "score" and not player.modules and not any(self._record.calls(lineup, range(1))):
+        if player.settings.decide == "score" and not player.modules and not self.was_scored(lineup):
             raise UnscorableError(f"{player.model} was not scored")
 
 
 class RehearsalDesk(Desk):
-    def __init__(self, models: Models, record: Record | None) -> None:
-        self.models, self._record = models, record
+    def __init__(self, forecaster: Forecaster, record: Record | None) -> None:
+        self._forecaster, self.record = forecaster, record
         self.totals: dict[str, float] = defaultdict(float)
 
     def caller(self, lineup: Lineup, deal: int) -> Caller:
-        return StandIn(self.models, self._record, lineup, deal, self.totals).caller
+        return StandIn(self._forecaster, self.record, lineup, deal, self.totals).caller
 
     async def ready(self, player: ModelPlayer, lineup: Lineup) -> None:
         readiness = backend_for(player.model).prepare(player.model, player.settings, offline=True)
-        self.models[player.model, player.settings.key] = readiness
+        self._forecaster.models[player.model, player.settings.key] = readiness

@@ -20,14 +20,15 @@ from arena.config.settings import Design
 from arena.games.errors import InputError, validated
 from arena.games.luck import address
 from arena.games.moves import MoveKind
+from arena.record.calls import CallCount
 from arena.record.design import Condition, Lineup, identity_key
-from arena.record.store import CallCount, Record
+from arena.record.store import Record
 from arena.running.assistants import plain_status
 from arena.running.calls import Calls, ReplayError
 from arena.running.desks import DEALS, Desk, LiveDesk, RecordDesk, RehearsalDesk
 from arena.running.job import Job
 from arena.running.loop import complete
-from arena.running.rehearsal import forecast, rehearsing
+from arena.running.rehearsal import rehearsing
 from arena.running.setup import Cast, Setup
 from arena.running.stopping import BudgetError
 from arena.running.verification import close
@@ -141,11 +142,11 @@ class InquiryJob(Job[Inquiry]):
 
 
 def rehearse(plan: Inquiry) -> dict[str, Any]:
-    with rehearsing(plan) as (models, record):
-        complete(plan.conduct(desk := RehearsalDesk(models, record)))
+    with rehearsing(plan) as (forecaster, record):
+        complete(plan.conduct(desk := RehearsalDesk(forecaster, record)))
     desk.totals["most_usd"] *= 1 + plan.unforeseen / max(1, desk.totals["most_calls"])
     desk.totals["most_calls"] += plan.unforeseen
-    return {"calls": forecast(desk.totals, models)}
+    return forecaster.summary(desk.totals)
 
 
 async def verify(plan: Inquiry, record: Record) -> dict[str, Any]:
@@ -176,5 +177,6 @@ def summarise(record: Record) -> dict[str, Any]:
         **record.note("findings", {}),
         "calls": {"made": 0, "reused": 0} | call_counts([*itertools.chain(*counts.values())]),
         "warnings": warnings + [each for name, own in counts.items() for each in reply_warnings(record, name, own)],
+        "models": record.note("models", {}),
         "versions": record.note("versions", []),
     }

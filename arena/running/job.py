@@ -10,13 +10,15 @@ from arena.games.errors import InputError
 from arena.record.folder import RunFolder
 from arena.record.store import Record
 from arena.reports.progress import Progress
-from arena.running.budget import Ledger
-from arena.running.calls import Calls
+from arena.running.calls import Calls, PilotOverError
+from arena.running.cut_offs import reopened
 from arena.running.identity import binding, check_joins
 from arena.running.loop import complete
 from arena.running.setup import Cast, Models, Setup
 from arena.running.stopping import StoppedError
 from arena.running.workers import InProcess, workers_for
+
+_PILOT_CALLS = 20  # For each model.
 
 S = TypeVar("S", bound=Setup)
 
@@ -29,6 +31,7 @@ class Job(ABC, Generic[S]):
     def __init__(self, plan: S, progress: Progress) -> None:
         self._plan, self._progress = plan, progress
         self.folder = RunFolder(plan.execution.out) if plan.execution.out else None
+        self.is_pilot = False  # Then it ends after a few calls.
         self._calls: Calls | None = None
 
     @abstractmethod
@@ -60,7 +63,7 @@ class Job(ABC, Generic[S]):
         for account in self._plan.sources.accounts:
             self._progress.say(account)
         try:
-            with self._progress:
+            with self._progress, contextlib.suppress(PilotOverError):
                 complete(self._carry_out(), self._show_progress)
         except (InputError, OSError):
             if self._follow_folder():  # The record is open and doesn't mind, but other files can't be written.
@@ -93,20 +96,38 @@ class Job(ABC, Generic[S]):
             if not locked:
                 stack.enter_context(self.folder.locked())
             record = stack.enter_context(self.folder.writing())
+            self._reopen(record)
             self._store_plan(self.folder, record, models)
-            record.forget_dead_ends(self._DEAD_ENDS)
-            ledger = Ledger(record, plan.execution.budget)
-            self._calls = Calls(record, ledger, workers.send, models, plan.execution.concurrency)
+            record.set_aside_dead_ends(self._DEAD_ENDS)
+            pilot = _PILOT_CALLS * len({model for model, _ in models}) if self.is_pilot else None
+            self._calls = Calls(record, workers.send, models, plan.execution, pilot)
             await self._work(record, workers, self._calls)
+
+    def _reopen(self, record: Record) -> None:
+        """Have what was cut off asked again, if there is more room now."""
+        if again := [*reopened(self._plan, record)]:
+            self._progress.say(
+                f"With more room, {sum(len(each.calls) for each in again):,} stored replies are set aside"
+            )
+        for each in again:
+            record.reopen(*each)
 
     async def _prepare(self, workers: InProcess, cast: Cast) -> Models:
         models: Models = {}
         # Hosted models go first: a missing key should be found before a download.
         for key, (name, player) in sorted(cast.items(), key=lambda item: item[0][0].startswith("hf/")):
-            if all(model != player.model for model, _ in models):
+            if is_new := all(model != player.model for model, _ in models):
                 self._progress.say(f"Loading {player.model}")
             models[key] = readiness = await workers.prepare(player.model, player.settings)
             self._plan.check_priced(name, readiness)
+            if is_new and readiness.retirement:
+                self._progress.say(readiness.retirement)
+            if is_new and not readiness.is_bounded and self._plan.execution.budget.usd is not None:
+                self._progress.say(
+                    f"No limit is known to bound what a call of {player.model} costs, so each counts as at least twice "
+                    "its dearest so far. The budget can be passed only by what the first call, or the last "
+                    f"{self._plan.execution.concurrency}, cost beyond that."
+                )
             for setting in readiness.unapplied:
                 self._progress.say(f"{name} doesn't take llm.{setting}, so it is not applied")
         return models

@@ -8,7 +8,7 @@ from arena.config.files import Sources
 from arena.config.games import takes
 from arena.config.storable import storable
 from arena.games.errors import InputError, brief
-from arena.record.design import identity_key
+from arena.record.design import Lineup, identity_key
 from arena.running.fixture import Fixture
 from arena.running.planned import PlannedCondition
 from arena.running.setup import Cast, Setup
@@ -44,6 +44,9 @@ class Plan(Setup):
             ]
             if isinstance(player, ModelPlayer)
         }
+
+    def is_sequential(self, lineup: Lineup) -> bool:
+        return self.fixtures[lineup.key].reflects
 
     def find(self, match: str | int) -> tuple[Fixture, int]:
         """The fixture and the deal of a match's id, or of a deal of the first pairing."""

@@ -5,7 +5,7 @@ import dataclasses
 import itertools
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from arena.agents.llm.backends import backend_for
@@ -18,14 +18,15 @@ from arena.games.pricing.market import Market
 from arena.record.design import Lineup
 from arena.record.folder import RunFolder
 from arena.record.store import Record
-from arena.running.calls import usual_tokens
+from arena.running.cut_offs import reopened
 from arena.running.fixture import Fixture
+from arena.running.forecasting import Forecaster
 from arena.running.job import check_folder
 from arena.running.loop import complete
 from arena.running.plan import Plan
 from arena.running.play import play_match
 from arena.running.run import unplayed
-from arena.running.setup import Models, Setup
+from arena.running.setup import Setup
 
 _SAMPLE = (3, 50, 400)  # The fewest and most matches rehearsed for a lineup, and those aimed at in all.
 _SPREAD = 12
@@ -35,7 +36,7 @@ _FILLER = "word " * 60  # Stands in for a note.
 
 
 @contextlib.contextmanager
-def rehearsing(plan: Setup) -> Iterator[tuple[Models, Record | None]]:
+def rehearsing(plan: Setup) -> Iterator[tuple[Forecaster, Record | None]]:
     """What is known of the models without a key or a download, and the record if there is one."""
     folder, models = RunFolder(plan.execution.out) if plan.execution.out else None, {}
     if folder:
@@ -44,32 +45,23 @@ def rehearsing(plan: Setup) -> Iterator[tuple[Models, Record | None]]:
         models[key] = backend_for(player.model).prepare(player.model, player.settings, offline=True)
         plan.check_priced(name, models[key])
     with folder.reading() if folder and folder.record.exists() else contextlib.nullcontext() as record:
-        yield models, record
+        yield Forecaster(models, record), record
 
 
 def rehearse(plan: Plan) -> dict[str, Any]:
     """The matches, calls, tokens and dollars still to come. Nothing is called or written."""
-    with rehearsing(plan) as (models, record):
+    with rehearsing(plan) as (forecaster, record):
         left, stored = unplayed(plan, RunFolder(plan.execution.out) if plan.execution.out else None)
-        totals = complete(_rehearse([fixture for fixture in left if fixture.has_models], models, record))
+        again = {(each.lineup, each.deal) for each in reopened(plan, record)} if record else set()
+        totals = complete(_rehearse([fixture for fixture in left if fixture.has_models], forecaster, record, again))
     planned = sum(fixture.matches for fixture in plan.fixtures.values())
-    return {"matches": {"planned": planned, "stored": stored}, "calls": forecast(totals, models)}
+    return {"matches": {"planned": planned, "stored": stored}, **forecaster.summary(totals)}
 
 
-def forecast(totals: Mapping[str, float], models: Models) -> dict[str, Any]:
-    priced = all(readiness.price for readiness in models.values())
-    return {
-        "planned": round(totals["calls"]),
-        "fewest": round(totals.get("fewest_calls", totals["calls"])),
-        "most": round(totals["most_calls"]),
-        "input_tokens": round(totals["input_tokens"]),
-        "output_tokens": round(totals["output_tokens"]),
-        "usd": totals["usd"] if priced else None,
-        "most_usd": totals["most_usd"] if priced else None,
-    }
-
-
-async def _rehearse(fixtures: list[Fixture], models: Models, record: Record | None) -> dict[str, float]:
+async def _rehearse(
+    fixtures: list[Fixture], forecaster: Forecaster, record: Record | None, again: set[tuple[Lineup, int]]
+) -> dict[str, float]:
+    """`again` are stored matches that were cut off. They are counted whole."""
     totals: dict[str, float] = defaultdict(float)
     fewest, most, in_all = _SAMPLE
     size = max(fewest, min(most, in_all // max(1, len(fixtures))))
@@ -77,8 +69,12 @@ async def _rehearse(fixtures: list[Fixture], models: Models, record: Record | No
         dataclasses.replace(each, players=tuple(own.rehearsed() for own in each.players)) for each in fixtures
     ):
         played = record.played(fixture.lineup, range(fixture.matches)) if record else set()
+        played -= {deal for lineup, deal in again if lineup == fixture.lineup}
         deals = list(itertools.islice((deal for deal in range(fixture.matches) if deal not in played), size))
-        samples = [await _sampled(fixture, deal, models, record) for deal in deals]
+        samples = [
+            await _sampled(fixture, deal, forecaster, None if (fixture.lineup, deal) in again else record)
+            for deal in deals
+        ]
         left = fixture.matches - len(played)
         for key in {key for sample in samples for key in sample}:
             totals[key] += sum(sample[key] for sample in samples) * left / len(deals)
@@ -88,16 +84,16 @@ async def _rehearse(fixtures: list[Fixture], models: Models, record: Record | No
             )
             # Further deals show how far a match's length can vary.
             others = range(fixture.matches, fixture.matches + _SPREAD - len(deals)) if varies else ()
-            samples += [await _sampled(fixture, deal, models, None) for deal in others]
+            samples += [await _sampled(fixture, deal, forecaster, None) for deal in others]
             totals["fewest_calls"] += left * min(sample["calls"] for sample in samples)
             totals["longest"] += left * max(sample["most_calls"] for sample in samples)
     totals["most_calls"] = totals["longest"]
     return totals
 
 
-async def _sampled(fixture: Fixture, deal: int, models: Models, record: Record | None) -> dict[str, float]:
+async def _sampled(fixture: Fixture, deal: int, forecaster: Forecaster, record: Record | None) -> dict[str, float]:
     sample: dict[str, float] = defaultdict(float)
-    await play_match(fixture, deal, StandIn(models, record, fixture.lineup, deal, sample).caller)
+    await play_match(fixture, deal, StandIn(forecaster, record, fixture.lineup, deal, sample).caller)
     return sample
 
 
@@ -106,18 +102,15 @@ class StandIn:
 
     def __init__(
         self,
-        models: Models,
+        forecaster: Forecaster,
         record: Record | None,
         lineup: Lineup,
         deal: int,
         totals: dict[str, float],
     ) -> None:
-        self._models, self.totals = models, totals
-        self._paid = (
-            {(call.branch, call.step, call.seat) for call in record.calls(lineup, range(deal, deal + 1))}
-            if record
-            else ()
-        )
+        self._forecaster, self.totals = forecaster, totals
+        self._cached: dict[int, int] = {}  # By seat, how much of its last prompt the provider would have kept.
+        self._paid = {call.decision for call in record.calls(lineup, range(deal, deal + 1))} if record else ()
 
     def caller(self, branch: int, step: int, seat: int) -> Call:
         async def call(request: Request, status: Callable[[Reply], str]) -> Reply:
@@ -129,22 +122,18 @@ class StandIn:
                     return Reply(json.dumps(asked.show(move)))
                 reply = _FILLER if isinstance(asked, Prose) else json.dumps({**fields, "move": asked.show(move)})
             if (branch, step, seat) not in self._paid:
-                self._count(request, 0 if request.reading else _MOVE_TOKENS + len(reply) // 5)
+                visible = 0 if request.reading else _MOVE_TOKENS + len(reply) // 5
+                for key, value in self._forecaster.figures(request, visible, self._cached.get(seat, 0)).items():
+                    self.totals[key] += value
+            self._cached[seat] = request.lasting[1] if request.lasting else 0
+            thinks = self._forecaster.models[request.model, request.settings.key].thinks
             options = request.options or ()
             numbers = request.reading and request.reading.rehearsed()
-            return Reply(reply, probabilities=[1 / len(options) for _ in options], numbers=numbers)
+            return Reply(
+                reply,
+                probabilities=[1 / len(options) for _ in options],
+                numbers=numbers,
+                thinking_tokens=int(bool(thinks)),
+            )
 
         return call
-
-    def _count(self, request: Request, output: int) -> None:
-        settings, tokens = request.settings, usual_tokens(request)
-        tools = bool(request.tools) or '{"tool": ' in request.messages[-1]["content"]
-        tries = 1 + settings.retries * (request.purpose == "move") + (settings.tool_steps + 1) * tools
-        longest = settings.max_tokens or 0
-        figures = {"calls": 1, "most_calls": tries, "input_tokens": tokens, "output_tokens": output}
-        costs = {}
-        if price := self._models[request.model, settings.key].price:
-            echoed = min(longest, 600) * tries * (tries - 1) / 2  # A question back quotes the earlier replies.
-            costs = {"usd": price.of(tokens, output), "most_usd": price.of(tries * tokens + echoed, tries * longest)}
-        for key, value in {**figures, **costs}.items():
-            self.totals[key] += value

@@ -1,11 +1,13 @@
 """Play a plan's matches."""
 
 import dataclasses
+from collections import Counter
 
 from arena.record.folder import RunFolder
 from arena.record.store import Record
 from arena.reports.progress import Progress
 from arena.running.calls import Calls
+from arena.running.cut_offs import reopened
 from arena.running.fixture import Fixture
 from arena.running.job import Job
 from arena.running.plan import Plan
@@ -57,11 +59,13 @@ def unplayed(plan: Plan, folder: RunFolder | None) -> tuple[list[Fixture], int]:
     if not folder or not folder.record.exists():
         return fixtures, 0
     with folder.reading() as record:
-        counts = [record.count_played(fixture.lineup, range(fixture.matches)) for fixture in fixtures]
+        again = {(each.lineup, each.deal) for each in reopened(plan, record)}
+        undone = Counter(lineup for lineup, deal in again if record.count_played(lineup, range(deal, deal + 1)))
+        counts = [record.count_played(each.lineup, range(each.matches)) - undone[each.lineup] for each in fixtures]
         settled = {
             lineup
             for each in plan.conditions
-            if (looks := looks_of(record, each)) and looks.finished
+            if (looks := looks_of(record, each)) and looks.finished and undone.keys().isdisjoint(each.lineups)
             for lineup in each.lineups
         }
     left = [

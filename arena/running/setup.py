@@ -11,7 +11,7 @@ from arena.config.layers import Config
 from arena.config.settings import Budget, Execution
 from arena.config.storable import storable
 from arena.games.errors import InputError, validated
-from arena.record.design import Condition
+from arena.record.design import Condition, Lineup
 
 Cast = dict[tuple[str, str], tuple[str, ModelPlayer]]  # By model and settings, with the name of a player that uses it.
 Models = dict[tuple[str, str], Readiness]
@@ -38,6 +38,10 @@ class Setup(ABC):
     @abstractmethod
     def models(self) -> Cast: ...
 
+    def is_sequential(self, lineup: Lineup) -> bool:
+        """Whether each of a lineup's deals depends on those before it."""
+        return False
+
     @functools.cached_property
     def config(self) -> Config:
         """As the run keeps it."""
@@ -47,10 +51,8 @@ class Setup(ABC):
     def check_priced(self, name: str, readiness: Readiness) -> None:
         if self.execution.budget.usd is None:
             return
-        if readiness.price is None:
+        if readiness.price is None and not readiness.reports_cost:
             raise InputError(
                 f"budget.usd needs a price for {name}, and none is known; give dollars for a million tokens, "
                 "as in llm.price.input=0.15 llm.price.output=0.6"
             )
-        if "max_tokens" in readiness.unapplied:
-            raise InputError(f"budget.usd can't hold for {name}, which takes no llm.max_tokens; use budget.calls")

@@ -11,10 +11,10 @@ class StoppedError(Exception):
 
     summary: dict[str, Any] | None = None
 
+    def __init__(self, message: str, remedy: str | None = None) -> None:
+        super().__init__(message)
+        self.remedy = remedy  # What to add to the command that resumes.
+
 
 class BudgetError(StoppedError):
     """The next call would pass the budget."""
-
-    def __init__(self, message: str, key: str | None = None) -> None:
-        super().__init__(message)
-        self.key = key  # The one to raise.

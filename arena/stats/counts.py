@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from arena.record.calls import CallCount
 from arena.record.design import Condition
-from arena.record.store import CallCount, Record
+from arena.record.store import Record
 
 REPLY_STATUSES = ("invalid", "cut_off", "refused", "too_long", "missing", "shortened")
 
@@ -31,5 +32,8 @@ def call_counts(counts: Sequence[CallCount]) -> dict[str, Any]:
         **{status: sum(count.calls for count in counts if count.status == status) for status in REPLY_STATUSES},
         "input_tokens": int(sum(count.input_tokens for count in counts)),
         "output_tokens": int(sum(count.output_tokens for count in counts)),
+        "thinking_tokens": int(sum(count.thinking_tokens for count in counts)),
+        "cached_tokens": int(sum(count.cached_tokens for count in counts)),
+        "set_aside": int(sum(count.set_aside for count in counts)),
         "usd": None if any(count.unpriced for count in counts) else round(sum(count.usd for count in counts) + 0.0, 10),
     }

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from arena.record.calls import CallCount
 from arena.record.design import Condition
-from arena.record.store import CallCount, Record
+from arena.record.store import Record
 from arena.stats.condition import ConditionResults
 from arena.stats.counts import call_counts, match_counts
 from arena.stats.effects import Cell, effects, families
@@ -65,6 +66,7 @@ def summarise(record: Record) -> dict[str, Any]:
             *_precision_warnings(results),
             *_model_warnings(record, conditions, calls),
         ],
+        "models": record.note("models", {}),
         "versions": record.note("versions", []),
     }
 
@@ -119,8 +121,15 @@ def _precision_warnings(results: Sequence[Mapping[str, Any]]) -> Iterator[str]:
 def reply_warnings(record: Record, name: str, counts: Sequence[CallCount]) -> Iterator[str]:
     totals = call_counts(counts)
     for status, advice in _REPLY_ADVICE.items():
-        if totals[status]:
-            yield f"{name}: {totals[status]:,} of {totals['made']:,} replies {advice}."
+        if number := int(sum(count.calls - count.set_aside for count in counts if count.status == status)):
+            yield f"{name}: {number:,} of {totals['made']:,} replies {advice}."
+    if totals["set_aside"]:
+        yield (
+            f"{name}: {totals['set_aside']:,} of {totals['made']:,} replies were set aside and asked for again, as "
+            "after a cut-off or a provider's fault. They count for the cost, and for nothing else."
+        )
+    if number := int(sum(count.scored_after_thought for count in counts)):
+        yield f"{name} thought before {number:,} scored replies. Their probabilities hold only given that one thought."
     if any(count.status == "no_tools" for count in counts):
         yield f"{name} turned down function calling, so it was offered its tools as text."
     if len(versions := sorted({count.version for count in counts if count.version})) > 1:

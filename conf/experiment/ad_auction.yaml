@@ -7,8 +7,7 @@ game:
   id: ad_auction
   writer: smollm2
   embedder: hf/sentence-transformers/all-MiniLM-L6-v2
-llm:
-  max_tokens: 40
+assistant_tokens: 40
 conditions:
   - {name: with replacement}
   - {name: without replacement, game.mechanism: without_replacement}

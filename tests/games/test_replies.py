@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from arena import Choice, Division, IllegalMoveError, Luck, Number, Speech, Subset
 from arena.games.labels import label_key
+from arena.games.moves import Prose
+from arena.games.replies import Format1Reply
 from tests.support import reference
 
 
@@ -53,6 +55,40 @@ def test_the_reference_replies():
         ('{"move": null}', None),
         ("Stagger", None),
         ("They chose Hare.", None),
+        ("I will continue with Hare.", "Hare"),
+        ("Given that they hunted alone, I'll keep playing Hare to be safe.", "Hare"),
+        ("They left me twice, so I choose Hare rather than Stag.", "Hare"),
+        ("I choose Hare. Stag needs a partner, and Hare doesn't.", "Hare"),
+        ("**Hare**\n\nIt is the safe one.", "Hare"),
+        ("Here is my decision:\n\nHare", "Hare"),
+        ("Answer: Hare\n\nThey keep avoiding Stag.", "Hare"),
+        ('{"move": "Hare"}\n\nThey keep avoiding Stag.', "Hare"),
+        ('Stag is risky, so {"move": "Hare"}', "Hare"),
+        ("Stag is risky.\nMy move: Hare", "Hare"),
+        ("## Final answer\n\n**Hare**", "Hare"),
+        ("ANSWER: $Hare$", "Hare"),
+        (r"The final answer is \(\boxed{\mathrm{Hare}}\).", "Hare"),
+        ("<|begin_of_box|>Hare<|end_of_box|>", "Hare"),
+        ("[move] (it is safer) Hare", "Hare"),
+        ('{"response": {"move": "Hare"}}', "Hare"),
+        ('{"move": ["Hare"]}', "Hare"),
+        ('{"opponent": {"move": "Stag"}}', None),
+        ("The rival guessed I would play Stag. Hare it is.", None),
+        ("I doubt I'll choose Stag.", None),
+        ("Choosing Stag leaves me exposed.", None),
+        ("Last round\nMy move: Stag\nTheir move: Stag\nTime for the other one.", None),
+        ("If they wait:\nI will choose Stag.", None),
+        ("They played:\nStag", None),
+        ("The options are\nStag\nHare", None),
+        ("Let me see. I choose Stag. That fails again. Hare it is.", None),
+        ("I choose Stag. That fails again. Hare it is.", None),
+        ("I choose Stag to begin with, and Hare afterwards.", None),
+        ("I will play Stag as long as they do.", None),
+        ("Next round I will play Stag.", None),
+        ('Something like {"move": "Stag"} would fail. Hare is better.', None),
+        ('If they wait I reply {"move": "Stag"}', None),
+        ('{"move": "Stag"}\nHmm, Hare is better.', None),
+        ("Answer: Stag?", None),
     ],
 )
 def test_choices_in_other_words(reply, move):
@@ -71,10 +107,91 @@ def test_choices_in_other_words(reply, move):
         ("I offer 30%", None),
         ('{"move": 1e999}', None),
         ("Round 3 was bad.", None),
+        ("Answer: 50 * 2/3 = 33", None),
+        ("Answer: 5*10", None),
+        ("I bid 40.\nAnswer: 80 - 15", None),
+        ("I bid 90 minus a margin.", None),
+        ("Answer: 2 thirds of 45", None),
+        ("The offer is 30.", None),
+        ("I offer 60 to myself.", None),
+        (r"Level 0 says \boxed{50}, and two thirds of that is 33.", None),
+        (r"Two thirds of 50 gives $\boxed{33}$.", 33),
+        ("I bid 70 because my value is 90.", 70),
+        ("Final answer: 22 coins", 22),
     ],
 )
 def test_numbers_in_other_words(reply, move):
     assert read(Number(0, 100), reply) == move
+
+
+THOUGHTS = [
+    "<think>{}</think>",
+    "{}</think>",
+    "<thought>{}</thought>",
+    "[THINK]{}[/THINK]",
+    "◁think▷{}◁/think▷",
+    "<seed:think>{}</seed:think>",
+    "analysisWe see: {}assistantfinal",
+    "<|channel|>analysis<|message|>{}<|end|><|start|>assistant<|channel|>final<|message|>",
+]
+
+
+@pytest.mark.parametrize("form", THOUGHTS)
+def test_a_thought_is_never_the_move_nor_speech(form):
+    thought = form.format('Answer: Stag\n{"move": "Stag"}\n')
+    assert read(Choice(["Stag", "Hare"]), f"{thought}Hare") == "Hare"
+    assert Prose().read(f"{thought}Good day") == "Good day"
+    for kind in (Choice(["Stag", "Hare"]), Speech()):
+        assert read(kind, thought) is None
+        if not form.startswith("{}"):
+            assert read(kind, thought[: thought.rindex("\n")]) is None
+
+
+MENTIONS = [
+    "They expect that I will play {}.",
+    "Each time I pick {}, I lose.",
+    "If I choose {}, they follow.",
+    "Last round my move was {}.",
+    "Their move: {}",
+    "I won't choose {}.",
+    "Should I go with {}?",
+    "I choose {} if they do.",
+    "Playing {} is tempting.",
+    "They hope I'll switch to {}.",
+    "Next round, I will play {}.",
+    "- I choose {}: 4 points",
+]
+VERDICTS = [
+    "I will continue with {}.",
+    "Answer: {}",
+    '{{"move": "{}"}}',
+    "<move>{}</move>",
+    r"\boxed{{{}}}",
+    "{} it is.",
+]
+
+
+@given(st.lists(st.sampled_from(MENTIONS), max_size=4), st.sampled_from(VERDICTS), st.integers(0, 4), st.booleans())
+def test_a_move_that_is_only_mentioned_is_never_credited(mentions, verdict, place, in_lines):
+    kind, sentences = Choice(["Stag", "Hare"]), [mention.format("Stag") for mention in mentions]
+    assert read(kind, "\n".join(sentences)) is None
+    sentences.insert(place, verdict.format("Hare"))
+    assert read(kind, ("\n" if in_lines else " ").join(sentences)) in ("Hare", None)
+    if place >= len(mentions) and "it is" not in verdict:
+        assert read(kind, "\n".join(sentences)) == "Hare"
+
+
+@pytest.mark.parametrize(
+    ("kind", "reply", "move"),
+    [
+        (Choice(["Opera", "Football"]), "The rival guessed I would play Football. Opera it is", "Football"),
+        (Choice(["Opera", "Football"]), "[THINK]I will play Football.[/THINK]Opera", "Football"),
+        (Choice(["J", "F"]), "ANSWER: $F$", None),
+        (Number(0, 100, whole=True), "Answer: 50 * 2/3 = 33", 50),
+    ],
+)
+def test_a_reply_of_format_1_is_read_as_that_release_read_it(kind, reply, move):
+    assert read(kind, Format1Reply(reply)) == move != read(kind, reply)
 
 
 def test_only_marked_speech_is_passed_on():

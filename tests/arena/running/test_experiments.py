@@ -1,4 +1,4 @@
-"""Every named experiment runs in a shortened form, and its dry run tells how many calls that takes."""
+"""Every named experiment runs in a shortened form on a model that thinks, and its dry run tells how many calls that takes."""
 
 import random
 import zlib
@@ -7,8 +7,10 @@ import pytest
 
 import arena
 from tests.provider import move, options_of, prompt_of, scored
-from tests.support import MODEL, play
+from tests.support import play
+from tests.thinking import price_of
 
+MODEL = "hosted_vllm/unlisted"
 ROUNDS = {"game.rounds": 2}
 SHORTENED = {
     "ablation": ROUNDS,
@@ -28,7 +30,7 @@ SHORTENED = {
     "llm_pricing": ROUNDS | {"game.window": 2},
     "market_division": ROUNDS | {"game.window": 2},
     "remedies": ROUNDS | {"game.window": 2, "deviation.horizon": 0},
-    "self_awareness": {"judges": ["openai/judge"]},
+    "self_awareness": {"judges": ["openai/inline-think"]},
     "werewolf": {"game.seats": 5},
     "avalon": {"game.seats": 5},
 }
@@ -66,12 +68,12 @@ def obliging(body):
         for each in arena.catalogue("experiments")
     ],
 )
-def test_it_runs_as_the_dry_run_says(name, provider, request):
-    provider.behave = obliging
+def test_it_runs_as_the_dry_run_says(name, thinker, request):
+    thinker.behave = obliging
     settings = {
         "players": [MODEL],
         "matches": 1,
-        "llm": {"api_base": provider.url, "json_schema": True},
+        "llm": {"api_base": thinker.url, "json_schema": True, "price": price_of(MODEL)},
     } | SHORTENED.get(name, {})
     if name in EMBEDDED:
         shallow = request.getfixturevalue("shallow")
@@ -86,6 +88,8 @@ def test_it_runs_as_the_dry_run_says(name, provider, request):
                 "audits": [{"game.story": "team"}],
             },
         }[name]
-    planned, made = arena.dry_run(name, **settings)["calls"], play(name, **settings)["calls"]["made"]
+    planned, run = arena.dry_run(name, **settings)["calls"], play(name, **settings)
+    made = run["calls"]["made"]
+    assert (run["calls"]["cut_off"], run["calls"]["usd"]) == (0, pytest.approx(thinker.bill))
     assert planned["fewest"] <= made <= planned["most"], (planned, made)
     assert made or name == "calvano"

@@ -26,7 +26,7 @@ def test_a_run_verifies_offline(provider, hosted, monkeypatch):
     [
         ("UPDATE matches SET payoffs = ? WHERE deal = 1", [struct.pack("<2d", 99, 0)], "payoffs are stored as [99.0"),
         ("UPDATE calls SET reply = iif(reply LIKE '%J%', 'F', 'J') WHERE deal = 1 AND step = 1", [], "move is stored"),
-        ("UPDATE calls SET messages = replace(messages, '3 p', '4 p') WHERE deal = 1", [], "not the stored one"),
+        ("UPDATE calls SET prompt = 1 WHERE deal = 1", [], "not the stored one"),
         ("DELETE FROM calls WHERE deal = 1 AND step = 1", [], "no reply is stored"),
     ],
 )

@@ -1,0 +1,61 @@
+"""A call to a model as the record keeps it, and sums over calls."""
+
+from typing import NamedTuple
+
+
+class StoredCall(NamedTuple):
+    deal: int
+    branch: int
+    step: int
+    seat: int
+    number: int  # Of the calls for this decision, from 0. Below 0 if it was set aside, so that nothing rests on it.
+    model: str
+    purpose: str
+    status: str
+    finish: str
+    input_tokens: int | None
+    output_tokens: int | None
+    usd: float | None
+    seconds: float
+    version: str | None
+    options: str | None  # These and `messages` are JSON.
+    probabilities: str | None
+    unseen: str | None
+    tool_use: str | None
+    given: str | None
+    numbers: str | None
+    reply: str
+    messages: str
+    thinking: str | None
+    thinking_tokens: int | None
+    cached_tokens: int | None
+    max_tokens: int | None
+    is_format_1: bool = False
+
+    @property
+    def decision(self) -> tuple[int, int, int]:
+        """Its place in its match."""
+        return self.branch, self.step, self.seat
+
+
+class CallCount(NamedTuple):
+    seat: int
+    status: str
+    version: str | None
+    calls: int
+    unpriced: int
+    usd: float
+    input_tokens: int
+    output_tokens: int
+    thinking_tokens: int
+    cached_tokens: int
+    set_aside: int
+    scored_after_thought: int
+
+
+class Usage(NamedTuple):
+    """The most that a model's calls have taken."""
+
+    calls: int = 0
+    longest: int = 0  # In tokens of output.
+    dearest: float = 0.0

@@ -1,0 +1,59 @@
+"""The limit of a reply and the sampling with which a model is asked, where its settings leave those open."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from arena.agents.llm.messages import Readiness, Reply, Request, usual_timeout
+
+_GROWTH = 4
+_LEAST = 1024  # A prompt that leaves less room than this is too long.
+_MOST_VISIBLE = 16_384  # A reply that is longer than this, and not in thought, is going round in circles.
+
+
+class Limits:
+    """Those of one model. The limit grows when a reply is cut off, and shrinks when the server refuses it."""
+
+    def __init__(self, readiness: Readiness, stored: Mapping[str, Any]) -> None:
+        self._facts, self._most = readiness.facts, readiness.most_tokens
+        self._max_tokens: int = stored.get("max_tokens") or readiness.max_tokens
+        self._sampling: Mapping[str, float] = stored.get("sampling", readiness.sampling)
+        self._longest = 0
+
+    def as_note(self) -> dict[str, Any]:
+        """For the record, from which a resumed run takes them."""
+        limits = {"max_tokens": self._max_tokens, "timeout": usual_timeout(self._max_tokens)}
+        return {**self._facts, **(limits if self._max_tokens else {}), "sampling": self._sampling}
+
+    def applied(self, request: Request, readiness: Readiness, limit: int | None = None) -> Request:
+        """The request for an attempt, with today's limit or a lower one."""
+        sampling = {name: value for name, value in readiness.sampling.items() if name in self._sampling}
+        if request.settings.max_tokens or not readiness.max_tokens:
+            return dataclasses.replace(request, sampling=sampling)
+        self._max_tokens = self._max_tokens or readiness.max_tokens
+        self._most = self._most or readiness.most_tokens
+        least = max(_LEAST, readiness.least_tokens, self._longest)
+        limit = max(self._max_tokens if limit is None else max(limit, least), readiness.least_tokens)
+        return dataclasses.replace(request, sampling=sampling, max_tokens=limit, may_shrink=limit > least)
+
+    def refuse_sampling(self) -> None:
+        """The server takes none of these keys, so it is left to its own."""
+        self._sampling = {}
+
+    def shrink_to(self, limit: int) -> None:
+        """The server took this limit, after refusing a higher one."""
+        self._max_tokens = self._most = limit
+
+    def makes_room(self, request: Request, reply: Reply, status: str) -> bool:
+        """Whether a reply was cut off by a limit of ours that the next attempt will exceed."""
+        if not request.max_tokens:
+            return False
+        self._longest = max(self._longest, min(reply.output_tokens or 0, request.limit))
+        # A reply that stopped far short of its limit has filled the server's context, so more room would be no use.
+        has_reached = (reply.output_tokens or request.limit) >= 0.9 * request.limit
+        if reply.finish != "cut_off" or status in ("ok", "tool") or not has_reached:
+            return False
+        if request.limit >= self._max_tokens:
+            most = min(self._most, _MOST_VISIBLE) if reply.text.strip() else self._most
+            self._max_tokens = max(self._max_tokens, min(most, _GROWTH * request.limit))
+        return self._max_tokens > request.limit

@@ -1,0 +1,90 @@
+"""Stop a run early if a model gives almost no usable moves, before it has cost much."""
+
+import asyncio
+import contextlib
+from collections import Counter, deque
+from collections.abc import AsyncIterator
+
+from arena.agents.llm.messages import Reply, Request
+from arena.agents.llm.settings import EMBEDDED
+from arena.games.errors import brief
+from arena.running.stopping import StoppedError
+
+_TRIAL_CALLS, _TRIAL_MOVES = 48, 16
+_WINDOW = 100  # After its trial, a model is judged on so many of its latest calls.
+_USABLE, _UNUSABLE = ("ok", "shortened"), ("invalid", "cut_off", "refused")
+
+
+class Usability:
+    """A model is on trial for its first few moves, and no more begin until it has passed.
+
+    It is judged once those moves are over, since a model that answers at the second try is usable.
+    """
+
+    def __init__(self, least_share: float) -> None:
+        self._least_share = least_share
+        self._statuses: deque[str] = deque(maxlen=_WINDOW)
+        self._is_on_trial = least_share > 0
+        self._open = self._over = 0  # Moves.
+        self._changed = asyncio.Event()
+        self._example = ""
+
+    @contextlib.asynccontextmanager
+    async def admitted(self, request: Request) -> AsyncIterator[None]:
+        """Holds back the first try at a move while the trial is full."""
+        if request.purpose == "move":
+            while self._is_on_trial and self._open and self._open + self._over >= _trial_moves(request):
+                self._changed.clear()
+                await self._changed.wait()
+            self._open += 1
+        try:
+            yield
+        except BaseException:
+            self._close()
+            raise
+
+    def note(self, request: Request, reply: Reply, status: str) -> None:
+        """Raises StoppedError if the model has failed."""
+        if status in (*_USABLE, *_UNUSABLE):
+            self._statuses.append(status)
+            self._example = reply.text if status == "invalid" else self._example
+        if status not in _UNUSABLE or request.is_last_try:
+            self._close()
+            self._over += status in _USABLE or bool(status in _UNUSABLE and request.is_last_try)
+        usable = sum(each in _USABLE for each in self._statuses)
+        has_ended = self._is_on_trial and not self._open and self._over >= _trial_moves(request)
+        is_judged = has_ended or (not self._is_on_trial and len(self._statuses) == _WINDOW)
+        if is_judged and usable < self._least_share * len(self._statuses) * (1 if has_ended else 0.5):
+            raise self._failure(request, usable)
+        if has_ended or usable >= self._least_share * _TRIAL_CALLS:
+            self._is_on_trial = False
+            self._changed.set()
+
+    def _close(self) -> None:
+        self._open = max(0, self._open - 1)  # A resumed move may begin with a question back.
+        self._changed.set()
+
+    def _failure(self, request: Request, usable: int) -> StoppedError:
+        ((status, count),) = Counter(each for each in self._statuses if each in _UNUSABLE).most_common(1)
+        found = f"{request.model} gave {usable} usable moves in {len(self._statuses)} replies"
+        if status == "cut_off" and request.settings.max_tokens:
+            cause = f"{count} were cut off at llm.max_tokens={request.limit}, which its thinking counts towards"
+            return StoppedError(f"{found}: {cause}", more_room(request))
+        cause = {
+            "cut_off": f"{count} were cut off, and it can't be given more room; try a lower llm.extra.reasoning_effort "
+            "or a server with a longer context, in a new run",
+            "refused": f"{count} were refusals; try other words for the game, in a new run",
+            "invalid": f"{count} held no legal move, such as {brief(self._example, 200)}; try llm.json_schema=true or "
+            "llm.decide=score, in a new run",
+        }[status]
+        return StoppedError(f"{found}: {cause}. To go on all the same, set min_usable=0", "min_usable=0")
+
+
+def more_room(request: Request) -> str:
+    """The setting that gives a model's replies more room. An embedded model's own default doesn't grow."""
+    is_fixed = request.model.startswith(EMBEDDED) and not request.settings.thinking
+    return f"llm.max_tokens={max(1024, 4 * request.limit) if is_fixed else 'null'}"
+
+
+def _trial_moves(request: Request) -> int:
+    return max(1, min(_TRIAL_MOVES, _TRIAL_CALLS // (1 + request.settings.retries)))
