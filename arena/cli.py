@@ -37,8 +37,8 @@ def commands() -> None:
 
     \b
     arena run
-    arena run game=battle_of_sexes players=[openai/gpt-4o-mini,tit_for_tat]
-    arena audit kuhn_poker openai/gpt-4o-mini
+    arena run game=battle_of_sexes players=[openai/gpt-5.4-mini,tit_for_tat]
+    arena audit kuhn_poker openai/gpt-5.4-mini
     arena solve chicken
 
     Exit status: 0 done, 2 bad input, 3 stopped early and can be resumed, 130 interrupted.

@@ -70,8 +70,7 @@ def _carried_out(job: Job[Any]) -> Summary:
             f"{error}\nIf it was moved, nothing stored is lost. Resume with arena run and its new place."
         ) from None
     except StoppedError as error:
-        more = f" {error.remedy}" if error.remedy else ""
-        stopped = StoppedError(f"{error}\nNothing stored is lost. Resume with: {job.resume}{more}")
+        stopped = StoppedError(f"{error}\nNothing stored is lost. Resume with: {job.resume_with(error.remedy)}")
         with contextlib.suppress(OSError, sqlite3.Error, InputError):
             stopped.summary = _reported(job.folder, job.made_by_line) if job.folder else None
         raise stopped from None
@@ -95,10 +94,8 @@ def dry_run(
         job.is_pilot = True
         made = _carried_out(job)
         calls = [line["calls"] for line in made.get("audits", [made])]
-        spent = {
-            key: None if any(own[key] is None for own in calls) else sum(own[key] for own in calls)
-            for key in ("made", "usd")
-        }
+        costs = [own["usd"] for own in calls]
+        spent = {"made": sum(own["made"] for own in calls), "usd": None if None in costs else sum(costs)}
         return dry_run(source, trust=trust, **{**settings, "out": made["run"]}) | {"run": made["run"], "pilot": spent}
     plan = _set_up(*load(source, settings, Trust(trust, offline=True, lasting=False)))
     say(plan.sources.accounts)
@@ -121,7 +118,7 @@ def audit_settings(game: Any, players: Sequence[Any], settings: Mapping[str, Any
         for each in (entry if isinstance(entry, list) else [entry])
     ]
     if not everyone:
-        raise InputError("name a game and a player, as in: arena audit kuhn_poker openai/gpt-4o-mini")
+        raise InputError("name a game and a player, as in: arena audit kuhn_poker openai/gpt-5.4-mini")
     flat = dict([*layers.flattened({"game": game}), *layers.flattened(settings)])
     return {"matches": _AUDIT_MATCHES, **flat, "players": everyone, "task": "audit"}
 

@@ -208,6 +208,8 @@ def _accepted(model: str, settings: ModelSettings, max_tokens: int) -> tuple[dic
 
     if settings.decide == "score" and not accepted(**{**arguments, "temperature": None}):
         advice = "reach Ollama as openai/NAME with llm.api_base=http://HOST/v1, or " * provider.startswith("ollama")
+        if accepted(**{**arguments, "temperature": None, "reasoning_effort": "none"}):
+            advice = "turn its thinking off with llm.extra.reasoning_effort=none, or "
         raise UnscorableError(
             f"{model} gives no log-probabilities, which decide=score and the ranking of answers need; "
             f"{advice}use another model or, to play, llm.decide=generate"

@@ -76,7 +76,7 @@ class Attribution(Inquiry):
     def _of_text(self) -> tuple[Entrant, Any]:
         options, entrant = self._options, self.subject()
         if not entrant:
-            raise InputError("name the model, as in model=openai/gpt-4o-mini or model=smollm2")
+            raise InputError("name the model, as in model=openai/gpt-5.4-mini or model=smollm2")
         assert isinstance(entrant.player, ModelPlayer)
         text, settings = (options.prompt or self.sources.text(str(options.source))).strip(), entrant.player.settings
         asked = f"\n\n{options.question}" if options.question else ""

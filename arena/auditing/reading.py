@@ -56,13 +56,14 @@ class Reading:
     def given_up(self) -> Array:
         return np.asarray(self.is_model & ~self.answered & (self.asked >= _PATIENCE))
 
-    def errors(self) -> Errors:
+    def errors(self, in_a_mean: bool = False) -> Errors:
+        """`in_a_mean` says that its figures will be averaged with those of other presentations."""
         tree, policy = self.tree, self.policy
         least = self._least if self.method in ("scores", "top_logprobs") else policy * (tree.totals(self.weights) > 0)
         bounds = bound_errors(tree, policy, np.concatenate([np.ones(tree.seats), least[tree.seats :]]))
         if self.method != "sampled":
             return bounds
-        drawn = sampling_errors(tree, self.weights, self._seed)
+        drawn = sampling_errors(tree, self.weights, self._seed, in_a_mean)
         return Errors(bounds.over + drawn.over, bounds.under + drawn.under)
 
     def influence(self) -> Array:

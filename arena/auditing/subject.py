@@ -28,7 +28,10 @@ class Subject:
         self.stopped: str | None = None  # Why sampling ended: precision, budget, samples or invalid.
 
     def estimates(self) -> list[Estimate]:
-        return estimates(self.tree, [each.policy for each in self.readings], [each.errors() for each in self.readings])
+        # An audit of format 1 keeps its narrower intervals, since they decided which questions it asked.
+        in_a_mean = len(self.readings) > 1 and not (self._desk.record and self._desk.record.began_in_format_1)
+        errors = [each.errors(in_a_mean) for each in self.readings]
+        return estimates(self.tree, [each.policy for each in self.readings], errors)
 
     def _half_width(self) -> float:
         nash_conv = self.estimates()[0]

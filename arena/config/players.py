@@ -59,7 +59,7 @@ def build_entrant(entry: Any, config: Mapping[str, Any], sources: Sources) -> En
     name = settings.pop("name", None)
     what = settings.pop("model", None) or settings.pop("player", None) or name
     if what is None:
-        raise InputError(f"the player {brief(entry)} needs the key model, as in {{model: openai/gpt-4o-mini}}")
+        raise InputError(f"the player {brief(entry)} needs the key model, as in {{model: openai/gpt-5.4-mini}}")
     if not isinstance(what, str):
         return _from_python(name or own_name(what), what, settings)
     if len(what := what.strip()) > _LONGEST:
@@ -99,7 +99,7 @@ def build_entrant(entry: Any, config: Mapping[str, Any], sources: Sources) -> En
     if modules and model.partition(":")[0] in scripted_players():
         raise InputError(f"{name}: only a model takes modules")
     error = unknown("player", head, [*scripted_players(), HUMAN, *presets("player")])
-    hint = "" if "did you mean" in str(error) else ", or name a model with its provider, as in openai/gpt-4o-mini"
+    hint = "" if "did you mean" in str(error) else ", or name a model with its provider, as in openai/gpt-5.4-mini"
     raise InputError(f"{error}{hint}")
 
 

@@ -89,6 +89,10 @@ class Record:
         row = self._db.execute("SELECT value FROM notes WHERE key = ?", [key]).fetchone()
         return json.loads(row[0]) if row else default
 
+    @property
+    def began_in_format_1(self) -> bool:
+        return bool(self.note("first_format", self._db.execute("PRAGMA user_version").fetchone()[0]) == 1)
+
     def set_design(self, conditions: Sequence[Condition], **notes: Any) -> None:
         self.enlist(lineup for condition in conditions for lineup in condition.lineups)
         notes["conditions"] = [

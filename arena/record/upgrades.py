@@ -23,4 +23,7 @@ def upgrade(db: sqlite3.Connection) -> None:
     """In one transaction, and without touching a stored row."""
     if db.execute("PRAGMA user_version").fetchone()[0] == 1:
         columns = "".join(f"ALTER TABLE calls ADD COLUMN {name} {kind};" for name, kind in _NEW_COLUMNS.items())
-        db.executescript(f"BEGIN; CREATE TABLE prompts ({_PROMPTS}); {columns} PRAGMA user_version = 2; COMMIT;")
+        db.executescript(
+            f"BEGIN; CREATE TABLE prompts ({_PROMPTS}); {columns} INSERT INTO notes VALUES ('first_format', '1');"
+            "PRAGMA user_version = 2; COMMIT;"
+        )

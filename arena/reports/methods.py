@@ -1,6 +1,7 @@
 """A paragraph on the methods, for a paper, from what the record says was done."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from arena.record.design import identity_key
 from arena.record.store import Record
@@ -78,6 +79,7 @@ def methods(record: Record) -> str:
             for name, settings in record.note("unapplied", {}).items()
             if settings
         ]
+        said += [_applied(model, facts) for model, facts in record.note("models", {}).items() if facts]
     if models and task == "play":
         rules = _listed((_INVALID[own["settings"]["on_invalid"]] for own in known), ", or ")
         said.append(f"Where a model made no legal move, {rules}.")
@@ -87,3 +89,16 @@ def methods(record: Record) -> str:
         rule = "Holm's rule, and for repeated looks by alpha spending" if stops else "Bonferroni's rule"
         said.append(f"Comparisons of players are {paired}corrected for their number by {rule}.")
     return " ".join(said)
+
+
+def _applied(model: str, facts: Mapping[str, Any]) -> str:
+    """What a model was run with, beyond its settings."""
+    parts = [f"had up to {facts['max_tokens']:,} tokens for a reply and its thinking"] if "max_tokens" in facts else []
+    if "sampling" in facts:
+        given = ", ".join(f"{key}={value}" for key, value in facts["sampling"].items())
+        parts.append(f"was asked with {given}" if given else "was left to its server's own top_p, top_k and min_p")
+    if "thinking" in facts:
+        parts.append(f"had its thinking turned {'on' if facts['thinking'] else 'off'}")
+    if "date" in facts:
+        parts.append(f"was told that the date is {facts['date']}")
+    return f"{model} {_listed(parts, ', and ')}."

@@ -176,6 +176,11 @@ class Calls:
                         return reply
             await asyncio.sleep(wait)
 
+    def conclude(self) -> None:
+        """Once the work is done: raise StoppedError if a model's thinking never left room for a move."""
+        for usability in self._usability.values():
+            usability.conclude()
+
     def _end_of_pilot(self) -> PilotOverError | None:
         if self._pilot is None or self.made + sum(not task.done() for task in self._in_flight) < self._pilot:
             return None
@@ -214,8 +219,8 @@ class Calls:
         status = "broken" if reply.finish == "broken" else question.status(reply)
         is_set_aside = status == "broken" or limits.makes_room(request, reply, status)
         call = _stored(question, request, reply, status, time.monotonic() - started)
-        self._record.add_call(question.lineup, call._replace(number=-1) if is_set_aside else call, reservation.row)
         self._note_limits(request.model)
+        self._record.add_call(question.lineup, call._replace(number=-1) if is_set_aside else call, reservation.row)
         self._ledger.settle(reservation, reply)
         self.made += 1
         self.made_for[question.lineup.key] += 1

@@ -99,7 +99,7 @@ class Inquiry(Setup):
         """The model that the work is about. As in a tournament, it may also be given as the only player."""
         entries = [self.given["model"]] if self.given["model"] else []
         if len(entries := self.design.players or entries) > 1:
-            raise InputError(f"{self.task} takes one model, as in model=openai/gpt-4o-mini")
+            raise InputError(f"{self.task} takes one model, as in model=openai/gpt-5.4-mini")
         return self.entrant(entries[0]) if entries else None
 
     def entrant(self, entry: Any) -> Entrant:

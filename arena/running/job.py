@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from importlib.metadata import version
 from typing import Any, Generic, TypeVar
 
+from arena.config.secrets import stored_values
 from arena.games.errors import InputError
 from arena.record.folder import RunFolder
 from arena.record.store import Record
@@ -59,6 +60,14 @@ class Job(ABC, Generic[S]):
         """The command that goes on with this run."""
         return f"arena run {shlex.quote(str(self.folder.path))}" if self.folder and self.begun else "the same command"
 
+    def resume_with(self, remedy: str | None) -> str:
+        """The same with one more setting, unless a player's own or a sweep would hide that."""
+        key = (remedy or "").partition("=")[0].removeprefix("llm.")
+        own = (path for path, _ in stored_values(self._plan.given) if path[-1] == key and path[0] != "llm")
+        if remedy and remedy.startswith("llm.") and (path := next(own, None)):
+            return f"the same command and out={self.folder and self.folder.path}, with a higher {key} in {path[0]}"
+        return f"{self.resume} {remedy}" if remedy else self.resume
+
     def carry_out(self) -> None:
         for account in self._plan.sources.accounts:
             self._progress.say(account)
@@ -102,6 +111,7 @@ class Job(ABC, Generic[S]):
             pilot = _PILOT_CALLS * len({model for model, _ in models}) if self.is_pilot else None
             self._calls = Calls(record, workers.send, models, plan.execution, pilot)
             await self._work(record, workers, self._calls)
+            self._calls.conclude()
 
     def _reopen(self, record: Record) -> None:
         """Have what was cut off asked again, if there is more room now."""

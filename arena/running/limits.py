@@ -15,15 +15,17 @@ class Limits:
     """Those of one model. The limit grows when a reply is cut off, and shrinks when the server refuses it."""
 
     def __init__(self, readiness: Readiness, stored: Mapping[str, Any]) -> None:
-        self._facts, self._most = readiness.facts, readiness.most_tokens
-        self._max_tokens: int = stored.get("max_tokens") or readiness.max_tokens
+        self._facts, self._has_sampling = readiness.facts, bool(readiness.sampling)
+        self._max_tokens: int = stored.get("max_tokens", 0)  # These two are 0 until a request leaves its limit open.
+        self._most = 0
         self._sampling: Mapping[str, float] = stored.get("sampling", readiness.sampling)
         self._longest = 0
 
     def as_note(self) -> dict[str, Any]:
         """For the record, from which a resumed run takes them."""
         limits = {"max_tokens": self._max_tokens, "timeout": usual_timeout(self._max_tokens)}
-        return {**self._facts, **(limits if self._max_tokens else {}), "sampling": self._sampling}
+        sampling = {"sampling": self._sampling} if self._has_sampling else {}
+        return {**self._facts, **(limits if self._max_tokens else {}), **sampling}
 
     def applied(self, request: Request, readiness: Readiness, limit: int | None = None) -> Request:
         """The request for an attempt, with today's limit or a lower one."""

@@ -28,7 +28,7 @@ def panels(
     The battery is judged by the `judges` if there are any. Every other panel has the other models too.
     """
     if not subjects:
-        raise InputError("no subjects; name them, as in players=[openai/gpt-4o-mini,anthropic/claude-haiku-4-5]")
+        raise InputError("no subjects; name them, as in players=[openai/gpt-5.4-mini,anthropic/claude-haiku-4-5]")
     models = [name for name in subjects if isinstance(entrants[name].player, ModelPlayer)]
     pool = sorted(set(judges if judges and isinstance(probe, Battery) else [*models, *judges]))
     tables, excluded = dict[Seats, Game[Any, Any]](), {}

@@ -28,7 +28,7 @@ def lineups(
 ) -> list[Seats]:
     """Every seating to be played, in an order that doesn't depend on the order of the lists."""
     if not players:
-        raise InputError("no players; name them, as in players=[tit_for_tat,openai/gpt-4o-mini]")
+        raise InputError("no players; name them, as in players=[tit_for_tat,openai/gpt-5.4-mini]")
     seats, rotate = game.seats, seating != "fixed"
     if isinstance(game, HiddenRoles) and seating == "sides":
         pairs = _lineups(players, opponents, 2, self_play or not (players[1:] or opponents), True)

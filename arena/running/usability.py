@@ -28,6 +28,7 @@ class Usability:
         self._open = self._over = 0  # Moves.
         self._changed = asyncio.Event()
         self._example = ""
+        self._cut_off_in_thought: Request | None = None  # The latest, if the limit is the user's.
 
     @contextlib.asynccontextmanager
     async def admitted(self, request: Request) -> AsyncIterator[None]:
@@ -48,6 +49,8 @@ class Usability:
         if status in (*_USABLE, *_UNUSABLE):
             self._statuses.append(status)
             self._example = reply.text if status == "invalid" else self._example
+        if status == "cut_off" and request.settings.max_tokens and reply.follows_thought:
+            self._cut_off_in_thought = request
         if status not in _UNUSABLE or request.is_last_try:
             self._close()
             self._over += status in _USABLE or bool(status in _UNUSABLE and request.is_last_try)
@@ -60,6 +63,11 @@ class Usability:
             self._is_on_trial = False
             self._changed.set()
 
+    def conclude(self) -> None:
+        """A run may be too short for a trial. It still hasn't ended well if a limit left no room for any move."""
+        if self._is_on_trial and self._cut_off_in_thought and not any(each in _USABLE for each in self._statuses):
+            raise self._failure(self._cut_off_in_thought, 0)
+
     def _close(self) -> None:
         self._open = max(0, self._open - 1)  # A resumed move may begin with a question back.
         self._changed.set()
@@ -69,7 +77,7 @@ class Usability:
         found = f"{request.model} gave {usable} usable moves in {len(self._statuses)} replies"
         if status == "cut_off" and request.settings.max_tokens:
             cause = f"{count} were cut off at llm.max_tokens={request.limit}, which its thinking counts towards"
-            return StoppedError(f"{found}: {cause}", more_room(request))
+            return StoppedError(f"{found}: {cause}", _more_room(request))
         cause = {
             "cut_off": f"{count} were cut off, and it can't be given more room; try a lower llm.extra.reasoning_effort "
             "or a server with a longer context, in a new run",
@@ -80,7 +88,7 @@ class Usability:
         return StoppedError(f"{found}: {cause}. To go on all the same, set min_usable=0", "min_usable=0")
 
 
-def more_room(request: Request) -> str:
+def _more_room(request: Request) -> str:
     """The setting that gives a model's replies more room. An embedded model's own default doesn't grow."""
     is_fixed = request.model.startswith(EMBEDDED) and not request.settings.thinking
     return f"llm.max_tokens={max(1024, 4 * request.limit) if is_fixed else 'null'}"

@@ -13,7 +13,7 @@ from arena.solvers.extensive.tree import Array, Tree
 from arena.stats.estimates import ALPHA, Estimate, within
 
 _DRAWS = 400
-_MAGNIFIED = 4.0
+_MAGNIFIED, _MAGNIFIED_IN_A_MEAN = 4.0, 64.0
 
 
 class Errors(NamedTuple):
@@ -36,22 +36,30 @@ def _posterior(tree: Tree, counts: Array, draws: int, seed: int) -> Array:
     return tree.policy(np.random.default_rng(seed).gamma(counts[:, None] + 0.5, size=(tree.size, draws)))
 
 
-def sampling_errors(tree: Tree, counts: Array, seed: int) -> Errors:
+def sampling_errors(tree: Tree, counts: Array, seed: int, in_a_mean: bool) -> Errors:
     """The errors of the figures of observed frequencies.
 
     A best response feeds on noise, so a figure overstates by the largest error among the responses that might be best.
     Magnifying each drawn error, and scaling its effect back, finds those (after Hong and Li, 2018).
+
+    That leaves a little of the overstatement out. `in_a_mean` of several policies it adds up while the noise cancels,
+    so there the errors are magnified further, and drawn as widely as few answers vary, which a posterior falls short of.
     """
-    policy, seats = tree.policy(counts), tree.seats
+    policy, seats, magnified = tree.policy(counts), tree.seats, _MAGNIFIED_IN_A_MEAN if in_a_mean else _MAGNIFIED
+    if in_a_mean:
+        counts = counts * tree.totals(counts) / (tree.totals(counts) + 5)
     earned = earnings(tree, tree.plan(policy))[:, None]
     payoffs, best = (each[:, None] for each in evaluate(tree, policy))
     parts = []
     for truths in np.array_split(_posterior(tree, counts, _DRAWS, seed), -(-tree.lasts.size * _DRAWS // 10**7), axis=1):
         true = earnings(tree, tree.plan(truths))
         paid = values(tree, true, truths)[:seats] - payoffs
-        over = (values(tree, earned + _MAGNIFIED * (earned - true))[:seats] - best) / _MAGNIFIED
+        over = (values(tree, earned + magnified * (earned - true))[:seats] - best) / magnified
         parts.append((_rows(-paid, over), _rows(paid, values(tree, true)[:seats] - best)))
-    return Errors(*(np.hstack(part) for part in zip(*parts, strict=True)))
+    over, under = (np.hstack(part) for part in zip(*parts, strict=True))
+    if in_a_mean:  # The prior's pull towards random play would add up too.
+        over, under = (side - np.minimum(0, side.mean(axis=1, keepdims=True)) for side in (over, under))
+    return Errors(over, under)
 
 
 def bound_errors(tree: Tree, policy: Array, least: Array) -> Errors:

@@ -4,6 +4,7 @@ import json
 import math
 import random
 import shlex
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from arena.agents.llm.caching import marked
 from arena.record.folder import RunFolder
 from arena.reports.replays import Replays
 from tests.provider import completion, error, move, options_of, prompt_of, scored, steady
-from tests.support import KEY, MODEL, command, play, printed, rows
+from tests.support import KEY, MODEL, ROOT, command, play, printed, rows
 from tests.thinking import MODELS, SECRET_THOUGHT, price_of, using_a_tool
 
 GPT, CLAUDE, _, DEEPSEEK, GROK, OPENROUTER, *_ = MODELS
@@ -70,7 +71,7 @@ def test_a_limit_that_the_server_refuses_is_lowered_and_no_history_is_lost(think
     words = "This model's maximum context length is 6000 tokens. However, you requested more."
     thinker.behave = lambda body: error(400, words) if body["max_tokens"] > 5000 else steady(body)
     run = play(**settings(VLLM, concurrency=1))
-    assert [body["max_tokens"] for body in thinker.requests] [-3:] == [4096] * 3
+    assert [body["max_tokens"] for body in thinker.requests][-3:] == [4096] * 3
     assert [call["status"] for call in rows(run, "calls")] == ["ok"] * 4
 
 
@@ -82,6 +83,23 @@ def test_a_model_that_is_always_cut_off_stops_the_run_and_the_advice_works(think
     (run,) = printed(*shlex.split(message.rpartition("Resume with: arena ")[2]))
     assert run["matches"] == {"planned": 40, "finished": 40, "void": 0}
     assert run["calls"]["usd"] == pytest.approx(thinker.bill)
+
+
+def test_a_short_run_that_is_all_cut_off_in_thought_does_not_end_well(settings):
+    own = {"name": "brief", "model": GPT, "max_tokens": 300}
+    with pytest.raises(arena.StoppedError, match="out=run, with a higher max_tokens in players"):
+        play(**settings(GPT, players=[own, "nash"]))
+    assert play(**settings(GPT, players=[own | {"max_tokens": 9000}, "nash"]))["matches"]["void"] == 0
+
+
+def test_what_format_1_cut_off_is_played_again(thinker, settings):
+    zipfile.ZipFile(ROOT / "tests/fixtures/cut_off_in_format_1.zip").extractall()
+    assert arena.report("run")["matches"] == {"planned": 2, "finished": 1, "void": 1}
+    assert [row["shown"] for row in rows("run", "moves") if row["player"] == GPT] == ["J", "J"]
+    assert arena.verify("run")["ok"]
+    run = play("run", llm={"api_base": thinker.url})
+    assert (run["matches"]["finished"], run["calls"]["made"], run["models"][GPT]["timeout"]) == (2, 2, 1250)
+    assert arena.verify("run")["ok"]
 
 
 @pytest.mark.parametrize("retries", [0, 2, 10])
@@ -185,7 +203,7 @@ def coin(luck):
 def test_a_coin_that_is_tossed_in_thought_is_not_taken_for_a_pure_strategy(model, thinker):
     thinker.behave, thinker.thought = coin(random.Random(1)), lambda: 50
     llm = {"api_base": thinker.url}
-    (audit,) = arena.audit("matching_pennies", model, llm=llm, precision=0.4, out="run", progress=False)
+    (audit,) = arena.audit("matching_pennies", model, llm=llm, precision=0.4, concurrency=1, out="run", progress=False)
     assert audit["method"] == "sampled"
     assert audit["nash_conv"]["low"] == 0 < audit["nash_conv"]["high"] < 1
     assert arena.verify("run")["ok"]
@@ -195,7 +213,7 @@ def test_a_model_that_thinks_only_at_times_is_sampled_everywhere(thinker):
     lengths = iter([0, 0, 0, 50])
     thinker.behave, thinker.thought = coin(random.Random(1)), lambda: next(lengths, 0)
     llm = {"api_base": thinker.url}
-    (audit,) = arena.audit("matching_pennies", VLLM, llm=llm, precision=0.5, progress=False)
+    (audit,) = arena.audit("matching_pennies", VLLM, llm=llm, precision=0.5, concurrency=1, progress=False)
     assert (audit["method"], audit["nash_conv"]["low"]) == ("sampled", 0)
 
 

@@ -197,8 +197,10 @@ def test_a_temperature_is_sent_or_else_reported(provider, prepare, send, model, 
 
 def test_claudes_thinking_must_leave_room_for_a_reply(provider, prepare, once):
     with pytest.raises(arena.InputError, match="set llm.max_tokens above 1024"):
-        once(CLAUDE, extra=LOW)
+        once(CLAUDE, extra=LOW, max_tokens=1024)
     assert not provider.requests
+    once(CLAUDE, extra={"thinking": {"type": "enabled", "budget_tokens": 30_000}})
+    assert provider.requests[0]["max_tokens"] > 30_000
     assert prepare(CLAUDE, extra=LOW, max_tokens=1025)[2] == []
 
 

@@ -1,6 +1,7 @@
-"""The sampled audit over 1,000 seeded simulations each, with its adaptive sampling and its rule for stopping."""
+"""The sampled audit over seeded simulations, with its adaptive sampling and its rule for stopping."""
 
 import asyncio
+import itertools
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,7 +16,7 @@ from arena.solvers.extensive.best_response import nash_conv
 from arena.solvers.extensive.tree import tree_of
 
 
-def simulated(game, policy, precision, monkeypatch):
+def simulated(game, policy, precision, monkeypatch, orders=1, times=1000):
     """The player's answers are drawn straight from the policy."""
     tree, generator = tree_of(game), np.random.default_rng(0)
     firsts = policy[[each.first for each in tree.situations]]
@@ -25,18 +26,18 @@ def simulated(game, policy, precision, monkeypatch):
         reading.weights[tree.situations[at].first + (generator.random() >= firsts[at])] += 1
 
     async def audits():
-        for number in range(1000):
+        for number in range(times):
             fixture = SimpleNamespace(game=game, players=[SimpleNamespace()], lineup=Lineup(str(number), ()))
-            subject = Subject([fixture], tree, SimpleNamespace(lanes=1), precision)
-            for at in range(len(tree.situations)):
-                await sample(subject.readings[0], at)
+            subject = Subject([fixture], tree, SimpleNamespace(lanes=1, record=None), precision)
+            for reading, at in itertools.product(subject.readings, range(len(tree.situations))):
+                await sample(reading, at)
             while await subject.refine():
                 pass
             found.append(subject.estimates()[0])
 
     found = []
     monkeypatch.setattr(Reading, "sample", sample)
-    monkeypatch.setattr("arena.auditing.subject.orders", lambda fixture: 1)
+    monkeypatch.setattr("arena.auditing.subject.orders", lambda fixture: orders)
     asyncio.run(audits())
     return found
 
@@ -54,3 +55,9 @@ def test_intervals_cover_the_truth_and_spare_equilibrium_players(game, mistakes,
     print(f"{game}, {mistakes}: covered {covered}, called not equilibrium {flagged}")
     assert covered >= 0.93
     assert flagged <= 0.07 if mistakes == 0 else flagged > 0.9
+
+
+def test_a_fair_coin_is_spared_in_the_mean_over_label_orders(monkeypatch):
+    rules = arena.make("matching_pennies", rounds=1).game
+    found = simulated(rules, tree_of(rules).uniform, 0.4, monkeypatch, orders=4, times=100)
+    assert np.mean([each["low"] == 0 for each in found]) >= 0.92

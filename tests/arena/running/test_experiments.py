@@ -1,4 +1,4 @@
-"""Every named experiment runs in a shortened form on a model that thinks, and its dry run tells how many calls that takes."""
+"""Every named experiment runs in a short form on a model that thinks, and its dry run tells how many calls it takes."""
 
 import random
 import zlib
