@@ -10,7 +10,7 @@ from arena.agents.llm.settings import EMBEDDED
 from arena.games.errors import brief
 from arena.running.stopping import StoppedError
 
-_TRIAL_CALLS, _TRIAL_MOVES = 48, 16
+_TRIAL_CALLS = 48
 _WINDOW = 100  # After its trial, a model is judged on so many of its latest calls.
 _USABLE, _UNUSABLE = ("ok", "shortened"), ("invalid", "cut_off", "refused")
 
@@ -95,4 +95,4 @@ def _more_room(request: Request) -> str:
 
 
 def _trial_moves(request: Request) -> int:
-    return max(1, min(_TRIAL_MOVES, _TRIAL_CALLS // (1 + request.settings.retries)))
+    return max(1, _TRIAL_CALLS // (1 + request.settings.retries))

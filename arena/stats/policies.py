@@ -43,7 +43,7 @@ def sampling_errors(tree: Tree, counts: Array, seed: int, in_a_mean: bool) -> Er
     Magnifying each drawn error, and scaling its effect back, finds those (after Hong and Li, 2018).
 
     That leaves a little of the overstatement out. `in_a_mean` of several policies it adds up while the noise cancels,
-    so there the errors are magnified further, and drawn as widely as few answers vary, which a posterior falls short of.
+    so there the errors are magnified further, and drawn as widely as few answers vary, which a posterior isn't.
     """
     policy, seats, magnified = tree.policy(counts), tree.seats, _MAGNIFIED_IN_A_MEAN if in_a_mean else _MAGNIFIED
     if in_a_mean:

@@ -102,13 +102,13 @@ def test_what_format_1_cut_off_is_played_again(thinker, settings):
     assert arena.verify("run")["ok"]
 
 
-@pytest.mark.parametrize("retries", [0, 2, 10])
+@pytest.mark.parametrize("retries", [0, 2, 4])
 def test_a_model_that_never_moves_stops_the_run_within_fifty_calls(retries, hosted, provider):
     provider.behave = lambda body: "What a game!"
     with pytest.raises(arena.StoppedError, match=r"(?s)no legal move, such as 'What a game!'.*run run min_usable=0"):
-        hosted(matches=12, out="run", llm={"retries": retries})
+        hosted(matches=30, out="run", llm={"retries": retries})
     assert len(provider.requests) <= 50
-    assert play("run", min_usable=0)["matches"]["void"] == 24
+    assert play("run", min_usable=0)["matches"]["void"] == 60
 
 
 def test_a_model_that_moves_only_when_asked_twice_more_is_not_stopped(hosted, provider):

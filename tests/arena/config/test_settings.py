@@ -36,7 +36,7 @@ def test_an_argument_is_read_as_typed(argument, value):
     ("settings", "message"),
     [
         ({"players": ["tit_for_tatt", "nash"]}, "did you mean 'tit_for_tat'?"),
-        ({"players": ["gpt-4o", "nash"]}, "as in openai/gpt-4o-mini"),
+        ({"players": ["gpt-4o", "nash"]}, "as in openai/gpt-5.4-mini"),
         ({"players": ["opnai/gpt-4o", "nash"]}, "did you mean 'openai'?"),
         ({"players": PAIR, "mathces": 3}, "did you mean 'matches'?"),
         ({"players": PAIR, "rounds": 3}, "did you mean 'game.rounds'?"),
