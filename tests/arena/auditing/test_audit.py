@@ -187,7 +187,7 @@ def test_a_budget_too_small_for_one_pass_stops_and_a_dry_run_foretells_it(provid
 
 def test_moves_that_were_never_made_are_not_credited(provider, hosted_audit):
     provider.behave = lambda body: "No."
-    assert hosted_audit(llm={"retries": 0}, out="mute")["nash_conv"] is None
+    assert hosted_audit(llm={"retries": 0}, out="mute", min_usable=0)["nash_conv"] is None
     with pytest.raises(arena.InputError, match="a player that made legal moves"):
         play(game="kuhn_poker", players=["exploit:mute", "nash"])
     provider.behave = lambda body: "No." if "card is the jack" in prompt_of(body) else move(options_of(body)[0])
