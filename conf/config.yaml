@@ -126,7 +126,8 @@ train:                 # For arena train, which takes these without their prefix
 formalize:             # For arena formalize, which takes these without their prefix.
   source: null         # A text file with a description. Default: the 30 with reference games.
   repairs: 3           # How often the validator's errors go back to the model.
-  cases: null          # How many of the 30 to take.
+  kind: null           # Of the 30, take only those that are simultaneous, sequential or hidden.
+  cases: null          # How many of them to take.
 
 out: null              # The run's folder. Default: a new one under runs/.
 concurrency: 16        # Calls in flight.

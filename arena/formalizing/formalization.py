@@ -1,6 +1,7 @@
 """A description becomes a game that is said back and solved; or a model is scored on descriptions with references."""
 
 import dataclasses
+from typing import Literal
 
 from pydantic import Field
 
@@ -31,6 +32,7 @@ _HOSTED_TOKENS, _EMBEDDED_TOKENS = 4096, 1024
 class Settings(Checked):
     source: Text | None
     repairs: int = Field(ge=0, le=100)
+    kind: Literal["simultaneous", "sequential", "hidden"] | None
     cases: int | None = Field(ge=1)
 
 
@@ -38,12 +40,9 @@ class Formalization(Inquiry):
     def __init__(self, config: Config, sources: Sources) -> None:
         super().__init__(config, sources)
         options = validated(Settings, config["formalize"])
-        self._repairs, self._cases = options.repairs, options.cases
+        self._repairs = options.repairs
         self._text = None if options.source is None else self._description(options.source)
-        if options.cases and self._text:
-            raise InputError("cases is for scoring a model on the reference games; leave it out, or name no file")
-        if (options.cases or 0) > len(scoring.cases()):
-            raise InputError(f"cases can't be {options.cases}: there are {len(scoring.cases())}")
+        self._cases = _chosen_cases(options)
         entrant = self.subject() or self.entrant(_USUAL_MODEL)
         player = entrant.player
         assert isinstance(player, ModelPlayer)
@@ -87,7 +86,7 @@ class Formalization(Inquiry):
         return found | {"words": retold(draft), "assumed": assumptions(draft, text), **_solved(draft)}
 
     async def _of_cases(self, desk: Desk) -> Findings:
-        cases, rows = scoring.cases()[: self._cases], dict[str, Findings]()
+        cases, rows = self._cases, dict[str, Findings]()
 
         async def attempt(case: scoring.Case) -> None:
             rows[case.name] = scoring.marked(case, *await formalized(desk, self._model, case.text, self._repairs))
@@ -97,6 +96,18 @@ class Formalization(Inquiry):
         await in_lanes(cases, attempt, desk.lanes)
         ordered = [rows[case.name] for case in cases]
         return {"scores": scoring.scores(ordered), "cases": ordered}
+
+
+def _chosen_cases(options: Settings) -> list[scoring.Case]:
+    """The descriptions with references that a model is to be scored on."""
+    if options.source is not None and (options.cases or options.kind):
+        key = "cases" if options.cases else "kind"
+        raise InputError(f"{key} is for scoring a model on the reference games; leave it out, or name no file")
+    cases = [case for case in scoring.cases() if options.kind in (None, case.kind)]
+    if (options.cases or 0) > len(cases):
+        of_kind = " of that kind" if options.kind else ""
+        raise InputError(f"cases can't be {options.cases}: there are {len(cases)}{of_kind}")
+    return cases[: options.cases]
 
 
 def _solved(draft: Draft) -> Findings:
