@@ -148,8 +148,11 @@ def formalize(arguments: tuple[str, ...], to: str | None, force: bool, dry_run: 
 
     \b
     model=MODEL            By default the small local model of the demonstration
-    repairs=3              How often the validator's errors go back to the model
+    method=both            form: write the game whole; steps: answer small questions; both: steps if the form fails
+    repairs=3              How often the validator's errors on a form go back; for hf/ with method=both, 0
+    max_steps=200          The most small questions for one game
     llm.json_schema=true   Have the provider hold replies to the schema of a game
+    kind=simultaneous      Take only the descriptions of one kind; or sequential, or hidden
     cases=30               How many of the descriptions to take
     """
     _inquire("formalize", arguments, dry_run, as_json, functools.partial(arena.formalize, to=to, force=force))

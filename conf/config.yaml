@@ -125,7 +125,9 @@ train:                 # For arena train, which takes these without their prefix
 
 formalize:             # For arena formalize, which takes these without their prefix.
   source: null         # A text file with a description. Default: the 30 with reference games.
-  repairs: 3           # How often the validator's errors go back to the model.
+  method: both         # form: the model writes the game whole. steps: it answers small questions. both: steps if form fails.
+  repairs: null        # How often the validator's errors on a form go back. Default: 3, but 0 for hf/ with method=both.
+  max_steps: 200       # The most small questions for one game.
   kind: null           # Of the 30, take only those that are simultaneous, sequential or hidden.
   cases: null          # How many of them to take.
 

@@ -1,7 +1,7 @@
 """A description becomes a game that is said back and solved; or a model is scored on descriptions with references."""
 
 import dataclasses
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -14,24 +14,32 @@ from arena.formalizing import scoring
 from arena.formalizing.asking import formalized
 from arena.formalizing.assumptions import assumptions
 from arena.formalizing.drafts import FILE, Draft
+from arena.formalizing.form import Json
+from arena.formalizing.interview import Interview, Limits
 from arena.formalizing.retelling import retold
 from arena.formalizing.saving import save
+from arena.formalizing.steps import in_steps
+from arena.formalizing.worked_examples import worked_examples
 from arena.games.errors import InputError, validated
 from arena.games.luck import address
 from arena.record.outputs import UsersFileError, is_replaceable
-from arena.running.desks import Desk
-from arena.running.inquiry import Findings, Inquiry
+from arena.running.desks import Desk, RecordDesk
+from arena.running.inquiry import Findings, Inquiry, Respondent
 from arena.running.lanes import in_lanes
+from arena.running.setup import Cast
+from arena.running.stopping import BudgetError
 from arena.solving.solve import solve
 
 MAX_CHARACTERS = 20_000
-_USUAL_MODEL = "smollm2"
+_USUAL_MODEL, _USUAL_REPAIRS = "smollm2", 3
 _HOSTED_TOKENS, _EMBEDDED_TOKENS = 4096, 1024
 
 
 class Settings(Checked):
     source: Text | None
-    repairs: int = Field(ge=0, le=100)
+    method: Literal["form", "steps", "both"]
+    repairs: int | None = Field(ge=0, le=100)
+    max_steps: int = Field(ge=1, le=10_000)
     kind: Literal["simultaneous", "sequential", "hidden"] | None
     cases: int | None = Field(ge=1)
 
@@ -40,18 +48,33 @@ class Formalization(Inquiry):
     def __init__(self, config: Config, sources: Sources) -> None:
         super().__init__(config, sources)
         options = validated(Settings, config["formalize"])
-        self._repairs = options.repairs
         self._text = None if options.source is None else self._description(options.source)
         self._cases = _chosen_cases(options)
         entrant = self.subject() or self.entrant(_USUAL_MODEL)
         player = entrant.player
         assert isinstance(player, ModelPlayer)
-        longest = player.given.max_tokens or (_EMBEDDED_TOKENS if player.model.startswith(EMBEDDED) else _HOSTED_TOKENS)
+        embedded = player.model.startswith(EMBEDDED)
+        # A whole form takes an embedded model longer than all the steps, and its repairs seldom come to anything.
+        usual_repairs = 0 if embedded and options.method == "both" else _USUAL_REPAIRS
+        self._repairs = usual_repairs if options.repairs is None else options.repairs
+        self._method, self._limits = options.method, Limits(options.max_steps, player.given.retries)
+        longest = player.given.max_tokens or (_EMBEDDED_TOKENS if embedded else _HOSTED_TOKENS)
         # A dry run counts `retries`. It stays out of the lineup's key, so that a run can go on with more repairs.
-        entrant = dataclasses.replace(entrant, player=player.under(retries=options.repairs))
-        self._model = self.enter(entrant, decide="generate", max_tokens=longest)
+        entrant = dataclasses.replace(entrant, player=player.under(retries=self._repairs))
+        self._writer = self.enter(entrant, decide="generate", max_tokens=longest)
+        if not embedded or player.given.thinking:
+            # A model that may think gets its limit from the runner. `longest` still names the work in stored runs.
+            self._writer = _under(self._writer, max_tokens=player.given.max_tokens)
+        self._answerer = _guided(self._writer) if embedded else self._writer
         digest = self._text and f"{address(self._text):016x}"
         self.bind(**{"the description": digest, "model": entrant.name, "llm.max_tokens": longest})
+
+    @property
+    def models(self) -> Cast:
+        return {
+            (own.player.model, own.player.settings.key): (own.name, own.player)
+            for own in (self._writer, self._answerer)
+        }
 
     def _description(self, source: str) -> str:
         if not (text := self.sources.text(source).strip()):
@@ -62,16 +85,38 @@ class Formalization(Inquiry):
 
     async def conduct(self, desk: Desk) -> Findings:
         found = await (self._of_text(desk, self._text) if self._text else self._of_cases(desk))
-        return {"model": self._model.name, "repairs": self._repairs, **found}
+        return {"model": self._writer.name, "repairs": self._repairs, **found}
 
     def claims(self, findings: Findings) -> Findings:
         """A game that was left unsolved may be within reach of a later solver."""
         open_ended = ("solution", "unsolved") if "unsolved" in findings else ()
         return {key: value for key, value in findings.items() if key not in open_ended}
 
+    async def _written(self, desk: Desk, text: str) -> tuple[Draft | None, list[Json]]:
+        """The game, if a valid one came, and all attempts. One in steps comes last, and has the key `steps`."""
+        draft, attempts = None, list[Json]()
+        if self._method != "steps":
+            draft, attempts = await formalized(desk, self._writer, text, self._repairs)
+        if self._method == "form":
+            return draft, attempts
+        self.unforeseen += self._limits.questions * (1 + self._limits.retries)
+        if draft or any(attempt["status"] == "refused" for attempt in attempts):
+            return draft, attempts
+        if self._text:
+            self.progress = None, "Asking for the game in small steps"
+        interview = Interview(desk, self._answerer, self._limits, worked_examples())
+        try:
+            draft, attempt = await in_steps(interview, text)
+        except BudgetError:
+            if isinstance(desk, RecordDesk) and attempts and not interview.transcript:
+                return None, attempts  # The run was stored by a release that had no steps.
+            raise
+        self.unforeseen -= len(interview.transcript)
+        return draft, [*attempts, attempt]
+
     async def _of_text(self, desk: Desk, text: str) -> Findings:
         self.progress = None, "Writing the game"
-        draft, attempts = await formalized(desk, self._model, text, self._repairs)
+        draft, attempts = await self._written(desk, text)
         found: Findings = {"description": text, "valid": bool(draft), "attempts": attempts}
         if not draft:
             if self.folder and is_replaceable(self.folder / FILE):
@@ -87,15 +132,37 @@ class Formalization(Inquiry):
 
     async def _of_cases(self, desk: Desk) -> Findings:
         cases, rows = self._cases, dict[str, Findings]()
+        transcripts: dict[str, list[Json]] = {}
 
         async def attempt(case: scoring.Case) -> None:
-            rows[case.name] = scoring.marked(case, *await formalized(desk, self._model, case.text, self._repairs))
+            draft, attempts = await self._written(desk, case.text)
+            rows[case.name], transcripts[case.name] = (
+                scoring.marked(case, draft, attempts),
+                attempts[-1].get("steps", []),
+            )
             self.progress = len(rows) / len(cases), f"{len(rows)} of {len(cases)} descriptions"
 
         self.progress = 0, f"0 of {len(cases)} descriptions"
         await in_lanes(cases, attempt, desk.lanes)
         ordered = [rows[case.name] for case in cases]
-        return {"scores": scoring.scores(ordered), "cases": ordered}
+        found: Findings = {"scores": scoring.scores(ordered), "cases": ordered}
+        steps = {case.name: transcripts[case.name] for case in cases if transcripts[case.name]}
+        return found | {"method": self._method, "steps": steps} if steps else found
+
+
+def _under(model: Respondent, **settings: Any) -> Respondent:
+    """The model under other settings, with its calls in the same lineup."""
+    return dataclasses.replace(model, player=model.player.under(**settings))
+
+
+def _guided(model: Respondent) -> Respondent:
+    """An embedded model that is held to legal answers.
+
+    A question has a right answer, so the likeliest is taken. But thinking goes in circles at temperature 0.
+    """
+    return _under(
+        model, decide="score", temperature=model.player.given.temperature if model.player.given.thinking else 0
+    )
 
 
 def _chosen_cases(options: Settings) -> list[scoring.Case]:

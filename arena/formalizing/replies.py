@@ -7,9 +7,9 @@ from typing import Any
 from arena.formats.documents import parse
 from arena.games.errors import InputError
 from arena.games.labels import label_key
+from arena.games.thoughts import split_thinking
 
 _KEYS = "name|players|turns|outcomes|assumed|actions|tree"
-_THINKING = re.compile(r"\A.*</(?:think|thinking|reasoning)>|<(?:think|thinking|reasoning)>.*", re.I | re.S)
 _FENCED = re.compile(r"```[\w ]*\n(.*?)```", re.S)
 _BLOCK = re.compile(rf"^(?:{_KEYS}|payoffs):.*\n(?:(?:[a-z]+:.*|[ #-].*)?\n)*", re.M)
 _OPENING = re.compile(rf"""\{{\s*["']?(?:(?:move|game|{_KEYS})["']?\s*:|payoffs["']?\s*:\s*\[\s*\[)""", re.I)
@@ -19,7 +19,7 @@ _OF_A_GAME = re.compile(r"""\b(?:outcomes|tree|payoffs)["']?\s*:""", re.I)
 
 def written_game(reply: str) -> Mapping[str, Any]:
     """Of several, the last: a model that corrects itself means its second thought."""
-    text, fault = _THINKING.sub("", reply).strip() + "\n", None
+    text, fault = split_thinking(reply)[1].strip() + "\n", None
     for texts in (_FENCED.findall(text), [*_objects(text)], _BLOCK.findall(text), [text]):
         for each in filter(_OF_A_GAME.search, reversed(texts)):
             try:

@@ -34,15 +34,18 @@ def cases() -> list[Case]:
 
 
 def marked(case: Case, draft: Draft | None, attempts: Sequence[Json]) -> Json:
+    """A case's row of results. It has `questions` only if the model was asked in steps."""
+    steps = attempts[-1].get("steps")
     return {
         "case": case.name,
         "kind": case.kind,
-        "valid_at_once": bool(draft) and len(attempts) == 1,
+        "valid_at_once": bool(draft) and len(attempts) == 1 and not steps,
         "valid": bool(draft),
         "correct": draft is not None and isomorphic(draft.tree, drafted(case.game).tree),
         "attempts": len(attempts),
         "status": attempts[-1]["status"],
         "error": attempts[-1]["error"],
+        **({"questions": len(steps)} if steps else {}),
     }
 
 

@@ -38,16 +38,17 @@ def formalize(provider):
         if replies:
             coming = itertools.chain(replies, itertools.repeat(replies[-1]))
             provider.behave = lambda body: next(coming)
-        return arena.formalize(source, progress=False, **{"model": MODEL, "llm.api_base": provider.url, **settings})
+        usual = {"model": MODEL, "llm.api_base": provider.url, "method": "form"}
+        return arena.formalize(source, progress=False, **usual | settings)
 
     return run
 
 
 def test_a_game_is_written_said_back_solved_and_can_be_played(formalize, provider, capsys):
-    found = formalize(move(car()), to="car.json", llm={"json_schema": True})
+    found = formalize(move(car()), to="car.json", llm={"json_schema": True, "max_tokens": 5000})
     (request,) = provider.requests
     jsonschema.validate({"move": car()}, request["response_format"]["json_schema"]["schema"])
-    assert request["max_tokens"] == 4096
+    assert request["max_tokens"] == 5000
     assert (
         'After "Sound" then "List", or after "Faulty" then "List", "Buyer" chooses "Buy" or "Pass", without knowing '
         "which of these has happened."
@@ -92,8 +93,9 @@ def test_the_command_says_that_no_game_came(formalize, provider, capsys):
     arguments = ["formalize", "car.txt", f"model={MODEL}", f"llm.api_base={provider.url}", "out=run"]
     with pytest.raises(arena.InputError, match="no valid game came"):
         commands.main(arguments, standalone_mode=False)
-    assert "wrote no valid game in 4 attempts" in capsys.readouterr().out
-    assert Path("run/report.html").read_text(encoding="utf-8").count("I like turtles.") == len(provider.requests) == 4
+    assert "wrote no valid game in 5 attempts" in capsys.readouterr().out
+    assert Path("run/report.html").read_text(encoding="utf-8").count("I like turtles.") == 4
+    assert len(provider.requests) == 4 + 3  # The first small question is asked back twice.
 
 
 def test_hostile_text_stays_text(formalize, capsys):
@@ -177,6 +179,11 @@ def test_numbers_are_found_however_the_text_writes_them():
         ("A game.", {"source": None, "to": "game.yaml"}, "name its file"),
         ("A game.", {"source": None, "cases": 31}, "there are 30"),
         ("A game.", {"cases": 3}, "name no file"),
+        ("A game.", {"kind": "hidden"}, "kind is for scoring"),
+        ("A game.", {"source": None, "kind": "hidden", "cases": 11}, "there are 10 of that kind"),
+        ("A game.", {"source": None, "kind": "secret"}, "kind"),
+        ("A game.", {"method": "guess"}, "method"),
+        ("A game.", {"max_steps": 0}, "max_steps"),
         ("A game.", {"repairs": -1}, "repairs"),
     ],
     ids=lambda value: str(value)[:20],
@@ -190,7 +197,8 @@ def test_bad_input_is_refused_before_any_call(formalize, provider, text, setting
 
 
 def test_a_dry_run_counts_a_call_for_each_description_and_all_repairs(formalize):
-    whole, one = arena.dry_run("formalize"), arena.dry_run(task="formalize", source="car.txt", repairs=1)
+    whole = arena.dry_run("formalize", method="form")
+    one = arena.dry_run(task="formalize", source="car.txt", method="form", repairs=1)
     assert [(own["calls"]["planned"], own["calls"]["most"]) for own in (whole, one)] == [(30, 120), (1, 2)]
     assert not Path("runs").exists()
     jsonschema.validate(WrittenGame().random(Luck(0)), WrittenGame().schema())
@@ -260,7 +268,8 @@ def test_a_forgotten_information_set_is_another_game():
 
 @pytest.mark.embedded
 def test_an_embedded_model_is_asked_and_its_attempts_are_kept():
-    found = arena.formalize(model=SMALL, cases=1, repairs=1, llm={"max_tokens": 6, "temperature": 0}, progress=False)
+    llm = {"max_tokens": 6, "temperature": 0}
+    found = arena.formalize(model=SMALL, cases=1, method="form", repairs=1, llm=llm, progress=False)
     assert (found["cases"][0]["status"], found["calls"]["made"]) == ("cut_off", 2)
     assert all(row["reply"] for row in rows(found, "calls"))
     assert arena.verify(found["run"])["ok"]
