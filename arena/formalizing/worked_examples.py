@@ -14,18 +14,18 @@ from arena.formalizing.questions import CHANCE, Move
 
 _TASK = (
     "We write situations as games, one question at a time. The players are those who choose something or whose payoff "
-    "counts. A payoff is what a player gets in the end: higher is better, and a loss or a cost is negative. Where it is "
-    "left to luck, give its average. Where the situation leaves a number open, choose one that fits. Each answer goes "
-    'under the key "move", whatever is asked.'
+    "counts. A payoff is what a player gets in the end: higher is better, and a loss or a cost is negative. Where it "
+    "is left to luck, give its average. Where the situation leaves a number open, choose one that fits. Each answer "
+    'goes under the key "move", whatever is asked.'
 )
 _PICNIC = (
-    "Two guests each bring tea or cake, without conferring. If they bring the same, each gets 1. Otherwise the one with "
-    "tea gets 6 and the other 4."
+    "Two guests each bring tea or cake, without conferring. If they bring the same, each gets 1. Otherwise the one "
+    "with tea gets 6 and the other 4."
 )
 _WELL = (
     "A well is wet with probability 1/5, else dry. The owner knows which, and keeps or offers it. Keeping pays both 0. "
-    "The farmer sees only an offer, and takes it, shares it or leaves it. If he takes it, the owner gets 3, and he gets "
-    "9 if it is wet and loses 3 if dry. Sharing pays each 1, and leaving 0."
+    "The farmer sees only an offer, and takes it, shares it or leaves it. If he takes it, the owner gets 3, and he "
+    "gets 9 if it is wet and loses 3 if dry. Sharing pays each 1, and leaving 0."
 )
 
 _Exchange = tuple[str, Question, Any]  # A note that comes first, the question, and its answer as JSON shows it.

@@ -20,7 +20,7 @@ from arena.solvers.extensive.tree import tree_of
 from arena.solvers.isomorphism import isomorphic
 from tests.arena.formalizing.forms import RPS, car, disguised, form, kuhn_poker, rock_paper_scissors, turn
 from tests.provider import completion, move, prompt_of
-from tests.support import MODEL, SMALL, play, rows
+from tests.support import MODEL, play, rows
 
 CASES = {case.name: case for case in cases()}
 TABLE = {"actions": [["A", "B"], ["A", "B"]], "payoffs": [[[3, 2], [0, 0]], [[0, 0], [2, 3]]]}
@@ -264,12 +264,3 @@ def test_a_forgotten_information_set_is_another_game():
     assert [arena.solve(drafted(each).game)["value"] for each in (blind, seen)] == pytest.approx([0, -1])
     assert same(blind, rock_paper_scissors())
     assert not same(seen, rock_paper_scissors())
-
-
-@pytest.mark.embedded
-def test_an_embedded_model_is_asked_and_its_attempts_are_kept():
-    llm = {"max_tokens": 6, "temperature": 0}
-    found = arena.formalize(model=SMALL, cases=1, method="form", repairs=1, llm=llm, progress=False)
-    assert (found["cases"][0]["status"], found["calls"]["made"]) == ("cut_off", 2)
-    assert all(row["reply"] for row in rows(found, "calls"))
-    assert arena.verify(found["run"])["ok"]

@@ -1,7 +1,6 @@
 import functools
 import json
-import sqlite3
-from contextlib import closing
+import zipfile
 from fractions import Fraction
 from pathlib import Path
 
@@ -125,15 +124,15 @@ def test_a_game_past_the_limit_stops_early_and_resumes_with_a_higher_one(formali
     assert len(provider.requests) == 15
 
 
-def test_a_run_from_before_the_steps_verifies_without_them_and_goes_on_with_them(formalize, provider):
-    assert not formalize("chargers", method="form", out="run")["valid"]
-    with closing(sqlite3.connect("run/run.sqlite")) as record, record:
-        record.execute("UPDATE notes SET value = json_remove(value, '$.formalize.method') WHERE key = 'config'")
-    config = Path("run/config.yaml")
-    config.write_text(config.read_text().replace("  method: form\n", ""))
+def test_a_run_from_before_the_steps_verifies_without_them_and_goes_on_with_them(provider):
+    """The archive holds a run of format 1, with cases=2 and repairs=1, in which no valid game came."""
+    zipfile.ZipFile(Path(__file__).with_name("no_valid_game.zip")).extractall()
+    assert [(case["valid"], case["attempts"]) for case in arena.report("run")["cases"]] == [(False, 2)] * 2
     assert arena.verify("run")["ok"]
-    assert len(provider.requests) == 4
-    assert play("run")["valid"]
+    provider.behave = RIGHTLY
+    found = play("run", llm={"api_base": provider.url})
+    assert [(case["correct"], case["attempts"]) for case in found["cases"]] == [(True, 3)] * 2
+    assert all(map(question_of, provider.requests))
     assert arena.verify("run")["ok"]
 
 
@@ -157,6 +156,7 @@ def test_a_small_embedded_model_is_held_to_legal_answers():
     Path("story.txt").write_text("Pia and Quin each show heads or tails. Pia wins 2 from Quin if they match.")
     found = arena.formalize("story.txt", model=SMALL, llm={"max_tokens": 2}, progress=False)
     assert [each["status"] for each in found["attempts"]] == ["cut_off", "ok"]
+    assert found["attempts"][0]["reply"]
     assert {row["status"] for row in rows(found, "calls") if row["purpose"] == "step"} == {"ok"}
     assert arena.solve(found["game_file"]) == found["solution"]
     assert arena.verify(found["run"])["ok"]
