@@ -44,7 +44,7 @@ class _Payoff(Number):
     """A number, which may also be given as a fraction in quotes."""
 
     def describe(self, language: str) -> str:
-        return 'Reply in JSON, with one number as the value of "move".'
+        return 'Reply with {"move": NUMBER}.'
 
     def from_json(self, value: Any) -> float:
         try:
@@ -125,7 +125,8 @@ def table_payoff(play: Play, player: str) -> Question:
 
 
 def longest_play() -> Question:
-    return Question("How many moves does the longest play of the game have?", Number(1, _LONGEST_PLAY, whole=True))
+    text = "At most how many moves are made before the game ends, counting those of all players and of chance together?"
+    return Question(text, Number(1, _LONGEST_PLAY, whole=True))
 
 
 def mover(play: Play, candidates: Sequence[str]) -> Question:

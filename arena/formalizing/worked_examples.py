@@ -1,6 +1,7 @@
 """The chat that comes before every small question: some questions about two other situations, with their answers.
 
-It shows a small model what an answer looks like. It has one table and one tree, so that it favours neither.
+It shows a small model what names and numbers look like. It has no choice among given words, such as whether a game is
+simultaneous, since a small model repeats the last one that it has seen.
 """
 
 import functools
@@ -35,7 +36,6 @@ def _picnic() -> Iterator[_Exchange]:
     guests = ["Guest 1", "Guest 2"]
     yield f"{_TASK}\n\n{questions.situation_note(_PICNIC)}", questions.player_count(), 2
     yield "", questions.player_names(2), guests
-    yield "", questions.timing(), "simultaneous"
     yield "", questions.move_count(None, guests[0]), 2
     yield "", questions.move_names(None, guests[0], 2), ["tea", "cake"]
     yield "", questions.table_payoff((Move(guests[0], "cake"), Move(guests[1], "tea")), guests[0]), 4
@@ -44,8 +44,6 @@ def _picnic() -> Iterator[_Exchange]:
 def _well() -> Iterator[_Exchange]:
     wet, dry = ((Move(CHANCE, well), Move("Owner", "offer")) for well in ("wet", "dry"))
     yield questions.situation_note(_WELL), questions.player_names(2), ["Owner", "Farmer"]
-    yield "", questions.timing(), "sequential"
-    yield "", questions.mover((), ["Owner", "Farmer", CHANCE]), CHANCE
     yield "", questions.move_count(wet, "Farmer"), 3
     yield "", questions.tree_payoff((*dry, Move("Farmer", "take")), "Farmer"), -3
 

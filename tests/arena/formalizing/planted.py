@@ -39,12 +39,9 @@ def _answer(game, question):
         return len(players)
     if question.startswith("Who are"):
         return players
-    if " Suppose" not in f" {question}" and "So far" not in question and "Nothing has" not in question:
-        if not (chooser := re.search(rf"options can ({_QUOTED})", question)):
-            tree, table = reversed(
-                json.loads(f"[{re.search(rf'with ({_QUOTED} or {_QUOTED})', question)[1]}]".replace('" or "', '", "'))
-            )
-            return tree if "tree" in game else table
+    if question.startswith("Is the game simultaneous"):
+        return "sequential" if "tree" in game else "simultaneous"
+    if "tree" not in game and (chooser := re.search(rf"options can ({_QUOTED})", question)):
         moves = game["actions"][players.index(json.loads(chooser[1]))]
         return len(moves) if question.startswith("How many") else moves
     play = _moves_in(question.partition(" Now ")[0])
