@@ -17,10 +17,7 @@ _GLOSSARY = [
     ("Correct", "It is the reference game, up to names, order and a positive rescaling of each player's payoffs."),
     ("[low, high]", "A 95% interval, with the descriptions taken as a sample."),
 ]
-_OF_STEPS = [
-    ("Valid at once", "The first whole form that the model wrote was valid."),
-    ("Steps", "The small questions that were asked. Legal answers always make a valid game, but not the correct one."),
-]
+_OF_STEPS = ("Steps", "The small questions that were asked. Legal answers make a valid game, be they right or wrong.")
 
 
 def contents(found: Json) -> Contents:
@@ -138,7 +135,7 @@ def _score(found: Json) -> Contents:
         rows = [[name, *row] for name, steps in found["steps"].items() for row in _steps_rows(steps)]
         tables.append(Table("Questions and answers", ["Case", *_STEPS], rows, keys=2, brief=True))
     warnings = ["The descriptions and their reference games are model-labelled."]
-    glossary = [*_GLOSSARY, *(_OF_STEPS if "steps" in found else ())]
+    glossary = [*_GLOSSARY, _OF_STEPS] if "steps" in found else _GLOSSARY
     return Contents(findings, "", warnings, [Block(each, None) for each in tables], (), glossary, _methods(found))
 
 
