@@ -25,15 +25,25 @@ def load(source: str | os.PathLike[str] | None, settings: Mapping[str, Any], tru
     elif source in presets("experiment") or not (path.exists() or path.suffix or path.parent.name):
         base = defaults(str(source))
     elif path.is_file() and _is_a_runs_settings(path):  # The same study afresh.
-        return from_run(RunFolder(path.parent), layers.read_settings(path), settings, trust)
+        return _run_again(RunFolder(path.parent), layers.read_settings(path), settings, trust)
     elif path.is_file() or (path.suffix.lower() in (".yaml", ".yml", ".json") and not path.exists()):
         base = layers.from_settings(layers.read_settings(path), path)
         base["paths"] = [*layers.listed(base["paths"]), str(path.resolve().parent)]
     else:
-        return from_run(folder, _stored_settings(source), {"out": path, **settings}, trust)
+        return _run_again(folder, _stored_settings(source), {"out": path, **settings}, trust)
     config = layers.layered(base, settings)
     check_storable(config)
     return config, _sources(config, layers.listed(config["paths"]), trust)
+
+
+def _run_again(
+    folder: RunFolder, stored: Mapping[str, Any], settings: Mapping[str, Any], trust: Trust
+) -> tuple[Config, Sources]:
+    """A credential that an earlier release stored may stay in its folder, but not go into another."""
+    config, sources = from_run(folder, stored, settings, trust)
+    if not config["out"] or RunFolder(str(config["out"])).path.resolve() != folder.path.resolve():
+        check_storable(config)
+    return config, sources
 
 
 def from_run(
@@ -41,6 +51,9 @@ def from_run(
 ) -> tuple[Config, Sources]:
     """The `settings` laid over those that are `stored` in a run, which may be somebody else's."""
     base = layers.from_settings(stored, folder.config)
+    # Format 1, which lacks this key, stored its default time-out as if it had been chosen.
+    if "min_usable" not in stored and base["llm"]["timeout"] == 120:
+        base["llm"] = {**base["llm"], "timeout": None}
     # The run has its own copy of each file. One that is named again is read again.
     named = [str(value) for _, value in layers.flattened(settings) if isinstance(value, str | Path)]
     again = [name for name in base["files"] if name in named and Path(name).suffix and Path(name).is_file()]
