@@ -42,10 +42,9 @@ class Names(MoveKind):
         return None
 
     def check(self, move: Any) -> list[str]:
-        if not isinstance(move, list) or not all(type(name) in (str, int, float) for name in move):
-            raise IllegalMoveError(f"{brief(move)} is not a list of names")
-        if len(move) != self.count:
-            raise IllegalMoveError(f"the list should have {self.count} names, and it has {len(move)}")
+        is_list = isinstance(move, list) and all(type(name) in (str, int, float) for name in move)
+        if not is_list or len(move) != self.count:
+            raise IllegalMoveError(f"{brief(move)} is not a list of {self.count} name{'' if self.count == 1 else 's'}")
         names = [" ".join(str(name).split()) for name in move]
         for at, name in enumerate(names):
             if objection := self.objection(name, names[:at]):

@@ -6,14 +6,15 @@ It knows only what the last message tells it, as a real model would.
 import json
 import re
 
-from tests.provider import move
+from tests.provider import move, prompt_of
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 
 
 def question_of(body):
     """The small question of a request, or None if it asks for the whole form. Asking back doesn't change it."""
-    asked = [message["content"] for message in body["messages"] if "A new situation:" in message["content"]]
+    texts = [prompt_of({"messages": [message]}) for message in body["messages"]]
+    asked = [text for text in texts if "A new situation:" in text]
     return asked[-1].rpartition("\n\n")[2] if asked else None
 
 
@@ -23,7 +24,7 @@ def knowing(games):
     def behave(body):
         if not (question := question_of(body)):
             return "I can't write all that."
-        said = "\n".join(message["content"] for message in body["messages"])
+        said = prompt_of(body)
         return move(_answer(next(game for text, game in games.items() if text in said), question))
 
     return behave

@@ -79,7 +79,7 @@ def test_steps_follow_a_failed_form_and_are_reported(formalize, provider, capsys
         ("How many players", move(0), "not from 1 to 9"),
         ("Who are", move(["Seller", "seller"]), "twice"),
         ("Who are", move(["Seller", "Chance"]), "can't be used"),
-        ("Who are", move(["Seller"]), "should have 2 names"),
+        ("Who are", move(["Seller"]), "not a list of 2 names"),
         ("Who are", move("Seller and Buyer"), "not a list"),
         ("Who are", move(["Seller", "Buyer\x1b"]), "plain text"),
         ("Who moves first", move("the end"), "not one of"),
@@ -104,6 +104,14 @@ def test_a_corrected_answer_counts_and_thinking_is_no_answer(formalize):
     found = formalize(slips=slips)
     assert [step["calls"] for step in found["attempts"][-1]["steps"][:2]] == [2, 1]
     assert [*map(Fraction, found["game"]["tree"]["chance"].values())] == [Fraction(3, 5), Fraction(2, 5)]
+
+
+def test_a_thinking_model_gets_room_for_the_form_and_the_steps(thinker):
+    thinker.behave, thinker.thought = RIGHTLY, lambda: 6000
+    llm = {"api_base": thinker.url}
+    found = arena.formalize(model="anthropic/claude-sonnet-5-5", cases=1, repairs=0, llm=llm, progress=False)
+    assert (found["cases"][0]["correct"], found["calls"]["cut_off"]) == (True, 0)
+    assert found["calls"]["usd"] == pytest.approx(thinker.bill)
 
 
 def test_a_refusal_ends_the_asking(formalize, provider):
