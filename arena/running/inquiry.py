@@ -22,6 +22,7 @@ from arena.games.luck import address
 from arena.games.moves import MoveKind
 from arena.record.calls import CallCount
 from arena.record.design import Condition, Lineup, identity_key
+from arena.record.folder import RunFolder
 from arena.record.store import Record
 from arena.running.assistants import plain_status
 from arena.running.calls import Calls, ReplayError
@@ -29,7 +30,7 @@ from arena.running.desks import DEALS, Desk, LiveDesk, RecordDesk, RehearsalDesk
 from arena.running.job import Job
 from arena.running.loop import complete
 from arena.running.rehearsal import rehearsing
-from arena.running.setup import Cast, Setup
+from arena.running.setup import Cast, Models, Setup
 from arena.running.stopping import BudgetError
 from arena.running.verification import close
 from arena.running.workers import InProcess
@@ -127,6 +128,16 @@ class Inquiry(Setup):
 
 
 class InquiryJob(Job[Inquiry]):
+    def _store_plan(self, folder: RunFolder, record: Record, models: Models) -> None:
+        """A model with a higher limit may have a new lineup. What it was asked before stays part of the run."""
+        if self._plan.task == "formalize":
+            earlier = [lineup for condition in record.conditions() for lineup in condition.lineups]
+            self._plan.conditions = [
+                dataclasses.replace(each, lineups=[*dict.fromkeys([*earlier, *each.lineups])])
+                for each in self._plan.conditions
+            ]
+        super()._store_plan(folder, record, models)
+
     async def _work(self, record: Record, workers: InProcess, calls: Calls) -> None:
         desk, plan = LiveDesk(record, workers, calls), self._plan
         assert self.folder is not None

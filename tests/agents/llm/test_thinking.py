@@ -13,6 +13,7 @@ import arena
 from arena.agents.llm.caching import marked
 from arena.record.folder import RunFolder
 from arena.reports.replays import Replays
+from tests.arena.formalizing.forms import car
 from tests.provider import completion, error, move, options_of, prompt_of, scored, steady
 from tests.support import KEY, MODEL, ROOT, command, play, printed, rows
 from tests.thinking import MODELS, SECRET_THOUGHT, price_of, using_a_tool
@@ -302,3 +303,12 @@ def test_ten_times_the_rounds_store_at_most_twelve_times_the_bytes(hosted):
         sent = [call["messages"][0]["content"] for call in rows(run, "calls")]
     assert sizes[300] < min(12 * sizes[30], 600_000)
     assert math.prod(f"Round {at}:" in text for at, text in enumerate(sent[1:], 1))
+
+
+def test_a_formalisation_with_a_higher_limit_keeps_what_it_paid_for(thinker):
+    thinker.behave = lambda body: move(car())
+    Path("car.txt").write_text("A seller knows whether her car is good.")
+    llm = {"api_base": thinker.url, "max_tokens": 300}
+    assert not arena.formalize("car.txt", model=GPT, method="form", llm=llm, out="run")["valid"]
+    run = play("run", llm={"max_tokens": None})
+    assert (run["valid"], run["calls"]["usd"]) == (True, pytest.approx(thinker.bill))
