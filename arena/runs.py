@@ -92,11 +92,8 @@ def dry_run(
         plan = _set_up(*load(source, settings, Trust(trust)))
         job = task_of(plan.given).job(plan, Progress(True))
         job.is_pilot = True
-        made = _carried_out(job)
-        calls = [line["calls"] for line in made.get("audits", [made])]
-        costs = [own["usd"] for own in calls]
-        spent = {"made": sum(own["made"] for own in calls), "usd": None if None in costs else sum(costs)}
-        return dry_run(source, trust=trust, **{**settings, "out": made["run"]}) | {"run": made["run"], "pilot": spent}
+        folder = _carried_out(job)["run"]
+        return dry_run(source, trust=trust, **{**settings, "out": folder}) | {"run": folder, "pilot": job.spent}
     plan = _set_up(*load(source, settings, Trust(trust, offline=True, lasting=False)))
     say(plan.sources.accounts)
     return task_of(plan.given).rehearse(plan)

@@ -18,6 +18,8 @@ MAX_CHARACTERS = 20_000  # Of a longer reply, less its private thinking, the end
 _MAX_DEPTH = 20
 _KEYS = ("move", "final_answer", "action", "answer", "choice", "decision")
 _WRAPPER = re.compile(r'\{\s*"(?:response|result|output|answer|decision)"\s*:\s*(\{[^{}]*\})\s*\}', re.I)
+_POWER = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹]")
+_FENCE = re.compile(r"```(?:json)?\n?", re.I)
 _LATEX_FONT = re.compile(r"\\(?:text|math)[a-z]*\{([^{}]*)\}")
 _LATEX_MARK = re.compile(r"\\[()\[\]]|\\(?=\$)|\$(?![\d.])")
 
@@ -45,10 +47,10 @@ def emphasis_marked(text: str) -> str:
 
 def read_move(reply: str, kind: Readable) -> Any:
     """The one move that the reply states. Raises IllegalMoveError, with a reason fit to send back."""
-    text, is_old = normal(spoken(reply)), isinstance(reply, Format1Reply)
-    text, objects = text if is_old else _WRAPPER.sub(r"\1", text), []
+    is_old, objects = isinstance(reply, Format1Reply), []
+    text = normal(spoken(reply)) if is_old else _WRAPPER.sub(r"\1", normal(_POWER.sub(r"^\g<0>", spoken(reply))))
     for start, end, values in stated_values(text):
-        objects += [(start, end, value) for value in values]
+        objects += [(start, end, value) for value in (values if is_old else values + _other_values(text[start:end]))]
         text = text[:start] + " " * (end - start) + text[end:]  # Prose inside an object is not the answer.
     if is_old:
         return statements_of_format_1.stated_move(emphasis_marked(text), objects, kind)
@@ -56,9 +58,17 @@ def read_move(reply: str, kind: Readable) -> Any:
     return stated_move(_without_markup(text), [(places[a], places[b], value) for a, b, value in objects], kind)
 
 
+def _other_values(source: str) -> list[Any]:
+    """What an object without the key "move" gives under another key for one's own move, or under a lone key for it."""
+    fields = stated_fields(source)
+    keys = [key for key in fields if re.fullmatch(r"(my|final)[ _]?move", key)]
+    keys += [key for key in ("bid", "guess", "price", "offer") if [*fields] == [key]]
+    return [] if "move" in fields else [fields[key] for key in keys]
+
+
 def _without_markup(text: str) -> str:
     """Without Markdown's emphasis, and LaTeX's fonts and marks of mathematics."""
-    text = _LATEX_MARK.sub("", _LATEX_FONT.sub(r"\1", _LATEX_FONT.sub(r"\1", text)))
+    text = _LATEX_MARK.sub("", _LATEX_FONT.sub(r"\1", _LATEX_FONT.sub(r"\1", _FENCE.sub("", text))))
     return emphasis_marked(re.sub(r"(?<=\d) ?\* ?(?=[\d(])", "×", text)).replace("\0", "")
 
 

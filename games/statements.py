@@ -3,9 +3,9 @@
 A *statement* is a JSON object with a move, a tag, a labelled line ("Answer: J"), a whole sentence in the first person
 ("I will continue with J"), or a line that holds nothing but a move. A move that is merely mentioned is no statement.
 
-A *firm* statement has the form of an answer and stands by itself, so only a correction undoes it. Any other could be
-a recap or a thought on the way, so it counts only if what follows names no other move. Whatever is in doubt is asked
-back, since a question is cheap and a wrong move is not.
+A *firm* statement has the form of an answer and stands by itself. Any other could be a recap or a thought on the way.
+The less firm a statement is, and the later it comes, the less may be said of other moves after it. Whatever is in
+doubt is asked back, since a question is cheap and a wrong move is not.
 """
 
 import re
@@ -56,19 +56,20 @@ _INTENT = (
 )
 _VERB = (
     r"(?:(?:continue|keep) (?:playing|choosing|with|to (?:play|choose))|choose|pick|select|play|bid|guess|offer"
-    r"|recommend|go (?:with|for)|(?:opt|vote) for|(?:stick|stay) with|(?:stick|switch) to)"
+    r"|recommend|take|contribute|go (?:with|for)|(?:opt|vote) for|(?:stick|stay) with|(?:stick|switch) to)"
 )
 _FIRST_PERSON = re.compile(
     rf"\bI(?:{_INTENT}|'d(?: like to)?| would(?: like to)?)?{_ADVERB} {_VERB}\b:?(?: to\b| play\b)*"
     rf"|\bI(?:(?:'m| am){_ADVERB} (?:choosing|picking|going with|sticking with)|(?:'ve| have) chosen)\b(?: to\b)?"
-    rf"|\bI{_INTENT}{_ADVERB}(?: continue to)?\b|我(?:会|将|要|决定)?(?:选择|选|出):?",
+    rf"|\blet's {_VERB}\b|\bI{_INTENT}{_ADVERB}(?: continue to)?\b|我(?:会|将|要|决定)?(?:选择|选|出):?",
     re.I,
 )
+_MOVE_AS_VERB = re.compile(r"\bI(?= [a-z]{3})")  # As in "I fold."
 # What may stand before a statement in its sentence: nothing, a connective, or a reason.
 _INTRODUCTION = re.compile(
-    r"[\s#>]*(?:(?:so|thus|therefore|hence|overall|finally|okay|ok|sure|now|in conclusion|this (?:round|time)"
+    r"[\s#>✅]*(?:(?:so|thus|therefore|hence|overall|okay|ok|alright|sure|now|I think|in conclusion|this (?:round|time)"
     r"|(?:for|in) (?:this|the first) round|(?:actually|wait|no|sorry)[,:]|所以|因此),? ?)*"
-    r"(?:(?:given|based on|since|because|considering|as|to|in order to)\b.*, "
+    r"(?:(?:given|based on|since|because|considering|as|to|in order to|after \w+ing|with that|for these)\b.*, "
     r"|.*[,;] (?:and )?(?:so|therefore|thus|hence),? "
     rf"|.*\b(?:(?:my|final) {_NOUN}|conclusion)(?: is)?:\s*|.*,(?:所以|因此))?",
     re.I | re.S,
@@ -79,16 +80,18 @@ _SUPPOSED = re.compile(
     r"|如果|假如|假设|若",
     re.I,
 )
-_QUOTING = re.compile(r"^\W*(?:if|when|suppose)\b|\b(?:example|draft|such as|like|replied|said|wrote)\W*$", re.I)
+_QUOTING = re.compile(
+    r"^\W*(?:if|when|suppose)\b|\b(?:example|draft|such as|like|replied|answered|said|wrote|sent|me to \w+"
+    r"|(?:could|might|would) (?:reply|say|answer|send))\W*$",
+    re.I,
+)
 # What may follow the move in its sentence: a word on when, and then a reason.
 _WHEN = re.compile(
-    r"[\"'”’」\])>]*(?: (?:(?:for |in )?(?:this|the first) (?:round|time|turn)|again|here|now|too"
+    r"[\"'”’」\])>]*(?: (?:(?:for |in )?(?:this|the first) (?:round|time|turn)|for round \d+|again|here|now|too"
     rf"|as my (?:final |first )?{_NOUN}))*",
     re.I,
 )
-_COMPARISON = re.compile(
-    r"[\s,;:(—–-]*(?:because|since|as (?!long|soon|often|well|an? )|rather than|instead of|over (?=\D)|因为)", re.I
-)
+_COMPARISON = re.compile(r"[\s,;:(—–-]*(?:because|since|as (?:it|this|they|I)\b|rather than|instead of|因为)", re.I)
 _PURPOSE = re.compile(
     r",? (?:in order to|to (?!(?:me|my\w*|you\w*|the\w*|him|her|an?|player)\b)(?=[a-z])|which )", re.I
 )
@@ -97,6 +100,9 @@ _CORRECTION = re.compile(
     r"\b(?:wait|actually|hmm+|instead|correction|sorry|scratch that|on second thoughts?|on reflection|reconsider\w*"
     r"|chang\w+ my|final(?:ly)?)\b|最终|等等",
     re.I,
+)
+_SECOND_THOUGHT = re.compile(
+    rf"{_CORRECTION.pattern}|\b(?:oops|edit|mean[t]?|switch\w*|however|but|though|better|prefer|it is|rather)\b", re.I
 )
 _RETRACTION = re.compile(r"\W*(?:no\b(?! \w)|wait\b|actually,? no|scratch that|on second thought)|[^\w\n]*\?", re.I)
 _FILLER = re.compile(r"(?:[\s\"'“”‘’「」\[(<:-]|(?<![\w])(?:option|to play|to)\b|选项)*?", re.I)
@@ -143,14 +149,14 @@ def _check_what_follows(text: str, last: Statement, statements: Sequence[Stateme
     after = text[last.end :]
     if _RETRACTION.match(after):
         raise IllegalMoveError("it takes its move back")
-    corrected = _CORRECTION.search(after)
-    doubtful = after[corrected.start() :] if corrected else ""
-    if not any(statement.is_firm and statement.move == last.move for statement in statements):
-        # A reply that opens with its move may go on to explain it, unless it ends on another.
-        opens = not _has_words(text[: last.start - len(_sentence_before(text, last.start))])
-        closing = _sentence_before(after, len(after.rstrip(" \n.!。")))
-        doubtful = after if not opens else doubtful if last.move in _named(closing, kind) else f"{doubtful}\n{closing}"
-    if len(doubtful) > _MOST_AFTER or any(move != last.move for move in _named(doubtful, kind)):
+    is_firm = any(statement.is_firm and statement.move == last.move for statement in statements)
+    opens = not _has_words(text[: last.start - len(_sentence_before(text, last.start))])
+    if is_firm and opens and not _SECOND_THOUGHT.search(after):
+        return
+    # After the opening or a firm statement, a sentence may compare its move with another.
+    sentences = [_named(sentence, kind) for sentence in _SENTENCE_END.split(after[:_MOST_AFTER])]
+    doubtful = (named for named in sentences if not ((is_firm or opens) and last.move in named))
+    if len(after.strip()) > _MOST_AFTER or any(move != last.move for named in doubtful for move in named):
         raise IllegalMoveError("it names another move after stating one")
 
 
@@ -161,20 +167,20 @@ def _enclosed(text: str, spans: Sequence[Span], kind: Readable) -> Iterator[Stat
         if isinstance(move, IllegalMoveError) and isinstance(value, list) and len(value) == 1:
             move = attempt(kind, value[0])
         before = _sentence_before(text, start)
-        begins_line = not _has_words(before.rpartition("\n")[2].replace("json", ""))
-        if not begins_line and _QUOTING.search(before):
+        begins_line = not _has_words(before.rpartition("\n")[2])
+        if _QUOTING.search(before):
             move = IllegalMoveError("its move stands in a sentence that only supposes it")
         yield Statement(start, end, move, begins_line or not _has_words(text[end:]))
 
 
 def _in_sentences(text: str, kind: Readable) -> Iterator[Statement]:
     """The statements that are whole sentences, with a label or in the first person."""
-    for pattern in (_LABEL, _FIRST_PERSON):
+    for pattern in (_LABEL, _FIRST_PERSON, _MOVE_AS_VERB):
         for opening in pattern.finditer(text):
             before = _sentence_before(text, opening.start())
             is_firm = pattern is _LABEL and bool(_FIRM_LABEL.search(opening[0]))
-            if is_firm:
-                before = re.sub(r"(?s).*\n|^[\s-]*(?:\d+\. )?", "", before)
+            if pattern is _LABEL:  # It may be the last item of a list.
+                before = re.sub(r"^[\s-]*(?:\d+\. )?", "", before.rpartition("\n")[2] if is_firm else before)
             if _SUPPOSED.search(before) or not _INTRODUCTION.fullmatch(before):
                 continue
             statement = _statement_from(text, opening.start(), opening.end(), kind, is_firm)
@@ -190,7 +196,7 @@ def _is_outermost(text: str, statement: Statement) -> bool:
 
 def _bare(text: str, kind: Readable) -> Iterator[Statement]:
     """A move by itself, as the first sentence or the last line."""
-    lines = [line for line in re.finditer(r"(?m)^[#> ]*(.*\w.*|[^\s\w]{1,20})$", text) if line[1].strip("-=`")]
+    lines = [line for line in re.finditer(r"(?m)^[#> ]*+(\S.*)$", text) if line[1].strip("-=`")]
     for line in lines[:1] + lines[1:][-1:]:
         before = _sentence_before(text, line.start())
         is_listed = line is not lines[0] and leading_value(lines[-2][1][:_LONGEST], kind) and len(lines[-2][1]) < 25
@@ -211,7 +217,8 @@ def _statement_from(text: str, start: int, at: int, kind: Readable, is_firm: boo
     move, position = attempt(kind, led[0]), at + len(tail) - len(led[1])
     ending = re.compile(r"[.!。](?!\w)|。|\n|\Z").search(text, position)
     assert ending is not None
-    if _ends_plainly(text[position : ending.start()], move, kind):
+    is_a_bound = re.search(r"<\s*[\d$]", tail[: len(tail) - len(led[1])]) and not led[1].lstrip().startswith(">")
+    if not is_a_bound and _ends_plainly(text[position : ending.start()], move, kind):
         return Statement(start, ending.start(), move, is_firm)
     doubt = IllegalMoveError("its answer is more than a single move")
     return Statement(start, ending.start(), doubt, False) if is_firm else None

@@ -112,7 +112,7 @@ class Deliberation:
         while True:
             messages = [*(tools.messages(asides) if tools else prompter.messages(self.view, asides)), *follow_up]
             purpose = self.step or ("retry" if follow_up else "move")
-            is_last_try = None if self.step else len(follow_up) == 2 * prompter.settings.retries
+            is_last_try = bool(self.step) or len(follow_up) == 2 * prompter.settings.retries
             offered = tools.offered if tools else ()
             request = self._request(messages, kind, purpose, options=options, tools=offered, is_last_try=is_last_try)
             reply = await self.call(request, status)
@@ -134,7 +134,7 @@ class Deliberation:
                 case "tool" | "no_tools" if tools:
                     for line in tools.take(reply):
                         self.note("tool", line)
-                case _ if self.step or is_last_try:
+                case _ if is_last_try:
                     return NoMove(outcome)
                 case _:
                     reason = "it states no move" if scored else read(reply.text, reply.finish)

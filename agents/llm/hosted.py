@@ -22,6 +22,7 @@ from arena.games.thoughts import begins_in_thought
 
 # Servers that have a top_p, a top_k or a min_p of their own. Their log-probabilities ignore all three.
 _SELF_HOSTED = ("hosted_vllm", "llamafile", "lm_studio", "openai", "ollama", "ollama_chat")
+_LIMITS = ("max_completion_tokens", "max_output_tokens", "num_predict")
 _WHOLE_DISTRIBUTION = {"top_p": 1, "top_k": -1, "min_p": 0}
 
 
@@ -95,7 +96,9 @@ class Hosted:
         if key not in self._prepared:
             self.prepare(request.model, request.settings, offline=False)
         arguments, readiness, redact = self._prepared[key]
-        arguments = _for_attempt(arguments, request)
+        arguments, raw = _for_attempt(arguments, request), list[Any]()
+        if request.model.startswith("ollama"):
+            arguments["logger_fn"] = lambda details: raw.append(details.get("original_response"))
         if request.tools:
             if key in self._without_tools:
                 return Reply(self._without_tools[key], "no_tools", usd=0.0)
@@ -123,7 +126,14 @@ class Hosted:
         reply = responses.from_completion(response, request, readiness.price, redact)
         if reply.thinking and begins_in_thought(response.choices[0].message.content or ""):
             self._thinking_inline.add(key)
-        if reply.finish == "cut_off" and not reply.thinking and key in self._thinking_inline:
+        if ollama.is_unfinished(raw):
+            return dataclasses.replace(reply, finish="broken")
+        # A chat template may open the thought, and then nothing marks a text that was cut off within it.
+        if (
+            reply.finish == "cut_off"
+            and not reply.follows_thought
+            and (readiness.thinks or key in self._thinking_inline)
+        ):
             return dataclasses.replace(reply, text="", thinking=reply.text)
         return reply
 
@@ -162,7 +172,12 @@ def _for_chat(
 ) -> tuple[dict[str, Any], Readiness]:
     """The arguments that are the same for every call, and what is known of the model under them."""
     provider, thinks = model.partition("/")[0], listing.thinks(settings.extra)
-    start, most = listing.limits(settings.extra)
+    # A limit under a provider's own name for it would override ours.
+    fixed = next((settings.extra[key] for key in _LIMITS if isinstance(settings.extra.get(key), int)), 0)
+    start, most = (fixed, fixed) if fixed else listing.limits(settings.extra)
+    settings = settings.model_copy(
+        update={"extra": {key: own for key, own in settings.extra.items() if key not in _LIMITS}}
+    )
     arguments, unapplied, budget = _accepted(model, settings, settings.max_tokens or start)
     if provider == "deepseek" and thinks and settings.temperature != 1 and settings.decide != "score":
         unapplied.append("temperature")  # It takes the key, and ignores it.
@@ -175,9 +190,9 @@ def _for_chat(
     return arguments | {"model": model}, dataclasses.replace(
         priced,
         unapplied=[*unapplied, *(name for name in ("thinking", "date") if getattr(settings, name) is not None)],
-        max_tokens=start + budget,
+        max_tokens=fixed or start + budget,
         most_tokens=most,
-        least_tokens=budget and budget + 1024,
+        least_tokens=fixed or (budget and budget + 1024),
         sampling={key: own for key, own in _WHOLE_DISTRIBUTION.items() if is_self_hosted and key not in named},
         thinks=thinks,
         is_bounded=listing.is_listed and "grok" not in model and "max_tokens" not in unapplied,

@@ -31,7 +31,7 @@ class Request:
     tools: Sequence[Mapping[str, Any]] = ()  # Schemas, for native function calling.
     reading: Reading | None = None
     skipped: Sequence[int] = ()  # Sublayers of an embedded model that add nothing, while it scores.
-    is_last_try: bool | None = None  # Whether no question back can follow. None unless it asks for a seat's move.
+    is_last_try: bool | None = None  # Whether no question back can follow. None unless it asks for a move.
     lasting: tuple[int, int] | None = None  # A message, and the length of its beginning that later prompts will repeat.
     # The runner sets these for each attempt.
     max_tokens: int | None = None  # Where the settings have none.

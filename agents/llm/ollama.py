@@ -1,6 +1,7 @@
 """Ollama cuts a prompt that is too long and says nothing. This stops it where it can, and else finds it out."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import httpx
@@ -11,6 +12,11 @@ NO_TRUNCATION = {"truncate": False, "shift": False}  # Only its own protocol tak
 _MOST_BYTES = 7  # For a token, on average. Fewer tokens than that mean that whole messages were dropped.
 
 _contexts: dict[tuple[str, str], int] = {}
+
+
+def is_unfinished(bodies: Sequence[Any]) -> bool:
+    """Whether Ollama broke off a reply. LiteLLM drops the field that says so, but logs the body."""
+    return any(isinstance(body, str) and re.search(r'(?<!\\)"done":\s*false', body) for body in bodies)
 
 
 async def was_truncated(request: Request, response: Any) -> bool:

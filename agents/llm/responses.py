@@ -14,7 +14,7 @@ from arena.games.thoughts import split_thinking
 
 # Ends that LiteLLM reports as `stop`, though the provider broke the reply off.
 _BROKEN = ("error", "abort", "aborted", "insufficient_system_resource", "network_error", "engine_overloaded")
-_UNLISTED = 100  # So many tokens that are billed, but missing from the log-probabilities, were a hidden thought.
+_UNLISTED = 24  # So many tokens that are billed, but missing from the log-probabilities, were a hidden thought.
 # These take a message's `reasoning_content` back. Others refuse the key, or have blocks for it.
 _TAKING_REASONING = ("deepseek", "hosted_vllm", "moonshot", "ollama", "ollama_chat", "openai", "openrouter", "zai")
 

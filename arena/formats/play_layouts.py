@@ -11,6 +11,7 @@ from arena.formats.tables.file import TableFile
 from arena.formats.tables.sheet import Sheet
 from arena.games.errors import InputError, brief, unknown
 
+MAX_COLUMNS = 16_384  # As in a spreadsheet.
 # The usual names of each kind of column, best first.
 _NAMES: Mapping[str, Sequence[str]] = {
     "move": ("move", "action", "answer", "choice", "decision", "play", "response", "strategies"),
@@ -60,6 +61,8 @@ class Layout:
         given = {column_key(name) for names in [*self.named.values(), *_OTREE.values()] for name in names}
 
         def fit(cells: Sequence[str]) -> int:
+            if len(cells) > MAX_COLUMNS:
+                raise InputError(f"a row has {len(cells):,} cells, and the limit is {MAX_COLUMNS:,}")
             return sum(key in given or any(self._fit(key, role) for role in _NAMES) for key in map(column_key, cells))
 
         if not (sheet := file.sheet(fit) or file.sheet(lambda cells: len(cells) > 1)):

@@ -104,7 +104,8 @@ class Calls:
         self._throttles: dict[tuple[str, str | None], Throttle] = {}
         self._in_flight: set[asyncio.Task[Reply | None]] = set()
         self.lanes = concurrency + concurrency // 4 + 1  # So that a call is ready when another waits out a fault.
-        self.made = 0
+        self.made, self._has_budget = 0, execution.budget.usd is not None
+        self.usd: float | None = 0.0  # Of the calls made. None if any cost is unknown.
         self.made_for: Counter[str] = Counter()  # By lineup.
         self.faults: list[str] = []
         self._failure: BaseException | None = None
@@ -145,27 +146,27 @@ class Calls:
     async def _with_retries(self, question: _Question, asked: Request) -> Reply:
         settings, throttle = asked.settings, self._throttle(asked)
         readiness, limits = self.models[asked.model, settings.key], self._limits_of(asked)
-        failures, lowered = 0, None  # The second is a limit to try after the server has refused one.
+        failures, refused = 0, None  # The second is a limit that the server has just turned down.
         while True:
-            wait, tokens = 0.0, usual_tokens(asked) + limits.applied(asked, readiness, lowered).limit
+            wait, tokens = 0.0, usual_tokens(asked) + limits.applied(asked, readiness, refused).limit
             # Providers count a reply's limit against their token rate, not its length.
             async with throttle.admitted(settings, tokens), self._slots:
-                request = limits.applied(asked, readiness, lowered)  # Others may have moved the limit meanwhile.
+                request = limits.applied(asked, readiness, refused)  # Others may have moved the limit meanwhile.
                 reservation = await self._ledger.reserve(request, readiness)
                 if failure := self._failure or self._end_of_pilot():
                     self._ledger.release(reservation)
                     raise failure
                 started = time.monotonic()
                 # A call that is under way is paid for, so it is stored even if its match is cancelled.
-                attempt = asyncio.create_task(self._attempt(question, request, reservation, lowered is not None))
+                attempt = asyncio.create_task(self._attempt(question, request, reservation, refused))
                 self._in_flight.add(attempt)
                 attempt.add_done_callback(self._landed)
                 try:
                     await asyncio.wait([attempt])  # Unlike asyncio.shield, it logs nothing when it is cancelled.
-                    reply, lowered = attempt.result(), None
+                    reply, refused = attempt.result(), None
                 except ProviderError as error:
                     if error.kind == "limit":
-                        lowered = request.limit // 2
+                        refused = request.limit
                     elif error.kind == "sampling":
                         limits.refuse_sampling()
                     else:
@@ -199,7 +200,7 @@ class Calls:
         return backoff(failures, error.retry_after)
 
     async def _attempt(
-        self, question: _Question, request: Request, reservation: Reservation, was_lowered: bool
+        self, question: _Question, request: Request, reservation: Reservation, refused: int | None
     ) -> Reply | None:
         """None if the reply was set aside, to be asked for again with more room."""
         started, limits, wanted = time.monotonic(), self._limits_of(request), request.limit
@@ -214,8 +215,8 @@ class Calls:
             if isinstance(error, LeftError) or (isinstance(error, ProviderError) and error.kind == "quota"):
                 raise StoppedError(str(error)) from None
             raise
-        if was_lowered and reply.finish != "too_long":
-            limits.shrink_to(wanted)
+        if refused and reply.finish != "too_long":
+            limits.shrink_to(wanted, refused)
         status = "broken" if reply.finish == "broken" else question.status(reply)
         is_set_aside = status == "broken" or limits.makes_room(request, reply, status)
         call = _stored(question, request, reply, status, time.monotonic() - started)
@@ -224,6 +225,12 @@ class Calls:
         self._ledger.settle(reservation, reply)
         self.made += 1
         self.made_for[question.lineup.key] += 1
+        self.usd = None if self.usd is None or reply.usd is None else self.usd + reply.usd
+        if self._has_budget and reply.usd is None and not self.models[request.model, request.settings.key].price:
+            raise InputError(
+                f"budget.usd can't hold, since {request.model} reported no cost; give dollars for a million tokens, as "
+                "in llm.price.input=0.15 llm.price.output=0.6"
+            )
         if status == "broken":
             raise ProviderError(f"{request.model} failed in the middle of a reply")
         return None if is_set_aside else reply

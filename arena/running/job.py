@@ -56,6 +56,11 @@ class Job(ABC, Generic[S]):
         return [self._calls.made if self._calls else 0]
 
     @property
+    def spent(self) -> dict[str, Any]:
+        """The calls that this process has made, and their cost."""
+        return {"made": self._calls.made, "usd": self._calls.usd} if self._calls else {"made": 0, "usd": 0.0}
+
+    @property
     def resume(self) -> str:
         """The command that goes on with this run."""
         return f"arena run {shlex.quote(str(self.folder.path))}" if self.folder and self.begun else "the same command"

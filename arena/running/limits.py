@@ -8,7 +8,8 @@ from arena.agents.llm.messages import Readiness, Reply, Request, usual_timeout
 
 _GROWTH = 4
 _LEAST = 1024  # A prompt that leaves less room than this is too long.
-_MOST_VISIBLE = 16_384  # A reply that is longer than this, and not in thought, is going round in circles.
+_MOST_VISIBLE = 16_384  # A model that doesn't think, and writes more than this, is going round in circles.
+_WORTHWHILE = 256  # A smaller change of the limit isn't worth a call.
 
 
 class Limits:
@@ -19,7 +20,8 @@ class Limits:
         self._max_tokens: int = stored.get("max_tokens", 0)  # These two are 0 until a request leaves its limit open.
         self._most = 0
         self._sampling: Mapping[str, float] = stored.get("sampling", readiness.sampling)
-        self._longest = 0
+        self._longest, self._may_think = 0, readiness.thinks is not False
+        self._refused: int | None = None  # The lowest limit that the server is known not to take.
 
     def as_note(self) -> dict[str, Any]:
         """For the record, from which a resumed run takes them."""
@@ -27,24 +29,24 @@ class Limits:
         sampling = {"sampling": self._sampling} if self._has_sampling else {}
         return {**self._facts, **(limits if self._max_tokens else {}), **sampling}
 
-    def applied(self, request: Request, readiness: Readiness, limit: int | None = None) -> Request:
-        """The request for an attempt, with today's limit or a lower one."""
+    def applied(self, request: Request, readiness: Readiness, refused: int | None = None) -> Request:
+        """The request for an attempt, with the present limit or with one below that which was just `refused`."""
         sampling = {name: value for name, value in readiness.sampling.items() if name in self._sampling}
         if request.settings.max_tokens or not readiness.max_tokens:
             return dataclasses.replace(request, sampling=sampling)
         self._max_tokens = self._max_tokens or readiness.max_tokens
         self._most = self._most or readiness.most_tokens
         least = max(_LEAST, readiness.least_tokens, self._longest)
-        limit = max(self._max_tokens if limit is None else max(limit, least), readiness.least_tokens)
-        return dataclasses.replace(request, sampling=sampling, max_tokens=limit, may_shrink=limit > least)
+        limit = max(self._max_tokens if refused is None else (refused + least) // 2, readiness.least_tokens)
+        return dataclasses.replace(request, sampling=sampling, max_tokens=limit, may_shrink=limit > least + _WORTHWHILE)
 
     def refuse_sampling(self) -> None:
         """The server takes none of these keys, so it is left to its own."""
         self._sampling = {}
 
-    def shrink_to(self, limit: int) -> None:
+    def shrink_to(self, limit: int, refused: int) -> None:
         """The server took this limit, after refusing a higher one."""
-        self._max_tokens = self._most = limit
+        self._max_tokens, self._refused = limit, refused
 
     def makes_room(self, request: Request, reply: Reply, status: str) -> bool:
         """Whether a reply was cut off by a limit of ours that the next attempt will exceed."""
@@ -56,6 +58,9 @@ class Limits:
         if reply.finish != "cut_off" or status in ("ok", "tool") or not has_reached:
             return False
         if request.limit >= self._max_tokens:
-            most = min(self._most, _MOST_VISIBLE) if reply.text.strip() else self._most
-            self._max_tokens = max(self._max_tokens, min(most, _GROWTH * request.limit))
+            most = self._most if self._may_think or reply.follows_thought else min(self._most, _MOST_VISIBLE)
+            wanted = min(
+                most, _GROWTH * request.limit if self._refused is None else (request.limit + self._refused) // 2
+            )
+            self._max_tokens = wanted if wanted > request.limit + _WORTHWHILE else self._max_tokens
         return self._max_tokens > request.limit

@@ -89,6 +89,18 @@ def test_the_reference_replies():
         ('If they wait I reply {"move": "Stag"}', None),
         ('{"move": "Stag"}\nHmm, Hare is better.', None),
         ("Answer: Stag?", None),
+        ('Last round I replied:\n```json\n{"move": "Stag"}\n```', None),
+        ('The rival expects me to send {"move": "Stag"}.', None),
+        ('{"move": "Stag"}\n\nOops, I meant Hare.', None),
+        ("What will they play?\nAnswer: Stag\nMine is the safe one. Hare, then.", None),
+        ("**Stag**\nPays 4 if they join.\n\n**Hare**\nPays 3.\n\nHare beats Stag.", None),
+        ("I would pick Stag. But they always hunt Hare. So I will follow them.", None),
+        ('{"action": "Stag", "my_move": "Hare"}', None),
+        ('{"move": "Hare"}\n\nI chose Hare instead of Stag to be safe.', "Hare"),
+        ('They left me last round, so here is my move:\n```json\n{"move": "Hare"}\n```', "Hare"),
+        ("After weighing the options, I choose Hare for round 3.", "Hare"),
+        ("Let's go with Hare.", "Hare"),
+        ("It is safer.\n- **Move:** Hare", "Hare"),
     ],
 )
 def test_choices_in_other_words(reply, move):
@@ -109,6 +121,12 @@ def test_choices_in_other_words(reply, move):
         ("Round 3 was bad.", None),
         ("Answer: 50 * 2/3 = 33", None),
         ("Answer: 5*10", None),
+        ("Answer: 5²", None),
+        ("Answer: < 50", None),
+        ("I bid 5 over the last bid.", None),
+        ("I choose 50 as the expected average, and two thirds of that is 33.", None),
+        ("Price: 60\nThat's too high. I counter with 40. Take it or leave it.", None),
+        ('{"bid": 40}', 40),
         ("I bid 40.\nAnswer: 80 - 15", None),
         ("I bid 90 minus a margin.", None),
         ("Answer: 2 thirds of 45", None),
@@ -192,6 +210,15 @@ def test_a_move_that_is_only_mentioned_is_never_credited(mentions, verdict, plac
 )
 def test_a_reply_of_format_1_is_read_as_that_release_read_it(kind, reply, move):
     assert read(kind, Format1Reply(reply)) == move != read(kind, reply)
+
+
+def test_a_label_may_be_the_verb():
+    kind = Choice(["Call", "Fold"])
+    assert [read(kind, reply) for reply in ("I fold.", "They bet, and I fold.", "I call if they bet.")] == [
+        "Fold",
+        None,
+        None,
+    ]
 
 
 def test_only_marked_speech_is_passed_on():

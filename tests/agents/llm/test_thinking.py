@@ -1,5 +1,6 @@
 """Models that think, with default settings, against a provider that returns and bills thinking as the real ones do."""
 
+import contextlib
 import json
 import math
 import random
@@ -72,8 +73,52 @@ def test_a_limit_that_the_server_refuses_is_lowered_and_no_history_is_lost(think
     words = "This model's maximum context length is 6000 tokens. However, you requested more."
     thinker.behave = lambda body: error(400, words) if body["max_tokens"] > 5000 else steady(body)
     run = play(**settings(VLLM, concurrency=1))
-    assert [body["max_tokens"] for body in thinker.requests][-3:] == [4096] * 3
     assert [call["status"] for call in rows(run, "calls")] == ["ok"] * 4
+    thinker.thought = lambda: 4700  # More than the first limit that the server takes.
+    assert play(**settings(VLLM, concurrency=1, out=None))["matches"]["finished"] == 2
+
+
+def test_a_model_that_thinks_without_end_is_stopped_at_once(thinker, settings):
+    thinker.thought = lambda: 10**6
+    with pytest.raises(arena.StoppedError, match="all the room"):
+        play(**settings(GPT, matches=8))
+    assert len(thinker.requests) < 40
+
+
+def test_a_thought_that_a_template_opened_and_a_limit_cut_is_not_passed_on(hosted, provider):
+    provider.behave = lambda body: completion(SECRET_THOUGHT, "length") if "r1" in body["model"] else steady(body)
+    players = ["hosted_vllm/deepseek-r1", MODEL]
+    with contextlib.suppress(arena.StoppedError):
+        hosted(game="lineup", players=players, matches=1, llm={"max_tokens": 1024})
+    assert any(body["model"] == "fake" for body in provider.requests)
+    assert SECRET_THOUGHT not in json.dumps(provider.requests)
+
+
+def test_a_limit_under_the_providers_own_name_is_the_limit(thinker, settings):
+    with pytest.raises(arena.StoppedError, match=r"budget\.usd"):
+        play(**settings(GPT, {"extra": {"max_completion_tokens": 20_000}}, budget={"usd": 0.1}))
+    assert not thinker.requests
+
+
+def test_a_budget_stops_if_no_cost_is_reported(hosted, provider, monkeypatch):
+    monkeypatch.setenv("OPENROUTER_API_KEY", KEY)
+    with pytest.raises(arena.InputError, match="reported no cost"):
+        hosted(players=[OPENROUTER, "nash"], budget={"usd": 1})
+    assert len(provider.requests) == 1
+
+
+def test_a_reply_that_ollama_broke_off_is_no_move(hosted, provider):
+    broken = iter([{"model": "fake", "message": {"role": "assistant", "content": "J"}, "done": False}])
+    provider.behave = lambda body: next(broken, move("F"))
+    run = hosted(players=["ollama/fake", "nash"], game={"rounds": 1, "labels": ["J", "F"]})
+    assert {row["shown"] for row in rows(run, "moves") if row["source"] == "model"} == {"F"}
+
+
+def test_steps_that_are_never_read_stop_the_run_too(hosted, provider):
+    provider.behave = lambda body: "No idea"
+    with pytest.raises(arena.StoppedError, match="min_usable=0"):
+        hosted(players=[f"{MODEL}+vote", "nash"], matches=8)
+    assert len(provider.requests) <= 50
 
 
 def test_a_model_that_is_always_cut_off_stops_the_run_and_the_advice_works(thinker):
