@@ -3,8 +3,9 @@
 import asyncio
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
+from arena.agents.llm.chat_template import date_of
 from arena.agents.llm.messages import Readiness, Reply, Request
 from arena.agents.llm.settings import EMBEDDED, EmbeddingSettings, ModelSettings, Price
 from arena.games.errors import InputError, require_extra
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from arena.agents.llm.local_model import LocalModel
 
 TRAINED = "model"  # The folder of the result, within that of a training run.
+REPLY_TOKENS, THINKING_TOKENS = 128, 2048  # The default limit of a reply, without a thought and with one.
+_MOST_THINKING_TOKENS = 16384  # How far the second may grow for thoughts that are cut off.
 _GATHER = 0.01  # Seconds to wait for the matches that the last batch woke to ask again.
 
 _Key = tuple[str, str, str | None, int, int]  # The last is when an adapter was written.
@@ -27,10 +30,23 @@ class Embedded:
         self._busy = threading.RLock()
 
     def prepare(self, model: str, settings: ModelSettings, offline: bool) -> Readiness:
-        if not offline:
-            self.load(model, settings)
+        """Load the model, and say what its chat template does. Offline, thinking is taken to apply if it is asked."""
+        date, thinks = date_of(settings), bool(settings.thinking)
         unapplied = [name for name in ("extra", "json_schema") if getattr(settings, name)]
-        return Readiness(Price(input=0, output=0), unapplied)
+        facts: dict[str, Any] = {}
+        most = _MOST_THINKING_TOKENS
+        if not offline and not isinstance(settings, EmbeddingSettings):
+            local = cast("LocalModel", self.load(model, settings))
+            thinks, most = local.template.thinks(settings), int(min(most, local.context))
+            if local.template.marks:
+                facts["thinking"] = thinks
+            if local.template.tells_date:
+                facts["date"] = date.isoformat()
+            unapplied += [name for name in ("thinking", "date") if getattr(settings, name) and name not in facts]
+        elif not offline:
+            self.load(model, settings)
+        limits = (min(THINKING_TOKENS, most), most) if thinks else (REPLY_TOKENS, REPLY_TOKENS)
+        return Readiness(Price(input=0, output=0), unapplied, *limits, facts)
 
     def load(self, model: str, settings: ModelSettings) -> "LocalModel | Encoder":
         key = _key(model, settings)

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 import transformers
 
-from arena.agents.llm.loading import loading, version_of
+from arena.agents.llm.loading import checked_config, loading, version_of
 from arena.agents.llm.messages import Reply, Request
 
 
@@ -17,6 +17,7 @@ class Encoder:
 
     def __init__(self, source: str, device: str | None) -> None:
         with loading(source, device) as device:
+            checked_config(source, transformers.AutoModel, None, device)
             self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
             self._model: Any = transformers.AutoModel.from_pretrained(source, trust_remote_code=False).to(device).eval()
             pooling = transformers.utils.hub.cached_file(

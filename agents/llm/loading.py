@@ -10,13 +10,15 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub.errors import GatedRepoError
 
+from arena.agents.llm.memory import OTHER_WAYS, check_fits
 from arena.games.errors import InputError, require_extra
 
 
 @contextlib.contextmanager
 def loading(source: str, device: str | None = None) -> Iterator[str]:
-    """Gives the device, which by default is a GPU if there is one."""
+    """Gives the device, which by default is a GPU if there is one, and turns a failure into a message for the user."""
     transformers.logging.set_verbosity_error()
     if Path(source).is_dir() or _revision(source) or not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()  # Only a download is worth a bar.
@@ -25,9 +27,34 @@ def loading(source: str, device: str | None = None) -> Iterator[str]:
         yield device
     except InputError:
         raise
+    except (MemoryError, torch.OutOfMemoryError):
+        raise InputError(
+            f"hf/{source} is too large for memory on {device}; use llm.dtype=bfloat16, {OTHER_WAYS}"
+        ) from None
     except (OSError, ValueError, RuntimeError, AssertionError, KeyError) as error:
+        if _is_gated(error):
+            name = base_of(source)
+            raise InputError(
+                f"hf/{name} is gated: accept its licence at https://huggingface.co/{name}, and set HF_TOKEN to a token "
+                "of the same account, from https://huggingface.co/settings/tokens"
+            ) from None
         cause = str(error).strip().split("\n")[0][:300]
         raise InputError(f"can't load hf/{source} on {device}; check the name and the network: {cause}") from None
+
+
+def _is_gated(error: BaseException | None) -> bool:
+    """Whether the hub refused because of a licence. Transformers wraps that in errors of its own."""
+    return error is not None and (isinstance(error, GatedRepoError) or _is_gated(error.__cause__))
+
+
+def checked_config(source: str, kind: Any, dtype: torch.dtype | None, device: str) -> Any:
+    """The configuration of a model that fits in memory. Nothing else is downloaded to find that out.
+
+    `kind` is the auto class that will load it. Without a `dtype`, it is loaded as it is stored.
+    """
+    config = transformers.AutoConfig.from_pretrained(base_of(source), trust_remote_code=False)
+    check_fits(source, config, kind, dtype, device)
+    return config
 
 
 def _beneath(source: str) -> str | None:

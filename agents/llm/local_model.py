@@ -4,73 +4,78 @@ import itertools
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import jinja2
-import numpy as np
 import torch
 import transformers
 
+from arena.agents.llm.blending import auctioned
+from arena.agents.llm.chat_template import ChatTemplate
+from arena.agents.llm.embedded import REPLY_TOKENS, THINKING_TOKENS
 from arena.agents.llm.forms import Form, Numerals
-from arena.agents.llm.loading import base_of, causal_model, loading, version_of
-from arena.agents.llm.messages import Messages, Reply, Request
+from arena.agents.llm.loading import base_of, causal_model, checked_config, loading, version_of
+from arena.agents.llm.memory import free_bytes
+from arena.agents.llm.messages import Reply, Request
 from arena.agents.llm.packing import packed_scores
-from arena.agents.llm.prefix_tree import Chooser, PrefixTree, Tokens
+from arena.agents.llm.prefix_tree import Chooser, PrefixTree, Tokens, sees_whole_prompt
+from arena.agents.llm.sampling import sample
 from arena.agents.llm.sublayers import skipping
+from arena.agents.llm.thought import Thought
 from arena.games.errors import InputError
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Speech
 from arena.games.readings import Blend
-from arena.solvers import token_auction
+from arena.games.thoughts import split_thinking
 
 _OPENING = '{"move":'
 
 
 class LocalModel:
+    """A causal language model with its tokenizer, which scores moves and writes replies, thinking first if asked."""
+
     def __init__(self, source: str, dtype: str, device: str | None, cache_mb: float) -> None:
         with loading(source, device) as device:
+            config = checked_config(source, transformers.AutoModelForCausalLM, getattr(torch, dtype), device)
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(base_of(source), trust_remote_code=False)
             self.model: Any = causal_model(source, getattr(torch, dtype)).to(device).eval()
-        self.version = version_of(source)
-        self.context: float = getattr(self.model.config, "max_position_embeddings", None) or math.inf
+        self._source, self.version = source, version_of(source)
+        self.context: float = getattr(config.get_text_config(), "max_position_embeddings", None) or math.inf
         self._numerals = Numerals(self.tokenizer)
         ends = self.model.generation_config.eos_token_id
         self._ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         with torch.inference_mode():
-            self.tree = self._checked_tree(cache_mb)
+            self.template = ChatTemplate(self.tokenizer, self._expects)
+            self.tree = self._checked_tree(min(cache_mb, free_bytes(device) / 2 / 2**20))
 
     @torch.inference_mode()
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
-        ways = [
-            self._blend
-            if isinstance(each.reading, Blend)
-            else self._score
-            if each.options or each.reading
-            else self._write
-            for each in requests
-        ]
         try:
-            replies = {
-                way: iter(way([each for each, own in zip(requests, ways, strict=True) if own == way]))
-                for way in dict.fromkeys(ways)
-            }
+            thoughts = self._think(requests)
+            replies = {at: reply for at, thought in enumerate(thoughts) if (reply := self._dead_end(thought))}
+            ways = {at: self._way(request) for at, request in enumerate(requests) if at not in replies}
+            for way in dict.fromkeys(ways.values()):
+                places = [at for at in ways if ways[at] == way]
+                answers = way([requests[at] for at in places], [thoughts[at] for at in places])
+                for at, reply in zip(places, answers, strict=True):
+                    replies[at] = self._after(thoughts[at], reply)
         except BaseException:
             if self.tree:
                 self.tree.clear()  # It may hold tokens that were never computed.
             raise
-        return [next(replies[way]) for way in ways]
+        return [replies[at] for at in range(len(requests))]
 
-    def continuations(self, request: Request) -> list[tuple[Tokens, int]]:
-        """Each option after the prompt and the opening of a reply, as tokens, and where the options begin.
+    def continuations(self, request: Request, thought: Thought | None = None) -> list[tuple[Tokens, int]]:
+        """Each option after the prompt, the thought and the opening of a reply, as tokens, and where the options begin.
 
         An option is followed by its closing only where it is the beginning of another, as 1 is of 10.
         """
+        before, lead = self._lead(request, thought)
         if request.reading:
-            chat, *replies = self._encode([self._chat(request.messages), *request.reading.texts])
+            chat, *replies = self._encode([lead, *request.reading.texts])
             return [(chat + reply, len(chat)) for reply in replies]
-        opening = self._chat(request.messages) + _opening(request)
+        opening = lead + _opening(request)
         values = [json.dumps(option, ensure_ascii=False) for option in request.options or ()]
         bodies = [value[1:-1] if value.startswith('"') else f" {value}" for value in values]
         texts = [
@@ -81,7 +86,7 @@ class LocalModel:
         prompt, *sequences = self._encode([opening, *(opening + text for text in texts)])
         columns = zip(prompt, *sequences, strict=False)
         start = sum(1 for _ in itertools.takewhile(lambda column: len(set(column)) == 1, columns))
-        return [(tokens, start) for tokens in sequences]
+        return [(before + tokens, len(before) + start) for tokens in sequences]
 
     def plain_score(self, tokens: Tokens, start: int) -> float:
         """One forward pass for one option, with nothing reused."""
@@ -97,10 +102,7 @@ class LocalModel:
 
     def _checked_tree(self, cache_mb: float) -> PrefixTree | None:
         """The tree, if the architecture suits it: full attention that follows the given mask and positions."""
-        config = self.model.config
-        if set(getattr(config, "layer_types", None) or ["full_attention"]) != {"full_attention"}:
-            return None
-        if getattr(config, "sliding_window", None) and getattr(config, "use_sliding_window", True):
+        if not sees_whole_prompt(self.model.config):
             return None
         probes = [((11, 12, 13, 14), 2), ((11, 12, 15, 16, 17), 2), ((11, 12, 15, 16, 18, 19), 4)]
         try:
@@ -115,8 +117,62 @@ class LocalModel:
     def _fits_tree(self, tokens: Tokens) -> bool:
         return self.tree is not None and len(tokens) <= self.tree.capacity
 
-    def _score(self, requests: Sequence[Request]) -> list[Reply]:
-        options = [self.continuations(request) for request in requests]
+    def _expects(self, prompt: str, text: str) -> bool:
+        """Whether the model would more likely than not go on from a prompt with a text."""
+        before, tokens = self._encode([prompt, text])
+        # The last token of several may be joined with what follows it, as ">" is with a line break.
+        return self.plain_score(before + (tokens[:-1] or tokens), len(before)) > math.log(0.5)
+
+    def _way(self, request: Request) -> Callable[[Sequence[Request], Sequence[Thought | None]], list[Reply]]:
+        if isinstance(request.reading, Blend):
+            return self._blend
+        return self._score if request.options or request.reading else self._write
+
+    def _limit(self, request: Request, prompt: Tokens) -> int:
+        """The most tokens that may follow a prompt, or 0 if it is too long. A default limit yields to the context."""
+        room = self.context - len(prompt)
+        limit = request.limit or (THINKING_TOKENS if self.template.thinks(request.settings) else REPLY_TOKENS)
+        least = limit if request.settings.max_tokens else min(limit, REPLY_TOKENS)
+        return int(min(limit, room)) if room >= least else 0
+
+    def _think(self, requests: Sequence[Request]) -> list[Thought | None]:
+        """The thought of each request that is to have one, written side by side."""
+        thoughts = [self._new_thought(each) if self.template.thinks(each.settings) else None for each in requests]
+        begun = [thought for thought in thoughts if thought and thought.limit]
+        prompts = {at: thought.prompt for at, thought in enumerate(begun)}
+        self._generate(prompts, lambda at, logits: begun[at].next_token(logits))
+        return thoughts
+
+    def _new_thought(self, request: Request) -> Thought:
+        if request.reading or request.skipped:
+            raise InputError(
+                f"hf/{self._source} can't think before it weighs a given text, blends prompts or skips layers, since "
+                "the figures would hold for one thought only; set llm.thinking=false, or thinking: false for that model"
+            )
+        (prompt,) = self._encode([self.template.prompt(request.messages, request.settings)])
+        return Thought(request, prompt, self._limit(request, prompt), self.template, self._ends)
+
+    def _dead_end(self, thought: Thought | None) -> Reply | None:
+        """The reply, if no move can follow a thought."""
+        if not thought or thought.is_closed:
+            return None
+        return thought.without_move(self.version) if thought.limit else self._too_long(len(thought.prompt))
+
+    def _after(self, thought: Thought | None, reply: Reply) -> Reply:
+        """A reply with its thought. If it found no room, that is since the thought took it, and not the prompt."""
+        if not thought:
+            return reply
+        return thought.without_move(self.version) if reply.finish == "too_long" else thought.added_to(reply)
+
+    def _lead(self, request: Request, thought: Thought | None) -> tuple[Tokens, str]:
+        """All that comes before a reply: tokens, and then a text. It never ends inside a thought."""
+        if thought:
+            return thought.lead()
+        assert not self.template.thinks(request.settings)
+        return (), self.template.prompt(request.messages, request.settings)
+
+    def _score(self, requests: Sequence[Request], thoughts: Sequence[Thought | None]) -> list[Reply]:
+        options = [*map(self.continuations, requests, thoughts)]
         fitting = [all(len(tokens) <= self.context for tokens, _ in own) for own in options]
         whole = (own for own, r, fits in zip(options, requests, fitting, strict=True) if fits and not r.skipped)
         sequences = {*itertools.chain(*whole)}
@@ -141,7 +197,7 @@ class LocalModel:
             for request, own, fits in zip(requests, options, fitting, strict=True)
         ]
 
-    def _write(self, requests: Sequence[Request]) -> list[Reply]:
+    def _write(self, requests: Sequence[Request], thoughts: Sequence[Thought | None]) -> list[Reply]:
         guided = [request.settings.decide == "score" and bool(request.schema) for request in requests]
         forms = [
             Form.of(r.asked, self._numerals) if own and r.asked else None
@@ -150,17 +206,18 @@ class LocalModel:
         openings = [
             form.text if form else _opening(r) * own for r, own, form in zip(requests, guided, forms, strict=True)
         ]
-        prompts = [self._encode([self._chat(r.messages) + o])[0] for r, o in zip(requests, openings, strict=True)]
-        lucks = [Luck(request.seed) for request in requests]
+        leads = map(self._lead, requests, thoughts)
+        prompts = [before + self._encode([lead + o])[0] for (before, lead), o in zip(leads, openings, strict=True)]
+        limits = [
+            min(thought.limit - len(thought.written), self.context - len(prompt)) if thought else self._limit(r, prompt)
+            for r, thought, prompt in zip(requests, thoughts, prompts, strict=True)
+        ]
+        lucks = [thought.luck if thought else Luck(r.seed) for r, thought in zip(requests, thoughts, strict=True)]
         written: list[list[int]] = [[] for _ in requests]
-        replies = {
-            at: self._too_long(len(prompt))
-            for at, prompt in enumerate(prompts)
-            if len(prompt) + (requests[at].settings.max_tokens or 0) > self.context
-        }
+        replies = {at: self._too_long(len(prompt)) for at, prompt in enumerate(prompts) if limits[at] <= 0}
 
         def fill(at: int, form: Form, logits: torch.Tensor) -> int | None:
-            token = form.next_token(logits, lambda some: _sample(some, requests[at].settings.temperature, lucks[at]))
+            token = form.next_token(logits, lambda some: sample(some, requests[at].settings.temperature, lucks[at]))
             if token is None:
                 replies[at] = Reply(form.text, "stop", None, len(prompts[at]), len(written[at]), 0.0, self.version)
             else:
@@ -170,56 +227,60 @@ class LocalModel:
         def choose(at: int, logits: torch.Tensor) -> int | None:
             if form := forms[at]:
                 return fill(at, form, logits)
-            token = _sample(logits, requests[at].settings.temperature, lucks[at])
+            token = sample(logits, requests[at].settings.temperature, lucks[at])
             written[at].append(token)
-            text = openings[at] + self.tokenizer.decode(written[at], skip_special_tokens=True)
-            last = token in self._ends or len(written[at]) >= (requests[at].settings.max_tokens or 0)
-            closed = _closed(text, requests[at].asked, last) if openings[at] else None
+            thinking, said = split_thinking(self.template.decode(written[at]))
+            text = openings[at] + said
+            last = token in self._ends or len(written[at]) >= limits[at]
+            # A speech that a thought left too little room for is cut off, so that it can be tried with more.
+            final = token in self._ends if thoughts[at] else last
+            closed = _closed(text, requests[at].asked, final) if openings[at] else None
             ended = token in self._ends or closed is not None
             if not ended and not last:
                 return token
             usage = len(prompts[at]), len(written[at])
-            replies[at] = Reply(closed or text, "stop" if ended else "cut_off", None, *usage, 0.0, self.version)
+            reply = Reply(closed or text, "stop" if ended else "cut_off", None, *usage, 0.0, self.version)
+            replies[at] = self._with_inline(thinking, reply)
             return None
 
-        shared = [at for at, prompt in enumerate(prompts) if at not in replies and self._fits_tree(prompt)]
-        if self.tree:
-            self.tree.generate([prompts[at] for at in shared], lambda index, logits: choose(shared[index], logits))
-        for at, prompt in enumerate(prompts):
-            if at not in replies:
-                self._plain_write(at, prompt, choose)
+        self._generate({at: prompt for at, prompt in enumerate(prompts) if at not in replies}, choose)
         return [replies[at] for at in range(len(requests))]
 
-    def _blend(self, requests: Sequence[Request]) -> list[Reply]:
+    def _with_inline(self, thinking: str, reply: Reply) -> Reply:
+        """A reply with the thinking that the model put among its words, unasked."""
+        if not thinking:
+            return reply
+        count = min(len(self._encode([thinking])[0]), reply.output_tokens or 0)
+        return replace(reply, thinking=thinking, thinking_tokens=count)
+
+    def _blend(self, requests: Sequence[Request], _: Sequence[Thought | None]) -> list[Reply]:
         return [self._auctioned(each, each.reading) for each in requests if isinstance(each.reading, Blend)]
 
     def _auctioned(self, request: Request, blend: Blend) -> Reply:
-        settings, luck, bids = request.settings, Luck(request.seed), np.array(blend.bids, float)
-        rows = self._encode(
-            [self._chat([*request.messages[:-1], {"role": "user", "content": own}]) for own in blend.texts]
-        )
-        used, caches, written, figures = sum(map(len, rows)), [None] * len(rows), list[int](), []
-        if max(map(len, rows)) + (settings.max_tokens or 0) > self.context:
+        chats = [[*request.messages[:-1], {"role": "user", "content": text}] for text in blend.texts]
+        prompts = self._encode([self.template.prompt(chat, request.settings) for chat in chats])
+        used = sum(map(len, prompts))
+        if not (limit := self._limit(request, max(prompts, key=len))):
             return self._too_long(used)
-        while len(written) < (settings.max_tokens or 0) and not self._ends.intersection(written[-1:]):
-            outputs = [
-                self.model(torch.tensor([row], device=self.model.device), cache=cache, use_cache=True, logits_to_keep=1)
-                for row, cache in zip(rows, caches, strict=True)
-            ]
-            logits = torch.stack([each.logits[0, -1] for each in outputs]).cpu().double()
-            own = (logits / max(settings.temperature, 1e-6)).softmax(dim=-1).numpy()
-            paid = token_auction.payments(own, bids) * blend.linear
-            figures.append([*token_auction.gains(own, bids, blend.linear), *paid])
-            written.append(_sample(torch.tensor(token_auction.blended(own, bids, blend.linear)).log(), 1, luck))
-            rows, caches = [(written[-1],)] * len(rows), [each.cache for each in outputs]
-        text, ended = self.tokenizer.decode(written, skip_special_tokens=True), written[-1] in self._ends
-        found = Reply(text, "stop" if ended else "cut_off", None, used, len(written), 0.0, self.version)
-        return replace(found, numbers=np.mean(figures, axis=0).tolist())
+        written, numbers = auctioned(self.model, request, prompts, limit, self._ends)
+        thinking, text = split_thinking(self.template.decode(written))
+        reply = Reply(text, "stop" if written[-1] in self._ends else "cut_off", None, used, len(written), 0.0)
+        return self._with_inline(thinking, replace(reply, version=self.version, numbers=numbers))
+
+    def _generate(self, prompts: Mapping[int, Tokens], choose: Chooser) -> None:
+        """Extend each prompt until `choose`, which is given its key, stops it. Those in the tree go side by side."""
+        shared = [at for at, prompt in prompts.items() if self._fits_tree(prompt)]
+        if self.tree:
+            self.tree.generate([prompts[at] for at in shared], lambda index, logits: choose(shared[index], logits))
+        for at, prompt in prompts.items():
+            if at not in shared:
+                self._plain_write(at, prompt, choose)
 
     def _plain_write(self, index: int, prompt: Tokens, choose: Chooser) -> None:
         tokens, cache = list(prompt), None
         while True:
-            output = self.model(torch.tensor([tokens], device=self.model.device), cache=cache, use_cache=True)
+            row = torch.tensor([tokens], device=self.model.device)
+            output = self.model(row, cache=cache, use_cache=True, logits_to_keep=1)
             token = choose(index, output.logits[0, -1].float().cpu())
             if token is None:
                 return
@@ -227,14 +288,6 @@ class LocalModel:
 
     def _too_long(self, tokens: int) -> Reply:
         return Reply(f"{tokens} tokens and the reply don't fit in {self.context}", "too_long", usd=0.0)
-
-    def _chat(self, messages: Messages) -> str:
-        if not self.tokenizer.chat_template:
-            return (self.tokenizer.bos_token or "") + "".join(f"{each['content']}\n\n" for each in messages)
-        try:
-            return str(self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True))
-        except jinja2.TemplateError as error:
-            raise InputError(f"the model's chat template refuses the prompt: {error}") from None
 
     def _encode(self, texts: list[str]) -> list[Tokens]:
         return [tuple(row) for row in self.tokenizer(texts, add_special_tokens=False)["input_ids"]]
@@ -257,10 +310,3 @@ def _closed(text: str, asked: MoveKind | None, last: bool) -> str | None:
     except ValueError:
         return None
     return f"{_OPENING} {value[:end]}}}" if value[0] in '"[{' or re.match(r"\s*}|,\s", value[end:]) else None
-
-
-def _sample(logits: torch.Tensor, temperature: float, luck: Luck) -> int:
-    if temperature == 0:
-        return int(logits.argmax())
-    cumulative = (logits.double() / temperature).softmax(dim=-1).cumsum(dim=-1)
-    return int(torch.searchsorted(cumulative, luck.random() * cumulative[-1]))

@@ -28,7 +28,7 @@ class ModelPlayer(Player):
             {
                 **settings.model_dump(),
                 "decide": settings.decide or ("score" if embedded else "generate"),
-                "max_tokens": settings.max_tokens or (128 if embedded else 1024),
+                "max_tokens": settings.max_tokens or ((None if settings.thinking else 128) if embedded else 1024),
                 "template": settings.template or DEFAULT_TEMPLATE,
             }
         )

@@ -19,6 +19,19 @@ Chooser = Callable[[int, torch.Tensor], int | None]
 _CONTEXT = 4096  # The most cached tokens that one pass copies, unless a single sequence is longer.
 
 
+def sees_whole_prompt(config: Any) -> bool:
+    """Whether every layer of a model attends to all earlier tokens, as the tree's mask assumes.
+
+    A model that also takes images, such as Gemma 3, keeps its sliding window in a nested configuration.
+    """
+    text = config.get_text_config()
+    if set(getattr(text, "layer_types", None) or ()) - {"full_attention"}:
+        return False
+    if "local" in getattr(text, "attention_layers", ()):  # GPT-Neo's name for a sliding window.
+        return False
+    return not (getattr(text, "sliding_window", None) and getattr(text, "use_sliding_window", True))
+
+
 class _Node:
     __slots__ = ("children", "depth", "logprobs", "parent", "slot", "token")
 

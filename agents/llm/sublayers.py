@@ -11,10 +11,15 @@ from arena.games.errors import InputError
 _NAMES = (("self_attn", "attn", "attention", "self_attention"), ("mlp", "feed_forward", "ffn", "block_sparse_moe"))
 
 
+def text_part(model: Any) -> Any:
+    """The part of a model that holds its layers for text. One that also takes images has other layers beside those."""
+    return model if model.config.get_text_config() is model.config else model.get_decoder()
+
+
 def sublayers(model: Any) -> list[torch.nn.Module]:
     """In order, with attention at the even places."""
     found: list[Any] = []
-    for module in model.modules():
+    for module in text_part(model).modules():
         children = dict(module.named_children())
         pair = [next((children[name] for name in names if name in children), None) for names in _NAMES]
         found += pair if None not in pair else []

@@ -15,6 +15,7 @@ from transformers.pytorch_utils import Conv1D
 from arena.agents.llm.embedded import TRAINED, local_model, source_of
 from arena.agents.llm.messages import Messages, Request
 from arena.agents.llm.player import ModelPlayer
+from arena.agents.llm.sublayers import text_part
 from arena.games.errors import InputError, brief
 from arena.games.luck import address
 from arena.games.readings import Likelihood
@@ -32,11 +33,15 @@ Objective = Callable[[torch.Tensor], torch.Tensor]  # Of the log-probabilities o
 class Learner:
     def __init__(self, player: ModelPlayer, options: Settings, seed: int) -> None:
         self._player, self._options, self._seed = player, options, seed
+        if player.settings.thinking:
+            raise InputError(
+                "a model can't be trained with llm.thinking=true, since the probability of a move would hold for one "
+                "thought only; drop that setting"
+            )
         self._local = local_model(player.model, player.settings)
         model, count = self._local.model, self._local.model.config.get_text_config().num_hidden_layers
-        stack = next(
-            (each for each in model.modules() if isinstance(each, torch.nn.ModuleList) and len(each) == count), None
-        )
+        lists = (module for module in text_part(model).modules() if isinstance(module, torch.nn.ModuleList))
+        stack = next((layers for layers in lists if len(layers) == count), None)
         if stack is None:
             raise InputError(f"{player.model} has no stack of layers to adapt")
         self._frozen = [*stack[: max(0, count - (options.layers or count))]]

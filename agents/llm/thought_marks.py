@@ -1,0 +1,60 @@
+"""The marks between which an embedded model writes its thought, and how a prompt is made to end in or after one."""
+
+import re
+from dataclasses import dataclass
+
+from arena.games.thoughts import split_thinking
+
+
+@dataclass(frozen=True)
+class Marks:
+    """One family's way to write a thought."""
+
+    opening: str
+    closing: str
+    inside: str = ""  # What follows the opening.
+    padding: str = ""  # What comes before the closing.
+    after: str = ""  # What leads from the closing to the reply.
+
+    def opened_in(self, prompt: str) -> bool:
+        """Whether the prompt ends in a thought that has just begun."""
+        return prompt.rstrip().endswith(self.opening)
+
+    def closed_in(self, prompt: str) -> bool:
+        """Whether the prompt ends after a thought."""
+        return prompt.rstrip().endswith((self.closing, (self.closing + self.after).rstrip()))
+
+    def opened(self, prompt: str) -> str:
+        """The prompt, ending in a thought that has just begun. An empty thought at its end gives way to that."""
+        if self.opened_in(prompt):
+            return prompt
+        empty = rf"(?:{re.escape(self.opening)}\s*)?{re.escape(self.closing)}\s*\Z"
+        return re.sub(empty, "", prompt) + self.opening + self.inside
+
+    def closed(self, prompt: str) -> str:
+        """The prompt, ending after an empty thought."""
+        return prompt if self.closed_in(prompt) else self.opened(prompt) + self.padding + self.closing + self.after
+
+
+def _tags(name: str) -> Marks:
+    return Marks(f"<{name}>", f"</{name}>", "\n", "\n", "\n\n")
+
+
+THINK = _tags("think")
+# gpt-oss writes every message in a channel, so even a reply without a thought needs one to be named.
+CHANNELS = Marks("<|channel|>analysis<|message|>", "<|end|>", after="<|start|>assistant<|channel|>final<|message|>")
+_OTHERS = (
+    CHANNELS,
+    Marks("<|channel>thought", "<channel|>", inside="\n"),
+    Marks("[THINK]", "[/THINK]"),
+    Marks("◁think▷", "◁/think▷"),
+    Marks("<|START_THINKING|>", "<|END_THINKING|>"),
+    Marks("<|begin_of_thought|>", "<|end_of_thought|>", "\n\n", after="\n\n"),
+)
+
+
+def marks_in(text: str) -> list[Marks]:
+    """The kinds of thought that a text mentions, such as a chat template or a list of special tokens."""
+    tags = map(_tags, dict.fromkeys(re.findall(r"</?([\w:]+)>", text)))
+    mentioned = [marks for marks in tags if split_thinking(f"{marks.opening}a{marks.closing}b") == ("a", "b")]
+    return mentioned + [marks for marks in _OTHERS if marks.opening in text]
