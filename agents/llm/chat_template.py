@@ -52,8 +52,14 @@ class ChatTemplate:
         self._source: str = tokenizer.get_chat_template() if tokenizer.chat_template else ""
         self.marks: Marks | None = None  # None for a model that can't think.
         self._thinks_unasked = False
-        off, on = self._render(_PROBE, False, _USUAL_DATE), self._render(_PROBE, True, _USUAL_DATE)
-        self.tells_date = off != self._render(_PROBE, False, datetime.date(2001, 2, 3))
+        probe = _PROBE
+        try:
+            off = self._render(probe, False, _USUAL_DATE)
+        except InputError:  # Some templates insist on a system message.
+            probe = [{"role": "system", "content": "Answer the question."}, *probe]
+            off = self._render(probe, False, _USUAL_DATE)
+        on = self._render(probe, True, _USUAL_DATE)
+        self.tells_date = off != self._render(probe, False, datetime.date(2001, 2, 3))
         if self._source:
             self._find_marks(off, on, expects)
         special = {token: added.content for token, added in tokenizer.added_tokens_decoder.items() if added.special}

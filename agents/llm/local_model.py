@@ -16,7 +16,7 @@ from arena.agents.llm.chat_template import ChatTemplate
 from arena.agents.llm.embedded import REPLY_TOKENS, THINKING_TOKENS
 from arena.agents.llm.forms import Form, Numerals
 from arena.agents.llm.loading import base_of, causal_model, checked_config, loading, version_of
-from arena.agents.llm.memory import free_bytes
+from arena.agents.llm.memory import affordable_mb
 from arena.agents.llm.messages import Reply, Request
 from arena.agents.llm.packing import packed_scores
 from arena.agents.llm.prefix_tree import Chooser, PrefixTree, Tokens, sees_whole_prompt
@@ -47,7 +47,7 @@ class LocalModel:
         self._ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         with torch.inference_mode():
             self.template = ChatTemplate(self.tokenizer, self._expects)
-            self.tree = self._checked_tree(min(cache_mb, free_bytes(device) / 2 / 2**20))
+            self.tree = self._checked_tree(affordable_mb(cache_mb, device))
 
     @torch.inference_mode()
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
@@ -138,9 +138,13 @@ class LocalModel:
     def _think(self, requests: Sequence[Request]) -> list[Thought | None]:
         """The thought of each request that is to have one, written side by side."""
         thoughts = [self._new_thought(each) if self.template.thinks(each.settings) else None for each in requests]
-        begun = [thought for thought in thoughts if thought and thought.limit]
-        prompts = {at: thought.prompt for at, thought in enumerate(begun)}
-        self._generate(prompts, lambda at, logits: begun[at].next_token(logits))
+        begun = {at: thought for at, thought in enumerate(thoughts) if thought and thought.limit}
+        # Thoughts are long, so only as many are written at once as would fill the cache if all reached their limit.
+        longest = max((thought.limit for thought in begun.values()), default=1)
+        at_once = max(1, self.tree.capacity // longest) if self.tree else 1
+        for first in range(0, len(begun), at_once):
+            prompts = {at: begun[at].prompt for at in [*begun][first : first + at_once]}
+            self._generate(prompts, lambda at, logits: begun[at].next_token(logits))
         return thoughts
 
     def _new_thought(self, request: Request) -> Thought:

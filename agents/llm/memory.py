@@ -43,6 +43,11 @@ def check_fits(source: str, config: Any, kind: Any, dtype: torch.dtype | None, d
         )
 
 
+def affordable_mb(wanted_mb: float, device: str) -> float:
+    """The size of a cache that leaves at least half of the free memory to everything else."""
+    return min(wanted_mb, free_bytes(device) / 2 / 2**20)
+
+
 def free_bytes(device: str) -> float:
     """The memory that this process can still take on a device. Apple's GPU shares main memory."""
     if torch.device(device).type == "cuda":
