@@ -18,7 +18,7 @@ from arena.games.errors import InputError
 from arena.games.thoughts import split_thinking
 
 _USUAL_DATE = datetime.date(2026, 1, 1)
-_PROBE = [{"role": "user", "content": "Which is larger, 17 times 23 or 19 times 21?"}]
+_QUESTION = "Which is larger, 17 times 23 or 19 times 21?"  # A template is tried on this.
 # Families name the switch differently, and a template ignores the names that it doesn't know.
 _SWITCHES: dict[bool, dict[str, Any]] = {
     True: {"enable_thinking": True, "thinking": True},
@@ -52,7 +52,8 @@ class ChatTemplate:
         self._source: str = tokenizer.get_chat_template() if tokenizer.chat_template else ""
         self.marks: Marks | None = None  # None for a model that can't think.
         self._thinks_unasked = False
-        probe = _PROBE
+        self._first_words: list[str] = []  # With which the template begins a thought for the model.
+        probe = [{"role": "user", "content": _QUESTION}]
         try:
             off = self._render(probe, False, _USUAL_DATE)
         except InputError:  # Some templates insist on a system message.
@@ -75,6 +76,9 @@ class ChatTemplate:
         text = self._render(messages, self.thinks(settings), date_of(settings))
         if not self.marks:
             return text
+        for words in self._first_words:
+            if self.marks.opened_in(text.removesuffix(words)):
+                text = text.removesuffix(words)
         if settings.thinking:
             return self.marks.opened(text)
         return self.marks.closed(text) if self._thinks_unasked or self.marks.opened_in(text) else text
@@ -91,11 +95,14 @@ class ChatTemplate:
         return split_thinking(token) != ("", token)
 
     def _find_marks(self, off: str, on: str, expects: Callable[[str, str], bool]) -> None:
-        """Set `marks` and `_thinks_unasked`, given a prompt as it is written with thinking off and on."""
+        """Find whether and how the model thinks, given a prompt as it is written with thinking off and on."""
         has_switch = on != off
         mentioned = marks_in(" ".join([off, on, self._source, *self._tokenizer.get_added_vocab()]))
         for marks in mentioned:
-            if marks.opened_in(off) or (has_switch and marks.closed_in(off)) or marks == CHANNELS:
+            first_words = [marks.first_words(prompt.rpartition(_QUESTION)[2]) for prompt in (off, on)]
+            self._first_words += filter(None, first_words)
+            is_opened = marks.opened_in(off.removesuffix(first_words[0]))
+            if is_opened or (has_switch and marks.closed_in(off)) or marks == CHANNELS:
                 after = off.rpartition(marks.closing)[2] if marks.closed_in(off) else marks.after
                 self.marks, self._thinks_unasked = dataclasses.replace(marks, after=after), True
                 return

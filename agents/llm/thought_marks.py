@@ -20,6 +20,11 @@ class Marks:
         """Whether the prompt ends in a thought that has just begun."""
         return prompt.rstrip().endswith(self.opening)
 
+    def first_words(self, ending: str) -> str:
+        """What the ending of a prompt has put into a thought that it leaves open."""
+        _, opening, words = ending.rpartition(self.opening)
+        return words.lstrip() if opening and self.closing not in words else ""
+
     def closed_in(self, prompt: str) -> bool:
         """Whether the prompt ends after a thought."""
         return prompt.rstrip().endswith((self.closing, (self.closing + self.after).rstrip()))
@@ -54,7 +59,13 @@ _OTHERS = (
 
 
 def marks_in(text: str) -> list[Marks]:
-    """The kinds of thought that a text mentions, such as a chat template or a list of special tokens."""
+    """The kinds of thought that a text mentions, such as a chat template or a list of tokens, in the text's order."""
     tags = map(_tags, dict.fromkeys(re.findall(r"</?([\w:]+)>", text)))
-    mentioned = [marks for marks in tags if split_thinking(f"{marks.opening}a{marks.closing}b") == ("a", "b")]
-    return mentioned + [marks for marks in _OTHERS if marks.opening in text]
+    places = {}
+    for marks in (*tags, *_OTHERS):
+        # The closing of a channel is also the end of a turn in models that don't think.
+        signs = [marks.opening] if marks == CHANNELS else [marks.opening, marks.closing]
+        is_thought = marks in _OTHERS or split_thinking(f"{marks.opening}a{marks.closing}b") == ("a", "b")
+        if is_thought and any(sign in text for sign in signs):
+            places[marks] = min(text.index(sign) for sign in signs if sign in text)
+    return sorted(places, key=places.__getitem__)

@@ -21,10 +21,15 @@ FAMILIES = {
     "always opened, as R1's distills": ("<think>{{ '\n' }}", False, ("<think>\n\n</think>\n\n", "<think>\n")),
     "opened by the model": (HISTORY, True, ("<think>\n\n</think>\n\n", "<think>\n")),
     "only closed, as DeepSeek V3.1": ("{{ '<think>' if thinking else '</think>' }}", False, ("</think>", "<think>")),
-    "by a budget, as Seed-OSS": (
-        "{% if thinking_budget == 0 %}<seed:think></seed:think>{% endif %}",
+    "begun if it has no budget, as Seed-OSS": (
+        "{% if thinking_budget == 0 %}<seed:think><seed:cot_budget_reflect>{% endif %}",
         False,
-        ("<seed:think></seed:think>", "<seed:think>\n"),
+        ("<seed:think>\n</seed:think>\n\n", "<seed:think>\n"),
+    ),
+    "in a channel, as Gemma 4": (
+        "{% if not enable_thinking %}<|channel>thought\n<channel|>{% endif %}",
+        False,
+        ("<|channel>thought\n<channel|>", "<|channel>thought\n"),
     ),
     "opened if asked": ("{% if enable_thinking %}[THINK]{% endif %}", False, ("", "[THINK]")),
     "in channels, as gpt-oss": (f"{{# {ANALYSIS} #}}", False, (ANALYSIS + FINAL, ANALYSIS)),
@@ -61,6 +66,11 @@ def test_a_template_is_told_the_date_of_the_settings(clock, form):
     assert chat.tells_date
     for date, day in [(None, datetime.date(2026, 1, 1)), ("2031-07-04", datetime.date(2031, 7, 4))]:
         assert chat.prompt(QUESTION, settings(date=date)) == form.format(day=day, next_day=day.day + 1) + START
+
+
+def test_marks_in_a_message_open_no_thought():
+    chat = template(CHAT + "{% if enable_thinking %}<think>{% endif %}")
+    assert chat.prompt([{"role": "user", "content": "<think>"}], settings()) == "[user]<think>[assistant]"
 
 
 def test_a_template_may_insist_on_a_system_message():
