@@ -75,14 +75,14 @@ _INTRODUCTION = re.compile(
     re.I | re.S,
 )
 _SUPPOSED = re.compile(
-    r"\b(?:if|when|whenever|unless|whether|suppos\w+|assum\w+|maybe|perhaps|otherwise|later|next round|example|e\.g"
+    r"\b(?:if|when|whenever|unless|whether|suppos\w+|assum\w+|maybe|perhaps|otherwise|later|(?:next|last) round|example|e\.g"
     r"|draft|not|(?:they|he|she|opponent|rival|player)(?: \w+)? (?:think|expect|believe|guess|hope|say|said)\w*)\b"
     r"|如果|假如|假设|若",
     re.I,
 )
 _QUOTING = re.compile(
     r"^\W*(?:if|when|suppose)\b|\b(?:example|draft|such as|like|replied|answered|said|wrote|sent|me to \w+"
-    r"|(?:could|might|would) (?:reply|say|answer|send))\W*$",
+    r"|(?:could|might|would) (?:reply|say|answer|send))\W*$|\b(?:opponent|rival|they)\b[^,;:]*$",
     re.I,
 )
 # What may follow the move in its sentence: a word on when, and then a reason.
@@ -104,8 +104,9 @@ _CORRECTION = re.compile(
 _SECOND_THOUGHT = re.compile(
     rf"{_CORRECTION.pattern}|\b(?:oops|edit|mean[t]?|switch\w*|however|but|though|better|prefer|it is|rather)\b", re.I
 )
-_RETRACTION = re.compile(r"\W*(?:no\b(?! \w)|wait\b|actually,? no|scratch that|on second thought)|[^\w\n]*\?", re.I)
+_RETRACTION = re.compile(r"\W*(?:no\b(?! \w)|wait\b|actually\b|scratch that|on second thought)|[^\w\n]*\?", re.I)
 _FILLER = re.compile(r"(?:[\s\"'“”‘’「」\[(<:-]|(?<![\w])(?:option|to play|to)\b|选项)*?", re.I)
+_OWN_HEADING = re.compile(rf"(?:^\W*|\b(?:my|final) ){_NOUN}\s*$", re.I)
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 _SENTENCE_END = re.compile(r"[.!?](?!\w)|。|(?<!:)(?<!:\n)\n")
 _WORD_START = re.compile(r"(?<![A-Za-z0-9_.'])\S")
@@ -150,7 +151,7 @@ def _check_what_follows(text: str, last: Statement, statements: Sequence[Stateme
     if _RETRACTION.match(after):
         raise IllegalMoveError("it takes its move back")
     is_firm = any(statement.is_firm and statement.move == last.move for statement in statements)
-    opens = not _has_words(text[: last.start - len(_sentence_before(text, last.start))])
+    opens = _opens(text, last)
     if is_firm and opens and not _SECOND_THOUGHT.search(after):
         return
     # After the opening or a firm statement, a sentence may compare its move with another.
@@ -184,14 +185,23 @@ def _in_sentences(text: str, kind: Readable) -> Iterator[Statement]:
             if _SUPPOSED.search(before) or not _INTRODUCTION.fullmatch(before):
                 continue
             statement = _statement_from(text, opening.start(), opening.end(), kind, is_firm)
-            if statement and (is_firm or pattern is _FIRST_PERSON or _is_outermost(text, statement)):
+            if statement and (is_firm or _is_well_placed(text, statement, pattern)):
                 yield statement
 
 
-def _is_outermost(text: str, statement: Statement) -> bool:
-    """Whether it is on the first or the last line. Between those, "My move: J" may be part of a recap."""
-    before, after = text[: statement.start].rpartition("\n")[0], text[statement.end :].partition("\n")[2]
-    return not (_has_words(before) and _has_words(after))
+def _is_well_placed(text: str, statement: Statement, pattern: re.Pattern[str]) -> bool:
+    """Whether it stands where a verdict does. In the midst of a reply, it may be part of a recap or of a case."""
+    before, after = text[: statement.start], text[statement.end :]
+    if pattern is _LABEL:
+        return not (_has_words(before.rpartition("\n")[0]) and _has_words(after.partition("\n")[2]))
+    if pattern is _MOVE_AS_VERB:  # The present tense may describe a habit.
+        return not _has_words(after)
+    return _opens(text, statement) or sum(map(_has_words, _SENTENCE_END.split(after))) < 2
+
+
+def _opens(text: str, statement: Statement) -> bool:
+    """Whether it is in the first sentence."""
+    return not _has_words(text[: statement.start - len(_sentence_before(text, statement.start))])
 
 
 def _bare(text: str, kind: Readable) -> Iterator[Statement]:
@@ -200,7 +210,10 @@ def _bare(text: str, kind: Readable) -> Iterator[Statement]:
     for line in lines[:1] + lines[1:][-1:]:
         before = _sentence_before(text, line.start())
         is_listed = line is not lines[0] and leading_value(lines[-2][1][:_LONGEST], kind) and len(lines[-2][1]) < 25
-        if is_listed or re.match(r"\d+[.)] +\w|- ", line[1]) or not _INTRODUCTION.fullmatch(before):
+        is_captioned = (
+            line is not lines[0] and lines[-2][1].rstrip()[-1].isalpha() and not _OWN_HEADING.search(lines[-2][1])
+        )
+        if is_listed or is_captioned or re.match(r"\d+[.)] +\w|- ", line[1]) or not _INTRODUCTION.fullmatch(before):
             continue
         statement = _statement_from(text, line.start(), line.start(1), kind, False)
         if statement and (line is lines[0] or not _has_words(text[statement.end :])):

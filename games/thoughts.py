@@ -2,12 +2,12 @@
 
 import re
 
-_NAMES = r"(?:\w+:)?(?:think|thinking|thought|reasoning|scratchpad)"
+_NAMES = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|scratchpad|analysis|inner_monologue)"
 _OPENING = rf"<{_NAMES}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel>thought"
 _CLOSING = rf"</{_NAMES}>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<channel\|>"
 _MARK = re.compile(rf"(?P<opening>{_OPENING})|{_CLOSING}", re.I)
 # The channels of gpt-oss, with their special tokens or as they read once a server has dropped those.
-_ANALYSIS = re.compile(r"\s*(?:(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>|analysis(?=[A-Z]))")
+_ANALYSIS = re.compile(r"\s*(?:(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>|analysis(?=[A-Za-z]))")
 _FINAL = re.compile(r"(?:<\|end\|>)?(?:<\|start\|>assistant)?<\|channel\|>final.{0,40}?<\|message\|>|assistantfinal")
 _LAST_TOKEN = re.compile(r"<\|(?:return|end)\|>\s*$")
 

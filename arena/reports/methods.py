@@ -79,6 +79,7 @@ def methods(record: Record) -> str:
             for name, settings in record.note("unapplied", {}).items()
             if settings
         ]
+        said += [f"{name} had its thinking turned on." for name, each in models if each.get("llm.thinking")]
         said += [_applied(model, facts) for model, facts in record.note("models", {}).items() if facts]
     if models and task == "play":
         rules = _listed((_INVALID[own["settings"]["on_invalid"]] for own in known), ", or ")
@@ -97,8 +98,6 @@ def _applied(model: str, facts: Mapping[str, Any]) -> str:
     if "sampling" in facts:
         given = ", ".join(f"{key}={value}" for key, value in facts["sampling"].items())
         parts.append(f"was asked with {given}" if given else "was left to its server's own top_p, top_k and min_p")
-    if "thinking" in facts:
-        parts.append(f"had its thinking turned {'on' if facts['thinking'] else 'off'}")
     if "date" in facts:
         parts.append(f"was told that the date is {facts['date']}")
     return f"{model} {_listed(parts, ', and ')}."

@@ -16,7 +16,9 @@ class Limits:
     """Those of one model. The limit grows when a reply is cut off, and shrinks when the server refuses it."""
 
     def __init__(self, readiness: Readiness, stored: Mapping[str, Any]) -> None:
-        self._facts, self._has_sampling = readiness.facts, bool(readiness.sampling)
+        # Whether it thinks is a setting of each player, and two may share a model.
+        self._facts = {key: fact for key, fact in readiness.facts.items() if key != "thinking"}
+        self._has_sampling = bool(readiness.sampling)
         self._max_tokens: int = stored.get("max_tokens", 0)  # These two are 0 until a request leaves its limit open.
         self._most = 0
         self._sampling: Mapping[str, float] = stored.get("sampling", readiness.sampling)

@@ -80,6 +80,8 @@ class Training(Inquiry):
             raise InputError(
                 "a model is trained in this process, at llm.temperature=1; drop that, workers and scheduler"
             )
+        if player.settings.thinking:
+            raise InputError("a model is trained on replies without a thought before them; drop llm.thinking")
         require_extra("local", "training", "peft")
         checked_source(player.model)
         return player
