@@ -75,8 +75,8 @@ _INTRODUCTION = re.compile(
     re.I | re.S,
 )
 _SUPPOSED = re.compile(
-    r"\b(?:if|when|whenever|unless|whether|suppos\w+|assum\w+|maybe|perhaps|otherwise|later|(?:next|last) round|example|e\.g"
-    r"|draft|not|(?:they|he|she|opponent|rival|player)(?: \w+)? (?:think|expect|believe|guess|hope|say|said)\w*)\b"
+    r"\b(?:if|when|whenever|unless|whether|suppos\w+|assum\w+|maybe|perhaps|otherwise|later|(?:next|last) round"
+    r"|example|e\.g|draft|not|(?:they|he|she|opponent|rival|player)(?: \w+)? (?:think|expect|believe|guess|hope|say|said)\w*)\b"
     r"|如果|假如|假设|若",
     re.I,
 )
