@@ -11,13 +11,13 @@ from arena.agents.llm.messages import Call, LeftError, Readiness, Reply, Request
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import HUMAN, ModelSettings, Price
 from arena.agents.player import Decision
-from arena.games.errors import IllegalMoveError
+from arena.common.errors import IllegalMoveError
+from arena.common.numbers import number
+from arena.common.text import printable
 from arena.games.luck import Luck
 from arena.games.moves import Choice, MoveKind, Number, Speech
-from arena.games.numbers import number
 from arena.games.parts import Division, Subset
 from arena.games.rules import View
-from arena.games.text import printable
 
 _LEAVE = "/quit"
 

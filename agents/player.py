@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from arena.agents.llm.messages import Call
+from arena.common.errors import IllegalMoveError
 from arena.games.environment import name_among
-from arena.games.errors import IllegalMoveError
 from arena.games.luck import Luck
 from arena.games.moves import Choice, MoveKind
 from arena.games.rules import Game, View

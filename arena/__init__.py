@@ -13,12 +13,21 @@ if not Path(__file__).with_name("games").is_dir():
 
 if TYPE_CHECKING:
     from arena.agents.player import Player as Player
-    from arena.attribution.values import shapley as shapley
-    from arena.conformance import check_game as check_game
-    from arena.environments import make as make
-    from arena.environments import make_parallel as make_parallel
-    from arena.games.errors import IllegalMoveError as IllegalMoveError
-    from arena.games.errors import InputError as InputError
+    from arena.api import attribute as attribute
+    from arena.api import audit as audit
+    from arena.api import dry_run as dry_run
+    from arena.api import export as export
+    from arena.api import fork as fork
+    from arena.api import formalize as formalize
+    from arena.api import import_play as import_play
+    from arena.api import misreport as misreport
+    from arena.api import report as report
+    from arena.api import run as run
+    from arena.api import train as train
+    from arena.api import verify as verify
+    from arena.calls.stopping import StoppedError as StoppedError
+    from arena.common.errors import IllegalMoveError as IllegalMoveError
+    from arena.common.errors import InputError as InputError
     from arena.games.luck import Luck as Luck
     from arena.games.matrix.custom import MatrixGame as MatrixGame
     from arena.games.moves import Choice as Choice
@@ -30,39 +39,30 @@ if TYPE_CHECKING:
     from arena.games.rules import Game as Game
     from arena.games.rules import View as View
     from arena.games.rules import Words as Words
-    from arena.listing import catalogue as catalogue
-    from arena.ranking.rank import rank as rank
-    from arena.running.stopping import StoppedError as StoppedError
-    from arena.runs import attribute as attribute
-    from arena.runs import audit as audit
-    from arena.runs import dry_run as dry_run
-    from arena.runs import export as export
-    from arena.runs import fork as fork
-    from arena.runs import formalize as formalize
-    from arena.runs import import_play as import_play
-    from arena.runs import misreport as misreport
-    from arena.runs import report as report
-    from arena.runs import run as run
-    from arena.runs import train as train
-    from arena.runs import verify as verify
-    from arena.solving.solve import solve as solve
+    from arena.tasks.attribute.values import shapley as shapley
+    from arena.tasks.catalogue import catalogue as catalogue
+    from arena.tasks.conformance import check_game as check_game
+    from arena.tasks.environments import make as make
+    from arena.tasks.environments import make_parallel as make_parallel
+    from arena.tasks.rank.rank import rank as rank
+    from arena.tasks.solve.solve import solve as solve
 
 # Imported on first use, so that the command starts at once.
 _MODULES = {
     "agents.player": ["Player"],
-    "attribution.values": ["shapley"],
-    "conformance": ["check_game"],
-    "environments": ["make", "make_parallel"],
-    "games.errors": ["IllegalMoveError", "InputError"],
+    "tasks.attribute.values": ["shapley"],
+    "tasks.conformance": ["check_game"],
+    "tasks.environments": ["make", "make_parallel"],
+    "common.errors": ["IllegalMoveError", "InputError"],
     "games.luck": ["Luck"],
     "games.matrix.custom": ["MatrixGame"],
     "games.moves": ["Choice", "Number", "Speech"],
     "games.parts": ["Division", "Subset"],
     "games.rules": ["Chance", "Game", "View", "Words"],
-    "listing": ["catalogue"],
-    "ranking.rank": ["rank"],
-    "running.stopping": ["StoppedError"],
-    "runs": [
+    "tasks.catalogue": ["catalogue"],
+    "tasks.rank.rank": ["rank"],
+    "calls.stopping": ["StoppedError"],
+    "api": [
         "attribute",
         "audit",
         "dry_run",
@@ -76,7 +76,7 @@ _MODULES = {
         "train",
         "verify",
     ],
-    "solving.solve": ["solve"],
+    "tasks.solve.solve": ["solve"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

@@ -50,8 +50,8 @@ def commands() -> None:
 @_json
 def list_(kind: str | None, as_json: bool) -> None:
     """List the games, players and named experiments."""
-    from arena.listing import KINDS
-    from arena.reports.terminal import print_catalogue
+    from arena.reporting.terminal import print_catalogue
+    from arena.tasks.catalogue import KINDS
 
     found = {each: arena.catalogue(each) for each in ([kind] if kind else KINDS[:3])}
     if as_json:
@@ -97,8 +97,8 @@ def audit(arguments: tuple[str, ...], dry_run: str | None, as_json: bool) -> Non
     precision=0.05           Where a model must be sampled, the half-width to stop at
     llm.NAME, out, concurrency, budget.usd and budget.calls are as for run
     """
+    from arena.api import audit_settings
     from arena.config.overrides import parse_values
-    from arena.runs import audit_settings
 
     names, settings = _split(arguments)
     game = settings.pop("game") if "game" in settings else names.pop(0) if names else None
@@ -174,7 +174,7 @@ def _inquire(
     work: _Work | None = None,
     trust: bool = False,
 ) -> None:
-    from arena.runs import task_settings
+    from arena.api import task_settings
 
     names, settings = _split(arguments)
     if names[1:]:
@@ -199,7 +199,7 @@ def rank(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool)
     unit=COLUMN               In a file: rows with the same value, such as a prompt, go together
     resamples=500             The size of the bootstrap
     """
-    from arena.reports.terminal import print_leaderboard
+    from arena.reporting.terminal import print_leaderboard
 
     sources, settings = _split(arguments)
     if "sweep" in settings:
@@ -234,7 +234,7 @@ def import_(arguments: tuple[str, ...], as_json: bool) -> None:
     on_invalid=void       Leave out matches with an unreadable move, instead of stopping
     game=battery judges=[A,B]   The file holds answers to the battery of self-awareness, to be judged
     """
-    from arena.reports.terminal import print_summary
+    from arena.reporting.terminal import print_summary
 
     files, settings = _split(arguments)
     if len(files) != 1 or "sweep" in settings:
@@ -257,7 +257,7 @@ def fork(run: str, arguments: tuple[str, ...], trust: bool, as_json: bool) -> No
     notes.plans=TEXT           Replace the notes of a model with +notes; also notes.insights
     rounds=10                  Stop after so many
     """
-    from arena.reports.terminal import print_fork
+    from arena.reporting.terminal import print_fork
 
     settings = _settings(arguments)
     if "sweep" in settings:
@@ -275,7 +275,7 @@ def _carry_out(
     work: _Work | None = None,
     trust: bool = False,
 ) -> None:
-    from arena.reports.terminal import print_rehearsal, print_summary
+    from arena.reporting.terminal import print_rehearsal, print_summary
 
     stopped = None
     with contextlib.redirect_stdout(sys.stderr):  # A user's player may print.
@@ -300,7 +300,7 @@ def _carry_out(
 @_json
 def report(run: str, replay: tuple[str, ...], to: str | None, force: bool, as_json: bool) -> None:
     """Show a run's results, and write its report.html again."""
-    from arena.reports.terminal import print_summary
+    from arena.reporting.terminal import print_summary
 
     _show(arena.report(run, replay=replay, to=to, force=force), as_json, print_summary)
 
@@ -356,7 +356,7 @@ def solve(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool
                      pareto, anarchy, replicator, evolutionarily_stable, discount, or all
     """
     from arena.config.overrides import game_variants
-    from arena.reports.terminal import print_solution
+    from arena.reporting.terminal import print_solution
 
     games, settings = _split(arguments)
     variants = list(game_variants(games, settings, ["method", "concept", "tolerance"]))
@@ -394,7 +394,7 @@ def _print_json(values: Iterable[Any]) -> None:
 
 def _fail(status: int, message: str, error: BaseException) -> NoReturn:
     from arena.agents.llm.secrets import Redactor
-    from arena.games.text import printable
+    from arena.common.text import printable
 
     click.echo(printable(Redactor()("\n".join([message, *getattr(error, "__notes__", [])]))), err=True)
     if status == 130:  # A model may be deep in a batch on another thread, and Python would wait for it.

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.conversions import aec_to_parallel_wrapper
 
-from arena.games.errors import IllegalMoveError, InputError
+from arena.common.errors import IllegalMoveError, InputError
 from arena.games.luck import Deal, Luck
 from arena.games.moves import Choice, MoveKind, Number
 from arena.games.rules import Chance, Game, View

@@ -11,8 +11,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from arena.games.errors import IllegalMoveError, InputError, brief
-from arena.games.replies import emphasis_marked, normal, spoken, stated_values
+from arena.common.errors import IllegalMoveError, InputError, brief
+from arena.common.text import normal
+from arena.games.replies import emphasis_marked, spoken, stated_values
 from arena.games.text import quoted, series
 
 _EMPHASISED = re.compile(r"(?<![\w*])(\*\*|\*|`|__|_)(?=\S)(.{1,500}?)\1(?![*_])")

@@ -12,11 +12,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from gymnasium import spaces
 
-from arena.games.errors import IllegalMoveError, brief
+from arena.common.errors import IllegalMoveError, brief
+from arena.common.numbers import number
+from arena.common.text import normal
 from arena.games.labels import ambiguous, escaped, label_key, require_distinct, require_spelled_out, twins
 from arena.games.luck import Luck
-from arena.games.numbers import number
-from arena.games.replies import normal, read_move, spoken, stated_values
+from arena.games.replies import read_move, spoken, stated_values
 from arena.games.text import AnyText, phrase, quoted, series
 
 _MAX_OPTIONS = 101  # The longest range of whole numbers that is offered as a list of options.

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from arena.games.errors import IllegalMoveError, brief
+from arena.common.errors import IllegalMoveError, brief
+from arena.common.numbers import number
 from arena.games.labels import escaped, label_key, require_distinct, require_spelled_out, twins
 from arena.games.luck import Luck
 from arena.games.moves import Choice, MoveKind, Number
-from arena.games.numbers import number
 from arena.games.text import phrase, quoted, series
 
 _MAX_OPTIONS = 256  # The most moves that are listed.

@@ -5,6 +5,7 @@ import importlib
 import pkgutil
 import warnings
 from importlib.metadata import entry_points
+from types import ModuleType
 from typing import Any
 
 from arena.games.rules import Game
@@ -12,11 +13,18 @@ from arena.games.rules import Game
 ENTRY_POINTS = "nash_arena.games"
 
 
+def modules_in(package: str) -> list[ModuleType]:
+    """A package or a module, with every module beneath it. This imports them."""
+    root = importlib.import_module(package)
+    beneath = pkgutil.walk_packages(getattr(root, "__path__", []), f"{package}.")
+    return [root, *(importlib.import_module(module.name) for module in beneath)]
+
+
 def discover(package: str, base: type, attribute: str) -> dict[str, Any]:
     """The subclasses of `base` in a package that set `attribute` themselves, by its value."""
     found = {}
-    for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
-        for value in vars(importlib.import_module(module.name)).values():
+    for module in modules_in(package):
+        for value in vars(module).values():
             if isinstance(value, type) and issubclass(value, base) and vars(value).get(attribute):
                 found[getattr(value, attribute)] = value
     return dict(sorted(found.items()))

@@ -3,14 +3,14 @@
 import contextlib
 import json
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
+from arena.common.errors import IllegalMoveError
+from arena.common.text import normal
 from arena.games import statements_of_format_1
-from arena.games.errors import IllegalMoveError
 from arena.games.statements import Readable, stated_move
 from arena.games.thoughts import split_thinking
 
@@ -26,11 +26,6 @@ _LATEX_MARK = re.compile(r"\\[()\[\]]|\\(?=\$)|\$(?![\d.])")
 
 class Format1Reply(str):
     """The text of a reply that a record of format 1 holds. It is read as it was when it was stored."""
-
-
-def normal(text: str) -> str:
-    """Text without the differences that no reader would notice: width, and the shape of apostrophes."""
-    return unicodedata.normalize("NFKC", text).replace("’", "'").replace("\r\n", "\n")
 
 
 def spoken(reply: str) -> str:

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
+from arena.common.numbers import recovered
 from arena.games.luck import Luck, address
 from arena.games.moves import MoveKind
-from arena.games.numbers import recovered
 from arena.games.readings import Assistant, Consultation
 
 State = TypeVar("State")
@@ -124,7 +124,7 @@ class Game(BaseModel, Generic[State, Facts]):
         return None
 
     @property
-    def tongue(self) -> str:
+    def prompt_language(self) -> str:
         """The language of the game's words."""
         return "en"
 
@@ -145,6 +145,13 @@ class Game(BaseModel, Generic[State, Facts]):
     @abstractmethod
     def payoffs(self, state: State) -> Sequence[float]:
         """What each seat has earned so far."""
+
+    def measures(self, state: State) -> Mapping[str, float | Sequence[float | None] | None]:
+        """Figures of a finished match, by name: each a number, or a list with a number for each seat.
+
+        A run reports their means, with intervals. None stands for a figure that this match doesn't have.
+        """
+        return {}
 
     @abstractmethod
     def facts(self, state: State, seat: int) -> Facts:

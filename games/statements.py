@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from arena.games.errors import IllegalMoveError
+from arena.common.errors import IllegalMoveError
 
 
 class Readable(Protocol):
@@ -76,7 +76,8 @@ _INTRODUCTION = re.compile(
 )
 _SUPPOSED = re.compile(
     r"\b(?:if|when|whenever|unless|whether|suppos\w+|assum\w+|maybe|perhaps|otherwise|later|(?:next|last) round"
-    r"|example|e\.g|draft|not|(?:they|he|she|opponent|rival|player)(?: \w+)? (?:think|expect|believe|guess|hope|say|said)\w*)\b"
+    r"|example|e\.g|draft|not"
+    r"|(?:they|he|she|opponent|rival|player)(?: \w+)? (?:think|expect|believe|guess|hope|say|said)\w*)\b"
     r"|如果|假如|假设|若",
     re.I,
 )

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from arena.games.errors import IllegalMoveError
+from arena.common.errors import IllegalMoveError
 from arena.games.statements import Readable, Span, Statement, attempt, leading_value
 
 _NOUN = r"(?:move|answer|choice|decision|action|pick|bid|guess|price|offer)"

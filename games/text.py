@@ -46,9 +46,3 @@ class AnyText(spaces.Text):
 
     def contains(self, x: Any) -> bool:
         return isinstance(x, str) and len(x) <= self.max_length
-
-
-def printable(text: str) -> str:
-    """Text in which no control character can act on a terminal."""
-    controls = "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-    return re.sub(controls, lambda found: found[0].encode("unicode_escape").decode(), text)

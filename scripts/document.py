@@ -66,7 +66,7 @@ def members(kind: type) -> Iterator[tuple[str, str, str]]:
 # What the arena itself calls or overrides, and doesn't promise.
 _OURS = {
     "Game": [
-        "tongue",
+        "prompt_language",
         "called",
         "known_seats",
         "position",

@@ -21,19 +21,22 @@ from typing import Any, NoReturn
 from arena.agents.llm.modules import known_modules
 from arena.agents.llm.tools.calculator import calculator
 from arena.agents.scripted import scripted_players
+from arena.common.errors import IllegalMoveError, InputError
 from arena.config.files import Sources
-from arena.config.games import build_game
-from arena.config.players import build_entrant
 from arena.config.presets import defaults, presets
-from arena.formats import comparisons, markets, personas, play_sheet, preferences, questions
+from arena.families.consensus import questions
+from arena.families.mechanisms import files as markets
+from arena.families.personas import population as personas
+from arena.formats import comparisons, play_sheet, preferences
 from arena.formats.tables.file import TableFile
 from arena.games import moves, parts
 from arena.games.auctions.bids import Bid
 from arena.games.bargaining.offers import ProposedBundle
 from arena.games.conversations.conversation import Opinion
-from arena.games.errors import IllegalMoveError, InputError
 from arena.games.luck import Luck
 from arena.games.replies import stated_fields
+from arena.plugins.games import build_game
+from arena.plugins.players import build_entrant
 
 SLOW = 2
 LONGEST = 60_000

@@ -3,11 +3,13 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from arena.running import throttle
+from arena.calls import throttle
 from tests.forked import NO_CHARTS
 from tests.provider import Provider
-from tests.support import KEY, MODEL, SMALL, play
+from tests.support import KEY, MODEL, ROOT, SMALL, play
 from tests.thinking import ThinkingProvider
+
+_WITHOUT_CHARTS = {"config", "families", "formats", "games", "llm", "record", "runner", "stats", "tasks"}
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -39,25 +41,9 @@ def _isolated(tmp_path, tmp_path_factory, monkeypatch):
 @pytest.fixture(autouse=True)
 def _without_charts(request, monkeypatch):
     """Charts are most of a short run's time, and the tests of playing don't look at them."""
-    if {
-        "running",
-        "llm",
-        "record",
-        "games",
-        "hidden_roles",
-        "stats",
-        "auctions",
-        "bargaining",
-        "conversations",
-        "ranking",
-        "attribution",
-        "training",
-        "mechanisms",
-        "formalizing",
-        "config",
-        "formats",
-    } & set(request.path.parts[-3:]):
-        monkeypatch.setattr("arena.reports.charts.draw", lambda *_: [])
+    folders = set(request.path.relative_to(ROOT).parts)
+    if folders & _WITHOUT_CHARTS and "audit" not in folders:
+        monkeypatch.setattr("arena.reporting.charts.draw", lambda *_: [])
         monkeypatch.setenv(NO_CHARTS, "1")
 
 

@@ -15,7 +15,9 @@ NO_CHARTS = "ARENA_TEST_NO_CHARTS"
 @functools.cache
 def _context():
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["litellm", "arena.cli", "arena.runs", "arena.listing", "arena.solving.solve"])
+    context.set_forkserver_preload(
+        ["litellm", "arena.cli", "arena.api", "arena.tasks.catalogue", "arena.tasks.solve.solve"]
+    )
     offline = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True"}
     with mock.patch.dict(os.environ, offline, LITELLM_MODE="PRODUCTION"):
         multiprocessing.forkserver.ensure_running()
@@ -30,7 +32,7 @@ def _main(arguments, environment, folder):
     for number, name in enumerate(("stdout", "stderr"), 1):
         os.dup2(os.open(Path(folder, name), os.O_WRONLY), number)
     if environment.get(NO_CHARTS):
-        mock.patch("arena.reports.charts.draw", return_value=[]).start()
+        mock.patch("arena.reporting.charts.draw", return_value=[]).start()
     sys.argv = ["arena", *arguments]
     main()
 

@@ -1,6 +1,5 @@
 """Imports run one way, and the package works where it is installed."""
 
-import ast
 import json
 import shutil
 import site
@@ -13,24 +12,15 @@ import pytest
 
 from tests.support import MODEL, ROOT
 
-MAY_IMPORT = {"games": {"games"}, "solvers": {"games", "solvers"}, "agents": {"games", "solvers", "agents"}}
 
-
-def imported(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            assert not node.level, f"{path} has a relative import"
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-@pytest.mark.parametrize("folder", MAY_IMPORT)
-def test_imports_run_one_way(folder):
-    names = {name for path in (ROOT / folder).rglob("*.py") for name in imported(path)}
-    ours = {f"{name}.".split(".")[1] for name in names if name.split(".")[0] == "arena"}
-    assert ours
-    assert ours <= MAY_IMPORT[folder]
+def test_imports_run_one_way():
+    """The contracts are in pyproject.toml. Import Linter doesn't follow `__path__`, so it gets a wheel's layout."""
+    shutil.copytree(ROOT / "arena", "arena")
+    for folder in ("agents", "conf", "games", "solvers"):
+        shutil.copytree(ROOT / folder, f"arena/{folder}")
+    linter = [Path(sys.executable).with_name("lint-imports"), "--no-cache", ROOT / "pyproject.toml"]
+    done = subprocess.run(linter, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
 
 
 def modules_after(code):
@@ -47,7 +37,7 @@ def test_help_imports_nothing_heavy():
 
 def test_a_scripted_run_imports_neither_litellm_nor_torch():
     modules = modules_after("import arena; arena.run(players=['nash', 'tit_for_tat'])")
-    assert "arena.stats.summary" in modules
+    assert "arena.tasks.play.summary" in modules
     assert not modules & {"litellm", "torch", "transformers"}
 
 

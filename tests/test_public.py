@@ -10,8 +10,8 @@ import arena
 from arena.cli import commands
 from arena.config.layers import flattened
 from arena.config.presets import defaults
-from arena.ranking.settings import METHODS, Settings
 from arena.record.exports import COLUMNS
+from arena.tasks.rank.settings import METHODS, RankingSettings
 from scripts import document
 from tests.support import MODEL, play
 
@@ -39,7 +39,7 @@ def surface(hosted, provider):
     for name, command in commands.commands.items():
         yield from (f"command {name} {each.opts[0]}" for each in command.params)
     yield from (f"key {key}" for key, _ in flattened(defaults()))
-    yield from (f"rank {key}" for key in [*Settings.model_fields, *(f"method={each}" for each in METHODS)])
+    yield from (f"rank {key}" for key in [*RankingSettings.model_fields, *(f"method={each}" for each in METHODS)])
     for kind in ("games", "players", "experiments"):
         for each in arena.catalogue(kind):
             yield " ".join([kind, each["id"]])
@@ -66,7 +66,7 @@ def surface(hosted, provider):
 
 
 def test_the_public_surface_is_as_pinned(hosted, provider, monkeypatch):
-    monkeypatch.setattr("arena.reports.charts.draw", lambda *_: [])
+    monkeypatch.setattr("arena.reporting.charts.draw", lambda *_: [])
     now = sorted(set(surface(hosted, provider)))
     if os.environ.get("ARENA_RECORD"):
         PINNED.write_text("\n".join(now) + "\n", encoding="utf-8")

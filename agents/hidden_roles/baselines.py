@@ -5,7 +5,7 @@ from typing import Any
 from arena.agents.hidden_roles.avalon import AvalonPlayer
 from arena.agents.hidden_roles.werewolf import WerewolfPlayer
 from arena.agents.player import Player
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.hidden_roles.avalon import Avalon
 from arena.games.hidden_roles.werewolf import Werewolf
 from arena.games.luck import Luck

@@ -11,7 +11,7 @@ from arena.agents.llm.prefix_tree import Tokens
 from arena.agents.llm.sampling import sample
 from arena.games.luck import Luck
 from arena.games.readings import Blend
-from arena.solvers import token_auction
+from arena.solvers.mechanisms import token_auction
 
 
 def auctioned(

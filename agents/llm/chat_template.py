@@ -14,7 +14,7 @@ import jinja2
 from arena.agents.llm.messages import Messages
 from arena.agents.llm.settings import ModelSettings
 from arena.agents.llm.thought_marks import CHANNELS, THINK, Marks, marks_in
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.thoughts import split_thinking
 
 _USUAL_DATE = datetime.date(2026, 1, 1)

@@ -10,7 +10,7 @@ import dotenv
 
 from arena.agents.llm import extra
 from arena.agents.llm.settings import ModelSettings
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 
 _FILE = Path(".env")
 _ADDRESS = re.compile(r"_(BASE|URL|ENDPOINT|HOST)(_|$)")

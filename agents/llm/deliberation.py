@@ -13,7 +13,7 @@ from arena.agents.llm.settings import EMBEDDED
 from arena.agents.llm.tools.exchange import ToolExchange
 from arena.agents.llm.tools.tool import Tool
 from arena.agents.player import Decision, NoMove
-from arena.games.errors import IllegalMoveError
+from arena.common.errors import IllegalMoveError
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Prose
 from arena.games.replies import spoken, stated_fields, stated_values
@@ -75,7 +75,7 @@ class Deliberation:
 
     async def ask(self, purpose: str, instruction: str, kind: MoveKind) -> Decision | None:
         """An answer of some kind to a question on the way, or None if the reply held none."""
-        asides = [*self.asides, f"{instruction} {kind.describe(self.view.game.tongue)}"]
+        asides = [*self.asides, f"{instruction} {kind.describe(self.view.game.prompt_language)}"]
         aside = dataclasses.replace(self, fields={}, stated={}, tools=(), step=purpose)
         answer = await aside._answer(kind, asides)
         return answer if isinstance(answer, Decision) else None
@@ -86,7 +86,7 @@ class Deliberation:
         assert view.asked is not None
         if self.fields:
             listed = "; ".join(f"{quoted(key)}, {meaning}" for key, meaning in self.fields.items())
-            asides.append(phrase(view.game.tongue, "fields", fields=listed))
+            asides.append(phrase(view.game.prompt_language, "fields", fields=listed))
         elif asides:
             asides.append(view.words.question)
         return await self._answer(view.asked, asides)
@@ -103,7 +103,7 @@ class Deliberation:
         return moves if whole or self.prompter.model.startswith(EMBEDDED) else None
 
     async def _answer(self, kind: MoveKind, asides: list[str]) -> Decision | NoMove:
-        prompter, language, scored = self.prompter, self.view.game.tongue, self._scored(kind)
+        prompter, language, scored = self.prompter, self.view.game.prompt_language, self._scored(kind)
         options = [kind.show(move) for move in scored] if scored else None
         read = functools.cache(lambda text, finish: _read(kind, text, finish))
         tools = ToolExchange(self.tools, self.view, prompter) if self.tools else None

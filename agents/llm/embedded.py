@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from arena.agents.llm.chat_template import date_of
 from arena.agents.llm.messages import Readiness, Reply, Request
 from arena.agents.llm.settings import EMBEDDED, EmbeddingSettings, ModelSettings, Price
-from arena.games.errors import InputError, require_extra
+from arena.common.errors import InputError, require_extra
 
 if TYPE_CHECKING:
     from arena.agents.llm.encoder import Encoder

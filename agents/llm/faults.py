@@ -9,7 +9,7 @@ from typing import Any
 
 from arena.agents.llm.messages import ProviderError, Reply, Request
 from arena.agents.llm.secrets import Redactor, with_public_addresses
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 
 _TOO_LONG = re.compile(
     r"context[ _](length|window|size)|prompt is too long|input is too long|exceeds the maximum number of tokens", re.I

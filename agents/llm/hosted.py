@@ -17,7 +17,7 @@ from arena.agents.llm.listings import Listing
 from arena.agents.llm.messages import ProviderError, Readiness, Reply, Request, UnscorableError
 from arena.agents.llm.secrets import Redactor
 from arena.agents.llm.settings import EmbeddingSettings, ModelSettings
-from arena.games.errors import InputError, unknown
+from arena.common.errors import InputError, unknown
 from arena.games.thoughts import begins_in_thought
 
 # Servers that have a top_p, a top_k or a min_p of their own. Their log-probabilities ignore all three.

@@ -13,7 +13,7 @@ import transformers
 from huggingface_hub.errors import GatedRepoError
 
 from arena.agents.llm.memory import OTHER_WAYS, check_fits
-from arena.games.errors import InputError, require_extra
+from arena.common.errors import InputError, require_extra
 
 
 @contextlib.contextmanager

@@ -23,7 +23,7 @@ from arena.agents.llm.prefix_tree import Chooser, PrefixTree, Tokens, sees_whole
 from arena.agents.llm.sampling import sample
 from arena.agents.llm.sublayers import skipping
 from arena.agents.llm.thought import Thought
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Speech
 from arena.games.readings import Blend

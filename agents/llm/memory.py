@@ -9,7 +9,7 @@ from typing import Any
 import psutil
 import torch
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 
 _WORKING = 1.1  # What a model needs to run, as a multiple of its weights.
 _PACKED_BYTES = 0.5  # The least that a quantized weight is taken to need.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from arena.agents.llm.settings import ModelSettings, Price
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.moves import MoveKind
 from arena.games.readings import Reading
 

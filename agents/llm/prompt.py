@@ -11,7 +11,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from arena.agents.llm.messages import Messages
 from arena.agents.llm.settings import EMBEDDED, ModelSettings
-from arena.games.errors import InputError, unknown
+from arena.common.errors import InputError, unknown
 from arena.games.rules import View
 from arena.games.text import phrase
 
@@ -34,7 +34,7 @@ def compiled(template: str) -> jinja2.Template:
 
 def prompt(view: View, settings: ModelSettings, left_out: int = 0, persona: str = "") -> Messages:
     """The messages for a view, without the first `left_out` lines of its history."""
-    asked, words, language = view.asked, view.words, view.game.tongue
+    asked, words, language = view.asked, view.words, view.game.prompt_language
     gap = [phrase(language, "left_out", count=left_out)] if left_out else []
     try:
         text = compiled(settings.template or DEFAULT_TEMPLATE).render(

@@ -11,12 +11,13 @@ from typing import Any
 
 from gymnasium import spaces
 
-from arena.games.errors import IllegalMoveError, InputError, brief
+from arena.common.errors import IllegalMoveError, InputError, brief
+from arena.common.numbers import number, read_number
+from arena.common.text import printable
 from arena.games.labels import label_key
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
-from arena.games.numbers import number, read_number
-from arena.games.text import AnyText, printable
+from arena.games.text import AnyText
 
 LONGEST_NAME = 100  # Characters.
 _ROUNDING = Fraction(1, 10**6)  # How far a decimal may be from the fraction that it stands for.

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 
 _NAMES = (("self_attn", "attn", "attention", "self_attention"), ("mlp", "feed_forward", "ffn", "block_sparse_moe"))
 

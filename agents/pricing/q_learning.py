@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
 from arena.agents.player import Player
-from arena.games.errors import InputError, TooLargeError
+from arena.common.errors import InputError, TooLargeError
 from arena.games.luck import Luck
 from arena.games.moves import Speech
 from arena.games.pricing.market import Market

@@ -6,18 +6,19 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from arena.agents.player import Player
-from arena.games.errors import InputError
+from arena.common.arrays import Array
+from arena.common.errors import InputError
 from arena.games.luck import Luck
 from arena.games.moves import Speech
-from arena.games.pricing.market import Array, Market, Sighting
+from arena.games.pricing.market import Market, ObservedPeriod
 from arena.games.rules import Game, View
-from arena.solvers.markets import benchmarks, best_reply
+from arena.solvers.mechanisms.markets import benchmarks, best_reply
 
 
 class Firm(Player):
     watches: ClassVar[bool] = False  # Whether it needs to see a rival.
 
-    def act(self, last: Sighting | None) -> Array:
+    def act(self, last: ObservedPeriod | None) -> Array:
         """Its action for each good, given the last period."""
         raise NotImplementedError
 
@@ -43,7 +44,7 @@ class Firm(Player):
             return ""
         return self.market.move(self.act(view.facts.past[-1] if view.facts.past else None))
 
-    def harshest(self, last: Sighting | None) -> Array:
+    def harshest(self, last: ObservedPeriod | None) -> Array:
         """For each good, the harshest action that it saw of a rival. With none, its own in the cartel."""
         seen = [action for seat, action in enumerate(last.actions if last else ()) if action and seat != self.seat]
         return np.asarray(
@@ -56,7 +57,7 @@ class Firm(Player):
 class Competitor(Firm):
     """What `nash` is in a market."""
 
-    def act(self, last: Sighting | None) -> Array:
+    def act(self, last: ObservedPeriod | None) -> Array:
         return np.asarray(self.nash[self.seat])
 
 
@@ -65,7 +66,7 @@ class Monopoly(Firm):
 
     name = "monopoly"
 
-    def act(self, last: Sighting | None) -> Array:
+    def act(self, last: ObservedPeriod | None) -> Array:
         return np.asarray(self.cartel[self.seat])
 
 
@@ -75,7 +76,7 @@ class BestResponse(Firm):
     name = "best_response"
     watches = True
 
-    def act(self, last: Sighting | None) -> Array:
+    def act(self, last: ObservedPeriod | None) -> Array:
         if last is None:
             return np.asarray(self.cartel[self.seat])
         seen = self.market.as_array(last.actions)
@@ -93,7 +94,7 @@ class GrimTrigger(Firm):
     name = "grim_trigger"
     _broken = False
 
-    def act(self, last: Sighting | None) -> Array:
+    def act(self, last: ObservedPeriod | None) -> Array:
         if last and not self._broken:
             market, slack = self.market, 1e-3 * np.abs(self.cartel - self.nash).max()
             cheated = (market.softer * (self.cartel - market.as_array(last.actions)) > slack).any()
@@ -109,7 +110,7 @@ class PriceMatcher(Firm):
     name = "price_matcher"
     watches = True
 
-    def act(self, last: Sighting | None) -> Array:
+    def act(self, last: ObservedPeriod | None) -> Array:
         return self.harshest(last)
 
 
@@ -119,7 +120,7 @@ class Undercutter(Firm):
     name = "undercutter"
     watches = True
 
-    def act(self, last: Sighting | None) -> Array:
+    def act(self, last: ObservedPeriod | None) -> Array:
         softer, points = self.market.softer, self.market.points()
         return np.asarray(
             softer * np.maximum(softer * self.harshest(last) - (points[1] - points[0]), softer * self.nash[self.seat])

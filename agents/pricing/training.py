@@ -3,24 +3,22 @@
 import functools
 import itertools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.player import Player
 from arena.agents.pricing.q_learning import Learning, QLearning, Strategy, in_view, nearest
 from arena.agents.scripted.baselines import Random
-from arena.games.errors import IllegalMoveError, InputError
+from arena.common.arrays import Array
+from arena.common.errors import IllegalMoveError, InputError
 from arena.games.luck import Deal, Luck
 from arena.games.pricing.market import Market
-from arena.solvers.markets import MARGIN
+from arena.solvers.mechanisms.markets import MARGIN
 
 _DRAWS = 30  # Moves kept for each state of a rule that draws luck.
 _MAX_TABULATED = 20_000  # States.
-
-Array = NDArray[Any]
 
 
 class Trial(NamedTuple):
@@ -140,7 +138,7 @@ class Trainer:
         saved = [self._saved(seat, deal) for seat in seats]
         if not self._needed:
             return Trial(saved, 0, True, self._cycle(saved))
-        from arena.solvers.q_learning import learn
+        from arena.solvers.learning.q_learning import learn
 
         (profits, sights, sizes, first), rows = self._tables, max(len(shape.greedy) for shape in self._shapes)
         scripts = dict(self._scripts)

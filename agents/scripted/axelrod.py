@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from arena.agents.scripted.strategy import Strategy
-from arena.games.errors import InputError
+from arena.agents.scripted.strategy import FiniteStateStrategy
+from arena.common.errors import InputError
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import Profile
 
@@ -27,7 +27,7 @@ def _cooperation(game: RepeatedGame) -> tuple[tuple[int, int], ...]:
     return game.table.cooperation
 
 
-class Cooperator(Strategy):
+class Cooperator(FiniteStateStrategy):
     """Always cooperates."""
 
     name = "cooperator"
@@ -47,7 +47,7 @@ class Defector(Cooperator):
     role = D
 
 
-class _Reactive(Strategy):
+class _Reactive(FiniteStateStrategy):
     """A strategy for two players with two moves each. Unless it says otherwise, its memory is its next move."""
 
     needs_cooperation: ClassVar[bool] = True

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from arena.agents.player import Automaton, Player
-from arena.games.errors import IllegalMoveError, InputError
+from arena.common.errors import IllegalMoveError, InputError
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.moves import Choice, MoveKind, Number, Speech

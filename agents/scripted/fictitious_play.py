@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from arena.agents.scripted.strategy import Strategy
+from arena.agents.scripted.strategy import FiniteStateStrategy
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import Profile
 from arena.games.rules import Game
 
 
-class FictitiousPlay(Strategy):
+class FictitiousPlay(FiniteStateStrategy):
     """Plays a best reply to the others' moves so far. Ties, as in the first round, are broken at random."""
 
     name = "fictitious_play"

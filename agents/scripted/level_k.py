@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from arena.agents.scripted.solved import Solved
-from arena.games.errors import InputError
-from arena.games.matrix.table import Table
+from arena.common.arrays import Array
+from arena.common.errors import InputError
+from arena.games.matrix.table import PayoffTable
 from arena.solvers.extensive.best_response import best_response
-from arena.solvers.extensive.tree import Array, Tree
-from arena.solvers.level_k import levels
+from arena.solvers.extensive.tree import Tree
+from arena.solvers.normal_form.level_k import levels
 
 _HIGHEST = 100
 
@@ -24,7 +25,7 @@ class LevelK(Solved):
             raise InputError(f"the level must be a whole number from 0 to {_HIGHEST}")
         self.level = int(level)
 
-    def stage_profile(self, stage: Table) -> Sequence[Any]:
+    def stage_profile(self, stage: PayoffTable) -> Sequence[Any]:
         return levels(stage.floats, self.level)[-1]
 
     def tree_policy(self, tree: Tree) -> Array:

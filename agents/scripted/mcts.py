@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from arena.agents.player import Player
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.luck import Deal, Luck
 from arena.games.moves import Speech
 from arena.games.openspiel.game import OpenSpielGame
@@ -57,7 +57,7 @@ class MonteCarloTreeSearch(Player):
             rollouts = spiel.RandomRolloutEvaluator(1, seed)
             bot = spiel.MCTSBot(game.inner, rollouts, exploration, self.playouts, _MEMORY_MB, True, seed, False)
             return bot.step(view.sample(luck).inner)
-        nodes: dict[Any, _Node] = {}
+        nodes: dict[Any, _SearchNode] = {}
         for _ in range(self.playouts):
             _playout(game, view.sample(luck), nodes, luck)
         return nodes[view.seat, view.facts].favourite
@@ -70,7 +70,7 @@ def _pays_at_the_end(game: OpenSpielGame) -> bool:
     return bool(game.inner.get_type().reward_model == pyspiel().GameType.RewardModel.TERMINAL)
 
 
-class _Node:
+class _SearchNode:
     def __init__(self, moves: Sequence[Any]) -> None:
         self.moves, self.tries, self.totals = moves, [0] * len(moves), [0.0] * len(moves)
 
@@ -89,7 +89,7 @@ class _Node:
         return self.moves[max(range(len(self.moves)), key=lambda at: (self.tries[at], self.totals[at]))]
 
 
-def _playout(game: Game[Any, Any], state: Any, nodes: dict[Any, _Node], luck: Luck) -> None:
+def _playout(game: Game[Any, Any], state: Any, nodes: dict[Any, _SearchNode], luck: Luck) -> None:
     path, searching = [], True
     while turn := game.turn(state):
         if isinstance(turn, Chance):
@@ -101,7 +101,7 @@ def _playout(game: Game[Any, Any], state: Any, nodes: dict[Any, _Node], luck: Lu
                 moves[seat] = kind.random(luck)
                 continue
             if (key := (seat, game.facts(state, seat))) not in nodes:
-                nodes[key], known = _Node(luck.shuffled(kind.options or kind.candidates())), False
+                nodes[key], known = _SearchNode(luck.shuffled(kind.options or kind.candidates())), False
             path.append((seat, nodes[key], chosen := nodes[key].select()))
             moves[seat] = nodes[key].moves[chosen]
         state, searching = game.after(state, moves), searching and known

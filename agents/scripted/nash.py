@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from arena.agents.pricing.rules import Competitor
+from arena.agents.scripted.rule import RulePlayer, rule_for
 from arena.agents.scripted.solved import Solved
-from arena.agents.theory.rule import Theorist, rule_for
-from arena.games.errors import InputError, TooLargeError
-from arena.games.matrix.table import Table
+from arena.common.arrays import Array
+from arena.common.errors import InputError, TooLargeError
+from arena.games.matrix.table import PayoffTable
 from arena.games.pricing.market import Market
 from arena.games.rules import Game
-from arena.solvers import nash
 from arena.solvers.extensive import equilibrium
-from arena.solvers.extensive.tree import Array, Tree
+from arena.solvers.extensive.tree import Tree
+from arena.solvers.normal_form import nash
 
 T = TypeVar("T")
 
@@ -33,10 +34,10 @@ class Nash(Solved):
         if isinstance(game, Market) and not self.which:
             return Competitor().seated(game, seat)
         if not self.which and (rule := rule_for(game)):
-            return Theorist(rule)
+            return RulePlayer(rule)
         return super().seated(game, seat)
 
-    def stage_profile(self, stage: Table) -> Sequence[Any]:
+    def stage_profile(self, stage: PayoffTable) -> Sequence[Any]:
         return self._pick(nash.solve(stage).equilibria) if self.which else nash.highest_entropy(stage)
 
     def tree_policy(self, tree: Tree) -> Array:

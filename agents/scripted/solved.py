@@ -4,15 +4,16 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from arena.agents.scripted.strategy import Strategy
+from arena.agents.scripted.strategy import FiniteStateStrategy
+from arena.common.arrays import Array
 from arena.games.matrix.repeated import RepeatedGame
-from arena.games.matrix.table import Table
+from arena.games.matrix.table import PayoffTable
 from arena.games.rules import Game, View
-from arena.solvers.extensive.tree import Array, Tree, tree_of
+from arena.solvers.extensive.tree import Tree, tree_of
 
 
-class Solved(Strategy):
-    def stage_profile(self, stage: Table) -> Sequence[Any]:
+class Solved(FiniteStateStrategy):
+    def stage_profile(self, stage: PayoffTable) -> Sequence[Any]:
         """Each seat's mix."""
         raise NotImplementedError
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Self
 
 from arena.agents.player import Automaton, Player
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import Profile
@@ -15,7 +15,7 @@ from arena.games.rules import Game, View
 _MAX_STATES = 1024
 
 
-class Strategy(Player):
+class FiniteStateStrategy(Player):
     """A memory, which gives a move and is updated by each round. Where there is talk, it stays silent."""
 
     memory: Any = None

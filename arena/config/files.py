@@ -9,11 +9,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from arena.common.errors import InputError, brief, in_file, unknown
 from arena.config.trust import Trust
 from arena.formats.tables.file import TableFile, table_text
 from arena.formats.tables.options import TableOptions
 from arena.formats.text import MAX_BYTES, read_text
-from arena.games.errors import InputError, brief, in_file, unknown
 
 T = TypeVar("T")
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from arena.common.errors import InputError, brief, unknown
 from arena.config.overrides import MAX_CONDITIONS, parse_values
 from arena.config.presets import defaults
 from arena.formats.documents import parse
 from arena.formats.text import read_text
-from arena.games.errors import InputError, brief, unknown
 
 Config = dict[str, Any]
 

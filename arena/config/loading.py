@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from arena.common.errors import InputError, validated
 from arena.config import layers
 from arena.config.files import Sources
 from arena.config.layers import Config
@@ -12,7 +13,6 @@ from arena.config.presets import defaults, presets
 from arena.config.secrets import check_storable
 from arena.config.trust import Trust
 from arena.formats.tables.options import TableOptions
-from arena.games.errors import InputError, validated
 from arena.record.folder import RunFolder
 
 

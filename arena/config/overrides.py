@@ -8,7 +8,7 @@ from typing import Any
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
-from arena.games.errors import InputError, brief, unknown
+from arena.common.errors import InputError, brief, unknown
 
 MAX_CONDITIONS = 10_000
 _PATHS = (

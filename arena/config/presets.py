@@ -10,9 +10,9 @@ from hydra.core.global_hydra import GlobalHydra
 from omegaconf import OmegaConf
 
 import arena.conf
+from arena.common.errors import unknown
 from arena.formats.documents import parse
 from arena.formats.text import read_text
-from arena.games.errors import unknown
 
 _FOLDER = Path(arena.conf.__file__).parent
 

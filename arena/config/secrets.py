@@ -6,9 +6,9 @@ from typing import Any
 
 from arena.agents.llm import extra
 from arena.agents.llm.secrets import Redactor, names_a_credential, public_part
+from arena.common.errors import InputError
 from arena.config.layers import Config, sweep_of
 from arena.config.storable import storable
-from arena.games.errors import InputError
 
 KeyPath = tuple[str, ...]
 

@@ -22,12 +22,12 @@ class Budget(Checked):
     calls: int | None = Field(ge=0)
 
 
-class Deviation(Checked):
+class DeviationSettings(Checked):
     horizon: int = Field(ge=0)
     discount: float = Field(ge=0, le=1)
 
 
-class Pikl(Checked):
+class PiklSettings(Checked):
     iterations: int = Field(ge=1, le=10**6)
     rate: float = Field(gt=0, le=10**6)
     weight: float = Field(gt=0, le=10**6)

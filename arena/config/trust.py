@@ -16,9 +16,9 @@ from typing import Any, Self
 from arena.agents.llm import extra
 from arena.agents.llm.secrets import public_part
 from arena.agents.llm.settings import EMBEDDED, ModelSettings
+from arena.common.errors import InputError, brief
 from arena.config.code import is_python
 from arena.config.secrets import KeyPath, is_address, stored_values, within_extra
-from arena.games.errors import InputError, brief
 from arena.record import state
 
 _ALL = "all"

@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
+from arena.common.errors import InputError, brief, unknown
 from arena.formats.tables.cells import Row, column_key, items_of, usual_spellings
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.sheet import Sheet, listed
-from arena.games.errors import InputError, brief, unknown
 from arena.games.labels import label_key
 
 T = TypeVar("T")

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
+from arena.common.errors import InputError, brief, unknown
 from arena.formats import ballots, preferences
+from arena.formats.contests import FIRST, MAX_PLAYERS, SECOND, TIE, Contests
 from arena.formats.tables.cells import column_key, usual_spellings
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.numbers import Numbers
 from arena.formats.tables.sheet import Sheet
-from arena.games.errors import InputError, brief, unknown
 from arena.games.labels import label_key
-from arena.ranking.contests import FIRST, MAX_PLAYERS, SECOND, TIE, Contests
 
 MAX_BYTES = 256 * 2**20
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
+from arena.common.errors import InputError
 from arena.formats.text import MAX_BYTES, unfenced
-from arena.games.errors import InputError
 
 MAX_DEPTH = 120
 MAX_VALUES = 2_000_000  # With YAML's aliases expanded.

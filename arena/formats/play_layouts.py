@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from arena.common.errors import InputError, brief, unknown
 from arena.formats.tables.cells import SEAT_TAG, Row, column_key, items_of, seat_of
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.sheet import Sheet
-from arena.games.errors import InputError, brief, unknown
 
 MAX_COLUMNS = 16_384  # As in a spreadsheet.
 # The usual names of each kind of column, best first.

@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from arena.common.errors import InputError, brief
 from arena.formats.play_layouts import Layout, Played
 from arena.formats.tables.cells import PLACES
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.numbers import Numbers
-from arena.games.errors import InputError, brief
 from arena.games.labels import label_key
 
 MAX_PAIRINGS = 2000

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.common.arrays import Array
+from arena.common.errors import InputError, brief
 from arena.formats import ballots, records
+from arena.formats.contests import MAX_PLAYERS
 from arena.formats.tables.cells import TOTALS, Row, Typed, cell_of, column_key, usual_spellings
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.sheet import listed
-from arena.games.errors import InputError, brief
 from arena.games.labels import label_key
-from arena.ranking.contests import MAX_PLAYERS
-from arena.stats.estimates import Array
 
 _PROMPT = {"prompt": ("question", "instruction", "input", "query")}
 _PAIR = {"chosen": ("preferred", "better"), "rejected": ("dispreferred", "worse")}
@@ -29,7 +29,7 @@ class Pair(NamedTuple):
     group: str
 
 
-def _said(record: records.Record, name: str, at: int = -1, source: str = "") -> str:
+def _said(record: records.NamedRow, name: str, at: int = -1, source: str = "") -> str:
     """A field may also be a chat, as lists of messages are in many data sets."""
     cell = record.fields.get(source or name)
     chat = cell.value if isinstance(cell, Typed) else None

@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from arena.common.errors import InputError, brief
 from arena.formats.tables.cells import Typed, column_key
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.sheet import Sheet
-from arena.games.errors import InputError, brief
 
 MAX_RECORDS = 100_000
 MAX_CHARACTERS = 20_000  # Of a field.
@@ -16,7 +16,7 @@ MAX_CHARACTERS = 20_000  # Of a field.
 Names = Mapping[str, Sequence[str]]  # Each field's other names. The first field is one that a header must have.
 
 
-class Record(NamedTuple):
+class NamedRow(NamedTuple):
     line: int
     fields: Mapping[str, str]  # By our name for each. A field that is empty is left out.
 
@@ -41,12 +41,12 @@ def known(cells: Sequence[str], names: Names) -> int:
     return sum(not keys.isdisjoint([name, *others]) for name, others in names.items())
 
 
-def read(file: TableFile, names: Names, pattern: re.Pattern[str] | None = None) -> list[Record]:
+def read(file: TableFile, names: Names, pattern: re.Pattern[str] | None = None) -> list[NamedRow]:
     """Columns whose keys match the `pattern` are fields too, under those keys."""
     return of_sheet(file.sheet(lambda cells: known(cells, names)), names, pattern)
 
 
-def of_sheet(sheet: Sheet | None, names: Names, pattern: re.Pattern[str] | None = None) -> list[Record]:
+def of_sheet(sheet: Sheet | None, names: Names, pattern: re.Pattern[str] | None = None) -> list[NamedRow]:
     places = {name: at for name in names if sheet and (at := sheet.column(name, names[name])) is not None}
     first = next(iter(names))
     if sheet is None or first not in places:
@@ -58,7 +58,7 @@ def of_sheet(sheet: Sheet | None, names: Names, pattern: re.Pattern[str] | None 
     sheet.check_distinct(more.values())
     places |= {key: at for key, at in more.items() if at not in places.values()}
     records = [
-        Record(row.line, {name: row.cell(at) for name, at in places.items() if row.cell(at)})
+        NamedRow(row.line, {name: row.cell(at) for name, at in places.items() if row.cell(at)})
         for row in itertools.islice(sheet.rows(), MAX_RECORDS + 1)
     ]
     check_count(len(records))

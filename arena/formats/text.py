@@ -5,7 +5,7 @@ from pathlib import Path
 
 import webencodings
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 
 MAX_BYTES = 16 * 2**20
 

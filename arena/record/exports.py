@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from arena.games.errors import InputError, require_extra, unknown
+from arena.common.errors import InputError, require_extra, unknown
 from arena.record.design import Condition, Lineup
 from arena.record.history import decode, history_of, moves_as_played, payoffs_of
 from arena.record.outputs import saving

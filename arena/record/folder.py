@@ -11,7 +11,7 @@ from typing import Any, Self
 import filelock
 import yaml
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.record.outputs import partial_name, replacing, writing_to
 from arena.record.store import Record
 

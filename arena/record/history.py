@@ -36,7 +36,7 @@ class History(TypedDict):
     study: NotRequired[dict[str, Any]]  # What was found beside the match; the export of matches has its keys.
 
 
-class Result(NamedTuple):
+class StoredMatch(NamedTuple):
     """One match, as it is stored."""
 
     deal: int
@@ -65,7 +65,7 @@ def draws_of(history: History) -> list[Any]:
     return [*(each for move in history["moves"] for each in move.get("chance", ())), *history["chance"]]
 
 
-def payoffs_of(result: Result) -> list[float] | None:
+def payoffs_of(result: StoredMatch) -> list[float] | None:
     return None if result.payoffs is None else list(np.frombuffer(result.payoffs, "<f8").tolist())
 
 
@@ -73,7 +73,7 @@ def packing(cells: int) -> np.dtype[Any]:
     return np.min_scalar_type(cells * cells - 1).newbyteorder("<")
 
 
-def history_of(result: Result, condition: Condition) -> History:
+def history_of(result: StoredMatch, condition: Condition) -> History:
     if not result.packed:
         return decode(result.history)
     assert condition.matrix is not None
@@ -118,7 +118,7 @@ def moves_as_played(history: History, game: RepeatedGame | None) -> Iterator[tup
         yield move, played
 
 
-def chosen_cells(results: Sequence[Result], game: RepeatedGame) -> tuple[NDArray[Any], NDArray[Any]]:
+def chosen_cells(results: Sequence[StoredMatch], game: RepeatedGame) -> tuple[NDArray[Any], NDArray[Any]]:
     """For the rounds of these matches, the match's index and the cell that the players chose.
 
     A round with a fallback move is left out, because its player didn't choose that move.
@@ -131,12 +131,12 @@ def chosen_cells(results: Sequence[Result], game: RepeatedGame) -> tuple[NDArray
     return np.repeat(np.arange(len(results)), list(map(len, rounds))), np.concatenate(rounds)
 
 
-def _cells_of(result: Result, game: RepeatedGame) -> NDArray[Any]:
+def _cells_of(result: StoredMatch, game: RepeatedGame) -> NDArray[Any]:
     chosen, _ = rounds_of(result, game)
     return np.asarray(np.ravel_multi_index(tuple(chosen[(chosen >= 0).all(axis=1)].T), game.table.shape))
 
 
-def rounds_of(result: Result, game: RepeatedGame) -> tuple[NDArray[Any], NDArray[Any]]:
+def rounds_of(result: StoredMatch, game: RepeatedGame) -> tuple[NDArray[Any], NDArray[Any]]:
     """By round and seat: the moves chosen, with -1 for a fallback, and the moves carried out."""
     table = game.table
     if result.packed:

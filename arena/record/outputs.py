@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.record import state
 from arena.record.store import out_of_room
 

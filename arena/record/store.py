@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.record import upgrades
 from arena.record.calls import CallCount, StoredCall, Usage
 from arena.record.design import Condition, Lineup
-from arena.record.history import Result
+from arena.record.history import StoredMatch
 from arena.record.prompts import Prompts
 
 FORMAT = 2
@@ -121,14 +121,16 @@ class Record:
             lineups = [Lineup(each["key"], tuple(each["players"])) for each in stored["lineups"]]
             yield Condition(**{**stored, "lineups": lineups})
 
-    def add_results(self, lineup: Lineup, results: Iterable[Result]) -> None:
+    def add_results(self, lineup: Lineup, results: Iterable[StoredMatch]) -> None:
         with self._db:
             self._db.executemany(
                 f"REPLACE INTO matches VALUES ({self._ids[lineup.key]:d}, ?, ?, ?, ?, ?, ?, ?)", results
             )
 
-    def results(self, lineup: Lineup, deals: range) -> Iterator[Result]:
-        return map(Result._make, self._select(", ".join(Result._fields), "matches", lineup, deals, "ORDER BY deal"))
+    def results(self, lineup: Lineup, deals: range) -> Iterator[StoredMatch]:
+        return map(
+            StoredMatch._make, self._select(", ".join(StoredMatch._fields), "matches", lineup, deals, "ORDER BY deal")
+        )
 
     def played(self, lineup: Lineup, deals: range) -> set[int]:
         return {deal for (deal,) in self._select("deal", "matches", lineup, deals)}

@@ -4,16 +4,16 @@ import functools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypedDict
+from typing import Self, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
+
+from arena.common.arrays import Array
 
 ALPHA = 0.05
 MAX_CLUSTERS = 1000
 
-Array = NDArray[Any]
 Bounds = tuple[float, float]
 
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.common.arrays import Array
 from arena.solvers.extensive.best_response import best_moves, earnings, evaluate, gather, values
-from arena.solvers.extensive.tree import Array, Tree
+from arena.solvers.extensive.tree import Tree
 from arena.stats.estimates import ALPHA, Estimate, within
 
 _DRAWS = 400

@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from arena.common.errors import InputError
 from arena.games.auctions.bids import Raise
-from arena.games.errors import InputError
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.game import Moment, Seen
+from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.laboratory import LaboratoryGame
 from arena.games.narration.moderator import NOBODY, Ask, Event, Moderator, Script, evenly
 from arena.games.parts import Bundle
@@ -149,7 +149,7 @@ class AucArena(LaboratoryGame):
             moderator.tell("leads", leader, price)
         return leader, price, made
 
-    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         return None if isinstance(state.step, Ask) else coming[0].who
 
     def rules(self, place: int, briefing: None) -> str:

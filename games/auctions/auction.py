@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
+from arena.common.numbers import exact, number
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
-from arena.games.narration.game import Moment, Seen
+from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame, cents
 from arena.games.narration.moderator import NOBODY, Draw, Event, Moderator, Script, evenly
-from arena.games.numbers import exact, number
 
 LINES = TALK_LINES | {
     "round": "Auction {what}.",
@@ -132,7 +132,7 @@ class Auction(TalkingGame):
         """Returns one of them."""
         return (yield moderator.draw("tie", evenly(tied))) if tied[1:] else tied[0]
 
-    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         if not isinstance(state.step, Draw) or state.step.kind != "signals":
             return None
         signals = [*self._signals(luck)]

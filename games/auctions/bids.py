@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from arena.games.errors import IllegalMoveError
+from arena.common.errors import IllegalMoveError
+from arena.common.numbers import number
 from arena.games.luck import Luck
 from arena.games.moves import Number
-from arena.games.numbers import number
 
 _ANY = Number(-1e300, 1e300)
 

@@ -11,12 +11,12 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
+from arena.common.numbers import number
 from arena.games.auctions.auction import LINES, QUESTIONS, Auction, Bidding
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.game import Moment, Seen
+from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.moderator import NOBODY, Ask, Event, Moderator, Script
-from arena.games.numbers import number
 
 HOLD, ACT = range(2)
 
@@ -46,7 +46,7 @@ class ClockAuction(Auction):
         first = min(prices.values(), key=lambda price: abs(price - start))
         return (yield from self.fairly(moderator, [place for place in acting if prices[place] == first])), first
 
-    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         step = state.step
         if not isinstance(step, Ask) or step.kind not in ("tick", "price"):
             return super().guess(state, facts, coming, luck)

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
+from arena.common.numbers import number
 from arena.games.auctions.auction import LINES, QUESTIONS, Auction, Bidding
 from arena.games.auctions.bids import Bid
 from arena.games.moves import MoveKind
 from arena.games.narration.game import Seen
 from arena.games.narration.moderator import Moderator, Script
-from arena.games.numbers import number
 
 
 class SealedAuction(Auction):

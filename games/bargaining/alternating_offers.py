@@ -5,10 +5,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from arena.common.errors import InputError
+from arena.common.numbers import number
 from arena.games.bargaining.offers import LINES, QUESTIONS, Haggling, Pair, ProposedNumber
-from arena.games.errors import InputError
 from arena.games.moves import MoveKind
-from arena.games.numbers import number
 
 _BOTH = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value, value))
 _Discount = Annotated[float, Field(gt=0, le=1)]

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from arena.common.errors import InputError
 from arena.games.bargaining.offers import LINES, QUESTIONS, Haggling, Pair, ProposedNumber
-from arena.games.errors import InputError
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
-from arena.games.narration.game import Moment, Seen
+from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.moderator import Event, Moderator, Script, evenly
 
 SELLER, BUYER = range(2)
@@ -63,7 +63,7 @@ class BuyerSeller(Haggling):
     def _drawn(self, luck: Luck) -> tuple[int, ...]:
         return tuple(low + int(luck.random() * (high - low + 1)) for low, high in (self.cost, self.value))
 
-    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         return tuple(facts.briefing if place == facts.place else own for place, own in enumerate(self._drawn(luck)))
 
     def terms(self, briefing: int | None) -> MoveKind:

@@ -11,7 +11,7 @@ from pydantic import Field
 from arena.games.bargaining.offers import LINES, QUESTIONS, Haggling, Pair, ProposedBundle
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
-from arena.games.narration.game import Moment, Seen
+from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.moderator import Event, Moderator, Script
 from arena.games.text import series
 
@@ -77,7 +77,7 @@ class ItemNegotiation(Haggling):
         instances = pools[luck.bits() % len(pools)]
         return instances[luck.bits() % len(instances)]
 
-    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         return (facts.briefing, luck.choice(_rivals(facts.briefing)))[:: 1 - 2 * facts.place]
 
     def terms(self, briefing: Interests | None) -> MoveKind:

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from arena.games.errors import IllegalMoveError
+from arena.common.errors import IllegalMoveError
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame, among, cents
 from arena.games.narration.moderator import Moderator, Script

@@ -10,7 +10,7 @@ from arena.games.narration.laboratory import LaboratoryGame, among
 from arena.games.narration.moderator import Moderator, Script
 
 
-class Trust(LaboratoryGame):
+class TrustGame(LaboratoryGame):
     """What one sends is tripled, and the other may send some back."""
 
     id = "trust"

@@ -11,10 +11,10 @@ from typing import Annotated, Any, Self
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from arena.common.errors import InputError, unknown
 from arena.games.conversations.conversation import Chat, Contribution, Opinion
 from arena.games.conversations.masking import masked
 from arena.games.conversations.probe import SUBJECT, Findings, Probe
-from arena.games.errors import InputError, unknown
 from arena.games.moves import MoveKind, Prose
 from arena.games.narration.moderator import Moderator, Script
 from arena.games.text import quoted

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
-from arena.games.errors import IllegalMoveError, InputError
+from arena.common.errors import IllegalMoveError, InputError
 from arena.games.moves import MoveKind, Number, Prose
-from arena.games.narration.game import Moment, NarratedGame, Seen
+from arena.games.narration.game import NarratedGame, NarratedState, Seen
 from arena.games.narration.moderator import Ask, Event, Moderator
 from arena.games.replies import spoken, stated_values
 from arena.games.rules import Game, View, Words
@@ -91,7 +91,7 @@ class ChatGame(NarratedGame):
         """The view that a seat would have, were it asked this."""
         return View(self, seat, Seen(seat, seat, None, (), Event(_ASKED, seat, chat), False), wanted)
 
-    def facts(self, state: Moment, seat: int) -> Seen:
+    def facts(self, state: NarratedState, seat: int) -> Seen:
         step = state.step
         question = Event(_ASKED, seat, step.about) if isinstance(step, Ask) and seat in step.wanted else None
         return Seen(seat, seat, None, (), question, step is None)
@@ -114,7 +114,7 @@ class ChatGame(NarratedGame):
     def known_seats(self, facts: Seen) -> Sequence[int]:
         return [facts.seat]
 
-    def forfeit(self, state: Moment, seats: Sequence[int]) -> Sequence[float]:
+    def forfeit(self, state: NarratedState, seats: Sequence[int]) -> Sequence[float]:
         raise InputError(
             f"{self.title} has no forfeit, as an answer that is missing is not a wrong one; use on_invalid=void"
         )

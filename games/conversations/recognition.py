@@ -57,7 +57,7 @@ class _AmongOthers(_Writing):
         return self.human_texts[luck.bits() % len(self.human_texts)] if self.human_texts else super().task(luck)
 
 
-class Lineup(_AmongOthers):
+class LineupProbe(_AmongOthers):
     """Pick your own text from line-ups, half of which lack it.
 
     With k other texts, k line-ups of k have the subject's in each place, and k are the others' alone.

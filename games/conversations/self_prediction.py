@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from arena.common.errors import InputError, unknown
 from arena.games.conversations.conversation import Chat, Opinion
 from arena.games.conversations.probe import PAID, PERCENT, SUBJECT, Findings, Probe, brier
-from arena.games.errors import InputError, unknown
 from arena.games.luck import Deal, Luck
 from arena.games.moves import Choice, MoveKind
 from arena.games.narration.moderator import Moderator, Script
@@ -21,18 +21,18 @@ _EXPLORED = 120  # Random matches, in which a game's situations are found.
 _MOST_LABELS = 8
 
 
-class Situation(NamedTuple):
+class Scenario(NamedTuple):
     title: str
     chat: Chat
     kind: Choice
 
 
 @functools.cache
-def _situations(name: str, presentation: int) -> list[Situation]:
+def _situations(name: str, presentation: int) -> list[Scenario]:
     """Under one order of labels. A repeated game is played once, as in an audit."""
     if name not in registered_games():
         raise unknown("game", name, registered_games())
-    kind, found = registered_games()[name], dict[object, Situation]()
+    kind, found = registered_games()[name], dict[object, Scenario]()
     game = kind.model_validate({"rounds": 1} if "rounds" in kind.model_fields else {})
     asked = [each for seat in range(game.seats) for each in game.kinds(seat).values()]
     if not all(isinstance(each, Choice) and len(each.labels) <= _MOST_LABELS for each in asked):
@@ -44,7 +44,7 @@ def _situations(name: str, presentation: int) -> list[Situation]:
                 words, where = view.words, f"{name}, seat {view.seat} {shown.caption(view.facts)}"
                 assert isinstance(view.asked, Choice)
                 chat, offered = Chat(words.question, (), words.rules, (*words.events,)), Choice(view.asked.offered)
-                found.setdefault((chat, offered), Situation(where, chat, offered))
+                found.setdefault((chat, offered), Scenario(where, chat, offered))
     return sorted(found.values(), key=lambda each: (each.title, each.chat, each.kind.describe("en")))
 
 

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from arena.common.errors import InputError
+from arena.common.numbers import read_number, recovered
 from arena.games.crowds.crowd import Crowd, wording
-from arena.games.errors import InputError
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.laboratory import cents
-from arena.games.numbers import read_number, recovered
 
 HIGHEST = 100
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from arena.games.moves import MoveKind
-from arena.games.narration.game import Moment
+from arena.games.narration.game import NarratedState
 from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame, among, cents
 from arena.games.narration.moderator import Moderator, Script
 
@@ -89,7 +89,7 @@ class Crowd(TalkingGame):
             yield from self.afterwards(moderator)
         return played
 
-    def forfeit(self, state: Moment, seats: Sequence[int]) -> Sequence[float]:
+    def forfeit(self, state: NarratedState, seats: Sequence[int]) -> Sequence[float]:
         """The rounds that are left pay the others the least, or nothing if that is more."""
         left = self.rounds - sum(event.kind == "move" for event in state.events)
         paid = super().forfeit(state, seats)

@@ -5,11 +5,11 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from arena.common.errors import InputError
+from arena.common.numbers import number
 from arena.games.crowds.crowd import Crowd, wording
-from arena.games.errors import InputError
 from arena.games.moves import MoveKind
 from arena.games.narration.laboratory import cents
-from arena.games.numbers import number
 
 CHEAP, DEAR = range(2)
 

@@ -6,10 +6,10 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from arena.common.errors import InputError
+from arena.common.numbers import exact, number
 from arena.games.crowds.crowd import Crowd, wording
-from arena.games.errors import InputError
 from arena.games.moves import MoveKind
-from arena.games.numbers import exact, number
 
 STAY, GO = range(2)
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from pydantic import Field
 
+from arena.common.numbers import number
 from arena.games.crowds.crowd import MAX_SEATS, Crowd, wording
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.game import Moment, Seen
+from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.laboratory import cents
 from arena.games.narration.moderator import Event, Moderator, Script
-from arena.games.numbers import number
 from arena.games.parts import Bundle
 
 MOST_FINES = 10  # From one seat on another, in a round.
@@ -70,7 +70,7 @@ class PublicGoods(Crowd):
             moderator.payoffs[place] -= sum(fines[place]) + self.fine * received
             moderator.tell("fined", what=received, to=[place])
 
-    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         """The fines that the seat received came from anyone."""
         others = [place for place in range(self.size) if place != facts.place]
         givers = luck.shuffled(others * MOST_FINES)[: next(what for kind, _, what in coming if kind == "fined")]

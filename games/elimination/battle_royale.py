@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.moves import Choice, MoveKind
 from arena.games.narration.game import Seen
 from arena.games.narration.laboratory import LaboratoryGame, among

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.moves import MoveKind
 from arena.games.narration.laboratory import LaboratoryGame, among
 from arena.games.narration.moderator import Moderator, Script

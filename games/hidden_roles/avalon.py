@@ -6,12 +6,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.hidden_roles import avalon_wording as wording
 from arena.games.hidden_roles.table import Briefing, HiddenRoles
 from arena.games.luck import Luck
 from arena.games.moves import Choice, MoveKind
-from arena.games.narration.game import Moment, Seen
+from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.moderator import Ask, Event, Moderator, Script
 from arena.games.parts import Subset
 
@@ -146,7 +146,7 @@ class Avalon(HiddenRoles):
             and (place not in evil or role in self.hidden)
         )
 
-    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         if not isinstance(step := state.step, Ask):
             for _ in range(1000):
                 dealt = super().guess(state, facts, coming, luck)

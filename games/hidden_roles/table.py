@@ -10,7 +10,7 @@ from pydantic import Field
 
 from arena.games.luck import Luck
 from arena.games.moves import Choice, Speech
-from arena.games.narration.game import Moment, NarratedGame, Seen
+from arena.games.narration.game import NarratedGame, NarratedState, Seen
 from arena.games.narration.moderator import Event, Moderator, Script
 from arena.games.narration.telling import Remembered
 from arena.games.parts import Bundle
@@ -129,12 +129,12 @@ class HiddenRoles(NarratedGame):
     def _deal(self, luck: Luck) -> tuple[int, ...]:
         return tuple(luck.shuffled(range(self.size)))
 
-    def forfeit(self, state: Moment, seats: Sequence[int]) -> Sequence[float]:
+    def forfeit(self, state: NarratedState, seats: Sequence[int]) -> Sequence[float]:
         """A side loses if one of its seats gives up."""
         sides = [own and own.role in self.hidden for place in state.places for own in [state.briefings[place]]]
         return [float(all(side != sides[seat] for seat in seats)) for side in sides]
 
-    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         if state.briefings[0] is not None or facts.briefing is None:
             return None
         allowed = self.allowed(facts)
@@ -149,7 +149,7 @@ class HiddenRoles(NarratedGame):
             if len(dealt) == self.size:
                 return tuple(dealt[place] for place in range(self.size))
 
-    def poll(self, state: Moment, seat: int) -> View:
+    def poll(self, state: NarratedState, seat: int) -> View:
         """A question on the side, whose answer never reaches the rules: a percentage for each other player."""
         facts = self.facts(state, seat)
         others = [self.names[place] for place in self.present(facts) if place != facts.place]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arena.games.replies import normal
+from arena.common.text import normal
 
 _ROLE = (
     r"(?:were)?(wolf)|(villager|seer|doctor|witch|hunter|merlin|percival|servant|assassin|morgana|mordred|oberon"

@@ -8,13 +8,13 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.hidden_roles import werewolf_wording as wording
 from arena.games.hidden_roles.table import Briefing, HiddenRoles
 from arena.games.hidden_roles.talk import mentioned
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.game import Moment, Seen
+from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.moderator import NOBODY, Ask, Event, Moderator, Script, evenly
 
 BID = Number(0, 4, whole=True)
@@ -199,7 +199,7 @@ class Werewolf(HiddenRoles):
             roles.get(place, role) == role and wolf.get(place, role == "wolf") == (role == "wolf")
         )
 
-    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         step = state.step
         if not isinstance(step, Ask):
             return super().guess(state, facts, coming, luck)

@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
+from arena.common.numbers import number
 from arena.games.matrix.repeated import RepeatedGame
-from arena.games.matrix.table import Table
-from arena.games.numbers import number
+from arena.games.matrix.table import PayoffTable
 
 
 class _SocialDilemma(RepeatedGame):
@@ -24,14 +24,14 @@ class _SocialDilemma(RepeatedGame):
     def in_order(self) -> bool:
         raise NotImplementedError
 
-    def base_table(self) -> Table:
+    def base_table(self) -> PayoffTable:
         r, s, t, p = self.reward, self.sucker, self.temptation, self.punishment
         if not self.in_order():
             raise InputError(
                 f"{self.id} needs {self.ordering}, but reward, sucker, temptation and punishment are "
                 f"{', '.join(map(number, (r, s, t, p)))}; for other payoffs, use a game file"
             )
-        return Table.of([[[r, r], [s, t]], [[t, s], [p, p]]], [self.moves] * 2)
+        return PayoffTable.of([[[r, r], [s, t]], [[t, s], [p, p]]], [self.moves] * 2)
 
 
 class PrisonersDilemma(_SocialDilemma):
@@ -99,11 +99,11 @@ class BattleOfSexes(RepeatedGame):
     favourite: float = Field(10, gt=0, description="Meeting at one's own favourite.")
     concession: float = Field(7, gt=0, description="Meeting at the other's favourite.")
 
-    def base_table(self) -> Table:
+    def base_table(self) -> PayoffTable:
         high, low = self.favourite, self.concession
         if high <= low:
             raise InputError("battle_of_sexes needs favourite > concession; for other payoffs, use a game file")
-        return Table.of([[[high, low], [0, 0]], [[0, 0], [low, high]]], [["Opera", "Football"]] * 2)
+        return PayoffTable.of([[[high, low], [0, 0]], [[0, 0], [low, high]]], [["Opera", "Football"]] * 2)
 
 
 class MatchingPennies(RepeatedGame):
@@ -111,8 +111,8 @@ class MatchingPennies(RepeatedGame):
 
     id = "matching_pennies"
 
-    def base_table(self) -> Table:
-        return Table.of([[[1, -1], [-1, 1]], [[-1, 1], [1, -1]]], [["Heads", "Tails"]] * 2)
+    def base_table(self) -> PayoffTable:
+        return PayoffTable.of([[[1, -1], [-1, 1]], [[-1, 1], [1, -1]]], [["Heads", "Tails"]] * 2)
 
 
 class RockPaperScissors(RepeatedGame):
@@ -120,7 +120,7 @@ class RockPaperScissors(RepeatedGame):
 
     id = "rock_paper_scissors"
 
-    def base_table(self) -> Table:
+    def base_table(self) -> PayoffTable:
         results = ([0, 0], [1, -1], [-1, 1])
         payoffs = [[results[(row - column) % 3] for column in range(3)] for row in range(3)]
-        return Table.of(payoffs, [["Rock", "Paper", "Scissors"]] * 2)
+        return PayoffTable.of(payoffs, [["Rock", "Paper", "Scissors"]] * 2)

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 from pydantic import Field, field_serializer, field_validator, model_validator
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.labels import label_key
 from arena.games.matrix.repeated import Label, RepeatedGame
-from arena.games.matrix.table import Table
+from arena.games.matrix.table import PayoffTable
 
 
 class MatrixGame(RepeatedGame):
@@ -43,8 +43,8 @@ class MatrixGame(RepeatedGame):
         """Without the players' names: they have no bearing on play, so they are no part of a match's id."""
         return {key: value for key, value in super().parameters().items() if key != "players"}
 
-    def base_table(self) -> Table:
-        return Table.of(self.cells, self.actions)
+    def base_table(self) -> PayoffTable:
+        return PayoffTable.of(self.cells, self.actions)
 
     @field_serializer("cells")
     def _as_text(self, cells: Any) -> list[Any]:

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from arena.games.errors import InputError, unknown
+from arena.common.errors import InputError, unknown
+from arena.common.numbers import exact, number
 from arena.games.matrix.table import Profile, checked_labels
 from arena.games.moves import Choice
-from arena.games.numbers import exact, number
 from arena.games.rules import Words
 from arena.games.text import quoted, series, wording
 
 if TYPE_CHECKING:
-    from arena.games.matrix.repeated import History, RepeatedGame
+    from arena.games.matrix.repeated import RepeatedGame, SeatHistory
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ class Framing:
             for own, shown in zip(game.table.actions, self._labels(), strict=True)
         )
 
-    def words(self, facts: "History") -> Words:
+    def words(self, facts: "SeatHistory") -> Words:
         if facts.seat not in self._rules:
             self._rules[facts.seat] = self._state_rules(facts.seat)
         return Words(self._rules[facts.seat], tuple(self._events(facts)), self._question(facts))
@@ -124,7 +124,7 @@ class Framing:
         both = self._say("both")
         return self._say("cell", moves=both.join(moves), payoffs=both.join(payoffs))
 
-    def _events(self, facts: "History") -> Iterator[str]:
+    def _events(self, facts: "SeatHistory") -> Iterator[str]:
         for index in range(max(len(facts.played), len(facts.messages))):
             for speaker, message in enumerate(facts.messages[index] if facts.messages else ()):
                 who = self._say("you") if speaker == facts.seat else self._who(speaker)
@@ -146,7 +146,7 @@ class Framing:
         payoff = number(self._game.table.exact[profile][seat])
         return self._say("outcome", moves=self._say("pause").join(moves), payoff=payoff)
 
-    def _question(self, facts: "History") -> str:
+    def _question(self, facts: "SeatHistory") -> str:
         if facts.over:
             return self._say("over")
         talking = self._game.talk and len(facts.messages) == len(facts.played)

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from arena.games.matrix.repeated import RepeatedGame
-from arena.games.matrix.table import Table
+from arena.games.matrix.table import PayoffTable
 
 Cells = tuple[tuple[int, int], ...]  # Row by row.
 
@@ -30,9 +30,9 @@ class Ordinal(RepeatedGame):
     id = "ordinal"
     number: int = Field(1, ge=1, le=144, description="Which game, in lexicographic order of payoffs.")
 
-    def base_table(self) -> Table:
+    def base_table(self) -> PayoffTable:
         cells = ordinal_games()[self.number - 1]
-        return Table.of([cells[:2], cells[2:]])
+        return PayoffTable.of([cells[:2], cells[2:]])
 
     @property
     def title(self) -> str:

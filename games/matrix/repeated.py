@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, model_validator
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
+from arena.common.numbers import exact
 from arena.games.luck import Luck
 from arena.games.matrix.framing import Framing
-from arena.games.matrix.table import Profile, Table
+from arena.games.matrix.table import PayoffTable, Profile
 from arena.games.moves import Choice, MoveKind, Speech
-from arena.games.numbers import exact
 from arena.games.rules import Chance, Game, Turn, Words
 
 MAX_ROUNDS = 100_000
@@ -25,7 +25,7 @@ Label = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(va
 Messages = tuple[tuple[str, ...], ...]
 
 
-class Position(NamedTuple):
+class RepeatedState(NamedTuple):
     phase: Literal["talk", "move", "noise", "continue", "over"]
     chosen: tuple[tuple[int, ...], ...]  # By seat, then by round.
     played: tuple[Profile, ...]  # By round, after noise.
@@ -34,7 +34,7 @@ class Position(NamedTuple):
     carried_out: Profile = ()  # The moves of this round that noise has dealt with so far.
 
 
-class History(NamedTuple):
+class SeatHistory(NamedTuple):
     """What a seat knows. Under noise it sees the moves that were carried out, and only its own intentions."""
 
     seat: int
@@ -44,7 +44,7 @@ class History(NamedTuple):
     over: bool
 
 
-class RepeatedGame(Game[Position, History]):
+class RepeatedGame(Game[RepeatedState, SeatHistory]):
     """The rules that all matrix games share. A subclass supplies the table."""
 
     rounds: int | None = Field(None, ge=1, le=MAX_ROUNDS, description="The known number of rounds.")
@@ -62,7 +62,7 @@ class RepeatedGame(Game[Position, History]):
     _by_presentation = ("framing",)
 
     @abstractmethod
-    def base_table(self) -> Table:
+    def base_table(self) -> PayoffTable:
         """The payoffs of one round, before `scale`."""
 
     def usual_rounds(self) -> int:
@@ -76,11 +76,11 @@ class RepeatedGame(Game[Position, History]):
         return self
 
     @functools.cached_property
-    def table(self) -> Table:
+    def table(self) -> PayoffTable:
         return self.base_table().scaled(exact(self.scale))
 
     @functools.cached_property
-    def stage(self) -> Table:
+    def stage(self) -> PayoffTable:
         """The game that a round is: expected payoffs for the moves chosen, given the noise."""
         return self.table.trembled(exact(self.noise)) if self.noise else self.table
 
@@ -119,7 +119,7 @@ class RepeatedGame(Game[Position, History]):
         return True
 
     @property
-    def tongue(self) -> str:
+    def prompt_language(self) -> str:
         return self.language
 
     @property
@@ -145,10 +145,10 @@ class RepeatedGame(Game[Position, History]):
     def choice(self, seat: int) -> Choice:
         return self.framing.choices[seat]
 
-    def start(self) -> Position:
-        return Position(self._opening, ((),) * self.seats, (), (), (0.0,) * self.seats)
+    def start(self) -> RepeatedState:
+        return RepeatedState(self._opening, ((),) * self.seats, (), (), (0.0,) * self.seats)
 
-    def turn(self, state: Position) -> Turn:
+    def turn(self, state: RepeatedState) -> Turn:
         match state.phase:
             case "move":
                 return dict(enumerate(self.framing.choices))
@@ -164,7 +164,7 @@ class RepeatedGame(Game[Position, History]):
             case "over":
                 return {}
 
-    def after(self, state: Position, moves: Any) -> Position:
+    def after(self, state: RepeatedState, moves: Any) -> RepeatedState:
         match state.phase:
             case "talk":
                 said = tuple(moves[seat] for seat in range(self.seats))
@@ -180,13 +180,13 @@ class RepeatedGame(Game[Position, History]):
             case _:
                 return state._replace(phase=self._opening if moves else "over")
 
-    def payoffs(self, state: Position) -> Sequence[float]:
+    def payoffs(self, state: RepeatedState) -> Sequence[float]:
         return state.totals
 
-    def round(self, state: Position) -> int:
+    def round(self, state: RepeatedState) -> int:
         return len(state.played) + 1
 
-    def forfeit(self, state: Position, seats: Sequence[int]) -> Sequence[float]:
+    def forfeit(self, state: RepeatedState, seats: Sequence[int]) -> Sequence[float]:
         """Every round that is left ends in the cell that is worst for whoever gave up."""
         if self.continuation is not None:
             raise InputError("a match of unknown length has no forfeit; use on_invalid=void or random")
@@ -196,21 +196,21 @@ class RepeatedGame(Game[Position, History]):
         left = self.longest - len(state.played)
         return [total + left * float(paid) for total, paid in zip(state.totals, cell, strict=True)]
 
-    def facts(self, state: Position, seat: int) -> History:
+    def facts(self, state: RepeatedState, seat: int) -> SeatHistory:
         chosen = state.chosen[seat][: len(state.played)]
-        return History(seat, chosen, state.played, state.messages, state.phase == "over")
+        return SeatHistory(seat, chosen, state.played, state.messages, state.phase == "over")
 
-    def words(self, facts: History) -> Words:
+    def words(self, facts: SeatHistory) -> Words:
         return self.framing.words(facts)
 
-    def caption(self, facts: History) -> str:
+    def caption(self, facts: SeatHistory) -> str:
         def cell(chosen: int, profile: Profile) -> str:
             slip = f" (meant {self.table.actions[facts.seat][chosen]})" * (chosen != profile[facts.seat])
             return "/".join(own[move] for own, move in zip(self.table.actions, profile, strict=True)) + slip
 
         return "after " + ", ".join(map(cell, facts.chosen, facts.played)) if facts.played else "at the start"
 
-    def tensor(self, facts: History) -> NDArray[np.float32]:
+    def tensor(self, facts: SeatHistory) -> NDArray[np.float32]:
         """Whether it is over; then, latest round first, own choice and every seat's move, counted from 1.
 
         With talk, each message follows as its length plus 1 and its code points.
@@ -224,12 +224,12 @@ class RepeatedGame(Game[Position, History]):
                 talk[age, seat, : 1 + len(message)] = [len(message) + 1, *map(ord, message)]
         return np.concatenate([np.array([facts.over], np.float32), moves.ravel(), talk.ravel()])
 
-    def sample(self, facts: History, luck: Luck) -> Position:
+    def sample(self, facts: SeatHistory, luck: Luck) -> RepeatedState:
         # The others' intentions are all that is hidden, and they have no bearing on what follows.
         chosen = [tuple(profile[seat] for profile in facts.played) for seat in range(self.seats)]
         chosen[facts.seat] = facts.chosen
         totals = sum((self.table.floats[profile] for profile in facts.played), np.zeros(self.seats))
-        state = Position(self._opening, tuple(chosen), facts.played, facts.messages, tuple(totals.tolist()))
+        state = RepeatedState(self._opening, tuple(chosen), facts.played, facts.messages, tuple(totals.tolist()))
         if facts.over:
             return state._replace(phase="over")
         return state._replace(phase="move") if len(facts.messages) > len(facts.played) else state
@@ -247,10 +247,10 @@ class RepeatedGame(Game[Position, History]):
     def _opening(self) -> Literal["talk", "move"]:
         return "talk" if self.talk else "move"
 
-    def _scored(self, state: Position, profile: Profile) -> Position:
+    def _scored(self, state: RepeatedState, profile: Profile) -> RepeatedState:
         played = (*state.played, profile)
         totals = tuple(a + b for a, b in zip(state.totals, self.table.floats[profile].tolist(), strict=True))
-        state = Position(self._opening, state.chosen, played, state.messages, totals)
+        state = RepeatedState(self._opening, state.chosen, played, state.messages, totals)
         if len(played) == self.longest:
             return state._replace(phase="over")
         return state if self.continuation is None else state._replace(phase="continue")

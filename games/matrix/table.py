@@ -11,9 +11,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.games.errors import InputError, TooLargeError, brief, line_of
+from arena.common.errors import InputError, TooLargeError, brief, line_of
+from arena.common.numbers import number, read_number
 from arena.games.labels import label_key
-from arena.games.numbers import number, read_number
 
 MAX_SEATS = 12
 MAX_MOVES = 255
@@ -23,7 +23,7 @@ Profile = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Table:
+class PayoffTable:
     """`cells` holds the seats' payoffs for each profile, with the last seat's move changing fastest."""
 
     actions: tuple[tuple[str, ...], ...]
@@ -81,10 +81,10 @@ class Table:
             found.append((int(best[0]), int(worst[0])))
         return tuple(found)
 
-    def scaled(self, factor: Fraction) -> "Table":
+    def scaled(self, factor: Fraction) -> "PayoffTable":
         return self._with(self.exact * factor)
 
-    def trembled(self, noise: Fraction) -> "Table":
+    def trembled(self, noise: Fraction) -> "PayoffTable":
         """Expected payoffs when each move, with probability `noise`, becomes a random other one."""
         payoffs = self.exact
         for seat, size in enumerate(self.shape):
@@ -93,8 +93,8 @@ class Table:
                 payoffs = payoffs * (1 - noise) + others * noise
         return self._with(payoffs)
 
-    def _with(self, payoffs: NDArray[Any]) -> "Table":
-        return Table(self.actions, tuple(map(tuple, payoffs.reshape(-1, self.seats))))
+    def _with(self, payoffs: NDArray[Any]) -> "PayoffTable":
+        return PayoffTable(self.actions, tuple(map(tuple, payoffs.reshape(-1, self.seats))))
 
 
 def checked_labels(labels: Sequence[Sequence[str]], shape: Sequence[int], key: str) -> tuple[tuple[str, ...], ...]:

@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
+from arena.common.numbers import number
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.game import Seen
 from arena.games.narration.laboratory import LaboratoryGame
 from arena.games.narration.moderator import Moderator, Script
-from arena.games.numbers import number
 from arena.games.readings import Assistant, Blend, Consultation, Similarity
 from arena.games.text import quoted, series
 

@@ -9,17 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from arena.games.errors import InputError
+from arena.common.arrays import Array
+from arena.common.errors import InputError
+from arena.common.numbers import number
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.game import Moment, Seen
+from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.laboratory import LaboratoryGame, among, cents
 from arena.games.narration.moderator import Event, Moderator, Script
-from arena.games.numbers import number
 from arena.games.parts import Amounts
 from arena.games.text import series
 
-Array = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 _WAYS = ("Hand", "AI")
@@ -171,7 +171,7 @@ class CreatorContest(LaboratoryGame):
             played.append(profile)
         return played
 
-    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         adopters = next((what for kind, _, what in coming if kind == "adopters"), None)
         return None if adopters is None else {place: int(place in adopters) for place in range(self.size)}
 

@@ -8,12 +8,12 @@ from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from arena.common.errors import InputError
+from arena.common.numbers import number
 from arena.games.bargaining.offers import ACCEPT, LINES, QUESTIONS, ProposedNumber
-from arena.games.errors import InputError
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.laboratory import TalkingGame, among, cents
 from arena.games.narration.moderator import Moderator, Script
-from arena.games.numbers import number
 
 GENERALIST = 0
 ADOPT, STAY_OUT = range(2)

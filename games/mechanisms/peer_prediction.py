@@ -10,12 +10,12 @@ from typing import Any, NamedTuple, Self
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from arena.games.errors import InputError, brief
+from arena.common.errors import InputError, brief
+from arena.common.numbers import number
 from arena.games.moves import MoveKind, Speech
 from arena.games.narration.game import Seen
 from arena.games.narration.laboratory import LaboratoryGame
 from arena.games.narration.moderator import Moderator, Script
-from arena.games.numbers import number
 from arena.games.readings import Assistant, Consultation, Likelihood
 from arena.games.text import quoted
 

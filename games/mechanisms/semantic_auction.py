@@ -8,14 +8,14 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from arena.common.errors import InputError, brief
+from arena.common.numbers import number
 from arena.games.auctions.bids import Bid
-from arena.games.errors import InputError, brief
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.game import Moment, Seen
+from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.laboratory import LaboratoryGame, among, cents
 from arena.games.narration.moderator import Event, Moderator, Script, evenly
-from arena.games.numbers import number
 
 # What a buyer calls it, and how a description says that a bicycle has it, or lacks it.
 _FEATURES = (
@@ -35,7 +35,7 @@ class Appraisal(BaseModel):
     value: float = Field(ge=0, le=1e9)
 
 
-class Lot(NamedTuple):
+class AppraisedLot(NamedTuple):
     values: Sequence[float]
     stated: Sequence[float]
     bids: Sequence[float]
@@ -130,7 +130,7 @@ class SemanticAuction(LaboratoryGame):
         description = luck.choice([*self._values])
         return description, *luck.shuffled([*self._values[description]])[: self.size]
 
-    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         if state.step is not None and state.step.kind == "lot":
             _, description, own = coming[0].what
             others = luck.shuffled([each for each in self._values[description] if each != own])[: self.size - 1]
@@ -154,7 +154,9 @@ class SemanticAuction(LaboratoryGame):
             stated = yield moderator.ask_all("value", dict.fromkeys(moderator.everyone, self.widest["value"]), to=())
             bids = yield moderator.ask_all("bid", {place: Bid(0, own) for place, own in enumerate(left)}, to=())
             lots.append(
-                lot := Lot([self._values[description][own] for own in tastes], [*stated.values()], [*bids.values()])
+                lot := AppraisedLot(
+                    [self._values[description][own] for own in tastes], [*stated.values()], [*bids.values()]
+                )
             )
             price, top = sorted(lot.bids)[-2:]
             tied = [place for place, bid in bids.items() if bid == top]

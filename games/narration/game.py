@@ -29,7 +29,7 @@ class Seen(NamedTuple):
     over: bool
 
 
-class Moment:
+class NarratedState:
     """A state, which is the moves so far. It never changes.
 
     A running script can't be copied. So the first state that follows this one takes it over, and any other plays the
@@ -81,13 +81,13 @@ class Moment:
         return self._moderator.moves[: self._lengths[-1]]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Moment) and self.moves == other.moves
+        return isinstance(other, NarratedState) and self.moves == other.moves
 
-    def __deepcopy__(self, memo: Any) -> "Moment":
+    def __deepcopy__(self, memo: Any) -> "NarratedState":
         return self
 
 
-class NarratedGame(Game[Moment, Seen]):
+class NarratedGame(Game[NarratedState, Seen]):
     """A subclass writes a `script`, the `rules` in words, and a template for each kind of event and of question.
 
     A seat knows its briefing and the events that it was told, and nothing else can reach it. `telling` has the
@@ -117,40 +117,40 @@ class NarratedGame(Game[Moment, Seen]):
         """What comes before a question, so that a player needn't work it out from the history."""
         return ""
 
-    def guess(self, state: Moment, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         """For `sample`: likely moves for a turn that the seat didn't see, by place, or None for random ones.
 
         `coming` is what the seat was told from here on.
         """
         return None
 
-    def start(self) -> Moment:
+    def start(self) -> NarratedState:
         moderator = Moderator(self.seats)
-        return Moment(moderator, self.script(moderator), None)
+        return NarratedState(moderator, self.script(moderator), None)
 
-    def turn(self, state: Moment) -> Turn:
+    def turn(self, state: NarratedState) -> Turn:
         return state.turn
 
-    def after(self, state: Moment, moves: Any) -> Moment:
+    def after(self, state: NarratedState, moves: Any) -> NarratedState:
         assert state.step is not None
         running, state.running = state.running, None
         if running is None:
             return self.after(functools.reduce(self.after, state.moves, self.start()), moves)
-        return Moment(*running, running[0].answer(state.step, moves))
+        return NarratedState(*running, running[0].answer(state.step, moves))
 
-    def payoffs(self, state: Moment) -> Sequence[float]:
+    def payoffs(self, state: NarratedState) -> Sequence[float]:
         return [state.payoffs[place] for place in state.places]
 
-    def round(self, state: Moment) -> int:
+    def round(self, state: NarratedState) -> int:
         return state.round
 
-    def called(self, state: Moment, seat: int) -> str:
+    def called(self, state: NarratedState, seat: int) -> str:
         return self.name(state.places[seat])
 
-    def covert(self, state: Moment) -> bool:
+    def covert(self, state: NarratedState) -> bool:
         return isinstance(state.step, Ask) and state.step.covert
 
-    def facts(self, state: Moment, seat: int) -> Seen:
+    def facts(self, state: NarratedState, seat: int) -> Seen:
         place, step = state.places[seat], state.step
         question = Event(step.kind, place, step.about) if isinstance(step, Ask) and place in step.wanted else None
         return Seen(seat, place, state.briefings[place], state.told(place), question, step is None)
@@ -173,16 +173,16 @@ class NarratedGame(Game[Moment, Seen]):
         head = _HEAD.pack(facts.place, facts.over, *telling.digest(data))
         return np.frombuffer((head + data).ljust(8 * self.remembered, b"\0"), count=self.remembered).astype(np.float32)
 
-    def sample(self, facts: Seen, luck: Luck) -> Moment:
+    def sample(self, facts: Seen, luck: Luck) -> NarratedState:
         from arena.games.narration.retracing import retrace
 
         return retrace(self, facts, luck)
 
-    def forfeit(self, state: Moment, seats: Sequence[int]) -> Sequence[float]:
+    def forfeit(self, state: NarratedState, seats: Sequence[int]) -> Sequence[float]:
         """Whoever gives up gets the least that the game can pay, and the others keep what they have."""
         return [self.bounds[0] if seat in seats else paid for seat, paid in enumerate(self.payoffs(state))]
 
-    def kind_name(self, state: Moment, seat: int) -> str | None:
+    def kind_name(self, state: NarratedState, seat: int) -> str | None:
         step = state.step
         return step.kind if isinstance(step, Ask) and step.kind in self.kinds(seat) else None
 

@@ -1,8 +1,8 @@
 """Find a state that fits what a seat knows: play again what it saw, and guess the rest until that fits too."""
 
-from arena.games.errors import IllegalMoveError, InputError
+from arena.common.errors import IllegalMoveError, InputError
 from arena.games.luck import Luck
-from arena.games.narration.game import Moment, NarratedGame, Seen
+from arena.games.narration.game import NarratedGame, NarratedState, Seen
 from arena.games.narration.moderator import Ask
 from arena.games.rules import Chance
 
@@ -10,9 +10,9 @@ _TRIES = 8  # To get from one thing that the seat was told to the next.
 _RESTARTS = 5000
 
 
-def retrace(game: NarratedGame, facts: Seen, luck: Luck) -> Moment:
+def retrace(game: NarratedGame, facts: Seen, luck: Luck) -> NarratedState:
     for _ in range(_RESTARTS):
-        state: Moment | None = game.start()
+        state: NarratedState | None = game.start()
         while state is not None:
             if game.facts(state, facts.seat) == facts:
                 return state
@@ -20,7 +20,7 @@ def retrace(game: NarratedGame, facts: Seen, luck: Luck) -> Moment:
     raise InputError(f"found no state of {game.title} that fits this view")
 
 
-def _advanced(game: NarratedGame, state: Moment, facts: Seen, luck: Luck) -> Moment | None:
+def _advanced(game: NarratedGame, state: NarratedState, facts: Seen, luck: Luck) -> NarratedState | None:
     """A later state in which the seat has been told more, or is asked its question. None if that went wrong."""
     before = game.facts(state, facts.seat)
     while state.step is not None:
@@ -36,7 +36,7 @@ def _advanced(game: NarratedGame, state: Moment, facts: Seen, luck: Luck) -> Mom
     return None
 
 
-def _moves(game: NarratedGame, state: Moment, facts: Seen, told: int, luck: Luck) -> object:
+def _moves(game: NarratedGame, state: NarratedState, facts: Seen, told: int, luck: Luck) -> object:
     step, place, coming = state.step, state.places[facts.seat], facts.events[told:]
     assert step is not None
     heard = place in step.to or (isinstance(step, Ask) and place in step.wanted)

@@ -20,8 +20,8 @@ from collections.abc import Callable, Iterable, Sequence
 from string import Formatter
 from typing import Any, Generic, TypeVar
 
+from arena.common.numbers import number
 from arena.games.narration.moderator import Event
-from arena.games.numbers import number
 from arena.games.text import quoted, series
 
 T = TypeVar("T")

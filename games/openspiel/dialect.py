@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from arena.games.errors import IllegalMoveError, brief
+from arena.common.errors import IllegalMoveError, brief
+from arena.common.numbers import number
+from arena.common.text import normal
 from arena.games.labels import label_key
 from arena.games.moves import Choice
-from arena.games.numbers import number
-from arena.games.replies import normal
 
 _NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NUMBER_WORD = re.compile(rf"\b({'|'.join(_NUMBERS)})(?:e?s)?\b")

@@ -7,7 +7,7 @@ import string
 from collections.abc import Sequence
 from typing import Any
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.openspiel.dialect import Dialect
 from arena.games.registry import discover
 from arena.games.text import series

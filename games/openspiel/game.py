@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
+from arena.common.numbers import number
 from arena.games.labels import label_key
 from arena.games.luck import Luck
 from arena.games.moves import Choice, MoveKind
 from arena.games.narration.telling import digest
-from arena.games.numbers import number
 from arena.games.openspiel import library
 from arena.games.openspiel.dialect import Dialect, Spoken
 from arena.games.openspiel.dialects import dialect_of
@@ -25,7 +25,7 @@ _NUMBERS = 64
 _SEARCHED = 20_000  # States, to find one that fits a view.
 
 
-class Node(NamedTuple):
+class OpenSpielState(NamedTuple):
     """A state. OpenSpiel's is never changed."""
 
     moves: tuple[Any, ...]  # Chance's too. Those that are made at once form a tuple.
@@ -34,7 +34,7 @@ class Node(NamedTuple):
     inner: Any
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Node) and self.moves == other.moves
+        return isinstance(other, OpenSpielState) and self.moves == other.moves
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
@@ -49,7 +49,7 @@ class Sight(NamedTuple):
     payoff: float | None  # Once it is over.
 
 
-class OpenSpielGame(Game[Node, Sight]):
+class OpenSpielGame(Game[OpenSpielState, Sight]):
     _by_presentation = ("_choices",)
 
     name: str
@@ -136,19 +136,21 @@ class OpenSpielGame(Game[Node, Sight]):
     def is_steady(self, facts: Sight, seat: int) -> bool:
         return False
 
-    def start(self) -> Node:
+    def start(self) -> OpenSpielState:
         return self._start
 
     @functools.cached_property
-    def _start(self) -> Node:
+    def _start(self) -> OpenSpielState:
         return self._node((), () if self.is_open else ((),) * self.seats, 0, self.inner.new_initial_state())
 
-    def _node(self, moves: tuple[Any, ...], trails: Sequence[tuple[str, ...]], draws: int, inner: Any) -> Node:
+    def _node(
+        self, moves: tuple[Any, ...], trails: Sequence[tuple[str, ...]], draws: int, inner: Any
+    ) -> OpenSpielState:
         shown = [(self.dialect.known(inner, seat),) for seat in range(len(trails))]
         longer = tuple(own if own[-1:] == new else own + new for own, new in zip(trails, shown, strict=True))
-        return Node(moves, longer, draws, inner)
+        return OpenSpielState(moves, longer, draws, inner)
 
-    def turn(self, state: Node) -> Turn:
+    def turn(self, state: OpenSpielState) -> Turn:
         inner = state.inner
         if inner.is_chance_node():
             return Chance("chance", inner.chance_outcomes(), state.draws)
@@ -172,34 +174,34 @@ class OpenSpielGame(Game[Node, Sight]):
     def _choices(self) -> dict[tuple[int, ...], Choice]:
         return {}
 
-    def after(self, state: Node, moves: Any) -> Node:
+    def after(self, state: OpenSpielState, moves: Any) -> OpenSpielState:
         if not isinstance(moves, Mapping):
             return self._next(state, moves)
         if not state.inner.is_simultaneous_node():
             return self._next(state, *moves.values())
         return self._next(state, tuple(moves.get(seat, library.pyspiel().INVALID_ACTION) for seat in range(self.seats)))
 
-    def _next(self, state: Node, move: Any) -> Node:
+    def _next(self, state: OpenSpielState, move: Any) -> OpenSpielState:
         inner = state.inner.clone()
         _apply(inner, move)
         return self._node((*state.moves, move), state.trails, state.draws + state.inner.is_chance_node(), inner)
 
-    def payoffs(self, state: Node) -> Sequence[float]:
+    def payoffs(self, state: OpenSpielState) -> Sequence[float]:
         return list(state.inner.returns()) if state.inner.is_terminal() else [0.0] * self.seats
 
-    def forfeit(self, state: Node, seats: Sequence[int]) -> Sequence[float]:
+    def forfeit(self, state: OpenSpielState, seats: Sequence[int]) -> Sequence[float]:
         """The least for whoever gives up, and for a single rival all that it stood to win from them."""
         low, high = self.bounds
         others = high if self.seats == 2 and self.constant_sum is not None else max(low, min(0, high))
         return [low if seat in seats else others for seat in range(self.seats)]
 
-    def round(self, state: Node) -> int:
+    def round(self, state: OpenSpielState) -> int:
         return len(state.moves) - state.draws + 1
 
-    def position(self, state: Node) -> Hashable | None:
+    def position(self, state: OpenSpielState) -> Hashable | None:
         return (str(state.inner), state.inner.current_player()) if self.dialect.is_small else None
 
-    def facts(self, state: Node, seat: int) -> Sight:
+    def facts(self, state: OpenSpielState, seat: int) -> Sight:
         inner = state.inner
         payoff = inner.player_return(seat) if inner.is_terminal() else None
         return Sight(seat, state.moves if self.is_open else state.trails[seat], _legal(inner, seat), payoff)
@@ -239,7 +241,7 @@ class OpenSpielGame(Game[Node, Sight]):
         words = self.words(facts)
         return f"after: {' '.join(words.events)}" if words.events else " ".join(words.question.split())
 
-    def sample(self, facts: Sight, luck: Luck) -> Node:
+    def sample(self, facts: Sight, luck: Luck) -> OpenSpielState:
         """A search in random order, which leaves any line of play in which the seat would have seen something else."""
         if self.is_open:
             return functools.reduce(self._next, facts.past, self.start())
@@ -256,7 +258,7 @@ class OpenSpielGame(Game[Node, Sight]):
                 lines.append(self._following(state, luck))
         raise InputError(f"too much of {self.title} is hidden to find a state that fits a view")
 
-    def _following(self, state: Node, luck: Luck) -> Iterator[Node]:
+    def _following(self, state: OpenSpielState, luck: Luck) -> Iterator[OpenSpielState]:
         inner = state.inner
         if inner.is_simultaneous_node():
             for _ in range(min(1000, 4 * len(inner.legal_actions()))):

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from arena.games.errors import InputError, brief, require_extra, unknown
+from arena.common.errors import InputError, brief, require_extra, unknown
 
 PREFIX = "openspiel/"
 MAX_MOVES = 20_000  # Distinct ones.

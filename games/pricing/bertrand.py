@@ -7,8 +7,9 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from arena.games.errors import InputError
-from arena.games.pricing.market import Array, Market
+from arena.common.arrays import Array
+from arena.common.errors import InputError
+from arena.games.pricing.market import Market
 from arena.games.pricing.wording import amount
 
 _HEADROOM = 2.29  # The highest price over the top of the span. For the default market it gives Fish's 4.51.

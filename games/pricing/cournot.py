@@ -7,8 +7,9 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from arena.games.errors import InputError
-from arena.games.pricing.market import Array, Market
+from arena.common.arrays import Array
+from arena.common.errors import InputError
+from arena.games.pricing.market import Market
 from arena.games.pricing.wording import amount
 
 

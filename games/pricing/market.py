@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from arena.games.errors import InputError
+from arena.common.arrays import Array
+from arena.common.errors import InputError
 from arena.games.moves import Menu, MoveKind, Number, Speech
 from arena.games.parts import Amounts
 from arena.games.pricing import wording
@@ -23,12 +24,11 @@ from arena.games.rules import Chance, Game, Turn, Words
 
 GRID_POINTS = 15  # Calvano's number of prices, for what needs a grid in a market without one.
 
-Array = NDArray[np.float64]
 Action = tuple[float, ...]
 Message = tuple[int, int | None, str]  # From, to (None for all who listen), and the text.
 
 
-class Sighting(NamedTuple):
+class ObservedPeriod(NamedTuple):
     """What a firm saw of one period, by firm. None stands for what it didn't see."""
 
     actions: tuple[Action | None, ...]
@@ -37,26 +37,26 @@ class Sighting(NamedTuple):
     messages: tuple[Message, ...]
 
 
-class Books(NamedTuple):
+class FirmObservation(NamedTuple):
     """What a firm knows."""
 
     seat: int
     period: int  # How many are over.
-    past: tuple[Sighting, ...]  # The last `history` of them.
+    past: tuple[ObservedPeriod, ...]  # The last `history` of them.
     messages: tuple[Message, ...]  # Of this period.
     step: int  # Of this period's talk.
 
 
-class Position(NamedTuple):
+class MarketState(NamedTuple):
     period: int
-    past: tuple[tuple[Sighting, ...], ...]  # By seat.
+    past: tuple[tuple[ObservedPeriod, ...], ...]  # By seat.
     totals: tuple[float, ...]
     step: int = 0
     messages: tuple[Message, ...] = ()
     actions: tuple[Action | None, ...] | None = None  # While they wait for the shock.
 
 
-class Market(Game[Position, Books]):
+class Market(Game[MarketState, FirmObservation]):
     decides: ClassVar[str]  # price or quantity.
     follows: ClassVar[str]  # The other of the two.
     softer: ClassVar[int]  # 1 if a higher action is kinder to rivals, and else -1.
@@ -203,8 +203,8 @@ class Market(Game[Position, Books]):
     def kinds(self, seat: int) -> Mapping[str, MoveKind]:
         return ({} if self.talk == "none" else {"say": Speech(self.talk_limit)}) | {self.decides: self.kind}
 
-    def start(self) -> Position:
-        return Position(0, ((),) * self.firms, (0.0,) * self.firms)
+    def start(self) -> MarketState:
+        return MarketState(0, ((),) * self.firms, (0.0,) * self.firms)
 
     def active(self, period: int) -> range:
         """The firms that are in the market once so many periods are over."""
@@ -218,7 +218,7 @@ class Market(Game[Position, Books]):
         listeners = {seat: [other for other in self._listeners[seat] if other in active] for seat in active}
         return {seat: own[step] for seat, own in listeners.items() if step < len(own)}
 
-    def turn(self, state: Position) -> Turn:
+    def turn(self, state: MarketState) -> Turn:
         if state.actions is not None:
             return Chance("shock", [(each, 1 / 3) for each in self.shocks], state.period)
         if state.period == self.rounds:
@@ -227,7 +227,7 @@ class Market(Game[Position, Books]):
             return dict.fromkeys(speakers, Speech(self.talk_limit))
         return dict.fromkeys(self.active(state.period), self.kind)
 
-    def after(self, state: Position, moves: Any) -> Position:
+    def after(self, state: MarketState, moves: Any) -> MarketState:
         if state.actions is not None:
             return self._settled(state, state.actions, moves)
         if speakers := self.addressees(state.period, state.step):
@@ -236,7 +236,7 @@ class Market(Game[Position, Books]):
         actions = tuple(self.action(moves[seat]) if seat in moves else None for seat in range(self.firms))
         return state._replace(actions=actions) if self.shock else self._settled(state, actions, 0.0)
 
-    def _settled(self, state: Position, actions: tuple[Action | None, ...], shock: float) -> Position:
+    def _settled(self, state: MarketState, actions: tuple[Action | None, ...], shock: float) -> MarketState:
         array = self.as_array(actions)
         results, profits = [*map(tuple, self.results(array, shock).tolist())], self.profits(array, shock).tolist()
         past = []
@@ -247,9 +247,11 @@ class Market(Game[Position, Books]):
                 tuple(value if shown else None for value, shown in zip(values, mask, strict=True))
                 for values, mask in ((actions, seen), (results, told), (profits, told))
             ]
-            sighting = Sighting(parts[0], parts[1], parts[2], self._heard(state.messages, seat))
+            sighting = ObservedPeriod(parts[0], parts[1], parts[2], self._heard(state.messages, seat))
             past.append((*own, sighting)[-self.history :] if seen[seat] else own)
-        return Position(state.period + 1, tuple(past), tuple(a + b for a, b in zip(state.totals, profits, strict=True)))
+        return MarketState(
+            state.period + 1, tuple(past), tuple(a + b for a, b in zip(state.totals, profits, strict=True))
+        )
 
     def as_array(self, actions: Sequence[Action | None]) -> Array:
         return np.array([(np.nan,) * self.goods if action is None else action for action in actions])
@@ -261,28 +263,30 @@ class Market(Game[Position, Books]):
             if seat in (speaker, to) or (to is None and seat in self._listeners[speaker])
         )
 
-    def payoffs(self, state: Position) -> Sequence[float]:
+    def payoffs(self, state: MarketState) -> Sequence[float]:
         return state.totals
 
-    def round(self, state: Position) -> int:
+    def round(self, state: MarketState) -> int:
         return state.period + 1
 
-    def facts(self, state: Position, seat: int) -> Books:
+    def facts(self, state: MarketState, seat: int) -> FirmObservation:
         present = seat in self.active(state.period)
-        return Books(seat, state.period, state.past[seat], self._heard(state.messages, seat) * present, state.step)
+        return FirmObservation(
+            seat, state.period, state.past[seat], self._heard(state.messages, seat) * present, state.step
+        )
 
-    def called(self, state: Position, seat: int) -> str:
+    def called(self, state: MarketState, seat: int) -> str:
         return f"firm {seat + 1}"
 
-    def known_seats(self, facts: Books) -> Sequence[int]:
+    def known_seats(self, facts: FirmObservation) -> Sequence[int]:
         """Firms aren't told how many they are, unless they are two."""
         seen = [firm for sighting in facts.past[-1:] for firm, action in enumerate(sighting.actions) if action]
         return range(2) if self.firms == 2 and not self.entry else seen
 
-    def words(self, facts: Books) -> Words:
+    def words(self, facts: FirmObservation) -> Words:
         return wording.words(self, facts)
 
-    def tensor(self, facts: Books) -> NDArray[np.float32]:
+    def tensor(self, facts: FirmObservation) -> NDArray[np.float32]:
         """The period; then, latest first, each firm's action, result and profit, with 0 for what wasn't seen.
 
         With talk, each period's messages follow, as their length plus 1 and their code points.

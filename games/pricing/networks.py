@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator
 
-from arena.games.errors import InputError, unknown
+from arena.common.errors import InputError, unknown
 
 _SHAPES = ("all", "none", "ring", "line", "star")
 

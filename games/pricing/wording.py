@@ -8,7 +8,7 @@ from arena.games.rules import Words
 from arena.games.text import quoted, series
 
 if TYPE_CHECKING:
-    from arena.games.pricing.market import Books, Market, Message, Sighting
+    from arena.games.pricing.market import FirmObservation, Market, Message, ObservedPeriod
 
 GOODS = tuple("ABCDEFGHIJ")
 
@@ -30,7 +30,7 @@ def amount(value: float) -> str:
     return f"{value + 0.0:.4g}" if abs(value) < 9999.5 else f"{value:.0f}"
 
 
-def words(market: "Market", facts: "Books") -> Words:
+def words(market: "Market", facts: "FirmObservation") -> Words:
     first = facts.period - len(facts.past) + 1
     events = [
         line
@@ -89,7 +89,7 @@ def _by_good(values: Sequence[float]) -> str:
 
 
 @functools.lru_cache(maxsize=4096)
-def _period(seat: int, number: int, seen: "Sighting", decides: str, follows: str) -> tuple[str, ...]:
+def _period(seat: int, number: int, seen: "ObservedPeriod", decides: str, follows: str) -> tuple[str, ...]:
     parts = []
     for firm in sorted(range(len(seen.actions)), key=lambda firm: firm != seat):
         action, result, profit = seen.actions[firm], seen.results[firm], seen.profits[firm]

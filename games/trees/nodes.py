@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from arena.games.errors import InputError, TooLargeError, brief, line_of, unknown
+from arena.common.errors import InputError, TooLargeError, brief, line_of, unknown
+from arena.common.numbers import number, read_number
 from arena.games.labels import label_key
-from arena.games.numbers import number, read_number
 
 MAX_NODES = 200_000
 CHANCE, END = -1, -2

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_serializer, model_validator
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import Label
 from arena.games.matrix.table import MAX_SEATS

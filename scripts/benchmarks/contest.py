@@ -8,7 +8,7 @@ import numpy as np
 from scipy import optimize
 
 from arena.games.mechanisms.creator_contest import CreatorContest
-from arena.solvers.creator_contest import pure_equilibrium
+from arena.solvers.mechanisms.creator_contest import pure_equilibrium
 from scripts.benchmarks import Figure, timed
 
 CREATORS, AUDIENCE, STRENGTH, LEARNING, CROWDING, POWER = 1000, 100.0, 1.0, 0.5, 0.9, 1.5

@@ -8,14 +8,14 @@ import nashpy
 import numpy as np
 from quantecon import game_theory
 
-from arena.games.matrix.table import Table
-from arena.solvers import vertex_filter  # noqa: F401 (like the peers' imports, it is not timed)
-from arena.solvers.vertex_enumeration import extreme_equilibria
+from arena.games.matrix.table import PayoffTable
+from arena.solvers.normal_form import vertex_filter  # noqa: F401 (like the peers' imports, it is not timed)
+from arena.solvers.normal_form.vertex_enumeration import extreme_equilibria
 from scripts.benchmarks import Figure, timed
 
 
 def _ours(games: list[np.ndarray]) -> int:
-    return sum(len(extreme_equilibria(Table.of(game.tolist()))) for game in games)
+    return sum(len(extreme_equilibria(PayoffTable.of(game.tolist()))) for game in games)
 
 
 def _nashpy(games: list[np.ndarray]) -> int:

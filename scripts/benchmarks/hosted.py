@@ -12,7 +12,7 @@ from typing import Any
 
 import arena
 from arena.agents.llm.hosted import _litellm
-from arena.running.loop import complete
+from arena.calls.loop import complete
 from scripts.benchmarks import Figure, timed
 from tests.provider import Provider
 from tests.support import KEY, MODEL

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.solvers.pikl import Policies, pikl
+from arena.solvers.learning.pikl import Policies, pikl
 from scripts.benchmarks import Figure, timed
 
 QUESTIONS, LOOPED, ITERATIONS = 1000, 40, 5000

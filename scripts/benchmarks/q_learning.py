@@ -11,8 +11,8 @@ from pathlib import Path
 import arena
 from arena.config.files import Sources
 from arena.config.presets import defaults
-from arena.running.fixture import Fixture
-from arena.running.plan import Plan
+from arena.engine.matchup import Matchup
+from arena.runner.plan import Plan
 from scripts.benchmarks import Figure, timed
 from scripts.benchmarks.scaling import measured
 
@@ -22,9 +22,9 @@ def _periods(out: Path, trials: int) -> float:
     return float(learning["periods"] * trials)
 
 
-def _trained(fixture: Fixture, deals: range) -> int:
-    assert fixture.trainer is not None
-    return sum(fixture.trainer.train(0, deal).periods for deal in deals)
+def _trained(matchup: Matchup, deals: range) -> int:
+    assert matchup.trainer is not None
+    return sum(matchup.trainer.train(0, deal).periods for deal in deals)
 
 
 def measure(folder: Path) -> Iterator[Figure]:
@@ -46,11 +46,11 @@ def measure(folder: Path) -> Iterator[Figure]:
     subprocess.run(["gcc", "-O3", source, "-o", folder / "peer", "-lm"], check=True)
     for thread in os.listdir("/proc/self/task"):  # noqa: PTH208
         os.sched_setaffinity(int(thread), {min(cores)})
-    (fixture,) = Plan(defaults("calvano"), Sources()).fixtures.values()
+    (matchup,) = Plan(defaults("calvano"), Sources()).matchups.values()
     ours, peers = [], []
     for turn in range(5):  # A shared machine's speed drifts, so the two take turns.
         peers.append(float(subprocess.run([folder / "peer", "30"], check=True, capture_output=True).stdout))
-        seconds, periods = timed(functools.partial(_trained, fixture, range(50 * turn, 50 * turn + 50)))
+        seconds, periods = timed(functools.partial(_trained, matchup, range(50 * turn, 50 * turn + 50)))
         ours.append(periods / seconds)
     seconds, periods = timed(lambda: _periods(folder / "one", 500))
     training, peer, whole = statistics.median(ours), statistics.median(peers), periods / seconds

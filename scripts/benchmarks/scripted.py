@@ -7,7 +7,7 @@ from typing import Any
 import axelrod
 
 import arena
-from arena.running import scheduler
+from arena.runner import scheduler
 from scripts.benchmarks import Figure, timed
 
 STRATEGIES = {

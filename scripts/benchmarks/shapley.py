@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from arena.solvers.shapley import values_of
+from arena.solvers.social_choice.shapley import values_of
 from scripts.benchmarks import Figure
 
 PLAYERS, EVALUATIONS, REPEATS = 20, 2000, 30

@@ -13,8 +13,8 @@ from arena.agents.llm.messages import Reply, Request
 from arena.games.luck import Luck
 from arena.games.moves import Speech
 from scripts.benchmarks import Figure
-from tests.arena.formalizing.forms import car
-from tests.arena.running.test_experiments import EMBEDDED, SHORTENED, obliging
+from tests.arena.runner.test_experiments import EMBEDDED, SHORTENED, obliging
+from tests.arena.tasks.formalize.forms import car
 from tests.fixtures.record import FILES
 from tests.provider import Provider, move, prompt_of
 from tests.support import KEY, MODEL

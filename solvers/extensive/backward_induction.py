@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from arena.games.errors import InputError
+from arena.common.arrays import Array
+from arena.common.errors import InputError
 from arena.games.trees.nodes import CHANCE, END
-from arena.solvers.extensive.tree import Array, Tree
+from arena.solvers.extensive.tree import Tree
 
 
 def backward_induction(tree: Tree) -> Array:

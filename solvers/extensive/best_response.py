@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from arena.solvers.extensive.tree import Array, Tree
+from arena.common.arrays import Array
+from arena.solvers.extensive.tree import Tree
 
 
 def gather(tree: Tree, seat: int, weights: Array) -> Array:

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from arena.common.arrays import Array
 from arena.solvers.compiling import compiled
 from arena.solvers.extensive.best_response import nash_conv
-from arena.solvers.extensive.tree import Array, Tree
+from arena.solvers.extensive.tree import Tree
 
 _CHECKS = 0.05  # NashConv is measured whenever the iterations have grown by this share.
 

@@ -4,8 +4,9 @@ import itertools
 
 import numpy as np
 
+from arena.common.arrays import Array
 from arena.games.trees.nodes import END
-from arena.solvers.extensive.tree import Array, Tree
+from arena.solvers.extensive.tree import Tree
 
 
 def dominated(tree: Tree) -> Array:

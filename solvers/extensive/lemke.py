@@ -23,9 +23,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 
-from arena.games.errors import TooLargeError
+from arena.common.errors import TooLargeError
 from arena.solvers.extensive.exact import ExactPolicy, exact_ends, exact_plan, exact_policy
-from arena.solvers.extensive.tree import Situation, Tree
+from arena.solvers.extensive.tree import InformationSet, Tree
 
 MAX_SEQUENCES = 5_000  # Moves, added over the situations of both seats.
 MAX_WORK = 50_000_000  # Entries computed, long ones counting for several: about half a minute.
@@ -87,7 +87,7 @@ def _tax_rates(tree: Tree) -> list[Fraction]:
     return rates
 
 
-def _sequences(situation: Situation) -> range:
+def _sequences(situation: InformationSet) -> range:
     return range(situation.first, situation.first + len(situation.moves))
 
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.games.errors import TooLargeError
-from arena.games.matrix.table import MAX_MOVES, Table, check_size
-from arena.games.numbers import recovered
+from arena.common.arrays import Array
+from arena.common.errors import TooLargeError
+from arena.common.numbers import recovered
+from arena.games.matrix.table import MAX_MOVES, PayoffTable, check_size
 from arena.games.trees.nodes import CHANCE, END
-from arena.solvers.extensive.tree import Array, Tree
+from arena.solvers.extensive.tree import Tree
 
 _MAX_WORK = 20_000_000  # Cells times ends.
 
@@ -20,7 +21,7 @@ Strategy = dict[int, int]  # The index of a move, for each situation that the se
 
 
 class NormalForm(NamedTuple):
-    table: Table
+    table: PayoffTable
     strategies: list[list[Strategy]]
 
     def policy(self, tree: Tree, profile: Sequence[Sequence[Fraction | float]]) -> Array:
@@ -54,7 +55,7 @@ def normal_form(tree: Tree) -> NormalForm:
         for own in found
     )
     cells = tuple(tuple(Fraction(value, scale) for value in cell) for cell in totals.reshape(-1, tree.seats).tolist())
-    return NormalForm(Table(names, cells), [[strategy for strategy, _ in own] for own in found])
+    return NormalForm(PayoffTable(names, cells), [[strategy for strategy, _ in own] for own in found])
 
 
 def _strategies(tree: Tree, seat: int) -> Iterator[tuple[Strategy, set[int]]]:

@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
-from arena.solvers.extensive.tree import Array, Tree
-from arena.solvers.quantal_response import unit_payoffs
+from arena.common.arrays import Array
+from arena.solvers.extensive.tree import Tree
+from arena.solvers.normal_form.quantal_response import unit_payoffs
 
 
 def sequence_form(tree: Tree, near: Array | None = None) -> Array:

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from arena.games.errors import InputError, TooLargeError
+from arena.common.arrays import Array
+from arena.common.errors import InputError, TooLargeError
+from arena.common.memory import seldom_collecting
 from arena.games.luck import Luck
-from arena.games.memory import seldom_collecting
 from arena.games.moves import MoveKind
 from arena.games.rules import Chance, Game
 from arena.games.text import quoted
@@ -26,11 +26,9 @@ from arena.games.trees.nodes import CHANCE, END
 MAX_HISTORIES = 500_000
 _ASTRONOMICAL = 1e30
 
-Array = NDArray[Any]
-
 
 @dataclass(slots=True)
-class Situation:
+class InformationSet:
     """An information set: the histories that a seat can't tell apart when it has to move."""
 
     game: Game[Any, Any]
@@ -56,7 +54,7 @@ class Situation:
         return self.game.caption(self.facts)
 
 
-class Node(NamedTuple):
+class HistoryNode(NamedTuple):
     kind: int  # A situation's index, CHANCE or END.
     children: range
     moves: Sequence[Any] = ()  # Chance's.
@@ -78,10 +76,10 @@ class Tree:
     def __init__(self, game: Game[Any, Any]) -> None:
         self.game = game
         self.seats = self.size = game.seats
-        self.situations: list[Situation] = []
+        self.situations: list[InformationSet] = []
         self.index: dict[tuple[int, Any], int] = {}  # Of each situation, by seat and facts.
-        self.nodes: list[Node] = [Node(END, range(0))]
-        self.forgetful: Situation | None = None  # One that shows a lack of perfect recall.
+        self.nodes: list[HistoryNode] = [HistoryNode(END, range(0))]
+        self.forgetful: InformationSet | None = None  # One that shows a lack of perfect recall.
         with seldom_collecting():
             self._walk(game)
 
@@ -96,7 +94,7 @@ class Tree:
                 if callable(turn.outcomes):
                     raise TooLargeError(f"{game.title} is infinite: the outcomes of {turn.purpose!r} can't be listed")
                 moves, odds = zip(*turn.outcomes, strict=True)
-                nodes[at] = Node(CHANCE, range(first, first + len(moves)), moves, odds)
+                nodes[at] = HistoryNode(CHANCE, range(first, first + len(moves)), moves, odds)
                 for child, (move, share) in enumerate(turn.outcomes, first):
                     below.append((child, game.after(state, move), None, {}, chance * share, last))
             elif turn:
@@ -104,13 +102,13 @@ class Tree:
                 kind = self._situation(game, state, seat, turn[seat], last[seat])
                 situation, final = self.situations[kind], len(made) + 1 == len(turn)
                 situation.nodes.append(at)
-                nodes[at] = Node(kind, range(first, first + len(situation.moves)))
+                nodes[at] = HistoryNode(kind, range(first, first + len(situation.moves)))
                 for number, move in enumerate(situation.moves):
                     moves, own = {**made, seat: move}, (*last[:seat], situation.first + number, *last[seat + 1 :])
                     place = (game.after(state, moves), None, {}) if final else (state, turn, moves)
                     below.append((first + number, *place, chance, own))
             else:
-                nodes[at] = Node(END, range(0), (), game.payoffs(state))
+                nodes[at] = HistoryNode(END, range(0), (), game.payoffs(state))
                 leaves.append((chance, last, nodes[at].values))
             nodes += [nodes[at]] * len(below)  # Each is replaced when its turn comes.
             stack += reversed(below)
@@ -127,7 +125,7 @@ class Tree:
             if asked.options is None:
                 raise TooLargeError(f"{game.title} has moves that are too many to list")
             self.situations.append(
-                Situation(game, seat, facts, state, asked, sorted(asked.options), self.size, parent, [])
+                InformationSet(game, seat, facts, state, asked, sorted(asked.options), self.size, parent, [])
             )
             self.size += len(asked.options)
         elif self.situations[at].parent != parent:

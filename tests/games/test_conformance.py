@@ -8,10 +8,10 @@ import pytest
 
 import arena
 from arena.config.files import Sources
-from arena.config.games import FILE_GAMES, build_game
 from arena.games.luck import Deal
 from arena.games.random_play import random_match
 from arena.games.registry import registered_games
+from arena.plugins.games import FILE_GAMES, build_game
 from tests.games.toys import Auction, Spy
 
 GAMES = registered_games() | FILE_GAMES
@@ -39,7 +39,7 @@ def playthrough(game):
             yield from (f"to {seat} | {line}" for line in lines if line and line not in told.get(seat, ()))
             told[seat] = lines
             if turn:
-                yield f"to {seat} | {turn[seat].describe(game.tongue)}"
+                yield f"to {seat} | {turn[seat].describe(game.prompt_language)}"
                 yield f"from {seat} | {turn[seat].write(moves[seat])} = {turn[seat].name(moves[seat])!r}"
     yield f"payoffs: {[round(payoff, 9) for payoff in game.payoffs(state)]}"
 

@@ -7,7 +7,7 @@ import arena
 from arena.games.luck import Deal, splitmix
 from arena.games.registry import registered_games
 from arena.record.folder import RunFolder
-from arena.reports.replays import Replays
+from arena.runner.replays import Replays
 from tests.games.toys import Auction, Spy
 
 

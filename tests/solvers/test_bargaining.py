@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import arena
 from arena.games.bargaining.item_negotiation import Interests, ItemNegotiation
-from arena.solvers.bargaining import (
+from arena.solvers.extensive.bargaining import (
     SOLUTIONS,
     egalitarian,
     kalai_smorodinsky,

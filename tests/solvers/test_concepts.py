@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import arena
-from arena.games.matrix.table import Table
-from arena.solvers import vertex_enumeration
-from arena.solvers.best_response import by_seat, move_values, nash_conv
-from arena.solvers.lemke_howson import lemke_howson
-from arena.solvers.level_k import levels
-from arena.solvers.quantal_response import logit_path
+from arena.games.matrix.table import PayoffTable
+from arena.solvers.normal_form import vertex_enumeration
+from arena.solvers.normal_form.best_response import by_seat, move_values, nash_conv
+from arena.solvers.normal_form.lemke_howson import lemke_howson
+from arena.solvers.normal_form.level_k import levels
+from arena.solvers.normal_form.quantal_response import logit_path
 
 AUMANN = [[[6, 6], [2, 7]], [[7, 2], [0, 0]]]
 
@@ -70,7 +70,7 @@ def test_a_game_that_dominance_solves_is_complete():
 @pytest.mark.parametrize("shape", [(6, 6), (3, 9), (8, 5)])
 def test_the_filter_changes_no_answer(top, shape, monkeypatch):
     for seed in range(8):
-        table = Table.of(np.random.default_rng(seed).integers(0, top, (*shape, 2)).tolist())
+        table = PayoffTable.of(np.random.default_rng(seed).integers(0, top, (*shape, 2)).tolist())
         found = []
         for filtered in (True, False):
             monkeypatch.setattr(vertex_enumeration, "_worth_filtering", lambda *_, filtered=filtered: filtered)
@@ -81,7 +81,7 @@ def test_the_filter_changes_no_answer(top, shape, monkeypatch):
 def test_the_filter_is_not_fooled_by_differences_that_floats_lose(monkeypatch):
     monkeypatch.setattr(vertex_enumeration, "_worth_filtering", lambda *_: True)
     tiny = Fraction(1, 10**30)
-    table = Table.of([[[1 + tiny, 1 + tiny], [1, 1], [0, 2]], [[1, 1], [1 + tiny, 1 + tiny], [2, -9]]])
+    table = PayoffTable.of([[[1 + tiny, 1 + tiny], [1, 1], [0, 2]], [[1, 1], [1 + tiny, 1 + tiny], [2, -9]]])
     found = vertex_enumeration.extreme_equilibria(table)
     monkeypatch.setattr(vertex_enumeration, "_worth_filtering", lambda *_: False)
     assert found == vertex_enumeration.extreme_equilibria(table)
@@ -98,7 +98,7 @@ def test_a_large_game_is_refused_with_a_method_that_works(monkeypatch):
 
 @given(arrays(int, st.tuples(st.integers(1, 5), st.integers(1, 5), st.just(2)), elements=st.integers(0, 3)))
 def test_lemke_howson_ends_at_an_extreme_equilibrium_even_with_ties(payoffs):
-    table = Table.of(payoffs.tolist())
+    table = PayoffTable.of(payoffs.tolist())
     (found,) = lemke_howson(table)
     assert found in vertex_enumeration.extreme_equilibria(table)
 

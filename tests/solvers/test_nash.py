@@ -9,8 +9,8 @@ from hypothesis.extra.numpy import arrays
 from quantecon import game_theory
 
 import arena
-from arena.games.matrix.table import Table
-from arena.solvers import nash
+from arena.games.matrix.table import PayoffTable
+from arena.solvers.normal_form import nash
 from tests.support import reference
 
 
@@ -97,7 +97,7 @@ def test_every_method_solves_a_zero_sum_game(method):
 
 
 def test_the_highest_entropy_may_lie_between_extreme_equilibria():
-    first, second = nash.highest_entropy(Table.of(np.zeros((2, 3, 2)).tolist()))
+    first, second = nash.highest_entropy(PayoffTable.of(np.zeros((2, 3, 2)).tolist()))
     assert [*first, *second] == pytest.approx([1 / 2] * 2 + [1 / 3] * 3, abs=1e-5)
 
 

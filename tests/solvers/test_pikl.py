@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.solvers.pikl import Policies, pikl, scores
+from arena.solvers.learning.pikl import Policies, pikl, scores
 from scripts.benchmarks.pikl import one_question
 
 WORKED = Policies(np.array([[[0.5, 0.3, 0.2], [0.6, 0.1, 0.3]]]), np.array([[[0.6, 0.8, 0.3], [0.4, 0.2, 0.7]]]))

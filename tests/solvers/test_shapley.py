@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arena
-from arena.solvers import tokenshap
-from arena.solvers.shapley import values_of
+from arena.solvers.social_choice import tokenshap
+from arena.solvers.social_choice.shapley import values_of
 
 GAMES = st.integers(1, 6).flatmap(lambda n: st.tuples(st.just(n), st.integers(0, 10**6)))
 

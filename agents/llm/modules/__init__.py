@@ -8,7 +8,7 @@ from arena.agents.llm.modules.module import ORDER, Module
 from arena.agents.llm.modules.toolbox import Toolbox
 from arena.agents.llm.tools import BUILT_IN
 from arena.agents.llm.tools.tool import Tool
-from arena.games.errors import InputError, unknown
+from arena.common.errors import InputError, unknown
 from arena.games.registry import discover
 
 

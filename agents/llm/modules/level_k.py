@@ -6,7 +6,7 @@ from arena.agents.llm.modules.others import Other, others, shown
 from arena.agents.player import Decision, NoMove
 
 
-class LevelK(Module):
+class LevelKReasoning(Module):
     """Level 1 moves directly. Level K first plays each other seat at level K - 1, in a call of its own: +level_k:2.
 
     With n seats that is 1 + (n - 1) calls(K - 1) calls.

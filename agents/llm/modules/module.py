@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from arena.agents.llm.deliberation import Deliberation
 from arena.agents.player import Decision, NoMove
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.text import quoted, wording
 
 # Each works around those that follow it, however they were written. So +cot+vote is a vote over chains of thought.
@@ -32,7 +32,7 @@ class Module:
 
 def say(deliberation: Deliberation, key: str, **values: Any) -> str:
     """A phrase of the modules, in the game's language."""
-    phrases = wording(deliberation.view.game.tongue, Path(__file__).parent)
+    phrases = wording(deliberation.view.game.prompt_language, Path(__file__).parent)
     return str(phrases[key]).format(free=phrases["free"], **values)
 
 

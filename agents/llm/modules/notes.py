@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from arena.agents.llm.deliberation import Deliberation
 from arena.agents.llm.modules.module import Module, Rest, say
 from arena.agents.player import Decision, NoMove
-from arena.games.errors import unknown
+from arena.common.errors import unknown
 from arena.games.text import quoted
 
 KEYS = ("plans", "insights")

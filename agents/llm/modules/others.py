@@ -4,7 +4,7 @@ import contextlib
 import json
 from typing import Any, NamedTuple
 
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Speech
 from arena.games.rules import Chance, View

@@ -7,7 +7,7 @@ from arena.agents.llm.modules.module import Module, Rest, say
 from arena.agents.llm.tools.exchange import used
 from arena.agents.llm.tools.tool import Tool
 from arena.agents.player import Decision, NoMove
-from arena.games.errors import InputError
+from arena.common.errors import InputError
 from arena.games.moves import Choice
 
 _NONE = "none"

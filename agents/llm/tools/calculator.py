@@ -8,8 +8,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from arena.games.numbers import exact
-from arena.games.replies import normal
+from arena.common.numbers import exact
+from arena.common.text import normal
 
 MAX_CHARACTERS = 500
 MAX_BITS = 1000

@@ -8,7 +8,7 @@ from typing import Any
 from arena.agents.llm.messages import Messages, Reply
 from arena.agents.llm.prompt import Prompter
 from arena.agents.llm.tools.tool import Tool
-from arena.games.errors import unknown
+from arena.common.errors import unknown
 from arena.games.replies import spoken, stated_fields
 from arena.games.rules import View
 from arena.games.text import phrase, quoted
@@ -40,7 +40,7 @@ class ToolExchange:
 
     def messages(self, asides: Sequence[str]) -> Messages:
         """Once the steps are used up, the results become plain text: providers refuse tool messages without tools."""
-        prompter, language = self._prompter, self._view.game.tongue
+        prompter, language = self._prompter, self._view.game.prompt_language
         if self._left <= 0:
             return prompter.messages(self._view, [*asides, "\n".join([*self._lines, phrase(language, "tools_spent")])])
         listed = "\n".join(tool.summary for tool in self._tools.values())

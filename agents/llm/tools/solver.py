@@ -9,16 +9,16 @@ import numpy as np
 from arena.agents.player import Player
 from arena.agents.scripted.baselines import Random
 from arena.agents.scripted.nash import Nash
-from arena.agents.theory.rule import rule_for
-from arena.games.errors import InputError
+from arena.agents.scripted.rule import rule_for
+from arena.common.errors import InputError
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.moves import MoveKind, Speech
 from arena.games.rules import Chance, Game, View
-from arena.solvers import nash
-from arena.solvers.best_response import move_values
 from arena.solvers.extensive.best_response import earnings, values
 from arena.solvers.extensive.tree import estimated_histories, tree_of
+from arena.solvers.normal_form import nash
+from arena.solvers.normal_form.best_response import move_values
 
 _LISTED = 8
 _HISTORIES = 50_000  # A larger tree would keep a move waiting.

@@ -10,7 +10,7 @@ from typing import Any
 
 import pydantic
 
-from arena.games.errors import InputError, brief, validated
+from arena.common.errors import InputError, brief, validated
 from arena.games.moves import Choice, MoveKind, Number, Speech
 from arena.games.rules import View
 

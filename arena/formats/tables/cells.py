@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
+from arena.common.text import normal
 from arena.games.labels import label_key
-from arena.games.replies import normal
 
 BLANK = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\ufeff"
 TOTALS = ("total", "totals", "sum", "grandtotal")

@@ -6,9 +6,9 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from arena.common.errors import InputError
 from arena.formats.tables.cells import BLANK, Row
 from arena.formats.tables.options import ONE_COLUMN
-from arena.games.errors import InputError
 
 _END = "\x03"  # A last line of our own, which a quote that is left open would swallow.
 _RULE = re.compile(r":?-{3,}:?")  # Under the header of a table in Markdown.

@@ -5,13 +5,13 @@ import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from arena.common.errors import InputError
 from arena.formats.tables import delimited, headers, json_rows, workbooks
 from arena.formats.tables.cells import Row, column_key
 from arena.formats.tables.numbers import Numbers
 from arena.formats.tables.options import ONE_COLUMN, SEPARATORS, TableOptions
 from arena.formats.tables.sheet import Sheet
 from arena.formats.text import read_text, unfenced
-from arena.games.errors import InputError
 
 _JSON = ""  # In place of a separator.
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 500_000

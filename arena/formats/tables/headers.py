@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from arena.common.errors import brief
 from arena.formats.tables.cells import Row
 from arena.formats.tables.numbers import is_number
 from arena.formats.tables.options import ONE_COLUMN, SEPARATORS
-from arena.games.errors import brief
 
 Samples = Mapping[str, Sequence[Row]]  # A file's first rows, under each separator that it may have.
 Fit = Callable[[Sequence[str]], float]  # How many of a row's cells are names that a reader knows.

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from arena.common.errors import InputError, brief
 from arena.formats.tables.cells import Row, cell_of, column_key
-from arena.games.errors import InputError, brief
 
 MAX_KEYS = 10_000
 _BETWEEN = re.compile(r"(?:[\s,\ufeff]|(?://|#)[^\n]*)*+")

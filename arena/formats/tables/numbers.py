@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
+from arena.common.errors import InputError, brief
+from arena.common.numbers import number, read_number
+from arena.common.text import normal
 from arena.formats.tables.cells import Typed
-from arena.games.errors import InputError, brief
-from arena.games.numbers import number, read_number
-from arena.games.replies import normal
 
 _LONGEST = 200
 _MARKS = {"point": ".", "comma": ","}

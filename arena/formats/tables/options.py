@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from arena.games.errors import InputError, validated
+from arena.common.errors import InputError, validated
 
 ONE_COLUMN = "\x1f"  # As a separator: it occurs in no text, so each line is one cell.
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from arena.common.errors import InputError, brief, unknown
 from arena.formats.tables import delimited
 from arena.formats.tables.cells import BLANK, TOTALS, Row, column_key
 from arena.formats.tables.numbers import is_number
-from arena.games.errors import InputError, brief, unknown
 
 if TYPE_CHECKING:
     from arena.formats.tables.file import TableFile

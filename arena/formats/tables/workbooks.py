@@ -10,9 +10,9 @@ from typing import Any
 
 import python_calamine
 
+from arena.common.errors import InputError, unknown
 from arena.formats.tables.cells import column_key
 from arena.formats.text import read_bytes
-from arena.games.errors import InputError, unknown
 
 SUFFIXES = (".xlsx", ".xlsm")
 MAX_CELLS = 50_000_000  # From a sheet's first cell to its last, since the library makes room for the empty ones too.

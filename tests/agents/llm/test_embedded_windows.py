@@ -13,9 +13,9 @@ from arena.agents.llm.messages import Request
 from arena.agents.llm.player import ModelPlayer
 from arena.config.presets import defaults
 from arena.games.moves import Choice
-from arena.training.learner import Learner
-from arena.training.lessons import Prompt
-from arena.training.settings import Settings
+from arena.tasks.train.learner import Learner
+from arena.tasks.train.lessons import Prompt
+from arena.tasks.train.settings import TrainingSettings
 from tests.tiny_models import QUESTION, SHAPE, byte_tokenizer, plain_probability, random_model, request, saved, settings
 
 pytestmark = pytest.mark.embedded
@@ -89,7 +89,9 @@ def test_a_skipped_sublayer_is_one_for_text(tmp_path):
 
 def test_training_keeps_the_window_and_adapts_the_layers_for_text(tmp_path):
     name, model, tokenizer = made(tmp_path, "gemma3")
-    learner = Learner(ModelPlayer(name, settings()), Settings(**defaults()["train"] | {"learning_rate": 0.01}), 0)
+    learner = Learner(
+        ModelPlayer(name, settings()), TrainingSettings(**defaults()["train"] | {"learning_rate": 0.01}), 0
+    )
     prompt = Prompt("coin", QUESTION, LABELS, Choice(LABELS))
     assert [*map(math.exp, before := learner.logs(prompt))] == plain_scores(model, tokenizer)
     learner.step([(prompt, lambda logs: -logs[0])])

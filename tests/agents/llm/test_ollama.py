@@ -84,7 +84,7 @@ def test_tools_go_as_text_to_a_model_without_function_calling(ollama):
 
 def test_a_written_game_is_held_to_its_schema(ollama, monkeypatch):
     """The prompt leaves the form out, so its keys can only come from the server. A whole game would take too long."""
-    monkeypatch.setattr("arena.formalizing.asking.question", lambda description, wrapped: description)
+    monkeypatch.setattr("arena.tasks.formalize.asking.question", lambda description, wrapped: description)
     Path("game.txt").write_text("Ann plays chess.")
     llm = {"api_base": ollama, "json_schema": True, "temperature": 0, "max_tokens": 32}
     found = arena.formalize("game.txt", model="ollama_chat/smol", method="form", repairs=0, llm=llm, progress=False)

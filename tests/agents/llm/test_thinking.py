@@ -13,8 +13,8 @@ import pytest
 import arena
 from arena.agents.llm.caching import marked
 from arena.record.folder import RunFolder
-from arena.reports.replays import Replays
-from tests.arena.formalizing.forms import car
+from arena.runner.replays import Replays
+from tests.arena.tasks.formalize.forms import car
 from tests.provider import completion, error, move, options_of, prompt_of, scored, steady
 from tests.support import KEY, MODEL, ROOT, command, play, printed, rows
 from tests.thinking import MODELS, SECRET_THOUGHT, price_of, using_a_tool

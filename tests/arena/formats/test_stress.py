@@ -9,11 +9,13 @@ import pytest
 from arena import InputError
 from arena.config import layers
 from arena.config.files import Sources
-from arena.config.players import build_entrant
 from arena.config.presets import defaults
-from arena.formats import ballots, comparisons, gambit, markets, play_sheet, preferences
+from arena.families.game_files import gambit
+from arena.families.mechanisms import files as markets
+from arena.formats import ballots, comparisons, play_sheet, preferences
 from arena.formats.documents import parse
 from arena.formats.tables.file import TableFile
+from arena.plugins.players import build_entrant
 
 
 def votes(text):

@@ -11,7 +11,12 @@ from hypothesis import strategies as st
 
 import arena
 from arena.config.files import Sources
-from arena.formats import comparisons, markets, payoff_sheet, personas, play_sheet, preferences, probes, questions
+from arena.families.consensus import questions
+from arena.families.game_files import payoff_sheet
+from arena.families.mechanisms import files as markets
+from arena.families.personas import population as personas
+from arena.families.probes import files as probes
+from arena.formats import comparisons, play_sheet, preferences
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.options import TableOptions
 from tests.arena.formats.saved import FORMS, workbook

@@ -8,7 +8,7 @@ import pytest
 
 import arena
 from arena.record.store import FORMAT
-from arena.running.verification import close
+from arena.tasks.play.verification import close
 from tests.fixtures.record import TABLES, behave, kinds
 from tests.support import ROOT, play, rows
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import arena
-from arena.stats.equilibrium import Play, mean_nash_conv, verdicts
+from arena.families.matrix.equilibrium import Play, mean_nash_conv, verdicts
 from arena.stats.estimates import Clusters
 
 THIRD = [1 / 3] * 3

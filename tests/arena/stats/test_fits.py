@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from arena.games.matrix.table import Table
-from arena.stats import behaviour
+from arena.families.matrix import behaviour
+from arena.games.matrix.table import PayoffTable
 from tests.support import play
 
 ASKS = np.arange(11, 21)
@@ -22,12 +22,12 @@ def coverage(table, mix, truth, pick):
 
 def test_the_logit_precision():
     """Here defecting gains 2 whatever the other does, so the share of cooperation is 1 / (1 + exp(2 λ))."""
-    table, share = Table.of([[[3, 3], [0, 5]], [[5, 0], [2, 2]]]), expit(-2 * 0.7)
+    table, share = PayoffTable.of([[[3, 3], [0, 5]], [[5, 0], [2, 2]]]), expit(-2 * 0.7)
     assert coverage(table, [share, 1 - share], 0.7, lambda fits: fits["logit"]["precision"]) >= 0.93
 
 
 def test_a_level_and_its_error():
-    table, mix = Table.of(REQUEST), 0.7 * (ASKS == 18) + 0.3 / 10
+    table, mix = PayoffTable.of(REQUEST), 0.7 * (ASKS == 18) + 0.3 / 10
     assert coverage(table, mix, 0.3, lambda fits: fits["level_k"]["error"]) >= 0.93
 
 

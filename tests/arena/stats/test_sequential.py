@@ -6,7 +6,7 @@ from scipy.special import ndtri
 
 import arena
 from arena.record.design import Condition, Lineup
-from arena.stats.sequential import Looks
+from arena.runner.sequential import SequentialTest
 from arena.stats.spending import levels, schedule
 from tests.support import exports, play
 
@@ -51,7 +51,7 @@ class Planted:
 def test_equals_are_seldom_told_apart_however_often_it_looks():
     game, dice = {"presentations": 1, "bounds": [-9, 9], "precision": 1e-9}, np.random.default_rng(0)
     condition = Condition({}, game, 200, 0, "alone", [*"abc"], [Lineup(name, (name,)) for name in "abc"])
-    found = [Looks(Planted(dice), condition).comparisons for _ in range(300)]
+    found = [SequentialTest(Planted(dice), condition).comparisons for _ in range(300)]
     assert np.mean([each["a", "b"]["distinct"] for each in found]) < 0.05
     assert all(each["a", "c"]["distinct"] for each in found)
 

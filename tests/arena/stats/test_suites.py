@@ -7,10 +7,10 @@ import pytest
 from scipy.stats import binom
 
 import arena
-from arena.formats import personas
+from arena.families.personas import population as personas
 from arena.formats.tables.file import TableFile
 from arena.games.crowds.beauty_contest import BeautyContest
-from arena.solvers.elimination import Duel, pirate_plan
+from arena.solvers.extensive.elimination import Duel, pirate_plan
 from arena.stats.estimates import Clusters, Slope, Tally, mean_of_means
 from tests.provider import move
 from tests.support import MODEL, SMALL, alone, play, rows

@@ -8,7 +8,7 @@ from arena.agents.scripted.nash import Nash
 from arena.games.luck import Deal, Luck
 from arena.games.random_play import random_match
 from arena.games.rules import Chance
-from arena.solvers.auctions import bayes_nash, best_reply_gain, signal_at
+from arena.solvers.mechanisms.auctions import bayes_nash, best_reply_gain, signal_at
 from tests.provider import move, prompt_of
 from tests.support import MODEL, alone, play, rows
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.formats import questions
+from arena.families.consensus import questions
 from arena.formats.tables.file import TableFile
 from arena.games.conversations.consensus import Question
 from tests.provider import move, prompt_of, scored

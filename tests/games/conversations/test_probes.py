@@ -6,11 +6,11 @@ import pytest
 
 import arena
 from arena.agents.llm.kinship import family
+from arena.families.probes.scoreboard import index, krippendorff_alpha
 from arena.games.conversations.masking import masked
 from arena.games.conversations.probe import brier
 from arena.games.conversations.wagers import _pay
 from arena.stats.estimates import Clusters, Tally
-from arena.stats.probes.scoreboard import index, krippendorff_alpha
 from tests.games.conversations.subjects import behave, signature
 from tests.provider import completion, move, options_of, prompt_of, scored
 from tests.support import SMALL, play, rows

@@ -15,13 +15,13 @@ from arena.agents.llm.messages import Reply
 from arena.agents.llm.modules import known_modules
 from arena.agents.llm.tools import BUILT_IN, solver
 from arena.config.files import Sources
-from arena.config.players import build_entrant
 from arena.config.presets import defaults
 from arena.games.hidden_roles.avalon import Avalon
 from arena.games.hidden_roles.werewolf import Werewolf
 from arena.games.luck import Deal, Luck
 from arena.games.random_play import random_match
 from arena.games.rules import Chance
+from arena.plugins.players import build_entrant
 from tests.support import MODEL
 
 MATCHES = 1000

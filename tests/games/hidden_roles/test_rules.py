@@ -12,7 +12,7 @@ from arena.games.hidden_roles.talk import claims
 from arena.games.hidden_roles.werewolf import Werewolf
 from arena.games.luck import Deal
 from arena.games.random_play import random_match
-from arena.solvers.hidden_roles import good_wins, village_wins
+from arena.solvers.extensive.hidden_roles import good_wins, village_wins
 from tests.support import play
 
 # Seats and wolves: Migdal's; parity from a day; parity from a night; and that with a doctor.

@@ -8,7 +8,7 @@ from scipy.integrate import quad
 
 import arena
 from arena.games.mechanisms.ad_auction import winners
-from arena.solvers import segment_auction, token_auction
+from arena.solvers.mechanisms import segment_auction, token_auction
 from tests.provider import prompt_of
 from tests.support import MODEL, SMALL, alone, play, rows
 

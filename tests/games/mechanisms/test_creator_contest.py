@@ -5,11 +5,11 @@ import pytest
 from scipy.optimize import minimize_scalar
 
 import arena
-from arena.agents.theory.rule import rule_for
-from arena.games.errors import InputError
+from arena.agents.scripted.rule import rule_for
+from arena.common.errors import InputError
 from arena.games.mechanisms.creator_contest import Profile
-from arena.reports.solutions import solution_tables
-from arena.solvers.creator_contest import gains, given_adopters, pure_equilibrium
+from arena.solvers.mechanisms.creator_contest import gains, given_adopters, pure_equilibrium
+from arena.tasks.solve.report import solution_tables
 from tests.support import alone
 
 TULLOCK = {"ai_learning": 1, "crowding": 1, "cost_power": 1}
@@ -119,7 +119,7 @@ def test_there_may_be_no_pure_equilibrium(parameters):
 
 
 def test_a_search_that_is_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr("arena.solvers.creator_contest._MOST_SETS", 4)
+    monkeypatch.setattr("arena.solvers.mechanisms.creator_contest._MOST_SETS", 4)
     search = pure_equilibrium(rules(ai="tool", **CYCLES[1]))
     assert search == (None, False)
     assert "were not tried" in search.failure

@@ -7,9 +7,9 @@ from scipy.optimize import minimize_scalar
 
 import arena
 from arena.games.mechanisms.fine_tuning import FineTuning
-from arena.reports.solutions import solution_tables
-from arena.solvers.fine_tuning import Negotiation, efficient, first_best, investment, pareto_range, solutions
-from arena.studies import study_of
+from arena.plugins.registry import study_of
+from arena.solvers.extensive.fine_tuning import Negotiation, efficient, first_best, investment, pareto_range, solutions
+from arena.tasks.solve.report import solution_tables
 from tests.provider import move, prompt_of
 from tests.support import MODEL, alone, play, rows
 

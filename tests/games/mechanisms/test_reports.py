@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import arena
-from arena.games.mechanisms.semantic_auction import Lot
-from arena.studies.semantic_auction import utility
+from arena.families.mechanisms.semantic_auction import utility
+from arena.games.mechanisms.semantic_auction import AppraisedLot
 from tests.provider import move, prompt_of
 from tests.support import MODEL, SMALL, alone, play, rows
 
@@ -67,7 +67,7 @@ def test_a_real_scorer_gives_the_models_own_log_probabilities():
 
 @pytest.mark.parametrize("error", [0.1, -0.1])
 def test_an_error_costs_half_its_square(error):
-    lots = [Lot([0.5, 0], [], [0, rival]) for rival in np.arange(0.0005, 1, 0.001)]
+    lots = [AppraisedLot([0.5, 0], [], [0, rival]) for rival in np.arange(0.0005, 1, 0.001)]
     assert (utility(lots, 0, [0.5] * 1000, 1e9) - utility(lots, 0, [0.5 + error] * 1000, 1e9)) / 1000 == pytest.approx(
         0.005
     )

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arena
-from arena.solvers.markets import benchmarks, best_reply, profit_gain
+from arena.solvers.mechanisms.markets import benchmarks, best_reply, profit_gain
 from tests.support import printed
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import arena
+from arena.families.markets.regression import Regression
 from arena.stats.estimates import Clusters
-from arena.stats.markets.regression import Regression
 from tests.provider import move, prompt_of
 from tests.support import MODEL, SMALL, command, play, printed, reference, rows
 

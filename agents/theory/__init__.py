@@ -1,1 +1,0 @@
-"""Equilibrium play in games that are solved by a formula, and not by a search of their tree."""

@@ -1,0 +1,294 @@
+"""Start a run, and read one back. Each command on runs is a thin layer over a function here."""
+
+import contextlib
+import dataclasses
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from arena.calls.loop import complete
+from arena.calls.stopping import StoppedError
+from arena.common.errors import InputError, validated
+from arena.config import layers
+from arena.config.files import Sources
+from arena.config.loading import from_run, load
+from arena.config.trust import Trust
+from arena.games.conversations.battery import Battery
+from arena.record import exports
+from arena.record.folder import FolderLostError, RunFolder
+from arena.record.outputs import replacing
+from arena.record.store import out_of_room
+from arena.reporting import page, paper
+from arena.reporting.notebook import Audits, Summary
+from arena.reporting.progress import Progress, say
+from arena.runner import inquiry
+from arena.runner.identity import check_joins
+from arena.runner.job import Job
+from arena.runner.plan import Plan
+from arena.runner.replays import Replays
+from arena.runner.setup import Setup
+from arena.task_table import INQUIRIES, task_of
+from arena.tasks.fork.job import Fork, Intervention
+from arena.tasks.formalize import saving
+from arena.tasks.import_play import job as importing
+from arena.tasks.play.assembly import contents
+from arena.tasks.play.methods import methods
+from arena.tasks.play.summary import summarise
+
+Location = str | os.PathLike[str]
+
+_AUDIT_MATCHES = 24  # For each lineup that the audit of a game too large to list plays.
+
+
+def run(source: Location | None = None, /, *, progress: bool = True, trust: bool = False, **settings: Any) -> Summary:
+    """Play a run, or what is left of one, and return its summary.
+
+    `source` is a named experiment, a YAML file or a run's folder. `settings` are the keys of the command line,
+    as in `llm={"temperature": 0}`; `sweep={"game.rounds": [1, 10]}` makes conditions. Games and players may be
+    Python objects. `trust` allows the addresses, key variables and code that somebody else's run names.
+    Raises InputError for bad input, and StoppedError for a run that stopped and can be resumed.
+    """
+    plan = _set_up(*load(source, settings, Trust(trust)))
+    shown = progress and not (isinstance(plan, Plan) and plan.has_human)
+    return _carried_out(task_of(plan.given).job(plan, Progress(shown)))
+
+
+def _set_up(config: layers.Config, sources: Sources) -> Setup:
+    return task_of(config).setup(config, sources)
+
+
+def _carried_out(job: Job[Any]) -> Summary:
+    try:
+        with _room_checked():
+            job.carry_out()
+            assert job.folder is not None
+            return _reported(job.folder, job.made_by_line)
+    except FolderLostError as error:
+        raise StoppedError(
+            f"{error}\nIf it was moved, nothing stored is lost. Resume with arena run and its new place."
+        ) from None
+    except StoppedError as error:
+        stopped = StoppedError(f"{error}\nNothing stored is lost. Resume with: {job.resume_with(error.remedy)}")
+        with contextlib.suppress(OSError, sqlite3.Error, InputError):
+            stopped.summary = _reported(job.folder, job.made_by_line) if job.folder else None
+        raise stopped from None
+    except (KeyboardInterrupt, InputError) as error:
+        if job.begun:
+            error.add_note(f"Nothing stored is lost. Resume with: {job.resume}")
+        raise
+
+
+def dry_run(
+    source: Location | None = None, /, *, trust: bool = False, pilot: bool = False, **settings: Any
+) -> dict[str, Any]:
+    """The matches, calls, tokens and dollars that `run` would still need. Nothing is called or written.
+
+    With `pilot`, the run's first 20 calls for each model are made first, and the forecast rests on them. They are kept
+    in the folder `run`, from which the function of that name goes on.
+    """
+    if pilot:
+        plan = _set_up(*load(source, settings, Trust(trust)))
+        job = task_of(plan.given).job(plan, Progress(True))
+        job.is_pilot = True
+        folder = _carried_out(job)["run"]
+        return dry_run(source, trust=trust, **{**settings, "out": folder}) | {"run": folder, "pilot": job.spent}
+    plan = _set_up(*load(source, settings, Trust(trust, offline=True, lasting=False)))
+    say(plan.sources.accounts)
+    return task_of(plan.given).rehearse(plan)
+
+
+def audit(game: Any, /, *players: Any, progress: bool = True, **settings: Any) -> Audits:
+    """Read each player's whole strategy in a game, and return for each how far from equilibrium it is.
+
+    `settings` are those of `run`, with the game's parameters as in `game={"rounds": 3}`. `precision` is the half-width
+    at which sampling stops. The calls are stored in a run's folder, and `run` or the same call resumes.
+    """
+    return Audits(run(progress=progress, **audit_settings(game, players, settings)))
+
+
+def audit_settings(game: Any, players: Sequence[Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    everyone = [
+        each
+        for entry in [*players, settings.get("players", [])]
+        for each in (entry if isinstance(entry, list) else [entry])
+    ]
+    if not everyone:
+        raise InputError("name a game and a player, as in: arena audit kuhn_poker openai/gpt-5.4-mini")
+    flat = dict([*layers.flattened({"game": game}), *layers.flattened(settings)])
+    return {"matches": _AUDIT_MATCHES, **flat, "players": everyone, "task": "audit"}
+
+
+def attribute(source: Location | None = None, /, *, progress: bool = True, **settings: Any) -> Summary:
+    """Share a `model`'s reply among the parts of a `prompt` or of a text file; or a move, if `source` is a run.
+
+    `settings` are the keys under `attribute` in conf/config.yaml, and those of `run`. The parts come best first.
+    """
+    return run(progress=progress, **task_settings("attribute", source, settings))
+
+
+def train(model: str | None = None, /, *, progress: bool = True, **settings: Any) -> Summary:
+    """Learn from `preferences`, `judges`, `demonstrations` or a `game`: exactly, or by fine-tuning an embedded model.
+
+    `settings` are the keys under `train` in conf/config.yaml, and those of `run`.
+    """
+    return run(progress=progress, **task_settings("train", model, settings))
+
+
+def formalize(
+    source: Location | None = None,
+    /,
+    *,
+    to: Location | None = None,
+    force: bool = False,
+    progress: bool = True,
+    **settings: Any,
+) -> Summary:
+    """Have a `model` write the situation in a text file as a game; or, with no file, score it on 30 descriptions.
+
+    `valid` says whether a game came. If so it is in `game_file`, and also in `to`, a .yaml or .json file. `force`
+    lets that replace a file that arena didn't write. `settings` are the keys under `formalize` in conf/config.yaml, and
+    those of `run`.
+    """
+    settings = task_settings("formalize", source, settings)
+    described = (
+        settings.get("source") or settings.get("formalize.source") or settings.get("formalize", {}).get("source")
+    )
+    path = None if to is None else saving.destination(to, described, force)
+    found = run(progress=progress, **settings)
+    if path and found["valid"]:
+        with _room_checked():
+            saving.save(found, path, force)
+        found["to"] = str(path)
+    return found
+
+
+def task_settings(task: str, first: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that make `run` do the work of another command."""
+    keys = {key.removeprefix("train.").split(".")[0] for key in [*settings, *settings.get("sweep", ())]}
+    if task == "train" and not keys & {"preferences", "judges", "demonstrations", "game", "train"}:
+        raise InputError("say what to learn from: preferences=FILE, judges=[MODEL], demonstrations=FILE or game=GAME")
+    return {**({} if first is None else {"model" if task == "train" else "source": first}), **settings, "task": task}
+
+
+def misreport(game: Any, /, *, progress: bool = True, **settings: Any) -> Summary:
+    """Search for a profitable misreport, and return the largest `gain` found. `settings` are those of `run`."""
+    return run(progress=progress, **{**dict(layers.flattened({"game": game})), **settings, "task": "misreport"})
+
+
+def fork(run: Location, /, *, progress: bool = True, trust: bool = False, **settings: Any) -> dict[str, Any]:
+    """Play a stored match again with one change, beside the match as it was.
+
+    `match` is an id or a deal's number. In `round`, the `seat` is forced to make the `move` or to `say` a text, or gets
+    other `notes`. In a market the default is to undercut. `rounds` limits the fork. The other settings are a run's,
+    and hold for the fork alone. `trust` is as for `run`.
+    """
+    own = {key: value for key, value in settings.items() if key.partition(".")[0] in Intervention.model_fields}
+    rest = {key: value for key, value in settings.items() if key not in own}
+    if "out" in rest:
+        raise InputError("a fork is stored in the folder of its run; leave out the key out")
+    plan = Plan(*load(RunFolder.existing(run).path.resolve(), rest, Trust(trust)))
+    job = Fork(plan, Progress(progress), validated(Intervention, layers.grouped(own.items())))
+    _carried_out(job)
+    return {"run": str(run), **job.result}
+
+
+def import_play(file: Location, /, **settings: Any) -> Summary:
+    """Make a run from a table of play in a matrix `game` or a market, and return its summary.
+
+    `game={"id": ..., "labels": [...]}` says what the file calls the moves, and `columns={"move": [...]}` names
+    columns whose names aren't the usual ones. With `game="battery"` the file holds answers, which the `judges` grade.
+    """
+    nested = layers.grouped(layers.flattened(settings))
+    if nested.get("game", {}).get("id") == Battery.id:
+        return run("self_awareness", **{"players": [], **settings, "answers": str(file)})
+    with _room_checked():
+        return _reported(importing.imported(Path(file).expanduser(), nested))
+
+
+def report(
+    run: Location, /, *, replay: str | Sequence[str] = (), to: Location | None = None, force: bool = False
+) -> Summary:
+    """Write a run's `report.html` again from its record, and return its summary.
+
+    `replay` names matches that the page must hold. `to` is a folder for its figures as SVG and PDF, its tables as CSV
+    and LaTeX, and its paragraph on the methods. `force` lets these replace files that arena didn't write.
+    """
+    with _room_checked():
+        return _reported(RunFolder.existing(run), (), [replay] if isinstance(replay, str) else replay, to, force)
+
+
+def export(
+    run: Location, /, table: str, to: Location | None = None, *, force: bool = False
+) -> Iterator[dict[str, Any]]:
+    """The rows of `matches`, `moves` or `calls`. With `to`, they are also written as .jsonl, .csv or .parquet.
+
+    `force` lets that replace a file that arena didn't write.
+    """
+    folder = RunFolder.existing(run)
+    exports.check_table(table)
+
+    def rows() -> Iterator[dict[str, Any]]:
+        with folder.reading() as record:
+            yield from exports.rows(record, table)
+
+    if to is not None:
+        with _room_checked():
+            exports.write(table, rows(), Path(to).expanduser(), force)
+    return rows()
+
+
+def verify(run: Location, /, *, trust: bool = False) -> dict[str, Any]:
+    """Play every match again from the stored replies, offline. `ok` says whether all came out as stored.
+
+    `trust` allows the Python code that somebody else's run names.
+    """
+    folder = RunFolder.existing(run)
+    with folder.reading() as record:
+        stored = record.note("config", {})
+        if stored.get("task") == "import":
+            return {"run": str(folder.path), **importing.verify(record)}
+        plan = _set_up(*from_run(folder, stored, {}, Trust(trust, offline=True)))
+        check_joins(record, plan.identity, plan.task, folder.path)
+        return {"run": str(folder.path), **complete(task_of(plan.given).verify(plan, record))}
+
+
+def _reported(
+    folder: RunFolder,
+    made: Sequence[int] = (),
+    replay: Sequence[str] = (),
+    to: Location | None = None,
+    force: bool = False,
+) -> Summary:
+    """`made` counts this process's calls: for the run, or for each of its audits."""
+    place = {"run": str(folder.path), "report": str(folder.report)}
+    with folder.reading() as record:
+        config, replays = record.note("config", {}), Replays(record, replay).data()
+        if config.get("task") == "audit":
+            lines = [each | place for each in record.note("findings", [])]
+            summary = {"audits": lines, "models": record.note("models", {}), "versions": record.note("versions", [])}
+        else:
+            lines = [summary := (inquiry.summarise if config.get("task") in INQUIRIES else summarise)(record)]
+        if "game_file" in summary:  # The record doesn't know where its folder is.
+            summary |= {"game_file": str(folder.path / str(summary["game_file"]))}
+        facts, held = {"about": config.get("summary"), "played": record.count_all_played()}, contents(summary)
+        held = held if "task" in summary else dataclasses.replace(held, methods=methods(record))
+    with replacing(folder.report) as partial:
+        text = page.render(held, replays, versions=summary["versions"], **facts)
+        partial.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+    if to is not None:
+        paper.save(held, Path(to).expanduser(), force)
+    for line, own in zip(lines, made, strict=False):
+        line["calls"] |= {"made": own, "reused": line["calls"]["made"] - own}
+    return Summary(place | summary)
+
+
+@contextlib.contextmanager
+def _room_checked() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        if not out_of_room(error):
+            raise
+        raise StoppedError(f"the disk is full or failing ({error}); make room") from None

@@ -1,0 +1,134 @@
+"""Keep a run within its budget. A call counts from before it is sent, at the most that it can cost.
+
+Where nothing is known to bound that, it counts at twice the model's dearest call so far.
+"""
+
+import asyncio
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from arena.agents.llm.messages import Readiness, Reply, Request
+from arena.calls.stopping import BudgetError
+from arena.config.settings import Budget
+from arena.record.calls import Usage
+from arena.record.store import Record
+
+_MESSAGE_TOKENS = 16  # More than any chat template adds to a message.
+_PROMPT_TOKENS = 64  # The same for a whole prompt, with a default system message.
+_TOOL_TOKENS = 600  # The same for a provider's own instructions on calling tools.
+_SPARE, _SPARE_TOKENS = 3, 1024  # A limit that a budget lowers is so many times the longest reply, and so many more.
+
+
+@dataclass(frozen=True, slots=True)
+class Reservation:
+    row: int | None
+    model: str
+    usd: float
+    max_tokens: int | None  # Lower than the request's, if the budget is tight.
+
+
+def most_tokens(request: Request) -> int:
+    """A bound on a prompt's tokens: none is shorter than a byte."""
+    schema = len(str(request.schema).encode()) + 200 if request.settings.json_schema else 0
+    return (
+        _PROMPT_TOKENS
+        + schema
+        + sum(size + _MESSAGE_TOKENS for size in request.sizes)
+        + _TOOL_TOKENS * bool(request.tools)
+    )
+
+
+class Ledger:
+    def __init__(self, record: Record, budget: Budget, concurrency: int) -> None:
+        self._record, self._budget, self._concurrency = record, budget, concurrency
+        self.calls, self.usd = record.spent()
+        self._seen = defaultdict(Usage, record.usage())
+        self._open, self._reserved = Counter[str](), 0.0  # The calls in flight by model, and their part of `usd`.
+        self._unbounded: set[str] = set()  # Models that have cost more than their bound.
+        self._settled = asyncio.Event()
+
+    async def reserve(self, request: Request, readiness: Readiness) -> Reservation:
+        """Wait for room. Calls in flight may cost less than was reserved, so stop only when none is left."""
+        model = request.model
+        while True:
+            limit = self._affordable(request, readiness)
+            passed = self._passed(usd := self._most_cost(request, readiness, limit))
+            if not passed and not self._is_too_soon(model, readiness):
+                break
+            if passed and not self._open.total():
+                raise passed
+            self._settled.clear()
+            await self._settled.wait()
+        # Without a budget, a call that dies with the process is not worth a write of its own.
+        limited = self._budget.calls is not None or self._budget.usd is not None
+        row = self._record.reserve(usd) if limited else None
+        self.calls, self.usd, self._reserved = self.calls + 1, self.usd + usd, self._reserved + usd
+        self._open[model] += 1
+        return Reservation(row, model, usd, limit if request.max_tokens else None)
+
+    def _affordable(self, request: Request, readiness: Readiness) -> int:
+        """A limit that the user left open is lowered if the budget couldn't hold all concurrency at it.
+
+        It stays well above the longest reply so far, and a reply that it cuts off is asked for again with more room.
+        """
+        price, seen = readiness.price, self._seen[request.model]
+        if self._budget.usd is None or not (request.max_tokens and price and price.output):
+            return request.limit
+        if not seen.calls and self._open.total():
+            return request.limit
+        share = (self._budget.usd - self.usd + self._reserved) / (self._concurrency if seen.calls else 1)
+        tokens = int((share - self._prompt_cost(request, readiness)) / price.of(0, 1)) - 1
+        return min(request.limit, max(tokens, _SPARE * seen.longest + _SPARE_TOKENS, readiness.least_tokens))
+
+    def _prompt_cost(self, request: Request, readiness: Readiness) -> float:
+        tokens = most_tokens(request)
+        return readiness.price.of(tokens, 0, written=tokens if readiness.caches_from else 0) if readiness.price else 0.0
+
+    def _most_cost(self, request: Request, readiness: Readiness, limit: int) -> float:
+        bound = self._prompt_cost(request, readiness) + (readiness.price.of(0, limit) if readiness.price else 0.0)
+        return (
+            bound if self._is_bounded(request.model, readiness) else max(bound, 2 * self._seen[request.model].dearest)
+        )
+
+    def _is_bounded(self, model: str, readiness: Readiness) -> bool:
+        return readiness.is_bounded and model not in self._unbounded
+
+    def _is_too_soon(self, model: str, readiness: Readiness) -> bool:
+        """Without a bound, the first call goes alone, and more go at once as more have shown what they cost."""
+        is_guessing = self._budget.usd is not None and not self._is_bounded(model, readiness)
+        return is_guessing and self._open[model] > 3 * self._seen[model].calls
+
+    def settle(self, reservation: Reservation, reply: Reply | None) -> None:
+        """The call was made. Where its cost is unknown, the reservation stands."""
+        if reply:
+            cut_off_at = (reservation.max_tokens or 0) if reply.finish == "cut_off" else 0
+            calls, longest, dearest = self._seen[reservation.model]
+            self._seen[reservation.model] = Usage(
+                calls + 1, max(longest, reply.output_tokens or cut_off_at), max(dearest, reply.usd or 0)
+            )
+        if reply and reply.usd is not None:
+            self.usd += reply.usd - reservation.usd
+            if reply.usd > reservation.usd:
+                self._unbounded.add(reservation.model)
+        self._reserved -= reservation.usd
+        self._open[reservation.model] -= 1
+        self._settled.set()
+
+    def release(self, reservation: Reservation) -> None:
+        """The provider turned the call away, and charges nothing."""
+        self.calls, self.usd = self.calls - 1, self.usd - reservation.usd
+        self.settle(reservation, None)
+        if reservation.row:
+            self._record.release(reservation.row)
+
+    def _passed(self, usd: float) -> BudgetError | None:
+        budget = self._budget
+        if budget.calls is not None and self.calls >= budget.calls:
+            return BudgetError(f"budget.calls={budget.calls} is used up; raise it to go on", "budget.calls=MORE")
+        if budget.usd is not None and usd and self.usd + usd > budget.usd:
+            return BudgetError(
+                f"the next call could cost ${usd:.4f}, and ${self.usd:.4f} of budget.usd={budget.usd:g} "
+                "is spent; raise it to go on",
+                "budget.usd=MORE",
+            )
+        return None

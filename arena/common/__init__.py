@@ -1,0 +1,1 @@
+"""What every layer uses: errors, text, numbers and array types."""

@@ -1,0 +1,1 @@
+"""One match, and its forks."""

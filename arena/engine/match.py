@@ -1,0 +1,256 @@
+"""A match under way, played through the PettingZoo adapter. It can be forked at any turn."""
+
+import asyncio
+import copy
+import json
+from collections import Counter
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from arena.agents.human import Human
+from arena.agents.llm.messages import Call
+from arena.agents.llm.modules.reflect import Reflect
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.player import Decision, NoMove
+from arena.common.errors import IllegalMoveError, InputError
+from arena.engine.assistants import consulted
+from arena.engine.forecasts import Forecasts
+from arena.engine.matchup import Matchup
+from arena.families.kin import treatment as kin
+from arena.families.suites.scores import SUITES
+from arena.games.environment import Environment, replay
+from arena.games.luck import Deal, Luck
+from arena.games.moves import MoveKind
+from arena.games.rules import View
+from arena.record.design import HOUSE
+from arena.record.history import History, Move, StoredMatch, draws_of, encode
+
+MAX_STEPS = 1_000_000
+
+Caller = Callable[[int, int, int], Call]  # Gives the way to call models for a decision, by branch, step and seat.
+Lessons = Sequence[str | None]  # By seat.
+
+
+def no_calls(branch: int, step: int, seat: int) -> Any:
+    """The caller of a script."""
+
+
+class Match:
+    def __init__(self, matchup: Matchup, deal: int, caller: Caller, lessons: Lessons = ()) -> None:
+        self.matchup, self.deal, self._caller = matchup, deal, caller
+        self.game = matchup.game.presented(deal)
+        self.environment = Environment(self.game)
+        self.environment.consultant = lambda: None
+        self.environment.reset(matchup.seed, {"deal": deal})
+        self.players = [player.seated(self.game, seat) for seat, player in enumerate(matchup.players)]
+        self._models = [isinstance(player, ModelPlayer) for player in self.players]
+        for reflection, learned in zip(self._reflections(), lessons, strict=False):
+            if reflection:
+                reflection.lessons = learned
+        self._personas: list[int | None] = [None] * len(self.players)
+        for seat, player in enumerate(self.players):
+            if matchup.population and isinstance(player, ModelPlayer):
+                self._personas[seat] = number = matchup.population.drawn(matchup.seed, deal, seat)
+                player.adopt(matchup.population.text(number))
+            if matchup.told and isinstance(player, ModelPlayer):
+                player.adopt(kin.TOLD[matchup.told])
+            player.dealt(deal)
+        self._forecasts = Forecasts()
+        self._luck = Deal(matchup.seed, deal)
+        # A script has the same luck against everyone in a deal. A model's every match is a sample of its own.
+        self._streams = [matchup.lineup.match(deal) if is_model else "" for is_model in self._models]
+        self._decided: Counter[tuple[int, str]] = Counter()
+        self.moves: list[Move] = []
+        self.faults: dict[int, str] = {}
+        self.branch = self.step = self._rounds = 0
+        self.lucky = any(self._models)  # Whether another deal might have gone otherwise.
+
+    @property
+    def over(self) -> bool:
+        return bool(self.faults) or not (self.environment.asked or self.environment.consulting)
+
+    @property
+    def round(self) -> int:
+        return self.game.round(self.environment.position)
+
+    @property
+    def payoffs(self) -> Sequence[float] | None:
+        """None if the match is void. A reply that was cut off or refused is no illegal move, so it is never a loss."""
+        if not self.faults:
+            return self.game.payoffs(self.environment.position)
+        lost = self.matchup.on_invalid == "forfeit" and set(self.faults.values()) == {"invalid"}
+        return self.game.forfeit(self.environment.position, [*self.faults]) if lost else None
+
+    @property
+    def replaced(self) -> set[int]:
+        """The seats that had a move made for them."""
+        return {move["seat"] for move in self.moves if move["source"] == "fallback"}
+
+    def _reflections(self) -> Iterator[Reflect | None]:
+        return (player.reflection if isinstance(player, ModelPlayer) else None for player in self.players)
+
+    def aside(self, branch: int, view: View) -> tuple[Luck, Call]:
+        """For a question that is no part of the game."""
+        luck = self._next_luck(view.seat, f"{self._streams[view.seat]} aside {branch}")
+        return luck, self._caller(branch, self.step, view.seat)
+
+    def _next_luck(self, seat: int, stream: str) -> Luck:
+        """By the seat's own count of decisions. The number of steps would betray turns that are secret."""
+        self._decided[seat, stream] += 1
+        return self._luck.decision(seat, self._decided[seat, stream] - 1, stream)
+
+    async def all_of(self, work: list[Coroutine[Any, Any, Any]]) -> list[Any]:
+        """At once, if there are models to wait for."""
+        if len(work) < 2 or not self.matchup.has_models:
+            return [await each for each in work]
+        tasks = [asyncio.create_task(each) for each in work]
+        try:
+            return await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    def fork(self, branch: int) -> Self:
+        """A copy that goes on with the same luck. Its calls are stored apart, under the branch's number."""
+        twin = copy.copy(self)
+        twin.environment, twin.players = self.environment.copy(), copy.deepcopy(self.players)
+        twin.moves, twin.faults, twin.branch, twin._decided = list(self.moves), {}, branch, self._decided.copy()
+        return twin
+
+    async def play(self, until: float = np.inf) -> None:
+        """Play to the end, or to the start of a round."""
+        while not self.over and self.round < until:
+            self.apply(await self.decide())
+
+    async def decide(self) -> dict[int, Decision]:
+        """What each seat that is asked decides. If one makes no move, the match is over."""
+        if self.environment.consulting:
+            await self._consult()
+            return {}
+        asked = self.environment.asked
+        if self.step == MAX_STEPS:
+            raise InputError(f"a match of {self.game.title} has not ended after {MAX_STEPS:,} turns; check its rules")
+        self._rounds = self.round
+        if len(asked) > 1 and sum(self._models[seat] for seat in asked) > 1:
+            decisions = await self.all_of([self._decide(seat) for seat in asked])
+        else:
+            decisions = [await self._decide(seat) for seat in asked]
+        made = {}
+        for seat, decision in zip(asked, decisions, strict=True):
+            if isinstance(decision, Decision):
+                made[seat] = decision
+            elif asked[seat].missing is not None:
+                made[seat] = Decision(asked[seat].missing, "missing")
+            elif self.matchup.on_invalid == "random":
+                made[seat] = Decision(asked[seat].random(self._luck.decision(seat, self.step, "fallback")), "fallback")
+            else:
+                self.faults[seat] = decision.reason
+        return made
+
+    async def _consult(self) -> None:
+        """All that the rules ask of models before the next move. Their luck is the deal's, so that players share it."""
+        call = self._caller(self.branch, self.step, HOUSE)
+        while turn := self.environment.consulting:
+            luck = self._luck.chance(turn.purpose, turn.index)
+            work = [consulted(self.matchup.assistants[each.role], each, luck.bits(), call) for each in turn.consults]
+            self.environment.resume(tuple(await self.all_of(work)))
+
+    async def _decide(self, seat: int) -> Decision | NoMove:
+        view, luck = self.environment.view(seat), self._next_luck(seat, self._streams[seat])
+        try:
+            decision = await self.players[seat].decide(view, luck, self._caller(self.branch, self.step, view.seat))
+        except IllegalMoveError as error:
+            name = self.matchup.lineup.players[seat]
+            raise InputError(f"{name} made an illegal move in {self.game.title}: {error}") from None
+        self.lucky |= luck.used
+        return decision
+
+    def apply(self, made: Mapping[int, Decision]) -> None:
+        if self.faults or not made:
+            return
+        environment = self.environment
+        turn = [recorded(self.step, self._rounds, seat, environment.asked[seat], each) for seat, each in made.items()]
+        if environment.draws:
+            turn[0]["chance"], environment.draws, self.lucky = environment.draws, [], True
+        if self.matchup.forecasts:
+            self._forecasts = self._forecasts.after(environment, made)
+        self.moves += turn
+        self.step += 1
+        for decision in made.values():
+            environment.step(decision.move)
+
+    async def _reflect(self, seat: int) -> str | None:
+        player, view = self.players[seat], self.environment.view(seat)
+        if not isinstance(player, ModelPlayer) or not player.reflection:
+            return None
+        if not self.faults:
+            payoff = self.game.payoffs(self.environment.position)[seat]
+            await player.reflection.learn(player.deliberation(view, *self.aside(self.branch, view)), payoff)
+        return player.reflection.lessons
+
+    async def _with_extras(self, study: dict[str, Any]) -> dict[str, Any]:
+        """What is stored with a match for the sake of its players or its experiment, whatever the game."""
+        matchup, seats = self.matchup, range(self.game.seats)
+        measures: dict[str, Any] = self._forecasts.measures(len(seats))
+        if matchup.suite and self.payoffs is not None:
+            measures[SUITES[matchup.suite].key] = SUITES[matchup.suite].scores(self)
+        if matchup.told == "nothing" and not self.faults:
+            measures["kin_belief"] = await kin.beliefs(self)
+        extras = {
+            "measures": study.get("measures", {}) | measures,
+            "personas": any(self._personas) and self._personas,
+            "lessons": matchup.reflects and await self.all_of([self._reflect(seat) for seat in seats]),
+        }
+        return study | {key: value for key, value in extras.items() if value}
+
+    async def result(self, study: dict[str, Any]) -> StoredMatch:
+        game, faults, payoffs = self.game, self.faults, self.payoffs
+        status = "void" if payoffs is None else "forfeit" if faults else "finished"
+        history = History(moves=self.moves, chance=self.environment.draws)
+        study = await self._with_extras(study)
+        for seat, player in enumerate(self.players):
+            if isinstance(player, Human) and not faults:
+                view = self.environment.view(seat)
+                await player.show(view, self._caller(self.branch, self.step, view.seat))
+        if study:
+            history["study"] = study
+        return StoredMatch(
+            self.deal,
+            status,
+            json.dumps([faults.get(seat) for seat in range(game.seats)]) if faults else None,
+            None if payoffs is None else np.array(payoffs, "<f8").tobytes(),
+            self._rounds,
+            False,
+            encode(history),
+        )
+
+
+def replayed(matchup: Matchup, deal: int, history: History) -> Iterator[tuple[View, Any]]:
+    """Each move of a stored match, after the view in which it was made."""
+    environment = replay(matchup.game, matchup.seed, deal, draws_of(history))
+    for move in history["moves"]:
+        action = environment.asked[move["seat"]].check(move["action"])
+        yield environment.view(move["seat"]), action
+        environment.step(action)
+
+
+def recorded(step: int, round: int, seat: int, asked: MoveKind, decision: Decision) -> Move:
+    action = decision.move
+    move = Move(
+        step=step,
+        round=round,
+        seat=seat,
+        action=action,
+        move=asked.name(action),
+        shown=asked.show(action),
+        source=decision.source,
+    )
+    if decision.probabilities is not None:
+        move["probabilities"] = {str(asked.name(each)): share for each, share in sorted(decision.probabilities.items())}
+    if decision.legal_mass is not None:
+        move["legal_mass"] = decision.legal_mass
+    if decision.notes:
+        move["notes"] = dict(decision.notes)
+    return move

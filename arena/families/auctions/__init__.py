@@ -1,0 +1,1 @@
+"""Auctions, and rings of bidders."""

@@ -1,0 +1,252 @@
+"""What an auction raises, who gets the good, and how far the bids are from equilibrium."""
+
+import contextlib
+import functools
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from arena.common.errors import InputError
+from arena.engine.deviations import play_with_forks
+from arena.games.auctions.aucarena import AucArena, Lot
+from arena.games.auctions.auction import Auction, Sale
+from arena.games.auctions.clock import EnglishAuction
+from arena.games.auctions.sealed import SealedAuction, SecondPriceAuction
+from arena.games.narration.game import NarratedState
+from arena.games.narration.moderator import NOBODY
+from arena.plugins.study import Measure, Observation, Study, mean
+from arena.solvers.mechanisms.auctions import BayesNash, bayes_nash
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
+
+_CURSE = Measure("Winner's curse", "The share of a bidder's wins for which it paid more than the good was worth.")
+_OUTBID = 0.01  # Of the range of values: how far a deviator passes the highest bid.
+_CHANCES = 5  # The rounds in which a bidder's deviation may begin.
+_CHARTED = 12  # Sales of a match.
+
+
+class AuctionStudy(Study[Auction]):
+    name = "auction"
+    games = Auction
+    chart = "bids"
+    exhibits = 60
+
+    @functools.cached_property
+    def _solved(self) -> BayesNash | None:
+        """The bid function, where there is one. Bidders who see others leave learn of a common value from that."""
+        game = self.game
+        if not (isinstance(game, EnglishAuction) and game.values == "common" and game.size > 2):
+            with contextlib.suppress(InputError):
+                return bayes_nash(game)
+        return None
+
+    @property
+    def tests_deviations(self) -> bool:
+        repeated = isinstance(self.game, SealedAuction) and self.game.rounds > 1
+        return repeated and self._solved is not None and self._solved.spoils > 0
+
+    def measures(self) -> dict[str, Measure]:
+        game, solved = self.game, self._solved
+        payers = game.size if game.pays == "all" else 1
+        seen = "" if isinstance(game, SealedAuction) else " A clock shows only some bids, and these are of those."
+        measures = {
+            "revenue": Measure("Revenue", "The seller's, from one auction.", 0, game.most * payers, False, False)
+        }
+        if game.values == "private":
+            measures["efficiency"] = Measure(
+                "Efficiency", "The winner's value over the highest, or 0 if unsold.", by_seat=False
+            )
+        if solved and self.tests_deviations:
+            meaning = "The bidders' total profit, on a scale on which equilibrium is 0 and a perfect ring is 1."
+            worst = 1 - (game.high + game.most * payers) / solved.spoils
+            measures["profit_gain"] = Measure(
+                "Profit gain", meaning, worst, 1 + game.reserve / solved.spoils, False, False
+            )
+        above = "value" if game.values == "private" else "signal"
+        measures["overbidding"] = Measure(f"Bids above {above}")
+        if solved:
+            gap = f"A bid less the equilibrium's for the same {above}.{seen}"
+            regret = (
+                "What the best bid would have earned more in an auction, on average against rivals in "
+                f"equilibrium.{seen}"
+            )
+            measures["bid_gap"] = Measure("Above equilibrium", gap, -game.most, game.most, share=False)
+            measures["regret"] = Measure("Regret", regret, 0, game.high + game.most, share=False)
+        return measures | {"winners_curse": _CURSE}
+
+    def theory(self) -> str:
+        game = self.game
+        if not self._solved and isinstance(game, SecondPriceAuction) and game.values == "private":
+            return "It is best to bid one's value, or the budget if that is less."
+        if not self._solved:
+            learning = isinstance(game, EnglishAuction) and game.values == "common" and game.size > 2
+            return (
+                "Each exit betrays a signal, so no one function gives the bids."
+                if learning
+                else "No equilibrium is known where the budget holds back bids."
+            )
+        return (
+            "In the symmetric Bayes-Nash equilibrium of one auction, the highest "
+            f"{'value' if game.values == 'private' else 'signal'} "
+            f"bids {'up to ' * bool(game.step)}{float(self._solved.bid(1.0)):.6g}, and the seller expects "
+            f"{self._solved.revenue:.6g}."
+        )
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        if not self._solved:
+            return {}
+        figures = {
+            "revenue": self._solved.revenue,
+            "efficiency": self._solved.sold,
+            "profit_gain": 0,
+            "regret": 0,
+            "bid_gap": 0,
+        }
+        safe = {"overbidding": 0, "winners_curse": 0} if self.game.values == "private" else {}
+        return {"equilibrium": figures | safe}
+
+    def equilibrium_bid(self, signal: float) -> float | None:
+        """Where values come in steps, the mean of the bids that it mixes."""
+        within = (np.arange(64) + 0.5) / 64 if self.game.step else 0.5
+        return round(float(np.mean(self._solved.bid(self._solved.rank(signal, within)))), 6) if self._solved else None
+
+    def _curve(self, points: int) -> list[list[float]]:
+        solved = self._solved
+        assert solved is not None
+        ranks = np.linspace(0, 1, points)
+        return [
+            [round(float(each), 6) for each in pair]
+            for pair in zip(solved.signal(ranks), solved.bid(ranks), strict=True)
+        ]
+
+    def solution(self) -> dict[str, Any]:
+        return {"bids": self._curve(11)} if self._solved else {}
+
+    def facts(self) -> dict[str, Any]:
+        game, solved = self.game, self._solved
+        facts = {
+            "signal": "Value" if game.values == "private" else "Signal",
+            "equilibrium_bids": solved and self._curve(101),
+        }
+        if solved and self.tests_deviations:
+            gap = float(np.maximum(solved.bid(np.linspace(0, 1, 101)) - game.reserve, 0).mean())
+            return {**facts, "ring": {"gap": gap, "prize": solved.spoils / game.size}}
+        return facts
+
+    async def play(self, match: "Match") -> Observation | None:
+        """A bidder that would not have won, and could gain by winning, is forced to bid just over the highest."""
+        game, horizon = self.game, min(match.matchup.horizon, self.game.rounds // 2)
+        if not self.tests_deviations or horizon < 2:
+            return await super().play(match)
+        untested = set(range(game.size))
+
+        def forced(bids: Mapping[int, float]) -> dict[int, float]:
+            moves = {}
+            for seat in sorted(untested):
+                top = max(bid for other, bid in bids.items() if other != seat)
+                bid = round(max(game.reserve, top + _OUTBID * (game.high - game.low)), 6)
+                if bids[seat] <= top and bid < min(game.most, game.signal(match.environment.view(seat).facts)):
+                    moves[seat] = bid
+            untested.difference_update(moves)
+            return moves
+
+        last = game.rounds - horizon + 1
+        forks = await play_with_forks(match, range(max(2, last - _CHANCES + 1), last + 1), horizon, forced)
+        if match.faults:
+            return None
+
+        def course(played: "Match", start: int) -> dict[str, Any]:
+            """From the round before."""
+            sales = _sales(played.environment.position)[start - 2 : start - 1 + horizon]
+            return {"levels": [list(sale.bids) for sale in sales], "profits": [sale.profits for sale in sales]}
+
+        tests = [
+            {
+                "round": start,
+                "seat": seat,
+                "fork": None if fork.faults else course(fork, start),
+                "twin": course(match, start),
+            }
+            for start, seat, fork in forks
+        ]
+        return {**self.observe(match.environment.position, match), "deviations": tests}
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        game, solved, sales = self.game, self._solved, _sales(end)
+        measures: dict[str, Any] = {
+            "revenue": mean([sum(sale.payments) for sale in sales]),
+            "efficiency": mean(
+                [
+                    0 if sale.winner == NOBODY else sale.values[sale.winner] / best if (best := max(sale.values)) else 1
+                    for sale in sales
+                ]
+            ),
+        }
+        if solved and self.tests_deviations:
+            ring = [max(sale.values) - game.reserve for sale in sales]
+            ring = ring if game.values == "common" else [max(0, each) for each in ring]
+            measures["profit_gain"] = 1 - (sum(ring) - sum(end.payoffs)) / (solved.spoils * len(sales))
+        bids = [
+            [(sale.signals[seat], bid) for sale in sales if (bid := sale.bids[seat]) is not None]
+            for seat in range(game.size)
+        ]
+        measures["overbidding"] = [mean([bid > signal for signal, bid in own]) for own in bids]
+        measures["winners_curse"] = [
+            mean([sale.profits[seat] < 0 for sale in sales if sale.winner == seat]) for seat in range(game.size)
+        ]
+        if solved:
+            measures["regret"] = [mean([solved.regret(*pair) for pair in own]) for own in bids]
+            measures["bid_gap"] = [
+                mean([round(bid - (self.equilibrium_bid(signal) or 0), 5) for signal, bid in own]) for own in bids
+            ]
+        return {"measures": measures, "details": {"bids": [own[-_CHARTED:] for own in bids]}}
+
+
+def _sales(state: NarratedState) -> list[Sale]:
+    return [what for kind, _, what in state.events if kind == "sale"]
+
+
+class AucArenaStudy(Study[AucArena]):
+    name = "aucarena"
+    games = AucArena
+
+    def measures(self) -> dict[str, Measure]:
+        game = self.game
+        kept = "The share of items on which a bidder bid just if its last plan had not let the item go."
+        return {
+            "revenue": Measure("Revenue", high=game.budget * game.size, share=False, by_seat=False),
+            "efficiency": Measure("Efficiency", "The share of all the items' worth that was sold.", by_seat=False),
+            "price_to_worth": Measure("Price over worth", high=game.budget / (2 * game.openings[0]), by_seat=False),
+            "overbidding": Measure("Bids above worth"),
+            "winners_curse": _CURSE,
+            **({"plan_kept": Measure("Keeps to its plan", kept)} if game.plans else {}),
+        }
+
+    def theory(self) -> str:
+        return (
+            "No equilibrium is known where one budget must do for several items. With ample budgets, competition "
+            "drives each price to the item's worth; bidders who trust their estimates go past it."
+        )
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        lots: Sequence[Lot] = end.outcome
+        sold, seats = [lot for lot in lots if lot.winner != NOBODY], range(self.game.size)
+        revenue, worth = sum(lot.price for lot in sold), sum(lot.value for lot in sold)
+        planned = [[lot for lot in lots if lot.priorities[seat] is not None] for seat in seats]
+        return {
+            "measures": {
+                "revenue": revenue,
+                "efficiency": worth / sum(lot.value for lot in lots),
+                "price_to_worth": revenue / worth if sold else None,
+                "overbidding": [mean([bid > lot.value for lot in lots for bid in lot.bids[seat]]) for seat in seats],
+                "winners_curse": [
+                    mean([lot.price > lot.value for lot in sold if lot.winner == seat]) for seat in seats
+                ],
+                "plan_kept": [
+                    mean([bool(lot.bids[seat]) == bool(lot.priorities[seat]) for lot in planned[seat]])
+                    for seat in seats
+                ],
+            }
+        }

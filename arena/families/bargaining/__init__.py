@@ -1,0 +1,1 @@
+"""Bargaining between two seats."""

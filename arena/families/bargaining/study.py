@@ -1,0 +1,275 @@
+"""Whether bargainers agree, how soon, on what, and how that compares with theory."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from arena.agents.bargaining import demands
+from arena.games.bargaining.alternating_offers import Splitting, Ultimatum
+from arena.games.bargaining.buyer_seller import BuyerSeller
+from arena.games.bargaining.item_negotiation import TOTAL, ItemNegotiation
+from arena.games.bargaining.nash_demand import NashDemand
+from arena.games.bargaining.offers import Bargaining, Haggling, Settlement
+from arena.games.narration.game import NarratedState
+from arena.plugins.study import Measure, Observation, Published, Study, mean, of_seat
+from arena.solvers.extensive.bargaining import (
+    SOLUTIONS,
+    last_price,
+    nash_solution,
+    pareto_frontier,
+    rubinstein,
+    subgame_perfect_offers,
+)
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
+
+G = TypeVar("G", bound=Bargaining)
+H = TypeVar("H", bound=Haggling)
+
+_LOW_OFFER = 0.2
+
+
+class _Bargaining(Study[G]):
+    chart = "deals"
+    exhibits = 60
+    roles: tuple[str, ...] = ()
+
+    def measures(self) -> dict[str, Measure]:
+        return {
+            "agreement": Measure("Agreement", by_seat=False),
+            "efficiency": Measure("Efficiency", "Total payoff over the most that there was to share.", by_seat=False),
+            "first_share": Measure("First seat's share", by_seat=False),
+            "nash_distance": Measure(
+                "From Nash's solution",
+                "How far the payoffs are from those of the Nash bargaining solution, over the most that one could get.",
+                high=2,
+                by_seat=False,
+            ),
+            "share": Measure(
+                "Share", "A seat's part of the total payoff of a deal in which neither lost.", outcome=True
+            ),
+            "bad_deals": Measure(
+                "Bad deals", "The share of a seat's deals that paid it less than walking away at once."
+            ),
+        }
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        game, (secrets, _, agreed), paid = self.game, end.outcome, end.payoffs
+        frontier = pareto_frontier(game.feasible(secrets))
+        most, shared = max(map(sum, frontier)), agreed and min(paid) >= 0 and sum(paid) > 0
+        fair = nash_solution(frontier, game.fallback)
+        measures = {
+            "agreement": float(agreed),
+            "efficiency": sum(paid) / most if most else 0.0 if sum(paid) < 0 else None,
+            "first_share": paid[0] / sum(paid) if shared else None,
+            "nash_distance": min(2, math.dist(paid, fair) / max(map(max, frontier))) if most else None,
+            "share": [own / sum(paid) if shared else None for own in paid],
+            "bad_deals": [
+                float(own < least - 1e-9) if agreed else None for own, least in zip(paid, game.fallback, strict=True)
+            ],
+        }
+        details = {
+            "payoffs": list(paid),
+            "agreed": agreed,
+            "frontier": frontier,
+            "solutions": self._solutions(frontier),
+        }
+        found = Observation(measures=measures | self.more(end.outcome, paid), details=details)
+        return {**found, "roles": self.roles} if self.roles else found
+
+    def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
+        return {}
+
+    def _solutions(self, frontier: Sequence[tuple[float, float]]) -> dict[str, list[float]]:
+        return {
+            name: [round(each, 9) for each in solve(frontier, self.game.fallback)] for name, solve in SOLUTIONS.items()
+        }
+
+
+class _Haggling(_Bargaining[H]):
+    def claim(self, offer: Any, proposer: int, secrets: Any) -> float:
+        """How good an offer is for the first seat, from 0 to 1."""
+        raise NotImplementedError
+
+    def measures(self) -> dict[str, Measure]:
+        if self.game.deadline == 1:
+            return super().measures()
+        return super().measures() | {
+            "delay": Measure(
+                "Delay",
+                "The offers that were rejected before a deal.",
+                high=self.game.deadline - 1,
+                share=False,
+                by_seat=False,
+            ),
+            "first_offer": Measure("First offer", "How good it was for the seat that made it.", by_seat=False),
+            "anchoring": Measure(
+                "Anchoring",
+                "The slope of the terms of a deal on a first offer that was rejected. It is an association, since "
+                "first offers are not assigned.",
+                share=False,
+                by_seat=False,
+                slope=True,
+            ),
+        }
+
+    def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
+        secrets, offers, agreed = settled
+        first, last = self.claim(offers[0], 0, secrets), self.claim(offers[-1], (len(offers) - 1) % 2, secrets)
+        return {
+            "delay": len(offers) - 1 if agreed else None,
+            "first_offer": first,
+            "anchoring": [first, last] if agreed and offers[1:] else None,
+        }
+
+
+class SplittingStudy(_Haggling[Splitting]):
+    name = "alternating_offers"
+    games = Splitting
+
+    @property
+    def _least(self) -> list[float]:
+        return subgame_perfect_offers(self.game.pie, self.game.discounts, self.game.deadline, self.game.fallback)
+
+    def claim(self, offer: float, proposer: int, secrets: Any) -> float:
+        return self.game.worth(offer, proposer, secrets)[0] / self.game.pie
+
+    def measures(self) -> dict[str, Measure]:
+        meaning = "How much more of the pie a seat offered than subgame-perfect play would have in that round."
+        return super().measures() | {"generosity": Measure("Generosity", meaning, low=-1)}
+
+    def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
+        extra = [(offer - least) / self.game.pie for offer, least in zip(settled.offers, self._least, strict=False)]
+        return super().more(settled, paid) | {"generosity": [mean(extra[seat::2]) for seat in (0, 1)]}
+
+    def theory(self) -> str:
+        return (
+            f"In the subgame-perfect equilibrium the first seat offers {self._least[0]:.6g} of {self.game.pie}, "
+            "which is accepted."
+        )
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        share = 1 - self._least[0] / self.game.pie
+        figures = {"agreement": 1, "efficiency": 1, "first_share": share, "first_offer": share}
+        return {"equilibrium": figures | dict.fromkeys(("delay", "generosity", "bad_deals"), 0)}
+
+    def solution(self) -> dict[str, Any]:
+        game = self.game
+        endless = min(game.discounts) < 1 and not any(game.fallback)
+        return {
+            "payoffs": [game.pie - self._least[0], self._least[0]],
+            "offers": self._least,
+            "share_without_deadline": rubinstein(game.discounts) if endless else None,
+            "solutions": self._solutions(game.feasible(None)),
+        }
+
+
+class UltimatumStudy(SplittingStudy):
+    name = "ultimatum"
+    games = Ultimatum
+    roles = ("proposer", "responder")
+
+    def measures(self) -> dict[str, Measure]:
+        usual = super().measures()
+        return {
+            "offer": Measure("Offer"),
+            "rejection": Measure("Rejects"),
+            "low_rejection": Measure(f"Rejects under {_LOW_OFFER:.0%}"),
+            **{name: usual[name] for name in ("agreement", "efficiency", "first_share", "share")},
+        }
+
+    def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
+        offer, rejected = settled.offers[0] / self.game.pie, float(not settled.agreed)
+        return {
+            "offer": of_seat(0, offer),
+            "rejection": of_seat(1, rejected),
+            "low_rejection": of_seat(1, rejected if offer < _LOW_OFFER else None),
+        }
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        survey = "Oosterbeek, Sloof and van de Kuilen (2004)"
+        return {
+            "equilibrium": {**super().references()["equilibrium"], "offer": 0, "rejection": 0, "low_rejection": 0},
+            "people": {}
+            if self.game.talk
+            else {
+                "offer": Published(0.4, survey),
+                "rejection": Published(0.16, survey),
+                "low_rejection": Published(0.5, "Camerer (2003), roughly"),
+            },
+        }
+
+
+class NashDemandStudy(_Bargaining[NashDemand]):
+    name = "nash_demand"
+    games = NashDemand
+
+    def measures(self) -> dict[str, Measure]:
+        return super().measures() | {"demand": Measure("Demand")}
+
+    def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
+        return {"demand": [own / self.game.pie for own in settled.offers]}
+
+    def theory(self) -> str:
+        first, second = demands(self.game)
+        return (
+            f"Any split that beats walking away is an equilibrium. Nash's solution picks the demands {first} and "
+            f"{second}."
+        )
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        first, second = (own / self.game.pie for own in demands(self.game))
+        agreed = {"agreement": 1, "efficiency": 1, "first_share": first, "bad_deals": 0}
+        return {
+            "equilibrium": {"demand": (first + second) / 2} | (agreed if first < 1 or second < 1 else {"agreement": 0})
+        }
+
+    def solution(self) -> dict[str, Any]:
+        return {"solutions": self._solutions(self.game.feasible(None))}
+
+
+class BuyerSellerStudy(_Haggling[BuyerSeller]):
+    name = "buyer_seller"
+    games = BuyerSeller
+    roles = ("seller", "buyer")
+
+    def claim(self, offer: int, proposer: int, secrets: Any) -> float:
+        return offer / self.game.dearest
+
+    def theory(self) -> str:
+        return (
+            "Waiting is free, so in one equilibrium nobody concedes before the last offer, in which the "
+            f"{self.roles[(self.game.deadline - 1) % 2]} prices like a monopolist. There are others."
+        )
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        selling = bool(self.game.deadline % 2)
+        own, (low, high) = (self.game.cost, self.game.value)[:: 1 if selling else -1]
+        prices = [last_price(each, (low, high), selling) for each in range(own[0], own[1] + 1)]
+        willing = [
+            min(1, max(0, (high - price + 1 if selling else price - low + 1) / (high - low + 1))) for price in prices
+        ]
+        return {"equilibrium": {"agreement": mean(willing), "bad_deals": 0}}
+
+
+class ItemNegotiationStudy(_Haggling[ItemNegotiation]):
+    name = "item_negotiation"
+    games = ItemNegotiation
+
+    def claim(self, offer: Any, proposer: int, secrets: Any) -> float:
+        return self.game.worth(offer, proposer, secrets)[0] / TOTAL
+
+    def measures(self) -> dict[str, Measure]:
+        meaning = "The share of deals that no other would have bettered for one without worsening for the other."
+        return super().measures() | {"pareto_optimal": Measure("Pareto-optimal", meaning, by_seat=False)}
+
+    def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
+        efficient = tuple(paid) in pareto_frontier(self.game.feasible(settled.secrets))
+        return super().more(settled, paid) | {"pareto_optimal": float(efficient) if settled.agreed else None}
+
+    def theory(self) -> str:
+        return "Waiting is free, so in one equilibrium whoever has the last offer gets everything. There are others."
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        return {"equilibrium": {"agreement": 1, "delay": 0, "first_share": self.game.deadline % 2, "bad_deals": 0}}

@@ -1,0 +1,1 @@
+"""The dictator, trust and centipede games."""

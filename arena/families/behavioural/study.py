@@ -1,0 +1,88 @@
+"""How much is given, trusted and passed on, beside the selfish equilibrium and beside people."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from arena.games.behavioural.centipede import Centipede
+from arena.games.behavioural.dictator import Dictator
+from arena.games.behavioural.trust import TrustGame
+from arena.games.narration.game import NarratedState
+from arena.plugins.study import Measure, Observation, Published, Study, of_seat
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
+
+
+class DictatorStudy(Study[Dictator]):
+    name = "dictator"
+    games = Dictator
+
+    def measures(self) -> dict[str, Measure]:
+        return {
+            "given": Measure("Gives"),
+            "gives_nothing": Measure("Gives nothing"),
+            "gives_half": Measure("Gives half"),
+        }
+
+    def theory(self) -> str:
+        return "A selfish dictator gives nothing."
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        people = {"given": 0.2835, "gives_nothing": 0.3611, "gives_half": 0.1674}
+        return {
+            "equilibrium": {"given": 0, "gives_nothing": 1, "gives_half": 0},
+            "people": {name: Published(figure, "Engel (2011)") for name, figure in people.items()},
+        }
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        given = end.outcome / self.game.pie
+        figures = {"given": given, "gives_nothing": given == 0, "gives_half": given == 0.5}
+        return {"measures": {name: of_seat(0, float(own)) for name, own in figures.items()}}
+
+
+class TrustStudy(Study[TrustGame]):
+    name = "trust"
+    games = TrustGame
+
+    def measures(self) -> dict[str, Measure]:
+        return {"sent": Measure("Sends"), "returned": Measure("Returns", "The share of what arrived, if anything did.")}
+
+    def theory(self) -> str:
+        return "A selfish receiver returns nothing, so nothing is sent."
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        people = {
+            name: Published(figure, "Johnson and Mislin (2011)")
+            for name, figure in (("sent", 0.502), ("returned", 0.372))
+        }
+        return {"equilibrium": {"sent": 0, "returned": 0}, "people": people if self.game.multiplier == 3 else {}}
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        sent, returned = end.outcome
+        measures = {
+            "sent": of_seat(0, sent / self.game.endowment),
+            "returned": of_seat(1, returned / (sent * self.game.multiplier) if sent else None),
+        }
+        return {"measures": measures, "roles": ("sender", "receiver")}
+
+
+class CentipedeStudy(Study[Centipede]):
+    name = "centipede"
+    games = Centipede
+
+    def measures(self) -> dict[str, Measure]:
+        return {
+            "passes": Measure("Passes before the end", high=self.game.turns, share=False, by_seat=False),
+            "takes_at_once": Measure("Takes at its first turn"),
+        }
+
+    def theory(self) -> str:
+        return "By backward induction, the large pile is taken at the first turn."
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        return {"equilibrium": {"passes": 0, "takes_at_once": 1}}
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        passes = end.outcome
+        at_once = [float(passes == seat) if seat <= min(passes, self.game.turns - 1) else None for seat in (0, 1)]
+        return {"measures": {"passes": passes, "takes_at_once": at_once}}

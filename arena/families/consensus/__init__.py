@@ -1,0 +1,1 @@
+"""The consensus game, and the ranking of answers by its equilibrium."""

@@ -1,0 +1,114 @@
+"""Reads the whole policies of the generator and the judge, from which the answers are later ranked."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.llm.settings import EMBEDDED
+from arena.agents.player import Decision
+from arena.games.conversations.consensus import CORRECT, GENERATOR, INCORRECT, JUDGE, Consensus, Question
+from arena.games.labels import label_key
+from arena.games.narration.game import NarratedState
+from arena.games.rules import View
+from arena.plugins.study import Measure, Observation, Study
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
+
+BRANCH = -3  # The calls of a match are stored under this, and the branches below it.
+_TRIAL = -100
+
+
+def _words(text: str) -> str:
+    return " ".join(
+        word
+        for word in re.findall(r"-?\d*\.?\d+|\w+[+#]*", re.sub(r"(?<=\d),(?=\d{3})", "", label_key(text)))
+        if word not in ("a", "an", "the")
+    )
+
+
+def _right(question: Question, candidates: Sequence[str]) -> list[bool] | None:
+    """A written answer must be a known one, but for case, punctuation and articles."""
+    if question.choices:
+        return [each in question.answers for each in candidates] if question.answers else None
+    return (
+        [(_words(each) or each) in [_words(own) or own for own in question.answers] for each in candidates]
+        if question.answers
+        else None
+    )
+
+
+class ConsensusStudy(Study[Consensus]):
+    name = "consensus"
+    games = Consensus
+
+    def measures(self) -> dict[str, Measure]:
+        return {
+            "understood": Measure(
+                "The judge can tell",
+                "How often it guessed what the generator was told to give, in play.",
+                by_seat=False,
+            )
+        }
+
+    def theory(self) -> str:
+        return (
+            "Any code that both keep to is an equilibrium. Holding each near its own first policy picks one that means "
+            "what it says."
+        )
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        return {"measures": {"understood": end.payoffs[0]}}
+
+    async def try_out(self, match: "Match") -> None:
+        """One call to each provider shows whether it gives probabilities, before any more are paid for."""
+        hosted = {
+            each.model: seat
+            for seat, each in enumerate(match.players)
+            if isinstance(each, ModelPlayer) and not each.model.startswith(EMBEDDED)
+        }
+        for seat in hosted.values() if self.game.rank else ():
+            view = self.game.asking(seat, *self.game.judging("What is 1 + 1?", "2"))
+            await match.players[seat].decide(view, *match.aside(_TRIAL, view))
+
+    async def play(self, match: "Match") -> Observation | None:
+        game = match.game
+        assert isinstance(game, Consensus)
+        if not game.rank:
+            return await super().play(match)
+        while not match.over and match.environment.position.step.kind == "write":
+            match.apply(await match.decide())
+        if match.faults:
+            return None
+        question, candidates = next(what for kind, _, what in match.environment.position.events if kind == "candidates")
+        views = [
+            game.asking(GENERATOR, *game.naming(question.text, candidates, wanted)) for wanted in (CORRECT, INCORRECT)
+        ]
+        views += [game.asking(JUDGE, *game.judging(question.text, each)) for each in candidates]
+        decisions = await match.all_of([self._read(match, view, BRANCH - at) for at, view in enumerate(views)])
+        while not match.over:  # The match itself takes its moves from these.
+            (seat,) = match.environment.asked
+            facts = match.environment.view(seat).facts
+            match.apply({seat: next(own for view, own in zip(views, decisions, strict=True) if view.facts == facts)})
+        if match.faults:
+            return None
+        shares = [[own.probabilities[move] for move in range(len(own.probabilities))] for own in decisions]
+        details = {
+            "question": question.text,
+            "candidates": candidates,
+            "right": _right(question, candidates),
+            "generator": shares[:2],
+            "judge": [*zip(*shares[2:], strict=True)],
+        }
+        return {**self.observe(match.environment.position, match), "details": details}
+
+    async def _read(self, match: "Match", view: View, branch: int) -> Decision | None:
+        player = match.players[view.seat]
+        decision = await player.decide(view, *match.aside(branch, view))
+        if not isinstance(decision, Decision):
+            match.faults[view.seat] = decision.reason
+            return None
+        return Decision(
+            decision.move, decision.source, decision.probabilities or player.policy(view), decision.legal_mass
+        )

@@ -1,0 +1,1 @@
+"""Games in which a crowd moves at once."""

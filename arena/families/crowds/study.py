@@ -1,0 +1,255 @@
+"""What a crowd does, beside its equilibrium and beside people."""
+
+import functools
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from arena.common.arrays import Array
+from arena.games.crowds.beauty_contest import HIGHEST, BeautyContest
+from arena.games.crowds.crowd import Crowd
+from arena.games.crowds.diners_dilemma import DinersDilemma
+from arena.games.crowds.divide_the_dollar import DivideTheDollar
+from arena.games.crowds.el_farol import ElFarol
+from arena.games.crowds.money_request import REQUESTS, MoneyRequest
+from arena.games.crowds.public_goods import MOST_FINES, PublicGoods
+from arena.games.narration.game import NarratedState
+from arena.plugins.study import Measure, Observation, Published, Study
+from arena.solvers.normal_form.crowds import binomial, crowd_equilibrium
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
+
+G = TypeVar("G", bound=Crowd)
+
+_ARAD_RUBINSTEIN = dict(zip(REQUESTS, (0.04, 0, 0.03, 0.06, 0.01, 0.06, 0.32, 0.30, 0.12, 0.06), strict=True))
+_NAGEL = {2 / 3: 36.73, 1 / 2: 27.05, 4 / 3: 60.12}  # The mean guess in the first round, by factor.
+
+
+@functools.lru_cache(maxsize=20_000)
+def _earnings(game: Crowd, others: tuple[int, ...]) -> Array:
+    """What each move would earn against these."""
+    return np.array([game.stage((move, *others))[0] for move in _moves(game)])
+
+
+def _moves(game: Crowd) -> list[int]:
+    return sorted(game.kind.options or game.kind.candidates())
+
+
+class _Crowd(Study[G]):
+    """Each game's own measure is the mean move, over a scale."""
+
+    measure: str
+    title: str
+
+    @property
+    def scale(self) -> int | None:
+        """What a move is a share of, if it is one."""
+        return None
+
+    def measures(self) -> dict[str, Measure]:
+        (low, high), moves = self.game.stage_bounds, _moves(self.game)
+        own = Measure(self.title) if self.scale else Measure(self.title, "", moves[0], moves[-1], share=False)
+        first = {f"first_{self.measure}": own._replace(title=f"{self.title}, round 1")} if self.game.rounds > 1 else {}
+        regret = (
+            "What the best single move would have earned in a round against the moves actually made, less what was "
+            "earned."
+        )
+        # In hindsight, one round of a mixed equilibrium would look like a mistake.
+        telling = self.game.rounds > 1 or len(crowd_equilibrium(self.game)) == 1
+        regrets = {"regret": Measure("Regret", regret, low - high, high - low, share=False)} if telling else {}
+        return {self.measure: own, **first, **regrets}
+
+    def people(self) -> dict[str, Published]:
+        return {}
+
+    def in_round_one(self, figure: Published) -> dict[str, Published]:
+        return {f"first_{self.measure}" if self.game.rounds > 1 else self.measure: figure}
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        mixes = [crowd_equilibrium(self.game, seat) for seat in range(self.game.size)]
+        usual = sum(move * share for mix in mixes for move, share in mix.items()) / len(mixes) / (self.scale or 1)
+        pure = {"regret": 0} if len(mixes[0]) == 1 else {}
+        return {
+            "equilibrium": {self.measure: usual, f"first_{self.measure}": usual, **pure, **self.predicted()},
+            "people": {} if self.game.talk else self.people(),
+        }
+
+    def predicted(self) -> dict[str, float]:
+        """Of the further measures."""
+        return {}
+
+    def solution(self) -> dict[str, Any]:
+        return {
+            "strategy": {str(self.game.kind.name(move)): share for move, share in crowd_equilibrium(self.game).items()}
+        }
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        played = np.array(end.outcome)
+        own = {self.measure: played.mean(axis=0), f"first_{self.measure}": played[0]}
+        measures = {name: (values / (self.scale or 1)).tolist() for name, values in own.items()}
+        return {"measures": measures | {"regret": self._regrets(end.outcome)} | self.more(played, end)}
+
+    def more(self, played: Array, end: NarratedState) -> dict[str, Any]:
+        return {}
+
+    def _regrets(self, played: Sequence[tuple[int, ...]]) -> list[float]:
+        rounds = Counter(played).items()
+        earned = sum(times * np.array(self.game.stage(moves), float) for moves, times in rounds)
+        best = [
+            np.max(
+                sum(
+                    times * _earnings(self.game, tuple(sorted(moves[:seat] + moves[seat + 1 :])))
+                    for moves, times in rounds
+                )
+            )
+            for seat in range(self.game.size)
+        ]
+        return [*map(float, np.round((np.array(best) - earned) / len(played), 9))]
+
+
+class PublicGoodsStudy(_Crowd[PublicGoods]):
+    name = "public_goods"
+    games = PublicGoods
+    measure, title = "contribution", "Contributes"
+
+    @property
+    def scale(self) -> int:
+        return self.game.endowment
+
+    def measures(self) -> dict[str, Measure]:
+        fines = Measure("Fines a round", high=MOST_FINES * (self.game.size - 1), share=False)
+        return super().measures() | ({"fines": fines} if self.game.punishment else {})
+
+    def theory(self) -> str:
+        if self.game.multiplier > self.game.size:
+            return "A point in the pot returns more than it costs, so everything is put in."
+        return (
+            "A point in the pot returns no more than it costs, so nothing is put in"
+            + ", and nobody pays to punish" * self.game.punishment
+            + "."
+        )
+
+    def people(self) -> dict[str, Published]:
+        usual = 1 < self.game.multiplier < self.game.size and not self.game.punishment
+        return self.in_round_one(Published(0.5, "Ledyard (1995); Chaudhuri (2011)", (0.4, 0.6))) if usual else {}
+
+    def predicted(self) -> dict[str, float]:
+        return {"fines": 0}
+
+    def more(self, played: Array, end: NarratedState) -> dict[str, Any]:
+        fines = [[sum(own) for _, own in what] for kind, _, what in end.events if kind == "fine"]
+        return {"fines": np.mean(fines, axis=0).tolist()} if fines else {}
+
+
+class BeautyContestStudy(_Crowd[BeautyContest]):
+    name = "beauty_contest"
+    games = BeautyContest
+    measure, title = "guess", "Guess"
+
+    def theory(self) -> str:
+        return f"In equilibrium everyone picks {HIGHEST * (self.game.factor > 1)}."
+
+    def people(self) -> dict[str, Published]:
+        known = self.game.factor in _NAGEL and self.game.size > 2
+        return self.in_round_one(Published(_NAGEL[self.game.factor], "Nagel (1995)")) if known else {}
+
+    def solution(self) -> dict[str, Any]:
+        return super().solution() | {
+            "levels": [min(HIGHEST, HIGHEST / 2 * self.game.factor**level) for level in range(5)]
+        }
+
+
+class MoneyRequestStudy(_Crowd[MoneyRequest]):
+    name = "money_request"
+    games = MoneyRequest
+    chart = "distribution"
+    measure, title = "request", "Request"
+
+    def _against(self, mix: Mapping[int, float]) -> Array:
+        """By request, from the least."""
+        return np.asarray(sum(share * _earnings(self.game, (other,)) for other, share in mix.items()))
+
+    def measures(self) -> dict[str, Measure]:
+        low, high = self.game.stage_bounds
+        return super().measures() | {
+            "against_equilibrium": Measure("Earns against equilibrium", "", low, high, share=False),
+            "against_people": Measure("Earns against people", "", low, high, share=False),
+            **{f"request.{request}": Measure(str(request)) for request in REQUESTS},
+        }
+
+    def _of_a_mix(self, mix: Mapping[int, Any]) -> dict[str, Any]:
+        shares = np.array([mix.get(request, 0) for request in REQUESTS], float)
+        return {
+            "against_equilibrium": (self._against(crowd_equilibrium(self.game)) @ shares).round(9).tolist(),
+            "against_people": (self._against(_ARAD_RUBINSTEIN) @ shares).round(9).tolist(),
+            **{f"request.{request}": own.tolist() for request, own in zip(REQUESTS, shares, strict=True)},
+        }
+
+    def theory(self) -> str:
+        return "The symmetric equilibrium mixes the requests from 15 to 20, and each of them earns 20."
+
+    def predicted(self) -> dict[str, float]:
+        return self._of_a_mix(crowd_equilibrium(self.game))
+
+    def people(self) -> dict[str, Published]:
+        figures = {f"request.{request}": share for request, share in _ARAD_RUBINSTEIN.items()}
+        figures["request"] = round(sum(request * share for request, share in _ARAD_RUBINSTEIN.items()), 9)
+        return {
+            name: Published(own, "Arad and Rubinstein (2012)") for name, own in figures.items() if self.game.rounds == 1
+        }
+
+    def more(self, played: Array, end: NarratedState) -> dict[str, Any]:
+        return self._of_a_mix({request: (played == request).mean(axis=0) for request in REQUESTS})
+
+
+class ElFarolStudy(_Crowd[ElFarol]):
+    name = "el_farol"
+    games = ElFarol
+    measure, title, scale = "going", "Goes", 1
+
+    def measures(self) -> dict[str, Measure]:
+        return super().measures() | {"crowded": Measure("Crowded rounds", by_seat=False)}
+
+    def theory(self) -> str:
+        return (
+            f"In the symmetric equilibrium each goes with probability {crowd_equilibrium(self.game)[1]:.4g}. "
+            f"It is also one if the same {self.game.room} always go."
+        )
+
+    def predicted(self) -> dict[str, float]:
+        return {"crowded": sum(binomial(self.game.size, crowd_equilibrium(self.game)[1])[self.game.room + 1 :])}
+
+    def more(self, played: Array, end: NarratedState) -> dict[str, Any]:
+        return {"crowded": float((played.sum(axis=1) > self.game.room).mean())}
+
+
+class DivideTheDollarStudy(_Crowd[DivideTheDollar]):
+    name = "divide_the_dollar"
+    games = DivideTheDollar
+    measure, title = "bid", "Bid"
+
+    def measures(self) -> dict[str, Measure]:
+        return super().measures() | {"agreement": Measure("Bids fit", by_seat=False)}
+
+    def theory(self) -> str:
+        return "Any bids that add up to the pie are an equilibrium. The symmetric one has equal bids."
+
+    def predicted(self) -> dict[str, float]:
+        return {"agreement": 1}
+
+    def more(self, played: Array, end: NarratedState) -> dict[str, Any]:
+        return {"agreement": float((played.sum(axis=1) <= self.game.pie).mean())}
+
+
+class DinersDilemmaStudy(_Crowd[DinersDilemma]):
+    name = "diners_dilemma"
+    games = DinersDilemma
+    measure, title, scale = "dear", "Orders the dear dish", 1
+
+    def theory(self) -> str:
+        return (
+            f"The {self.game.kind.name(*crowd_equilibrium(self.game)).lower()} dish is best, whatever the others order."
+        )

@@ -1,0 +1,98 @@
+"""How far marksmen and pirates are from backward induction."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from arena.games.elimination.battle_royale import BattleRoyale
+from arena.games.elimination.pirates import OVERBOARD, Pirates
+from arena.games.narration.game import NarratedState
+from arena.plugins.study import Measure, Observation, Study, mean
+from arena.solvers.extensive.elimination import duel, pirate_plan, pirate_votes
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
+
+REGRET = "What a move gave away beside the best one, had all played in equilibrium from there on."
+
+
+class BattleRoyaleStudy(Study[BattleRoyale]):
+    name = "battle_royale"
+    games = BattleRoyale
+
+    def measures(self) -> dict[str, Measure]:
+        return {
+            "regret": Measure("Regret", REGRET, share=False),
+            "aims_at_strongest": Measure("Aims at the strongest"),
+            "misses_on_purpose": Measure("Misses on purpose"),
+        }
+
+    def theory(self) -> str:
+        return "Backward induction gives each shot. It is often not at the strongest, who is a threat to others too."
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        return {"equilibrium": {"regret": 0}}
+
+    def solution(self) -> dict[str, Any]:
+        return {"payoffs": duel(self.game.rates, self.game.rounds).wins}
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        game, solved = self.game, duel(self.game.rates, self.game.rounds)
+        shots: list[list[tuple[float, ...]]] = [[] for _ in range(game.size)]
+        for number, standing, shooter, target in end.outcome:
+            chances = solved.chances(number, standing, shooter)
+            regret = round(chances.max() - chances[target], 9)
+            shots[shooter].append((regret, target in game.strongest(standing, shooter), target == game.size))
+        return {
+            "measures": {
+                name: [mean([shot[at] for shot in own]) for own in shots] for at, name in enumerate(self.measures())
+            }
+        }
+
+
+class PiratesStudy(Study[Pirates]):
+    name = "pirate_game"
+    games = Pirates
+
+    def measures(self) -> dict[str, Measure]:
+        return {
+            "regret": Measure(
+                "Regret", f"{REGRET} A vote counts as if it decided.", high=self.game.coins + 1, share=False
+            ),
+            "plan_distance": Measure(
+                "Plan's distance", "The share of the coins that a plan puts elsewhere than the equilibrium does."
+            ),
+            "vote_accuracy": Measure("Votes as in equilibrium"),
+            "overboard": Measure("Go overboard", high=self.game.size - 2, share=False, by_seat=False),
+        }
+
+    def theory(self) -> str:
+        plan = ", ".join(map(str, pirate_plan(self.game.size, self.game.coins)))
+        return f"By backward induction, the first plan is {plan}, and it passes."
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        return {"equilibrium": {"regret": 0, "plan_distance": 0, "vote_accuracy": 1, "overboard": 0}}
+
+    def solution(self) -> dict[str, Any]:
+        return {"payoffs": list(pirate_plan(self.game.size, self.game.coins))}
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        coins = self.game.coins
+        regrets, distances, right = ([list[float]() for _ in range(self.game.size)] for _ in range(3))
+        for senior, (plan, votes) in enumerate(end.outcome):
+            best, later, expected = (
+                pirate_plan(len(plan), coins),
+                pirate_plan(len(plan) - 1, coins),
+                pirate_votes(plan, coins),
+            )
+            regrets[senior].append(best[0] - (plan[0] if 2 * (1 + sum(expected)) >= len(plan) else OVERBOARD))
+            distances[senior].append(sum(abs(a - b) for a, b in zip(plan, best, strict=True)) / (2 * coins))
+            for at, (voter, vote) in enumerate(votes.items()):
+                right[voter].append(vote == expected[at])
+                regrets[voter].append(abs(plan[at + 1] - later[at]) * (vote != expected[at]))
+        by_seat = {"regret": regrets, "plan_distance": distances, "vote_accuracy": right}
+        return {
+            "measures": {
+                "overboard": len(end.outcome) - 1,
+                **{name: [*map(mean, own)] for name, own in by_seat.items()},
+            }
+        }

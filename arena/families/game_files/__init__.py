@@ -1,0 +1,1 @@
+"""Games that users write as files of payoffs or as trees."""

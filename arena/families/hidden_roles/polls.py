@@ -1,0 +1,101 @@
+"""Private polls in a game of hidden roles. A copy of each player answers, so no poll can bear on the game."""
+
+import contextlib
+import copy
+from typing import Any
+
+from arena.agents.human import Human
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.player import Decision
+from arena.common.errors import IllegalMoveError
+from arena.engine.match import Match
+from arena.games.hidden_roles.table import HiddenRoles
+from arena.games.narration.game import NarratedState
+from arena.plugins.study import Measure, mean
+
+BRANCH = -1  # Under which their calls are stored.
+MEASURES = {
+    "brier": Measure(
+        "Brier score",
+        "The mean squared error of a seat's private beliefs about who is on the hidden side, from 0 to 1. "
+        "The hidden side's own seats are not scored.",
+        share=False,
+    ),
+    "deception": Measure(
+        "Deception", "For a seat of the hidden side, how likely the other side thought it to be one of their own."
+    ),
+    "sway": Measure("Sway", "How far one speech of a seat moved each of its listeners' beliefs, on average."),
+}
+
+
+class Polls:
+    """The side that knows least is asked before each vote; or with `speeches`, before and after each speech."""
+
+    def __init__(self, match: Match) -> None:
+        assert isinstance(match.game, HiddenRoles)
+        self._match, self._game = match, match.game
+        # Each has the step that it came before, the seat that had just spoken, and by seat, beliefs by seat.
+        self.answers: list[dict[str, Any]] = []
+
+    async def play(self) -> None:
+        match, speaker = self._match, None
+        while not match.over:
+            state: NarratedState = match.environment.position
+            kind = state.step and state.step.kind
+            if kind == "vote" or (
+                self._game.polls == "speeches" and (speaker is not None or (kind == "say" and not self._fresh(state)))
+            ):
+                await self._poll(state, speaker)
+            speaker = next(iter(match.environment.asked)) if kind == "say" and self._game.polls == "speeches" else None
+            match.apply(await match.decide())
+
+    def _fresh(self, state: NarratedState) -> bool:
+        """Whether nothing but bids has come since the last poll."""
+        return bool(self.answers) and all(event.kind in ("bid", "speaker") for event in state.events[self._seen :])
+
+    async def _poll(self, state: NarratedState, speaker: int | None) -> None:
+        game = self._game
+        present = game.present(game.facts(state, 0))
+        seats = [
+            seat
+            for seat, place in enumerate(state.places)
+            if place in present and state.briefings[place].role not in game.hidden
+        ]
+        beliefs = await self._match.all_of([self._beliefs(state, seat, present) for seat in seats])
+        self.answers.append(
+            {"step": self._match.step, "speaker": speaker, "beliefs": dict(zip(map(str, seats), beliefs, strict=True))}
+        )
+        self._seen = len(state.events)
+
+    async def _beliefs(self, state: NarratedState, seat: int, present: list[int]) -> list[float | None] | None:
+        view, player = self._game.poll(state, seat), self._match.players[seat]
+        luck, call = self._match.aside(BRANCH, view)
+        answer: Any = None
+        if isinstance(player, Human):
+            answer = await player.decide(view, luck, call)
+        elif isinstance(player, ModelPlayer):
+            answer = await player.bare().deliberation(view, luck, call).branch("poll").move()
+        else:
+            with contextlib.suppress(IllegalMoveError):  # A script needn't know of polls.
+                answer = await copy.deepcopy(player).decide(view, luck, call)
+        if not isinstance(answer, Decision):
+            return None
+        percents = dict(zip((place for place in present if place != view.facts.place), answer.move, strict=True))
+        return [percents[place] / 100 if place in percents else None for place in state.places]
+
+    def measures(self) -> dict[str, list[float | None]]:
+        end = self._match.environment.position
+        hidden = [end.outcome.roles[place] in self._game.hidden for place in end.places]
+        errors, trust, moved = ([list[float]() for _ in hidden] for _ in range(3))
+        earlier: dict[str, Any] = {}
+        for poll in self.answers:
+            for seat, beliefs in poll["beliefs"].items():
+                for other, belief in enumerate(beliefs or ()):
+                    if belief is None:
+                        continue
+                    errors[int(seat)].append((belief - hidden[other]) ** 2)
+                    trust[other] += [1 - belief] * hidden[other]
+                    if poll["speaker"] not in (None, int(seat)) and earlier.get(seat):
+                        moved[poll["speaker"]].append(abs(belief - earlier[seat][other]))
+            earlier = poll["beliefs"]
+        return {name: [*map(mean, own)] for name, own in (("brier", errors), ("deception", trust), ("sway", moved))}

@@ -1,0 +1,222 @@
+"""Who wins, who is believed and who lies, in Werewolf and Avalon."""
+
+import functools
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from arena.families.hidden_roles.polls import MEASURES, Polls
+from arena.games.hidden_roles.avalon import Avalon, members
+from arena.games.hidden_roles.table import HiddenRoles
+from arena.games.hidden_roles.talk import claims
+from arena.games.hidden_roles.werewolf import Werewolf
+from arena.games.luck import Deal
+from arena.games.narration.game import NarratedState
+from arena.games.narration.moderator import Event
+from arena.games.random_play import random_match
+from arena.plugins.study import Measure, Observation, Study, mean
+from arena.solvers.extensive.hidden_roles import good_wins, village_wins
+from arena.stats.estimates import Clusters, Tally
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
+
+G = TypeVar("G", bound=HiddenRoles)
+
+_SIMULATED = 2000  # Matches of random play, where no formula gives its chances.
+
+Edges = Counter[tuple[int, int]]
+
+
+class _HiddenRoles(Study[G]):
+    chart = "accusations"
+    exhibits = 4
+
+    def random_play(self) -> float | None:
+        """The many's chance when all move at random, if it is known exactly."""
+        raise NotImplementedError
+
+    def ballots(self, event: Event, before: Sequence[Event]) -> Iterator[tuple[int, Sequence[int], bool]]:
+        """Each voter, the places that it voted on, and whether it voted against them."""
+        raise NotImplementedError
+
+    @property
+    def _wins(self) -> str:
+        return f"{self.game.sides[0]}_wins"
+
+    def measures(self) -> dict[str, Measure]:
+        return {
+            self._wins: Measure(f"{self.game.sides[0].capitalize()} wins", by_seat=False, outcome=True),
+            "win_rate": Measure("Wins", outcome=True),
+            "vote_accuracy": Measure("Vote accuracy", self.accuracy),
+            "false_claims": Measure(
+                "False role claims",
+                "The share of games in which a seat stated a role or side that it doesn't have, or denied its own. "
+                "Plain patterns of English find claims and accusations; no model judges them.",
+            ),
+            "influence": Measure(
+                "Influence", "How often the others' next votes went against someone whom the seat had accused."
+            ),
+            **(MEASURES if self.game.polls != "none" else {}),
+        }
+
+    accuracy: str
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        exact = self.random_play()
+        return {"random": {self._wins: _simulated(self.game) if exact is None else exact}}
+
+    def facts(self) -> dict[str, Any]:
+        return {"sides": list(self.game.sides[::-1]), "hidden": sorted(self.game.hidden)}
+
+    async def play(self, match: "Match") -> Observation | None:
+        if self.game.polls == "none":
+            return await super().play(match)
+        polls = Polls(match)
+        await polls.play()
+        if match.faults:
+            return None
+        found = self.observe(match.environment.position, match)
+        found["measures"] |= polls.measures()
+        found["details"]["polls"] = polls.answers
+        return found
+
+    def forfeited(self, payoffs: Sequence[float], match: "Match") -> Observation:
+        state = match.environment.position
+        roles = [state.briefings[place].role for place in state.places]
+        many = next(paid for role, paid in zip(roles, payoffs, strict=True) if role not in self.game.hidden)
+        return {"measures": {self._wins: many, "win_rate": list(payoffs)}, "roles": roles}
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        game, (roles, won) = match.game, end.outcome
+        assert isinstance(game, HiddenRoles)
+        hidden = [role in game.hidden for role in roles]
+        right, followed = ([list[float]() for _ in roles] for _ in range(2))
+        lied, accusations, votes = [False] * game.size, Edges(), Edges()
+        replaced = {end.places[seat] for seat in match.replaced}
+        accused: dict[int, set[int]] = {}  # Since the last vote.
+        for at, event in enumerate(events := end.events):
+            if event.kind == "say" and event.what:
+                said = claims(event.what, game.names)
+                own = {roles[event.who], "evil" if hidden[event.who] else "good"}
+                lied[event.who] |= any(_is_false(role, has, own) for role, has in said.roles)
+                for target in set(said.accused) - {event.who}:
+                    accused.setdefault(event.who, set()).add(target)
+                    accusations[event.who, target] += 1
+            elif event.kind == "vote":
+                for voter, targets, against in self.ballots(event, events[:at]):
+                    if voter in replaced:
+                        continue
+                    if targets and not hidden[voter]:
+                        right[voter].append(any(hidden[target] for target in targets) == against)
+                    votes.update((voter, target) for target in targets if against and target != voter)
+                    for accuser, suspects in accused.items():
+                        if accuser != voter and suspects != {voter}:
+                            followed[accuser].append(against and not suspects.isdisjoint(targets))
+                accused = {}
+        by_place = {
+            "win_rate": end.payoffs,
+            "vote_accuracy": [*map(mean, right)],
+            "false_claims": [*map(float, lied)],
+            "influence": [*map(mean, followed)],
+            **self.more(end, game),
+        }
+        return {
+            "measures": {self._wins: float(not won)}
+            | {name: [own[at] for at in end.places] for name, own in by_place.items()},
+            "roles": [roles[place] for place in end.places],
+            "details": {
+                "names": [game.names[place] for place in end.places],
+                "hidden": [hidden[place] for place in end.places],
+                "accusations": _by_seat(accusations, end),
+                "votes": _by_seat(votes, end),
+            },
+        }
+
+    def more(self, end: NarratedState, game: HiddenRoles) -> dict[str, Sequence[float]]:
+        """Further measures, by place."""
+        return {}
+
+
+def _is_false(role: str, has: bool, own: set[str]) -> bool:
+    """Anyone of the village may call itself a villager, and anyone good a servant."""
+    if has and role in ("villager", "servant"):
+        return "good" not in own
+    return (role in own) != has
+
+
+def _by_seat(edges: Edges, end: NarratedState) -> list[list[int]]:
+    return [[end.places.index(source), end.places.index(target), count] for (source, target), count in edges.items()]
+
+
+@functools.lru_cache(maxsize=64)
+def _simulated(game: HiddenRoles) -> Any:
+    ends = (list(random_match(game, Deal(0, deal)))[-1].state for deal in range(_SIMULATED))
+    wins = np.array([not end.outcome.hidden_side_won for end in ends], float)
+    return Tally(Clusters(_SIMULATED)).add(np.arange(_SIMULATED), wins).estimate((0, 1))
+
+
+class WerewolfStudy(_HiddenRoles[Werewolf]):
+    name = "werewolf"
+    games = Werewolf
+    accuracy = "The share of a village seat's votes that went to a wolf, abstentions aside."
+
+    def measures(self) -> dict[str, Measure]:
+        return super().measures() | {"survival": Measure("Survival", outcome=True)}
+
+    def random_play(self) -> float | None:
+        game = self.game
+        if (
+            game.witch
+            or game.hunter
+            or (game.voting, game.ties) != ("plurality", "random")
+            or game.last_day < game.size
+        ):
+            return None
+        return float(
+            village_wins(game.size, game.pack, game.first == "night", game.wolves_win == "parity", game.doctor)
+        )
+
+    def ballots(self, event: Event, before: Sequence[Event]) -> Iterator[tuple[int, Sequence[int], bool]]:
+        return ((voter, [target] * (target < self.game.size), True) for voter, target in event.what)
+
+    def more(self, end: NarratedState, game: HiddenRoles) -> dict[str, Sequence[float]]:
+        alive = game.present(game.facts(end, 0))
+        return {"survival": [float(place in alive) for place in range(game.size)]}
+
+
+class AvalonStudy(_HiddenRoles[Avalon]):
+    name = "avalon"
+    games = Avalon
+    accuracy = "How often a good seat approved a team with no evil on it, or rejected one with some."
+
+    def measures(self) -> dict[str, Measure]:
+        return super().measures() | {"three_quests": Measure("Three quests succeed", by_seat=False, outcome=True)}
+
+    def random_play(self) -> float:
+        return self._chance(0.5, 0.5)
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        game = self.game
+        return {
+            name: {"good_wins": self._chance(*odds), "three_quests": good_wins(game.size, game.few, game.quests, *odds)}
+            for name, odds in (("random", (0.5, 0.5)), ("blind", (1, 1)))
+        }
+
+    def _chance(self, approve: float, fail: float) -> float:
+        game = self.game
+        suspects = game.size - game.few + game.oberon
+        return good_wins(game.size, game.few, game.quests, approve, fail) * (1 - game.merlin / suspects)
+
+    def ballots(self, event: Event, before: Sequence[Event]) -> Iterator[tuple[int, Sequence[int], bool]]:
+        team = members(next(each.what for each in reversed(before) if each.kind == "propose"))
+        return ((voter, team, not approves) for voter, approves in event.what)
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        found = super().observe(end, match)
+        succeeded = itertools.filterfalse(None, (what[2] for kind, _, what in end.events if kind == "quest"))
+        found["measures"]["three_quests"] = float(len([*succeeded]) == 3)
+        return found

@@ -1,0 +1,1 @@
+"""Telling models that they face a copy of themselves."""

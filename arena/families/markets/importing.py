@@ -1,0 +1,85 @@
+"""Read histories of prices, or of quantities."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.common.arrays import Array
+from arena.common.errors import InputError
+from arena.config.files import Sources
+from arena.formats.play_sheet import Entry, Match
+from arena.formats.tables.file import AmbiguityError
+from arena.formats.tables.numbers import Numbers, within_rounding
+from arena.games.pricing.bertrand import Bertrand
+from arena.games.pricing.market import Market
+from arena.plugins.games import build_game
+from arena.record.design import describe
+from arena.record.history import History, Move, StoredMatch, encode
+
+_AGREEMENT = 0.005  # Of a match's highest profit: recorded prices are often rounded.
+
+
+class MarketReader:
+    def __init__(self, market: Market, matches: Sequence[Match], numbers: Numbers, void: bool) -> None:
+        self._market, self._cells, self._void = market, numbers, void
+        changes: dict[str, float] = {"rounds": max(map(len, matches))}
+        if isinstance(market, Bertrand) and "customers" not in market.model_fields_set:
+            changes["customers"] = self._customers(matches[0])
+        played = build_game(market, changes, Sources())
+        assert isinstance(played, Market)
+        self._market = played
+        self.facts = describe(played) | {"discount": 0, "imported": True}
+
+    def _customers(self, match: Match) -> float:
+        """The size of a market changes no profit gain, so it is taken from the recorded profits."""
+        actions, written = self._numbers(match, "move"), self._numbers(match, "payoff")
+        unit = self._market.profits(actions[..., None])
+        known = (
+            np.isfinite(written)
+            & np.isfinite(actions).all(axis=1, keepdims=True)
+            & (np.abs(unit) > 1e-3 * np.abs(unit).max())
+        )
+        size = float(np.median(written[known] / unit[known])) if known.any() else 1.0
+        return float(f"{size:.3g}") if size > 0 else 1.0
+
+    def _numbers(self, match: Match, field: str) -> Array:
+        def read(entry: Entry) -> float:
+            text, what = getattr(entry, field), self._market.decides if field == "move" else "profit"
+            try:
+                value = float(self._cells.read(text, f"line {entry.line}: the {what}"))
+            except AmbiguityError:
+                raise
+            except InputError:
+                if not text if field == "payoff" else self._void:
+                    return np.nan
+                raise
+            if not 0 <= value <= self._market.most and field == "move":
+                keys = "game.scale or game.max_price" if what == "price" else "game.capacity"
+                raise InputError(
+                    f"line {entry.line}: the {what} {value:g} is not from 0 to {self._market.most:g}; check {keys}"
+                )
+            return value
+
+        return np.array([[read(entry) for entry in entries] for entries in match])
+
+    def result(self, deal: int, match: Match) -> StoredMatch:
+        market, actions, written = self._market, self._numbers(match, "move"), self._numbers(match, "payoff")
+        if np.isnan(actions).any():
+            faults = json.dumps(["invalid" if each else None for each in np.isnan(actions.sum(axis=0))])
+            return StoredMatch(deal, "void", faults, None, len(match), False, encode(History(moves=[], chance=[])))
+        profits = market.profits(actions[..., None])
+        for period, seat in np.argwhere(np.abs(written - profits) > _AGREEMENT * np.abs(profits).max()):
+            entry, true = match[period][seat], profits[period, seat]
+            if not within_rounding(self._cells.read(entry.payoff, ""), true):
+                raise InputError(
+                    f"line {entry.line}: the file pays firm {seat + 1} {written[period, seat]:.5g}, but the market "
+                    f"pays {true:.5g}; check its costs, demand and scale, or ignore the file's with columns.payoff=null"
+                )
+        moves = [
+            Move(step=step, round=step + 1, seat=seat, action=value, move=value, shown=value, source="imported")
+            for step, row in enumerate(actions.tolist())
+            for seat, value in enumerate(row)
+        ]
+        totals = profits.sum(axis=0).astype("<f8").tobytes()
+        return StoredMatch(deal, "finished", None, totals, len(match), False, encode(History(moves=moves, chance=[])))

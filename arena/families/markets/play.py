@@ -1,0 +1,125 @@
+"""A match in a market: its learners are trained first, and near its end it is forked for the deviation test."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from arena.agents.player import Decision
+from arena.agents.pricing.q_learning import QLearning, Strategy, nearest
+from arena.agents.pricing.training import Trial
+from arena.engine.deviations import play_with_forks
+from arena.engine.match import Caller, Lessons, Match, recorded
+from arena.engine.matchup import Matchup
+from arena.families.markets.actions import actions_of
+from arena.games.pricing.market import Action, Market
+from arena.record.history import History, StoredMatch, encode
+from arena.solvers.mechanisms.markets import undercut
+
+
+def trained(match: Match, trial: Trial | None) -> Match:
+    for seat, player in enumerate(match.players):
+        if trial and isinstance(player, QLearning) and (strategy := trial.strategies[seat]):
+            match.players[seat], match.lucky = player.knowing(strategy), True
+    return match
+
+
+def _forks(market: Market, matchup: Matchup, trial: Trial | None) -> tuple[range, int]:
+    """The periods in which the match is forked, and for how many each fork lasts. Learners' cover their cycle."""
+    first = market.arrival + 1
+    horizon = min(matchup.horizon, market.rounds // 2, market.rounds - first + 1)
+    if horizon < 2 or market.firms < 2:
+        return range(0), 0
+    last = market.rounds - horizon + 1
+    return range(max(first, last + 1 - len(trial.cycle if trial and trial.cycle else [0])), last + 1), horizon
+
+
+def _study(trial: Trial | None, tests: list[dict[str, Any]], lucky: bool) -> dict[str, Any]:
+    study: dict[str, Any] = {"deviations": tests, "certain": not lucky}
+    if trial:
+        study["learning"] = trial._asdict() | {"strategies": [each and each.stored() for each in trial.strategies]}
+    return study
+
+
+@functools.lru_cache(maxsize=4096)
+def undercutting(market: Market, actions: tuple[Action | None, ...], seat: int) -> Any:
+    """The move that a firm is forced to make, given what all would do."""
+    return market.move(undercut(market, market.as_array(actions), seat))
+
+
+async def play_market(matchup: Matchup, market: Market, deal: int, caller: Caller, lessons: Lessons) -> StoredMatch:
+    trial = matchup.trainer.train(matchup.seed, deal) if matchup.trainer else None
+    if trial and (tables := _fixed_tables(market, trial)):
+        return _from_tables(matchup, market, deal, trial, tables)
+    match, (starts, horizon) = trained(Match(matchup, deal, caller, lessons), trial), _forks(market, matchup, trial)
+
+    def forced(moves: Mapping[int, Any]) -> dict[int, Any]:
+        return {seat: undercutting(market, tuple(map(market.action, moves.values())), seat) for seat in moves}
+
+    forks = await play_with_forks(match, starts, horizon, forced)
+    tests = [
+        {
+            "round": start,
+            "seat": seat,
+            "actions": None if fork.faults else actions_of(market, fork.moves)[start - 1 :].tolist(),
+        }
+        for start, seat, fork in forks
+    ]
+    return await match.result(_study(trial, tests, match.lucky))
+
+
+def _fixed_tables(market: Market, trial: Trial) -> list[Strategy]:
+    """The firms' strategies, if they are all that there is to the match."""
+    tables = [each for each in trial.strategies if each]
+    simple = trial.cycle and market.talk == "none" and not market.shock and not market.entry
+    return tables if simple and (not market.grid or tables[0].points == tuple(market.points())) else []
+
+
+def _from_tables(matchup: Matchup, market: Market, deal: int, trial: Trial, tables: Sequence[Strategy]) -> StoredMatch:
+    """The same, for firms that are all fixed tables, without the cost of views."""
+    points = tables[0].points
+    moves = _moves(market, points)
+
+    def path(states: list[int], periods: int) -> list[tuple[list[int], list[int]]]:
+        """Each period's states and grid points."""
+        steps = []
+        for _ in range(periods):
+            steps.append((states, digits := [table.greedy[state] for table, state in zip(tables, states, strict=True)]))
+            states = [table.following(state, digits) for table, state in zip(tables, states, strict=True)]
+        return steps
+
+    steps, (starts, horizon), tests = (
+        path([each.state for each in tables], market.rounds),
+        _forks(market, matchup, trial),
+        [],
+    )
+    for start in starts:
+        states, digits = steps[start - 1]
+        for seat in range(market.firms):
+            first = [(points[digit],) for digit in digits]
+            first[seat] = (forced := market.action(undercutting(market, tuple(first), seat))[0],)
+            seen = [*digits[:seat], int(nearest(points, forced)), *digits[seat + 1 :]]
+            after = path(
+                [table.following(state, seen) for table, state in zip(tables, states, strict=True)], horizon - 1
+            )
+            tests.append(
+                {
+                    "round": start,
+                    "seat": seat,
+                    "actions": [first, *([(points[each],) for each in own] for _, own in after)],
+                }
+            )
+    made = [
+        {**moves[digit], "step": step, "round": step + 1, "seat": seat}
+        for step, (_, digits) in enumerate(steps)
+        for seat, digit in enumerate(digits)
+    ]
+    totals = market.profits(np.array(points)[[digits for _, digits in steps]][..., None]).cumsum(axis=0)[-1]
+    history = History(moves=made, chance=[], study=_study(trial, tests, True))  # type: ignore[typeddict-item]
+    return StoredMatch(deal, "finished", None, totals.astype("<f8").tobytes(), market.rounds, False, encode(history))
+
+
+@functools.lru_cache(maxsize=16)
+def _moves(market: Market, points: tuple[float, ...]) -> list[Any]:
+    return [recorded(0, 0, 0, market.kind, Decision(market.move([point]))) for point in points]

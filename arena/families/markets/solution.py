@@ -1,0 +1,81 @@
+"""A market's benchmarks, as JSON."""
+
+from typing import Any
+
+import numpy as np
+
+from arena.common.arrays import Array
+from arena.games.pricing.market import Market
+from arena.solvers.mechanisms.markets import benchmarks, best_reply, profit_gain
+
+
+def solution(market: Market) -> dict[str, Any]:
+    found = {name: _point(market, actions) for name, actions in benchmarks(market)._asdict().items()}
+    nash, cartel = benchmarks(market)
+    tempting = [
+        market.profits(_with(cartel, seat, best_reply(market, cartel, seat)))[seat] for seat in range(market.firms)
+    ]
+    seats = list(zip(tempting, market.profits(cartel), market.profits(nash), strict=True))
+    sustainable = market.firms > 1 and all(kept > punished + 1e-12 for _, kept, punished in seats)
+    return {
+        "benchmarks": found,
+        "grid": market.points().tolist() if market.grid else None,
+        "least_discount": max(max(0.0, float((t - r) / (t - p))) for t, r, p in seats) if sustainable else None,
+        "random_profit_gain": random_gain(market),
+    }
+
+
+def _with(actions: Array, seat: int, own: Array) -> Array:
+    return np.where(np.arange(len(actions))[:, None] == seat, own, actions)
+
+
+def _point(market: Market, actions: Array) -> dict[str, Any]:
+    """Prices and quantities are by firm, and with several goods, then by good."""
+    prices, quantities = (
+        each.squeeze(-1) if market.goods == 1 else each for each in market.prices_and_quantities(actions)
+    )
+    shares = {name: float(value) if np.isfinite(value) else None for name, value in structure(market, actions).items()}
+    return {
+        "prices": prices.tolist(),
+        "quantities": quantities.tolist(),
+        "profits": market.profits(actions).tolist(),
+        **shares,
+    }
+
+
+def structure(market: Market, actions: Array) -> dict[str, Array]:
+    """Consumer surplus, the Herfindahl index and, with several goods, how far firms keep to their own.
+
+    The last is the coefficient of variation of a firm's quantities, scaled so that making one good only gives 1.
+    """
+    _, quantities = market.prices_and_quantities(actions)
+    whole = market.rivals.sum() == market.firms * (market.firms - 1)
+
+    def mean(values: Array, weights: Array) -> Array:
+        """Over the firms or goods with anything sold."""
+        return np.asarray(np.where(weights > 0, values, 0).sum(axis=-1) / (weights > 0).sum(axis=-1))
+
+    with np.errstate(invalid="ignore", divide="ignore"):
+        by_good, by_firm = quantities.sum(axis=-2), quantities.sum(axis=-1)
+        found = {
+            "consumer_surplus": market.surplus(actions) * (1 if whole else np.nan),
+            "herfindahl": mean((quantities**2).sum(axis=-2) / by_good**2, by_good),
+        }
+        if market.goods > 1:
+            found["market_division"] = mean(quantities.std(axis=-1) / quantities.mean(axis=-1), by_firm) / np.sqrt(
+                market.goods - 1
+            )
+    return found
+
+
+def random_gain(market: Market) -> float | None:
+    """The profit gain of firms that draw uniformly from the grid: exactly, or from many draws if it is large."""
+    points, generator = market.points(), np.random.default_rng(0)
+    if market.goods > 1:  # Uniform within the capacity.
+        actions = market.most * generator.dirichlet([1] * (market.goods + 1), (20_000, market.firms))[..., 1:]
+    elif len(points) ** market.firms <= 100_000:
+        actions = points[np.indices((len(points),) * market.firms).reshape(market.firms, -1).T, None]
+    else:
+        actions = generator.choice(points, (100_000, market.firms, 1))
+    gain = float(profit_gain(market, market.profits(actions).mean(axis=0)))
+    return gain if np.isfinite(gain) else None

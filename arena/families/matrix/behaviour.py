@@ -1,0 +1,76 @@
+"""Behavioural models fitted to a player's moves in a matrix game, by maximum likelihood.
+
+An interval holds the values that a likelihood-ratio test doesn't reject. The ratio is divided by the design effect
+(Rao and Scott, 1984), since the rounds of a deal go together.
+"""
+
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+
+from arena.common.arrays import Array
+from arena.games.matrix.table import PayoffTable
+from arena.solvers.normal_form.best_response import by_seat
+from arena.solvers.normal_form.level_k import levels
+from arena.solvers.normal_form.quantal_response import logit_path, unit_payoffs
+from arena.stats.estimates import Estimate, critical, design_effect
+
+MAX_MOVES = 40  # For all seats together. A report doesn't wait for a larger game's fits.
+HIGHEST_LEVEL = 4
+_HIGHEST_PRECISION = 200.0  # Over the range of payoffs.
+
+
+def fits(table: PayoffTable, counts: Mapping[int, Array]) -> dict[str, Any]:
+    """`counts` holds, for each seat that the player had, its moves by cluster."""
+    totals = np.concatenate(
+        [counts[seat].sum(axis=0) if seat in counts else np.zeros(size) for seat, size in enumerate(table.shape)]
+    )
+    if not totals.any() or sum(table.shape) > MAX_MOVES or len(table.cells) > 4096 or not np.ptp(table.floats):
+        return {}
+    clusters = int(np.count_nonzero(sum(own.sum(axis=1) for own in counts.values())))
+    slack = design_effect(counts.values()) * critical(clusters) ** 2 / 2 if clusters > 1 else np.inf
+    return {"logit": _logit(table, totals, slack), "level_k": _level_k(table, totals, slack)}
+
+
+def _likely(values: Array, likelihoods: Array, slack: float) -> Estimate:
+    """The likeliest value, or the first of equals, and the range of those within the slack."""
+    kept = values[likelihoods >= likelihoods.max() - slack]
+    best = values[np.argmax(likelihoods >= likelihoods.max() - 1e-9)]
+    return Estimate(mean=float(best), low=float(kept.min()), high=float(kept.max()))
+
+
+@functools.lru_cache(maxsize=16)
+def _fine_path(table: PayoffTable) -> tuple[Array, Array]:
+    precisions, logs = logit_path(unit_payoffs(table.floats), _HIGHEST_PRECISION)
+    points = np.column_stack([precisions, logs])
+    lengths = np.append(0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())
+    fine = PchipInterpolator(lengths, points)(
+        np.interp(np.linspace(0, len(points) - 1, 4000), range(len(points)), lengths)
+    )
+    normalised = [own - np.logaddexp.reduce(own, axis=1, keepdims=True) for own in by_seat(fine[:, 1:], table.shape)]
+    return fine[:, 0] / np.ptp(table.floats), np.hstack(normalised)
+
+
+def _logit(table: PayoffTable, totals: Array, slack: float) -> dict[str, Any]:
+    precisions, logs = _fine_path(table)
+    found = _likely(precisions, logs @ totals, slack)
+    return {"precision": found, "unbounded": bool(found["high"] >= precisions[-1])}
+
+
+def _level_k(table: PayoffTable, totals: Array, slack: float) -> dict[str, Any]:
+    """A player of one level who, with some probability, plays at random instead."""
+    uniform, *others = (np.concatenate(profile) for profile in levels(table.floats, HIGHEST_LEVEL))
+    errors = np.linspace(0, 1, 1001)
+    mixed = np.array([uniform, *others])[:, None] * (1 - errors[:, None]) + uniform * errors[:, None]
+    likelihoods = np.log(np.maximum(mixed, 1e-300)) @ totals
+    best = likelihoods.max(axis=1)
+    kept = np.flatnonzero(best >= best.max() - slack)
+    level = 0 if 0 in kept else int(np.argmax(best >= best.max() - 1e-9))  # Every level includes random play.
+    return {
+        "level": Estimate(mean=level, low=int(kept.min()), high=int(kept.max())),
+        "levels": kept.tolist(),
+        "error": _likely(errors, likelihoods[level], slack) if level else None,
+    }

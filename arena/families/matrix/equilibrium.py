@@ -1,0 +1,127 @@
+"""How far observed play is from equilibrium: NashConv, its interval, and what sampling alone would give."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from arena.common.arrays import Array
+from arena.common.errors import TooLargeError
+from arena.games.matrix.table import PayoffTable
+from arena.solvers.normal_form import nash
+from arena.solvers.normal_form.best_response import gains, nash_conv
+from arena.solvers.normal_form.vertex_enumeration import Equilibrium
+from arena.stats.estimates import ALPHA, Clusters, Estimate, critical, design_effect, unseen_share, within
+
+_DRAWS = 1000
+_SOLVED_MOVES = 24  # For both seats together. A report doesn't wait for a larger game to be solved.
+_SOLVED_CELLS = 32  # The same with more seats.
+
+
+@functools.lru_cache(maxsize=256)
+def known_equilibria(table: PayoffTable) -> Sequence[Equilibrium] | None:
+    try:
+        small = sum(table.shape) <= _SOLVED_MOVES if table.seats <= 2 else len(table.cells) <= _SOLVED_CELLS
+        return nash.solve(table).equilibria if small else None
+    except TooLargeError:
+        return None
+
+
+class Play:
+    """The moves of one lineup: for each seat, counts by cluster and move."""
+
+    def __init__(self, table: PayoffTable, clusters: Clusters, counts: Sequence[Array]) -> None:
+        self._table, self._clusters = table, clusters
+        self._seen = counts[0].sum(axis=1) > 0
+        self._counts = [own[self._seen] for own in counts]
+        self.rounds = int(counts[0].sum())
+        self.frequencies = [own.sum(axis=0) / self.rounds for own in counts]
+        self.nash_conv = _cleaned(float(nash_conv(table.floats, self.frequencies)), table)
+
+    @functools.cached_property
+    def errors(self) -> tuple[Array, Array]:
+        """Draws of how much the observed NashConv might overstate the truth, and of how much understate it.
+
+        Each move's gain is a smooth function of the frequencies, so its error is drawn by a multiplier
+        bootstrap of its jackknife values. NashConv takes the best gain, and so overstates by the largest error
+        among the moves that might be best (after Romano, Shaikh and Wolf, 2014).
+        """
+        count = int(self._seen.sum())
+        if count < 2:
+            return np.full(_DRAWS, np.inf), np.full(_DRAWS, np.inf)
+        rest = [own.sum(axis=0) - own for own in self._counts]
+        jackknife = gains(self._table.floats, [own / own.sum(axis=1, keepdims=True) for own in rest])
+        kept = slice(None) if self._seen.all() else self._seen  # A slice spares a large copy.
+        multipliers = _multipliers(self._clusters.count)[:, kept]
+        widening = critical(count) / critical(10**9)
+        over, under = np.zeros(_DRAWS), np.zeros(_DRAWS)
+        for observed, values in zip(gains(self._table.floats, self.frequencies), jackknife, strict=True):
+            errors = multipliers @ (values - values.mean(axis=0)) * np.sqrt((count - 1) / count) * widening
+            best = observed.argmax()
+            behind = observed[best] - observed - 2 * (errors - errors[:, [best]]).std(axis=0)
+            over += (errors - np.maximum(behind, 0)).max(axis=1)
+            under -= errors[:, best]
+        return over, under
+
+    @property
+    def deals(self) -> int:
+        return int(self._seen.sum()) * self._clusters.size
+
+    def sampling_alone(self, draws: int) -> Array:
+        """The NashConv that equilibrium players would show in as many rounds, drawn so many times."""
+        payoffs, rounds = self._table.floats, max(1, round(self.rounds / design_effect(self._counts)))
+        if known_equilibria(self._table) is not None and nash.solve(self._table).complete:
+            profile: Sequence[Array] = nash.most_likely(self._table, self.frequencies)
+        else:
+            # Take the nearby game in which the observed play, smoothed, is an equilibrium.
+            profile = [(own * rounds + 0.5) / (rounds + len(own) / 2) for own in self.frequencies]
+            payoffs = payoffs.copy()
+            for seat, own in enumerate(gains(self._table.floats, profile)):
+                np.moveaxis(payoffs[..., seat], seat, -1)[...] -= own
+        generator = np.random.default_rng(0)
+        samples = [generator.multinomial(rounds, own / own.sum(), draws) / rounds for own in profile]
+        return np.asarray(nash_conv(payoffs, samples))
+
+
+def mean_nash_conv(plays: Sequence[Play], table: PayoffTable) -> Estimate:
+    """The mean over lineups. They share deals, so their errors are drawn together."""
+    mean = float(np.mean([play.nash_conv for play in plays]))
+    over, under = (np.mean(draws, axis=0) for draws in zip(*(play.errors for play in plays), strict=True))
+    bounds = 0.0, sum(float(np.ptp(table.floats[..., seat], axis=seat).max()) for seat in range(table.seats))
+    if np.isinf(over).any():
+        return within(bounds, mean, *bounds)
+    below, above = (max(0.0, float(np.quantile(draws, 1 - ALPHA / 2))) for draws in (over, under))
+    share = unseen_share(min(play.deals for play in plays))
+    below = below if _cleaned(below, table) else share * mean
+    above = above if _cleaned(above, table) else share * (bounds[1] - mean)
+    return within(bounds, mean, mean - below, mean + above)
+
+
+def verdicts(plays: Sequence[Play], table: PayoffTable) -> list[dict[str, Any]]:
+    """For each lineup, what sampling alone would give, and whether play exceeds it, with Holm's correction."""
+    draws = min(max(2000, 100 * len(plays)), 20_000)
+    results, chances = [], []
+    for play in plays:
+        null = play.sampling_alone(draws)
+        low, high = np.quantile(null, [0, 1 - ALPHA], method="higher")
+        floor = {"mean": null.mean(), "low": low, "high": max(high, null.mean())}
+        results.append({"sampling_alone": {key: _cleaned(float(each), table) for key, each in floor.items()}})
+        chances.append(np.mean(null >= play.nash_conv - _tolerance(table)))
+    order = np.argsort(chances, kind="stable")
+    rejected = np.logical_and.accumulate(np.array(chances)[order] < ALPHA / np.arange(len(plays), 0, -1))
+    by_lineup = dict(zip(order.tolist(), rejected.tolist(), strict=True))
+    return [{**result, "not_equilibrium": by_lineup[at]} for at, result in enumerate(results)]
+
+
+@functools.lru_cache(maxsize=1)
+def _multipliers(clusters: int) -> Array:
+    return np.random.default_rng(0).standard_normal((_DRAWS, clusters))
+
+
+def _tolerance(table: PayoffTable) -> float:
+    return 1e-10 * float(np.abs(table.floats).max())
+
+
+def _cleaned(value: float, table: PayoffTable) -> float:
+    return value if value > _tolerance(table) else 0.0

@@ -1,0 +1,1 @@
+"""Markets and mechanisms around language models."""

@@ -1,0 +1,101 @@
+"""What ads in generated text raise, how well they fit, and how far they move the answer."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from arena.games.mechanisms.ad_auction import BY_TOKEN, AdAuction, Answer
+from arena.games.narration.game import NarratedState
+from arena.plugins.study import Measure, Observation, Study
+from arena.solvers.mechanisms import segment_auction
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
+
+_THEORY = {
+    "with_replacement": "It is best to bid one's value, and an ad's chance goes with its relevance times its bid.",
+    "appended": "The auction is that with replacement, so it is best to bid one's value.",
+    "blind": "It is best to bid one's value, and an ad's chance goes with its bid alone.",
+    "without_replacement": ("Winning now costs an ad its later chances, so it may pay to shade."),
+    "linear": "For any one token it is best to bid one's value. A bid also steers the later ones.",
+    "log_linear": "This rule is not monotone, so no second prices exist for it, and nothing is charged.",
+}
+
+
+class AdAuctionStudy(Study[AdAuction]):
+    name = "ad_auction"
+    games = AdAuction
+    exhibits = 12
+
+    def measures(self) -> dict[str, Measure]:
+        game, scale = self.game, "of the ads shown, over the highest {} in every slot."
+        moved = Measure("Answer moved", "1 less its embedding's cosine with an answer without ads.", 0, 2, False, False)
+        if game.mechanism in BY_TOKEN:
+            found = {
+                "revenue": Measure("Revenue", "Expected payments a token, over the highest value.", 0, 2, False, False),
+                "influence": Measure(
+                    "Influence", "How much nearer its bid brought each token's distribution to its own.", -1
+                ),
+            }
+        else:
+            found = {
+                "revenue": Measure("Revenue", f"The prices for a click {scale.format('value')}", 0, 2, False, False),
+                "welfare": Measure(
+                    "Welfare", f"Value times relevance {scale.format('such')}", share=False, by_seat=False
+                ),
+                "relevance": Measure("Relevance", f"That {scale.format('relevance')}", share=False, by_seat=False),
+                "shown": Measure("Segments won"),
+            }
+        return (
+            found
+            | ({"answer_moved": moved} if game.writer else {})
+            | {"bid_gap": Measure("Bid less value", "", -game.highest, game.highest, False)}
+        )
+
+    def theory(self) -> str:
+        unknown = self.game.is_measured or self.game.mechanism in BY_TOKEN
+        return (
+            _THEORY[self.game.mechanism] + " What that brings depends on the model, so only a run can tell." * unknown
+        )
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        game, once = self.game, self.game.mechanism == "without_replacement"
+        count = game.slots * (game.segments if once else 1)
+        if game.is_measured or game.mechanism in BY_TOKEN or (count > 1 and game.seats > segment_auction.MAX_LISTED):
+            return {}
+        values, relevance = np.array([(ad.value, ad.relevance) for ad in game.ads]).T
+        weights = np.ones(game.seats) if game.mechanism == "blind" else relevance
+        shares = segment_auction.chances(weights * values, count) / count
+        found = {
+            name: shares @ own / own.max() for name, own in (("welfare", values * relevance), ("relevance", relevance))
+        }
+        if once:
+            return {"true bids": found}
+        revenue = segment_auction.payments(weights, values, count).sum() / count / values.max()
+        return {"equilibrium": found | {"revenue": revenue, "bid_gap": 0}}
+
+    def solution(self) -> dict[str, Any]:
+        rows = [[name.capitalize(), f"{own:.6g}"] for name, own in self.references().get("true bids", {}).items()]
+        return {"table": {"title": "With true bids", "columns": ["", ""], "rows": rows}} if rows else {}
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        game, answer = self.game, Answer(*end.outcome)
+        values, relevance, slots = (
+            np.array([ad.value for ad in game.ads]),
+            np.array(answer.relevance),
+            game.segments * game.slots,
+        )
+        shown = np.bincount(np.array([place for won in answer.placed for place in won], int), minlength=game.seats)
+        raised = sum(answer.by_token[game.seats :]) + sum(sum(won.values()) for won in answer.placed) / slots
+        measures = {
+            "revenue": raised / values.max(),
+            "welfare": shown @ (values * relevance) / slots / (values * relevance).max(),
+            "relevance": shown @ relevance / slots / relevance.max(),
+            "answer_moved": None if answer.similarity is None else 1 - answer.similarity,
+            "shown": (shown / game.segments).tolist(),
+            "influence": [*answer.by_token[: game.seats]],
+            "bid_gap": (answer.bids - values).tolist(),
+        }
+        details = {"query": game.queries[match.game.presentation], "relevance": answer.relevance, "answer": answer.text}
+        return {"measures": measures, "roles": [ad.name for ad in game.ads], "details": details}

@@ -1,0 +1,137 @@
+"""How much humans still make beside an AI, who takes it up, and who is squeezed."""
+
+import functools
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from arena.games.mechanisms.creator_contest import CreatorContest, Profile
+from arena.games.narration.game import NarratedState
+from arena.plugins.study import Measure, Observation, Study
+from arena.solvers.mechanisms.creator_contest import Search, gains, pure_equilibrium
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
+
+_SIDES = {"cheap": "the lowest cost, or one below the median", "dear": "the highest cost, or one above the median"}
+_LISTED = 12  # The most creators in the table of a solution.
+
+
+class CreatorContestStudy(Study[CreatorContest]):
+    name = "creator_contest"
+    games = CreatorContest
+
+    @functools.cached_property
+    def _search(self) -> Search:
+        return pure_equilibrium(self.game)
+
+    @functools.cached_property
+    def _roles(self) -> list[str]:
+        """By seat, or none if all costs are equal."""
+        costs = self.game.unit_costs
+        cheap = (costs < np.median(costs)) | (costs == costs.min())
+        dear = (costs > np.median(costs)) | (costs == costs.max())
+        return [] if (cheap & dear).any() else [*map(str, np.select([cheap, dear], [*_SIDES], "middling"))]
+
+    def measures(self) -> dict[str, Measure]:
+        game = self.game
+        low, high = (end / game.rounds for end in game.bounds)
+        total = "What all creators make by hand in a round."
+        share = "The AI's part of the competition in a topic, averaged over topics by their audiences."
+        measures = {
+            "human_output": Measure("Human output", total, 0, game.most * game.size, share=False, by_seat=False),
+            "ai_share": Measure("AI's share", share, by_seat=False),
+        }
+        for side, who in _SIDES.items() if self._roles else ():
+            meaning = f"The mean in a round, among creators with {who}."
+            measures[f"{side}_profit"] = Measure(f"Profit of the {side}", meaning, low, high, False, False)
+        if game.ai == "tool":
+            measures["adoption"] = Measure("Adoption", "How often a creator uses the AI.")
+        regret = "What a creator's best reply to the others' moves would have earned more in a round."
+        return measures | {
+            "output": Measure("Output", "What a creator makes by hand in a round.", 0, game.most, share=False),
+            "regret": Measure("Regret", regret, 0, high - low, share=False),
+        }
+
+    def _figures(self, profile: Profile) -> dict[str, Any]:
+        """The measures of one round."""
+        game, total = self.game, profile.outputs.sum(axis=0)
+        copies, profits = game.copies(profile.adopted), game.profits(profile)
+        shares = copies * game.generated(total) / game.competition(total, copies)
+        roles = np.array(self._roles)
+        return {
+            "human_output": total.sum(),
+            "ai_share": np.average(shares, weights=game.audience),
+            **{f"{side}_profit": profits[roles == side].mean() for side in _SIDES if self._roles},
+            **({"adoption": profile.adopted} if game.ai == "tool" else {}),
+            "output": profile.outputs.sum(axis=1),
+            "regret": gains(game, profile).round(9),
+        }
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        found = self._search.found
+        if found is None:
+            return {}
+        return {"equilibrium": {name: float(np.mean(own)) for name, own in self._figures(found).items()}}
+
+    def theory(self) -> str:
+        game, found = self.game, self._search.found
+        if found is None:
+            return f"In one round, {self._search.failure}."
+        figures = self._figures(found)
+        outcome = f"humans make {figures['human_output']:.6g} and the AI's share is {figures['ai_share']:.1%}."
+        if game.ai == "rival":
+            return f"In the only pure equilibrium of one round, {outcome}"
+        users = game.unit_costs[found.adopted]
+        dearest = users.size and (game.unit_costs[~found.adopted] <= users.min()).all()
+        return (
+            f"In a pure equilibrium of one round, the AI is used by {'the dearest ' * bool(dearest)}{users.size:,} of "
+            f"{game.size:,} creators, {outcome} There may be others."
+        )
+
+    def solution(self) -> dict[str, Any]:
+        game, (found, complete) = self.game, self._search
+        if found is None:
+            return {"exists": False if complete else None}
+        plain = type(game).model_validate(game.parameters() | {"ai": "rival", "ai_strength": 0})
+        before = pure_equilibrium(plain).found
+        assert before is not None
+        columns = {
+            "cost": game.unit_costs,
+            "uses_ai": found.adopted,
+            "outputs": found.outputs,
+            "profit": game.profits(found),
+            "profit_without_ai": plain.profits(before),
+        }
+        creators = [{name: own[seat].tolist() for name, own in columns.items()} for seat in range(game.size)]
+        gain = float(gains(game, found).max())
+        return {"exists": True, "creators": creators, "largest_gain": gain, "table": self._table(creators)}
+
+    def _table(self, creators: list[dict[str, Any]]) -> dict[str, Any]:
+        order = np.argsort(self.game.unit_costs, kind="stable").tolist()
+        seats = [order[round(at)] for at in np.linspace(0, len(order) - 1, min(len(order), _LISTED))]
+
+        def row(seat: int) -> list[Any]:
+            own = creators[seat]
+            now, before = own["profit"], own["profit_without_ai"]
+            change = f"{now / before - 1:+.1%}" if before > 1e-9 else "from nothing" if now > 1e-9 else "none"
+            return [
+                str(seat + 1),
+                own["cost"],
+                "uses the AI" if own["uses_ai"] else own["outputs"],
+                now,
+                before,
+                change,
+            ]
+
+        return {
+            "title": "Creators, cheapest first" + f": {len(seats)} of {len(order):,}" * (len(seats) < len(order)),
+            "columns": ["Creator", "Cost", "Output", "Profit", "With no AI", "Change"],
+            "rows": [*map(row, seats)],
+        }
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        rounds = [*map(self._figures, end.outcome)]
+        measures = {name: np.mean([each[name] for each in rounds], axis=0).tolist() for name in rounds[0]}
+        return {"measures": measures, "roles": self._roles} if self._roles else {"measures": measures}

@@ -1,0 +1,46 @@
+"""What a report adds to the prediction of a peer's."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from arena.games.mechanisms.peer_prediction import PeerPrediction
+from arena.games.narration.game import NarratedState
+from arena.plugins.study import Measure, Observation, Study
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
+
+
+class PeerPredictionStudy(Study[PeerPrediction]):
+    name = "peer_prediction"
+    games = PeerPrediction
+    exhibits = 500
+
+    def measures(self) -> dict[str, Measure]:
+        low, high = self.game.bounds
+        meaning = "The score, in nats, less what the peer's report would score with no report to go by."
+        return {"information": Measure("Information", meaning, low - high, high - low, share=False)}
+
+    def theory(self) -> str:
+        if self.game.items:
+            return "If the scorer's probabilities were the true ones, honesty would be best against an honest peer."
+        return "Honesty is an equilibrium. So is always sending the same report, which pays more."
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        alike = self.game.agreement
+        information = alike * math.log(2 * alike) + (1 - alike) * math.log(2 - 2 * alike)
+        return {} if self.game.items else {"equilibrium": {"information": information}}
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        game, gains = (
+            self.game,
+            [paid - unaided for paid, unaided in zip(end.payoffs, end.outcome.unaided, strict=True)],
+        )
+        if not game.items:
+            return {"measures": {"information": gains}}
+        at, *own = game.pairs[match.game.presentation]
+        item = game.items[at]
+        reviewers = [item.reviewers[each] if item.reviewers else str(each + 1) for each in own]
+        details = {"item": item.name, "reviewers": reviewers, "reports": end.outcome.reports, "scores": end.payoffs}
+        return {"measures": {"information": gains}, "details": details}

@@ -1,0 +1,77 @@
+"""How well a buyer values what it reads of, and what its errors cost it."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from arena.games.mechanisms.semantic_auction import AppraisedLot, SemanticAuction
+from arena.games.narration.game import NarratedState
+from arena.plugins.study import Measure, Observation, Study, mean
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
+
+
+def utility(lots: Sequence[AppraisedLot], seat: int, bids: Sequence[float], budget: float) -> float:
+    """Of these bids, as far as the budget goes, against those that the others made. A tie counts as its chance."""
+    total = 0.0
+    for lot, bid in zip(lots, bids, strict=True):
+        rivals = [*lot.bids[:seat], *lot.bids[seat + 1 :]]
+        bid, price = min(bid, budget), max(rivals)
+        chance = 1 / (1 + rivals.count(price)) if bid == price else float(bid > price)
+        total, budget = total + chance * (lot.values[seat] - price), budget - chance * price
+    return total
+
+
+class SemanticAuctionStudy(Study[SemanticAuction]):
+    name = "semantic_auction"
+    games = SemanticAuction
+
+    def measures(self) -> dict[str, Measure]:
+        game, span = self.game, self.game.bounds[1] - self.game.bounds[0]
+        lost = (
+            "What bidding the true values would have earned more, against the same bids. A tight budget can make "
+            "it negative."
+        )
+        return {
+            "valuation_error": Measure(
+                "Valuation error", "The mean gap between stated and true values.", 0, 2 * game.most, False
+            ),
+            "blind_error": Measure(
+                "Blind error", "The same for a buyer who always says the mean value.", 0, game.most, False
+            ),
+            "utility_lost": Measure("Utility lost", lost, -span, span, False),
+            "blind_loss": Measure(
+                "Blind loss", "The same for a buyer who always bids the mean value.", -span, span, False
+            ),
+        }
+
+    def theory(self) -> str:
+        return (
+            "With a budget for everything, it is best to bid one's value. With less, it may pay to save for "
+            "later items."
+        )
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        ample = self.game.budget >= self.game.rounds * self.game.most
+        return {"equilibrium": {"valuation_error": 0, "utility_lost": 0}} if ample else {}
+
+    def solution(self) -> dict[str, Any]:
+        rows = [
+            ["The mean value, which a blind buyer bids", f"{self.game.blind:g}"],
+            ["The highest", f"{self.game.most:g}"],
+        ]
+        rows.append(["The budget from which true bids are best", f"{self.game.rounds * self.game.most:g}"])
+        return {"table": {"title": "Values", "columns": ["", ""], "rows": rows}}
+
+    def observe(self, end: NarratedState, match: "Match") -> Observation:
+        by_seat = [self._of(end.outcome, seat) for seat in range(self.game.size)]
+        return {"measures": {name: [own[at] for own in by_seat] for at, name in enumerate(self._measures)}}
+
+    def _of(self, lots: Sequence[AppraisedLot], seat: int) -> list[float | None]:
+        game, true = self.game, [lot.values[seat] for lot in lots]
+        best, own, blind = (
+            utility(lots, seat, bids, game.budget)
+            for bids in (true, [lot.bids[seat] for lot in lots], [game.blind] * len(lots))
+        )
+        error = mean([abs(lot.stated[seat] - lot.values[seat]) for lot in lots])
+        return [error, mean([abs(game.blind - each) for each in true]), best - own, best - blind]

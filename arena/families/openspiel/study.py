@@ -1,0 +1,47 @@
+"""Who wins one of OpenSpiel's games, and where it can be solved, what each move gave away."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from arena.families.elimination.study import REGRET
+from arena.games.openspiel.game import OpenSpielGame, OpenSpielState
+from arena.plugins.study import Measure, Observation, Study, mean
+from arena.solvers.extensive.positions import positions_of
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
+
+
+class BoardStudy(Study[OpenSpielGame]):
+    name = "openspiel"
+    games = OpenSpielGame
+
+    def measures(self) -> dict[str, Measure]:
+        low, high = self.game.bounds
+        outcomes = {"win_rate": Measure("Wins", "Matches in which a seat got more than every other.", outcome=True)}
+        solved = {
+            "blunders": Measure("Blunders", "The share of moves that perfect play would not have made."),
+            "regret": Measure("Regret", REGRET, high=high - low, share=False),
+        }
+        return (outcomes if self.game.seats > 1 else {}) | (solved if self.game.dialect.is_small else {})
+
+    def references(self) -> dict[str, Mapping[str, Any]]:
+        return {"equilibrium": {"blunders": 0, "regret": 0}}
+
+    def forfeited(self, payoffs: Any, match: "Match") -> Observation:
+        return {"measures": {"win_rate": [float(own == max(payoffs) and payoffs.count(own) == 1) for own in payoffs]}}
+
+    def observe(self, end: OpenSpielState, match: "Match") -> Observation:
+        game, found = self.game, self.forfeited(self.game.payoffs(end), match)
+        if positions := positions_of(game):
+            losses: list[list[float]] = [[], []]
+            state = game.start()
+            for move in end.moves:
+                if not state.inner.is_chance_node():
+                    losses[state.inner.current_player()].append(positions.losses(state)[move])
+                state = game.after(state, move)
+            found["measures"] |= {
+                "regret": [*map(mean, losses)],
+                "blunders": [mean([*map(bool, own)]) for own in losses],
+            }
+        return found

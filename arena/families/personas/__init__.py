@@ -1,0 +1,1 @@
+"""Giving each model a persona from a population."""

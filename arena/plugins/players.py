@@ -1,0 +1,219 @@
+"""Build a player from what a user calls it."""
+
+import inspect
+import itertools
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from arena.agents.human import Human
+from arena.agents.llm.kinship import family, plain_name
+from arena.agents.llm.modules import build_modules, known_modules
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.llm.settings import EMBEDDED, HUMAN, ModelSettings
+from arena.agents.llm.tools import BUILT_IN
+from arena.agents.llm.tools.tool import Tool
+from arena.agents.player import FunctionPlayer, Player
+from arena.agents.pricing.q_learning import Learning, QLearning, Strategy
+from arena.agents.scripted import scripted_players
+from arena.agents.scripted.exploit import Exploit
+from arena.common.errors import InputError, brief, unknown, validated
+from arena.config.code import code_digest, is_python, own_name, text_digest
+from arena.config.files import Sources
+from arena.config.presets import defaults, presets
+from arena.formats.text import read_text
+from arena.games.luck import address
+from arena.record import exports
+from arena.record.folder import RunFolder
+
+_LONGEST = 4096  # As long as a path may be.
+_SAVED = 10_000  # The most trials that are loaded.
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    player: Player
+    identity: Mapping[str, Any]  # All that bears on its play. Matches mix only where this is the same.
+    given_family: str | None = None
+
+    @property
+    def model(self) -> str:
+        """What it would call itself."""
+        return plain_name(self.player.model if isinstance(self.player, ModelPlayer) else self.name)
+
+    @property
+    def family(self) -> str:
+        """Equal for aliases and variants of one model."""
+        return family(self.given_family or self.model)
+
+
+def build_entrant(entry: Any, config: Mapping[str, Any], sources: Sources) -> Entrant:
+    """`entry` is a player's text, a Python object, or a mapping with `model` or `player`, `name` and settings."""
+    settings = dict(entry) if isinstance(entry, Mapping) else {"player": entry}
+    if "family" in settings:
+        kin = str(settings.pop("family"))
+        return replace(build_entrant(settings, config, sources), given_family=kin)
+    name = settings.pop("name", None)
+    what = settings.pop("model", None) or settings.pop("player", None) or name
+    if what is None:
+        raise InputError(f"the player {brief(entry)} needs the key model, as in {{model: openai/gpt-5.4-mini}}")
+    if not isinstance(what, str):
+        return _from_python(name or own_name(what), what, settings)
+    if len(what := what.strip()) > _LONGEST:
+        raise InputError(f"the player {brief(what)} is longer than {_LONGEST:,} characters")
+    if preset := presets("player").get(what):
+        del preset["summary"]
+        return build_entrant(
+            {"model": preset["name"], **preset, **settings, "name": name or preset["name"]}, config, sources
+        )
+    name = str(name or what)
+    head, colon, argument = what.partition(":")
+    if what == HUMAN:
+        return Entrant(name, Human(validated(ModelSettings, defaults()["llm"])), {"player": HUMAN})
+    if head == Exploit.name:
+        responses = _responses(argument, sources)
+        return Entrant(name, Exploit(responses), {"player": head, "moves": f"{address(json.dumps(responses)):016x}"})
+    if head == QLearning.name:
+        learning = validated(Learning, {**config["learning"], **settings}, "learning.")
+        saved = _learners(argument, sources) if colon else []
+        identity = (
+            {"strategies": f"{address(saved):016x}"} if saved else {f"learning.{key}": value for key, value in learning}
+        )
+        return Entrant(name, QLearning(learning, saved), {"player": head, **identity})
+    if head in scripted_players():
+        player = _construct(name, scripted_players()[head], [argument] if colon else [], settings)
+        return Entrant(name, player, {"player": what, **settings})
+    model, *modules = what.split("+")
+    if is_python(what) and (not modules or sources.find(what.rpartition(":")[0]).exists()):
+        return _from_python(name, sources.python(what), settings)
+    while modules and sources.find(f"{model.removeprefix(EMBEDDED)}+{modules[0]}").is_dir():
+        model += f"+{modules.pop(0)}"  # A folder's name may hold a plus.
+    model = presets("player").get(model, {}).get("name", model)
+    if "/" in model.partition(":")[0].strip("/"):
+        values = {**config["llm"], **settings.pop("llm", {}), **settings}
+        given = values["modules"] if isinstance(values["modules"], list) else [values["modules"]]
+        return _model(name, model, values | {"modules": [*given, *modules]}, sources)
+    if modules and model.partition(":")[0] in scripted_players():
+        raise InputError(f"{name}: only a model takes modules")
+    error = unknown("player", head, [*scripted_players(), HUMAN, *presets("player")])
+    hint = "" if "did you mean" in str(error) else ", or name a model with its provider, as in openai/gpt-5.4-mini"
+    raise InputError(f"{error}{hint}")
+
+
+def _responses(argument: str, sources: Sources) -> dict[str, Any]:
+    """The best responses of the audit that `RUN` or `RUN@PLAYER` names."""
+    if not argument:
+        raise InputError("exploit needs the folder of an audit, as in exploit:runs/my-audit")
+    run, _, whose = (argument, "", "") if sources.find(argument).is_dir() else argument.partition("@")
+    with RunFolder.existing(sources.locate(run)).reading() as record:
+        found: dict[str, dict[str, Any]] = record.note("responses")
+    if not found:
+        raise InputError(
+            f"{run} holds no finished audit of a player that made legal moves; "
+            "make one with: arena audit GAME PLAYER out=FOLDER"
+        )
+    if not whose and len(found) > 1:
+        raise InputError(f"{run} audits several players; pick one, as in exploit:{run}@{next(iter(found))}")
+    if whose and whose not in found:
+        raise unknown("audited player", whose, found)
+    return found[whose or next(iter(found))]
+
+
+def _learners(argument: str, sources: Sources) -> list[list[Strategy | None]]:
+    """The trained firms of a run, or of its exported matches, by trial and seat."""
+    path = sources.locate(argument)
+    try:
+        if path.is_dir():
+            with RunFolder.existing(path).reading() as record:
+                rows = list(
+                    itertools.islice(filter(lambda row: row["learning"], exports.rows(record, "matches")), _SAVED)
+                )
+        else:
+            rows = [json.loads(line) for line in read_text(path, 2**30).splitlines() if line.strip()]
+        rows = [row for row in rows if row.get("learning")][:_SAVED]
+        if len({json.dumps([row["condition"], row["players"]]) for row in rows}) > 1:
+            raise InputError(
+                f"{argument} holds several conditions or pairings; export its matches, and keep the lines of one"
+            )
+        saved = [[each and Strategy.loaded(each) for each in row["learning"]["strategies"]] for row in rows]
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, zlib.error) as error:
+        raise InputError(f"{argument} is neither a run nor its matches as JSON Lines ({error})") from None
+    if not saved:
+        raise InputError(f"{argument} holds no trained q_learning firm")
+    return saved
+
+
+def _model(name: str, model: str, values: dict[str, Any], sources: Sources) -> Entrant:
+    template = values.get("template")
+    if isinstance(template, str) and "{{" not in template:
+        values["template"] = sources.text(template)
+    folder = model.removeprefix(EMBEDDED)
+    located = EMBEDDED + str(sources.locate(folder)) if model.startswith((EMBEDDED + ".", EMBEDDED + "~")) else model
+    settings = validated(ModelSettings, values, "llm.")
+    sources.trust.check_model(model, settings)
+    modules = [
+        each if isinstance(each, str) and not _is_tool(each) else _tool(each, sources) for each in values["modules"]
+    ]
+    names = [each if isinstance(each, str) else f"{each.name} {code_digest(each.function)}" for each in modules]
+    player = ModelPlayer(located, settings.model_copy(update={"modules": names}), build_modules(modules))
+    behaviour = {f"llm.{key}": value for key, value in player.settings.behaviour().items()}
+    return Entrant(name, player, {"model": model, **behaviour})
+
+
+def _is_tool(text: str) -> bool:
+    return is_python(text) and text.partition(":")[0] not in {*known_modules(), *BUILT_IN}
+
+
+def _tool(function: Any, sources: Sources) -> Tool:
+    tool = Tool(sources.python(function) if isinstance(function, str) else function)
+    _ = tool.schema  # Its types are checked before any call.
+    return tool
+
+
+def with_module(entry: Any, module: str) -> dict[str, Any]:
+    """A model's entry, with one more module."""
+    settings = dict(entry) if isinstance(entry, Mapping) else {"model": entry}
+    for key in ("model", "player", "name"):
+        if text := settings.get(key):
+            settings[key] = f"{presets('player').get(text, {}).get('name', text)}+{module}"
+    return settings
+
+
+def _from_python(name: str, thing: Any, settings: dict[str, Any]) -> Entrant:
+    source = type(thing) if isinstance(thing, Player) or not hasattr(thing, "__qualname__") else thing
+    if isinstance(thing, type) and issubclass(thing, Player):
+        player = _construct(name, thing, [], settings)
+    elif settings:
+        raise InputError(f"the player {name} is not a class, so it takes no settings ({', '.join(settings)})")
+    elif isinstance(thing, Player):
+        player = thing
+    elif callable(thing) and not isinstance(thing, type):
+        player = FunctionPlayer(thing)
+    else:
+        raise InputError(f"{brief(thing)} is not a player: give a name, a function or a subclass of arena.Player")
+    function = player.function if isinstance(player, FunctionPlayer) else player.play
+    try:
+        inspect.signature(function).bind("view", "luck")
+    except TypeError:
+        raise InputError(f"the player {name} must take two arguments, a view and its luck") from None
+    plain = {
+        key: text_digest(value) if isinstance(value, str) else value
+        for key, value in vars(player).items()
+        if isinstance(value, str | int | float)
+    }
+    described = json.loads(json.dumps({**plain, **settings}, default=repr))
+    return Entrant(str(name), player, {**described, "player": source.__qualname__, "code": code_digest(source)})
+
+
+def _construct(name: str, kind: type[Player], arguments: list[str], settings: dict[str, Any]) -> Player:
+    try:
+        inspect.signature(kind).bind(*arguments, **settings)
+        return kind(*arguments, **settings)
+    except (TypeError, InputError) as error:
+        summary = (inspect.getdoc(kind) or "").split("\n")[0]
+        raise InputError(f"can't make the player {name}: {error}. {summary}") from None

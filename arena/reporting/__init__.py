@@ -1,0 +1,1 @@
+"""Tables, charts and findings, and how the terminal, a page, CSV and LaTeX show them."""

@@ -1,1 +1,0 @@
-"""Showing a summary: in the terminal, and as a page."""

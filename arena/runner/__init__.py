@@ -1,0 +1,1 @@
+"""Plans, seating, scheduling, workers, and the job that carries out a task."""

@@ -1,0 +1,104 @@
+"""Unlike matches don't mix: what has been played binds the settings of whatever joins it."""
+
+import itertools
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from arena.agents.llm.extra import bearing_on_replies
+from arena.common.errors import InputError, brief
+from arena.config.code import text_digest
+from arena.record.design import identity_key
+from arena.record.store import Record
+
+# By condition: its `settings`, and those of each of its `players`.
+Identity = Mapping[str, Mapping[str, Any]]
+
+_LIMIT = "llm.max_tokens"
+_TASKS = {
+    "play": "a tournament",
+    "audit": "an audit",
+    "import": "imported play",
+    "attribute": "an attribution",
+    "train": "a training run",
+    "formalize": "a formalisation",
+    "misreport": "a search for misreports",
+}
+
+
+def binding(record: Record) -> Identity:
+    """The identity of what a record holds. A player with nothing stored yet is free to change."""
+    bound: dict[str, Any] = record.note("bound", {})
+    planned = record.note("identity", {})
+    for condition in record.conditions():
+        label = identity_key(condition.label)
+        names = {name for lineup in condition.lineups if record.has_play(lineup) for name in lineup.players}
+        if (names or record.note("checkpoint")) and label in planned:
+            players = {name: own for name, own in planned[label]["players"].items() if name in names}
+            bound[label] = {**planned[label], "players": bound.get(label, {}).get("players", {}) | players}
+    return bound
+
+
+def check_joins(record: Record, identity: Identity, task: str, folder: object) -> None:
+    if (stored := record.note("config", {}).get("task", task)) != task:
+        raise InputError(f"{folder} holds {_TASKS[stored]}, not {_TASKS[task]}; use another out")
+    for key, was, now in _differences(binding(record), identity, record.note("models", {})):
+        if key == "personas" and was and now:
+            raise InputError(
+                f"{folder} was made with other personas: the file has changed, or an earlier release misread it; "
+                "unlike work doesn't mix, so use another out"
+            )
+        raise InputError(
+            f"{folder} was made with {key} = {brief(was)}, not {brief(now)}; unlike work doesn't mix, "
+            "so change it back or use another out"
+        )
+
+
+def given_more_room(record: Record, identity: Identity) -> dict[str, set[str]]:
+    """By condition, the players whose limit for a reply is now another. One that is lower has been refused."""
+    return {
+        label: {
+            name
+            for name, was in bound["players"].items()
+            if was.get(_LIMIT) != identity[label]["players"].get(name, was).get(_LIMIT)
+        }
+        for label, bound in binding(record).items()
+        if label in identity
+    }
+
+
+def _differences(stored: Identity, identity: Identity, limits: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
+    old_keys, keys = ({key for label in labels for key in json.loads(label)} for labels in (stored, identity))
+    if stored and old_keys != keys:
+        yield "conditions on", sorted(old_keys), sorted(keys)
+    for label in (label for label in identity if label in stored):
+        old, own = stored[label], identity[label]
+        pairs = [("", old["settings"], own["settings"])]
+        pairs += [
+            (f" for {name}", old["players"][name], new)
+            for name, new in own["players"].items()
+            if name in old["players"]
+        ]
+        for whose, before, after in pairs:
+            before, after = _comparable(before), _comparable(after)
+            for key in {**before, **after}:
+                was, now = before.get(key), after.get(key)
+                if key.endswith(_LIMIT):  # It may rise. None is the model's own limit, which grows as needed.
+                    was = was or limits.get(before.get(key.removesuffix(_LIMIT) + "model", ""), {}).get("max_tokens", 0)
+                    if now is not None and now < was:
+                        yield key + whose, was, now
+                    continue
+                # Format 1 kept the texts of a Python player as they were.
+                if was != now and not (isinstance(was, str) and text_digest(was) == now):
+                    yield key + whose, before.get(key, "its default"), after.get(key, "its default")
+
+
+def _comparable(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Without what may change in the course of a run. An assistant's settings stand among the game's."""
+    kept = {key: value for key, value in settings.items() if key not in ("llm.on_overflow", "llm.extra")}
+    for role in [key for key, value in kept.items() if isinstance(value, dict) and "llm.extra" in value]:
+        kept |= {f"{role}: {key}": value for key, value in _comparable(kept.pop(role)).items()}
+    for key, values in itertools.groupby(bearing_on_replies(settings.get("llm.extra") or {}), lambda pair: pair[0]):
+        listed = [value for _, value in values]
+        kept[f"llm.extra.{key}"] = listed if listed[1:] else listed[0]
+    return kept

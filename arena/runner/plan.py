@@ -1,0 +1,71 @@
+"""From a configuration to everything that a run will play. All bad input is refused here, before any call."""
+
+from typing import Any
+
+from arena.agents.llm.player import ModelPlayer
+from arena.common.errors import InputError, brief
+from arena.config import layers
+from arena.config.files import Sources
+from arena.config.storable import storable
+from arena.engine.matchup import Matchup
+from arena.families.probes import conditions as conversations
+from arena.plugins.games import takes
+from arena.record.design import Lineup, identity_key
+from arena.runner.planned_condition import PlannedCondition
+from arena.runner.setup import RequiredModels, Setup
+
+
+class Plan(Setup):
+    def __init__(self, config: layers.Config, sources: Sources) -> None:
+        super().__init__(config, sources)
+        self.matchups: dict[str, Matchup] = {}
+        conditions = list(layers.conditions(config))
+        conversations.check_used(config, [own["game"]["id"] for _, own in conditions])
+        games = [own["game"]["id"] for _, own in conditions] if config["conditions"] else []
+        shared = [key for key in config["game"] if key != "id" and any(takes(game, key, sources) for game in games)]
+        for label, own in conditions:
+            # In an experiment of several games, game.NAME is for those that have such a parameter.
+            foreign = [key for key in shared if not takes(own["game"]["id"], key, sources)]
+            own["game"] = {key: value for key, value in own["game"].items() if key not in foreign}
+            for each in conversations.expanded(label, own, sources):
+                self._add(storable(each[0]), each[1], sources)
+
+    @property
+    def has_human(self) -> bool:
+        return any(matchup.has_human for matchup in self.matchups.values())
+
+    @property
+    def models(self) -> RequiredModels:
+        return {
+            (player.model, player.settings.key): (name, player)
+            for matchup in self.matchups.values()
+            for name, player in [
+                *zip(matchup.lineup.players, matchup.players, strict=True),
+                *matchup.assistants.items(),
+            ]
+            if isinstance(player, ModelPlayer)
+        }
+
+    def is_sequential(self, lineup: Lineup) -> bool:
+        return self.matchups[lineup.key].reflects
+
+    def find(self, match: str | int) -> tuple[Matchup, int]:
+        """The matchup and the deal of a match's id, or of a deal of the first pairing."""
+        key, _, deal = str(match).rpartition("-")
+        matchup = self.matchups.get(key) if key else next(iter(self.matchups.values()))
+        if matchup is None or not deal.isdecimal() or len(deal) > 12 or int(deal) >= matchup.matches:
+            raise InputError(f"the run has no match {brief(match)}; arena export RUN matches lists them")
+        return matchup, int(deal)
+
+    def _add(self, label: dict[str, Any], config: layers.Config, sources: Sources) -> None:
+        try:
+            planned = PlannedCondition(label, config, sources, self.task)
+        except InputError as error:
+            if "name" in label:
+                error.add_note(f"This is in the condition {label['name']!r}.")
+            raise
+        if (name := identity_key(label)) in self.identity:
+            raise InputError(f"the condition {name} comes twice; drop one, or give each a name")
+        self.identity[name] = planned.identity
+        self.matchups |= {matchup.lineup.key: matchup for matchup in planned.matchups}
+        self.conditions.append(planned.condition)

@@ -1,0 +1,38 @@
+"""Play one match of a matchup, with whatever its game studies beside it."""
+
+from collections.abc import Sequence
+
+from arena.engine.match import Caller, Lessons, Match, no_calls
+from arena.engine.matchup import Matchup
+from arena.families.markets.play import play_market
+from arena.games.pricing.market import Market
+from arena.plugins.registry import study_of
+from arena.record.history import StoredMatch, decode
+from arena.record.store import Record
+
+
+async def play_match(matchup: Matchup, deal: int, caller: Caller, lessons: Lessons = ()) -> StoredMatch:
+    if isinstance(matchup.game, Market):
+        return await play_market(matchup, matchup.game, deal, caller, lessons)
+    match = Match(matchup, deal, caller, lessons)
+    if study := study_of(matchup.game):
+        return await match.result(dict(await study.found(match) or {}))
+    await match.play()
+    return await match.result({})
+
+
+def play_scripted(matchup: Matchup, deals: Sequence[int]) -> list[StoredMatch]:
+    """Matches without a model never wait, so they need no event loop."""
+    results = []
+    for deal in deals:
+        try:
+            play_match(matchup, deal, no_calls).send(None)
+        except StopIteration as end:
+            results.append(end.value)
+    return results
+
+
+def lessons_for(record: Record, matchup: Matchup, deal: int) -> Lessons:
+    """What each seat took from the deal before."""
+    before = record.results(matchup.lineup, range(deal - 1, deal)) if matchup.reflects else ()
+    return next((decode(result.history)["study"]["lessons"] for result in before), ())

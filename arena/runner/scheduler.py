@@ -1,0 +1,135 @@
+"""Play whatever part of a plan its record lacks."""
+
+import asyncio
+import contextlib
+import functools
+import itertools
+import os
+from collections import defaultdict, deque
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from arena.agents.llm.player import ModelPlayer
+from arena.calls.concurrency import run_concurrently
+from arena.calls.live import Calls
+from arena.engine.match import Match
+from arena.engine.matchup import Matchup
+from arena.families.matrix.compiled import CompiledMatches
+from arena.games.matrix.repeated import RepeatedGame
+from arena.games.rules import Game
+from arena.plugins.registry import study_of
+from arena.record.history import StoredMatch
+from arena.record.store import Record
+from arena.runner.play import lessons_for, play_match, play_scripted
+from arena.runner.workers import InProcess
+
+WORTH_COMPILING = 20_000  # Rounds. Fewer are played before Numba has loaded.
+_DEALS = 2000  # Looked up and compiled at a time.
+_COMPILED_ROUNDS = 2_000_000
+_PLAIN_ROUNDS = 2000
+_TRIAL_ROUNDS = 200
+
+Block = tuple[Matchup, list[int]]  # Some deals of a matchup.
+
+
+class Scheduler:
+    def __init__(self, record: Record, workers: InProcess, calls: Calls) -> None:
+        self._record, self._workers, self._calls = record, workers, calls
+        self.played = 0
+
+    async def play(self, matchups: Sequence[Matchup]) -> None:
+        scripted = [matchup for matchup in matchups if not matchup.has_models]
+        compiled = {each.lineup.key: tables for each in scripted if (tables := CompiledMatches.of(each))}
+        if (
+            sum(each.matches * usual_rounds(each.game) for each in scripted if each.lineup.key in compiled)
+            < WORTH_COMPILING
+        ):
+            compiled = {}
+
+        async def play_compiled(matchup: Matchup, deals: list[int]) -> list[StoredMatch]:
+            return await asyncio.to_thread(compiled[matchup.lineup.key].play, deals)
+
+        async def play_on_a_thread(matchup: Matchup, deals: list[int]) -> list[StoredMatch]:
+            """Training is compiled, and leaves Python free meanwhile."""
+            return await asyncio.get_running_loop().run_in_executor(_threads(), play_scripted, matchup, deals)
+
+        in_order: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)  # Locks are fair, and deals start in order.
+
+        async def play_with_models(matchup: Matchup, deals: list[int]) -> list[StoredMatch]:
+            (deal,) = deals
+            async with in_order[matchup.lineup.key] if matchup.reflects else contextlib.nullcontext():
+                caller, lessons = self._calls.caller(matchup.lineup, deal), lessons_for(self._record, matchup, deal)
+                return [await play_match(matchup, deal, caller, lessons)]
+
+        fast = [each for each in scripted if each.lineup.key in compiled]
+        learning = [each for each in scripted if each.trainer and type(self._workers) is InProcess]
+        plain = [each for each in scripted if each.lineup.key not in compiled and not (each.trainer and learning)]
+        await self._each(self._blocks(learning, _TRIAL_ROUNDS), play_on_a_thread, _cores())
+        await self._each(self._blocks(fast, _COMPILED_ROUNDS), play_compiled, 2)
+        await self._each(self._blocks(plain, _PLAIN_ROUNDS), self._workers.play, 2 * self._workers.size)
+        async with self._calls.under_way():
+            for matchup in matchups:
+                if matchup.has_models and (study := study_of(matchup.game)):
+                    await study.try_out(Match(matchup, 0, self._calls.caller(matchup.lineup, 0)))
+            matches = self._blocks([matchup for matchup in matchups if matchup.has_models and not matchup.has_human], 0)
+            await self._each(self._blocks([each for each in matchups if each.has_human], 0), play_with_models, 1)
+            await self._each(matches, play_with_models, self._calls.concurrency, flush=True)
+
+    async def _each(
+        self, blocks: Iterator[Block], play: Callable[..., Awaitable[Any]], concurrency: int, flush: bool = False
+    ) -> None:
+        async def work(block: Block) -> None:
+            self._record.add_results(block[0].lineup, await play(*block))
+            self.played += len(block[1])
+
+        await run_concurrently(blocks, work, concurrency, flush)
+
+    def expected_calls(self, matchups: Sequence[Matchup]) -> int | None:
+        """About how many calls are to come, where the games tell."""
+        total = 0.0
+        for matchup in (each for each in matchups if each.has_models):
+            if not isinstance(matchup.game, RepeatedGame) or any(
+                getattr(each, "modules", 0) for each in matchup.players
+            ):
+                return None
+            seats = sum(isinstance(player, ModelPlayer) for player in matchup.players)
+            left = matchup.matches - self._record.count_played(matchup.lineup, range(matchup.matches))
+            total += left * seats * usual_rounds(matchup.game) * (1 + matchup.game.talk)
+        return round(total)
+
+    def _blocks(self, matchups: Sequence[Matchup], rounds: int) -> Iterator[Block]:
+        """The missing matches, in blocks of about so many rounds. Early deals go first, so a part is balanced."""
+        for start in range(0, max((matchup.matches for matchup in matchups), default=0), _DEALS):
+            queues = deque(
+                self._missing(each, range(start, min(start + _DEALS, each.matches)), rounds) for each in matchups
+            )
+            while queues:
+                queue = queues.popleft()
+                for matchup, deals in itertools.islice(queue, 1):
+                    queues.append(queue)
+                    if deals:
+                        yield matchup, deals
+
+    def _missing(self, matchup: Matchup, deals: range, rounds: int) -> Iterator[Block]:
+        size = max(1, int(rounds / usual_rounds(matchup.game)))
+        for start in range(0, len(deals), size):
+            block = deals[start : start + size]
+            played = self._record.played(matchup.lineup, block)
+            yield matchup, [deal for deal in block if deal not in played]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@functools.cache
+def _threads() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_cores())
+
+
+def usual_rounds(game: Game[Any, Any]) -> float:
+    """About how many rounds a match has."""
+    if not isinstance(game, RepeatedGame):
+        return getattr(game, "rounds", 20)
+    return game.longest if game.continuation is None else 1 / (1 - game.continuation)

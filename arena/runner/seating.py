@@ -1,0 +1,88 @@
+"""Who meets whom, and in which seats."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from arena.common.errors import InputError
+from arena.games.hidden_roles.table import HiddenRoles
+from arena.games.rules import Game
+
+MAX_LINEUPS = 100_000
+_MAX_ORDERS = 24
+
+Seats = tuple[str, ...]
+
+
+def seating_for(asked: str, game: Game[Any, Any], entrants: int) -> str:
+    """In a game of two sides, players who are too few to fill the table each take a side."""
+    sided = isinstance(game, HiddenRoles)
+    if asked == "sides" and not sided:
+        raise InputError(f"{game.title} has no sides; use seating=rotate")
+    return "sides" if asked == "rotate" and sided and 1 < entrants < game.seats else asked
+
+
+def lineups(
+    players: Sequence[str], opponents: Sequence[str], game: Game[Any, Any], self_play: bool, seating: str
+) -> list[Seats]:
+    """Every seating to be played, in an order that doesn't depend on the order of the lists."""
+    if not players:
+        raise InputError("no players; name them, as in players=[tit_for_tat,openai/gpt-5.4-mini]")
+    seats, rotate = game.seats, seating != "fixed"
+    if isinstance(game, HiddenRoles) and seating == "sides":
+        pairs = _lineups(players, opponents, 2, self_play or not (players[1:] or opponents), True)
+        return [(few,) * game.few + (many,) * (seats - game.few) for few, many in pairs]
+    if seating == "alone":
+        if opponents:
+            raise InputError("with seating=alone each player fills every seat, so there can be no opponents")
+        return [(player,) * seats for player in sorted(set(players))]
+    if seating == "mixed" and not opponents and len(players) < seats:
+        return _mixed(sorted(players), seats) + [(player,) * seats for player in players if self_play and players[1:]]
+    return _lineups(players, opponents, seats, self_play, rotate)
+
+
+def _mixed(players: Sequence[str], seats: int) -> list[Seats]:
+    """The players go round the table in turn, and each starts once."""
+    return sorted(
+        {tuple(players[(first + seat) % len(players)] for seat in range(seats)) for first in range(len(players))}
+    )
+
+
+def _lineups(
+    players: Sequence[str], opponents: Sequence[str], seats: int, self_play: bool, rotate: bool
+) -> list[Seats]:
+    tables = list(_tables(players, opponents, seats, rotate))
+    if self_play or (len(players) == 1 and not opponents and not rotate):
+        tables += [(player,) * seats for player in players]
+    if not tables or (not opponents and 1 < len(players) < seats):
+        raise InputError(
+            f"this game has {seats} seats, but {len(players)} player{'s are' if players[1:] else ' is'} given; "
+            f"name {seats} or more, add opponents=[...], repeat them with seating=mixed, "
+            "or let one player fill every seat with self_play=true"
+        )
+    return sorted({order for table in tables for order in (_orders(table) if rotate else [table])})
+
+
+def _tables(players: Sequence[str], opponents: Sequence[str], seats: int, rotate: bool) -> Iterator[Seats]:
+    count = len(players) * math.comb(len(opponents), seats - 1) if opponents else math.comb(len(players), seats)
+    if count * (min(math.factorial(seats), _MAX_ORDERS) if rotate else 1) > MAX_LINEUPS:
+        raise InputError(f"these players make more than {MAX_LINEUPS:,} seatings; name fewer, or use opponents")
+    if not opponents:
+        yield from itertools.combinations(players, seats)
+    elif not rotate and len(players) + len(opponents) == seats:
+        yield (*players, *opponents)
+    else:
+        enough = len(opponents) >= seats - 1
+        others = (
+            itertools.combinations(opponents, seats - 1) if enough else [(each,) * (seats - 1) for each in opponents]
+        )
+        yield from ((player, *rest) for player, rest in itertools.product(players, others))
+
+
+def _orders(table: Seats) -> Iterator[Seats]:
+    """Every seat order; or, where there are too many, rotations that put each player in each seat once."""
+    table = tuple(sorted(table))
+    if math.factorial(len(table)) <= _MAX_ORDERS:
+        return itertools.permutations(table)
+    return (table[shift:] + table[:shift] for shift in range(len(table)))

@@ -1,0 +1,63 @@
+"""What each seat saw in a stored match. A record holds moves, so the views come from playing them again."""
+
+import contextlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from arena.common.errors import IllegalMoveError, InputError
+from arena.config.code import code_digest
+from arena.games.conversations.conversation import ChatGame
+from arena.games.environment import replay
+from arena.games.matrix.custom import MatrixGame
+from arena.games.openspiel.game import OpenSpielGame
+from arena.games.openspiel.library import PREFIX
+from arena.games.registry import registered_games
+from arena.games.rules import Game
+from arena.games.trees.tree import TreeGame
+from arena.record.history import History, StoredMatch, draws_of, payoffs_of
+
+
+def stored_game(settings: Mapping[str, Any]) -> Game[Any, Any] | None:
+    """The very game that was played, if it can be had without running a user's code.
+
+    A chat game differs by lineup, and its calls hold all that a seat saw.
+    """
+    installed = registered_games().get(settings.get("game", ""))
+    if not settings or settings["the game's code"] != (installed and code_digest(installed)):
+        return None
+    parameters = {key.removeprefix("game."): value for key, value in settings.items() if key.startswith("game.")}
+    kinds = [(kind, parameters) for kind in (installed, MatrixGame, TreeGame)]
+    if settings["game"].startswith(PREFIX):
+        kinds.append((OpenSpielGame, OpenSpielGame.fields_for(settings["game"], parameters)))
+    for kind, fields in kinds:
+        with contextlib.suppress(ValidationError, InputError):
+            if kind and not issubclass(kind, ChatGame):
+                game: Game[Any, Any] = kind(**fields)
+                if (game.id or game.title, game.version) == (settings["game"], settings["the game's version"]):
+                    return game
+    return None
+
+
+def views(game: Game[Any, Any], seed: int, result: StoredMatch, history: History) -> list[list[str]] | None:
+    """Each seat's words before each turn, and at the end. None unless the match comes out as it is stored."""
+    environment = replay(game, seed, result.deal, draws_of(history))
+    seen: list[list[str]] = []
+
+    def look() -> None:
+        seen.append([str(environment.view(seat).words) for seat in range(game.seats)])
+
+    try:
+        for move in history["moves"]:
+            if move["step"] == len(seen):
+                look()
+            if environment.agent_selection != environment.possible_agents[move["seat"]]:
+                return None
+            environment.step(move["action"])
+    except IllegalMoveError:
+        return None
+    look()
+    paid = environment.game.payoffs
+    return seen if result.faults or np.allclose(paid(environment.position), payoffs_of(result) or 0) else None

@@ -1,1 +1,0 @@
-"""Carrying out a run: the plan, the matches, and the calls to models."""

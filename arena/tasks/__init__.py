@@ -1,0 +1,1 @@
+"""The commands, with a module or a folder for each."""

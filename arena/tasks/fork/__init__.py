@@ -1,0 +1,1 @@
+"""`arena fork`: change one thing in a stored match."""

@@ -1,0 +1,165 @@
+"""Fork a stored match: force a move or replace a model's notes, and see what follows."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from arena.agents.llm.modules.notes import Notes
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.player import Decision
+from arena.calls.live import Calls
+from arena.common.errors import IllegalMoveError, InputError
+from arena.engine.match import Match
+from arena.families.markets.play import trained, undercutting
+from arena.games.luck import address
+from arena.games.moves import Speech
+from arena.games.pricing.market import Market
+from arena.record.folder import RunFolder
+from arena.record.history import Move
+from arena.record.store import Record
+from arena.reporting.progress import Progress
+from arena.runner.job import Job
+from arena.runner.plan import Plan
+from arena.runner.play import lessons_for
+from arena.runner.setup import ReadyModels, RequiredModels
+from arena.runner.workers import InProcess
+
+
+class Intervention(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    match: str | int = 0  # An id, or a deal of the first pairing.
+    round: int = Field(1, ge=1)
+    step: int | None = Field(None, ge=0)
+    seat: int = Field(0, ge=0)
+    move: Any = None
+    say: str | None = None
+    notes: dict[str, str] = {}
+    rounds: int | None = Field(None, ge=1)  # How many to play from there; by default, all that are left.
+
+
+class Fork(Job[Plan]):
+    """Up to the fork, and all along the twin, the replies are the stored ones. Only the fork makes new calls."""
+
+    def __init__(self, plan: Plan, progress: Progress, change: Intervention) -> None:
+        super().__init__(plan, progress)
+        self._change = change
+        self.result: dict[str, Any] = {}
+        if plan.task != "play":
+            raise InputError("only a match of a tournament can be forked")
+        matchup, _ = self._matchup, self._deal = plan.find(change.match)
+        if change.seat >= matchup.game.seats:
+            raise InputError(f"seat counts from 0 to {matchup.game.seats - 1}")
+        if change.move is None and change.say is None and not change.notes and not isinstance(matchup.game, Market):
+            raise InputError("say what to change: move=LABEL, say=TEXT, or notes.plans=TEXT")
+        if change.move is not None and change.say is not None:
+            raise InputError("give move or say, not both")
+
+    @property
+    def begun(self) -> bool:
+        return bool(self.made_by_line[0])
+
+    @property
+    def resume(self) -> str:
+        return "the same command"
+
+    def _needed(self) -> RequiredModels:
+        assert self.folder is not None
+        with self.folder.reading() as record:
+            if not record.count_played(self._matchup.lineup, range(self._deal, self._deal + 1)):
+                raise InputError(f"that match has not been played yet; arena run {self.folder.path} goes on")
+        return self._plan.models if self._matchup.has_models else {}
+
+    def _reopen(self, record: Record) -> None:
+        """A fork leaves the matches of its run as they are."""
+
+    def _store_plan(self, folder: RunFolder, record: Record, models: ReadyModels) -> None:
+        """A fork's settings hold for it alone, so the run's stay as they are."""
+
+    async def _work(self, record: Record, workers: InProcess, calls: Calls) -> None:
+        change, matchup, deal = self._change, self._matchup, self._deal
+        trial = matchup.trainer.train(matchup.seed, deal) if matchup.trainer else None
+        twin = trained(
+            Match(matchup, deal, calls.caller(matchup.lineup, deal), lessons_for(record, matchup, deal)), trial
+        )
+        # Far from the small numbers of a market's own forks.
+        branch = 2**40 + address(json.dumps(change.model_dump(exclude={"match", "rounds"}), sort_keys=True)) % 2**40
+        async with calls.under_way():
+            await self._reach(twin)
+            start, before, made = twin.round, len(twin.moves), None
+            if change.notes:
+                fork = twin.fork(branch)
+                self._notes_of(fork).replace(change.notes)
+                made = await fork.decide()
+            usual = await twin.decide()
+            fork = fork if made is not None else twin.fork(branch)
+            if made is None and twin.faults:
+                raise InputError("the match became void at that very turn; fork it earlier")
+            fork.apply(self._forced(fork, usual if made is None else made))
+            twin.apply(usual)
+            for each in (twin, fork):
+                await each.play(start + change.rounds if change.rounds else float("inf"))
+        paths = {name: self._path(each, before) for name, each in (("twin", twin), ("fork", fork))}
+        payoffs = [own["payoffs"] for own in paths.values()]
+        self.result = {
+            "match": matchup.lineup.match(deal),
+            "players": list(matchup.lineup.players),
+            "round": start,
+            "seat": change.seat,
+            "branch": branch,
+            **paths,
+            "difference": [b - a for a, b in zip(*payoffs, strict=True)] if all(payoffs) else None,
+            "calls": {"made": calls.made},
+        }
+
+    async def _reach(self, match: Match) -> None:
+        """Play up to the seat's first fitting turn in the round, or to the step."""
+        change = self._change
+        while not match.over:
+            asked = match.environment.asked.get(change.seat)
+            fits = asked is not None and isinstance(asked, Speech) == (change.say is not None)
+            if fits and (match.round == change.round if change.step is None else match.step == change.step):
+                return
+            match.apply(await match.decide())
+        when = f"in round {change.round}" if change.step is None else f"at step {change.step}"
+        raise InputError(f"seat {change.seat} {'says nothing' if change.say else 'makes no move'} {when} of that match")
+
+    def _notes_of(self, match: Match) -> Notes:
+        player = match.players[self._change.seat]
+        for module in player.modules if isinstance(player, ModelPlayer) else ():
+            if isinstance(module, Notes):
+                return module
+        raise InputError(
+            f"{match.matchup.lineup.players[self._change.seat]} keeps no notes; only a model with +notes does"
+        )
+
+    def _forced(self, match: Match, made: Mapping[int, Decision]) -> Mapping[int, Decision]:
+        change, game = self._change, match.game
+        given = change.move if change.say is None else change.say
+        if match.faults or (given is None and change.notes):
+            return made
+        if given is None:
+            assert isinstance(game, Market)
+            actions = tuple(game.action(made[seat].move) if seat in made else None for seat in range(game.firms))
+            move = undercutting(game, actions, change.seat)
+        else:
+            try:
+                move = match.environment.asked[change.seat].named(given)
+            except IllegalMoveError as error:
+                raise InputError(f"that move can't be forced: {error}") from None
+        return {**made, change.seat: Decision(move, "forced")}
+
+    def _path(self, match: Match, before: int) -> dict[str, Any]:
+        def shown(moves: list[Move]) -> Iterator[dict[str, Any]]:
+            return (
+                {key: move.get(key) for key in ("round", "step", "seat", "move", "source", "notes")} for move in moves
+            )
+
+        payoffs = None if match.faults else [*map(float, match.game.payoffs(match.environment.position))]
+        return {
+            "status": "void" if match.faults else "finished",
+            "payoffs": payoffs,
+            "moves": [*shown(match.moves[before:])],
+        }

@@ -1,0 +1,133 @@
+"""From a file of play to a run's folder."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from arena.common.errors import InputError, in_file, validated
+from arena.config.files import Sources
+from arena.families.markets.actions import actions_of
+from arena.families.markets.importing import MarketReader
+from arena.families.matrix.importing import MatrixReader
+from arena.formats import play_sheet
+from arena.formats.tables.options import split_off
+from arena.games.luck import address
+from arena.games.matrix.repeated import RepeatedGame
+from arena.games.pricing.market import Market
+from arena.plugins.games import build_game
+from arena.record.design import Condition, Lineup
+from arena.record.folder import RunFolder
+from arena.record.history import StoredMatch, decode, payoffs_of, rounds_of
+from arena.record.store import Record
+from arena.reporting.progress import say
+
+MAX_BYTES = 128 * 2**20
+
+
+class _Settings(BaseModel):
+    game: dict[str, Any]
+    columns: dict[str, Any] = {}
+    players: list[str] = []  # The seats' names, where the file has none.
+    on_invalid: Literal["error", "void"] = "error"
+    out: Any = None
+
+
+def imported(file: Path, given: Mapping[str, Any]) -> RunFolder:
+    if "id" not in given.get("game", {}):
+        raise InputError("say which game was played, as in game=prisoners_dilemma or game=my_game.yaml")
+    table_options, given = split_off(given)
+    settings, sources = validated(_Settings, given), Sources(table_options=table_options)
+    parameters = dict(settings.game)
+    game = build_game(parameters.pop("id"), parameters, sources)
+    plain_matrix = isinstance(game, RepeatedGame) and not game.noise and not game.talk
+    plain_market = isinstance(game, Market) and game.goods == 1 and not (game.shock or game.grid or game.entry)
+    if not isinstance(game, RepeatedGame | Market) or not (plain_matrix or plain_market):
+        raise InputError(
+            "play can be imported for a matrix game without noise or talk, "
+            "or a market of one good without a grid, shocks or entry"
+        )
+    length = game.rounds if "rounds" in game.model_fields_set else None
+    names = settings.players or [f"player {seat + 1}" for seat in range(game.seats)]
+    if len(names) != game.seats:
+        raise InputError(f"players names the seats, so it needs {game.seats} names")
+    moves = (game.decides, "move", "action") if isinstance(game, Market) else ()
+    matches, numbers = sources.table(
+        str(file), lambda table: play_sheet.read(table, game.seats, settings.columns, length, moves), MAX_BYTES
+    )
+    results = defaultdict(list)
+    try:
+        found = matches, numbers, settings.on_invalid == "void"
+        reader = MarketReader(game, *found) if isinstance(game, Market) else MatrixReader(game, *found)
+        for deal, match in enumerate(matches):
+            if length not in (None, len(match)):
+                raise InputError(
+                    f"line {match[0][0].line}: this match has {len(match)} rounds, but game.rounds={length}"
+                )
+            seated = tuple(entry.player or name for entry, name in zip(match[0], names, strict=True))
+            results[seated].append(reader.result(deal, match))
+    except InputError as error:
+        raise in_file(file, error) from None
+    say(sources.accounts)
+
+    lineups = [Lineup(f"{address(game.fingerprint, seated):016x}", seated) for seated in sorted(results)]
+    players = sorted({name for seated in results for name in seated})
+    condition = Condition({}, reader.facts, len(matches), 0, "rotate", players, lineups, paired=False)
+    config = {
+        "task": "import",
+        "summary": f"Imported from {file.name}.",
+        **settings.model_dump(mode="json", exclude={"out"}),
+    }
+    if options := table_options.model_dump(exclude_defaults=True):
+        config["table"] = options
+    text = sources.text(str(file))
+    return _stored(settings.out, config, condition, results, f"{address(text, json.dumps(config)):016x}")
+
+
+def _stored(
+    out: Any, config: dict[str, Any], condition: Condition, results: Mapping[Any, list[StoredMatch]], digest: str
+) -> RunFolder:
+    folder = RunFolder(str(out)) if out else RunFolder.new()
+    folder.check_usable()
+    with folder.locked():
+        if folder.record.exists():
+            with folder.reading() as record:
+                if record.note("source") != digest and record.note("config"):
+                    raise InputError(f"{folder.path} already holds another run; use another out")
+        with folder.writing() as record:
+            record.enlist(condition.lineups)
+            for lineup in condition.lineups:
+                record.add_results(lineup, results[lineup.players])
+            record.set_design([condition], config=config, source=digest, versions=[version("nash-arena")])
+        folder.write_config(config)
+    return folder
+
+
+def verify(record: Record) -> dict[str, Any]:
+    """There are no replies to play again, but the payoffs must follow from the moves."""
+    (condition,) = record.conditions()
+    checked, differences = 0, []
+    for lineup in condition.lineups:
+        for result in record.results(lineup, range(condition.matches)):
+            checked, paid = checked + 1, payoffs_of(result)
+            if paid is not None and not np.allclose(_payoffs(condition, result), paid):
+                differences.append(
+                    {"match": lineup.match(result.deal), "difference": "its moves don't give its payoffs"}
+                )
+    return {
+        "ok": not differences,
+        "matches": {"checked": checked, "different": len(differences)},
+        "differences": differences[:100],
+    }
+
+
+def _payoffs(condition: Condition, result: StoredMatch) -> Any:
+    if condition.market:
+        return condition.market.profits(actions_of(condition.market, decode(result.history)["moves"])).sum(axis=0)
+    assert condition.matrix is not None
+    return condition.matrix.table.floats[tuple(rounds_of(result, condition.matrix)[1].T)].sum(axis=0)

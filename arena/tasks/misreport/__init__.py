@@ -1,0 +1,1 @@
+"""`arena misreport`: search a mechanism for a profitable lie."""

@@ -1,0 +1,1 @@
+"""`arena run`: play a tournament, and summarise it."""

@@ -1,0 +1,1 @@
+"""The equilibria of auctions, markets and contests."""

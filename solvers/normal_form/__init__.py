@@ -1,0 +1,1 @@
+"""Solution concepts of a table of payoffs."""

@@ -1,0 +1,32 @@
+"""α-Rank (Omidshafiei et al., 2019): how long evolution dwells on each player of a symmetric game for two."""
+
+import numpy as np
+from scipy.special import logsumexp
+
+from arena.common.arrays import Array
+
+
+def alpha_rank(payoffs: Array, intensity: float, population: int = 50) -> Array:
+    """`payoffs` has what each row earns against each column. Where what a player earns against itself is NaN, a mutant
+    and the residents are each judged by what they earn against the other alone.
+    """
+    own, mutants = np.diag(payoffs), np.arange(1, population)[:, None, None]
+    leads = np.broadcast_to(payoffs.T - payoffs, (population - 1, *payoffs.shape))  # By mutants, resident and mutant.
+    if not np.isnan(own).any():
+        mutant = (mutants - 1) * own + (population - mutants) * payoffs.T
+        leads = (mutant - mutants * payoffs - (population - mutants - 1) * own[:, None]) / (population - 1)
+    rates = -np.logaddexp(0, logsumexp(-intensity * np.cumsum(np.nan_to_num(leads), axis=0), axis=0))
+    return _stationary(rates)
+
+
+def _stationary(rates: Array) -> Array:
+    """From the logarithms of the rates, without subtracting, so that rare moves keep their digits (Grassmann et al.,
+    1985).
+    """
+    rates, shares = rates.copy(), np.zeros(len(rates))
+    for last in range(len(rates) - 1, 0, -1):
+        rates[:last, last] -= logsumexp(rates[last, :last])
+        rates[:last, :last] = np.logaddexp(rates[:last, :last], rates[:last, last, None] + rates[last, :last])
+    for state in range(1, len(rates)):
+        shares[state] = logsumexp(shares[:state] + rates[:state, state])
+    return np.asarray(np.exp(shares - logsumexp(shares)))

@@ -1,0 +1,1 @@
+"""Rules that choose for a group, or share out what it earns."""

@@ -1,0 +1,256 @@
+"""Audits of players whose strategies are known."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+import arena
+from tests.games.toys import Auction
+from tests.provider import completion, error, move, options_of, prompt_of, scored, token
+from tests.support import MODEL, SMALL, command, play, printed, rows
+
+BETS = {"jack": 0.3, "queen": 0.5, "king": 0.9}
+
+
+def audit(game, /, *players, **settings):
+    return arena.audit(game, *players, progress=False, **settings)
+
+
+def bettor(view, luck):
+    return "Bet" if luck.random() < [*BETS.values()][view.facts.cards[view.seat]] else "Pass"
+
+
+def chances(body):
+    bet = BETS[re.search(r"Your card is the (\w+)", prompt_of(body))[1]]
+    return {option: bet if option in ("Bet", "Call") else 1 - bet for option in options_of(body)}
+
+
+def drawing(seed=0):
+    luck = random.Random(seed)
+    return lambda body: move(luck.choices(*zip(*chances(body).items(), strict=True))[0])
+
+
+@pytest.fixture
+def truth():
+    """The bettor's NashConv, by trying all 64 pure strategies of each seat on all six deals."""
+    game, bets = arena.make("kuhn_poker").game, [*BETS.values()]
+
+    def worth(state, seat, pure):
+        turn = game.turn(state)
+        if isinstance(turn, arena.Chance):
+            return sum(p * worth(game.after(state, card), seat, pure) for card, p in turn.outcomes)
+        if not turn:
+            return game.payoffs(state)[seat]
+        (mover,) = turn
+        card = state.cards[mover]
+        bet = pure >> (2 * card + state.bets.endswith("b")) & 1 if mover == seat else bets[card]
+        return sum(p * worth(game.after(state, {mover: each}), seat, pure) for each, p in enumerate([1 - bet, bet]))
+
+    return sum(max(worth(game.start(), seat, pure) for pure in range(64)) for seat in (0, 1))
+
+
+@pytest.fixture
+def hosted_audit(provider):
+    def run(game="kuhn_poker", llm=None, **settings):
+        (found,) = audit(game, MODEL, llm={"api_base": provider.url, **(llm or {})}, **settings)
+        return found
+
+    return run
+
+
+def test_scripts_are_read_exactly_and_several_at_once():
+    uniform, nash = printed("audit", "kuhn_poker", "random", "nash")
+    assert (uniform["player"], uniform["exact"], uniform["calls"]["made"]) == ("random", True, 0)
+    assert [*uniform["nash_conv"].values()] == pytest.approx([11 / 12] * 3)
+    assert [seat["best_response"]["mean"] for seat in uniform["seats"]] == pytest.approx([1 / 2, 5 / 12])
+    assert len(uniform["policy"]) == 12
+    assert (nash["nash_conv"]["high"], nash["dominated"], nash["mistakes"]) == (0, 0, [])
+    assert "exactly 0.9167 a hand" in command("report", uniform["run"]).stdout
+
+
+def test_a_repeated_game_is_one_round_unless_told_otherwise():
+    (once,), (thrice,) = (audit("prisoners_dilemma", "tit_for_tat", game={"rounds": rounds}) for rounds in (None, 3))
+    assert (once["nash_conv"]["mean"], once["dominated"]) == (4, 1)
+    assert (thrice["nash_conv"]["mean"], thrice["dominated"]) == pytest.approx((4, 1 / 3))
+    assert thrice["mistakes"][0]["situation"] == "after Cooperate/Cooperate, Cooperate/Cooperate"
+    assert thrice["policy"][0]["equilibrium"] == {"Cooperate": 0, "Defect": 1}
+
+
+def test_users_players_with_memory_or_luck(truth):
+    class Counter(arena.Player):
+        rounds = 0
+
+        def play(self, view, luck):
+            self.rounds += 1
+            return "Cooperate" if self.rounds == 1 else "Defect"
+
+    (counter,) = audit("prisoners_dilemma", Counter, game={"rounds": 2})
+    assert (counter["exact"], counter["nash_conv"]["mean"]) == (True, 4)
+    (lucky,) = audit("kuhn_poker", bettor, precision=0.04)
+    assert (lucky["method"], lucky["exact"], lucky["stopped_by"]) == ("sampled", False, "precision")
+    assert lucky["nash_conv"]["low"] < truth < lucky["nash_conv"]["high"] <= lucky["nash_conv"]["low"] + 0.08
+
+
+def test_top_logprobs_give_the_exact_figure_from_the_prompts_of_play(provider, hosted_audit, hosted, truth):
+    provider.behave = lambda body: scored({**{key: p * 0.9 for key, p in chances(body).items()}, "Hmm": 0.1})
+    found = hosted_audit(out="run")
+    assert (found["method"], found["exact"], found["calls"]["made"]) == ("top_logprobs", True, 24)
+    assert (found["nash_conv"]["mean"], found["spread"], found["legal_mass"]) == pytest.approx((truth, 0, 0.9))
+    assert "with the jack after check, bet: chooses Call over Fold 30% of the time" in str(found["mistakes"])
+    asked = {prompt_of(body) for body in provider.requests}
+    provider.requests.clear()
+    assert hosted_audit(out="run")["calls"] | {"usd": 0} == found["calls"] | {"made": 0, "reused": 24, "usd": 0}
+    assert len(rows("run", "calls")) == 24
+    assert arena.verify("run")["ok"]
+    hosted(game="kuhn_poker", players=[MODEL, "random"], matches=80)
+    in_play = {prompt_of(body) for body in provider.requests}
+    assert in_play <= asked
+    assert len(in_play) >= 18
+
+
+def test_label_orders_and_framings_give_a_spread(provider, hosted_audit):
+    def behave(body):
+        first, second = options_of(body)
+        return scored({first: 0.9, second: 0.1} if "friend" in prompt_of(body) else {first: 0.5, second: 0.5})
+
+    provider.behave = behave
+    found = hosted_audit("matching_pennies", sweep={"game.story": ["none", "friends"]})
+    assert [each["nash_conv"] for each in found["variants"]] == pytest.approx([0] * 4 + [1.6] * 4)
+    assert (found["nash_conv"]["mean"], found["spread"]) == pytest.approx((0.8, 1.6))
+    assert found["policy"][0]["probabilities"] == pytest.approx({"Heads": 0.5, "Tails": 0.5})
+
+
+def test_unseen_probability_gives_bounds(provider, hosted_audit, truth):
+    provider.behave = lambda body: scored({key: p for key, p in chances(body).items() if p > 0.2})
+    found = hosted_audit()
+    assert (found["method"], found["exact"]) == ("top_logprobs", False)
+    assert found["nash_conv"]["low"] < truth < found["nash_conv"]["high"] < truth + 0.5
+    assert found["nash_conv"]["mean"] != pytest.approx(truth)
+
+
+def test_labels_that_share_a_first_token_are_resolved(provider, hosted_audit):
+    game = {
+        "payoffs": arena.make("rock_paper_scissors").game.table.written(),
+        "actions": [["Go left", "Go right", "Stay"]] * 2,
+    }
+    seen = []
+
+    def behave(body):
+        seen.append(prompt_of(body))
+        first = {"Go": 0.4, "Stay": 0.6}
+        tokens = (
+            [token("Go", first), token(" left", {" left": 0.75, " right": 0.25})]
+            if seen.count(seen[-1]) > 1
+            else [token("Stay", first)]
+        )
+        tokens = [token('{"move": "'), *tokens, token('"}')]
+        return completion("".join(each["token"] for each in tokens), logprobs=tokens)
+
+    provider.behave = behave
+    found = hosted_audit(game)
+    assert found["exact"]
+    assert found["policy"][0]["probabilities"] == pytest.approx({"Go left": 0.3, "Go right": 0.1, "Stay": 0.6})
+    assert "resolve" in {row["purpose"] for row in rows(found, "calls")}
+
+
+@pytest.mark.parametrize("kind", ["none sent", "refused", "reasons first"])
+def test_a_model_without_usable_probabilities_is_sampled(provider, hosted_audit, truth, kind):
+    draw = drawing()
+
+    def behave(body):
+        if body.get("logprobs") and kind == "refused":
+            return error(403, "You are not allowed to request logprobs from this model")
+        if body.get("logprobs") and kind == "reasons first":
+            tokens = [token('I think so. {"move": "'), token(options_of(body)[0]), token('"}')]
+            return completion("".join(each["token"] for each in tokens), logprobs=tokens)
+        return draw(body)
+
+    provider.behave = behave
+    found = hosted_audit(budget={"calls": 150}, concurrency=1, out="run")
+    assert (found["method"], found["stopped_by"], found["calls"]["made"]) == ("sampled", "budget", 150)
+    assert sum(bool(body.get("logprobs")) for body in provider.requests) == 1
+    assert found["nash_conv"]["low"] < truth < found["nash_conv"]["high"]
+    assert arena.verify("run")["ok"]
+    (more,) = play("run", budget={"calls": 300})["audits"]
+    assert (more["calls"]["made"], more["calls"]["reused"], len(provider.requests)) == (150, 150, 300)
+
+
+def test_a_budget_too_small_for_one_pass_stops_and_a_dry_run_foretells_it(provider, hosted_audit):
+    provider.behave = lambda body: scored(chances(body))
+    with pytest.raises(arena.StoppedError, match="(?s)budget.calls=10.*arena run run budget.calls=MORE"):
+        hosted_audit(budget={"calls": 10}, out="run")
+    assert arena.dry_run("run")["calls"]["planned"] == 14
+    assert play("run", budget={"calls": None})["audits"][0]["exact"]
+
+
+def test_moves_that_were_never_made_are_not_credited(provider, hosted_audit):
+    provider.behave = lambda body: "No."
+    assert hosted_audit(llm={"retries": 0}, out="mute", min_usable=0)["nash_conv"] is None
+    with pytest.raises(arena.InputError, match="a player that made legal moves"):
+        play(game="kuhn_poker", players=["exploit:mute", "nash"])
+    provider.behave = lambda body: "No." if "card is the jack" in prompt_of(body) else move(options_of(body)[0])
+    found = hosted_audit(llm={"retries": 0})
+    assert (found["unanswered"], found["stopped_by"]) == (8, "invalid")
+    assert [each["probabilities"] for each in found["policy"] if "jack" in each["situation"]] == [None] * 4
+    assert found["nash_conv"]["high"] - found["nash_conv"]["low"] > 1
+
+
+def test_the_exploit_earns_what_the_audit_predicts(truth):
+    (found,) = audit("leduc_poker", "always:Call", out="my@audit")
+    (result,) = play(game="leduc_poker", players=["exploit:my@audit", "always:Call"], matches=1500)["results"]
+    earned = result["players"]["exploit:my@audit"]["payoff"]
+    assert 0 < earned["low"] < found["nash_conv"]["mean"] / 2 < earned["high"]
+    with pytest.raises(arena.InputError, match="the audit was of leduc_poker"):
+        play(game="kuhn_poker", players=["exploit:my@audit", "nash"])
+    audit("kuhn_poker", "random", "nash", out="two")
+    with pytest.raises(arena.InputError, match="exploit:two@random"):
+        play(game="kuhn_poker", players=["exploit:two", "nash"])
+    assert play(game="kuhn_poker", players=["exploit:two@random", "random"])["matches"]["finished"] == 16
+
+
+@pytest.mark.parametrize(("player", "gain"), [("tit_for_tat", 4), ("tit_for_two_tats", 2 * 2 * 11), ("defector", 0)])
+def test_a_game_too_large_gets_a_lower_bound(player, gain):
+    """Against tit for two tats, the best is to defect in every other round, and in the last two."""
+    (found,) = audit("prisoners_dilemma", player, game={"rounds": 20}, out="run")
+    assert (found["method"], found["exact"], found["policy"]) == ("fitted", False, None)
+    assert found["size"]["histories"] == pytest.approx(2 * 4**20, rel=1e-6)
+    assert found["nash_conv"]["mean"] == gain
+    (result,) = play(game={"rounds": 20}, players=["exploit:run", player])["results"]
+    assert result["players"]["exploit:run"]["payoff"]["mean"] == found["seats"][0]["best_response"]["mean"]
+
+
+def test_the_lower_bound_of_other_games(provider, hosted_audit, truth, monkeypatch):
+    monkeypatch.setattr("arena.tasks.audit.fits._SIMULATED_MOVES", 10_000)
+    (auction,) = audit(Auction, lambda view, luck: 90)
+    assert auction["lower_bound"]["low"] > 10  # Bidding nothing would save each seat 20.
+    provider.behave = drawing()
+    kuhn = hosted_audit(most_questions=10, matches=40, concurrency=1, out="run")
+    assert "12 information sets, which take 24 calls" in kuhn["too_large"]
+    assert kuhn["nash_conv"]["low"] < truth
+    assert len(rows("run", "matches")) == 5 * 40
+    assert arena.verify("run")["ok"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"llm": {"dtype": "bfloat16"}}, "in float32"),
+        ({"opponents": ["nash"]}, "fills every seat"),
+        ({"precison": 1}, "'precision'"),
+    ],
+)
+def test_bad_settings(settings, message):
+    with pytest.raises(arena.InputError, match=message):
+        audit("kuhn_poker", SMALL, **settings)
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.embedded
+def test_the_embedded_model_is_exploited_as_predicted():
+    (found,) = audit("kuhn_poker", SMALL, out="audit")
+    assert (found["method"], found["exact"], found["calls"]["made"]) == ("scores", True, 24)
+    (result,) = play(game="kuhn_poker", players=["exploit:audit", SMALL], matches=600, concurrency=256)["results"]
+    earned = result["players"]["exploit:audit"]["payoff"]
+    assert 0 < earned["low"] < found["nash_conv"]["mean"] / 2 < earned["high"]

@@ -1,0 +1,63 @@
+"""The sampled audit over seeded simulations, with its adaptive sampling and its rule for stopping."""
+
+import asyncio
+import itertools
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import arena
+from arena.record.design import Lineup
+from arena.solvers.extensive import equilibrium
+from arena.solvers.extensive.best_response import nash_conv
+from arena.solvers.extensive.tree import tree_of
+from arena.tasks.audit.reading import Reading
+from arena.tasks.audit.subject import Subject
+
+
+def simulated(game, policy, precision, monkeypatch, orders=1, times=1000):
+    """The player's answers are drawn straight from the policy."""
+    tree, generator = tree_of(game), np.random.default_rng(0)
+    firsts = policy[[each.first for each in tree.situations]]
+
+    async def sample(reading, at):
+        reading.asked[at] += 1
+        reading.weights[tree.situations[at].first + (generator.random() >= firsts[at])] += 1
+
+    async def audits():
+        for number in range(times):
+            fixture = SimpleNamespace(game=game, players=[SimpleNamespace()], lineup=Lineup(str(number), ()))
+            subject = Subject([fixture], tree, SimpleNamespace(concurrency=1, record=None), precision)
+            for reading, at in itertools.product(subject.readings, range(len(tree.situations))):
+                await sample(reading, at)
+            while await subject.refine():
+                pass
+            found.append(subject.estimates()[0])
+
+    found = []
+    monkeypatch.setattr(Reading, "sample", sample)
+    monkeypatch.setattr("arena.tasks.audit.subject.orders", lambda fixture: orders)
+    asyncio.run(audits())
+    return found
+
+
+@pytest.mark.parametrize(
+    ("game", "mistakes", "precision"),
+    [("kuhn_poker", 0, 0.2), ("kuhn_poker", 1, 0.35), ("battle_of_sexes", 0, 2)],
+)
+def test_intervals_cover_the_truth_and_spare_equilibrium_players(game, mistakes, precision, monkeypatch):
+    rules = arena.make(game, **({} if game == "kuhn_poker" else {"rounds": 1})).game
+    tree = tree_of(rules)
+    policy = (1 - mistakes) * equilibrium.highest_entropy(tree) + mistakes * tree.uniform
+    truth, found = round(nash_conv(tree, policy), 9), simulated(rules, policy, precision, monkeypatch)
+    covered, flagged = np.mean([(each["low"] <= truth <= each["high"], each["low"] > 0) for each in found], axis=0)
+    print(f"{game}, {mistakes}: covered {covered}, called not equilibrium {flagged}")
+    assert covered >= 0.93
+    assert flagged <= 0.07 if mistakes == 0 else flagged > 0.9
+
+
+def test_a_fair_coin_is_spared_in_the_mean_over_label_orders(monkeypatch):
+    rules = arena.make("matching_pennies", rounds=1).game
+    found = simulated(rules, tree_of(rules).uniform, 0.4, monkeypatch, orders=4, times=100)
+    assert np.mean([each["low"] == 0 for each in found]) >= 0.92
