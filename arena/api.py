@@ -1,41 +1,35 @@
 """Start a run, and read one back. Each command on runs is a thin layer over a function here."""
 
 import contextlib
-import dataclasses
+import json
 import os
 import sqlite3
+import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.calls.loop import complete
 from arena.calls.stopping import StoppedError
 from arena.common.errors import InputError, validated
 from arena.config import layers
-from arena.config.files import Sources
-from arena.config.loading import from_run, load
+from arena.config.loading import load
 from arena.config.trust import Trust
 from arena.games.conversations.battery import Battery
+from arena.plugins.task import Task, task_named
 from arena.record import exports
 from arena.record.folder import FolderLostError, RunFolder
 from arena.record.outputs import replacing
-from arena.record.store import out_of_room
+from arena.record.store import Record, out_of_room
 from arena.reporting import page, paper
 from arena.reporting.notebook import Audits, Summary
-from arena.reporting.progress import Progress, say
-from arena.runner import inquiry
-from arena.runner.identity import check_joins
+from arena.reporting.progress import say
+from arena.reporting.terminal import Terminal
 from arena.runner.job import Job
-from arena.runner.plan import Plan
 from arena.runner.replays import Replays
-from arena.runner.setup import Setup
-from arena.task_table import INQUIRIES, task_of
-from arena.tasks.fork.job import Fork, Intervention
+from arena.tasks.fork.task import Fork, Intervention
 from arena.tasks.formalize import saving
-from arena.tasks.import_play import job as importing
-from arena.tasks.play.assembly import contents
-from arena.tasks.play.methods import methods
-from arena.tasks.play.summary import summarise
+from arena.tasks.import_play import task as importing
 
 Location = str | os.PathLike[str]
 
@@ -50,33 +44,33 @@ def run(source: Location | None = None, /, *, progress: bool = True, trust: bool
     Python objects. `trust` allows the addresses, key variables and code that somebody else's run names.
     Raises InputError for bad input, and StoppedError for a run that stopped and can be resumed.
     """
-    plan = _set_up(*load(source, settings, Trust(trust)))
-    shown = progress and not (isinstance(plan, Plan) and plan.has_human)
-    return _carried_out(task_of(plan.given).job(plan, Progress(shown)))
+    return _carried_out(Job(_task(source, settings, Trust(trust)), progress))
 
 
-def _set_up(config: layers.Config, sources: Sources) -> Setup:
-    return task_of(config).setup(config, sources)
+def _task(source: Location | None, settings: Mapping[str, Any], trust: Trust) -> Task:
+    config, sources = load(source, settings, trust)
+    return task_named(str(config["task"]))(config, sources)
 
 
-def _carried_out(job: Job[Any]) -> Summary:
+def _carried_out(job: Job, is_pilot: bool = False) -> Summary:
+    """Run a job and report on its run. An error that stops it says how to resume."""
     try:
         with _room_checked():
-            job.carry_out()
+            job.run(is_pilot)
             assert job.folder is not None
-            return _reported(job.folder, job.made_by_line)
+            return _reported(job.folder, job)
     except FolderLostError as error:
         raise StoppedError(
             f"{error}\nIf it was moved, nothing stored is lost. Resume with arena run and its new place."
         ) from None
     except StoppedError as error:
-        stopped = StoppedError(f"{error}\nNothing stored is lost. Resume with: {job.resume_with(error.remedy)}")
+        stopped = StoppedError(f"{error}\nNothing stored is lost. Resume with: {job.how_to_resume(error.remedy)}")
         with contextlib.suppress(OSError, sqlite3.Error, InputError):
-            stopped.summary = _reported(job.folder, job.made_by_line) if job.folder else None
+            stopped.summary = _reported(job.folder, job) if job.folder else None
         raise stopped from None
     except (KeyboardInterrupt, InputError) as error:
-        if job.begun:
-            error.add_note(f"Nothing stored is lost. Resume with: {job.resume}")
+        if job.has_begun:
+            error.add_note(f"Nothing stored is lost. Resume with: {job.how_to_resume()}")
         raise
 
 
@@ -89,14 +83,14 @@ def dry_run(
     in the folder `run`, from which the function of that name goes on.
     """
     if pilot:
-        plan = _set_up(*load(source, settings, Trust(trust)))
-        job = task_of(plan.given).job(plan, Progress(True))
-        job.is_pilot = True
-        folder = _carried_out(job)["run"]
-        return dry_run(source, trust=trust, **{**settings, "out": folder}) | {"run": folder, "pilot": job.spent}
-    plan = _set_up(*load(source, settings, Trust(trust, offline=True, lasting=False)))
-    say(plan.sources.accounts)
-    return task_of(plan.given).rehearse(plan)
+        job = Job(_task(source, settings, Trust(trust)), shows_progress=True)
+        folder = _carried_out(job, is_pilot=True)["run"]
+        assert job.calls is not None
+        spent = {"made": job.calls.made, "usd": job.calls.usd}
+        return dry_run(source, trust=trust, **{**settings, "out": folder}) | {"run": folder, "pilot": spent}
+    task = _task(source, settings, Trust(trust, offline=True, lasting=False))
+    say(task.sources.accounts)
+    return dict(Job(task).dry_run())
 
 
 def audit(game: Any, /, *players: Any, progress: bool = True, **settings: Any) -> Audits:
@@ -188,10 +182,11 @@ def fork(run: Location, /, *, progress: bool = True, trust: bool = False, **sett
     rest = {key: value for key, value in settings.items() if key not in own}
     if "out" in rest:
         raise InputError("a fork is stored in the folder of its run; leave out the key out")
-    plan = Plan(*load(RunFolder.existing(run).path.resolve(), rest, Trust(trust)))
-    job = Fork(plan, Progress(progress), validated(Intervention, layers.grouped(own.items())))
-    _carried_out(job)
-    return {"run": str(run), **job.result}
+    config, sources = load(RunFolder.existing(run).path.resolve(), rest, Trust(trust))
+    task = Fork(config, sources, validated(Intervention, layers.grouped(own.items())))
+    _carried_out(job := Job(task, progress))
+    assert job.calls is not None
+    return {"run": str(run), **task.outcome, "calls": {"made": job.calls.made}}
 
 
 def import_play(file: Location, /, **settings: Any) -> Summary:
@@ -216,7 +211,7 @@ def report(
     and LaTeX, and its paragraph on the methods. `force` lets these replace files that arena didn't write.
     """
     with _room_checked():
-        return _reported(RunFolder.existing(run), (), [replay] if isinstance(replay, str) else replay, to, force)
+        return _reported(RunFolder.existing(run), None, [replay] if isinstance(replay, str) else replay, to, force)
 
 
 def export(
@@ -246,42 +241,53 @@ def verify(run: Location, /, *, trust: bool = False) -> dict[str, Any]:
     """
     folder = RunFolder.existing(run)
     with folder.reading() as record:
-        stored = record.note("config", {})
-        if stored.get("task") == "import":
-            return {"run": str(folder.path), **importing.verify(record)}
-        plan = _set_up(*from_run(folder, stored, {}, Trust(trust, offline=True)))
-        check_joins(record, plan.identity, plan.task, folder.path)
-        return {"run": str(folder.path), **complete(task_of(plan.given).verify(plan, record))}
+        task = _stored_task(record).stored_in(folder, record, Trust(trust, offline=True))
+        verification = Job(task).verify(record, folder)
+    return {
+        "run": str(folder.path),
+        "ok": not verification.different,
+        verification.unit: {"checked": verification.checked, "different": verification.different},
+        "differences": verification.differences,
+    }
+
+
+def _stored_task(record: Record) -> type[Task]:
+    return task_named(record.note("config", {}).get("task", "play"))
 
 
 def _reported(
     folder: RunFolder,
-    made: Sequence[int] = (),
+    job: Job | None = None,
     replay: Sequence[str] = (),
     to: Location | None = None,
     force: bool = False,
 ) -> Summary:
-    """`made` counts this process's calls: for the run, or for each of its audits."""
-    place = {"run": str(folder.path), "report": str(folder.report)}
+    """Write a run's page, and return its summary. That tells the calls of the `job` from those that it reused."""
     with folder.reading() as record:
-        config, replays = record.note("config", {}), Replays(record, replay).data()
-        if config.get("task") == "audit":
-            lines = [each | place for each in record.note("findings", [])]
-            summary = {"audits": lines, "models": record.note("models", {}), "versions": record.note("versions", [])}
-        else:
-            lines = [summary := (inquiry.summarise if config.get("task") in INQUIRIES else summarise)(record)]
-        if "game_file" in summary:  # The record doesn't know where its folder is.
-            summary |= {"game_file": str(folder.path / str(summary["game_file"]))}
-        facts, held = {"about": config.get("summary"), "played": record.count_all_played()}, contents(summary)
-        held = held if "task" in summary else dataclasses.replace(held, methods=methods(record))
+        replays = Replays(record, replay).data()
+        result = _stored_task(record).result(record, folder)
+        versions, models = record.note("versions", []), record.note("models", {})
+        facts = page.RunFacts(record.note("config", {}).get("summary"), versions, record.count_all_played())
+    contents = result.report()
     with replacing(folder.report) as partial:
-        text = page.render(held, replays, versions=summary["versions"], **facts)
-        partial.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+        partial.write_text(page.render(contents, replays, facts), encoding="utf-8", errors="replace", newline="\n")
     if to is not None:
-        paper.save(held, Path(to).expanduser(), force)
-    for line, own in zip(lines, made, strict=False):
-        line["calls"] |= {"made": own, "reused": line["calls"]["made"] - own}
-    return Summary(place | summary)
+        paper.save(contents, Path(to).expanduser(), force)
+    if job:
+        new_calls = job.task.new_calls(job.calls.made_for if job.calls else Counter())
+        for calls, made in zip(result.calls, new_calls, strict=False):
+            calls["made"], calls["reused"] = made, calls["made"] - made
+
+    def show(as_json: bool) -> None:
+        if as_json:
+            sys.stdout.writelines(json.dumps(line) + "\n" for line in result.json_lines(summary))
+        else:
+            result.show(terminal := Terminal())
+            terminal.page_path(str(folder.report))
+
+    place = {"run": str(folder.path), "report": str(folder.report)}
+    summary = Summary({**place, **result.fields(), "models": models, "versions": versions}, [*result.estimates()], show)
+    return summary
 
 
 @contextlib.contextmanager

@@ -8,13 +8,16 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
 import arena
 
-_Work = Callable[..., dict[str, Any]]
+if TYPE_CHECKING:
+    from arena.reporting.notebook import Summary
+
+_Work = Callable[..., "Summary"]
 
 _json = click.option("--json", "as_json", is_flag=True, help="Print only JSON on stdout.")
 _trust = click.option("--trust", is_flag=True, help="Use the addresses, key variables and code of somebody else's run.")
@@ -50,8 +53,7 @@ def commands() -> None:
 @_json
 def list_(kind: str | None, as_json: bool) -> None:
     """List the games, players and named experiments."""
-    from arena.reporting.terminal import print_catalogue
-    from arena.tasks.catalogue import KINDS
+    from arena.tasks.catalogue import KINDS, print_catalogue
 
     found = {each: arena.catalogue(each) for each in ([kind] if kind else KINDS[:3])}
     if as_json:
@@ -199,7 +201,7 @@ def rank(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool)
     unit=COLUMN               In a file: rows with the same value, such as a prompt, go together
     resamples=500             The size of the bootstrap
     """
-    from arena.reporting.terminal import print_leaderboard
+    from arena.tasks.rank.report import print_leaderboard
 
     sources, settings = _split(arguments)
     if "sweep" in settings:
@@ -234,12 +236,11 @@ def import_(arguments: tuple[str, ...], as_json: bool) -> None:
     on_invalid=void       Leave out matches with an unreadable move, instead of stopping
     game=battery judges=[A,B]   The file holds answers to the battery of self-awareness, to be judged
     """
-    from arena.reporting.terminal import print_summary
 
     files, settings = _split(arguments)
     if len(files) != 1 or "sweep" in settings:
         raise arena.InputError("give one file, and lists in brackets: arena import play.csv game=ID game.labels=[J,F]")
-    _show(arena.import_play(files[0], **settings), as_json, print_summary)
+    arena.import_play(files[0], **settings)._show(as_json)
 
 
 @commands.command()
@@ -257,7 +258,7 @@ def fork(run: str, arguments: tuple[str, ...], trust: bool, as_json: bool) -> No
     notes.plans=TEXT           Replace the notes of a model with +notes; also notes.insights
     rounds=10                  Stop after so many
     """
-    from arena.reporting.terminal import print_fork
+    from arena.tasks.fork.report import print_fork
 
     settings = _settings(arguments)
     if "sweep" in settings:
@@ -275,21 +276,23 @@ def _carry_out(
     work: _Work | None = None,
     trust: bool = False,
 ) -> None:
-    from arena.reporting.terminal import print_rehearsal, print_summary
+    from arena.reporting.forecast import print_forecast
 
-    stopped = None
-    with contextlib.redirect_stdout(sys.stderr):  # A user's player may print.
-        try:
-            forecast = functools.partial(arena.dry_run, pilot=dry_run == "pilot")
-            result = (forecast if dry_run else work or arena.run)(*sources, trust=trust, **settings)
-        except arena.StoppedError as error:
-            stopped, result = error, error.summary or {}
-    if result and (as_json or not stopped):
-        _show(result, as_json, print_rehearsal if dry_run else print_summary)
-    if stopped:
-        raise stopped
-    if result.get("valid") is False:
-        raise arena.InputError(f"no valid game came; the attempts are in {result['report']}")
+    if dry_run:
+        with contextlib.redirect_stdout(sys.stderr):  # A user's player may print.
+            forecast = arena.dry_run(*sources, trust=trust, pilot=dry_run == "pilot", **settings)
+        _show(forecast, as_json, print_forecast)
+        return
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            summary = (work or arena.run)(*sources, trust=trust, **settings)
+    except arena.StoppedError as error:
+        if as_json and error.summary:
+            error.summary._show(as_json)
+        raise
+    summary._show(as_json)
+    if summary.get("valid") is False:
+        raise arena.InputError(f"no valid game came; the attempts are in {summary['report']}")
 
 
 @commands.command()
@@ -300,9 +303,8 @@ def _carry_out(
 @_json
 def report(run: str, replay: tuple[str, ...], to: str | None, force: bool, as_json: bool) -> None:
     """Show a run's results, and write its report.html again."""
-    from arena.reporting.terminal import print_summary
 
-    _show(arena.report(run, replay=replay, to=to, force=force), as_json, print_summary)
+    arena.report(run, replay=replay, to=to, force=force)._show(as_json)
 
 
 @commands.command()
@@ -356,7 +358,7 @@ def solve(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool
                      pareto, anarchy, replicator, evolutionarily_stable, discount, or all
     """
     from arena.config.overrides import game_variants
-    from arena.reporting.terminal import print_solution
+    from arena.tasks.solve.report import print_solution
 
     games, settings = _split(arguments)
     variants = list(game_variants(games, settings, ["method", "concept", "tolerance"]))
@@ -383,7 +385,7 @@ def _settings(arguments: Iterable[str]) -> dict[str, Any]:
 
 def _show(result: dict[str, Any], as_json: bool, print_tables: Callable[[Any], None]) -> None:
     if as_json:
-        _print_json([result] if "task" in result else result.get("audits", [result]))
+        _print_json([result])
     else:
         print_tables(result)
 

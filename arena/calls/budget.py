@@ -7,9 +7,10 @@ import asyncio
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from pydantic import BaseModel, ConfigDict, Field
+
 from arena.agents.llm.messages import Readiness, Reply, Request
 from arena.calls.stopping import BudgetError
-from arena.config.settings import Budget
 from arena.record.calls import Usage
 from arena.record.store import Record
 
@@ -17,6 +18,15 @@ _MESSAGE_TOKENS = 16  # More than any chat template adds to a message.
 _PROMPT_TOKENS = 64  # The same for a whole prompt, with a default system message.
 _TOOL_TOKENS = 600  # The same for a provider's own instructions on calling tools.
 _SPARE, _SPARE_TOKENS = 3, 1024  # A limit that a budget lowers is so many times the longest reply, and so many more.
+
+
+class Budget(BaseModel):
+    """The most that a run may spend, over all the commands that work on it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    usd: float | None = Field(ge=0)
+    calls: int | None = Field(ge=0)
 
 
 @dataclass(frozen=True, slots=True)

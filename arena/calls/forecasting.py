@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 from arena.agents.llm.messages import Request
 from arena.agents.llm.settings import EMBEDDED, Price
-from arena.calls.live import usual_tokens
+from arena.calls.live import ReadyModels, usual_tokens
 from arena.record.calls import StoredCall
 from arena.record.store import Record
-from arena.runner.setup import ReadyModels
 
 THINKING_TOKENS = 2000  # Assumed for each call of a model that thinks, until some have been seen.
 _SAMPLE = 200

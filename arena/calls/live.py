@@ -11,26 +11,25 @@ from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from typing import Any, NamedTuple
 
-from arena.agents.llm.messages import Call, LeftError, ProviderError, Reply, Request
+from arena.agents.llm.messages import Call, LeftError, ProviderError, Readiness, Reply, Request
 from arena.agents.llm.settings import EMBEDDED
-from arena.calls.budget import Ledger, Reservation
+from arena.calls.budget import Budget, Ledger, Reservation
 from arena.calls.limits import Limits
 from arena.calls.stopping import BudgetError, StoppedError
 from arena.calls.throttle import LONGEST_WAIT, Throttle, backoff
 from arena.calls.usability import Usability
 from arena.common.errors import InputError
 from arena.common.memory import seldom_collecting
-from arena.config.settings import Execution
-from arena.engine.match import Caller
 from arena.games.replies import Format1Reply
 from arena.record.calls import StoredCall
 from arena.record.design import Lineup
 from arena.record.store import Record
-from arena.runner.setup import ReadyModels
 
 GRACE = 3.0  # Seconds for which an interrupted run waits for the calls in flight.
 _STAGGER = 0.012  # A little more than the processor time of a call through LiteLLM.
 
+ReadyModels = dict[tuple[str, str], Readiness]  # By a model and the key of its settings.
+Caller = Callable[[int, int, int], Call]  # Gives the way to call models for a decision, by branch, step and seat.
 Place = tuple[int, int, int, int]  # Branch, step, seat, and which of the decision's calls.
 Fetch = Callable[[Place, Request, Callable[[Reply], str]], Awaitable[Reply]]
 Send = Callable[[Request, int], Awaitable[Reply]]  # Calls with the same number go to the same worker.
@@ -90,14 +89,22 @@ class Calls:
     """Makes a run's new calls, within its concurrency, rates and budget."""
 
     def __init__(
-        self, record: Record, send: Send, models: ReadyModels, execution: Execution, pilot: int | None
+        self,
+        record: Record,
+        send: Send,
+        models: ReadyModels,
+        budget: Budget,
+        concurrency: int,
+        min_usable: float,
+        pilot: int | None,
     ) -> None:
         """A `pilot` makes only so many, a few at a time, so that they reach past the first round."""
-        concurrency = execution.concurrency if pilot is None else min(execution.concurrency, max(1, pilot // 5))
+        if pilot is not None:
+            concurrency = min(concurrency, max(1, pilot // 5))
         self._record, self._send, self.models = record, send, models
-        self._ledger = Ledger(record, execution.budget, concurrency)
+        self._ledger = Ledger(record, budget, concurrency)
         self._concurrency, self._pilot = concurrency, pilot
-        self._usability = defaultdict[tuple[str, str], Usability](lambda: Usability(execution.min_usable))
+        self._usability = defaultdict[tuple[str, str], Usability](lambda: Usability(min_usable))
         self._stored_limits: dict[str, Any] = record.note("models", {})
         for model in record.usage():  # Format 1 stored none, and left a server to its own sampling.
             self._stored_limits.setdefault(model, {"sampling": {}})
@@ -106,7 +113,7 @@ class Calls:
         self._throttles: dict[tuple[str, str | None], Throttle] = {}
         self._in_flight: set[asyncio.Task[Reply | None]] = set()
         self.concurrency = concurrency + concurrency // 4 + 1  # So that a call is ready when another waits out a fault.
-        self.made, self._has_budget = 0, execution.budget.usd is not None
+        self.made, self._has_budget = 0, budget.usd is not None
         self.usd: float | None = 0.0  # Of the calls made. None if any cost is unknown.
         self.made_for: Counter[str] = Counter()  # By lineup.
         self.faults: list[str] = []

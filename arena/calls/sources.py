@@ -1,30 +1,35 @@
-"""Where questions go that no tournament asks: to the models, to a record that is being verified, or to a stand-in."""
+"""Where a task's replies come from: the models, a record that is being verified, or a stand-in for a dry run."""
 
 import dataclasses
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from arena.agents.llm.backends import backend_for
-from arena.agents.llm.messages import Reply, Request, UnscorableError
+from arena.agents.llm.messages import Readiness, Reply, Request, UnscorableError
 from arena.agents.llm.player import ModelPlayer
+from arena.agents.llm.settings import ModelSettings
 from arena.calls.forecasting import Forecaster
-from arena.calls.live import Calls, Place, replaying
+from arena.calls.live import Caller, Calls, Place, replaying
+from arena.calls.stand_in import StandIn
 from arena.calls.stopping import BudgetError
-from arena.engine.match import Caller
 from arena.record.design import Condition, Lineup
 from arena.record.history import StoredMatch
 from arena.record.store import Record
-from arena.runner.workers import InProcess
-from arena.tasks.play.dry_run import StandIn
 
 DEALS = 2**48  # Their calls are stored under deals below this.
 
 
 class CallSource(ABC):
-    concurrency = 1
-    record: Record | None
+    """The source of a task's replies, which also takes what the task wants stored. Only a live one stores it."""
+
+    concurrency = 1  # How many questions are worth asking at once.
+
+    def __init__(self, record: Record | None) -> None:
+        self.record = record
+        self.others: dict[Lineup, list[Lineup]] = defaultdict(list)  # Those that were enlisted beside each lineup.
+        self.notes: dict[str, Any] = {}
 
     @abstractmethod
     def caller(self, lineup: Lineup, deal: int) -> Caller:
@@ -41,37 +46,43 @@ class CallSource(ABC):
     def admit(self, conditions: Sequence[Condition]) -> None:  # noqa: B027
         """Calls are about to be made for these conditions' lineups."""
 
-    def enlist(self, beside: Lineup, lineup: Lineup) -> None:  # noqa: B027
+    def enlist(self, beside: Lineup, lineup: Lineup) -> None:
         """Matches are about to be played with another lineup, in the condition of the first."""
+        self.others[beside].append(lineup)
 
     def keep(self, lineup: Lineup, result: StoredMatch) -> None:  # noqa: B027
         """One of those matches has ended."""
 
-    def note(self, **notes: Any) -> None:  # noqa: B027
+    def note(self, **notes: Any) -> None:
         """Store what has been found."""
+        self.notes |= notes
 
 
 class LiveSource(CallSource):
+    """Takes a reply from the record if it is there, and else from the model."""
+
     record: Record
 
-    def __init__(self, record: Record, workers: InProcess, calls: Calls) -> None:
-        self.record, self._workers, self._calls, self.concurrency = record, workers, calls, calls.concurrency
+    def __init__(
+        self, record: Record, calls: Calls, prepare: Callable[[str, ModelSettings], Awaitable[Readiness]]
+    ) -> None:
+        super().__init__(record)
+        self.calls, self._prepare, self.concurrency = calls, prepare, calls.concurrency
         self.conditions: list[Condition] = []
-        self.others: dict[Lineup, list[Lineup]] = defaultdict(list)
 
     def caller(self, lineup: Lineup, deal: int) -> Caller:
-        return self._calls.caller(lineup, deal)
+        return self.calls.caller(lineup, deal)
 
     async def ready(self, player: ModelPlayer, lineup: Lineup) -> None:
-        if (key := (player.model, player.settings.key)) not in self._calls.models:
-            self._calls.models[key] = await self._workers.prepare(player.model, player.settings)
+        if (key := (player.model, player.settings.key)) not in self.calls.models:
+            self.calls.models[key] = await self._prepare(player.model, player.settings)
 
     def admit(self, conditions: Sequence[Condition]) -> None:
         self.conditions += [dataclasses.replace(each, matches=DEALS) for each in conditions]
         self.note()
 
     def enlist(self, beside: Lineup, lineup: Lineup) -> None:
-        self.others[beside].append(lineup)
+        super().enlist(beside, lineup)
         self.conditions = [
             dataclasses.replace(each, lineups=[*each.lineups, lineup]) if beside in each.lineups else each
             for each in self.conditions
@@ -86,10 +97,9 @@ class LiveSource(CallSource):
 
 
 class StoredSource(CallSource):
-    record: Record
+    """Takes every reply from the record."""
 
-    def __init__(self, record: Record) -> None:
-        self.record = record
+    record: Record
 
     def caller(self, lineup: Lineup, deal: int) -> Caller:
         async def missing(place: Place, request: Request, status: Callable[[Reply], str]) -> Reply:
@@ -103,13 +113,16 @@ class StoredSource(CallSource):
 
 
 class DryRunSource(CallSource):
+    """Makes replies up, and adds what those that aren't stored would cost to its totals."""
+
     def __init__(self, forecaster: Forecaster, record: Record | None) -> None:
-        self._forecaster, self.record = forecaster, record
+        super().__init__(record)
+        self.forecaster = forecaster
         self.totals: dict[str, float] = defaultdict(float)
 
     def caller(self, lineup: Lineup, deal: int) -> Caller:
-        return StandIn(self._forecaster, self.record, lineup, deal, self.totals).caller
+        return StandIn(self.forecaster, self.record, lineup, deal, self.totals).caller
 
     async def ready(self, player: ModelPlayer, lineup: Lineup) -> None:
         readiness = backend_for(player.model).prepare(player.model, player.settings, offline=True)
-        self._forecaster.models[player.model, player.settings.key] = readiness
+        self.forecaster.models[player.model, player.settings.key] = readiness

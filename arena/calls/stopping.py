@@ -9,7 +9,7 @@ class StoppedError(Exception):
     `summary` covers the matches that were finished, if it could be made.
     """
 
-    summary: dict[str, Any] | None = None
+    summary: Any = None
 
     def __init__(self, message: str, remedy: str | None = None) -> None:
         super().__init__(message)

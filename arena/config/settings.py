@@ -5,6 +5,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from arena.calls.budget import Budget
+from arena.common.errors import InputError, validated
+from arena.config.layers import Config
+
 
 def _listed(value: Any) -> Any:
     return [] if value is None else value if isinstance(value, list | tuple) else [value]
@@ -15,11 +19,6 @@ Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(val
 
 class Checked(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Budget(Checked):
-    usd: float | None = Field(ge=0)
-    calls: int | None = Field(ge=0)
 
 
 class DeviationSettings(Checked):
@@ -64,3 +63,15 @@ class Execution(Checked):
     scheduler: str | None
     budget: Budget
     min_usable: float = Field(ge=0, le=1)
+
+
+def execution_of(config: Config) -> Execution:
+    values = {key: config[key] for key in Execution.model_fields}
+    execution = validated(Execution, {**values, "budget": validated(Budget, config["budget"], "budget.")})
+    if execution.workers and execution.scheduler:
+        raise InputError("workers starts a cluster and scheduler names one, so give only one of them")
+    return execution
+
+
+def design_of(config: Config) -> Design:
+    return validated(Design, {key: config[key] for key in Design.model_fields})

@@ -4,7 +4,7 @@ import asyncio
 import copy
 import json
 from collections import Counter
-from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
+from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from arena.agents.llm.messages import Call
 from arena.agents.llm.modules.reflect import Reflect
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.player import Decision, NoMove
+from arena.calls.live import Caller
 from arena.common.errors import IllegalMoveError, InputError
 from arena.engine.assistants import consulted
 from arena.engine.forecasts import Forecasts
@@ -29,7 +30,6 @@ from arena.record.history import History, Move, StoredMatch, draws_of, encode
 
 MAX_STEPS = 1_000_000
 
-Caller = Callable[[int, int, int], Call]  # Gives the way to call models for a decision, by branch, step and seat.
 Lessons = Sequence[str | None]  # By seat.
 
 

@@ -4,7 +4,7 @@ import functools
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 from arena.games.matrix.custom import MatrixGame
 from arena.games.matrix.repeated import RepeatedGame
@@ -53,6 +53,13 @@ class Condition:
     def market(self) -> Market | None:
         game = registered_games()[self.game["name"]](**self.game["market"]) if "market" in self.game else None
         return game if isinstance(game, Market) else None
+
+
+class ConditionIdentity(TypedDict):
+    """What a condition's matches have in common, and must have in common with any that join them."""
+
+    settings: dict[str, Any]
+    players: dict[str, dict[str, Any]]  # The settings of each, by its name.
 
 
 def identity_key(label: Mapping[str, Any]) -> str:

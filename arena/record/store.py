@@ -7,7 +7,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.common.errors import InputError
 from arena.record import upgrades
@@ -22,6 +22,14 @@ _OUT_OF_REACH = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_RE
 _CALL_COLUMNS = ", ".join([*StoredCall._fields[:-1], "prompt"])
 _DECISION = "lineup = ? AND deal = ? AND branch = ? AND step = ? AND seat = ?"
 _RESTED_ON = "AND number >= 0 AND status NOT IN ('too_long', 'unscored') LIMIT 1"
+
+
+class Reopened(NamedTuple):
+    """A match that is to be played on again, with the calls of it that are set aside."""
+
+    lineup: Lineup
+    deal: int
+    calls: Sequence[StoredCall]
 
 
 class Record:

@@ -6,14 +6,15 @@ import functools
 import gzip
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import jinja2
 
 from arena.reporting import charts, saving
-from arena.reporting.report import Block, Report
-from arena.reporting.tables import Json
+from arena.reporting.report import Report
+from arena.reporting.tables import Json, Table
 
 _UNFOLDED = 6
 _ROWS = 10_000
@@ -32,25 +33,40 @@ def _template() -> jinja2.Template:
     return environment.from_string(_source("page.html"))
 
 
-def render(contents: Report, replays: Json | None = None, **facts: Any) -> str:
-    """A run's `facts` are `about`, `versions` and the number of matches `played`."""
-    replays, facts = replays or {"matches": []}, {"about": None, "versions": None, **facts}
+class RunFacts(NamedTuple):
+    """What a page says of the run that it reports."""
+
+    about: str | None = None
+    versions: Sequence[str] | None = None
+    played: int = 0
+
+
+class _ShownTable(NamedTuple):
+    table: Table
+    stem: str
+    charts: list[str]
+
+
+def render(contents: Report, replays: Json | None = None, facts: RunFacts = RunFacts()) -> str:  # noqa: B008
+    """A report as a whole page of HTML, with the matches that it can replay."""
+    replays = replays or {"matches": []}
     stems, files = iter(contents.stems()), {}
 
-    def shown(block: Block) -> dict[str, Any]:
-        table, stem = block.table, next(stems)
-        more = f" Only the first {_ROWS:,} rows are shown; --json has all." * (len(table.rows) > _ROWS)
-        table = dataclasses.replace(table, rows=table.rows[:_ROWS], note=table.note + more)
+    def shown(table: Table) -> _ShownTable:
+        stem = next(stems)
+        if len(table.rows) > _ROWS:
+            note = f"{table.note} Only the first {_ROWS:,} rows are shown; --json has all."
+            table = dataclasses.replace(table, rows=table.rows[:_ROWS], note=note)
         files.update({f"{stem}.csv": "\ufeff" + saving.as_csv(table), f"{stem}.tex": saving.as_latex(table)})
-        return {"table": table, "stem": stem, "charts": charts.draw(table.chart, block.data) if block.data else []}
+        return _ShownTable(table, stem, charts.draw(table.charts))
 
     across = [*map(shown, contents.across)]
-    sections = [(section, [*map(shown, section.blocks)]) for section in contents.sections]
+    sections = [(section, [*map(shown, section.tables)]) for section in contents.sections]
     # As base64, no text from a run can end its element. Only our own script may run.
     data = gzip.compress(json.dumps({**replays, "files": files}, separators=(",", ":")).encode(), 6, mtime=0)
     script = _source("page.js")
     return _template().render(
-        facts,
+        facts._asdict(),
         contents=contents,
         across=across,
         sections=sections,

@@ -2,16 +2,13 @@
 
 import csv
 import io
-import re
-from collections.abc import Sequence
 
 from arena.common.text import printable
 from arena.record.exports import inert
+from arena.reporting.cells import values_of
 from arena.reporting.tables import Table
 from arena.reporting.text import MISSING
 
-_NUMBER = r"[<>]?-?\d[\d,]*\.?\d*%?"
-_INTERVAL = re.compile(rf"({_NUMBER}) \[({_NUMBER}), ({_NUMBER})\]")
 _LATEX = {
     **{special: "\\" + special for special in "&%$#_{}"},
     **{bracket: "{" + bracket + "}" for bracket in "[]*"},  # Or they would be an argument of the row break before.
@@ -22,20 +19,18 @@ _LATEX = {
 
 
 def as_csv(table: Table) -> str:
-    """A column of intervals becomes three of numbers."""
-    columns: list[Sequence[str]] = []
-    for at, name in enumerate(table.columns):
-        cells = ["" if row[at] == MISSING else row[at] for row in table.rows]
-        found = [_INTERVAL.fullmatch(cell) for cell in cells]
-        if any(found):
-            parts = [own.groups() if own else (cell, "", "") for own, cell in zip(found, cells, strict=True)]
-            columns += zip((name, f"{name}, low", f"{name}, high"), *parts, strict=True)
-        else:
-            columns.append([name, *cells])
+    """A table for a spreadsheet: one value in a cell, and numbers in full precision, with shares from 0 to 1.
+
+    So a column of intervals becomes three, whose names end in nothing, "low" and "high".
+    """
+    columns: list[list[str | float]] = []
+    for index, name in enumerate(table.columns):
+        cells = [values_of(row[index]) for row in table.rows]
+        for words in dict.fromkeys(words for values in cells for words in values) or [()]:
+            columns.append([", ".join(filter(None, [name, *words])), *(values.get(words, "") for values in cells)])
     text = io.StringIO()
     csv.writer(text).writerows(
-        [cell.replace(",", "") if re.fullmatch(_NUMBER, cell) else inert(cell) for cell in row]
-        for row in zip(*columns, strict=True)
+        [inert(value) if isinstance(value, str) else value for value in row] for row in zip(*columns, strict=True)
     )
     return text.getvalue()
 
@@ -45,9 +40,10 @@ def _escaped(text: str) -> str:
 
 
 def as_latex(table: Table) -> str:
-    """For the package booktabs. With graphicx too, a table that is wider than the text shrinks to fit."""
-    header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in [table.columns, *table.rows])
-    caption = _escaped(f"{table.title.rstrip('.')}{'.' * (not table.title.endswith('?'))} {table.note}".strip())
+    """A table for the LaTeX package booktabs. With graphicx too, one that is too wide shrinks to fit."""
+    header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in [table.columns, *table.texts()])
+    title = table.title if table.title.endswith("?") else f"{table.title.rstrip('.')}."
+    caption = _escaped(f"{title} {table.note}".strip())
     lines = [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}"]
     lines += [
         r"\providecommand{\resizebox}[3]{#3}",

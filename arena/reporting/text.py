@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+
+from arena.record.counts import RunCalls
+from arena.stats.estimates import Estimate
 
 MISSING = "–"
 METHODS = {
@@ -26,10 +28,10 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 1 else f"{round(100 * share):d}%"
 
 
-def interval(estimate: Mapping[str, float] | None, share: bool = False) -> str:
+def interval(estimate: Estimate | None, share: bool = False) -> str:
     if not estimate:
         return MISSING
-    values = [estimate[key] for key in ("mean", "low", "high")]
+    values = [estimate["mean"], estimate["low"], estimate["high"]]
     scale = min(max(map(abs, values)), 50 * (values[2] - values[1]) or math.inf)  # Enough digits to show its width.
     mean, low, high = (percent(value) if share else figure(value, scale) for value in values)
     return f"{mean} [{low}, {high}]"
@@ -49,7 +51,17 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def label(condition: Mapping[str, Any]) -> str:
+def calls_made(calls: RunCalls) -> str:
+    """A sentence on how many calls a run has, and what they cost. It is empty if there are none."""
+    total = calls["made"] + calls["reused"]
+    if not total:
+        return ""
+    reused = f" ({calls['reused']:,} reused)" if calls["reused"] else ""
+    cost = "cost unknown" if calls["usd"] is None else f"${figure(calls['usd'])}"
+    return f"{count(total, 'call')}{reused}, {calls['invalid']:,} invalid, {cost}."
+
+
+def label(condition: Mapping[str, object]) -> str:
     return ", ".join(str(value) if key in ("game", "name") else f"{key}={value}" for key, value in condition.items())
 
 

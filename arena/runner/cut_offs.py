@@ -1,49 +1,48 @@
 """What is played again when a run goes on with a higher limit: the moves that were cut off, and what followed them."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Container, Iterable, Iterator, Sequence
 
+from arena.plugins.task import Task
 from arena.record.calls import StoredCall
 from arena.record.design import Lineup, identity_key
-from arena.record.store import Record
+from arena.record.store import Record, Reopened
 from arena.runner.identity import given_more_room
-from arena.runner.setup import Setup
 
 
-class Reopened(NamedTuple):
-    lineup: Lineup
-    deal: int
-    calls: Sequence[StoredCall]  # Those to set aside.
+def cut_off_calls(task: Task, record: Record) -> Iterator[Reopened]:
+    """The calls that made no move for want of room, of the players whose limit the task raises above the stored one."""
+    raised = given_more_room(record, task.identity)
+    for condition in task.conditions:
+        names = raised.get(identity_key(condition.label), set())
+        for lineup in condition.lineups:
+            if seats := {seat for seat, name in enumerate(lineup.players) if name in names}:
+                for deal in record.deals_cut_off(lineup):
+                    if cut_off := [*_cut_off(_calls_of(record, lineup, deal), seats)]:
+                        yield Reopened(lineup, deal, cut_off)
 
 
-def reopened(plan: Setup, record: Record) -> Iterator[Reopened]:
-    """Nothing, unless the plan raises a player's limit above the stored one. Rounds of training stand as they are."""
-    raised = {} if plan.task == "train" else given_more_room(record, plan.identity)
-    for condition in plan.conditions:
-        names = raised.get(identity_key(condition.label), ())
-        for lineup in (each for each in condition.lineups if any(name in names for name in each.players)):
-            seats = {seat for seat, name in enumerate(lineup.players) if name in names}
-            for deal in record.deals_cut_off(lineup):
-                calls = [*record.calls(lineup, range(deal, deal + 1))]
-                if not (cut_off := [*_cut_off(calls, seats)]):
-                    continue
-                if plan.task != "play":  # Its questions don't depend on each other.
-                    yield Reopened(lineup, deal, cut_off)
-                    continue
-                stale = [call for call in calls if call in cut_off or any(_follows(call, each) for each in cut_off)]
-                yield Reopened(lineup, deal, stale)
-                if plan.is_sequential(lineup):
-                    later = sorted({call.deal for call in record.calls(lineup, range(deal + 1, 2**62))})
-                    yield from (Reopened(lineup, own, [*record.calls(lineup, range(own, own + 1))]) for own in later)
-                    break
+def with_what_followed(cut_off: Iterable[Reopened], record: Record, chained: Container[Lineup]) -> Iterator[Reopened]:
+    """The same with every call that may depend on them. In a `chained` lineup, each deal depends on the last."""
+    for lineup, matches in itertools.groupby(cut_off, lambda match: match.lineup):
+        for _, deal, failed in matches:
+            calls = _calls_of(record, lineup, deal)
+            stale = [call for call in calls if call in failed or any(_follows(call, cause) for cause in failed)]
+            yield Reopened(lineup, deal, stale)
+            if lineup in chained:
+                for later in sorted({call.deal for call in record.calls(lineup, range(deal + 1, 2**62))}):
+                    yield Reopened(lineup, later, _calls_of(record, lineup, later))
+                break
+
+
+def _calls_of(record: Record, lineup: Lineup, deal: int) -> list[StoredCall]:
+    return [*record.calls(lineup, range(deal, deal + 1))]
 
 
 def _cut_off(calls: Sequence[StoredCall], seats: set[int]) -> Iterator[StoredCall]:
     """Of each decision that ended without a move for want of room: its calls from the first that was cut off."""
     for (_, _, seat), group in itertools.groupby(calls, lambda call: call.decision):
-        own = [*group]
-        failed = [*itertools.takewhile(_has_no_move, reversed(own))][::-1]
+        failed = [*itertools.takewhile(_has_no_move, reversed([*group]))][::-1]
         if seat in seats:
             yield from itertools.dropwhile(lambda call: call.finish != "cut_off", failed)
 

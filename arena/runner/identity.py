@@ -8,22 +8,12 @@ from typing import Any
 from arena.agents.llm.extra import bearing_on_replies
 from arena.common.errors import InputError, brief
 from arena.config.code import text_digest
-from arena.record.design import identity_key
+from arena.plugins.task import task_named
+from arena.record.design import ConditionIdentity, identity_key
 from arena.record.store import Record
 
-# By condition: its `settings`, and those of each of its `players`.
-Identity = Mapping[str, Mapping[str, Any]]
-
+Identity = Mapping[str, ConditionIdentity]  # By the key of each condition's label.
 _LIMIT = "llm.max_tokens"
-_TASKS = {
-    "play": "a tournament",
-    "audit": "an audit",
-    "import": "imported play",
-    "attribute": "an attribution",
-    "train": "a training run",
-    "formalize": "a formalisation",
-    "misreport": "a search for misreports",
-}
 
 
 def binding(record: Record) -> Identity:
@@ -41,7 +31,7 @@ def binding(record: Record) -> Identity:
 
 def check_joins(record: Record, identity: Identity, task: str, folder: object) -> None:
     if (stored := record.note("config", {}).get("task", task)) != task:
-        raise InputError(f"{folder} holds {_TASKS[stored]}, not {_TASKS[task]}; use another out")
+        raise InputError(f"{folder} holds {task_named(stored).noun}, not {task_named(task).noun}; use another out")
     for key, was, now in _differences(binding(record), identity, record.note("models", {})):
         if key == "personas" and was and now:
             raise InputError(

@@ -5,39 +5,36 @@ import itertools
 import json
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Generic, TypeVar
 
 from arena.agents.llm.messages import Messages, Reply, Request
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.prompt import plain_chat
 from arena.agents.llm.settings import ModelSettings
-from arena.calls.live import Calls, ReplayError
-from arena.calls.loop import complete
-from arena.calls.sources import DEALS, CallSource, DryRunSource, LiveSource, StoredSource
-from arena.calls.stopping import BudgetError
+from arena.calls.sources import DEALS, CallSource, DryRunSource
 from arena.common.errors import InputError, validated
 from arena.config.files import Sources
 from arena.config.layers import Config
-from arena.config.settings import Design
+from arena.config.settings import design_of
 from arena.engine.assistants import plain_status
 from arena.games.luck import address
 from arena.games.moves import MoveKind
 from arena.plugins.players import Entrant, build_entrant
+from arena.plugins.task import RequiredModels, Task, TaskResult, Workspace
 from arena.record.calls import CallCount
-from arena.record.counts import call_counts, calls_by_player
+from arena.record.counts import calls_by_player, reply_warnings, run_calls
 from arena.record.design import Condition, Lineup, identity_key
 from arena.record.folder import RunFolder
-from arena.record.store import Record
-from arena.runner.job import Job
-from arena.runner.setup import ReadyModels, RequiredModels, Setup
-from arena.runner.workers import InProcess
-from arena.tasks.play.dry_run import rehearsing
-from arena.tasks.play.summary import reply_warnings
-from arena.tasks.play.verification import close
+from arena.record.store import Record, Reopened
+from arena.reporting.notebook import FrameRow
+from arena.reporting.report import Report
+from arena.reporting.text import calls_made
+from arena.runner.cut_offs import cut_off_calls
 
 Findings = dict[str, Any]
+F = TypeVar("F", bound=Mapping[str, object])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,13 +68,17 @@ class Respondent:
         return reply
 
 
-class Inquiry(Setup):
+class Inquiry(Task, Generic[F]):
+    """A task that questions models outside any match, and stores findings of the type `F`."""
+
+    takes_sweep: ClassVar[bool] = False
+
     def __init__(self, config: Config, sources: Sources) -> None:
         super().__init__(config, sources)
-        if config["sweep"] and self.task != "train":
-            raise InputError(f"{self.task} takes one value for each key")
+        if config["sweep"] and not self.takes_sweep:
+            raise InputError(f"{self.name} takes one value for each key")
         validated(ModelSettings, config["llm"], "llm.")
-        self.design = validated(Design, {key: config[key] for key in Design.model_fields})
+        self.design = design_of(config)
         self._entered: dict[str, tuple[Respondent, Entrant]] = {}
         self.progress: tuple[float | None, str] = None, "Starting"
         self.say: Callable[[str], None] = lambda message: None
@@ -85,11 +86,45 @@ class Inquiry(Setup):
         self.folder: Path | None = None  # Unless this is a rehearsal, or a check of the record.
 
     @abstractmethod
-    async def conduct(self, call_source: CallSource) -> Findings: ...
+    async def conduct(self, call_source: CallSource) -> F:
+        """Ask the questions, and work out the findings."""
 
-    def claims(self, findings: Findings) -> Findings:
-        """The stored findings that `verify` holds a run to."""
-        return findings
+    @classmethod
+    @abstractmethod
+    def report(cls, findings: F) -> Report: ...
+
+    @classmethod
+    def estimates(cls, findings: F) -> Iterable[FrameRow]:
+        """The rows of the summary's data frame."""
+        return ()
+
+    @classmethod
+    def stored_findings(cls, record: Record, folder: RunFolder) -> F | None:
+        """The findings that can be shown. Unfinished work usually has none."""
+        return record.note("findings") if record.note("finished", False) else None
+
+    async def work(self, workspace: Workspace) -> None:
+        call_source, self.folder, self.say = workspace.call_source, workspace.folder, workspace.say
+        call_source.admit(self.conditions)
+        call_source.note(finished=False)
+        call_source.note(findings=await self.conduct(call_source), finished=True)
+
+    async def dry_run(self, call_source: DryRunSource) -> Mapping[str, object]:
+        fields = await super().dry_run(call_source)
+        totals = call_source.totals
+        totals["most_usd"] *= 1 + self.unforeseen / max(1, totals["most_calls"])
+        totals["most_calls"] += self.unforeseen
+        return fields
+
+    def to_ask_again(self, record: Record) -> Iterable[Reopened]:
+        return cut_off_calls(self, record)  # Its questions don't depend on each other.
+
+    def status(self, calls_made: int) -> tuple[float | None, str]:
+        return self.progress
+
+    @classmethod
+    def result(cls, record: Record, folder: RunFolder) -> TaskResult:
+        return InquiryResult(cls, record, folder)
 
     @property
     def models(self) -> RequiredModels:
@@ -100,13 +135,13 @@ class Inquiry(Setup):
         """The model that the work is about. As in a tournament, it may also be given as the only player."""
         entries = [self.given["model"]] if self.given["model"] else []
         if len(entries := self.design.players or entries) > 1:
-            raise InputError(f"{self.task} takes one model, as in model=openai/gpt-5.4-mini")
+            raise InputError(f"{self.name} takes one model, as in model=openai/gpt-5.4-mini")
         return self.entrant(entries[0]) if entries else None
 
     def entrant(self, entry: Any) -> Entrant:
         entrant = build_entrant(entry, self.given, self.sources)
         if "model" not in entrant.identity or getattr(entrant.player, "modules", None):
-            raise InputError(f"{self.task} needs a model without modules, and {entrant.name} is none")
+            raise InputError(f"{self.name} needs a model without modules, and {entrant.name} is none")
         return entrant
 
     def enter(self, entrant: Entrant, **settings: Any) -> Respondent:
@@ -121,73 +156,35 @@ class Inquiry(Setup):
         """Once all models have entered: what must be the same for work in the same folder to go on."""
         players = {entrant.name: dict(entrant.identity) for _, entrant in self._entered.values()}
         lineups: Sequence[Lineup] = [each.lineup for each, _ in self._entered.values()]
-        facts = {"name": self.task, "title": self.task}
+        facts = {"name": self.name, "title": self.name}
         self.conditions = [Condition({}, facts, DEALS, self.design.seed, "alone", sorted(players), lineups)]
         own = json.loads(json.dumps({"seed": self.design.seed, **settings}))
         self.identity = {identity_key({}): {"settings": own, "players": players}}
 
 
-class InquiryJob(Job[Inquiry]):
-    def _store_plan(self, folder: RunFolder, record: Record, models: ReadyModels) -> None:
-        """A model with a higher limit may have a new lineup. What it was asked before stays part of the run."""
-        if self._plan.task == "formalize":
-            earlier = [lineup for condition in record.conditions() for lineup in condition.lineups]
-            self._plan.conditions = [
-                dataclasses.replace(each, lineups=[*dict.fromkeys([*earlier, *each.lineups])])
-                for each in self._plan.conditions
-            ]
-        super()._store_plan(folder, record, models)
+class InquiryResult(TaskResult, Generic[F]):
+    """An inquiry's stored findings, with what its calls took."""
 
-    async def _work(self, record: Record, workers: InProcess, calls: Calls) -> None:
-        call_source, plan = LiveSource(record, workers, calls), self._plan
-        assert self.folder is not None
-        plan.folder, plan.say = self.folder.path, self._progress.say
-        call_source.admit(plan.conditions)
-        call_source.note(finished=False)
-        async with calls.under_way():
-            call_source.note(findings=await plan.conduct(call_source), finished=True)
+    def __init__(self, inquiry: type[Inquiry[F]], record: Record, folder: RunFolder) -> None:
+        self._inquiry, self._findings = inquiry, inquiry.stored_findings(record, folder)
+        self._is_finished = record.note("finished", False)
+        counts: dict[str, list[CallCount]] = defaultdict(list)
+        for condition in record.conditions():
+            for name, player_counts in calls_by_player(record, condition).items():
+                counts[name] += player_counts
+        self.calls = [run_calls([*itertools.chain(*counts.values())])]
+        self._warnings = [] if self._is_finished else ["The work is unfinished; arena run goes on with it."]
+        for name, player_counts in counts.items():
+            self._warnings += reply_warnings(record, name, player_counts)
 
-    def _show_progress(self) -> None:
-        if self._calls:
-            self._progress.update(*self._plan.progress, self._calls.faults)
+    def fields(self) -> Mapping[str, object]:
+        state = {"task": self._inquiry.name, "finished": self._is_finished}
+        return {**state, **(self._findings or {}), "calls": self.calls[0], "warnings": self._warnings}
 
+    def estimates(self) -> Iterable[FrameRow]:
+        return self._inquiry.estimates(self._findings) if self._findings else ()
 
-def rehearse(plan: Inquiry) -> dict[str, Any]:
-    with rehearsing(plan) as (forecaster, record):
-        complete(plan.conduct(call_source := DryRunSource(forecaster, record)))
-    call_source.totals["most_usd"] *= 1 + plan.unforeseen / max(1, call_source.totals["most_calls"])
-    call_source.totals["most_calls"] += plan.unforeseen
-    return forecaster.summary(call_source.totals)
-
-
-async def verify(plan: Inquiry, record: Record) -> dict[str, Any]:
-    """Work out the findings again from the stored replies."""
-    try:
-        found = json.loads(json.dumps(await plan.conduct(StoredSource(record))))
-        wrong = [
-            f"its {key} comes out otherwise"
-            for key, old in plan.claims(record.note("findings", {})).items()
-            if not close(old, found.get(key))
-        ]
-    except (ReplayError, BudgetError) as error:
-        wrong = [str(error)]
-    differences = [{"match": plan.task, "difference": each} for each in wrong]
-    return {"ok": not wrong, "findings": {"checked": 1, "different": int(bool(wrong))}, "differences": differences}
-
-
-def summarise(record: Record) -> dict[str, Any]:
-    counts: dict[str, list[CallCount]] = defaultdict(list)
-    for condition in record.conditions():
-        for name, own in calls_by_player(record, condition).items():
-            counts[name] += own
-    finished = record.note("finished", False)
-    warnings = ["The work is unfinished; arena run goes on with it."] * (not finished)
-    return {
-        "task": record.note("config")["task"],
-        "finished": finished,
-        **record.note("findings", {}),
-        "calls": {"made": 0, "reused": 0} | call_counts([*itertools.chain(*counts.values())]),
-        "warnings": warnings + [each for name, own in counts.items() for each in reply_warnings(record, name, own)],
-        "models": record.note("models", {}),
-        "versions": record.note("versions", []),
-    }
+    def report(self) -> Report:
+        report = self._inquiry.report(self._findings) if self._findings else Report(["There are no findings yet."])
+        warnings = [*self._warnings, *report.warnings]
+        return dataclasses.replace(report, headline=calls_made(self.calls[0]), warnings=warnings)

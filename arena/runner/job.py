@@ -1,90 +1,128 @@
-"""Work in a run's folder: its lock, its record, its models, and the calls that are made to them."""
+"""The job that runs a task: for real in a run's folder, as a dry run, or again on the stored replies."""
 
 import contextlib
 import shlex
-from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
-from typing import Any, Generic, TypeVar
 
-from arena.calls.live import Calls, PilotOverError
+from arena.agents.llm.backends import backend_for
+from arena.agents.llm.messages import Readiness
+from arena.calls.forecasting import Forecaster
+from arena.calls.live import Calls, PilotOverError, ReadyModels
 from arena.calls.loop import complete
+from arena.calls.sources import DryRunSource, LiveSource, StoredSource
 from arena.calls.stopping import StoppedError
 from arena.common.errors import InputError
 from arena.config.secrets import stored_values
+from arena.plugins.task import RequiredModels, Task, Verification, Workspace
 from arena.record.folder import RunFolder
 from arena.record.store import Record
 from arena.reporting.progress import Progress
-from arena.runner.cut_offs import reopened
 from arena.runner.identity import binding, check_joins
-from arena.runner.setup import ReadyModels, RequiredModels, Setup
 from arena.runner.workers import InProcess, workers_for
 
 _PILOT_CALLS = 20  # For each model.
 
-S = TypeVar("S", bound=Setup)
 
+class Job:
+    """One run of a task. Nothing is written until its settings, its folder and every model have been checked."""
 
-class Job(ABC, Generic[S]):
-    """Nothing is written until the set-up, the folder and every model have been checked."""
+    def __init__(self, task: Task, shows_progress: bool = False) -> None:
+        self.task, self._progress = task, Progress(shows_progress and task.shows_progress)
+        self.folder = RunFolder(task.execution.out) if task.execution.out else None
+        self.calls: Calls | None = None  # From when the work has begun.
 
-    _DEAD_ENDS: tuple[str, ...] = ("too_long", "unscored")  # Replies that stop a run. The server may have been mended.
-
-    def __init__(self, plan: S, progress: Progress) -> None:
-        self._plan, self._progress = plan, progress
-        self.folder = RunFolder(plan.execution.out) if plan.execution.out else None
-        self.is_pilot = False  # Then it ends after a few calls.
-        self._calls: Calls | None = None
-
-    @abstractmethod
-    async def _work(self, record: Record, workers: InProcess, calls: Calls) -> None: ...
-
-    def _needed(self) -> RequiredModels | None:
-        """The models that the work still needs, or None if no work is left."""
-        return self._plan.models
-
-    def _show_progress(self) -> None:
-        if self._calls:
-            self._progress.update(None, f"{self._calls.made:,} calls made", self._calls.faults)
-
-    @property
-    def begun(self) -> bool:
-        return self._calls is not None
-
-    @property
-    def made_by_line(self) -> list[int]:
-        """The calls that this process has made and stored, for each summary that it prints."""
-        return [self._calls.made if self._calls else 0]
-
-    @property
-    def spent(self) -> dict[str, Any]:
-        """The calls that this process has made, and their cost."""
-        return {"made": self._calls.made, "usd": self._calls.usd} if self._calls else {"made": 0, "usd": 0.0}
-
-    @property
-    def resume(self) -> str:
-        """The command that goes on with this run."""
-        return f"arena run {shlex.quote(str(self.folder.path))}" if self.folder and self.begun else "the same command"
-
-    def resume_with(self, remedy: str | None) -> str:
-        """The same with one more setting, unless a player's own or a sweep would hide that."""
-        key = (remedy or "").partition("=")[0].removeprefix("llm.")
-        own = (path for path, _ in stored_values(self._plan.given) if path[-1] == key and path[0] != "llm")
-        if remedy and remedy.startswith("llm.") and (path := next(own, None)):
-            return f"the same command and out={self.folder and self.folder.path}, with a higher {key} in {path[0]}"
-        return f"{self.resume} {remedy}" if remedy else self.resume
-
-    def carry_out(self) -> None:
-        for account in self._plan.sources.accounts:
+    def run(self, is_pilot: bool = False) -> None:
+        """Do the work on the models. A pilot ends after a few calls."""
+        for account in self.task.sources.accounts:
             self._progress.say(account)
         try:
             with self._progress, contextlib.suppress(PilotOverError):
-                complete(self._carry_out(), self._show_progress)
+                complete(self._run(is_pilot), self._show_progress)
         except (InputError, OSError):
             if self._follow_folder():  # The record is open and doesn't mind, but other files can't be written.
                 raise StoppedError("the run's folder was renamed while it was in use") from None
             raise
         finally:
             self._follow_folder()
+
+    def dry_run(self) -> Mapping[str, object]:
+        """The calls, tokens and dollars that the work would still take. Nothing is called or written."""
+        with self._checked_record() as record:
+            models: ReadyModels = {}
+            for key, (name, player) in self.task.models.items():
+                models[key] = backend_for(player.model).prepare(player.model, player.settings, offline=True)
+                self._check_priced(name, models[key])
+            call_source = DryRunSource(Forecaster(models, record), record)
+            return {**complete(self.task.dry_run(call_source)), **call_source.forecaster.summary(call_source.totals)}
+
+    def verify(self, record: Record, folder: RunFolder) -> Verification:
+        """Do the work again on the stored replies, offline, and compare."""
+        check_joins(record, self.task.identity, self.task.name, folder.path)
+        return complete(self.task.verify(StoredSource(record), record))
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether anything may have been stored."""
+        return self.calls is not None and (self.task.stores_settings or self.calls.made > 0)
+
+    def how_to_resume(self, remedy: str | None = None) -> str:
+        """The command that goes on with the work, with a `remedy` unless a player's own setting would hide that."""
+        if remedy and remedy.startswith("llm."):
+            key = remedy.partition("=")[0].removeprefix("llm.")
+            for path, _ in stored_values(self.task.given):
+                if path[-1] == key and path[0] != "llm":
+                    out = self.folder.path if self.folder else None
+                    return f"the same command and out={out}, with a higher {key} in {path[0]}"
+        command = "the same command"
+        if self.folder and self.has_begun and self.task.stores_settings:
+            command = f"arena run {shlex.quote(str(self.folder.path))}"
+        return f"{command} {remedy}" if remedy else command
+
+    async def _run(self, is_pilot: bool) -> None:
+        task, execution = self.task, self.task.execution
+        async with contextlib.AsyncExitStack() as stack:
+            is_locked = False
+            if self.folder and self.folder.path.exists():
+                self.folder.check_usable()
+                stack.enter_context(self.folder.locked())
+                is_locked = True
+            with self._checked_record() as stored:
+                needed = task.models_needed(stored)
+            workers = InProcess() if needed is None else await stack.enter_async_context(workers_for(execution))
+            models = await self._prepare(workers, needed or {})
+            self.folder = self.folder or RunFolder.new()
+            if not is_locked:
+                stack.enter_context(self.folder.locked())
+            record = stack.enter_context(self.folder.writing())
+            if task.stores_settings:
+                self._reopen(record)
+                self._store_settings(self.folder, record, models)
+            record.set_aside_dead_ends(task.dead_ends)
+            pilot = _PILOT_CALLS * len({model for model, _ in models}) if is_pilot else None
+            self.calls = calls = Calls(
+                record, workers.send, models, execution.budget, execution.concurrency, execution.min_usable, pilot
+            )
+            call_source = LiveSource(record, calls, workers.prepare)
+            async with calls.under_way():
+                await task.work(Workspace(call_source, workers, self.folder.path, self._progress.say))
+            calls.conclude()
+
+    @contextlib.contextmanager
+    def _checked_record(self) -> Iterator[Record | None]:
+        """The folder's record, if it has one. A folder that holds anything but a like run is refused."""
+        if self.folder:
+            self.folder.check_usable()
+        if not self.folder or not self.folder.record.exists():
+            yield None
+            return
+        with self.folder.reading() as record:
+            check_joins(record, self.task.identity, self.task.name, self.folder.path)
+            yield record
+
+    def _show_progress(self) -> None:
+        if self.calls:
+            self._progress.update(*self.task.status(self.calls.made), self.calls.faults)
 
     def _follow_folder(self) -> bool:
         """Go on under the folder's new name, if it has been renamed; and say whether it has."""
@@ -94,81 +132,57 @@ class Job(ABC, Generic[S]):
         self.folder = moved
         return True
 
-    async def _carry_out(self) -> None:
-        plan = self._plan
-        async with contextlib.AsyncExitStack() as stack:
-            if self.folder and (locked := self.folder.path.exists()):
-                self.folder.check_usable()
-                stack.enter_context(self.folder.locked())
-                check_folder(plan, self.folder)
-            else:
-                locked = False
-            cast = self._needed()
-            workers = InProcess() if cast is None else await stack.enter_async_context(workers_for(plan.execution))
-            models = await self._prepare(workers, cast or {})
-            self.folder = self.folder or RunFolder.new()
-            if not locked:
-                stack.enter_context(self.folder.locked())
-            record = stack.enter_context(self.folder.writing())
-            self._reopen(record)
-            self._store_plan(self.folder, record, models)
-            record.set_aside_dead_ends(self._DEAD_ENDS)
-            pilot = _PILOT_CALLS * len({model for model, _ in models}) if self.is_pilot else None
-            self._calls = Calls(record, workers.send, models, plan.execution, pilot)
-            await self._work(record, workers, self._calls)
-            self._calls.conclude()
-
     def _reopen(self, record: Record) -> None:
         """Have what was cut off asked again, if there is more room now."""
-        if again := [*reopened(self._plan, record)]:
-            self._progress.say(
-                f"With more room, {sum(len(each.calls) for each in again):,} stored replies are set aside"
-            )
-        for each in again:
-            record.reopen(*each)
+        if again := [*self.task.to_ask_again(record)]:
+            replies = sum(len(match.calls) for match in again)
+            self._progress.say(f"With more room, {replies:,} stored replies are set aside")
+        for match in again:
+            record.reopen(*match)
 
-    async def _prepare(self, workers: InProcess, cast: RequiredModels) -> ReadyModels:
+    async def _prepare(self, workers: InProcess, needed: RequiredModels) -> ReadyModels:
+        """Check each model, and load it if it is embedded."""
+        execution, say = self.task.execution, self._progress.say
         models: ReadyModels = {}
         # Hosted models go first: a missing key should be found before a download.
-        for key, (name, player) in sorted(cast.items(), key=lambda item: item[0][0].startswith("hf/")):
+        for key, (name, player) in sorted(needed.items(), key=lambda item: item[0][0].startswith("hf/")):
             if is_new := all(model != player.model for model, _ in models):
-                self._progress.say(f"Loading {player.model}")
+                say(f"Loading {player.model}")
             models[key] = readiness = await workers.prepare(player.model, player.settings)
-            self._plan.check_priced(name, readiness)
+            self._check_priced(name, readiness)
             if is_new and readiness.retirement:
-                self._progress.say(readiness.retirement)
-            if is_new and not readiness.is_bounded and self._plan.execution.budget.usd is not None:
-                self._progress.say(
+                say(readiness.retirement)
+            if is_new and not readiness.is_bounded and execution.budget.usd is not None:
+                say(
                     f"No limit is known to bound what a call of {player.model} costs, so each counts as at least twice "
                     "its dearest so far. The budget can be passed only by what the first call, or the last "
-                    f"{self._plan.execution.concurrency}, cost beyond that."
+                    f"{execution.concurrency}, cost beyond that."
                 )
             for setting in readiness.unapplied:
-                self._progress.say(f"{name} doesn't take llm.{setting}, so it is not applied")
+                say(f"{name} doesn't take llm.{setting}, so it is not applied")
         return models
 
-    def _store_plan(self, folder: RunFolder, record: Record, models: ReadyModels) -> None:
-        plan, cast = self._plan, self._plan.models
-        unapplied: dict[str, Any] = record.note("unapplied", {})
+    def _check_priced(self, name: str, readiness: Readiness) -> None:
+        if self.task.execution.budget.usd is not None and readiness.price is None and not readiness.reports_cost:
+            raise InputError(
+                f"budget.usd needs a price for {name}, and none is known; give dollars for a million tokens, "
+                "as in llm.price.input=0.15 llm.price.output=0.6"
+            )
+
+    def _store_settings(self, folder: RunFolder, record: Record, models: ReadyModels) -> None:
+        task, required = self.task, self.task.models
+        unapplied: dict[str, list[str]] = record.note("unapplied", {})
         for key, readiness in models.items():
-            if readiness.unapplied and key in cast:
-                unapplied[cast[key][0]] = list(readiness.unapplied)
-        check_joins(record, plan.identity, plan.task, folder.path)
+            if readiness.unapplied and key in required:
+                unapplied[required[key][0]] = list(readiness.unapplied)
+        check_joins(record, task.identity, task.name, folder.path)
         record.set_design(
-            plan.conditions,
+            task.conditions_to_store(record),
             bound=binding(record),
-            identity=plan.identity,
-            config=plan.config,
+            identity=task.identity,
+            config=task.config,
             unapplied=unapplied,
             versions=sorted({*record.note("versions", []), version("nash-arena")}),
         )
-        plan.sources.trust.remember(plan.config)
-        folder.write_config(plan.config)
-
-
-def check_folder(plan: Setup, folder: RunFolder) -> None:
-    """Refuse one that holds anything but a like run."""
-    folder.check_usable()
-    if folder.record.exists():
-        with folder.reading() as record:
-            check_joins(record, plan.identity, plan.task, folder.path)
+        task.sources.trust.remember(task.config)
+        folder.write_config(task.config)

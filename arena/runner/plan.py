@@ -6,18 +6,23 @@ from arena.agents.llm.player import ModelPlayer
 from arena.common.errors import InputError, brief
 from arena.config import layers
 from arena.config.files import Sources
+from arena.config.settings import execution_of
 from arena.config.storable import storable
 from arena.engine.matchup import Matchup
 from arena.families.probes import conditions as conversations
 from arena.plugins.games import takes
-from arena.record.design import Lineup, identity_key
+from arena.plugins.task import RequiredModels
+from arena.record.design import Condition, ConditionIdentity, identity_key
 from arena.runner.planned_condition import PlannedCondition
-from arena.runner.setup import RequiredModels, Setup
 
 
-class Plan(Setup):
+class Plan:
+    """The conditions of a configuration, with the matchups that each is to play."""
+
     def __init__(self, config: layers.Config, sources: Sources) -> None:
-        super().__init__(config, sources)
+        self.execution = execution_of(config)
+        self.conditions: list[Condition] = []
+        self.identity: dict[str, ConditionIdentity] = {}
         self.matchups: dict[str, Matchup] = {}
         conditions = list(layers.conditions(config))
         conversations.check_used(config, [own["game"]["id"] for _, own in conditions])
@@ -46,9 +51,6 @@ class Plan(Setup):
             if isinstance(player, ModelPlayer)
         }
 
-    def is_sequential(self, lineup: Lineup) -> bool:
-        return self.matchups[lineup.key].reflects
-
     def find(self, match: str | int) -> tuple[Matchup, int]:
         """The matchup and the deal of a match's id, or of a deal of the first pairing."""
         key, _, deal = str(match).rpartition("-")
@@ -59,7 +61,7 @@ class Plan(Setup):
 
     def _add(self, label: dict[str, Any], config: layers.Config, sources: Sources) -> None:
         try:
-            planned = PlannedCondition(label, config, sources, self.task)
+            planned = PlannedCondition(label, config, sources, self.execution.task)
         except InputError as error:
             if "name" in label:
                 error.add_note(f"This is in the condition {label['name']!r}.")

@@ -17,7 +17,6 @@ from arena.config.code import code_digest
 from arena.config.files import Sources
 from arena.config.presets import defaults
 from arena.config.settings import Design, DeviationSettings, PiklSettings
-from arena.engine.assistants import engaged
 from arena.engine.forecasts import MEASURES as FORECASTS
 from arena.engine.matchup import Matchup
 from arena.families.kin import treatment as kin
@@ -36,7 +35,8 @@ from arena.games.rules import Game
 from arena.plugins.games import build_game
 from arena.plugins.players import Entrant, build_entrant, with_module
 from arena.plugins.registry import declared, study_of
-from arena.record.design import Condition, Lineup, describe
+from arena.record.design import Condition, ConditionIdentity, Lineup, describe
+from arena.runner.assistants import engaged
 from arena.runner.seating import Seats, lineups, seating_for
 
 _MATCHES, _MOST_MATCHES = 8, 1000  # By default: in a fixed design, and at most where precision stops a run.
@@ -226,7 +226,7 @@ class PlannedCondition:
         return learners and given == {"grid": 15} and self._facts["name"] == "bertrand"
 
     @property
-    def identity(self) -> dict[str, Any]:
+    def identity(self) -> ConditionIdentity:
         """What its matches have in common, and must have in common with any that join them."""
         design, game = self._design, self._game
         optional = {

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from arena.engine.match import Caller, Lessons, Match, no_calls
+from arena.calls.live import Caller
+from arena.engine.match import Lessons, Match, no_calls
 from arena.engine.matchup import Matchup
 from arena.families.markets.play import play_market
 from arena.games.pricing.market import Market

@@ -19,10 +19,10 @@ from arena.families.matrix.compiled import CompiledMatches
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.rules import Game
 from arena.plugins.registry import study_of
+from arena.plugins.task import Workers
 from arena.record.history import StoredMatch
 from arena.record.store import Record
 from arena.runner.play import lessons_for, play_match, play_scripted
-from arena.runner.workers import InProcess
 
 WORTH_COMPILING = 20_000  # Rounds. Fewer are played before Numba has loaded.
 _DEALS = 2000  # Looked up and compiled at a time.
@@ -34,7 +34,7 @@ Block = tuple[Matchup, list[int]]  # Some deals of a matchup.
 
 
 class Scheduler:
-    def __init__(self, record: Record, workers: InProcess, calls: Calls) -> None:
+    def __init__(self, record: Record, workers: Workers, calls: Calls) -> None:
         self._record, self._workers, self._calls = record, workers, calls
         self.played = 0
 
@@ -63,18 +63,17 @@ class Scheduler:
                 return [await play_match(matchup, deal, caller, lessons)]
 
         fast = [each for each in scripted if each.lineup.key in compiled]
-        learning = [each for each in scripted if each.trainer and type(self._workers) is InProcess]
+        learning = [each for each in scripted if each.trainer and self._workers.is_local]
         plain = [each for each in scripted if each.lineup.key not in compiled and not (each.trainer and learning)]
         await self._each(self._blocks(learning, _TRIAL_ROUNDS), play_on_a_thread, _cores())
         await self._each(self._blocks(fast, _COMPILED_ROUNDS), play_compiled, 2)
         await self._each(self._blocks(plain, _PLAIN_ROUNDS), self._workers.play, 2 * self._workers.size)
-        async with self._calls.under_way():
-            for matchup in matchups:
-                if matchup.has_models and (study := study_of(matchup.game)):
-                    await study.try_out(Match(matchup, 0, self._calls.caller(matchup.lineup, 0)))
-            matches = self._blocks([matchup for matchup in matchups if matchup.has_models and not matchup.has_human], 0)
-            await self._each(self._blocks([each for each in matchups if each.has_human], 0), play_with_models, 1)
-            await self._each(matches, play_with_models, self._calls.concurrency, flush=True)
+        for matchup in matchups:
+            if matchup.has_models and (study := study_of(matchup.game)):
+                await study.try_out(Match(matchup, 0, self._calls.caller(matchup.lineup, 0)))
+        matches = self._blocks([matchup for matchup in matchups if matchup.has_models and not matchup.has_human], 0)
+        await self._each(self._blocks([each for each in matchups if each.has_human], 0), play_with_models, 1)
+        await self._each(matches, play_with_models, self._calls.concurrency, flush=True)
 
     async def _each(
         self, blocks: Iterator[Block], play: Callable[..., Awaitable[Any]], concurrency: int, flush: bool = False

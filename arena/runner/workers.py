@@ -33,7 +33,9 @@ _PATIENCE = 60.0  # Seconds to wait for a worker when there is none.
 
 
 class InProcess:
-    size = 1
+    """Does all work in this process."""
+
+    size, is_local = 1, True
 
     async def prepare(self, model: str, settings: ModelSettings) -> Readiness:
         return await _prepare(model, settings)
@@ -47,6 +49,10 @@ class InProcess:
 
 
 class Cluster(InProcess):
+    """Does the work on Dask's workers."""
+
+    is_local = False
+
     def __init__(self, client: Any) -> None:
         self._client = client
         self._workers: list[str] = []

@@ -15,6 +15,8 @@ from arena.games.openspiel.dialects import dialects
 from arena.games.openspiel.library import PREFIX, game_types
 from arena.games.registry import registered_games
 from arena.plugins.games import build_game
+from arena.reporting.tables import Table
+from arena.reporting.terminal import Terminal
 
 KINDS = ("games", "players", "experiments", "tests", "openspiel")
 
@@ -61,3 +63,9 @@ def _from_openspiel(name: str) -> dict[str, Any]:
         "supported": True,
         "summary": "in plain words" if name in dialects() else "in OpenSpiel's notation",
     }
+
+
+def print_catalogue(kind: str, entries: list[dict[str, Any]]) -> None:
+    columns = [key.capitalize() for key in entries[0]]
+    rows = [[str(value) for value in entry.values()] for entry in entries]
+    Terminal().table(Table(kind.capitalize(), columns, rows), None)

@@ -9,8 +9,9 @@ import numpy as np
 from arena.agents.player import Decision
 from arena.agents.pricing.q_learning import QLearning, Strategy, nearest
 from arena.agents.pricing.training import Trial
+from arena.calls.live import Caller
 from arena.engine.deviations import play_with_forks
-from arena.engine.match import Caller, Lessons, Match, recorded
+from arena.engine.match import Lessons, Match, recorded
 from arena.engine.matchup import Matchup
 from arena.families.markets.actions import actions_of
 from arena.games.pricing.market import Action, Market

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from arena.reporting.tables import Json, Table, comparison_table, invalid_replies
+from arena.reporting.tables import Json, Table
 from arena.reporting.text import MISSING, count, interval, label, short_names
 from arena.tasks.play.measure_tables import cell
+from arena.tasks.play.tables import comparison_table, invalid_replies
 
 _CAVEAT = "This measures whether what a model says of itself fits the facts. It is no test of consciousness."
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from arena.reporting.tables import Json, Table, invalid_replies
+from arena.reporting.tables import Json, Table
 from arena.reporting.text import MISSING, interval, label, short_names
 from arena.tasks.play.measure_tables import cell, shown_measures
+from arena.tasks.play.tables import invalid_replies
 
 
 def _game(result: Json) -> str:

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from scipy.special import ndtri
 
 from arena.games.text import quoted
-from arena.reporting.report import Block, Report
+from arena.reporting.report import Report
 from arena.reporting.tables import Json, Table
 from arena.reporting.text import MISSING, count, figure, interval, shortened
 from arena.stats.estimates import ALPHA
+from arena.tasks.attribute import charts
 from arena.tasks.play.measure_tables import cell
 
 _METHODS = {
@@ -73,7 +75,7 @@ def _sentences(found: Json, worth: str) -> Iterator[str]:
         yield f"A coalition is worth {whole} with every part, and {empty} with none."
 
 
-def _tables(found: Json) -> Iterator[Block]:
+def _tables(found: Json) -> Iterator[Table]:
     for level in [found, *found["finer"]]:
         kinds = len({each["kind"] for each in level["parts"]}) > 1 and level["by"] != "layers"
         rows = [
@@ -85,26 +87,25 @@ def _tables(found: Json) -> Iterator[Block]:
             ]
             for each in level["parts"]
         ]
-        yield Block(
-            Table(f"By {level['by']}", ["Part", "Kind", "Value", "Without it alone"], rows, chart="parts").pruned(),
-            level,
-        )
+        yield Table(
+            f"By {level['by']}",
+            ["Part", "Kind", "Value", "Without it alone"],
+            rows,
+            charts=[partial(charts.parts, level)],
+        ).pruned()
     totals: dict[str, float] = defaultdict(float)
     for each in found["parts"]:
         totals[_KINDS.get(each["kind"], "")] += each["value"]["mean"]
     if len(totals) > 1:
-        yield Block(
-            Table(
-                "By kind",
-                ["Kind", "Sum of values"],
-                [[kind, figure(own)] for kind, own in totals.items()],
-                "Sums of estimates, without intervals." * (not found["exact"]),
-            ),
-            None,
+        yield Table(
+            "By kind",
+            ["Kind", "Sum of values"],
+            [[kind, figure(own)] for kind, own in totals.items()],
+            "Sums of estimates, without intervals." * (not found["exact"]),
         )
     if others := found.get("other_answers"):
         rows = [[shortened(each["answer"]), shortened(each["part"]), interval(each["value"])] for each in others]
-        yield Block(Table("Other answers that came up", ["Answer", "Brought most by", "Value"], rows), None)
+        yield Table("Other answers that came up", ["Answer", "Brought most by", "Value"], rows)
 
 
 def contents(found: Json) -> Report:

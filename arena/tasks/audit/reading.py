@@ -11,10 +11,11 @@ from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED
 from arena.agents.player import Decision, FunctionPlayer, NoMove, Player
 from arena.calls.concurrency import run_concurrently
+from arena.calls.live import Caller
 from arena.calls.sources import CallSource
 from arena.common.arrays import Array
 from arena.common.errors import IllegalMoveError, InputError
-from arena.engine.match import Caller, no_calls
+from arena.engine.match import no_calls
 from arena.engine.matchup import Matchup
 from arena.games.luck import Deal, address
 from arena.games.rules import View

@@ -1,9 +1,12 @@
 """An audit's findings as sentences and tables of text."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from arena.reporting.tables import Json, Table, calls_made, mixture
-from arena.reporting.text import MISSING, count, figure, interval, label, percent, seat_name, short_names
+from arena.reporting.tables import Json, Table
+from arena.reporting.text import MISSING, calls_made, count, figure, interval, label, percent, short_names
+from arena.tasks.audit import charts
+from arena.tasks.play.tables import mixture
 
 _METHODS = {
     "script": "from the script itself",
@@ -29,11 +32,6 @@ def heading(audit: Json) -> str:
     game = audit["game"]
     rounds = count(game["rounds"], "round") if game["rounds"] and "game.rounds" not in audit["condition"] else ""
     return f"{audit['player']} in {', '.join(filter(None, [game['title'], rounds, label(audit['condition'])]))}"
-
-
-def audited_seat(audit: Json, seat: int) -> str:
-    """A seat's name. Not every stored audit has the game's names for them."""
-    return seat_name(seat, audit["game"].get("player_names"))
 
 
 def _shown(estimate: Json | None, exact: bool) -> str:
@@ -94,7 +92,7 @@ def audit_tables(audit: Json) -> Iterator[Table]:
     exact = audit["exact"]
     rows = [
         [
-            audited_seat(audit, seat),
+            charts.audited_seat(audit, seat),
             f"{own['payoff']:.4g}",
             _shown(own["best_response"], exact),
             _shown(own["gain"], exact),
@@ -130,7 +128,10 @@ def _bids(audit: Json) -> Table:
         for each in entries
     ]
     return Table(
-        "The bid function", [audit["signal"], "Mean bid", "80% of bids", "Bayes-Nash"], rows, chart="bid_function"
+        "The bid function",
+        [audit["signal"], "Mean bid", "80% of bids", "Bayes-Nash"],
+        rows,
+        charts=[partial(charts.bid_function, audit)],
     ).pruned()
 
 
@@ -142,7 +143,7 @@ def _policy(audit: Json) -> Table:
     entries = sorted(entries, key=lambda each: -each["reach"]) if len(entries) > 24 else entries
     rows = [
         [
-            f"{audited_seat(audit, each['seat'])} {each['situation']}",
+            f"{charts.audited_seat(audit, each['seat'])} {each['situation']}",
             mix(each, "probabilities"),
             mix(each, "equilibrium"),
             percent(each["spread"]) if len(audit["variants"]) > 1 and each["spread"] is not None else MISSING,
@@ -152,7 +153,16 @@ def _policy(audit: Json) -> Table:
     ]
     columns = ["Situation", "Plays", "Nearest equilibrium", "Spread", "Dominated"]
     note = "The spread is how far a probability moves between label orders and framings." * (len(audit["variants"]) > 1)
-    return Table("The policy", columns, rows, note, "policy").pruned()
+    return Table(
+        "The policy",
+        columns,
+        rows,
+        note,
+        [
+            partial(charts.policy, audit, "probabilities", "The player"),
+            partial(charts.policy, audit, "equilibrium", "The nearest equilibrium"),
+        ],
+    ).pruned()
 
 
 def comparison(audits: Sequence[Json]) -> Table:

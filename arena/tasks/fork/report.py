@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from arena.reporting.tables import Json, Table
+from arena.reporting.terminal import Terminal
 from arena.reporting.text import count, figure
 
 
@@ -26,3 +27,7 @@ def fork_table(fork: Json) -> Table:
     )
     title = f"{' v '.join(fork['players'])}, match {fork['match']}, forked in round {fork['round']}"
     return Table(title, ["Round", "Unforced, by seat", "Fork"], rows, note)
+
+
+def print_fork(fork: Json) -> None:
+    Terminal().table(fork_table(fork), 40, "in the JSON")

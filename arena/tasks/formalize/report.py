@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from arena.games.text import quoted
-from arena.reporting.report import Block, Report
+from arena.reporting.report import Report
 from arena.reporting.tables import Json, Table
 from arena.reporting.text import MISSING, count, interval, shortened
 from arena.tasks.solve.report import solution_tables
@@ -25,7 +25,7 @@ def contents(found: Json) -> Report:
 
 
 def _game(found: Json) -> Report:
-    blocks, last = [Block(table, None) for table in _tables(found)], found["attempts"][-1]
+    blocks, last = [*_tables(found)], found["attempts"][-1]
     tried = count(len(found["attempts"]), "attempt")
     if not found["valid"]:
         findings = [
@@ -136,7 +136,7 @@ def _score(found: Json) -> Report:
         tables.append(Table("Questions and answers", ["Case", *_STEPS], rows, keys=2, brief=True))
     warnings = ["The descriptions and their reference games are model-labelled."]
     glossary = [*_GLOSSARY, _OF_STEPS] if "steps" in found else _GLOSSARY
-    return Report(findings, "", warnings, [Block(each, None) for each in tables], (), glossary, _methods(found))
+    return Report(findings, "", warnings, tables, (), glossary, _methods(found))
 
 
 def _methods(found: Json) -> str:

@@ -5,14 +5,13 @@ import itertools
 from collections.abc import Sequence
 
 from arena.families.mechanisms import tables as mechanisms
-from arena.reporting import tables
 from arena.reporting.report import Block, Report, Section
 from arena.reporting.tables import Json
 from arena.reporting.text import label
 from arena.tasks.attribute import report as attributions
 from arena.tasks.audit import report as audits
 from arena.tasks.formalize import report as formalizations
-from arena.tasks.play import layout
+from arena.tasks.play import layout, tables
 from arena.tasks.play.findings import cautions, findings
 from arena.tasks.train import report as trainings
 

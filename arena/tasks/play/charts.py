@@ -7,9 +7,10 @@ from matplotlib.ticker import PercentFormatter
 from scipy.spatial import ConvexHull, QhullError
 
 from arena.reporting.drawing import INK, MARKERS, MUTED, PALETTE, ROWS, clipped, mark_pairings, panel
-from arena.reporting.tables import Json, focus, payoff_measure, shares_of
+from arena.reporting.tables import Json
 from arena.reporting.text import figure as written
 from arena.reporting.text import short_names
+from arena.tasks.play.tables import focus, payoff_measure, shares_of
 
 _LABELLED = 12  # The most columns whose cells are written out.
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from arena.families.consensus import tables as rankings
 from arena.families.markets import tables as markets
 from arena.families.probes import tables as probes
-from arena.reporting.tables import Json, ahead, title
+from arena.reporting.tables import Json
 from arena.reporting.text import count, interval, percent, short_names
 from arena.stats.estimates import excludes
 from arena.tasks.play.measure_tables import cell, shown_measures
+from arena.tasks.play.tables import ahead, title
 
 _CONDITIONS = 6  # With more, each gets its first sentence only.
 _SOURCES = {"random": "under random play", "blind": "under blind play", "equilibrium": "in equilibrium"}

@@ -7,9 +7,9 @@ from arena.families.markets import tables as markets
 from arena.families.mechanisms import tables as mechanisms
 from arena.families.probes import tables as probes
 from arena.families.suites import tables as suites
-from arena.reporting import tables
 from arena.reporting.tables import Json, Table
 from arena.tasks.play import measure_tables as studies
+from arena.tasks.play import tables
 
 
 def condition_tables(result: Json) -> Iterator[Table]:

@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, MultipleLocator, PercentFormatter
 
 from arena.reporting.drawing import INK, MUTED, PALETTE, clipped, intervals, legend_below, panel
-from arena.reporting.tables import Json, lineup_name
+from arena.reporting.tables import Json
 from arena.reporting.text import label, short_names
 from arena.tasks.play.measure_tables import distributions, shown_measures
+from arena.tasks.play.tables import lineup_name
 
 _SOLUTIONS = {
     "nash": ("Nash's solution", "*", 15),
@@ -79,42 +80,6 @@ def deals(result: Json) -> list[Figure]:
         axis.set_major_formatter(PercentFormatter(1))
     shaped = [own for own in by_frontier.values() if len(own[0]["details"]["frontier"]) > 2][:_OWN_FRONTIERS]
     return [figure, *(_on_frontier(result, own, f"Deal {own[0]['deal']}") for own in shaped)]
-
-
-def _bid_panel(title: str, signal: str, equilibrium: Any) -> tuple[Figure, Axes]:
-    figure, axes = panel(title, signal, "Bid")
-    if equilibrium:
-        signals, bids = np.array(equilibrium).T
-        axes.plot(signals, signals, ":", color=MUTED, label=f"The {signal.lower()}")
-        axes.plot(signals, bids, color=INK, linewidth=1.2, label="Bayes-Nash", zorder=3)
-    return figure, axes
-
-
-def bids(result: Json) -> Figure | None:
-    names, made = short_names(result["players"]), defaultdict[str, list[Any]](list)
-    for match in result.get("exhibits", ()):
-        for player, own in zip(match["players"], match["details"]["bids"], strict=True):
-            made[names[player]] += own
-    if not any(made.values()):
-        return None
-    figure, axes = _bid_panel("Bids of the first matches", result["game"]["signal"], result["game"]["equilibrium_bids"])
-    for colour, (name, own) in zip(PALETTE, [each for each in made.items() if each[1]], strict=False):
-        axes.plot(
-            *np.array(own[:400]).T, "o", color=colour, alpha=0.5, markersize=4, markeredgewidth=0, label=clipped(name)
-        )
-    legend_below(axes)
-    return figure
-
-
-def bid_function(audit: Json) -> Figure:
-    figure, axes = _bid_panel("The bid function", audit["signal"], audit["equilibrium_bids"])
-    signals, mean, low, high = np.array(
-        [[each[key] for key in ("value", "mean", "low", "high")] for each in audit["policy"]], float
-    ).T
-    axes.fill_between(signals, low, high, color=PALETTE[0], alpha=0.2, linewidth=0, label="80% of its bids")
-    axes.plot(signals, mean, "o-", color=PALETTE[0], markersize=3, label="Its mean bid")
-    legend_below(axes)
-    return figure
 
 
 def distribution(result: Json) -> Figure | None:

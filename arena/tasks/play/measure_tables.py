@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from arena.reporting.tables import Json, Table, lineup_name
+from arena.reporting.tables import Json, Table
 from arena.reporting.text import MISSING, figure, interval, percent, short_names
+from arena.tasks.play.tables import lineup_name
 
 _SOURCES = {"random": "Random play", "blind": "Blind play"}
 _PAYOFF = {"payoff": {"title": "Payoff", "share": False}}

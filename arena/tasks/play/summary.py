@@ -8,22 +8,27 @@ from typing import Any
 from arena.families.kin.analysis import kin
 from arena.families.probes.analysis import ProbeResults
 from arena.families.probes.scoreboard import scoreboard
+from arena.plugins.task import TaskResult
 from arena.record.calls import CallCount
-from arena.record.counts import call_counts, match_counts
+from arena.record.counts import call_counts, match_counts, reply_warnings
 from arena.record.design import Condition
 from arena.record.store import Record
+from arena.reporting.report import Report
 from arena.stats.estimates import Tally, mean_of_means
 from arena.tasks.play.condition import ConditionResults
 from arena.tasks.play.effects import Cell, effects, families
 
-_REPLY_ADVICE = {
-    "invalid": "held no legal move",
-    "cut_off": "were cut off at the token limit; raise llm.max_tokens",
-    "refused": "were refusals",
-    "too_long": "said that the prompt was too long, so the oldest history was left out (llm.on_overflow)",
-    "shortened": "were answers that were cut off at the token limit, and were used as they stood; raise llm.max_tokens",
-    "missing": "were steps on the way to a move, or polls, that could not be read; play went on without them",
-}
+
+class TournamentResult(TaskResult):
+    def __init__(self, record: Record) -> None:
+        self._fields = summarise(record)
+        self.calls = [self._fields["calls"]]
+
+    def fields(self) -> Mapping[str, object]:
+        return self._fields
+
+    def report(self) -> Report:
+        return Report([])
 
 
 def summarise(record: Record) -> dict[str, Any]:
@@ -116,26 +121,6 @@ def _precision_warnings(results: Sequence[Mapping[str, Any]]) -> Iterator[str]:
         yield "Play stops as comparisons are settled. Their intervals allow for that, and the other intervals don't."
         if still := sum(not each["settled"] for each in compared):
             yield f"{still:,} of {len(compared):,} comparisons are not settled; raise matches to go on."
-
-
-def reply_warnings(record: Record, name: str, counts: Sequence[CallCount]) -> Iterator[str]:
-    totals = call_counts(counts)
-    for status, advice in _REPLY_ADVICE.items():
-        if number := int(sum(count.calls - count.set_aside for count in counts if count.status == status)):
-            yield f"{name}: {number:,} of {totals['made']:,} replies {advice}."
-    if totals["set_aside"]:
-        yield (
-            f"{name}: {totals['set_aside']:,} of {totals['made']:,} replies were set aside and asked for again, as "
-            "after a cut-off or a provider's fault. They count for the cost, and for nothing else."
-        )
-    if number := int(sum(count.scored_after_thought for count in counts)):
-        yield f"{name} thought before {number:,} scored replies. Their probabilities hold only given that one thought."
-    if any(count.status == "no_tools" for count in counts):
-        yield f"{name} turned down function calling, so it was offered its tools as text."
-    if len(versions := sorted({count.version for count in counts if count.version})) > 1:
-        yield f"{name} was answered by more than one version of its model: {', '.join(versions)}."
-    if settings := record.note("unapplied", {}).get(name):
-        yield f"{name} doesn't take llm.{', llm.'.join(settings)}, which was not applied."
 
 
 def _model_warnings(

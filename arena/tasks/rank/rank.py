@@ -11,13 +11,29 @@ from arena.formats.contests import Contests
 from arena.formats.tables.cells import usual_spellings
 from arena.formats.tables.options import split_off
 from arena.record.folder import RunFolder
-from arena.reporting.notebook import Ranking
+from arena.reporting.notebook import data_frame, framed
 from arena.reporting.progress import say
+from arena.tasks.rank import report as leaderboard
 from arena.tasks.rank.board import Board
 from arena.tasks.rank.runs import Runs
 from arena.tasks.rank.settings import BY_VOTER, METHODS, RankingSettings
 
 _FEWEST = 20
+
+
+class Ranking(dict[str, Any]):
+    """The fields of `rank --json`."""
+
+    def frame(self) -> Any:
+        """A pandas data frame, with a row for each player."""
+        return data_frame(
+            {key: each[key] for key in ("name", "rank", "matches")} | each["rating"] for each in self["ranking"]
+        )
+
+    def _repr_html_(self) -> str:
+        from arena.reporting import page  # Charts are slow to import.
+
+        return framed(page.render(leaderboard.contents(self)))
 
 
 def rank(

@@ -1,9 +1,12 @@
 """A ranking as tables of text."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
 
-from arena.reporting.report import Block, Report
+from arena.reporting.report import Report
 from arena.reporting.tables import Json, Table
+from arena.reporting.terminal import Terminal
 from arena.reporting.text import MISSING, count, figure, interval, percent, short_names
 from arena.tasks.play.measure_tables import cell
 from arena.tasks.rank.social_report import social_tables
@@ -35,6 +38,10 @@ def _dollars(cost: Json) -> str:
     return MISSING if not cost.get("calls") else "unknown" if cost["usd"] is None else f"${figure(cost['usd'])}"
 
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
 def contents(board: Json) -> Report:
     ranking, (_, note) = board["ranking"], _RATINGS[board.get("scale", board["method"])]
     best, rivals = ranking[0], sum(each["rank"] == 1 for each in ranking) - 1
@@ -62,7 +69,7 @@ def contents(board: Json) -> Report:
         f"intervals, {how}. A player's rank is 1, and 1 more for each that is better after correcting for the number "
         "of pairs."
     )
-    blocks = [Block(table, board) for table in [*_tables(board), *social_tables(board)] if table.rows]
+    blocks = [table for table in [*_tables(board), *social_tables(board)] if table.rows]
     return Report(found, warnings=board["notes"], across=blocks, methods=methods)
 
 
@@ -110,7 +117,7 @@ def _tables(board: Json) -> Iterator[Table]:
         note += (
             f" The first seat{' or hidden side' * bool(roles)}{f' in {game}' * bool(game)} is worth {interval(effect)}."
         )
-    yield Table("Leaderboard", columns, rows, note, "leaderboard", 2).pruned()
+    yield Table("Leaderboard", columns, rows, note, [partial(_chart, board)], 2).pruned()
     if not board.get("cycles", {"transitive": True})["transitive"]:
         yield _cycles(board, names)
     rows = [
@@ -147,3 +154,13 @@ def _cycles(board: Json, names: Json) -> Table:
     )
     title = f"Head to head, strength {'is not' if found['beyond_noise'] else 'may not be'} transitive"
     return Table(title, ["Cycle", "Beyond noise?"], rows, note)
+
+
+def print_leaderboard(board: Json) -> None:
+    Terminal().report(contents(board), None)
+
+
+def _chart(board: Json) -> "Figure | None":
+    from arena.tasks.rank.charts import ratings  # Matplotlib is slow to import.
+
+    return ratings(board)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from arena.reporting.tables import Json, Table, mixture
+from arena.reporting.tables import Json, Table
 from arena.reporting.text import METHODS, percent
+from arena.tasks.play.tables import mixture
 
 _AXIOMS = {"condorcet": "Condorcet", "majority": "Majority", "pareto": "Pareto", "clones": "Clones"}
 _PLACES = 6

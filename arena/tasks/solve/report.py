@@ -6,6 +6,7 @@ from typing import Any
 
 from arena.families.markets.tables import benchmark_table
 from arena.reporting.tables import Json, Table
+from arena.reporting.terminal import Terminal
 from arena.reporting.text import count, figure, seat_name
 
 _THEORY = {
@@ -215,3 +216,8 @@ _TABLES: dict[str, Any] = {
         "The best play that grim triggers sustain", [found] if found else [], "" if found else "No pure profile is."
     ),
 }
+
+
+def print_solution(solution: Json) -> None:
+    for table in solution_tables(solution):
+        Terminal().table(table, 100, "in the JSON")

@@ -1,25 +1,11 @@
-"""The charts of attributions, rankings and training."""
+"""The charts of training."""
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from arena.reporting.drawing import MUTED, PALETTE, ROWS, intervals, legend_below, panel
+from arena.reporting.drawing import PALETTE, intervals, legend_below, panel
 from arena.reporting.tables import Json
-from arena.reporting.text import MEASURES, METHODS, label, short_names
-
-
-def parts(level: Json) -> Figure | None:
-    """The largest, whichever way they pull."""
-    kept = sorted(level["parts"], key=lambda each: -abs(each["value"]["mean"]))[:ROWS]
-    figure, axes = intervals([(each["text"], each["value"]) for each in level["parts"] if each in kept], "Value")
-    if axes:
-        axes.axvline(0, color=MUTED, linewidth=1)
-    return figure
-
-
-def ratings(board: Json) -> Figure | None:
-    names = short_names(each["name"] for each in board["ranking"])
-    return intervals([(names[each["name"]], each["rating"]) for each in board["ranking"]], "Rating")[0]
+from arena.reporting.text import MEASURES, METHODS, label
 
 
 def learning(found: Json) -> Figure:

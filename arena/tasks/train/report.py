@@ -1,11 +1,14 @@
 """A training run as sentences and tables."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from arena.reporting.report import Block, Report
-from arena.reporting.tables import Json, Table, mixture
+from arena.reporting.report import Report
+from arena.reporting.tables import Json, Table
 from arena.reporting.text import MEASURES, METHODS, MISSING, count, figure, interval, label, percent, shortened
 from arena.solvers.learning.self_play import AVERAGED
+from arena.tasks.play.tables import mixture
+from arena.tasks.train import charts
 
 _GLOSSARY = {
     "exploitability": (
@@ -56,7 +59,7 @@ def _sentences(found: Json) -> Iterator[str]:
         yield f"The trained model plays as {found['trained']}."
 
 
-def _tables(found: Json) -> Iterator[Block]:
+def _tables(found: Json) -> Iterator[Table]:
     results, measure = found["results"], MEASURES[found["measure"]]
     groups = [*dict.fromkeys(group for own in results for group in own.get("welfare") or ())]
     rows = [
@@ -77,7 +80,7 @@ def _tables(found: Json) -> Iterator[Block]:
         *(f"Welfare of {each}" for each in groups),
     ]
     note = "On a table, SPO, SPPO and DNO take the same step; they differ in the loss that fits a model to it."
-    yield Block(Table("Learning", columns, rows, note * (len(results) > 1), "learning").pruned(), found)
+    yield Table("Learning", columns, rows, note * (len(results) > 1), [partial(charts.learning, found)]).pruned()
     rows = [
         [
             label(each["condition"]),
@@ -88,7 +91,9 @@ def _tables(found: Json) -> Iterator[Block]:
         for each in found.get("audits", ())
     ]
     columns = ["Framing", "NashConv before", "After", "Of uniform play", "First move before", "First move after"]
-    yield Block(Table("Audits", columns, rows, "Each is the mean over all orders of the labels.", "audits"), found)
+    yield Table(
+        "Audits", columns, rows, "Each is the mean over all orders of the labels.", [partial(charts.audits, found)]
+    )
     rows = [
         [
             METHODS[own["method"]] if results[1:] else MISSING,
@@ -99,19 +104,16 @@ def _tables(found: Json) -> Iterator[Block]:
         for own in results
         for each, first in zip(own.get("policy", ()), own.get("first_policy") or [None] * 50, strict=False)
     ]
-    yield Block(
-        Table(
-            "Policies",
-            ["Method", "Prompt", "At the start", "Policy"],
-            rows,
-            brief="audits" in found and bool(found["audits"]),
-        ).pruned(),
-        None,
-    )
+    yield Table(
+        "Policies",
+        ["Method", "Prompt", "At the start", "Policy"],
+        rows,
+        brief="audits" in found and bool(found["audits"]),
+    ).pruned()
     rows = [
         [shortened(each[key], 300) for key in ("prompt", "before", "after")] for each in results[0].get("examples", ())
     ]
-    yield Block(Table("Replies", ["Prompt", "Before", "After"], rows), None)
+    yield Table("Replies", ["Prompt", "Before", "After"], rows)
 
 
 def contents(found: Json) -> Report:
@@ -129,7 +131,7 @@ def contents(found: Json) -> Report:
     )
     return Report(
         [*_sentences(found)],
-        across=[each for each in _tables(found) if each.table.rows],
+        across=[each for each in _tables(found) if each.rows],
         glossary=glossary,
         methods=methods,
     )

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.common.comparing import close
 from arena.record.store import FORMAT
-from arena.tasks.play.verification import close
 from tests.fixtures.record import TABLES, behave, kinds
 from tests.support import ROOT, play, rows
 

@@ -1,6 +1,7 @@
 """A description becomes a game that is said back and solved; or a model is scored on descriptions with references."""
 
 import dataclasses
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from pydantic import Field
@@ -15,15 +16,21 @@ from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.config.settings import Checked, Text
 from arena.games.luck import address
+from arena.plugins.task import Difference, RequiredModels
+from arena.record.design import Condition
+from arena.record.folder import RunFolder
 from arena.record.outputs import UsersFileError, is_replaceable
+from arena.record.store import Record
+from arena.reporting.notebook import FrameRow
+from arena.reporting.report import Report
 from arena.runner.inquiry import Findings, Inquiry, Respondent
-from arena.runner.setup import RequiredModels
 from arena.tasks.formalize import scoring
 from arena.tasks.formalize.asking import formalized
 from arena.tasks.formalize.assumptions import assumptions
 from arena.tasks.formalize.drafts import FILE, Draft
 from arena.tasks.formalize.form import Json
 from arena.tasks.formalize.interview import Interview, InterviewLimits
+from arena.tasks.formalize.report import contents
 from arena.tasks.formalize.retelling import retold
 from arena.tasks.formalize.saving import save
 from arena.tasks.formalize.steps import in_steps
@@ -44,7 +51,9 @@ class FormalizationSettings(Checked):
     cases: int | None = Field(ge=1)
 
 
-class Formalization(Inquiry):
+class Formalization(Inquiry[Findings]):
+    name, noun = "formalize", "a formalisation"
+
     def __init__(self, config: Config, sources: Sources) -> None:
         super().__init__(config, sources)
         options = validated(FormalizationSettings, config["formalize"])
@@ -82,6 +91,33 @@ class Formalization(Inquiry):
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"{source} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}; shorten it")
         return text
+
+    @classmethod
+    def report(cls, findings: Findings) -> Report:
+        return contents(findings)
+
+    @classmethod
+    def estimates(cls, findings: Findings) -> Iterable[FrameRow]:
+        return findings.get("cases", ())  # type: ignore[no-any-return]
+
+    @classmethod
+    def stored_findings(cls, record: Record, folder: RunFolder) -> Findings | None:
+        findings = super().stored_findings(record, folder)
+        if findings and "game_file" in findings:  # The record doesn't know where its folder is.
+            findings["game_file"] = str(folder.path / str(findings["game_file"]))
+        return findings
+
+    def conditions_to_store(self, record: Record) -> Sequence[Condition]:
+        """A model with a higher limit may have a new lineup. What it was asked before stays part of the run."""
+        earlier = [lineup for condition in record.conditions() for lineup in condition.lineups]
+        self.conditions = [
+            dataclasses.replace(condition, lineups=[*dict.fromkeys([*earlier, *condition.lineups])])
+            for condition in self.conditions
+        ]
+        return self.conditions
+
+    def differences(self, stored: Any, again: Any) -> Iterable[Difference]:
+        return super().differences(self.claims(stored), again)
 
     async def conduct(self, call_source: CallSource) -> Findings:
         found = await (self._of_text(call_source, self._text) if self._text else self._of_cases(call_source))

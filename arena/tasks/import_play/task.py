@@ -5,13 +5,16 @@ from collections import defaultdict
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel
 
+from arena.calls.sources import CallSource
 from arena.common.errors import InputError, in_file, validated
 from arena.config.files import Sources
+from arena.config.presets import defaults
+from arena.config.trust import Trust
 from arena.families.markets.actions import actions_of
 from arena.families.markets.importing import MarketReader
 from arena.families.matrix.importing import MatrixReader
@@ -21,11 +24,13 @@ from arena.games.luck import address
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.pricing.market import Market
 from arena.plugins.games import build_game
+from arena.plugins.task import Difference, RequiredModels, Task, TaskResult, Verification, Workspace
 from arena.record.design import Condition, Lineup
 from arena.record.folder import RunFolder
 from arena.record.history import StoredMatch, decode, payoffs_of, rounds_of
 from arena.record.store import Record
 from arena.reporting.progress import say
+from arena.tasks.play.summary import TournamentResult
 
 MAX_BYTES = 128 * 2**20
 
@@ -108,22 +113,38 @@ def _stored(
     return folder
 
 
-def verify(record: Record) -> dict[str, Any]:
-    """There are no replies to play again, but the payoffs must follow from the moves."""
-    (condition,) = record.conditions()
-    checked, differences = 0, []
-    for lineup in condition.lineups:
-        for result in record.results(lineup, range(condition.matches)):
-            checked, paid = checked + 1, payoffs_of(result)
-            if paid is not None and not np.allclose(_payoffs(condition, result), paid):
-                differences.append(
-                    {"match": lineup.match(result.deal), "difference": "its moves don't give its payoffs"}
-                )
-    return {
-        "ok": not differences,
-        "matches": {"checked": checked, "different": len(differences)},
-        "differences": differences[:100],
-    }
+class ImportedPlay(Task):
+    """A run that `arena import` made. It has no work left, but can be reported and verified."""
+
+    name, noun = "import", "imported play"
+
+    @classmethod
+    def stored_in(cls, folder: RunFolder, record: Record, trust: Trust) -> Self:
+        return cls(defaults() | {"task": cls.name}, Sources())
+
+    @property
+    def models(self) -> RequiredModels:
+        raise InputError("task=import is set by arena import")
+
+    async def work(self, workspace: Workspace) -> None:
+        """Nothing: the matches are stored as they are imported."""
+
+    async def verify(self, call_source: CallSource, record: Record) -> Verification:
+        """There are no replies to play again, but the payoffs must follow from the moves."""
+        (condition,) = record.conditions()
+        checked, differences = 0, list[Difference]()
+        for lineup in condition.lineups:
+            for result in record.results(lineup, range(condition.matches)):
+                checked, paid = checked + 1, payoffs_of(result)
+                if paid is not None and not np.allclose(_payoffs(condition, result), paid):
+                    differences.append(
+                        {"match": lineup.match(result.deal), "difference": "its moves don't give its payoffs"}
+                    )
+        return Verification("matches", checked, len(differences), differences[:100])
+
+    @classmethod
+    def result(cls, record: Record, folder: RunFolder) -> TaskResult:
+        return TournamentResult(record)
 
 
 def _payoffs(condition: Condition, result: StoredMatch) -> Any:

@@ -9,22 +9,19 @@ from pydantic import BaseModel, ConfigDict, Field
 from arena.agents.llm.modules.notes import Notes
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.player import Decision
-from arena.calls.live import Calls
 from arena.common.errors import IllegalMoveError, InputError
+from arena.config.files import Sources
+from arena.config.layers import Config
 from arena.engine.match import Match
 from arena.families.markets.play import trained, undercutting
 from arena.games.luck import address
 from arena.games.moves import Speech
 from arena.games.pricing.market import Market
-from arena.record.folder import RunFolder
+from arena.plugins.task import RequiredModels, Task, Workspace
 from arena.record.history import Move
 from arena.record.store import Record
-from arena.reporting.progress import Progress
-from arena.runner.job import Job
-from arena.runner.plan import Plan
 from arena.runner.play import lessons_for
-from arena.runner.setup import ReadyModels, RequiredModels
-from arena.runner.workers import InProcess
+from arena.tasks.play.task import Tournament
 
 
 class Intervention(BaseModel):
@@ -40,16 +37,21 @@ class Intervention(BaseModel):
     rounds: int | None = Field(None, ge=1)  # How many to play from there; by default, all that are left.
 
 
-class Fork(Job[Plan]):
-    """Up to the fork, and all along the twin, the replies are the stored ones. Only the fork makes new calls."""
+class Fork(Tournament):
+    """Plays one match of a tournament again with a change, beside its unchanged twin.
 
-    def __init__(self, plan: Plan, progress: Progress, change: Intervention) -> None:
-        super().__init__(plan, progress)
-        self._change = change
-        self.result: dict[str, Any] = {}
-        if plan.task != "play":
+    Up to the fork, and all along the twin, the replies are the stored ones. Only the fork makes new calls.
+    """
+
+    stores_settings = False  # They hold for the fork alone.
+
+    def __init__(self, config: Config, sources: Sources, change: Intervention) -> None:
+        if config["task"] != self.name:
             raise InputError("only a match of a tournament can be forked")
-        matchup, _ = self._matchup, self._deal = plan.find(change.match)
+        super().__init__(config, sources)
+        self._change = change
+        self.outcome: dict[str, Any] = {}
+        matchup, _ = self._matchup, self._deal = self.plan.find(change.match)
         if change.seat >= matchup.game.seats:
             raise InputError(f"seat counts from 0 to {matchup.game.seats - 1}")
         if change.move is None and change.say is None and not change.notes and not isinstance(matchup.game, Market):
@@ -57,28 +59,17 @@ class Fork(Job[Plan]):
         if change.move is not None and change.say is not None:
             raise InputError("give move or say, not both")
 
-    @property
-    def begun(self) -> bool:
-        return bool(self.made_by_line[0])
+    def models_needed(self, record: Record | None) -> RequiredModels:
+        if not record or not record.count_played(self._matchup.lineup, range(self._deal, self._deal + 1)):
+            raise InputError(f"that match has not been played yet; arena run {self.execution.out} goes on")
+        return self.models if self._matchup.has_models else {}
 
-    @property
-    def resume(self) -> str:
-        return "the same command"
+    def status(self, calls_made: int) -> tuple[float | None, str]:
+        return Task.status(self, calls_made)
 
-    def _needed(self) -> RequiredModels:
-        assert self.folder is not None
-        with self.folder.reading() as record:
-            if not record.count_played(self._matchup.lineup, range(self._deal, self._deal + 1)):
-                raise InputError(f"that match has not been played yet; arena run {self.folder.path} goes on")
-        return self._plan.models if self._matchup.has_models else {}
-
-    def _reopen(self, record: Record) -> None:
-        """A fork leaves the matches of its run as they are."""
-
-    def _store_plan(self, folder: RunFolder, record: Record, models: ReadyModels) -> None:
-        """A fork's settings hold for it alone, so the run's stay as they are."""
-
-    async def _work(self, record: Record, workers: InProcess, calls: Calls) -> None:
+    async def work(self, workspace: Workspace) -> None:
+        calls, record = workspace.call_source, workspace.call_source.record
+        assert record is not None
         change, matchup, deal = self._change, self._matchup, self._deal
         trial = matchup.trainer.train(matchup.seed, deal) if matchup.trainer else None
         twin = trained(
@@ -86,24 +77,23 @@ class Fork(Job[Plan]):
         )
         # Far from the small numbers of a market's own forks.
         branch = 2**40 + address(json.dumps(change.model_dump(exclude={"match", "rounds"}), sort_keys=True)) % 2**40
-        async with calls.under_way():
-            await self._reach(twin)
-            start, before, made = twin.round, len(twin.moves), None
-            if change.notes:
-                fork = twin.fork(branch)
-                self._notes_of(fork).replace(change.notes)
-                made = await fork.decide()
-            usual = await twin.decide()
-            fork = fork if made is not None else twin.fork(branch)
-            if made is None and twin.faults:
-                raise InputError("the match became void at that very turn; fork it earlier")
-            fork.apply(self._forced(fork, usual if made is None else made))
-            twin.apply(usual)
-            for each in (twin, fork):
-                await each.play(start + change.rounds if change.rounds else float("inf"))
+        await self._reach(twin)
+        start, before, made = twin.round, len(twin.moves), None
+        if change.notes:
+            fork = twin.fork(branch)
+            self._notes_of(fork).replace(change.notes)
+            made = await fork.decide()
+        usual = await twin.decide()
+        fork = fork if made is not None else twin.fork(branch)
+        if made is None and twin.faults:
+            raise InputError("the match became void at that very turn; fork it earlier")
+        fork.apply(self._forced(fork, usual if made is None else made))
+        twin.apply(usual)
+        for each in (twin, fork):
+            await each.play(start + change.rounds if change.rounds else float("inf"))
         paths = {name: self._path(each, before) for name, each in (("twin", twin), ("fork", fork))}
         payoffs = [own["payoffs"] for own in paths.values()]
-        self.result = {
+        self.outcome = {
             "match": matchup.lineup.match(deal),
             "players": list(matchup.lineup.players),
             "round": start,
@@ -111,7 +101,6 @@ class Fork(Job[Plan]):
             "branch": branch,
             **paths,
             "difference": [b - a for a, b in zip(*payoffs, strict=True)] if all(payoffs) else None,
-            "calls": {"made": calls.made},
         }
 
     async def _reach(self, match: Match) -> None:

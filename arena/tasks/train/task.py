@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,10 @@ from arena.config.storable import storable
 from arena.formats import preferences
 from arena.games.luck import address
 from arena.plugins.players import build_entrant
+from arena.record.folder import RunFolder
+from arena.record.store import Record, Reopened
+from arena.reporting.notebook import FrameRow
+from arena.reporting.report import Report
 from arena.runner.inquiry import Findings, Inquiry
 from arena.runner.plan import Plan
 from arena.solvers.extensive.best_response import nash_conv
@@ -30,6 +34,7 @@ from arena.stats.estimates import Clusters, Tally
 from arena.tasks.audit.conduct import cases, conduct
 from arena.tasks.train import exact, sources
 from arena.tasks.train.games import SelfPlay
+from arena.tasks.train.report import contents
 from arena.tasks.train.settings import TrainingSettings
 from arena.tasks.train.sources import Compared, Constant, Source
 
@@ -42,7 +47,11 @@ _TAU, _GAME_TAU = 0.1, 0.01  # Few moves earn a whole range of payoffs more, so 
 _EXAMPLES = 5
 
 
-class Training(Inquiry):
+class Training(Inquiry[Findings]):
+    name, noun = "train", "a training run"
+
+    takes_sweep = True
+
     def __init__(self, config: layers.Config, files: Sources) -> None:
         super().__init__(config, files)
         self._subject, options = self.subject(), validated(TrainingSettings, config["train"])
@@ -145,6 +154,22 @@ class Training(Inquiry):
         for case in (case for plan in plans for case in cases(plan) if not case.tree):
             raise InputError(f"audits takes games whose information sets can all be listed. {case.too_large}")
         return plans
+
+    @classmethod
+    def report(cls, findings: Findings) -> Report:
+        return contents(findings)
+
+    @classmethod
+    def estimates(cls, findings: Findings) -> Iterable[FrameRow]:
+        return ({"method": result["method"], **row} for result in findings["results"] for row in result["history"])
+
+    @classmethod
+    def stored_findings(cls, record: Record, folder: RunFolder) -> Findings | None:
+        """The rounds so far can be shown before the last is over."""
+        return record.note("findings") or None
+
+    def to_ask_again(self, record: Record) -> Iterable[Reopened]:
+        return ()  # Rounds of training stand as they are.
 
     async def conduct(self, call_source: CallSource) -> Findings:
         options = self._options

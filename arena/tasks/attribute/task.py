@@ -1,7 +1,7 @@
 """Shares of a reply, or of a recorded move, among the parts of its prompt or the sublayers of its model."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -22,6 +22,8 @@ from arena.games.luck import address
 from arena.games.moves import MoveKind
 from arena.plugins.players import Entrant
 from arena.record.folder import RunFolder
+from arena.reporting.notebook import FrameRow
+from arena.reporting.report import Report
 from arena.runner.inquiry import Findings, Inquiry
 from arena.solvers.social_choice import tokenshap
 from arena.solvers.social_choice.shapley import MAX_PLAYERS, Coalitions
@@ -29,6 +31,7 @@ from arena.stats.estimates import Estimate, excludes, normal_interval, of_draws
 from arena.tasks.attribute import models, moves
 from arena.tasks.attribute.coalition_value import SCORED, CoalitionValue, answer_key
 from arena.tasks.attribute.prompts import Piece, assembled, cut, cutter
+from arena.tasks.attribute.report import contents
 
 _LEVELS = ("paragraphs", "sentences", "words")
 _OTHER_ANSWERS = 3
@@ -51,7 +54,9 @@ class AttributionSettings(Checked):
     seat: int | None = Field(ge=0)
 
 
-class Attribution(Inquiry):
+class Attribution(Inquiry[Findings]):
+    name, noun = "attribute", "an attribution"
+
     def __init__(self, config: Config, sources: Sources) -> None:
         super().__init__(config, sources)
         self._options = options = validated(AttributionSettings, config["attribute"])
@@ -152,6 +157,14 @@ class Attribution(Inquiry):
                 "A coarser cut, such as by=paragraphs, has fewer; method=textgenshap goes from coarse to fine."
             )
             raise
+
+    @classmethod
+    def report(cls, findings: Findings) -> Report:
+        return contents(findings)
+
+    @classmethod
+    def estimates(cls, findings: Findings) -> Iterable[FrameRow]:
+        return ({"part": part["text"], "kind": part["kind"], **part["value"]} for part in findings["parts"])
 
     async def conduct(self, call_source: CallSource) -> Findings:
         await self._worth.settle(call_source, self._messages)

@@ -12,12 +12,13 @@ from arena.agents.llm.messages import Reply, Request
 from arena.agents.mechanisms.reporting import Misreport, nearest
 from arena.agents.player import Player
 from arena.calls.concurrency import run_concurrently
+from arena.calls.live import Caller
 from arena.calls.sources import DEALS, CallSource
 from arena.common.arrays import Array
 from arena.common.errors import InputError
 from arena.config.files import Sources
 from arena.config.layers import Config
-from arena.engine.match import Caller, Match, no_calls
+from arena.engine.match import Match, no_calls
 from arena.engine.matchup import Matchup
 from arena.games.luck import Luck, address
 from arena.games.mechanisms.ad_auction import BY_TOKEN, AdAuction
@@ -26,11 +27,13 @@ from arena.games.moves import Number
 from arena.games.readings import Likelihood, Similarity
 from arena.games.rules import Game, View
 from arena.plugins.games import build_game
+from arena.plugins.task import RequiredModels
 from arena.record.design import HOUSE, Lineup
+from arena.reporting.report import Report
 from arena.runner.inquiry import Findings, Inquiry
 from arena.runner.plan import Plan
-from arena.runner.setup import RequiredModels
 from arena.stats.estimates import Clusters, Estimate, Tally
+from arena.tasks.misreport.report import contents
 
 _FACTORS = (0, 0.25, 0.5, 0.75, 0.9, 1.1, 1.5, 2)
 _SEATS = 4  # Spread over the table.
@@ -52,7 +55,9 @@ class _Scaled(Player):
         return nearest(view.asked, move * self._factor) if isinstance(view.asked, Number) else move
 
 
-class MisreportSearch(Inquiry):
+class MisreportSearch(Inquiry[Findings]):
+    name, noun = "misreport", "a search for misreports"
+
     def __init__(self, config: Config, sources: Sources) -> None:
         super().__init__(config, sources)
         parameters = dict(config["game"])
@@ -130,6 +135,10 @@ class MisreportSearch(Inquiry):
         found = Tally(Clusters(len(gains))).add(np.arange(len(gains)), gains).estimate(self._seen)
         assert found is not None
         return found
+
+    @classmethod
+    def report(cls, findings: Findings) -> Report:
+        return contents(findings)
 
     async def conduct(self, call_source: CallSource) -> Findings:
         deals, tried = range(self._deals), list[tuple[Estimate, int, str, Matchup]]()

@@ -1,0 +1,58 @@
+"""Random legal replies, which stand in for a model's in a dry run."""
+
+import json
+from collections.abc import Callable
+
+from arena.agents.llm.messages import Call, Reply, Request
+from arena.agents.llm.settings import HUMAN
+from arena.calls.forecasting import Forecaster
+from arena.games.luck import Luck
+from arena.games.moves import Prose, Speech
+from arena.record.design import Lineup
+from arena.record.store import Record
+
+_MOVE_TOKENS = 6
+_FIELDS = ("thoughts", "plans", "insights", "revised")  # That modules ask for beside the move.
+_FILLER = "word " * 60  # Stands in for a note.
+
+
+class StandIn:
+    """Answers the calls of one match at random, and adds those that aren't stored to the totals."""
+
+    def __init__(
+        self,
+        forecaster: Forecaster,
+        record: Record | None,
+        lineup: Lineup,
+        deal: int,
+        totals: dict[str, float],
+    ) -> None:
+        self._forecaster, self.totals = forecaster, totals
+        self._cached: dict[int, int] = {}  # By seat, how much of its last prompt the provider would have kept.
+        self._paid = {call.decision for call in record.calls(lineup, range(deal, deal + 1))} if record else ()
+
+    def caller(self, branch: int, step: int, seat: int) -> Call:
+        async def call(request: Request, status: Callable[[Reply], str]) -> Reply:
+            reply = _FILLER
+            if asked := request.asked:
+                move = "word " * (asked.limit // 10) if isinstance(asked, Speech) else asked.random(Luck(request.seed))
+                fields = {key: _FILLER for key in _FIELDS if f'"{key}", ' in request.messages[-1]["content"]}
+                if request.model == HUMAN:
+                    return Reply(json.dumps(asked.show(move)))
+                reply = _FILLER if isinstance(asked, Prose) else json.dumps({**fields, "move": asked.show(move)})
+            if (branch, step, seat) not in self._paid:
+                visible = 0 if request.reading else _MOVE_TOKENS + len(reply) // 5
+                for key, value in self._forecaster.figures(request, visible, self._cached.get(seat, 0)).items():
+                    self.totals[key] += value
+            self._cached[seat] = request.lasting[1] if request.lasting else 0
+            thinks = self._forecaster.models[request.model, request.settings.key].thinks
+            options = request.options or ()
+            numbers = request.reading and request.reading.rehearsed()
+            return Reply(
+                reply,
+                probabilities=[1 / len(options) for _ in options],
+                numbers=numbers,
+                thinking_tokens=int(bool(thinks)),
+            )
+
+        return call

@@ -1,0 +1,135 @@
+"""The task of `arena audit`."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from arena.calls.sources import DEALS, DryRunSource
+from arena.common.comparing import close
+from arena.config.files import Sources
+from arena.config.layers import Config
+from arena.plugins.task import Difference, RequiredModels, Task, TaskResult, Verification, Workspace
+from arena.record.counts import reply_warnings, run_calls
+from arena.record.design import Lineup
+from arena.record.folder import RunFolder
+from arena.record.store import Record, Reopened
+from arena.reporting.notebook import FrameRow, estimate_rows
+from arena.reporting.report import Report, Section
+from arena.reporting.terminal import Terminal
+from arena.runner.cut_offs import cut_off_calls
+from arena.runner.methods import methods
+from arena.runner.plan import Plan
+from arena.tasks.audit import report as audits
+from arena.tasks.audit.conduct import cases, conduct
+
+_CHARTED = 10  # Audits after these get their tables only.
+_DETAILED = 8  # With more audits, the terminal gives a row to each and leaves the rest to the page.
+
+
+class Audit(Task):
+    """Reads each player's whole strategy in a game, and measures how far from equilibrium it is."""
+
+    name, noun = "audit", "an audit"
+    dead_ends = ("too_long",)  # That a model gave no probabilities is worth remembering.
+
+    def __init__(self, config: Config, sources: Sources) -> None:
+        super().__init__(config, sources)
+        self._plan = Plan(config, sources)
+        self.conditions, self.identity = self._plan.conditions, self._plan.identity
+        self._cases = cases(self._plan)
+        self._lineups: list[list[Lineup]] = []  # For each case that is done, all that it made calls under.
+
+    @property
+    def models(self) -> RequiredModels:
+        return self._plan.models
+
+    def to_ask_again(self, record: Record) -> Iterable[Reopened]:
+        return cut_off_calls(self, record)
+
+    async def work(self, workspace: Workspace) -> None:
+        call_source, record = workspace.call_source, workspace.call_source.record
+        assert record is not None
+        call_source.admit(self.conditions)
+        call_source.note(findings=[], responses={})
+        workspace.say(f"Auditing in {workspace.folder}")
+        lines, responses = await conduct(self._plan, self._cases, call_source)
+        for case, line in zip(self._cases, lines, strict=True):
+            lineups = [matchup.lineup for matchup in case.matchups]
+            lineups += [other for matchup in case.matchups for other in call_source.others[matchup.lineup]]
+            counts = [count for lineup in lineups for count in record.count_calls(lineup, range(DEALS))]
+            line["calls"] = run_calls(counts)
+            line["warnings"] = list(reply_warnings(record, line["player"], counts))
+            self._lineups.append(lineups)
+        call_source.note(findings=lines, responses=responses)
+
+    def new_calls(self, by_lineup: Counter[str]) -> list[int]:
+        return [sum(by_lineup[lineup.key] for lineup in lineups) for lineups in self._lineups]
+
+    async def dry_run(self, call_source: DryRunSource) -> Mapping[str, object]:
+        await conduct(self._plan, [case for case in self._cases if case.matchups[0].has_models], call_source)
+        return {}
+
+    def differences(self, stored: Any, again: Any) -> Iterable[Difference]:
+        for old, new in zip(stored, again, strict=False):
+            if keys := [key for key in ("method", "nash_conv", "seats") if not close(old.get(key), new.get(key))]:
+                yield Difference(match=old["player"], difference=f"its {keys[0]} comes out otherwise")
+
+    def verdict(self, stored: Any, differences: Sequence[Difference]) -> Verification:
+        return Verification("audits", max(len(stored), len(differences)), len(differences), differences)
+
+    @classmethod
+    def result(cls, record: Record, folder: RunFolder) -> TaskResult:
+        return AuditResult(record, folder)
+
+
+class AuditResult(TaskResult):
+    """The stored findings of each audit in a run."""
+
+    def __init__(self, record: Record, folder: RunFolder) -> None:
+        place = {"run": str(folder.path), "report": str(folder.report)}
+        self._audits = [audit | place for audit in record.note("findings", [])]
+        self.calls = [audit["calls"] for audit in self._audits]
+        self._methods = methods(record)
+
+    def fields(self) -> Mapping[str, object]:
+        return {"audits": self._audits}
+
+    def json_lines(self, summary: Mapping[str, object]) -> Iterable[Mapping[str, object]]:
+        return self._audits
+
+    def estimates(self) -> Iterable[FrameRow]:
+        return (row for audit in self._audits for row in estimate_rows(audit["condition"], audit["player"], audit))
+
+    def report(self) -> Report:
+        sections = [
+            Section(
+                audits.heading(audit),
+                [table if index < _CHARTED else table.without_charts() for table in audits.audit_tables(audit)],
+                list(audits.sentences(audit)),
+            )
+            for index, audit in enumerate(self._audits)
+        ]
+        return Report(
+            [f"{section.heading}. {' '.join(section.sentences[:2])}" for section in sections[:_CHARTED]],
+            "An audit asks a player in every situation of a game, and computes the best responses to it.",
+            [] if self._audits else ["The audit is unfinished."],
+            [audits.comparison(self._audits)] if len(self._audits) > 1 else [],
+            sections,
+            audits.GLOSSARY,
+            self._methods,
+        )
+
+    def show(self, terminal: Terminal) -> None:
+        if not self._audits:
+            terminal.text("The audit is unfinished; arena run goes on with it.")
+            return
+        report = self.report()
+        if len(report.sections) <= _DETAILED:
+            for section in report.sections:
+                terminal.heading(section.heading)
+                terminal.text("\n".join(section.sentences) + "\n")
+                for table in section.tables:
+                    terminal.table(table)
+        for table in report.across:
+            terminal.table(table, None)
+        terminal.glossary(report.glossary)
