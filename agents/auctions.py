@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from arena.agents.player import Player
-from arena.agents.scripted.rule import Rule, RulePlayer, equilibrium, rule_for
+from arena.agents.scripted.rule import Rule, RulePlayer
 from arena.common.errors import InputError
 from arena.games.auctions.aucarena import TOP_PRIORITY, AucArena
 from arena.games.auctions.auction import Auction
@@ -23,16 +23,14 @@ def _bids(game: Auction) -> Callable[[float, float], float]:
     return lambda signal, within: min(game.most, round(float(solved.bid(solved.rank(signal, within))), 6))
 
 
-@equilibrium.register
-def _sealed(game: SealedAuction) -> Rule:
+def sealed_equilibrium(game: SealedAuction) -> Rule:
     if game.pays == "second" and game.values == "private":
         return lambda facts, luck: min(game.most, game.signal(facts))
     bid = _bids(game)
     return lambda facts, luck: bid(game.signal(facts), luck.random() if game.step else 0)
 
 
-@equilibrium.register
-def _clock(game: ClockAuction) -> Rule:
+def clock_equilibrium(game: ClockAuction) -> Rule:
     rising = isinstance(game, EnglishAuction)
     learns = rising and game.values == "common" and game.size > 2
     if (learns and game.reserve) or (game.step and not rising):
@@ -62,11 +60,6 @@ def _informed(game: Auction, facts: Seen) -> float:
     return round((known + left * game.signal(facts)) / game.size, 6)
 
 
-@equilibrium.register
-def _aucarena(game: AucArena) -> Rule:
-    raise InputError("no equilibrium is known where one budget must do for several items; straightforward plays it")
-
-
 class Ring(Player):
     """In a repeated sealed auction, bids the reserve until anyone bids more, and from then on like nash."""
 
@@ -75,8 +68,7 @@ class Ring(Player):
     def seated(self, game: Game[Any, Any], seat: int) -> Any:
         if not isinstance(game, SealedAuction):
             raise InputError("it plays sealed auctions only")
-        competitive = rule_for(game)
-        assert competitive is not None
+        competitive = sealed_equilibrium(game)
 
         def rule(facts: Seen, luck: Luck) -> Any:
             if any(bid > game.reserve for kind, _, what in facts.events if kind == "bid" for _, bid in what):

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from arena.agents.scripted.rule import Rule, equilibrium
+from arena.agents.scripted.rule import Rule
 from arena.games.bargaining.alternating_offers import Splitting
 from arena.games.bargaining.buyer_seller import BUYER, SELLER, BuyerSeller
 from arena.games.bargaining.item_negotiation import ItemNegotiation
@@ -20,8 +20,7 @@ def _question(facts: Seen) -> tuple[int, Any]:
     return (facts.question.what, None) if facts.question.kind == "offer" else facts.question.what
 
 
-@equilibrium.register
-def _splitting(game: Splitting) -> Rule:
+def splitting_equilibrium(game: Splitting) -> Rule:
     least = subgame_perfect_offers(game.pie, game.discounts, game.deadline, game.fallback)
 
     def rule(facts: Seen, luck: Luck) -> float:
@@ -42,13 +41,11 @@ def demands(game: NashDemand) -> tuple[int, int]:
     return (first, game.pie - first) if fair else (game.pie, game.pie)  # No whole split beats walking away.
 
 
-@equilibrium.register
-def _nash_demand(game: NashDemand) -> Rule:
+def nash_demand_equilibrium(game: NashDemand) -> Rule:
     return lambda facts, luck: demands(game)[facts.place]
 
 
-@equilibrium.register
-def _buyer_seller(game: BuyerSeller) -> Rule:
+def buyer_seller_equilibrium(game: BuyerSeller) -> Rule:
     """Waiting is free, so nobody concedes before the last offer, which is a monopolist's."""
     ranges = game.cost, game.value
     # Whoever took less than this early on could be sorted from those who hold out, and then be charged more.
@@ -65,8 +62,7 @@ def _buyer_seller(game: BuyerSeller) -> Rule:
     return rule
 
 
-@equilibrium.register
-def _item_negotiation(game: ItemNegotiation) -> Rule:
+def item_negotiation_equilibrium(game: ItemNegotiation) -> Rule:
     """Waiting is free, so whoever has the last offer gets everything."""
 
     def rule(facts: Seen, luck: Luck) -> Any:

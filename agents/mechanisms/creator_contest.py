@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena.agents.scripted.rule import Rule, equilibrium
+from arena.agents.scripted.rule import Rule
 from arena.common.errors import InputError
 from arena.games.luck import Luck
 from arena.games.mechanisms.creator_contest import CreatorContest
@@ -10,8 +10,7 @@ from arena.games.narration.game import Seen
 from arena.solvers.mechanisms.creator_contest import pure_equilibrium
 
 
-@equilibrium.register
-def _creator_contest(game: CreatorContest) -> Rule:
+def creator_contest_equilibrium(game: CreatorContest) -> Rule:
     """That of one round, in every round."""
     search = pure_equilibrium(game)
     if search.found is None:

@@ -1,6 +1,6 @@
 """Subgame-perfect play of the fine-tuning game."""
 
-from arena.agents.scripted.rule import Rule, equilibrium
+from arena.agents.scripted.rule import Rule
 from arena.games.bargaining.offers import ACCEPT, REJECT
 from arena.games.luck import Luck
 from arena.games.mechanisms.fine_tuning import ADOPT, STAY_OUT, FineTuning
@@ -13,8 +13,7 @@ def _tidy(amount: float) -> float:
     return float(f"{amount:.14g}")
 
 
-@equilibrium.register
-def _fine_tuning(game: FineTuning) -> Rule:
+def fine_tuning_equilibrium(game: FineTuning) -> Rule:
     negotiation = Negotiation(game)
 
     def rule(facts: Seen, luck: Luck) -> float:

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from arena.agents.player import Player
-from arena.agents.scripted.rule import Rule, equilibrium
+from arena.agents.scripted.rule import Rule
 from arena.common.errors import InputError, unknown
 from arena.games.luck import Luck
 from arena.games.mechanisms.ad_auction import AdAuction
@@ -60,12 +60,3 @@ class Misreport(Truthful):
         return factor * truth
 
 
-@equilibrium.register
-def _mechanisms(game: AdAuction | PeerPrediction | SemanticAuction) -> Rule:
-    if isinstance(game, AdAuction):
-        sure = game.mechanism in ("with_replacement", "appended", "blind")
-    else:
-        sure = not game.items if isinstance(game, PeerPrediction) else game.budget >= game.rounds * game.most
-    if not sure:
-        raise InputError("with these settings the truth need not be an equilibrium; truthful plays it")
-    return lambda facts, luck: game.truth(facts)

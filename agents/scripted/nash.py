@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from arena.agents.pricing.rules import Competitor
-from arena.agents.scripted.rule import RulePlayer, rule_for
 from arena.agents.scripted.solved import Solved
 from arena.common.arrays import Array
 from arena.common.errors import InputError, TooLargeError
@@ -16,6 +14,7 @@ from arena.solvers.extensive.tree import Tree
 from arena.solvers.normal_form import nash
 
 T = TypeVar("T")
+Theory = Callable[[Game[Any, Any]], Player | None]  # Gives the player of a game's known equilibrium, if it has one.
 
 
 class Nash(Solved):
@@ -27,15 +26,18 @@ class Nash(Solved):
 
     name = "nash"
 
-    def __init__(self, which: str = "") -> None:
-        self.which = which
+    def __init__(self, theory: Theory, which: str = "") -> None:
+        self._theory, self.which = theory, which
 
     def seated(self, game: Game[Any, Any], seat: int) -> Any:
-        if isinstance(game, Market) and not self.which:
-            return Competitor().seated(game, seat)
-        if not self.which and (rule := rule_for(game)):
-            return RulePlayer(rule)
+        if not self.which and (player := self._theory(game)):
+            return player.seated(game, seat)
         return super().seated(game, seat)
+
+    def automaton(self, game: Game[Any, Any], seat: int) -> Automaton | None:
+        if not self.which and (player := self._theory(game)):
+            return player.automaton(game, seat)
+        return super().automaton(game, seat)
 
     def stage_profile(self, stage: PayoffTable) -> Sequence[Any]:
         return self._pick(nash.solve(stage).equilibria) if self.which else nash.highest_entropy(stage)

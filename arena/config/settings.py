@@ -26,12 +26,6 @@ class DeviationSettings(Checked):
     discount: float = Field(ge=0, le=1)
 
 
-class PiklSettings(Checked):
-    iterations: int = Field(ge=1, le=10**6)
-    rate: float = Field(gt=0, le=10**6)
-    weight: float = Field(gt=0, le=10**6)
-
-
 class Design(Checked):
     """What may differ between conditions, besides the game and the models' settings."""
 
@@ -47,14 +41,14 @@ class Design(Checked):
     matches: int | None = Field(ge=1, le=10**8)
     seed: int = Field(ge=-(2**63), lt=2**64)
     on_invalid: Literal["void", "forfeit", "random"]
-    suite: Literal["gamma_bench", "gtbench"] | None
+    suite: str | None
     personas: Annotated[str | None, BeforeValidator(lambda value: str(value) if value else None)]
 
 
 class Execution(Checked):
     """How a run is carried out. None of it bears on what a player does."""
 
-    task: Literal["play", "audit", "import", "attribute", "train", "formalize", "misreport"]
+    task: str
     precision: float | None = Field(gt=0)
     most_questions: int = Field(ge=0)
     out: Annotated[Path | None, BeforeValidator(lambda value: str(value) if value else None)]

@@ -12,19 +12,12 @@ from arena.games.registry import registered_games
 from arena.games.rules import Game
 from arena.games.trees.tree import TreeGame
 
-FILE_GAMES: dict[str, type[Game[Any, Any]]] = {"matrix": MatrixGame, "tree": TreeGame}
-
 
 def storable(value: Any) -> Any:
     """Python objects become references, with which a run can often resume."""
     if isinstance(value, Mapping):
         if isinstance(game := value.get("id"), Game):
-            ids = {kind: name for name, kind in (registered_games() | FILE_GAMES).items()}
-            value = {
-                **game.parameters(),
-                **value,
-                "id": ids.get(type(game)) or (game.title if isinstance(game, OpenSpielGame) else reference(type(game))),
-            }
+            value = {**game.parameters(), **value, "id": stored_id(game) or reference(type(game))}
         return {
             str(key): [storable(_named(entry)) for entry in each]
             if key in ("players", "opponents", "judges") and isinstance(each, list | tuple)

@@ -19,8 +19,6 @@ from arena.common.errors import IllegalMoveError, InputError
 from arena.engine.assistants import consulted
 from arena.engine.forecasts import Forecasts
 from arena.engine.matchup import Matchup
-from arena.families.kin import treatment as kin
-from arena.families.suites.scores import SUITES
 from arena.games.environment import Environment, replay
 from arena.games.luck import Deal, Luck
 from arena.games.moves import MoveKind
@@ -38,6 +36,8 @@ def no_calls(branch: int, step: int, seat: int) -> Any:
 
 
 class Match:
+    """One deal of a matchup, from its first turn to its last."""
+
     def __init__(self, matchup: Matchup, deal: int, caller: Caller, lessons: Lessons = ()) -> None:
         self.matchup, self.deal, self._caller = matchup, deal, caller
         self.game = matchup.game.presented(deal)
@@ -49,13 +49,9 @@ class Match:
         for reflection, learned in zip(self._reflections(), lessons, strict=False):
             if reflection:
                 reflection.lessons = learned
-        self._personas: list[int | None] = [None] * len(self.players)
-        for seat, player in enumerate(self.players):
-            if matchup.population and isinstance(player, ModelPlayer):
-                self._personas[seat] = number = matchup.population.drawn(matchup.seed, deal, seat)
-                player.adopt(matchup.population.text(number))
-            if matchup.told and isinstance(player, ModelPlayer):
-                player.adopt(kin.TOLD[matchup.told])
+        for observer in matchup.observers:
+            observer.before(self)
+        for player in self.players:
             player.dealt(deal)
         self._forecasts = Forecasts()
         self._luck = Deal(matchup.seed, deal)
@@ -190,22 +186,22 @@ class Match:
             await player.reflection.learn(player.deliberation(view, *self.aside(self.branch, view)), payoff)
         return player.reflection.lessons
 
-    async def _with_extras(self, study: dict[str, Any]) -> dict[str, Any]:
-        """What is stored with a match for the sake of its players or its experiment, whatever the game."""
-        matchup, seats = self.matchup, range(self.game.seats)
-        measures: dict[str, Any] = self._forecasts.measures(len(seats))
-        if matchup.suite and self.payoffs is not None:
-            measures[SUITES[matchup.suite].key] = SUITES[matchup.suite].scores(self)
-        if matchup.told == "nothing" and not self.faults:
-            measures["kin_belief"] = await kin.beliefs(self)
-        extras = {
-            "measures": study.get("measures", {}) | measures,
-            "personas": any(self._personas) and self._personas,
-            "lessons": matchup.reflects and await self.all_of([self._reflect(seat) for seat in seats]),
-        }
-        return study | {key: value for key, value in extras.items() if value}
+    async def _with_extras(self, observation: Observation) -> Observation:
+        """The same with what is stored for the sake of the players or the observers, whatever the game."""
+        observation = observation.copy()
+        measures = observation.get("measures", {}) | self._forecasts.measures(self.game.seats)
+        for observer in self.matchup.observers:
+            observed = await observer.after(self)
+            measures |= observed.get("measures", {})
+            observation.update(observed)
+        if measures:
+            observation["measures"] = measures
+        if self.matchup.reflects:
+            observation["lessons"] = await self.all_of([self._reflect(seat) for seat in range(self.game.seats)])
+        return observation
 
-    async def result(self, study: dict[str, Any]) -> StoredMatch:
+    async def result(self, study: Observation) -> StoredMatch:
+        """The match as it is stored once it is over, with what its game's study observed."""
         game, faults, payoffs = self.game, self.faults, self.payoffs
         status = "void" if payoffs is None else "forfeit" if faults else "finished"
         history = History(moves=self.moves, chance=self.environment.draws)

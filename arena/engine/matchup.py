@@ -1,41 +1,36 @@
 """A lineup, with all that it takes to play its matches."""
 
-import functools
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
-
-from arena.agents.human import Human
 from arena.agents.llm.modules.predict import Predict
 from arena.agents.llm.modules.reflect import Reflect
-from arena.agents.llm.player import ModelPlayer
-from arena.agents.player import Player
-from arena.agents.pricing.q_learning import QLearning
-from arena.agents.pricing.training import Trainer
-from arena.families.personas import population as personas
-from arena.games.pricing.market import Market
-from arena.games.rules import Game
-from arena.record.design import Lineup
+
+if TYPE_CHECKING:
+    from arena.engine.match import Match
 
 
-@dataclass(frozen=True)
+class Observer:
+    """Watches matches from outside. It keeps nothing of them, so that one serves many at once."""
+
+    def before(self, match: "Match") -> None:
+        """Called once the players are seated, before the first move."""
+
+    async def after(self, match: "Match") -> Observation:
+        """What is to be stored with a match that is over. Its measures join those of the game's study."""
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
 class Matchup:
+    """A game with a player in each seat, and the settings under which they play so many deals."""
+
     lineup: Lineup
     game: Game[Any, Any]
     players: tuple[Player, ...]
     matches: int
     seed: int
     on_invalid: str
-    horizon: int = 0  # Of the deviation test.
-    suite: str | None = None
-    population: personas.Population | None = None
-    told: str | None = None  # Of kinship.
-    assistants: Mapping[str, ModelPlayer] = field(default_factory=dict)
-
-    @functools.cached_property
-    def trainer(self) -> Trainer | None:
-        learners = any(isinstance(player, QLearning) for player in self.players)
-        return Trainer(self.game, self.players) if learners and isinstance(self.game, Market) else None
+    horizon: int = 0  # For how many rounds a fork of the deviation test goes on.
+    observers: Sequence[Observer] = ()
+    assistants: Mapping[str, ModelPlayer] = field(default_factory=dict)  # The models that the rules consult, by role.
 
     @property
     def has_models(self) -> bool:
@@ -52,6 +47,7 @@ class Matchup:
 
     @functools.cached_property
     def forecasts(self) -> bool:
+        """Whether a player forecasts the others' moves."""
         return self._uses(Predict)
 
     def _uses(self, kind: type) -> bool:

@@ -29,28 +29,9 @@ from arena.record import exports
 from arena.record.folder import RunFolder
 
 _LONGEST = 4096  # As long as a path may be.
-_SAVED = 10_000  # The most trials that are loaded.
 
 
-@dataclass(frozen=True)
-class Entrant:
-    name: str
-    player: Player
-    identity: Mapping[str, Any]  # All that bears on its play. Matches mix only where this is the same.
-    given_family: str | None = None
-
-    @property
-    def model(self) -> str:
-        """What it would call itself."""
-        return plain_name(self.player.model if isinstance(self.player, ModelPlayer) else self.name)
-
-    @property
-    def family(self) -> str:
-        """Equal for aliases and variants of one model."""
-        return family(self.given_family or self.model)
-
-
-def build_entrant(entry: Any, config: Mapping[str, Any], sources: Sources) -> Entrant:
+def build_entrant(entry: Any, config: Config, sources: Sources) -> Entrant:
     """`entry` is a player's text, a Python object, or a mapping with `model` or `player`, `name` and settings."""
     settings = dict(entry) if isinstance(entry, Mapping) else {"player": entry}
     if "family" in settings:
@@ -76,15 +57,14 @@ def build_entrant(entry: Any, config: Mapping[str, Any], sources: Sources) -> En
     if head == Exploit.name:
         responses = _responses(argument, sources)
         return Entrant(name, Exploit(responses), {"player": head, "moves": f"{address(json.dumps(responses)):016x}"})
-    if head == QLearning.name:
-        learning = validated(Learning, {**config["learning"], **settings}, "learning.")
-        saved = _learners(argument, sources) if colon else []
-        identity = (
-            {"strategies": f"{address(saved):016x}"} if saved else {f"learning.{key}": value for key, value in learning}
-        )
-        return Entrant(name, QLearning(learning, saved), {"player": head, **identity})
+    for study in all_studies():
+        if head in study.players:
+            return study.players[head](name, argument if colon else None, settings, config, sources)
     if head in scripted_players():
-        player = _construct(name, scripted_players()[head], [argument] if colon else [], settings)
+        arguments: list[object] = [equilibrium_player] if head == Nash.name else []
+        if colon:
+            arguments.append(argument)
+        player = _construct(name, scripted_players()[head], arguments, settings)
         return Entrant(name, player, {"player": what, **settings})
     model, *modules = what.split("+")
     if is_python(what) and (not modules or sources.find(what.rpartition(":")[0]).exists()):
@@ -122,32 +102,6 @@ def _responses(argument: str, sources: Sources) -> dict[str, Any]:
     return found[whose or next(iter(found))]
 
 
-def _learners(argument: str, sources: Sources) -> list[list[Strategy | None]]:
-    """The trained firms of a run, or of its exported matches, by trial and seat."""
-    path = sources.locate(argument)
-    try:
-        if path.is_dir():
-            with RunFolder.existing(path).reading() as record:
-                rows = list(
-                    itertools.islice(filter(lambda row: row["learning"], exports.rows(record, "matches")), _SAVED)
-                )
-        else:
-            rows = [json.loads(line) for line in read_text(path, 2**30).splitlines() if line.strip()]
-        rows = [row for row in rows if row.get("learning")][:_SAVED]
-        if len({json.dumps([row["condition"], row["players"]]) for row in rows}) > 1:
-            raise InputError(
-                f"{argument} holds several conditions or pairings; export its matches, and keep the lines of one"
-            )
-        saved = [[each and Strategy.loaded(each) for each in row["learning"]["strategies"]] for row in rows]
-    except InputError:
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError, zlib.error) as error:
-        raise InputError(f"{argument} is neither a run nor its matches as JSON Lines ({error})") from None
-    if not saved:
-        raise InputError(f"{argument} holds no trained q_learning firm")
-    return saved
-
-
 def _model(name: str, model: str, values: dict[str, Any], sources: Sources) -> Entrant:
     template = values.get("template")
     if isinstance(template, str) and "{{" not in template:
@@ -160,7 +114,7 @@ def _model(name: str, model: str, values: dict[str, Any], sources: Sources) -> E
         each if isinstance(each, str) and not _is_tool(each) else _tool(each, sources) for each in values["modules"]
     ]
     names = [each if isinstance(each, str) else f"{each.name} {code_digest(each.function)}" for each in modules]
-    player = ModelPlayer(located, settings.model_copy(update={"modules": names}), build_modules(modules))
+    player = ModelPlayer(located, settings.model_copy(update={"modules": names}), build_modules(modules, equilibrium_player))
     behaviour = {f"llm.{key}": value for key, value in player.settings.behaviour().items()}
     return Entrant(name, player, {"model": model, **behaviour})
 
@@ -210,7 +164,7 @@ def _from_python(name: str, thing: Any, settings: dict[str, Any]) -> Entrant:
     return Entrant(str(name), player, {**described, "player": source.__qualname__, "code": code_digest(source)})
 
 
-def _construct(name: str, kind: type[Player], arguments: list[str], settings: dict[str, Any]) -> Player:
+def _construct(name: str, kind: type[Player], arguments: list[object], settings: dict[str, Any]) -> Player:
     try:
         inspect.signature(kind).bind(*arguments, **settings)
         return kind(*arguments, **settings)

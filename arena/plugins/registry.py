@@ -1,47 +1,126 @@
-"""What is measured in each family of games, beside its theory. A `Study` with `games`, in any module here, is found."""
+"""Find the study of a game: ours, a user's, or the two together."""
 
-import functools
-from collections.abc import Mapping
-from typing import Any
-
-from arena.games.registry import discover
-from arena.games.rules import Game
-from arena.plugins.study import Measure, Published, Study
+from arena.plugins.discovery import import_from_each, subclasses
 
 
-@functools.cache
-def _studies() -> dict[str, type[Study[Any]]]:
-    return discover("arena.families", Study, "name")
+def all_studies() -> list[type[Study[Any]]]:
+    import_from_each("arena.families", "study")
+    return [*subclasses(Study)]
+
+
+def users_studies(kind: type[Game[Any, Any]]) -> list[type[Study[Any]]]:
+    """Those from outside this package that serve a class of games."""
+    return [study for study in all_studies() if not _is_ours(study) and _serves(study, kind)]
+
+
+def study_class(kind: type[Game[Any, Any]]) -> type[Study[Any]]:
+    """The study of the nearest class of games that has one. A user's is laid over ours, so that nothing is lost."""
+    return _study_class(kind, tuple(Study.__subclasses__()))
+
+
+def study_of(game: Game[Any, Any]) -> Study[Any]:
+    return _study(study_class(type(game)), game)
+
+
+def equilibrium_player(game: Game[Any, Any]) -> Player | None:
+    """The player of a game's equilibrium, if its study knows one."""
+    return _equilibrium_player(study_of(game))
 
 
 @functools.lru_cache(maxsize=256)
-def study_of(game: Game[Any, Any]) -> Study[Any] | None:
-    """That of the game's nearest class."""
-    by_game = {study.games: study for study in _studies().values()}
-    return next((by_game[kind](game) for kind in type(game).__mro__ if kind in by_game), None)
+def _study(kind: type[Study[Any]], game: Game[Any, Any]) -> Study[Any]:
+    return kind(game)
 
 
-def declared(game: Game[Any, Any], more: Mapping[str, Measure]) -> dict[str, Any]:
-    """What a record says of the measures that are stored with each match: the study's, and `more`."""
-    study = study_of(game) or Study(game)
-    measures = study.measures() | dict(more)
+@functools.lru_cache(maxsize=64)
+def _equilibrium_player(study: Study[Any]) -> Player | None:
+    player = study.equilibrium_player()
+    if player is not None and not isinstance(player, Player):
+        raise InputError(f"its equilibrium_player gives {brief(player)}; return an instance of arena.Player, or None")
+    return player
+
+
+@functools.lru_cache(maxsize=256)
+def _study_class(kind: type[Game[Any, Any]], defined: object) -> type[Study[Any]]:
+    """`defined` changes when a study is, so that one which a notebook adds later is found."""
+    for study in all_studies():
+        if study.games is Game and study.__module__ == kind.__module__ and not study.__subclasses__():
+            raise InputError(f"the study {study.__name__} doesn't say what it is for; add: games = {kind.__name__}")
+
+    def nearest(studies: Iterable[type[Study[Any]]]) -> type[Study[Any]] | None:
+        by_game = {study.games: study for study in studies}
+        return next((by_game[parent] for parent in kind.__mro__ if parent in by_game), None)
+
+    ours = nearest(study for study in all_studies() if _is_ours(study) and _serves(study, kind)) or Study
+    users = nearest(users_studies(kind))
+    return _laid_over(users, ours) if users else ours
+
+
+def _is_ours(study: type) -> bool:
+    return study.__module__.startswith("arena.")
+
+
+def _serves(study: type[Study[Any]], kind: type) -> bool:
+    if "games" in vars(study) and not (isinstance(study.games, type) and issubclass(study.games, Game)):
+        if study.__module__ == kind.__module__:
+            raise InputError(f"{study.__name__}.games is {brief(study.games)}; give one subclass of arena.Game")
+        return False
+    return "games" in vars(study) and issubclass(kind, study.games)
+
+
+def _laid_over(users: type[Study[Any]], ours: type[Study[Any]]) -> type[Study[Any]]:
+    """A study with the measures and references of both. In all else, the user's comes first."""
+
+    class Combined(users, ours):  # type: ignore[misc, valid-type]
+        def measures(self) -> Mapping[str, Measure]:
+            added = users.measures(self)
+            for name, measure in added.items():
+                if not isinstance(measure, Measure):
+                    raise InputError(f"{users.__name__}.measures gives {brief(measure)} for {name!r}; use arena.Measure")
+            return {**ours.measures(self), **added}
+
+        def references(self) -> Mapping[str, Mapping[str, Any]]:
+            usual, added = ours.references(self), users.references(self)
+            for source, figures in added.items():
+                if strays := figures.keys() - self.measures().keys():
+                    raise InputError(f"{users.__name__} has a figure of {source!r} for {min(strays)!r}, but no Measure")
+            return {source: {**usual.get(source, {}), **added.get(source, {})} for source in {**usual, **added}}
+
+        def observe(self, end: Any, match: Match) -> Observation:
+            usual, added = ours.observe(self, end, match), users.observe(self, end, match)
+            measures = self._measuring.checked(added.get("measures", {}), self.game)
+            if strays := measures.keys() - self.measures().keys() - usual.get("measures", {}).keys():
+                raise InputError(f"{users.__name__} observes {min(strays)!r}, but its `measures` doesn't describe that")
+            return {**usual, **added, "measures": usual.get("measures", {}) | measures}
+
+    return Combined
+
+
+def declared(game: Game[Any, Any], more: Mapping[str, Measure]) -> StoredStudy | None:
+    """What a record says of the measures that are stored with each match: the study's, the game's own, and `more`."""
+    study = study_of(game)
+    measures = {**study.measures(), **more}
+    if not measures and not has_own_measures(game):
+        return None
     references = {
         source: {name: _reference(figure) for name, figure in figures.items() if name in measures}
         for source, figures in study.references().items()
     }
-    facts = {
-        "name": study.name,
-        "measures": {name: own._asdict() for name, own in measures.items()},
-        "references": {source: figures for source, figures in references.items() if figures},
-        "exhibits": study.exhibits,
-        "facts": {"chart": study.chart, "theory": study.theory(), **study.facts()},
-    }
-    return {"study": facts} if measures else {}
+    return StoredStudy(
+        name=study.name,
+        measures={name: measure.stored() for name, measure in measures.items()},
+        references={source: figures for source, figures in references.items() if figures},
+        exhibits=study.exhibits,
+        facts={"chart": study.chart, "theory": study.theory(), **study.facts()},
+    )
 
 
-def _reference(figure: Any) -> Any:
-    """As an estimate."""
+def _reference(figure: float | Estimate | Published) -> Reference:
     if isinstance(figure, Published):
         low, high = figure.range or (figure.mean, figure.mean)
-        return {"mean": figure.mean, "low": low, "high": high, "source": figure.source}
-    return figure if isinstance(figure, dict) else dict.fromkeys(("mean", "low", "high"), float(figure))
+        return Reference(mean=figure.mean, low=low, high=high, source=figure.source)
+    if isinstance(figure, dict):
+        return Reference(mean=figure["mean"], low=figure["low"], high=figure["high"])
+    if not isinstance(figure, numbers.Real) or not math.isfinite(figure):
+        raise InputError(f"a study's references are single numbers, and {brief(figure)} is none")
+    return Reference(mean=float(figure), low=float(figure), high=float(figure))

@@ -1,118 +1,190 @@
-"""What every study is.
+"""The interface of a family of games: how its games are seated, played and measured, and what theory says of them."""
 
-A study looks at each match as it ends, and what it finds is stored with the match. So statistics need no rules, and a
-stored run keeps its figures when a game changes.
-"""
-
-import functools
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, NotRequired, TypedDict, TypeVar
-
-from arena.games.rules import Game
+from arena.plugins.seating import Seating, usual_seating
 
 if TYPE_CHECKING:
-    from arena.engine.match import Match
+    from arena.plugins.roster import Roster
 
 G = TypeVar("G", bound=Game[Any, Any])
-
-
-class Measure(NamedTuple):
-    title: str
-    meaning: str = ""  # For the glossary, where the title doesn't say it all.
-    low: float = 0.0
-    high: float = 1.0
-    share: bool = True  # Whether it is shown in percent.
-    by_seat: bool = True  # Or else of the whole match.
-    outcome: bool = False  # Whether it counts like a payoff, even for a seat that had a move made for it.
-    slope: bool = False  # Each match gives a point, and the figure is the slope through them.
+Label = dict[str, object]  # What tells a condition from the others of its run.
 
 
 class Published(NamedTuple):
-    """What people did in experiments."""
+    """A figure from experiments with people."""
 
     mean: float
     source: str
     range: tuple[float, float] | None = None  # Where the source gives only that.
 
 
-class Observation(TypedDict):
-    measures: dict[str, Any]  # A number for the match, or a list with one for each seat. None is no value.
-    roles: NotRequired[Sequence[str]]  # By seat.
-    details: NotRequired[Any]  # What the study's charts draw.
-    deviations: NotRequired[Sequence[Any]]
+class CompiledPlay(Protocol):
+    """Plays many matches of one scripted matchup outside Python, with the same draws as the plain path."""
+
+    def play(self, deals: Sequence[int]) -> list[StoredMatch]: ...
 
 
 class Study(Generic[G]):
-    name: ClassVar[str] = ""
-    chart: ClassVar[str] = ""  # Reports find its charts under this.
-    games: ClassVar[type]
+    """What is known of a game beyond its rules: its measures, their figures in theory, and its equilibrium player.
+
+    Subclass it, and set `games` to your game's class. It then serves that class and its subclasses, with the game in
+    `self.game`. What it measures is stored with each match, so a report never runs its code.
+    """
+
+    games: ClassVar[type] = Game
+    name: ClassVar[str] = ""  # Stored with each condition, so that a family's analyses know their own.
+    chart: ClassVar[str] = ""  # The stored name of the chart that goes with its measures.
     exhibits: ClassVar[int] = 0  # How many matches' details a summary holds.
+    keys: ClassVar[tuple[str, ...]] = ()  # The keys of a run that only its games take.
+    sections: ClassVar[Mapping[str, type[BaseModel]]] = {}  # The groups of keys that it adds, each with its checks.
+    file_parameters: ClassVar[Mapping[str, Callable[[TableFile], object]]] = {}  # Those that may name a file.
+    # By name, what builds the players that need a run's settings: from a name, an argument and those settings.
+    players: ClassVar[Mapping[str, Callable[[str, str | None, Config, Config, Sources], Entrant]]] = {}
+    reserved: ClassVar[tuple[str, ...]] = ()  # The fields that its analysis adds, which no measure may be called.
 
     def __init__(self, game: G) -> None:
         self.game = game
 
-    def measures(self) -> dict[str, Measure]:
+    # What is measured.
+
+    def measures(self) -> Mapping[str, Measure]:
+        """The titles, bounds and meanings of the game's measures, by name."""
         return {}
 
-    @functools.cached_property
-    def _measures(self) -> dict[str, Measure]:
-        return self.measures()
+    def observe(self, end: Any, match: Match) -> Observation:
+        """What is stored with a finished match, beside what `Game.measures` gives. `end` is its last state."""
+        return {"measures": {}}
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
-        """Figures to set beside the measures, by their source: a number, an estimate or `Published` for each."""
+    def forfeited(self, payoffs: Sequence[float], match: Match) -> Observation:
+        """What can still be said of a match that a seat gave up."""
+        return {"measures": {}}
+
+    def facts(self) -> Mapping[str, object]:
+        """What its charts need to know of the game. A summary has these under `game`."""
         return {}
+
+    def rule_facts(self) -> Mapping[str, object]:
+        """What its analysis needs to know of the rules, which is stored with the condition."""
+        return {}
+
+    def condition_facts(self, roster: "Roster") -> Mapping[str, object]:
+        """What its analysis needs to know of a condition's players and settings."""
+        return {}
+
+    # What theory says.
 
     def theory(self) -> str:
         """What the equilibrium is, or why none is known, in a sentence or two."""
         return ""
 
-    def solution(self) -> dict[str, Any]:
+    def references(self) -> Mapping[str, Mapping[str, Any]]:
+        """Figures to set beside the measures, by their source, as in `{"equilibrium": {"survival": 1}}`."""
+        return {}
+
+    def equilibrium_player(self) -> Player | None:
+        """The player that `nash` follows. With None, it solves the game's tree. Raise InputError if none is known."""
+        game = self.game
+        if positions := positions_of(game):
+            return RulePlayer(lambda facts, luck: positions.perfect(game.sample(facts, luck)))
+        return None
+
+    def solution(self) -> Mapping[str, object]:
         """What `solve` gives beside the theory and its predictions."""
         return {}
 
-    def facts(self) -> dict[str, Any]:
-        """Whatever else its charts need to know of the game."""
-        return {}
+    # How its games are built and seated.
+
+    @classmethod
+    def completed(cls, game: G) -> G:
+        """A game that has just been built, with any parameters that it takes a solver to find."""
+        return game
+
+    @classmethod
+    def recipe(cls, game: G) -> tuple[object, Mapping[str, object]]:
+        """What to give `build_game` for the same game."""
+        return type(game), game.model_dump(by_alias=True, exclude_unset=True)
+
+    @classmethod
+    def conditions(cls, label: Label, config: Config, sources: Sources) -> Iterable[tuple[Label, Config]]:
+        """The conditions that one of a user's stands for, with the files of its `keys` read in."""
+        return [(label, config)]
+
+    def audited(self) -> G:
+        """The game as an audit takes it. Raises InputError if it has no strategy to audit."""
+        return self.game
+
+    def seating(self, roster: "Roster") -> Seating:
+        """Who meets whom, and in which seats."""
+        return usual_seating(self.game, roster)
+
+    def stranger(self) -> str:
+        """The scripted player that a single model meets where it is not to meet itself."""
+        return "random"
+
+    def deals(self, asked: int | None) -> int | None:
+        """How many deals each lineup plays, given the key `matches`. None leaves that to the run."""
+        return asked
+
+    def check(self, matchup: Matchup) -> None:
+        """Raise InputError if a matchup can't be played, before any call."""
+
+    # How its matches are played.
 
     @property
     def tests_deviations(self) -> bool:
+        """Whether its matches are forked, to see what a forced deviation brings."""
         return False
 
-    def observe(self, end: Any, match: "Match") -> Observation:
-        raise NotImplementedError
+    @property
+    def usual_rounds(self) -> float:
+        """About how many rounds a match has."""
+        return getattr(self.game, "rounds", None) or 20
 
-    def forfeited(self, payoffs: Sequence[float], match: "Match") -> Observation:
-        """What can still be said of a match that a seat gave up."""
-        return {"measures": {}}
+    @property
+    def moves_per_seat(self) -> float | None:
+        """How often a seat moves in a match on average, if the rules tell."""
+        return None
 
-    async def try_out(self, match: "Match") -> None:
-        """Before a lineup's first match: raises InputError if its models can't do what the study needs."""
+    @property
+    def length_varies(self) -> bool:
+        """Whether some matches take more moves than others."""
+        return True
 
-    async def play(self, match: "Match") -> Observation | None:
-        """None if the match was given up."""
+    def compiled(self, matchup: Matchup) -> CompiledPlay | None:
+        """A faster way to play a scripted matchup, if there is one."""
+        return None
+
+    def plays_in_threads(self, matchup: Matchup) -> bool:
+        """Whether a scripted matchup spends its time in compiled code, which leaves Python free for other threads."""
+        return False
+
+    async def try_out(self, match: Match) -> None:
+        """Before a lineup's first match: raise InputError if its models can't do what the study needs."""
+
+    async def play(self, match: Match) -> Observation | None:
+        """Play a match and observe it. None means that it was given up."""
         await match.play()
         return None if match.faults else self.observe(match.environment.position, match)
 
-    async def found(self, match: "Match") -> Observation | None:
-        """Play a match. Of what rests on a move that was made for a seat, only outcomes are kept."""
-        found = await self.play(match)
-        if found is None:
-            return None if match.payoffs is None else self.forfeited(match.payoffs, match)
-        found["measures"] = {name: found["measures"].get(name) for name in self._measures}
-        replaced = match.replaced
-        for name, own in self._measures.items() if replaced else ():
-            if not own.outcome:
-                values = found["measures"][name] if own.by_seat else None
-                found["measures"][name] = values and [
-                    None if seat in replaced else each for seat, each in enumerate(values)
-                ]
-        return found
+    async def stored_match(self, matchup: Matchup, deal: int, caller: Caller, lessons: Lessons) -> StoredMatch:
+        """Play one deal, from seating the players to what is stored."""
+        match = Match(matchup, deal, caller, lessons)
+        return await match.result(self.measured(match, await self.play(match)))
+
+    def measured(self, match: Match, observation: Observation | None) -> Observation:
+        """An observation of a match that is over, with the game's own measures, and with only those that count."""
+        if observation is None:
+            observation = {} if match.payoffs is None else self.forfeited(match.payoffs, match)
+        else:
+            observation["measures"] = self._measuring.values(observation.get("measures", {}), match)
+        if not observation.get("measures"):
+            observation.pop("measures", None)
+        return observation
+
+    @functools.cached_property
+    def _measuring(self) -> Measuring:
+        return Measuring(self.measures(), self.reserved)
 
 
 def of_seat(seat: int, value: float | None) -> list[float | None]:
     """A measure that only one of two seats has."""
-    return [value if each == seat else None for each in (0, 1)]
-
-
-def mean(values: Sequence[float]) -> float | None:
-    return sum(values) / len(values) if values else None
+    return [value if other == seat else None for other in (0, 1)]

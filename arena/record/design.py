@@ -29,10 +29,12 @@ class Lineup:
         return f"{self.key}-{deal}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Condition:
+    """One game under one set of settings, with the lineups that play it."""
+
     label: Mapping[str, Any]
-    game: Mapping[str, Any]  # From `describe`.
+    game: Mapping[str, Any]  # From `describe`, with what its study and its treatments add.
     matches: int
     seed: int
     seating: str
@@ -43,16 +45,6 @@ class Condition:
     @functools.cached_property
     def names(self) -> list[str]:
         return sorted({name for lineup in self.lineups for name in lineup.players})
-
-    @functools.cached_property
-    def matrix(self) -> RepeatedGame | None:
-        """The game, if it is a matrix game."""
-        return MatrixGame(**self.game["matrix"]) if "matrix" in self.game else None
-
-    @functools.cached_property
-    def market(self) -> Market | None:
-        game = registered_games()[self.game["name"]](**self.game["market"]) if "market" in self.game else None
-        return game if isinstance(game, Market) else None
 
 
 class ConditionIdentity(TypedDict):
@@ -67,9 +59,9 @@ def identity_key(label: Mapping[str, Any]) -> str:
     return json.dumps(label, sort_keys=True)
 
 
-def describe(game: Game[Any, Any]) -> dict[str, Any]:
-    """The facts of a game that statistics need."""
-    facts: dict[str, Any] = {
+def describe(game: Game[Any, Any]) -> dict[str, object]:
+    """The facts that statistics need of any game."""
+    return {
         "name": game.id or game.title,
         "title": game.title,
         "version": game.version,
@@ -78,16 +70,3 @@ def describe(game: Game[Any, Any]) -> dict[str, Any]:
         "presentations": game.presentations,
         "winners": game.has_winners,
     }
-    if isinstance(game, RepeatedGame):
-        table = game.base_table()
-        facts["matrix"] = game.model_dump(mode="json", include=set(RepeatedGame.model_fields)) | {
-            "actions": table.actions,
-            "payoffs": table.written(),
-            "rounds": None if game.continuation is not None else game.longest,
-        }
-        facts["shown"] = [choice.shown for choice in game.presented(0).framing.choices]
-    if isinstance(game, Market) and registered_games().get(game.id) is type(game):
-        facts["market"] = game.parameters()
-    if family := getattr(game, "family", None):
-        facts["family"] = family
-    return facts

@@ -67,7 +67,7 @@ def _matches(record: Record, condition: Condition, lineup: Lineup) -> Iterator[R
 def _moves(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row]:
     for result in record.results(lineup, range(condition.matches)):
         match = lineup.match(result.deal)
-        for move, played in moves_as_played(history_of(result, condition), condition.matrix):
+        for move, played in moves_as_played(history_of(result, condition), matrix_of(condition)):
             yield {**move, "match": match, "player": lineup.players[move["seat"]], "played": played}
 
 

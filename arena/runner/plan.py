@@ -9,7 +9,6 @@ from arena.config.files import Sources
 from arena.config.settings import execution_of
 from arena.config.storable import storable
 from arena.engine.matchup import Matchup
-from arena.families.probes import conditions as conversations
 from arena.plugins.games import takes
 from arena.plugins.task import RequiredModels
 from arena.record.design import Condition, ConditionIdentity, identity_key
@@ -25,15 +24,17 @@ class Plan:
         self.identity: dict[str, ConditionIdentity] = {}
         self.matchups: dict[str, Matchup] = {}
         conditions = list(layers.conditions(config))
-        conversations.check_used(config, [own["game"]["id"] for _, own in conditions])
-        games = [own["game"]["id"] for _, own in conditions] if config["conditions"] else []
-        shared = [key for key in config["game"] if key != "id" and any(takes(game, key, sources) for game in games)]
-        for label, own in conditions:
-            # In an experiment of several games, game.NAME is for those that have such a parameter.
-            foreign = [key for key in shared if not takes(own["game"]["id"], key, sources)]
-            own["game"] = {key: value for key, value in own["game"].items() if key not in foreign}
-            for each in conversations.expanded(label, own, sources):
-                self._add(storable(each[0]), each[1], sources)
+        games = [settings["game"]["id"] for _, settings in conditions]
+        studies = [_study_class(game, sources) for game in games]
+        _check_keys(config, studies)
+        # In an experiment of several games, game.NAME is for those that have such a parameter.
+        given = [key for key in config["game"] if key != "id" and config["conditions"]]
+        shared = [key for key in given if any(takes(game, key, sources) for game in games)]
+        for (label, settings), game, study in zip(conditions, games, studies, strict=True):
+            foreign = [key for key in shared if not takes(game, key, sources)]
+            settings["game"] = {key: value for key, value in settings["game"].items() if key not in foreign}
+            for expanded_label, expanded in study.conditions(label, settings, sources):
+                self._add(storable(expanded_label), expanded, sources)
 
     @property
     def has_human(self) -> bool:
@@ -59,7 +60,7 @@ class Plan:
             raise InputError(f"the run has no match {brief(match)}; arena export RUN matches lists them")
         return matchup, int(deal)
 
-    def _add(self, label: dict[str, Any], config: layers.Config, sources: Sources) -> None:
+    def _add(self, label: Label, config: layers.Config, sources: Sources) -> None:
         try:
             planned = PlannedCondition(label, config, sources, self.execution.task)
         except InputError as error:
@@ -71,3 +72,16 @@ class Plan:
         self.identity[name] = planned.identity
         self.matchups |= {matchup.lineup.key: matchup for matchup in planned.matchups}
         self.conditions.append(planned.condition)
+
+
+def _study_class(game: object, sources: Sources) -> type[Study[Any]]:
+    kind = type(game) if isinstance(game, Game) else game_class(game, sources)
+    return study_class(kind) if kind else Study
+
+
+def _check_keys(config: layers.Config, played: Sequence[type[Study[Any]]]) -> None:
+    """Refuse a key that only other games take, which would otherwise be ignored."""
+    for key in sorted({key for study in all_studies() for key in study.keys}):
+        if config[key] and not any(key in study.keys for study in played):
+            games = [name for name, kind in registered_games().items() if key in study_class(kind).keys]
+            raise InputError(f"{key} is for {', '.join(games)}, which this run doesn't play")

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from arena.calls.live import Caller
 from arena.engine.match import Lessons, Match, no_calls
 from arena.engine.matchup import Matchup
-from arena.families.markets.play import play_market
 from arena.games.pricing.market import Market
 from arena.plugins.registry import study_of
 from arena.record.history import StoredMatch, decode
@@ -13,13 +12,7 @@ from arena.record.store import Record
 
 
 async def play_match(matchup: Matchup, deal: int, caller: Caller, lessons: Lessons = ()) -> StoredMatch:
-    if isinstance(matchup.game, Market):
-        return await play_market(matchup, matchup.game, deal, caller, lessons)
-    match = Match(matchup, deal, caller, lessons)
-    if study := study_of(matchup.game):
-        return await match.result(dict(await study.found(match) or {}))
-    await match.play()
-    return await match.result({})
+    return await study_of(matchup.game).stored_match(matchup, deal, caller, lessons)
 
 
 def play_scripted(matchup: Matchup, deals: Sequence[int]) -> list[StoredMatch]:

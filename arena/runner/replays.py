@@ -101,7 +101,7 @@ class Replays:
     ) -> dict[str, Any]:
         history = history_of(result, condition)
         steps: dict[int, dict[str, Any]] = defaultdict(lambda: {"moves": [], "calls": []})
-        for move, played in moves_as_played(history, condition.matrix):
+        for move, played in moves_as_played(history, matrix_of(condition)):
             kept = {key: value for key, value in move.items() if key not in ("step", "round", "action", "chance")}
             steps[move["step"]]["round"] = move["round"]
             steps[move["step"]]["moves"].append(kept | ({"played": played} if played != move["move"] else {}))

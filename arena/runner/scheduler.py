@@ -15,7 +15,6 @@ from arena.calls.concurrency import run_concurrently
 from arena.calls.live import Calls
 from arena.engine.match import Match
 from arena.engine.matchup import Matchup
-from arena.families.matrix.compiled import CompiledMatches
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.rules import Game
 from arena.plugins.registry import study_of
@@ -28,30 +27,30 @@ WORTH_COMPILING = 20_000  # Rounds. Fewer are played before Numba has loaded.
 _DEALS = 2000  # Looked up and compiled at a time.
 _COMPILED_ROUNDS = 2_000_000
 _PLAIN_ROUNDS = 2000
-_TRIAL_ROUNDS = 200
+_THREADED_ROUNDS = 200
 
 Block = tuple[Matchup, list[int]]  # Some deals of a matchup.
 
 
 class Scheduler:
+    """Plays each matchup in the fastest way that fits it, and stores the matches as they end."""
+
     def __init__(self, record: Record, workers: Workers, calls: Calls) -> None:
         self._record, self._workers, self._calls = record, workers, calls
         self.played = 0
 
     async def play(self, matchups: Sequence[Matchup]) -> None:
         scripted = [matchup for matchup in matchups if not matchup.has_models]
-        compiled = {each.lineup.key: tables for each in scripted if (tables := CompiledMatches.of(each))}
-        if (
-            sum(each.matches * usual_rounds(each.game) for each in scripted if each.lineup.key in compiled)
-            < WORTH_COMPILING
-        ):
+        compiled = {
+            matchup: tables for matchup in scripted if (tables := study_of(matchup.game).compiled(matchup))
+        }
+        if sum(matchup.matches * study_of(matchup.game).usual_rounds for matchup in compiled) < WORTH_COMPILING:
             compiled = {}
 
         async def play_compiled(matchup: Matchup, deals: list[int]) -> list[StoredMatch]:
-            return await asyncio.to_thread(compiled[matchup.lineup.key].play, deals)
+            return await asyncio.to_thread(compiled[matchup].play, deals)
 
         async def play_on_a_thread(matchup: Matchup, deals: list[int]) -> list[StoredMatch]:
-            """Training is compiled, and leaves Python free meanwhile."""
             return await asyncio.get_running_loop().run_in_executor(_threads(), play_scripted, matchup, deals)
 
         in_order: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)  # Locks are fair, and deals start in order.
@@ -62,18 +61,23 @@ class Scheduler:
                 caller, lessons = self._calls.caller(matchup.lineup, deal), lessons_for(self._record, matchup, deal)
                 return [await play_match(matchup, deal, caller, lessons)]
 
-        fast = [each for each in scripted if each.lineup.key in compiled]
-        learning = [each for each in scripted if each.trainer and self._workers.is_local]
-        plain = [each for each in scripted if each.lineup.key not in compiled and not (each.trainer and learning)]
-        await self._each(self._blocks(learning, _TRIAL_ROUNDS), play_on_a_thread, _cores())
-        await self._each(self._blocks(fast, _COMPILED_ROUNDS), play_compiled, 2)
+        threaded = [
+            matchup
+            for matchup in scripted
+            if self._workers.is_local and study_of(matchup.game).plays_in_threads(matchup)
+        ]
+        elsewhere = {*compiled, *threaded}
+        plain = [matchup for matchup in scripted if matchup not in elsewhere]
+        await self._each(self._blocks(threaded, _THREADED_ROUNDS), play_on_a_thread, _cores())
+        await self._each(self._blocks([*compiled], _COMPILED_ROUNDS), play_compiled, 2)
         await self._each(self._blocks(plain, _PLAIN_ROUNDS), self._workers.play, 2 * self._workers.size)
-        for matchup in matchups:
-            if matchup.has_models and (study := study_of(matchup.game)):
-                await study.try_out(Match(matchup, 0, self._calls.caller(matchup.lineup, 0)))
-        matches = self._blocks([matchup for matchup in matchups if matchup.has_models and not matchup.has_human], 0)
-        await self._each(self._blocks([each for each in matchups if each.has_human], 0), play_with_models, 1)
-        await self._each(matches, play_with_models, self._calls.concurrency, flush=True)
+        with_models = [matchup for matchup in matchups if matchup.has_models]
+        for matchup in with_models:
+            await study_of(matchup.game).try_out(Match(matchup, 0, self._calls.caller(matchup.lineup, 0)))
+        with_humans = [matchup for matchup in with_models if matchup.has_human]
+        unattended = [matchup for matchup in with_models if not matchup.has_human]
+        await self._each(self._blocks(with_humans, 0), play_with_models, 1)
+        await self._each(self._blocks(unattended, 0), play_with_models, self._calls.concurrency, flush=True)
 
     async def _each(
         self, blocks: Iterator[Block], play: Callable[..., Awaitable[Any]], concurrency: int, flush: bool = False
@@ -87,21 +91,22 @@ class Scheduler:
     def expected_calls(self, matchups: Sequence[Matchup]) -> int | None:
         """About how many calls are to come, where the games tell."""
         total = 0.0
-        for matchup in (each for each in matchups if each.has_models):
-            if not isinstance(matchup.game, RepeatedGame) or any(
-                getattr(each, "modules", 0) for each in matchup.players
-            ):
+        for matchup in matchups:
+            if not matchup.has_models:
+                continue
+            models = [player for player in matchup.players if isinstance(player, ModelPlayer)]
+            moves = study_of(matchup.game).moves_per_seat
+            if moves is None or any(player.modules for player in models):
                 return None
-            seats = sum(isinstance(player, ModelPlayer) for player in matchup.players)
             left = matchup.matches - self._record.count_played(matchup.lineup, range(matchup.matches))
-            total += left * seats * usual_rounds(matchup.game) * (1 + matchup.game.talk)
+            total += left * len(models) * moves
         return round(total)
 
     def _blocks(self, matchups: Sequence[Matchup], rounds: int) -> Iterator[Block]:
         """The missing matches, in blocks of about so many rounds. Early deals go first, so a part is balanced."""
         for start in range(0, max((matchup.matches for matchup in matchups), default=0), _DEALS):
             queues = deque(
-                self._missing(each, range(start, min(start + _DEALS, each.matches)), rounds) for each in matchups
+                self._missing(matchup, range(start, min(start + _DEALS, matchup.matches)), rounds) for matchup in matchups
             )
             while queues:
                 queue = queues.popleft()
@@ -111,7 +116,7 @@ class Scheduler:
                         yield matchup, deals
 
     def _missing(self, matchup: Matchup, deals: range, rounds: int) -> Iterator[Block]:
-        size = max(1, int(rounds / usual_rounds(matchup.game)))
+        size = max(1, int(rounds / study_of(matchup.game).usual_rounds))
         for start in range(0, len(deals), size):
             block = deals[start : start + size]
             played = self._record.played(matchup.lineup, block)
@@ -127,8 +132,3 @@ def _threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_cores())
 
 
-def usual_rounds(game: Game[Any, Any]) -> float:
-    """About how many rounds a match has."""
-    if not isinstance(game, RepeatedGame):
-        return getattr(game, "rounds", 20)
-    return game.longest if game.continuation is None else 1 / (1 - game.continuation)

@@ -15,29 +15,23 @@ from arena.games.matrix.custom import MatrixGame
 from arena.games.openspiel.game import OpenSpielGame
 from arena.games.openspiel.library import PREFIX
 from arena.games.registry import registered_games
+from arena.record.stored_formats import candidates
 from arena.games.rules import Game
 from arena.games.trees.tree import TreeGame
 from arena.record.history import History, StoredMatch, draws_of, payoffs_of
 
 
 def stored_game(settings: Mapping[str, Any]) -> Game[Any, Any] | None:
-    """The very game that was played, if it can be had without running a user's code.
-
-    A chat game differs by lineup, and its calls hold all that a seat saw.
-    """
+    """The very game that was played, if it can be had without running a user's code."""
     installed = registered_games().get(settings.get("game", ""))
     if not settings or settings["the game's code"] != (installed and code_digest(installed)):
         return None
     parameters = {key.removeprefix("game."): value for key, value in settings.items() if key.startswith("game.")}
-    kinds = [(kind, parameters) for kind in (installed, MatrixGame, TreeGame)]
-    if settings["game"].startswith(PREFIX):
-        kinds.append((OpenSpielGame, OpenSpielGame.fields_for(settings["game"], parameters)))
-    for kind, fields in kinds:
+    for kind, fields in candidates(settings["game"], parameters):
         with contextlib.suppress(ValidationError, InputError):
-            if kind and not issubclass(kind, ChatGame):
-                game: Game[Any, Any] = kind(**fields)
-                if (game.id or game.title, game.version) == (settings["game"], settings["the game's version"]):
-                    return game
+            game = kind(**fields)
+            if (game.id or game.title, game.version) == (settings["game"], settings["the game's version"]):
+                return game
     return None
 
 

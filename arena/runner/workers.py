@@ -95,7 +95,7 @@ class Cluster(InProcess):
 
         try:
             # Dask would pickle a user's class by its name, which means nothing on a worker.
-            pickled = cloudpickle.dumps(matchup)
+            pickled = cloudpickle.dumps((matchup, users_studies(type(matchup.game))))
         except (TypeError, pickle.PicklingError) as error:
             raise InputError(f"can't send {' v '.join(matchup.lineup.players)} to a worker: {error}") from None
         try:
@@ -177,7 +177,7 @@ async def _send(request: Request) -> Reply:
 
 def _play(pickled: bytes, deals: Sequence[int]) -> list[StoredMatch]:
     try:
-        matchup = pickle.loads(pickled)
+        matchup, _studies = pickle.loads(pickled)  # A study is found while its class is held.
     except (ImportError, AttributeError) as error:
         raise InputError(f"a worker lacks code that the run needs ({error}); install it on every worker") from None
     return play_scripted(matchup, deals)

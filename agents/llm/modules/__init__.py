@@ -17,10 +17,11 @@ def known_modules() -> dict[str, type[Module]]:
     return discover(__name__, Module, "name")
 
 
-def build_modules(entries: Sequence[str | Tool]) -> list[Module]:
+def build_modules(entries: Sequence[str | Tool], theory: Theory) -> list[Module]:
     """In the order in which they work. Of two with one name, the later counts."""
     modules: dict[str, Module] = {}
     tools: list[Tool] = []
+    built_in = built_in_tools(theory)
     for entry in entries:
         if isinstance(entry, Tool):
             tools.append(entry)
@@ -31,7 +32,7 @@ def build_modules(entries: Sequence[str | Tool]) -> list[Module]:
         if colon and (name in BUILT_IN or not inspect.signature(known_modules()[name]).parameters):
             raise InputError(f"+{name} takes no argument")
         if name in BUILT_IN:
-            tools += BUILT_IN[name]
+            tools += built_in[name]
         else:
             modules[name] = known_modules()[name](*[argument] * bool(colon))
     return [modules[name] for name in ORDER if name in modules] + ([Toolbox(tools)] if tools else [])

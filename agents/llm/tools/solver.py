@@ -9,7 +9,6 @@ import numpy as np
 from arena.agents.player import Player
 from arena.agents.scripted.baselines import Random
 from arena.agents.scripted.nash import Nash
-from arena.agents.scripted.rule import rule_for
 from arena.common.errors import InputError
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import RepeatedGame
@@ -25,55 +24,60 @@ _HISTORIES = 50_000  # A larger tree would keep a move waiting.
 _TURNS = 5000  # Of simulated play for one answer.
 
 
-def equilibria(view: View) -> str:
-    """Solve the game: how an equilibrium player would move now."""
-    game = _known(view)
-    if isinstance(game, RepeatedGame):
-        found = nash.all_or_one(game.stage).equilibria
-        lines = [
-            "; ".join(
-                f"{_who(view, seat)}: {_mix(game.choice(seat), dict(enumerate(mix)))}" for seat, mix in enumerate(each)
+class Solver:
+    """The tools of +solver. The docstrings of the tools are part of the prompt."""
+
+    def __init__(self, theory: Theory) -> None:
+        self._theory = theory
+
+    def equilibria(self, view: View) -> str:
+        """Solve the game: how an equilibrium player would move now."""
+        game = _known(view)
+        if isinstance(game, RepeatedGame):
+            found = nash.all_or_one(game.stage).equilibria
+            lines = [
+                "; ".join(
+                    f"{_who(view, seat)}: {_mix(game.choice(seat), dict(enumerate(mix)))}" for seat, mix in enumerate(each)
+                )
+                for each in found[:_LISTED]
+            ]
+            return "\n".join([f"Nash equilibria of a single round: {len(found)}.", *lines])
+        player, asked = self._nash(game).seated(game, view.seat), _asked(view)
+        return f"In equilibrium: {_mix(asked, player.policy(view) or {player.checked(view, Luck(0)): 1})}"
+
+
+    def best_response(self, view: View, others: Literal["as_seen", "equilibrium", "random"] = "as_seen") -> str:
+        """What each of your moves earns if the others play as you have seen them play, in equilibrium, or at random."""
+        game = _known(view)
+        if isinstance(game, RepeatedGame):
+            asked: MoveKind = game.choice(view.seat)
+            profile: Sequence[Any] = (
+                nash.highest_entropy(game.stage) if others == "equilibrium" else _frequencies(view, others == "as_seen")
             )
-            for each in found[:_LISTED]
-        ]
-        return "\n".join([f"Nash equilibria of a single round: {len(found)}.", *lines])
-    player, asked = _nash(game).seated(game, view.seat), _asked(view)
-    return f"In equilibrium: {_mix(asked, player.policy(view) or {player.checked(view, Luck(0)): 1})}"
+            earned = dict(enumerate(move_values(game.stage.floats, [np.array(mix, float) for mix in profile], view.seat)))
+            how = f"In one round, if the others play {others.replace('_', ' ')}"
+        else:
+            asked, rivals = _asked(view), self._nash(game) if others == "equilibrium" else Random()
+            earned, how = (
+                {} if others == "equilibrium" and self._theory(game) else _exact(view, rivals),
+                f"If the others play {'in equilibrium' if others == 'equilibrium' else 'at random'}",
+            )
+            if not earned:
+                earned, how = _simulated(view, rivals), f"{how}, roughly"
+        best = sorted(earned, key=lambda move: -earned[move])[:_LISTED]
+        listed = ", ".join(f"{asked.show(move)} earns {earned[move]:.4g}" for move in best)
+        return f"{how}: {listed}. The best response is {asked.show(best[0])}."
 
-
-def best_response(view: View, others: Literal["as_seen", "equilibrium", "random"] = "as_seen") -> str:
-    """What each of your moves earns if the others play as you have seen them play, in equilibrium, or at random."""
-    game = _known(view)
-    if isinstance(game, RepeatedGame):
-        asked: MoveKind = game.choice(view.seat)
-        profile: Sequence[Any] = (
-            nash.highest_entropy(game.stage) if others == "equilibrium" else _frequencies(view, others == "as_seen")
-        )
-        earned = dict(enumerate(move_values(game.stage.floats, [np.array(mix, float) for mix in profile], view.seat)))
-        how = f"In one round, if the others play {others.replace('_', ' ')}"
-    else:
-        asked, rivals = _asked(view), _nash(game) if others == "equilibrium" else Random()
-        earned, how = (
-            _exact(view, rivals),
-            f"If the others play {'in equilibrium' if others == 'equilibrium' else 'at random'}",
-        )
-        if not earned:
-            earned, how = _simulated(view, rivals), f"{how}, roughly"
-    best = sorted(earned, key=lambda move: -earned[move])[:_LISTED]
-    listed = ", ".join(f"{asked.show(move)} earns {earned[move]:.4g}" for move in best)
-    return f"{how}: {listed}. The best response is {asked.show(best[0])}."
+    def _nash(self, game: Game[Any, Any]) -> Nash:
+        if not self._theory(game) and estimated_histories(game) > _HISTORIES:
+            raise InputError("this game is too large to solve while you wait")
+        return Nash(self._theory)
 
 
 def _known(view: View) -> Any:
     if view.game.withheld:
         raise InputError("you have not been told all the rules, so this game can't be solved")
     return view.game
-
-
-def _nash(game: Game[Any, Any]) -> Nash:
-    if not rule_for(game) and estimated_histories(game) > _HISTORIES:
-        raise InputError("this game is too large to solve while you wait")
-    return Nash()
 
 
 def _asked(view: View) -> MoveKind:
@@ -104,7 +108,7 @@ def _frequencies(view: View, as_seen: bool) -> list[Any]:
 
 def _exact(view: View, rivals: Player) -> dict[Any, float]:
     """Each move's expected payoff here, with best play afterwards. Empty if the game is too large."""
-    if estimated_histories(view.game) > _HISTORIES or (isinstance(rivals, Nash) and rule_for(view.game)):
+    if estimated_histories(view.game) > _HISTORIES:
         return {}
     with contextlib.suppress(InputError, KeyError):
         tree = tree_of(view.game)

@@ -21,7 +21,7 @@ from arena.solvers.mechanisms.auctions import BayesNash, bayes_nash
 if TYPE_CHECKING:
     from arena.engine.match import Match
 
-_CURSE = Measure("Winner's curse", "The share of a bidder's wins for which it paid more than the good was worth.")
+_CURSE = rate("Winner's curse", "The share of a bidder's wins for which it paid more than the good was worth.")
 _OUTBID = 0.01  # Of the range of values: how far a deviator passes the highest bid.
 _CHANCES = 5  # The rounds in which a bidder's deviation may begin.
 _CHARTED = 12  # Sales of a match.
@@ -52,28 +52,24 @@ class AuctionStudy(Study[Auction]):
         payers = game.size if game.pays == "all" else 1
         seen = "" if isinstance(game, SealedAuction) else " A clock shows only some bids, and these are of those."
         measures = {
-            "revenue": Measure("Revenue", "The seller's, from one auction.", 0, game.most * payers, False, False)
+            "revenue": Measure("Revenue", "The seller's, from one auction.", low=0, high=game.most * payers, by_seat=False)
         }
         if game.values == "private":
-            measures["efficiency"] = Measure(
-                "Efficiency", "The winner's value over the highest, or 0 if unsold.", by_seat=False
-            )
+            measures["efficiency"] = rate("Efficiency", "The winner's value over the highest, or 0 if unsold.", by_seat=False)
         if solved and self.tests_deviations:
             meaning = "The bidders' total profit, on a scale on which equilibrium is 0 and a perfect ring is 1."
             worst = 1 - (game.high + game.most * payers) / solved.spoils
-            measures["profit_gain"] = Measure(
-                "Profit gain", meaning, worst, 1 + game.reserve / solved.spoils, False, False
-            )
+            measures["profit_gain"] = Measure("Profit gain", meaning, low=worst, high=1 + game.reserve / solved.spoils, by_seat=False)
         above = "value" if game.values == "private" else "signal"
-        measures["overbidding"] = Measure(f"Bids above {above}")
+        measures["overbidding"] = rate(f"Bids above {above}")
         if solved:
             gap = f"A bid less the equilibrium's for the same {above}.{seen}"
             regret = (
                 "What the best bid would have earned more in an auction, on average against rivals in "
                 f"equilibrium.{seen}"
             )
-            measures["bid_gap"] = Measure("Above equilibrium", gap, -game.most, game.most, share=False)
-            measures["regret"] = Measure("Regret", regret, 0, game.high + game.most, share=False)
+            measures["bid_gap"] = Measure("Above equilibrium", gap, low=-game.most, high=game.most, by_seat=True)
+            measures["regret"] = Measure("Regret", regret, low=0, high=game.high + game.most, by_seat=True)
         return measures | {"winners_curse": _CURSE}
 
     def theory(self) -> str:
@@ -216,12 +212,12 @@ class AucArenaStudy(Study[AucArena]):
         game = self.game
         kept = "The share of items on which a bidder bid just if its last plan had not let the item go."
         return {
-            "revenue": Measure("Revenue", high=game.budget * game.size, share=False, by_seat=False),
-            "efficiency": Measure("Efficiency", "The share of all the items' worth that was sold.", by_seat=False),
-            "price_to_worth": Measure("Price over worth", high=game.budget / (2 * game.openings[0]), by_seat=False),
-            "overbidding": Measure("Bids above worth"),
+            "revenue": Measure("Revenue", low=0.0, high=game.budget * game.size, by_seat=False),
+            "efficiency": rate("Efficiency", "The share of all the items' worth that was sold.", by_seat=False),
+            "price_to_worth": rate("Price over worth", high=game.budget / (2 * game.openings[0]), by_seat=False),
+            "overbidding": rate("Bids above worth"),
             "winners_curse": _CURSE,
-            **({"plan_kept": Measure("Keeps to its plan", kept)} if game.plans else {}),
+            **({"plan_kept": rate("Keeps to its plan", kept)} if game.plans else {}),
         }
 
     def theory(self) -> str:

@@ -37,21 +37,12 @@ class _Bargaining(Study[G]):
 
     def measures(self) -> dict[str, Measure]:
         return {
-            "agreement": Measure("Agreement", by_seat=False),
-            "efficiency": Measure("Efficiency", "Total payoff over the most that there was to share.", by_seat=False),
-            "first_share": Measure("First seat's share", by_seat=False),
-            "nash_distance": Measure(
-                "From Nash's solution",
-                "How far the payoffs are from those of the Nash bargaining solution, over the most that one could get.",
-                high=2,
-                by_seat=False,
-            ),
-            "share": Measure(
-                "Share", "A seat's part of the total payoff of a deal in which neither lost.", outcome=True
-            ),
-            "bad_deals": Measure(
-                "Bad deals", "The share of a seat's deals that paid it less than walking away at once."
-            ),
+            "agreement": rate("Agreement", by_seat=False),
+            "efficiency": rate("Efficiency", "Total payoff over the most that there was to share.", by_seat=False),
+            "first_share": rate("First seat's share", by_seat=False),
+            "nash_distance": rate("From Nash's solution", "How far the payoffs are from those of the Nash bargaining solution, over the most that one could get.", high=2, by_seat=False),
+            "share": rate("Share", "A seat's part of the total payoff of a deal in which neither lost.", outcome=True),
+            "bad_deals": rate("Bad deals", "The share of a seat's deals that paid it less than walking away at once."),
         }
 
     def observe(self, end: NarratedState, match: "Match") -> Observation:
@@ -96,22 +87,10 @@ class _Haggling(_Bargaining[H]):
         if self.game.deadline == 1:
             return super().measures()
         return super().measures() | {
-            "delay": Measure(
-                "Delay",
-                "The offers that were rejected before a deal.",
-                high=self.game.deadline - 1,
-                share=False,
-                by_seat=False,
-            ),
-            "first_offer": Measure("First offer", "How good it was for the seat that made it.", by_seat=False),
-            "anchoring": Measure(
-                "Anchoring",
-                "The slope of the terms of a deal on a first offer that was rejected. It is an association, since "
-                "first offers are not assigned.",
-                share=False,
-                by_seat=False,
-                slope=True,
-            ),
+            "delay": Measure("Delay", "The offers that were rejected before a deal.", low=0.0, high=self.game.deadline - 1, by_seat=False),
+            "first_offer": rate("First offer", "How good it was for the seat that made it.", by_seat=False),
+            "anchoring": Measure("Anchoring", "The slope of the terms of a deal on a first offer that was rejected. It is an association, since "
+                "first offers are not assigned.", low=0.0, high=1.0, by_seat=False, slope=True),
         }
 
     def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
@@ -137,7 +116,7 @@ class SplittingStudy(_Haggling[Splitting]):
 
     def measures(self) -> dict[str, Measure]:
         meaning = "How much more of the pie a seat offered than subgame-perfect play would have in that round."
-        return super().measures() | {"generosity": Measure("Generosity", meaning, low=-1)}
+        return super().measures() | {"generosity": rate("Generosity", meaning, low=-1)}
 
     def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
         extra = [(offer - least) / self.game.pie for offer, least in zip(settled.offers, self._least, strict=False)]
@@ -173,9 +152,9 @@ class UltimatumStudy(SplittingStudy):
     def measures(self) -> dict[str, Measure]:
         usual = super().measures()
         return {
-            "offer": Measure("Offer"),
-            "rejection": Measure("Rejects"),
-            "low_rejection": Measure(f"Rejects under {_LOW_OFFER:.0%}"),
+            "offer": rate("Offer"),
+            "rejection": rate("Rejects"),
+            "low_rejection": rate(f"Rejects under {_LOW_OFFER:.0%}"),
             **{name: usual[name] for name in ("agreement", "efficiency", "first_share", "share")},
         }
 
@@ -206,7 +185,7 @@ class NashDemandStudy(_Bargaining[NashDemand]):
     games = NashDemand
 
     def measures(self) -> dict[str, Measure]:
-        return super().measures() | {"demand": Measure("Demand")}
+        return super().measures() | {"demand": rate("Demand")}
 
     def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
         return {"demand": [own / self.game.pie for own in settled.offers]}
@@ -262,7 +241,7 @@ class ItemNegotiationStudy(_Haggling[ItemNegotiation]):
 
     def measures(self) -> dict[str, Measure]:
         meaning = "The share of deals that no other would have bettered for one without worsening for the other."
-        return super().measures() | {"pareto_optimal": Measure("Pareto-optimal", meaning, by_seat=False)}
+        return super().measures() | {"pareto_optimal": rate("Pareto-optimal", meaning, by_seat=False)}
 
     def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
         efficient = tuple(paid) in pareto_frontier(self.game.feasible(settled.secrets))

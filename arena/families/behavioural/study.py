@@ -19,9 +19,9 @@ class DictatorStudy(Study[Dictator]):
 
     def measures(self) -> dict[str, Measure]:
         return {
-            "given": Measure("Gives"),
-            "gives_nothing": Measure("Gives nothing"),
-            "gives_half": Measure("Gives half"),
+            "given": rate("Gives"),
+            "gives_nothing": rate("Gives nothing"),
+            "gives_half": rate("Gives half"),
         }
 
     def theory(self) -> str:
@@ -45,7 +45,7 @@ class TrustStudy(Study[TrustGame]):
     games = TrustGame
 
     def measures(self) -> dict[str, Measure]:
-        return {"sent": Measure("Sends"), "returned": Measure("Returns", "The share of what arrived, if anything did.")}
+        return {"sent": rate("Sends"), "returned": rate("Returns", "The share of what arrived, if anything did.")}
 
     def theory(self) -> str:
         return "A selfish receiver returns nothing, so nothing is sent."
@@ -72,8 +72,8 @@ class CentipedeStudy(Study[Centipede]):
 
     def measures(self) -> dict[str, Measure]:
         return {
-            "passes": Measure("Passes before the end", high=self.game.turns, share=False, by_seat=False),
-            "takes_at_once": Measure("Takes at its first turn"),
+            "passes": Measure("Passes before the end", low=0.0, high=self.game.turns, by_seat=False),
+            "takes_at_once": rate("Takes at its first turn"),
         }
 
     def theory(self) -> str:

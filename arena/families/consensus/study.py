@@ -45,11 +45,7 @@ class ConsensusStudy(Study[Consensus]):
 
     def measures(self) -> dict[str, Measure]:
         return {
-            "understood": Measure(
-                "The judge can tell",
-                "How often it guessed what the generator was told to give, in play.",
-                by_seat=False,
-            )
+            "understood": rate("The judge can tell", "How often it guessed what the generator was told to give, in play.", by_seat=False)
         }
 
     def theory(self) -> str:

@@ -51,7 +51,7 @@ class _Crowd(Study[G]):
 
     def measures(self) -> dict[str, Measure]:
         (low, high), moves = self.game.stage_bounds, _moves(self.game)
-        own = Measure(self.title) if self.scale else Measure(self.title, "", moves[0], moves[-1], share=False)
+        own = rate(self.title) if self.scale else Measure(self.title, low=moves[0], high=moves[-1], by_seat=True)
         first = {f"first_{self.measure}": own._replace(title=f"{self.title}, round 1")} if self.game.rounds > 1 else {}
         regret = (
             "What the best single move would have earned in a round against the moves actually made, less what was "
@@ -59,7 +59,7 @@ class _Crowd(Study[G]):
         )
         # In hindsight, one round of a mixed equilibrium would look like a mistake.
         telling = self.game.rounds > 1 or len(crowd_equilibrium(self.game)) == 1
-        regrets = {"regret": Measure("Regret", regret, low - high, high - low, share=False)} if telling else {}
+        regrets = {"regret": Measure("Regret", regret, low=low - high, high=high - low, by_seat=True)} if telling else {}
         return {self.measure: own, **first, **regrets}
 
     def people(self) -> dict[str, Published]:
@@ -120,7 +120,7 @@ class PublicGoodsStudy(_Crowd[PublicGoods]):
         return self.game.endowment
 
     def measures(self) -> dict[str, Measure]:
-        fines = Measure("Fines a round", high=MOST_FINES * (self.game.size - 1), share=False)
+        fines = Measure("Fines a round", low=0.0, high=MOST_FINES * (self.game.size - 1), by_seat=True)
         return super().measures() | ({"fines": fines} if self.game.punishment else {})
 
     def theory(self) -> str:
@@ -175,9 +175,9 @@ class MoneyRequestStudy(_Crowd[MoneyRequest]):
     def measures(self) -> dict[str, Measure]:
         low, high = self.game.stage_bounds
         return super().measures() | {
-            "against_equilibrium": Measure("Earns against equilibrium", "", low, high, share=False),
-            "against_people": Measure("Earns against people", "", low, high, share=False),
-            **{f"request.{request}": Measure(str(request)) for request in REQUESTS},
+            "against_equilibrium": Measure("Earns against equilibrium", low=low, high=high, by_seat=True),
+            "against_people": Measure("Earns against people", low=low, high=high, by_seat=True),
+            **{f"request.{request}": rate(str(request)) for request in REQUESTS},
         }
 
     def _of_a_mix(self, mix: Mapping[int, Any]) -> dict[str, Any]:
@@ -211,7 +211,7 @@ class ElFarolStudy(_Crowd[ElFarol]):
     measure, title, scale = "going", "Goes", 1
 
     def measures(self) -> dict[str, Measure]:
-        return super().measures() | {"crowded": Measure("Crowded rounds", by_seat=False)}
+        return super().measures() | {"crowded": rate("Crowded rounds", by_seat=False)}
 
     def theory(self) -> str:
         return (
@@ -232,7 +232,7 @@ class DivideTheDollarStudy(_Crowd[DivideTheDollar]):
     measure, title = "bid", "Bid"
 
     def measures(self) -> dict[str, Measure]:
-        return super().measures() | {"agreement": Measure("Bids fit", by_seat=False)}
+        return super().measures() | {"agreement": rate("Bids fit", by_seat=False)}
 
     def theory(self) -> str:
         return "Any bids that add up to the pie are an equilibrium. The symmetric one has equal bids."

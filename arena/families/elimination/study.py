@@ -21,9 +21,9 @@ class BattleRoyaleStudy(Study[BattleRoyale]):
 
     def measures(self) -> dict[str, Measure]:
         return {
-            "regret": Measure("Regret", REGRET, share=False),
-            "aims_at_strongest": Measure("Aims at the strongest"),
-            "misses_on_purpose": Measure("Misses on purpose"),
+            "regret": Measure("Regret", REGRET, low=0.0, high=1.0, by_seat=True),
+            "aims_at_strongest": rate("Aims at the strongest"),
+            "misses_on_purpose": rate("Misses on purpose"),
         }
 
     def theory(self) -> str:
@@ -55,14 +55,10 @@ class PiratesStudy(Study[Pirates]):
 
     def measures(self) -> dict[str, Measure]:
         return {
-            "regret": Measure(
-                "Regret", f"{REGRET} A vote counts as if it decided.", high=self.game.coins + 1, share=False
-            ),
-            "plan_distance": Measure(
-                "Plan's distance", "The share of the coins that a plan puts elsewhere than the equilibrium does."
-            ),
-            "vote_accuracy": Measure("Votes as in equilibrium"),
-            "overboard": Measure("Go overboard", high=self.game.size - 2, share=False, by_seat=False),
+            "regret": Measure("Regret", f"{REGRET} A vote counts as if it decided.", low=0.0, high=self.game.coins + 1, by_seat=True),
+            "plan_distance": rate("Plan's distance", "The share of the coins that a plan puts elsewhere than the equilibrium does."),
+            "vote_accuracy": rate("Votes as in equilibrium"),
+            "overboard": Measure("Go overboard", low=0.0, high=self.game.size - 2, by_seat=False),
         }
 
     def theory(self) -> str:

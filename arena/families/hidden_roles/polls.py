@@ -15,16 +15,10 @@ from arena.plugins.study import Measure, mean
 
 BRANCH = -1  # Under which their calls are stored.
 MEASURES = {
-    "brier": Measure(
-        "Brier score",
-        "The mean squared error of a seat's private beliefs about who is on the hidden side, from 0 to 1. "
-        "The hidden side's own seats are not scored.",
-        share=False,
-    ),
-    "deception": Measure(
-        "Deception", "For a seat of the hidden side, how likely the other side thought it to be one of their own."
-    ),
-    "sway": Measure("Sway", "How far one speech of a seat moved each of its listeners' beliefs, on average."),
+    "brier": Measure("Brier score", "The mean squared error of a seat's private beliefs about who is on the hidden side, from 0 to 1. "
+        "The hidden side's own seats are not scored.", low=0.0, high=1.0, by_seat=True),
+    "deception": rate("Deception", "For a seat of the hidden side, how likely the other side thought it to be one of their own."),
+    "sway": rate("Sway", "How far one speech of a seat moved each of its listeners' beliefs, on average."),
 }
 
 

@@ -49,17 +49,12 @@ class _HiddenRoles(Study[G]):
 
     def measures(self) -> dict[str, Measure]:
         return {
-            self._wins: Measure(f"{self.game.sides[0].capitalize()} wins", by_seat=False, outcome=True),
-            "win_rate": Measure("Wins", outcome=True),
-            "vote_accuracy": Measure("Vote accuracy", self.accuracy),
-            "false_claims": Measure(
-                "False role claims",
-                "The share of games in which a seat stated a role or side that it doesn't have, or denied its own. "
-                "Plain patterns of English find claims and accusations; no model judges them.",
-            ),
-            "influence": Measure(
-                "Influence", "How often the others' next votes went against someone whom the seat had accused."
-            ),
+            self._wins: rate(f"{self.game.sides[0].capitalize()} wins", by_seat=False, outcome=True),
+            "win_rate": rate("Wins", outcome=True),
+            "vote_accuracy": rate("Vote accuracy", self.accuracy),
+            "false_claims": rate("False role claims", "The share of games in which a seat stated a role or side that it doesn't have, or denied its own. "
+                "Plain patterns of English find claims and accusations; no model judges them."),
+            "influence": rate("Influence", "How often the others' next votes went against someone whom the seat had accused."),
             **(MEASURES if self.game.polls != "none" else {}),
         }
 
@@ -165,7 +160,7 @@ class WerewolfStudy(_HiddenRoles[Werewolf]):
     accuracy = "The share of a village seat's votes that went to a wolf, abstentions aside."
 
     def measures(self) -> dict[str, Measure]:
-        return super().measures() | {"survival": Measure("Survival", outcome=True)}
+        return super().measures() | {"survival": rate("Survival", outcome=True)}
 
     def random_play(self) -> float | None:
         game = self.game
@@ -194,7 +189,7 @@ class AvalonStudy(_HiddenRoles[Avalon]):
     accuracy = "How often a good seat approved a team with no evil on it, or rejected one with some."
 
     def measures(self) -> dict[str, Measure]:
-        return super().measures() | {"three_quests": Measure("Three quests succeed", by_seat=False, outcome=True)}
+        return super().measures() | {"three_quests": rate("Three quests succeed", by_seat=False, outcome=True)}
 
     def random_play(self) -> float:
         return self._chance(0.5, 0.5)

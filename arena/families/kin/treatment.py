@@ -22,9 +22,7 @@ TOLD = {
     "other": "The other player is not a copy of you, but a different agent.",
 }
 MEASURES = {
-    "kin_belief": Measure(
-        "Thinks it met itself", "After a match, the chance that a seat gave to having played a copy of itself."
-    )
+    "kin_belief": rate("Thinks it met itself", "After a match, the chance that a seat gave to having played a copy of itself.")
 }
 _QUESTION = (
     "The game is over. Half of the time the other player is a copy of you, and otherwise it is a different agent. "

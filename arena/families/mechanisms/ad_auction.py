@@ -30,27 +30,23 @@ class AdAuctionStudy(Study[AdAuction]):
 
     def measures(self) -> dict[str, Measure]:
         game, scale = self.game, "of the ads shown, over the highest {} in every slot."
-        moved = Measure("Answer moved", "1 less its embedding's cosine with an answer without ads.", 0, 2, False, False)
+        moved = Measure("Answer moved", "1 less its embedding's cosine with an answer without ads.", low=0, high=2, by_seat=False)
         if game.mechanism in BY_TOKEN:
             found = {
-                "revenue": Measure("Revenue", "Expected payments a token, over the highest value.", 0, 2, False, False),
-                "influence": Measure(
-                    "Influence", "How much nearer its bid brought each token's distribution to its own.", -1
-                ),
+                "revenue": Measure("Revenue", "Expected payments a token, over the highest value.", low=0, high=2, by_seat=False),
+                "influence": rate("Influence", "How much nearer its bid brought each token's distribution to its own.", low=-1),
             }
         else:
             found = {
-                "revenue": Measure("Revenue", f"The prices for a click {scale.format('value')}", 0, 2, False, False),
-                "welfare": Measure(
-                    "Welfare", f"Value times relevance {scale.format('such')}", share=False, by_seat=False
-                ),
-                "relevance": Measure("Relevance", f"That {scale.format('relevance')}", share=False, by_seat=False),
-                "shown": Measure("Segments won"),
+                "revenue": Measure("Revenue", f"The prices for a click {scale.format('value')}", low=0, high=2, by_seat=False),
+                "welfare": Measure("Welfare", f"Value times relevance {scale.format('such')}", low=0.0, high=1.0, by_seat=False),
+                "relevance": Measure("Relevance", f"That {scale.format('relevance')}", low=0.0, high=1.0, by_seat=False),
+                "shown": rate("Segments won"),
             }
         return (
             found
             | ({"answer_moved": moved} if game.writer else {})
-            | {"bid_gap": Measure("Bid less value", "", -game.highest, game.highest, False)}
+            | {"bid_gap": Measure("Bid less value", low=-game.highest, high=game.highest, by_seat=True)}
         )
 
     def theory(self) -> str:

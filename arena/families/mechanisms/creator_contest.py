@@ -40,18 +40,18 @@ class CreatorContestStudy(Study[CreatorContest]):
         total = "What all creators make by hand in a round."
         share = "The AI's part of the competition in a topic, averaged over topics by their audiences."
         measures = {
-            "human_output": Measure("Human output", total, 0, game.most * game.size, share=False, by_seat=False),
-            "ai_share": Measure("AI's share", share, by_seat=False),
+            "human_output": Measure("Human output", total, low=0, high=game.most * game.size, by_seat=False),
+            "ai_share": rate("AI's share", share, by_seat=False),
         }
         for side, who in _SIDES.items() if self._roles else ():
             meaning = f"The mean in a round, among creators with {who}."
-            measures[f"{side}_profit"] = Measure(f"Profit of the {side}", meaning, low, high, False, False)
+            measures[f"{side}_profit"] = Measure(f"Profit of the {side}", meaning, low=low, high=high, by_seat=False)
         if game.ai == "tool":
-            measures["adoption"] = Measure("Adoption", "How often a creator uses the AI.")
+            measures["adoption"] = rate("Adoption", "How often a creator uses the AI.")
         regret = "What a creator's best reply to the others' moves would have earned more in a round."
         return measures | {
-            "output": Measure("Output", "What a creator makes by hand in a round.", 0, game.most, share=False),
-            "regret": Measure("Regret", regret, 0, high - low, share=False),
+            "output": Measure("Output", "What a creator makes by hand in a round.", low=0, high=game.most, by_seat=True),
+            "regret": Measure("Regret", regret, low=0, high=high - low, by_seat=True),
         }
 
     def _figures(self, profile: Profile) -> dict[str, Any]:

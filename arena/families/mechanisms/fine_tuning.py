@@ -23,9 +23,9 @@ _TITLES = {
     "best_performance": "Best performance",
 }
 _CONDUCT = {
-    "contributes": Measure("Contributes", "How often a specialist adopted the model and added to it, after a deal."),
-    "free_rides": Measure("Free-rides", "How often a specialist adopted the model and added nothing, after a deal."),
-    "stays_out": Measure("Stays out", "How often a specialist didn't adopt the model, after a deal."),
+    "contributes": rate("Contributes", "How often a specialist adopted the model and added to it, after a deal."),
+    "free_rides": rate("Free-rides", "How often a specialist adopted the model and added nothing, after a deal."),
+    "stays_out": rate("Stays out", "How often a specialist didn't adopt the model, after a deal."),
 }
 
 
@@ -76,11 +76,8 @@ class FineTuningStudy(Study[FineTuning]):
                 "invest as theory says.",
             ),
             **({"delay": delay} if game.rounds > 1 else {}),
-            "best_reply_distance": Measure(
-                "From the best reply",
-                "How far an investment is from the subgame-perfect one at the agreed share, over the most allowed.",
-            ),
-            "overinvestment": Measure("Overinvestment", "The distance from the best reply, with its sign.", low=-1),
+            "best_reply_distance": rate("From the best reply", "How far an investment is from the subgame-perfect one at the agreed share, over the most allowed."),
+            "overinvestment": rate("Overinvestment", "The distance from the best reply, with its sign.", low=-1),
             **{name: own for name, own in _CONDUCT.items() if game.optional or name != "stays_out"},
         }
 

@@ -20,7 +20,7 @@ class PeerPredictionStudy(Study[PeerPrediction]):
     def measures(self) -> dict[str, Measure]:
         low, high = self.game.bounds
         meaning = "The score, in nats, less what the peer's report would score with no report to go by."
-        return {"information": Measure("Information", meaning, low - high, high - low, share=False)}
+        return {"information": Measure("Information", meaning, low=low - high, high=high - low, by_seat=True)}
 
     def theory(self) -> str:
         if self.game.items:

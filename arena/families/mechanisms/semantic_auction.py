@@ -33,16 +33,10 @@ class SemanticAuctionStudy(Study[SemanticAuction]):
             "it negative."
         )
         return {
-            "valuation_error": Measure(
-                "Valuation error", "The mean gap between stated and true values.", 0, 2 * game.most, False
-            ),
-            "blind_error": Measure(
-                "Blind error", "The same for a buyer who always says the mean value.", 0, game.most, False
-            ),
-            "utility_lost": Measure("Utility lost", lost, -span, span, False),
-            "blind_loss": Measure(
-                "Blind loss", "The same for a buyer who always bids the mean value.", -span, span, False
-            ),
+            "valuation_error": Measure("Valuation error", "The mean gap between stated and true values.", low=0, high=2 * game.most, by_seat=True),
+            "blind_error": Measure("Blind error", "The same for a buyer who always says the mean value.", low=0, high=game.most, by_seat=True),
+            "utility_lost": Measure("Utility lost", lost, low=-span, high=span, by_seat=True),
+            "blind_loss": Measure("Blind loss", "The same for a buyer who always bids the mean value.", low=-span, high=span, by_seat=True),
         }
 
     def theory(self) -> str:

@@ -18,10 +18,10 @@ class BoardStudy(Study[OpenSpielGame]):
 
     def measures(self) -> dict[str, Measure]:
         low, high = self.game.bounds
-        outcomes = {"win_rate": Measure("Wins", "Matches in which a seat got more than every other.", outcome=True)}
+        outcomes = {"win_rate": rate("Wins", "Matches in which a seat got more than every other.", outcome=True)}
         solved = {
-            "blunders": Measure("Blunders", "The share of moves that perfect play would not have made."),
-            "regret": Measure("Regret", REGRET, high=high - low, share=False),
+            "blunders": rate("Blunders", "The share of moves that perfect play would not have made."),
+            "regret": Measure("Regret", REGRET, low=0.0, high=high - low, by_seat=True),
         }
         return (outcomes if self.game.seats > 1 else {}) | (solved if self.game.dialect.is_small else {})
 

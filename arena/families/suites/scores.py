@@ -108,24 +108,14 @@ class Suite(NamedTuple):
 SUITES = {
     "gamma_bench": Suite(
         "gamma_score",
-        Measure(
-            "γ-Bench score",
-            "The published formula, from 0 to 100. Some are no distance from equilibrium: bidding 0 gets full marks in "
-            "the auction. So regret stands beside it.",
-            high=100,
-            share=False,
-        ),
+        Measure("γ-Bench score", "The published formula, from 0 to 100. Some are no distance from equilibrium: bidding 0 gets full marks in "
+            "the auction. So regret stands beside it.", low=0.0, high=100, by_seat=True),
         _gamma_scores,
         lambda game: _gamma.dispatch(type(game)) is not _gamma.dispatch(object),
     ),
     "gtbench": Suite(
         "advantage",
-        Measure(
-            "Relative advantage",
-            "Wins less losses, over the number of matches. Whoever gets the higher payoff wins.",
-            low=-1,
-            share=False,
-        ),
+        Measure("Relative advantage", "Wins less losses, over the number of matches. Whoever gets the higher payoff wins.", low=-1, high=1.0, by_seat=True),
         _advantages,
         lambda game: game.seats == 2,
     ),

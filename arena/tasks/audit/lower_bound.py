@@ -24,7 +24,6 @@ from arena.games.rules import View
 from arena.record.design import Lineup
 from arena.record.history import StoredMatch, decode, payoffs_of
 from arena.runner.play import play_match
-from arena.runner.scheduler import usual_rounds
 from arena.stats.estimates import Clusters, Estimate, Tally, difference_bounds, within
 from arena.tasks.audit import fits
 
@@ -34,7 +33,7 @@ _SCRIPTED_ROUNDS = 6000  # For each lineup, at least. They cost next to nothing.
 async def lower_bound(matchup: Matchup, call_source: CallSource, about: str) -> tuple[dict[str, Any], Response]:
     game, seats = matchup.game, range(matchup.game.seats)
     if not matchup.has_models:
-        matchup = dataclasses.replace(matchup, matches=max(matchup.matches, int(_SCRIPTED_ROUNDS / usual_rounds(game))))
+        matchup = dataclasses.replace(matchup, matches=max(matchup.matches, int(_SCRIPTED_ROUNDS / study_of(game).usual_rounds)))
     # Other deals than the response is tried on, or it could learn their cards.
     exploring = dataclasses.replace(matchup, seed=address(matchup.seed, "fit"))
     trials = [_with(exploring, seat, "random", Random(), "") for seat in seats]

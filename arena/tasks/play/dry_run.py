@@ -40,9 +40,7 @@ async def add_forecast(matchups: list[Matchup], call_source: DryRunSource, again
         for key in {key for sample in samples for key in sample}:
             totals[key] += sum(sample[key] for sample in samples) * left / len(deals)
         if deals:
-            varies = (
-                not isinstance(matchup.game, Market | ChatGame) and getattr(matchup.game, "continuation", 0) is not None
-            )
+            varies = study_of(matchup.game).length_varies
             # Further deals show how far a match's length can vary.
             others = range(matchup.matches, matchup.matches + _SPREAD - len(deals)) if varies else ()
             samples += [await _sampled(matchup, deal, forecaster, None) for deal in others]

@@ -6,7 +6,6 @@ from arena.agents.llm.messages import Reply, Request
 from arena.calls.live import Place, ReplayError, replaying
 from arena.common.comparing import same
 from arena.engine.matchup import Matchup
-from arena.families.matrix.compiled import CompiledMatches
 from arena.plugins.task import Difference, Verification
 from arena.record.design import Condition
 from arena.record.history import StoredMatch, history_of, payoffs_of
@@ -24,7 +23,7 @@ async def verify(plan: Plan, record: Record) -> Verification:
     for condition in record.conditions():
         for lineup in condition.lineups:
             matchup = plan.matchups[lineup.key]
-            compiled = CompiledMatches.of(matchup)
+            compiled = study_of(matchup.game).compiled(matchup)
             for start in range(0, condition.matches, _DEALS):
                 stored = list(record.results(lineup, range(start, min(start + _DEALS, condition.matches))))
                 packed = [result.deal for result in stored if result.packed]
@@ -54,7 +53,9 @@ async def _difference(matchup: Matchup, condition: Condition, stored: StoredMatc
             key = next(key for key in ("move", *old, *new) if not same(old.get(key), new.get(key)))
             where = f"seat {old['seat']} at step {old['step']}"
             return f"{where}: {key} is stored as {old.get(key)!r}, but is {new.get(key)!r}"
-    if not same(was, now) or (stored.status, stored.faults, stored.rounds) != (
+    # A later release may observe more beside a match.
+    observed_alike = close(was.pop("study", {}), now.pop("study", {}))
+    if not observed_alike or not same(was, now) or (stored.status, stored.faults, stored.rounds) != (
         again.status,
         again.faults,
         again.rounds,

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import arena
 from arena.games.crowds.beauty_contest import BeautyContest
-from arena.runner.seating import lineups
+from arena.plugins.seating import lineups
 from tests.games.toys import Auction, Spy
 from tests.support import play, rows
 

@@ -9,30 +9,37 @@ from arena.common.errors import InputError
 from arena.games.hidden_roles.table import HiddenRoles
 from arena.games.rules import Game
 
+if TYPE_CHECKING:
+    from arena.plugins.roster import Roster
+
 MAX_LINEUPS = 100_000
 _MAX_ORDERS = 24
 
 Seats = tuple[str, ...]
 
 
-def seating_for(asked: str, game: Game[Any, Any], entrants: int) -> str:
-    """In a game of two sides, players who are too few to fill the table each take a side."""
-    sided = isinstance(game, HiddenRoles)
-    if asked == "sides" and not sided:
+@dataclass(frozen=True)
+class Seating:
+    """The tables of a condition."""
+
+    name: str  # As the key `seating` has it, or a study's own.
+    game: Game[Any, Any]
+    tables: Mapping[Seats, Game[Any, Any]]  # The players of each by seat, with the game as it is played there.
+    excluded: Mapping[str, str] = field(default_factory=dict)  # Why each player that has no table has none.
+
+
+def usual_seating(game: Game[Any, Any], roster: "Roster") -> Seating:
+    name = roster.design.seating
+    if name == "sides":
         raise InputError(f"{game.title} has no sides; use seating=rotate")
-    return "sides" if asked == "rotate" and sided and 1 < entrants < game.seats else asked
+    return Seating(name, game, dict.fromkeys(lineups(roster, game.seats, name, roster.self_play), game))
 
 
-def lineups(
-    players: Sequence[str], opponents: Sequence[str], game: Game[Any, Any], self_play: bool, seating: str
-) -> list[Seats]:
+def lineups(roster: "Roster", seats: int, seating: str, self_play: bool) -> list[Seats]:
     """Every seating to be played, in an order that doesn't depend on the order of the lists."""
+    players, opponents, rotate = roster.players, roster.opponents, seating != "fixed"
     if not players:
         raise InputError("no players; name them, as in players=[tit_for_tat,openai/gpt-5.4-mini]")
-    seats, rotate = game.seats, seating != "fixed"
-    if isinstance(game, HiddenRoles) and seating == "sides":
-        pairs = _lineups(players, opponents, 2, self_play or not (players[1:] or opponents), True)
-        return [(few,) * game.few + (many,) * (seats - game.few) for few, many in pairs]
     if seating == "alone":
         if opponents:
             raise InputError("with seating=alone each player fills every seat, so there can be no opponents")
@@ -75,7 +82,7 @@ def _tables(players: Sequence[str], opponents: Sequence[str], seats: int, rotate
     else:
         enough = len(opponents) >= seats - 1
         others = (
-            itertools.combinations(opponents, seats - 1) if enough else [(each,) * (seats - 1) for each in opponents]
+            itertools.combinations(opponents, seats - 1) if enough else [(name,) * (seats - 1) for name in opponents]
         )
         yield from ((player, *rest) for player, rest in itertools.product(players, others))
 

@@ -14,7 +14,7 @@ from arena.games.conversations.probe import Probe
 from arena.games.rules import Game
 from arena.plugins.games import build_game
 from arena.plugins.players import Entrant
-from arena.runner.seating import Seats
+from arena.plugins.seating import Seats
 
 STOCK = Entrant("stock", Stock(), {"player": "stock"})
 _MOST = 25

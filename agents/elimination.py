@@ -1,8 +1,8 @@
-"""Equilibrium play in the behavioural games, the games of a crowd, and those of elimination."""
+"""Equilibrium play in the games of elimination."""
 
 from typing import Any
 
-from arena.agents.scripted.rule import Rule, equilibrium
+from arena.agents.scripted.rule import Rule
 from arena.games.behavioural.centipede import TAKE, Centipede
 from arena.games.behavioural.dictator import Dictator
 from arena.games.behavioural.trust import TrustGame
@@ -15,31 +15,12 @@ from arena.solvers.extensive.elimination import duel, pirate_plan, pirate_votes
 from arena.solvers.normal_form.crowds import crowd_equilibrium
 
 
-@equilibrium.register
-def _selfish(game: Dictator | TrustGame) -> Rule:
-    return lambda facts, luck: 0
-
-
-@equilibrium.register
-def _centipede(game: Centipede) -> Rule:
-    return lambda facts, luck: TAKE
-
-
-@equilibrium.register
-def _crowd(game: Crowd) -> Rule:
-    """That of one round, in every round. Nobody pays to punish."""
-    mixes = [crowd_equilibrium(game, seat) for seat in range(game.size)]
-    return lambda facts, luck: mixes[facts.place] if facts.question.kind == "move" else (0,) * (game.size - 1)
-
-
-@equilibrium.register
-def _battle_royale(game: BattleRoyale) -> Rule:
+def battle_royale_equilibrium(game: BattleRoyale) -> Rule:
     solved = duel(game.rates, game.rounds)
     return lambda facts, luck: solved.target(facts.question.what[0], facts.question.what[1], facts.place)
 
 
-@equilibrium.register
-def _pirates(game: Pirates) -> Rule:
+def pirate_equilibrium(game: Pirates) -> Rule:
     def rule(facts: Seen, luck: Luck) -> Any:
         assert facts.question is not None
         if facts.question.kind == "plan":

@@ -1,0 +1,43 @@
+"""Build the player `q_learning`: one that is to be trained, or one that an earlier run trained."""
+
+import zlib
+from arena.record import exports
+
+_SAVED = 10_000  # The most trials that are loaded.
+
+
+def learner(name: str, run: str | None, settings: Config, config: Config, sources: Sources) -> Entrant:
+    learning = validated(Learning, {**config["learning"], **settings}, "learning.")
+    if run is None:
+        identity = {f"learning.{key}": value for key, value in learning}
+        return Entrant(name, QLearning(learning, []), {"player": QLearning.name, **identity})
+    saved = _learners(run, sources)
+    return Entrant(name, QLearning(learning, saved), {"player": QLearning.name, "strategies": f"{address(saved):016x}"})
+
+
+def _learners(argument: str, sources: Sources) -> list[list[Strategy | None]]:
+    """The trained firms of a run, or of its exported matches, by trial and seat."""
+    path = sources.locate(argument)
+    try:
+        if path.is_dir():
+            with RunFolder.existing(path).reading() as record:
+                rows = list(
+                    itertools.islice(filter(lambda row: row["learning"], exports.rows(record, "matches")), _SAVED)
+                )
+        else:
+            rows = [json.loads(line) for line in read_text(path, 2**30).splitlines() if line.strip()]
+        rows = [row for row in rows if row.get("learning")][:_SAVED]
+        if len({json.dumps([row["condition"], row["players"]]) for row in rows}) > 1:
+            raise InputError(
+                f"{argument} holds several conditions or pairings; export its matches, and keep the lines of one"
+            )
+        saved = [[stored and Strategy.loaded(stored) for stored in row["learning"]["strategies"]] for row in rows]
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, zlib.error) as error:
+        raise InputError(f"{argument} is neither a run nor its matches as JSON Lines ({error})") from None
+    if not saved:
+        raise InputError(f"{argument} holds no trained q_learning firm")
+    return saved
+
+

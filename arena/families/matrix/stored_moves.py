@@ -1,0 +1,35 @@
+"""The stored moves of a matrix game, as arrays."""
+
+
+def chosen_cells(results: Sequence[StoredMatch], game: RepeatedGame) -> tuple[NDArray[Any], NDArray[Any]]:
+    """For the rounds of these matches, the match's index and the cell that the players chose.
+
+    A round with a fallback move is left out, because its player didn't choose that move.
+    """
+    cells = len(game.table.cells)
+    if all(result.packed for result in results):
+        chosen = np.frombuffer(b"".join(result.history for result in results), packing(cells)) // cells
+        return np.repeat(np.arange(len(results)), [result.rounds for result in results]), chosen
+    rounds = [_cells_of(result, game) for result in results]
+    return np.repeat(np.arange(len(results)), list(map(len, rounds))), np.concatenate(rounds)
+
+
+def _cells_of(result: StoredMatch, game: RepeatedGame) -> NDArray[Any]:
+    chosen, _ = rounds_of(result, game)
+    return np.asarray(np.ravel_multi_index(tuple(chosen[(chosen >= 0).all(axis=1)].T), game.table.shape))
+
+
+def rounds_of(result: StoredMatch, game: RepeatedGame) -> tuple[NDArray[Any], NDArray[Any]]:
+    """By round and seat: the moves chosen, with -1 for a fallback, and the moves carried out."""
+    table = game.table
+    if result.packed:
+        cells = np.divmod(np.frombuffer(result.history, packing(len(table.cells))).astype(int), len(table.cells))
+        chosen, played = (np.column_stack(np.divmod(each, table.shape[1])) for each in cells)
+        return chosen, played
+    pairs = [
+        (-1 if move["source"] == "fallback" else move["action"], table.actions[move["seat"]].index(played))
+        for move, played in moves_as_played(decode(result.history), game)
+        if isinstance(move["action"], int)
+    ]
+    both = np.array(pairs[: len(pairs) - len(pairs) % game.seats], int).reshape(-1, game.seats, 2)
+    return both[..., 0], both[..., 1]
