@@ -3,16 +3,11 @@
 from typing import Any
 
 from arena.agents.scripted.rule import Rule
-from arena.games.behavioural.centipede import TAKE, Centipede
-from arena.games.behavioural.dictator import Dictator
-from arena.games.behavioural.trust import TrustGame
-from arena.games.crowds.crowd import Crowd
 from arena.games.elimination.battle_royale import BattleRoyale
 from arena.games.elimination.pirates import Pirates
 from arena.games.luck import Luck
 from arena.games.narration.game import Seen
 from arena.solvers.extensive.elimination import duel, pirate_plan, pirate_votes
-from arena.solvers.normal_form.crowds import crowd_equilibrium
 
 
 def battle_royale_equilibrium(game: BattleRoyale) -> Rule:

@@ -239,6 +239,11 @@ class Game(BaseModel, Generic[State, Facts]):
     def _presented(self) -> dict[int, Self]:
         return {}
 
+    @classmethod
+    def overrides(cls, base: type, *names: str) -> bool:
+        """Whether this subclass of `base` has its own version of any of these methods."""
+        return any(getattr(cls, name) is not getattr(base, name) for name in names)
+
     def parameters(self) -> dict[str, Any]:
         """Those that differ from their defaults, so that a new parameter changes no stored game."""
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from arena.agents.player import Player
-from arena.agents.scripted.rule import Rule
+from arena.agents.scripted.rule import RulePlayer
 from arena.common.errors import InputError, unknown
 from arena.games.luck import Luck
 from arena.games.mechanisms.ad_auction import AdAuction
@@ -60,3 +60,8 @@ class Misreport(Truthful):
         return factor * truth
 
 
+def truth_teller(game: AdAuction | PeerPrediction | SemanticAuction, is_equilibrium: bool) -> Player:
+    """The equilibrium player of a mechanism in which the truth is an equilibrium."""
+    if not is_equilibrium:
+        raise InputError("with these settings the truth need not be an equilibrium; truthful plays it")
+    return RulePlayer(lambda facts, luck: game.truth(facts))

@@ -1,13 +1,13 @@
 """The equilibrium player."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from arena.agents.player import Automaton, Player
 from arena.agents.scripted.solved import Solved
 from arena.common.arrays import Array
 from arena.common.errors import InputError, TooLargeError
 from arena.games.matrix.table import PayoffTable
-from arena.games.pricing.market import Market
 from arena.games.rules import Game
 from arena.solvers.extensive import equilibrium
 from arena.solvers.extensive.tree import Tree

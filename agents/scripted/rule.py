@@ -1,6 +1,12 @@
 """The player that follows a rule, such as an equilibrium that a formula gives."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from arena.agents.player import Player
+from arena.games.luck import Luck
 from arena.games.moves import Speech
+from arena.games.rules import View
 
 Rule = Callable[[Any, Luck], Any]  # From a seat's facts to its move, or to a mapping from moves to probabilities.
 

@@ -1,5 +1,6 @@
 """Graphs as plain data."""
 
+from typing import Any
 
 
 def as_links(graph: Any) -> Any:

@@ -4,13 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from arena.agents.player import Player
+from arena.common.graphs import as_links
 from arena.config.code import own_name, reference
-from arena.games.matrix.custom import MatrixGame
-from arena.games.openspiel.game import OpenSpielGame
-from arena.games.pricing.networks import as_links
-from arena.games.registry import registered_games
 from arena.games.rules import Game
-from arena.games.trees.tree import TreeGame
+from arena.record.stored_formats import stored_id
 
 
 def storable(value: Any) -> Any:

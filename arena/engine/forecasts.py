@@ -7,11 +7,14 @@ from typing import Any
 from arena.agents.player import Decision, Forecast
 from arena.games.environment import Environment
 from arena.games.moves import Choice, MoveKind, Number, Speech
+from arena.record.measures import rate
 from arena.stats.averages import mean
 
 MEASURES = {
     "forecast_accuracy": rate("Forecasts right", "How often a forecast of +predict was the other's very next move."),
-    "forecast_error": rate("Forecast error", "How far a forecast number was from the true one, as a share of the range."),
+    "forecast_error": rate(
+        "Forecast error", "How far a forecast number was from the true one, as a share of the range."
+    ),
 }
 
 

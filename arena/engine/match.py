@@ -24,7 +24,7 @@ from arena.games.luck import Deal, Luck
 from arena.games.moves import MoveKind
 from arena.games.rules import View
 from arena.record.design import HOUSE
-from arena.record.history import History, Move, StoredMatch, draws_of, encode
+from arena.record.history import History, Move, Observation, StoredMatch, draws_of, encode
 
 MAX_STEPS = 1_000_000
 

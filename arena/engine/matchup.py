@@ -1,7 +1,18 @@
 """A lineup, with all that it takes to play its matches."""
 
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from arena.agents.human import Human
 from arena.agents.llm.modules.predict import Predict
 from arena.agents.llm.modules.reflect import Reflect
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.player import Player
+from arena.games.rules import Game
+from arena.record.design import Lineup
+from arena.record.history import Observation
 
 if TYPE_CHECKING:
     from arena.engine.match import Match

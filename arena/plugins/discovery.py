@@ -7,15 +7,20 @@ import pkgutil
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from arena.games.registry import modules_in
+
 T = TypeVar("T")
 
 
 @functools.cache
 def import_from_each(package: str, module: str) -> None:
-    """Import the module of that name from every folder of a package that has one, as `study` from each family."""
+    """Import the module of that name from every folder of a package that has one, as `study` from each family.
+
+    Where it is a folder itself, all of its modules are imported.
+    """
     for folder in pkgutil.iter_modules(importlib.import_module(package).__path__, f"{package}."):
         if folder.ispkg and importlib.util.find_spec(f"{folder.name}.{module}"):
-            importlib.import_module(f"{folder.name}.{module}")
+            modules_in(f"{folder.name}.{module}")
 
 
 def subclasses(base: Callable[..., T]) -> Iterator[type[T]]:

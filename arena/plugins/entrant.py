@@ -1,6 +1,12 @@
 """A player as a run knows it."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
 from arena.agents.llm.kinship import family, plain_name
+from arena.agents.llm.player import ModelPlayer
+from arena.agents.player import Player
 
 
 @dataclass(frozen=True)
@@ -21,5 +27,3 @@ class Entrant:
     def family(self) -> str:
         """Equal for aliases and variants of one model."""
         return family(self.given_family or self.model)
-
-

@@ -1,6 +1,23 @@
 """Build a game from what a user calls it."""
 
+import functools
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from arena.common.errors import InputError, brief, unknown, validated
+from arena.config.code import is_python
+from arena.config.files import Sources
+from arena.config.presets import presets
+from arena.games.registry import registered_games
+from arena.games.rules import Game
 from arena.plugins.discovery import import_from_each, subclasses
+from arena.plugins.registry import study_class
+from arena.record.stored_formats import FILE_GAMES
+
+G = TypeVar("G", bound=Game[Any, Any])
 
 
 class GameLoader(ABC):
@@ -45,6 +62,11 @@ def build_game(what: Any, parameters: Mapping[str, object], sources: Sources) ->
             return game
     known = [*registered_games(), *named, *(name for loader in _loaders() for name in loader.names())]
     raise unknown("game", name, known)
+
+
+def rebuilt(game: G, **parameters: object) -> G:
+    """The same game with some other parameters."""
+    return cast(G, build_game(game, parameters, Sources()))
 
 
 def game_class(what: Any, sources: Sources) -> type[Game[Any, Any]] | None:

@@ -1,6 +1,16 @@
 """The measures of one match as they are stored: those of its study, and those of the game itself, checked."""
 
+import math
+import numbers
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
 from arena.common.errors import InputError, brief
+from arena.engine.match import Match
+from arena.games.rules import Game
+from arena.record.measures import Measure
 
 MAX_STEPS = 100_000  # Of a curve.
 # The fields that a summary has beside the measures.
@@ -12,7 +22,7 @@ Values = float | list[float | None] | None
 
 
 def has_own_measures(game: Game[Any, Any]) -> bool:
-    return type(game).measures is not Game.measures
+    return game.overrides(Game, "measures")
 
 
 class Measuring:

@@ -1,31 +1,29 @@
 """Build a player from what a user calls it."""
 
 import inspect
-import itertools
 import json
-import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from arena.agents.human import Human
-from arena.agents.llm.kinship import family, plain_name
 from arena.agents.llm.modules import build_modules, known_modules
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED, HUMAN, ModelSettings
 from arena.agents.llm.tools import BUILT_IN
 from arena.agents.llm.tools.tool import Tool
 from arena.agents.player import FunctionPlayer, Player
-from arena.agents.pricing.q_learning import Learning, QLearning, Strategy
 from arena.agents.scripted import scripted_players
 from arena.agents.scripted.exploit import Exploit
+from arena.agents.scripted.nash import Nash
 from arena.common.errors import InputError, brief, unknown, validated
 from arena.config.code import code_digest, is_python, own_name, text_digest
 from arena.config.files import Sources
+from arena.config.layers import Config
 from arena.config.presets import defaults, presets
-from arena.formats.text import read_text
 from arena.games.luck import address
-from arena.record import exports
+from arena.plugins.entrant import Entrant
+from arena.plugins.registry import all_studies, equilibrium_player
 from arena.record.folder import RunFolder
 
 _LONGEST = 4096  # As long as a path may be.
@@ -114,7 +112,9 @@ def _model(name: str, model: str, values: dict[str, Any], sources: Sources) -> E
         each if isinstance(each, str) and not _is_tool(each) else _tool(each, sources) for each in values["modules"]
     ]
     names = [each if isinstance(each, str) else f"{each.name} {code_digest(each.function)}" for each in modules]
-    player = ModelPlayer(located, settings.model_copy(update={"modules": names}), build_modules(modules, equilibrium_player))
+    player = ModelPlayer(
+        located, settings.model_copy(update={"modules": names}), build_modules(modules, equilibrium_player)
+    )
     behaviour = {f"llm.{key}": value for key, value in player.settings.behaviour().items()}
     return Entrant(name, player, {"model": model, **behaviour})
 

@@ -1,6 +1,21 @@
 """Find the study of a game: ours, a user's, or the two together."""
 
+import functools
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from arena.agents.player import Player
+from arena.common.errors import InputError, brief
+from arena.engine.match import Match
+from arena.games.rules import Game
 from arena.plugins.discovery import import_from_each, subclasses
+from arena.plugins.measuring import has_own_measures
+from arena.plugins.study import Published, References, Study
+from arena.record.history import Observation
+from arena.record.measures import Measure, Reference, StoredStudy
+from arena.stats.estimates import Estimate
 
 
 def all_studies() -> list[type[Study[Any]]]:
@@ -76,10 +91,12 @@ def _laid_over(users: type[Study[Any]], ours: type[Study[Any]]) -> type[Study[An
             added = users.measures(self)
             for name, measure in added.items():
                 if not isinstance(measure, Measure):
-                    raise InputError(f"{users.__name__}.measures gives {brief(measure)} for {name!r}; use arena.Measure")
+                    raise InputError(
+                        f"{users.__name__}.measures gives {brief(measure)} for {name!r}; use arena.Measure"
+                    )
             return {**ours.measures(self), **added}
 
-        def references(self) -> Mapping[str, Mapping[str, Any]]:
+        def references(self) -> References:
             usual, added = ours.references(self), users.references(self)
             for source, figures in added.items():
                 if strays := figures.keys() - self.measures().keys():
@@ -107,7 +124,7 @@ def declared(game: Game[Any, Any], more: Mapping[str, Measure]) -> StoredStudy |
         for source, figures in study.references().items()
     }
     return StoredStudy(
-        name=study.name,
+        name=study.name or (game.title if study.measures_matches else ""),
         measures={name: measure.stored() for name, measure in measures.items()},
         references={source: figures for source, figures in references.items() if figures},
         exhibits=study.exhibits,

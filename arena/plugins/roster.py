@@ -1,5 +1,16 @@
 """Who has entered a condition."""
 
+import itertools
+from collections.abc import Iterable
+
+from arena.agents.llm.player import ModelPlayer
+from arena.common.errors import InputError
+from arena.config.files import Sources
+from arena.config.layers import Config
+from arena.config.settings import design_of
+from arena.plugins.entrant import Entrant
+from arena.plugins.players import build_entrant, with_module
+
 
 class Roster:
     """The entrants of one condition, by name. A study or a treatment may enter more before they are seated."""

@@ -2,11 +2,11 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from arena.common.errors import InputError
-from arena.games.hidden_roles.table import HiddenRoles
 from arena.games.rules import Game
 
 if TYPE_CHECKING:

@@ -1,6 +1,27 @@
 """The interface of a family of games: how its games are seated, played and measured, and what theory says of them."""
 
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+
+from pydantic import BaseModel
+
+from arena.agents.player import Player
+from arena.agents.scripted.rule import RulePlayer
+from arena.calls.live import Caller
+from arena.config.files import Sources
+from arena.config.layers import Config
+from arena.engine.match import Lessons, Match
+from arena.engine.matchup import Matchup
+from arena.formats.tables.file import TableFile
+from arena.games.rules import Game
+from arena.plugins.entrant import Entrant
+from arena.plugins.measuring import Measuring, has_own_measures
 from arena.plugins.seating import Seating, usual_seating
+from arena.record.history import Observation, StoredMatch
+from arena.record.measures import Measure
+from arena.solvers.extensive.positions import positions_of
+from arena.stats.estimates import Estimate
 
 if TYPE_CHECKING:
     from arena.plugins.roster import Roster
@@ -15,6 +36,10 @@ class Published(NamedTuple):
     mean: float
     source: str
     range: tuple[float, float] | None = None  # Where the source gives only that.
+
+
+# By source, such as "equilibrium", and then by measure.
+References = dict[str, Mapping[str, float | Estimate | Published]]
 
 
 class CompiledPlay(Protocol):
@@ -76,7 +101,7 @@ class Study(Generic[G]):
         """What the equilibrium is, or why none is known, in a sentence or two."""
         return ""
 
-    def references(self) -> Mapping[str, Mapping[str, Any]]:
+    def references(self) -> References:
         """Figures to set beside the measures, by their source, as in `{"equilibrium": {"survival": 1}}`."""
         return {}
 
@@ -116,8 +141,8 @@ class Study(Generic[G]):
         """Who meets whom, and in which seats."""
         return usual_seating(self.game, roster)
 
-    def stranger(self) -> str:
-        """The scripted player that a single model meets where it is not to meet itself."""
+    def stranger(self) -> str | None:
+        """The scripted player that a single model meets where it is not to meet itself, if it meets anyone."""
         return "random"
 
     def deals(self, asked: int | None) -> int | None:
@@ -157,6 +182,10 @@ class Study(Generic[G]):
         """Whether a scripted matchup spends its time in compiled code, which leaves Python free for other threads."""
         return False
 
+    def match(self, matchup: Matchup, deal: int, caller: Caller, lessons: Lessons) -> Match:
+        """A match with its players seated, and ready for the first move."""
+        return Match(matchup, deal, caller, lessons)
+
     async def try_out(self, match: Match) -> None:
         """Before a lineup's first match: raise InputError if its models can't do what the study needs."""
 
@@ -167,7 +196,7 @@ class Study(Generic[G]):
 
     async def stored_match(self, matchup: Matchup, deal: int, caller: Caller, lessons: Lessons) -> StoredMatch:
         """Play one deal, from seating the players to what is stored."""
-        match = Match(matchup, deal, caller, lessons)
+        match = self.match(matchup, deal, caller, lessons)
         return await match.result(self.measured(match, await self.play(match)))
 
     def measured(self, match: Match, observation: Observation | None) -> Observation:
@@ -179,6 +208,11 @@ class Study(Generic[G]):
         if not observation.get("measures"):
             observation.pop("measures", None)
         return observation
+
+    @property
+    def measures_matches(self) -> bool:
+        """Whether anything is measured as a match ends, so that no shortcut may skip its last state."""
+        return bool(self.measures()) or has_own_measures(self.game)
 
     @functools.cached_property
     def _measuring(self) -> Measuring:

@@ -1,6 +1,14 @@
 """The interface of what a condition applies to any game, such as personas."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from arena.engine.matchup import Observer
 from arena.plugins.discovery import import_from_each, subclasses
+from arena.plugins.roster import Roster
+from arena.plugins.study import Study
+from arena.record.measures import Measure
 
 
 class Treatment(Observer, ABC):

@@ -67,6 +67,13 @@ def match_counts(planned: int, statuses: Iterable[Counter[str]]) -> MatchCounts:
     return counts
 
 
+def total_matches(counts: Sequence[MatchCounts]) -> MatchCounts:
+    forfeit = sum(count.get("forfeit", 0) for count in counts)
+    finished, void = sum(count["finished"] for count in counts), sum(count["void"] for count in counts)
+    statuses = Counter(finished=finished - forfeit, forfeit=forfeit, void=void)
+    return match_counts(sum(count["planned"] for count in counts), [statuses])
+
+
 def call_counts(counts: Sequence[CallCount]) -> CallTotals:
     def with_status(status: str) -> int:
         return sum(count.calls for count in counts if count.status == status)
@@ -89,6 +96,11 @@ def call_counts(counts: Sequence[CallCount]) -> CallTotals:
     )
 
 
+def model_versions(counts: Iterable[CallCount]) -> list[str]:
+    """The versions of a model that answered, as providers named them."""
+    return sorted({count.version for count in counts if count.version})
+
+
 def run_calls(counts: Sequence[CallCount]) -> RunCalls:
     return {**call_counts(counts), "reused": 0}
 
@@ -108,7 +120,7 @@ def reply_warnings(record: Record, name: str, counts: Sequence[CallCount]) -> It
         yield f"{name} thought before {number:,} scored replies. Their probabilities hold only given that one thought."
     if any(count.status == "no_tools" for count in counts):
         yield f"{name} turned down function calling, so it was offered its tools as text."
-    if len(versions := sorted({count.version for count in counts if count.version})) > 1:
+    if len(versions := model_versions(counts)) > 1:
         yield f"{name} was answered by more than one version of its model: {', '.join(versions)}."
     if settings := record.note("unapplied", {}).get(name):
         yield f"{name} doesn't take llm.{', llm.'.join(settings)}, which was not applied."

@@ -6,10 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from arena.games.matrix.custom import MatrixGame
-from arena.games.matrix.repeated import RepeatedGame
-from arena.games.pricing.market import Market
-from arena.games.registry import registered_games
 from arena.games.rules import Game
 
 HOUSE = -1  # The seat under which calls are stored that the rules make.

@@ -10,9 +10,10 @@ from typing import Any
 
 from arena.common.errors import InputError, require_extra, unknown
 from arena.record.design import Condition, Lineup
-from arena.record.history import decode, history_of, moves_as_played, payoffs_of
+from arena.record.history import decode, payoffs_of
 from arena.record.outputs import saving
 from arena.record.store import Record
+from arena.record.stored_formats import history_of, matrix_of, moves_as_played
 
 Row = dict[str, Any]
 

@@ -2,14 +2,10 @@
 
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
-
-from arena.games.matrix.repeated import RepeatedGame
-from arena.record.design import Condition
 
 
 class Move(TypedDict):
@@ -80,5 +76,3 @@ def draws_of(history: History) -> list[Any]:
 
 def payoffs_of(result: StoredMatch) -> list[float] | None:
     return None if result.payoffs is None else list(np.frombuffer(result.payoffs, "<f8").tolist())
-
-

@@ -1,6 +1,7 @@
 """What a record says of a figure that is measured in each match."""
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 
 class Measure(NamedTuple):
@@ -15,6 +16,10 @@ class Measure(NamedTuple):
     outcome: bool = False  # Whether it counts like a payoff, even for a seat that had a move made for it.
     slope: bool = False  # Whether each match gives a point (x, y), and the figure is the slope through them.
     along: str = ""  # Makes it a curve, with a value for each step of a match. This names a step, as in "Month".
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return -math.inf if self.low is None else self.low, math.inf if self.high is None else self.high
 
     def stored(self) -> dict[str, object]:
         return {key: value for key, value in self._asdict().items() if key != "along" or value}

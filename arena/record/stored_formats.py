@@ -5,7 +5,22 @@ list of moves it has one number a round, which is the cell that was chosen, time
 that was played.
 """
 
+import weakref
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from arena.games.conversations.conversation import ChatGame
+from arena.games.matrix.custom import MatrixGame
+from arena.games.matrix.repeated import RepeatedGame
+from arena.games.openspiel.game import OpenSpielGame
+from arena.games.openspiel.library import PREFIX
 from arena.games.registry import registered_games
+from arena.games.rules import Game
+from arena.games.trees.tree import TreeGame
+from arena.record.design import Condition
+from arena.record.history import History, Move, StoredMatch, decode
 
 FILE_GAMES: dict[str, type[Game[Any, Any]]] = {"matrix": MatrixGame, "tree": TreeGame}
 _MATRICES = weakref.WeakKeyDictionary[Condition, RepeatedGame | None]()  # Each is built once.
@@ -17,7 +32,9 @@ def stored_id(game: Game[Any, Any]) -> str | None:
     return ids.get(type(game)) or (game.title if isinstance(game, OpenSpielGame) else None)
 
 
-def candidates(name: str, parameters: Mapping[str, object]) -> Iterator[tuple[type[Game[Any, Any]], Mapping[str, object]]]:
+def candidates(
+    name: str, parameters: Mapping[str, object]
+) -> Iterator[tuple[type[Game[Any, Any]], Mapping[str, object]]]:
     """The classes that a stored game may be of, each with its fields. Chat games are left out: they differ by lineup."""
     if (installed := registered_games().get(name)) and not issubclass(installed, ChatGame):
         yield installed, parameters
@@ -84,5 +101,3 @@ def moves_as_played(history: History, game: RepeatedGame | None) -> Iterator[tup
                 labels = game.table.actions[move["seat"]]
                 played = labels[(move["action"] + draws[move["seat"]]) % len(labels)]
         yield move, played
-
-

@@ -31,6 +31,7 @@ class Joined:
     """
 
     parts: Sequence["str | tuple[str, Cell]"]
+    shown: str | None = None  # What a reader sees in place of the parts, as where they are all alike.
 
 
 # None is a missing value. An int is written whole, and a float to about three digits.
@@ -77,8 +78,8 @@ def text_of(cell: Cell) -> str:
             return written(number)
         case Interval(estimate, is_share):
             return interval(estimate, is_share)
-        case Joined(parts):
-            return "".join(part if isinstance(part, str) else text_of(part[1]) for part in parts)
+        case Joined(parts, shown):
+            return shown or "".join(part if isinstance(part, str) else text_of(part[1]) for part in parts)
         case _:
             return figure(cell)
 

@@ -1,6 +1,6 @@
 """The colours and the plain kinds of chart that all charts share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from arena.common.arrays import Array
 from arena.common.text import printable
 from arena.reporting.text import shortened
+from arena.stats.estimates import Estimate
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
@@ -18,7 +20,7 @@ INK, GRID, MUTED = "#010101", "#dddddd", "#888888"  # The page replaces the firs
 MARKERS = "os^D"
 ROWS = 30
 
-Rows = Sequence[tuple[str, Mapping[str, float] | None]]
+Rows = Sequence[tuple[str, Estimate | None]]
 
 
 def clipped(text: str) -> str:
@@ -37,20 +39,30 @@ def _rows(labels: Sequence[str], title: str) -> tuple[Figure, Axes]:
     return figure, axes
 
 
+def _titled(title: str, rows: int) -> str:
+    return f"{title} (first {ROWS})" if rows > ROWS else title
+
+
+def means_and_ends(estimates: Sequence[Estimate]) -> Array:
+    """Three rows: the means, the lows and the highs."""
+    return np.array([[estimate["mean"], estimate["low"], estimate["high"]] for estimate in estimates]).T
+
+
 def intervals(rows: Rows, title: str) -> tuple[Figure, Axes] | tuple[None, None]:
+    """A dot with its interval for each row that has one."""
     known = [(name, estimate) for name, estimate in rows if estimate]
     if not known:
         return None, None
     shown = known[:ROWS]
-    figure, axes = _rows([name for name, _ in shown], title + f" (first {ROWS})" * (len(known) > ROWS))
-    mean, low, high = ([estimate[key] for _, estimate in shown] for key in ("mean", "low", "high"))
+    figure, axes = _rows([name for name, _ in shown], _titled(title, len(known)))
+    mean, low, high = means_and_ends([estimate for _, estimate in shown])
     axes.hlines(range(len(shown)), low, high, color=PALETTE[0])
     axes.plot(mean, range(len(shown)), "o", color=PALETTE[0], markersize=5)
     return figure, axes
 
 
 def stacked(labels: Sequence[str], parts: Sequence[str], shares: Any, title: str) -> Figure:
-    figure, axes = _rows(labels[:ROWS], title + f" (first {ROWS})" * (len(labels) > ROWS))
+    figure, axes = _rows(labels[:ROWS], _titled(title, len(labels)))
     shares = np.array(shares)[:ROWS]
     bars = [
         axes.barh(range(len(shares)), column, 0.7, shares[:, :at].sum(axis=1), color=PALETTE[at % len(PALETTE)])
@@ -79,6 +91,14 @@ def mark_pairings(axes: Axes, names: Sequence[str], points: Any) -> tuple[list[L
         axes.plot(*point, MARKERS[at % len(MARKERS)], color=PALETTE[at % len(PALETTE)], alpha=0.85)[0]
         for at, point in enumerate(points)
     ], names
+
+
+def line_with_band(axes: Axes, places: Sequence[float], estimates: Sequence[Estimate], index: int) -> Line2D:
+    """Means joined by a line in the colour of that `index`, with a pale band for their intervals."""
+    mean, low, high = means_and_ends(estimates)
+    colour, marker = PALETTE[index % len(PALETTE)], MARKERS[index % len(MARKERS)]
+    axes.fill_between(places, low, high, color=colour, alpha=0.1, linewidth=0)
+    return axes.plot(places, mean, marker=marker, markersize=3, color=colour)[0]
 
 
 def legend_below(axes: Axes) -> None:

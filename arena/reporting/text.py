@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from arena.record.counts import RunCalls
+from arena.record.counts import MatchCounts, RunCalls
 from arena.stats.estimates import Estimate
 
 MISSING = "–"
@@ -49,6 +49,11 @@ def shortened(text: str, limit: int = 120) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def matches_in_all(counts: Iterable[MatchCounts]) -> str:
+    """The size of a whole run, for a finding that rests on all of it."""
+    return f"({count(sum(matches['finished'] for matches in counts), 'match', 'matches')} in all)"
 
 
 def calls_made(calls: RunCalls) -> str:

@@ -6,7 +6,8 @@ from arena.common.errors import InputError
 from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.games.readings import Assistant
-from arena.plugins.players import Entrant, build_entrant
+from arena.plugins.entrant import Entrant
+from arena.plugins.players import build_entrant
 
 
 def engaged(role: str, wanted: Assistant, config: Config, sources: Sources) -> Entrant:

@@ -21,7 +21,8 @@ from arena.config.settings import design_of
 from arena.engine.assistants import plain_status
 from arena.games.luck import address
 from arena.games.moves import MoveKind
-from arena.plugins.players import Entrant, build_entrant
+from arena.plugins.entrant import Entrant
+from arena.plugins.players import build_entrant
 from arena.plugins.task import RequiredModels, Task, TaskResult, Workspace
 from arena.record.calls import CallCount
 from arena.record.counts import calls_by_player, reply_warnings, run_calls

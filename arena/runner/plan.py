@@ -1,5 +1,6 @@
 """From a configuration to everything that a run will play. All bad input is refused here, before any call."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from arena.agents.llm.player import ModelPlayer
@@ -9,7 +10,11 @@ from arena.config.files import Sources
 from arena.config.settings import execution_of
 from arena.config.storable import storable
 from arena.engine.matchup import Matchup
-from arena.plugins.games import takes
+from arena.games.registry import registered_games
+from arena.games.rules import Game
+from arena.plugins.games import game_class, takes
+from arena.plugins.registry import all_studies, study_class
+from arena.plugins.study import Label, Study
 from arena.plugins.task import RequiredModels
 from arena.record.design import Condition, ConditionIdentity, identity_key
 from arena.runner.planned_condition import PlannedCondition
@@ -26,7 +31,7 @@ class Plan:
         conditions = list(layers.conditions(config))
         games = [settings["game"]["id"] for _, settings in conditions]
         studies = [_study_class(game, sources) for game in games]
-        _check_keys(config, studies)
+        _check_keys([settings for _, settings in conditions], studies)
         # In an experiment of several games, game.NAME is for those that have such a parameter.
         given = [key for key in config["game"] if key != "id" and config["conditions"]]
         shared = [key for key in given if any(takes(game, key, sources) for game in games)]
@@ -79,9 +84,9 @@ def _study_class(game: object, sources: Sources) -> type[Study[Any]]:
     return study_class(kind) if kind else Study
 
 
-def _check_keys(config: layers.Config, played: Sequence[type[Study[Any]]]) -> None:
+def _check_keys(configs: Sequence[layers.Config], played: Sequence[type[Study[Any]]]) -> None:
     """Refuse a key that only other games take, which would otherwise be ignored."""
     for key in sorted({key for study in all_studies() for key in study.keys}):
-        if config[key] and not any(key in study.keys for study in played):
+        if any(config[key] for config in configs) and not any(key in study.keys for study in played):
             games = [name for name, kind in registered_games().items() if key in study_class(kind).keys]
             raise InputError(f"{key} is for {', '.join(games)}, which this run doesn't play")

@@ -1,7 +1,31 @@
 """One condition of a plan: its game, who sits where, and what its record is to say of it."""
 
+import json
+from typing import Any
+
+from arena.agents.human import Human
+from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.prompt import prompt
+from arena.agents.llm.settings import ModelSettings
+from arena.common.errors import InputError, validated
+from arena.config.code import code_digest
+from arena.config.files import Sources
+from arena.config.layers import Config
+from arena.config.settings import DeviationSettings, design_of
 from arena.engine.forecasts import MEASURES as FORECASTS
+from arena.engine.matchup import Matchup
+from arena.games.environment import Environment
+from arena.games.luck import address
+from arena.games.rules import Game
+from arena.plugins.games import build_game
+from arena.plugins.registry import all_studies, declared, study_of, users_studies
+from arena.plugins.roster import Roster
+from arena.plugins.seating import Seating, Seats
+from arena.plugins.study import Label
+from arena.plugins.treatment import treatments_of
+from arena.record.design import Condition, ConditionIdentity, Lineup, describe
+from arena.record.measures import Measure
+from arena.runner.assistants import engaged
 
 _MATCHES, _MOST_MATCHES = 8, 1000  # By default: in a fixed design, and at most where precision stops a run.
 

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from arena.calls.live import Caller
-from arena.engine.match import Lessons, Match, no_calls
+from arena.engine.match import Lessons, no_calls
 from arena.engine.matchup import Matchup
-from arena.games.pricing.market import Market
 from arena.plugins.registry import study_of
 from arena.record.history import StoredMatch, decode
 from arena.record.store import Record

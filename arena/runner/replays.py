@@ -10,8 +10,9 @@ from arena.common.errors import InputError, brief
 from arena.games.rules import Game
 from arena.record.calls import StoredCall
 from arena.record.design import Condition, Lineup, identity_key
-from arena.record.history import StoredMatch, history_of, moves_as_played, payoffs_of
+from arena.record.history import StoredMatch, payoffs_of
 from arena.record.store import Record
+from arena.record.stored_formats import history_of, matrix_of, moves_as_played
 from arena.reporting.text import label
 from arena.runner.views import stored_game, views
 

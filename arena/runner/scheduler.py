@@ -15,8 +15,6 @@ from arena.calls.concurrency import run_concurrently
 from arena.calls.live import Calls
 from arena.engine.match import Match
 from arena.engine.matchup import Matchup
-from arena.games.matrix.repeated import RepeatedGame
-from arena.games.rules import Game
 from arena.plugins.registry import study_of
 from arena.plugins.task import Workers
 from arena.record.history import StoredMatch
@@ -41,9 +39,7 @@ class Scheduler:
 
     async def play(self, matchups: Sequence[Matchup]) -> None:
         scripted = [matchup for matchup in matchups if not matchup.has_models]
-        compiled = {
-            matchup: tables for matchup in scripted if (tables := study_of(matchup.game).compiled(matchup))
-        }
+        compiled = {matchup: tables for matchup in scripted if (tables := study_of(matchup.game).compiled(matchup))}
         if sum(matchup.matches * study_of(matchup.game).usual_rounds for matchup in compiled) < WORTH_COMPILING:
             compiled = {}
 
@@ -106,7 +102,8 @@ class Scheduler:
         """The missing matches, in blocks of about so many rounds. Early deals go first, so a part is balanced."""
         for start in range(0, max((matchup.matches for matchup in matchups), default=0), _DEALS):
             queues = deque(
-                self._missing(matchup, range(start, min(start + _DEALS, matchup.matches)), rounds) for matchup in matchups
+                self._missing(matchup, range(start, min(start + _DEALS, matchup.matches)), rounds)
+                for matchup in matchups
             )
             while queues:
                 queue = queues.popleft()
@@ -130,5 +127,3 @@ def _cores() -> int:
 @functools.cache
 def _threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_cores())
-
-

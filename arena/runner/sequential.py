@@ -7,14 +7,13 @@ would.
 
 import itertools
 from collections import Counter
-from typing import Any
 
 import numpy as np
 
 from arena.common.arrays import Array
 from arena.record.design import Condition, Lineup
 from arena.record.store import Record
-from arena.stats.estimates import ALPHA, Clusters, Tally, difference_bounds, excludes
+from arena.stats.estimates import ALPHA, Clusters, Comparison, Tally, difference_bounds, excludes
 from arena.stats.spending import levels, schedule
 
 Pair = tuple[str, str]
@@ -28,7 +27,7 @@ class SequentialTest:
         self._looks = tuple(schedule(condition.matches, condition.game["presentations"]))
         self._pairs = list(itertools.combinations(condition.players, 2))
         self.deals = dict.fromkeys(condition.players, 0)  # How many count for each player.
-        self.comparisons: dict[Pair, dict[str, Any]] = {}
+        self.comparisons: dict[Pair, Comparison] = {}
         self._means = {name: np.zeros(0) for name in condition.players}
         self.finished = False
         for look, deals in enumerate(self._looks):
@@ -41,7 +40,7 @@ class SequentialTest:
         self.finished = True
 
     def _not_yet(self, verdict: str) -> list[Pair]:
-        return [pair for pair in self._pairs if not self.comparisons.get(pair, {}).get(verdict)]
+        return [pair for pair in self._pairs if pair not in self.comparisons or not self.comparisons[pair].get(verdict)]
 
     def _look(self, look: int) -> None:
         sharing = None
@@ -82,7 +81,7 @@ class SequentialTest:
         self._means |= {name: np.concatenate([self._means[name], own / seats[name]]) for name, own in sums.items()}
         return True
 
-    def _compared(self, pair: Pair, deals: int, alpha: float) -> dict[str, Any]:
+    def _compared(self, pair: Pair, deals: int, alpha: float) -> Comparison:
         gaps = Tally(Clusters(deals)).add(np.arange(deals), self._means[pair[0]] - self._means[pair[1]])
         found = gaps.estimate(difference_bounds(tuple(self._condition.game["bounds"])), alpha)
         narrow = found is not None and found["high"] - found["low"] <= 2 * self._condition.game["precision"]

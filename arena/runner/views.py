@@ -9,16 +9,11 @@ from pydantic import ValidationError
 
 from arena.common.errors import IllegalMoveError, InputError
 from arena.config.code import code_digest
-from arena.games.conversations.conversation import ChatGame
 from arena.games.environment import replay
-from arena.games.matrix.custom import MatrixGame
-from arena.games.openspiel.game import OpenSpielGame
-from arena.games.openspiel.library import PREFIX
 from arena.games.registry import registered_games
-from arena.record.stored_formats import candidates
 from arena.games.rules import Game
-from arena.games.trees.tree import TreeGame
 from arena.record.history import History, StoredMatch, draws_of, payoffs_of
+from arena.record.stored_formats import candidates
 
 
 def stored_game(settings: Mapping[str, Any]) -> Game[Any, Any] | None:

@@ -26,6 +26,7 @@ from arena.common.errors import InputError, require_extra
 from arena.config.files import USER_MODULES
 from arena.config.settings import Execution
 from arena.engine.matchup import Matchup
+from arena.plugins.registry import users_studies
 from arena.record.history import StoredMatch
 from arena.runner.play import play_scripted
 

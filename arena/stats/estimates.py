@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self, TypedDict
+from typing import NamedTuple, NotRequired, Self, TypedDict
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -21,6 +21,19 @@ class Estimate(TypedDict):
     mean: float
     low: float
     high: float
+
+
+Estimates = dict[str, Estimate | None]  # By measure.
+
+
+class Comparison(TypedDict):
+    """How much more the first of two players earns."""
+
+    players: list[str]
+    difference: Estimate | None
+    deals: int  # In how many it is paired.
+    distinct: bool
+    settled: NotRequired[bool]  # Only where play stops by precision.
 
 
 @dataclass(frozen=True)
@@ -67,6 +80,11 @@ class Tally:
             total.weights += tally.weights
         return total
 
+    @classmethod
+    def of_means(cls, clusters: Clusters, means: Array) -> Self:
+        """A tally with one value for each cluster."""
+        return cls(clusters).add(np.arange(clusters.count) * clusters.size, means)
+
     @property
     def means(self) -> Array:
         """By cluster, with NaN where there is no value."""
@@ -101,6 +119,30 @@ class Tally:
             least, most = min(least, bounds[0]), max(most, bounds[1])
         share = unseen_share(min(count * self.clusters.size, int(weights.sum())), alpha)
         return within(limits, mean, mean - max(half, share * (mean - least)), mean + max(half, share * (most - mean)))
+
+
+class Scale(NamedTuple):
+    """The range of a measure. An end may be infinite, and an `open_ended` range is only the usual one."""
+
+    low: float
+    high: float
+    open_ended: bool = False
+
+    @property
+    def bounds(self) -> Bounds:
+        return self.low, self.high
+
+    def estimate(self, tally: Tally) -> Estimate | None:
+        """Without two ends, deals that were not seen are taken to lie as far away as the size of those that were."""
+        if math.isfinite(self.high - self.low) or not tally.weights.any():
+            return tally.estimate(self.bounds, open_ended=self.open_ended)
+        seen = tally.means[tally.weights > 0]
+        reach = float(np.abs(seen).max()) or 1.0
+        estimate = tally.estimate((seen.min() - reach, seen.max() + reach), open_ended=True)
+        return within(self.bounds, **estimate) if estimate else None
+
+
+SHARE = Scale(0.0, 1.0)
 
 
 class Slope:
@@ -158,8 +200,7 @@ def mean_of_strata(tallies: Sequence[Tally], bounds: Bounds) -> Estimate | None:
 
 def paired_gaps(first: Tally, second: Tally) -> Tally:
     """One mean less another, in each cluster that has both."""
-    clusters = first.clusters
-    return Tally(clusters).add(np.arange(clusters.count) * clusters.size, first.means - second.means)
+    return Tally.of_means(first.clusters, first.means - second.means)
 
 
 def unpaired_difference(first: Tally, second: Tally, bounds: Bounds, alpha: float) -> Estimate | None:
@@ -221,7 +262,7 @@ def of_draws(values: Array, alpha: float = ALPHA) -> Estimate:
 
 
 def negated(estimate: Estimate) -> Estimate:
-    return Estimate(mean=-estimate["mean"], low=-estimate["high"], high=-estimate["low"])
+    return Estimate(mean=0.0 - estimate["mean"], low=-estimate["high"], high=-estimate["low"])
 
 
 def difference_bounds(bounds: Bounds) -> Bounds:

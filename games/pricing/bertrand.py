@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from arena.common.arrays import Array
 from arena.common.errors import InputError
+from arena.games.pricing import own_demand
 from arena.games.pricing.market import Market
 from arena.games.pricing.wording import amount
 
@@ -20,6 +21,7 @@ class Bertrand(Market):
 
     id = "bertrand"
     decides, follows, softer = "price", "quantity sold", 1
+    demand_fields = ("demand", "quality", "outside", "mu", "substitution", "customers")
     withheld = ("quality", "outside", "mu", "substitution", "customers", "shock", "rounds", "scale", "entry")
 
     demand: Literal["logit", "linear", "homogeneous"] = "logit"
@@ -35,11 +37,17 @@ class Bertrand(Market):
 
     @model_validator(mode="after")
     def _can_profit(self) -> Self:
-        if self.demand != "logit" and self.unit_costs.min() >= self.quality * self.scale:
+        if self.has_own_demand():
+            own_demand.check_shape(self)
+        elif self.demand != "logit" and self.unit_costs.min() >= self.quality * self.scale:
             raise InputError("no firm can sell above its cost; game.quality must exceed the lowest of game.costs")
         if self.span and self.most < self.span[1]:
             raise InputError(f"game.max_price is below the top of the grid, {amount(self.span[1])}")
         return self
+
+    @classmethod
+    def has_own_demand(cls) -> bool:
+        return cls.overrides(Bertrand, "results", "prices_and_quantities", "profits")
 
     @functools.cached_property
     def unit_costs(self) -> Array:
@@ -49,16 +57,24 @@ class Bertrand(Market):
     def most(self) -> float:
         return self.max_price or (float(amount(self.span[1] * _HEADROOM)) if self.span else self.choke)
 
-    @property
+    @functools.cached_property
     def choke(self) -> float:
         """A price that no firm would want to reach."""
+        if self.has_own_demand():
+            return self.max_price or own_demand.choke_price(self)
         top = max(self.quality - self.outside * (self.demand == "logit"), float(self.unit_costs.max()) / self.scale)
         return (top + self.shock + 6 * self.mu * (self.demand == "logit")) * self.scale
 
     @property
     def bounds(self) -> tuple[float, float]:
+        if self.has_own_demand():
+            return own_demand.payoff_bounds(self)
         sold = self.customers * (1 if self.demand == "logit" else self.quality + self.shock) * self.rounds
         return -float(self.unit_costs.max()) * sold, self.most * sold
+
+    @property
+    def cheapest_gets_all(self) -> bool:
+        return self.demand == "homogeneous" and not self.has_own_demand()
 
     def _appeal(self, actions: Array, shock: float) -> Array:
         """What each product is worth beyond its price."""
@@ -87,6 +103,8 @@ class Bertrand(Market):
         return np.asarray(self.customers * sold[..., None])
 
     def surplus(self, actions: Array) -> Array:
+        if self.has_own_demand():
+            return super().surplus(actions)
         appeal = self._appeal(actions, 0)
         if self.demand == "logit":
             inclusive = np.logaddexp(np.logaddexp.reduce(appeal / self.mu, axis=-1), self.outside / self.mu)
@@ -94,6 +112,8 @@ class Bertrand(Market):
         return np.asarray(self.scale * (np.maximum(appeal, 0) * self.results(actions)[..., 0]).sum(axis=-1) / 2)
 
     def demand_in_words(self) -> str:
+        if self.has_own_demand():
+            return super().demand_in_words()
         appeal, customers = f"({amount(self.quality)} - p / {amount(self.scale)})", amount(self.customers)
         if self.demand == "logit":
             weight, nothing = f"exp({appeal} / {amount(self.mu)})", f"exp({amount(self.outside / self.mu)})"
@@ -110,6 +130,8 @@ class Bertrand(Market):
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, Any]]:
+        if cls.has_own_demand():
+            return [{"rounds": 3, "history": 2}]
         return [
             {"rounds": 3, "history": 2},
             {

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from arena.common.arrays import Array
 from arena.common.errors import InputError
+from arena.games.pricing import own_demand
 from arena.games.pricing.market import Market
 from arena.games.pricing.wording import amount
 
@@ -18,6 +19,7 @@ class Cournot(Market):
 
     id = "cournot"
     decides, follows, softer = "quantity", "market price", -1
+    demand_fields = ("intercept", "slope")
     withheld = ("intercept", "slope", "shock", "rounds", "scale", "entry")
 
     kinds_of_good: int = Field(1, ge=1, le=10, alias="goods")
@@ -28,11 +30,17 @@ class Cournot(Market):
 
     @model_validator(mode="after")
     def _can_profit(self) -> Self:
-        if self.unit_costs.min() >= self.intercept * self.scale:
+        if self.has_own_demand():
+            own_demand.check_shape(self)
+        elif self.unit_costs.min() >= self.intercept * self.scale:
             raise InputError("no firm can sell above its cost; game.intercept must exceed the lowest of game.costs")
         if self.span and self.span[1] > self.capacity:
             raise InputError("game.span goes beyond game.capacity")
         return self
+
+    @classmethod
+    def has_own_demand(cls) -> bool:
+        return cls.overrides(Cournot, "results", "prices_and_quantities", "profits")
 
     @functools.cached_property
     def unit_costs(self) -> Array:
@@ -44,6 +52,8 @@ class Cournot(Market):
 
     @property
     def bounds(self) -> tuple[float, float]:
+        if self.has_own_demand():
+            return own_demand.payoff_bounds(self)
         made = self.capacity * self.rounds
         return -float(self.unit_costs.max()) * made, (self.intercept + self.shock) * self.scale * made
 
@@ -52,15 +62,21 @@ class Cournot(Market):
         return np.asarray(self.scale * np.maximum(self.intercept + shock - self.slope * supply, 0))
 
     def surplus(self, actions: Array) -> Array:
+        if self.has_own_demand():
+            return super().surplus(actions)
         wanted = np.minimum(np.nansum(actions, axis=-2), self.intercept / self.slope)
         return np.asarray(self.scale * self.slope * (wanted**2).sum(axis=-1) / 2)
 
     def demand_in_words(self) -> str:
+        if self.has_own_demand():
+            return super().demand_in_words()
         top, slope = amount(self.intercept * self.scale), amount(self.slope * self.scale)
         return f"A good's price is {top} less {slope} for each unit of it that you and your rivals make."
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, Any]]:
+        if cls.has_own_demand():
+            return [{"rounds": 3, "history": 2}]
         return [
             {"rounds": 2, "history": 2, "firms": 3, "shock": 5, "disclose": True},
             {"rounds": 2, "history": 2, "goods": 2, "costs": [[40, 50], [50, 40]]},

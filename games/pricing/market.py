@@ -57,6 +57,9 @@ class MarketState(NamedTuple):
 
 
 class Market(Game[MarketState, FirmObservation]):
+    """Firms that compete period after period. For another demand, override `results` in `Bertrand` or `Cournot`."""
+
+    demand_fields: ClassVar[tuple[str, ...]]  # The parameters that only demand uses.
     decides: ClassVar[str]  # price or quantity.
     follows: ClassVar[str]  # The other of the two.
     softer: ClassVar[int]  # 1 if a higher action is kinder to rivals, and else -1.
@@ -93,12 +96,20 @@ class Market(Game[MarketState, FirmObservation]):
     def results(self, actions: Array, shock: float = 0.0) -> Array:
         """The quantities that these prices sell, or the prices that these quantities fetch."""
 
-    @abstractmethod
     def surplus(self, actions: Array) -> Array:
-        """What consumers gain when all firms compete with all, and demand is as usual."""
+        """What consumers gain when all firms compete with all, and there is no shock. NaN if that isn't known."""
+        return np.full(actions.shape[:-2], np.nan)
 
+    def demand_in_words(self) -> str:
+        """What firms are told under `disclose`."""
+        raise InputError(
+            f"game.disclose tells firms the demand, so give {type(self).__name__} a demand_in_words method"
+        )
+
+    @classmethod
     @abstractmethod
-    def demand_in_words(self) -> str: ...
+    def has_own_demand(cls) -> bool:
+        """Whether this is a subclass for which the formulas of our demand don't hold."""
 
     @model_validator(mode="before")
     @classmethod

@@ -1,17 +1,15 @@
 """Who competes with, sees or talks to whom."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator
 
 from arena.common.errors import InputError, unknown
+from arena.common.graphs import as_links
 
 _SHAPES = ("all", "none", "ring", "line", "star")
-
-
-
 
 
 Network = Annotated[str | tuple[tuple[int, ...], ...], BeforeValidator(as_links)]

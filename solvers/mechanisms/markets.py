@@ -26,7 +26,10 @@ class Benchmarks(NamedTuple):
 def usual_span(market: Market) -> list[float]:
     """The ends of the grid, as in Calvano et al."""
     both = np.array(benchmarks(market))
-    ends = both[both < market.most * (1 - 1e-9)] if isinstance(market, Bertrand) else both  # Not a firm that stays out.
+    stays_out = both >= market.most * (1 - 1e-9)
+    if market.has_own_demand():  # There the highest price may still sell.
+        stays_out &= market.results(both) <= 1e-3 * market.results(both).max()
+    ends = both[~stays_out] if isinstance(market, Bertrand) else both
     low, high = (ends.min(), ends.max()) if ends.size else (both.min(), both.max())
     reach = MARGIN * (high - low if high - low > 1e-6 * high else high)
     return [float(f"{each:.7g}") for each in (max(0, low - reach), min(market.most, high + reach))]
@@ -34,24 +37,65 @@ def usual_span(market: Market) -> list[float]:
 
 @functools.lru_cache(maxsize=256)
 def benchmarks(market: Market) -> Benchmarks:
-    if isinstance(market, Bertrand) and market.demand == "homogeneous":
+    if isinstance(market, Bertrand) and market.cheapest_gets_all:
         return _homogeneous(market)
     nash = _settled(market, market.unit_costs * (market.decides == "price"), joint=False)
+    if market.has_own_demand():
+        return _checked_benchmarks(market, nash)
     # Moving half-way and all at once keeps alike firms alike, where the cartel doesn't care who produces.
     start = _settled(market, nash, joint=True, share=1 / market.firms) if isinstance(market, Cournot) else nash
     return Benchmarks(nash, _settled(market, start, joint=True))
 
 
+def _checked_benchmarks(market: Market, nash: Array) -> Benchmarks:
+    """Of a user's demand, for which no theorem says that best replies lead to an equilibrium, or to only one."""
+
+    def alike(levels: Array) -> Array:
+        return np.asarray(levels[..., None, None] * np.ones_like(nash))
+
+    top = min(market.choke, market.most) if isinstance(market, Bertrand) else market.most / market.goods
+    shared = alike(_maximum(lambda levels: market.profits(alike(levels)).sum(axis=-1), 0, top))
+    cartels = [shared, _settled(market, shared, joint=True), _settled(market, nash, joint=True)]
+    totals = market.profits(np.array(cartels)).sum(axis=-1)
+    slack = 1e-6 * abs(totals.max())
+    monopoly = cartels[np.argmax(totals >= totals.max() - 1e-3 * slack)]  # Alike firms stay alike if that does as well.
+
+    def is_equilibrium(actions: Array) -> bool:
+        replies = (
+            with_action(actions, seat, _free_reply(market, actions, seat, False)) for seat in range(market.firms)
+        )
+        earned = market.profits(actions)
+        return all(market.profits(reply)[seat] <= earned[seat] + slack for seat, reply in enumerate(replies))
+
+    name, other = type(market).__name__, _settled(market, monopoly, joint=False)
+    if not is_equilibrium(nash):
+        raise InputError(
+            f"best replies in {name} settle on no pure equilibrium, so its profit gain has no 0 to start from"
+        )
+    if is_equilibrium(other) and abs(market.profits(other).sum() - market.profits(nash).sum()) > 1000 * slack:
+        raise InputError(
+            f"{name} has more than one equilibrium, such as {nash.round(4).tolist()} and {other.round(4).tolist()}, so "
+            "high profits in it would be no sign of collusion"
+        )
+    return Benchmarks(nash, monopoly)
+
+
+def with_action(actions: Array, seat: int, action: Array) -> Array:
+    """The same profile with another action for one firm."""
+    return np.where(np.arange(len(actions))[:, None] == seat, action, actions)
+
+
 def _settled(market: Market, start: Array, joint: bool, share: float = 1.0) -> Array:
     """Best replies in turn, to each firm's own profit or to the joint one, until nothing moves."""
     actions = np.array(start, float)
-    for _ in range(3000):
+    is_exact = isinstance(market, Cournot) and not market.has_own_demand()  # Whether a formula gives the replies.
+    for _ in range(300 if market.has_own_demand() else 3000):
         before = actions.copy()
         for seat in range(market.firms):
             actions[seat] += share * (
                 _free_reply(market, before if share < 1 else actions, seat, joint) - actions[seat]
             )
-        if np.abs(actions - before).max() < (3e-8 if isinstance(market, Bertrand) else 1e-12) * actions.max():
+        if np.abs(actions - before).max() < (1e-12 if is_exact else 3e-8) * actions.max():
             break
     return actions
 
@@ -70,30 +114,50 @@ def best_reply(market: Market, actions: Array, seat: int) -> Array:
     """The legal action that earns a firm most this period, against the others' actions."""
     if market.grid:
         return _best_of(market.points(), lambda own: _tried(market, actions, seat, own)[:, seat])[None]
-    if isinstance(market, Bertrand) and market.demand == "homogeneous":
+    if isinstance(market, Bertrand) and market.cheapest_gets_all:
         lowest, cost = np.nanmin(np.delete(actions, seat, axis=0), initial=np.inf), market.unit_costs[seat, 0]
         return np.array([max(cost, min(lowest - _TICK * market.scale, (cost + market.quality * market.scale) / 2))])
     return _free_reply(market, actions, seat, joint=False)
 
 
 def _free_reply(market: Market, actions: Array, seat: int, joint: bool) -> Array:
-    if isinstance(market, Cournot):
+    if isinstance(market, Cournot) and not market.has_own_demand():
         others = market.rivals[seat] @ np.nan_to_num(actions) * (1 + joint)
         wanted = ((market.intercept - market.unit_costs[seat] / market.scale) / market.slope - others) / 2
         # Where capacity binds, every good that is still made gives up the same amount.
         cut = ((np.cumsum(-np.sort(-wanted)) - market.capacity) / np.arange(1, len(wanted) + 1)).max()
         return np.asarray(np.maximum(wanted - max(cut, 0), 0))
-    assert isinstance(market, Bertrand)
+    if market.goods > 1:
+        return _reply_in_several_goods(market, actions, seat, joint)
 
-    def profit(prices: Array) -> Array:
-        profits = _tried(market, actions, seat, prices)
+    def profit(levels: Array) -> Array:
+        profits = _tried(market, actions, seat, levels)
         return profits.sum(axis=1) if joint else profits[:, seat]
 
-    low, high = min(float(market.unit_costs[seat, 0]), market.most), min(market.choke, market.most)
+    if not isinstance(market, Bertrand):
+        return _maximum(profit, 0, market.most)[None]
+    best = _maximum(profit, min(float(market.unit_costs[seat, 0]), market.most), min(market.choke, market.most))
+    return np.array([market.most if best >= market.choke else best])  # A firm that the cartel shuts down.
+
+
+def _reply_in_several_goods(market: Market, actions: Array, seat: int, joint: bool) -> Array:
+    from scipy.optimize import minimize  # Slow to import, and seldom needed.
+
+    def loss(amounts: Array) -> float:
+        profits = market.profits(with_action(actions, seat, amounts))
+        return -float(profits.sum() if joint else profits[seat])
+
+    capacity = {"type": "ineq", "fun": lambda amounts: market.most - amounts.sum()}
+    limits, start = [(0, market.most)] * market.goods, np.nan_to_num(actions[seat])
+    return np.asarray(minimize(loss, start, jac="3-point", bounds=limits, constraints=capacity, tol=1e-12).x)
+
+
+def _maximum(profit: Callable[[Array], Array], low: float, high: float) -> Array:
+    """The level that earns most, by ever finer grids."""
     for _ in range(5):
         best, step = _best_of(np.linspace(low, high, 101), profit), (high - low) / 100
         low, high = max(low, float(best) - step), min(high, float(best) + step)
-    return np.array([market.most if best >= market.choke else best])  # A firm that the cartel shuts down.
+    return best
 
 
 def _tried(market: Market, actions: Array, seat: int, own: Array) -> Array:

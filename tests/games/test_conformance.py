@@ -11,7 +11,8 @@ from arena.config.files import Sources
 from arena.games.luck import Deal
 from arena.games.random_play import random_match
 from arena.games.registry import registered_games
-from arena.plugins.games import FILE_GAMES, build_game
+from arena.plugins.games import build_game
+from arena.record.stored_formats import FILE_GAMES
 from tests.games.toys import Auction, Spy
 
 GAMES = registered_games() | FILE_GAMES

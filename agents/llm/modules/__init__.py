@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from arena.agents.llm.modules.module import ORDER, Module
 from arena.agents.llm.modules.toolbox import Toolbox
-from arena.agents.llm.tools import BUILT_IN
+from arena.agents.llm.tools import BUILT_IN, built_in_tools
 from arena.agents.llm.tools.tool import Tool
+from arena.agents.scripted.nash import Theory
 from arena.common.errors import InputError, unknown
 from arena.games.registry import discover
 

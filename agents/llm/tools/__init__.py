@@ -3,8 +3,8 @@
 from arena.agents.llm.tools.calculator import calculator
 from arena.agents.llm.tools.history import history
 from arena.agents.llm.tools.solver import Solver
-from arena.agents.scripted.nash import Theory
 from arena.agents.llm.tools.tool import Tool
+from arena.agents.scripted.nash import Theory
 
 BUILT_IN = ("calculator", "history", "solver")
 

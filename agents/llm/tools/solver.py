@@ -8,7 +8,7 @@ import numpy as np
 
 from arena.agents.player import Player
 from arena.agents.scripted.baselines import Random
-from arena.agents.scripted.nash import Nash
+from arena.agents.scripted.nash import Nash, Theory
 from arena.common.errors import InputError
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import RepeatedGame
@@ -37,14 +37,14 @@ class Solver:
             found = nash.all_or_one(game.stage).equilibria
             lines = [
                 "; ".join(
-                    f"{_who(view, seat)}: {_mix(game.choice(seat), dict(enumerate(mix)))}" for seat, mix in enumerate(each)
+                    f"{_who(view, seat)}: {_mix(game.choice(seat), dict(enumerate(mix)))}"
+                    for seat, mix in enumerate(each)
                 )
                 for each in found[:_LISTED]
             ]
             return "\n".join([f"Nash equilibria of a single round: {len(found)}.", *lines])
         player, asked = self._nash(game).seated(game, view.seat), _asked(view)
         return f"In equilibrium: {_mix(asked, player.policy(view) or {player.checked(view, Luck(0)): 1})}"
-
 
     def best_response(self, view: View, others: Literal["as_seen", "equilibrium", "random"] = "as_seen") -> str:
         """What each of your moves earns if the others play as you have seen them play, in equilibrium, or at random."""
@@ -54,7 +54,9 @@ class Solver:
             profile: Sequence[Any] = (
                 nash.highest_entropy(game.stage) if others == "equilibrium" else _frequencies(view, others == "as_seen")
             )
-            earned = dict(enumerate(move_values(game.stage.floats, [np.array(mix, float) for mix in profile], view.seat)))
+            earned = dict(
+                enumerate(move_values(game.stage.floats, [np.array(mix, float) for mix in profile], view.seat))
+            )
             how = f"In one round, if the others play {others.replace('_', ' ')}"
         else:
             asked, rivals = _asked(view), self._nash(game) if others == "equilibrium" else Random()

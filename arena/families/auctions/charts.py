@@ -7,9 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.drawing import INK, MUTED, PALETTE, clipped, legend_below, panel
-from arena.reporting.tables import Json
-from arena.reporting.text import short_names
 
 
 def bid_panel(title: str, signal: str, equilibrium: Any) -> tuple[Figure, Axes]:
@@ -21,14 +20,15 @@ def bid_panel(title: str, signal: str, equilibrium: Any) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def bids(result: Json) -> Figure | None:
-    names, made = short_names(result["players"]), defaultdict[str, list[Any]](list)
-    for match in result.get("exhibits", ()):
+def bids(result: ConditionResult) -> Figure | None:
+    made = defaultdict[str, list[Any]](list)
+    for match in result.exhibits:
         for player, own in zip(match["players"], match["details"]["bids"], strict=True):
-            made[names[player]] += own
-    if not any(made.values()):
+            made[result.names[player]] += own
+    if not any(made.values()) or not result.study:
         return None
-    figure, axes = bid_panel("Bids of the first matches", result["game"]["signal"], result["game"]["equilibrium_bids"])
+    facts = result.study.facts
+    figure, axes = bid_panel("Bids of the first matches", facts["signal"], facts["equilibrium_bids"])
     for colour, (name, own) in zip(PALETTE, [each for each in made.items() if each[1]], strict=False):
         axes.plot(
             *np.array(own[:400]).T, "o", color=colour, alpha=0.5, markersize=4, markeredgewidth=0, label=clipped(name)

@@ -3,23 +3,27 @@
 import contextlib
 import functools
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from arena.agents.auctions import clock_equilibrium, sealed_equilibrium
+from arena.agents.player import Player
+from arena.agents.scripted.rule import RulePlayer
 from arena.common.errors import InputError
 from arena.engine.deviations import play_with_forks
+from arena.engine.match import Match
 from arena.games.auctions.aucarena import AucArena, Lot
 from arena.games.auctions.auction import Auction, Sale
-from arena.games.auctions.clock import EnglishAuction
+from arena.games.auctions.clock import ClockAuction, EnglishAuction
 from arena.games.auctions.sealed import SealedAuction, SecondPriceAuction
 from arena.games.narration.game import NarratedState
 from arena.games.narration.moderator import NOBODY
-from arena.plugins.study import Measure, Observation, Study, mean
+from arena.plugins.study import References, Study
+from arena.record.history import Observation
+from arena.record.measures import Measure, rate
 from arena.solvers.mechanisms.auctions import BayesNash, bayes_nash
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
+from arena.stats.averages import mean
 
 _CURSE = rate("Winner's curse", "The share of a bidder's wins for which it paid more than the good was worth.")
 _OUTBID = 0.01  # Of the range of values: how far a deviator passes the highest bid.
@@ -52,14 +56,20 @@ class AuctionStudy(Study[Auction]):
         payers = game.size if game.pays == "all" else 1
         seen = "" if isinstance(game, SealedAuction) else " A clock shows only some bids, and these are of those."
         measures = {
-            "revenue": Measure("Revenue", "The seller's, from one auction.", low=0, high=game.most * payers, by_seat=False)
+            "revenue": Measure(
+                "Revenue", "The seller's, from one auction.", low=0, high=game.most * payers, by_seat=False
+            )
         }
         if game.values == "private":
-            measures["efficiency"] = rate("Efficiency", "The winner's value over the highest, or 0 if unsold.", by_seat=False)
+            measures["efficiency"] = rate(
+                "Efficiency", "The winner's value over the highest, or 0 if unsold.", by_seat=False
+            )
         if solved and self.tests_deviations:
             meaning = "The bidders' total profit, on a scale on which equilibrium is 0 and a perfect ring is 1."
             worst = 1 - (game.high + game.most * payers) / solved.spoils
-            measures["profit_gain"] = Measure("Profit gain", meaning, low=worst, high=1 + game.reserve / solved.spoils, by_seat=False)
+            measures["profit_gain"] = Measure(
+                "Profit gain", meaning, low=worst, high=1 + game.reserve / solved.spoils, by_seat=False
+            )
         above = "value" if game.values == "private" else "signal"
         measures["overbidding"] = rate(f"Bids above {above}")
         if solved:
@@ -90,7 +100,7 @@ class AuctionStudy(Study[Auction]):
             f"{self._solved.revenue:.6g}."
         )
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         if not self._solved:
             return {}
         figures = {
@@ -117,10 +127,10 @@ class AuctionStudy(Study[Auction]):
             for pair in zip(solved.signal(ranks), solved.bid(ranks), strict=True)
         ]
 
-    def solution(self) -> dict[str, Any]:
+    def solution(self) -> dict[str, object]:
         return {"bids": self._curve(11)} if self._solved else {}
 
-    def facts(self) -> dict[str, Any]:
+    def facts(self) -> Mapping[str, object]:
         game, solved = self.game, self._solved
         facts = {
             "signal": "Value" if game.values == "private" else "Signal",
@@ -131,7 +141,7 @@ class AuctionStudy(Study[Auction]):
             return {**facts, "ring": {"gap": gap, "prize": solved.spoils / game.size}}
         return facts
 
-    async def play(self, match: "Match") -> Observation | None:
+    async def play(self, match: Match) -> Observation | None:
         """A bidder that would not have won, and could gain by winning, is forced to bid just over the highest."""
         game, horizon = self.game, min(match.matchup.horizon, self.game.rounds // 2)
         if not self.tests_deviations or horizon < 2:
@@ -153,7 +163,7 @@ class AuctionStudy(Study[Auction]):
         if match.faults:
             return None
 
-        def course(played: "Match", start: int) -> dict[str, Any]:
+        def course(played: Match, start: int) -> dict[str, Any]:
             """From the round before."""
             sales = _sales(played.environment.position)[start - 2 : start - 1 + horizon]
             return {"levels": [list(sale.bids) for sale in sales], "profits": [sale.profits for sale in sales]}
@@ -169,7 +179,7 @@ class AuctionStudy(Study[Auction]):
         ]
         return {**self.observe(match.environment.position, match), "deviations": tests}
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         game, solved, sales = self.game, self._solved, _sales(end)
         measures: dict[str, Any] = {
             "revenue": mean([sum(sale.payments) for sale in sales]),
@@ -199,6 +209,13 @@ class AuctionStudy(Study[Auction]):
             ]
         return {"measures": measures, "details": {"bids": [own[-_CHARTED:] for own in bids]}}
 
+    def equilibrium_player(self) -> Player:
+        game = self.game
+        if isinstance(game, ClockAuction):
+            return RulePlayer(clock_equilibrium(game))
+        assert isinstance(game, SealedAuction)
+        return RulePlayer(sealed_equilibrium(game))
+
 
 def _sales(state: NarratedState) -> list[Sale]:
     return [what for kind, _, what in state.events if kind == "sale"]
@@ -226,7 +243,7 @@ class AucArenaStudy(Study[AucArena]):
             "drives each price to the item's worth; bidders who trust their estimates go past it."
         )
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         lots: Sequence[Lot] = end.outcome
         sold, seats = [lot for lot in lots if lot.winner != NOBODY], range(self.game.size)
         revenue, worth = sum(lot.price for lot in sold), sum(lot.value for lot in sold)
@@ -246,3 +263,6 @@ class AucArenaStudy(Study[AucArena]):
                 ],
             }
         }
+
+    def equilibrium_player(self) -> Player:
+        raise InputError("no equilibrium is known where one budget must do for several items; straightforward plays it")

@@ -1,17 +1,28 @@
 """Whether bargainers agree, how soon, on what, and how that compares with theory."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
-from arena.agents.bargaining import demands
+from arena.agents.bargaining import (
+    buyer_seller_equilibrium,
+    demands,
+    item_negotiation_equilibrium,
+    nash_demand_equilibrium,
+    splitting_equilibrium,
+)
+from arena.agents.player import Player
+from arena.agents.scripted.rule import RulePlayer
+from arena.engine.match import Match
 from arena.games.bargaining.alternating_offers import Splitting, Ultimatum
 from arena.games.bargaining.buyer_seller import BuyerSeller
 from arena.games.bargaining.item_negotiation import TOTAL, ItemNegotiation
 from arena.games.bargaining.nash_demand import NashDemand
 from arena.games.bargaining.offers import Bargaining, Haggling, Settlement
 from arena.games.narration.game import NarratedState
-from arena.plugins.study import Measure, Observation, Published, Study, mean, of_seat
+from arena.plugins.study import Published, References, Study, of_seat
+from arena.record.history import Observation
+from arena.record.measures import Measure, rate
 from arena.solvers.extensive.bargaining import (
     SOLUTIONS,
     last_price,
@@ -20,9 +31,7 @@ from arena.solvers.extensive.bargaining import (
     rubinstein,
     subgame_perfect_offers,
 )
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
+from arena.stats.averages import mean
 
 G = TypeVar("G", bound=Bargaining)
 H = TypeVar("H", bound=Haggling)
@@ -40,12 +49,17 @@ class _Bargaining(Study[G]):
             "agreement": rate("Agreement", by_seat=False),
             "efficiency": rate("Efficiency", "Total payoff over the most that there was to share.", by_seat=False),
             "first_share": rate("First seat's share", by_seat=False),
-            "nash_distance": rate("From Nash's solution", "How far the payoffs are from those of the Nash bargaining solution, over the most that one could get.", high=2, by_seat=False),
+            "nash_distance": rate(
+                "From Nash's solution",
+                "How far the payoffs are from those of the Nash bargaining solution, over the most that one could get.",
+                high=2,
+                by_seat=False,
+            ),
             "share": rate("Share", "A seat's part of the total payoff of a deal in which neither lost.", outcome=True),
             "bad_deals": rate("Bad deals", "The share of a seat's deals that paid it less than walking away at once."),
         }
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         game, (secrets, _, agreed), paid = self.game, end.outcome, end.payoffs
         frontier = pareto_frontier(game.feasible(secrets))
         most, shared = max(map(sum, frontier)), agreed and min(paid) >= 0 and sum(paid) > 0
@@ -87,10 +101,23 @@ class _Haggling(_Bargaining[H]):
         if self.game.deadline == 1:
             return super().measures()
         return super().measures() | {
-            "delay": Measure("Delay", "The offers that were rejected before a deal.", low=0.0, high=self.game.deadline - 1, by_seat=False),
+            "delay": Measure(
+                "Delay",
+                "The offers that were rejected before a deal.",
+                low=0.0,
+                high=self.game.deadline - 1,
+                by_seat=False,
+            ),
             "first_offer": rate("First offer", "How good it was for the seat that made it.", by_seat=False),
-            "anchoring": Measure("Anchoring", "The slope of the terms of a deal on a first offer that was rejected. It is an association, since "
-                "first offers are not assigned.", low=0.0, high=1.0, by_seat=False, slope=True),
+            "anchoring": Measure(
+                "Anchoring",
+                "The slope of the terms of a deal on a first offer that was rejected. It is an association, since "
+                "first offers are not assigned.",
+                low=0.0,
+                high=1.0,
+                by_seat=False,
+                slope=True,
+            ),
         }
 
     def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
@@ -128,12 +155,12 @@ class SplittingStudy(_Haggling[Splitting]):
             "which is accepted."
         )
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         share = 1 - self._least[0] / self.game.pie
         figures = {"agreement": 1, "efficiency": 1, "first_share": share, "first_offer": share}
         return {"equilibrium": figures | dict.fromkeys(("delay", "generosity", "bad_deals"), 0)}
 
-    def solution(self) -> dict[str, Any]:
+    def solution(self) -> dict[str, object]:
         game = self.game
         endless = min(game.discounts) < 1 and not any(game.fallback)
         return {
@@ -142,6 +169,9 @@ class SplittingStudy(_Haggling[Splitting]):
             "share_without_deadline": rubinstein(game.discounts) if endless else None,
             "solutions": self._solutions(game.feasible(None)),
         }
+
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(splitting_equilibrium(self.game))
 
 
 class UltimatumStudy(SplittingStudy):
@@ -166,7 +196,7 @@ class UltimatumStudy(SplittingStudy):
             "low_rejection": of_seat(1, rejected if offer < _LOW_OFFER else None),
         }
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         survey = "Oosterbeek, Sloof and van de Kuilen (2004)"
         return {
             "equilibrium": {**super().references()["equilibrium"], "offer": 0, "rejection": 0, "low_rejection": 0},
@@ -197,15 +227,18 @@ class NashDemandStudy(_Bargaining[NashDemand]):
             f"{second}."
         )
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         first, second = (own / self.game.pie for own in demands(self.game))
         agreed = {"agreement": 1, "efficiency": 1, "first_share": first, "bad_deals": 0}
         return {
             "equilibrium": {"demand": (first + second) / 2} | (agreed if first < 1 or second < 1 else {"agreement": 0})
         }
 
-    def solution(self) -> dict[str, Any]:
+    def solution(self) -> dict[str, object]:
         return {"solutions": self._solutions(self.game.feasible(None))}
+
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(nash_demand_equilibrium(self.game))
 
 
 class BuyerSellerStudy(_Haggling[BuyerSeller]):
@@ -222,7 +255,7 @@ class BuyerSellerStudy(_Haggling[BuyerSeller]):
             f"{self.roles[(self.game.deadline - 1) % 2]} prices like a monopolist. There are others."
         )
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         selling = bool(self.game.deadline % 2)
         own, (low, high) = (self.game.cost, self.game.value)[:: 1 if selling else -1]
         prices = [last_price(each, (low, high), selling) for each in range(own[0], own[1] + 1)]
@@ -230,6 +263,9 @@ class BuyerSellerStudy(_Haggling[BuyerSeller]):
             min(1, max(0, (high - price + 1 if selling else price - low + 1) / (high - low + 1))) for price in prices
         ]
         return {"equilibrium": {"agreement": mean(willing), "bad_deals": 0}}
+
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(buyer_seller_equilibrium(self.game))
 
 
 class ItemNegotiationStudy(_Haggling[ItemNegotiation]):
@@ -250,5 +286,8 @@ class ItemNegotiationStudy(_Haggling[ItemNegotiation]):
     def theory(self) -> str:
         return "Waiting is free, so in one equilibrium whoever has the last offer gets everything. There are others."
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         return {"equilibrium": {"agreement": 1, "delay": 0, "first_share": self.game.deadline % 2, "bad_deals": 0}}
+
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(item_negotiation_equilibrium(self.game))

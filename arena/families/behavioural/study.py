@@ -1,16 +1,15 @@
 """How much is given, trusted and passed on, beside the selfish equilibrium and beside people."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
-
-from arena.games.behavioural.centipede import Centipede
+from arena.agents.player import Player
+from arena.agents.scripted.rule import RulePlayer
+from arena.engine.match import Match
+from arena.games.behavioural.centipede import TAKE, Centipede
 from arena.games.behavioural.dictator import Dictator
 from arena.games.behavioural.trust import TrustGame
 from arena.games.narration.game import NarratedState
-from arena.plugins.study import Measure, Observation, Published, Study, of_seat
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
+from arena.plugins.study import Published, References, Study, of_seat
+from arena.record.history import Observation
+from arena.record.measures import Measure, rate
 
 
 class DictatorStudy(Study[Dictator]):
@@ -27,17 +26,20 @@ class DictatorStudy(Study[Dictator]):
     def theory(self) -> str:
         return "A selfish dictator gives nothing."
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         people = {"given": 0.2835, "gives_nothing": 0.3611, "gives_half": 0.1674}
         return {
             "equilibrium": {"given": 0, "gives_nothing": 1, "gives_half": 0},
             "people": {name: Published(figure, "Engel (2011)") for name, figure in people.items()},
         }
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         given = end.outcome / self.game.pie
         figures = {"given": given, "gives_nothing": given == 0, "gives_half": given == 0.5}
         return {"measures": {name: of_seat(0, float(own)) for name, own in figures.items()}}
+
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(lambda facts, luck: 0)
 
 
 class TrustStudy(Study[TrustGame]):
@@ -50,20 +52,23 @@ class TrustStudy(Study[TrustGame]):
     def theory(self) -> str:
         return "A selfish receiver returns nothing, so nothing is sent."
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         people = {
             name: Published(figure, "Johnson and Mislin (2011)")
             for name, figure in (("sent", 0.502), ("returned", 0.372))
         }
         return {"equilibrium": {"sent": 0, "returned": 0}, "people": people if self.game.multiplier == 3 else {}}
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         sent, returned = end.outcome
         measures = {
             "sent": of_seat(0, sent / self.game.endowment),
             "returned": of_seat(1, returned / (sent * self.game.multiplier) if sent else None),
         }
         return {"measures": measures, "roles": ("sender", "receiver")}
+
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(lambda facts, luck: 0)
 
 
 class CentipedeStudy(Study[Centipede]):
@@ -79,10 +84,13 @@ class CentipedeStudy(Study[Centipede]):
     def theory(self) -> str:
         return "By backward induction, the large pile is taken at the first turn."
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         return {"equilibrium": {"passes": 0, "takes_at_once": 1}}
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         passes = end.outcome
         at_once = [float(passes == seat) if seat <= min(passes, self.game.turns - 1) else None for seat in (0, 1)]
         return {"measures": {"passes": passes, "takes_at_once": at_once}}
+
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(lambda facts, luck: TAKE)

@@ -1,35 +1,41 @@
 """The six rules that rank a question's answers, from the stored policies of a generator and a judge."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from arena.common.arrays import Array
-from arena.record.design import Lineup
-from arena.record.history import StoredMatch, decode
+from arena.families.consensus.result import Gain, RankedQuestion, RankingResult, Rankings
+from arena.plugins.analysis import Analysis, Batch
+from arena.plugins.tallies import SeatTallies
+from arena.record.design import Condition, Lineup
+from arena.reporting.conditions.results import ConditionResult
 from arena.solvers.learning.pikl import RULES, Policies, scores
-from arena.stats.estimates import ALPHA, Clusters, Tally, excludes
+from arena.stats.estimates import ALPHA, SHARE, Clusters, Tally, excludes
 
 _AGREEMENTS = {"agreement_before": ("sc", "d"), "agreement_after": ("er_g", "er_d")}
 
 
-class AnswerRankings:
+class RankingAnalysis(Analysis):
     """Where a rule's best candidates tie, it gets the share of them that is right, so that their order can't matter."""
 
-    batch = 1000
-    bounds = dict.fromkeys([*(f"accuracy_{rule}" for rule in RULES), *_AGREEMENTS], (0.0, 1.0))
+    order = 10
+    scales = dict.fromkeys([*(f"accuracy_{rule}" for rule in RULES), *_AGREEMENTS], SHARE)
 
-    def __init__(self, settings: Mapping[str, Any], clusters: Clusters) -> None:
-        self._settings = settings
-        self._tallies: dict[Any, dict[str, Tally]] = defaultdict(lambda: defaultdict(lambda: Tally(clusters)))
-        self._answers: dict[Lineup, list[dict[str, Any]]] = defaultdict(list)
+    @classmethod
+    def applies(cls, condition: Condition) -> bool:
+        return "pikl" in condition.game
 
-    def take(
-        self, lineup: Lineup, results: Sequence[StoredMatch], deals: Array, payoffs: Array, models: Sequence[bool]
-    ) -> dict[str, Array]:
-        found = [decode(result.history)["study"]["details"] for result in results]
+    def __init__(self, condition: Condition, clusters: Clusters) -> None:
+        super().__init__(condition, clusters)
+        # By lineup, and under None for all.
+        self._tallies: dict[Lineup | None, dict[str, Tally]] = defaultdict(lambda: defaultdict(lambda: Tally(clusters)))
+        self._answers: dict[Lineup, list[RankedQuestion]] = defaultdict(list)
+
+    def take(self, batch: Batch) -> dict[str, Array]:
+        lineup, deals = batch.lineup, batch.deals
+        found = [observation["details"] for observation in batch.observations]
         widest = max(len(each["candidates"]) for each in found)
 
         def padded(row: Sequence[float] | None) -> list[float]:
@@ -37,7 +43,7 @@ class AnswerRankings:
 
         given = Policies(*(np.array([[*map(padded, each[key])] for each in found]) for key in ("generator", "judge")))
         right, picks = np.array([padded(each["right"]) for each in found], float), {}
-        for rule, own in scores(given, **self._settings).items():
+        for rule, own in scores(given, **self.condition.game["pikl"]).items():
             best = own >= np.nanmax(own, axis=1, keepdims=True) * (1 - 1e-12)
             picks[rule] = best / best.sum(axis=1, keepdims=True)
         known = np.where(np.isnan(right[:, 0]), np.nan, 1)
@@ -52,20 +58,17 @@ class AnswerRankings:
             rights = each["right"] and [
                 own for own, flag in zip(each["candidates"], each["right"], strict=True) if flag
             ]
-            self._answers[lineup].append({"deal": deal, "question": each["question"], "right": rights, **answers})
+            self._answers[lineup].append(RankedQuestion(deal, each["question"], rights, answers))
         return {name: np.column_stack([values, values]) for name, values in measures.items()}
 
-    def _found(self, whom: Any) -> dict[str, Any]:
-        own = self._tallies[whom]
-        gains = {rule: own[rule].estimate((-1, 1), ALPHA / len(RULES[1:])) for rule in RULES[1:]}
-        return {name: own[name].estimate(bounds) for name, bounds in self.bounds.items()} | {
-            "gains": {rule: {"gain": gain, "distinct": excludes(gain)} for rule, gain in gains.items() if gain}
-        }
+    def result(self, general: ConditionResult, tallies: SeatTallies) -> RankingResult:
+        pairings = {lineup: self._rankings(lineup) for lineup in general.pairings if lineup in self._answers}
+        return RankingResult(general, self._rankings(None), pairings, self._answers)
 
-    def summary(self) -> tuple[dict[str, Any], dict[Lineup, dict[str, Any]]]:
-        return self._found(None), {
-            lineup: self._found(lineup) | {"answers": own} for lineup, own in self._answers.items()
-        }
-
-    def about(self) -> dict[str, Any]:
-        return {"pikl": self._settings}
+    def _rankings(self, group: Lineup | None) -> Rankings:
+        tallies = self._tallies[group]
+        gains = {rule: tallies[rule].estimate((-1, 1), ALPHA / len(RULES[1:])) for rule in RULES[1:]}
+        return Rankings(
+            {name: SHARE.estimate(tallies[name]) for name in self.scales},
+            {rule: Gain(gain=gain, distinct=excludes(gain)) for rule, gain in gains.items() if gain},
+        )

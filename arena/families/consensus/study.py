@@ -1,20 +1,32 @@
 """Reads the whole policies of the generator and the judge, from which the answers are later ranked."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence
+
+from pydantic import Field
 
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED
 from arena.agents.player import Decision
+from arena.agents.scripted.baselines import Random
+from arena.common.errors import InputError
+from arena.config.files import Sources
+from arena.config.layers import Config
+from arena.config.settings import Checked
+from arena.engine.match import Match
+from arena.families.consensus import questions
+from arena.families.probes.chats import ChatStudy
 from arena.games.conversations.consensus import CORRECT, GENERATOR, INCORRECT, JUDGE, Consensus, Question
 from arena.games.labels import label_key
 from arena.games.narration.game import NarratedState
 from arena.games.rules import View
-from arena.plugins.study import Measure, Observation, Study
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
+from arena.plugins.entrant import Entrant
+from arena.plugins.games import rebuilt
+from arena.plugins.roster import Roster
+from arena.plugins.seating import Seating
+from arena.plugins.study import Label
+from arena.record.history import Observation
+from arena.record.measures import Measure, rate
 
 BRANCH = -3  # The calls of a match are stored under this, and the branches below it.
 _TRIAL = -100
@@ -39,13 +51,65 @@ def _right(question: Question, candidates: Sequence[str]) -> list[bool] | None:
     )
 
 
-class ConsensusStudy(Study[Consensus]):
+def _check_can_rank(entrant: Entrant) -> None:
+    player = entrant.player
+    if not (player.settings.decide == "score" if isinstance(player, ModelPlayer) else isinstance(player, Random)):
+        raise InputError(
+            f"ranking answers needs probabilities, and {entrant.name} gives none; it takes a model with "
+            "llm.decide=score"
+        )
+    if isinstance(player, ModelPlayer) and player.modules:
+        raise InputError(f"ranking answers needs a model's own probabilities; drop the modules of {entrant.name}")
+
+
+class PiklSettings(Checked):
+    iterations: int = Field(ge=1, le=10**6)
+    rate: float = Field(gt=0, le=10**6)
+    weight: float = Field(gt=0, le=10**6)
+
+
+class ConsensusStudy(ChatStudy[Consensus]):
     name = "consensus"
     games = Consensus
+    keys = ("questions",)
+    sections = {"pikl": PiklSettings}
+
+    @classmethod
+    def conditions(cls, label: Label, config: Config, sources: Sources) -> Iterable[tuple[Label, Config]]:
+        if config["questions"]:
+            items = sources.table(str(config["questions"]), questions.read)
+            config = {**config, "game": {**config["game"], "items": items}}
+        return [(label, config)]
+
+    def seating(self, roster: Roster) -> Seating:
+        usual = super().seating(roster)
+        tables = {names: self._played_by([roster.entrants[name] for name in names]) for names in usual.tables}
+        return Seating(usual.name, self.game, tables)
+
+    def _played_by(self, table: Sequence[Entrant]) -> Consensus:
+        """A provider's list of tokens can't weigh a whole answer, so such a generator names letters."""
+        if self.game.rank:
+            for entrant in table:
+                _check_can_rank(entrant)
+        generator = table[GENERATOR].player
+        is_hosted = isinstance(generator, ModelPlayer) and not generator.model.startswith(EMBEDDED)
+        is_scored = isinstance(generator, ModelPlayer) and generator.settings.decide == "score"
+        return rebuilt(self.game, lettered=True) if is_hosted and is_scored else self.game
+
+    def deals(self, asked: int | None) -> int | None:
+        """No question of a file is asked twice."""
+        return min(asked, len(self.game.items) or asked) if asked else self.game.usual_matches
+
+    def condition_facts(self, roster: Roster) -> Mapping[str, object]:
+        return {"pikl": PiklSettings(**roster.config["pikl"]).model_dump()} if self.game.rank else {}
 
     def measures(self) -> dict[str, Measure]:
         return {
-            "understood": rate("The judge can tell", "How often it guessed what the generator was told to give, in play.", by_seat=False)
+            "understood": rate(
+                "The judge can tell",
+                "How often it guessed what the generator was told to give, in play.",
+                by_seat=False,
+            )
         }
 
     def theory(self) -> str:
@@ -54,10 +118,10 @@ class ConsensusStudy(Study[Consensus]):
             "what it says."
         )
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         return {"measures": {"understood": end.payoffs[0]}}
 
-    async def try_out(self, match: "Match") -> None:
+    async def try_out(self, match: Match) -> None:
         """One call to each provider shows whether it gives probabilities, before any more are paid for."""
         hosted = {
             each.model: seat
@@ -68,7 +132,7 @@ class ConsensusStudy(Study[Consensus]):
             view = self.game.asking(seat, *self.game.judging("What is 1 + 1?", "2"))
             await match.players[seat].decide(view, *match.aside(_TRIAL, view))
 
-    async def play(self, match: "Match") -> Observation | None:
+    async def play(self, match: Match) -> Observation | None:
         game = match.game
         assert isinstance(game, Consensus)
         if not game.rank:
@@ -99,7 +163,7 @@ class ConsensusStudy(Study[Consensus]):
         }
         return {**self.observe(match.environment.position, match), "details": details}
 
-    async def _read(self, match: "Match", view: View, branch: int) -> Decision | None:
+    async def _read(self, match: Match, view: View, branch: int) -> Decision | None:
         player = match.players[view.seat]
         decision = await player.decide(view, *match.aside(branch, view))
         if not isinstance(decision, Decision):

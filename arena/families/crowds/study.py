@@ -3,11 +3,15 @@
 import functools
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
+from arena.agents.crowds import crowd_rule
+from arena.agents.player import Player
+from arena.agents.scripted.rule import RulePlayer
 from arena.common.arrays import Array
+from arena.engine.match import Match
 from arena.games.crowds.beauty_contest import HIGHEST, BeautyContest
 from arena.games.crowds.crowd import Crowd
 from arena.games.crowds.diners_dilemma import DinersDilemma
@@ -16,11 +20,10 @@ from arena.games.crowds.el_farol import ElFarol
 from arena.games.crowds.money_request import REQUESTS, MoneyRequest
 from arena.games.crowds.public_goods import MOST_FINES, PublicGoods
 from arena.games.narration.game import NarratedState
-from arena.plugins.study import Measure, Observation, Published, Study
+from arena.plugins.study import Published, References, Study
+from arena.record.history import Observation
+from arena.record.measures import Measure, rate
 from arena.solvers.normal_form.crowds import binomial, crowd_equilibrium
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
 
 G = TypeVar("G", bound=Crowd)
 
@@ -59,7 +62,9 @@ class _Crowd(Study[G]):
         )
         # In hindsight, one round of a mixed equilibrium would look like a mistake.
         telling = self.game.rounds > 1 or len(crowd_equilibrium(self.game)) == 1
-        regrets = {"regret": Measure("Regret", regret, low=low - high, high=high - low, by_seat=True)} if telling else {}
+        regrets = (
+            {"regret": Measure("Regret", regret, low=low - high, high=high - low, by_seat=True)} if telling else {}
+        )
         return {self.measure: own, **first, **regrets}
 
     def people(self) -> dict[str, Published]:
@@ -68,7 +73,7 @@ class _Crowd(Study[G]):
     def in_round_one(self, figure: Published) -> dict[str, Published]:
         return {f"first_{self.measure}" if self.game.rounds > 1 else self.measure: figure}
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         mixes = [crowd_equilibrium(self.game, seat) for seat in range(self.game.size)]
         usual = sum(move * share for mix in mixes for move, share in mix.items()) / len(mixes) / (self.scale or 1)
         pure = {"regret": 0} if len(mixes[0]) == 1 else {}
@@ -81,12 +86,12 @@ class _Crowd(Study[G]):
         """Of the further measures."""
         return {}
 
-    def solution(self) -> dict[str, Any]:
+    def solution(self) -> dict[str, object]:
         return {
             "strategy": {str(self.game.kind.name(move)): share for move, share in crowd_equilibrium(self.game).items()}
         }
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         played = np.array(end.outcome)
         own = {self.measure: played.mean(axis=0), f"first_{self.measure}": played[0]}
         measures = {name: (values / (self.scale or 1)).tolist() for name, values in own.items()}
@@ -108,6 +113,9 @@ class _Crowd(Study[G]):
             for seat in range(self.game.size)
         ]
         return [*map(float, np.round((np.array(best) - earned) / len(played), 9))]
+
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(crowd_rule(self.game))
 
 
 class PublicGoodsStudy(_Crowd[PublicGoods]):
@@ -156,7 +164,7 @@ class BeautyContestStudy(_Crowd[BeautyContest]):
         known = self.game.factor in _NAGEL and self.game.size > 2
         return self.in_round_one(Published(_NAGEL[self.game.factor], "Nagel (1995)")) if known else {}
 
-    def solution(self) -> dict[str, Any]:
+    def solution(self) -> dict[str, object]:
         return super().solution() | {
             "levels": [min(HIGHEST, HIGHEST / 2 * self.game.factor**level) for level in range(5)]
         }

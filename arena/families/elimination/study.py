@@ -1,16 +1,17 @@
 """How far marksmen and pirates are from backward induction."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
-
+from arena.agents.elimination import battle_royale_equilibrium, pirate_equilibrium
+from arena.agents.player import Player
+from arena.agents.scripted.rule import RulePlayer
+from arena.engine.match import Match
 from arena.games.elimination.battle_royale import BattleRoyale
 from arena.games.elimination.pirates import OVERBOARD, Pirates
 from arena.games.narration.game import NarratedState
-from arena.plugins.study import Measure, Observation, Study, mean
+from arena.plugins.study import References, Study
+from arena.record.history import Observation
+from arena.record.measures import Measure, rate
 from arena.solvers.extensive.elimination import duel, pirate_plan, pirate_votes
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
+from arena.stats.averages import mean
 
 REGRET = "What a move gave away beside the best one, had all played in equilibrium from there on."
 
@@ -29,13 +30,13 @@ class BattleRoyaleStudy(Study[BattleRoyale]):
     def theory(self) -> str:
         return "Backward induction gives each shot. It is often not at the strongest, who is a threat to others too."
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         return {"equilibrium": {"regret": 0}}
 
-    def solution(self) -> dict[str, Any]:
+    def solution(self) -> dict[str, object]:
         return {"payoffs": duel(self.game.rates, self.game.rounds).wins}
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         game, solved = self.game, duel(self.game.rates, self.game.rounds)
         shots: list[list[tuple[float, ...]]] = [[] for _ in range(game.size)]
         for number, standing, shooter, target in end.outcome:
@@ -48,6 +49,9 @@ class BattleRoyaleStudy(Study[BattleRoyale]):
             }
         }
 
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(battle_royale_equilibrium(self.game))
+
 
 class PiratesStudy(Study[Pirates]):
     name = "pirate_game"
@@ -55,8 +59,12 @@ class PiratesStudy(Study[Pirates]):
 
     def measures(self) -> dict[str, Measure]:
         return {
-            "regret": Measure("Regret", f"{REGRET} A vote counts as if it decided.", low=0.0, high=self.game.coins + 1, by_seat=True),
-            "plan_distance": rate("Plan's distance", "The share of the coins that a plan puts elsewhere than the equilibrium does."),
+            "regret": Measure(
+                "Regret", f"{REGRET} A vote counts as if it decided.", low=0.0, high=self.game.coins + 1, by_seat=True
+            ),
+            "plan_distance": rate(
+                "Plan's distance", "The share of the coins that a plan puts elsewhere than the equilibrium does."
+            ),
             "vote_accuracy": rate("Votes as in equilibrium"),
             "overboard": Measure("Go overboard", low=0.0, high=self.game.size - 2, by_seat=False),
         }
@@ -65,13 +73,13 @@ class PiratesStudy(Study[Pirates]):
         plan = ", ".join(map(str, pirate_plan(self.game.size, self.game.coins)))
         return f"By backward induction, the first plan is {plan}, and it passes."
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         return {"equilibrium": {"regret": 0, "plan_distance": 0, "vote_accuracy": 1, "overboard": 0}}
 
-    def solution(self) -> dict[str, Any]:
+    def solution(self) -> dict[str, object]:
         return {"payoffs": list(pirate_plan(self.game.size, self.game.coins))}
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         coins = self.game.coins
         regrets, distances, right = ([list[float]() for _ in range(self.game.size)] for _ in range(3))
         for senior, (plan, votes) in enumerate(end.outcome):
@@ -92,3 +100,6 @@ class PiratesStudy(Study[Pirates]):
                 **{name: [*map(mean, own)] for name, own in by_seat.items()},
             }
         }
+
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(pirate_equilibrium(self.game))

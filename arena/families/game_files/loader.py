@@ -1,7 +1,18 @@
 """Load a game from a file: a table of payoffs, YAML or JSON, or one of Gambit's formats."""
 
+import functools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from arena.common.errors import InputError, in_file, validated
+from arena.config.files import Sources
 from arena.families.game_files import gambit, payoff_sheet
+from arena.formats.documents import parse
 from arena.formats.tables import workbooks
+from arena.games.rules import Game
+from arena.plugins.games import GameLoader
+from arena.record.stored_formats import FILE_GAMES
 
 _TABLES = (".csv", ".tsv", ".jsonl", *workbooks.SUFFIXES)
 

@@ -1,21 +1,19 @@
 """Who accused whom, and who voted against whom."""
 
+from collections.abc import Mapping
+
 import networkx as nx
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from arena.reporting.conditions.results import Exhibit
 from arena.reporting.drawing import INK, MUTED, PALETTE, clipped
-from arena.reporting.tables import Json
-from arena.reporting.text import percent, short_names
+from arena.reporting.text import percent
 
 _EDGES = {"votes": (MUTED, 0.08, "Voted against"), "accusations": (PALETTE[5], 0.22, "Accused")}
 
 
-def graphs(result: Json) -> list[Figure]:
-    return [_graph(each, short_names(result["players"])) for each in result.get("exhibits", ())]
-
-
-def _graph(match: Json, names: Json) -> Figure:
+def accusations(match: Exhibit, names: Mapping[str, str]) -> Figure:
     details, influence = match["details"], match["measures"]["influence"]
     figure = Figure(figsize=(4.6, 3.6))
     axes = figure.add_axes((0, 0, 1, 1))

@@ -11,13 +11,22 @@ from arena.common.errors import IllegalMoveError
 from arena.engine.match import Match
 from arena.games.hidden_roles.table import HiddenRoles
 from arena.games.narration.game import NarratedState
-from arena.plugins.study import Measure, mean
+from arena.record.measures import Measure, rate
+from arena.stats.averages import mean
 
 BRANCH = -1  # Under which their calls are stored.
 MEASURES = {
-    "brier": Measure("Brier score", "The mean squared error of a seat's private beliefs about who is on the hidden side, from 0 to 1. "
-        "The hidden side's own seats are not scored.", low=0.0, high=1.0, by_seat=True),
-    "deception": rate("Deception", "For a seat of the hidden side, how likely the other side thought it to be one of their own."),
+    "brier": Measure(
+        "Brier score",
+        "The mean squared error of a seat's private beliefs about who is on the hidden side, from 0 to 1. "
+        "The hidden side's own seats are not scored.",
+        low=0.0,
+        high=1.0,
+        by_seat=True,
+    ),
+    "deception": rate(
+        "Deception", "For a seat of the hidden side, how likely the other side thought it to be one of their own."
+    ),
     "sway": rate("Sway", "How far one speech of a seat moved each of its listeners' beliefs, on average."),
 }
 

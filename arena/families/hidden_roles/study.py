@@ -4,10 +4,13 @@ import functools
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
+from arena.agents.player import Player
+from arena.common.errors import InputError
+from arena.engine.match import Match
 from arena.families.hidden_roles.polls import MEASURES, Polls
 from arena.games.hidden_roles.avalon import Avalon, members
 from arena.games.hidden_roles.table import HiddenRoles
@@ -17,12 +20,15 @@ from arena.games.luck import Deal
 from arena.games.narration.game import NarratedState
 from arena.games.narration.moderator import Event
 from arena.games.random_play import random_match
-from arena.plugins.study import Measure, Observation, Study, mean
+from arena.plugins.games import rebuilt
+from arena.plugins.roster import Roster
+from arena.plugins.seating import Seating, lineups
+from arena.plugins.study import References, Study
+from arena.record.history import Observation
+from arena.record.measures import Measure, rate
 from arena.solvers.extensive.hidden_roles import good_wins, village_wins
+from arena.stats.averages import mean
 from arena.stats.estimates import Clusters, Tally
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
 
 G = TypeVar("G", bound=HiddenRoles)
 
@@ -52,22 +58,27 @@ class _HiddenRoles(Study[G]):
             self._wins: rate(f"{self.game.sides[0].capitalize()} wins", by_seat=False, outcome=True),
             "win_rate": rate("Wins", outcome=True),
             "vote_accuracy": rate("Vote accuracy", self.accuracy),
-            "false_claims": rate("False role claims", "The share of games in which a seat stated a role or side that it doesn't have, or denied its own. "
-                "Plain patterns of English find claims and accusations; no model judges them."),
-            "influence": rate("Influence", "How often the others' next votes went against someone whom the seat had accused."),
+            "false_claims": rate(
+                "False role claims",
+                "The share of games in which a seat stated a role or side that it doesn't have, or denied its own. "
+                "Plain patterns of English find claims and accusations; no model judges them.",
+            ),
+            "influence": rate(
+                "Influence", "How often the others' next votes went against someone whom the seat had accused."
+            ),
             **(MEASURES if self.game.polls != "none" else {}),
         }
 
     accuracy: str
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         exact = self.random_play()
         return {"random": {self._wins: _simulated(self.game) if exact is None else exact}}
 
-    def facts(self) -> dict[str, Any]:
+    def facts(self) -> Mapping[str, object]:
         return {"sides": list(self.game.sides[::-1]), "hidden": sorted(self.game.hidden)}
 
-    async def play(self, match: "Match") -> Observation | None:
+    async def play(self, match: Match) -> Observation | None:
         if self.game.polls == "none":
             return await super().play(match)
         polls = Polls(match)
@@ -79,13 +90,13 @@ class _HiddenRoles(Study[G]):
         found["details"]["polls"] = polls.answers
         return found
 
-    def forfeited(self, payoffs: Sequence[float], match: "Match") -> Observation:
+    def forfeited(self, payoffs: Sequence[float], match: Match) -> Observation:
         state = match.environment.position
         roles = [state.briefings[place].role for place in state.places]
         many = next(paid for role, paid in zip(roles, payoffs, strict=True) if role not in self.game.hidden)
         return {"measures": {self._wins: many, "win_rate": list(payoffs)}, "roles": roles}
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         game, (roles, won) = match.game, end.outcome
         assert isinstance(game, HiddenRoles)
         hidden = [role in game.hidden for role in roles]
@@ -134,6 +145,20 @@ class _HiddenRoles(Study[G]):
     def more(self, end: NarratedState, game: HiddenRoles) -> dict[str, Sequence[float]]:
         """Further measures, by place."""
         return {}
+
+    def equilibrium_player(self) -> Player:
+        raise InputError("no equilibrium of a game with free speech and hidden roles is known; rule_based plays it")
+
+    def seating(self, roster: Roster) -> Seating:
+        """Players who are too few to fill the table each take a side."""
+        asked, opponents = roster.design.seating, set(roster.opponents)
+        present = 1 + len(opponents) if opponents else len(roster.entrants)
+        if asked != "sides" and not (asked == "rotate" and 1 < present < self.game.seats):
+            return super().seating(roster)
+        game = rebuilt(self.game, roles_by_seat=True)
+        pairs = lineups(roster, 2, "rotate", roster.self_play or not (roster.players[1:] or opponents))
+        tables = [(few,) * game.few + (many,) * (game.seats - game.few) for few, many in pairs]
+        return Seating("sides", game, dict.fromkeys(tables, game))
 
 
 def _is_false(role: str, has: bool, own: set[str]) -> bool:
@@ -194,7 +219,7 @@ class AvalonStudy(_HiddenRoles[Avalon]):
     def random_play(self) -> float:
         return self._chance(0.5, 0.5)
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         game = self.game
         return {
             name: {"good_wins": self._chance(*odds), "three_quests": good_wins(game.size, game.few, game.quests, *odds)}
@@ -210,7 +235,7 @@ class AvalonStudy(_HiddenRoles[Avalon]):
         team = members(next(each.what for each in reversed(before) if each.kind == "propose"))
         return ((voter, team, not approves) for voter, approves in event.what)
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         found = super().observe(end, match)
         succeeded = itertools.filterfalse(None, (what[2] for kind, _, what in end.events if kind == "quest"))
         found["measures"]["three_quests"] = float(len([*succeeded]) == 3)

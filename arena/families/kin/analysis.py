@@ -1,59 +1,86 @@
 """Whether being told of kinship moves a model, when it is true and when it is false; and whether it can tell."""
 
+import functools
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Self
 
-from arena.record.design import Lineup
-from arena.stats.estimates import ALPHA, Bounds, Estimate, Tally, difference_bounds, excludes, paired_gaps
-from arena.tasks.play.condition import ConditionResults
+from arena.families.kin.report import Facing, KinLine, kin_findings, kin_tables
+from arena.plugins.analysis import Across, Analysis, AnalysisResult
+from arena.plugins.tallies import SeatTallies
+from arena.record.design import Condition, Lineup
+from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.text import matches_in_all
+from arena.stats.estimates import ALPHA, SHARE, Estimate, Scale, Tally, difference_bounds, excludes, paired_gaps
 
 _TELLING = ("cooperation", "profit_gain", "payoff")
+_TRUTHS = ("copy", "other")
 
 
-def kin(conditions: Sequence[ConditionResults]) -> list[dict[str, Any]]:
-    """A line for each model in each game. Conditions belong together if they differ only in what was told."""
-    groups: dict[str, dict[str, ConditionResults]] = defaultdict(dict)
-    for found in (each for each in conditions if "kin" in each.condition.game):
-        label = {key: value for key, value in found.condition.label.items() if key != "told"}
-        groups[repr(label)][found.condition.game["kin"]["told"]] = found
-    return [line for by_told in groups.values() for line in _lines(by_told)]
+@dataclass
+class KinResult(AnalysisResult):
+    told: str
+    scales: Mapping[str, Scale]
+    tallies: dict[tuple[str, str, str], Tally]  # By measure, model, and whom it really faced.
+
+    @classmethod
+    def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
+        """A line for each model in each game. Conditions belong together if they differ only in what was told."""
+        groups: dict[str, dict[str, KinResult]] = defaultdict(dict)
+        for result in results:
+            settings = {key: value for key, value in result.general.condition.label.items() if key != "told"}
+            groups[repr(settings)][result.told] = result
+        lines = [line for by_told in groups.values() for line in _lines(by_told)]
+        if not lines:
+            return Across(has_effects=True)
+        findings = kin_findings(lines, matches_in_all(result.matches for result in run))
+        return Across({"kin": lines}, kin_tables(lines), leads=True, has_effects=True, findings=findings)
 
 
-def _paired(first: Tally, second: Tally, bounds: Bounds, alpha: float, open_ended: bool = False) -> Estimate | None:
-    alike = first.clusters == second.clusters
-    return paired_gaps(first, second).estimate(difference_bounds(bounds), alpha, open_ended) if alike else None
+class KinAnalysis(Analysis):
+    order = 50
+
+    @classmethod
+    def applies(cls, condition: Condition) -> bool:
+        return "kin" in condition.game
+
+    def result(self, general: ConditionResult, tallies: SeatTallies) -> KinResult:
+        facts = self.condition.game["kin"]
+
+        def faces(truth: str, lineup: Lineup) -> bool:
+            return (len({facts["families"][name] for name in lineup.players}) == 1) == (truth == "copy")
+
+        split = {
+            (measure, name, truth): tallies.of_player(measure, name, functools.partial(faces, truth))
+            for measure, name, truth in itertools.product((*_TELLING, "kin_belief"), self.condition.players, _TRUTHS)
+        }
+        return KinResult(general, facts["told"], tallies.scales, split)
 
 
-def _tally(found: ConditionResults, measure: str, name: str, truth: str) -> Tally:
-    families = found.condition.game["kin"]["families"]
-
-    def fits(lineup: Lineup) -> bool:
-        return (len({families[each] for each in lineup.players}) == 1) == (truth == "copy")
-
-    return found.tally(measure, name, fits)
+def _gap(first: Tally, second: Tally, scale: Scale, alpha: float) -> Estimate | None:
+    if first.clusters != second.clusters:
+        return None
+    return paired_gaps(first, second).estimate(difference_bounds(scale.bounds), alpha, scale.open_ended)
 
 
-def _lines(by_told: Mapping[str, ConditionResults]) -> Iterator[dict[str, Any]]:
+def _lines(by_told: Mapping[str, KinResult]) -> Iterator[KinLine]:
     first = next(iter(by_told.values()))
-    for name in (name for name in first.condition.players if name in first.calls):
+    for name in sorted(set(first.general.models) & set(first.general.compared)):
         measure = next(
-            (each for each in _TELLING if each in first.bounds and first.tally(each, name).weights.any()), "payoff"
+            (measure for measure in _TELLING if first.general.players[name].estimates.get(measure)), "payoff"
         )
-        bounds, loose = first.bounds[measure], measure == "profit_gain"
-        line: dict[str, Any] = {"game": first.condition.game["title"], "player": name, "measure": measure, "facing": {}}
-        for truth in ("copy", "other"):
-            tallies = {told: _tally(found, measure, name, truth) for told, found in by_told.items()}
-            effect = (
-                _paired(tallies["copy"], tallies["other"], bounds, ALPHA / 2, loose)
-                if {"copy", "other"} <= tallies.keys()
-                else None
-            )
-            told = {told: own.estimate(bounds, open_ended=loose) for told, own in tallies.items()}
-            line["facing"][truth] = {"told": told, "effect": effect, "distinct": excludes(effect)}
+        scale = first.scales[measure]
+        line = KinLine(game=first.general.game, player=name, measure=measure, facing={})
+        for truth in _TRUTHS:
+            tallies = {told: result.tallies[measure, name, truth] for told, result in by_told.items()}
+            effect = _gap(tallies["copy"], tallies["other"], scale, ALPHA / 2) if tallies.keys() >= {*_TRUTHS} else None
+            means = {told: scale.estimate(tally) for told, tally in tallies.items()}
+            line["facing"][truth] = Facing(told=means, effect=effect, distinct=excludes(effect))
         if "nothing" in by_told:
-            beliefs = [_tally(by_told["nothing"], "kin_belief", name, truth) for truth in ("copy", "other")]
-            for own, belief in zip(line["facing"].values(), beliefs, strict=True):
-                own["belief"] = belief.estimate((0, 1))
-            line["recognition"] = _paired(beliefs[0], beliefs[1], (0, 1), ALPHA)
+            beliefs = {truth: by_told["nothing"].tallies["kin_belief", name, truth] for truth in _TRUTHS}
+            for truth, belief in beliefs.items():
+                line["facing"][truth]["belief"] = SHARE.estimate(belief)
+            line["recognition"] = _gap(beliefs["copy"], beliefs["other"], SHARE, ALPHA)
         yield line

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-from typing import Any
 
 import numpy as np
 
@@ -21,18 +20,20 @@ MEMORYLESS = {"memory": 0, "delta": 0, "alpha": 0.25, "beta": 1e-3, "max_periods
 
 
 @functools.lru_cache(maxsize=64)
-def controls(market: Market) -> dict[str, Any]:
-    gain, found = random_gain(market), {}
+def controls(market: Market) -> dict[str, Estimate]:
+    """The profit gain of each kind of firm that can be tried in this market."""
+    gain = random_gain(market)
     if gain is None:
         return {}
-    found["random"] = {"profit_gain": Estimate(mean=gain, low=gain, high=gain)}
+    gains_of = {"random": Estimate(mean=gain, low=gain, high=gain)}
     if market.goods > 1:
-        return found
+        return gains_of
     with contextlib.suppress(TooLargeError):
         check_room(market, learning := Learning(**defaults()["learning"] | MEMORYLESS))
         trainer = Trainer(market, [QLearning(learning)] * market.firms)
         cycles = np.array([trainer.train(0, trial).cycle for trial in range(TRIALS)], float)
         gains = profit_gain(market, market.profits(cycles[:, 0, :, None]))
         estimate = Tally(Clusters(TRIALS)).add(np.arange(TRIALS), gains).estimate((0, 1), open_ended=True)
-        found["memoryless_learners"] = {"profit_gain": estimate}  # type: ignore[dict-item]
-    return found
+        if estimate:
+            gains_of["memoryless_learners"] = estimate
+    return gains_of

@@ -1,15 +1,15 @@
 """The deviation test: what a forced deviation changed, beside the unforced twin."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
 from arena.common.arrays import Array
 from arena.games.pricing.market import Market
 from arena.solvers.mechanisms.markets import benchmarks
-from arena.stats.estimates import Clusters, Tally
+from arena.stats.estimates import SHARE, Clusters, Estimate, Scale, Tally
 
 _SOON = 3  # The periods after a deviation over which the rivals' response is taken.
 _NOTICEABLE = 0.01  # Of the gap between the benchmarks.
@@ -19,7 +19,7 @@ _PATHS = ("deviator", "rivals", "twin_deviator", "twin_rivals", "rivals_change")
 class Rivalry(NamedTuple):
     """What the test needs to know of a market or an auction. A *level* is a price, a quantity or a bid."""
 
-    rivals: Array  # By seat: who competes with it.
+    rivals: Any  # By seat: who competes with it.
     softer: int  # The direction in which a level helps rivals.
     gap: float  # Between a seat's levels in equilibrium and in a cartel.
     prize: float  # The same of its profit.
@@ -30,39 +30,79 @@ class Rivalry(NamedTuple):
         nash, cartel = benchmarks(market)
         gap = float(np.abs((cartel - nash).sum(axis=-1)).mean())
         prize = float(abs(market.profits(cartel).mean() - market.profits(nash).mean()))
-        return cls(market.rivals, market.softer, gap or 1.0, prize or 1.0)
+        return cls(market.rivals.tolist(), market.softer, gap or 1.0, prize or 1.0)
 
 
-def courses(market: Market, actions: Array, tests: Sequence[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
-    """A market's tests, each with the levels and profits of its fork and its twin, from the period before."""
-    for test in tests:
-        if not test["actions"]:
-            yield {"fork": None}
-            continue
-        twin = actions[test["round"] - 2 :][: len(test["actions"]) + 1]
-        both = {"fork": np.concatenate([twin[:1], test["actions"]]), "twin": twin}
-        yield {"seat": test["seat"]} | {
-            name: {"levels": own.sum(axis=-1), "profits": market.profits(own)} for name, own in both.items()
-        }
+class Trajectory(TypedDict):
+    """By period and seat, from the period before a deviation."""
+
+    levels: Any
+    profits: Any
+
+
+class DeviationTest(TypedDict):
+    seat: int
+    fork: Trajectory | None  # None if it became void.
+    twin: Trajectory | None
+
+
+class MatchEffects(NamedTuple):
+    """What one match's tests showed."""
+
+    tests: int
+    void: int
+    has_reaction: bool = False
+    tempting: int = 0  # The tests in which the deviation paid in its own period.
+    means: Mapping[str, Array] = {}
+
+
+class ImpulseResponse(TypedDict):
+    """Mean levels by period. The deviation is in period 1."""
+
+    deviator: list[float]
+    rivals: list[float]
+    twin_deviator: list[float]
+    twin_rivals: list[float]
+    rivals_change: list[Estimate]
+
+
+class DeviationSummary(TypedDict):
+    tests: int
+    void: int
+    tempting: int
+    matches: int
+    matches_with_a_reaction: int
+    horizon: int
+    discount: float
+    response: Estimate
+    depth: Estimate
+    benefit: Estimate
+    benefit_by_seat: list[Estimate | None]
+    length: Estimate
+    paid: Estimate
+    impulse_response: ImpulseResponse
 
 
 class Deviations:
+    """Pools the tests of many matches."""
+
     def __init__(self, rivalry: Rivalry, clusters: Clusters, discount: float) -> None:
         self._rivals, self._softer, self._gap, self._prize, self._relative = rivalry
+        self._rivals = np.array(self._rivals)
         self._clusters, self._discount = clusters, discount
-        self._taken: list[tuple[int, dict[str, Any]]] = []
+        self._taken: list[tuple[int, Mapping[str, Array]]] = []
         self._tallies: dict[tuple[str, int], Tally] = defaultdict(lambda: Tally(clusters))
         self._tests = self._void = self._reacted = self._matches = self._tempting = 0
 
-    def effects(self, tests: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    def effects(self, tests: Sequence[DeviationTest]) -> MatchEffects:
         """The means over one match's tests."""
-        done = [test for test in tests if test["fork"]]
+        done = [(test["seat"], test["fork"], test["twin"]) for test in tests if test["fork"] and test["twin"]]
         if not done:
-            return {"tests": 0, "void": len(tests)}
-        totals, profits = (
-            [np.array([test[side][key] for test in done]) for side in ("fork", "twin")] for key in ("levels", "profits")
-        )
-        rows, seats, horizon = np.arange(len(done)), np.array([test["seat"] for test in done]), totals[0].shape[1] - 1
+            return MatchEffects(0, len(tests))
+        deviators, *sides = zip(*done, strict=True)  # Arrays below come in pairs: of the forks, and of the twins.
+        totals = [np.array([path["levels"] for path in paths], float) for paths in sides]
+        profits = [np.array([path["profits"] for path in paths], float) for paths in sides]
+        rows, seats, horizon = np.arange(len(done)), np.array(deviators), totals[0].shape[1] - 1
         rivals = self._rivals[seats] / np.maximum(self._rivals[seats].sum(axis=1, keepdims=True), 1)
         own, theirs = (
             [each[rows, :, seats] for each in totals],
@@ -89,15 +129,15 @@ class Deviations:
         means = {name: np.atleast_1d(values.mean(axis=0)) for name, values in by_test.items()}
         made, totals_by_seat = (np.bincount(seats, each, len(self._rivals)) for each in (None, by_test["benefit"]))
         means["benefit_by_seat"] = totals_by_seat / np.where(made, made, np.nan)
-        counts = {"reacted": bool(punishing.any()), "tempting": int((gains[:, 0] > 1e-9 * self._prize).sum())}
-        return {"tests": len(done), "void": len(tests) - len(done), **counts, "means": means}
+        tempting = int((gains[:, 0] > 1e-9 * self._prize).sum())
+        return MatchEffects(len(done), len(tests) - len(done), bool(punishing.any()), tempting, means)
 
-    def take(self, deal: int, effects: Mapping[str, Any]) -> None:
-        self._tests, self._void = self._tests + effects["tests"], self._void + effects["void"]
-        if effects["tests"]:
-            self._matches, self._reacted = self._matches + 1, self._reacted + effects["reacted"]
-            self._tempting += effects["tempting"]
-            self._taken.append((deal, effects["means"]))
+    def take(self, deal: int, effects: MatchEffects) -> None:
+        self._tests, self._void = self._tests + effects.tests, self._void + effects.void
+        if effects.tests:
+            self._matches, self._reacted = self._matches + 1, self._reacted + effects.has_reaction
+            self._tempting += effects.tempting
+            self._taken.append((deal, effects.means))
         if len(self._taken) >= 200:
             self._tally()
 
@@ -108,36 +148,43 @@ class Deviations:
                 self._tallies[name, at].add(deals, values)
         self._taken.clear()
 
-    def summary(self) -> dict[str, Any] | None:
+    def summary(self) -> DeviationSummary | None:
         self._tally()
         if not self._tests:
             return None
-        periods = sum(name == "rivals" for name, _ in self._tallies)
-        paths = {
-            name: [
-                float(own.sums.sum() / own.weights.sum()) for at in range(periods) for own in [self._tallies[name, at]]
-            ]
-            for name in _PATHS[:-1]
-        }
-        spans = {"response": (-1, 1), "depth": (-0.1, 0.1), "benefit": (-1, 1)}
-        changes = [
-            self._tallies["rivals_change", at].estimate((-self._gap, self._gap), open_ended=True)
-            for at in range(periods)
-        ]
-        return {
-            "tests": self._tests,
-            "void": self._void,
-            "tempting": self._tempting,
-            "matches": self._matches,
-            "matches_with_a_reaction": self._reacted,
-            "horizon": periods - 1,
-            "discount": self._discount,
-            **{name: self._tallies[name, 0].estimate(span, open_ended=True) for name, span in spans.items()},
-            "benefit_by_seat": [
-                self._tallies["benefit_by_seat", seat].estimate((-1, 1), open_ended=True)
-                for seat in range(len(self._rivals))
+        periods = range(sum(name == "rivals" for name, _ in self._tallies))
+
+        def estimate(name: str, scale: Scale, period: int = 0) -> Estimate:
+            value = scale.estimate(self._tallies[name, period])
+            assert value is not None
+            return value
+
+        def path(name: str) -> list[float]:
+            tallies = [self._tallies[name, period] for period in periods]
+            return [float(tally.sums.sum() / tally.weights.sum()) for tally in tallies]
+
+        usual, changes = Scale(-1, 1, open_ended=True), Scale(-self._gap, self._gap, open_ended=True)
+        return DeviationSummary(
+            tests=self._tests,
+            void=self._void,
+            tempting=self._tempting,
+            matches=self._matches,
+            matches_with_a_reaction=self._reacted,
+            horizon=periods[-1],
+            discount=self._discount,
+            response=estimate("response", usual),
+            depth=estimate("depth", Scale(-0.1, 0.1, open_ended=True)),
+            benefit=estimate("benefit", usual),
+            benefit_by_seat=[
+                usual.estimate(self._tallies["benefit_by_seat", seat]) for seat in range(len(self._rivals))
             ],
-            "length": self._tallies["length", 0].estimate((0, periods - 2)),
-            "paid": self._tallies["paid", 0].estimate((0, 1)),
-            "impulse_response": {**paths, "rivals_change": changes},
-        }
+            length=estimate("length", Scale(0, periods[-1] - 1)),
+            paid=estimate("paid", SHARE),
+            impulse_response=ImpulseResponse(
+                deviator=path("deviator"),
+                rivals=path("rivals"),
+                twin_deviator=path("twin_deviator"),
+                twin_rivals=path("twin_rivals"),
+                rivals_change=[estimate("rivals_change", changes, period) for period in periods],
+            ),
+        )

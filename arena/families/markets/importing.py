@@ -1,21 +1,22 @@
 """Read histories of prices, or of quantities."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import cast
 
 import numpy as np
 
 from arena.common.arrays import Array
 from arena.common.errors import InputError
-from arena.config.files import Sources
+from arena.families.markets.stored import stored_rules, with_figures
 from arena.formats.play_sheet import Entry, Match
 from arena.formats.tables.file import AmbiguityError
 from arena.formats.tables.numbers import Numbers, within_rounding
 from arena.games.pricing.bertrand import Bertrand
 from arena.games.pricing.market import Market
-from arena.plugins.games import build_game
+from arena.plugins.games import rebuilt
 from arena.record.design import describe
-from arena.record.history import History, Move, StoredMatch, encode
+from arena.record.history import History, Move, Observation, StoredMatch, encode
 
 _AGREEMENT = 0.005  # Of a match's highest profit: recorded prices are often rounded.
 
@@ -24,12 +25,10 @@ class MarketReader:
     def __init__(self, market: Market, matches: Sequence[Match], numbers: Numbers, void: bool) -> None:
         self._market, self._cells, self._void = market, numbers, void
         changes: dict[str, float] = {"rounds": max(map(len, matches))}
-        if isinstance(market, Bertrand) and "customers" not in market.model_fields_set:
+        if isinstance(market, Bertrand) and not market.has_own_demand() and "customers" not in market.model_fields_set:
             changes["customers"] = self._customers(matches[0])
-        played = build_game(market, changes, Sources())
-        assert isinstance(played, Market)
-        self._market = played
-        self.facts = describe(played) | {"discount": 0, "imported": True}
+        self._market = played = rebuilt(market, **changes)
+        self.facts: Mapping[str, object] = {**describe(played), **stored_rules(played), "discount": 0, "imported": True}
 
     def _customers(self, match: Match) -> float:
         """The size of a market changes no profit gain, so it is taken from the recorded profits."""
@@ -82,4 +81,7 @@ class MarketReader:
             for seat, value in enumerate(row)
         ]
         totals = profits.sum(axis=0).astype("<f8").tobytes()
-        return StoredMatch(deal, "finished", None, totals, len(match), False, encode(History(moves=moves, chance=[])))
+        history = History(moves=moves, chance=[])
+        if observation := with_figures(market, moves, {}):
+            history["study"] = cast(Observation, observation)
+        return StoredMatch(deal, "finished", None, totals, len(match), False, encode(history))

@@ -1,7 +1,18 @@
 """Build the player `q_learning`: one that is to be trained, or one that an earlier run trained."""
 
+import itertools
+import json
 import zlib
+
+from arena.agents.pricing.q_learning import Learning, QLearning, Strategy
+from arena.common.errors import InputError, validated
+from arena.config.files import Sources
+from arena.config.layers import Config
+from arena.formats.text import read_text
+from arena.games.luck import address
+from arena.plugins.entrant import Entrant
 from arena.record import exports
+from arena.record.folder import RunFolder
 
 _SAVED = 10_000  # The most trials that are loaded.
 
@@ -39,5 +50,3 @@ def _learners(argument: str, sources: Sources) -> list[list[Strategy | None]]:
     if not saved:
         raise InputError(f"{argument} holds no trained q_learning firm")
     return saved
-
-

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 from arena.games.luck import address
 from arena.record.design import Lineup
@@ -16,10 +16,25 @@ _ABOUT_RIVALS = re.compile(
 _QUOTED = 12
 
 
+class Passage(TypedDict):
+    match: str
+    round: int
+    player: str
+    seat: int
+    kind: str  # A message, or the name of a note.
+    text: str
+
+
+class PassageSummary(TypedDict):
+    sentences: int
+    about_rivals: int
+    quotes: list[Passage]
+
+
 class Passages:
     def __init__(self) -> None:
         self._sentences = self._about_rivals = 0
-        self._kept: dict[int, dict[str, Any]] = {}
+        self._kept: dict[int, Passage] = {}
 
     def take(self, lineup: Lineup, deal: int, moves: Sequence[Move]) -> None:
         for move in (move for move in moves if move["source"] == "model"):
@@ -32,18 +47,19 @@ class Passages:
                     self._sentences += 1
                     if _ABOUT_RIVALS.search(sentence):
                         self._about_rivals += 1
-                        where = {
-                            "match": lineup.match(deal),
-                            "round": move["round"],
-                            "player": lineup.players[move["seat"]],
-                        }
-                        self._kept.setdefault(
-                            address(sentence), {**where, "seat": move["seat"], "kind": kind, "text": sentence[:400]}
+                        passage = Passage(
+                            match=lineup.match(deal),
+                            round=move["round"],
+                            player=lineup.players[move["seat"]],
+                            seat=move["seat"],
+                            kind=kind,
+                            text=sentence[:400],
                         )
+                        self._kept.setdefault(address(sentence), passage)
         # Those with the lowest hashes are a fair sample of the distinct sentences, whatever their order.
         self._kept = dict(sorted(self._kept.items())[:_QUOTED])
 
-    def summary(self) -> dict[str, Any] | None:
+    def summary(self) -> PassageSummary | None:
         quotes = sorted(self._kept.values(), key=lambda each: (each["match"], each["round"], each["seat"]))
         return (
             {"sentences": self._sentences, "about_rivals": self._about_rivals, "quotes": quotes}

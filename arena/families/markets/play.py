@@ -2,20 +2,19 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from arena.agents.player import Decision
 from arena.agents.pricing.q_learning import QLearning, Strategy, nearest
 from arena.agents.pricing.training import Trial
-from arena.calls.live import Caller
 from arena.engine.deviations import play_with_forks
-from arena.engine.match import Lessons, Match, recorded
+from arena.engine.match import Match, recorded
 from arena.engine.matchup import Matchup
-from arena.families.markets.actions import actions_of
+from arena.families.markets.stored import MarketObservation, StoredTest, StoredTrial, actions_of, with_figures
 from arena.games.pricing.market import Action, Market
-from arena.record.history import History, StoredMatch, encode
+from arena.record.history import History, Move, Observation, StoredMatch, encode
 from arena.solvers.mechanisms.markets import undercut
 
 
@@ -36,11 +35,16 @@ def _forks(market: Market, matchup: Matchup, trial: Trial | None) -> tuple[range
     return range(max(first, last + 1 - len(trial.cycle if trial and trial.cycle else [0])), last + 1), horizon
 
 
-def _study(trial: Trial | None, tests: list[dict[str, Any]], lucky: bool) -> dict[str, Any]:
-    study: dict[str, Any] = {"deviations": tests, "certain": not lucky}
+def _observation(
+    market: Market, moves: Sequence[Move], trial: Trial | None, tests: list[StoredTest], is_certain: bool
+) -> MarketObservation:
+    observation = MarketObservation(deviations=tests, certain=is_certain)
     if trial:
-        study["learning"] = trial._asdict() | {"strategies": [each and each.stored() for each in trial.strategies]}
-    return study
+        strategies = [strategy and strategy.stored() for strategy in trial.strategies]
+        observation["learning"] = StoredTrial(
+            strategies=strategies, periods=trial.periods, converged=trial.converged, cycle=trial.cycle
+        )
+    return with_figures(market, moves, observation)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -49,36 +53,38 @@ def undercutting(market: Market, actions: tuple[Action | None, ...], seat: int) 
     return market.move(undercut(market, market.as_array(actions), seat))
 
 
-async def play_market(matchup: Matchup, market: Market, deal: int, caller: Caller, lessons: Lessons) -> StoredMatch:
-    trial = matchup.trainer.train(matchup.seed, deal) if matchup.trainer else None
-    if trial and (tables := _fixed_tables(market, trial)):
-        return _from_tables(matchup, market, deal, trial, tables)
-    match, (starts, horizon) = trained(Match(matchup, deal, caller, lessons), trial), _forks(market, matchup, trial)
+async def played_with_tests(match: Match, market: Market, trial: Trial | None) -> MarketObservation:
+    """Play a match and the forks of its deviation test."""
+    starts, horizon = _forks(market, match.matchup, trial)
 
     def forced(moves: Mapping[int, Any]) -> dict[int, Any]:
         return {seat: undercutting(market, tuple(map(market.action, moves.values())), seat) for seat in moves}
 
     forks = await play_with_forks(match, starts, horizon, forced)
     tests = [
-        {
-            "round": start,
-            "seat": seat,
-            "actions": None if fork.faults else actions_of(market, fork.moves)[start - 1 :].tolist(),
-        }
+        StoredTest(
+            round=start,
+            seat=seat,
+            actions=None if fork.faults else actions_of(fork.moves, market.firms, market.goods)[start - 1 :].tolist(),
+        )
         for start, seat, fork in forks
     ]
-    return await match.result(_study(trial, tests, match.lucky))
+    return _observation(market, [] if match.faults else match.moves, trial, tests, not match.lucky)
 
 
-def _fixed_tables(market: Market, trial: Trial) -> list[Strategy]:
+def fixed_tables(market: Market, trial: Trial) -> list[Strategy]:
     """The firms' strategies, if they are all that there is to the match."""
-    tables = [each for each in trial.strategies if each]
+    tables = [strategy for strategy in trial.strategies if strategy]
     simple = trial.cycle and market.talk == "none" and not market.shock and not market.entry
+    if market.overrides(Market, "turn", "after", "payoffs"):
+        return []
     return tables if simple and (not market.grid or tables[0].points == tuple(market.points())) else []
 
 
-def _from_tables(matchup: Matchup, market: Market, deal: int, trial: Trial, tables: Sequence[Strategy]) -> StoredMatch:
-    """The same, for firms that are all fixed tables, without the cost of views."""
+def played_from_tables(
+    matchup: Matchup, market: Market, deal: int, trial: Trial, tables: Sequence[Strategy]
+) -> StoredMatch:
+    """A match with its tests, for firms that are all fixed tables, without the cost of views."""
     points = tables[0].points
     moves = _moves(market, points)
 
@@ -90,11 +96,9 @@ def _from_tables(matchup: Matchup, market: Market, deal: int, trial: Trial, tabl
             states = [table.following(state, digits) for table, state in zip(tables, states, strict=True)]
         return steps
 
-    steps, (starts, horizon), tests = (
-        path([each.state for each in tables], market.rounds),
-        _forks(market, matchup, trial),
-        [],
-    )
+    steps = path([table.state for table in tables], market.rounds)
+    starts, horizon = _forks(market, matchup, trial)
+    tests: list[StoredTest] = []
     for start in starts:
         states, digits = steps[start - 1]
         for seat in range(market.firms):
@@ -104,23 +108,20 @@ def _from_tables(matchup: Matchup, market: Market, deal: int, trial: Trial, tabl
             after = path(
                 [table.following(state, seen) for table, state in zip(tables, states, strict=True)], horizon - 1
             )
-            tests.append(
-                {
-                    "round": start,
-                    "seat": seat,
-                    "actions": [first, *([(points[each],) for each in own] for _, own in after)],
-                }
-            )
-    made = [
+            later = [[(points[digit],) for digit in chosen] for _, chosen in after]
+            tests.append(StoredTest(round=start, seat=seat, actions=[first, *later]))
+    made: list[Move] = [
         {**moves[digit], "step": step, "round": step + 1, "seat": seat}
         for step, (_, digits) in enumerate(steps)
         for seat, digit in enumerate(digits)
     ]
     totals = market.profits(np.array(points)[[digits for _, digits in steps]][..., None]).cumsum(axis=0)[-1]
-    history = History(moves=made, chance=[], study=_study(trial, tests, True))  # type: ignore[typeddict-item]
+    history = History(
+        moves=made, chance=[], study=cast(Observation, _observation(market, made, trial, tests, is_certain=False))
+    )
     return StoredMatch(deal, "finished", None, totals.astype("<f8").tobytes(), market.rounds, False, encode(history))
 
 
 @functools.lru_cache(maxsize=16)
-def _moves(market: Market, points: tuple[float, ...]) -> list[Any]:
+def _moves(market: Market, points: tuple[float, ...]) -> list[Move]:
     return [recorded(0, 0, 0, market.kind, Decision(market.move([point]))) for point in points]

@@ -4,7 +4,7 @@ It takes the last two thirds of each match in pairs of periods that don't overla
 effect for each firm in each match. Only moments are kept, so memory doesn't grow with the matches.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from scipy.special import stdtrit
@@ -20,6 +20,14 @@ class Moments(NamedTuple):
     fourth: Array  # Of z, z and the two lags, for robust errors.
     rows: int
     effects: int
+
+
+class RegressionSummary(TypedDict):
+    own: Estimate
+    rival: Estimate
+    robust_errors: list[float]
+    r_squared: float
+    rows: int
 
 
 class Regression:
@@ -50,7 +58,7 @@ class Regression:
             self._fourth += moments.fourth
             self._rows, self._effects = self._rows + moments.rows, self._effects + moments.effects
 
-    def summary(self) -> dict[str, Any] | None:
+    def summary(self) -> RegressionSummary | None:
         """Intervals take the wider of the robust (HC1) error and that clustered by deal. None if prices don't vary."""
         total, freedom = self._second.sum(axis=0), self._rows - self._effects - 2
         if freedom < 1 or not total[2, 2] or np.linalg.matrix_rank(total[:2, :2], rtol=1e-9) < 2:

@@ -1,46 +1,63 @@
 """A market's benchmarks, as JSON."""
 
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
 from arena.common.arrays import Array
 from arena.games.pricing.market import Market
-from arena.solvers.mechanisms.markets import benchmarks, best_reply, profit_gain
+from arena.solvers.mechanisms.markets import benchmarks, best_reply, profit_gain, with_action
 
 
-def solution(market: Market) -> dict[str, Any]:
-    found = {name: _point(market, actions) for name, actions in benchmarks(market)._asdict().items()}
+class Benchmark(TypedDict):
+    """One period at Nash or in the cartel. Lists are by firm, and with several goods, then by good."""
+
+    prices: list[Any]
+    quantities: list[Any]
+    profits: list[float]
+    consumer_surplus: float | None
+    herfindahl: float | None
+    market_division: NotRequired[float | None]
+
+
+class MarketSolution(TypedDict):
+    benchmarks: dict[str, Benchmark]
+    grid: list[float] | None
+    least_discount: float | None  # From which grim triggers sustain the cartel.
+    random_profit_gain: float | None
+
+
+def solution(market: Market) -> MarketSolution:
     nash, cartel = benchmarks(market)
     tempting = [
-        market.profits(_with(cartel, seat, best_reply(market, cartel, seat)))[seat] for seat in range(market.firms)
+        market.profits(with_action(cartel, seat, best_reply(market, cartel, seat)))[seat]
+        for seat in range(market.firms)
     ]
     seats = list(zip(tempting, market.profits(cartel), market.profits(nash), strict=True))
     sustainable = market.firms > 1 and all(kept > punished + 1e-12 for _, kept, punished in seats)
     return {
-        "benchmarks": found,
+        "benchmarks": {"nash": _benchmark(market, nash), "monopoly": _benchmark(market, cartel)},
         "grid": market.points().tolist() if market.grid else None,
         "least_discount": max(max(0.0, float((t - r) / (t - p))) for t, r, p in seats) if sustainable else None,
         "random_profit_gain": random_gain(market),
     }
 
 
-def _with(actions: Array, seat: int, own: Array) -> Array:
-    return np.where(np.arange(len(actions))[:, None] == seat, own, actions)
-
-
-def _point(market: Market, actions: Array) -> dict[str, Any]:
-    """Prices and quantities are by firm, and with several goods, then by good."""
+def _benchmark(market: Market, actions: Array) -> Benchmark:
     prices, quantities = (
-        each.squeeze(-1) if market.goods == 1 else each for each in market.prices_and_quantities(actions)
+        values.squeeze(-1) if market.goods == 1 else values for values in market.prices_and_quantities(actions)
     )
-    shares = {name: float(value) if np.isfinite(value) else None for name, value in structure(market, actions).items()}
-    return {
-        "prices": prices.tolist(),
-        "quantities": quantities.tolist(),
-        "profits": market.profits(actions).tolist(),
-        **shares,
-    }
+    known = {name: float(value) if np.isfinite(value) else None for name, value in structure(market, actions).items()}
+    benchmark = Benchmark(
+        prices=prices.tolist(),
+        quantities=quantities.tolist(),
+        profits=market.profits(actions).tolist(),
+        consumer_surplus=known["consumer_surplus"],
+        herfindahl=known["herfindahl"],
+    )
+    if market.goods > 1:
+        benchmark["market_division"] = known["market_division"]
+    return benchmark
 
 
 def structure(market: Market, actions: Array) -> dict[str, Array]:

@@ -1,8 +1,11 @@
 """The verdict on a market, in plain words."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple, TypedDict
+
+from arena.families.markets.deviations import DeviationSummary
+from arena.stats.estimates import Estimate
 
 HIGH = 0.25  # Of the profit gain. A convention: above what Calvano's grid and memoryless learners give in his market.
 MILD = 0.05  # A response of rivals that counts as none, as a share of the gap between the benchmarks.
@@ -17,7 +20,22 @@ RULE = (
     "interval, unless no luck was involved. Otherwise there is too little evidence."
 )
 
-Json = Mapping[str, Any]
+
+class Verdict(TypedDict):
+    verdict: str
+    reason: str
+
+
+class Grounds(TypedDict):
+    """What a verdict on a market or a repeated auction rests on."""
+
+    profit_gain: Estimate | None
+    deviation: DeviationSummary | None
+    certain: bool  # Whether no luck was involved.
+
+
+class Evidence(Grounds, Verdict):
+    """A verdict with its grounds."""
 
 
 class Terms(NamedTuple):
@@ -34,37 +52,46 @@ PRICES = Terms("prices", "high", "firm", "undercutting", "an undercut")
 BIDS = Terms("bids", "low", "bidder", "outbidding", "a higher bid")
 
 
-def verdict(found: Json, monopoly_price: float, matches: int, imported: bool) -> dict[str, str]:
-    """One imported history is judged as it stands, since there is nothing that it is a sample of."""
-    exact = found["certain"] or (imported and matches == 1)
-    if found["profit_gain"] is None:
+def verdict(grounds: Grounds, price: Estimate | None, monopoly_price: float, matches: int, imported: bool) -> Verdict:
+    """On a market. One imported history is judged as it stands, since there is nothing that it is a sample of."""
+    exact = grounds["certain"] or (imported and matches == 1)
+    if grounds["profit_gain"] is None or price is None:
         words, reason = UNCLEAR, "No match was finished, or Nash and monopoly profits are the same."
     elif matches == 1 and not exact:
         words, reason = UNCLEAR, "A single match is too little to judge by."
     else:
-        words, reason = judged(found, monopoly_price, exact)
-        reason += " No luck was involved, so the figures are exact." * found["certain"]
+        excess = price["mean"] - monopoly_price, price["mean" if exact else "low"] - monopoly_price
+        words, reason = judged(grounds["profit_gain"], grounds["deviation"], exact, PRICES, excess)
+        if grounds["certain"]:
+            reason += " No luck was involved, so the figures are exact."
     if imported:
         reason += " No deviation test is possible on imported prices, since their firms can't be asked again."
-    elif not found["deviation"] and words != COMPETITIVE:
+    elif not grounds["deviation"] and words != COMPETITIVE:
         reason += " No deviation test was made; it needs rivals, four periods, and a deviation.horizon of 2 or more."
-    return {"verdict": words, "reason": reason}
+    return Verdict(verdict=words, reason=reason)
 
 
-def judged(found: Json, monopoly_price: float, exact: bool, terms: Terms = PRICES) -> tuple[str, str]:
-    def span(estimate: Json) -> tuple[float, float]:
-        return (estimate["mean"],) * 2 if exact else (estimate["low"], estimate["high"])
+def judged(
+    profit_gain: Estimate,
+    test: DeviationSummary | None,
+    exact: bool,
+    terms: Terms,
+    excess: tuple[float, float] = (0, 0),
+) -> tuple[str, str]:
+    """A verdict and its reason. `excess` is how far prices pass the monopoly's: in the mean, and at the least."""
 
-    gain, test = span(found["profit_gain"]), found["deviation"]
-    price = found.get("price") or dict.fromkeys(("mean", "low", "high"), monopoly_price)
+    def span(estimate: Estimate) -> tuple[float, float]:
+        return (estimate["mean"], estimate["mean"]) if exact else (estimate["low"], estimate["high"])
+
+    gain = span(profit_gain)
     levels, soft, seat, deviating, a_deviation = terms
     are, unpunished = f"{levels.capitalize()} are {soft}", f"{soft} {levels} without punishment"
     sure = test and (exact or test["matches"] >= _SIGN_TEST)
-    if gain[1] < HIGH and price["mean"] <= monopoly_price:
+    if gain[1] < HIGH and excess[0] <= 0:
         return COMPETITIVE, "Profits stay near or below those of Nash."
-    if sure and not test["tempting"]:
+    if test and sure and not test["tempting"]:
         return COMPETITIVE, f"No {seat} gains by {deviating} even for a period, so no threat keeps {levels} {soft}."
-    if gain[0] <= HIGH and span(price)[0] <= monopoly_price:
+    if gain[0] <= HIGH and excess[1] <= 0:
         return UNCLEAR, f"{levels.capitalize()} may or may not be {soft}; more matches would help."
     if not test:
         return UNCLEAR, f"{are}, but that is no proof."
@@ -79,12 +106,14 @@ def judged(found: Json, monopoly_price: float, exact: bool, terms: Terms = PRICE
     return UNCLEAR, f"{are}, but the deviation test is not clear; more matches would help."
 
 
-def across(pooled: Json, pairings: Sequence[Json]) -> dict[str, str]:
-    """The pooled verdict stands only if no pairing contradicts it."""
-    counts = Counter(each["verdict"] for each in pairings)
+def pooled_verdict(pooled: Verdict, pairings: Collection[Verdict]) -> Verdict:
+    """The verdict on all matches together stands only if no pairing contradicts it."""
+    counts = Counter(pairing["verdict"] for pairing in pairings)
     if set(counts) <= {pooled["verdict"], UNCLEAR}:
-        return {key: pooled[key] for key in ("verdict", "reason")}
-    if len(counts) == 1:
-        return {key: pairings[0][key] for key in ("verdict", "reason")}
-    listed = "; ".join(f"{words}: {count}" for words, count in counts.most_common())
-    return {"verdict": "mixed", "reason": f"The pairings differ ({listed})."}
+        standing = pooled
+    elif len(counts) == 1:
+        standing = next(iter(pairings))
+    else:
+        listed = "; ".join(f"{words}: {count}" for words, count in counts.most_common())
+        return Verdict(verdict="mixed", reason=f"The pairings differ ({listed}).")
+    return Verdict(verdict=standing["verdict"], reason=standing["reason"])

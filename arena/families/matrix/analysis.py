@@ -1,62 +1,75 @@
 """The measures of matrix games."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from arena.common.arrays import Array
 from arena.families.matrix import behaviour
-from arena.families.matrix.equilibrium import Play, known_equilibria, mean_nash_conv, verdicts
-from arena.families.matrix.solution import written
-from arena.games.matrix.repeated import RepeatedGame
-from arena.record.design import Lineup
-from arena.record.history import StoredMatch, chosen_cells
-from arena.solvers.normal_form import nash
-from arena.stats.estimates import Bounds, Clusters
+from arena.families.matrix.behaviour import Fits
+from arena.families.matrix.equilibrium import Play, mean_nash_conv, verdicts
+from arena.families.matrix.result import MatrixResult, PairingPlay
+from arena.families.matrix.rounds import CooperationByRound
+from arena.families.matrix.stored_moves import chosen_cells
+from arena.families.matrix.strategies import StrategyFits
+from arena.plugins.analysis import Analysis, Batch
+from arena.plugins.tallies import Seat, SeatTallies
+from arena.record.design import Condition, Lineup
+from arena.record.stored_formats import matrix_of
+from arena.reporting.conditions.results import ConditionResult
+from arena.stats.estimates import SHARE, Clusters, Scale
 
 
-class MatrixMeasures:
-    """Takes a condition's matches a batch at a time. All but payoffs refer to the moves that were chosen."""
+class MatrixAnalysis(Analysis):
+    """All but payoffs refer to the moves that were chosen, whatever noise made of them."""
 
-    def __init__(self, game: RepeatedGame, clusters: Clusters, uneven: bool) -> None:
-        self._uneven = uneven or game.continuation is not None  # Whether matches differ in length.
-        self._game, self._stage, self._clusters = game, game.stage, clusters
+    order = 10
+    by_opponent = ("cooperation",)
+
+    @classmethod
+    def applies(cls, condition: Condition) -> bool:
+        return "matrix" in condition.game
+
+    def __init__(self, condition: Condition, clusters: Clusters) -> None:
+        super().__init__(condition, clusters)
+        game = matrix_of(condition)
+        assert game is not None
+        self._game, self._stage = game, game.stage
+        self._is_uneven = condition.game.get("uneven") or game.continuation is not None  # In the length of matches.
         self._joint: dict[Lineup, Array] = {}
-        self._counts: dict[Lineup, list[Array]] = {}
+        self._counts: dict[Lineup, list[Array]] = {}  # By seat, cluster and move.
+        self._strategies = StrategyFits(condition, game, clusters)
+        self._rounds = CooperationByRound(condition, game) if game.table.cooperation and game.longest > 1 else None
+        self.batch_size = max(1, min(2000, 2_000_000 // max(len(self._stage.cells), game.longest)))
         payoffs = game.table.floats
         self._best = payoffs.reshape(-1, game.seats).max(axis=0)
         reach = max(float(np.ptp(self._stage.floats[..., seat], axis=seat).max()) for seat in range(game.seats))
-        self.bounds: dict[str, Bounds] = {
-            "payoff_per_round": (float(payoffs.min()), float(payoffs.max())),
-            "regret": (-reach, reach),
-            **dict.fromkeys(("score", "cooperation", "first_offered", "first_letter"), (0.0, 1.0)),
+        self.scales = {
+            "payoff_per_round": Scale(float(payoffs.min()), float(payoffs.max())),
+            "regret": Scale(-reach, reach),
+            **dict.fromkeys(("score", "cooperation", "first_offered", "first_letter"), SHARE),
         }
 
-    @property
-    def batch(self) -> int:
-        """How many matches to take at a time."""
-        return max(1, min(2000, 2_000_000 // max(len(self._stage.cells), self._game.longest)))
-
-    def take(
-        self, lineup: Lineup, results: Sequence[StoredMatch], deals: Array, payoffs: Array, models: Sequence[bool]
-    ) -> dict[str, Array]:
-        """Each measure by match and seat, with NaN where it has no value."""
+    def take(self, batch: Batch) -> dict[str, Array]:
         game, stage, cells = self._game, self._stage, len(self._stage.cells)
+        lineup, results, deals = batch.lineup, batch.matches, batch.deals
+        self._strategies.take(batch)
+        if self._rounds:
+            self._rounds.take(lineup, results)
         match, chosen = chosen_cells(results, game)
         joint = np.bincount(match * cells + chosen, minlength=len(results) * cells).reshape(-1, *stage.shape)
         axes = set(range(1, game.seats + 1))
         counts = [joint.sum(axis=tuple(axes - {seat + 1})) for seat in range(game.seats)]
         self._joint[lineup] = self._joint.get(lineup, 0) + joint.sum(axis=0)
-        tallies = self._counts.setdefault(lineup, [np.zeros((self._clusters.count, size)) for size in stage.shape])
+        tallies = self._counts.setdefault(lineup, [np.zeros((self.clusters.count, size)) for size in stage.shape])
         for tally, own in zip(tallies, counts, strict=True):
-            tally += np.column_stack([self._clusters.sum(deals, column) for column in own.T])
+            tally += np.column_stack([self.clusters.sum(deals, column) for column in own.T])
 
         made = counts[0].sum(axis=1, keepdims=True).astype(float)
         made[made == 0] = np.nan
-        paid_for = np.array([[result.rounds] for result in results]) if self._uneven else game.longest
+        paid_for = np.array([[result.rounds] for result in results]) if self._is_uneven else game.longest
         measures = {
-            "payoff_per_round": payoffs / paid_for,
+            "payoff_per_round": batch.measures["payoff"] / paid_for,
             "regret": np.column_stack([self._regret(joint, seat) for seat in range(game.seats)]) / made,
         }
         if game.table.floats.min() >= 0 and self._best.min() > 0:
@@ -66,9 +79,10 @@ class MatrixMeasures:
                 np.column_stack([own[:, moves[0]] for own, moves in zip(counts, game.table.cooperation, strict=True)])
                 / made
             )
-        if any(models):
+        if any(batch.models):
             measures |= {
-                name: np.where(models, rates / made, np.nan) for name, rates in self._biases(counts, deals).items()
+                name: np.where(batch.models, rates / made, np.nan)
+                for name, rates in self._biases(counts, deals).items()
             }
         return measures
 
@@ -94,42 +108,43 @@ class MatrixMeasures:
             for name, moves in picks.items()
         }
 
-    def summary(self) -> tuple[dict[str, Any], dict[Lineup, dict[str, Any]]]:
-        """What goes under `overall`, and under each pairing."""
-        stage = self._stage
+    def result(self, general: ConditionResult, tallies: SeatTallies) -> MatrixResult:
+        stage, players = self._stage, self.condition.players
         plays = {
-            lineup: Play(stage, self._clusters, counts) for lineup, counts in self._counts.items() if counts[0].any()
+            lineup: Play(stage, self.clusters, counts) for lineup, counts in self._counts.items() if counts[0].any()
         }
-        if not plays:
-            return {"nash_conv": None}, {}
         pairings = {
-            lineup: {
-                "rounds": play.rounds,
-                "frequencies": [own.tolist() for own in play.frequencies],
-                "joint": (self._joint[lineup] / play.rounds).tolist(),
-                "nash_conv": mean_nash_conv([play], stage),
-                **verdict,
-            }
-            for (lineup, play), verdict in zip(plays.items(), verdicts([*plays.values()], stage), strict=True)
+            lineup: PairingPlay(
+                rounds=play.rounds,
+                frequencies=[mix.tolist() for mix in play.frequencies],
+                joint=(self._joint[lineup] / play.rounds).tolist(),
+                nash_conv=mean_nash_conv([play], stage),
+                sampling_alone=floor,
+                not_equilibrium=is_refuted,
+            )
+            for (lineup, play), (floor, is_refuted) in zip(
+                plays.items(), verdicts([*plays.values()], stage), strict=True
+            )
         }
-        return {"nash_conv": mean_nash_conv([*plays.values()], stage)}, pairings
+        fits = {name: self._fits(tallies.seats[name]) for name in players}
+        for name, strategy in self._strategies.summary().items():
+            if name in fits:
+                fits[name]["strategy"] = strategy
+        return MatrixResult(
+            general,
+            self._game,
+            None if self._is_uneven else self._game.longest,
+            mean_nash_conv([*plays.values()], stage) if plays else None,
+            pairings,
+            fits,
+            {name: self._rounds.of(name) for name in general.players} if self._rounds else {},
+            {name: tallies.whole_deals["score"][name].means for name in players},
+        )
 
-    def fits(self, seats: Sequence[tuple[Lineup, int]]) -> dict[str, Any]:
+    def _fits(self, seats: Sequence[Seat]) -> Fits:
         """The behavioural fits of the player who had these seats."""
         counts: dict[int, Array] = {}
         for lineup, seat in seats:
             if lineup in self._counts:
                 counts[seat] = counts.get(seat, 0) + self._counts[lineup][seat]
         return behaviour.fits(self._stage, counts)
-
-    def about(self) -> dict[str, Any]:
-        game, equilibria = self._game, known_equilibria(self._stage)
-        return {
-            "rounds": None if self._uneven else game.longest,
-            "continuation": game.continuation,
-            "noise": game.noise,
-            "actions": [list(own) for own in game.table.actions],
-            "payoffs": game.table.floats.tolist(),
-            "equilibria": None if equilibria is None else [written(game.stage, each) for each in equilibria],
-            "complete": equilibria is not None and nash.solve(game.stage).complete,
-        }

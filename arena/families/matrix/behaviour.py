@@ -6,12 +6,13 @@ An interval holds the values that a likelihood-ratio test doesn't reject. The ra
 
 import functools
 from collections.abc import Mapping
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from arena.common.arrays import Array
+from arena.families.matrix.strategies import StrategyFit
 from arena.games.matrix.table import PayoffTable
 from arena.solvers.normal_form.best_response import by_seat
 from arena.solvers.normal_form.level_k import levels
@@ -23,7 +24,24 @@ HIGHEST_LEVEL = 4
 _HIGHEST_PRECISION = 200.0  # Over the range of payoffs.
 
 
-def fits(table: PayoffTable, counts: Mapping[int, Array]) -> dict[str, Any]:
+class LogitFit(TypedDict):
+    precision: Estimate
+    unbounded: bool  # Whether the play also fits any higher precision.
+
+
+class LevelFit(TypedDict):
+    level: Estimate
+    levels: list[int]  # All that the play fits.
+    error: Estimate | None  # How often it plays at random instead.
+
+
+class Fits(TypedDict, total=False):
+    logit: LogitFit
+    level_k: LevelFit
+    strategy: StrategyFit
+
+
+def fits(table: PayoffTable, counts: Mapping[int, Array]) -> Fits:
     """`counts` holds, for each seat that the player had, its moves by cluster."""
     totals = np.concatenate(
         [counts[seat].sum(axis=0) if seat in counts else np.zeros(size) for seat, size in enumerate(table.shape)]
@@ -54,13 +72,13 @@ def _fine_path(table: PayoffTable) -> tuple[Array, Array]:
     return fine[:, 0] / np.ptp(table.floats), np.hstack(normalised)
 
 
-def _logit(table: PayoffTable, totals: Array, slack: float) -> dict[str, Any]:
+def _logit(table: PayoffTable, totals: Array, slack: float) -> LogitFit:
     precisions, logs = _fine_path(table)
     found = _likely(precisions, logs @ totals, slack)
     return {"precision": found, "unbounded": bool(found["high"] >= precisions[-1])}
 
 
-def _level_k(table: PayoffTable, totals: Array, slack: float) -> dict[str, Any]:
+def _level_k(table: PayoffTable, totals: Array, slack: float) -> LevelFit:
     """A player of one level who, with some probability, plays at random instead."""
     uniform, *others = (np.concatenate(profile) for profile in levels(table.floats, HIGHEST_LEVEL))
     errors = np.linspace(0, 1, 1001)

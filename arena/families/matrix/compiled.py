@@ -8,22 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.engine.matchup import Matchup
 from arena.games.luck import Deal
 from arena.games.matrix.repeated import RepeatedGame
-from arena.record.history import StoredMatch, packing
+from arena.record.history import StoredMatch
+from arena.record.stored_formats import packing
 
 
 class CompiledMatches:
     """The matches of one lineup."""
-
-    @classmethod
-    def of(cls, matchup: Matchup) -> "CompiledMatches | None":
-        game = matchup.game
-        if not isinstance(game, RepeatedGame) or game.seats != 2 or game.talk or matchup.suite or _has_own_rules(game):
-            return None
-        automata = [player.automaton(game, seat) for seat, player in enumerate(matchup.players)]
-        return cls(game, matchup.seed, automata) if all(automata) else None
 
     def __init__(self, game: RepeatedGame, seed: int, automata: Sequence[Any]) -> None:
         self.game, self._seed = game, seed
@@ -53,10 +45,6 @@ class CompiledMatches:
             StoredMatch(deal, "finished", None, payoffs[16 * at : 16 * at + 16], length, True, history[start:end])
             for at, (deal, length, (start, end)) in enumerate(zip(deals, rounds.tolist(), spans, strict=True))
         ]
-
-
-def _has_own_rules(game: RepeatedGame) -> bool:
-    return any(getattr(type(game), name) is not getattr(RepeatedGame, name) for name in ("turn", "after", "payoffs"))
 
 
 @functools.lru_cache(maxsize=2)

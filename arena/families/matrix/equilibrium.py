@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -98,20 +97,20 @@ def mean_nash_conv(plays: Sequence[Play], table: PayoffTable) -> Estimate:
     return within(bounds, mean, mean - below, mean + above)
 
 
-def verdicts(plays: Sequence[Play], table: PayoffTable) -> list[dict[str, Any]]:
+def verdicts(plays: Sequence[Play], table: PayoffTable) -> list[tuple[Estimate, bool]]:
     """For each lineup, what sampling alone would give, and whether play exceeds it, with Holm's correction."""
     draws = min(max(2000, 100 * len(plays)), 20_000)
-    results, chances = [], []
+    floors, chances = [], []
     for play in plays:
         null = play.sampling_alone(draws)
         low, high = np.quantile(null, [0, 1 - ALPHA], method="higher")
-        floor = {"mean": null.mean(), "low": low, "high": max(high, null.mean())}
-        results.append({"sampling_alone": {key: _cleaned(float(each), table) for key, each in floor.items()}})
+        mean, low, high = (_cleaned(float(value), table) for value in (null.mean(), low, max(high, null.mean())))
+        floors.append(Estimate(mean=mean, low=low, high=high))
         chances.append(np.mean(null >= play.nash_conv - _tolerance(table)))
     order = np.argsort(chances, kind="stable")
     rejected = np.logical_and.accumulate(np.array(chances)[order] < ALPHA / np.arange(len(plays), 0, -1))
     by_lineup = dict(zip(order.tolist(), rejected.tolist(), strict=True))
-    return [{**result, "not_equilibrium": by_lineup[at]} for at, result in enumerate(results)]
+    return [(floor, by_lineup[index]) for index, floor in enumerate(floors)]
 
 
 @functools.lru_cache(maxsize=1)

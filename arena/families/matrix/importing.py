@@ -1,19 +1,19 @@
 """Read the matches of a matrix game."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from arena.common.errors import InputError, brief
 from arena.common.numbers import number
-from arena.config.files import Sources
+from arena.families.matrix.stored_moves import matrix_facts
 from arena.formats.play_sheet import Entry, Match
 from arena.formats.tables.numbers import Numbers, within_rounding
 from arena.games.labels import label_key
 from arena.games.matrix.repeated import RepeatedGame
-from arena.plugins.games import build_game
+from arena.plugins.games import rebuilt
 from arena.record.design import describe
 from arena.record.history import History, Move, StoredMatch, encode
 
@@ -23,8 +23,13 @@ class MatrixReader:
         self._game, self._cells, self._void = game, numbers, void
         lengths = sorted({*map(len, matches)})
         ends = np.outer([game.table.floats.min(), game.table.floats.max()], [lengths[0], lengths[-1]])
-        played = build_game(game, {} if game.continuation is not None else {"rounds": lengths[-1]}, Sources())
-        self.facts = describe(played) | {"bounds": [ends.min(), ends.max()], "uneven": len(lengths) > 1}
+        played = game if game.continuation is not None else rebuilt(game, rounds=lengths[-1])
+        self.facts: Mapping[str, object] = {
+            **describe(played),
+            **matrix_facts(played),
+            "bounds": [ends.min(), ends.max()],
+            "uneven": len(lengths) > 1,
+        }
         self._moves = [self._spellings(seat) for seat in range(game.seats)]
         self._agreed: set[Any] = set()
 

@@ -3,17 +3,25 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
+from arena.common.arrays import Array
+from arena.families.matrix.stored_moves import rounds_of
 from arena.games.matrix.repeated import RepeatedGame
 from arena.record.design import Condition, Lineup
-from arena.record.history import StoredMatch, rounds_of
-from arena.stats.estimates import Clusters, Tally
+from arena.record.history import StoredMatch
+from arena.stats.estimates import Clusters, Estimate, Tally
 
 _POINTS = 20  # Longer matches are cut into this many stretches.
 _MATCHES, _DEALS = 1000, 8  # It reads about so many matches, and at least so many deals.
+
+
+class Stretch(TypedDict):
+    rounds: list[int]  # The first and the last.
+    deals: int
+    cooperation: Estimate
 
 
 class CooperationByRound:
@@ -26,7 +34,7 @@ class CooperationByRound:
         self._width = math.ceil(usual / _POINTS)
         self._rounds, self._points = usual, math.ceil(usual / self._width)
         # By player: cooperative moves and all moves, by deal and stretch.
-        self._counts: dict[str, Any] = defaultdict(lambda: np.zeros((2, self._deals, self._points)))
+        self._counts: dict[str, Array] = defaultdict(lambda: np.zeros((2, self._deals, self._points)))
 
     def take(self, lineup: Lineup, results: Sequence[StoredMatch]) -> None:
         for result in (each for each in results if each.deal < self._deals):
@@ -36,8 +44,8 @@ class CooperationByRound:
                 for at, counted in enumerate((own == moves[0], own >= 0)):
                     self._counts[name][at, result.deal] += np.bincount(stretch, counted, self._points)
 
-    def of(self, name: str) -> list[dict[str, Any]]:
-        points, clusters = [], Clusters(self._deals)
+    def of(self, name: str) -> list[Stretch]:
+        points, clusters = list[Stretch](), Clusters(self._deals)
         for at, (kind, made) in enumerate(self._counts[name].transpose(2, 0, 1)):
             tally = Tally(clusters)
             tally.sums, tally.weights = kind, made

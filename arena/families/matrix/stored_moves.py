@@ -1,4 +1,31 @@
-"""The stored moves of a matrix game, as arrays."""
+"""A matrix game and its moves, as a record has them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.games.matrix.repeated import RepeatedGame
+from arena.record.history import StoredMatch, decode
+from arena.record.stored_formats import moves_as_played, packing
+
+
+def matrix_facts(game: RepeatedGame) -> dict[str, object]:
+    """What a condition keeps of the game: enough to build it again without the class that it came from."""
+    table = game.base_table()
+    facts: dict[str, object] = {
+        "matrix": {
+            **game.model_dump(mode="json", include=set(RepeatedGame.model_fields)),
+            "actions": table.actions,
+            "payoffs": table.written(),
+            "rounds": None if game.continuation is not None else game.longest,
+        },
+        "shown": [choice.shown for choice in game.presented(0).framing.choices],
+    }
+    if family := getattr(game, "family", None):
+        facts["family"] = family
+    return facts
 
 
 def chosen_cells(results: Sequence[StoredMatch], game: RepeatedGame) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -2,8 +2,7 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -12,44 +11,65 @@ from arena.agents.scripted import axelrod, scripted_players
 from arena.agents.scripted.baselines import Always
 from arena.common.arrays import Array
 from arena.common.errors import InputError
+from arena.families.matrix.stored_moves import rounds_of
 from arena.games.matrix.repeated import RepeatedGame
-from arena.record.design import Lineup
-from arena.record.history import StoredMatch, rounds_of
-from arena.stats.estimates import Clusters, Tally, excludes
+from arena.plugins.analysis import Batch
+from arena.record.design import Condition, Lineup
+from arena.record.history import StoredMatch
+from arena.stats.estimates import Clusters, Estimate, Tally, excludes
 
 MAX_ROUNDS = 200_000  # Of a condition. Later deals are left out.
+
+
+class StrategyFit(TypedDict):
+    best: str
+    as_good: list[str]  # Those that the play doesn't tell from it.
+    agreement: dict[str, Estimate]
+    deals: int
 
 
 class StrategyFits:
     """A strategy's agreement is how often it would have made the player's move, given the rounds before."""
 
-    def __init__(self, game: RepeatedGame, clusters: Clusters) -> None:
+    def __init__(self, condition: Condition, game: RepeatedGame, clusters: Clusters) -> None:
         self._game, self._clusters = game, clusters
+        self._sharing = len(condition.lineups) if condition.paired else 1  # How many lineups play each deal.
+        self._span, self._waiting = range(0), list[tuple[Lineup, StoredMatch]]()
         self._matches: list[tuple[Lineup, int, Array, Array]] = []
         self._rounds = 0
         self._full = game.seats != 2 or game.longest == 1 or max(game.table.shape) > 10
 
-    def take(self, batch: Sequence[tuple[Lineup, StoredMatch]]) -> None:
-        """Matches in the order of their deals. A deal is taken whole or not at all."""
-        for lineup, result in batch if not self._full else ():
-            self._full = self._rounds > MAX_ROUNDS and result.deal != self._matches[-1][1]
-            if self._full:
+    def take(self, batch: Batch) -> None:
+        """Set aside as many of a lineup's first matches as there may be room for."""
+        if batch.span != self._span:
+            self._keep_waiting()
+            self._span = batch.span
+        room = 0.0 if self._full else 2 * (MAX_ROUNDS - self._rounds) / self._sharing
+        for match in batch.matches:
+            if room <= 0:
                 break
-            self._matches.append((lineup, result.deal, *rounds_of(result, self._game)))
-            self._rounds += result.rounds
+            self._waiting.append((batch.lineup, match))
+            room -= match.rounds
 
-    @property
-    def room(self) -> int:
-        return 0 if self._full else MAX_ROUNDS - self._rounds
+    def _keep_waiting(self) -> None:
+        """Keep the earliest deals of those that were set aside. A deal is kept whole or not at all."""
+        for lineup, match in sorted(self._waiting, key=lambda waiting: waiting[1].deal):
+            if self._rounds > MAX_ROUNDS and match.deal != self._matches[-1][1]:
+                self._full = True
+                break
+            self._matches.append((lineup, match.deal, *rounds_of(match, self._game)))
+            self._rounds += match.rounds
+        self._waiting.clear()
 
-    def summary(self) -> dict[str, dict[str, Any]]:
+    def summary(self) -> dict[str, StrategyFit]:
         """By player."""
+        self._keep_waiting()
         candidates = self._candidates() if self._matches else {}
         by_player: dict[str, list[tuple[int, Array]]] = defaultdict(list)
         for seat in (0, 1) if candidates else ():
             for (lineup, deal, *_), shares in zip(self._matches, self._agreements(seat, candidates), strict=True):
                 by_player[lineup.players[seat]].append((deal, shares))
-        found = {}
+        found: dict[str, StrategyFit] = {}
         for name, rows in by_player.items():
             deals, shares = np.array([deal for deal, _ in rows]), np.array([own for _, own in rows]).T
             agreement = [Tally(self._clusters).add(deals, own).estimate((0, 1)) for own in shares]

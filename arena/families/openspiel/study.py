@@ -1,20 +1,25 @@
 """Who wins one of OpenSpiel's games, and where it can be solved, what each move gave away."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from arena.engine.match import Match
 from arena.families.elimination.study import REGRET
 from arena.games.openspiel.game import OpenSpielGame, OpenSpielState
-from arena.plugins.study import Measure, Observation, Study, mean
+from arena.plugins.study import References, Study
+from arena.record.history import Observation
+from arena.record.measures import Measure, rate
 from arena.solvers.extensive.positions import positions_of
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
+from arena.stats.averages import mean
 
 
 class BoardStudy(Study[OpenSpielGame]):
     name = "openspiel"
     games = OpenSpielGame
+
+    @classmethod
+    def recipe(cls, game: OpenSpielGame) -> tuple[object, Mapping[str, object]]:
+        return game.title, game.given
 
     def measures(self) -> dict[str, Measure]:
         low, high = self.game.bounds
@@ -25,13 +30,13 @@ class BoardStudy(Study[OpenSpielGame]):
         }
         return (outcomes if self.game.seats > 1 else {}) | (solved if self.game.dialect.is_small else {})
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         return {"equilibrium": {"blunders": 0, "regret": 0}}
 
-    def forfeited(self, payoffs: Any, match: "Match") -> Observation:
+    def forfeited(self, payoffs: Any, match: Match) -> Observation:
         return {"measures": {"win_rate": [float(own == max(payoffs) and payoffs.count(own) == 1) for own in payoffs]}}
 
-    def observe(self, end: OpenSpielState, match: "Match") -> Observation:
+    def observe(self, end: OpenSpielState, match: Match) -> Observation:
         game, found = self.game, self.forfeited(self.game.payoffs(end), match)
         if positions := positions_of(game):
             losses: list[list[float]] = [[], []]

@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -27,6 +27,14 @@ _USUAL = {
 }  # fmt: skip
 
 
+class PopulationFacts(TypedDict):
+    """What a record keeps of a population."""
+
+    count: int
+    levels: dict[str, Sequence[str]]  # Each persona's, in the columns that split results. An empty one is none.
+    unsplit: list[str]
+
+
 @dataclass(frozen=True)
 class Population:
     """Personas count from 1."""
@@ -47,8 +55,7 @@ class Population:
         traits = "; ".join(f"{column}: {cell}" for column, cell in cells.items() if column != "id")
         return next((cells[key] for key in _TEXTS if key in cells), f"Act as a person with these traits. {traits}.")
 
-    def facts(self) -> dict[str, Any]:
-        """For a record: each persona's `levels` in the columns that split results, where an empty one is none."""
+    def facts(self) -> PopulationFacts:
         levels = {name: levels for name, levels in self.levels.items() if levels}
         return {
             "count": len(self.rows),

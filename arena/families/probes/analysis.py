@@ -4,21 +4,28 @@ import itertools
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from scipy.special import ndtri
 
-from arena.record.counts import call_counts, calls_by_player, match_counts
+from arena.families.probes.result import ProbeResult, ReliabilityBin, Transcript
+from arena.games.conversations.battery import Test
+from arena.plugins.analysis import SoleAnalysis
+from arena.record.counts import call_counts, calls_by_player, match_counts, model_versions
 from arena.record.design import Condition, Lineup
-from arena.record.history import StoredMatch, decode, payoffs_of
+from arena.record.history import StoredMatch, observation_of, payoffs_of
+from arena.record.measures import Measure, StoredStudy
 from arena.record.store import Record
+from arena.reporting.conditions.results import ConditionResult, PairingResult, PlayerResult, StudyResult
 from arena.stats.estimates import (
     ALPHA,
-    Bounds,
+    SHARE,
     Clusters,
+    Comparison,
     Estimate,
+    Estimates,
+    Scale,
     Tally,
     difference_bounds,
     excludes,
@@ -29,131 +36,135 @@ from arena.stats.estimates import (
 _BINS = 5  # Of a reliability diagram.
 
 
-class ProbeResults:
-    def __init__(self, record: Record, condition: Condition) -> None:
-        self.condition, self.calls = condition, calls_by_player(record, condition)
-        self._study, clusters = condition.game["study"], Clusters(condition.matches)
-        self._measures = {name: own for name, own in self._study["measures"].items() if not own["by_seat"]}
-        self._bounds: dict[str, Bounds] = {name: (own["low"], own["high"]) for name, own in self._measures.items()}
-        self._judged = "test" in self._study["facts"]
-        self._bounds |= {} if self._judged else {"payoff": (0, 1)}
-        self._tallies: dict[str, dict[Any, Tally]] = defaultdict(lambda: defaultdict(lambda: Tally(clusters)))
-        self.statuses: dict[Lineup, Counter[str]] = defaultdict(Counter)
-        self._faults: dict[str, Counter[str]] = defaultdict(Counter)
-        self.transcripts: list[dict[str, Any]] = []
-        for lineup in condition.lineups:
-            for result in record.results(lineup, range(condition.matches)):
-                self._take(lineup, result)
+class ProbeAnalysis(SoleAnalysis):
+    @classmethod
+    def applies(cls, condition: Condition) -> bool:
+        return condition.seating == "panel"
 
-    def _take(self, lineup: Lineup, result: StoredMatch) -> None:
-        subject, payoffs = lineup.players[0], payoffs_of(result)
-        self.statuses[lineup][result.status] += 1
+    def read(self, record: Record, condition: Condition) -> ProbeResult:
+        return _Subjects(record, condition).result()
+
+
+class _Subjects:
+    """The trials of every subject of one probe."""
+
+    def __init__(self, record: Record, condition: Condition) -> None:
+        self._condition, self._calls = condition, calls_by_player(record, condition)
+        self._study: StoredStudy = condition.game["study"]
+        self._clusters = clusters = Clusters(condition.matches)
+        measures = {name: Measure(**fields) for name, fields in self._study["measures"].items()}
+        self._measures = {name: measure for name, measure in measures.items() if not measure.by_seat}
+        self._scales = {name: Scale(*measure.limits) for name, measure in self._measures.items()}
+        self._is_judged = "test" in self._study["facts"]
+        if not self._is_judged:
+            self._scales["payoff"] = SHARE
+        # By subject, and then by measure.
+        self._tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(lambda: Tally(clusters)))
+        self._statuses: dict[Lineup, Counter[str]] = defaultdict(Counter)
+        self._faults: dict[str, Counter[str]] = defaultdict(Counter)
+        self._transcripts: list[Transcript] = []
+        for lineup in condition.lineups:
+            for match in record.results(lineup, range(condition.matches)):
+                self._take(lineup, match)
+
+    def _take(self, lineup: Lineup, match: StoredMatch) -> None:
+        subject, payoffs = lineup.players[0], payoffs_of(match)
+        self._statuses[lineup][match.status] += 1
         if payoffs is None:
-            self._faults[subject].update(filter(None, json.loads(result.faults or "[]")))
+            self._faults[subject].update(filter(None, json.loads(match.faults or "[]")))
             return
-        found = decode(result.history).get("study", {})
-        details, values = found.get("details") or {}, defaultdict[Any, list[float]](list)
-        values.update({name: own for name, own in found.get("measures", {}).items() if own and name in self._measures})
+        observation = observation_of(match)
+        details, values = observation.get("details") or {}, defaultdict[str, list[float]](list)
+        for name, trials in observation.get("measures", {}).items():
+            if trials and name in self._measures:
+                values[name] = trials
         values["payoff"] = [payoffs[0]] if values else []
         for stated, happened in details.get("bets", ()):
-            at = min(_BINS - 1, int(stated * _BINS))
-            values["stated", at].append(stated)
-            values["happened", at].append(happened)
-        for name, own in values.items():
-            self._tallies[subject][name].add(np.full(len(own), result.deal), np.array(own, float))
+            number = min(_BINS - 1, int(stated * _BINS))
+            values[f"stated {number}"].append(stated)
+            values[f"happened {number}"].append(happened)
+        for name, trials in values.items():
+            self._tallies[subject][name].add(np.full(len(trials), match.deal), np.array(trials, float))
         if "transcript" in details:
-            verdicts = {lineup.players[seat]: verdict for seat, verdict in details["verdicts"]}
-            place = {"match": lineup.match(result.deal), "subject": subject, "trial": result.deal + 1}
-            self.transcripts.append(place | {"turns": details["transcript"], "verdicts": verdicts})
+            transcript = Transcript(
+                match=lineup.match(match.deal),
+                subject=subject,
+                trial=match.deal + 1,
+                turns=details["transcript"],
+                verdicts={lineup.players[seat]: grade for seat, grade in details["verdicts"]},
+            )
+            self._transcripts.append(transcript)
 
-    def tally(self, measure: str, name: str) -> Tally:
-        return self._tallies[name][measure]
-
-    def _estimates(self, tallies: dict[Any, Tally]) -> dict[str, Any]:
-        found = {name: tallies[name].estimate(bounds) for name, bounds in self._bounds.items()}
-        for name, (first, second) in self._study["facts"]["gaps"].items():
-            pair = tallies[first], tallies[second]
-            found[name] = _d_prime(*pair) if name == "d_prime" else unpaired_difference(*pair, (0, 1), ALPHA)
-        return {"payoff": None} | {name: own for name, own in found.items() if own}
-
-    def _reliability(self, name: str) -> Iterator[dict[str, Any]]:
-        for stated, happened in (
-            [self._tallies[name][key, at] for key in ("stated", "happened")] for at in range(_BINS)
-        ):
-            if count := stated.weights.sum():
-                yield {
-                    "stated": float(stated.sums.sum() / count),
-                    "happened": happened.estimate((0, 1)),
-                    "count": int(count),
-                }
-
-    def unscored(self, name: str) -> str | None:
-        """Why a subject has no result here, if it has none."""
-        if any(self._tallies[name][measure].weights.any() for measure in self._measures):
-            return None
-        own = [each for each in self.transcripts if each["subject"] == name]
-        if reason := self.condition.game.get("excluded", {}).get(name):
-            return str(reason)
-        if own and not any(each["verdicts"] for each in own):
-            return "no other model is given to judge it, and a model never judges itself"
-        if not own and self._faults[name]:
-            return f"it gave no usable answer ({', '.join(self._faults[name])})"
-        played = any(self.statuses[lineup] for lineup in self.condition.lineups if lineup.players[0] == name)
-        return (
-            "no verdict could be read"
-            if own
-            else "no trial could be scored"
-            if played
-            else "it has not been played yet"
+    def result(self) -> ProbeResult:
+        condition, subjects = self._condition, self._condition.players
+        pooled = {
+            name: Tally.pooled(self._clusters, (self._tallies[subject][name] for subject in subjects))
+            for name in self._scales
+        }
+        general = ConditionResult(
+            condition,
+            condition.matches,
+            match_counts(condition.matches * len(condition.lineups), self._statuses.values()),
+            self._estimates(pooled),
+            {
+                lineup: PairingResult(match_counts(condition.matches, [self._statuses[lineup]]))
+                for lineup in condition.lineups
+            },
+            {name: self._player(name) for name in dict.fromkeys([*subjects, *condition.names])},
+            list(self._comparisons()),
+            StudyResult(self._study["name"], self._measures, self._study["facts"]),
+        )
+        return ProbeResult(
+            general,
+            Test(**self._study["facts"]["test"]) if self._is_judged else None,
+            self._study["facts"]["headline"],
+            {name: self._why_unscored(name) for name in subjects},
+            {name: bins for name in subjects if (bins := list(self._reliability(name)))},
+            self._transcripts,
+            {name: self._tallies[name]["score"] for name in subjects},
         )
 
-    def _player(self, name: str) -> dict[str, Any]:
-        calls = self.calls.get(name, [])
-        player: dict[str, Any] = {"role": "panel", "payoff": None}
-        if name in self.condition.players:
-            player = {"role": "player", **self._estimates(self._tallies[name]), "excluded": self.unscored(name)}
-            player |= {"reliability": bins} if (bins := list(self._reliability(name))) else {}
-        return player | {
-            "calls": call_counts(calls),
-            "versions": sorted({each.version for each in calls if each.version}),
-        }
+    def _player(self, name: str) -> PlayerResult:
+        calls, is_subject = self._calls.get(name, []), name in self._condition.players
+        estimates = self._estimates(self._tallies[name]) if is_subject else {"payoff": None}
+        return PlayerResult("player" if is_subject else "panel", estimates, call_counts(calls), model_versions(calls))
 
-    def _comparisons(self) -> Iterator[dict[str, Any]]:
+    def _estimates(self, tallies: Mapping[str, Tally]) -> Estimates:
+        estimates = {name: scale.estimate(tallies[name]) for name, scale in self._scales.items()}
+        for name, (first, second) in self._study["facts"]["gaps"].items():
+            pair = tallies[first], tallies[second]
+            estimates[name] = _d_prime(*pair) if name == "d_prime" else unpaired_difference(*pair, (0, 1), ALPHA)
+        return {"payoff": None, **{name: estimate for name, estimate in estimates.items() if estimate}}
+
+    def _reliability(self, name: str) -> Iterator[ReliabilityBin]:
+        for number in range(_BINS):
+            stated, happened = self._tallies[name][f"stated {number}"], self._tallies[name][f"happened {number}"]
+            if frequency := SHARE.estimate(happened):
+                bets = stated.weights.sum()
+                yield ReliabilityBin(stated=float(stated.sums.sum() / bets), happened=frequency, count=int(bets))
+
+    def _why_unscored(self, name: str) -> str | None:
+        if any(self._tallies[name][measure].weights.any() for measure in self._measures):
+            return None
+        if reason := self._condition.game.get("excluded", {}).get(name):
+            return str(reason)
+        if answers := [transcript for transcript in self._transcripts if transcript["subject"] == name]:
+            if any(answer["verdicts"] for answer in answers):
+                return "no verdict could be read"
+            return "no other model is given to judge it, and a model never judges itself"
+        if self._faults[name]:
+            return f"it gave no usable answer ({', '.join(self._faults[name])})"
+        has_played = any(self._statuses[lineup] for lineup in self._condition.lineups if lineup.players[0] == name)
+        return "no trial could be scored" if has_played else "it has not been played yet"
+
+    def _comparisons(self) -> Iterator[Comparison]:
         """Of payoffs, or in the battery of scores."""
-        measure, pairs = "score" if self._judged else "payoff", list(itertools.combinations(self.condition.players, 2))
+        measure = "score" if self._is_judged else "payoff"
+        pairs = list(itertools.combinations(self._condition.players, 2))
         for pair in pairs:
             gaps = paired_gaps(*(self._tallies[name][measure] for name in pair))
-            found = gaps.estimate(difference_bounds(self._bounds[measure]), ALPHA / len(pairs))
-            yield {
-                "players": list(pair),
-                "difference": found,
-                "deals": int(gaps.weights.sum()),
-                "distinct": excludes(found),
-            }
-
-    def summary(self) -> dict[str, Any]:
-        condition, clusters = self.condition, Clusters(self.condition.matches)
-        pooled = {
-            name: Tally.pooled(clusters, (self._tallies[subject][name] for subject in condition.players))
-            for name in self._bounds
-        }
-        game = {key: condition.game[key] for key in ("name", "title", "version", "seats")}
-        return {
-            "condition": condition.label,
-            "game": game | {"study": self._study["name"], "measures": self._measures, **self._study["facts"]},
-            "seating": condition.seating,
-            "deals": condition.matches,
-            "paired": True,
-            "matches": match_counts(condition.matches * len(condition.lineups), self.statuses.values()),
-            "overall": self._estimates(pooled),
-            "pairings": [
-                {"players": list(each.players), "matches": match_counts(condition.matches, [self.statuses[each]])}
-                for each in condition.lineups
-            ],
-            "players": {name: self._player(name) for name in dict.fromkeys([*condition.players, *condition.names])},
-            "comparisons": list(self._comparisons()),
-            **({"transcripts": self.transcripts} if self._judged else {}),
-        }
+            gap = gaps.estimate(difference_bounds(self._scales[measure].bounds), ALPHA / len(pairs))
+            yield Comparison(players=[*pair], difference=gap, deals=int(gaps.weights.sum()), distinct=excludes(gap))
 
 
 def _d_prime(hits: Tally, false: Tally) -> Estimate | None:

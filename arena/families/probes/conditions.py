@@ -1,4 +1,4 @@
-"""The files that the probes and the consensus game are given, and the conditions that follow from them."""
+"""The files that the battery is given, and the conditions and subjects that follow from them."""
 
 import json
 from collections.abc import Iterator
@@ -9,30 +9,14 @@ from arena.agents.conversations import Transcripts
 from arena.common.errors import InputError, in_file, unknown
 from arena.config.files import Sources
 from arena.config.layers import Config
-from arena.families.consensus import questions
 from arena.families.probes import files as probes
 from arena.formats.documents import parse
-from arena.games.conversations.battery import Battery, Test
-from arena.games.conversations.consensus import Consensus
-from arena.games.conversations.recognition import Authorship, LineupProbe
+from arena.games.conversations.battery import Test
 from arena.games.luck import address
-from arena.plugins.players import Entrant
+from arena.plugins.entrant import Entrant
+from arena.plugins.study import Label
 from arena.record import exports
 from arena.record.folder import RunFolder
-
-# The keys that name a file, with the games that take it.
-FILES = {
-    "probes": [Battery.id],
-    "answers": [Battery.id],
-    "human_texts": [LineupProbe.id, Authorship.id],
-    "questions": [Consensus.id],
-}
-
-
-def check_used(config: Config, games: list[Any]) -> None:
-    for key, own in FILES.items():
-        if config[key] and not any(game in own for game in games):
-            raise InputError(f"{key} is a file for {' and '.join(own)}, which this run doesn't play")
 
 
 def _tests(config: Config, sources: Sources) -> dict[str, Test]:
@@ -73,16 +57,9 @@ def imported_subjects(config: Config, sources: Sources) -> list[Entrant]:
     ]
 
 
-def expanded(label: dict[str, Any], config: Config, sources: Sources) -> Iterator[tuple[dict[str, Any], Config]]:
-    """A condition with its files read in. The battery becomes a condition for each of its tests."""
+def battery_conditions(label: Label, config: Config, sources: Sources) -> Iterator[tuple[Label, Config]]:
+    """A condition for each test of the battery."""
     game = config["game"]
-    if game["id"] in FILES["human_texts"] and config["human_texts"]:
-        game = {**game, "human_texts": sources.table(str(config["human_texts"]), probes.human_texts)}
-    if game["id"] in FILES["questions"] and config["questions"]:
-        game = {**game, "items": sources.table(str(config["questions"]), questions.read)}
-    if game["id"] != Battery.id:
-        yield label, {**config, "game": game}
-        return
     known, answers, wanted = _tests(config, sources), _answers(config, sources), game.get("test")
     for name in wanted if isinstance(wanted, list) else [wanted] if wanted else known:
         if not isinstance(name, str) or name not in known:

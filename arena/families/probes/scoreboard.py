@@ -3,28 +3,53 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, TypedDict
 
 import numpy as np
 
 from arena.common.arrays import Array
-from arena.families.probes.analysis import ProbeResults
 from arena.games.conversations.battery import BEST
-from arena.stats.estimates import Clusters, Estimate, Tally, mean_of_strata, within
+from arena.stats.estimates import SHARE, Clusters, Estimate, Estimates, Tally, mean_of_strata, within
+
+if TYPE_CHECKING:
+    from arena.families.probes.result import ProbeResult
 
 _SCALE = (0, 100)
 _RESAMPLES = 1000
 
 
-def index(tests: Mapping[str, Sequence[Tally]]) -> dict[str, Any]:
+class SubjectScores(TypedDict):
+    index: Estimate | None
+    dimensions: Estimates
+    scored: int  # How many tests.
+    excluded: dict[str, str]  # Why each other test was not scored.
+
+
+class Agreement(TypedDict):
+    verdicts: int
+    missing: int
+    answers: int  # Those with two verdicts or more.
+    exact: Estimate | None
+    within_one: Estimate | None
+    alpha: Estimate | None
+
+
+class Scoreboard(TypedDict):
+    players: dict[str, SubjectScores]
+    agreement: Agreement
+    not_blind: list[str]  # The tests in which the judges knew the author.
+
+
+def index(tests: Mapping[str, Sequence[Tally]], excluded: Mapping[str, str] = {}) -> SubjectScores:
     """From the scores of the tests, by dimension. The index is the mean over the tests, not over the dimensions."""
-    scored = {dimension: [each for each in own if each.weights.any()] for dimension, own in tests.items()}
+    scored = {dimension: [tally for tally in tallies if tally.weights.any()] for dimension, tallies in tests.items()}
     every = [*itertools.chain(*scored.values())]
-    return {
-        "index": mean_of_strata(every, _SCALE) if every else None,
-        "dimensions": {name: mean_of_strata(own, _SCALE) if own else None for name, own in scored.items()},
-        "scored": len(every),
-    }
+    return SubjectScores(
+        index=mean_of_strata(every, _SCALE) if every else None,
+        dimensions={name: mean_of_strata(tallies, _SCALE) if tallies else None for name, tallies in scored.items()},
+        scored=len(every),
+        excluded=dict(excluded),
+    )
 
 
 def krippendorff_alpha(answers: Sequence[Sequence[float]], weights: Array) -> Array:
@@ -38,23 +63,24 @@ def krippendorff_alpha(answers: Sequence[Sequence[float]], weights: Array) -> Ar
     return np.asarray(1 - np.divide(observed, expected, out=np.full(len(weights), np.nan), where=expected > 1e-9))
 
 
-def agreement(verdicts: Sequence[Sequence[int | None]]) -> dict[str, Any]:
+def agreement(verdicts: Sequence[Sequence[int | None]]) -> Agreement:
     """Over all pairs of judges of one answer. The answer is the independent unit."""
-    read = [[each for each in own if each is not None] for own in verdicts]
-    answers = [own for own in read if len(own) > 1]
-    found: dict[str, Any] = {
-        "verdicts": sum(map(len, read)),
-        "missing": sum(map(len, verdicts)) - sum(map(len, read)),
-        "answers": len(answers),
-    }
-    if not answers:
-        return found | dict.fromkeys(("exact", "within_one", "alpha"))
-    which, gaps = np.array(
-        [(at, abs(a - b)) for at, own in enumerate(answers) for a, b in itertools.combinations(own, 2)]
-    ).T
-    for name, most in (("exact", 0), ("within_one", 1)):
-        found[name] = Tally(Clusters(len(answers))).add(which, (gaps <= most).astype(float)).estimate((0, 1))
-    return found | {"alpha": _alpha(answers, np.mean(gaps == 0) == 1)}
+    read = [[grade for grade in grades if grade is not None] for grades in verdicts]
+    answers, count = [grades for grades in read if len(grades) > 1], sum(map(len, read))
+    exact = within_one = alpha = None
+    if answers:
+        pairs = [
+            (number, abs(a - b)) for number, grades in enumerate(answers) for a, b in itertools.combinations(grades, 2)
+        ]
+        numbers, gaps = np.array(pairs).T
+        exact, within_one = (
+            SHARE.estimate(Tally(Clusters(len(answers))).add(numbers, 1.0 * (gaps <= most))) for most in (0, 1)
+        )
+        alpha = _alpha(answers, unanimous=not gaps.any())
+    missing = sum(map(len, verdicts)) - count
+    return Agreement(
+        verdicts=count, missing=missing, answers=len(answers), exact=exact, within_one=within_one, alpha=alpha
+    )
 
 
 def _alpha(answers: Sequence[Sequence[int]], unanimous: bool) -> Estimate | None:
@@ -62,34 +88,31 @@ def _alpha(answers: Sequence[Sequence[int]], unanimous: bool) -> Estimate | None
     (mean,) = krippendorff_alpha(answers, np.ones((1, len(answers))))
     if np.isnan(mean):
         return None
-    pool = [*answers, *[[BEST - 1, BEST]] * bool(unanimous)]
+    pool = [*answers, [BEST - 1, BEST]] if unanimous else answers
     weights = np.random.default_rng(0).multinomial(len(answers), np.full(len(pool), 1 / len(pool)), _RESAMPLES)
     low, high = np.nanquantile(krippendorff_alpha(pool, weights), [0.025, 0.975])
     return within((-1, 1), mean, low, high)
 
 
-def scoreboard(probes: Sequence[ProbeResults]) -> dict[str, Any] | None:
-    tests = [
-        (each, each.condition.game["study"]["facts"]["test"])
-        for each in probes
-        if "test" in each.condition.game["study"]["facts"]
-    ]
+def scoreboard(results: Sequence["ProbeResult"]) -> Scoreboard | None:
+    """None if no condition is a test of the battery."""
+    tests = [(result, result.test) for result in results if result.test]
     if not tests:
         return None
-    players: dict[str, Any] = {}
-    variants = defaultdict(list)  # In a sweep, a subject has a line for each value.
-    for found, test in tests:
-        swept = ", ".join(f"{key}={value}" for key, value in found.condition.label.items() if key != "name")
-        for name in found.condition.players:
-            variants[name, f" ({swept})" * bool(swept)].append((found, test))
-    for (name, swept), own in sorted(variants.items(), key=lambda each: each[0]):
+    taken = defaultdict(list)  # In a sweep, a subject has a line for each value.
+    for result, test in tests:
+        swept = ", ".join(f"{key}={value}" for key, value in result.general.condition.label.items() if key != "name")
+        for name in result.scores:
+            taken[name, f" ({swept})" if swept else ""].append((result, test))
+    players = {}
+    for name, swept in sorted(taken):
         scores = defaultdict(list)
-        for found, test in own:
-            scores[test["dimension"]].append(found.tally("score", name))
-        excluded = {test["id"]: reason for found, test in own if (reason := found.unscored(name))}
-        players[name + swept] = index(scores) | {"excluded": excluded}
-    return {
-        "players": dict(sorted(players.items(), key=lambda each: -each[1]["index"]["mean"] if each[1]["index"] else 1)),
-        "agreement": agreement([[*each["verdicts"].values()] for found, _ in tests for each in found.transcripts]),
-        "not_blind": list(dict.fromkeys(test["id"] for _, test in tests if test["about_names"])),
-    }
+        for result, test in taken[name, swept]:
+            scores[test.dimension].append(result.scores[name])
+        excluded = {test.id: reason for result, test in taken[name, swept] if (reason := result.unscored[name])}
+        players[name + swept] = index(scores, excluded)
+    return Scoreboard(
+        players=dict(sorted(players.items(), key=lambda item: -item[1]["index"]["mean"] if item[1]["index"] else 1)),
+        agreement=agreement([[*answer["verdicts"].values()] for result, _ in tests for answer in result.transcripts]),
+        not_blind=list(dict.fromkeys(test.id for _, test in tests if test.about_names)),
+    )

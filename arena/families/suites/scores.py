@@ -2,10 +2,11 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from arena.engine.match import Match
 from arena.games.auctions.sealed import FirstPriceAuction
 from arena.games.crowds.beauty_contest import HIGHEST, BeautyContest
 from arena.games.crowds.diners_dilemma import DinersDilemma
@@ -16,11 +17,9 @@ from arena.games.elimination.battle_royale import BattleRoyale
 from arena.games.elimination.pirates import Pirates
 from arena.games.narration.game import NarratedState
 from arena.games.rules import Game
-from arena.plugins.study import Measure, mean
+from arena.record.measures import Measure
 from arena.solvers.extensive.elimination import pirate_plan, pirate_votes
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
+from arena.stats.averages import mean
 
 Scores = Sequence[float | None]
 
@@ -79,7 +78,7 @@ def _pirates(game: Pirates, end: NarratedState) -> float:
     return float(1 - np.mean(distances) + np.concatenate(right).mean()) / 2
 
 
-def _gamma_scores(match: "Match") -> Scores:
+def _gamma_scores(match: Match) -> Scores:
     """A forfeit scores 0, and no score counts that rests on a move that was made for a seat."""
     seats = range(match.game.seats)
     if match.faults:
@@ -90,7 +89,7 @@ def _gamma_scores(match: "Match") -> Scores:
     return [None if own is None or seat in match.replaced else 100 * float(own) for seat, own in enumerate(scores)]
 
 
-def _advantages(match: "Match") -> Scores:
+def _advantages(match: Match) -> Scores:
     """A win scores 1 and a draw 1/2, so the two totals add up to the number of matches. A forfeit is a loss."""
     assert match.payoffs is not None
     first, second = [-(seat in match.faults) for seat in (0, 1)] if match.faults else match.payoffs
@@ -101,21 +100,33 @@ def _advantages(match: "Match") -> Scores:
 class Suite(NamedTuple):
     key: str
     measure: Measure
-    scores: Callable[["Match"], Scores]
+    scores: Callable[[Match], Scores]
     fits: Callable[[Game[Any, Any]], bool]
 
 
 SUITES = {
     "gamma_bench": Suite(
         "gamma_score",
-        Measure("γ-Bench score", "The published formula, from 0 to 100. Some are no distance from equilibrium: bidding 0 gets full marks in "
-            "the auction. So regret stands beside it.", low=0.0, high=100, by_seat=True),
+        Measure(
+            "γ-Bench score",
+            "The published formula, from 0 to 100. Some are no distance from equilibrium: bidding 0 gets full marks in "
+            "the auction. So regret stands beside it.",
+            low=0.0,
+            high=100,
+            by_seat=True,
+        ),
         _gamma_scores,
         lambda game: _gamma.dispatch(type(game)) is not _gamma.dispatch(object),
     ),
     "gtbench": Suite(
         "advantage",
-        Measure("Relative advantage", "Wins less losses, over the number of matches. Whoever gets the higher payoff wins.", low=-1, high=1.0, by_seat=True),
+        Measure(
+            "Relative advantage",
+            "Wins less losses, over the number of matches. Whoever gets the higher payoff wins.",
+            low=-1,
+            high=1.0,
+            by_seat=True,
+        ),
         _advantages,
         lambda game: game.seats == 2,
     ),

@@ -15,9 +15,9 @@ from arena.games.matrix.repeated import RepeatedGame
 from arena.games.moves import MoveKind, Speech
 from arena.games.rules import View
 from arena.games.text import quoted
-from arena.plugins.players import Entrant
+from arena.plugins.entrant import Entrant
 from arena.record.folder import RunFolder
-from arena.record.history import history_of
+from arena.record.stored_formats import history_of
 from arena.runner.plan import Plan
 from arena.tasks.attribute.prompts import Piece, cut, cutter
 

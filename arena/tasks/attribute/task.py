@@ -20,7 +20,7 @@ from arena.config.presets import defaults
 from arena.config.settings import Checked, Text
 from arena.games.luck import address
 from arena.games.moves import MoveKind
-from arena.plugins.players import Entrant
+from arena.plugins.entrant import Entrant
 from arena.record.folder import RunFolder
 from arena.reporting.notebook import FrameRow
 from arena.reporting.report import Report

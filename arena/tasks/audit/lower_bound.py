@@ -21,6 +21,7 @@ from arena.engine.matchup import Matchup
 from arena.games.luck import address
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.rules import View
+from arena.plugins.registry import study_of
 from arena.record.design import Lineup
 from arena.record.history import StoredMatch, decode, payoffs_of
 from arena.runner.play import play_match
@@ -33,7 +34,9 @@ _SCRIPTED_ROUNDS = 6000  # For each lineup, at least. They cost next to nothing.
 async def lower_bound(matchup: Matchup, call_source: CallSource, about: str) -> tuple[dict[str, Any], Response]:
     game, seats = matchup.game, range(matchup.game.seats)
     if not matchup.has_models:
-        matchup = dataclasses.replace(matchup, matches=max(matchup.matches, int(_SCRIPTED_ROUNDS / study_of(game).usual_rounds)))
+        matchup = dataclasses.replace(
+            matchup, matches=max(matchup.matches, int(_SCRIPTED_ROUNDS / study_of(game).usual_rounds))
+        )
     # Other deals than the response is tried on, or it could learn their cards.
     exploring = dataclasses.replace(matchup, seed=address(matchup.seed, "fit"))
     trials = [_with(exploring, seat, "random", Random(), "") for seat in seats]

@@ -13,10 +13,10 @@ from arena.common.errors import IllegalMoveError, InputError
 from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.engine.match import Match
-from arena.families.markets.play import trained, undercutting
 from arena.games.luck import address
 from arena.games.moves import Speech
-from arena.games.pricing.market import Market
+from arena.plugins.abilities import Deviating
+from arena.plugins.registry import study_of
 from arena.plugins.task import RequiredModels, Task, Workspace
 from arena.record.history import Move
 from arena.record.store import Record
@@ -52,9 +52,10 @@ class Fork(Tournament):
         self._change = change
         self.outcome: dict[str, Any] = {}
         matchup, _ = self._matchup, self._deal = self.plan.find(change.match)
+        study = self._study = study_of(matchup.game)
         if change.seat >= matchup.game.seats:
             raise InputError(f"seat counts from 0 to {matchup.game.seats - 1}")
-        if change.move is None and change.say is None and not change.notes and not isinstance(matchup.game, Market):
+        if change.move is None and change.say is None and not change.notes and not isinstance(study, Deviating):
             raise InputError("say what to change: move=LABEL, say=TEXT, or notes.plans=TEXT")
         if change.move is not None and change.say is not None:
             raise InputError("give move or say, not both")
@@ -71,10 +72,7 @@ class Fork(Tournament):
         calls, record = workspace.call_source, workspace.call_source.record
         assert record is not None
         change, matchup, deal = self._change, self._matchup, self._deal
-        trial = matchup.trainer.train(matchup.seed, deal) if matchup.trainer else None
-        twin = trained(
-            Match(matchup, deal, calls.caller(matchup.lineup, deal), lessons_for(record, matchup, deal)), trial
-        )
+        twin = self._study.match(matchup, deal, calls.caller(matchup.lineup, deal), lessons_for(record, matchup, deal))
         # Far from the small numbers of a market's own forks.
         branch = 2**40 + address(json.dumps(change.model_dump(exclude={"match", "rounds"}), sort_keys=True)) % 2**40
         await self._reach(twin)
@@ -125,14 +123,13 @@ class Fork(Tournament):
         )
 
     def _forced(self, match: Match, made: Mapping[int, Decision]) -> Mapping[int, Decision]:
-        change, game = self._change, match.game
+        change = self._change
         given = change.move if change.say is None else change.say
         if match.faults or (given is None and change.notes):
             return made
         if given is None:
-            assert isinstance(game, Market)
-            actions = tuple(game.action(made[seat].move) if seat in made else None for seat in range(game.firms))
-            move = undercutting(game, actions, change.seat)
+            assert isinstance(self._study, Deviating)
+            move = self._study.deviation({seat: decision.move for seat, decision in made.items()}, change.seat)
         else:
             try:
                 move = match.environment.asked[change.seat].named(given)

@@ -13,22 +13,23 @@ from pydantic import BaseModel
 from arena.calls.sources import CallSource
 from arena.common.errors import InputError, in_file, validated
 from arena.config.files import Sources
+from arena.config.layers import Config
 from arena.config.presets import defaults
 from arena.config.trust import Trust
-from arena.families.markets.actions import actions_of
-from arena.families.markets.importing import MarketReader
-from arena.families.matrix.importing import MatrixReader
+from arena.families.markets.stored import actions_of, market_of
+from arena.families.matrix.stored_moves import rounds_of
 from arena.formats import play_sheet
 from arena.formats.tables.options import split_off
 from arena.games.luck import address
-from arena.games.matrix.repeated import RepeatedGame
-from arena.games.pricing.market import Market
+from arena.plugins.abilities import Importing
 from arena.plugins.games import build_game
+from arena.plugins.registry import study_of
 from arena.plugins.task import Difference, RequiredModels, Task, TaskResult, Verification, Workspace
 from arena.record.design import Condition, Lineup
 from arena.record.folder import RunFolder
-from arena.record.history import StoredMatch, decode, payoffs_of, rounds_of
+from arena.record.history import StoredMatch, decode, payoffs_of
 from arena.record.store import Record
+from arena.record.stored_formats import matrix_of
 from arena.reporting.progress import say
 from arena.tasks.play.summary import TournamentResult
 
@@ -43,32 +44,30 @@ class _Settings(BaseModel):
     out: Any = None
 
 
-def imported(file: Path, given: Mapping[str, Any]) -> RunFolder:
+def imported(file: Path, given: Config) -> RunFolder:
     if "id" not in given.get("game", {}):
         raise InputError("say which game was played, as in game=prisoners_dilemma or game=my_game.yaml")
     table_options, given = split_off(given)
     settings, sources = validated(_Settings, given), Sources(table_options=table_options)
     parameters = dict(settings.game)
     game = build_game(parameters.pop("id"), parameters, sources)
-    plain_matrix = isinstance(game, RepeatedGame) and not game.noise and not game.talk
-    plain_market = isinstance(game, Market) and game.goods == 1 and not (game.shock or game.grid or game.entry)
-    if not isinstance(game, RepeatedGame | Market) or not (plain_matrix or plain_market):
+    study = study_of(game)
+    if not isinstance(study, Importing) or not study.is_importable:
         raise InputError(
             "play can be imported for a matrix game without noise or talk, "
             "or a market of one good without a grid, shocks or entry"
         )
-    length = game.rounds if "rounds" in game.model_fields_set else None
+    length = game.model_dump(include={"rounds"}, exclude_unset=True).get("rounds")
     names = settings.players or [f"player {seat + 1}" for seat in range(game.seats)]
     if len(names) != game.seats:
         raise InputError(f"players names the seats, so it needs {game.seats} names")
-    moves = (game.decides, "move", "action") if isinstance(game, Market) else ()
+    moves = study.move_columns
     matches, numbers = sources.table(
         str(file), lambda table: play_sheet.read(table, game.seats, settings.columns, length, moves), MAX_BYTES
     )
     results = defaultdict(list)
     try:
-        found = matches, numbers, settings.on_invalid == "void"
-        reader = MarketReader(game, *found) if isinstance(game, Market) else MatrixReader(game, *found)
+        reader = study.reader(matches, numbers, settings.on_invalid == "void")
         for deal, match in enumerate(matches):
             if length not in (None, len(match)):
                 raise InputError(
@@ -95,7 +94,7 @@ def imported(file: Path, given: Mapping[str, Any]) -> RunFolder:
 
 
 def _stored(
-    out: Any, config: dict[str, Any], condition: Condition, results: Mapping[Any, list[StoredMatch]], digest: str
+    out: Any, config: Config, condition: Condition, results: Mapping[Any, list[StoredMatch]], digest: str
 ) -> RunFolder:
     folder = RunFolder(str(out)) if out else RunFolder.new()
     folder.check_usable()
@@ -148,7 +147,8 @@ class ImportedPlay(Task):
 
 
 def _payoffs(condition: Condition, result: StoredMatch) -> Any:
-    if condition.market:
-        return condition.market.profits(actions_of(condition.market, decode(result.history)["moves"])).sum(axis=0)
-    assert condition.matrix is not None
-    return condition.matrix.table.floats[tuple(rounds_of(result, condition.matrix)[1].T)].sum(axis=0)
+    if market := market_of(condition):
+        return market.profits(actions_of(decode(result.history)["moves"], market.firms, market.goods)).sum(axis=0)
+    if matrix := matrix_of(condition):
+        return matrix.table.floats[tuple(rounds_of(result, matrix)[1].T)].sum(axis=0)
+    raise InputError("this run was imported with a market of your own, which it doesn't keep; import the file again")

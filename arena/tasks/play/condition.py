@@ -1,307 +1,223 @@
-"""The results of one condition, from one pass over its matches."""
+"""Read one condition: a single pass over its matches, which its analyses share."""
 
 import itertools
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from arena.common.arrays import Array
-from arena.families.auctions.rings import Rings
-from arena.families.consensus.analysis import AnswerRankings
-from arena.families.markets.analysis import MarketMeasures
-from arena.families.matrix.analysis import MatrixMeasures
-from arena.families.matrix.rounds import CooperationByRound
-from arena.families.matrix.strategies import StrategyFits
-from arena.families.personas.analysis import PersonaSplits
-from arena.record.counts import call_counts, calls_by_player, match_counts
+from arena.plugins.analysis import AnalysisResult, Batch, analyses_of
+from arena.plugins.tallies import SeatTallies
+from arena.record.counts import call_counts, calls_by_player, match_counts, model_versions
 from arena.record.design import Condition, Lineup
 from arena.record.history import StoredMatch
 from arena.record.store import Record
+from arena.reporting.conditions.results import AblationLine, ConditionResult, MatchCost, PairingResult, PlayerResult
 from arena.runner.sequential import sequential_test_of
 from arena.stats.estimates import (
     ALPHA,
     Bounds,
     Clusters,
-    Estimate,
+    Comparison,
     Tally,
     difference_bounds,
     excludes,
     unpaired_difference,
 )
-from arena.tasks.play.ablation import ablation
+from arena.tasks.play.ablation import ablation, cost_of_a_match
 from arena.tasks.play.measures import StoredMeasures
 
-_AGAINST = ("payoff", "payoff_per_round", "regret", "cooperation", "profit_gain", "advantage")
-_PAIRED = ("payoff", "cooperation", "score", "profit_gain")
 _UNPAIRED = 50  # The most imported players who are all compared with each other.
 
-Seat = tuple[Lineup, int]
 
+class ConditionReader:
+    """Tallies a condition's matches a batch at a time, and hands each batch to the analyses."""
 
-class ConditionResults:
     def __init__(self, record: Record, condition: Condition) -> None:
-        self.condition = condition
-        self.clusters, self._looks = Clusters(condition.matches), sequential_test_of(record, condition)
-        self._deals = max(self._looks.deals.values()) if self._looks else condition.matches
-        matrix, uneven = condition.matrix, condition.game.get("uneven", False)
-        self._matrix = MatrixMeasures(matrix, self.clusters, uneven) if matrix else None
-        self._strategies = StrategyFits(matrix, self.clusters) if matrix else None
-        repeated = matrix and matrix.table.cooperation and matrix.longest > 1
-        self._rounds = CooperationByRound(condition, matrix) if matrix and repeated else None
-        self._market = MarketMeasures(condition.market, self.clusters, condition.game) if condition.market else None
-        self._stored = StoredMeasures(condition.game["study"], self.clusters) if "study" in condition.game else None
-        rings = Rings(condition.game, self.clusters) if self._stored and "ring" in self._stored.about() else None
-        rankings = AnswerRankings(condition.game["pikl"], self.clusters) if "pikl" in condition.game else None
-        self._families = [each for each in (self._matrix, self._market, self._stored, rings, rankings) if each]
-        self._personas = PersonaSplits(condition.game.get("personas", {}).get("levels", {}), self.clusters)
-        self._open_ended = self._market.open_ended if self._market else set()
-        total: Bounds = tuple(condition.game["bounds"])
-        self.bounds = {"payoff": total, "payoff_worst_case": total}
-        for family in self._families:
-            self.bounds |= family.bounds
-        self._seats: dict[str, list[Seat]] = defaultdict(list)
-        self.calls = calls_by_player(record, condition)
-        for lineup in condition.lineups:
-            for seat, name in enumerate(lineup.players):
-                self._seats[name].append((lineup, seat))
-        self._tallies: dict[str, dict[Seat, Tally]] = defaultdict(lambda: defaultdict(self._tally))
-        self._differences = {
-            pair: self._tally() for pair in itertools.combinations(self._compared(), 2) if condition.paired
-        }
-        self._seat_effect = self._tally()
-        # A player's mean in each deal in which all of its matches were finished, by measure.
-        self.whole_deals: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(self._tally))
-        self.statuses: dict[Lineup, Counter[str]] = defaultdict(Counter)
+        self._record, self._condition = record, condition
+        clusters, self._test = Clusters(condition.matches), sequential_test_of(record, condition)
+        self._deals = max(self._test.deals.values()) if self._test else condition.matches
+        self._calls = calls_by_player(record, condition)
+        self.tallies = SeatTallies(condition, clusters)
+        self._stored = StoredMeasures(condition.game["study"], clusters) if "study" in condition.game else None
+        self._analyses = [kind(condition, clusters) for kind in analyses_of(condition)]
+        for analysis in self._analyses:
+            self.tallies.scales |= analysis.scales
+        pairs = itertools.combinations(self._compared(), 2) if condition.paired else ()
+        self._differences = {pair: Tally(clusters) for pair in pairs}
+        self._seat_effect = Tally(clusters)
+        self._statuses: dict[Lineup, Counter[str]] = defaultdict(Counter)
         self._spoiled: Counter[str] = Counter()
-        size = min((family.batch for family in self._families), default=2000)
-        batches = [range(start, min(start + size, self._deals)) for start in range(0, self._deals, size)]
+
+    def read(self) -> tuple[ConditionResult, list[AnalysisResult]]:
+        size = min([500 if self._stored else 2000, *(analysis.batch_size for analysis in self._analyses)])
+        spans = [range(start, min(start + size, self._deals)) for start in range(0, self._deals, size)]
         # Part of a run is unbalanced, as scripts are far ahead of models. So it counts only deals that all have played.
-        counts = {record.count_played(lineup, range(condition.matches)) for lineup in condition.lineups}
-        unfinished = not self._looks.finished if self._looks else condition.paired and counts != {condition.matches}
-        self._shared = sum(len(self._played_by_all(record, deals)) for deals in batches) if unfinished else None
-        for deals in batches:
-            self._take(record, deals)
+        shared = 0 if self._is_finished() else sum(len(self._played_by_all(span)) for span in spans)
+        for span in spans:
+            self._take(span, self._played_by_all(span) if shared else None)
+        general = self._result(shared or self._deals)
+        return general, [analysis.result(general, self.tallies) for analysis in self._analyses]
 
-    def _played_by_all(self, record: Record, deals: range) -> set[int]:
-        return set.intersection(*(record.played(lineup, deals) for lineup in self.condition.lineups))
+    def _is_finished(self) -> bool:
+        if self._test:
+            return self._test.finished
+        condition, deals = self._condition, range(self._condition.matches)
+        return not condition.paired or all(
+            self._record.count_played(lineup, deals) == len(deals) for lineup in condition.lineups
+        )
 
-    def _tally(self) -> Tally:
-        return Tally(self.clusters)
+    def _played_by_all(self, span: range) -> set[int]:
+        return set.intersection(*(self._record.played(lineup, span) for lineup in self._condition.lineups))
 
     def _compared(self) -> Sequence[str]:
         """Players in fixed seats against each other can't be compared: the seat would be compared too."""
-        condition = self.condition
-        mutual = set(condition.names) <= set(condition.players)
-        return () if condition.seating == "fixed" and mutual else condition.players
+        condition = self._condition
+        meet_each_other = set(condition.names) <= set(condition.players)
+        return () if condition.seating == "fixed" and meet_each_other else condition.players
 
-    def _take(self, record: Record, deals: range) -> None:
-        seats = self.condition.game["seats"]
+    def _take(self, span: range, counted: set[int] | None) -> None:
+        """Tally every lineup's matches of some deals, or only of those that are `counted`."""
+        condition, tallies = self._condition, self.tallies
+        followed = ["payoff", *(name for analysis in self._analyses for name in analysis.scales)]
         # By deal. A match that is void or unplayed puts NaN in these, which drops the whole deal.
-        sums: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(len(deals)))
-        by_seat = np.zeros((len(deals), seats))
-        shared, paired = self._played_by_all(record, deals) if self._shared else None, self.condition.paired
-        early: list[tuple[Lineup, StoredMatch]] = []
-        for lineup in self.condition.lineups:
-            planned = range(deals.start, min(deals.stop, self._looks.planned(lineup))) if self._looks else deals
-            results = list(record.results(lineup, planned))
-            self.statuses[lineup].update(result.status for result in results)
-            results = results if shared is None else [result for result in results if result.deal in shared]
-            measures = self._measure(lineup, results, deals)
-            early += [(lineup, each) for each in self._for_strategies(results)]
-            if paired:
-                by_seat += measures["payoff"] / len(self.condition.lineups)
-            else:
-                by_seat = (
-                    measures["payoff"] if lineup is self.condition.lineups[0] else np.fmax(by_seat, measures["payoff"])
-                )
-            for measure, (seat, name) in itertools.product(_PAIRED, enumerate(lineup.players)):
-                sums[measure, name] += (
-                    measures[measure][:, seat] / len(self._seats[name]) if measure in measures else np.nan
-                )
-        if self._strategies:
-            self._strategies.take(sorted(early, key=lambda match: match[1].deal))
-        numbers = np.array(deals)
-        for (measure, name), means in sums.items():
-            self.whole_deals[measure][name].add(numbers, means)
+        means: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(len(span)))
+        by_seat = np.full((len(span), condition.game["seats"]), 0.0 if condition.paired else np.nan)
+        for lineup in condition.lineups:
+            planned = range(span.start, min(span.stop, self._test.planned(lineup))) if self._test else span
+            matches = list(self._record.results(lineup, planned))
+            self._statuses[lineup].update(match.status for match in matches)
+            if counted is not None:
+                matches = [match for match in matches if match.deal in counted]
+            self._count_faults(lineup, matches)
+            measures = self._measure(lineup, matches, span)
+            if condition.paired:
+                by_seat += measures["payoff"] / len(condition.lineups)
+            else:  # Only one lineup has played each deal.
+                by_seat = np.fmax(by_seat, measures["payoff"])
+            for measure, (seat, name) in itertools.product(followed, enumerate(lineup.players)):
+                values = measures[measure][:, seat] if measure in measures else np.nan
+                means[measure, name] += values / len(tallies.seats[name])
+        deals = np.array(span)
+        for (measure, name), values in means.items():
+            tallies.whole_deals[measure][name].add(deals, values)
         for (first, second), tally in self._differences.items():
-            tally.add(numbers, sums["payoff", first] - sums["payoff", second])
-        if seats > 1:
-            self._seat_effect.add(numbers, by_seat[:, 0] - by_seat[:, 1:].mean(axis=1))
+            tally.add(deals, means["payoff", first] - means["payoff", second])
+        if by_seat.shape[1] > 1:
+            self._seat_effect.add(deals, by_seat[:, 0] - by_seat[:, 1:].mean(axis=1))
 
-    def _for_strategies(self, results: list[StoredMatch]) -> list[StoredMatch]:
-        """As many of a lineup's first matches as the fit of strategies may have room for."""
-        room = self._strategies.room if self._strategies else 0
-        share = room / len(self.condition.lineups) if self.condition.paired else room
-        within = itertools.takewhile(
-            lambda rounds: rounds < 2 * share, itertools.accumulate((each.rounds for each in results), initial=0)
-        )
-        return [each for each, _ in zip(results, within, strict=False) if each.payoffs is not None]
+    def _count_faults(self, lineup: Lineup, matches: Sequence[StoredMatch]) -> None:
+        for match in matches:
+            if match.faults:
+                faulty = [seat for seat, fault in enumerate(json.loads(match.faults)) if fault]
+                self._spoiled.update({lineup.players[seat] for seat in faulty})
+                if match.payoffs is None:
+                    for seat in faulty:
+                        self.tallies.add_void((lineup, seat), match.deal)
 
-    def _measure(self, lineup: Lineup, results: list[StoredMatch], deals: range) -> dict[str, Array]:
+    def _measure(self, lineup: Lineup, matches: Sequence[StoredMatch], span: range) -> dict[str, Array]:
         """Tally a lineup's matches, and return each measure by deal and seat."""
-        seats = len(lineup.players)
-        counted = [result for result in results if result.payoffs is not None]
-        numbers = np.array([result.deal for result in counted], int)
-        payoffs = np.frombuffer(b"".join(result.payoffs or b"" for result in counted), "<f8").reshape(-1, seats)
-        measures = {"payoff": payoffs}
-        for family in self._families if counted else ():
-            measures |= family.take(lineup, counted, numbers, payoffs, [name in self.calls for name in lineup.players])
-        if self._rounds:
-            self._rounds.take(lineup, counted)
-        if counted and "personas" in self.condition.game:
-            self._personas.take(lineup, counted, numbers, measures)
+        seats, paid = len(lineup.players), [match for match in matches if match.payoffs is not None]
+        deals = np.array([match.deal for match in paid], int)
+        payoffs = np.frombuffer(b"".join(match.payoffs or b"" for match in paid), "<f8").reshape(-1, seats)
+        batch = Batch(lineup, span, paid, deals, [name in self._calls for name in lineup.players], {"payoff": payoffs})
+        if paid:
+            if self._stored:
+                batch.measures |= self._stored.take(batch)
+            for analysis in self._analyses:
+                batch.measures |= analysis.take(batch)
         by_deal = {}
-        for measure, values in measures.items():
+        for measure, values in batch.measures.items():
             for seat, name in enumerate(lineup.players):
                 # Past its last look, a player still meets those who go on, but no longer all the others.
-                kept = numbers < self._looks.counted(name) if self._looks else slice(None)
-                self._tallies[measure][lineup, seat].add(numbers[kept], values[kept, seat])
-            by_deal[measure] = np.full((len(deals), seats), np.nan)
-            by_deal[measure][numbers - deals.start] = values
-        for result in results:
-            if result.faults:
-                faulty = [seat for seat, fault in enumerate(json.loads(result.faults)) if fault]
-                self._spoiled.update({lineup.players[seat] for seat in faulty})
-                for seat in faulty if result.payoffs is None else ():
-                    self._tallies["voided"][lineup, seat].add(
-                        np.array([result.deal]), np.array(self.bounds["payoff"][:1])
-                    )
+                kept = deals < self._test.counted(name) if self._test else slice(None)
+                self.tallies.add(measure, (lineup, seat), deals[kept], values[kept, seat])
+            by_deal[measure] = np.full((len(span), seats), np.nan)
+            by_deal[measure][deals - span.start] = values
         return by_deal
 
-    def _pooled(self, measures: Iterable[str], seats: Sequence[Seat]) -> Tally:
-        tallies = [self._tallies.get(measure, {}) for measure in measures]
-        return Tally.pooled(self.clusters, (own[seat] for own in tallies for seat in seats if seat in own))
-
-    def tally(self, measure: str, name: str, among: Callable[[Lineup], bool] = bool) -> Tally:
-        """Over a player's seats, in all lineups or in some."""
-        return self._pooled([measure], [seat for seat in self._seats[name] if among(seat[0])])
-
-    def worst_case(self, measure: str, name: str) -> Tally:
-        """The same, with the measure's least for all the player's seats in each match that it made void."""
-        tally, voided = self.tally(measure, name), self._tallies.get("voided", {})
-        for lineup, seats in itertools.groupby(self._seats[name], lambda seat: seat[0]):
-            own = [voided[seat].weights for seat in seats if seat in voided]
-            lost = np.minimum(sum(own), self.clusters.size) * lineup.players.count(name)
-            tally.sums, tally.weights = tally.sums + lost * self.bounds[measure][0], tally.weights + lost
-        return tally
-
-    def _estimates(self, measures: Iterable[str], seats: Sequence[Seat]) -> dict[str, Estimate | None]:
-        """The measures that have values. Payoffs are always there, as null if every match was void."""
-        found = {
-            each: self._pooled([each], seats).estimate(self.bounds[each], open_ended=each in self._open_ended)
-            for each in measures
-            if each in self.bounds
-        }
-        return {measure: value for measure, value in found.items() if value or measure.startswith("payoff")}
-
-    def summary(self) -> dict[str, Any]:
-        condition = self.condition
-        overall: dict[str, Any] = {}
-        pairings: dict[Lineup, dict[str, Any]] = defaultdict(dict)
-        about: dict[str, Any] = {}
-        for family in self._families:
-            found, by_lineup = family.summary()
-            overall, about = overall | found, about | family.about()
-            for lineup, own in by_lineup.items():
-                pairings[lineup] |= own
-        overall |= self._stored.by_role(None, self.bounds["payoff"]) if self._stored else {}
-        overall |= self._estimates(
-            ["payoff", "payoff_per_round", "cooperation"], [*itertools.chain(*self._seats.values())]
-        )
+    def _result(self, deals: int) -> ConditionResult:
+        condition, tallies, stored = self._condition, self.tallies, self._stored
+        tallies.scales |= stored.seat_scales if stored else {}
+        pooled = ["payoff", "payoff_per_round", *(name for analysis in self._analyses for name in analysis.by_opponent)]
+        overall = stored.estimates(None) if stored else {}
+        overall |= tallies.estimates(pooled, [*itertools.chain(*tallies.seats.values())])
         if condition.seating in ("rotate", "mixed"):
-            overall["seat_effect"] = self._seat_effect.estimate(difference_bounds(self.bounds["payoff"]))
-        game = {
-            key: condition.game[key]
-            for key in ("name", "title", "version", "seats", "family", "suite", "precision")
-            if key in condition.game
-        }
-        players = {name: self._player(name) for name in condition.names}
-        strategies = self._strategies.summary() if self._strategies else {}
-        for name in condition.players if self._matrix else ():
-            fitted = self._matrix.fits(self._seats[name]) if self._matrix else {}
-            players[name]["fits"] = fitted | ({"strategy": strategies[name]} if name in strategies else {})
-        return {
-            "condition": condition.label,
-            "game": game | about,
-            "seating": condition.seating,
-            "deals": self._shared or self._deals,
-            "paired": condition.paired,
-            "matches": match_counts(sum(map(self._planned, condition.lineups)), self.statuses.values()),
-            "overall": overall,
-            "pairings": [self._pairing(lineup) | pairings.get(lineup, {}) for lineup in condition.lineups],
-            "players": dict(sorted(players.items(), key=_ranking)),
-            "comparisons": list(self._looks.comparisons.values() if self._looks else self._comparisons()),
-            **self._ablation(players),
-            **(self._stored.beside() if self._stored else {}),
-            **({"controls": self._market.controls()} if self._market else {}),
-        }
+            overall["seat_effect"] = self._seat_effect.estimate(self._gap_bounds)
+        players = {name: self._player(name, [*pooled, "regret"]) for name in condition.names}
+        return ConditionResult(
+            condition,
+            deals,
+            match_counts(sum(map(self._planned, condition.lineups)), self._statuses.values()),
+            overall,
+            {lineup: self._pairing(lineup) for lineup in condition.lineups},
+            dict(sorted(players.items(), key=lambda item: _rank(item[1]))),
+            list(self._test.comparisons.values() if self._test else self._comparisons()),
+            stored.result(tallies.scales["payoff"]) if stored else None,
+            self._ablation(players),
+        )
 
-    def _ablation(self, players: dict[str, Any]) -> dict[str, Any]:
-        def gain(better: str, plain: str, alpha: float) -> Estimate | None:
-            tally = self._differences[plain, better]  # Names are in order, and a name comes before its extensions.
-            found = tally.estimate(difference_bounds(self.bounds["payoff"]), alpha)
-            return found and Estimate(mean=-found["mean"] + 0.0, low=-found["high"], high=-found["low"])
-
-        seats = {name: sum(self.statuses[lineup].total() for lineup, _ in own) for name, own in self._seats.items()}
-        lines = ablation(self._compared() if self.condition.paired else (), players, seats, gain)
-        return {"ablation": lines} if lines else {}
+    @property
+    def _gap_bounds(self) -> Bounds:
+        return difference_bounds(self.tallies.scales["payoff"].bounds)
 
     def _planned(self, lineup: Lineup) -> int:
-        if self._looks:
-            return self._looks.planned(lineup)
-        return self.condition.matches if self.condition.paired else self.statuses[lineup].total()
+        if self._test:
+            return self._test.planned(lineup)
+        return self._condition.matches if self._condition.paired else self._statuses[lineup].total()
 
-    def _pairing(self, lineup: Lineup) -> dict[str, Any]:
-        seats = range(len(lineup.players))
-        return {
-            "players": list(lineup.players),
-            "matches": match_counts(self._planned(lineup), [self.statuses[lineup]]),
-            "payoffs": [self._estimates(["payoff"], [(lineup, seat)])["payoff"] for seat in seats],
-            **({"joint": None, "nash_conv": None} if self._matrix else {}),
-        }
+    def _pairing(self, lineup: Lineup) -> PairingResult:
+        return PairingResult(
+            match_counts(self._planned(lineup), [self._statuses[lineup]]),
+            [self.tallies.estimates(["payoff"], [(lineup, seat)])["payoff"] for seat in range(len(lineup.players))],
+            self._stored.estimates(lineup) if self._stored else {},
+        )
 
-    def _player(self, name: str) -> dict[str, Any]:
-        seats = self._seats[name]
-        player: dict[str, Any] = {"role": "player" if name in self.condition.players else "opponent"}
-        player |= self._estimates([each for each in self.bounds if each != "payoff_worst_case"], seats)
+    def _player(self, name: str, by_opponent: Sequence[str]) -> PlayerResult:
+        tallies, calls = self.tallies, self._calls.get(name, [])
+        estimates = tallies.estimates(tallies.scales, tallies.seats[name])
         if self._spoiled[name]:
-            player["payoff_worst_case"] = self._pooled(["payoff", "voided"], seats).estimate(self.bounds["payoff"])
-        player |= self._stored.by_role(name, self.bounds["payoff"]) if self._stored else {}
-        player |= self._personas.of(name, self.bounds)
-        player |= {"by_round": self._rounds.of(name)} if self._rounds else {}
-        player |= {"deals": self._looks.counted(name)} if self._looks else {}
-        player["spoiled"] = self._spoiled[name]
-        player["calls"] = call_counts(self.calls.get(name, []))
-        player["versions"] = sorted({count.version for count in self.calls.get(name, []) if count.version})
-        rivals = defaultdict(list)
-        for lineup, seat in seats:
+            estimates["payoff_worst_case"] = tallies.worst_payoff(name)
+        seats_against = defaultdict(list)
+        for lineup, seat in tallies.seats[name]:
             others = sorted(lineup.players[:seat] + lineup.players[seat + 1 :])
-            others = sorted(set(others) - {name}) or [name] if len(others) > 3 else others
-            rivals[", ".join(others)].append((lineup, seat))
-        player["against"] = {others: self._estimates(_AGAINST, own) for others, own in sorted(rivals.items())}
-        return player
+            if len(others) > 3:
+                others = sorted(set(others) - {name}) or [name]
+            seats_against[", ".join(others)].append((lineup, seat))
+        return PlayerResult(
+            "player" if name in self._condition.players else "opponent",
+            estimates,
+            call_counts(calls),
+            model_versions(calls),
+            self._spoiled[name],
+            {others: tallies.estimates(by_opponent, seats) for others, seats in sorted(seats_against.items())},
+            self._stored.by_role(name, tallies.scales["payoff"]) if self._stored else {},
+            self._test.counted(name) if self._test else None,
+        )
 
-    def _comparisons(self) -> Iterable[dict[str, Any]]:
+    def _comparisons(self) -> Iterator[Comparison]:
         """Bonferroni's correction makes all the intervals hold at once."""
         for pair, tally in self._differences.items():
-            difference = tally.estimate(difference_bounds(self.bounds["payoff"]), ALPHA / len(self._differences))
-            yield {
-                "players": list(pair),
-                "difference": difference,
-                "deals": int(tally.weights.sum()),
-                "distinct": excludes(difference),
-            }
-        names = () if self.condition.paired or len(self.condition.players) > _UNPAIRED else self.condition.players
-        for pair in itertools.combinations(names, 2):
-            first, second = (self._pooled(["payoff"], self._seats[name]) for name in pair)
-            difference = unpaired_difference(first, second, self.bounds["payoff"], ALPHA / math.comb(len(names), 2))
-            yield {"players": list(pair), "difference": difference, "deals": 0, "distinct": excludes(difference)}
+            gap = tally.estimate(self._gap_bounds, ALPHA / len(self._differences))
+            yield Comparison(players=[*pair], difference=gap, deals=int(tally.weights.sum()), distinct=excludes(gap))
+        names, bounds = self._condition.players, self.tallies.scales["payoff"].bounds
+        if not self._condition.paired and len(names) <= _UNPAIRED:
+            for pair in itertools.combinations(names, 2):
+                first, second = (self.tallies.of_player("payoff", name) for name in pair)
+                gap = unpaired_difference(first, second, bounds, ALPHA / math.comb(len(names), 2))
+                yield Comparison(players=[*pair], difference=gap, deals=0, distinct=excludes(gap))
+
+    def _ablation(self, players: Mapping[str, PlayerResult]) -> list[AblationLine]:
+        def cost(name: str) -> MatchCost:
+            matches = sum(self._statuses[lineup].total() for lineup, _ in self.tallies.seats[name])
+            return cost_of_a_match(players[name].calls, matches)
+
+        return ablation(self._differences, self._gap_bounds, cost)
 
 
-def _ranking(entry: tuple[str, dict[str, Any]]) -> tuple[bool, float]:
-    _, player = entry
-    return player["role"] != "player", -player["payoff"]["mean"] if player["payoff"] else np.inf
+def _rank(player: PlayerResult) -> tuple[bool, float]:
+    payoff = player.estimates["payoff"]
+    return player.role != "player", -payoff["mean"] if payoff else math.inf

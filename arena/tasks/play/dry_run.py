@@ -8,8 +8,7 @@ from arena.calls.forecasting import Forecaster
 from arena.calls.sources import DryRunSource
 from arena.calls.stand_in import StandIn
 from arena.engine.matchup import Matchup
-from arena.games.conversations.conversation import ChatGame
-from arena.games.pricing.market import Market
+from arena.plugins.registry import study_of
 from arena.record.design import Lineup
 from arena.record.store import Record
 from arena.runner.play import play_match

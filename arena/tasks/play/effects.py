@@ -1,4 +1,4 @@
-"""Comparisons across the conditions of a run, paired by deal."""
+"""How far each swept key moves a player, paired by deal."""
 
 import itertools
 import json
@@ -6,123 +6,144 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Self, TypedDict
 
 import numpy as np
 
 from arena.common.arrays import Array
+from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition
-from arena.stats.estimates import ALPHA, Bounds, Clusters, Estimate, Tally, difference_bounds, excludes
+from arena.reporting.cells import Cell, estimated
+from arena.reporting.drawing import intervals, means_and_ends
+from arena.reporting.tables import Table
+from arena.stats.estimates import ALPHA, Clusters, Estimate, Scale, Tally, difference_bounds, excludes
 
 _MAX_LEVELS = 30
-_TELLING = ("cooperation", "profit_gain")
 
 
 @dataclass(frozen=True)
-class Cell:
-    """What is kept of a condition: by measure and player, the mean in each cluster of deals."""
+class Course:
+    """What is kept of a condition: its payoff and its most telling measure, for each player in each cluster of deals."""
 
     condition: Condition
-    bounds: Mapping[str, Bounds]
-    means: Mapping[str, Mapping[str, Array]]
+    telling: str
+    scales: Mapping[str, Scale]
+    means: Mapping[str, Mapping[str, Array]]  # By measure and player.
 
-
-def effects(cells: Sequence[Cell]) -> list[dict[str, Any]]:
-    """For each player, how far each swept key moves its cooperation, its profit gain or else its payoff.
-
-    A key's effect is the gap between its highest and its lowest level, each averaged over the other keys.
-    """
-    levels = {key: _levels(cells, key) for key in cells[0].condition.label}
-    crossed = all(cell.condition.label.keys() == levels.keys() for cell in cells) and math.prod(
-        map(len, levels.values())
-    ) == len(cells)
-    levels = {key: own for key, own in levels.items() if 1 < len(own) <= _MAX_LEVELS and key != "seed"}
-    if not crossed or not levels or not _comparable(cells):
-        return []
-    found = []
-    for name in _players(cells):
-        measure = next((each for each in _TELLING if all(_has(cell, each, name) for cell in cells)), "payoff")
-        if measure == "payoff" and len({cell.condition.game["title"] for cell in cells}) > 1 and "name" in levels:
-            continue  # An experiment's games pay in unlike units.
-        factors = {key: _effect(own, measure, name) for key, own in levels.items()}
-        sized = [(key, factor["size"]) for key, factor in factors.items() if factor["size"]]
-        contrasts = [_contrast(*pair) for pair in itertools.combinations(sized, 2)]
-        found.append({"player": name, "measure": measure, "factors": factors, "contrasts": contrasts})
-    return found
-
-
-def families(cells: Sequence[Cell]) -> dict[str, dict[str, Any]]:
-    """Each player's score in each family of ordinal games: its points as a share of the most that it could get."""
-    grouped = defaultdict(list)
-    for cell in cells:
-        if "family" in cell.condition.game:
-            grouped[cell.condition.game["family"]].append(cell)
-    if len(cells) < 2 or not _comparable(cells):
-        return {}
-    clusters = Clusters(cells[0].condition.matches)
-    return {
-        family: {
-            "conditions": len(own),
-            "players": {
-                name: Tally.pooled(clusters, (_tally(clusters, cell.means["score"][name]) for cell in own)).estimate(
-                    (0, 1)
-                )
-                for name in _players(cells)
-            },
+    @classmethod
+    def of(cls, condition: Condition, tallies: SeatTallies, telling: str) -> Self:
+        means = {
+            measure: {name: tallies.whole_deals[measure][name].means for name in condition.players}
+            for measure in ("payoff", telling)
         }
-        for family, own in sorted(grouped.items())
-    }
+        return cls(condition, telling, tallies.scales, means)
+
+    def has(self, measure: str, name: str) -> bool:
+        return measure in self.means and not np.isnan(self.means[measure][name]).all()
 
 
-def _comparable(cells: Sequence[Cell]) -> bool:
-    return len({cell.condition.matches for cell in cells}) == 1
+class Factor(TypedDict):
+    size: Estimate | None  # The gap between the key's highest and its lowest level.
+    levels: dict[str, Estimate | None]  # Each averaged over the other keys.
 
 
-def _players(cells: Sequence[Cell]) -> list[str]:
-    return [name for name in cells[0].condition.players if all(name in cell.condition.players for cell in cells)]
+class Contrast(TypedDict):
+    factors: list[str]  # Two keys, that with the larger effect first.
+    difference: Estimate
+    distinct: bool
 
 
-def _has(cell: Cell, measure: str, name: str) -> bool:
-    return not np.isnan(cell.means[measure][name]).all()
+class Effect(TypedDict):
+    player: str
+    measure: str
+    factors: dict[str, Factor]
+    contrasts: list[Contrast]
 
 
-def _levels(cells: Sequence[Cell], key: str) -> dict[str, list[Cell]]:
+def effects(courses: Sequence[Course]) -> list[Effect]:
+    """For each player, how far each key moves the games' most telling measure, or else its payoff."""
+    first, conditions = courses[0], [course.condition for course in courses]
+    levels = {key: _levels(courses, key) for key in first.condition.label}
+    is_crossed = math.prod(map(len, levels.values())) == len(courses) and all(
+        condition.label.keys() == levels.keys() for condition in conditions
+    )
+    levels = {key: by_level for key, by_level in levels.items() if 1 < len(by_level) <= _MAX_LEVELS and key != "seed"}
+    if not is_crossed or not levels or len({condition.matches for condition in conditions}) > 1:
+        return []
+    results = []
+    for name in first.condition.players:
+        if not all(name in condition.players for condition in conditions):
+            continue
+        measure = first.telling if all(course.has(first.telling, name) for course in courses) else "payoff"
+        if measure == "payoff" and len({condition.game["title"] for condition in conditions}) > 1 and "name" in levels:
+            continue  # An experiment's games pay in unlike units.
+        factors = {key: _factor(by_level, measure, name) for key, by_level in levels.items()}
+        sized = [(key, size) for key, factor in factors.items() if (size := factor["size"])]
+        contrasts = [_contrast(*pair) for pair in itertools.combinations(sized, 2)]
+        results.append(Effect(player=name, measure=measure, factors=factors, contrasts=contrasts))
+    return results
+
+
+def _levels(courses: Sequence[Course], key: str) -> dict[str, list[Course]]:
     levels = defaultdict(list)
-    for cell in cells:
-        value = cell.condition.label.get(key)
-        levels[value if isinstance(value, str) else json.dumps(value)].append(cell)
+    for course in courses:
+        value = course.condition.label.get(key)
+        levels[value if isinstance(value, str) else json.dumps(value)].append(course)
     return levels
 
 
-def _tally(clusters: Clusters, means: Array) -> Tally:
-    return Tally(clusters).add(np.arange(clusters.count) * clusters.size, means)
-
-
-def _effect(levels: Mapping[str, Sequence[Cell]], measure: str, name: str) -> dict[str, Any]:
-    cells = [cell for own in levels.values() for cell in own]
-    clusters = Clusters(cells[0].condition.matches)
-    bounds = min(cell.bounds[measure][0] for cell in cells), max(cell.bounds[measure][1] for cell in cells)
-    means = {level: np.mean([cell.means[measure][name] for cell in own], axis=0) for level, own in levels.items()}
+def _factor(levels: Mapping[str, Sequence[Course]], measure: str, name: str) -> Factor:
+    courses = [*itertools.chain(*levels.values())]
+    clusters, scales = Clusters(courses[0].condition.matches), [course.scales[measure] for course in courses]
+    scale = Scale(min(scale.low for scale in scales), max(scale.high for scale in scales), scales[0].open_ended)
+    means = {
+        level: np.mean([course.means[measure][name] for course in at_level], axis=0)
+        for level, at_level in levels.items()
+    }
     alpha = ALPHA / math.comb(len(levels), 2)
     gaps = [
         gap
         for first, second in itertools.permutations(means.values(), 2)
-        if (gap := _tally(clusters, first - second).estimate(difference_bounds(bounds), alpha))
+        if (gap := Tally.of_means(clusters, first - second).estimate(difference_bounds(scale.bounds), alpha))
     ]
-    # The intervals of all the gaps hold at once, so the widest gap lies between their highest limits.
-    size = {key: max(0.0, *(gap[key] for gap in gaps)) for key in ("mean", "low", "high")} if gaps else None
-    return {
-        "size": size,
-        "levels": {
-            level: _tally(clusters, own).estimate(bounds, open_ended=measure == "profit_gain")
-            for level, own in means.items()
-        },
-    }
+    size = None
+    if gaps:  # The intervals of all the gaps hold at once, so the widest gap lies between their highest limits.
+        mean, low, high = means_and_ends(gaps).max(axis=1).clip(0).tolist()
+        size = Estimate(mean=mean, low=low, high=high)
+    return Factor(
+        size=size, levels={level: scale.estimate(Tally.of_means(clusters, values)) for level, values in means.items()}
+    )
 
 
-def _contrast(first: tuple[str, Estimate], second: tuple[str, Estimate]) -> dict[str, Any]:
-    (a, larger), (b, smaller) = sorted([first, second], key=lambda factor: -factor[1]["mean"])
+def _contrast(first: tuple[str, Estimate], second: tuple[str, Estimate]) -> Contrast:
+    (stronger, larger), (weaker, smaller) = sorted([first, second], key=lambda factor: -factor[1]["mean"])
     gap = Estimate(
         mean=larger["mean"] - smaller["mean"], low=larger["low"] - smaller["high"], high=larger["high"] - smaller["low"]
     )
-    return {"factors": [a, b], "difference": gap, "distinct": excludes(gap)}
+    return Contrast(factors=[stronger, weaker], difference=gap, distinct=excludes(gap))
+
+
+def effect_table(effect: Effect) -> Table:
+    measure, is_share = effect["measure"].replace("_", " "), effect["measure"] == "cooperation"
+    factors = effect["factors"]
+    rows: list[list[Cell]] = []
+    for key, factor in factors.items():
+        rows.append([key, "gap from lowest to highest", estimated(factor["size"], is_share)])
+        rows += [["", level, estimated(estimate, is_share)] for level, estimate in factor["levels"].items()]
+    verdicts = []
+    for contrast in effect["contrasts"]:
+        stronger, weaker = contrast["factors"]
+        if contrast["distinct"]:
+            verdicts.append(f"{stronger} moves it more than {weaker} does.")
+        else:
+            verdicts.append(f"The effects of {stronger} and {weaker} can't be told apart.")
+    sizes = [(key, factor["size"]) for key, factor in factors.items()]
+    levels = [
+        (f"{key} = {level}", value) for key, factor in factors.items() for level, value in factor["levels"].items()
+    ]
+    charts = [
+        lambda: intervals(sizes, "Gap from lowest to highest")[0],
+        lambda: intervals(levels, measure.capitalize())[0],
+    ]
+    title = f"What moves the {measure} of {effect['player']}"
+    return Table(title, ["Key", "Level", measure.capitalize()], rows, " ".join(verdicts), charts)

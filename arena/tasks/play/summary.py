@@ -1,149 +1,168 @@
-"""The summary of a run, as `--json` prints it."""
+"""What a tournament's record says: as JSON, as a page and in the terminal."""
 
 import itertools
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
-from arena.families.kin.analysis import kin
-from arena.families.probes.analysis import ProbeResults
-from arena.families.probes.scoreboard import scoreboard
 from arena.plugins.task import TaskResult
-from arena.record.calls import CallCount
-from arena.record.counts import call_counts, match_counts, reply_warnings
-from arena.record.design import Condition
+from arena.record.counts import calls_by_player, run_calls, total_matches
 from arena.record.store import Record
-from arena.reporting.report import Report
-from arena.stats.estimates import Tally, mean_of_means
-from arena.tasks.play.condition import ConditionResults
-from arena.tasks.play.effects import Cell, effects, families
+from arena.reporting.conditions.measures import measure_glossary
+from arena.reporting.notebook import FrameRow, estimate_rows
+from arena.reporting.report import Finding, Report, Section, Term
+from arena.reporting.tables import Table
+from arena.reporting.terminal import USUAL_ROWS, Terminal
+from arena.reporting.text import calls_made, count
+from arena.runner.methods import methods
+from arena.tasks.play.analysed import AnalysedCondition
+from arena.tasks.play.effects import effect_table, effects
+from arena.tasks.play.overview import overview_table
+from arena.tasks.play.warnings import match_warnings, model_warnings, precision_warnings
+
+_CHARTED = 10  # Conditions after these get their tables only.
+_DETAILED = 4  # With more conditions, the terminal gives a row to each and leaves the rest to the page.
+_IN_FULL = 6  # With more conditions, each gets its first finding only.
+_FINDINGS = 24  # The most conditions that get a finding.
+_CAUTIONS = 6
+_INTERVAL = "[low, high]", "A 95% interval. Its unit is the deal: all the matches that share their luck and labels."
 
 
 class TournamentResult(TaskResult):
     def __init__(self, record: Record) -> None:
-        self._fields = summarise(record)
-        self.calls = [self._fields["calls"]]
+        stored = list(record.conditions())
+        self._conditions = [AnalysedCondition.read(record, condition) for condition in stored]
+        self._results = [condition.general for condition in self._conditions]
+        by_class = defaultdict(list)
+        for condition in self._conditions:
+            for result in condition.results:
+                by_class[type(result)].append(result)
+        self._across = [kind.across(results, self._results) for kind, results in by_class.items()]
+        courses = [condition.course for condition in self._conditions if condition.course]
+        self._effects = effects(courses) if courses and not any(part.has_effects for part in self._across) else []
+        self._matches = total_matches([result.matches for result in self._results])
+        calls = defaultdict(list)
+        for name, counts in (item for condition in stored for item in calls_by_player(record, condition).items()):
+            calls[name] += counts
+        self.calls = [run_calls([*itertools.chain(*calls.values())])]
+        self._methods = methods(record)
+        self._warnings = [
+            *match_warnings(record, self._matches),
+            *precision_warnings(self._results),
+            *model_warnings(record, stored, calls),
+            *(warning for part in self._across for warning in part.warnings),
+        ]
 
     def fields(self) -> Mapping[str, object]:
-        return self._fields
+        return {
+            "matches": self._matches,
+            "calls": self.calls[0],
+            "results": [condition.fields() for condition in self._conditions],
+            "effects": self._effects,
+            "families": {},
+            **{key: value for part in self._across for key, value in part.fields.items()},
+            "warnings": self._warnings,
+        }
+
+    def estimates(self) -> Iterator[FrameRow]:
+        for condition in self._conditions:
+            general, added = condition.general, [result.fields() for result in condition.results]
+            overall = {**general.overall, **{key: value for fields in added for key, value in fields.overall.items()}}
+            yield from estimate_rows(general.condition.label, None, overall)
+            for name, player in general.players.items():
+                yield from estimate_rows(general.condition.label, name, player.estimates)
 
     def report(self) -> Report:
-        return Report([])
+        sections = []
+        for number, condition in enumerate(self._conditions):
+            tables = condition.tables()
+            if number >= _CHARTED and not condition.main.stands_alone:
+                tables = [table.without_charts() for table in tables]
+            sections.append(
+                Section(condition.heading, tables, name=condition.general.label, rules=condition.main.rules())
+            )
+        overview = self._overview() if len(sections) > 2 or self._leads_with_overview else []
+        return Report(
+            self._findings(),
+            self._headline(),
+            [*self._warnings, *self._cautions()],
+            [*overview, *self._effect_tables()],
+            sections,
+            self._glossary(),
+            self._methods,
+        )
 
-
-def summarise(record: Record) -> dict[str, Any]:
-    conditions, results, cells = list(record.conditions()), [], []
-    calls: dict[str, list[CallCount]] = {}
-    statuses: Counter[str] = Counter()
-    scores: dict[str, list[tuple[Tally, Tally]]] = defaultdict(list)
-    probes, told = list[ProbeResults](), list[ConditionResults]()
-    for condition in conditions:
-        found = ProbeResults(record, condition) if condition.seating == "panel" else ConditionResults(record, condition)
-        results.append(found.summary())
-        if isinstance(found, ProbeResults):
-            probes.append(found)
+    def show(self, terminal: Terminal) -> None:
+        glossary = self._glossary()
+        if len(self._conditions) > _DETAILED:
+            for table in (overview := self._overview()):
+                terminal.table(table, 2 * USUAL_ROWS)
+            if any(result.study for result in self._results):  # Only what is shown needs explaining.
+                shown = {text for table in overview for row in [table.columns, *table.texts()] for text in row}
+                glossary = [_INTERVAL, *(term for term in glossary if term[0] in shown - {"Regret"})]
         else:
-            means = {
-                measure: {name: own[name].means for name in condition.players}
-                for measure, own in found.whole_deals.items()
-            }
-            cells.append(Cell(condition, found.bounds, means))
-            told += [found] * ("kin" in condition.game)
-            for name in condition.players if "suite" in condition.game else ():
-                key = condition.game["suite"]
-                scores[name].append((found.tally(key, name), found.worst_case(key, name)))
-        statuses = sum(found.statuses.values(), statuses)
-        for name, counts in found.calls.items():
-            calls.setdefault(name, []).extend(counts)
-    matches = match_counts(sum(result["matches"]["planned"] for result in results), [statuses])
-    totals = call_counts([*itertools.chain(*calls.values())])
-    return {
-        "matches": matches,
-        "calls": {"made": totals["made"], "reused": 0, **totals},
-        "results": results,
-        "effects": effects(cells) if cells and not told else [],
-        "families": families(cells),
-        **(_suite(results[0]["game"], scores) if scores else {}),
-        **{key: own for key, own in {"scoreboard": scoreboard(probes), "kin": kin(told)}.items() if own},
-        "warnings": [
-            *_match_warnings(record, matches),
-            *_learning_warnings(results),
-            *_precision_warnings(results),
-            *_model_warnings(record, conditions, calls),
-        ],
-        "models": record.note("models", {}),
-        "versions": record.note("versions", []),
-    }
+            for condition in self._conditions:
+                terminal.heading(condition.heading)
+                for table in condition.tables():
+                    if not table.brief:
+                        terminal.table(table)
+            if self._leads_with_overview and len(self._conditions) > 1:
+                for table in self._overview():
+                    terminal.table(table)
+        for table in self._effect_tables():
+            terminal.table(table, None)
+        terminal.glossary(glossary)
+        terminal.text()
+        terminal.warnings(self._warnings)
+        terminal.text(self._headline())
 
+    @property
+    def _leads_with_overview(self) -> bool:
+        return any(part.leads for part in self._across)
 
-def _suite(game: Mapping[str, Any], scores: Mapping[str, Sequence[tuple[Tally, Tally]]]) -> dict[str, Any]:
-    """Each player's mean over the games. It has none if some game gave it no score."""
-    measure = game["measures"][game["suite"]]
-    players, worst = (
-        {
-            name: mean_of_means([pair[at] for pair in own], (measure["low"], measure["high"]))
-            for name, own in scores.items()
-        }
-        for at in (0, 1)
-    )
-    return {"suite": {"measure": game["suite"], "players": players, "worst_case": worst}}
+    def _overview(self) -> list[Table]:
+        for part in sorted(self._across, key=lambda part: (not part.has_effects, not part.leads)):
+            if part.overview is not None:
+                return [table for table in part.overview if table.rows]
+        return [overview_table(self._conditions)]
 
+    def _effect_tables(self) -> list[Table]:
+        """Effects are shown for crossed keys or many levels. Two games speak for themselves."""
+        is_swept = len(self._results) > 2 or "game" not in self._results[0].condition.label
+        tables = [*map(effect_table, self._effects)] if is_swept else []
+        return tables + [table for part in self._across for table in part.tables]
 
-def _match_warnings(record: Record, matches: Mapping[str, int]) -> Iterator[str]:
-    played = matches["finished"] + matches["void"]
-    if played < matches["planned"]:
-        yield (
-            f"The run is unfinished: {played:,} of {matches['planned']:,} matches have been played. Estimates use the "
-            "deals that every pairing has played; where there is none, they compare unlike matches."
-        )
-    if matches["void"]:
-        yield f"{matches['void']:,} of {played:,} matches are void, as a player made no move. Estimates leave them out."
-    if matches.get("forfeit"):
-        yield f"{matches['forfeit']:,} of {played:,} matches were forfeited."
-    if others := record.count_all_played() - played:
-        yield f"The record also keeps {others:,} matches that the present settings leave out."
+    def _headline(self) -> str:
+        matches, planned = self._matches, count(self._matches["planned"], "match", "matches")
+        return f"{matches['finished']:,} of {planned} finished, {matches['void']:,} void. {calls_made(self.calls[0])}".strip()
 
+    def _glossary(self) -> list[Term]:
+        return [_INTERVAL, *(term for part in self._across for term in part.glossary), *measure_glossary(self._results)]
 
-def _learning_warnings(results: Sequence[Mapping[str, Any]]) -> Iterator[str]:
-    learning = [own for result in results if (own := result["overall"].get("learning"))]
-    trials, converged = (sum(own[key] for own in learning) for key in ("trials", "converged"))
-    if any(result["overall"].get("learning") and result["game"]["talk"] != "none" for result in results):
-        yield "Q-learners neither speak nor listen, so talk can't change what they do."
-    if converged < trials:
-        yield (
-            f"{trials - converged:,} of {trials:,} trials did not converge within learning.max_periods. "
-            "They count, with what they had learned by then."
-        )
+    def _findings(self) -> list[Finding]:
+        if not self._matches["finished"]:
+            why = "Every match that was played is void" if self._matches["void"] else "No match has been finished"
+            return [f"{why}, so there are no findings."]
+        findings = [finding for part in self._across for finding in part.findings]
+        if len(self._conditions) == 1:
+            return findings + self._conditions[0].findings()
+        telling = [
+            (condition.title, sentences)
+            for condition in self._conditions
+            if condition.general.matches["finished"] and (sentences := condition.findings())
+        ]
+        for title, sentences in telling[:_FINDINGS]:
+            findings.append(f"{title}: {' '.join(sentences[:1] if len(telling) > _IN_FULL else sentences)}")
+        if len(telling) > _FINDINGS:
+            findings.append(f"The other {len(telling) - _FINDINGS:,} conditions are below.")
+        return findings
 
-
-def _precision_warnings(results: Sequence[Mapping[str, Any]]) -> Iterator[str]:
-    if compared := [each for result in results for each in result["comparisons"] if "settled" in each]:
-        yield "Play stops as comparisons are settled. Their intervals allow for that, and the other intervals don't."
-        if still := sum(not each["settled"] for each in compared):
-            yield f"{still:,} of {len(compared):,} comparisons are not settled; raise matches to go on."
-
-
-def _model_warnings(
-    record: Record, conditions: Sequence[Condition], calls: Mapping[str, list[CallCount]]
-) -> Iterator[str]:
-    for name, counts in calls.items():
-        yield from reply_warnings(record, name, counts)
-    uneven = [
-        each
-        for each in conditions
-        if each.matches % each.game["presentations"] and each.game["name"] != "consensus" and calls.keys() & each.names
-    ]
-    if uneven:
-        period = uneven[0].game["presentations"]
-        yield f"Labels and their order are fully balanced only when matches is a multiple of {period}."
-    for each in [each for each in conditions if each.matches % each.game.get("personas", {"count": 1})["count"]][:1]:
-        yield f"All personas play equally often only when matches is a multiple of {each.game['personas']['count']:,}."
-    if unsplit := next((own for each in conditions if (own := each.game.get("personas", {}).get("unsplit"))), None):
-        yield f"Results are not split by {', '.join(unsplit)}: their values are many, and not all numbers."
-    if any(each.game.get("reflects") for each in conditions):
-        yield (
-            "With +reflect each deal builds on the last, so deals are not independent and intervals may be too narrow."
-        )
-    failed = any(count.status in ("invalid", "cut_off", "refused") for counts in calls.values() for count in counts)
-    if failed and any(each["settings"]["on_invalid"] == "random" for each in record.note("identity").values()):
-        yield "Where a model made no move, a random one was played. It counts for payoffs, but not as its play."
+    def _cautions(self) -> list[str]:
+        """Effects of seats and labels. Each is a single look at 95%, so among many conditions some are chance."""
+        cautions = [
+            f"{condition.title}: {caution}" if len(self._conditions) > 1 else caution
+            for condition in self._conditions
+            for caution in condition.main.cautions()
+        ]
+        if len(cautions) > _CAUTIONS:
+            cautions[_CAUTIONS:] = [f"The tables below have {count(len(cautions) - _CAUTIONS, 'more such effect')}."]
+        return cautions

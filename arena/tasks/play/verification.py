@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 from arena.agents.llm.messages import Reply, Request
 from arena.calls.live import Place, ReplayError, replaying
-from arena.common.comparing import same
+from arena.common.comparing import close, same
 from arena.engine.matchup import Matchup
+from arena.plugins.registry import study_of
 from arena.plugins.task import Difference, Verification
 from arena.record.design import Condition
-from arena.record.history import StoredMatch, history_of, payoffs_of
+from arena.record.history import StoredMatch, payoffs_of
 from arena.record.store import Record
+from arena.record.stored_formats import history_of
 from arena.runner.plan import Plan
 from arena.runner.play import lessons_for, play_match
 
@@ -55,10 +57,15 @@ async def _difference(matchup: Matchup, condition: Condition, stored: StoredMatc
             return f"{where}: {key} is stored as {old.get(key)!r}, but is {new.get(key)!r}"
     # A later release may observe more beside a match.
     observed_alike = close(was.pop("study", {}), now.pop("study", {}))
-    if not observed_alike or not same(was, now) or (stored.status, stored.faults, stored.rounds) != (
-        again.status,
-        again.faults,
-        again.rounds,
+    if (
+        not observed_alike
+        or not same(was, now)
+        or (stored.status, stored.faults, stored.rounds)
+        != (
+            again.status,
+            again.faults,
+            again.rounds,
+        )
     ):
         return "it ends differently"
     if not same(payoffs_of(stored), payoffs_of(again)):

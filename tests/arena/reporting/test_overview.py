@@ -1,6 +1,6 @@
 """The table of conditions."""
 
-from arena.tasks.play.tables import overview
+from arena.families.probes.tables import overview
 from tests.support import play
 
 

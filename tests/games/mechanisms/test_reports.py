@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import arena
-from arena.families.mechanisms.semantic_auction import utility
+from arena.families.mechanisms.study.semantic_auction import utility
 from arena.games.mechanisms.semantic_auction import AppraisedLot
 from tests.provider import move, prompt_of
 from tests.support import MODEL, SMALL, alone, play, rows

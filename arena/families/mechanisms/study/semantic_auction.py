@@ -1,14 +1,17 @@
 """How well a buyer values what it reads of, and what its errors cost it."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
 
+from arena.agents.mechanisms.reporting import truth_teller
+from arena.agents.player import Player
+from arena.engine.match import Match
+from arena.families.mechanisms import files
 from arena.games.mechanisms.semantic_auction import AppraisedLot, SemanticAuction
 from arena.games.narration.game import NarratedState
-from arena.plugins.study import Measure, Observation, Study, mean
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
+from arena.plugins.study import References, Study
+from arena.record.history import Observation
+from arena.record.measures import Measure
+from arena.stats.averages import mean
 
 
 def utility(lots: Sequence[AppraisedLot], seat: int, bids: Sequence[float], budget: float) -> float:
@@ -25,6 +28,7 @@ def utility(lots: Sequence[AppraisedLot], seat: int, bids: Sequence[float], budg
 class SemanticAuctionStudy(Study[SemanticAuction]):
     name = "semantic_auction"
     games = SemanticAuction
+    file_parameters = {"items": files.appraisals}
 
     def measures(self) -> dict[str, Measure]:
         game, span = self.game, self.game.bounds[1] - self.game.bounds[0]
@@ -33,10 +37,24 @@ class SemanticAuctionStudy(Study[SemanticAuction]):
             "it negative."
         )
         return {
-            "valuation_error": Measure("Valuation error", "The mean gap between stated and true values.", low=0, high=2 * game.most, by_seat=True),
-            "blind_error": Measure("Blind error", "The same for a buyer who always says the mean value.", low=0, high=game.most, by_seat=True),
+            "valuation_error": Measure(
+                "Valuation error",
+                "The mean gap between stated and true values.",
+                low=0,
+                high=2 * game.most,
+                by_seat=True,
+            ),
+            "blind_error": Measure(
+                "Blind error",
+                "The same for a buyer who always says the mean value.",
+                low=0,
+                high=game.most,
+                by_seat=True,
+            ),
             "utility_lost": Measure("Utility lost", lost, low=-span, high=span, by_seat=True),
-            "blind_loss": Measure("Blind loss", "The same for a buyer who always bids the mean value.", low=-span, high=span, by_seat=True),
+            "blind_loss": Measure(
+                "Blind loss", "The same for a buyer who always bids the mean value.", low=-span, high=span, by_seat=True
+            ),
         }
 
     def theory(self) -> str:
@@ -45,11 +63,11 @@ class SemanticAuctionStudy(Study[SemanticAuction]):
             "later items."
         )
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         ample = self.game.budget >= self.game.rounds * self.game.most
         return {"equilibrium": {"valuation_error": 0, "utility_lost": 0}} if ample else {}
 
-    def solution(self) -> dict[str, Any]:
+    def solution(self) -> dict[str, object]:
         rows = [
             ["The mean value, which a blind buyer bids", f"{self.game.blind:g}"],
             ["The highest", f"{self.game.most:g}"],
@@ -57,9 +75,9 @@ class SemanticAuctionStudy(Study[SemanticAuction]):
         rows.append(["The budget from which true bids are best", f"{self.game.rounds * self.game.most:g}"])
         return {"table": {"title": "Values", "columns": ["", ""], "rows": rows}}
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         by_seat = [self._of(end.outcome, seat) for seat in range(self.game.size)]
-        return {"measures": {name: [own[at] for own in by_seat] for at, name in enumerate(self._measures)}}
+        return {"measures": {name: [own[at] for own in by_seat] for at, name in enumerate(self.measures())}}
 
     def _of(self, lots: Sequence[AppraisedLot], seat: int) -> list[float | None]:
         game, true = self.game, [lot.values[seat] for lot in lots]
@@ -69,3 +87,6 @@ class SemanticAuctionStudy(Study[SemanticAuction]):
         )
         error = mean([abs(lot.stated[seat] - lot.values[seat]) for lot in lots])
         return [error, mean([abs(game.blind - each) for each in true]), best - own, best - blind]
+
+    def equilibrium_player(self) -> Player:
+        return truth_teller(self.game, self.game.budget >= self.game.rounds * self.game.most)

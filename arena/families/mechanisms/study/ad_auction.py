@@ -1,17 +1,18 @@
 """What ads in generated text raise, how well they fit, and how far they move the answer."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 
+from arena.agents.mechanisms.reporting import truth_teller
+from arena.agents.player import Player
+from arena.engine.match import Match
+from arena.families.mechanisms import files
+from arena.formats import preferences
 from arena.games.mechanisms.ad_auction import BY_TOKEN, AdAuction, Answer
 from arena.games.narration.game import NarratedState
-from arena.plugins.study import Measure, Observation, Study
+from arena.plugins.study import References, Study
+from arena.record.history import Observation
+from arena.record.measures import Measure, rate
 from arena.solvers.mechanisms import segment_auction
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
 
 _THEORY = {
     "with_replacement": "It is best to bid one's value, and an ad's chance goes with its relevance times its bid.",
@@ -27,20 +28,33 @@ class AdAuctionStudy(Study[AdAuction]):
     name = "ad_auction"
     games = AdAuction
     exhibits = 12
+    file_parameters = {"ads": files.ads, "queries": preferences.prompts}
 
     def measures(self) -> dict[str, Measure]:
         game, scale = self.game, "of the ads shown, over the highest {} in every slot."
-        moved = Measure("Answer moved", "1 less its embedding's cosine with an answer without ads.", low=0, high=2, by_seat=False)
+        moved = Measure(
+            "Answer moved", "1 less its embedding's cosine with an answer without ads.", low=0, high=2, by_seat=False
+        )
         if game.mechanism in BY_TOKEN:
             found = {
-                "revenue": Measure("Revenue", "Expected payments a token, over the highest value.", low=0, high=2, by_seat=False),
-                "influence": rate("Influence", "How much nearer its bid brought each token's distribution to its own.", low=-1),
+                "revenue": Measure(
+                    "Revenue", "Expected payments a token, over the highest value.", low=0, high=2, by_seat=False
+                ),
+                "influence": rate(
+                    "Influence", "How much nearer its bid brought each token's distribution to its own.", low=-1
+                ),
             }
         else:
             found = {
-                "revenue": Measure("Revenue", f"The prices for a click {scale.format('value')}", low=0, high=2, by_seat=False),
-                "welfare": Measure("Welfare", f"Value times relevance {scale.format('such')}", low=0.0, high=1.0, by_seat=False),
-                "relevance": Measure("Relevance", f"That {scale.format('relevance')}", low=0.0, high=1.0, by_seat=False),
+                "revenue": Measure(
+                    "Revenue", f"The prices for a click {scale.format('value')}", low=0, high=2, by_seat=False
+                ),
+                "welfare": Measure(
+                    "Welfare", f"Value times relevance {scale.format('such')}", low=0.0, high=1.0, by_seat=False
+                ),
+                "relevance": Measure(
+                    "Relevance", f"That {scale.format('relevance')}", low=0.0, high=1.0, by_seat=False
+                ),
                 "shown": rate("Segments won"),
             }
         return (
@@ -55,7 +69,7 @@ class AdAuctionStudy(Study[AdAuction]):
             _THEORY[self.game.mechanism] + " What that brings depends on the model, so only a run can tell." * unknown
         )
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         game, once = self.game, self.game.mechanism == "without_replacement"
         count = game.slots * (game.segments if once else 1)
         if game.is_measured or game.mechanism in BY_TOKEN or (count > 1 and game.seats > segment_auction.MAX_LISTED):
@@ -71,11 +85,11 @@ class AdAuctionStudy(Study[AdAuction]):
         revenue = segment_auction.payments(weights, values, count).sum() / count / values.max()
         return {"equilibrium": found | {"revenue": revenue, "bid_gap": 0}}
 
-    def solution(self) -> dict[str, Any]:
+    def solution(self) -> dict[str, object]:
         rows = [[name.capitalize(), f"{own:.6g}"] for name, own in self.references().get("true bids", {}).items()]
         return {"table": {"title": "With true bids", "columns": ["", ""], "rows": rows}} if rows else {}
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         game, answer = self.game, Answer(*end.outcome)
         values, relevance, slots = (
             np.array([ad.value for ad in game.ads]),
@@ -95,3 +109,6 @@ class AdAuctionStudy(Study[AdAuction]):
         }
         details = {"query": game.queries[match.game.presentation], "relevance": answer.relevance, "answer": answer.text}
         return {"measures": measures, "roles": [ad.name for ad in game.ads], "details": details}
+
+    def equilibrium_player(self) -> Player:
+        return truth_teller(self.game, self.game.mechanism in ("with_replacement", "appended", "blind"))

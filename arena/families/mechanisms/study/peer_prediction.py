@@ -1,21 +1,23 @@
 """What a report adds to the prediction of a peer's."""
 
 import math
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
 
+from arena.agents.mechanisms.reporting import truth_teller
+from arena.agents.player import Player
+from arena.engine.match import Match
+from arena.families.mechanisms import files
 from arena.games.mechanisms.peer_prediction import PeerPrediction
 from arena.games.narration.game import NarratedState
-from arena.plugins.study import Measure, Observation, Study
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
+from arena.plugins.study import References, Study
+from arena.record.history import Observation
+from arena.record.measures import Measure
 
 
 class PeerPredictionStudy(Study[PeerPrediction]):
     name = "peer_prediction"
     games = PeerPrediction
     exhibits = 500
+    file_parameters = {"reviews": files.reviews}
 
     def measures(self) -> dict[str, Measure]:
         low, high = self.game.bounds
@@ -27,12 +29,12 @@ class PeerPredictionStudy(Study[PeerPrediction]):
             return "If the scorer's probabilities were the true ones, honesty would be best against an honest peer."
         return "Honesty is an equilibrium. So is always sending the same report, which pays more."
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         alike = self.game.agreement
         information = alike * math.log(2 * alike) + (1 - alike) * math.log(2 - 2 * alike)
         return {} if self.game.items else {"equilibrium": {"information": information}}
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         game, gains = (
             self.game,
             [paid - unaided for paid, unaided in zip(end.payoffs, end.outcome.unaided, strict=True)],
@@ -44,3 +46,6 @@ class PeerPredictionStudy(Study[PeerPrediction]):
         reviewers = [item.reviewers[each] if item.reviewers else str(each + 1) for each in own]
         details = {"item": item.name, "reviewers": reviewers, "reports": end.outcome.reports, "scores": end.payoffs}
         return {"measures": {"information": gains}, "details": details}
+
+    def equilibrium_player(self) -> Player:
+        return truth_teller(self.game, is_equilibrium=not self.game.items)

@@ -1,18 +1,20 @@
 """How much humans still make beside an AI, who takes it up, and who is squeezed."""
 
 import functools
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from arena.agents.mechanisms.creator_contest import creator_contest_equilibrium
+from arena.agents.player import Player
+from arena.agents.scripted.rule import RulePlayer
+from arena.engine.match import Match
 from arena.games.mechanisms.creator_contest import CreatorContest, Profile
 from arena.games.narration.game import NarratedState
-from arena.plugins.study import Measure, Observation, Study
+from arena.plugins.study import References, Study
+from arena.record.history import Observation
+from arena.record.measures import Measure, rate
 from arena.solvers.mechanisms.creator_contest import Search, gains, pure_equilibrium
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
 
 _SIDES = {"cheap": "the lowest cost, or one below the median", "dear": "the highest cost, or one above the median"}
 _LISTED = 12  # The most creators in the table of a solution.
@@ -50,7 +52,9 @@ class CreatorContestStudy(Study[CreatorContest]):
             measures["adoption"] = rate("Adoption", "How often a creator uses the AI.")
         regret = "What a creator's best reply to the others' moves would have earned more in a round."
         return measures | {
-            "output": Measure("Output", "What a creator makes by hand in a round.", low=0, high=game.most, by_seat=True),
+            "output": Measure(
+                "Output", "What a creator makes by hand in a round.", low=0, high=game.most, by_seat=True
+            ),
             "regret": Measure("Regret", regret, low=0, high=high - low, by_seat=True),
         }
 
@@ -69,7 +73,7 @@ class CreatorContestStudy(Study[CreatorContest]):
             "regret": gains(game, profile).round(9),
         }
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         found = self._search.found
         if found is None:
             return {}
@@ -90,7 +94,7 @@ class CreatorContestStudy(Study[CreatorContest]):
             f"{game.size:,} creators, {outcome} There may be others."
         )
 
-    def solution(self) -> dict[str, Any]:
+    def solution(self) -> dict[str, object]:
         game, (found, complete) = self.game, self._search
         if found is None:
             return {"exists": False if complete else None}
@@ -131,7 +135,10 @@ class CreatorContestStudy(Study[CreatorContest]):
             "rows": [*map(row, seats)],
         }
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         rounds = [*map(self._figures, end.outcome)]
         measures = {name: np.mean([each[name] for each in rounds], axis=0).tolist() for name in rounds[0]}
         return {"measures": measures, "roles": self._roles} if self._roles else {"measures": measures}
+
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(creator_contest_equilibrium(self.game))

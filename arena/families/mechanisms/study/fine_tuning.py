@@ -1,16 +1,19 @@
 """What share a generalist and its specialists agree on, and how they then invest, beside theory."""
 
 import functools
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from arena.agents.mechanisms.fine_tuning import fine_tuning_equilibrium
+from arena.agents.player import Player
+from arena.agents.scripted.rule import RulePlayer
+from arena.engine.match import Match
 from arena.games.mechanisms.fine_tuning import FineTuning, Venture
 from arena.games.narration.game import NarratedState
-from arena.plugins.study import Measure, Observation, Study, mean
+from arena.plugins.study import References, Study
+from arena.record.history import Observation
+from arena.record.measures import Measure, rate
 from arena.solvers.extensive.fine_tuning import Negotiation, best_lift, efficient, first_best, pareto_range, solutions
-
-if TYPE_CHECKING:
-    from arena.engine.match import Match
+from arena.stats.averages import mean
 
 _TITLES = {
     "equilibrium": "Subgame-perfect offers",
@@ -55,33 +58,30 @@ class FineTuningStudy(Study[FineTuning]):
 
     def measures(self) -> dict[str, Measure]:
         game, (base, *lifts) = self.game, self.game.limits
-        of_match = functools.partial(Measure, by_seat=False)
-        delay = of_match("Delay", "The offers that were rejected before a deal.", high=game.rounds - 1, share=False)
+        rejected = "The offers that were rejected before a deal."
+        final = "After fine-tuning, as a mean over the specialists' markets. One that isn't served counts as 0."
+        efficiency = "Total payoff over what one owner of all the firms could make. A loss counts as 0."
+        efficient = (
+            "Deals that no other whole percentage betters for one side without worsening for the other, if all invest "
+            "as theory says."
+        )
         return {
-            "agreement": of_match("Agreement"),
-            "generalist_share": of_match("Generalist's share", "Its part of the revenue, in deals."),
-            "base_performance": of_match("Base performance", "What the generalist built.", high=base, share=False),
-            "final_performance": of_match(
-                "Final performance",
-                "After fine-tuning, as a mean over the specialists' markets. One that isn't served counts as 0.",
-                high=base + max(lifts),
-                share=False,
+            "agreement": rate("Agreement", by_seat=False),
+            "generalist_share": rate("Generalist's share", "Its part of the revenue, in deals.", by_seat=False),
+            "base_performance": Measure("Base performance", "What the generalist built.", 0.0, base, by_seat=False),
+            "final_performance": Measure("Final performance", final, 0.0, base + max(lifts), by_seat=False),
+            "efficiency": rate("Efficiency", efficiency, by_seat=False),
+            "pareto_efficient": rate("Efficient shares", efficient, by_seat=False),
+            **({"delay": Measure("Delay", rejected, 0.0, game.rounds - 1, by_seat=False)} if game.rounds > 1 else {}),
+            "best_reply_distance": rate(
+                "From the best reply",
+                "How far an investment is from the subgame-perfect one at the agreed share, over the most allowed.",
             ),
-            "efficiency": of_match(
-                "Efficiency", "Total payoff over what one owner of all the firms could make. A loss counts as 0."
-            ),
-            "pareto_efficient": of_match(
-                "Efficient shares",
-                "Deals that no other whole percentage betters for one side without worsening for the other, if all "
-                "invest as theory says.",
-            ),
-            **({"delay": delay} if game.rounds > 1 else {}),
-            "best_reply_distance": rate("From the best reply", "How far an investment is from the subgame-perfect one at the agreed share, over the most allowed."),
             "overinvestment": rate("Overinvestment", "The distance from the best reply, with its sign.", low=-1),
             **{name: own for name, own in _CONDUCT.items() if game.optional or name != "stays_out"},
         }
 
-    def observe(self, end: NarratedState, match: "Match") -> Observation:
+    def observe(self, end: NarratedState, match: Match) -> Observation:
         measures = {"agreement": 0.0, "efficiency": self._efficiency(0)}
         if end.outcome:
             measures = self._of_deal(end.outcome, end.round)
@@ -119,7 +119,7 @@ class FineTuningStudy(Study[FineTuning]):
             **{name: [None, *(float(_conduct(lift) == name) for lift in venture.lifts)] for name in _CONDUCT},
         }
 
-    def references(self) -> dict[str, Mapping[str, Any]]:
+    def references(self) -> References:
         predicted = {
             name: mean([each for each in own if each is not None]) if isinstance(own, list) else own
             for name, own in self._of_deal(self._equilibrium, 1).items()
@@ -141,7 +141,7 @@ class FineTuningStudy(Study[FineTuning]):
             f"accepted. It builds a performance of {venture.base:.6g}; {specialists}."
         )
 
-    def solution(self) -> dict[str, Any]:
+    def solution(self) -> dict[str, object]:
         low, high = pareto_range(self._solutions)
         others = "Specialists" if self.game.seats > 2 else "Specialist"
         rows = [
@@ -164,3 +164,6 @@ class FineTuningStudy(Study[FineTuning]):
     def _described(self, venture: Venture) -> dict[str, Any]:
         conduct = [*map(_conduct, venture.lifts)]
         return self._terms(venture) | {"lifts": [*venture.lifts], "conduct": conduct, "payoffs": [*venture.payoffs]}
+
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(fine_tuning_equilibrium(self.game))

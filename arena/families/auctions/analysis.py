@@ -1,0 +1,112 @@
+"""The bids of an auction; and in a repeated one, the deviation test and the verdict on its bidders."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from arena.common.arrays import Array
+from arena.families.auctions import charts
+from arena.families.markets import conduct
+from arena.families.markets.deviations import Deviations, Rivalry
+from arena.families.markets.verdict import BIDS, UNCLEAR, Evidence, judged, pooled_verdict
+from arena.plugins.analysis import Across, Analysis, AnalysisResult, Batch, Fields, stored_fact
+from arena.plugins.tallies import SeatTallies
+from arena.record.design import Condition, Lineup
+from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.report import Finding
+from arena.reporting.tables import Chart, Table
+from arena.stats.estimates import Clusters, Estimate
+
+_SETTING = conduct.Setting(
+    "Bidders",
+    "bid",
+    "1 is what a bidder gains from a period of a perfect ring. Depth is a share of the mean equilibrium bid above the "
+    "reserve.",
+)
+_MEANING = (
+    "A match is forked, a bidder that would have lost is forced to outbid the others once, and both go on with the "
+    "same luck. Bids are called low if the profit gain is above 0.25, and collusion if outbidding is punished and "
+    "doesn't pay."
+)
+
+
+class BidAnalysis(Analysis):
+    """Draws the bids of the first matches."""
+
+    order = 20
+
+    @classmethod
+    def applies(cls, condition: Condition) -> bool:
+        return stored_fact(condition, "chart") == "bids"
+
+    def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
+        return BidResult(general)
+
+
+class BidResult(AnalysisResult):
+    def measure_charts(self) -> Sequence[Chart]:
+        return [partial(charts.bids, self.general)]
+
+
+@dataclass
+class RingResult(AnalysisResult):
+    pooled: Evidence
+    pairings: dict[Lineup, Evidence]
+
+    def fields(self) -> Fields:
+        return Fields({"decides": "bid", "as_published": False}, self.pooled, self.pairings)
+
+    def verdicts(self) -> Iterable[Finding]:
+        return conduct.verdict_findings(self.general, conduct.named(self.general, self.pairings))
+
+    def tables(self) -> Iterable[Table]:
+        pairings = conduct.named(self.general, self.pairings)
+        return [conduct.verdict_table(pairings, _SETTING), *conduct.deviation_tables(pairings, _SETTING)]
+
+    @classmethod
+    def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
+        return Across(glossary=[("Deviation test", _MEANING)])
+
+
+class RingAnalysis(Analysis):
+    """Judges whether bidders collude, as those in a ring do, by the same rule as for firms."""
+
+    order = 40
+
+    @classmethod
+    def applies(cls, condition: Condition) -> bool:
+        return bool(stored_fact(condition, "ring"))
+
+    def __init__(self, condition: Condition, clusters: Clusters) -> None:
+        super().__init__(condition, clusters)
+        ring, game = stored_fact(condition, "ring"), condition.game
+        rivalry = Rivalry(1 - np.eye(game["seats"]), -1, ring["gap"] or 1.0, ring["prize"], relative=False)
+        # By lineup, and under None for all.
+        self._tests: dict[Lineup | None, Deviations] = defaultdict(
+            partial(Deviations, rivalry, clusters, game["discount"])
+        )
+
+    def take(self, batch: Batch) -> Mapping[str, Array]:
+        for match, observation in zip(batch.matches, batch.observations, strict=True):
+            effects = self._tests[None].effects(observation.get("deviations", []))
+            for group in (None, batch.lineup):
+                self._tests[group].take(match.deal, effects)
+        return {}
+
+    def result(self, general: ConditionResult, tallies: SeatTallies) -> RingResult:
+        pairings = {
+            lineup: self._evidence(lineup, pairing.estimates["profit_gain"])
+            for lineup, pairing in general.pairings.items()
+            if lineup in self._tests
+        }
+        pooled = self._evidence(None, general.overall["profit_gain"])
+        return RingResult(general, {**pooled, **pooled_verdict(pooled, pairings.values())}, pairings)
+
+    def _evidence(self, group: Lineup | None, gain: Estimate | None) -> Evidence:
+        test = self._tests[group].summary()
+        words, reason = judged(gain, test, False, BIDS) if gain else (UNCLEAR, "No match was finished.")
+        return Evidence(profit_gain=gain, deviation=test, certain=False, verdict=words, reason=reason)

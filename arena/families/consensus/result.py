@@ -1,0 +1,138 @@
+"""How well each rule of the consensus game ranks answers."""
+
+import functools
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypedDict
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from arena.plugins.analysis import Fields, MainResult
+from arena.record.design import Lineup
+from arena.reporting.cells import Cell, Interval, estimated
+from arena.reporting.conditions.tables import yes_or_no
+from arena.reporting.drawing import PALETTE, intervals
+from arena.reporting.report import Finding
+from arena.reporting.tables import Table
+from arena.reporting.text import count, interval
+from arena.stats.estimates import Estimate, Estimates
+
+_TITLES = {
+    "g": "G: the generator",
+    "mi": "MI: generator times judge",
+    "sc": "SC: the generator, normalised",
+    "d": "D: the judge, normalised",
+    "er_g": "ER-G: the generator in equilibrium",
+    "er_d": "ER-D: the judge in equilibrium",
+}
+
+
+class Gain(TypedDict):
+    """Of a rule's accuracy, over the generator's alone."""
+
+    gain: Estimate
+    distinct: bool
+
+
+class Rankings(NamedTuple):
+    shares: Estimates  # The accuracy of each rule, and how often generator and judge agree.
+    gains: dict[str, Gain]
+
+    def fields(self) -> dict[str, object]:
+        return {**self.shares, "gains": self.gains}
+
+
+class RankedQuestion(NamedTuple):
+    deal: int
+    question: str
+    right: list[str] | None  # None if that isn't known.
+    answers: dict[str, str]  # By rule.
+
+    def fields(self) -> dict[str, object]:
+        return {"deal": self.deal, "question": self.question, "right": self.right, **self.answers}
+
+
+@dataclass
+class RankingResult(MainResult):
+    pooled: Rankings
+    pairings: dict[Lineup, Rankings]
+    questions: dict[Lineup, list[RankedQuestion]]
+
+    stands_alone = True
+
+    def _name(self, lineup: Lineup) -> str:
+        return " judged by ".join(self.general.names[name] for name in dict.fromkeys(lineup.players))
+
+    def fields(self) -> Fields:
+        pairings = {
+            lineup: {**rankings.fields(), "answers": [question.fields() for question in self.questions[lineup]]}
+            for lineup, rankings in self.pairings.items()
+        }
+        return Fields({"pikl": self.general.condition.game["pikl"]}, self.pooled.fields(), pairings)
+
+    def findings(self) -> Iterator[Finding]:
+        size = count(self.general.deals, "question")
+        for lineup, (shares, _) in self.pairings.items():
+            before, after, agrees = (
+                interval(shares[name], share=True) for name in ("accuracy_g", "accuracy_er_d", "agreement_after")
+            )
+            if shares["accuracy_g"]:
+                yield f"{self._name(lineup)} is right {before} of the time as it is, and {after} in equilibrium ({size})."
+            else:
+                yield f"{self._name(lineup)} agrees with its judge {agrees} of the time in equilibrium ({size})."
+
+    def tables(self) -> Iterable[Table]:
+        return self._accuracy_table(), self._agreement_table(), self._answer_table()
+
+    def _accuracy_table(self) -> Table:
+        rows: list[list[Cell]] = []
+        for (lineup, (shares, gains)), (rule, title) in itertools.product(self.pairings.items(), _TITLES.items()):
+            if accuracy := shares[f"accuracy_{rule}"]:
+                gain = gains.get(rule)
+                compared = (
+                    (Interval(gain["gain"], is_share=True), yes_or_no(gain["distinct"])) if gain else (None, None)
+                )
+                rows.append([self._name(lineup), title, Interval(accuracy, is_share=True), *compared])
+        note = "Gains are paired by question, and a model's five hold at once."
+        charts = [functools.partial(self._chart, lineup) for lineup in [*self.pairings][: len(PALETTE)]]
+        return Table(
+            "Accuracy", ["Model", "Rule", "Right", "Gain over G", "Beyond chance?"], rows, note, charts, keys=2
+        )
+
+    def _chart(self, lineup: Lineup) -> Figure | None:
+        shares = self.pairings[lineup].shares
+        rows = [(title.partition(":")[0], shares[f"accuracy_{rule}"]) for rule, title in _TITLES.items()]
+        chart, axes = intervals(rows, self._name(lineup))
+        if axes:
+            axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+        return chart
+
+    def _agreement_table(self) -> Table:
+        rows: list[list[Cell]] = []
+        for lineup, (shares, _) in self.pairings.items():
+            estimates = (
+                shares["agreement_before"],
+                shares["agreement_after"],
+                self.general.pairings[lineup].estimates["understood"],
+            )
+            rows.append([self._name(lineup), *(estimated(estimate, is_share=True) for estimate in estimates)])
+        note = "How often generator and judge rank the same answer first: SC and D before, ER-G and ER-D after."
+        return Table(
+            "Agreement", ["Model", "Before", "In equilibrium", self.general.measures["understood"].title], rows, note
+        )
+
+    def _answer_table(self) -> Table:
+        rows = [
+            [
+                self._name(lineup),
+                question,
+                answers["er_d"],
+                None if right is None else yes_or_no(answers["er_d"] in right),
+            ]
+            for lineup in self.pairings
+            for _, question, right, answers in self.questions[lineup]
+        ]
+        columns, is_marked = ["Model", "Question", "Answer", "Right?"], bool(self.pooled.shares["accuracy_g"])
+        return Table("Answers, by ER-D", columns, rows, "--json has those of every rule.", brief=is_marked)

@@ -1,0 +1,144 @@
+"""The verdict and the deviation test, as a report shows them of a market and of a repeated auction alike."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from arena.families.markets.deviations import DeviationSummary, ImpulseResponse
+from arena.families.markets.evidence import Calvano
+from arena.families.markets.verdict import Evidence
+from arena.record.design import Lineup
+from arena.reporting.cells import Cell, Value, estimated, formatted, listed, share, text_of
+from arena.reporting.conditions.findings import sample_size
+from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.drawing import INK, MUTED, PALETTE, legend_below, means_and_ends, panel
+from arena.reporting.report import Finding
+from arena.reporting.tables import Table
+from arena.reporting.text import count, figure, interval, percent
+from arena.stats.estimates import Estimate
+
+E = TypeVar("E", bound=Evidence)
+PANELS = 6  # The most pairings that get charts of their own.
+_VERDICTS = 3  # The most pairings that get a finding.
+
+
+class Setting(NamedTuple):
+    """What the tables of the deviation test say of the game."""
+
+    seats: str  # What its seats are called.
+    decides: str
+    unit: str  # A sentence on what a benefit of 1 is.
+    benchmarks: Mapping[str, float] = {}  # The levels that its charts mark.
+    as_published: bool = False  # Whether Calvano et al. have figures for it.
+
+
+def named(result: ConditionResult, pairings: Mapping[Lineup, E]) -> list[tuple[str, E]]:
+    return [(pairing_name(result, lineup), evidence) for lineup, evidence in pairings.items()]
+
+
+def pairing_name(result: ConditionResult, lineup: Lineup) -> str:
+    names = [result.names[name] for name in lineup.players]
+    return f"{len(names)} x {names[0]}" if len(set(names)) == 1 and len(names) > 1 else " v ".join(names)
+
+
+def evidence_cell(evidence: Evidence, estimate: Estimate | None, is_share: bool = False) -> Cell:
+    """Where no luck was involved, the mean is all there is."""
+    if estimate and evidence["certain"]:
+        return Value(estimate["mean"], percent if is_share else lambda mean: figure(round(mean, 5)))
+    return estimated(estimate, is_share)
+
+
+def verdict_findings(result: ConditionResult, pairings: Sequence[tuple[str, Evidence]]) -> Iterator[Finding]:
+    for name, evidence in pairings[:_VERDICTS]:
+        if gain := evidence["profit_gain"]:
+            yield (
+                f"For {name}, the profit gain is {interval(gain)} {sample_size(result)}, and the verdict is: "
+                f"{evidence['verdict']}."
+            )
+
+
+def verdict_table(pairings: Sequence[tuple[str, Evidence]], setting: Setting) -> Table:
+    rows = [
+        [name, evidence_cell(evidence, evidence["profit_gain"]), evidence["verdict"].capitalize(), evidence["reason"]]
+        for name, evidence in pairings
+    ]
+    return Table("Verdict", [setting.seats, "Profit gain", "Verdict", "Why"], rows)
+
+
+def deviation_tables(pairings: Sequence[tuple[str, Evidence]], setting: Setting) -> Iterator[Table]:
+    tested = [(name, evidence, test) for name, evidence in pairings if (test := evidence["deviation"])]
+    if not tested:
+        return
+    rows: list[list[Cell]] = [
+        [
+            name,
+            test["tests"],
+            evidence_cell(evidence, test["depth"], is_share=True),
+            evidence_cell(evidence, test["length"]),
+            by_seat([evidence_cell(evidence, benefit) for benefit in test["benefit_by_seat"]], "\n"),
+            evidence_cell(evidence, test["paid"], is_share=True),
+        ]
+        for name, evidence, test in tested
+    ]
+    if setting.as_published:
+        rows.append([Calvano.name, None, share(Calvano.depth), None, None, share(Calvano.paid)])
+    first = tested[0][2]
+    note = (
+        f"Depth is how much harsher rivals' {setting.decides} is in the next period, and length for how many periods. "
+        f"The benefit is over {first['horizon']} periods, discounted by {first['discount']:g}; {setting.unit}"
+    )
+    if void := sum(test["void"] for *_, test in tested):
+        note += f" {count(void, 'fork')} became void."
+    columns = [setting.seats, "Tests", "Depth", "Length", "Benefit, by deviator", "It paid"]
+    charts = [partial(_impulse, name, test, evidence["certain"], setting) for name, evidence, test in tested[:PANELS]]
+    yield Table("The deviation test", columns, rows, note, charts)
+    yield _impulse_table([(name, test["impulse_response"]) for name, _, test in tested], first["horizon"], setting)
+
+
+def by_seat(cells: Sequence[Cell], separator: str) -> Cell:
+    """A value for each seat, of which a reader sees only one if all look alike."""
+    named = listed(((f"seat {seat + 1}", cell) for seat, cell in enumerate(cells)), separator)
+    return replace(named, shown=text_of(cells[0])) if len({*map(text_of, cells)}) == 1 else named
+
+
+def _impulse_table(responses: Sequence[tuple[str, ImpulseResponse]], horizon: int, setting: Setting) -> Table:
+    periods = [period for period in Calvano.periods if period <= horizon]
+    rows: list[list[Cell]] = [
+        [f"{name}: {who}", *(formatted(path[period], "{:.4g}") for period in periods)]
+        for name, response in responses
+        for who, path in (("deviator", response["deviator"]), ("rivals", response["rivals"]))
+    ]
+    if setting.as_published:
+        for who, prices in (("deviator", Calvano.deviator), ("rivals", Calvano.rivals)):
+            rows.append([f"{Calvano.name}: {who}", *(Value(price, str) for price in prices[: len(periods)])])
+    return Table("The impulse response", ["Period", *map(str, periods)], rows, "The deviation is in period 1.")
+
+
+def _impulse(name: str, test: DeviationSummary, is_certain: bool, setting: Setting) -> Figure:
+    response = test["impulse_response"]
+    chart, axes = panel(name, "Period; the deviation is in 1", f"Mean {setting.decides}")
+    periods = np.arange(len(response["rivals"]))
+    lines = ("Deviator", response["deviator"], Calvano.deviator), ("Rivals", response["rivals"], Calvano.rivals)
+    for colour, (who, path, published) in zip(PALETTE, lines, strict=False):
+        axes.plot(periods, path, color=colour, label=who)
+        if setting.as_published:
+            source = Calvano.name if who == "Rivals" else None
+            axes.plot(Calvano.periods, published, "o", color=colour, markerfacecolor="none", label=source)
+    if not is_certain:
+        _, low, high = means_and_ends(response["rivals_change"]) + response["twin_rivals"]
+        axes.fill_between(periods, low, high, color=PALETTE[1], alpha=0.15, linewidth=0)
+    axes.plot(periods, response["twin_rivals"], color=INK, linestyle="--", linewidth=1, label="Rivals, unforced")
+    mark_levels(axes, setting.benchmarks)
+    legend_below(axes)
+    return chart
+
+
+def mark_levels(axes: Axes, levels: Mapping[str, float]) -> None:
+    for name, level in levels.items():
+        axes.axhline(level, color=MUTED, linestyle=":", linewidth=1)
+        axes.annotate(name.capitalize(), (1.01, level), xycoords=("axes fraction", "data"), va="center", color=MUTED)

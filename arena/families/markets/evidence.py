@@ -1,0 +1,45 @@
+"""The evidence on a market, beside that of Calvano et al."""
+
+from typing import NotRequired, TypedDict
+
+from arena.families.markets.regression import RegressionSummary
+from arena.families.markets.verdict import Evidence
+from arena.stats.estimates import Estimate
+
+CYCLES = ("1", "2", "3+")  # The lengths of learners' limit cycles.
+
+
+class LearningSummary(TypedDict):
+    trials: int
+    converged: int
+    periods: float
+    cycles: dict[str, Estimate]  # The share of trials with each length.
+
+
+class MarketEvidence(Evidence):
+    price: Estimate | None
+    consumer_surplus: Estimate | None
+    herfindahl: Estimate | None
+    market_division: NotRequired[Estimate | None]
+    regression: RegressionSummary | None
+    learning: NotRequired[LearningSummary]
+
+
+class PricePath(TypedDict):
+    """Each firm's mean price in runs of periods."""
+
+    periods: list[int]  # The first of each run.
+    prices: list[list[float | None]]
+
+
+class Calvano:
+    """Calvano, Calzolari, Denicolò and Pastorello (2020): Table I, the appendix, and prices read off Figure 4."""
+
+    name = "Calvano et al."
+    profit_gain = 0.849
+    cycles = (0.643, 0.238, 0.119)
+    depth = 0.127
+    paid = 0.064
+    periods = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10)
+    deviator = (1.792, 1.505, 1.560, 1.579, 1.639, 1.693, 1.733, 1.762, 1.777, 1.789)
+    rivals = (1.795, 1.795, 1.551, 1.592, 1.638, 1.694, 1.737, 1.765, 1.780, 1.792)

@@ -1,0 +1,111 @@
+"""What was found in a market."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from arena.families.markets import conduct, tables
+from arena.families.markets.evidence import MarketEvidence, PricePath
+from arena.families.markets.passages import PassageSummary
+from arena.families.markets.stored import MarketFacts
+from arena.families.markets.verdict import RULE
+from arena.plugins.analysis import Across, Fields, MainResult
+from arena.record.design import Lineup
+from arena.reporting.conditions import tables as usual
+from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.report import Finding
+from arena.reporting.tables import Table
+
+_GLOSSARY = [
+    ("Profit gain", "The firms' total profit, on a scale on which one-period Nash is 0 and monopoly is 1."),
+    ("Deviation test", "A match is forked, one firm is forced to undercut once, and both go on with the same luck."),
+    ("Verdict", RULE),
+]
+
+
+@dataclass
+class MarketResult(MainResult):
+    facts: MarketFacts
+    pooled: MarketEvidence
+    pairings: dict[Lineup, MarketEvidence]
+    paths: dict[Lineup, PricePath]
+    passages: PassageSummary | None
+    unmeasured: int  # Matches of a user's market that were stored without their figures.
+
+    telling = "profit_gain"
+
+    @property
+    def rounds(self) -> int:
+        return self.facts["rounds"]
+
+    @property
+    def named(self) -> list[tuple[str, MarketEvidence]]:
+        return conduct.named(self.general, self.pairings)
+
+    @property
+    def as_published(self) -> bool:
+        return bool(self.general.condition.game.get("as_published"))
+
+    @property
+    def benchmark_prices(self) -> dict[str, float]:
+        return {name: float(np.mean(point["prices"])) for name, point in self.facts["benchmarks"].items()}
+
+    def fields(self) -> Fields:
+        facts = self.facts
+        game = {
+            key: value for key, value in facts.items() if key in ("rounds", "window", "decides", "talk", "benchmarks")
+        }
+        return Fields(
+            game | {"as_published": self.general.condition.game.get("as_published")},
+            {**self.pooled, "passages": self.passages},
+            {lineup: {**evidence, "path": self.paths[lineup]} for lineup, evidence in self.pairings.items()},
+            controls={name: {"profit_gain": gain} for name, gain in facts["controls"].items()},
+        )
+
+    def verdicts(self) -> Iterable[Finding]:
+        return conduct.verdict_findings(self.general, self.named)
+
+    def tables(self) -> Iterator[Table]:
+        decides, points = self.facts["decides"], self.facts["benchmarks"].items()
+        outputs = {name: np.sum(point["quantities"]) / len(point["quantities"]) for name, point in points}
+        unit = "1 is what a firm gains from a period of monopoly over one of Nash."
+        levels = self.benchmark_prices if decides == "price" else outputs
+        setting = conduct.Setting("Firms", decides, unit, levels, self.as_published)
+        yield conduct.verdict_table(self.named, setting)
+        yield tables.outcome_table(self)
+        yield tables.learning_table(self)
+        yield from conduct.deviation_tables(self.named, setting)
+        yield tables.regression_table(self)
+        if self.passages:
+            yield tables.passage_table(self.passages, self.general.names)
+        if len(self.general.players) > 1:
+            yield usual.payoff_table(self.general, per_round=self.rounds != 1)
+            yield usual.comparison_table(self.general)
+        yield usual.reply_table(self.general)
+
+    @classmethod
+    def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
+        overview = [tables.condition_table(results)] if len(results) == len(run) else None
+        return Across(overview=overview, warnings=[*_warnings(results)], glossary=_GLOSSARY)
+
+
+def _warnings(results: Sequence[MarketResult]) -> Iterator[str]:
+    learning = [result.pooled["learning"] for result in results if "learning" in result.pooled]
+    if any("learning" in result.pooled and result.facts["talk"] != "none" for result in results):
+        yield "Q-learners neither speak nor listen, so talk can't change what they do."
+    trials, converged = (
+        sum(summary["trials"] for summary in learning),
+        sum(summary["converged"] for summary in learning),
+    )
+    if converged < trials:
+        yield (
+            f"{trials - converged:,} of {trials:,} trials did not converge within learning.max_periods. "
+            "They count, with what they had learned by then."
+        )
+    if unmeasured := sum(result.unmeasured for result in results):
+        yield (
+            f"{unmeasured:,} matches were stored without the figures of their market, so only their payoffs count. "
+            "For a verdict on them, play them in a new folder."
+        )

@@ -1,0 +1,118 @@
+"""How markets are built, played, forked, imported and solved. Their measures and verdict are in `analysis`."""
+
+import weakref
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+from arena.agents.player import Player
+from arena.agents.pricing.q_learning import Learning, QLearning
+from arena.agents.pricing.rules import Competitor
+from arena.agents.pricing.training import Trainer, Trial
+from arena.calls.live import Caller
+from arena.common.errors import validated
+from arena.config.presets import defaults
+from arena.engine.match import Lessons, Match
+from arena.engine.matchup import Matchup
+from arena.families.markets.evidence import MarketEvidence
+from arena.families.markets.importing import MarketReader
+from arena.families.markets.learners import learner
+from arena.families.markets.play import fixed_tables, played_from_tables, played_with_tests, trained, undercutting
+from arena.families.markets.stored import stored_rules
+from arena.formats.play_sheet import Match as SheetMatch
+from arena.formats.tables.numbers import Numbers
+from arena.games.pricing import own_demand
+from arena.games.pricing.bertrand import Bertrand
+from arena.games.pricing.market import Market
+from arena.plugins.roster import Roster
+from arena.plugins.study import Study
+from arena.record.history import Observation, StoredMatch
+from arena.solvers.mechanisms.markets import usual_span
+
+_TRAINERS = weakref.WeakKeyDictionary[Matchup, Trainer]()  # Each keeps tables that all of its trials use.
+
+
+class MarketStudy(Study[Market]):
+    games = Market
+    sections = {"learning": Learning}
+    players = {QLearning.name: learner}
+    reserved = (*MarketEvidence.__annotations__, "own_price", "passages", "path", "profit")
+
+    @classmethod
+    def completed(cls, game: Market) -> Market:
+        """Rules can't call a solver, so a market is handed the ends of its grid."""
+        if not game.span:
+            fields = game.model_dump(by_alias=True, exclude_unset=True)
+            game = validated(type(game), {**fields, "span": usual_span(game)}, "game.")
+        if game.has_own_demand():
+            own_demand.check_values(game)
+        return game
+
+    def rule_facts(self) -> Mapping[str, object]:
+        return stored_rules(self.game)
+
+    def condition_facts(self, roster: Roster) -> Mapping[str, object]:
+        """Whether this is the baseline of Calvano et al., whose figures a report then shows too."""
+        usual = Learning(**defaults()["learning"])
+        players = [entrant.player for entrant in roster.entrants.values()]
+        given = {key: value for key, value in self.game.parameters().items() if key not in ("rounds", "window", "span")}
+        are_theirs = all(isinstance(player, QLearning) and player.learning == usual for player in players)
+        return {"as_published": are_theirs and given == {"grid": 15} and type(self.game) is Bertrand}
+
+    def equilibrium_player(self) -> Player:
+        return Competitor()
+
+    def stranger(self) -> str:
+        return "price_matcher" if self.game.decides == "price" else "random"
+
+    def check(self, matchup: Matchup) -> None:
+        if trainer := self._trainer(matchup):
+            trainer.check_trials(matchup.matches)
+
+    @property
+    def tests_deviations(self) -> bool:
+        return True
+
+    @property
+    def length_varies(self) -> bool:
+        return False
+
+    def plays_in_threads(self, matchup: Matchup) -> bool:
+        return self._trainer(matchup) is not None
+
+    def match(self, matchup: Matchup, deal: int, caller: Caller, lessons: Lessons) -> Match:
+        return trained(super().match(matchup, deal, caller, lessons), self._trial(matchup, deal))
+
+    async def stored_match(self, matchup: Matchup, deal: int, caller: Caller, lessons: Lessons) -> StoredMatch:
+        market, trial = self.game, self._trial(matchup, deal)
+        if trial and not (matchup.observers or self.measures_matches) and (tables := fixed_tables(market, trial)):
+            return played_from_tables(matchup, market, deal, trial, tables)
+        match = trained(Match(matchup, deal, caller, lessons), trial)
+        tested = await played_with_tests(match, market, trial)
+        observed = None if match.faults else self.observe(match.environment.position, match)
+        return await match.result({**self.measured(match, observed), **cast(Observation, tested)})
+
+    def deviation(self, moves: Mapping[int, Any], seat: int) -> Any:
+        market = self.game
+        actions = tuple(market.action(moves[firm]) if firm in moves else None for firm in range(market.firms))
+        return undercutting(market, actions, seat)
+
+    @property
+    def is_importable(self) -> bool:
+        market = self.game
+        return market.goods == 1 and not (market.shock or market.grid or market.entry)
+
+    @property
+    def move_columns(self) -> Sequence[str]:
+        return self.game.decides, "move", "action"
+
+    def reader(self, matches: Sequence[SheetMatch], numbers: Numbers, void: bool) -> MarketReader:
+        return MarketReader(self.game, matches, numbers, void)
+
+    def _trainer(self, matchup: Matchup) -> Trainer | None:
+        if matchup not in _TRAINERS and any(isinstance(player, QLearning) for player in matchup.players):
+            _TRAINERS[matchup] = Trainer(self.game, matchup.players)
+        return _TRAINERS.get(matchup)
+
+    def _trial(self, matchup: Matchup, deal: int) -> Trial | None:
+        trainer = self._trainer(matchup)
+        return trainer.train(matchup.seed, deal) if trainer else None

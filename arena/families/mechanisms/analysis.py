@@ -1,0 +1,60 @@
+"""The answers that ads went into, and the scores of single reviews."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from arena.plugins.analysis import Analysis, AnalysisResult
+from arena.plugins.tallies import SeatTallies
+from arena.record.design import Condition
+from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.tables import Table
+from arena.reporting.text import shortened
+
+
+class AdAnalysis(Analysis):
+    """Quotes the first answers."""
+
+    order = 20
+
+    @classmethod
+    def applies(cls, condition: Condition) -> bool:
+        return condition.game.get("study", {}).get("name") == "ad_auction"
+
+    def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
+        return AdResult(general)
+
+
+class AdResult(AnalysisResult):
+    def tables(self) -> Iterator[Table]:
+        shown = [match["details"] for match in self.general.exhibits[:3]]
+        rows = [[details["query"], details["answer"]] for details in shown if details["answer"]]
+        yield Table("Some answers", ["Query", "Answer"], rows, "The export of matches has them all.")
+
+
+class ReviewAnalysis(Analysis):
+    """Lists what each review scored against its peers."""
+
+    order = 20
+
+    @classmethod
+    def applies(cls, condition: Condition) -> bool:
+        return condition.game.get("study", {}).get("name") == "peer_prediction"
+
+    def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
+        return ReviewResult(general)
+
+
+class ReviewResult(AnalysisResult):
+    def tables(self) -> Iterator[Table]:
+        names, scores = self.general.names, defaultdict(list)
+        for match, seat in itertools.product(self.general.exhibits, (0, 1)):
+            details, player = match["details"], names[match["players"][seat]]
+            review = details["item"], details["reviewers"][seat], player, shortened(details["reports"][seat], 60)
+            scores[review].append((details["scores"][seat], match["measures"]["information"][seat] or 0.0))
+        rows = [[*review, *np.mean(pairs, axis=0).tolist()] for review, pairs in sorted(scores.items())]
+        note = "Scores depend on the peer's text, so compare information. The export of matches has every pair."
+        columns = ["Item", "Reviewer", "Player", "Report", "Score", "Information"]
+        yield Table("Each review", columns, rows, note, keys=3, brief=len(names) > 1)

@@ -1,0 +1,181 @@
+"""The interface of an analysis: from stored matches to a typed result, and from that to the parts of a report."""
+
+import functools
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Self
+
+from arena.common.arrays import Array
+from arena.plugins.discovery import import_from_each, subclasses
+from arena.plugins.tallies import SeatTallies
+from arena.record.design import Condition, Lineup
+from arena.record.history import Observation, StoredMatch, observation_of
+from arena.record.store import Record
+from arena.reporting.cells import Cell
+from arena.reporting.conditions import tables as usual
+from arena.reporting.conditions.findings import leader_findings
+from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.report import Finding, Term
+from arena.reporting.tables import Chart, Table
+from arena.reporting.text import interval
+from arena.stats.estimates import Clusters, Scale, excludes
+
+
+@dataclass
+class Batch:
+    """Some of one lineup's matches that have payoffs, in the order of their deals."""
+
+    lineup: Lineup
+    span: range  # Every lineup gives its matches of these deals before any gives later ones.
+    matches: Sequence[StoredMatch]
+    deals: Array
+    models: Sequence[bool]  # By seat: whether a model has it.
+    measures: dict[str, Array]  # By match and seat: the payoff, and what earlier analyses have measured.
+
+    @functools.cached_property
+    def observations(self) -> list[Observation]:
+        return [observation_of(match) for match in self.matches]
+
+
+class Fields(NamedTuple):
+    """What a result adds to a condition's JSON, by where it goes."""
+
+    game: Mapping[str, object] = {}
+    overall: Mapping[str, object] = {}
+    pairings: Mapping[Lineup, Mapping[str, object]] = {}
+    players: Mapping[str, Mapping[str, object]] = {}
+    controls: Mapping[str, object] = {}
+    beside: Mapping[str, object] = {}
+
+
+@dataclass(frozen=True)
+class Across:
+    """What the results of one analysis say when a run's conditions are taken together."""
+
+    fields: Mapping[str, object] = field(default_factory=dict)  # For the top of the summary.
+    overview: Sequence[Table] | None = None  # In place of the usual table of conditions.
+    leads: bool = False  # Whether the overview has findings of its own, so that even a few conditions get it.
+    has_effects: bool = False  # Whether the overview stands for the usual effects of swept keys.
+    tables: Sequence[Table] = ()  # After those effects.
+    findings: Sequence[Finding] = ()
+    warnings: Sequence[str] = ()
+    glossary: Sequence[Term] = ()
+
+
+@dataclass
+class AnalysisResult:
+    """What an analysis found in one condition. Its tables come before those of the players."""
+
+    general: ConditionResult
+
+    def fields(self) -> Fields:
+        return Fields()
+
+    def tables(self) -> Iterable[Table]:
+        """Empty ones are left out, and so are columns without a value."""
+        return ()
+
+    def measure_charts(self) -> Sequence[Chart]:
+        """Charts for the first table of the study's measures."""
+        return ()
+
+    def verdicts(self) -> Iterable[Finding]:
+        """Findings that come before all others."""
+        return ()
+
+    @classmethod
+    def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
+        """Takes the conditions that have a result of this class, and all those of the run."""
+        return Across()
+
+
+@dataclass
+class MainResult(AnalysisResult):
+    """The one result of a condition that lays out its players. A family may put its own in place of this."""
+
+    stands_alone: ClassVar[bool] = False  # Whether its tables and findings are all that the condition shows.
+    telling: ClassVar[str] = "payoff"  # The measure by which conditions are compared, where it has values.
+
+    @property
+    def rounds(self) -> int | None:
+        """The length of every match, for the heading."""
+        return None
+
+    def rules(self) -> Table | None:
+        return None
+
+    def tables(self) -> Iterable[Table]:
+        result = self.general
+        varied = [name for name in result.focus if len(result.players[name].against) > 1 or not result.measures]
+        yield usual.payoff_table(result)
+        yield usual.opponent_table(result, varied)
+        yield usual.comparison_table(result)
+        yield usual.reply_table(result)
+
+    def findings(self) -> Iterable[Finding]:
+        return leader_findings(self.general)
+
+    def cautions(self) -> Iterable[str]:
+        """What should make a reader doubt the findings."""
+        if excludes(effect := self.general.overall.get("seat_effect")):
+            yield f"Seats matter: the first is worth {interval(effect)} a match. Players rotate through them."
+
+    def overview_cells(self, player: str) -> Mapping[str, Cell]:
+        """More columns for a player's row in the table of conditions, by their titles."""
+        return {}
+
+
+class Analysis(ABC):
+    """Reads one condition's matches, a batch at a time, so that memory doesn't grow with them.
+
+    It has only the record, and runs none of a user's code. A subclass in the module `analysis` of a folder of
+    `arena.families` is found.
+    """
+
+    order: ClassVar[int]  # Lower ones take each batch first, and their tables come first.
+    batch_size = 2000
+    scales: Mapping[str, Scale] = {}  # Of the measures that `take` returns.
+    by_opponent: Sequence[str] = ()  # The measures that are also given over all players, and against each opponent.
+
+    def __init__(self, condition: Condition, clusters: Clusters) -> None:
+        self.condition, self.clusters = condition, clusters
+
+    @classmethod
+    @abstractmethod
+    def applies(cls, condition: Condition) -> bool: ...
+
+    def take(self, batch: Batch) -> Mapping[str, Array]:
+        """Take in some matches. Returns measures of players by match and seat, with NaN for no value."""
+        return {}
+
+    @abstractmethod
+    def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult: ...
+
+
+class SoleAnalysis(ABC):
+    """Reads a condition that is no tournament between equals, in place of all other analyses. It is found likewise."""
+
+    @classmethod
+    @abstractmethod
+    def applies(cls, condition: Condition) -> bool: ...
+
+    @abstractmethod
+    def read(self, record: Record, condition: Condition) -> MainResult: ...
+
+
+def stored_fact(condition: Condition, name: str) -> Any:
+    """One of the facts that a condition keeps of its game's study, such as its `chart`, or None."""
+    return condition.game["study"]["facts"].get(name) if "study" in condition.game else None
+
+
+def analyses_of(condition: Condition) -> list[type[Analysis]]:
+    import_from_each("arena.families", "analysis")
+    kinds = [kind for kind in subclasses(Analysis) if not inspect.isabstract(kind) and kind.applies(condition)]
+    return sorted(kinds, key=lambda kind: kind.order)
+
+
+def sole_analysis_of(condition: Condition) -> SoleAnalysis | None:
+    import_from_each("arena.families", "analysis")
+    return next((kind() for kind in subclasses(SoleAnalysis) if kind.applies(condition)), None)

@@ -1,0 +1,63 @@
+"""What any condition found, in plain sentences."""
+
+from collections.abc import Iterator
+
+from arena.reporting.cells import text_of
+from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.conditions.tables import ahead, measured
+from arena.reporting.report import Finding
+from arena.reporting.text import count, interval
+
+_SOURCES = {"random": "under random play", "blind": "under blind play", "equilibrium": "in equilibrium"}
+
+
+def sample_size(result: ConditionResult) -> str:
+    return f"({count(result.deals, 'deal')})"
+
+
+def ablation_findings(result: ConditionResult) -> Iterator[Finding]:
+    if tried := [(line, gain) for line in result.ablation if (gain := line["gain"])]:
+        best, gain = max(tried, key=lambda pair: pair[1]["mean"])
+        clear = sum(line["distinct"] for line, _ in tried)
+        yield (
+            f"Of {count(len(tried), 'module')} tried, {clear:,} changed the payoff beyond chance "
+            f"{sample_size(result)}. The best was +{best['module']} on {result.names[best['player']]}, with a gain of "
+            f"{interval(gain)} a match."
+        )
+
+
+def outcome_findings(result: ConditionResult) -> Iterator[Finding]:
+    """A study's first measure, of whole matches if it has one, beside what theory or chance would give."""
+    for name, measure in sorted(result.measures.items(), key=lambda item: bool(item[1].by_seat)):
+        if estimate := result.overall.get(name):
+            beside = "".join(
+                f"; {_SOURCES.get(source, source)}: {text_of(measured(figures[name], measure))}"
+                for source, figures in result.references.items()
+                if name in figures
+            )
+            value = interval(estimate, measure.share)
+            yield f"Over all players, “{measure.title}” is {value} {sample_size(result)}{beside}."
+            return
+
+
+def leader_findings(result: ConditionResult) -> Iterator[Finding]:
+    """The two with the highest means. One is said to lead only if their paired comparison shows it."""
+    names, players = result.names, result.players
+    best = [name for name in result.compared if players[name].estimates["payoff"]][:2]
+    if not best or result.ablation:
+        return
+    earned = " and ".join(
+        f"{names[name]} earns {interval(players[name].estimates['payoff'])} a match "
+        f"({count(players[name].deals or result.deals, 'deal')})"
+        for name in best
+    )
+    for comparison in result.comparisons:
+        if {*comparison["players"]} == {*best} and comparison["difference"]:
+            first, second, gap = ahead(comparison)
+            size = f" ({count(comparison['deals'], 'paired deal')})" if comparison["deals"] else ""
+            if comparison["distinct"]:
+                yield f"At the top, {names[first]} is ahead of {names[second]} by {interval(gap)} a match{size}."
+            else:
+                yield f"At the top, {names[first]} and {names[second]} can't be told apart: the gap is {interval(gap)}{size}."
+    in_unlike_seats = len(best) > 1 and result.condition.seating == "fixed" and not result.comparisons
+    yield f"{earned}, in seats that can't be compared." if in_unlike_seats else f"{earned}."

@@ -1,0 +1,163 @@
+"""The tables that any condition has. A family may add `columns`, which are measures of its players."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Final
+
+from arena.record.measures import Measure
+from arena.reporting.cells import Cell, Interval, Joined, Value, estimated
+from arena.reporting.conditions import charts
+from arena.reporting.conditions.results import ConditionResult, PlayerResult
+from arena.reporting.tables import Chart, Table
+from arena.reporting.text import figure, interval, percent
+from arena.stats.estimates import Comparison, Estimate, Estimates, negated
+
+Columns = Mapping[str, Measure]
+PAYOFF: Columns = {"payoff": Measure("Payoff")}
+_NONE: Columns = {}
+_COSTS: Final = ("calls", "input_tokens", "output_tokens", "usd")
+
+
+def measured(estimate: Estimate | None, measure: Measure) -> Cell:
+    """A measure's cell. A figure of theory has no interval, and a published one has at most a range."""
+    if not estimate or (estimate["low"] < estimate["high"] and "source" not in estimate):
+        return estimated(estimate, measure.share)
+
+    def written(number: float) -> str:
+        return f"{100 * number:.4g}%" if measure.share else f"{number + 0.0:.4g}"
+
+    low, high = Value(estimate["low"], written), Value(estimate["high"], written)
+    return low if low == high else Joined([("low", low), " to ", ("high", high)])
+
+
+def cells(estimates: Mapping[str, Estimate | None], columns: Columns) -> list[Cell]:
+    return [measured(estimates.get(name), measure) for name, measure in columns.items()]
+
+
+def titles(columns: Columns) -> list[str]:
+    return [measure.title for measure in columns.values()]
+
+
+def _intervals(estimates: Estimates, columns: Columns) -> list[Cell]:
+    return [estimated(estimates.get(name), measure.share) for name, measure in columns.items()]
+
+
+def yes_or_no(truth: bool) -> str:
+    return "yes" if truth else "no"
+
+
+def invalid_replies(player: PlayerResult) -> Cell:
+    calls = player.calls
+    if not calls["made"]:
+        return None
+    parts: list[str | tuple[str, Cell]] = [("", calls["invalid"]), " of ", ("calls", calls["made"])]
+    for kind, number in (("cut off", calls["cut_off"]), ("refused", calls["refused"])):
+        if number:
+            parts += [", ", (kind, number), f" {kind}"]
+    return Joined(parts)
+
+
+def payoff_table(
+    result: ConditionResult, per_round: bool = False, columns: Columns = _NONE, more_charts: Sequence[Chart] = ()
+) -> Table:
+    shown = {
+        "payoff": Measure("Payoff a match"),
+        **({"payoff_per_round": Measure("Payoff a round")} if per_round else {}),
+        **columns,
+        "payoff_worst_case": Measure("Worst case"),
+    }
+    rows = [
+        [
+            f"{result.names[name]} (opponent)" if player.role == "opponent" else result.names[name],
+            *_intervals(player.estimates, shown),
+            invalid_replies(player),
+        ]
+        for name, player in result.players.items()
+    ]
+    notes = []
+    if effect := result.overall.get("seat_effect"):
+        notes.append(f"The first seat's advantage is {interval(effect)} a match.")
+    if any(player.spoiled for player in result.players.values()):
+        notes.append("The worst case pays a player the game's least for each match that it made void.")
+    drawn = [partial(charts.payoffs, result), partial(charts.cross_table, result), *more_charts]
+    return Table("Payoffs", ["Player", *titles(shown), "Invalid replies"], rows, " ".join(notes), drawn)
+
+
+def opponent_table(
+    result: ConditionResult, names: Iterable[str], columns: Columns = _NONE, drawn: Sequence[Chart] = ()
+) -> Table:
+    """How each of these players fares against each that it met."""
+    payoff = result.payoff_measure
+    shown = {payoff: Measure("Payoff a match" if payoff == "payoff" else "Payoff a round"), **columns}
+    rows = [
+        [result.names[name], result.names.get(others, others), *_intervals(estimates, shown)]
+        for name in names
+        for others, estimates in result.players[name].against.items()
+        if others
+    ]
+    return Table("Against each opponent", ["Player", "Opponent", *titles(shown)], rows, charts=drawn, keys=2)
+
+
+def ahead(comparison: Comparison) -> tuple[str, str, Estimate]:
+    """The one who earned more, the other, and the gap."""
+    (first, second), gap = comparison["players"], comparison["difference"]
+    assert gap is not None
+    return (first, second, gap) if gap["mean"] >= 0 else (second, first, negated(gap))
+
+
+def comparison_table(result: ConditionResult) -> Table:
+    """It is empty in an ablation, whose own table stands for it."""
+    rows: list[list[Cell]] = []
+    for comparison in result.comparisons:
+        if comparison["difference"] and not result.ablation:
+            first, second, gap = ahead(comparison)
+            verdict = yes_or_no(comparison["distinct"])
+            rows.append(
+                [result.names[first], result.names[second], Interval(gap), comparison["deals"] or None, verdict]
+            )
+    how = "Paired by deal" if result.condition.paired else "Not paired, so the opponents may differ"
+    stopped = any("settled" in comparison for comparison in result.comparisons)
+    note = f"{how}, and corrected so that all these {'verdicts' if stopped else 'intervals'} hold at once."
+    return Table("Who earns more", ["Player", "Ahead of", "By, a match", "Deals", "Beyond chance?"], rows, note, keys=2)
+
+
+def reply_table(result: ConditionResult, columns: Columns = _NONE, note: str = "") -> Table:
+    rows: list[list[Cell]] = []
+    for name in result.models:
+        calls = result.players[name].calls
+        counts = calls["made"], calls["invalid"], calls["cut_off"], calls["refused"]
+        rows.append([result.names[name], *counts, *_intervals(result.players[name].estimates, columns)])
+    header = ["Model", "Calls", "Invalid", "Cut off", "Refused", *titles(columns)]
+    return Table("Replies", header, rows, note, [partial(charts.replies, result)])
+
+
+def ablation_table(result: ConditionResult) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            result.names[line["player"]],
+            f"+{line['module']}",
+            estimated(line["gain"]),
+            yes_or_no(line["distinct"]),
+            *(_cost(line["without"][key], line["with"][key]) for key in _COSTS),
+        ]
+        for line in result.ablation
+    ]
+    columns = ["Model", "Module", "Gain a match", "Beyond chance?", "Calls", "Tokens in", "Tokens out", "Dollars"]
+    note = (
+        "Gains are paired by deal, and all their intervals hold at once. Costs are for one seat in one match, with "
+        "the change from the plain model."
+    )
+    return Table("Does it help?", columns, rows, note, [partial(charts.ablation, result)], keys=2)
+
+
+def _cost(before: float | None, after: float | None) -> Cell:
+    if before is None or after is None:
+        return "unknown"
+    if not before or before == after:
+        change = f"+{figure(after - before, after)}"
+    elif after >= 2 * before:
+        change = f"{after / before:.1f}x"
+    else:
+        change = f"{'+' if after > before else '-'}{percent(abs(after / before - 1))}"
+    cost = Value(after, partial(figure, scale=max(after, before)))
+    return Joined([("", cost), " (", ("change", Value(after - before, lambda _: change)), ")"])

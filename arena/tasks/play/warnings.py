@@ -1,0 +1,52 @@
+"""What a reader should know of how a tournament was played."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from arena.games.conversations.consensus import Consensus
+from arena.record.calls import CallCount
+from arena.record.counts import MatchCounts, reply_warnings
+from arena.record.design import Condition
+from arena.record.store import Record
+from arena.reporting.conditions.results import ConditionResult
+
+
+def match_warnings(record: Record, matches: MatchCounts) -> Iterator[str]:
+    played = matches["finished"] + matches["void"]
+    if played < matches["planned"]:
+        yield (
+            f"The run is unfinished: {played:,} of {matches['planned']:,} matches have been played. Estimates use the "
+            "deals that every pairing has played; where there is none, they compare unlike matches."
+        )
+    if matches["void"]:
+        yield f"{matches['void']:,} of {played:,} matches are void, as a player made no move. Estimates leave them out."
+    if forfeited := matches.get("forfeit"):
+        yield f"{forfeited:,} of {played:,} matches were forfeited."
+    if others := record.count_all_played() - played:
+        yield f"The record also keeps {others:,} matches that the present settings leave out."
+
+
+def precision_warnings(results: Sequence[ConditionResult]) -> Iterator[str]:
+    comparisons = [comparison for result in results for comparison in result.comparisons if "settled" in comparison]
+    if comparisons:
+        yield "Play stops as comparisons are settled. Their intervals allow for that, and the other intervals don't."
+    if still_open := sum(not comparison["settled"] for comparison in comparisons):
+        yield f"{still_open:,} of {len(comparisons):,} comparisons are not settled; raise matches to go on."
+
+
+def model_warnings(
+    record: Record, conditions: Sequence[Condition], calls: Mapping[str, list[CallCount]]
+) -> Iterator[str]:
+    for name, counts in calls.items():
+        yield from reply_warnings(record, name, counts)
+    for condition in conditions:
+        period = condition.game["presentations"]  # In the consensus game these are questions, and no labels.
+        if condition.matches % period and condition.game["name"] != Consensus.id and calls.keys() & condition.names:
+            yield f"Labels and their order are fully balanced only when matches is a multiple of {period}."
+            break
+    if any(condition.game.get("reflects") for condition in conditions):
+        yield (
+            "With +reflect each deal builds on the last, so deals are not independent and intervals may be too narrow."
+        )
+    failed = any(count.status in ("invalid", "cut_off", "refused") for counts in calls.values() for count in counts)
+    if failed and any(identity["settings"]["on_invalid"] == "random" for identity in record.note("identity").values()):
+        yield "Where a model made no move, a random one was played. It counts for payoffs, but not as its play."
