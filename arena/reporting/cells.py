@@ -64,6 +64,14 @@ def listed(cells: Iterable[tuple[str, Cell]], separator: str = ", ", with_names:
     return Joined(parts)
 
 
+def mixture(moves: Sequence[str], shares: Sequence[float], most: int = 4) -> Joined:
+    """The moves that have weight, as in "J 30%, F 70%". Of more than `most`, only the heaviest are named."""
+    played = [move for move, weight in enumerate(shares) if weight]
+    named = sorted(sorted(played, key=lambda move: -shares[move])[:most])
+    cell = listed(((moves[move], share(shares[move])) for move in named), with_names=True)
+    return Joined([*cell.parts, ", …"]) if len(played) > most else cell
+
+
 def text_of(cell: Cell) -> str:
     """A cell as a reader sees it."""
     match cell:

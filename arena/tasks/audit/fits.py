@@ -3,12 +3,13 @@
 import contextlib
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from arena.agents.scripted.exploit import HORIZON, kind_key, recent_key, situation_key
+from arena.common.arrays import Array
 from arena.common.errors import IllegalMoveError
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import RepeatedGame
@@ -17,137 +18,156 @@ from arena.games.rules import Chance, Game, View
 
 _PRIOR = 0.3  # In observations: how much a context leans on the next shorter one.
 _SIMULATED_MOVES = 200_000  # Shared among the seats.
+_EXPLORATION = 0.2  # How often the learner tries a move at random.
+_ENOUGH_TRIES = 10  # Of each move, before a situation's own means are trusted over those of its kind.
 
 Observed = Iterable[tuple[View, Any]]  # The player's views, each with the move that it made.
+_Rounds = Sequence[tuple[int, ...]]  # The moves of all seats, round by round.
+_Context = tuple[tuple[int, ...] | None, ...]  # The last few rounds. None stands for one before the start.
 
 
-def against_memory(game: RepeatedGame, observed: Observed) -> tuple[int, dict[str, Any]]:
-    """Fit each seat's moves to the last few rounds, and respond by dynamic programming. Returns that memory too."""
+def _contexts(played: _Rounds, memory: int) -> list[_Context]:
+    """The last rounds, from none of them to all that are remembered."""
+    padded = (None,) * memory + tuple(played[max(0, len(played) - memory) :])
+    return [padded[len(padded) - length :] for length in range(memory + 1)]
+
+
+def against_memory(game: RepeatedGame, observed: Observed) -> tuple[int, dict[str, str]]:
+    """Fit each seat's moves to the last few rounds, and respond by dynamic programming.
+
+    Returns how many rounds that is, and the response's moves by their `recent_key`.
+    """
     table = game.table
     cells = list(np.ndindex(table.shape))
     memory = 2 if len(cells) <= 9 else 1 if len(cells) <= 100 else 0
-    counts: dict[tuple[int, Any], Counter[int]] = defaultdict(Counter)
-
-    def contexts(played: Sequence[Any]) -> list[Any]:
-        """From the least telling to the most. None stands for the start."""
-        padded = (None,) * memory + tuple(played[max(0, len(played) - memory) :])
-        return [padded[len(padded) - length :] for length in range(memory + 1)]
-
+    counts: dict[tuple[int, _Context], Counter[int]] = defaultdict(Counter)  # Of each seat's moves.
     for view, move in observed:
-        for context in contexts(view.facts.played) if not isinstance(view.asked, Speech) else ():
-            counts[view.seat, context][move] += 1
+        if not isinstance(view.asked, Speech):
+            for context in _contexts(view.facts.played, memory):
+                counts[view.seat, context][move] += 1
+    states = [rounds for length in range(memory + 1) for rounds in itertools.product(cells, repeat=length)]
+    numbers = {state: number for number, state in enumerate(states)}
 
-    def fitted(seat: int, played: Sequence[Any]) -> Any:
+    def fitted_mix(seat: int, state: _Rounds) -> Array:
         mix = np.full(table.shape[seat], 1 / table.shape[seat])
-        for context in contexts(played):
+        for context in _contexts(state, memory):
             mix = _PRIOR * mix + [counts[seat, context][move] for move in range(len(mix))]
             mix /= mix.sum()
         return mix
 
-    slips = [sum(share * np.roll(np.eye(len(own)), by, axis=1) for by, share in own) for own in game.trembles]
-    states = [each for length in range(memory + 1) for each in itertools.product(cells, repeat=length)]
-    index = {state: at for at, state in enumerate(states)}
-    following = np.array(
-        [
-            [
-                index[(*state, cell)[len(state) + 1 - memory :] if len(state) == memory else (*state, cell)]
-                for cell in cells
-            ]
-            for state in states
-        ]
-    )
-    moves: dict[str, Any] = {}
+    def successor(state: _Rounds, cell: tuple[int, ...]) -> int:
+        rounds = (*state, cell)
+        return numbers[rounds[1:] if len(rounds) > memory else rounds]
+
+    successors = np.array([[successor(state, cell) for cell in cells] for state in states])
+    # By seat, move that is meant, and cell: the chance that noise lets the seat carry out its part of the cell.
+    carried_out = []
+    for seat, trembles in enumerate(game.trembles):
+        slips = sum(chance * np.roll(np.eye(len(trembles)), shift, axis=1) for shift, chance in trembles)
+        carried_out.append(np.asarray(slips)[:, [cell[seat] for cell in cells]])
+    moves = {}
     for seat in range(game.seats):
-        others = np.ones((len(states), len(cells)))  # The chance that the others carry out their part of each cell.
+        by_others = np.ones((len(states), len(cells)))  # The chance that the others carry out their part of each cell.
         for other in set(range(game.seats)) - {seat}:
-            others *= np.array([fitted(other, state) @ slips[other] for state in states])[
-                :, [cell[other] for cell in cells]
-            ]
-        ours, worth = np.asarray(slips[seat])[:, [cell[seat] for cell in cells]], np.zeros(len(states))
-        for left in range(1, HORIZON + 1):
-            options = (
-                others * (table.floats[..., seat].ravel() + (game.continuation or 1) * worth[following])
-            ) @ ours.T
-            worth = options.max(axis=1)
-            if left == HORIZON or (not game.continuation and left <= game.longest):
-                best = (table.actions[seat][move] for move in options.argmax(axis=1))
-                moves |= {recent_key(seat, left, state): move for state, move in zip(states, best, strict=True)}
+            by_others *= np.array([fitted_mix(other, state) @ carried_out[other] for state in states])
+        payoffs = table.floats[..., seat].ravel()
+        state_values = np.zeros(len(states))
+        for rounds_left in range(1, HORIZON + 1):
+            cell_values = payoffs + (game.continuation or 1) * state_values[successors]
+            move_values = (by_others * cell_values) @ carried_out[seat].T
+            state_values = move_values.max(axis=1)
+            if rounds_left == HORIZON or (not game.continuation and rounds_left <= game.longest):
+                for state, best in zip(states, move_values.argmax(axis=1), strict=True):
+                    moves[recent_key(seat, rounds_left, state)] = table.actions[seat][best]
     return memory, moves
 
 
 def against_table(game: Game[Any, Any], observed: Observed) -> dict[str, Any]:
-    """Fit a table of the moves seen, and learn a response in simulated matches (Monte Carlo control)."""
+    """Fit a table of the moves seen, and learn a response in simulated matches (Monte Carlo control).
+
+    Returns the names of the response's moves, by their `situation_key` or `kind_key`.
+    """
     seen: dict[str, list[Any]] = defaultdict(list)
     for view, move in observed:
         for key in _keys(view):
             seen[key].append(move)
-    moves: dict[str, Any] = {}
-    for seat in range(game.seats):
-        learner, luck = _Learner(), Luck(seat)
-        while learner.steps < _SIMULATED_MOVES / game.seats:
-            state = game.start()
-            while turn := game.turn(state):
-                if isinstance(turn, Chance):
-                    made = turn.draw(luck)
-                else:
-                    views = {each: game.view(state, each) for each in turn}
-                    made = {
-                        each: learner.choose(view, luck) if each == seat else _imitated(view, seen, luck)
-                        for each, view in views.items()
-                    }
-                state, learner.steps = (
-                    game.after(state, made),
-                    learner.steps + (1 if isinstance(turn, Chance) else len(turn)),
-                )
-            learner.learn(game.payoffs(state)[seat])
-        moves |= learner.table()
-    return moves
+    return {key: name for seat in range(game.seats) for key, name in _learn_response(game, seat, seen).items()}
+
+
+def _learn_response(game: Game[Any, Any], seat: int, seen: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
+    learner, luck = _MonteCarloLearner(), Luck(seat)
+    moves_made = 0
+    while moves_made < _SIMULATED_MOVES / game.seats:
+        state = game.start()
+        while turn := game.turn(state):
+            if isinstance(turn, Chance):
+                state = game.after(state, turn.draw(luck))
+                moves_made += 1
+                continue
+            moves = {}
+            for mover in turn:
+                view = game.view(state, mover)
+                moves[mover] = learner.choose(view, luck) if mover == seat else _imitated(view, seen, luck)
+            state = game.after(state, moves)
+            moves_made += len(moves)
+        learner.learn(game.payoffs(state)[seat])
+    return learner.best_moves()
 
 
 def _keys(view: View) -> tuple[str, str]:
-    """The situation itself, and then all with the same moves to choose from."""
+    """The key of the situation itself, and then that of all with the same moves to choose from."""
     return situation_key(view.game, view.seat, view.facts), kind_key(view)
 
 
-def _imitated(view: View, seen: dict[str, list[Any]], luck: Luck) -> Any:
+def _imitated(view: View, seen: Mapping[str, Sequence[Any]], luck: Luck) -> Any:
+    """A move that the player was seen to make in this situation, or else in one of its kind, or else any."""
     assert view.asked is not None
     for key in _keys(view):
-        with contextlib.suppress(IllegalMoveError):
-            if key in seen:
+        if key in seen:
+            with contextlib.suppress(IllegalMoveError):
                 return view.asked.check(luck.choice(seen[key]))
     return view.asked.random(luck)
 
 
-class _Learner:
-    _ENOUGH = 10  # Tries of each move, before a situation's own means are trusted over those of its kind.
+class _MoveTally:
+    """How often each move was tried under one key, and the sum of the payoffs that followed."""
+
+    def __init__(self, names: Sequence[Any]) -> None:
+        self.names, self.tries, self.totals = names, np.zeros(len(names)), np.zeros(len(names))
+
+    def best(self) -> int | None:
+        """The move with the highest mean, once all have been tried often enough."""
+        return int((self.totals / self.tries).argmax()) if self.tries.min() >= _ENOUGH_TRIES else None
+
+
+class _MonteCarloLearner:
+    """Mostly makes the move that has been followed by the highest mean payoff."""
 
     def __init__(self) -> None:
-        self.steps = 0
-        self._tallies: dict[str, tuple[list[Any], Any]] = {}  # The moves' names, and their tries and totals.
-        self._made: list[tuple[Any, int]] = []
+        self._tallies: dict[str, _MoveTally] = {}
+        self._choices: list[tuple[_MoveTally, int]] = []  # Those of the current match.
 
     def choose(self, view: View, luck: Luck) -> Any:
         assert view.asked is not None
-        options, tallies = sorted(view.asked.options or view.asked.candidates()), []
+        options = sorted(view.asked.options or view.asked.candidates())
+        tallies = []
         for key in _keys(view):
             if key not in self._tallies:
-                self._tallies[key] = [*map(view.asked.name, options)], np.zeros((2, len(options)))
-            if len(self._tallies[key][0]) == len(options):
-                tallies.append(self._tallies[key][1])
-        best = next((best for tally in tallies if (best := self._best(tally)) is not None), None)
-        chosen = luck.choice(range(len(options))) if best is None or luck.random() < 0.2 else best
-        self._made += [(tally, chosen) for tally in tallies]
+                self._tallies[key] = _MoveTally([*map(view.asked.name, options)])
+            if len(self._tallies[key].names) == len(options):
+                tallies.append(self._tallies[key])
+        best = next((best for tally in tallies if (best := tally.best()) is not None), None)
+        chosen = luck.choice(range(len(options))) if best is None or luck.random() < _EXPLORATION else best
+        self._choices += [(tally, chosen) for tally in tallies]
         return options[chosen]
 
     def learn(self, payoff: float) -> None:
-        for tally, chosen in self._made:
-            tally[:, chosen] += 1, payoff
-        self._made.clear()
+        """Credit the payoff of a match to every choice in it."""
+        for tally, chosen in self._choices:
+            tally.tries[chosen] += 1
+            tally.totals[chosen] += payoff
+        self._choices.clear()
 
-    def table(self) -> dict[str, Any]:
-        return {
-            key: names[best] for key, (names, own) in self._tallies.items() if (best := self._best(own)) is not None
-        }
-
-    def _best(self, tally: Any) -> int | None:
-        return int((tally[1] / tally[0]).argmax()) if tally[0].min() >= self._ENOUGH else None
+    def best_moves(self) -> dict[str, Any]:
+        """The name of the best move, under each key where one is known."""
+        return {key: tally.names[best] for key, tally in self._tallies.items() if (best := tally.best()) is not None}

@@ -1,16 +1,15 @@
-"""A game too large to list: fit the player, and really play the best response to that fit.
+"""The audit of a game too large to list: fit the player, and really play the best response to that fit.
 
 What that response gains is at most what the best one would, so it bounds NashConv from below whatever the fit is worth.
 """
 
 import dataclasses
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from arena.agents.player import Player
 from arena.agents.scripted.baselines import Random
 from arena.agents.scripted.exploit import Exploit, Response
 from arena.calls.concurrency import run_concurrently
@@ -18,93 +17,125 @@ from arena.calls.sources import CallSource
 from arena.common.arrays import Array
 from arena.engine.match import replayed
 from arena.engine.matchup import Matchup
+from arena.engine.reseating import reseated
 from arena.games.luck import address
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.rules import View
-from arena.record.design import Lineup
 from arena.record.history import StoredMatch, decode, payoffs_of
 from arena.runner.play import play_match
 from arena.runner.scheduler import usual_rounds
-from arena.stats.estimates import Clusters, Estimate, Tally, difference_bounds, within
+from arena.solvers.extensive.tree import estimated_histories
+from arena.stats.estimates import Bounds, Clusters, Estimate, Tally, difference_bounds, within
 from arena.tasks.audit import fits
+from arena.tasks.audit.case import AuditCase, LineupLabels, game_in_words
+from arena.tasks.audit.findings import LowerBoundFindings, NoFindings
 
 _SCRIPTED_ROUNDS = 6000  # For each lineup, at least. They cost next to nothing.
 
 
-async def lower_bound(matchup: Matchup, call_source: CallSource, about: str) -> tuple[dict[str, Any], Response]:
-    game, seats = matchup.game, range(matchup.game.seats)
-    if not matchup.has_models:
-        matchup = dataclasses.replace(matchup, matches=max(matchup.matches, int(_SCRIPTED_ROUNDS / usual_rounds(game))))
+class LowerBoundAudit(AuditCase):
+    """Watches a player against random play, and then tries a response to what it saw in each seat."""
+
+    _response: Response
+    # Payoffs by deal and seat, NaN where a match had none: of the player among its like, and of the response.
+    _usual_payoffs: Array
+    _response_payoffs: Array
+
+    def __init__(self, matchup: Matchup, too_large: str) -> None:
+        super().__init__(matchup)
+        self.too_large = too_large
+
+    async def ask(self, call_source: CallSource) -> None:
+        (matchup,) = self.matchups
+        game = matchup.game
+        if not matchup.has_models:
+            matches = max(matchup.matches, int(_SCRIPTED_ROUNDS / usual_rounds(game)))
+            matchup = dataclasses.replace(matchup, matches=matches)
+        self._response = await _fitted_response(matchup, call_source)
+        exploit, version = Exploit({game.fingerprint: self._response}), json.dumps(self._response["moves"])
+        alone = reseated(matchup, 0, matchup.lineup.players[0], matchup.players[0], "alone")
+        exploited = [reseated(matchup, seat, "exploit", exploit, version) for seat in range(game.seats)]
+        missing = [np.nan] * game.seats
+        self._usual_payoffs, *by_exploiting_seat = (
+            np.array([payoffs_of(match) or missing for match in matches])
+            for matches in await _play_all(matchup, [alone, *exploited], call_source)
+        )
+        self._response_payoffs = np.column_stack([payoffs[:, seat] for seat, payoffs in enumerate(by_exploiting_seat)])
+
+    def findings(self, labels: LineupLabels) -> LowerBoundFindings | NoFindings:
+        game, heading = self.matchups[0].game, self._heading(labels)
+        histories = estimated_histories(game)
+        heading |= {"too_large": self.too_large, "size": {"histories": histories if histories < 1e300 else None}}
+        gains = self._response_payoffs - self._usual_payoffs
+        is_complete = ~np.isnan(gains.sum(axis=1))  # By deal.
+        if not is_complete.any():
+            return NoFindings(**heading, method="fitted", exact=False, policy=None, nash_conv=None, lower_bound=None)
+
+        def estimate(by_deal: Array, bounds: Bounds) -> Estimate:
+            tally = Tally(Clusters(len(by_deal))).add(np.flatnonzero(is_complete), by_deal[is_complete])
+            mean = tally.estimate(bounds)
+            assert mean is not None
+            return mean
+
+        least, most = difference_bounds(game.bounds)
+        ceiling = most * game.seats
+        total = estimate(gains.sum(axis=1), (least * game.seats, ceiling))
+        return LowerBoundFindings(
+            **heading,
+            method="fitted",
+            exact=False,
+            policy=None,
+            nash_conv=within((0, ceiling), max(0.0, total["mean"]), total["low"], ceiling),
+            lower_bound=total,
+            not_equilibrium=total["low"] > 0,
+            deals=int(is_complete.sum()),
+            seats=[
+                {
+                    "payoff": float(self._usual_payoffs[is_complete, seat].mean()),
+                    "best_response": estimate(self._response_payoffs[:, seat], game.bounds),
+                    "gain": estimate(gains[:, seat], (least, most)),
+                }
+                for seat in range(game.seats)
+            ],
+        )
+
+    def add_responses(self, by_fingerprint: dict[str, Response]) -> None:
+        by_fingerprint[self.matchups[0].game.fingerprint] = self._response
+
+
+async def _fitted_response(matchup: Matchup, call_source: CallSource) -> Response:
+    """A response to how the player moves when a random player takes one seat or another."""
+    game = matchup.game
     # Other deals than the response is tried on, or it could learn their cards.
     exploring = dataclasses.replace(matchup, seed=address(matchup.seed, "fit"))
-    trials = [_with(exploring, seat, "random", Random(), "") for seat in seats]
-    observed = _observed(trials, await _played(matchup, trials, call_source))
-    memory, moves = (
-        fits.against_memory(game, observed)
-        if isinstance(game, RepeatedGame)
-        else (None, fits.against_table(game, observed))
-    )
-    response = Response(game=about, orders=1, memory=memory, moves=moves)
-
-    exploit = Exploit({game.fingerprint: response})
-    alone = _with(matchup, 0, matchup.lineup.players[0], matchup.players[0], "alone")
-    tests = [alone, *(_with(matchup, seat, "exploit", exploit, json.dumps(moves)) for seat in seats)]
-    missing = [np.nan] * game.seats
-    usual, *against = (
-        np.array([payoffs_of(each) or missing for each in own]) for own in await _played(matchup, tests, call_source)
-    )
-    best = np.column_stack([own[:, seat] for seat, own in enumerate(against)])
-    low, high = difference_bounds(game.bounds)
-
-    def estimate(by_deal: Array, bounds: tuple[float, float]) -> Estimate | None:
-        return Tally(Clusters(matchup.matches)).add(np.arange(matchup.matches), by_deal).estimate(bounds)
-
-    gain, most = estimate((best - usual).sum(axis=1), (low * game.seats, high * game.seats)), high * game.seats
-    found = {"method": "fitted", "exact": False, "policy": None, "nash_conv": None, "lower_bound": gain}
-    if gain is None:
-        return found, response
-    whole = ~np.isnan((best - usual).sum(axis=1))
-    return found | {
-        "nash_conv": within((0, most), max(0.0, gain["mean"]), gain["low"], most),
-        "not_equilibrium": gain["low"] > 0,
-        "deals": int(whole.sum()),
-        "seats": [
-            {
-                "payoff": float(usual[whole, seat].mean()),
-                "best_response": estimate(np.where(whole, best[:, seat], np.nan), game.bounds),
-                "gain": estimate(np.where(whole, (best - usual)[:, seat], np.nan), (low, high)),
-            }
-            for seat in seats
-        ],
-    }, response
+    trials = [reseated(exploring, seat, "random", Random(), "") for seat in range(game.seats)]
+    observed = _observed_moves(trials, await _play_all(matchup, trials, call_source))
+    if isinstance(game, RepeatedGame):
+        memory, moves = fits.against_memory(game, observed)
+        return Response(game=game_in_words(game), orders=1, memory=memory, moves=moves)
+    return Response(game=game_in_words(game), orders=1, memory=None, moves=fits.against_table(game, observed))
 
 
-def _with(matchup: Matchup, seat: int, name: str, player: Player, version: str) -> Matchup:
-    """The matchup with another player in one seat."""
-    names, players = list(matchup.lineup.players), list(matchup.players)
-    names[seat], players[seat] = name, player
-    lineup = Lineup(f"{address(matchup.lineup.key, seat, name, version):016x}", tuple(names))
-    return dataclasses.replace(matchup, lineup=lineup, players=tuple(players))
+async def _play_all(audited: Matchup, matchups: Sequence[Matchup], call_source: CallSource) -> list[list[StoredMatch]]:
+    """The matches of each matchup, by deal. They are stored in the condition of the audited one."""
+    matches: dict[tuple[int, int], StoredMatch] = {}
 
-
-async def _played(audited: Matchup, matchups: list[Matchup], call_source: CallSource) -> list[list[StoredMatch]]:
-    results: dict[tuple[int, int], StoredMatch] = {}
-
-    async def play(match: tuple[int, int]) -> None:
-        matchup, deal = matchups[match[1]], match[0]
-        results[match] = await play_match(matchup, deal, call_source.caller(matchup.lineup, deal))
-        call_source.keep(matchup.lineup, results[match])
+    async def play(place: tuple[int, int]) -> None:
+        deal, index = place
+        matchup = matchups[index]
+        matches[place] = await play_match(matchup, deal, call_source.caller(matchup.lineup, deal))
+        call_source.keep(matchup.lineup, matches[place])
 
     for matchup in matchups:
         call_source.enlist(audited.lineup, matchup.lineup)
-    deals = matchups[0].matches
-    await run_concurrently(np.ndindex(deals, len(matchups)), play, call_source.concurrency, flush=True)
-    return [[results[deal, at] for deal in range(deals)] for at in range(len(matchups))]
+    await run_concurrently(np.ndindex(audited.matches, len(matchups)), play, call_source.concurrency, flush=True)
+    return [[matches[deal, index] for deal in range(audited.matches)] for index in range(len(matchups))]
 
 
-def _observed(matchups: list[Matchup], results: list[list[StoredMatch]]) -> Iterator[tuple[View, Any]]:
-    for seat, (matchup, own) in enumerate(zip(matchups, results, strict=True)):
-        for result in own:
-            for view, move in replayed(matchup, result.deal, decode(result.history)):
-                if view.seat != seat:
+def _observed_moves(trials: Sequence[Matchup], played: Sequence[Sequence[StoredMatch]]) -> Iterator[tuple[View, Any]]:
+    """The audited player's views and moves, given a trial for each seat that the random player took."""
+    for random_seat, (matchup, matches) in enumerate(zip(trials, played, strict=True)):
+        for match in matches:
+            for view, move in replayed(matchup, match.deal, decode(match.history)):
+                if view.seat != random_seat:
                     yield view, move

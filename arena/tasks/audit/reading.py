@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from arena.games.luck import Deal, address
 from arena.games.rules import View
 from arena.solvers.extensive.tree import InformationSet, Tree
 from arena.stats.policies import Errors, bound_errors, influence, sampling_errors
+from arena.tasks.audit.findings import ReadingMethod
 
 _UNREAD = 0.1  # With a larger share of situations that gave no probabilities, a model is sampled.
 _PATIENCE = 4  # A situation that has given no move in so many tries is not asked again.
@@ -28,18 +28,24 @@ _TRIES = 20  # A script is taken to be deterministic if it draws no luck and agr
 
 
 class Reading:
-    """The calls for the kth sample of a situation are stored under the deal `order + k * presentations`, from k = 1."""
+    """A player's policy under one framing and one order of the labels, as far as it has been asked.
+
+    Calls that score are stored under the deal `order`, and those for the kth sample of a situation under the deal
+    `order + k * presentations`.
+    """
 
     def __init__(self, matchup: Matchup, order: int, tree: Tree, call_source: CallSource) -> None:
         self.matchup, self.order, self.tree, self._call_source = matchup, order, tree, call_source
-        self.game, self._player = matchup.game.presented(order), matchup.players[0]
-        self.method = "sampled"
-        self.weights, self._least = np.zeros(tree.size), np.zeros(tree.size)  # Probabilities, or counts.
-        self.asked = np.zeros(len(tree.situations), int)
-        self.legal_mass: list[float] = []
+        self.game = matchup.game.presented(order)
+        self._player = matchup.players[0]
+        self.method: ReadingMethod = "sampled"
+        self.weights = np.zeros(tree.size)  # By sequence: its probability, or how often it was sampled.
+        self._least = np.zeros(tree.size)  # By sequence: a lower bound on a probability that was scored.
+        self.asked = np.zeros(len(tree.situations), int)  # By situation: how many samples were asked for.
+        self.legal_mass: list[float] = []  # For each scored reply: the probability that went to legal moves.
         self.has_thought = False  # Whether the model thought before a reply that was scored.
         self._drew_luck = False
-        self._callers: dict[int, Caller] = {}
+        self._callers: dict[int, Caller] = {}  # By deal.
 
     @property
     def is_model(self) -> bool:
@@ -51,17 +57,19 @@ class Reading:
 
     @property
     def answered(self) -> Array:
-        """By situation."""
+        """For each situation, whether the player has made a legal move there."""
         return np.asarray(self.tree.totals(self.weights)[self.tree.starts[self.tree.seats :]] > 0)
 
     @property
     def given_up(self) -> Array:
+        """For each situation, whether a model has failed to answer so often that it is not asked again."""
         return np.asarray(self.is_model & ~self.answered & (self.asked >= _PATIENCE))
 
     def errors(self, in_a_mean: bool = False) -> Errors:
-        """`in_a_mean` says that its figures will be averaged with those of other presentations."""
+        """How far its figures may be off. `in_a_mean` says that they will be averaged with those of other readings."""
         tree, policy = self.tree, self.policy
-        least = self._least if self.method in ("scores", "top_logprobs") else policy * (tree.totals(self.weights) > 0)
+        is_scored = self.method in ("scores", "top_logprobs")
+        least = self._least if is_scored else policy * (tree.totals(self.weights) > 0)
         bounds = bound_errors(tree, policy, np.concatenate([np.ones(tree.seats), least[tree.seats :]]))
         if self.method != "sampled":
             return bounds
@@ -69,6 +77,7 @@ class Reading:
         return Errors(bounds.over + drawn.over, bounds.under + drawn.under)
 
     def influence(self) -> Array:
+        """For each situation, how much one more answer there would move NashConv."""
         return influence(self.tree, self.weights, self._seed)
 
     @property
@@ -77,103 +86,118 @@ class Reading:
 
     async def read(self, score: bool = True) -> None:
         """Get probabilities if the player gives them, and else one sample of each situation."""
-        if isinstance(self._player, ModelPlayer):
-            # What a module makes it write first would change the probabilities.
-            score = score and not self._player.modules and self._player.given.decide != "generate"
-            score = score and (
-                not self._is_truncated(self._player) or self._call_source.was_scored(self.matchup.lineup)
-            )
-            if score and await self._score(self._player.under(decide="score")):
-                self.method = "scores" if self._player.model.startswith(EMBEDDED) else "top_logprobs"
-                return
+        player = self._player
+        if not isinstance(player, ModelPlayer):
+            if self._read_stated_policy() or await self._proves_deterministic():
+                self.method = "script"
+        elif score and self._may_be_scored(player) and await self._score(player.under(decide="score")):
+            self.method = "scores" if player.model.startswith(EMBEDDED) else "top_logprobs"
+        else:  # Any scores so far are forgotten.
+            self._player = player if player.modules else player.under(decide="generate")
             self.method, self.weights, self.legal_mass = "sampled", np.zeros(self.tree.size), []
-            self._player = self._player if self._player.modules else self._player.under(decide="generate")
             await self._call_source.ready(self._player, self.matchup.lineup)
             await run_concurrently(range(len(self.asked)), self.sample, self._call_source.concurrency)
-        elif self._told() or await self._deterministic():
-            self.method = "script"
 
-    @staticmethod
-    def _is_truncated(player: ModelPlayer) -> bool:
-        """Whether it would play under a top_p, a top_k or a min_p. A move that is scored is drawn without them."""
-        return player.settings.truncates and player.settings.decide == "generate"
+    def _may_be_scored(self, player: ModelPlayer) -> bool:
+        """Whether a model's scores would be the probabilities with which it plays."""
+        if player.modules or player.given.decide == "generate":  # What a module has it write first would change them.
+            return False
+        if player.settings.truncates and player.settings.decide == "generate":
+            # It would play under a top_p, a top_k or a min_p, and scores know nothing of them. A stored audit that
+            # was scored all the same goes on as it began.
+            return self._call_source.was_scored(self.matchup.lineup)
+        return True
 
-    async def sample(self, at: int) -> None:
-        self.asked[at] += 1
-        situation = self.tree.situations[at]
-        decision = await self._ask(self._player, at, int(self.asked[at]))
+    async def sample(self, index: int) -> None:
+        """Ask once more in the situation with this index, and count the move."""
+        self.asked[index] += 1
+        situation = self.tree.situations[index]
+        decision = await self._ask(self._player, index, int(self.asked[index]))
         if isinstance(decision, Decision):
             self.weights[situation.first + situation.moves.index(decision.move)] += 1
 
     def _view(self, situation: InformationSet) -> View:
         return self.game.view(situation.state, situation.seat)
 
-    def _told(self) -> bool:
-        policies = []
+    def _read_stated_policy(self) -> bool:
+        """Take a script's own word for its policy, or return False if it doesn't state one everywhere."""
+        probabilities = []
         for situation in self.tree.situations:
-            if (told := self._player.seated(self.game, situation.seat).policy(self._view(situation))) is None:
+            stated = self._player.seated(self.game, situation.seat).policy(self._view(situation))
+            if stated is None:
                 return False
-            policies += [told.get(move, 0.0) for move in situation.moves]
-        self.weights[self.tree.seats :] = policies
+            probabilities += [stated.get(move, 0.0) for move in situation.moves]
+        self.weights[self.tree.seats :] = probabilities
         return True
 
-    async def _deterministic(self) -> bool:
-        for _, at in itertools.product(range(min(_TRIES, 2 + 20_000 // len(self.asked))), range(len(self.asked))):
-            await self.sample(at)
+    async def _proves_deterministic(self) -> bool:
+        """Sample a script a few times everywhere, and say whether it always made the same move, without luck."""
+        tries = min(_TRIES, 2 + 20_000 // len(self.asked))
+        for _, index in itertools.product(range(tries), range(len(self.asked))):
+            await self.sample(index)
         return not self._drew_luck and self.tree.totals(np.sign(self.weights)).max() <= 1
 
     async def _score(self, player: ModelPlayer) -> bool:
-        unread = 0
+        """Ask a model for its probabilities everywhere, and say whether they can be used."""
         try:
             await self._call_source.ready(player, self.matchup.lineup)
         except UnscorableError:
             return False
+        unread = 0
 
-        async def score(at: int) -> None:
+        async def score(index: int) -> None:
             nonlocal unread
-            situation, decision = self.tree.situations[at], None
+            situation = self.tree.situations[index]
             with contextlib.suppress(UnscorableError):
-                decision = await self._ask(player, at, 0)
-            self.has_thought |= isinstance(decision, Decision) and decision.follows_thought
-            if isinstance(decision, Decision) and decision.probabilities and decision.least:
-                self.weights[situation.sequences] = [decision.probabilities[move] for move in situation.moves]
-                self._least[situation.sequences] = [decision.least[move] for move in situation.moves]
-                self.legal_mass.append(decision.legal_mass or 0.0)
-            unread += not self._least[situation.sequences].any()
+                if isinstance(decision := await self._ask(player, index, 0), Decision):
+                    self._note_scores(situation, decision)
+            if not self._least[situation.sequences].any():
+                unread += 1
 
         await score(0)  # One call shows whether a provider gives probabilities at all.
-        if not unread:
-            await run_concurrently(range(1, len(self.asked)), score, self._call_source.concurrency)
-            return unread <= _UNREAD * len(self.asked) and not self.has_thought
-        return False
+        if unread:
+            return False
+        await run_concurrently(range(1, len(self.asked)), score, self._call_source.concurrency)
+        return unread <= _UNREAD * len(self.asked) and not self.has_thought
 
-    async def _ask(self, player: Player, at: int, sample: int) -> Decision | NoMove | None:
-        situation, deal = self.tree.situations[at], self.order + sample * self.game.presentations
+    def _note_scores(self, situation: InformationSet, decision: Decision) -> None:
+        self.has_thought |= decision.follows_thought
+        if decision.probabilities and decision.least:
+            self.weights[situation.sequences] = [decision.probabilities[move] for move in situation.moves]
+            self._least[situation.sequences] = [decision.least[move] for move in situation.moves]
+            self.legal_mass.append(decision.legal_mass or 0.0)
+
+    async def _ask(self, player: Player, index: int, sample: int) -> Decision | NoMove | None:
+        """The player's decision in a situation. None if it is a script whose own moves never lead there."""
+        situation = self.tree.situations[index]
         seat, lineup = situation.seat, self.matchup.lineup
-        player, luck, view = player.seated(self.game, seat), Deal(self.matchup.seed, deal), self._view(situation)
+        player = player.seated(self.game, seat)
+        deal = self.order + sample * self.game.presentations
+        luck = Deal(self.matchup.seed, deal)
         if self.is_model:
             if deal not in self._callers:
                 self._callers[deal] = self._call_source.caller(lineup, deal)
-            return await player.decide(view, luck.decision(seat, at, lineup.key), self._callers[deal](0, at, seat))
-        # A script may keep notes, so it first goes through its earlier decisions. If it decides one otherwise,
-        # it never comes here.
-        earlier = () if isinstance(player, FunctionPlayer) else self._earlier(situation)
+            call = self._callers[deal](0, index, seat)
+            return await player.decide(self._view(situation), luck.decision(seat, index, lineup.key), call)
+        # A script may keep notes, so it first goes through its earlier decisions.
+        earlier = [] if isinstance(player, FunctionPlayer) else self._earlier_decisions(situation)
         for step, (place, move) in enumerate([*earlier, (situation, None)]):
-            own, view = luck.decision(seat, step, f"{lineup.key} {at}"), self._view(place)
+            step_luck = luck.decision(seat, step, f"{lineup.key} {index}")
             try:
-                decision = await player.decide(view, own, no_calls(0, step, seat))
+                decision = await player.decide(self._view(place), step_luck, no_calls(0, step, seat))
             except IllegalMoveError as error:
                 raise InputError(f"{lineup.players[0]} made an illegal move {place.caption}: {error}") from None
-            self._drew_luck |= own.used
+            self._drew_luck |= step_luck.used
             if place is not situation and getattr(decision, "move", None) != move:
                 return None
         return decision
 
-    def _earlier(self, situation: InformationSet) -> Iterable[tuple[InformationSet, object]]:
-        def upwards(sequence: int) -> Iterator[tuple[InformationSet, object]]:
-            while sequence >= self.tree.seats:
-                place = self.tree.situations[self.tree.runs[sequence] - self.tree.seats]
-                yield place, place.moves[sequence - place.first]
-                sequence = place.parent
-
-        return reversed(list(upwards(situation.parent)))
+    def _earlier_decisions(self, situation: InformationSet) -> list[tuple[InformationSet, object]]:
+        """The seat's situations on the way to this one, in order, each with the move that leads on."""
+        tree, decisions = self.tree, []
+        sequence = situation.parent
+        while sequence >= tree.seats:
+            earlier = tree.situations[tree.runs[sequence] - tree.seats]
+            decisions.append((earlier, earlier.moves[sequence - earlier.first]))
+            sequence = earlier.parent
+        return decisions[::-1]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from arena.calls.sources import DEALS, DryRunSource
 from arena.common.comparing import close
@@ -14,15 +13,15 @@ from arena.record.design import Lineup
 from arena.record.folder import RunFolder
 from arena.record.store import Record, Reopened
 from arena.reporting.notebook import FrameRow, estimate_rows
-from arena.reporting.report import Report, Section
+from arena.reporting.report import Report
 from arena.reporting.terminal import Terminal
 from arena.runner.cut_offs import cut_off_calls
 from arena.runner.methods import methods
 from arena.runner.plan import Plan
-from arena.tasks.audit import report as audits
 from arena.tasks.audit.conduct import cases, conduct
+from arena.tasks.audit.findings import AuditFindings
+from arena.tasks.audit.report import audit_report
 
-_CHARTED = 10  # Audits after these get their tables only.
 _DETAILED = 8  # With more audits, the terminal gives a row to each and leaves the rest to the page.
 
 
@@ -52,15 +51,15 @@ class Audit(Task):
         call_source.admit(self.conditions)
         call_source.note(findings=[], responses={})
         workspace.say(f"Auditing in {workspace.folder}")
-        lines, responses = await conduct(self._plan, self._cases, call_source)
-        for case, line in zip(self._cases, lines, strict=True):
+        audits, responses = await conduct(self._plan, self._cases, call_source)
+        for case, audit in zip(self._cases, audits, strict=True):
             lineups = [matchup.lineup for matchup in case.matchups]
             lineups += [other for matchup in case.matchups for other in call_source.others[matchup.lineup]]
             counts = [count for lineup in lineups for count in record.count_calls(lineup, range(DEALS))]
-            line["calls"] = run_calls(counts)
-            line["warnings"] = list(reply_warnings(record, line["player"], counts))
+            audit["calls"] = run_calls(counts)
+            audit["warnings"] = list(reply_warnings(record, audit["player"], counts))
             self._lineups.append(lineups)
-        call_source.note(findings=lines, responses=responses)
+        call_source.note(findings=audits, responses=responses)
 
     def new_calls(self, by_lineup: Counter[str]) -> list[int]:
         return [sum(by_lineup[lineup.key] for lineup in lineups) for lineups in self._lineups]
@@ -69,12 +68,12 @@ class Audit(Task):
         await conduct(self._plan, [case for case in self._cases if case.matchups[0].has_models], call_source)
         return {}
 
-    def differences(self, stored: Any, again: Any) -> Iterable[Difference]:
+    def differences(self, stored: Sequence[AuditFindings], again: Sequence[AuditFindings]) -> Iterable[Difference]:
         for old, new in zip(stored, again, strict=False):
             if keys := [key for key in ("method", "nash_conv", "seats") if not close(old.get(key), new.get(key))]:
                 yield Difference(match=old["player"], difference=f"its {keys[0]} comes out otherwise")
 
-    def verdict(self, stored: Any, differences: Sequence[Difference]) -> Verification:
+    def verdict(self, stored: Sequence[AuditFindings], differences: Sequence[Difference]) -> Verification:
         return Verification("audits", max(len(stored), len(differences)), len(differences), differences)
 
     @classmethod
@@ -86,38 +85,22 @@ class AuditResult(TaskResult):
     """The stored findings of each audit in a run."""
 
     def __init__(self, record: Record, folder: RunFolder) -> None:
-        place = {"run": str(folder.path), "report": str(folder.report)}
-        self._audits = [audit | place for audit in record.note("findings", [])]
+        self._audits: list[AuditFindings] = record.note("findings", [])
+        self._lines = [{**audit, "run": str(folder.path), "report": str(folder.report)} for audit in self._audits]
         self.calls = [audit["calls"] for audit in self._audits]
         self._methods = methods(record)
 
     def fields(self) -> Mapping[str, object]:
-        return {"audits": self._audits}
+        return {"audits": self._lines}
 
     def json_lines(self, summary: Mapping[str, object]) -> Iterable[Mapping[str, object]]:
-        return self._audits
+        return self._lines
 
     def estimates(self) -> Iterable[FrameRow]:
         return (row for audit in self._audits for row in estimate_rows(audit["condition"], audit["player"], audit))
 
     def report(self) -> Report:
-        sections = [
-            Section(
-                audits.heading(audit),
-                [table if index < _CHARTED else table.without_charts() for table in audits.audit_tables(audit)],
-                list(audits.sentences(audit)),
-            )
-            for index, audit in enumerate(self._audits)
-        ]
-        return Report(
-            [f"{section.heading}. {' '.join(section.sentences[:2])}" for section in sections[:_CHARTED]],
-            "An audit asks a player in every situation of a game, and computes the best responses to it.",
-            [] if self._audits else ["The audit is unfinished."],
-            [audits.comparison(self._audits)] if len(self._audits) > 1 else [],
-            sections,
-            audits.GLOSSARY,
-            self._methods,
-        )
+        return audit_report(self._audits, self._methods)
 
     def show(self, terminal: Terminal) -> None:
         if not self._audits:

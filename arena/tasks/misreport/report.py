@@ -1,29 +1,59 @@
-"""The report of a search for misreports."""
+"""What a search for misreports finds, and its report."""
 
+from typing import NotRequired, TypedDict
+
+from arena.reporting.cells import Cell, Interval
 from arena.reporting.report import Report
-from arena.reporting.tables import Json, Table
+from arena.reporting.tables import Table
 from arena.reporting.text import count, interval
+from arena.stats.estimates import Estimate
+
+NO_GAIN = 1e-9  # A gain up to this is an error of rounding.
 
 
-def contents(found: Json) -> Report:
-    best, usual = found["best"], found["against"]
-    verdict = "A profitable misreport was found" if found["profitable"] else "No profitable misreport was found"
-    if not found["profitable"] and found["gain"]["mean"] > 1e-9:
+class SeatMisreport(TypedDict):
+    """A way to misreport, and the seat that uses it."""
+
+    seat: int
+    misreport: str
+    gain: NotRequired[Estimate]  # On the deals of the search. `best` has none.
+
+
+class MisreportFindings(TypedDict):
+    """The result of a search, as it is stored and as `--json` prints it."""
+
+    game: str
+    against: str  # The player in all other seats, over which a misreport has to gain.
+    profitable: bool
+    gain: Estimate  # That of the best misreport, on fresh deals.
+    best: SeatMisreport
+    deals: int  # How many fresh ones.
+    tried: list[SeatMisreport]  # The most promising first.
+
+
+def search_report(findings: MisreportFindings) -> Report:
+    """The verdict on the best misreport, over a table of all that were tried."""
+    best, against = findings["best"], findings["against"]
+    fresh_deals = count(findings["deals"], "fresh deal")
+    if findings["profitable"]:
+        verdict = "A profitable misreport was found"
+    elif findings["gain"]["mean"] > NO_GAIN:
         verdict = "The search was inconclusive, and more matches may settle it,"
+    else:
+        verdict = "No profitable misreport was found"
     sentence = (
-        f"{verdict} in {found['game']}. The most promising was {best['misreport']}, in seat {best['seat']}. On "
-        f"{count(found['deals'], 'fresh deal')} it gains {interval(found['gain'])} a match over {usual}."
+        f"{verdict} in {findings['game']}. The most promising was {best['misreport']}, in seat {best['seat']}. On "
+        f"{fresh_deals} it gains {interval(findings['gain'])} a match over {against}."
     )
-    rows = [[str(each["seat"]), each["misreport"], interval(each["gain"])] for each in found["tried"]]
+    rows: list[list[Cell]] = [
+        [tried["seat"], tried["misreport"], Interval(tried["gain"])] for tried in findings["tried"]
+    ]
     note = (
         "The best of many looks better than it is, so it is tried again on other deals. Finding none proves no theorem."
     )
     methods = (
-        f"We tried {count(len(rows), 'misreport')}, each by one seat against {usual} play and paired by deal, and "
-        f"measured the best again on {count(found['deals'], 'fresh deal')}."
+        f"We tried {count(len(rows), 'misreport')}, each by one seat against {against} play and paired by deal, and "
+        f"measured the best again on {fresh_deals}."
     )
-    return Report(
-        [sentence],
-        across=[Table("The search", ["Seat", "Misreport", "Gain"], rows, note, keys=2)],
-        methods=methods,
-    )
+    table = Table("The search", ["Seat", "Misreport", "Gain"], rows, note, keys=2)
+    return Report([sentence], across=[table], methods=methods)
