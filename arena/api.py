@@ -153,7 +153,7 @@ def formalize(
     found = run(progress=progress, **settings)
     if path and found["valid"]:
         with _room_checked():
-            saving.save(found, path, force)
+            saving.save(found["game"], found["players"], path, force)
         found["to"] = str(path)
     return found
 

@@ -1,1 +1,1 @@
-"""Games from descriptions in prose."""
+"""The command `formalize`: a model turns a description in prose into a game file."""

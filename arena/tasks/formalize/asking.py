@@ -1,4 +1,4 @@
-"""Ask a model for a game, and send the validator's errors back."""
+"""Ask a model for a game as one whole form, and send the validator's errors back."""
 
 import copy
 import functools
@@ -16,9 +16,10 @@ from arena.games.luck import Luck
 from arena.games.moves import MoveKind
 from arena.games.text import AnyText
 from arena.runner.inquiry import Respondent
-from arena.tasks.formalize.drafts import Draft, drafted
-from arena.tasks.formalize.form import SCHEMA, Json
-from arena.tasks.formalize.replies import written_game
+from arena.tasks.formalize.drafts import Draft, read_draft
+from arena.tasks.formalize.findings import Attempt, AttemptStatus
+from arena.tasks.formalize.form import SCHEMA, GameForm, OutcomeEntry
+from arena.tasks.formalize.replies import find_game
 
 _ECHOED = 600  # The characters of a cut-off reply that go back. All of it might not fit in the context.
 _LONGEST_ERROR = 600
@@ -35,11 +36,11 @@ order of "players". Higher is better, so losses are negative.
 - "assumed": each number that the situation doesn't determine, so that you had to choose it."""
 
 
-def _outcomes(*rows: tuple[str, int, int]) -> list[Json]:
+def _outcomes(*rows: tuple[str, int, int]) -> list[OutcomeEntry]:
     return [{"after": history.split(), "payoffs": payoffs} for history, *payoffs in rows]
 
 
-EXAMPLES: dict[str, Json] = {
+EXAMPLES: dict[str, GameForm] = {
     "Ada and Ben each bring tea or cake, without conferring. If both bring tea, each gets 1. If they bring different "
     "things, the one with tea gets 6 and the other 4. Two cakes are a little better for both than two teas.": {
         "name": "picnic",
@@ -82,7 +83,7 @@ class WrittenGame(MoveKind):
 
     def check(self, move: Any) -> Any:
         try:
-            drafted(move)
+            read_draft(move)
         except InputError as error:
             raise IllegalMoveError(str(error)) from None
         return move
@@ -91,15 +92,15 @@ class WrittenGame(MoveKind):
         return AnyText(2**20)
 
     def schema(self) -> dict[str, Any]:
-        return copy.deepcopy(SCHEMA)
+        return dict(copy.deepcopy(SCHEMA))
 
     def describe(self, language: str) -> str:
         return _RULES
 
-    def random(self, luck: Luck) -> Json:
-        """About as long as a usual answer, since a dry run counts its tokens."""
-        moves = itertools.product(("Raise", "Hold", "Lower"), repeat=2)
-        rows = [(" ".join(own), luck.choice(range(10)), luck.choice(range(10))) for own in moves]
+    def random(self, luck: Luck) -> GameForm:
+        """A random table that is about as long as a usual answer, since a dry run counts its tokens."""
+        profiles = itertools.product(("Raise", "Hold", "Lower"), repeat=2)
+        rows = [(" ".join(moves), luck.choice(range(10)), luck.choice(range(10))) for moves in profiles]
         return {
             "name": "game",
             "players": ["First", "Second"],
@@ -109,61 +110,78 @@ class WrittenGame(MoveKind):
         }
 
 
-class Attempt(NamedTuple):
-    status: str  # ok, invalid, cut_off or refused; or shortened, if a whole game came before the cut.
+class JudgedReply(NamedTuple):
+    """The game in a reply, or else the error that says why it has none."""
+
+    status: AttemptStatus
     error: str | None
     draft: Draft | None
 
 
 def question(description: str, wrapped: bool) -> str:
-    """With `wrapped` the examples are as a provider's schema will have the reply."""
+    """The prompt for a whole form. With `wrapped`, the examples are under "move", as a provider's schema has it."""
     write = WrittenGame().write if wrapped else json.dumps
     examples = [f"Example situation: {text}\nIts game: {write(form)}" for text, form in EXAMPLES.items()]
-    last = f"The situation to write:\n{description}\n\nReply with its game, as JSON and nothing else."
-    return "\n\n".join([_RULES, *examples, last])
+    request = f"The situation to write:\n{description}\n\nReply with its game, as JSON and nothing else."
+    return "\n\n".join([_RULES, *examples, request])
 
 
 @functools.cache
-def _example_games() -> list[Json]:
-    return [drafted(form).values | {"name": None} for form in EXAMPLES.values()]
+def _example_drafts() -> list[Draft]:
+    return [read_draft(form) for form in EXAMPLES.values()]
 
 
-def judged(text: str, finish: str = "stop") -> Attempt:
+def _is_example(draft: Draft) -> bool:
+    """Whether a game is one of the prompt's examples, under any name."""
+    return any(example.values | {"name": draft.values["name"]} == draft.values for example in _example_drafts())
+
+
+def judge_reply(text: str, finish: str = "stop") -> JudgedReply:
+    """Find the game in a reply, and check it. `finish` says how the reply ended."""
     if finish == "refused":
-        return Attempt("refused", "the model refused", None)
+        return JudgedReply("refused", "the model refused", None)
     try:
-        draft = drafted(written_game(text))
-        if draft.values | {"name": None} in _example_games():
+        draft = read_draft(find_game(text))
+        if _is_example(draft):
             raise InputError("that is the game of an example, and not of the situation to write")
     except InputError as error:
         if finish == "cut_off":
-            return Attempt("cut_off", "the reply was cut off at the token limit", None)
-        return Attempt("invalid", printable(str(error))[:_LONGEST_ERROR], None)
-    return Attempt("shortened" if finish == "cut_off" else "ok", None, draft)
+            return JudgedReply("cut_off", "the reply was cut off at the token limit", None)
+        return JudgedReply("invalid", printable(str(error))[:_LONGEST_ERROR], None)
+    return JudgedReply("shortened" if finish == "cut_off" else "ok", None, draft)
 
 
-async def formalized(
+async def ask_for_form(
     call_source: CallSource, model: Respondent, description: str, repairs: int
-) -> tuple[Draft | None, list[Json]]:
-    """The game, if a valid one came, and all attempts. A repair shows only the last, so prompts don't keep growing."""
-    first, judge = model.chat(question(description, model.player.settings.json_schema)), functools.cache(judged)
+) -> tuple[Draft | None, list[Attempt]]:
+    """Ask for the whole form, and again up to `repairs` times. Returns the game, if a valid one came, and all attempts.
+
+    A repair shows the model only its last attempt, so that prompts don't keep growing.
+    """
+    opening = model.chat(question(description, model.player.settings.json_schema))
+    judge = functools.cache(judge_reply)
     follow_up: Messages = []
     attempts = []
 
     def status(reply: Reply) -> str:
         return judge(reply.text, reply.finish).status
 
-    for number in range(1 + repairs):
-        purpose = "retry" if number else "move"
-        reply = await model.ask(call_source, purpose, [*first, *follow_up], WrittenGame(), status, number)
-        attempt = judge(reply.text, reply.finish)
-        attempts.append({"status": attempt.status, "error": attempt.error, "reply": reply.text})
-        if attempt.draft or attempt.status == "refused":
+    for repair in range(1 + repairs):
+        purpose = "retry" if repair else "move"
+        reply = await model.ask(call_source, purpose, [*opening, *follow_up], WrittenGame(), status, repair)
+        judged = judge(reply.text, reply.finish)
+        attempts.append(Attempt(status=judged.status, error=judged.error, reply=reply.text))
+        if judged.draft or judged.status == "refused":
             break
-        cut = attempt.status == "cut_off"
-        advice = "more briefly" if cut else "corrected"
-        follow_up = [
-            {"role": "assistant", "content": reply.text[: _ECHOED if cut else None].strip() or "(nothing)"},
-            {"role": "user", "content": f"That is no valid game: {attempt.error}. Write all the JSON again, {advice}."},
-        ]
-    return attempt.draft, attempts
+        follow_up = _repair_request(reply.text, judged)
+    return judged.draft, attempts
+
+
+def _repair_request(text: str, judged: JudgedReply) -> Messages:
+    is_cut_off = judged.status == "cut_off"
+    echoed = text[:_ECHOED] if is_cut_off else text
+    advice = "more briefly" if is_cut_off else "corrected"
+    return [
+        {"role": "assistant", "content": echoed.strip() or "(nothing)"},
+        {"role": "user", "content": f"That is no valid game: {judged.error}. Write all the JSON again, {advice}."},
+    ]

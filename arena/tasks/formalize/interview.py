@@ -13,15 +13,17 @@ from arena.common.text import printable
 from arena.games.moves import MoveKind
 from arena.games.thoughts import split_thinking
 from arena.runner.inquiry import Respondent
-from arena.tasks.formalize.form import Json
+from arena.tasks.formalize.findings import AttemptStatus, InterviewStep
 
 _AT_ONCE = 8  # Questions that are asked side by side. It is fixed, so that a transcript doesn't depend on concurrency.
 _ECHOED = 2000  # The characters of an illegal answer that go back.
 
 
 class SmallQuestion(NamedTuple):
+    """A question about one fact of a game. Its `kind` says what a legal answer is."""
+
     text: str
-    kind: MoveKind  # What a legal answer is.
+    kind: MoveKind
 
     @property
     def prompt(self) -> str:
@@ -34,11 +36,17 @@ class InterviewLimits(NamedTuple):
 
 
 class UnansweredError(Exception):
-    """The interview can't go on. `status` is invalid, cut_off or refused."""
+    """A question got no legal answer, or there are too many questions. `status` is invalid, cut_off or refused."""
 
-    def __init__(self, status: str, reason: str) -> None:
+    def __init__(self, status: AttemptStatus, reason: str) -> None:
         super().__init__(reason)
         self.status = status
+
+
+class _QuestionResult(NamedTuple):
+    question: SmallQuestion
+    answer: Any  # A legal move of the question's kind, or the UnansweredError that says why there is none.
+    calls: int
 
 
 class Interview:
@@ -49,9 +57,12 @@ class Interview:
     """
 
     def __init__(self, call_source: CallSource, model: Respondent, limits: InterviewLimits, examples: Messages) -> None:
-        self._call_source, self._model, self._limits, self._examples = call_source, model, limits, examples
+        self._call_source = call_source
+        self._model = model
+        self._limits = limits
+        self._examples = examples
         self.notes: list[str] = []
-        self.transcript: list[Json] = []  # Each has its `question`, its `answer` or None, and the `calls` that it took.
+        self.transcript: list[InterviewStep] = []
 
     @property
     def is_guided(self) -> bool:
@@ -59,7 +70,7 @@ class Interview:
         return self._model.player.settings.decide == "score"
 
     def require_room(self, questions: int) -> None:
-        """Stop as soon as it is known that so many more questions would pass the limit."""
+        """Raise UnansweredError if so many more questions would pass the limit, so that no call is wasted."""
         if (needed := len(self.transcript) + questions) > self._limits.questions:
             raise UnansweredError(
                 "invalid",
@@ -74,57 +85,59 @@ class Interview:
     async def ask_all(self, questions: Sequence[SmallQuestion]) -> list[Any]:
         """The answers to questions that don't depend on each other."""
         self.require_room(len(questions))
-        results: dict[int, tuple[Any, int]] = {}
+        results: dict[int, _QuestionResult] = {}
 
-        async def answer(at: int) -> None:
-            results[at] = await self._answered(questions[at])
+        async def ask_one(index: int) -> None:
+            results[index] = await self._ask_with_retries(questions[index])
 
         for start in range(0, len(questions), _AT_ONCE):
             batch = range(len(questions))[start : start + _AT_ONCE]
-            await run_concurrently(batch, answer, min(len(batch), self._call_source.concurrency))
-            self._record([(questions[at], *results[at]) for at in batch])
-        return [results[at][0] for at in range(len(questions))]
+            await run_concurrently(batch, ask_one, min(len(batch), self._call_source.concurrency))
+            self._record([results[index] for index in batch])
+        return [results[index].answer for index in range(len(questions))]
 
-    def _record(self, results: Sequence[tuple[SmallQuestion, Any, int]]) -> None:
-        """Add to the transcript, and then stop at the first question that has no answer."""
+    def _record(self, results: Sequence[_QuestionResult]) -> None:
+        """Add results to the transcript, and then raise the error of the first question that has no answer."""
         failures = []
         for question, answer, calls in results:
-            failed = isinstance(answer, UnansweredError)
-            shown = None if failed else json.dumps(question.kind.show(answer), ensure_ascii=False)
-            self.transcript.append({"question": question.text, "answer": shown, "calls": calls})
-            if failed:
-                reason = f"question {len(self.transcript)} got no legal answer: {answer}"
+            shown = None
+            if isinstance(answer, UnansweredError):
+                reason = f"question {len(self.transcript) + 1} got no legal answer: {answer}"
                 failures.append(UnansweredError(answer.status, reason))
+            else:
+                shown = json.dumps(question.kind.show(answer), ensure_ascii=False)
+            self.transcript.append(InterviewStep(question=question.text, answer=shown, calls=calls))
         if failures:
             raise failures[0]
 
-    async def _answered(self, question: SmallQuestion) -> tuple[Any, int]:
-        """The answer, or the error that says why there is none; and the calls that it took."""
-        kind, how = question.kind, question.kind.describe("en")
-        *system, asking = self._model.chat("\n\n".join([*self.notes, question.prompt]))
-        first = [*system, *self._examples, asking]
+    async def _ask_with_retries(self, question: SmallQuestion) -> _QuestionResult:
+        """Ask a question until the answer is legal, the model refuses, or the retries are used up."""
+        kind = question.kind
+        *system, prompt = self._model.chat("\n\n".join([*self.notes, question.prompt]))
+        opening = [*system, *self._examples, prompt]
         options = [*map(kind.show, kind.options)] if self.is_guided and kind.options else None
-        status, calls = functools.partial(_status, kind), 0
+        status = functools.partial(_status, kind)
         follow_up: Messages = []
-        while True:
+        for retry in range(1 + self._limits.retries):
             reply = await self._model.ask(
-                self._call_source, "step", [*first, *follow_up], kind, status, calls, options=options
+                self._call_source, "step", [*opening, *follow_up], kind, status, retry, options=options
             )
-            answer, calls = _read(kind, reply), calls + 1
-            if not isinstance(answer, UnansweredError) or answer.status == "refused" or calls > self._limits.retries:
-                return answer, calls
+            answer = _read_answer(kind, reply)
+            if not isinstance(answer, UnansweredError) or answer.status == "refused":
+                break
             follow_up = [
                 {"role": "assistant", "content": split_thinking(reply.text)[1][-_ECHOED:].strip() or "(nothing)"},
-                {"role": "user", "content": f"That is no legal answer: {answer}. {how}"},
+                {"role": "user", "content": f"That is no legal answer: {answer}. {kind.describe('en')}"},
             ]
+        return _QuestionResult(question, answer, calls=retry + 1)
 
 
 def _status(kind: MoveKind, reply: Reply) -> str:
-    answer = _read(kind, reply)
+    answer = _read_answer(kind, reply)
     return answer.status if isinstance(answer, UnansweredError) else "ok"
 
 
-def _read(kind: MoveKind, reply: Reply) -> Any:
+def _read_answer(kind: MoveKind, reply: Reply) -> Any:
     """The answer in a reply, or the error that says why it has none. Of scored answers, it is the likeliest."""
     if reply.finish == "refused":
         return UnansweredError("refused", "the model refused")

@@ -27,6 +27,8 @@ IN_TURN = (
 
 
 class ListedMove(NamedTuple):
+    """A move as a question lists it."""
+
     who: str  # A player, or CHANCE.
     name: str
 
@@ -35,8 +37,9 @@ Play = tuple[ListedMove, ...]  # All the moves so far.
 
 
 class _Alternatives(Choice):
+    """A choice in which a dry run takes the first, so that it plans for a table, and no tree grows at random."""
+
     def random(self, luck: Luck) -> int:
-        """The first, so that a dry run plans for a table and not for a tree that grows at random."""
         return self.legal[0]
 
 
@@ -65,9 +68,9 @@ def _listed(conjunction: str, names: Sequence[str]) -> str:
 
 
 def _told(move: ListedMove) -> str:
-    return (
-        f"chance draws {quoted(move.name)}" if move.who == CHANCE else f"{quoted(move.who)} chooses {quoted(move.name)}"
-    )
+    if move.who == CHANCE:
+        return f"chance draws {quoted(move.name)}"
+    return f"{quoted(move.who)} chooses {quoted(move.name)}"
 
 
 def _so_far(play: Play) -> str:
@@ -92,7 +95,7 @@ def players_note(players: Sequence[str]) -> str:
 
 
 def timing() -> SmallQuestion:
-    """Its first answer leads to a table, and its second to a tree."""
+    """Asks whether the game is simultaneous, which leads to a table, or sequential, which leads to a tree."""
     text = (
         'Is the game simultaneous or sequential? It is "simultaneous" if each player makes one choice, without seeing '
         'what another chose. It is "sequential" if a player first sees a choice or learns a random fact, or if a '
@@ -102,18 +105,17 @@ def timing() -> SmallQuestion:
 
 
 def move_count(play: Play | None, who: str) -> SmallQuestion:
-    """`play` is None in a table, where nothing comes before a choice."""
-    asked = "results can chance draw" if who == CHANCE else f"options can {quoted(who)} choose from"
-    return SmallQuestion(_at(play, f"How many {asked}"), Number(2, MOST_MOVES, whole=True, usual=(3,)))
+    """Asks how many moves a player or chance has. `play` is None in a table, where nothing comes before a choice."""
+    return SmallQuestion(_about_moves(play, who, "How many"), Number(2, MOST_MOVES, whole=True, usual=(3,)))
 
 
 def move_names(play: Play | None, who: str, count: int) -> SmallQuestion:
+    return SmallQuestion(_about_moves(play, who, f"Which {count}"), Names(count))
+
+
+def _about_moves(play: Play | None, who: str, opening: str) -> str:
     asked = "results can chance draw" if who == CHANCE else f"options can {quoted(who)} choose from"
-    return SmallQuestion(_at(play, f"Which {count} {asked}"), Names(count))
-
-
-def _at(play: Play | None, asked: str) -> str:
-    return f"{asked}?" if play is None else f"{_place(play)} {asked} now?"
+    return f"{opening} {asked}?" if play is None else f"{_place(play)} {opening} {asked} now?"
 
 
 def moves_note(player: str, moves: Sequence[str]) -> str:
@@ -130,24 +132,24 @@ def longest_play() -> SmallQuestion:
 
 
 def mover(play: Play, candidates: Sequence[str]) -> SmallQuestion:
-    """The `candidates` are the players, and CHANCE and END where those are legal."""
+    """Asks who moves next. The `candidates` are the players, and CHANCE and END where those are legal."""
     ending = f' If the game is over, answer "{END}".' if END in candidates else ""
     return SmallQuestion(f"{_place(play)} Who moves {'next' if play else 'first'}?{ending}", Choice(candidates))
 
 
 def lookalike(play: Play, player: str, others: Sequence[Play]) -> SmallQuestion:
-    """Its answer is 0 if the player can tell this play from all the others, and else the number of one, from 1."""
-    listed = "".join(f"\n{at}. {_so_far(other)}." for at, other in enumerate(others, start=1))
+    """Asks which other play looks the same to the player. The answer is its number, from 1, or 0 for none."""
+    listed = "".join(f"\n{number}. {_so_far(other)}." for number, other in enumerate(others, start=1))
     text = (
         f"{_place(play)} Now {quoted(player)} moves, knowing only what this player has seen or been told. Here is what "
         f"else might have happened:{listed}\nWhich of these would look just the same to {quoted(player)}? "
         'If the player can tell each of them from what has happened, answer "none".'
     )
-    return SmallQuestion(text, Choice(["none", *(str(at + 1) for at in range(len(others)))]))
+    return SmallQuestion(text, Choice(["none", *map(str, range(1, len(others) + 1))]))
 
 
 def probability(play: Play, results: Sequence[str], earlier: Sequence[Fraction]) -> SmallQuestion:
-    """That of the first result which has none yet."""
+    """Asks for the probability of the next result of a draw, given those of the `earlier` results."""
     text = (
         f"{_place(play)} Now chance draws {_listed('or', results)}. "
         f"What is the probability of {quoted(results[len(earlier)])}?"

@@ -50,6 +50,7 @@ def _well() -> Iterator[_Exchange]:
 
 @functools.cache
 def worked_examples() -> Messages:
+    """The example questions with their answers, as the turns of a chat."""
     chat = []
     for note, question, answer in [*_picnic(), *_well()]:
         chat.append({"role": "user", "content": f"{note}\n\n{question.prompt}".strip()})

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from arena.games.trees.nodes import CHANCE, END
-from arena.tasks.formalize.drafts import drafted
+from arena.tasks.formalize.drafts import read_draft
 
 RPS = ["Rock", "Paper", "Scissors"]
 
@@ -22,7 +22,7 @@ def form(players, turns, outcomes, assumed=()):
 
 def disguised(game, seed=0):
     """The game in the model's form, with other names, orders and scales. A table becomes a tree."""
-    tree, dice = drafted(game).tree, np.random.default_rng(seed)
+    tree, dice = read_draft(game).tree, np.random.default_rng(seed)
     seats, scales = dice.permutation(tree.seats), dice.integers(1, 9, tree.seats) / 4
     turns, outcomes, stack = {}, {}, [(0, [])]
     while stack:

@@ -14,9 +14,9 @@ from arena.plugins.games import build_game
 from arena.reporting.terminal import print_summary
 from arena.solvers.extensive.isomorphism import isomorphic
 from arena.solvers.extensive.tree import tree_of
-from arena.tasks.formalize.asking import EXAMPLES, WrittenGame, judged
+from arena.tasks.formalize.asking import EXAMPLES, WrittenGame, judge_reply
 from arena.tasks.formalize.assumptions import assumptions
-from arena.tasks.formalize.drafts import drafted
+from arena.tasks.formalize.drafts import read_draft
 from arena.tasks.formalize.scoring import cases
 from tests.arena.tasks.formalize.forms import RPS, car, disguised, form, kuhn_poker, rock_paper_scissors, turn
 from tests.provider import completion, move, prompt_of
@@ -27,7 +27,7 @@ TABLE = {"actions": [["A", "B"], ["A", "B"]], "payoffs": [[[3, 2], [0, 0]], [[0,
 
 
 def same(first, second):
-    return isomorphic(drafted(first).tree, drafted(second).tree)
+    return isomorphic(read_draft(first).tree, read_draft(second).tree)
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ def test_cut_offs_and_refusals_have_their_own_status(formalize):
     found = formalize(completion(json.dumps(car())[:300], "length"), completion(None, refusal="No."))
     assert [each["status"] for each in found["attempts"]] == ["cut_off", "refused"]
     assert (found["valid"], found["calls"]["cut_off"], found["calls"]["refused"]) == (False, 1, 1)
-    assert judged(json.dumps(car()) + " And now", "cut_off").status == "shortened"
+    assert judge_reply(json.dumps(car()) + " And now", "cut_off").status == "shortened"
 
 
 def test_the_command_says_that_no_game_came(formalize, provider, capsys):
@@ -127,8 +127,8 @@ def test_hostile_text_stays_text(formalize, capsys):
 )
 def test_replies_are_read_forgivingly(reply):
     written = form(["A", "B"], [], {"AA": [3, 2], "AB": [0, 0], "BA": [0, 0], "BB": [2, 3]})
-    attempt = judged(reply.replace("{form}", json.dumps(written, indent=1)).replace("{file}", json.dumps(TABLE)))
-    assert isomorphic(attempt.draft.tree, drafted(TABLE).tree)
+    attempt = judge_reply(reply.replace("{form}", json.dumps(written, indent=1)).replace("{file}", json.dumps(TABLE)))
+    assert isomorphic(attempt.draft.tree, read_draft(TABLE).tree)
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_replies_are_read_forgivingly(reply):
     ids=lambda value: str(value)[:20],
 )
 def test_what_is_wrong_is_named(reply, error):
-    attempt = judged(reply if isinstance(reply, str) else json.dumps(reply))
+    attempt = judge_reply(reply if isinstance(reply, str) else json.dumps(reply))
     assert attempt.status == "invalid"
     assert error in attempt.error
 
@@ -165,7 +165,7 @@ def test_what_is_wrong_is_named(reply, error):
 def test_numbers_are_found_however_the_text_writes_them():
     text = "It loses $1,200, or twenty-five, or 2 million, one time in four, 30% or two thirds of the time. Or nothing."
     paid = [-1200, 25, 2_000_000, "1/4", 0.3, "2/3", 0, 7]
-    found = assumptions(drafted({"payoffs": [[each] for each in paid]}), text)
+    found = assumptions(read_draft({"payoffs": [[each] for each in paid]}), text)
     assert [each["number"] for each in found] == ["7"]
 
 
@@ -230,10 +230,10 @@ def test_a_model_is_scored_by_kind(formalize, provider):
 
 def test_each_reference_is_itself_in_disguise_and_no_other():
     assert Counter(case.kind for case in cases()) == {"simultaneous": 10, "sequential": 10, "hidden": 10}
-    trees = [drafted(each).tree for each in [*(case.game for case in cases()), *EXAMPLES.values()]]
+    trees = [read_draft(each).tree for each in [*(case.game for case in cases()), *EXAMPLES.values()]]
     for at, case in enumerate(cases()):
         assert trees[at].has_perfect_information == (case.kind == "sequential")
-        assert isomorphic(trees[at], drafted(disguised(case.game, at)).tree), case.name
+        assert isomorphic(trees[at], read_draft(disguised(case.game, at)).tree), case.name
     assert not any(itertools.starmap(isomorphic, itertools.combinations(trees, 2)))
 
 
@@ -251,7 +251,7 @@ def test_what_changes_a_game_and_what_does_not():
 
 
 def test_kuhn_poker():
-    draft = drafted(kuhn_poker())
+    draft = read_draft(kuhn_poker())
     solution = arena.solve(draft.game)
     assert (solution["size"]["information_sets"], solution["size"]["ends"]) == (12, 30)
     assert solution["value"] == pytest.approx(-1 / 18)
@@ -261,6 +261,6 @@ def test_kuhn_poker():
 def test_a_forgotten_information_set_is_another_game():
     blind = rock_paper_scissors(turn("Bo", [[each] for each in RPS], RPS))
     seen = rock_paper_scissors(*(turn("Bo", [[each]], RPS) for each in RPS))
-    assert [arena.solve(drafted(each).game)["value"] for each in (blind, seen)] == pytest.approx([0, -1])
+    assert [arena.solve(read_draft(each).game)["value"] for each in (blind, seen)] == pytest.approx([0, -1])
     assert same(blind, rock_paper_scissors())
     assert not same(seen, rock_paper_scissors())
