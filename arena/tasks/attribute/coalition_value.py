@@ -1,5 +1,6 @@
 """What a coalition is worth: how much of the target is left in the model's reply."""
 
+import functools
 import math
 import re
 from collections import Counter
@@ -12,54 +13,63 @@ from scipy import sparse
 from arena.agents.llm.messages import Messages, Reply, UnscorableError
 from arena.calls.sources import CallSource
 from arena.common.arrays import Array
-from arena.common.errors import IllegalMoveError
+from arena.common.errors import IllegalMoveError, InputError
 from arena.games.labels import label_key
 from arena.games.moves import MoveKind
 from arena.games.readings import Likelihood
 from arena.games.replies import spoken
 from arena.runner.inquiry import Respondent
+from arena.tasks.attribute.findings import ValueKind
 
 _HAN = "\u3040-\u9fff"
-SCORED = ("log_probability", "probability")
+SCORED = ("log_probability", "probability")  # The kinds of value that are read from probabilities.
 
 
 class CoalitionValue:
-    """`target` is a move of the kind that is `asked`, or else a text. If the user named that, it need only occur."""
+    """The characteristic function of an attribution: `observe` asks the model, and `values` scores what came back.
 
-    def __init__(self, respondent: Respondent, value: str, asked: MoveKind | None, target: Any) -> None:
-        self._respondent, self.value, self._asked = respondent, value, asked
-        self.target, self._named = target, target is not None
+    `target` is a move of the kind that is `asked`, or else a text. A text that the user named need only occur in a
+    reply, while the model's own reply must come again whole.
+    """
 
-    async def settle(self, call_source: CallSource, messages: Messages) -> None:
-        """Without a target, it is the reply to the whole prompt."""
+    def __init__(self, respondent: Respondent, kind: ValueKind, asked: MoveKind | None, target: Any) -> None:
+        self._respondent, self.kind, self._asked, self.target = respondent, kind, asked, target
+        self._is_named = target is not None
+
+    async def find_target(self, call_source: CallSource, messages: Messages) -> None:
+        """Take the reply to the whole prompt as the target, unless there is one."""
         if self.target is None:
             self.target = spoken((await self._respondent.ask(call_source, "attribution", messages)).text)
+        if self.target == "" and not self._asked:
+            raise InputError(
+                f"{self._respondent.name} gave no reply to the whole prompt; name a target, or raise llm.max_tokens"
+            )
 
     async def observe(self, call_source: CallSource, messages: Messages, skipped: Sequence[int]) -> Any:
-        ask, asked = self._respondent.ask, self._asked
-        if self.value not in SCORED:
-            if not asked:
-                return spoken((await ask(call_source, "attribution", messages)).text)
-            return self._move(await ask(call_source, "attribution", messages, asked, self._status))
+        """The model's reply, its move or its score of the target, with the `skipped` sublayers left out."""
+        ask = functools.partial(self._respondent.ask, call_source, "attribution", messages)
+        asked = self._asked
+        if self.kind not in SCORED:
+            return self._move(await ask(asked, self._move_status)) if asked else spoken((await ask()).text)
         if asked and asked.options:
-            options = [*map(asked.show, asked.options)]
-            reply = await ask(call_source, "attribution", messages, asked, _scored, options=options, skipped=skipped)
-            if reply.probabilities is None:
-                raise UnscorableError(f"{self._respondent.name} sent no log-probabilities; use value=answer")
-            self._check_direct(reply)
-            share = reply.probabilities[asked.options.index(self.target)] / (sum(reply.probabilities) or 1)
-            return share if self.value == "probability" else math.log(max(share, 1e-12))
+            reply = await ask(asked, _score_status, options=[*map(asked.show, asked.options)], skipped=skipped)
+            share = self._share(reply, asked.options.index(self.target))
+            return share if self.kind == "probability" else math.log(max(share, 1e-12))
         text = asked.write(self.target) if asked else self.target
-        reading = Likelihood([text], per_token=self.value == "probability")
-        (found,) = (await ask(call_source, "attribution", messages, reading=reading, skipped=skipped)).numbers or ()
-        return math.exp(found) if reading.per_token else found
+        reading = Likelihood([text], per_token=self.kind == "probability")
+        (log_probability,) = (await ask(reading=reading, skipped=skipped)).numbers or ()
+        return math.exp(log_probability) if reading.per_token else log_probability
 
-    def _check_direct(self, reply: Reply) -> None:
+    def _share(self, reply: Reply, option: int) -> float:
+        """An option's share of the probability of all legal moves."""
+        if reply.probabilities is None:
+            raise UnscorableError(f"{self._respondent.name} sent no log-probabilities; use value=answer")
         if reply.follows_thought:
             raise UnscorableError(
                 f"{self._respondent.name} thinks first, so its probabilities hold only given one thought; use "
                 "value=answer"
             )
+        return reply.probabilities[option] / (sum(reply.probabilities) or 1)
 
     def _move(self, reply: Reply) -> Any:
         assert self._asked is not None
@@ -68,39 +78,42 @@ class CoalitionValue:
         except IllegalMoveError:
             return None
 
-    def _status(self, reply: Reply) -> str:
-        return "ok" if self._move(reply) is not None else "invalid" if reply.finish == "stop" else reply.finish
+    def _move_status(self, reply: Reply) -> str:
+        if self._move(reply) is not None:
+            return "ok"
+        return "invalid" if reply.finish == "stop" else reply.finish
 
-    def values(self, observed: Sequence[Any]) -> Array:
-        if self.value in SCORED:
-            return np.array(observed)
-        if self.value == "similarity":
-            return similarities(self.target, observed)
+    def values(self, observations: Sequence[Any]) -> Array:
+        """The worth of each coalition, from what `observe` gave for it."""
+        if self.kind in SCORED:
+            return np.array(observations)
+        if self.kind == "similarity":
+            return similarities(self.target, observations)
         if self._asked:
-            return np.array([each == self.target for each in observed], float)
-        # It is no part of a longer word or number. Chinese has no spaces to tell that by.
-        wanted = rf"(?<![^\W{_HAN}])(?<!\d[.,])(?<!-){re.escape(answer_key(self.target))}(?![^\W{_HAN}]|[.,]\d)"
-        return np.array(
-            [bool((re.search if self._named else re.fullmatch)(wanted, answer_key(each))) for each in observed], float
-        )
+            return np.array([move == self.target for move in observations], float)
+        # The target must be no part of a longer word or number. Chinese has no spaces to tell that by.
+        pattern = rf"(?<![^\W{_HAN}])(?<!\d[.,])(?<!-){re.escape(answer_key(self.target))}(?![^\W{_HAN}]|[.,]\d)"
+        matches = re.search if self._is_named else re.fullmatch
+        return np.array([bool(matches(pattern, answer_key(reply))) for reply in observations], float)
 
 
-def _scored(reply: Reply) -> str:
-    return "unscored" if reply.probabilities is None else "ok" if any(reply.probabilities) else "invalid"
+def _score_status(reply: Reply) -> str:
+    if reply.probabilities is None:
+        return "unscored"
+    return "ok" if any(reply.probabilities) else "invalid"
 
 
 def answer_key(text: str) -> str:
+    """A reply in the form in which it is compared with others, without its case or its final stop."""
     return label_key(text).strip(".!。 ")
 
 
 def similarities(target: str, texts: Sequence[str]) -> Array:
     """Cosines of TF-IDF vectors, fitted on all these texts. A word is also a single digit, letter or Chinese sign."""
     counts = [Counter(re.findall(rf"[{_HAN}]|[^\W{_HAN}]+", text.casefold())) for text in [target, *texts]]
-    columns = {word: at for at, word in enumerate({word: None for own in counts for word in own})}
-    cells = np.array(
-        [(row, columns[word], count) for row, own in enumerate(counts) for word, count in own.items()], int
-    )
-    rows, words, times = cells.reshape(-1, 3).T
+    columns = {word: column for column, word in enumerate(dict.fromkeys(word for bag in counts for word in bag))}
+    cells = [(row, columns[word], count) for row, bag in enumerate(counts) for word, count in bag.items()]
+    rows, words, times = np.array(cells, int).reshape(-1, 3).T
     rarity = np.log((1 + len(counts)) / (1 + np.bincount(words, minlength=len(columns)))) + 1
     vectors = sparse.csr_array((times * rarity[words], (rows, words)), (len(counts), max(1, len(columns))))
     norms = np.sqrt(vectors.multiply(vectors).sum(axis=1))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from arena.agents.llm.messages import Messages
@@ -11,6 +11,7 @@ from arena.common.errors import InputError
 from arena.config.loading import from_run
 from arena.config.trust import Trust
 from arena.engine.match import replayed
+from arena.engine.matchup import Matchup
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.moves import MoveKind, Speech
 from arena.games.rules import View
@@ -19,11 +20,14 @@ from arena.plugins.players import Entrant
 from arena.record.folder import RunFolder
 from arena.record.history import history_of
 from arena.runner.plan import Plan
+from arena.tasks.attribute.findings import ExplainedMove
 from arena.tasks.attribute.prompts import Piece, cut, cutter
 
 
-class Recorded(NamedTuple):
-    about: dict[str, Any]
+class RecordedMove(NamedTuple):
+    """A model's move in a stored match, with the prompt that it answered."""
+
+    description: ExplainedMove
     entrant: Entrant
     messages: Messages
     pieces: list[Piece]
@@ -31,72 +35,81 @@ class Recorded(NamedTuple):
     move: Any
 
 
-def stored_plan(folder: RunFolder, llm: dict[str, Any], trust: Trust) -> tuple[Plan, Trust]:
+def stored_plan(folder: RunFolder, llm: Mapping[str, object], trust: Trust) -> tuple[Plan, Trust]:
     """A run's plan with `llm` laid over its settings, and the trust that its models must pass to be called."""
     with folder.reading() as record:
         if (stored := record.note("config", {})).get("task") != "play":
             raise InputError(f"{folder.path} holds no tournament, so it has no move to explain")
     config, sources = from_run(folder, stored, {"llm": llm}, trust)
-    trust, sources.trust = sources.trust, sources.trust.offline()
-    return Plan(config, sources), trust
+    trust_for_calls = sources.trust
+    sources.trust = trust_for_calls.offline()
+    return Plan(config, sources), trust_for_calls
 
 
-def recorded(
+def recorded_move(
     plan: Plan, folder: RunFolder, match: str | int, round: int, step: int | None, seat: int | None
-) -> Recorded:
-    """The seat's first move in that round, or at that step."""
+) -> RecordedMove:
+    """A model's first move in a round, or its move at a step if one is given. Without a seat, any model's will do."""
+    matchup, deal = plan.find(match) if match != 0 else (_first_with_a_model(plan), 0)
+    lineup, deals = matchup.lineup, range(deal, deal + 1)
+    match_id = lineup.match(deal)
     with folder.reading() as record:
-        matchup, deal = plan.find(match) if match != 0 else _first_of_a_model(plan)
-        lineup, deals = matchup.lineup, range(deal, deal + 1)
-        condition = next(each for each in plan.conditions if lineup in each.lineups)
         results, calls = [*record.results(lineup, deals)], [*record.calls(lineup, deals)]
     if not results:
-        raise InputError(f"that match has not been played yet; arena run {folder.path} goes on")
-    history, said = history_of(results[0], condition), []
+        raise InputError(f"match {match_id} has not been played yet; arena run {folder.path} goes on with the run")
+    condition = next(condition for condition in plan.conditions if lineup in condition.lineups)
+    history = history_of(results[0], condition)
+    speeches = []
     for move, (view, action) in zip(history["moves"], replayed(matchup, deal, history), strict=True):
         assert view.asked is not None
-        spoken = isinstance(view.asked, Speech)
-        when = move["step"] == step if step is not None else move["round"] == round and not spoken
-        if when and move["source"] == "model" and seat in (None, view.seat):
+        is_speech = isinstance(view.asked, Speech)
+        is_due = move["step"] == step if step is not None else move["round"] == round and not is_speech
+        if is_due and move["source"] == "model" and seat in (None, view.seat):
             break
-        said += [action] * spoken
+        if is_speech:
+            speeches.append(action)
     else:
-        who, moment = (
-            "any seat" if seat is None else f"seat {seat}",
-            f"in round {round}" if step is None else f"at step {step}",
-        )
-        raise InputError(
-            f"no model made a move in {who} {moment} of {lineup.match(deal)}; arena export RUN moves lists them"
-        )
-    own = [each for each in calls if (each.branch, each.step, each.seat) == (0, move["step"], view.seat)]
-    messages = json.loads(next((each for each in reversed(own) if each.purpose in ("move", "retry")), own[-1]).messages)
-    player, name = matchup.players[view.seat], lineup.players[view.seat]
+        who = "any seat" if seat is None else f"seat {seat}"
+        when = f"in round {round}" if step is None else f"at step {step}"
+        raise InputError(f"no model made a move in {who} {when} of {match_id}; arena export RUN moves lists them")
+    calls = [call for call in calls if (call.branch, call.step, call.seat) == (0, move["step"], view.seat)]
+    last_call = next((call for call in reversed(calls) if call.purpose in ("move", "retry")), calls[-1])
+    messages = json.loads(last_call.messages)
+    player = matchup.players[view.seat]
     assert isinstance(player, ModelPlayer)
-    entrant = Entrant(name, ModelPlayer(player.model, player.given), {"model": player.model})
-    about = {"match": lineup.match(deal), "round": move["round"], "step": move["step"], "seat": view.seat}
-    return Recorded(about, entrant, messages, [*_pieces(messages, view, said)], view.asked, action)
+    entrant = Entrant(lineup.players[view.seat], ModelPlayer(player.model, player.given), {"model": player.model})
+    name, shown = view.asked.name(action), view.asked.show(action)
+    description = ExplainedMove(
+        match=match_id, round=move["round"], step=move["step"], seat=view.seat, move=name, shown=shown
+    )
+    return RecordedMove(description, entrant, messages, [*_pieces(messages, view, speeches)], view.asked, action)
 
 
-def _first_of_a_model(plan: Plan) -> tuple[Any, int]:
+def _first_with_a_model(plan: Plan) -> Matchup:
     for matchup in plan.matchups.values():
         if matchup.has_models:
-            return matchup, 0
-    raise InputError("no model played in that run")
+            return matchup
+    raise InputError("no model played in that run, so it has no prompt to explain; name a run that has a model")
 
 
-def _pieces(messages: Messages, view: View, said: Sequence[str]) -> Iterator[Piece]:
-    """The question and the form of the reply always stay."""
+def _pieces(messages: Messages, view: View, speeches: Sequence[str]) -> Iterator[Piece]:
+    """A move's prompt, cut into pieces of each kind. The question and the form of the reply are never left out."""
     assert view.asked is not None
-    words, rules = view.words, view.words.rules.split("\n")
+    rules = view.words.rules.split("\n")
     kinds: dict[str, str | None] = dict.fromkeys(rules, "rule")
-    kinds |= dict.fromkeys(rules[1:-1] if isinstance(view.game, RepeatedGame) else (), "payoff")
-    kinds |= {each: "message" if any(quoted(text) in each for text in said) else "history" for each in words.events}
-    kinds |= dict.fromkeys([words.question, view.asked.describe(view.game.prompt_language)])
+    if isinstance(view.game, RepeatedGame):
+        kinds |= dict.fromkeys(rules[1:-1], "payoff")
+    for event in view.words.events:
+        kinds[event] = "message" if any(quoted(speech) in event for speech in speeches) else "history"
+    kinds |= dict.fromkeys([view.words.question, view.asked.describe(view.game.prompt_language)])
     known = "|".join(map(re.escape, sorted(filter(None, kinds), key=len, reverse=True)))
-    for at, message in enumerate(messages):
+    for index, message in enumerate(messages):
         parts = re.split(rf"({known})(\s*)", message.get("content") or "")
-        other = "system" if message["role"] == "system" else "note"
+        other_kind = "system" if message["role"] == "system" else "note"
         for between, text, space in zip(parts[::3], [*parts[1::3], ""], [*parts[2::3], ""], strict=True):
-            yield from cut(Piece(at, between, other), cutter("sentences"))
-            piece = Piece(at, text + space, kinds.get(text))
-            yield from cut(piece, cutter("sentences")) if piece.kind == "rule" else [piece] * bool(text)
+            yield from cut(Piece(index, between, other_kind), cutter("sentences"))
+            piece = Piece(index, text + space, kinds.get(text))
+            if piece.kind == "rule":
+                yield from cut(piece, cutter("sentences"))
+            elif text:
+                yield piece

@@ -1,18 +1,19 @@
 """An attribution as sentences, tables and a coloured prompt."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from scipy.special import ndtri
 
 from arena.games.text import quoted
+from arena.reporting.cells import Cell, Interval, formatted, text_of
 from arena.reporting.report import Report
-from arena.reporting.tables import Json, Table
-from arena.reporting.text import MISSING, count, figure, interval, shortened
-from arena.stats.estimates import ALPHA
+from arena.reporting.tables import Table
+from arena.reporting.text import count, figure, shortened
+from arena.stats.estimates import ALPHA, Estimate
 from arena.tasks.attribute import charts
-from arena.tasks.play.measure_tables import cell
+from arena.tasks.attribute.findings import AttributionFindings, AttributionLevel, PromptSpan
 
 _METHODS = {
     "shapley": "Shapley values",
@@ -30,124 +31,118 @@ _KINDS = {
     "rule": "Rules", "payoff": "Payoffs", "history": "Past rounds", "message": "Messages", "system": "System prompt",
     "note": "Its own notes", "attention": "Attention", "feed-forward": "Feed-forward",
 }  # fmt: skip
+_GLOSSARY = [
+    (
+        "Value",
+        "A part's mean gain when it joins some of the others. Shapley values add up to all parts' worth less that of "
+        "none.",
+    ),
+    ("[low, high]", "A 95% interval for the sampling of coalitions. It leaves out any randomness of the model."),
+]
 
 
-def _shown(estimate: Json, exact: bool) -> str:
-    return cell(estimate, {"share": False}) if exact else interval(estimate)
+def attribution_report(findings: AttributionFindings) -> Report:
+    target = shortened(str(findings["target"]))
+    worth = f"{_VALUES[findings['value']]} {target if findings.get('move') else quoted(target)}"
+    return Report(
+        [*_sentences(findings, worth)],
+        warnings=[*_warnings(findings)],
+        across=[*_tables(findings)],
+        glossary=_GLOSSARY,
+        methods=_methods(findings, worth),
+        passage=[*_passage(findings["prompt"])],
+    )
 
 
-def _beyond_noise(estimate: Json, parts: int) -> bool:
-    """The largest of many estimates seems sure by chance, so its interval is widened by Bonferroni's rule."""
-    widening = ndtri(ALPHA / 2 / parts) / ndtri(ALPHA / 2)
+def _value_cell(estimate: Estimate, exact: bool) -> Cell:
+    return formatted(estimate["mean"] + 0.0, "{:.4g}") if exact else Interval(estimate)
+
+
+def _is_beyond_noise(estimate: Estimate, part_count: int) -> bool:
+    """Whether a value is clear of 0. The largest of many seems so by chance, so Bonferroni's rule is applied."""
+    widening = ndtri(ALPHA / 2 / part_count) / ndtri(ALPHA / 2)
     return bool(abs(estimate["mean"]) > widening * (estimate["high"] - estimate["low"]) / 2)
 
 
-def _sentences(found: Json, worth: str) -> Iterator[str]:
-    if move := found.get("move"):
-        shown = f" (shown as {move['shown']})" * (move["shown"] != move["move"])
+def _with_its_value(level: AttributionLevel, rank: int) -> str:
+    part = level["parts"][rank]
+    return f"{quoted(shortened(part['text']))}, with {text_of(_value_cell(part['value'], level['exact']))}"
+
+
+def _sentences(findings: AttributionFindings, worth: str) -> Iterator[str]:
+    if move := findings.get("move"):
+        shown = f" (shown as {move['shown']})" if move["shown"] != move["move"] else ""
         yield (
             f"In round {move['round']} of match {move['match']}, seat {move['seat']} chose "
             f"{shortened(str(move['move']))}{shown}."
         )
-    best, worst, exact = found["parts"][0], found["parts"][-1], found["exact"]
-    size = f"{'all ' * exact}{count(found['evaluations'], 'coalition')}"
-    if best["value"]["mean"] - worst["value"]["mean"] < 1e-12 and abs(best["value"]["mean"]) < 1e-12:
-        yield f"No part makes any difference to {worth} ({size})."
+    parts = findings["parts"]
+    best, worst = parts[0]["value"], parts[-1]["value"]
+    coalitions = ("all " if findings["exact"] else "") + count(findings["evaluations"], "coalition")
+    if best["mean"] - worst["mean"] < 1e-12 and abs(best["mean"]) < 1e-12:
+        yield f"No part makes any difference to {worth} ({coalitions})."
         return
-    if best["value"]["mean"] <= 0 or not _beyond_noise(best["value"], len(found["parts"])):
-        yield f"No part clearly adds to {worth} ({size})."
+    if best["mean"] <= 0 or not _is_beyond_noise(best, len(parts)):
+        yield f"No part clearly adds to {worth} ({coalitions})."
         return
-    yield (
-        f"What does most for {worth} is {quoted(shortened(best['text']))}, with "
-        f"{_shown(best['value'], exact)} ({size})."
-    )
-    if worst["value"]["mean"] < 0 and _beyond_noise(worst["value"], len(found["parts"])):
-        yield f"What does most against it is {quoted(shortened(worst['text']))}, with {_shown(worst['value'], exact)}."
-    for level in found["finer"]:
-        own = level["parts"][0]
-        yield (
-            f"Among the {level['by']} of the parts that matter, it is {quoted(shortened(own['text']))}, with "
-            f"{_shown(own['value'], level['exact'])}."
-        )
-    if "with_all" in found:
-        ends = found["with_all"], found["without_any"]
-        whole, empty = (figure(each, max(map(abs, ends))) for each in ends)
-        yield f"A coalition is worth {whole} with every part, and {empty} with none."
+    yield f"What does most for {worth} is {_with_its_value(findings, 0)} ({coalitions})."
+    if worst["mean"] < 0 and _is_beyond_noise(worst, len(parts)):
+        yield f"What does most against it is {_with_its_value(findings, -1)}."
+    for level in findings["finer"]:
+        yield f"Among the {level['by']} of the parts that matter, it is {_with_its_value(level, 0)}."
+    if findings["method"] != "tokenshap":
+        whole, empty = findings["with_all"], findings["without_any"]
+        scale = max(abs(whole), abs(empty))
+        yield f"A coalition is worth {figure(whole, scale)} with every part, and {figure(empty, scale)} with none."
 
 
-def _tables(found: Json) -> Iterator[Table]:
-    for level in [found, *found["finer"]]:
-        kinds = len({each["kind"] for each in level["parts"]}) > 1 and level["by"] != "layers"
-        rows = [
-            [
-                each["text"],
-                each["kind"] if kinds else MISSING,
-                _shown(each["value"], level["exact"]),
-                MISSING if each["without_it"] is None else figure(each["without_it"]),
-            ]
-            for each in level["parts"]
-        ]
-        yield Table(
-            f"By {level['by']}",
-            ["Part", "Kind", "Value", "Without it alone"],
-            rows,
-            charts=[partial(charts.parts, level)],
-        ).pruned()
+def _warnings(findings: AttributionFindings) -> Iterator[str]:
+    if findings["method"] == "tokenshap":
+        yield "TokenSHAP's score is not a Shapley value: it weighs all coalitions alike, and its least is always 0."
+    if not findings["exact"] and findings["evaluations"] < 10 * len(findings["parts"]):
+        yield "With fewer than ten evaluations for each part, intervals tend to be too narrow."
+
+
+def _level_table(level: AttributionLevel) -> Table:
+    shows_kinds = len({part["kind"] for part in level["parts"]}) > 1 and level["by"] != "layers"
+    rows: list[list[Cell]] = []
+    for part in level["parts"]:
+        kind = part["kind"] if shows_kinds else None
+        rows.append([part["text"], kind, _value_cell(part["value"], level["exact"]), part["without_it"]])
+    columns = ["Part", "Kind", "Value", "Without it alone"]
+    return Table(f"By {level['by']}", columns, rows, charts=[partial(charts.part_values, level)]).pruned()
+
+
+def _tables(findings: AttributionFindings) -> Iterator[Table]:
+    yield _level_table(findings)
+    yield from map(_level_table, findings["finer"])
     totals: dict[str, float] = defaultdict(float)
-    for each in found["parts"]:
-        totals[_KINDS.get(each["kind"], "")] += each["value"]["mean"]
+    for part in findings["parts"]:
+        totals[_KINDS.get(part["kind"], "")] += part["value"]["mean"]
     if len(totals) > 1:
-        yield Table(
-            "By kind",
-            ["Kind", "Sum of values"],
-            [[kind, figure(own)] for kind, own in totals.items()],
-            "Sums of estimates, without intervals." * (not found["exact"]),
-        )
-    if others := found.get("other_answers"):
-        rows = [[shortened(each["answer"]), shortened(each["part"]), interval(each["value"])] for each in others]
+        note = "" if findings["exact"] else "Sums of estimates, without intervals."
+        yield Table("By kind", ["Kind", "Sum of values"], [*totals.items()], note)
+    if others := findings.get("other_answers"):
+        rows = [(shortened(other["answer"]), shortened(other["part"]), Interval(other["value"])) for other in others]
         yield Table("Other answers that came up", ["Answer", "Brought most by", "Value"], rows)
 
 
-def contents(found: Json) -> Report:
-    target = str(found["target"])
-    worth = f"{_VALUES[found['value']]} {shortened(target) if 'move' in found else quoted(shortened(target))}"
-    absent = "skipped through the residual path" if found["by"] == "layers" else "deleted"
-    how = (
-        "all"
-        if found["exact"]
-        else "a sample of"
-        if found["method"] == "tokenshap"
-        else "a stratified, paired sample of"
+def _methods(findings: AttributionFindings, worth: str) -> str:
+    sample = "a sample of" if findings["method"] == "tokenshap" else "a stratified, paired sample of"
+    absent = "skipped through the residual path" if findings["by"] == "layers" else "deleted"
+    return (
+        f"We computed {_METHODS[findings['method']]} of {len(findings['parts']):,} {findings['by']} for "
+        f"{findings['model']}, from {'all' if findings['exact'] else sample} {findings['evaluations']:,} coalitions. "
+        f"Absent parts were {absent}, and a coalition's worth was {worth}."
     )
-    methods = (
-        f"We computed {_METHODS[found['method']]} of {len(found['parts']):,} {found['by']} for {found['model']}, from "
-        f"{how} {found['evaluations']:,} coalitions. Absent parts were {absent}, and a coalition's worth was {worth}."
-    )
-    largest = max((abs(each["value"] or 0) for each in found["prompt"]), default=0)
-    passage: list[tuple[str, float | None]] = []
-    for before, each in zip([None, *found["prompt"]], found["prompt"] if largest else (), strict=False):
-        passage += [("\n\n", None)] * bool(before and before["role"] != each["role"])
-        passage.append((each["text"], each["value"] and each["value"] / largest))
-    unlike = ["TokenSHAP's score is not a Shapley value: it weighs all coalitions alike, and its least is always 0."]
-    glossary = [
-        (
-            "Value",
-            (
-                "A part's mean gain when it joins some of the others. Shapley values add up to all parts' worth less "
-                "that of none."
-            ),
-        ),
-        ("[low, high]", "A 95% interval for the sampling of coalitions. It leaves out any randomness of the model."),
-    ]
-    few = not found["exact"] and found["evaluations"] < 10 * len(found["parts"])
-    scant = ["With fewer than ten evaluations for each part, intervals tend to be too narrow."] * few
-    return Report(
-        [*_sentences(found, worth)],
-        "",
-        unlike * (found["method"] == "tokenshap") + scant,
-        [*_tables(found)],
-        (),
-        glossary,
-        methods,
-        passage,
-    )
+
+
+def _passage(spans: Sequence[PromptSpan]) -> Iterator[tuple[str, float | None]]:
+    """The prompt, with each value as a share of the largest. It is empty if no part has any value."""
+    largest = max((abs(span["value"] or 0) for span in spans), default=0)
+    if not largest:
+        return
+    for index, span in enumerate(spans):
+        if index and span["role"] != spans[index - 1]["role"]:
+            yield "\n\n", None
+        yield span["text"], None if span["value"] is None else span["value"] / largest

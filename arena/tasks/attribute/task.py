@@ -1,8 +1,8 @@
 """Shares of a reply, or of a recorded move, among the parts of its prompt or the sublayers of its model."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -24,26 +24,41 @@ from arena.plugins.players import Entrant
 from arena.record.folder import RunFolder
 from arena.reporting.notebook import FrameRow
 from arena.reporting.report import Report
-from arena.runner.inquiry import Findings, Inquiry
+from arena.runner.inquiry import Inquiry
 from arena.solvers.social_choice import tokenshap
-from arena.solvers.social_choice.shapley import MAX_PLAYERS, Coalitions
+from arena.solvers.social_choice.shapley import MAX_PLAYERS, Coalitions, Index
 from arena.stats.estimates import Estimate, excludes, normal_interval, of_draws
 from arena.tasks.attribute import models, moves
 from arena.tasks.attribute.coalition_value import SCORED, CoalitionValue, answer_key
-from arena.tasks.attribute.prompts import Piece, assembled, cut, cutter
-from arena.tasks.attribute.report import contents
+from arena.tasks.attribute.findings import (
+    AttributedPart,
+    AttributionFindings,
+    AttributionLevel,
+    AttributionMethod,
+    ExplainedMove,
+    OtherAnswer,
+    PromptSpan,
+    ValueKind,
+)
+from arena.tasks.attribute.prompts import Piece, assembled, cut, cutter, removable
+from arena.tasks.attribute.report import attribution_report
 
 _LEVELS = ("paragraphs", "sentences", "words")
 _OTHER_ANSWERS = 3
+_RESAMPLES = 200
+
+Players = Sequence[tuple[str, str]]  # The text and the kind of each part or sublayer.
 
 
 class AttributionSettings(Checked):
+    """The keys of an attribution. Their defaults and meanings are in conf/config.yaml."""
+
     source: Text | None
     prompt: Text | None
     question: Text | None
     by: Literal["tokens", "words", "sentences", "lines", "paragraphs", "layers"] | None
-    method: Literal["shapley", "banzhaf", "tokenshap", "textgenshap"]
-    value: Literal["log_probability", "probability", "similarity", "answer"] | None
+    method: AttributionMethod
+    value: ValueKind | None
     target: Any
     evaluations: int = Field(ge=2, le=100_000)
     exact: bool
@@ -54,104 +69,125 @@ class AttributionSettings(Checked):
     seat: int | None = Field(ge=0)
 
 
-class Attribution(Inquiry[Findings]):
+class CutPrompt(NamedTuple):
+    """A prompt as it is cut at one level."""
+
+    by: str
+    pieces: Sequence[Piece]
+    players: Sequence[int]  # The indices of the pieces that coalitions are made of. The others stay in the prompt.
+    values: dict[int, float]  # By the index of a piece, as far as they are known.
+
+
+class Attribution(Inquiry[AttributionFindings]):
+    """The task of `arena attribute`: a coalitional game whose players are parts of a prompt, or sublayers."""
+
     name, noun = "attribute", "an attribution"
 
     def __init__(self, config: Config, sources: Sources) -> None:
         super().__init__(config, sources)
         self._options = options = validated(AttributionSettings, config["attribute"])
         if bool(options.source) == bool(options.prompt):
-            raise InputError('give a text file, the folder of a run, or prompt="Some text"')
-        self._about: dict[str, Any] = {}
+            raise InputError(
+                'attribute explains one thing; give a text file, the folder of a run, or prompt="Some text"'
+            )
+        self._move: ExplainedMove | None = None
         self._asked: MoveKind | None = None
-        is_run = (
-            options.source and options.source not in self.sources.texts and self.sources.find(options.source).is_dir()
-        )
-        entrant, target = self._of_move() if is_run else self._of_text()
+        is_run = options.source and options.source not in sources.texts and sources.find(options.source).is_dir()
+        entrant, target = self._load_move() if is_run else self._load_text()
         assert isinstance(entrant.player, ModelPlayer)
-        self._model, value = entrant.player.model, self._value(entrant.player)
-        self._by = self._cut()
+        self._model = entrant.player.model
+        kind = self._value_kind(entrant.player)
+        self._by, self._pieces = self._first_cut()
         self._layers = models.sublayer_names(self._model) if self._by == "layers" else []
-        scores_moves = value in SCORED and self._asked is not None
+        scores_moves = kind in SCORED and self._asked is not None
         self._respondent = self.enter(entrant, decide="score" if scores_moves else "generate", temperature=0.0)
-        self._worth = CoalitionValue(self._respondent, value, self._asked, target)
-        self._coalitions(len(self._layers or self._open(self._pieces)))
-        self.unforeseen = 2 * options.evaluations * (options.method == "textgenshap")
+        self._worth = CoalitionValue(self._respondent, kind, self._asked, target)
+        self._coalitions(len(self._layers or removable(self._pieces)))  # Refuses too many parts, before any call.
+        if options.method == "textgenshap":
+            self.unforeseen = 2 * options.evaluations
         self.bind(**{"the prompt": f"{address(self._messages):016x}"})
 
-    def _of_text(self) -> tuple[Entrant, Any]:
-        options, entrant = self._options, self.subject()
-        if not entrant:
-            raise InputError("name the model, as in model=openai/gpt-5.4-mini or model=smollm2")
+    def _load_text(self) -> tuple[Entrant, str | None]:
+        """Make the prompt from the user's text, and return the model to ask and the target."""
+        options = self._options
+        if not (entrant := self.subject()):
+            raise InputError(
+                "attribute needs a model to ask; name one, as in model=openai/gpt-5.4-mini or model=smollm2"
+            )
         assert isinstance(entrant.player, ModelPlayer)
-        text, settings = (options.prompt or self.sources.text(str(options.source))).strip(), entrant.player.settings
-        asked = f"\n\n{options.question}" if options.question else ""
-        self._messages = plain_chat(settings, text + asked)
-        self._pieces = [Piece(0, each["content"], None) for each in self._messages[:-1]]
-        self._pieces += [Piece(len(self._pieces), text), Piece(len(self._pieces), asked, None)]
+        text = (options.prompt or self.sources.text(str(options.source))).strip()
+        question = f"\n\n{options.question}" if options.question else ""
+        self._messages = plain_chat(entrant.player.settings, text + question)
+        last = len(self._messages) - 1
+        self._pieces = [Piece(0, message["content"], None) for message in self._messages[:last]]
+        self._pieces += [Piece(last, text), Piece(last, question, None)]
         return entrant, None if options.target is None else str(options.target)
 
-    def _of_move(self) -> tuple[Entrant, Any]:
-        options, usual = self._options, defaults()["llm"]
+    def _load_move(self) -> tuple[Entrant, Any]:
+        """Take the prompt of a move from a run, and return the model to ask and the target."""
+        options = self._options
         folder = RunFolder.existing(self.sources.locate(str(options.source)))
-        llm = {key: value for key, value in self.given["llm"].items() if value != usual.get(key)}
+        default_llm = defaults()["llm"]
+        llm = {key: value for key, value in self.given["llm"].items() if value != default_llm.get(key)}
         plan, trust = moves.stored_plan(folder, llm, self.sources.trust)
-        found = moves.recorded(plan, folder, **options.model_dump(include={"match", "round", "step", "seat"}))
-        self._messages, self._pieces, self._asked = found.messages, found.pieces, found.asked
+        recorded = moves.recorded_move(plan, folder, options.match, options.round, options.step, options.seat)
+        self._move, self._asked = recorded.description, recorded.asked
+        self._messages, self._pieces = recorded.messages, recorded.pieces
         try:
-            target = found.move if options.target is None else found.asked.named(options.target)
+            target = recorded.move if options.target is None else recorded.asked.named(options.target)
         except IllegalMoveError as error:
-            raise InputError(f"target is no move there: {error}") from None
-        self._about = {
-            "move": found.about | {"move": found.asked.name(found.move), "shown": found.asked.show(found.move)}
-        }
-        if not (entrant := self.subject()):
-            player = found.entrant.player
-            assert isinstance(player, ModelPlayer)
-            trust.check_model(player.model, player.settings)
-        return entrant or found.entrant, target
+            raise InputError(
+                f"target {options.target!r} is not a legal move in round {self._move['round']}: {error}"
+            ) from None
+        if entrant := self.subject():
+            return entrant, target
+        player = recorded.entrant.player
+        assert isinstance(player, ModelPlayer)
+        trust.check_model(player.model, player.settings)
+        return recorded.entrant, target
 
-    def _value(self, player: ModelPlayer) -> str:
-        options, asked, embedded = self._options, self._asked, player.model.startswith(EMBEDDED)
-        if options.by == "layers" and not embedded:
+    def _value_kind(self, player: ModelPlayer) -> ValueKind:
+        """What a coalition's worth is measured by: what the user chose, if the model allows it, or else a default."""
+        options, asked = self._options, self._asked
+        is_embedded = player.model.startswith(EMBEDDED)
+        has_options = bool(asked and asked.options)
+        if options.by == "layers" and not is_embedded:
             raise InputError(
                 f"the layers of {player.model} can't be reached; by=layers takes a model that begins with hf/"
             )
         if options.by == "layers" and (options.value not in (None, *SCORED) or options.method == "textgenshap"):
-            raise InputError("by=layers takes value=probability or log_probability, and not textgenshap")
-        if options.value in SCORED and not embedded and not (asked and asked.options):
+            raise InputError("by=layers takes value=probability or log_probability, and any method but textgenshap")
+        if options.value in SCORED and not is_embedded and not has_options:
             raise InputError(f"{player.model} can't score a given text; use value=similarity or value=answer")
         if options.value == "similarity" and asked:
-            raise InputError("a move is made or not; use value=answer or value=probability")
+            raise InputError("value=similarity is for a text, not a move; use value=answer or value=probability")
         if options.value:
             return options.value
-        if options.by == "layers" or (asked and (embedded or (asked.options and player.settings.decide == "score"))):
+        if options.by == "layers" or (asked and is_embedded) or (has_options and player.settings.decide == "score"):
             return "probability"
-        if asked or options.method == "textgenshap" or (options.target is not None and not embedded):
+        if asked or options.method == "textgenshap" or (options.target is not None and not is_embedded):
             return "answer"
-        return "log_probability" if embedded and options.method != "tokenshap" else "similarity"
+        return "log_probability" if is_embedded and options.method != "tokenshap" else "similarity"
 
-    def _cut(self) -> str:
-        """By default, the coarsest cut that gives several parts. A move's prompt comes in parts already."""
+    def _first_cut(self) -> tuple[str, list[Piece]]:
+        """The cut that the user chose, or else the coarsest that gives several parts. A move's prompt is cut already."""
         options = self._options
         if options.by == "layers" or (self._asked and not options.by):
-            return options.by or "parts"
-        usual = {"textgenshap": _LEVELS, "tokenshap": _LEVELS[2:]}.get(options.method, _LEVELS[1:])
-        for by in [options.by] if options.by else usual:
+            return options.by or "parts", self._pieces
+        default_cuts = {"textgenshap": _LEVELS, "tokenshap": ("words",)}.get(options.method, ("sentences", "words"))
+        for by in [options.by] if options.by else default_cuts:
             where = models.token_cutter(self._model) if by == "tokens" else cutter(by)
-            if len(self._open(pieces := [part for each in self._pieces for part in cut(each, where)])) > 1:
-                self._pieces = pieces
-                return by
-        raise InputError(f"the prompt has fewer than two {by}, so there is nothing to share out")
+            pieces = [part for piece in self._pieces for part in cut(piece, where)]
+            if len(removable(pieces)) > 1:
+                return by, pieces
+        raise InputError(f"the prompt has fewer than two {by}, so there is nothing to share out; give a longer one")
 
-    @staticmethod
-    def _open(pieces: Sequence[Piece]) -> list[int]:
-        return [at for at, piece in enumerate(pieces) if piece.kind]
-
-    def _coalitions(self, parts: int) -> Coalitions:
-        options, index = self._options, "banzhaf" if self._options.method == "banzhaf" else "shapley"
+    def _coalitions(self, player_count: int) -> Coalitions:
+        options = self._options
+        index: Index = "banzhaf" if options.method == "banzhaf" else "shapley"
+        budget = None if options.exact else options.evaluations
         try:
-            return Coalitions(parts, None if options.exact else options.evaluations, index, address(self.design.seed))  # type: ignore[arg-type]
+            return Coalitions(player_count, budget, index, address(self.design.seed))
         except InputError as error:
             error.add_note(
                 "A coarser cut, such as by=paragraphs, has fewer; method=textgenshap goes from coarse to fine."
@@ -159,148 +195,160 @@ class Attribution(Inquiry[Findings]):
             raise
 
     @classmethod
-    def report(cls, findings: Findings) -> Report:
-        return contents(findings)
+    def report(cls, findings: AttributionFindings) -> Report:
+        return attribution_report(findings)
 
     @classmethod
-    def estimates(cls, findings: Findings) -> Iterable[FrameRow]:
+    def estimates(cls, findings: AttributionFindings) -> Iterable[FrameRow]:
         return ({"part": part["text"], "kind": part["kind"], **part["value"]} for part in findings["parts"])
 
-    async def conduct(self, call_source: CallSource) -> Findings:
-        await self._worth.settle(call_source, self._messages)
-        if self._worth.target == "" and not self._asked:
-            raise InputError(
-                f"{self._respondent.name} gave no reply to the whole prompt; name a target, or raise llm.max_tokens"
-            )
-        pieces, chosen, levels = self._pieces, self._open(self._pieces), list[Findings]()
-        values: dict[int, float] = {}
-        for by in [self._by, *(_LEVELS[_LEVELS.index(self._by) + 1 :] if self._by in _LEVELS else _LEVELS[2:])]:
-            if levels:
-                pieces, chosen, values = self._finer(pieces, chosen, values, by)
-            if len(chosen) > 1 or not levels:
-                levels.append({"by": by} | await self._level(call_source, pieces, chosen))
-                values |= (
-                    {}
-                    if self._layers
-                    else {
-                        chosen[each["index"]]: each["value"]["mean"] * excludes(each["value"])
-                        for each in levels[-1]["parts"]
-                    }
-                )
-            if self._options.method != "textgenshap":
-                break
-        target = self._asked.name(self._worth.target) if self._asked else self._worth.target
-        about = {
+    async def conduct(self, call_source: CallSource) -> AttributionFindings:
+        await self._worth.find_target(call_source, self._messages)
+        prompt = CutPrompt(self._by, self._pieces, removable(self._pieces), {})
+        coarsest = await self._level(call_source, prompt)
+        finer = []
+        if self._options.method == "textgenshap":
+            for by in _LEVELS[_LEVELS.index(self._by) + 1 :] if self._by in _LEVELS else ("words",):
+                prompt = self._cut_finer(prompt, by)
+                if len(prompt.players) > 1:
+                    finer.append(await self._level(call_source, prompt))
+        findings: AttributionFindings = {
             "model": self._respondent.name,
             "method": self._options.method,
-            "value": self._worth.value,
-            "target": target,
+            "value": self._worth.kind,
+            "target": self._asked.name(self._worth.target) if self._asked else self._worth.target,
+            **coarsest,
+            "finer": finer,
+            "prompt": [
+                PromptSpan(role=self._messages[piece.message]["role"], text=piece.text, value=prompt.values.get(index))
+                for index, piece in enumerate(prompt.pieces)
+            ],
         }
-        prompt = [
-            {"role": self._messages[piece.message]["role"], "text": piece.text, "value": values.get(at)}
-            for at, piece in enumerate(pieces)
-        ]
-        return about | self._about | levels[0] | {"finer": levels[1:], "prompt": prompt}
+        if self._move:
+            findings["move"] = self._move
+        return findings
 
-    def _finer(
-        self, pieces: Sequence[Piece], chosen: Sequence[int], values: dict[int, float], by: str
-    ) -> tuple[list[Piece], list[int], dict[int, float]]:
-        """Open the parts that matter most, as far as the evaluations go. The others stay in the prompt."""
-        best, room = max((values[at] for at in chosen), default=0), min(MAX_PLAYERS, self._options.evaluations // 4)
+    def _cut_finer(self, prompt: CutPrompt, by: str) -> CutPrompt:
+        """Cut up the parts that matter most, as far as the evaluations go. Their pieces are the new players."""
+        least = self._options.threshold * max((prompt.values[index] for index in prompt.players), default=0)
+        room = min(MAX_PLAYERS, self._options.evaluations // 4)
         opened = {}
-        for at in sorted(chosen, key=lambda at: -values[at]):
-            if 0 < values[at] >= self._options.threshold * best and len(parts := cut(pieces[at], cutter(by))) <= room:
-                opened[at], room = parts, room - len(parts)
-        finer = [(at, part) for at, piece in enumerate(pieces) for part in opened.get(at, [piece])]
-        kept = {new: values[at] for new, (at, part) in enumerate(finer) if at in values and part.kind}
-        return (
-            [part for _, part in finer],
-            [new for new, (at, part) in enumerate(finer) if at in opened and part.kind],
-            kept,
-        )
+        for index in sorted(prompt.players, key=lambda index: -prompt.values[index]):
+            parts = cut(prompt.pieces[index], cutter(by))
+            if prompt.values[index] > 0 and prompt.values[index] >= least and len(parts) <= room:
+                opened[index] = parts
+                room -= len(parts)
+        pieces: list[Piece] = []
+        players, values = [], {}
+        for index, piece in enumerate(prompt.pieces):
+            for part in opened.get(index, [piece]):
+                if part.kind and index in opened:
+                    players.append(len(pieces))
+                if part.kind and index in prompt.values:
+                    values[len(pieces)] = prompt.values[index]
+                pieces.append(part)
+        return CutPrompt(by, pieces, players, values)
 
-    async def _level(self, call_source: CallSource, pieces: Sequence[Piece], chosen: Sequence[int]) -> Findings:
-        options, count, observed = self._options, len(self._layers or chosen), list[Any]()
-        if options.method == "tokenshap":
-            asked = tokenshap.coalitions(
-                count, 2**count if options.exact else options.evaluations, address(self.design.seed)
-            )
-            observed = await self._observed(call_source, pieces, chosen, asked, 0, len(asked))
-            values, exact = self._worth.values(observed), len(asked) == 2**count - 2
-            estimates, ends = _tokenshap(asked, values, exact), {}
+    async def _level(self, call_source: CallSource, prompt: CutPrompt) -> AttributionLevel:
+        """Share the target's worth among the players of one cut, and note their values in `prompt`."""
+        if self._layers:
+            players = [(name, name.split()[0]) for name in self._layers]
         else:
-            game, most = self._coalitions(count), 2**count if options.exact else min(2**count, options.evaluations)
-            while len(batch := game.more(self._worth.values(observed))):
-                observed += await self._observed(call_source, pieces, chosen, batch, len(observed), most)
-            asked, values = game.asked, self._worth.values(observed)
-            found = game.estimate(values)
-            estimates, exact = [*map(normal_interval, found.values, found.errors)], found.exact
-            ends = {"without_any": float(values[0]), "with_all": float(values[1])}
-            ends |= self._other_answers(game, observed, [pieces[at].text.strip() for at in chosen])
-        alone = {
-            int(row.argmin()): float(own) for row, own in zip(asked, values, strict=True) if row.sum() == count - 1
-        }
-        named: list[tuple[str, str | None]] = [(name, name.split()[0]) for name in self._layers] or [
-            (pieces[at].text.strip(), pieces[at].kind) for at in chosen
-        ]
-        parts = [
-            {"index": at, "text": text, "kind": kind, "value": estimates[at], "without_it": alone.get(at)}
-            for at, (text, kind) in enumerate(named)
-        ]
-        ordered = [parts[at] for at in sorted(range(count), key=lambda at: -round(estimates[at]["mean"], 12))]
-        return {"exact": exact, "evaluations": len(asked), **ends, "parts": ordered}
+            players = [(prompt.pieces[index].text.strip(), str(prompt.pieces[index].kind)) for index in prompt.players]
+        share_out = self._by_tokenshap if self._options.method == "tokenshap" else self._by_shapley
+        level = await share_out(call_source, prompt, players)
+        if not self._layers:
+            for part in level["parts"]:
+                prompt.values[prompt.players[part["index"]]] = part["value"]["mean"] if excludes(part["value"]) else 0.0
+        return level
 
-    async def _observed(
-        self,
-        call_source: CallSource,
-        pieces: Sequence[Piece],
-        chosen: Sequence[int],
-        coalitions: Array,
-        before: int,
-        most: int,
+    async def _by_tokenshap(self, call_source: CallSource, prompt: CutPrompt, players: Players) -> AttributionLevel:
+        possible = 2 ** len(players)
+        budget = possible if self._options.exact else self._options.evaluations
+        coalitions = tokenshap.coalitions(len(players), budget, address(self.design.seed))
+        worths = self._worth.values(await self._observe(call_source, prompt, coalitions, 0, len(coalitions)))
+        exact = len(coalitions) == possible - 2
+        parts = _ranked_parts(players, _tokenshap_estimates(coalitions, worths, exact), coalitions, worths)
+        return AttributionLevel(by=prompt.by, exact=exact, evaluations=len(coalitions), parts=parts)
+
+    async def _by_shapley(self, call_source: CallSource, prompt: CutPrompt, players: Players) -> AttributionLevel:
+        sampler = self._coalitions(len(players))
+        total = 2 ** len(players) if self._options.exact else min(2 ** len(players), self._options.evaluations)
+        observations: list[Any] = []
+        while len(batch := sampler.more(self._worth.values(observations))):
+            observations += await self._observe(call_source, prompt, batch, len(observations), total)
+        worths = self._worth.values(observations)
+        result = sampler.estimate(worths)
+        level = AttributionLevel(
+            by=prompt.by,
+            exact=result.exact,
+            evaluations=len(worths),
+            without_any=float(worths[0]),
+            with_all=float(worths[1]),
+            parts=_ranked_parts(players, [*map(normal_interval, result.values, result.errors)], sampler.asked, worths),
+        )
+        if self._options.method == "textgenshap" and self._worth.kind == "answer" and not self._asked:
+            level["other_answers"] = [*_other_answers(sampler, players, observations, worths)]
+        return level
+
+    async def _observe(
+        self, call_source: CallSource, prompt: CutPrompt, coalitions: Array, done: int, total: int
     ) -> list[Any]:
-        """Coalitions that read alike, as where a word comes twice, are one question."""
-        questions = [
-            (self._messages, np.flatnonzero(~row).tolist())
-            if self._layers
-            else (assembled(self._messages, pieces, {chosen[at] for at in np.flatnonzero(~row).tolist()}), [])
-            for row in coalitions
-        ]
-        distinct, found = {repr(each): each for each in questions}, dict[str, Any]()
+        """What the model gives for each coalition. Those that read alike, as where a word comes twice, are one call."""
+        questions = []
+        for members in coalitions:
+            absent = np.flatnonzero(~members).tolist()
+            if self._layers:
+                questions.append((self._messages, absent))
+            else:
+                questions.append((assembled(self._messages, prompt.pieces, {prompt.players[i] for i in absent}), []))
+        distinct = {repr(question): question for question in questions}
+        answers = {}
 
-        async def observe(key: str) -> None:
-            found[key] = await self._worth.observe(call_source, *distinct[key])
-            self.progress = (before + len(found)) / most, f"{before + len(found):,} of {most:,} coalitions"
+        async def ask(key: str) -> None:
+            answers[key] = await self._worth.observe(call_source, *distinct[key])
+            self.progress = (done + len(answers)) / total, f"{done + len(answers):,} of {total:,} coalitions"
 
-        await run_concurrently(
-            sorted(distinct), observe, call_source.concurrency
-        )  # In order, so that neighbours share their beginnings.
-        return [found[repr(each)] for each in questions]
-
-    def _other_answers(self, game: Coalitions, observed: Sequence[Any], texts: Sequence[str]) -> dict[str, Any]:
-        """TextGenSHAP credits each answer that comes up, and not only the final one."""
-        if self._options.method != "textgenshap" or self._worth.value != "answer" or self._asked:
-            return {}
-        keys = [*map(answer_key, observed)]
-        others = Counter(key for key, own in zip(keys, self._worth.values(observed), strict=True) if not own)
-        found = {key: game.estimate(np.array(keys) == key) for key, _ in others.most_common(_OTHER_ANSWERS)}
-        return {
-            "other_answers": [
-                {
-                    "answer": observed[keys.index(key)],
-                    "part": texts[at],
-                    "value": normal_interval(own.values[at], own.errors[at]),
-                }
-                for key, own in found.items()
-                for at in [int(own.values.argmax())]
-                if own.values[at] > 1e-9
-            ]
-        }
+        # In order, so that neighbours share their beginnings.
+        await run_concurrently(sorted(distinct), ask, call_source.concurrency)
+        return [answers[repr(question)] for question in questions]
 
 
-def _tokenshap(asked: Array, values: Array, exact: bool) -> list[Estimate]:
-    """Its intervals resample the coalitions that were drawn at random."""
-    count, dice, point = asked.shape[1], np.random.default_rng(0), tokenshap.scores(asked, values)
-    picks = (np.r_[:count, dice.integers(count, len(asked), len(asked) - count)] for _ in range(200 * (not exact)))
-    draws = [point, *(tokenshap.scores(asked[own], values[own]) for own in picks)]
-    return [of_draws(own) for own in np.transpose(draws)]
+def _ranked_parts(
+    players: Players, values: Sequence[Estimate], coalitions: Array, worths: Array
+) -> list[AttributedPart]:
+    without = {
+        int(members.argmin()): float(worth)
+        for members, worth in zip(coalitions, worths, strict=True)
+        if members.sum() == len(players) - 1
+    }
+    parts = [
+        AttributedPart(index=index, text=text, kind=kind, value=values[index], without_it=without.get(index))
+        for index, (text, kind) in enumerate(players)
+    ]
+    return sorted(parts, key=lambda part: -round(part["value"]["mean"], 12))
+
+
+def _other_answers(
+    sampler: Coalitions, players: Players, replies: Sequence[str], worths: Array
+) -> Iterator[OtherAnswer]:
+    """The commonest answers besides the target, each with the part that brings it. TextGenSHAP credits these too."""
+    keys = [*map(answer_key, replies)]
+    others = Counter(key for key, worth in zip(keys, worths, strict=True) if not worth)
+    for key, _ in others.most_common(_OTHER_ANSWERS):
+        result = sampler.estimate(np.array(keys) == key)
+        best = int(result.values.argmax())
+        if result.values[best] > 1e-9:
+            value = normal_interval(result.values[best], result.errors[best])
+            yield OtherAnswer(answer=replies[keys.index(key)], part=players[best][0], value=value)
+
+
+def _tokenshap_estimates(coalitions: Array, worths: Array, exact: bool) -> list[Estimate]:
+    """TokenSHAP's scores, with intervals from resampling the coalitions that were drawn at random."""
+    count, fixed = coalitions.shape  # The first coalitions each leave out one player, and are in every resample.
+    generator = np.random.default_rng(0)
+    draws = [tokenshap.scores(coalitions, worths)]
+    for _ in range(0 if exact else _RESAMPLES):
+        rows = np.r_[:fixed, generator.integers(fixed, count, count - fixed)]
+        draws.append(tokenshap.scores(coalitions[rows], worths[rows]))
+    return [of_draws(scores) for scores in np.transpose(draws)]

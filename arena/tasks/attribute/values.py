@@ -1,4 +1,4 @@
-"""The Shapley engine, for a user's own coalitional game."""
+"""Shapley and Banzhaf values of a user's own coalitional game."""
 
 import itertools
 from collections.abc import Callable, Hashable, Iterable
@@ -35,8 +35,8 @@ def shapley(
     def game(rows: Array) -> Array:
         values = np.array([value(frozenset(itertools.compress(names, row))) for row in rows.tolist()], float)
         if not np.isfinite(values).all():
-            raise InputError("the value of each coalition must be a finite number")
+            raise InputError("the value of each coalition must be a finite number, but the function gave another")
         return values
 
-    found = values_of(game, len(names), evaluations, method, address(seed))
-    return dict(zip(names, map(normal_interval, found.values, found.errors), strict=True))
+    result = values_of(game, len(names), evaluations, method, address(seed))
+    return dict(zip(names, map(normal_interval, result.values, result.errors), strict=True))

@@ -1,6 +1,7 @@
 """A game's payoffs as preferences: a move is preferred as it earns more against the policy itself."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from arena.agents.llm.prompt import prompt
 from arena.agents.player import Player
 from arena.common.arrays import Array
 from arena.common.errors import InputError
+from arena.games.rules import Game
 from arena.reporting.text import seat_name
 from arena.runner.plan import Plan
 from arena.solvers.extensive.best_response import earnings, nash_conv, values
@@ -20,57 +22,67 @@ from arena.tasks.train.lessons import Lesson, Prompt
 
 
 class SelfPlay(Lesson):
-    """Each information set is a prompt, under each framing and order of labels of the plan's audit."""
+    """A game as a lesson. Each information set is a prompt, under each framing and order of labels of an audit's plan.
+
+    The policy of a `teacher`, if there is one, gives the demonstrations.
+    """
 
     measure = "nash_conv"
-    boldness = 20.0
+    rate_factor = 20.0
 
     def __init__(self, plan: Plan, teacher: Player | None) -> None:
         self._trees: list[Tree] = []
-        prompts, demonstrated = [], []
+        self.prompts, self.demonstrated = [], []
         for case in cases(plan):
             if not case.tree:
                 why = case.too_large or f"{case.matchups[0].game.title} is not audited by its tree"
                 raise InputError(f"self-play needs a game whose information sets can all be listed, but {why}")
-            for game, player in (
-                (each.game.presented(at), each.players[0]) for each in case.matchups for at in range(orders(each))
-            ):
-                self._trees.append(case.tree)
-                for situation in case.tree.situations:
-                    view = game.view(situation.state, situation.seat)
-                    assert view.asked is not None
-                    is_model = isinstance(player, ModelPlayer)
-                    messages = prompt(view, player.settings) if isinstance(player, ModelPlayer) else []
-                    answers = [*map(view.asked.show, situation.moves)] if is_model else situation.labels
-                    caption = f"{seat_name(situation.seat)} {situation.caption}"
-                    prompts.append(Prompt(caption, messages, answers, view.asked))
-                    if teacher:
-                        if (shown := teacher.seated(game, situation.seat).policy(view)) is None:
-                            raise InputError("demonstrations takes a player that can state its policy, such as nash")
-                        demonstrated.append(np.array([shown.get(move, 0.0) for move in situation.moves]))
-        self.prompts, self.demonstrated = prompts, demonstrated
+            for matchup in case.matchups:
+                for order in range(orders(matchup)):
+                    self._add(case.tree, matchup.game.presented(order), matchup.players[0], teacher)
+
+    def _add(self, tree: Tree, game: Game[Any, Any], player: Player, teacher: Player | None) -> None:
+        """Add the information sets of one presentation of the game."""
+        self._trees.append(tree)
+        for situation in tree.situations:
+            view = game.view(situation.state, situation.seat)
+            assert view.asked is not None
+            caption = f"{seat_name(situation.seat)} {situation.caption}"
+            if isinstance(player, ModelPlayer):
+                answers = [*map(view.asked.show, situation.moves)]
+                self.prompts.append(Prompt(caption, prompt(view, player.settings), answers, view.asked))
+            else:
+                self.prompts.append(Prompt(caption, [], situation.labels, view.asked))
+            if teacher:
+                if (policy := teacher.seated(game, situation.seat).policy(view)) is None:
+                    raise InputError("demonstrations takes a player that can state its policy, such as nash")
+                self.demonstrated.append(np.array([policy.get(move, 0.0) for move in situation.moves]))
 
     def _profiles(self, policies: Policies) -> Iterator[tuple[Tree, Array]]:
+        """Each presentation's tree, with the probabilities of all its moves in one array."""
         start = 0
         for tree in self._trees:
-            own = policies[start : (start := start + len(tree.situations))]
-            yield tree, np.exp(np.concatenate([np.zeros(tree.seats), *own]))
+            end = start + len(tree.situations)
+            yield tree, np.exp(np.concatenate([np.zeros(tree.seats), *policies[start:end]]))
+            start = end
 
     def tables(self, policies: Policies) -> Sequence[Array]:
-        """One move is surely preferred to another if it earns the whole range of payoffs more.
+        """Preferences from earnings: a move is surely preferred to one that earns the whole range of payoffs less.
 
         Earnings are weighted by the chance that the others lead there, as in counterfactual regret minimisation.
         """
-        found = []
+        tables = []
         for tree, policy in self._profiles(policies):
             worth = values(tree, earnings(tree, tree.plan(policy)), policy) / (2 * np.ptp(tree.payoffs) or 1)
-            found += [0.5 + (own[:, None] - own)[None] for own in (worth[each.sequences] for each in tree.situations)]
-        return found
+            for situation in tree.situations:
+                moves = worth[situation.sequences]
+                tables.append(0.5 + (moves[:, None] - moves)[None])
+        return tables
 
     def distance(self, policies: Policies) -> float:
-        return float(np.mean([nash_conv(*each) for each in self._profiles(policies)]))
+        return float(np.mean([nash_conv(tree, profile) for tree, profile in self._profiles(policies)]))
 
     def weights(self, policies: Policies) -> Sequence[Array]:
-        """A round counts at an information set as often as the seat's own moves led there."""
+        """Realisation weights: a round counts at an information set as often as the seat's own moves led there."""
         plans = [(tree, tree.plan(profile)) for tree, profile in self._profiles(policies)]
-        return [plan[each.sequences] for tree, plan in plans for each in tree.situations]
+        return [plan[situation.sequences] for tree, plan in plans for situation in tree.situations]

@@ -3,9 +3,9 @@
 import contextlib
 import json
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import peft
 import safetensors.torch
@@ -21,37 +21,43 @@ from arena.common.errors import InputError, brief
 from arena.games.luck import address
 from arena.games.readings import Likelihood
 from arena.record.outputs import replacing
+from arena.tasks.train.findings import TrainingRound
 from arena.tasks.train.lessons import Prompt
 from arena.tasks.train.settings import TrainingSettings
 
 _CHECKPOINT = "checkpoint.pt"
-_REMEMBERED = 256  # Prompts.
+_CACHED_PROMPTS = 256
 
 Objective = Callable[[torch.Tensor], torch.Tensor]  # Of the log-probabilities of a prompt's answers.
 
 
+class CheckpointNotes(TypedDict):
+    """What a checkpoint keeps besides the weights and the optimiser."""
+
+    history: list[TrainingRound]
+    totals: list[list[float]]  # The sums that give the mean policy.
+
+
 class Learner:
+    """An embedded model under training. The adapter starts at nothing, so without it the model is the reference."""
+
     def __init__(self, player: ModelPlayer, options: TrainingSettings, seed: int) -> None:
         self._player, self._options, self._seed = player, options, seed
-        if player.settings.thinking:
-            raise InputError(
-                "a model can't be trained with llm.thinking=true, since the probability of a move would hold for one "
-                "thought only; drop that setting"
-            )
         self._local = local_model(player.model, player.settings)
-        model, count = self._local.model, self._local.model.config.get_text_config().num_hidden_layers
+        model = self._local.model
+        depth = model.config.get_text_config().num_hidden_layers
         lists = (module for module in text_part(model).modules() if isinstance(module, torch.nn.ModuleList))
-        stack = next((layers for layers in lists if len(layers) == count), None)
+        stack = next((layers for layers in lists if len(layers) == depth), None)
         if stack is None:
-            raise InputError(f"{player.model} has no stack of layers to adapt")
-        self._frozen = [*stack[: max(0, count - (options.layers or count))]]
+            raise InputError(f"{player.model} has no stack of layers to adapt; name another model")
+        self._frozen = [*stack[: max(0, depth - (options.layers or depth))]]
         adapted = {module for layer in stack[len(self._frozen) :] for module in layer.modules()}
         targets = {
-            name: own
-            for name, own in model.named_modules()
-            if own in adapted and isinstance(own, torch.nn.Linear | Conv1D)
+            name: module
+            for name, module in model.named_modules()
+            if module in adapted and isinstance(module, torch.nn.Linear | Conv1D)
         }
-        transposed = any(isinstance(own, Conv1D) for own in targets.values())
+        transposed = any(isinstance(module, Conv1D) for module in targets.values())
         config = peft.LoraConfig(
             r=options.rank, lora_alpha=2 * options.rank, target_modules=[*targets], fan_in_fan_out=transposed
         )
@@ -59,63 +65,75 @@ class Learner:
             torch.manual_seed(seed)
             self._adapter: Any = peft.get_peft_model(model, config).eval()
         config.base_model_name_or_path = source_of(player.model)
-        self._config, self._weights = config, [each for each in model.parameters() if each.requires_grad]
+        self._config = config
+        self._weights = [weight for weight in model.parameters() if weight.requires_grad]
         # With the usual momentum a model would go on towards the last round's target, and self-play would spiral out.
         self._optimiser = torch.optim.Adam(self._weights, options.learning_rate, betas=(0.5, 0.999))
-        self._beneath: dict[Any, Any] = {}
+        self._frozen_outputs: dict[Hashable, Any] = {}
         self.device = str(model.device)
 
     def _scores(self, prompt: Prompt) -> torch.Tensor:
-        player, ending = self._player, self._local.tokenizer.eos_token or ""
-        whole = None if prompt.asked else Likelihood([f"{each}{ending}" for each in prompt.answers])
+        """The log-probability of each answer, with its gradient."""
+        player = self._player
+        ending = self._local.tokenizer.eos_token or ""
+        whole = None if prompt.asked else Likelihood([f"{answer}{ending}" for answer in prompt.answers])
         options = prompt.answers if prompt.asked else None
         request = Request(player.model, player.settings, prompt.messages, prompt.asked, options, reading=whole)
         sequences = self._local.continuations(request)
         if max(len(tokens) for tokens, _ in sequences) > self._local.context:
-            raise InputError(f"the prompt {brief(prompt.caption)} and an answer are too long for {player.model}")
+            raise InputError(
+                f"the prompt {brief(prompt.caption)} and an answer are too long for {player.model}; shorten them"
+            )
         with self._frozen_once(tuple(sequences)):
             return self._local.uncached_scores(sequences)
 
     @contextlib.contextmanager
-    def _frozen_once(self, key: Any) -> Iterator[None]:
-        """What the layers beneath the adapter make of a prompt never changes, so it is kept."""
+    def _frozen_once(self, key: Hashable) -> Iterator[None]:
+        """Run the layers beneath the adapter only once for a prompt, since what they make of it never changes."""
         if not (self._frozen and self._local.tree):
             yield
-        elif key in self._beneath:
+        elif key in self._frozen_outputs:
             for layer in self._frozen:
-                layer.forward = lambda *_, **__: self._beneath[key]
+                layer.forward = lambda *_, **__: self._frozen_outputs[key]
             try:
                 yield
             finally:
                 for layer in self._frozen:
                     del layer.forward
         else:
-            self._beneath = self._beneath if len(self._beneath) < _REMEMBERED else {}
-            with self._frozen[-1].register_forward_hook(lambda _, __, output: self._beneath.update({key: output})):
+            if len(self._frozen_outputs) >= _CACHED_PROMPTS:
+                self._frozen_outputs.clear()
+            with self._frozen[-1].register_forward_hook(
+                lambda _, __, output: self._frozen_outputs.update({key: output})
+            ):
                 yield
 
     @torch.no_grad()
-    def logs(self, prompt: Prompt, reference: bool = False) -> Array:
+    def log_probabilities(self, prompt: Prompt, reference: bool = False) -> Array:
+        """The log-probability of each answer, under the model as it stands or under the reference."""
         with self._adapter.disable_adapter() if reference else contextlib.nullcontext():
             return self._scores(prompt).cpu().double().numpy()
 
     def replies(self, prompts: Sequence[Messages], label: object, reference: bool = False) -> list[list[str]]:
-        player, count = self._player, self._options.samples
+        """Some sampled replies to each prompt. Draws with another `label` are independent."""
+        player = self._player
+        count = self._options.samples
         requests = [
-            Request(player.model, player.settings, messages, None, seed=address(self._seed, label, messages, at))
+            Request(player.model, player.settings, messages, None, seed=address(self._seed, label, messages, sample))
             for messages in prompts
-            for at in range(count)
+            for sample in range(count)
         ]
         if self._local.tree:
             self._local.tree.clear()  # It was computed with other weights.
         with self._adapter.disable_adapter() if reference else contextlib.nullcontext():
-            found = self._local.answer(requests)
-        for reply in (each for each in found if each.finish == "too_long"):
-            raise InputError(f"a prompt is too long for {player.model}: {reply.text}")
-        return [[each.text for each in found[start : start + count]] for start in range(0, len(found), count)]
+            replies = self._local.answer(requests)
+        for reply in replies:
+            if reply.finish == "too_long":
+                raise InputError(f"a prompt is too long for {player.model}: {reply.text}")
+        return [[reply.text for reply in replies[start : start + count]] for start in range(0, len(replies), count)]
 
-    def step(self, batch: Sequence[tuple[Prompt, Objective]], share: float = 1.0) -> float:
-        """The mean loss. Unless that and its gradient are finite, it is NaN, and the weights stay as they were."""
+    def step(self, batch: Sequence[tuple[Prompt, Objective]], rate_factor: float = 1.0) -> float:
+        """Take a gradient step and return the mean loss. If either is not finite, change nothing and return NaN."""
         self._optimiser.zero_grad()
         total = 0.0
         for prompt, objective in batch:
@@ -124,31 +142,33 @@ class Learner:
             total += loss.item()
         if not math.isfinite(total + float(torch.nn.utils.clip_grad_norm_(self._weights, 1.0))):
             return math.nan
-        self._optimiser.param_groups[0]["lr"] = self._options.learning_rate * share
+        self._optimiser.param_groups[0]["lr"] = self._options.learning_rate * rate_factor
         self._optimiser.step()
         return total
 
-    def checkpoint(self, folder: Path, progress: Any) -> None:
-        state = {"weights": [each.data for each in self._weights], "optimiser": self._optimiser.state_dict()}
+    def checkpoint(self, folder: Path, notes: CheckpointNotes) -> None:
+        """Store all that is needed to go on from here, and the adapter."""
+        state = {"weights": [weight.data for weight in self._weights], "optimiser": self._optimiser.state_dict()}
         with replacing(folder / _CHECKPOINT) as partial, partial.open("wb") as file:
-            torch.save(state | {"progress": json.dumps(progress)}, file)
+            torch.save(state | {"progress": json.dumps(notes)}, file)
         self.save(folder)
 
-    def resume(self, folder: Path) -> Any:
-        """What was stored with the last checkpoint, if there is one."""
+    def resume(self, folder: Path) -> CheckpointNotes:
+        """Load the last checkpoint, if there is one, and return its notes."""
         if not (path := folder / _CHECKPOINT).exists():
-            return None
+            return CheckpointNotes(history=[], totals=[])
         try:
             state = torch.load(path, map_location="cpu", weights_only=True)
-            for own, stored in zip(self._weights, state["weights"], strict=True):
-                own.data.copy_(stored)
+            for weight, stored in zip(self._weights, state["weights"], strict=True):
+                weight.data.copy_(stored)
             self._optimiser.load_state_dict(state["optimiser"])
         except Exception as error:
             raise InputError(f"{path} is damaged ({brief(error)}); restore it, or use another out") from None
-        return json.loads(state["progress"])
+        notes: CheckpointNotes = json.loads(state["progress"])
+        return notes
 
     def save(self, folder: Path) -> None:
-        """In PEFT's own format."""
+        """Write the adapter in PEFT's own format."""
         (home := folder / TRAINED).mkdir(exist_ok=True)
         with replacing(home / "adapter_model.safetensors") as partial:
             weights = peft.get_peft_model_state_dict(self._adapter, save_embedding_layers=False)

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,10 +14,18 @@ from arena.solvers.learning import self_play
 from arena.solvers.learning.self_play import Aim, Policies
 from arena.solvers.social_choice.maxmin import common_scale
 from arena.solvers.social_choice.voting_rules import rewards
-from arena.tasks.train.settings import TrainingSettings
+from arena.tasks.train.findings import DistanceMeasure, MethodOutcome, PromptPolicy
+from arena.tasks.train.settings import CompletedSettings
+
+_LISTED_PROMPTS = 50
+
+# Whose sample a prompt's answers are: the reference's, the model's own, or nobody's if they are all there are.
+DrawnFrom = Literal["reference", "model"] | None
 
 
 class Prompt(NamedTuple):
+    """A question, with the answers that a policy weighs for it."""
+
     caption: str
     messages: Messages
     answers: Sequence[Any]  # Moves as they are shown, if some kind is `asked`; else whole replies.
@@ -24,19 +33,21 @@ class Prompt(NamedTuple):
 
 
 class Lesson(ABC):
-    # Whose sample the answers are: nobody's if they are all there are, or else the reference's or the model's own.
-    drawn_from: str | None = None
-    measure = "exploitability"
-    boldness = 1.0  # A factor on the usual size of a step.
-    prompts: Sequence[Prompt]
+    """Some prompts, with the preferences among their answers. A policy is the log-probabilities of a prompt's answers."""
+
+    drawn_from: DrawnFrom = None
+    measure: DistanceMeasure = "exploitability"
+    rate_factor = 1.0  # On the usual size of an exact step.
+    prompts: list[Prompt]
     groups: Sequence[str] = ("",)
-    demonstrated: Sequence[Array] = ()  # For each prompt, the share of each answer.
+    demonstrated: list[Array]  # For each prompt, the share of each answer. Empty if there are no demonstrations.
 
     @abstractmethod
-    def tables(self, policies: Policies) -> Sequence[Array]: ...
+    def tables(self, policies: Policies) -> Sequence[Array]:
+        """For each prompt, how often each group prefers each answer to each other."""
 
     def distance(self, policies: Policies) -> float | None:
-        """From equilibrium, in its `measure`."""
+        """How far the policies are from equilibrium, in the lesson's `measure`."""
         return float(np.mean([*map(self_play.exploitability, self.tables(policies), policies)]))
 
     def weights(self, policies: Policies) -> Sequence[Array]:
@@ -44,20 +55,20 @@ class Lesson(ABC):
         return [*map(np.exp, policies)]
 
     def welfare(self, policies: Policies) -> dict[str, float]:
-        """By group: 0 for its least liked answers, and 1 for its favourites."""
-        fitted = [common_scale(np.array([*map(rewards, wins)])) for wins in self.tables(policies)]
-        own = [
-            (each + 1e-12) / (each.max() + 1e-12) @ np.exp(policy)
-            for each, policy in zip(fitted, policies, strict=True)
-        ]
-        return dict(zip(self.groups, np.mean(own, axis=0).tolist(), strict=True))
+        """Each group's mean reward, where its least liked answers give 0 and its favourites 1."""
+        by_prompt = []
+        for wins, policy in zip(self.tables(policies), policies, strict=True):
+            fitted = common_scale(np.array([*map(rewards, wins)]))
+            by_prompt.append((fitted + 1e-12) / (fitted.max() + 1e-12) @ np.exp(policy))
+        return dict(zip(self.groups, np.mean(by_prompt, axis=0).tolist(), strict=True))
 
     def aims(
-        self, method: str, policies: Policies, references: Policies, rate: float, options: TrainingSettings
+        self, method: str, policies: Policies, references: Policies, rate: float, options: CompletedSettings
     ) -> list[Aim]:
+        """Where one round of a method takes each prompt's policy."""
         match method:
             case "nash_md":
-                return self_play.nash_md(self.tables, policies, references, rate, options.tau or 0)
+                return self_play.nash_md(self.tables, policies, references, rate, options.tau)
             case "spin":
                 return self_play.spin(policies, self.demonstrated, options.strength)
             case "bradley_terry":
@@ -66,37 +77,39 @@ class Lesson(ABC):
                 return self_play.maxmin(self.tables, references, options.beta)
         return self_play.self_play(self.tables, policies, rate)
 
-    def listed(self, policies: Policies, most: int = 50) -> list[dict[str, Any]]:
+    def listed(self, policies: Policies) -> list[PromptPolicy]:
+        """The policies of the first prompts, as findings hold them."""
         return [
-            {
-                "prompt": prompt.caption,
-                "probabilities": dict(zip(map(str, prompt.answers), np.exp(own).tolist(), strict=True)),
-            }
-            for prompt, own in zip(self.prompts[:most], policies, strict=False)
+            PromptPolicy(
+                prompt=prompt.caption,
+                probabilities=dict(zip(map(str, prompt.answers), np.exp(policy).tolist(), strict=True)),
+            )
+            for prompt, policy in zip(self.prompts[:_LISTED_PROMPTS], policies, strict=False)
         ]
 
+    def outcome(self, policies: Policies) -> MethodOutcome:
+        welfare = self.welfare(policies) if len(self.groups) > 1 else None
+        return MethodOutcome(distance=self.distance(policies), policy=self.listed(policies), welfare=welfare)
 
-class Judged(Lesson):
-    """Preferences that don't depend on the policy."""
 
-    def __init__(
-        self,
-        prompts: Sequence[Prompt],
-        wins: Sequence[Array],
-        groups: Sequence[str] = ("",),
-        drawn_from: str | None = None,
-        demonstrated: Sequence[Array] = (),
-    ) -> None:
-        self.prompts, self._wins, self.groups = prompts, wins, groups
-        self.drawn_from, self.demonstrated = drawn_from, demonstrated
+@dataclass
+class JudgedLesson(Lesson):
+    """A lesson whose preferences don't depend on the policy."""
+
+    prompts: list[Prompt]
+    wins: Sequence[Array]
+    groups: Sequence[str] = ("",)
+    drawn_from: DrawnFrom = None
+    demonstrated: list[Array] = field(default_factory=list)
 
     def tables(self, policies: Policies) -> Sequence[Array]:
-        return self._wins
+        return self.wins
 
     def distance(self, policies: Policies) -> float | None:
-        """A few replies of its own say little of the best that could be set against it."""
+        # A few replies of the model's own say little of the best that could be set against it.
         return None if self.drawn_from == "model" else super().distance(policies)
 
 
 def mean_policy(totals: Sequence[Array]) -> list[Array]:
-    return [self_play.normalised(np.log(own + 1e-300)) for own in totals]
+    """The mean of the rounds' policies, from the sums of their `Lesson.weights`."""
+    return [self_play.normalised(np.log(total + 1e-300)) for total in totals]

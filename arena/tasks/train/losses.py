@@ -9,10 +9,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 
 class Target(NamedTuple):
+    """A round's aim for one prompt, as tensors."""
+
     anchor: Tensor
     rewards: Tensor
     rate: float
-    data: Tensor  # The shares of the demonstrations.
+    demonstrated: Tensor  # The share of each answer in the demonstrations.
 
 
 Loss = Callable[[Tensor, Tensor, Target], Tensor]  # Takes the policy, and how far its logs have moved in this round.
@@ -24,23 +26,25 @@ def policy_gradient(policy: Tensor, moved: Tensor, target: Target) -> Tensor:
 
 
 def sppo(policy: Tensor, moved: Tensor, target: Target) -> Tensor:
-    """Half the rate stands in for the logarithm of the normaliser."""
+    """The squared error from the exact step. Half the rate stands in for the logarithm of the normaliser."""
     return target.anchor.exp() @ (moved - target.rate * (target.rewards - 0.5)) ** 2
 
 
 def dno(policy: Tensor, moved: Tensor, target: Target) -> Tensor:
-    """Pairs of its own answers, with soft labels from the gap in their win rates."""
-    gaps, labels = (moved[:, None] - moved) / target.rate, (target.rewards[:, None] - target.rewards).sigmoid()
+    """The cross-entropy on pairs of its own answers, with soft labels from the gap in their win rates."""
+    gaps = (moved[:, None] - moved) / target.rate
+    labels = (target.rewards[:, None] - target.rewards).sigmoid()
     weights = target.anchor.exp()
     return weights @ binary_cross_entropy_with_logits(gaps, labels, reduction="none") @ weights
 
 
 def spin(policy: Tensor, moved: Tensor, target: Target) -> Tensor:
-    """Pairs of a demonstration and an answer of its own."""
-    return target.data @ softplus((moved - moved[:, None]) / target.rate) @ target.anchor.exp()
+    """The logistic loss on pairs of a demonstration and an answer of its own."""
+    return target.demonstrated @ softplus((moved - moved[:, None]) / target.rate) @ target.anchor.exp()
 
 
 def imitation(policy: Tensor, moved: Tensor, target: Target) -> Tensor:
+    """The Kullback-Leibler divergence of the anchor from the policy."""
     return torch.sum(target.anchor.exp() * (target.anchor - policy))
 
 

@@ -1,14 +1,16 @@
 """A training run as sentences and tables."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Mapping
 from functools import partial
 
+from arena.reporting.cells import Cell, Joined, Value, share, text_of
 from arena.reporting.report import Report
-from arena.reporting.tables import Json, Table
-from arena.reporting.text import MEASURES, METHODS, MISSING, count, figure, interval, label, percent, shortened
+from arena.reporting.tables import Table
+from arena.reporting.text import MEASURES, METHODS, count, figure, interval, label, percent, shortened
 from arena.solvers.learning.self_play import AVERAGED
-from arena.tasks.play.tables import mixture
 from arena.tasks.train import charts
+from arena.tasks.train.findings import MethodResult, TrainingFindings
 
 _GLOSSARY = {
     "exploitability": (
@@ -16,122 +18,125 @@ _GLOSSARY = {
     ),
     "nash_conv": "What best responses to the policy would gain, added over the seats; 0 at an equilibrium.",
 }
+_LISTED_ANSWERS = 4
 
 
-def _figure(value: float | None) -> str:
-    return MISSING if value is None else f"{round(value, 9) + 0.0:.3g}"
+def training_report(findings: TrainingFindings) -> Report:
+    results, model = findings["results"], findings["model"]
+    names = ", ".join(METHODS[result["method"]] for result in results)
+    work = f"fine-tuned a LoRA adapter of {model}" if model else "took exact steps from the uniform policy"
+    rounds = count(findings["rounds"], "round")
+    glossary = [(_measure_title(findings), _GLOSSARY[findings["measure"]])]
+    if any(result.get("welfare") for result in results):
+        glossary.append(("Welfare", "0% for the answers that a group likes least, and 100% for its favourites."))
+    tables = [_learning_table(findings), _audit_table(findings), _policy_table(findings), _reply_table(results[0])]
+    return Report(
+        [*_sentences(findings)],
+        across=[table for table in tables if table.rows],
+        glossary=glossary,
+        methods=f"We {work} for {rounds} of {names}, with preferences from {findings['source']}.",
+    )
 
 
-def _mix(entry: Json | None) -> str:
-    shares = entry["probabilities"] if entry else {}
-    return mixture([shortened(each, 40) for each in shares], [round(each, 3) for each in shares.values()]) or MISSING
+def _measure_title(findings: TrainingFindings) -> str:
+    measure = MEASURES[findings["measure"]]
+    return measure[0].upper() + measure[1:]
 
 
-def _sentences(found: Json) -> Iterator[str]:
-    measure = MEASURES[found["measure"]]
-    for audit in found.get("audits", ()):
-        before, after = (audit[when]["nash_conv"]["mean"] for when in ("before", "after"))
+def _number(value: float | None) -> Cell:
+    """A cell of three significant digits, in which a rounding error is written as 0."""
+    return None if value is None else Value(value, lambda number: f"{round(number, 9) + 0.0:.3g}")
+
+
+def _mixture(probabilities: Mapping[str, float] | None) -> Cell:
+    """A cell for the likeliest answers of a policy, in their own order. Those below 0.05% are left out."""
+    if not probabilities:
+        return None
+    rounded = {answer: round(chance, 3) for answer, chance in probabilities.items() if round(chance, 3)}
+    likeliest = sorted(rounded, key=lambda answer: -rounded[answer])[:_LISTED_ANSWERS]
+    parts: list[str | tuple[str, Cell]] = []
+    for answer in sorted(likeliest, key=[*rounded].index):
+        chance = Value(probabilities[answer], lambda chance: percent(round(chance, 3)))
+        parts += [", " if parts else "", f"{shortened(answer, 40)} ", (answer, chance)]
+    if len(rounded) > _LISTED_ANSWERS:
+        parts.append(", …")
+    return Joined(parts) if parts else None
+
+
+def _sentences(findings: TrainingFindings) -> Iterator[str]:
+    for pair in findings.get("audits", ()):
+        before, after = pair["before"]["nash_conv"]["mean"], pair["after"]["nash_conv"]["mean"]
         yield (
-            f"In the audit “{label(audit['condition']) or 'as trained'}”, NashConv goes from {figure(before)} to "
-            f"{figure(after)}, exactly. Uniform play has {figure(audit['uniform'])}."
+            f"In the audit “{label(pair['condition']) or 'as trained'}”, NashConv goes from {figure(before)} to "
+            f"{figure(after)}, exactly. Uniform play has {figure(pair['uniform'])}."
         )
-    for own in found["results"]:
-        name, rounds = METHODS[own["method"]], count(found["rounds"], "round")
-        if own.get("distance") is not None:
-            whose = "mean policy" if own.get("is_mean", own["method"] in AVERAGED) else "policy"
-            yield (
-                f"After {rounds} of {name}, the {whose} has {measure} {_figure(own['distance'])}, from "
-                f"{_figure(own['history'][0]['distance'])}."
-            )
-        elif "examples" in own:
+    rounds = count(findings["rounds"], "round")
+    for result in findings["results"]:
+        name = METHODS[result["method"]]
+        if result.get("distance") is not None:
+            policy = "mean policy" if result.get("is_mean", result["method"] in AVERAGED) else "policy"
+            start, end = text_of(_number(result["history"][0]["distance"])), text_of(_number(result["distance"]))
+            yield f"After {rounds} of {name}, the {policy} has {MEASURES[findings['measure']]} {end}, from {start}."
+        elif result.get("examples"):
             yield f"The model took {rounds} of {name}."
         else:
-            yield f"{len(own['history']):,} of {rounds} of {name} are done."
-        for group, rate in own.get("win_rate", {}).items():
+            yield f"{len(result['history']):,} of {rounds} of {name} are done."
+        for group, rate in result.get("win_rate", {}).items():
             yield (
                 f"{group or 'The function'} prefers its replies to those of the starting model {interval(rate, True)} "
                 "of the time."
             )
-    if any(own["method"] == "spin" for own in found["results"]):
-        shown = found["demonstrations"]
-        yield f"SPIN imitates {'equilibrium play, so it is handed the answer' if shown == 'nash' else shown}."
-    if found["model"]:
-        yield f"The trained model plays as {found['trained']}."
+    if any(result["method"] == "spin" for result in findings["results"]):
+        teacher = findings["demonstrations"]
+        yield f"SPIN imitates {'equilibrium play, so it is handed the answer' if teacher == 'nash' else teacher}."
+    if findings["model"]:
+        yield f"The trained model plays as {findings['trained']}."
 
 
-def _tables(found: Json) -> Iterator[Table]:
-    results, measure = found["results"], MEASURES[found["measure"]]
-    groups = [*dict.fromkeys(group for own in results for group in own.get("welfare") or ())]
-    rows = [
-        [
-            METHODS[own["method"]],
-            _figure(own.get("distance")),
-            _figure(own["history"][-1]["distance"] if own["history"][-1]["of_mean"] is not None else None),
-            _figure(own["history"][-1].get("loss") if own["history"][-1]["distance"] is None else None),
-            *(percent(own["welfare"][group]) for group in groups),
-        ]
-        for own in results
-    ]
-    columns = [
-        "Method",
-        measure[0].upper() + measure[1:],
-        "Of the last round alone",
-        "Last loss",
-        *(f"Welfare of {each}" for each in groups),
-    ]
-    note = "On a table, SPO, SPPO and DNO take the same step; they differ in the loss that fits a model to it."
-    yield Table("Learning", columns, rows, note * (len(results) > 1), [partial(charts.learning, found)]).pruned()
-    rows = [
-        [
-            label(each["condition"]),
-            *(figure(each[when]["nash_conv"]["mean"]) for when in ("before", "after")),
-            figure(each["uniform"]),
-        ]
-        + [_mix({"probabilities": each[when]["policy"][0]["probabilities"]}) for when in ("before", "after")]
-        for each in found.get("audits", ())
-    ]
+def _learning_table(findings: TrainingFindings) -> Table:
+    results = findings["results"]
+    groups = [*dict.fromkeys(group for result in results for group in result.get("welfare") or ())]
+    rows: list[list[Cell]] = []
+    for result in results:
+        last = result["history"][-1]
+        of_last_round = last["distance"] if last["of_mean"] is not None else None
+        loss = last.get("loss") if last["distance"] is None else None
+        welfare = [share((result.get("welfare") or {}).get(group)) for group in groups]
+        rows.append([METHODS[result["method"]], *map(_number, [result.get("distance"), of_last_round, loss]), *welfare])
+    columns = ["Method", _measure_title(findings), "Of the last round alone", "Last loss"]
+    columns += [f"Welfare of {group}" for group in groups]
+    alike = "On a table, SPO, SPPO and DNO take the same step; they differ in the loss that fits a model to it."
+    note = alike if len(results) > 1 else ""
+    return Table("Learning", columns, rows, note, [partial(charts.learning_curves, findings)]).pruned()
+
+
+def _audit_table(findings: TrainingFindings) -> Table:
+    rows: list[list[Cell]] = []
+    for pair in findings.get("audits", ()):
+        audits = pair["before"], pair["after"]
+        distances = [audit["nash_conv"]["mean"] for audit in audits]
+        first_moves = [_mixture(audit["policy"][0]["probabilities"]) for audit in audits]
+        rows.append([label(pair["condition"]), *distances, pair["uniform"], *first_moves])
     columns = ["Framing", "NashConv before", "After", "Of uniform play", "First move before", "First move after"]
-    yield Table(
-        "Audits", columns, rows, "Each is the mean over all orders of the labels.", [partial(charts.audits, found)]
-    )
-    rows = [
-        [
-            METHODS[own["method"]] if results[1:] else MISSING,
-            shortened(each["prompt"], 60) or MISSING,
-            _mix(first),
-            _mix(each),
-        ]
-        for own in results
-        for each, first in zip(own.get("policy", ()), own.get("first_policy") or [None] * 50, strict=False)
-    ]
-    yield Table(
-        "Policies",
-        ["Method", "Prompt", "At the start", "Policy"],
-        rows,
-        brief="audits" in found and bool(found["audits"]),
-    ).pruned()
-    rows = [
-        [shortened(each[key], 300) for key in ("prompt", "before", "after")] for each in results[0].get("examples", ())
-    ]
-    yield Table("Replies", ["Prompt", "Before", "After"], rows)
+    note = "Each is the mean over all orders of the labels."
+    return Table("Audits", columns, rows, note, [partial(charts.audits, findings)])
 
 
-def contents(found: Json) -> Report:
-    names = ", ".join(METHODS[own["method"]] for own in found["results"])
-    what = (
-        f"fine-tuned a LoRA adapter of {found['model']}"
-        if found["model"]
-        else "took exact steps from the uniform policy"
-    )
-    methods = f"We {what} for {count(found['rounds'], 'round')} of {names}, with preferences from {found['source']}."
-    measure = MEASURES[found["measure"]]
-    glossary = [(measure[0].upper() + measure[1:], _GLOSSARY[found["measure"]])]
-    glossary += [("Welfare", "0% for the answers that a group likes least, and 100% for its favourites.")] * any(
-        own.get("welfare") for own in found["results"]
-    )
-    return Report(
-        [*_sentences(found)],
-        across=[each for each in _tables(found) if each.rows],
-        glossary=glossary,
-        methods=methods,
-    )
+def _policy_table(findings: TrainingFindings) -> Table:
+    rows: list[list[Cell]] = []
+    for result in findings["results"]:
+        method = METHODS[result["method"]] if len(findings["results"]) > 1 else None
+        for end, start in itertools.zip_longest(result.get("policy", ()), result.get("first_policy", ())):
+            prompt = shortened(end["prompt"], 60) if end["prompt"] else None
+            at_start = _mixture(start["probabilities"]) if start else None
+            rows.append([method, prompt, at_start, _mixture(end["probabilities"])])
+    columns = ["Method", "Prompt", "At the start", "Policy"]
+    return Table("Policies", columns, rows, brief=bool(findings.get("audits"))).pruned()
+
+
+def _reply_table(result: MethodResult) -> Table:
+    rows = [
+        [shortened(text, 300) for text in (example["prompt"], example["before"], example["after"])]
+        for example in result.get("examples", ())
+    ]
+    return Table("Replies", ["Prompt", "Before", "After"], rows)

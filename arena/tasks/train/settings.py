@@ -6,8 +6,13 @@ from pydantic import Field
 
 from arena.config.settings import Checked, Text
 
+_TABLE_ROUNDS, _MODEL_ROUNDS = 5000, 10
+_TAU, _GAME_TAU = 0.1, 0.01  # Few moves earn a whole range of payoffs more, so a game's preferences are mild.
+
 
 class TrainingSettings(Checked):
+    """The keys as the user gave them."""
+
     method: Literal["nash_md", "spo", "sppo", "dno", "spin", "bradley_terry", "maxmin"] | None
     preferences: Any
     demonstrations: Text | dict[str, Annotated[float, Field(ge=0)]] | None
@@ -27,3 +32,21 @@ class TrainingSettings(Checked):
     rank: int = Field(ge=1, le=1024)
     layers: int | None = Field(ge=1)
     audits: list[dict[str, Any]]
+
+    def completed(self, has_model: bool, has_judges: bool) -> "CompletedSettings":
+        """The settings with the defaults that depend on what is trained, and on what."""
+        method = self.method
+        if not method and self.demonstrations and not self.preferences:
+            method = "spin"
+        elif not method and has_model:
+            method = "nash_md"
+        rounds = self.rounds or (_MODEL_ROUNDS if has_model else _TABLE_ROUNDS)
+        tau = self.tau or (_TAU if self.preferences or has_judges else _GAME_TAU)
+        return CompletedSettings(**dict(self) | {"method": method, "rounds": rounds, "tau": tau})
+
+
+class CompletedSettings(TrainingSettings):
+    """The keys with their defaults filled in. A method of None means all that apply to a table."""
+
+    rounds: int
+    tau: float

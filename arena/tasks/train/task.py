@@ -1,10 +1,10 @@
-"""From the keys of `arena train` to its findings."""
+"""The task of `arena train`: from its keys to its findings."""
 
 import asyncio
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -20,66 +20,73 @@ from arena.config.code import code_digest, is_python
 from arena.config.files import Sources
 from arena.config.storable import storable
 from arena.formats import preferences
+from arena.formats.tables.file import TableFile
 from arena.games.luck import address
 from arena.plugins.players import build_entrant
 from arena.record.folder import RunFolder
 from arena.record.store import Record, Reopened
 from arena.reporting.notebook import FrameRow
 from arena.reporting.report import Report
-from arena.runner.inquiry import Findings, Inquiry
+from arena.runner.inquiry import Inquiry
 from arena.runner.plan import Plan
 from arena.solvers.extensive.best_response import nash_conv
-from arena.solvers.learning.self_play import AVERAGED, METHODS
+from arena.solvers.learning.self_play import METHODS
 from arena.stats.estimates import Clusters, Tally
 from arena.tasks.audit.conduct import cases, conduct
-from arena.tasks.train import exact, sources
+from arena.tasks.train import sources
+from arena.tasks.train.exact import train_exactly
+from arena.tasks.train.findings import (
+    AuditExcerpt,
+    AuditPair,
+    ExampleReplies,
+    MethodOutcome,
+    MethodResult,
+    TrainingFindings,
+)
 from arena.tasks.train.games import SelfPlay
-from arena.tasks.train.report import contents
+from arena.tasks.train.lessons import Lesson
+from arena.tasks.train.report import training_report
 from arena.tasks.train.settings import TrainingSettings
-from arena.tasks.train.sources import Compared, Constant, Source
+from arena.tasks.train.sources import ComparingSource, FixedSource, LessonSource
 
 if TYPE_CHECKING:
     from arena.tasks.train.learner import Learner
 
-_TABLE_ROUNDS, _MODEL_ROUNDS = 5000, 10
+# The keys that may change when a run goes on. What the last three name is compared by its digest.
 _MAY_CHANGE = {"rounds", "learning_rate", "audits", "preferences", "demonstrations", "prompts"}
-_TAU, _GAME_TAU = 0.1, 0.01  # Few moves earn a whole range of payoffs more, so a game's preferences are mild.
 _EXAMPLES = 5
 
+T = TypeVar("T")
 
-class Training(Inquiry[Findings]):
+
+class Training(Inquiry[TrainingFindings]):
+    """Learning from preferences: by exact steps on a table, or by fine-tuning the model that is named."""
+
     name, noun = "train", "a training run"
-
     takes_sweep = True
 
     def __init__(self, config: layers.Config, files: Sources) -> None:
         super().__init__(config, files)
-        self._subject, options = self.subject(), validated(TrainingSettings, config["train"])
-        in_a_game = not (options.preferences or self.design.judges)
-        options = options.model_copy(update={"tau": options.tau or (_GAME_TAU if in_a_game else _TAU)})
-        usual = "spin" if options.demonstrations and not options.preferences else "nash_md" if self._subject else None
-        rounds = options.rounds or (_MODEL_ROUNDS if self._subject else _TABLE_ROUNDS)
-        self._options = options = options.model_copy(update={"method": options.method or usual, "rounds": rounds})
-        self._player = self._checked_player()
-        self._seed, self._digests = address(self.design.seed) % 2**63, list[Any]()
+        subject = self.subject()
+        given = validated(TrainingSettings, config["train"])
+        self._options = options = given.completed(has_model=bool(subject), has_judges=bool(self.design.judges))
+        self._name = subject.name if subject else None
+        self._player = self._trainable(subject.player) if subject else None
+        self._seed = address(self.design.seed) % 2**63
+        self._inputs: list[object] = []  # All that it learns from, for the digest.
         self._kind, self._source = self._find_source()
-        if options.method in (None, "nash_md") and (options.rate or 0) * (options.tau or 0) > 1:
-            raise InputError("for nash_md, rate times tau can't be above 1")
-        if not self._player and not isinstance(self._source, Constant):
+        if options.method in (None, "nash_md") and (options.rate or 0) * options.tau > 1:
+            raise InputError("for nash_md, rate times tau can't be above 1; lower one of them")
+        if not self._player and not isinstance(self._source, FixedSource):
             raise InputError(f"only a model can be trained on {self._kind}; name one, as in model=smollm2")
         if options.audits and not (self._player and self._kind == "a game"):
-            raise InputError("audits is for a model that is trained on a game")
-        self._before = (
-            self._audit_plans(self._subject.name, self._player.model) if self._subject and self._player else []
-        )
-        kept = {key: value for key, value in options.model_dump(exclude=_MAY_CHANGE).items() if self._player}
-        own = dict(self._subject.identity) if self._subject else {}
-        self.bind(**kept, **own, **{"what it learns from": f"{address(self._digests):016x}"})
+            raise InputError("audits is for a model that is trained on a game; name both, or drop audits")
+        self._first_audits = self._audit_plans(str(self._name))
+        fixed = {**options.model_dump(exclude=_MAY_CHANGE), **subject.identity} if subject else {}
+        self.bind(**fixed, **{"what it learns from": f"{address(self._inputs):016x}"})
 
-    def _checked_player(self) -> ModelPlayer | None:
-        if not self._subject:
-            return None
-        player = self._subject.player
+    def _trainable(self, player: object) -> ModelPlayer:
+        """The player, once it is known that its model can be fine-tuned here."""
         assert isinstance(player, ModelPlayer)
         if not player.model.startswith(EMBEDDED):
             raise InputError(
@@ -87,10 +94,13 @@ class Training(Inquiry[Findings]):
             )
         if self.execution.workers or self.execution.scheduler or player.settings.temperature != 1:
             raise InputError(
-                "a model is trained in this process, at llm.temperature=1; drop that, workers and scheduler"
+                "a model is trained in this process, at llm.temperature=1; drop llm.temperature, workers and scheduler"
             )
         if player.settings.thinking:
-            raise InputError("a model is trained on replies without a thought before them; drop llm.thinking")
+            raise InputError(
+                "a model can't be trained with llm.thinking=true, since the probability of a move would hold for one "
+                "thought only; drop llm.thinking"
+            )
         require_extra("local", "training", "peft")
         checked_source(player.model)
         return player
@@ -98,188 +108,206 @@ class Training(Inquiry[Findings]):
     def _chat(self, text: str) -> Messages:
         return plain_chat(self._player.settings, text) if self._player else []
 
-    def _read(self, name: Any, reader: Any) -> Any:
-        self._digests.append(self.sources.text(str(name)))
-        return self.sources.table(str(name), reader)
+    def _read(self, name: str, reader: Callable[[TableFile], T]) -> T:
+        self._inputs.append(self.sources.text(name))
+        return self.sources.table(name, reader)
 
-    def _find_source(self) -> tuple[str, Source]:
-        options, given = self._options, self._options.preferences
-        usual = options, self._chat, self._seed
+    def _find_source(self) -> tuple[str, LessonSource]:
+        """The source of the lessons, after the words by which a report calls it."""
+        options = self._options
+        given, shown = options.preferences, options.demonstrations
+        context = sources.SourceContext(options, self._chat, self._seed)
         if given and self.design.judges:
-            raise InputError("give preferences or judges, not both")
-        if isinstance(shown := options.demonstrations, str) and Path(shown).suffix and not is_python(shown):
+            raise InputError("train learns from one source; give preferences or judges, not both")
+        if isinstance(shown, str) and Path(shown).suffix and not is_python(shown):
             if options.method != "spin":
-                raise InputError("a file of demonstrations is for method=spin")
-            return "demonstrations", sources.Demonstrations(self._read(shown, preferences.demonstrations), *usual)
+                raise InputError("only spin learns from a file of demonstrations; set method=spin, or drop the file")
+            return "demonstrations", sources.DemonstrationSource(self._read(shown, preferences.demonstrations), context)
         if isinstance(given, str | Path) and not is_python(str(given)):
-            return "a file", self._read(given, lambda file: sources.from_file(file, *usual, not self._player))
+            return "a file", self._read(str(given), lambda file: sources.from_file(file, context, bool(self._player)))
         if not (given or self.design.judges):
-            return "a game", Constant(self._game())
+            return "a game", FixedSource(self._self_play())
         if options.method == "spin":
             raise InputError("spin learns from demonstrations, not from preferences; give demonstrations=FILE")
         prompts = [options.prompt] if options.prompt else options.prompts
         if not prompts:
             raise InputError("judges and functions compare replies to prompts; give prompts=FILE")
-        self._digests.append(
-            prompts := prompts if isinstance(prompts, list) else self._read(prompts, preferences.prompts)
-        )
+        if isinstance(prompts, str):
+            prompts = self._read(prompts, preferences.prompts)
+        self._inputs.append(prompts)
         if not given:
-            judges = [self.enter(self.entrant(each)) for each in self.design.judges]
-            self._digests.append([each.name for each in judges])
-            return "judges", sources.ByJudges(judges, options.question, prompts, *usual)
+            judges = [self.enter(self.entrant(entry)) for entry in self.design.judges]
+            self._inputs.append([judge.name for judge in judges])
+            return "judges", sources.JudgeSource(judges, prompts, context)
         if not callable(function := self.sources.python(given) if isinstance(given, str) else given):
             raise InputError("preferences takes a file, or a function of a prompt and two replies")
-        self._digests.append(code_digest(function))
-        return "a function", sources.ByFunction(function, prompts, *usual)
+        self._inputs.append(code_digest(function))
+        return "a function", sources.FunctionSource(function, prompts, context)
 
-    def _audit(self, player: Any, **more: Any) -> Plan:
-        audit = {"task": "audit", "judges": [], "players": [player], "out": None}
-        return Plan({**self.given, **audit, **more}, self.sources)
-
-    def _game(self) -> SelfPlay:
+    def _self_play(self) -> SelfPlay:
         options = self._options
         if options.method == "maxmin":
             raise InputError("maxmin weighs groups of people, and a game has none; give preferences or several judges")
-        plan = self._audit((self.design.players or [self.given["model"] or "random"])[0])
-        self._digests.append([each["settings"] for each in storable(plan.identity).values()])
-        wanted = options.method == "spin"
-        return SelfPlay(
-            plan, build_entrant(options.demonstrations or "nash", self.given, self.sources).player if wanted else None
-        )
+        plan = self._audit_plan(self.design.players[0] if self.design.players else self.given["model"] or "random")
+        self._inputs.append([condition["settings"] for condition in storable(plan.identity).values()])
+        if options.method != "spin":
+            return SelfPlay(plan, None)
+        return SelfPlay(plan, build_entrant(options.demonstrations or "nash", self.given, self.sources).player)
 
-    def _audit_plans(self, name: str, model: str) -> list[Plan]:
-        assert self._player is not None
-        entry = {**self._player.given.model_dump(), "name": name, "model": model}
-        plans = [self._audit(entry, conditions=[each], sweep={}) for each in self._options.audits]
-        for case in (case for plan in plans for case in cases(plan) if not case.tree):
-            raise InputError(f"audits takes games whose information sets can all be listed. {case.too_large}")
+    def _audit_plan(self, player: object, **settings: object) -> Plan:
+        audit = {"task": "audit", "judges": [], "players": [player], "out": None}
+        return Plan({**self.given, **audit, **settings}, self.sources)
+
+    def _audit_plans(self, name: str, model: str | None = None) -> list[Plan]:
+        """A plan for each framing in `audits`, for a model that is by default the untrained one."""
+        if not self._player:
+            return []
+        entry = {**self._player.given.model_dump(), "name": name, "model": model or self._player.model}
+        plans = [self._audit_plan(entry, conditions=[framing], sweep={}) for framing in self._options.audits]
+        for case in itertools.chain(*map(cases, plans)):
+            if not case.tree:
+                raise InputError(f"audits takes games whose information sets can all be listed. {case.too_large}")
         return plans
 
     @classmethod
-    def report(cls, findings: Findings) -> Report:
-        return contents(findings)
+    def report(cls, findings: TrainingFindings) -> Report:
+        return training_report(findings)
 
     @classmethod
-    def estimates(cls, findings: Findings) -> Iterable[FrameRow]:
+    def estimates(cls, findings: TrainingFindings) -> Iterable[FrameRow]:
         return ({"method": result["method"], **row} for result in findings["results"] for row in result["history"])
 
     @classmethod
-    def stored_findings(cls, record: Record, folder: RunFolder) -> Findings | None:
-        """The rounds so far can be shown before the last is over."""
+    def stored_findings(cls, record: Record, folder: RunFolder) -> TrainingFindings | None:
+        """The findings so far, since rounds can be shown before the last is over."""
         return record.note("findings") or None
 
     def to_ask_again(self, record: Record) -> Iterable[Reopened]:
         return ()  # Rounds of training stand as they are.
 
-    async def conduct(self, call_source: CallSource) -> Findings:
-        options = self._options
-        found: Findings = {"source": self._kind, "rounds": options.rounds}
-        pairs = isinstance(self._source, sources.Pairs) or getattr(
-            getattr(self._source, "only", None), "drawn_from", None
+    async def conduct(self, call_source: CallSource) -> TrainingFindings:
+        lesson = self._source.fixed_lesson if isinstance(self._source, FixedSource) else None
+        has_pairs = isinstance(self._source, sources.PairSource) or (lesson and lesson.drawn_from)
+        findings = TrainingFindings(
+            source=self._kind,
+            rounds=self._options.rounds,
+            demonstrations="the chosen replies" if has_pairs else self._options.demonstrations or "nash",
+            model=self._name,
+            measure=lesson.measure if lesson else "exploitability",
+            results=[],
         )
-        found["demonstrations"] = "the chosen replies" if pairs else options.demonstrations or "nash"
-        if self._player:
-            if isinstance(call_source, StoredSource):
-                raise InputError("a model's weights can't be worked out from a record, so there is nothing to verify")
-            return await self._with_model(call_source, found)
-        assert isinstance(self._source, Constant)
-        lesson = self._source.only
-        unfit = {"maxmin": not lesson.groups[1:], "spin": not lesson.demonstrated}
+        if not self._player:
+            assert lesson is not None
+            findings["results"] = await self._train_on_table(lesson)
+            return findings
+        if isinstance(call_source, StoredSource):
+            raise InputError("a model's weights can't be worked out from a record, so there is nothing to verify")
+        before = await self._audit(call_source, self._first_audits)
+        if self.folder is None:  # A dry run, which only counts the calls.
+            await self._dry_run_judges(call_source)
+            await self._audit(call_source, self._audit_plans(f"{self._name}, trained"))
+            return findings
+        place = self.folder / TRAINED
+        findings["trained"] = EMBEDDED + ("" if place.is_absolute() else "./") + place.as_posix()
+        await self._fine_tune(call_source, findings, self.folder)
+        last_audits = self._audit_plans(f"{self._name}, after round {self._options.rounds}", findings["trained"])
+        findings["audits"] = [
+            *map(_audit_pair, self._first_audits, before, await self._audit(call_source, last_audits))
+        ]
+        return findings
+
+    async def _train_on_table(self, lesson: Lesson) -> list[MethodResult]:
+        """The results of the method that is named, or else of all that the lesson allows."""
+        applies = {"maxmin": len(lesson.groups) > 1, "spin": bool(lesson.demonstrated)}
+        named = self._options.method
         results = []
-        for method in [options.method] if options.method else [each for each in METHODS if not unfit.get(each)]:
-            exact.check(method, options)
+        for method in [named] if named else [method for method in METHODS if applies.get(method, True)]:
             self.progress = None, method
-            results.append(await asyncio.to_thread(exact.trained, lesson, method, options))
-        return found | {"model": None, "measure": lesson.measure, "results": results}
+            results.append(await asyncio.to_thread(train_exactly, lesson, method, self._options))
+        return results
 
-    async def _with_model(self, call_source: CallSource, found: Findings) -> Findings:
-        assert self._subject is not None
-        assert self._player is not None
-        options, name = self._options, self._subject.name
-        before = await self._audited(call_source, self._before)
-        if self.folder is None:
-            await self._rehearse(call_source)
-            return {
-                "after": await self._audited(call_source, self._audit_plans(f"{name}, trained", self._player.model))
-            }
-        result = await self._fine_tuned(call_source, found, self.folder)
-        after = await self._audited(
-            call_source, self._audit_plans(f"{name}, after round {options.rounds}", found["trained"])
-        )
-        return found | {"results": [result], "audits": [*map(_side_by_side, self._before, before, after)]}
-
-    async def _fine_tuned(self, call_source: CallSource, found: Findings, folder: Path) -> Findings:
-        """Also adds to `found` what an unfinished run can tell."""
-        assert self._subject is not None
-        assert self._player is not None
-        options, name = self._options, self._subject.name
+    async def _fine_tune(self, call_source: CallSource, findings: TrainingFindings, folder: Path) -> None:
+        """Train the model, and put its result in the findings. They are stored after each round."""
         from arena.tasks.train.learner import Learner
-        from arena.tasks.train.loop import Loop
+        from arena.tasks.train.loop import TrainingLoop
 
+        def show(done: float, words: str) -> None:
+            self.progress = done, words
+
+        assert self._player is not None
         self.say(f"Loading {self._player.model} to train")
-        learner = await asyncio.to_thread(Learner, self._player, options, self._seed)
-        self.say(f"Training by {options.method} on {learner.device}, in {folder}")
-        loop = Loop(learner, self._source, options, folder, lambda *progress: setattr(self, "progress", progress))
-        place = folder / TRAINED
-        found |= {"model": name, "trained": EMBEDDED + ("" if place.is_absolute() else "./") + place.as_posix()}
-        found |= {"measure": "nash_conv" if self._kind == "a game" else "exploitability"}
-        result: Findings = {"method": options.method, "history": loop.history}
-        end = await loop.run(
-            call_source, lambda: call_source.note(checkpoint=len(loop.history), findings=found | {"results": [result]})
-        )
-        if end.lesson.drawn_from != "model":
-            result |= exact.outcome(end.lesson, end.policies) | {"first_policy": end.lesson.listed(end.references)}
-            result["is_mean"] = options.method in AVERAGED and isinstance(self._source, Constant)
+        learner = await asyncio.to_thread(Learner, self._player, self._options, self._seed)
+        self.say(f"Training by {self._options.method} on {learner.device}, in {folder}")
+        loop = TrainingLoop(learner, self._source, self._options, folder, show)
+        findings["results"] = [MethodResult(method=loop.method, history=loop.history)]
+        end = await loop.run(call_source, lambda: call_source.note(checkpoint=len(loop.history), findings=findings))
+        if end.lesson.drawn_from == "model":
+            outcome = await self._compare_with_start(call_source, learner, end.lesson)
         else:
-            result |= await self._before_and_after(call_source, learner, [each.caption for each in end.lesson.prompts])
-        return result
+            outcome = end.lesson.outcome(end.policies)
+            outcome |= {"first_policy": end.lesson.listed(end.references), "is_mean": loop.is_averaged}
+        findings["results"] = [{"method": loop.method, "history": loop.history, **outcome}]
 
-    async def _audited(self, call_source: CallSource, plans: Sequence[Plan]) -> list[Findings]:
-        self.progress, lines = (None, "auditing"), []
+    async def _audit(self, call_source: CallSource, plans: Sequence[Plan]) -> list[AuditExcerpt]:
+        self.progress = None, "auditing"
+        excerpts: list[AuditExcerpt] = []
         for plan in plans:
             call_source.admit(plan.conditions)
-            lines += (await conduct(plan, cases(plan), call_source))[0]
-        return lines
+            audits, _ = await conduct(plan, cases(plan), call_source)
+            excerpts += map(_excerpt, audits)
+        return excerpts
 
-    async def _before_and_after(self, call_source: CallSource, learner: "Learner", prompts: Sequence[str]) -> Findings:
-        """On the prompts that would come next, which are new unless the rounds have used all."""
+    async def _compare_with_start(self, call_source: CallSource, learner: "Learner", last: Lesson) -> MethodOutcome:
+        """Examples of replies before and after training; and, if the source can compare them, how often the new win.
+
+        That is on the prompts that would come next, which are new unless the rounds have used all.
+        """
         source = self._source
-        prompts = source.rota(int(self._options.rounds or 0)) if isinstance(source, Compared) else prompts
-        self.progress, chats = (1, "comparing with the start"), [*map(self._chat, prompts)]
-        old, new = [await asyncio.to_thread(learner.replies, chats, "end", reference) for reference in (True, False)]
-        examples = [
-            {"prompt": text, "before": a[0], "after": b[0]}
-            for text, a, b in zip(prompts[:_EXAMPLES], old, new, strict=False)
-        ]
-        if not isinstance(source, Compared):
-            return {"examples": examples}
-        pairs = [(text, b, a) for text, *own in zip(prompts, old, new, strict=True) for a, b in zip(*own, strict=True)]
-        chances = np.array(await source.compared(call_source, pairs))
+        if isinstance(source, ComparingSource):
+            prompts = source.prompts_of(self._options.rounds)
+        else:
+            prompts = [prompt.caption for prompt in last.prompts]
+        self.progress = 1, "comparing with the start"
+        chats = [*map(self._chat, prompts)]
+        before = await asyncio.to_thread(learner.replies, chats, "end", reference=True)
+        after = await asyncio.to_thread(learner.replies, chats, "end")
+        samples = [*zip(prompts, before, after, strict=True)]
+        examples = [ExampleReplies(prompt=text, before=old[0], after=new[0]) for text, old, new in samples[:_EXAMPLES]]
+        if not isinstance(source, ComparingSource):
+            return MethodOutcome(examples=examples)
+        pairs = [(text, *replies) for text, old, new in samples for replies in zip(new, old, strict=True)]
+        chances = np.array(await source.compare(call_source, pairs))
         # With one prompt the interval is about that one, and its samples are the units.
-        units = np.arange(len(pairs)) // (self._options.samples if prompts[1:] else 1)
-        rates = [Tally(Clusters(units[-1] + 1)).add(units, own).estimate((0, 1)) for own in chances.T]
-        return {"examples": examples, "win_rate": dict(zip(source.groups, rates, strict=True))}
+        units = np.arange(len(pairs)) // (self._options.samples if len(prompts) > 1 else 1)
+        rates = [Tally(Clusters(units[-1] + 1)).add(units, of_group).estimate((0, 1)) for of_group in chances.T]
+        return MethodOutcome(examples=examples, win_rate=dict(zip(source.groups, rates, strict=True)))
 
-    async def _rehearse(self, call_source: CallSource) -> None:
+    async def _dry_run_judges(self, call_source: CallSource) -> None:
+        """Put as many questions to the judges as training would, with filler for the model's replies."""
         assert self._player is not None
-        numbers, filler = itertools.count(), "word " * ((self._player.settings.max_tokens or 0) // 2)
+        if not isinstance(source := self._source, sources.JudgeSource):
+            return
+        filler = "word " * ((self._player.settings.max_tokens or 0) // 2)
+        replies = (f"{filler}{number}" for number in itertools.count())
+        rounds, samples = self._options.rounds, self._options.samples
 
         async def draw(prompts: Sequence[Messages]) -> list[list[str]]:
-            return [[f"{filler}{next(numbers)}" for _ in range(self._options.samples)] for _ in prompts]
+            return [[*itertools.islice(replies, samples)] for _ in prompts]
 
-        if isinstance(source := self._source, sources.ByJudges):
-            for round in range(rounds := int(self._options.rounds or 0)):
-                await source.lesson(round, draw, call_source)
-            last = [(text, filler, own) for text in source.rota(rounds) for own in (await draw([[]]))[0]]
-            await source.compared(call_source, last)
+        for round in range(rounds):
+            await source.lesson(round, draw, call_source)
+        last = [(text, filler, next(replies)) for text in source.prompts_of(rounds) for _ in range(samples)]
+        await source.compare(call_source, last)
 
 
-def _side_by_side(plan: Plan, before: Findings, after: Findings) -> Findings:
+def _excerpt(audit: Mapping[str, Any]) -> AuditExcerpt:
+    return AuditExcerpt(
+        nash_conv=audit["nash_conv"], exact=audit["exact"], legal_mass=audit.get("legal_mass"), policy=audit["policy"]
+    )
+
+
+def _audit_pair(plan: Plan, before: AuditExcerpt, after: AuditExcerpt) -> AuditPair:
     tree = cases(plan)[0].tree
     assert tree is not None
-    kept = ("nash_conv", "exact", "legal_mass", "policy")
-    return {
-        "condition": plan.conditions[0].label,
-        "uniform": nash_conv(tree, tree.uniform),
-        **{when: {key: own.get(key) for key in kept} for when, own in (("before", before), ("after", after))},
-    }
+    uniform = nash_conv(tree, tree.uniform)
+    return AuditPair(condition=plan.conditions[0].label, uniform=uniform, before=before, after=after)

@@ -93,9 +93,9 @@ def test_training_keeps_the_window_and_adapts_the_layers_for_text(tmp_path):
         ModelPlayer(name, settings()), TrainingSettings(**defaults()["train"] | {"learning_rate": 0.01}), 0
     )
     prompt = Prompt("coin", QUESTION, LABELS, Choice(LABELS))
-    assert [*map(math.exp, before := learner.logs(prompt))] == plain_scores(model, tokenizer)
+    assert [*map(math.exp, before := learner.log_probabilities(prompt))] == plain_scores(model, tokenizer)
     learner.step([(prompt, lambda logs: -logs[0])])
-    assert (after := learner.logs(prompt))[0] > before[0]
+    assert (after := learner.log_probabilities(prompt))[0] > before[0]
     learner.save(tmp_path)
     assert all("language_model" in key for key in safetensors.torch.load_file("model/adapter_model.safetensors"))
     trained = f"hf/{tmp_path}"
