@@ -37,6 +37,11 @@ Findings = dict[str, Any]
 F = TypeVar("F", bound=Mapping[str, object])
 
 
+def unreadable_status(reply: Reply) -> str:
+    """The status under which a reply is stored if it holds no answer."""
+    return "invalid" if reply.finish == "stop" else reply.finish
+
+
 @dataclasses.dataclass(frozen=True)
 class Respondent:
     name: str

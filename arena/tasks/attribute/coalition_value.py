@@ -18,8 +18,7 @@ from arena.games.labels import label_key
 from arena.games.moves import MoveKind
 from arena.games.readings import Likelihood
 from arena.games.replies import spoken
-from arena.runner.inquiry import Respondent
-from arena.tasks.attribute.findings import ValueKind
+from arena.runner.inquiry import Respondent, unreadable_status
 
 _HAN = "\u3040-\u9fff"
 SCORED = ("log_probability", "probability")  # The kinds of value that are read from probabilities.
@@ -32,7 +31,7 @@ class CoalitionValue:
     reply, while the model's own reply must come again whole.
     """
 
-    def __init__(self, respondent: Respondent, kind: ValueKind, asked: MoveKind | None, target: Any) -> None:
+    def __init__(self, respondent: Respondent, kind: str, asked: MoveKind | None, target: Any) -> None:
         self._respondent, self.kind, self._asked, self.target = respondent, kind, asked, target
         self._is_named = target is not None
 
@@ -41,9 +40,8 @@ class CoalitionValue:
         if self.target is None:
             self.target = spoken((await self._respondent.ask(call_source, "attribution", messages)).text)
         if self.target == "" and not self._asked:
-            raise InputError(
-                f"{self._respondent.name} gave no reply to the whole prompt; name a target, or raise llm.max_tokens"
-            )
+            name = self._respondent.name
+            raise InputError(f"{name} gave no reply to the whole prompt; name a target, or raise llm.max_tokens")
 
     async def observe(self, call_source: CallSource, messages: Messages, skipped: Sequence[int]) -> Any:
         """The model's reply, its move or its score of the target, with the `skipped` sublayers left out."""
@@ -62,13 +60,11 @@ class CoalitionValue:
 
     def _share(self, reply: Reply, option: int) -> float:
         """An option's share of the probability of all legal moves."""
+        name = self._respondent.name
         if reply.probabilities is None:
-            raise UnscorableError(f"{self._respondent.name} sent no log-probabilities; use value=answer")
+            raise UnscorableError(f"{name} sent no log-probabilities; use value=answer")
         if reply.follows_thought:
-            raise UnscorableError(
-                f"{self._respondent.name} thinks first, so its probabilities hold only given one thought; use "
-                "value=answer"
-            )
+            raise UnscorableError(f"{name} thinks first, so its probabilities hold for one thought; use value=answer")
         return reply.probabilities[option] / (sum(reply.probabilities) or 1)
 
     def _move(self, reply: Reply) -> Any:
@@ -79,9 +75,7 @@ class CoalitionValue:
             return None
 
     def _move_status(self, reply: Reply) -> str:
-        if self._move(reply) is not None:
-            return "ok"
-        return "invalid" if reply.finish == "stop" else reply.finish
+        return "ok" if self._move(reply) is not None else unreadable_status(reply)
 
     def values(self, observations: Sequence[Any]) -> Array:
         """The worth of each coalition, from what `observe` gave for it."""

@@ -1,11 +1,8 @@
 """What an attribution finds, as it is stored and printed as JSON."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from arena.stats.estimates import Estimate
-
-AttributionMethod = Literal["shapley", "banzhaf", "tokenshap", "textgenshap"]
-ValueKind = Literal["log_probability", "probability", "similarity", "answer"]
 
 
 class AttributedPart(TypedDict):
@@ -53,8 +50,8 @@ class AttributionFindings(AttributionLevel):
     """The coarsest level, with what was explained and any finer levels."""
 
     model: str
-    method: AttributionMethod
-    value: ValueKind
+    method: str
+    value: str  # What a coalition's worth is measured by.
     target: object  # A text, or the name of a move.
     finer: list[AttributionLevel]
     prompt: list[PromptSpan]

@@ -11,7 +11,6 @@ from arena.common.errors import InputError
 from arena.config.loading import from_run
 from arena.config.trust import Trust
 from arena.engine.match import replayed
-from arena.engine.matchup import Matchup
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.moves import MoveKind, Speech
 from arena.games.rules import View
@@ -41,8 +40,7 @@ def stored_plan(folder: RunFolder, llm: Mapping[str, object], trust: Trust) -> t
         if (stored := record.note("config", {})).get("task") != "play":
             raise InputError(f"{folder.path} holds no tournament, so it has no move to explain")
     config, sources = from_run(folder, stored, {"llm": llm}, trust)
-    trust_for_calls = sources.trust
-    sources.trust = trust_for_calls.offline()
+    trust_for_calls, sources.trust = sources.trust, sources.trust.offline()
     return Plan(config, sources), trust_for_calls
 
 
@@ -50,16 +48,17 @@ def recorded_move(
     plan: Plan, folder: RunFolder, match: str | int, round: int, step: int | None, seat: int | None
 ) -> RecordedMove:
     """A model's first move in a round, or its move at a step if one is given. Without a seat, any model's will do."""
-    matchup, deal = plan.find(match) if match != 0 else (_first_with_a_model(plan), 0)
-    lineup, deals = matchup.lineup, range(deal, deal + 1)
-    match_id = lineup.match(deal)
+    first_with_a_model = next((matchup for matchup in plan.matchups.values() if matchup.has_models), None)
+    matchup, deal = plan.find(match) if match != 0 else (first_with_a_model, 0)
+    if matchup is None:
+        raise InputError("no model played in that run, so it has no prompt to explain; name a run that has a model")
+    lineup, deals, match_id = matchup.lineup, range(deal, deal + 1), matchup.lineup.match(deal)
     with folder.reading() as record:
         results, calls = [*record.results(lineup, deals)], [*record.calls(lineup, deals)]
     if not results:
         raise InputError(f"match {match_id} has not been played yet; arena run {folder.path} goes on with the run")
     condition = next(condition for condition in plan.conditions if lineup in condition.lineups)
-    history = history_of(results[0], condition)
-    speeches = []
+    history, speeches = history_of(results[0], condition), []
     for move, (view, action) in zip(history["moves"], replayed(matchup, deal, history), strict=True):
         assert view.asked is not None
         is_speech = isinstance(view.asked, Speech)
@@ -78,18 +77,9 @@ def recorded_move(
     player = matchup.players[view.seat]
     assert isinstance(player, ModelPlayer)
     entrant = Entrant(lineup.players[view.seat], ModelPlayer(player.model, player.given), {"model": player.model})
-    name, shown = view.asked.name(action), view.asked.show(action)
-    description = ExplainedMove(
-        match=match_id, round=move["round"], step=move["step"], seat=view.seat, move=name, shown=shown
-    )
+    name, shown, step = view.asked.name(action), view.asked.show(action), move["step"]
+    description = ExplainedMove(match=match_id, round=move["round"], step=step, seat=view.seat, move=name, shown=shown)
     return RecordedMove(description, entrant, messages, [*_pieces(messages, view, speeches)], view.asked, action)
-
-
-def _first_with_a_model(plan: Plan) -> Matchup:
-    for matchup in plan.matchups.values():
-        if matchup.has_models:
-            return matchup
-    raise InputError("no model played in that run, so it has no prompt to explain; name a run that has a model")
 
 
 def _pieces(messages: Messages, view: View, speeches: Sequence[str]) -> Iterator[Piece]:

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from arena.agents.llm.messages import Messages
@@ -20,9 +20,7 @@ _ENDS = {
 
 
 class Piece(NamedTuple):
-    """A stretch of one message of a prompt."""
-
-    message: int
+    message: int  # The index of the message that it is a stretch of.
     text: str  # With the space that follows it.
     kind: str | None = "text"  # A piece of no kind is never left out.
 
@@ -46,16 +44,38 @@ def removable(pieces: Sequence[Piece]) -> list[int]:
     return [index for index, piece in enumerate(pieces) if piece.kind]
 
 
-def assembled(messages: Messages, pieces: Sequence[Piece], absent: Collection[int]) -> Messages:
-    """The messages without some pieces. A line that keeps any text keeps its end."""
-    texts = [""] * len(messages)
-    for index, (message, text, _) in enumerate(pieces):
-        ending = text[len(text.rstrip()) :]
-        if index not in absent:
-            texts[message] += text
-        elif "\n" in ending and texts[message].rpartition("\n")[2].strip():
-            texts[message] = texts[message].rstrip(" ") + ending
-    return [*_filled(messages, texts)]
+class CutPrompt(NamedTuple):
+    """A prompt as it is cut at one level."""
+
+    messages: Messages
+    by: str
+    pieces: Sequence[Piece]
+    players: Sequence[int]  # The indices of the pieces that coalitions are made of. The others stay in the prompt.
+    values: dict[int, float]  # By the index of a piece, as far as they are known.
+
+    def without(self, absent_players: Iterable[int]) -> Messages:
+        """The messages without some of the players. A line that keeps any text keeps its end."""
+        absent, texts = {self.players[player] for player in absent_players}, [""] * len(self.messages)
+        for index, (message, text, _) in enumerate(self.pieces):
+            ending = text[len(text.rstrip()) :]
+            if index not in absent:
+                texts[message] += text
+            elif "\n" in ending and texts[message].rpartition("\n")[2].strip():
+                texts[message] = texts[message].rstrip(" ") + ending
+        return [*_filled(self.messages, texts)]
+
+    def finer(self, by: str, threshold: float, room: int) -> "CutPrompt":
+        """Cut the players that are worth at least `threshold` of the best into new players, `room` of them at most."""
+        least, opened = threshold * max((self.values[index] for index in self.players), default=0), {}
+        for index in sorted(self.players, key=lambda index: -self.values[index]):
+            parts = cut(self.pieces[index], cutter(by))
+            if self.values[index] > 0 and self.values[index] >= least and len(parts) <= room:
+                opened[index], room = parts, room - len(parts)
+        origins = [(old, part) for old, piece in enumerate(self.pieces) for part in opened.get(old, [piece])]
+        old_index = {new: old for new, (old, part) in enumerate(origins) if part.kind}
+        players = [new for new, old in old_index.items() if old in opened]
+        values = {new: self.values[old] for new, old in old_index.items() if old in self.values}
+        return CutPrompt(self.messages, by, [part for _, part in origins], players, values)
 
 
 def _filled(messages: Messages, texts: Sequence[str]) -> Iterator[dict[str, str]]:

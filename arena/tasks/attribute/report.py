@@ -31,14 +31,11 @@ _KINDS = {
     "rule": "Rules", "payoff": "Payoffs", "history": "Past rounds", "message": "Messages", "system": "System prompt",
     "note": "Its own notes", "attention": "Attention", "feed-forward": "Feed-forward",
 }  # fmt: skip
-_GLOSSARY = [
-    (
-        "Value",
-        "A part's mean gain when it joins some of the others. Shapley values add up to all parts' worth less that of "
-        "none.",
-    ),
-    ("[low, high]", "A 95% interval for the sampling of coalitions. It leaves out any randomness of the model."),
-]
+_GLOSSARY = {
+    "Value": "A part's mean gain when it joins some of the others. Shapley values add up to all parts' worth less that "
+    "of none.",
+    "[low, high]": "A 95% interval for the sampling of coalitions. It leaves out any randomness of the model.",
+}
 
 
 def attribution_report(findings: AttributionFindings) -> Report:
@@ -48,7 +45,7 @@ def attribution_report(findings: AttributionFindings) -> Report:
         [*_sentences(findings, worth)],
         warnings=[*_warnings(findings)],
         across=[*_tables(findings)],
-        glossary=_GLOSSARY,
+        glossary=[*_GLOSSARY.items()],
         methods=_methods(findings, worth),
         passage=[*_passage(findings["prompt"])],
     )
@@ -72,10 +69,8 @@ def _with_its_value(level: AttributionLevel, rank: int) -> str:
 def _sentences(findings: AttributionFindings, worth: str) -> Iterator[str]:
     if move := findings.get("move"):
         shown = f" (shown as {move['shown']})" if move["shown"] != move["move"] else ""
-        yield (
-            f"In round {move['round']} of match {move['match']}, seat {move['seat']} chose "
-            f"{shortened(str(move['move']))}{shown}."
-        )
+        chosen = shortened(str(move["move"]))
+        yield f"In round {move['round']} of match {move['match']}, seat {move['seat']} chose {chosen}{shown}."
     parts = findings["parts"]
     best, worst = parts[0]["value"], parts[-1]["value"]
     coalitions = ("all " if findings["exact"] else "") + count(findings["evaluations"], "coalition")
@@ -90,7 +85,7 @@ def _sentences(findings: AttributionFindings, worth: str) -> Iterator[str]:
         yield f"What does most against it is {_with_its_value(findings, -1)}."
     for level in findings["finer"]:
         yield f"Among the {level['by']} of the parts that matter, it is {_with_its_value(level, 0)}."
-    if findings["method"] != "tokenshap":
+    if "with_all" in findings:
         whole, empty = findings["with_all"], findings["without_any"]
         scale = max(abs(whole), abs(empty))
         yield f"A coalition is worth {figure(whole, scale)} with every part, and {figure(empty, scale)} with none."
@@ -114,8 +109,7 @@ def _level_table(level: AttributionLevel) -> Table:
 
 
 def _tables(findings: AttributionFindings) -> Iterator[Table]:
-    yield _level_table(findings)
-    yield from map(_level_table, findings["finer"])
+    yield from map(_level_table, [findings, *findings["finer"]])
     totals: dict[str, float] = defaultdict(float)
     for part in findings["parts"]:
         totals[_KINDS.get(part["kind"], "")] += part["value"]["mean"]
@@ -140,9 +134,7 @@ def _methods(findings: AttributionFindings, worth: str) -> str:
 def _passage(spans: Sequence[PromptSpan]) -> Iterator[tuple[str, float | None]]:
     """The prompt, with each value as a share of the largest. It is empty if no part has any value."""
     largest = max((abs(span["value"] or 0) for span in spans), default=0)
-    if not largest:
-        return
-    for index, span in enumerate(spans):
+    for index, span in enumerate(spans if largest else ()):
         if index and span["role"] != spans[index - 1]["role"]:
             yield "\n\n", None
         yield span["text"], None if span["value"] is None else span["value"] / largest

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -23,24 +23,14 @@ from arena.games.moves import MoveKind
 from arena.plugins.players import Entrant
 from arena.record.folder import RunFolder
 from arena.reporting.notebook import FrameRow
-from arena.reporting.report import Report
 from arena.runner.inquiry import Inquiry
 from arena.solvers.social_choice import tokenshap
 from arena.solvers.social_choice.shapley import MAX_PLAYERS, Coalitions, Index
 from arena.stats.estimates import Estimate, excludes, normal_interval, of_draws
 from arena.tasks.attribute import models, moves
 from arena.tasks.attribute.coalition_value import SCORED, CoalitionValue, answer_key
-from arena.tasks.attribute.findings import (
-    AttributedPart,
-    AttributionFindings,
-    AttributionLevel,
-    AttributionMethod,
-    ExplainedMove,
-    OtherAnswer,
-    PromptSpan,
-    ValueKind,
-)
-from arena.tasks.attribute.prompts import Piece, assembled, cut, cutter, removable
+from arena.tasks.attribute.findings import AttributedPart, AttributionFindings, AttributionLevel, OtherAnswer
+from arena.tasks.attribute.prompts import CutPrompt, Piece, cut, cutter, removable
 from arena.tasks.attribute.report import attribution_report
 
 _LEVELS = ("paragraphs", "sentences", "words")
@@ -57,8 +47,8 @@ class AttributionSettings(Checked):
     prompt: Text | None
     question: Text | None
     by: Literal["tokens", "words", "sentences", "lines", "paragraphs", "layers"] | None
-    method: AttributionMethod
-    value: ValueKind | None
+    method: Literal["shapley", "banzhaf", "tokenshap", "textgenshap"]
+    value: Literal["log_probability", "probability", "similarity", "answer"] | None
     target: Any
     evaluations: int = Field(ge=2, le=100_000)
     exact: bool
@@ -69,51 +59,37 @@ class AttributionSettings(Checked):
     seat: int | None = Field(ge=0)
 
 
-class CutPrompt(NamedTuple):
-    """A prompt as it is cut at one level."""
-
-    by: str
-    pieces: Sequence[Piece]
-    players: Sequence[int]  # The indices of the pieces that coalitions are made of. The others stay in the prompt.
-    values: dict[int, float]  # By the index of a piece, as far as they are known.
-
-
 class Attribution(Inquiry[AttributionFindings]):
     """The task of `arena attribute`: a coalitional game whose players are parts of a prompt, or sublayers."""
 
     name, noun = "attribute", "an attribution"
+    report = staticmethod(attribution_report)
 
     def __init__(self, config: Config, sources: Sources) -> None:
         super().__init__(config, sources)
         self._options = options = validated(AttributionSettings, config["attribute"])
         if bool(options.source) == bool(options.prompt):
-            raise InputError(
-                'attribute explains one thing; give a text file, the folder of a run, or prompt="Some text"'
-            )
-        self._move: ExplainedMove | None = None
+            raise InputError('attribute explains one thing; give a text file, the folder of a run, or prompt="Text"')
+        self._recorded: moves.RecordedMove | None = None
         self._asked: MoveKind | None = None
         is_run = options.source and options.source not in sources.texts and sources.find(options.source).is_dir()
         entrant, target = self._load_move() if is_run else self._load_text()
         assert isinstance(entrant.player, ModelPlayer)
-        self._model = entrant.player.model
-        kind = self._value_kind(entrant.player)
+        self._model, kind = entrant.player.model, self._value_kind(entrant.player)
         self._by, self._pieces = self._first_cut()
         self._layers = models.sublayer_names(self._model) if self._by == "layers" else []
         scores_moves = kind in SCORED and self._asked is not None
         self._respondent = self.enter(entrant, decide="score" if scores_moves else "generate", temperature=0.0)
         self._worth = CoalitionValue(self._respondent, kind, self._asked, target)
         self._coalitions(len(self._layers or removable(self._pieces)))  # Refuses too many parts, before any call.
-        if options.method == "textgenshap":
-            self.unforeseen = 2 * options.evaluations
+        self.unforeseen = 2 * options.evaluations if options.method == "textgenshap" else 0
         self.bind(**{"the prompt": f"{address(self._messages):016x}"})
 
     def _load_text(self) -> tuple[Entrant, str | None]:
         """Make the prompt from the user's text, and return the model to ask and the target."""
         options = self._options
         if not (entrant := self.subject()):
-            raise InputError(
-                "attribute needs a model to ask; name one, as in model=openai/gpt-5.4-mini or model=smollm2"
-            )
+            raise InputError("attribute has no model; name the model, as in model=openai/gpt-5.4-mini or model=smollm2")
         assert isinstance(entrant.player, ModelPlayer)
         text = (options.prompt or self.sources.text(str(options.source))).strip()
         question = f"\n\n{options.question}" if options.question else ""
@@ -125,20 +101,18 @@ class Attribution(Inquiry[AttributionFindings]):
 
     def _load_move(self) -> tuple[Entrant, Any]:
         """Take the prompt of a move from a run, and return the model to ask and the target."""
-        options = self._options
+        options, default_llm = self._options, defaults()["llm"]
         folder = RunFolder.existing(self.sources.locate(str(options.source)))
-        default_llm = defaults()["llm"]
         llm = {key: value for key, value in self.given["llm"].items() if value != default_llm.get(key)}
         plan, trust = moves.stored_plan(folder, llm, self.sources.trust)
         recorded = moves.recorded_move(plan, folder, options.match, options.round, options.step, options.seat)
-        self._move, self._asked = recorded.description, recorded.asked
+        self._recorded, self._asked = recorded, recorded.asked
         self._messages, self._pieces = recorded.messages, recorded.pieces
         try:
             target = recorded.move if options.target is None else recorded.asked.named(options.target)
         except IllegalMoveError as error:
-            raise InputError(
-                f"target {options.target!r} is not a legal move in round {self._move['round']}: {error}"
-            ) from None
+            round = recorded.description["round"]
+            raise InputError(f"target {options.target!r} is not a legal move in round {round}: {error}") from None
         if entrant := self.subject():
             return entrant, target
         player = recorded.entrant.player
@@ -146,15 +120,13 @@ class Attribution(Inquiry[AttributionFindings]):
         trust.check_model(player.model, player.settings)
         return recorded.entrant, target
 
-    def _value_kind(self, player: ModelPlayer) -> ValueKind:
+    def _value_kind(self, player: ModelPlayer) -> str:
         """What a coalition's worth is measured by: what the user chose, if the model allows it, or else a default."""
         options, asked = self._options, self._asked
         is_embedded = player.model.startswith(EMBEDDED)
         has_options = bool(asked and asked.options)
         if options.by == "layers" and not is_embedded:
-            raise InputError(
-                f"the layers of {player.model} can't be reached; by=layers takes a model that begins with hf/"
-            )
+            raise InputError(f"the layers of {player.model} can't be reached; name a model that begins with hf/")
         if options.by == "layers" and (options.value not in (None, *SCORED) or options.method == "textgenshap"):
             raise InputError("by=layers takes value=probability or log_probability, and any method but textgenshap")
         if options.value in SCORED and not is_embedded and not has_options:
@@ -170,7 +142,7 @@ class Attribution(Inquiry[AttributionFindings]):
         return "log_probability" if is_embedded and options.method != "tokenshap" else "similarity"
 
     def _first_cut(self) -> tuple[str, list[Piece]]:
-        """The cut that the user chose, or else the coarsest that gives several parts. A move's prompt is cut already."""
+        """The cut that the user chose, or else the coarsest with several parts. A move's prompt is cut already."""
         options = self._options
         if options.by == "layers" or (self._asked and not options.by):
             return options.by or "parts", self._pieces
@@ -183,20 +155,13 @@ class Attribution(Inquiry[AttributionFindings]):
         raise InputError(f"the prompt has fewer than two {by}, so there is nothing to share out; give a longer one")
 
     def _coalitions(self, player_count: int) -> Coalitions:
-        options = self._options
-        index: Index = "banzhaf" if options.method == "banzhaf" else "shapley"
-        budget = None if options.exact else options.evaluations
+        index: Index = "banzhaf" if self._options.method == "banzhaf" else "shapley"
+        budget = None if self._options.exact else self._options.evaluations
         try:
             return Coalitions(player_count, budget, index, address(self.design.seed))
         except InputError as error:
-            error.add_note(
-                "A coarser cut, such as by=paragraphs, has fewer; method=textgenshap goes from coarse to fine."
-            )
+            error.add_note("A coarser cut, as by=paragraphs, has fewer; method=textgenshap goes from coarse to fine.")
             raise
-
-    @classmethod
-    def report(cls, findings: AttributionFindings) -> Report:
-        return attribution_report(findings)
 
     @classmethod
     def estimates(cls, findings: AttributionFindings) -> Iterable[FrameRow]:
@@ -204,15 +169,14 @@ class Attribution(Inquiry[AttributionFindings]):
 
     async def conduct(self, call_source: CallSource) -> AttributionFindings:
         await self._worth.find_target(call_source, self._messages)
-        prompt = CutPrompt(self._by, self._pieces, removable(self._pieces), {})
-        coarsest = await self._level(call_source, prompt)
-        finer = []
+        prompt = CutPrompt(self._messages, self._by, self._pieces, removable(self._pieces), {})
+        coarsest, finer = await self._level(call_source, prompt), []
         if self._options.method == "textgenshap":
             for by in _LEVELS[_LEVELS.index(self._by) + 1 :] if self._by in _LEVELS else ("words",):
-                prompt = self._cut_finer(prompt, by)
+                prompt = prompt.finer(by, self._options.threshold, min(MAX_PLAYERS, self._options.evaluations // 4))
                 if len(prompt.players) > 1:
                     finer.append(await self._level(call_source, prompt))
-        findings: AttributionFindings = {
+        findings: AttributionFindings = {  # type: ignore[typeddict-item]  # Beside **, mypy wants the optional "move".
             "model": self._respondent.name,
             "method": self._options.method,
             "value": self._worth.kind,
@@ -220,34 +184,13 @@ class Attribution(Inquiry[AttributionFindings]):
             **coarsest,
             "finer": finer,
             "prompt": [
-                PromptSpan(role=self._messages[piece.message]["role"], text=piece.text, value=prompt.values.get(index))
+                {"role": self._messages[piece.message]["role"], "text": piece.text, "value": prompt.values.get(index)}
                 for index, piece in enumerate(prompt.pieces)
             ],
         }
-        if self._move:
-            findings["move"] = self._move
+        if self._recorded:
+            findings["move"] = self._recorded.description
         return findings
-
-    def _cut_finer(self, prompt: CutPrompt, by: str) -> CutPrompt:
-        """Cut up the parts that matter most, as far as the evaluations go. Their pieces are the new players."""
-        least = self._options.threshold * max((prompt.values[index] for index in prompt.players), default=0)
-        room = min(MAX_PLAYERS, self._options.evaluations // 4)
-        opened = {}
-        for index in sorted(prompt.players, key=lambda index: -prompt.values[index]):
-            parts = cut(prompt.pieces[index], cutter(by))
-            if prompt.values[index] > 0 and prompt.values[index] >= least and len(parts) <= room:
-                opened[index] = parts
-                room -= len(parts)
-        pieces: list[Piece] = []
-        players, values = [], {}
-        for index, piece in enumerate(prompt.pieces):
-            for part in opened.get(index, [piece]):
-                if part.kind and index in opened:
-                    players.append(len(pieces))
-                if part.kind and index in prompt.values:
-                    values[len(pieces)] = prompt.values[index]
-                pieces.append(part)
-        return CutPrompt(by, pieces, players, values)
 
     async def _level(self, call_source: CallSource, prompt: CutPrompt) -> AttributionLevel:
         """Share the target's worth among the players of one cut, and note their values in `prompt`."""
@@ -298,12 +241,8 @@ class Attribution(Inquiry[AttributionFindings]):
         questions = []
         for members in coalitions:
             absent = np.flatnonzero(~members).tolist()
-            if self._layers:
-                questions.append((self._messages, absent))
-            else:
-                questions.append((assembled(self._messages, prompt.pieces, {prompt.players[i] for i in absent}), []))
-        distinct = {repr(question): question for question in questions}
-        answers = {}
+            questions.append((self._messages, absent) if self._layers else (prompt.without(absent), []))
+        distinct, answers = {repr(question): question for question in questions}, {}
 
         async def ask(key: str) -> None:
             answers[key] = await self._worth.observe(call_source, *distinct[key])
@@ -314,14 +253,9 @@ class Attribution(Inquiry[AttributionFindings]):
         return [answers[repr(question)] for question in questions]
 
 
-def _ranked_parts(
-    players: Players, values: Sequence[Estimate], coalitions: Array, worths: Array
-) -> list[AttributedPart]:
-    without = {
-        int(members.argmin()): float(worth)
-        for members, worth in zip(coalitions, worths, strict=True)
-        if members.sum() == len(players) - 1
-    }
+def _ranked_parts(players: Players, values: list[Estimate], coalitions: Array, worths: Array) -> list[AttributedPart]:
+    lacks_one = coalitions.sum(axis=1) == len(players) - 1
+    without = dict(zip(coalitions[lacks_one].argmin(axis=1).tolist(), worths[lacks_one].tolist(), strict=True))
     parts = [
         AttributedPart(index=index, text=text, kind=kind, value=values[index], without_it=without.get(index))
         for index, (text, kind) in enumerate(players)
@@ -329,9 +263,7 @@ def _ranked_parts(
     return sorted(parts, key=lambda part: -round(part["value"]["mean"], 12))
 
 
-def _other_answers(
-    sampler: Coalitions, players: Players, replies: Sequence[str], worths: Array
-) -> Iterator[OtherAnswer]:
+def _other_answers(sampler: Coalitions, players: Players, replies: list[str], worths: Array) -> Iterator[OtherAnswer]:
     """The commonest answers besides the target, each with the part that brings it. TextGenSHAP credits these too."""
     keys = [*map(answer_key, replies)]
     others = Counter(key for key, worth in zip(keys, worths, strict=True) if not worth)

@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from arena.reporting.drawing import PALETTE, intervals, legend_below, panel
-from arena.reporting.text import MEASURES, METHODS, label
-from arena.tasks.train.findings import TrainingFindings
+from arena.reporting.text import METHODS, label
+from arena.tasks.train.findings import MEASURE_TITLES, TrainingFindings
 
 
 def learning_curves(findings: TrainingFindings) -> Figure:
     """The distance from equilibrium by round, or the loss where no distance can be measured."""
     has_distance = findings["results"][0]["history"][0]["distance"] is not None
-    name = MEASURES[findings["measure"]] if has_distance else "loss"
-    figure, axes = panel(f"{name[0].upper()}{name[1:]} by round", "Round", "")
+    name = MEASURE_TITLES[findings["measure"]] if has_distance else "Loss"
+    figure, axes = panel(f"{name} by round", "Round", "")
     rounds = [entry["round"] for entry in findings["results"][0]["history"]]
     methods: dict[tuple[float | None, ...], list[str]] = defaultdict(list)  # Methods that go alike share a line.
     suffixes: dict[tuple[float | None, ...], str] = {}
@@ -28,8 +29,8 @@ def learning_curves(findings: TrainingFindings) -> Figure:
     marker = "." if len(rounds) < 20 else ""
     for index, (curve, suffix) in enumerate(suffixes.items()):
         style = ":" if suffix == ": last" else "-"
-        color = PALETTE[index % len(PALETTE)]
-        axes.plot(rounds, [*curve], style, color=color, label=", ".join(methods[curve]) + suffix, marker=marker)
+        name = ", ".join(methods[curve]) + suffix
+        axes.plot(rounds, np.array(curve, float), style, color=PALETTE[index % len(PALETTE)], label=name, marker=marker)
     if not findings["model"]:
         axes.set_xscale("symlog", linthresh=1, linscale=0.3)
         axes.xaxis.set_major_formatter("{x:,.0f}")

@@ -8,18 +8,17 @@ from arena.common.errors import InputError
 from arena.solvers.learning.self_play import AVERAGED, normalised
 from arena.tasks.train.findings import MethodResult, TrainingRound
 from arena.tasks.train.lessons import Lesson, mean_policy
-from arena.tasks.train.settings import CompletedSettings
+from arena.tasks.train.settings import TrainingSettings
 
 _MEASURED_ROUNDS = 60  # The distance is measured at this many, evenly spread on a logarithmic scale.
 _ONE_STEP = ("bradley_terry", "maxmin")
 
 
-def train_exactly(lesson: Lesson, method: str, options: CompletedSettings) -> MethodResult:
+def train_exactly(lesson: Lesson, method: str, options: TrainingSettings) -> MethodResult:
     """Take all the rounds of one method, with a table of probabilities for a policy."""
     if method == "spin" and options.strength <= 0.5:
         raise InputError("on a table, the steps of spin don't settle unless strength is above 0.5; raise it")
-    rounds = options.rounds
-    is_averaged = method in AVERAGED
+    rounds, is_averaged = options.rounds, method in AVERAGED
     references = policies = [normalised(np.zeros(len(prompt.answers))) for prompt in lesson.prompts]
     measured = {0, *np.geomspace(1, rounds, _MEASURED_ROUNDS).round().astype(int).tolist()}
     # The rate that is best for the bound on the regret of the mean policy.

@@ -6,6 +6,7 @@ from typing import Literal, NotRequired, TypedDict
 from arena.stats.estimates import Estimate
 
 DistanceMeasure = Literal["exploitability", "nash_conv"]
+MEASURE_TITLES = {"exploitability": "Exploitability", "nash_conv": "NashConv"}
 
 
 class TrainingRound(TypedDict):
@@ -47,9 +48,7 @@ class MethodResult(MethodOutcome):
 
 
 class AuditedMoves(TypedDict):
-    """An information set in an audit's policy. Its other keys are kept, but not read."""
-
-    probabilities: dict[str, float] | None
+    probabilities: dict[str, float] | None  # In one information set. The audit's other keys are kept, but not read.
 
 
 class AuditExcerpt(TypedDict):

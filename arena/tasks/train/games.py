@@ -62,9 +62,8 @@ class SelfPlay(Lesson):
         """Each presentation's tree, with the probabilities of all its moves in one array."""
         start = 0
         for tree in self._trees:
-            end = start + len(tree.situations)
-            yield tree, np.exp(np.concatenate([np.zeros(tree.seats), *policies[start:end]]))
-            start = end
+            yield tree, np.exp(np.concatenate([np.zeros(tree.seats), *policies[start : start + len(tree.situations)]]))
+            start += len(tree.situations)
 
     def tables(self, policies: Policies) -> Sequence[Array]:
         """Preferences from earnings: a move is surely preferred to one that earns the whole range of payoffs less.

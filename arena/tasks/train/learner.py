@@ -5,8 +5,9 @@ import json
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
+import numpy as np
 import peft
 import safetensors.torch
 import torch
@@ -31,13 +32,6 @@ _CACHED_PROMPTS = 256
 Objective = Callable[[torch.Tensor], torch.Tensor]  # Of the log-probabilities of a prompt's answers.
 
 
-class CheckpointNotes(TypedDict):
-    """What a checkpoint keeps besides the weights and the optimiser."""
-
-    history: list[TrainingRound]
-    totals: list[list[float]]  # The sums that give the mean policy.
-
-
 class Learner:
     """An embedded model under training. The adapter starts at nothing, so without it the model is the reference."""
 
@@ -52,20 +46,16 @@ class Learner:
             raise InputError(f"{player.model} has no stack of layers to adapt; name another model")
         self._frozen = [*stack[: max(0, depth - (options.layers or depth))]]
         adapted = {module for layer in stack[len(self._frozen) :] for module in layer.modules()}
-        targets = {
-            name: module
-            for name, module in model.named_modules()
-            if module in adapted and isinstance(module, torch.nn.Linear | Conv1D)
-        }
-        transposed = any(isinstance(module, Conv1D) for module in targets.values())
-        config = peft.LoraConfig(
-            r=options.rank, lora_alpha=2 * options.rank, target_modules=[*targets], fan_in_fan_out=transposed
+        linear = {module for module in adapted if isinstance(module, torch.nn.Linear | Conv1D)}
+        targets = [name for name, module in model.named_modules() if module in linear]
+        transposed = any(isinstance(module, Conv1D) for module in linear)
+        self._config = peft.LoraConfig(
+            r=options.rank, lora_alpha=2 * options.rank, target_modules=targets, fan_in_fan_out=transposed
         )
         with torch.random.fork_rng([]):
             torch.manual_seed(seed)
-            self._adapter: Any = peft.get_peft_model(model, config).eval()
-        config.base_model_name_or_path = source_of(player.model)
-        self._config = config
+            self._adapter: Any = peft.get_peft_model(model, self._config).eval()
+        self._config.base_model_name_or_path = source_of(player.model)
         self._weights = [weight for weight in model.parameters() if weight.requires_grad]
         # With the usual momentum a model would go on towards the last round's target, and self-play would spiral out.
         self._optimiser = torch.optim.Adam(self._weights, options.learning_rate, betas=(0.5, 0.999))
@@ -74,16 +64,13 @@ class Learner:
 
     def _scores(self, prompt: Prompt) -> torch.Tensor:
         """The log-probability of each answer, with its gradient."""
-        player = self._player
-        ending = self._local.tokenizer.eos_token or ""
+        player, ending = self._player, self._local.tokenizer.eos_token or ""
         whole = None if prompt.asked else Likelihood([f"{answer}{ending}" for answer in prompt.answers])
         options = prompt.answers if prompt.asked else None
         request = Request(player.model, player.settings, prompt.messages, prompt.asked, options, reading=whole)
         sequences = self._local.continuations(request)
         if max(len(tokens) for tokens, _ in sequences) > self._local.context:
-            raise InputError(
-                f"the prompt {brief(prompt.caption)} and an answer are too long for {player.model}; shorten them"
-            )
+            raise InputError(f"the prompt {brief(prompt.caption)} and an answer are too long for {player.model}")
         with self._frozen_once(tuple(sequences)):
             return self._local.uncached_scores(sequences)
 
@@ -103,9 +90,7 @@ class Learner:
         else:
             if len(self._frozen_outputs) >= _CACHED_PROMPTS:
                 self._frozen_outputs.clear()
-            with self._frozen[-1].register_forward_hook(
-                lambda _, __, output: self._frozen_outputs.update({key: output})
-            ):
+            with self._frozen[-1].register_forward_hook(lambda _, __, out: self._frozen_outputs.update({key: out})):
                 yield
 
     @torch.no_grad()
@@ -116,8 +101,7 @@ class Learner:
 
     def replies(self, prompts: Sequence[Messages], label: object, reference: bool = False) -> list[list[str]]:
         """Some sampled replies to each prompt. Draws with another `label` are independent."""
-        player = self._player
-        count = self._options.samples
+        player, count = self._player, self._options.samples
         requests = [
             Request(player.model, player.settings, messages, None, seed=address(self._seed, label, messages, sample))
             for messages in prompts
@@ -132,12 +116,13 @@ class Learner:
                 raise InputError(f"a prompt is too long for {player.model}: {reply.text}")
         return [[reply.text for reply in replies[start : start + count]] for start in range(0, len(replies), count)]
 
-    def step(self, batch: Sequence[tuple[Prompt, Objective]], rate_factor: float = 1.0) -> float:
+    def step(self, batch: Sequence[tuple[Prompt, Sequence[Objective]]], rate_factor: float = 1.0) -> float:
         """Take a gradient step and return the mean loss. If either is not finite, change nothing and return NaN."""
         self._optimiser.zero_grad()
         total = 0.0
-        for prompt, objective in batch:
-            loss = objective(self._scores(prompt).cpu().double()) / len(batch)
+        for prompt, objectives in batch:
+            logs = self._scores(prompt).cpu().double()
+            loss = torch.stack([objective(logs) for objective in objectives]).mean() / len(batch)
             loss.backward()
             total += loss.item()
         if not math.isfinite(total + float(torch.nn.utils.clip_grad_norm_(self._weights, 1.0))):
@@ -146,17 +131,18 @@ class Learner:
         self._optimiser.step()
         return total
 
-    def checkpoint(self, folder: Path, notes: CheckpointNotes) -> None:
-        """Store all that is needed to go on from here, and the adapter."""
+    def checkpoint(self, folder: Path, history: Sequence[TrainingRound], totals: Sequence[Array]) -> None:
+        """Store the adapter, and all that is needed to go on from here. `totals` add up to the mean policy."""
+        progress = {"history": history, "totals": [total.tolist() for total in totals]}
         state = {"weights": [weight.data for weight in self._weights], "optimiser": self._optimiser.state_dict()}
         with replacing(folder / _CHECKPOINT) as partial, partial.open("wb") as file:
-            torch.save(state | {"progress": json.dumps(notes)}, file)
+            torch.save(state | {"progress": json.dumps(progress)}, file)
         self.save(folder)
 
-    def resume(self, folder: Path) -> CheckpointNotes:
-        """Load the last checkpoint, if there is one, and return its notes."""
+    def resume(self, folder: Path) -> tuple[list[TrainingRound], list[Array]]:
+        """Load the last checkpoint, if there is one, and return its history and totals."""
         if not (path := folder / _CHECKPOINT).exists():
-            return CheckpointNotes(history=[], totals=[])
+            return [], []
         try:
             state = torch.load(path, map_location="cpu", weights_only=True)
             for weight, stored in zip(self._weights, state["weights"], strict=True):
@@ -164,8 +150,8 @@ class Learner:
             self._optimiser.load_state_dict(state["optimiser"])
         except Exception as error:
             raise InputError(f"{path} is damaged ({brief(error)}); restore it, or use another out") from None
-        notes: CheckpointNotes = json.loads(state["progress"])
-        return notes
+        progress = json.loads(state["progress"])
+        return progress["history"], [*map(np.array, progress["totals"])]
 
     def save(self, folder: Path) -> None:
         """Write the adapter in PEFT's own format."""

@@ -15,7 +15,7 @@ from arena.solvers.learning.self_play import Aim, Policies
 from arena.solvers.social_choice.maxmin import common_scale
 from arena.solvers.social_choice.voting_rules import rewards
 from arena.tasks.train.findings import DistanceMeasure, MethodOutcome, PromptPolicy
-from arena.tasks.train.settings import CompletedSettings
+from arena.tasks.train.settings import TrainingSettings
 
 _LISTED_PROMPTS = 50
 
@@ -24,8 +24,6 @@ DrawnFrom = Literal["reference", "model"] | None
 
 
 class Prompt(NamedTuple):
-    """A question, with the answers that a policy weighs for it."""
-
     caption: str
     messages: Messages
     answers: Sequence[Any]  # Moves as they are shown, if some kind is `asked`; else whole replies.
@@ -33,7 +31,7 @@ class Prompt(NamedTuple):
 
 
 class Lesson(ABC):
-    """Some prompts, with the preferences among their answers. A policy is the log-probabilities of a prompt's answers."""
+    """Some prompts, with the preferences among their answers. A policy is those answers' log-probabilities."""
 
     drawn_from: DrawnFrom = None
     measure: DistanceMeasure = "exploitability"
@@ -63,7 +61,7 @@ class Lesson(ABC):
         return dict(zip(self.groups, np.mean(by_prompt, axis=0).tolist(), strict=True))
 
     def aims(
-        self, method: str, policies: Policies, references: Policies, rate: float, options: CompletedSettings
+        self, method: str, policies: Policies, references: Policies, rate: float, options: TrainingSettings
     ) -> list[Aim]:
         """Where one round of a method takes each prompt's policy."""
         match method:
@@ -79,13 +77,11 @@ class Lesson(ABC):
 
     def listed(self, policies: Policies) -> list[PromptPolicy]:
         """The policies of the first prompts, as findings hold them."""
-        return [
-            PromptPolicy(
-                prompt=prompt.caption,
-                probabilities=dict(zip(map(str, prompt.answers), np.exp(policy).tolist(), strict=True)),
-            )
-            for prompt, policy in zip(self.prompts[:_LISTED_PROMPTS], policies, strict=False)
-        ]
+        listed = []
+        for prompt, policy in zip(self.prompts[:_LISTED_PROMPTS], policies, strict=False):
+            probabilities = dict(zip(map(str, prompt.answers), np.exp(policy).tolist(), strict=True))
+            listed.append(PromptPolicy(prompt=prompt.caption, probabilities=probabilities))
+        return listed
 
     def outcome(self, policies: Policies) -> MethodOutcome:
         welfare = self.welfare(policies) if len(self.groups) > 1 else None

@@ -4,13 +4,13 @@ import itertools
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from arena.reporting.cells import Cell, Joined, Value, share, text_of
+from arena.reporting.cells import Cell, Joined, Value, listed, share, text_of
 from arena.reporting.report import Report
 from arena.reporting.tables import Table
 from arena.reporting.text import MEASURES, METHODS, count, figure, interval, label, percent, shortened
 from arena.solvers.learning.self_play import AVERAGED
 from arena.tasks.train import charts
-from arena.tasks.train.findings import MethodResult, TrainingFindings
+from arena.tasks.train.findings import MEASURE_TITLES, MethodResult, TrainingFindings
 
 _GLOSSARY = {
     "exploitability": (
@@ -26,7 +26,7 @@ def training_report(findings: TrainingFindings) -> Report:
     names = ", ".join(METHODS[result["method"]] for result in results)
     work = f"fine-tuned a LoRA adapter of {model}" if model else "took exact steps from the uniform policy"
     rounds = count(findings["rounds"], "round")
-    glossary = [(_measure_title(findings), _GLOSSARY[findings["measure"]])]
+    glossary = [(MEASURE_TITLES[findings["measure"]], _GLOSSARY[findings["measure"]])]
     if any(result.get("welfare") for result in results):
         glossary.append(("Welfare", "0% for the answers that a group likes least, and 100% for its favourites."))
     tables = [_learning_table(findings), _audit_table(findings), _policy_table(findings), _reply_table(results[0])]
@@ -38,11 +38,6 @@ def training_report(findings: TrainingFindings) -> Report:
     )
 
 
-def _measure_title(findings: TrainingFindings) -> str:
-    measure = MEASURES[findings["measure"]]
-    return measure[0].upper() + measure[1:]
-
-
 def _number(value: float | None) -> Cell:
     """A cell of three significant digits, in which a rounding error is written as 0."""
     return None if value is None else Value(value, lambda number: f"{round(number, 9) + 0.0:.3g}")
@@ -50,17 +45,15 @@ def _number(value: float | None) -> Cell:
 
 def _mixture(probabilities: Mapping[str, float] | None) -> Cell:
     """A cell for the likeliest answers of a policy, in their own order. Those below 0.05% are left out."""
-    if not probabilities:
+    rounded = {answer: round(chance, 3) for answer, chance in (probabilities or {}).items() if round(chance, 3)}
+    if not (probabilities and rounded):
         return None
-    rounded = {answer: round(chance, 3) for answer, chance in probabilities.items() if round(chance, 3)}
     likeliest = sorted(rounded, key=lambda answer: -rounded[answer])[:_LISTED_ANSWERS]
-    parts: list[str | tuple[str, Cell]] = []
-    for answer in sorted(likeliest, key=[*rounded].index):
-        chance = Value(probabilities[answer], lambda chance: percent(round(chance, 3)))
-        parts += [", " if parts else "", f"{shortened(answer, 40)} ", (answer, chance)]
-    if len(rounded) > _LISTED_ANSWERS:
-        parts.append(", …")
-    return Joined(parts) if parts else None
+    chances = [
+        (shortened(answer, 40), Value(probabilities[answer], lambda chance: percent(round(chance, 3))))
+        for answer in sorted(likeliest, key=[*rounded].index)
+    ]
+    return Joined([*listed(chances, with_names=True).parts, ", …" if len(rounded) > _LISTED_ANSWERS else ""])
 
 
 def _sentences(findings: TrainingFindings) -> Iterator[str]:
@@ -82,10 +75,8 @@ def _sentences(findings: TrainingFindings) -> Iterator[str]:
         else:
             yield f"{len(result['history']):,} of {rounds} of {name} are done."
         for group, rate in result.get("win_rate", {}).items():
-            yield (
-                f"{group or 'The function'} prefers its replies to those of the starting model {interval(rate, True)} "
-                "of the time."
-            )
+            judge = group or "The function"
+            yield f"{judge} prefers its replies to those of the starting model {interval(rate, True)} of the time."
     if any(result["method"] == "spin" for result in findings["results"]):
         teacher = findings["demonstrations"]
         yield f"SPIN imitates {'equilibrium play, so it is handed the answer' if teacher == 'nash' else teacher}."
@@ -103,7 +94,7 @@ def _learning_table(findings: TrainingFindings) -> Table:
         loss = last.get("loss") if last["distance"] is None else None
         welfare = [share((result.get("welfare") or {}).get(group)) for group in groups]
         rows.append([METHODS[result["method"]], *map(_number, [result.get("distance"), of_last_round, loss]), *welfare])
-    columns = ["Method", _measure_title(findings), "Of the last round alone", "Last loss"]
+    columns = ["Method", MEASURE_TITLES[findings["measure"]], "Of the last round alone", "Last loss"]
     columns += [f"Welfare of {group}" for group in groups]
     alike = "On a table, SPO, SPPO and DNO take the same step; they differ in the loss that fits a model to it."
     note = alike if len(results) > 1 else ""
@@ -135,8 +126,5 @@ def _policy_table(findings: TrainingFindings) -> Table:
 
 
 def _reply_table(result: MethodResult) -> Table:
-    rows = [
-        [shortened(text, 300) for text in (example["prompt"], example["before"], example["after"])]
-        for example in result.get("examples", ())
-    ]
-    return Table("Replies", ["Prompt", "Before", "After"], rows)
+    texts = [(example["prompt"], example["before"], example["after"]) for example in result.get("examples", ())]
+    return Table("Replies", ["Prompt", "Before", "After"], [[shortened(text, 300) for text in row] for row in texts])

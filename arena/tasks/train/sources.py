@@ -21,7 +21,7 @@ from arena.formats.tables.file import TableFile
 from arena.games.luck import Luck
 from arena.games.moves import Choice
 from arena.games.text import quoted
-from arena.runner.inquiry import Respondent
+from arena.runner.inquiry import Respondent, unreadable_status
 from arena.solvers.social_choice.voting_rules import lottery
 from arena.tasks.rank.board import MAX_PLAYERS
 from arena.tasks.rank.electorate import Electorate
@@ -35,37 +35,20 @@ _SIDES = Choice(["A", "B"])
 
 
 class SourceContext(NamedTuple):
-    """What every source needs to know of the training."""
-
     options: TrainingSettings
     chat: Callable[[str], Messages]  # Turns a prompt's text into the messages that the model gets.
     seed: int
 
 
 class LessonSource(ABC):
-    """Where the lesson of each round comes from."""
+    """Gives a new lesson each round. It takes prompts in one shuffled order, as many as a round's steps can use."""
+
+    def __init__(self, prompts: Iterable[str], context: SourceContext) -> None:
+        self._chat, self._order = context.chat, Luck(context.seed).shuffled([*dict.fromkeys(prompts)])
+        self._per_round = min(len(self._order), context.options.steps * context.options.batch)
 
     @abstractmethod
     async def lesson(self, round: int, draw: Draw, call_source: CallSource) -> Lesson: ...
-
-
-class FixedSource(LessonSource):
-    """The same lesson in every round."""
-
-    def __init__(self, lesson: Lesson) -> None:
-        self.fixed_lesson = lesson
-
-    async def lesson(self, round: int, draw: Draw, call_source: CallSource) -> Lesson:
-        return self.fixed_lesson
-
-
-class RotatingSource(LessonSource):
-    """A source that takes many prompts in turn, in one shuffled order, as many in a round as its steps can use."""
-
-    def __init__(self, prompts: Iterable[str], context: SourceContext) -> None:
-        self._chat = context.chat
-        self._order = Luck(context.seed).shuffled([*dict.fromkeys(prompts)])
-        self._per_round = min(len(self._order), context.options.steps * context.options.batch)
 
     def prompts_of(self, round: int) -> list[str]:
         start = round * self._per_round
@@ -78,14 +61,13 @@ class RotatingSource(LessonSource):
         return [*map(Prompt, texts, chats, await draw(chats))]
 
 
-def from_file(file: TableFile, context: SourceContext, has_model: bool) -> LessonSource:
-    """The source in a file of chosen and rejected replies, or of a table, comparisons or ballots for one prompt."""
+def from_file(file: TableFile, context: SourceContext, has_model: bool) -> Lesson | LessonSource:
+    """What a file teaches: chosen and rejected replies, or a table, comparisons or ballots for one prompt."""
     options = context.options
     if preferences.has_pairs(file):
-        source = PairSource(
-            preferences.pairs(file, options.groups if isinstance(options.groups, str) else None), context
-        )
-        return source if has_model else FixedSource(source.lesson_on([*source.answers]))
+        pairs = preferences.pairs(file, options.groups if isinstance(options.groups, str) else None)
+        source = PairSource(pairs, context)
+        return source if has_model else source.lesson_on([*source.answers])
     if table := preferences.table(file):
         names, wins, groups = table[0], table[1][None], [""]
     else:
@@ -98,7 +80,7 @@ def from_file(file: TableFile, context: SourceContext, has_model: bool) -> Lesso
         raise InputError('it names no prompt; give the one that its answers are for, as in prompt="Name a colour."')
     text = options.prompt or ""
     shares = _demonstrated(options.demonstrations or "nash", names, wins)
-    return FixedSource(JudgedLesson([Prompt(text, context.chat(text), names)], [wins], groups, demonstrated=[shares]))
+    return JudgedLesson([Prompt(text, context.chat(text), names)], [wins], groups, demonstrated=[shares])
 
 
 def _demonstrated(given: str | Mapping[str, float], answers: Sequence[str], wins: Array) -> Array:
@@ -114,7 +96,7 @@ def _demonstrated(given: str | Mapping[str, float], answers: Sequence[str], wins
     for answer in given:
         if answer not in answers:
             raise unknown("answer", answer, answers)
-    return np.array([given.get(answer, 0) for answer in answers]) / sum(given.values())
+    return np.array([given.get(answer, 0) / sum(given.values()) for answer in answers])
 
 
 def _electorate(contests: Contests, options: TrainingSettings) -> Electorate:
@@ -140,12 +122,11 @@ def _with_groups(pairs: Sequence[Pair], options: TrainingSettings) -> Sequence[P
     return [pair._replace(group=electorate.groups[group_of[pair.voter or row]]) for row, pair in enumerate(pairs)]
 
 
-class PairSource(RotatingSource):
-    """Chosen and rejected replies. A prompt's answers are all that the file has for it, and start out equally likely."""
+class PairSource(LessonSource):
+    """Chosen and rejected replies. A prompt's answers are all that the file has for it, at first equally likely."""
 
     def __init__(self, pairs: Sequence[Pair], context: SourceContext) -> None:
-        pairs = [pair for pair in pairs if pair.chosen != pair.rejected]
-        if not pairs:
+        if not (pairs := [pair for pair in pairs if pair.chosen != pair.rejected]):
             raise InputError("no row has two different replies, so there is no preference to learn from")
         pairs = _with_groups(pairs, context.options)
         self._groups = sorted({pair.group for pair in pairs})
@@ -175,7 +156,7 @@ class PairSource(RotatingSource):
         return self.lesson_on(self.prompts_of(round))
 
 
-class DemonstrationSource(RotatingSource):
+class DemonstrationSource(LessonSource):
     """Prompts with demonstrated responses, which are set against the model's own replies."""
 
     def __init__(self, demonstrations: Sequence[tuple[str, str]], context: SourceContext) -> None:
@@ -193,7 +174,7 @@ class DemonstrationSource(RotatingSource):
         return JudgedLesson(prompts, [], drawn_from="model", demonstrated=shares)
 
 
-class ComparingSource(RotatingSource):
+class ComparingSource(LessonSource):
     """A source that compares the model's own replies, each against each."""
 
     groups: Sequence[str] = ("",)
@@ -225,9 +206,7 @@ class ComparingSource(RotatingSource):
 class FunctionSource(ComparingSource):
     """Preferences from a user's function, which gives the chance that the first reply wins, or that by group."""
 
-    def __init__(
-        self, function: Callable[[str, str, str], Any], prompts: Sequence[str], context: SourceContext
-    ) -> None:
+    def __init__(self, function: Callable[..., object], prompts: Sequence[str], context: SourceContext) -> None:
         super().__init__(prompts, context)
         self._function = function
 
@@ -236,7 +215,7 @@ class FunctionSource(ComparingSource):
             verdict = self._function(prompt, first, second)
         except Exception as error:
             raise InputError(f"the function of preferences failed on (prompt, first, second): {error!r}") from error
-        by_group = verdict if isinstance(verdict, Mapping) else {"": verdict}
+        by_group: Mapping[object, Any] = verdict if isinstance(verdict, Mapping) else {"": verdict}
         for chance in by_group.values():
             if not (isinstance(chance, numbers.Real | np.bool_) and 0 <= float(chance) <= 1):
                 raise InputError(f"the function of preferences gave {brief(verdict)}, and not a chance from 0 to 1")
@@ -249,8 +228,7 @@ class JudgeSource(ComparingSource):
 
     def __init__(self, judges: Sequence[Respondent], prompts: Sequence[str], context: SourceContext) -> None:
         super().__init__(prompts, context)
-        self._judges = judges
-        self._question = context.options.question
+        self._judges, self._question = judges, context.options.question
         self.groups = [judge.name for judge in judges]
 
     async def _chances(self, call_source: CallSource, prompt: str, first: str, second: str) -> Sequence[float]:
@@ -277,6 +255,4 @@ def _chance(reply: Reply) -> float | None:
 
 
 def _status(reply: Reply) -> str:
-    if _chance(reply) is not None:
-        return "ok"
-    return "invalid" if reply.finish == "stop" else reply.finish
+    return "ok" if _chance(reply) is not None else unreadable_status(reply)

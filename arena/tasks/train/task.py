@@ -2,9 +2,9 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.prompt import plain_chat
 from arena.agents.llm.settings import EMBEDDED
 from arena.calls.sources import CallSource, StoredSource
-from arena.common.errors import InputError, require_extra, validated
+from arena.common.errors import InputError, require_extra
 from arena.config import layers
 from arena.config.code import code_digest, is_python
 from arena.config.files import Sources
@@ -26,7 +26,6 @@ from arena.plugins.players import build_entrant
 from arena.record.folder import RunFolder
 from arena.record.store import Record, Reopened
 from arena.reporting.notebook import FrameRow
-from arena.reporting.report import Report
 from arena.runner.inquiry import Inquiry
 from arena.runner.plan import Plan
 from arena.solvers.extensive.best_response import nash_conv
@@ -35,19 +34,12 @@ from arena.stats.estimates import Clusters, Tally
 from arena.tasks.audit.conduct import cases, conduct
 from arena.tasks.train import sources
 from arena.tasks.train.exact import train_exactly
-from arena.tasks.train.findings import (
-    AuditExcerpt,
-    AuditPair,
-    ExampleReplies,
-    MethodOutcome,
-    MethodResult,
-    TrainingFindings,
-)
+from arena.tasks.train.findings import AuditExcerpt, AuditPair, ExampleReplies, MethodOutcome, TrainingFindings
 from arena.tasks.train.games import SelfPlay
 from arena.tasks.train.lessons import Lesson
 from arena.tasks.train.report import training_report
-from arena.tasks.train.settings import TrainingSettings
-from arena.tasks.train.sources import ComparingSource, FixedSource, LessonSource
+from arena.tasks.train.settings import training_settings
+from arena.tasks.train.sources import ComparingSource, LessonSource
 
 if TYPE_CHECKING:
     from arena.tasks.train.learner import Learner
@@ -55,7 +47,6 @@ if TYPE_CHECKING:
 # The keys that may change when a run goes on. What the last three name is compared by its digest.
 _MAY_CHANGE = {"rounds", "learning_rate", "audits", "preferences", "demonstrations", "prompts"}
 _EXAMPLES = 5
-
 T = TypeVar("T")
 
 
@@ -64,12 +55,12 @@ class Training(Inquiry[TrainingFindings]):
 
     name, noun = "train", "a training run"
     takes_sweep = True
+    report = staticmethod(training_report)
 
     def __init__(self, config: layers.Config, files: Sources) -> None:
         super().__init__(config, files)
         subject = self.subject()
-        given = validated(TrainingSettings, config["train"])
-        self._options = options = given.completed(has_model=bool(subject), has_judges=bool(self.design.judges))
+        self._options = options = training_settings(config["train"], bool(subject), bool(self.design.judges))
         self._name = subject.name if subject else None
         self._player = self._trainable(subject.player) if subject else None
         self._seed = address(self.design.seed) % 2**63
@@ -77,7 +68,7 @@ class Training(Inquiry[TrainingFindings]):
         self._kind, self._source = self._find_source()
         if options.method in (None, "nash_md") and (options.rate or 0) * options.tau > 1:
             raise InputError("for nash_md, rate times tau can't be above 1; lower one of them")
-        if not self._player and not isinstance(self._source, FixedSource):
+        if not self._player and not isinstance(self._source, Lesson):
             raise InputError(f"only a model can be trained on {self._kind}; name one, as in model=smollm2")
         if options.audits and not (self._player and self._kind == "a game"):
             raise InputError("audits is for a model that is trained on a game; name both, or drop audits")
@@ -89,18 +80,11 @@ class Training(Inquiry[TrainingFindings]):
         """The player, once it is known that its model can be fine-tuned here."""
         assert isinstance(player, ModelPlayer)
         if not player.model.startswith(EMBEDDED):
-            raise InputError(
-                f"the weights of {player.model} can't be reached; train takes a model that begins with hf/"
-            )
+            raise InputError(f"the weights of {player.model} can't be reached; train a model that begins with hf/")
         if self.execution.workers or self.execution.scheduler or player.settings.temperature != 1:
-            raise InputError(
-                "a model is trained in this process, at llm.temperature=1; drop llm.temperature, workers and scheduler"
-            )
+            raise InputError("a model is trained in this process at llm.temperature=1; drop it, workers and scheduler")
         if player.settings.thinking:
-            raise InputError(
-                "a model can't be trained with llm.thinking=true, since the probability of a move would hold for one "
-                "thought only; drop llm.thinking"
-            )
+            raise InputError("a model can't be trained with llm.thinking=true, as only moves are scored; drop that")
         require_extra("local", "training", "peft")
         checked_source(player.model)
         return player
@@ -112,10 +96,9 @@ class Training(Inquiry[TrainingFindings]):
         self._inputs.append(self.sources.text(name))
         return self.sources.table(name, reader)
 
-    def _find_source(self) -> tuple[str, LessonSource]:
-        """The source of the lessons, after the words by which a report calls it."""
-        options = self._options
-        given, shown = options.preferences, options.demonstrations
+    def _find_source(self) -> tuple[str, Lesson | LessonSource]:
+        """The one lesson or the source of many, after the words by which a report calls it."""
+        options, given, shown = self._options, self._options.preferences, self._options.demonstrations
         context = sources.SourceContext(options, self._chat, self._seed)
         if given and self.design.judges:
             raise InputError("train learns from one source; give preferences or judges, not both")
@@ -126,7 +109,7 @@ class Training(Inquiry[TrainingFindings]):
         if isinstance(given, str | Path) and not is_python(str(given)):
             return "a file", self._read(str(given), lambda file: sources.from_file(file, context, bool(self._player)))
         if not (given or self.design.judges):
-            return "a game", FixedSource(self._self_play())
+            return "a game", self._self_play()
         if options.method == "spin":
             raise InputError("spin learns from demonstrations, not from preferences; give demonstrations=FILE")
         prompts = [options.prompt] if options.prompt else options.prompts
@@ -170,10 +153,6 @@ class Training(Inquiry[TrainingFindings]):
         return plans
 
     @classmethod
-    def report(cls, findings: TrainingFindings) -> Report:
-        return training_report(findings)
-
-    @classmethod
     def estimates(cls, findings: TrainingFindings) -> Iterable[FrameRow]:
         return ({"method": result["method"], **row} for result in findings["results"] for row in result["history"])
 
@@ -186,7 +165,7 @@ class Training(Inquiry[TrainingFindings]):
         return ()  # Rounds of training stand as they are.
 
     async def conduct(self, call_source: CallSource) -> TrainingFindings:
-        lesson = self._source.fixed_lesson if isinstance(self._source, FixedSource) else None
+        lesson = self._source if isinstance(self._source, Lesson) else None
         has_pairs = isinstance(self._source, sources.PairSource) or (lesson and lesson.drawn_from)
         findings = TrainingFindings(
             source=self._kind,
@@ -198,7 +177,7 @@ class Training(Inquiry[TrainingFindings]):
         )
         if not self._player:
             assert lesson is not None
-            findings["results"] = await self._train_on_table(lesson)
+            await self._train_on_table(lesson, findings)
             return findings
         if isinstance(call_source, StoredSource):
             raise InputError("a model's weights can't be worked out from a record, so there is nothing to verify")
@@ -211,36 +190,36 @@ class Training(Inquiry[TrainingFindings]):
         findings["trained"] = EMBEDDED + ("" if place.is_absolute() else "./") + place.as_posix()
         await self._fine_tune(call_source, findings, self.folder)
         last_audits = self._audit_plans(f"{self._name}, after round {self._options.rounds}", findings["trained"])
-        findings["audits"] = [
-            *map(_audit_pair, self._first_audits, before, await self._audit(call_source, last_audits))
-        ]
+        after = await self._audit(call_source, last_audits)
+        findings["audits"] = [*map(_audit_pair, self._first_audits, before, after)]
         return findings
 
-    async def _train_on_table(self, lesson: Lesson) -> list[MethodResult]:
-        """The results of the method that is named, or else of all that the lesson allows."""
+    async def _train_on_table(self, lesson: Lesson, findings: TrainingFindings) -> None:
+        """Put in the findings the result of the method that is named, or else of all that the lesson allows."""
         applies = {"maxmin": len(lesson.groups) > 1, "spin": bool(lesson.demonstrated)}
         named = self._options.method
-        results = []
         for method in [named] if named else [method for method in METHODS if applies.get(method, True)]:
             self.progress = None, method
-            results.append(await asyncio.to_thread(train_exactly, lesson, method, self._options))
-        return results
+            findings["results"].append(await asyncio.to_thread(train_exactly, lesson, method, self._options))
 
     async def _fine_tune(self, call_source: CallSource, findings: TrainingFindings, folder: Path) -> None:
         """Train the model, and put its result in the findings. They are stored after each round."""
         from arena.tasks.train.learner import Learner
         from arena.tasks.train.loop import TrainingLoop
 
-        def show(done: float, words: str) -> None:
-            self.progress = done, words
-
         assert self._player is not None
         self.say(f"Loading {self._player.model} to train")
         learner = await asyncio.to_thread(Learner, self._player, self._options, self._seed)
         self.say(f"Training by {self._options.method} on {learner.device}, in {folder}")
-        loop = TrainingLoop(learner, self._source, self._options, folder, show)
-        findings["results"] = [MethodResult(method=loop.method, history=loop.history)]
-        end = await loop.run(call_source, lambda: call_source.note(checkpoint=len(loop.history), findings=findings))
+        loop = TrainingLoop(learner, self._source, self._options, folder)
+        findings["results"] = [{"method": loop.method, "history": loop.history}]
+        while len(loop.history) < self._options.rounds:
+            self.progress = loop.progress()
+            await loop.take_round(call_source)
+            call_source.note(checkpoint=len(loop.history), findings=findings)
+        if loop.is_averaged:
+            self.progress = 1, "learning the mean of the rounds' policies"
+        end = await loop.finish(call_source)
         if end.lesson.drawn_from == "model":
             outcome = await self._compare_with_start(call_source, learner, end.lesson)
         else:
@@ -253,8 +232,9 @@ class Training(Inquiry[TrainingFindings]):
         excerpts: list[AuditExcerpt] = []
         for plan in plans:
             call_source.admit(plan.conditions)
-            audits, _ = await conduct(plan, cases(plan), call_source)
-            excerpts += map(_excerpt, audits)
+            for audit in (await conduct(plan, cases(plan), call_source))[0]:
+                distance, mass, policy = audit["nash_conv"], audit.get("legal_mass"), audit["policy"]
+                excerpts.append(AuditExcerpt(nash_conv=distance, exact=audit["exact"], legal_mass=mass, policy=policy))
         return excerpts
 
     async def _compare_with_start(self, call_source: CallSource, learner: "Learner", last: Lesson) -> MethodOutcome:
@@ -262,25 +242,22 @@ class Training(Inquiry[TrainingFindings]):
 
         That is on the prompts that would come next, which are new unless the rounds have used all.
         """
-        source = self._source
-        if isinstance(source, ComparingSource):
-            prompts = source.prompts_of(self._options.rounds)
-        else:
-            prompts = [prompt.caption for prompt in last.prompts]
+        judge = self._source if isinstance(self._source, ComparingSource) else None
+        prompts = judge.prompts_of(self._options.rounds) if judge else [prompt.caption for prompt in last.prompts]
         self.progress = 1, "comparing with the start"
         chats = [*map(self._chat, prompts)]
         before = await asyncio.to_thread(learner.replies, chats, "end", reference=True)
         after = await asyncio.to_thread(learner.replies, chats, "end")
         samples = [*zip(prompts, before, after, strict=True)]
         examples = [ExampleReplies(prompt=text, before=old[0], after=new[0]) for text, old, new in samples[:_EXAMPLES]]
-        if not isinstance(source, ComparingSource):
-            return MethodOutcome(examples=examples)
+        if not judge:
+            return {"examples": examples}
         pairs = [(text, *replies) for text, old, new in samples for replies in zip(new, old, strict=True)]
-        chances = np.array(await source.compare(call_source, pairs))
+        chances = np.array(await judge.compare(call_source, pairs))
         # With one prompt the interval is about that one, and its samples are the units.
         units = np.arange(len(pairs)) // (self._options.samples if len(prompts) > 1 else 1)
         rates = [Tally(Clusters(units[-1] + 1)).add(units, of_group).estimate((0, 1)) for of_group in chances.T]
-        return MethodOutcome(examples=examples, win_rate=dict(zip(source.groups, rates, strict=True)))
+        return {"examples": examples, "win_rate": dict(zip(judge.groups, rates, strict=True))}
 
     async def _dry_run_judges(self, call_source: CallSource) -> None:
         """Put as many questions to the judges as training would, with filler for the model's replies."""
@@ -300,14 +277,8 @@ class Training(Inquiry[TrainingFindings]):
         await source.compare(call_source, last)
 
 
-def _excerpt(audit: Mapping[str, Any]) -> AuditExcerpt:
-    return AuditExcerpt(
-        nash_conv=audit["nash_conv"], exact=audit["exact"], legal_mass=audit.get("legal_mass"), policy=audit["policy"]
-    )
-
-
 def _audit_pair(plan: Plan, before: AuditExcerpt, after: AuditExcerpt) -> AuditPair:
     tree = cases(plan)[0].tree
     assert tree is not None
-    uniform = nash_conv(tree, tree.uniform)
-    return AuditPair(condition=plan.conditions[0].label, uniform=uniform, before=before, after=after)
+    label = plan.conditions[0].label
+    return {"condition": label, "uniform": nash_conv(tree, tree.uniform), "before": before, "after": after}

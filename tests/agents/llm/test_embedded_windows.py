@@ -15,7 +15,7 @@ from arena.config.presets import defaults
 from arena.games.moves import Choice
 from arena.tasks.train.learner import Learner
 from arena.tasks.train.lessons import Prompt
-from arena.tasks.train.settings import TrainingSettings
+from arena.tasks.train.settings import training_settings
 from tests.tiny_models import QUESTION, SHAPE, byte_tokenizer, plain_probability, random_model, request, saved, settings
 
 pytestmark = pytest.mark.embedded
@@ -90,11 +90,11 @@ def test_a_skipped_sublayer_is_one_for_text(tmp_path):
 def test_training_keeps_the_window_and_adapts_the_layers_for_text(tmp_path):
     name, model, tokenizer = made(tmp_path, "gemma3")
     learner = Learner(
-        ModelPlayer(name, settings()), TrainingSettings(**defaults()["train"] | {"learning_rate": 0.01}), 0
+        ModelPlayer(name, settings()), training_settings(defaults()["train"] | {"learning_rate": 0.01}, True, False), 0
     )
     prompt = Prompt("coin", QUESTION, LABELS, Choice(LABELS))
     assert [*map(math.exp, before := learner.log_probabilities(prompt))] == plain_scores(model, tokenizer)
-    learner.step([(prompt, lambda logs: -logs[0])])
+    learner.step([(prompt, [lambda logs: -logs[0]])])
     assert (after := learner.log_probabilities(prompt))[0] > before[0]
     learner.save(tmp_path)
     assert all("language_model" in key for key in safetensors.torch.load_file("model/adapter_model.safetensors"))
