@@ -176,12 +176,12 @@ class Attribution(Inquiry[AttributionFindings]):
                 prompt = prompt.finer(by, self._options.threshold, min(MAX_PLAYERS, self._options.evaluations // 4))
                 if len(prompt.players) > 1:
                     finer.append(await self._level(call_source, prompt))
-        findings: AttributionFindings = {  # type: ignore[typeddict-item]  # Beside **, mypy wants the optional "move".
+        findings: AttributionFindings = {
             "model": self._respondent.name,
             "method": self._options.method,
             "value": self._worth.kind,
             "target": self._asked.name(self._worth.target) if self._asked else self._worth.target,
-            **coarsest,
+            **coarsest,  # type: ignore[typeddict-item]  # Beside **, mypy asks for the optional "move".
             "finer": finer,
             "prompt": [
                 {"role": self._messages[piece.message]["role"], "text": piece.text, "value": prompt.values.get(index)}
