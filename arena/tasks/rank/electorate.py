@@ -1,6 +1,5 @@
-"""Voters, each with its own wins, which can be sorted into groups and resampled."""
+"""The voters behind a set of contests."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
@@ -14,63 +13,67 @@ from arena.solvers.social_choice.maxmin import MOST_FOUND, groups_by_em
 
 
 class Electorate:
-    """A vote that belongs to no unit is a voter by itself."""
+    """Voters, each with its own table of wins, which can be sorted into groups and resampled.
+
+    A unit of the contests is a voter, and a vote that belongs to no unit is a voter by itself.
+    """
 
     def __init__(self, contests: Contests, names: Sequence[str]) -> None:
-        self.names, index, count = names, {name: at for at, name in enumerate(names)}, len(names)
-        cells: dict[Hashable, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+        self.names = names
+        index, size = {name: place for place, name in enumerate(names)}, len(names)
+        wins: dict[Hashable, dict[int, float]] = defaultdict(lambda: defaultdict(float))
         copies = dict(contests.copies)
-        for (unit, pairing, outcome), times in contests.counts.items():
-            if pairing.first[1:] or pairing.second[1:]:
+        for (unit, pairing, outcome), count in contests.counts.items():
+            if len(pairing.first) > 1 or len(pairing.second) > 1:
                 raise InputError("this rule compares single players, and these are teams; use method=bradley_terry")
-            a, b = index[pairing.first[0][0]], index[pairing.second[0][0]]
+            first, second = index[pairing.first[0][0]], index[pairing.second[0][0]]
             if unit is None:
-                copies[unit := (pairing, outcome)] = times
+                unit = (pairing, outcome)
+                copies[unit] = count
             won = 0.5 if outcome == TIE else float(outcome == FIRST)
-            cells[unit][a * count + b] += won * times / copies.get(unit, 1)
-            cells[unit][b * count + a] += (1 - won) * times / copies.get(unit, 1)
-        listed = sorted(
-            (sorted(own.items()), copies.get(unit, 1), contests.groups.get(unit, ""), at)
-            for at, (unit, own) in enumerate(cells.items())
-        )
-        entries = np.array([(voter, *cell) for voter, own in enumerate(listed) for cell in own[0]]).T
-        self.votes = sparse.csr_array((entries[2], entries[:2].astype(int)), (len(listed), count**2))
-        self.copies, units = np.array([each[1] for each in listed], float), [*cells]
-        self.units = [units[each[3]] for each in listed]
-        labels, self.members = np.unique([each[2] for each in listed], return_inverse=True)
-        self.groups: list[str] = labels.tolist()
-        self._overlap = (
-            (np.mean([sum(map(len, each.order)) for each in contests.ballots]) + 1) / 3 if contests.ballots else 1
-        )
+            wins[unit][first * size + second] += won * count / copies.get(unit, 1)
+            wins[unit][second * size + first] += (1 - won) * count / copies.get(unit, 1)
+        # Voters are sorted by how they voted, so that a resample doesn't depend on the order of a file's rows.
+        cells = {unit: sorted(table.items()) for unit, table in wins.items()}
+        self.units = sorted(cells, key=lambda unit: (cells[unit], copies.get(unit, 1), contests.groups.get(unit, "")))
+        entries = np.array([(voter, *cell) for voter, unit in enumerate(self.units) for cell in cells[unit]]).T
+        self.votes = sparse.csr_array((entries[2], entries[:2].astype(int)), (len(cells), size**2))  # A row a voter.
+        self.copies = np.array([copies.get(unit, 1) for unit in self.units], float)  # For how many each stands.
+        groups, self.members = np.unique([contests.groups.get(unit, "") for unit in self.units], return_inverse=True)
+        self.groups: list[str] = groups.tolist()
+        lengths = [sum(map(len, ballot.order)) for ballot in contests.ballots]
+        self._overlap = max(1.0, float(np.mean(lengths) + 1) / 3) if lengths else 1.0  # A ballot's pairs overlap.
 
     def find_groups(self, count: int | None) -> bool:
-        """As many as Schwarz's criterion favours, unless told, but at least two. False if one would do as well."""
-        counts = [count] if count else range(2, MOST_FOUND + 1)
-        fit, best = groups_by_em(self.votes, self.copies, 1, max(1, self._overlap)), None
-        for own in counts:
-            found = groups_by_em(self.votes, self.copies, own, max(1, self._overlap))
-            if best and found.criterion >= best.criterion:
-                break
-            best = found
-        assert best is not None
+        """Sort the voters into groups by EM, and return whether those fit the votes better than one group does.
+
+        Without a `count`, there are as many as Schwarz's criterion favours, but at least two.
+        """
+        best = groups_by_em(self.votes, self.copies, count or 2, self._overlap)
+        if not count:
+            for larger_count in range(3, MOST_FOUND + 1):
+                fit = groups_by_em(self.votes, self.copies, larger_count, self._overlap)
+                if fit.criterion >= best.criterion:
+                    break
+                best = fit
         self.members = best.members.astype(int)
-        self.groups = [f"group {at + 1}" for at in range(self.members.max() + 1)]
-        return best.criterion < fit.criterion
+        self.groups = [f"group {number + 1}" for number in range(self.members.max() + 1)]
+        return best.criterion < groups_by_em(self.votes, self.copies, 1, self._overlap).criterion
 
     @property
-    def sizes(self) -> Array:
+    def group_sizes(self) -> Array:
         return np.bincount(self.members, self.copies)
 
     def wins(self, dice: np.random.Generator | None = None) -> Array:
-        """By group. With `dice`, those of a resample, with about half a made-up win each way for every pair."""
+        """Each group's table of wins. With `dice`, a resample's, with about half a made-up win each way for a pair."""
         weights = dice.gamma(self.copies) if dice else self.copies
-        shares = sparse.csr_array((weights, (self.members, np.arange(len(weights)))))
-        wins = (shares @ self.votes).toarray().reshape(-1, *[math.isqrt(self.votes.shape[1])] * 2)
-        return np.asarray(
-            wins + dice.gamma(0.5, size=wins.shape) * (wins + wins.transpose(0, 2, 1) > 0) if dice else wins
-        )
+        membership = sparse.csr_array((weights, (self.members, np.arange(len(weights)))))
+        wins: Array = (membership @ self.votes).toarray().reshape(-1, len(self.names), len(self.names))
+        if dice:
+            wins = wins + dice.gamma(0.5, size=wins.shape) * (wins + wins.transpose(0, 2, 1) > 0)
+        return wins
 
-    def draws(self, measure: Callable[[Array], Array], count: int) -> Array:
-        """What the data give, and then each resample."""
+    def draws(self, measure: Callable[[Array], Array], resamples: int) -> Array:
+        """A measure of the wins: in the first row that of the data, and in each other that of a resample."""
         dice = np.random.default_rng(0)
-        return np.array([measure(self.wins()), *(measure(self.wins(dice)) for _ in range(count))])
+        return np.array([measure(self.wins()), *(measure(self.wins(dice)) for _ in range(resamples))])

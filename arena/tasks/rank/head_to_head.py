@@ -1,11 +1,10 @@
 """How each player fares against each other one, and where that is not transitive."""
 
+import functools
 import itertools
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -13,116 +12,136 @@ from scipy.special import betainc
 
 from arena.common.arrays import Array
 from arena.formats.contests import TIE, Contests, players
-from arena.stats.estimates import ALPHA, Clusters, Tally
+from arena.stats.estimates import ALPHA, Bounds, Clusters, Tally, difference_bounds
+from arena.tasks.rank.results import Transitivity, WinCycle
 
-_LISTED = 20
-_COUNTED = 100_000
-_LONGEST = 6
+_MAX_CYCLES_LISTED = 20
+_MAX_CYCLES_COUNTED = 100_000
+_MAX_CYCLE_LENGTH = 6
 
 
 @dataclass
 class HeadToHead:
-    """Entries, each of what a player got against an opponent, in some matches of one unit."""
+    """Results between pairs, as parallel arrays. An entry is what a player got against an opponent in one unit."""
 
     names: Sequence[str]
     units: Array  # From 0.
-    cells: Array  # The player's place in `names` times their number, and the opponent's.
+    cells: Array  # The player's place in `names` times their number, plus the opponent's place.
     sums: Array
     counts: Array
-    bounds: tuple[float, float]
-    sizes: Array | None = None  # Where a unit has one result for a pair, how many equal units it stands for.
+    bounds: Bounds
+    unit_sizes: Array | None = None  # Where a unit has one result for a pair, how many equal units it stands for.
 
     @classmethod
     def of_wins(cls, contests: Contests, names: Sequence[str]) -> "HeadToHead":
-        """Of the contests in which each side is one player."""
-        index, entries, lone = {name: at for at, name in enumerate(names)}, defaultdict[Any, list[Any]](list), False
+        """The results of the contests in which each side is one player: 1 for a win, and half for a tie."""
+        index = {name: place for place, name in enumerate(names)}
+        entries: dict[Hashable, list[tuple[int, float, float]]] = defaultdict(list)
+        lacks_units = False
         for (unit, pairing, outcome), count in contests.counts.items():
-            first, second = ([index[name] for name in players(side)] for side in pairing[:2])
-            if len(first) == len(second) == 1 and first != second:
+            first_side, second_side = players(pairing.first), players(pairing.second)
+            if len(first_side) == len(second_side) == 1 and first_side != second_side:
+                first, second = index[first_side[0]], index[second_side[0]]
                 won = 0.5 if outcome == TIE else 1.0 - outcome
-                a, b, won = (first[0], second[0], won) if first < second else (second[0], first[0], 1 - won)
-                lone = unit is None
-                entries[(a, b, won) if lone else unit] += [
-                    (a * len(names) + b, won * count, count),
-                    (b * len(names) + a, (1 - won) * count, count),
+                if first > second:
+                    first, second, won = second, first, 1 - won
+                lacks_units = unit is None
+                entries[(first, second, won) if lacks_units else unit] += [
+                    (first * len(names) + second, won * count, count),
+                    (second * len(names) + first, (1 - won) * count, count),
                 ]
-        listed = sorted((sorted(own), contests.copies.get(unit, 1)) for unit, own in entries.items())
-        units, cells, sums, counts = (
-            np.array([(unit, *entry) for unit, (own, _) in enumerate(listed) for entry in own]).reshape(-1, 4).T
-        )
-        copies = np.array([size for _, size in listed], float) if contests.copies else None
-        sizes = np.bincount(units.astype(int), counts) / 2 if lone else copies
-        return cls(names, units.astype(int), cells.astype(int), sums, counts, (0, 1), sizes)
+        by_unit = sorted((sorted(results), contests.copies.get(unit, 1)) for unit, results in entries.items())
+        rows = [(unit, *entry) for unit, (results, _) in enumerate(by_unit) for entry in results]
+        units, cells, sums, counts = np.array(rows).reshape(-1, 4).T
+        copies = np.array([size for _, size in by_unit], float) if contests.copies else None
+        unit_sizes = np.bincount(units.astype(int), counts) / 2 if lacks_units else copies
+        return cls(names, units.astype(int), cells.astype(int), sums, counts, (0, 1), unit_sizes)
 
     def means(self, dice: np.random.Generator | None = None) -> Array:
-        """NaN where two never met. With `dice`, those of a resample.
+        """Each player's mean result against each other, or NaN where two never met. With `dice`, a resample's.
 
-        That has about half a made-up match at each extreme for every pair, so that a few results don't look certain.
+        A resample has about half a made-up match at each extreme for every pair, so that few results look uncertain.
         """
-        sizes = np.ones(self.units.max(initial=0) + 1) if self.sizes is None else self.sizes
-        weights, shape = (dice.gamma(sizes) / sizes)[self.units] if dice else 1, (len(self.names),) * 2
-        totals = [np.bincount(self.cells, each * weights, math.prod(shape)) for each in (self.sums, self.counts)]
+        sizes = np.ones(self.units.max(initial=0) + 1) if self.unit_sizes is None else self.unit_sizes
+        weights = (dice.gamma(sizes) / sizes)[self.units] if dice else 1
+        shape = len(self.names), len(self.names)
+        totals = [
+            np.bincount(self.cells, values * weights, len(self.names) ** 2) for values in (self.sums, self.counts)
+        ]
         sums, counts = np.array(totals, float).reshape(2, *shape)
         if dice:
-            best = dice.gamma(0.5, size=shape) * (counts > 0)
-            sums, counts = sums + best * self.bounds[1] + best.T * self.bounds[0], counts + best + best.T
-        return np.asarray(np.divide(sums, counts, out=np.full(shape, np.nan), where=counts > 0))
+            made_up_wins = dice.gamma(0.5, size=shape) * (counts > 0)
+            sums = sums + made_up_wins * self.bounds[1] + made_up_wins.T * self.bounds[0]
+            counts = counts + made_up_wins + made_up_wins.T
+        return _ratios(sums, counts)
 
-    def resampled(self, measure: Callable[[Array], Array], count: int) -> Array:
+    def is_complete(self) -> bool:
+        """Whether every player met every other."""
+        return bool(np.isfinite(self.means()[~np.eye(len(self.names), dtype=bool)]).all())
+
+    def draws(self, measure: Callable[[Array], Array], resamples: int) -> Array:
+        """A measure of the means: in the first row that of the data, and in each other that of a resample."""
         dice = np.random.default_rng(0)
-        return np.array([measure(self.means(dice)) for _ in range(count)])
+        return np.array([measure(self.means()), *(measure(self.means(dice)) for _ in range(resamples))])
 
-    def _is_sure(self, winner: int, loser: int, alpha: float) -> bool:
-        ahead, behind = (self.cells == a * len(self.names) + b for a, b in ((winner, loser), (loser, winner)))
-        if self.sizes is not None:  # The sign test.
-            wins, losses = (self.counts[own & (self.sums == self.counts)].sum() for own in (ahead, behind))
+    def _clearly_beats(self, winner: int, loser: int, alpha: float) -> bool:
+        sides = self.cells == winner * len(self.names) + loser, self.cells == loser * len(self.names) + winner
+        if self.unit_sizes is not None:  # The sign test.
+            wins, losses = (self.counts[side & (self.sums == self.counts)].sum() for side in sides)
             return bool(betainc(wins, losses + 1, 0.5) < alpha / 2)
-        count = self.units.max() + 1
-        totals = [
-            [np.bincount(self.units[own], each[own], count) for each in (self.sums, self.counts)]
-            for own in (ahead, behind)
-        ]
-        first, second = (
-            np.divide(sums, counts, out=np.full(count, np.nan), where=counts > 0) for sums, counts in totals
-        )
-        span = self.bounds[1] - self.bounds[0]
-        gap = Tally(Clusters(count)).add(np.arange(count), first - second).estimate((-span, span), alpha)
+        unit_count = self.units.max() + 1
+
+        def means_by_unit(side: Array) -> Array:
+            sums = np.bincount(self.units[side], self.sums[side], unit_count)
+            return _ratios(sums, np.bincount(self.units[side], self.counts[side], unit_count))
+
+        gaps = Tally(Clusters(unit_count)).add(np.arange(unit_count), means_by_unit(sides[0]) - means_by_unit(sides[1]))
+        gap = gaps.estimate(difference_bounds(self.bounds), alpha)
         return gap is not None and gap["low"] > 0
 
-    def cycles(self) -> dict[str, Any]:
-        """The shortest there are. One is beyond noise if each of its wins is, allowing for the number of pairs."""
-        margins = np.nan_to_num((means := self.means()) - means.T)
+    def cycles(self) -> Transitivity:
+        """The shortest cycles of wins. One is beyond noise if each of its wins is, allowing for the number of pairs."""
+        means = self.means()
+        margins = margins_of(means)
         graph = nx.DiGraph(np.argwhere(margins > 1e-12 * np.ptp(self.bounds)).tolist())
-        alpha, sure = ALPHA / max(1, np.isfinite(means + means.T).sum() // 2), dict[tuple[int, int], bool]()
-        found = next(filter(None, _shortest(graph)), [])
+        is_transitive = nx.is_directed_acyclic_graph(graph)
+        alpha = ALPHA / max(1, np.isfinite(means + means.T).sum() // 2)
+        clearly_beats = functools.cache(self._clearly_beats)
 
-        def beyond_noise(cycle: Sequence[int]) -> bool:
-            for edge in itertools.pairwise([*cycle, cycle[0]]):
-                if not (sure[edge] if edge in sure else sure.setdefault(edge, self._is_sure(*edge, alpha))):
-                    return False
-            return True
+        def is_beyond_noise(cycle: Sequence[int]) -> bool:
+            return all(clearly_beats(*win, alpha) for win in itertools.pairwise([*cycle, cycle[0]]))
 
-        def weakest(cycle: Sequence[int]) -> float:
-            return float(min(margins[edge] for edge in itertools.pairwise([*cycle, cycle[0]])))
+        def narrowest_win(cycle: Sequence[int]) -> float:
+            return float(min(margins[win] for win in itertools.pairwise([*cycle, cycle[0]])))
 
-        found = [cycle[(at := cycle.index(min(cycle))) :] + cycle[:at] for cycle in found]
-        ordered = sorted(
-            ((beyond_noise(each), weakest(each), each) for each in found),
-            key=lambda each: (-each[0], -each[1], each[2]),
-        )
-        unbeaten = [name for at, name in enumerate(self.names) if (np.delete(margins[at], at) > 0).all()]
-        return {
-            "transitive": nx.is_directed_acyclic_graph(graph),
-            "count": len(found),
-            "beyond_noise": sum(each[0] for each in ordered),
-            "listed": [
-                {"players": [self.names[at] for at in cycle], "beyond_noise": flag}
-                for flag, _, cycle in ordered[:_LISTED]
+        cycles = [] if is_transitive else _shortest_cycles(graph)
+        cycles.sort(key=lambda cycle: (not is_beyond_noise(cycle), -narrowest_win(cycle), cycle))
+        winners = [name for place, name in enumerate(self.names) if (np.delete(margins[place], place) > 0).all()]
+        return Transitivity(
+            transitive=is_transitive,
+            count=len(cycles),
+            beyond_noise=sum(map(is_beyond_noise, cycles)),
+            listed=[
+                WinCycle(players=[self.names[place] for place in cycle], beyond_noise=is_beyond_noise(cycle))
+                for cycle in cycles[:_MAX_CYCLES_LISTED]
             ],
-            "condorcet_winner": next(iter(unbeaten), None),
-        }
+            condorcet_winner=winners[0] if winners else None,
+        )
 
 
-def _shortest(graph: Any) -> Iterator[list[list[int]]]:
-    for length in range(3, _LONGEST + 1) if not nx.is_directed_acyclic_graph(graph) else ():
-        yield list(itertools.islice(nx.simple_cycles(graph, length), _COUNTED))
+def margins_of(means: Array) -> Array:
+    """By how much each player beats each other. Two that never met are even."""
+    return np.asarray(np.nan_to_num(means - means.T))
+
+
+def _ratios(sums: Array, counts: Array) -> Array:
+    return np.asarray(np.divide(sums, counts, out=np.full(sums.shape, np.nan), where=counts > 0))
+
+
+def _shortest_cycles(graph: "nx.DiGraph[int]") -> list[list[int]]:
+    """The cycles of the least length that has any, each starting from its lowest node."""
+    for length in range(3, _MAX_CYCLE_LENGTH + 1):
+        if cycles := list(itertools.islice(nx.simple_cycles(graph, length), _MAX_CYCLES_COUNTED)):
+            starts = [cycle.index(min(cycle)) for cycle in cycles]
+            return [cycle[start:] + cycle[:start] for cycle, start in zip(cycles, starts, strict=True)]
+    return []

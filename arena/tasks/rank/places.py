@@ -2,72 +2,85 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 from scipy.special import ndtri
 
 from arena.common.arrays import Array
+from arena.common.errors import InputError
+from arena.formats.contests import MAX_PLAYERS
 from arena.runner.sequential import SequentialTest
 from arena.stats.estimates import ALPHA, Estimate, negated, of_draws
+from arena.tasks.rank.results import Standing
 
-Difference = Callable[[str, str, float], Estimate | None]  # One rating less another, at a level.
+RatingGap = Callable[[str, str, float], Estimate | None]  # One player's rating less another's, at a level alpha.
 
 
-def placed(
+def check_player_count(count: int, notes: Sequence[str] = ()) -> None:
+    """Refuse too few players, or too many. The `notes` may say why some were left out."""
+    if not 2 <= count <= MAX_PLAYERS:
+        limits = f"a ranking takes from 2 to {MAX_PLAYERS} players who can be compared, and there are {count:,}"
+        raise InputError("\n".join([f"{limits}; give results of {'more' if count < 2 else 'fewer'} players", *notes]))
+
+
+def standings(
     ratings: Mapping[str, Estimate],
-    difference: Difference,
+    difference: RatingGap,
     played: Mapping[str, float],
-    looks: Sequence[SequentialTest] = (),
-) -> list[dict[str, Any]]:
-    """A player's rank is 1, and 1 more for each that is clearly better. All those verdicts hold at once.
+    sequential_tests: Sequence[SequentialTest] = (),
+) -> list[Standing]:
+    """The players from the best, each ranked 1, and 1 more for each that is clearly better.
 
-    `looks` are those of the runs that stopped when a gap looked clear.
+    All those verdicts hold at once, at whichever look the `sequential_tests` stopped play.
     """
     order = sorted(ratings, key=lambda name: -round(ratings[name]["mean"], 6))
-    alpha, entries = ALPHA / max(1, math.comb(len(order), 2)), []
-    alpha = min([alpha, *(each.strictest(alpha) for each in looks)])
-    for at, name in enumerate(order):
-        gaps = [difference(better, name, alpha) for better in order[:at]]
-        rank = 1 + sum(bool(gap and gap["low"] > 0) for gap in gaps)
-        more = _more(difference(name, order[at + 1], alpha), played[name]) if order[at + 1 :] else None
-        entries.append(
-            {"name": name, "rating": ratings[name], "rank": rank, "matches": round(played[name]), "more_matches": more}
+    alpha = ALPHA / max(1, math.comb(len(order), 2))
+    alpha = min([alpha, *(test.strictest(alpha) for test in sequential_tests)])
+    ranking = []
+    for place, name in enumerate(order):
+        gaps = [difference(better, name, alpha) for better in order[:place]]
+        rank = 1 + sum(gap is not None and gap["low"] > 0 for gap in gaps)
+        lead = difference(name, order[place + 1], alpha) if place + 1 < len(order) else None
+        more = _matches_to_clear(lead, played[name]) if lead else None
+        ranking.append(
+            Standing(name=name, rating=ratings[name], rank=rank, matches=round(played[name]), more_matches=more)
         )
-    return entries
+    return ranking
 
 
-def placed_by_draws(
-    names: Sequence[str], draws: Array, played: Mapping[str, float], looks: Sequence[SequentialTest] = ()
-) -> list[dict[str, Any]]:
-    """From the ratings that the data give, in the first row, and those of resamples."""
+def standings_of_draws(
+    names: Sequence[str], draws: Array, played: Mapping[str, float], sequential_tests: Sequence[SequentialTest] = ()
+) -> list[Standing]:
+    """The standings from a table of ratings: those of the data in the first row, and of a resample in each other."""
     columns = dict(zip(names, draws.T, strict=True))
 
     def difference(first: str, second: str, alpha: float) -> Estimate | None:
-        """So few resamples have no far quantiles, so their spread counts too."""
+        # So few resamples have no far quantiles, so their spread counts too.
         gaps = columns[first] - columns[second]
-        found, half = of_draws(gaps, alpha), float(ndtri(1 - alpha / 2) * gaps.std())
-        low, high = min(found["low"], float(gaps.mean()) - half), max(found["high"], float(gaps.mean()) + half)
-        return Estimate(mean=found["mean"], low=low, high=high) if len(gaps) > 1 else None
+        quantiles, half_width = of_draws(gaps, alpha), float(ndtri(1 - alpha / 2) * gaps.std())
+        low = min(quantiles["low"], float(gaps.mean()) - half_width)
+        high = max(quantiles["high"], float(gaps.mean()) + half_width)
+        return Estimate(mean=quantiles["mean"], low=low, high=high) if len(gaps) > 1 else None
 
-    ratings = {name: of_draws(own) for name, own in columns.items()}
-    return [entry | {"more_matches": None} for entry in placed(ratings, difference, played, looks)]
+    ratings = {name: of_draws(column) for name, column in columns.items()}
+    return [{**standing, "more_matches": None} for standing in standings(ratings, difference, played, sequential_tests)]
 
 
-def _more(gap: Estimate | None, played: float) -> int | None:
-    """How many more it would take to clear the next, were the gap to stay as it is and its interval to shrink."""
-    if gap and -math.inf < gap["low"] <= 0 < gap["mean"] > 1e-4 * (gap["high"] - gap["low"]):
-        return math.ceil(played * ((1 - gap["low"] / gap["mean"]) ** 2 - 1))
+def _matches_to_clear(lead: Estimate, played: float) -> int | None:
+    """How many more matches would make a lead clear, were it to stay as it is while its interval shrinks."""
+    if -math.inf < lead["low"] <= 0 and lead["mean"] > 1e-4 * (lead["high"] - lead["low"]):
+        return math.ceil(played * ((1 - lead["low"] / lead["mean"]) ** 2 - 1))
     return None
 
 
-def as_settled(looks: SequentialTest, otherwise: Difference) -> Difference:
-    """The verdicts of the run itself, for the pairs that it compared."""
+def as_settled(test: SequentialTest, otherwise: RatingGap) -> RatingGap:
+    """The gaps that a run found itself, for the pairs that it compared."""
 
     def difference(first: str, second: str, alpha: float) -> Estimate | None:
-        if own := looks.comparisons.get((first, second)):
-            return own["difference"]  # type: ignore[no-any-return]
-        if own := looks.comparisons.get((second, first)):
-            return negated(own["difference"]) if own["difference"] else None
+        if comparison := test.comparisons.get((first, second)):
+            gap: Estimate | None = comparison["difference"]
+            return gap
+        if comparison := test.comparisons.get((second, first)):
+            return negated(comparison["difference"]) if comparison["difference"] else None
         return otherwise(first, second, alpha)
 
     return difference

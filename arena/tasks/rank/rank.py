@@ -1,39 +1,44 @@
-"""Rank players, by the rule that suits their games or by a named one."""
+"""`arena.rank`: ranks players, by the method that suits their games or by a named one."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from arena.common.errors import InputError, brief, unknown, validated
 from arena.config.files import Sources
 from arena.formats import comparisons
-from arena.formats.contests import Contests
+from arena.formats.ballots import Ballot
+from arena.formats.contests import Contests, completed
 from arena.formats.tables.cells import usual_spellings
 from arena.formats.tables.options import split_off
 from arena.record.folder import RunFolder
 from arena.reporting.notebook import data_frame, framed
 from arena.reporting.progress import say
-from arena.tasks.rank import report as leaderboard
-from arena.tasks.rank.board import Board
-from arena.tasks.rank.runs import Runs
-from arena.tasks.rank.settings import BY_VOTER, METHODS, RankingSettings
+from arena.tasks.rank import representative
+from arena.tasks.rank.by_payoffs import anchor_games, rank_by_payoffs
+from arena.tasks.rank.by_wins import rank_by_wins
+from arena.tasks.rank.report import leaderboard_report
+from arena.tasks.rank.results import Leaderboard, LeaderboardDraft
+from arena.tasks.rank.runs import PooledRuns
+from arena.tasks.rank.scores import GameScores
+from arena.tasks.rank.settings import BY_VOTER, BY_WINS, METHODS, RankingSettings
 
-_FEWEST = 20
+_MIN_RESAMPLES = 20
 
 
 class Ranking(dict[str, Any]):
-    """The fields of `rank --json`."""
+    """The fields of `rank --json`. In a notebook it shows its report."""
 
     def frame(self) -> Any:
         """A pandas data frame, with a row for each player."""
-        return data_frame(
-            {key: each[key] for key in ("name", "rank", "matches")} | each["rating"] for each in self["ranking"]
-        )
+        keys = ("name", "rank", "matches")
+        return data_frame({key: standing[key] for key in keys} | standing["rating"] for standing in self["ranking"])
 
     def _repr_html_(self) -> str:
         from arena.reporting import page  # Charts are slow to import.
 
-        return framed(page.render(leaderboard.contents(self)))
+        return framed(page.render(leaderboard_report(cast(Leaderboard, self))))
 
 
 def rank(
@@ -46,51 +51,108 @@ def rank(
     files that arena didn't write.
     """
     table_options, settings = split_off(settings)
-    options = validated(RankingSettings, settings)
-    paths = list({Path(each).expanduser().resolve(): Path(each).expanduser() for each in sources}.values())
-    if options.method not in (None, *METHODS):
-        raise unknown("method", options.method, METHODS)
-    if 0 < options.resamples < _FEWEST:
-        raise InputError(f"resamples is 0, for point ratings, or at least {_FEWEST}")
+    checked = validated(RankingSettings, settings)
+    paths = list({Path(source).expanduser().resolve(): Path(source).expanduser() for source in sources}.values())
     files = [path for path in paths if not path.is_dir() and (path.is_file() or path.suffix)]
     if not paths or 0 < len(files) < len(paths):
-        raise InputError("give the folders of runs, or else files of comparisons or ballots")
-    if not files and (options.unit or options.method in BY_VOTER):
-        raise InputError(f"{'unit' if options.unit else options.method} is for a file of votes; a run has no voters")
-    if options.candidates and options.method != "representative":
-        raise InputError("candidates is for method=representative")
+        raise InputError("a ranking has one kind of source; give the folders of runs, or else files of votes")
+    _check_settings(checked, has_voters=bool(files))
     if files:
-        contests, tables = Contests(), Sources(table_options=table_options)
-        for path in files:
-            contests.add(_read(path, options, tables))
-        _check_spellings(contests)
-        candidates = _read(Path(options.candidates), options, tables).ballots if options.candidates else []
-        say(tables.accounts)
-        found = Board(options).of_votes(contests, candidates)
+        reader = Sources(table_options=table_options)
+        contests = _read_votes(files, checked, reader)
+        candidates = _read_file(Path(checked.candidates), checked, reader).ballots if checked.candidates else []
+        say(reader.accounts)
+        board = _rank_votes(contests, candidates, checked)
     else:
-        found = Board(options).of_runs(Runs([*map(RunFolder.existing, paths)]))
+        board = _rank_runs(PooledRuns([*map(RunFolder.existing, paths)]), checked)
     if to is not None:
         from arena.reporting import paper  # Charts are slow to import.
-        from arena.tasks.rank import report as leaderboard  # Charts are slow to import.
 
-        paper.save(leaderboard.contents(found), Path(to).expanduser(), force, with_page=True)
-    return Ranking(found)
+        paper.save(leaderboard_report(board), Path(to).expanduser(), force, with_page=True)
+    return Ranking(board)
 
 
-def _read(path: Path, options: RankingSettings, tables: Sources) -> Contests:
-    by_voter = bool(options.method in BY_VOTER or options.compare)
-    return tables.table(
+def _check_settings(settings: RankingSettings, has_voters: bool) -> None:
+    if settings.method not in (None, *METHODS):
+        raise unknown("method", settings.method, METHODS)
+    if 0 < settings.resamples < _MIN_RESAMPLES:
+        raise InputError(f"resamples is too small; give at least {_MIN_RESAMPLES}, or 0 for ratings without intervals")
+    if not has_voters and (settings.unit or settings.method in BY_VOTER):
+        key = "unit" if settings.unit else f"method={settings.method}"
+        raise InputError(f"{key} is for a file of votes, and a run has no voters; leave it out")
+    if settings.candidates and settings.method != "representative":
+        raise InputError("candidates is used by only one method; set method=representative, or leave it out")
+
+
+def _read_file(path: Path, settings: RankingSettings, reader: Sources) -> Contests:
+    by_voter = bool(settings.method in BY_VOTER or settings.compare)
+    return reader.table(
         str(path),
-        lambda file: comparisons.votes(file, options.unit, options.groups, by_voter, options.unranked == "last"),
+        lambda file: comparisons.votes(file, settings.unit, settings.groups, by_voter, settings.unranked == "last"),
         comparisons.MAX_BYTES,
     )
 
 
-def _check_spellings(contests: Contests) -> None:
-    """Within one file, such names are taken for the same."""
+def _read_votes(files: Sequence[Path], settings: RankingSettings, reader: Sources) -> Contests:
+    """The contests of all the files. Names that would be one within a file must be spelled alike in all."""
+    contests = Contests()
+    for path in files:
+        contests.add(_read_file(path, settings, reader))
     for name, usual in usual_spellings(contests.names).items():
         if name != usual:
             raise InputError(
                 f"one file has {brief(usual)} and another {brief(name)}; spell the name alike in all, or else give "
                 "the two players names that differ by more than their case"
             )
+    return contests
+
+
+def _rank_votes(contests: Contests, candidates: Sequence[Ballot], settings: RankingSettings) -> Leaderboard:
+    draft = LeaderboardDraft(settings.method or "bradley_terry", settings)
+    ballots = contests.ballots
+    if draft.method == "payoff":
+        raise InputError("a file of votes has no payoffs; use method=bradley_terry")
+    if draft.method == "representative" and (candidates or any(ballot.issue for ballot in ballots)):
+        if not ballots:
+            raise InputError("candidates are scored on ballots; give a file with the columns person, issue and choice")
+        ranking, draft.details["sample"] = representative.among_profiles(ballots, candidates)
+        return draft.finish(ranking)
+    partial = sum(ballot.copies for ballot in ballots if completed(ballot, contests.options[ballot.issue]) != ballot)
+    if partial:
+        fate = "come last; unranked=unknown leaves them out" if settings.unranked == "last" else "are left out"
+        draft.notes.append(f"{partial:,.0f} ballots don't rank every name. Those that they omit {fate}.")
+    return draft.finish(rank_by_wins(contests, draft))
+
+
+def _rank_runs(runs: PooledRuns, settings: RankingSettings) -> Leaderboard:
+    games = [game for game in runs.games.values() if game.payoffs]
+    if not games:
+        raise InputError("no match in these runs has been finished, so there is nothing to rank; play some first")
+    have_winners = all(game.has_winners and game.contests.counts for game in games)
+    method = settings.method or ("bradley_terry" if have_winners else "payoff")
+    draft = LeaderboardDraft(method, settings, [test for game in games for test in game.sequential_tests if test])
+    for name, count in sorted(runs.spoiled.items()):
+        draft.notes.append(
+            f"{name} made {count:,} matches void, which are left out and may flatter it. A higher llm.max_tokens "
+            "prevents cut-offs, and on_invalid=forfeit counts illegal moves as losses."
+        )
+    if draft.sequential_tests and method != "payoff":
+        draft.notes.append("Under precision, play stopped once payoffs were told apart; method=payoff ranks those.")
+    scores = [GameScores.of_payoffs(game, runs.clusters) for game in games]
+    if len(games) > 1:
+        scores = anchor_games(scores, draft)
+    if method in BY_WINS:
+        contests = Contests()
+        for game in games:
+            if not game.contests.counts:
+                raise InputError(
+                    f"{method} needs wins of one player or side over another, and {game.title} has none; use "
+                    "method=payoff"
+                )
+            contests.counts.update(game.contests.counts)
+        ranking = rank_by_wins(contests, draft)
+    else:
+        ranking = rank_by_payoffs(games, scores, draft)
+    for standing in ranking:
+        standing["cost"] = runs.cost(standing["name"])
+    return draft.finish(ranking)

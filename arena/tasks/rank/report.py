@@ -1,16 +1,23 @@
-"""A ranking as tables of text."""
+"""The report of a ranking: its findings, tables and chart."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
+from arena.reporting.cells import Cell, Interval, Joined, Value, estimated, share
 from arena.reporting.report import Report
-from arena.reporting.tables import Json, Table
+from arena.reporting.tables import Table
 from arena.reporting.terminal import Terminal
-from arena.reporting.text import MISSING, count, figure, interval, percent, short_names
-from arena.tasks.play.measure_tables import cell
+from arena.reporting.text import count, figure, interval, percent, short_names
+from arena.stats.estimates import Estimate
+from arena.tasks.rank.results import Leaderboard, PlayerCost, Standing
+from arena.tasks.rank.scores import DEFAULT_ANCHORS
 from arena.tasks.rank.social_report import social_tables
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# By method, or by the scale of payoffs: the title of the rating's column, and what the rating means.
 _RATINGS = {
     "bradley_terry": ("Elo", "Bradley-Terry ratings, with a tie as half a win. 400 points are odds of ten to one."),
     "payoff": ("Payoff a match", "Mean payoffs."),
@@ -26,141 +33,140 @@ _RATINGS = {
     "representative": ("Agreement", "With the sample. All the intervals hold at once for the whole population."),
     "nash_average": ("Against the mix", "Each player's margin over the mix of players that none beats."),
 }
-_SHARES = ("alpha_rank", "maximal_lottery", "maxmin", "representative")
-_CYCLES = 5
+_RATED_BY_SHARE = ("alpha_rank", "maximal_lottery", "maxmin", "representative")
+_INTERVAL_SOURCES = {"payoff": "paired by deal", "representative": "from a bound"}
+_MAX_LISTED = 5  # Of cycles, and of the players in a mix.
 
 
-def _roughly(number: int) -> str:
-    return f"{float(f'{number:.2g}'):,.0f}" if number <= 10**6 else "over a million"
+def leaderboard_report(board: Leaderboard) -> Report:
+    names = short_names([*(standing["name"] for standing in board["ranking"]), *board.get("profiles", ())])
+    tables = [_leaderboard_table(board, names)]
+    if (cycles := board.get("cycles")) and not cycles["transitive"]:
+        tables.append(_cycle_table(board, names))
+    tables += [_profile_table(board, names), *social_tables(board)]
+    shown = [table for table in tables if table.rows]
+    return Report(_findings(board), warnings=board["notes"], across=shown, methods=_methods(board))
 
 
-def _dollars(cost: Json) -> str:
-    return MISSING if not cost.get("calls") else "unknown" if cost["usd"] is None else f"${figure(cost['usd'])}"
+def print_leaderboard(board: Leaderboard) -> None:
+    Terminal().report(leaderboard_report(board), limit=None)
 
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-def contents(board: Json) -> Report:
-    ranking, (_, note) = board["ranking"], _RATINGS[board.get("scale", board["method"])]
-    best, rivals = ranking[0], sum(each["rank"] == 1 for each in ranking) - 1
+def _findings(board: Leaderboard) -> list[str]:
+    best = board["ranking"][0]
+    rivals = sum(standing["rank"] == 1 for standing in board["ranking"]) - 1
     doubt = f"{count(rivals, 'other')} can't be told from the best" if rivals else "no other shares its rank"
-    rating = interval(best["rating"], board["method"] in _SHARES)
-    found = [f"{best['name']} comes first, at {rating}, and {doubt}."]
+    rating = interval(best["rating"], board["method"] in _RATED_BY_SHARE)
+    findings = [f"{best['name']} comes first, at {rating}, and {doubt}."]
     if sample := board.get("sample"):
-        found.append(
+        findings.append(
             f"If those {sample['size']:,.0f} were drawn independently, then with 95% confidence the whole population "
             f"agrees with no other candidate by over {100 * sample['most_lost']:.1f} points more."
         )
-    if rules := board.get("rules"):
-        choices = {frozenset(own["chosen"]) for own in rules.values()}
-        found.append(f"The rules {'disagree' if len(choices) > 1 else 'agree'} on who should be chosen.")
-    how = (
-        "paired by deal"
-        if board["method"] == "payoff"
-        else "from a bound"
-        if "sample" in board
-        else "from a Bayesian bootstrap"
-    )
-    methods = (
-        f"We ranked {count(len(ranking), 'player')} with Nash Arena, by the method {board['method']}. The rating: "
-        f"{note[0].lower() if board['method'] != 'bradley_terry' else note[0]}{note[1:]} Intervals are 95% "
-        f"intervals, {how}. A player's rank is 1, and 1 more for each that is better after correcting for the number "
-        "of pairs."
-    )
-    blocks = [table for table in [*_tables(board), *social_tables(board)] if table.rows]
-    return Report(found, warnings=board["notes"], across=blocks, methods=methods)
+    if outcomes := board.get("rules"):
+        choices = {frozenset(outcome["chosen"]) for outcome in outcomes.values()}
+        findings.append(f"The rules {'disagree' if len(choices) > 1 else 'agree'} on who should be chosen.")
+    return findings
 
 
-def _tables(board: Json) -> Iterator[Table]:
-    ranking, names = (
-        board["ranking"],
-        short_names([*(each["name"] for each in board["ranking"]), *board.get("profiles", ())]),
+def _methods(board: Leaderboard) -> str:
+    method = board["method"]
+    _, meaning = _RATINGS[board.get("scale", method)]
+    if method != "bradley_terry":  # Its meaning starts with a name.
+        meaning = meaning[0].lower() + meaning[1:]
+    return (
+        f"We ranked {count(len(board['ranking']), 'player')} with Nash Arena, by the method {method}. The rating: "
+        f"{meaning} Intervals are 95% intervals, {_INTERVAL_SOURCES.get(method, 'from a Bayesian bootstrap')}. A "
+        "player's rank is 1, and 1 more for each that is better after correcting for the number of pairs."
     )
-    title, note = _RATINGS[board.get("scale", board["method"])]
-    share, roles = (
-        board["method"] in _SHARES,
-        sorted({role for each in ranking for role in each.get("roles", ())}),
-    )
-    rows = [
+
+
+def _leaderboard_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
+    method, ranking = board["method"], board["ranking"]
+    title, note = _RATINGS[board.get("scale", method)]
+    roles = sorted({role for standing in ranking for role in standing.get("roles", ())})
+    alpha_rank = board.get("alpha_rank", {}) if method == "payoff" else {}
+    columns = ["Rank", "Player", "Group", title, *(f"As {role}" for role in roles)]
+    columns += ["Part of the mix", "α-Rank", "Matches", "More to clear the next", "Cost"]
+    rows: list[list[Cell]] = [
         [
-            str(each["rank"]),
-            names[each["name"]] + "".join(f" ({flag})" for flag in ("unbeaten", "winless") if each.get(flag)),
-            str(each.get("group", MISSING)),
-            cell(each["rating"], {"share": share}),
-            *(interval(each.get("roles", {}).get(role)) for role in roles),
-            percent(each["weight"]) if "weight" in each else MISSING,
-            percent(board["alpha_rank"][each["name"]])
-            if board["method"] == "payoff" and "alpha_rank" in board
-            else MISSING,
-            f"{each['matches']:,}",
-            MISSING if each["more_matches"] is None else _roughly(each["more_matches"]),
-            _dollars(each.get("cost", {})),
+            standing["rank"],
+            _player_cell(standing, names[standing["name"]]),
+            standing.get("group"),
+            _rating_cell(standing["rating"], method in _RATED_BY_SHARE),
+            *(estimated(standing.get("roles", {}).get(role)) for role in roles),
+            share(standing.get("weight")),
+            share(alpha_rank.get(standing["name"])),
+            standing["matches"],
+            None if standing["more_matches"] is None else Value(standing["more_matches"], _roughly),
+            _cost_cell(standing.get("cost")),
         ]
-        for each in ranking
-    ]
-    columns = [
-        "Rank",
-        "Player",
-        "Group",
-        title,
-        *(f"As {role}" for role in roles),
-        "Part of the mix",
-        "α-Rank",
-        "Matches",
-        "More to clear the next",
-        "Cost",
+        for standing in ranking
     ]
     note += " A player's rank is 1, and 1 more for each that is clearly better."
+    seat = "first seat or hidden side" if roles else "first seat"
     for game, effect in board.get("seat_effects", {}).items():
-        note += (
-            f" The first seat{' or hidden side' * bool(roles)}{f' in {game}' * bool(game)} is worth {interval(effect)}."
-        )
-    yield Table("Leaderboard", columns, rows, note, [partial(_chart, board)], 2).pruned()
-    if not board.get("cycles", {"transitive": True})["transitive"]:
-        yield _cycles(board, names)
-    rows = [
-        [game, names[name], interval(own["score"]), interval(own["payoff"]), _dollars(own)]
-        for game in dict.fromkeys(game for own in board.get("profiles", {}).values() for game in own)
-        for name, games in board["profiles"].items()
-        if (own := games.get(game)) and name not in ("random", "nash")
-    ]
-    if rows:
-        yield Table(
-            "Profiles",
-            ["Game", "Player", "Score", "Payoff", "Cost"],
-            rows,
-            "Where a game has anchors, by default random and nash, the first scores 0 and the second 1.",
-            keys=2,
-        ).pruned()
+        where = f" in {game}" if game else ""
+        note += f" The {seat}{where} is worth {interval(effect)}."
+    return Table("Leaderboard", columns, rows, note, [partial(_rating_chart, board)], keys=2).pruned()
 
 
-def _cycles(board: Json, names: Json) -> Table:
-    found, lottery = board["cycles"], board.get("maximal_lottery") or board["nash_average"]
-    rows = [
-        [
-            " > ".join(names[name] for name in [*each["players"], each["players"][0]]),
-            "yes" if each["beyond_noise"] else "no",
-        ]
-        for each in found["listed"][:_CYCLES]
-    ]
-    mix = ", ".join(f"{names[name]} {percent(weight)}" for name, weight in [*lottery.items()][:_CYCLES])
-    mix += f" and {count(len(lottery) - _CYCLES, 'other')}" * (len(lottery) > _CYCLES)
+def _player_cell(standing: Standing, name: str) -> Cell:
+    if standing.get("unbeaten") or standing.get("winless"):
+        return Joined([("", name), " (", ("record", "unbeaten" if standing.get("unbeaten") else "winless"), ")"])
+    return name
+
+
+def _rating_cell(rating: Estimate, is_share: bool) -> Cell:
+    """A rating with its interval, or by itself if the interval has no width."""
+    if rating["low"] < rating["high"]:
+        return Interval(rating, is_share)
+    return Value(rating["mean"], lambda mean: f"{100 * mean:.4g}%" if is_share else f"{mean + 0.0:.4g}")
+
+
+def _cost_cell(cost: PlayerCost | None) -> Cell:
+    if cost is None or not cost["calls"]:
+        return None
+    return "unknown" if cost["usd"] is None else Value(cost["usd"], lambda usd: f"${figure(usd)}")
+
+
+def _roughly(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,.0f}" if number <= 10**6 else "over a million"
+
+
+def _rating_chart(board: Leaderboard) -> "Figure | None":
+    from arena.reporting.drawing import intervals  # Matplotlib is slow to import.
+
+    names = short_names(standing["name"] for standing in board["ranking"])
+    return intervals([(names[standing["name"]], standing["rating"]) for standing in board["ranking"]], "Rating")[0]
+
+
+def _cycle_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
+    cycles = board["cycles"]
+    rows = []
+    for cycle in cycles["listed"][:_MAX_LISTED]:
+        players = [names[name] for name in cycle["players"]]
+        rows.append([" > ".join([*players, players[0]]), "yes" if cycle["beyond_noise"] else "no"])
+    weights = {**board.get("maximal_lottery", {}), **board.get("nash_average", {})}  # It has one of the two.
+    mix = ", ".join(f"{names[name]} {percent(weight)}" for name, weight in [*weights.items()][:_MAX_LISTED])
+    if len(weights) > _MAX_LISTED:
+        mix += f" and {count(len(weights) - _MAX_LISTED, 'other')}"
     note = (
-        f"There {'is' if found['count'] == 1 else 'are'} {count(found['count'], 'shortest cycle')}, "
-        f"{found['beyond_noise']:,} beyond noise. "
+        f"There {'is' if cycles['count'] == 1 else 'are'} {count(cycles['count'], 'shortest cycle')}, "
+        f"{cycles['beyond_noise']:,} beyond noise. "
         f"The mix that no player beats, and that copies of a player can't shift, is {mix}."
     )
-    title = f"Head to head, strength {'is not' if found['beyond_noise'] else 'may not be'} transitive"
+    title = f"Head to head, strength {'is not' if cycles['beyond_noise'] else 'may not be'} transitive"
     return Table(title, ["Cycle", "Beyond noise?"], rows, note)
 
 
-def print_leaderboard(board: Json) -> None:
-    Terminal().report(contents(board), None)
-
-
-def _chart(board: Json) -> "Figure | None":
-    from arena.tasks.rank.charts import ratings  # Matplotlib is slow to import.
-
-    return ratings(board)
+def _profile_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
+    profiles = board.get("profiles", {})
+    rows = [
+        [game, names[name], estimated(profile["score"]), estimated(profile["payoff"]), _cost_cell(profile)]
+        for game in dict.fromkeys(game for by_game in profiles.values() for game in by_game)
+        for name, by_game in profiles.items()
+        if (profile := by_game.get(game)) and name not in DEFAULT_ANCHORS
+    ]
+    note = "Where a game has anchors, by default random and nash, the first scores 0 and the second 1."
+    return Table("Profiles", ["Game", "Player", "Score", "Payoff", "Cost"], rows, note, keys=2).pruned()

@@ -1,4 +1,4 @@
-"""The keys of a ranking."""
+"""The settings of a ranking, and its methods by the data that they need."""
 
 from typing import Annotated, Literal
 
@@ -6,14 +6,17 @@ from pydantic import Field
 
 from arena.config.settings import Checked, Text
 
-BY_VOTER = ("egalitarian", "maxmin", "representative")
+BY_GROUP = ("egalitarian", "maxmin")
+BY_VOTER = (*BY_GROUP, "representative")
 BY_VOTES = ("borda", "copeland", "kemeny", "kemeny_approximate", *BY_VOTER)
 BY_WINS = ("bradley_terry", "maximal_lottery", *BY_VOTES)
 METHODS = ("payoff", "alpha_rank", "nash_average", *BY_WINS)
-MOST_SOLVED = 200  # Resamples, where each is a problem to solve.
+MAX_SOLVED_RESAMPLES = 200  # The limit where each resample is a problem to solve.
 
 
 class RankingSettings(Checked):
+    """The keys of `arena rank`, which docs/ranking.md and docs/social-choice.md explain."""
+
     method: str | None = None
     seat_effect: Literal["auto", True, False] = "auto"
     unit: str | None = None
@@ -23,3 +26,6 @@ class RankingSettings(Checked):
     groups: Annotated[int, Field(ge=1, le=100)] | str | None = None
     beta: float = Field(0.1, gt=0)
     candidates: Text | None = None
+
+    def compares_rules(self, has_ballots: bool) -> bool:
+        return has_ballots if self.compare is None else self.compare

@@ -1,138 +1,158 @@
 """The rules of social choice: one by itself, or side by side with the axioms that each breaks on the data."""
 
 import functools
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
 from arena.common.arrays import Array
 from arena.formats.ballots import Ballot
 from arena.formats.contests import Contests
-from arena.solvers.social_choice import axioms
-from arena.solvers.social_choice import voting_rules as social_choice
+from arena.solvers.social_choice import axioms, voting_rules
 from arena.solvers.social_choice.axioms import Rule
 from arena.solvers.social_choice.maxmin import common_scale, max_min_policy, tilted
-from arena.solvers.social_choice.voting_rules import MAX_KEMENY
 from arena.tasks.rank import representative
 from arena.tasks.rank.electorate import Electorate
-from arena.tasks.rank.places import placed_by_draws
-from arena.tasks.rank.settings import BY_VOTES, MOST_SOLVED, RankingSettings
+from arena.tasks.rank.places import standings_of_draws
+from arena.tasks.rank.results import AxiomVerdict, LeaderboardDraft, Standing, VoterGroup, VotingOutcome
+from arena.tasks.rank.settings import BY_GROUP, MAX_SOLVED_RESAMPLES
 
-_CLONED = 8  # The leaders by Borda's rule, each of which is tried.
+_MAX_CLONED = 8  # How many of the leaders by Borda's rule are tried with copies.
 
 
 def _pooled(rule: Callable[[Array], Array]) -> Callable[[Array], Array]:
     return lambda wins: rule(wins.sum(axis=0))
 
 
-RULES = {
-    "bradley_terry": Rule(_pooled(social_choice.rewards)),
-    "borda": Rule(_pooled(social_choice.borda)),
-    "copeland": Rule(_pooled(social_choice.copeland)),
-    "kemeny": Rule(_pooled(social_choice.kemeny), most=MAX_KEMENY),
-    "kemeny_approximate": Rule(_pooled(social_choice.kemeny_approximate)),
-    "maximal_lottery": Rule(_pooled(social_choice.lottery), is_lottery=True),
-    "egalitarian": Rule(social_choice.egalitarian),
+_RULES = {
+    "bradley_terry": Rule(_pooled(voting_rules.rewards)),
+    "borda": Rule(_pooled(voting_rules.borda)),
+    "copeland": Rule(_pooled(voting_rules.copeland)),
+    "kemeny": Rule(_pooled(voting_rules.kemeny), most=voting_rules.MAX_KEMENY),
+    "kemeny_approximate": Rule(_pooled(voting_rules.kemeny_approximate)),
+    "maximal_lottery": Rule(_pooled(voting_rules.lottery), is_lottery=True),
+    "egalitarian": Rule(voting_rules.egalitarian),
 }
 
 
-def by_rule(
-    method: str, contests: Contests, names: Sequence[str], options: RankingSettings, notes: list[str]
-) -> dict[str, Any]:
-    """What these rules add to a leaderboard, and its `ranking` if the method is one that only they have."""
-    electorate, found = Electorate(contests, names), dict[str, Any]()
-    count = options.groups if isinstance(options.groups, int) else None
-    if count or (method in ("egalitarian", "maxmin") and not contests.groups):
-        clear = electorate.find_groups(count)
-        doubt = "" if clear else " One group fits the votes as well, so these may be chance."
-        notes.append(f"The groups were found by EM, and the intervals take them as given.{doubt}")
-    if method in ("egalitarian", "maxmin"):
-        found |= _by_group(electorate, options.beta)
+def voters(contests: Contests, names: Sequence[str], draft: LeaderboardDraft) -> Electorate:
+    """The electorate. Its groups are found by EM if a number is asked for, or if the method needs some and has none."""
+    electorate = Electorate(contests, names)
+    count = draft.settings.groups if isinstance(draft.settings.groups, int) else None
+    if count or (draft.method in BY_GROUP and not contests.groups):
+        are_clear = electorate.find_groups(count)
+        doubt = "" if are_clear else " One group fits the votes as well, so these may be chance."
+        draft.notes.append(f"The groups were found by EM, and the intervals take them as given.{doubt}")
+    return electorate
+
+
+def rank_by_votes(contests: Contests, names: Sequence[str], draft: LeaderboardDraft) -> list[Standing]:
+    """The standings by the voting rule that is the draft's method."""
+    method, settings = draft.method, draft.settings
+    electorate = voters(contests, names, draft)
+    if method in BY_GROUP:
+        _add_groups(electorate, draft)
     if method == "representative":
-        found |= representative.among_alternatives(electorate)
-    elif method in BY_VOTES:
-        measure = functools.partial(_max_min, beta=options.beta) if method == "maxmin" else RULES[method].scores
-        draws = electorate.draws(measure, min(options.resamples, MOST_SOLVED))
-        found["ranking"] = placed_by_draws(names, draws, contests.played())
-    if bool(contests.ballots) if options.compare is None else options.compare:
-        found["rules"] = _compared(electorate, contests.ballots)
-    return found
+        ranking, draft.details["sample"] = representative.among_alternatives(electorate)
+    else:
+        measure = functools.partial(_max_min, beta=settings.beta) if method == "maxmin" else _RULES[method].scores
+        draws = electorate.draws(measure, min(settings.resamples, MAX_SOLVED_RESAMPLES))
+        ranking = standings_of_draws(names, draws, contests.played())
+    if settings.compares_rules(bool(contests.ballots)):
+        draft.details["rules"] = compare_rules(electorate, contests.ballots)
+    return ranking
 
 
-def _compared(electorate: Electorate, ballots: Sequence[Ballot]) -> dict[str, Any]:
-    """Each axiom is `holds`, `broken` or, where the data give it no occasion, `untested`."""
+def compare_rules(electorate: Electorate, ballots: Sequence[Ballot]) -> dict[str, VotingOutcome]:
+    """What each rule makes of the votes, and which axioms it breaks on them."""
     wins, names = electorate.wins(), electorate.names
-    unfit = {"kemeny" if len(names) > MAX_KEMENY else "kemeny_approximate", "egalitarian" * (len(wins) < 2)}
-    firsts = Counter[str]()
-    for ballot in (each for each in ballots if len(each.order[0]) == 1):
-        firsts.update({ballot.order[0][0]: ballot.copies})
-    half = sum(each.copies for each in ballots) / 2
-    due = {
-        "condorcet": (axioms.condorcet_winner(wins), "beats every other"),
-        "majority": (
-            next((names.index(name) for name, own in firsts.items() if own > half), None),
-            "is first for most",
-        ),
-    }
-    leaders = np.argsort(-RULES["borda"].scores(wins), kind="stable")[:_CLONED].tolist()
-    found = {}
-    for method, rule in (each for each in RULES.items() if each[0] not in unfit):
-        scores, verdicts = rule.scores(wins), {}
-        for axiom, (owed, why) in due.items():
-            other = axioms.passed_over(rule, wins, owed)
-            witness = (
-                f"{names[owed]} {why}, yet {names[other]} is chosen" if owed is not None and other is not None else None
-            )
-            verdicts[axiom] = _verdict(owed is not None, witness)
-        pair = axioms.pareto(rule, wins)
-        witness = pair and f"all prefer {names[pair[0]]} to {names[pair[1]]}, yet that is chosen or rated higher"
-        verdicts["pareto"] = _verdict(bool(len(axioms.unanimous(wins))), witness)
-        shift = axioms.clones(rule, wins, leaders)
-        witness = shift and (
-            f"with {('a copy', 'three copies')[shift[1] > 1]} of {names[shift[0]]}, the choice moves to "
-            f"{names[shift[2]]}"
+    rules = dict(_RULES)
+    del rules["kemeny" if len(names) > voting_rules.MAX_KEMENY else "kemeny_approximate"]
+    if len(wins) < 2:
+        del rules["egalitarian"]
+    condorcet_winner, majority_winner = axioms.condorcet_winner(wins), _majority_winner(ballots, names)
+    leaders = np.argsort(-_RULES["borda"].scores(wins), kind="stable")[:_MAX_CLONED].tolist()
+    outcomes = {}
+    for method, rule in rules.items():
+        scores, chances = rule.scores(wins), rule.chosen(wins)
+        outcomes[method] = VotingOutcome(
+            ratings={names[index]: float(scores[index]) for index in np.argsort(-scores.round(9), kind="stable")},
+            chosen={name: float(chance) for name, chance in zip(names, chances, strict=True) if chance},
+            axioms={
+                "condorcet": _winner_verdict(rule, wins, names, condorcet_winner, "beats every other"),
+                "majority": _winner_verdict(rule, wins, names, majority_winner, "is first for most"),
+                "pareto": _pareto_verdict(rule, wins, names),
+                "clones": _clones_verdict(rule, wins, names, leaders),
+            },
         )
-        verdicts["clones"] = _verdict(len(names) < rule.most, witness)
-        found[method] = {
-            "ratings": {names[at]: float(scores[at]) for at in np.argsort(-scores.round(9), kind="stable")},
-            "chosen": {name: float(own) for name, own in zip(names, rule.chosen(wins), strict=True) if own},
-            "axioms": verdicts,
-        }
-    return found
+    return outcomes
 
 
-def _verdict(tested: bool, witness: str | None) -> dict[str, Any]:
-    return {"verdict": "broken" if witness else "holds" if tested else "untested", "witness": witness}
+def _majority_winner(ballots: Sequence[Ballot], names: Sequence[str]) -> int | None:
+    first_places: dict[str, float] = defaultdict(float)
+    for ballot in ballots:
+        if len(ballot.order[0]) == 1:
+            first_places[ballot.order[0][0]] += ballot.copies
+    half = sum(ballot.copies for ballot in ballots) / 2
+    return next((names.index(name) for name, count in first_places.items() if count > half), None)
+
+
+def _winner_verdict(rule: Rule, wins: Array, names: Sequence[str], winner: int | None, claim: str) -> AxiomVerdict:
+    other = axioms.passed_over(rule, wins, winner)
+    if winner is None or other is None:
+        return _unbroken(is_tested=winner is not None)
+    return AxiomVerdict(verdict="broken", witness=f"{names[winner]} {claim}, yet {names[other]} is chosen")
+
+
+def _pareto_verdict(rule: Rule, wins: Array, names: Sequence[str]) -> AxiomVerdict:
+    if pair := axioms.pareto(rule, wins):
+        witness = f"all prefer {names[pair[0]]} to {names[pair[1]]}, yet that is chosen or rated higher"
+        return AxiomVerdict(verdict="broken", witness=witness)
+    return _unbroken(is_tested=len(axioms.unanimous(wins)) > 0)
+
+
+def _clones_verdict(rule: Rule, wins: Array, names: Sequence[str], leaders: Sequence[int]) -> AxiomVerdict:
+    if shift := axioms.clones(rule, wins, leaders):
+        original, count, gainer = shift
+        copies = "three copies" if count > 1 else "a copy"
+        witness = f"with {copies} of {names[original]}, the choice moves to {names[gainer]}"
+        return AxiomVerdict(verdict="broken", witness=witness)
+    return _unbroken(is_tested=len(names) < rule.most)
+
+
+def _unbroken(is_tested: bool) -> AxiomVerdict:
+    return AxiomVerdict(verdict="holds" if is_tested else "untested", witness=None)
 
 
 def _max_min(wins: Array, beta: float) -> Array:
-    """From the uniform policy."""
+    """The max-min policy, with the uniform one as its reference."""
     return max_min_policy(_group_rewards(wins), np.full(wins.shape[1], 1 / wins.shape[1]), beta)
 
 
 def _group_rewards(wins: Array) -> Array:
-    return common_scale(np.array([*map(social_choice.rewards, wins)]))
+    return common_scale(np.array([*map(voting_rules.rewards, wins)]))
 
 
-def _by_group(electorate: Electorate, beta: float) -> dict[str, Any]:
-    """A group's welfare is 0 for the alternative that it likes least, and 1 for its favourite."""
-    wins, names = electorate.wins(), electorate.names
-    rewards, pooled = _group_rewards(wins), social_choice.rewards(wins.sum(axis=0))
-    policies = {"maxmin": _max_min(wins, beta), "pooled": tilted(np.ones(len(names)), pooled, beta)}
-    worth = rewards / rewards.max() if rewards.max() > 1e-6 else np.ones(rewards.shape)
-    groups = [
-        {
-            "name": name,
-            "voters": float(size),
-            "rewards": dict(zip(names, social_choice.rewards(own).tolist(), strict=True)),
-            "borda": dict(zip(names, social_choice.borda(own).tolist(), strict=True)),
-            "welfare": {key: float(policy @ liked) for key, policy in policies.items()},
-        }
-        for name, size, own, liked in zip(electorate.groups, electorate.sizes, wins, worth, strict=True)
+def _add_groups(electorate: Electorate, draft: LeaderboardDraft) -> None:
+    """Add the max-min policy and that of one pooled reward to the draft, and how each group fares under them."""
+    wins, names, beta = electorate.wins(), electorate.names, draft.settings.beta
+    pooled_rewards = voting_rules.rewards(wins.sum(axis=0))
+    policies = {"maxmin": _max_min(wins, beta), "pooled": tilted(np.ones(len(names)), pooled_rewards, beta)}
+    rewards = _group_rewards(wins)
+    utilities = rewards / rewards.max() if rewards.max() > 1e-6 else np.ones(rewards.shape)
+
+    def by_name(values: Array) -> dict[str, float]:
+        return dict(zip(names, values.tolist(), strict=True))
+
+    draft.details["groups"] = [
+        VoterGroup(
+            name=name,
+            voters=float(electorate.group_sizes[group]),
+            rewards=by_name(voting_rules.rewards(wins[group])),
+            borda=by_name(voting_rules.borda(wins[group])),
+            welfare={key: float(policy @ utilities[group]) for key, policy in policies.items()},
+        )
+        for group, name in enumerate(electorate.groups)
     ]
-    return {
-        "groups": groups,
-        "policies": {key: dict(zip(names, own.tolist(), strict=True)) for key, own in policies.items()},
-    }
+    draft.details["policies"] = {key: by_name(policy) for key, policy in policies.items()}

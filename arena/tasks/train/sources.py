@@ -15,7 +15,7 @@ from arena.calls.sources import CallSource
 from arena.common.arrays import Array
 from arena.common.errors import IllegalMoveError, InputError, brief, unknown
 from arena.formats import comparisons, preferences
-from arena.formats.contests import FIRST, Contests
+from arena.formats.contests import FIRST, MAX_PLAYERS, Contests
 from arena.formats.preferences import Pair
 from arena.formats.tables.file import TableFile
 from arena.games.luck import Luck
@@ -23,7 +23,6 @@ from arena.games.moves import Choice
 from arena.games.text import quoted
 from arena.runner.inquiry import Respondent
 from arena.solvers.social_choice.voting_rules import lottery
-from arena.tasks.rank.board import MAX_PLAYERS
 from arena.tasks.rank.electorate import Electorate
 from arena.tasks.train.lessons import Judged, Lesson, Prompt
 from arena.tasks.train.settings import TrainingSettings

@@ -16,7 +16,7 @@ from arena.formats.contests import Contests
 from arena.solvers.normal_form.alpha_rank import alpha_rank
 from arena.solvers.social_choice.maximal_lottery import maximal_lottery
 from arena.tasks.rank.elo import SCALE, Elo
-from arena.tasks.rank.profiles import Scale
+from arena.tasks.rank.scores import GameScores
 from tests.provider import prompt_of, steady
 from tests.support import MODEL, command, play, reference
 
@@ -118,7 +118,7 @@ def test_intervals_cover_planted_strengths_and_a_seat_effect():
         votes = {}
         for deal, (a, b) in itertools.product(range(12), itertools.permutations(truth, 2)):
             votes[deal, a, b, int(dice.logistic() > truth[a] - truth[b] + 0.4)] = 1
-        elo = Elo(Contests.of_votes(votes), seat_effect=True)
+        elo = Elo.of_players(Contests.of_votes(votes), seat_effect=True)
         elo.resample(60)
         found = [(elo.rating(name), 1000 + SCALE * own) for name, own in truth.items()] + [
             (elo.seat_effect(""), SCALE * 0.4)
@@ -237,7 +237,8 @@ def test_players_who_spoiled_different_games_are_ranked_on_the_rest(hosted, prov
         conditions=games, players=[MODEL, "openai/b"], **rivals, matches=1, llm={"api_base": provider.url, "retries": 0}
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Scale, "anchored", lambda scale, rough=False: scale)  # One deal can't tell the anchors apart.
+        patch.setattr(GameScores, "why_unanchored", lambda scores: None)  # One deal can't tell the anchors apart.
+        patch.setattr(GameScores, "anchored", lambda scores: scores)
         board = arena.rank(run["run"])
     assert {MODEL, "openai/b"} <= set(ratings(board))
     assert f"{MODEL} finished no match of kuhn_poker." in board["notes"]

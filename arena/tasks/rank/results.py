@@ -1,0 +1,113 @@
+"""The types of a leaderboard, as `rank --json` prints it."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NotRequired, TypedDict
+
+from arena.runner.sequential import SequentialTest
+from arena.stats.estimates import Estimate
+from arena.tasks.rank.settings import RankingSettings
+
+
+class PlayerCost(TypedDict):
+    calls: int
+    usd: float | None  # None if the price of any call is unknown.
+
+
+class Standing(TypedDict):
+    """A player's row of the leaderboard."""
+
+    name: str
+    rating: Estimate
+    rank: int
+    matches: int
+    more_matches: int | None  # About how many more would tell it from the next player.
+    group: NotRequired[int]  # If the players form groups that never met.
+    unbeaten: NotRequired[bool]
+    winless: NotRequired[bool]
+    roles: NotRequired[dict[str, Estimate]]  # Its rating in each role of a game of teams.
+    weight: NotRequired[float]  # Under nash_average, its part in the mix that no player beats.
+    margin: NotRequired[float]  # Under maximal_lottery, how it fares against that mix.
+    cost: NotRequired[PlayerCost]
+
+
+class GameProfile(PlayerCost):
+    score: Estimate | None  # None if the game has no anchored scale.
+    payoff: Estimate | None
+    matches: int
+
+
+class WinCycle(TypedDict):
+    players: list[str]  # Each beats the next, and the last beats the first.
+    beyond_noise: bool
+
+
+class Transitivity(TypedDict):
+    transitive: bool
+    count: int  # Of the shortest cycles.
+    beyond_noise: int
+    listed: list[WinCycle]
+    condorcet_winner: str | None
+
+
+class AxiomVerdict(TypedDict):
+    verdict: Literal["holds", "broken", "untested"]  # It is untested if the votes give it no occasion.
+    witness: str | None  # How it is broken.
+
+
+class VotingOutcome(TypedDict):
+    ratings: dict[str, float]  # The best first.
+    chosen: dict[str, float]  # The chance of each that may be chosen.
+    axioms: dict[str, AxiomVerdict]
+
+
+class VoterGroup(TypedDict):
+    name: str
+    voters: float
+    rewards: dict[str, float]
+    borda: dict[str, float]
+    welfare: dict[str, float]  # By policy: 0 for the alternative that the group likes least, and 1 for its favourite.
+
+
+class SampleBound(TypedDict):
+    size: float
+    bound: float  # How far any candidate's agreement with the population may be from that with the sample.
+    most_lost: float
+    choice: NotRequired[dict[str, str]]  # The winner's stand on each issue.
+
+
+class LeaderboardDetails(TypedDict, total=False):
+    """The parts of a leaderboard that only some methods and some data have."""
+
+    scale: Literal["payoff", "anchored"]
+    profiles: dict[str, dict[str, GameProfile]]  # By player, and then by game.
+    seat_effects: dict[str, Estimate]  # By game.
+    cycles: Transitivity
+    maximal_lottery: dict[str, float]  # Where wins have a cycle, the mix of players that none beats.
+    nash_average: dict[str, float]  # The same for payoffs.
+    alpha_rank: dict[str, float]
+    rules: dict[str, VotingOutcome]
+    groups: list[VoterGroup]
+    policies: dict[str, dict[str, float]]  # The weight of each alternative, under "pooled" and under "maxmin".
+    sample: SampleBound
+
+
+class Leaderboard(LeaderboardDetails):
+    method: str
+    ranking: list[Standing]  # The best first.
+    notes: list[str]
+
+
+@dataclass
+class LeaderboardDraft:
+    """A leaderboard in the making. The steps of a ranking read its settings, and add notes and details to it."""
+
+    method: str
+    settings: RankingSettings
+    sequential_tests: list[SequentialTest] = field(default_factory=list)  # Of the runs that `precision` stopped.
+    notes: list[str] = field(default_factory=list)
+    details: LeaderboardDetails = field(default_factory=LeaderboardDetails)
+
+    def finish(self, ranking: list[Standing]) -> Leaderboard:
+        if self.method not in ("payoff", "representative") and not self.settings.resamples:
+            self.notes.append("Without resamples there are no intervals, and no player is told from another.")
+        return {"method": self.method, "ranking": ranking, **self.details, "notes": self.notes}
