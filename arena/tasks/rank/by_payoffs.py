@@ -7,7 +7,7 @@ from arena.common.errors import InputError
 from arena.tasks.rank.meta_game import add_cycles, alpha_ranker, rank_by_meta_game
 from arena.tasks.rank.places import as_settled, check_player_count, standings
 from arena.tasks.rank.results import LeaderboardDraft, Standing
-from arena.tasks.rank.runs import GamePayoffs
+from arena.tasks.rank.runs import GamePayoffs, cost_of
 from arena.tasks.rank.scores import GameScores, MeanScores
 from arena.tasks.rank.settings import BY_WINS
 
@@ -43,7 +43,7 @@ def anchor_games(all_payoffs: Sequence[GameScores], draft: LeaderboardDraft) -> 
                 "score": anchored.estimate(name) if anchored else None,
                 "payoff": payoffs.estimate(name),
                 "matches": game.played[name],
-                **game.cost(name),
+                **cost_of(name, [game]),
             }
     return kept
 
@@ -55,17 +55,15 @@ def rank_by_payoffs(
     all_scores = _comparable_games(all_scores, draft.notes)
     means = MeanScores(all_scores)
     check_player_count(len(means.names), draft.notes)
-    played = Counter[str]()
+    played = sum((scores.game.played for scores in all_scores), Counter[str]())
     for scores in all_scores:
-        played.update(scores.game.played)
         _note_unlike_treatment(scores.game, means.names, draft.notes)
     tests = draft.sequential_tests
     is_one_stopped_run = len(games) == len(games[0].sequential_tests) == len(tests) == 1
     difference = as_settled(tests[0], means.difference) if is_one_stopped_run else means.difference
     ranking = standings({name: means.rating(name) for name in means.names}, difference, played, tests)
     names = [standing["name"] for standing in ranking]
-    head_to_head = games[0].head_to_head(names) if len(games) == 1 else None
-    if head_to_head and head_to_head.is_complete():
+    if len(games) == 1 and (head_to_head := games[0].head_to_head(names)):
         add_cycles(head_to_head, "nash_average", draft)
         shares = alpha_ranker(head_to_head)(head_to_head.means())
         draft.details["alpha_rank"] = dict(zip(names, shares.tolist(), strict=True))
@@ -81,16 +79,14 @@ def _comparable_games(all_scores: Sequence[GameScores], notes: list[str]) -> Seq
     """The games to average: all, unless fewer than two players have a score in all. Then, those that all finished."""
     anchors = {name for scores in all_scores for name in scores.game.anchors}
     entered = {name for scores in all_scores for name in scores.game.players} - anchors
-    complete_players = 0
-    for name in sorted(entered):
-        if lacking := [scores.game.title for scores in all_scores if name not in scores.tallies]:
-            notes.append(f"{name} finished no match of {'; '.join(lacking)}.")
-        else:
-            complete_players += 1
-    if complete_players < len(entered):
+    incomplete = sorted(name for name in entered if any(name not in scores.tallies for scores in all_scores))
+    for name in incomplete:
+        lacking = [scores.game.title for scores in all_scores if name not in scores.tallies]
+        notes.append(f"{name} finished no match of {'; '.join(lacking)}.")
+    if incomplete:
         shared = [scores for scores in all_scores if entered <= scores.tallies.keys()]
         fate = "Such a player is not ranked."
-        if complete_players < 2 and shared:
+        if len(entered) - len(incomplete) < 2 and shared:
             all_scores = shared
             titles = "; ".join(scores.game.title for scores in shared)
             fate = f"So the mean is over only {titles}, which may flatter them."

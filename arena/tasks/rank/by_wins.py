@@ -1,12 +1,12 @@
 """Ranking by who beat whom."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from arena.common.errors import InputError
-from arena.formats.contests import FIRST, SECOND, TIE, Contests, players
+from arena.formats.contests import FIRST, SECOND, Contests, players
 from arena.tasks.rank import social
-from arena.tasks.rank.elo import Elo, has_both_orders
+from arena.tasks.rank.elo import SWAPPED, Elo, has_both_orders
 from arena.tasks.rank.head_to_head import HeadToHead
 from arena.tasks.rank.meta_game import add_cycles, rank_by_meta_game
 from arena.tasks.rank.places import check_player_count, standings
@@ -29,51 +29,51 @@ def rank_by_wins(contests: Contests, draft: LeaderboardDraft) -> list[Standing]:
         add_cycles(head_to_head, "maximal_lottery", draft)
     elif draft.method != "bradley_terry":
         raise InputError(f"the players form {len(elo.groups)} groups that never met; use method=bradley_terry")
-    if draft.method in BY_VOTES:
-        return social.rank_by_votes(contests, elo.names, draft)
-    if settings.compares_rules(bool(contests.ballots)):
-        draft.details["rules"] = social.compare_rules(social.voters(contests, elo.names, draft), contests.ballots)
+    compares_rules = bool(contests.ballots) if settings.compare is None else settings.compare
+    if compares_rules or draft.method in BY_VOTES:
+        electorate = social.voters(contests, elo.names, draft)
+        if compares_rules:
+            draft.details["rules"] = social.compare_rules(electorate, contests.ballots)
+        if draft.method in BY_VOTES:
+            return social.rank_by_votes(electorate, played, draft)
     if draft.method != "bradley_terry":
         return rank_by_meta_game(head_to_head, played, draft)
-    ranking = _rank_by_elo(elo, contests, draft)
+    ranking = _rank_by_elo(elo, played, draft)
+    if elo.is_padded:
+        _mark_one_sided(ranking, contests, draft.notes)
     if has_teams:
         _add_role_ratings(ranking, contests, draft)
     return ranking
 
 
-def _rank_by_elo(elo: Elo[str], contests: Contests, draft: LeaderboardDraft) -> list[Standing]:
+def _rank_by_elo(elo: Elo[str], played: Mapping[str, float], draft: LeaderboardDraft) -> list[Standing]:
     elo.resample(draft.settings.resamples)
-    played = contests.played()
-    ranking = []
+    ranking: list[Standing] = []
     for number, group in enumerate(elo.groups, 1):
         ratings = {name: elo.rating(name) for name in group}
-        for standing in standings(ratings, elo.difference, played, draft.sequential_tests):
-            if len(elo.groups) > 1:
-                standing["group"] = number
-            ranking.append(standing)
+        ranked = standings(ratings, elo.difference, played, draft.sequential_tests)
+        ranking += [{**standing, "group": number} if len(elo.groups) > 1 else standing for standing in ranked]
     if len(elo.groups) > 1:
         draft.notes.append(
             f"The players form {len(elo.groups)} groups that never met. Each is rated by itself, and ratings can't "
             "be compared between them."
-        )
-    if elo.is_padded:
-        _mark_unbeaten_and_winless(ranking, contests)
-        draft.notes.append(
-            "Some results are so one-sided that the best fit is infinite. Those pairings get half a win and half a "
-            "loss more, so their gaps are finite, and may be far larger than shown."
         )
     if elo.games:
         draft.details["seat_effects"] = {game: elo.seat_effect(game) for game in elo.games}
     return ranking
 
 
-def _mark_unbeaten_and_winless(ranking: Sequence[Standing], contests: Contests) -> None:
+def _mark_one_sided(ranking: Sequence[Standing], contests: Contests, notes: list[str]) -> None:
+    notes.append(
+        "Some results are so one-sided that the best fit is infinite. Those pairings get half a win and half a "
+        "loss more, so their gaps are finite, and may be far larger than shown."
+    )
     outcomes: dict[str, set[int]] = defaultdict(set)  # By player, as if it had always been on the first side.
     for _, pairing, outcome in contests.counts:
         for name in players(pairing.first):
             outcomes[name].add(outcome)
         for name in players(pairing.second):
-            outcomes[name].add(TIE if outcome == TIE else 1 - outcome)
+            outcomes[name].add(SWAPPED[outcome])
     for standing in ranking:
         if outcomes[standing["name"]] == {FIRST}:
             standing["unbeaten"] = True

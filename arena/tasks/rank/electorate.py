@@ -1,7 +1,7 @@
 """The voters behind a set of contests."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -60,10 +60,6 @@ class Electorate:
         self.groups = [f"group {number + 1}" for number in range(self.members.max() + 1)]
         return best.criterion < groups_by_em(self.votes, self.copies, 1, self._overlap).criterion
 
-    @property
-    def group_sizes(self) -> Array:
-        return np.bincount(self.members, self.copies)
-
     def wins(self, dice: np.random.Generator | None = None) -> Array:
         """Each group's table of wins. With `dice`, a resample's, with about half a made-up win each way for a pair."""
         weights = dice.gamma(self.copies) if dice else self.copies
@@ -72,8 +68,3 @@ class Electorate:
         if dice:
             wins = wins + dice.gamma(0.5, size=wins.shape) * (wins + wins.transpose(0, 2, 1) > 0)
         return wins
-
-    def draws(self, measure: Callable[[Array], Array], resamples: int) -> Array:
-        """A measure of the wins: in the first row that of the data, and in each other that of a resample."""
-        dice = np.random.default_rng(0)
-        return np.array([measure(self.wins()), *(measure(self.wins(dice)) for _ in range(resamples))])

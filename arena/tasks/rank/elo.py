@@ -19,7 +19,7 @@ from arena.stats.estimates import ALPHA, Estimate, critical
 CENTRE = 1000
 SCALE = 400 / math.log(10)
 _WINS_AND_LOSSES = np.array([[1, 0], [0, 1], [0.5, 0.5]])  # Of the first side, by outcome. A tie is half of each.
-_SWAPPED = {FIRST: SECOND, SECOND: FIRST, TIE: TIE}
+SWAPPED = {FIRST: SECOND, SECOND: FIRST, TIE: TIE}  # An outcome as the other side has it.
 
 Rated = TypeVar("Rated", bound=Hashable)
 _DesignRow = tuple[tuple[int, float], ...]  # A pairing's row of the design matrix: columns, each with its value.
@@ -72,10 +72,9 @@ class Elo(Generic[Rated]):
         for (unit, pairing, outcome), count in self._contests.counts.items():
             row, is_swapped = design_row(pairing)
             counts = lone if unit is None else by_unit[unit]
-            counts[row, _SWAPPED[outcome] if is_swapped else outcome] += count
+            counts[row, SWAPPED[outcome] if is_swapped else outcome] += count
         units = sorted((sorted(counts.items()), self._contests.copies.get(unit, 1)) for unit, counts in by_unit.items())
-        units += [([(key, count)], count) for key, count in sorted(lone.items())]
-        return units
+        return [*units, *(([(key, count)], count) for key, count in sorted(lone.items()))]
 
     def _fit(self) -> None:
         self._columns = {name: column for column, name in enumerate(self.names)}
@@ -95,14 +94,11 @@ class Elo(Generic[Rated]):
         self._outcomes = sparse.csr_array((entries[2], entries[:2].astype(int)), (3 * len(rows), len(units)))
         totals = self._wins_and_losses(self._unit_sizes)
         self._padded = unbounded(self._design, *totals)
+        self.is_padded = bool(self._padded.any())
         self._strengths = strengths(self._design, *(totals + 0.5 * self._padded))
 
     def _wins_and_losses(self, unit_weights: Array) -> Array:
         return np.asarray(((self._outcomes @ unit_weights).reshape(-1, 3) @ _WINS_AND_LOSSES).T)
-
-    @property
-    def is_padded(self) -> bool:
-        return bool(self._padded.any())
 
     @functools.cached_property
     def groups(self) -> list[list[Rated]]:

@@ -2,8 +2,9 @@
 
 import functools
 import itertools
+import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import networkx as nx
@@ -65,24 +66,13 @@ class HeadToHead:
         sizes = np.ones(self.units.max(initial=0) + 1) if self.unit_sizes is None else self.unit_sizes
         weights = (dice.gamma(sizes) / sizes)[self.units] if dice else 1
         shape = len(self.names), len(self.names)
-        totals = [
-            np.bincount(self.cells, values * weights, len(self.names) ** 2) for values in (self.sums, self.counts)
-        ]
+        totals = [np.bincount(self.cells, values * weights, math.prod(shape)) for values in (self.sums, self.counts)]
         sums, counts = np.array(totals, float).reshape(2, *shape)
         if dice:
             made_up_wins = dice.gamma(0.5, size=shape) * (counts > 0)
             sums = sums + made_up_wins * self.bounds[1] + made_up_wins.T * self.bounds[0]
             counts = counts + made_up_wins + made_up_wins.T
         return _ratios(sums, counts)
-
-    def is_complete(self) -> bool:
-        """Whether every player met every other."""
-        return bool(np.isfinite(self.means()[~np.eye(len(self.names), dtype=bool)]).all())
-
-    def draws(self, measure: Callable[[Array], Array], resamples: int) -> Array:
-        """A measure of the means: in the first row that of the data, and in each other that of a resample."""
-        dice = np.random.default_rng(0)
-        return np.array([measure(self.means()), *(measure(self.means(dice)) for _ in range(resamples))])
 
     def _clearly_beats(self, winner: int, loser: int, alpha: float) -> bool:
         sides = self.cells == winner * len(self.names) + loser, self.cells == loser * len(self.names) + winner

@@ -9,9 +9,8 @@ from arena.common.arrays import Array
 from arena.solvers.normal_form.alpha_rank import alpha_rank
 from arena.solvers.social_choice.maximal_lottery import maximal_lottery
 from arena.tasks.rank.head_to_head import HeadToHead, margins_of
-from arena.tasks.rank.places import standings_of_draws
+from arena.tasks.rank.places import bootstrap, standings_of_draws
 from arena.tasks.rank.results import LeaderboardDraft, Standing
-from arena.tasks.rank.settings import MAX_SOLVED_RESAMPLES
 
 _INTENSITY = 10  # Of selection in α-Rank, over the range of payoffs.
 
@@ -32,12 +31,11 @@ def rank_by_meta_game(head_to_head: HeadToHead, played: Mapping[str, float], dra
     means, names = head_to_head.means(), head_to_head.names
     if unmet := int(np.isnan(means[np.triu_indices(len(means), 1)]).sum()):
         draft.notes.append(f"{unmet:,} pairs never met, and count as even.")
-    resamples = min(draft.settings.resamples, MAX_SOLVED_RESAMPLES)
+    solvers = {"alpha_rank": alpha_ranker(head_to_head), "maximal_lottery": _weights, "nash_average": _margins_over_mix}
+    draws = bootstrap(lambda dice: solvers[draft.method](head_to_head.means(dice)), draft.settings.resamples)
     if draft.method == "alpha_rank":
-        draws = head_to_head.draws(alpha_ranker(head_to_head), resamples)
         return standings_of_draws(names, draws, played, draft.sequential_tests)
     by_weight = draft.method == "maximal_lottery"
-    draws = head_to_head.draws(_weights if by_weight else _margins_over_mix, resamples)
     tie_breaks = _margins_over_mix(means) if by_weight else _weights(means)
     order = np.argsort(-tie_breaks, kind="stable")
     ranking = standings_of_draws([names[index] for index in order], draws[:, order], played, draft.sequential_tests)
@@ -58,5 +56,4 @@ def _weights(means: Array) -> Array:
 
 
 def _margins_over_mix(means: Array) -> Array:
-    margins = margins_of(means)
-    return np.asarray((margins @ maximal_lottery(margins)).round(9) + 0.0)
+    return np.asarray((margins_of(means) @ maximal_lottery(margins_of(means))).round(9) + 0.0)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 
+import numpy as np
 from scipy.special import ndtri
 
 from arena.common.arrays import Array
@@ -12,6 +13,7 @@ from arena.runner.sequential import SequentialTest
 from arena.stats.estimates import ALPHA, Estimate, negated, of_draws
 from arena.tasks.rank.results import Standing
 
+_MAX_SOLVED_RESAMPLES = 200  # The limit where each resample is a problem to solve.
 RatingGap = Callable[[str, str, float], Estimate | None]  # One player's rating less another's, at a level alpha.
 
 
@@ -35,22 +37,27 @@ def standings(
     order = sorted(ratings, key=lambda name: -round(ratings[name]["mean"], 6))
     alpha = ALPHA / max(1, math.comb(len(order), 2))
     alpha = min([alpha, *(test.strictest(alpha) for test in sequential_tests)])
-    ranking = []
+    rows = []
     for place, name in enumerate(order):
         gaps = [difference(better, name, alpha) for better in order[:place]]
         rank = 1 + sum(gap is not None and gap["low"] > 0 for gap in gaps)
         lead = difference(name, order[place + 1], alpha) if place + 1 < len(order) else None
         more = _matches_to_clear(lead, played[name]) if lead else None
-        ranking.append(
-            Standing(name=name, rating=ratings[name], rank=rank, matches=round(played[name]), more_matches=more)
-        )
-    return ranking
+        matches = round(played[name])
+        rows.append(Standing(name=name, rating=ratings[name], rank=rank, matches=matches, more_matches=more))
+    return rows
+
+
+def bootstrap(measure: Callable[[np.random.Generator | None], Array], resamples: int) -> Array:
+    """Rows of ratings: the measure of the data, for which it gets no dice, and then those of resamples."""
+    dice = np.random.default_rng(0)
+    return np.array([measure(None), *(measure(dice) for _ in range(min(resamples, _MAX_SOLVED_RESAMPLES)))])
 
 
 def standings_of_draws(
     names: Sequence[str], draws: Array, played: Mapping[str, float], sequential_tests: Sequence[SequentialTest] = ()
 ) -> list[Standing]:
-    """The standings from a table of ratings: those of the data in the first row, and of a resample in each other."""
+    """The standings from the rows of a `bootstrap`."""
     columns = dict(zip(names, draws.T, strict=True))
 
     def difference(first: str, second: str, alpha: float) -> Estimate | None:

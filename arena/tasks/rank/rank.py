@@ -1,6 +1,7 @@
 """`arena.rank`: ranks players, by the method that suits their games or by a named one."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -20,7 +21,7 @@ from arena.tasks.rank.by_payoffs import anchor_games, rank_by_payoffs
 from arena.tasks.rank.by_wins import rank_by_wins
 from arena.tasks.rank.report import leaderboard_report
 from arena.tasks.rank.results import Leaderboard, LeaderboardDraft
-from arena.tasks.rank.runs import PooledRuns
+from arena.tasks.rank.runs import PooledRuns, cost_of
 from arena.tasks.rank.scores import GameScores
 from arena.tasks.rank.settings import BY_VOTER, BY_WINS, METHODS, RankingSettings
 
@@ -142,17 +143,11 @@ def _rank_runs(runs: PooledRuns, settings: RankingSettings) -> Leaderboard:
     if len(games) > 1:
         scores = anchor_games(scores, draft)
     if method in BY_WINS:
-        contests = Contests()
-        for game in games:
-            if not game.contests.counts:
-                raise InputError(
-                    f"{method} needs wins of one player or side over another, and {game.title} has none; use "
-                    "method=payoff"
-                )
-            contests.counts.update(game.contests.counts)
-        ranking = rank_by_wins(contests, draft)
+        if lacking := next((game.title for game in games if not game.contests.counts), None):
+            raise InputError(f"{method} needs wins of one side over another, and {lacking} has none; use method=payoff")
+        ranking = rank_by_wins(Contests(sum((game.contests.counts for game in games), Counter())), draft)
     else:
         ranking = rank_by_payoffs(games, scores, draft)
     for standing in ranking:
-        standing["cost"] = runs.cost(standing["name"])
+        standing["cost"] = cost_of(standing["name"], runs.games.values())
     return draft.finish(ranking)

@@ -1,18 +1,18 @@
 """The report of a ranking: its findings, tables and chart."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from arena.reporting.cells import Cell, Interval, Joined, Value, estimated, share
+from arena.reporting.cells import Cell, Interval, Joined, Value, estimated, formatted, listed, share, text_of
 from arena.reporting.report import Report
 from arena.reporting.tables import Table
 from arena.reporting.terminal import Terminal
-from arena.reporting.text import count, figure, interval, percent, short_names
+from arena.reporting.text import METHODS, count, figure, interval, percent, short_names
 from arena.stats.estimates import Estimate
-from arena.tasks.rank.results import Leaderboard, PlayerCost, Standing
+from arena.tasks.rank.results import Leaderboard, PlayerCost, Standing, VoterGroup, VotingOutcome
 from arena.tasks.rank.scores import DEFAULT_ANCHORS
-from arena.tasks.rank.social_report import social_tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,6 +36,9 @@ _RATINGS = {
 _RATED_BY_SHARE = ("alpha_rank", "maximal_lottery", "maxmin", "representative")
 _INTERVAL_SOURCES = {"payoff": "paired by deal", "representative": "from a bound"}
 _MAX_LISTED = 5  # Of cycles, and of the players in a mix.
+_AXIOMS = {"condorcet": "Condorcet", "majority": "Majority", "pareto": "Pareto", "clones": "Clones"}
+_MAX_ORDERED = 6  # Of the names in a rule's order.
+_MAX_MIXED = 4  # Of the names in its choice.
 
 
 def leaderboard_report(board: Leaderboard) -> Report:
@@ -43,9 +46,13 @@ def leaderboard_report(board: Leaderboard) -> Report:
     tables = [_leaderboard_table(board, names)]
     if (cycles := board.get("cycles")) and not cycles["transitive"]:
         tables.append(_cycle_table(board, names))
-    tables += [_profile_table(board, names), *social_tables(board)]
-    shown = [table for table in tables if table.rows]
-    return Report(_findings(board), warnings=board["notes"], across=shown, methods=_methods(board))
+    tables += [_profile_table(board, names), *_rule_tables(board.get("rules", {}))]
+    if groups := board.get("groups"):
+        tables.append(_group_table(groups, board["policies"]))
+    if sample := board.get("sample"):
+        tables.append(Table("The choice", ["Issue", "Stand"], [*sample.get("choice", {}).items()]))
+    tables = [table for table in tables if table.rows]
+    return Report(_findings(board), warnings=board["notes"], across=tables, methods=_methods(board))
 
 
 def print_leaderboard(board: Leaderboard) -> None:
@@ -108,7 +115,7 @@ def _leaderboard_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
     for game, effect in board.get("seat_effects", {}).items():
         where = f" in {game}" if game else ""
         note += f" The {seat}{where} is worth {interval(effect)}."
-    return Table("Leaderboard", columns, rows, note, [partial(_rating_chart, board)], keys=2).pruned()
+    return Table("Leaderboard", columns, rows, note, [partial(_rating_chart, ranking, names)], keys=2).pruned()
 
 
 def _player_cell(standing: Standing, name: str) -> Cell:
@@ -134,11 +141,10 @@ def _roughly(number: float) -> str:
     return f"{float(f'{number:.2g}'):,.0f}" if number <= 10**6 else "over a million"
 
 
-def _rating_chart(board: Leaderboard) -> "Figure | None":
+def _rating_chart(ranking: Sequence[Standing], names: Mapping[str, str]) -> "Figure | None":
     from arena.reporting.drawing import intervals  # Matplotlib is slow to import.
 
-    names = short_names(standing["name"] for standing in board["ranking"])
-    return intervals([(names[standing["name"]], standing["rating"]) for standing in board["ranking"]], "Rating")[0]
+    return intervals([(names[standing["name"]], standing["rating"]) for standing in ranking], "Rating")[0]
 
 
 def _cycle_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
@@ -170,3 +176,49 @@ def _profile_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
     ]
     note = "Where a game has anchors, by default random and nash, the first scores 0 and the second 1."
     return Table("Profiles", ["Game", "Player", "Score", "Payoff", "Cost"], rows, note, keys=2).pruned()
+
+
+def _rule_tables(outcomes: Mapping[str, VotingOutcome]) -> Iterator[Table]:
+    rows, breaches = [], []
+    for rule, outcome in outcomes.items():
+        verdicts = [outcome["axioms"][axiom]["verdict"] for axiom in _AXIOMS]
+        rows.append([METHODS[rule], _mix(outcome["chosen"]), _order(outcome["ratings"]), *verdicts])
+        witnesses = {title: outcome["axioms"][axiom]["witness"] for axiom, title in _AXIOMS.items()}
+        breaches += [[METHODS[rule], title, witness] for title, witness in witnesses.items() if witness]
+    note = "Verdicts are about these votes alone. For clones, one and three copies of each leader were added."
+    yield Table("The rules side by side", ["Rule", "Chooses", "Order", *_AXIOMS.values()], rows, note)
+    yield Table("Axioms that are broken", ["Rule", "Axiom", "How"], breaches, keys=2)
+
+
+def _group_table(groups: Sequence[VoterGroup], policies: Mapping[str, Mapping[str, float]]) -> Table:
+    rows = []
+    for group in groups:
+        order = _order(dict(sorted(group["rewards"].items(), key=lambda reward: -reward[1])))
+        welfare = [share(group["welfare"][policy]) for policy in ("pooled", "maxmin")]
+        rows.append([group["name"], formatted(group["voters"], "{:,.0f}"), order, *welfare])
+    pooled, maxmin = text_of(_mix(policies["pooled"])), text_of(_mix(policies["maxmin"]))
+    note = (
+        f"The pooled policy is {pooled}, and the max-min one {maxmin}. "
+        "Welfare is 0% for what a group likes least, and 100% for its favourite."
+    )
+    return Table("Groups", ["Group", "Voters", "Order", "Welfare, pooled", "Welfare, max-min"], rows, note)
+
+
+def _order(ratings: Mapping[str, float]) -> str:
+    """The first names of ratings that are in order, as in "a > b = c"."""
+    names = [*ratings][:_MAX_ORDERED]
+    text = names[0]
+    for above, below in itertools.pairwise(names):
+        text += f" {'>' if ratings[above] - ratings[below] > 1e-7 else '='} {below}"
+    return f"{text} …" if len(ratings) > _MAX_ORDERED else text
+
+
+def _mix(shares: Mapping[str, float]) -> Cell:
+    """The only name, or else the heaviest names with their shares. A solver's error, below 0.005%, isn't shown."""
+    if len(shares) == 1:
+        return next(iter(shares))
+    support = [name for name in shares if round(shares[name], 4)]
+    heaviest = sorted(support, key=lambda name: -round(shares[name], 4))[:_MAX_MIXED]
+    cells = [(name, Value(shares[name], lambda part: percent(round(part, 4)))) for name in support if name in heaviest]
+    mix = listed(cells, with_names=True)
+    return Joined([*mix.parts, ", …"]) if len(support) > _MAX_MIXED else mix

@@ -62,7 +62,7 @@ def _profiles(candidates: Sequence[Ballot], sample: Sequence[Ballot]) -> dict[st
     profiles: dict[str, _Stands] = defaultdict(dict)
     for stand in candidates:
         if not stand.voter or stand.issue in profiles[stand.voter]:
-            raise InputError(f"line {stand.line} of the candidates: each needs a name, and one row for each issue")
+            raise InputError(f"line {stand.line} of the candidates has no name or repeats an issue; correct that row")
         profiles[stand.voter][stand.issue] = stand
     for name, issue in itertools.product(profiles, dict.fromkeys(ballot.issue for ballot in sample)):
         if issue not in profiles[name]:

@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -66,7 +66,7 @@ class GamePayoffs:
         return frozenset(player for table in tables for player in table if player != name or len(table) == 1)
 
     def head_to_head(self, names: Sequence[str]) -> HeadToHead | None:
-        """What these players earned against each other, or None unless two played every match."""
+        """What these players earned against each other, or None unless the game is for two and all of them met."""
         if self.seats != 2 or any(len(seated) != 2 for seated in self.payoffs):
             return None
         index = {name: place for place, name in enumerate(names)}
@@ -79,11 +79,8 @@ class GamePayoffs:
                 cell = index[seated[seat]] * len(names) + index[seated[1 - seat]]
                 entries.append(np.array([seen, np.full(len(seen), cell), sums[seen], counts[seen]]))
         units, cells, sums, counts = np.hstack(entries)
-        return HeadToHead(names, units.astype(int), cells.astype(int), sums, counts, self.bounds)
-
-    def cost(self, name: str) -> PlayerCost:
-        totals = call_counts(self.calls.get(name, []))
-        return PlayerCost(calls=totals["made"], usd=totals["usd"])
+        results = HeadToHead(names, units.astype(int), cells.astype(int), sums, counts, self.bounds)
+        return results if np.isfinite(results.means()[~np.eye(len(names), dtype=bool)]).all() else None
 
 
 class PooledRuns:
@@ -105,13 +102,6 @@ class PooledRuns:
                 for condition in design:
                     self._read(record, condition, seeds.index(_seed(run, condition)) * self._seed_units.count)
 
-    def cost(self, name: str) -> PlayerCost:
-        """What a player's calls cost in all games."""
-        costs = [game.cost(name) for game in self.games.values()]
-        prices = [cost["usd"] for cost in costs if cost["usd"] is not None]
-        usd = sum(prices) if len(prices) == len(costs) else None
-        return PlayerCost(calls=sum(cost["calls"] for cost in costs), usd=usd)
-
     def _game_key(self, record: Record, condition: Condition) -> str:
         """The key of a condition's game in `games`, which gets an entry for it if it is new."""
         facts = condition.game
@@ -120,15 +110,11 @@ class PooledRuns:
         rules = {key: settings[key] for key in settings if key.startswith("game") and key != "game.roles_by_seat"}
         key = json.dumps([facts["title"], varied, rules], sort_keys=True)
         if key not in self.games:
-            parts = [label(varied)] if [*varied] == ["name"] else [facts["title"], label(varied)]
-            title = ", ".join(filter(None, parts))
+            title = label(varied if [*varied] == ["name"] else {"game": facts["title"], **varied})
             if namesakes := sum(game.title.partition(" #")[0] == title for game in self.games.values()):
                 title += f" #{namesakes + 1}"
-            low, high = facts["bounds"]
-            has_winners, anchors = bool(facts.get("winners")), facts.get("anchors", ())
-            self.games[key] = GamePayoffs(
-                title, facts["seats"], (low, high), has_winners, anchors, self._seed_units.size
-            )
+            has_winners, anchors, size = bool(facts.get("winners")), facts.get("anchors", ()), self._seed_units.size
+            self.games[key] = GamePayoffs(title, facts["seats"], tuple(facts["bounds"]), has_winners, anchors, size)
         return key
 
     def _read(self, record: Record, condition: Condition, first_unit: int) -> None:
@@ -153,6 +139,11 @@ class PooledRuns:
                         self.spoiled.update(set(itertools.compress(lineup.players, json.loads(match.faults))))
                 if finished and condition.game["name"] != "battery":
                     _add_matches(game, condition, lineup, finished, first_unit)
+
+
+def cost_of(name: str, games: Iterable[GamePayoffs]) -> PlayerCost:
+    totals = call_counts([count for game in games for count in game.calls.get(name, [])])
+    return PlayerCost(calls=totals["made"], usd=totals["usd"])
 
 
 def _conditions_of(folder: RunFolder) -> list[Condition]:

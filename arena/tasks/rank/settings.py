@@ -11,7 +11,6 @@ BY_VOTER = (*BY_GROUP, "representative")
 BY_VOTES = ("borda", "copeland", "kemeny", "kemeny_approximate", *BY_VOTER)
 BY_WINS = ("bradley_terry", "maximal_lottery", *BY_VOTES)
 METHODS = ("payoff", "alpha_rank", "nash_average", *BY_WINS)
-MAX_SOLVED_RESAMPLES = 200  # The limit where each resample is a problem to solve.
 
 
 class RankingSettings(Checked):
@@ -26,6 +25,3 @@ class RankingSettings(Checked):
     groups: Annotated[int, Field(ge=1, le=100)] | str | None = None
     beta: float = Field(0.1, gt=0)
     candidates: Text | None = None
-
-    def compares_rules(self, has_ballots: bool) -> bool:
-        return has_ballots if self.compare is None else self.compare

@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -14,9 +14,9 @@ from arena.solvers.social_choice.axioms import Rule
 from arena.solvers.social_choice.maxmin import common_scale, max_min_policy, tilted
 from arena.tasks.rank import representative
 from arena.tasks.rank.electorate import Electorate
-from arena.tasks.rank.places import standings_of_draws
+from arena.tasks.rank.places import bootstrap, standings_of_draws
 from arena.tasks.rank.results import AxiomVerdict, LeaderboardDraft, Standing, VoterGroup, VotingOutcome
-from arena.tasks.rank.settings import BY_GROUP, MAX_SOLVED_RESAMPLES
+from arena.tasks.rank.settings import BY_GROUP
 
 _MAX_CLONED = 8  # How many of the leaders by Borda's rule are tried with copies.
 
@@ -47,21 +47,17 @@ def voters(contests: Contests, names: Sequence[str], draft: LeaderboardDraft) ->
     return electorate
 
 
-def rank_by_votes(contests: Contests, names: Sequence[str], draft: LeaderboardDraft) -> list[Standing]:
+def rank_by_votes(electorate: Electorate, played: Mapping[str, float], draft: LeaderboardDraft) -> list[Standing]:
     """The standings by the voting rule that is the draft's method."""
     method, settings = draft.method, draft.settings
-    electorate = voters(contests, names, draft)
     if method in BY_GROUP:
         _add_groups(electorate, draft)
     if method == "representative":
         ranking, draft.details["sample"] = representative.among_alternatives(electorate)
-    else:
-        measure = functools.partial(_max_min, beta=settings.beta) if method == "maxmin" else _RULES[method].scores
-        draws = electorate.draws(measure, min(settings.resamples, MAX_SOLVED_RESAMPLES))
-        ranking = standings_of_draws(names, draws, contests.played())
-    if settings.compares_rules(bool(contests.ballots)):
-        draft.details["rules"] = compare_rules(electorate, contests.ballots)
-    return ranking
+        return ranking
+    scores = functools.partial(_max_min, beta=settings.beta) if method == "maxmin" else _RULES[method].scores
+    draws = bootstrap(lambda dice: scores(electorate.wins(dice)), settings.resamples)
+    return standings_of_draws(electorate.names, draws, played)
 
 
 def compare_rules(electorate: Electorate, ballots: Sequence[Ballot]) -> dict[str, VotingOutcome]:
@@ -71,20 +67,13 @@ def compare_rules(electorate: Electorate, ballots: Sequence[Ballot]) -> dict[str
     del rules["kemeny" if len(names) > voting_rules.MAX_KEMENY else "kemeny_approximate"]
     if len(wins) < 2:
         del rules["egalitarian"]
-    condorcet_winner, majority_winner = axioms.condorcet_winner(wins), _majority_winner(ballots, names)
-    leaders = np.argsort(-_RULES["borda"].scores(wins), kind="stable")[:_MAX_CLONED].tolist()
-    outcomes = {}
+    majority_winner, outcomes = _majority_winner(ballots, names), {}
     for method, rule in rules.items():
         scores, chances = rule.scores(wins), rule.chosen(wins)
         outcomes[method] = VotingOutcome(
             ratings={names[index]: float(scores[index]) for index in np.argsort(-scores.round(9), kind="stable")},
             chosen={name: float(chance) for name, chance in zip(names, chances, strict=True) if chance},
-            axioms={
-                "condorcet": _winner_verdict(rule, wins, names, condorcet_winner, "beats every other"),
-                "majority": _winner_verdict(rule, wins, names, majority_winner, "is first for most"),
-                "pareto": _pareto_verdict(rule, wins, names),
-                "clones": _clones_verdict(rule, wins, names, leaders),
-            },
+            axioms=_check_axioms(rule, wins, names, majority_winner),
         )
     return outcomes
 
@@ -98,31 +87,30 @@ def _majority_winner(ballots: Sequence[Ballot], names: Sequence[str]) -> int | N
     return next((names.index(name) for name, count in first_places.items() if count > half), None)
 
 
-def _winner_verdict(rule: Rule, wins: Array, names: Sequence[str], winner: int | None, claim: str) -> AxiomVerdict:
-    other = axioms.passed_over(rule, wins, winner)
-    if winner is None or other is None:
-        return _unbroken(is_tested=winner is not None)
-    return AxiomVerdict(verdict="broken", witness=f"{names[winner]} {claim}, yet {names[other]} is chosen")
+def _verdict(witness: str | None, is_tested: bool) -> AxiomVerdict:
+    return AxiomVerdict(verdict="broken" if witness else "holds" if is_tested else "untested", witness=witness)
 
 
-def _pareto_verdict(rule: Rule, wins: Array, names: Sequence[str]) -> AxiomVerdict:
-    if pair := axioms.pareto(rule, wins):
-        witness = f"all prefer {names[pair[0]]} to {names[pair[1]]}, yet that is chosen or rated higher"
-        return AxiomVerdict(verdict="broken", witness=witness)
-    return _unbroken(is_tested=len(axioms.unanimous(wins)) > 0)
-
-
-def _clones_verdict(rule: Rule, wins: Array, names: Sequence[str], leaders: Sequence[int]) -> AxiomVerdict:
+def _check_axioms(rule: Rule, wins: Array, names: Sequence[str], majority: int | None) -> dict[str, AxiomVerdict]:
+    """How a rule fares by each axiom. `majority` is the alternative that most voters put first, if there is one."""
+    verdicts = {}
+    for axiom, winner, claim in (
+        ("condorcet", axioms.condorcet_winner(wins), "beats every other"),
+        ("majority", majority, "is first for most"),
+    ):
+        witness = None
+        if winner is not None and (other := axioms.passed_over(rule, wins, winner)) is not None:
+            witness = f"{names[winner]} {claim}, yet {names[other]} is chosen"
+        verdicts[axiom] = _verdict(witness, is_tested=winner is not None)
+    pair = axioms.pareto(rule, wins)
+    witness = pair and f"all prefer {names[pair[0]]} to {names[pair[1]]}, yet that is chosen or rated higher"
+    verdicts["pareto"] = _verdict(witness, is_tested=len(axioms.unanimous(wins)) > 0)
+    leaders, witness = np.argsort(-_RULES["borda"].scores(wins), kind="stable")[:_MAX_CLONED].tolist(), None
     if shift := axioms.clones(rule, wins, leaders):
         original, count, gainer = shift
         copies = "three copies" if count > 1 else "a copy"
         witness = f"with {copies} of {names[original]}, the choice moves to {names[gainer]}"
-        return AxiomVerdict(verdict="broken", witness=witness)
-    return _unbroken(is_tested=len(names) < rule.most)
-
-
-def _unbroken(is_tested: bool) -> AxiomVerdict:
-    return AxiomVerdict(verdict="holds" if is_tested else "untested", witness=None)
+    return verdicts | {"clones": _verdict(witness, is_tested=len(names) < rule.most)}
 
 
 def _max_min(wins: Array, beta: float) -> Array:
@@ -148,7 +136,7 @@ def _add_groups(electorate: Electorate, draft: LeaderboardDraft) -> None:
     draft.details["groups"] = [
         VoterGroup(
             name=name,
-            voters=float(electorate.group_sizes[group]),
+            voters=float(electorate.copies[electorate.members == group].sum()),
             rewards=by_name(voting_rules.rewards(wins[group])),
             borda=by_name(voting_rules.borda(wins[group])),
             welfare={key: float(policy @ utilities[group]) for key, policy in policies.items()},
