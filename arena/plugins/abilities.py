@@ -42,6 +42,13 @@ class Deviating(Protocol):
 
 
 @runtime_checkable
+class Benchmarked(Protocol):
+    """A study of a game that `solve` gives benchmarks for, where it would list equilibria."""
+
+    def benchmarks(self) -> Mapping[str, object]: ...
+
+
+@runtime_checkable
 class Staged(Protocol):
     """A study of a game that repeats one table of payoffs, which is what `solve` takes."""
 

@@ -1,13 +1,15 @@
 """A dry run's forecast in the terminal."""
 
 import shlex
+from collections.abc import Mapping
+from typing import Any
 
-from arena.reporting.tables import Json, Table
+from arena.reporting.tables import Table
 from arena.reporting.terminal import Terminal
 from arena.reporting.text import figure
 
 
-def print_forecast(plan: Json) -> None:
+def print_forecast(plan: Mapping[str, Any]) -> None:
     matches, calls = plan.get("matches"), plan["calls"]
     priced = calls["usd"] is not None
     rows = (

@@ -6,15 +6,15 @@ import functools
 import gzip
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 
 from arena.reporting import charts, saving
 from arena.reporting.report import Report
-from arena.reporting.tables import Json, Table
+from arena.reporting.tables import Table
 
 _UNFOLDED = 6
 _ROWS = 10_000
@@ -47,7 +47,7 @@ class _ShownTable(NamedTuple):
     charts: list[str]
 
 
-def render(contents: Report, replays: Json | None = None, facts: RunFacts = RunFacts()) -> str:  # noqa: B008
+def render(contents: Report, replays: Mapping[str, Any] | None = None, facts: RunFacts = RunFacts()) -> str:  # noqa: B008
     """A report as a whole page of HTML, with the matches that it can replay."""
     replays = replays or {"matches": []}
     stems, files = iter(contents.stems()), {}

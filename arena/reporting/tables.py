@@ -1,15 +1,14 @@
 """A table of a report, with the charts that show the same figures."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from arena.reporting.cells import Cell, text_of
 
 if TYPE_CHECKING:  # Matplotlib is slow to import, and many commands draw nothing.
     from matplotlib.figure import Figure
 
-Json = Mapping[str, Any]
 # Draws figures when a page or a paper wants them. It gives None if it has nothing to show.
 Chart = Callable[[], "Figure | list[Figure] | None"]
 
@@ -32,7 +31,7 @@ class Table:
 
     def pruned(self) -> Self:
         """The table without the columns in which every value is missing."""
-        kept = [index for index in range(len(self.columns)) if any(row[index] not in (None, "–") for row in self.rows)]
+        kept = [index for index in range(len(self.columns)) if any(row[index] is not None for row in self.rows)]
         rows = [[row[index] for index in kept] for row in self.rows]
         return replace(self, columns=[self.columns[index] for index in kept], rows=rows)
 

@@ -17,6 +17,7 @@ from arena.families.markets.evidence import MarketEvidence
 from arena.families.markets.importing import MarketReader
 from arena.families.markets.learners import learner
 from arena.families.markets.play import fixed_tables, played_from_tables, played_with_tests, trained, undercutting
+from arena.families.markets.solution import MarketSolution, solution
 from arena.families.markets.stored import stored_rules
 from arena.formats.play_sheet import Match as SheetMatch
 from arena.formats.tables.numbers import Numbers
@@ -60,6 +61,9 @@ class MarketStudy(Study[Market]):
 
     def equilibrium_player(self) -> Player:
         return Competitor()
+
+    def benchmarks(self) -> MarketSolution:
+        return solution(self.game)
 
     def stranger(self) -> str:
         return "price_matcher" if self.game.decides == "price" else "random"

@@ -21,9 +21,9 @@ from arena.engine.reseating import reseated
 from arena.games.luck import address
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.rules import View
+from arena.plugins.registry import study_of
 from arena.record.history import StoredMatch, decode, payoffs_of
 from arena.runner.play import play_match
-from arena.plugins.registry import study_of
 from arena.solvers.extensive.tree import estimated_histories
 from arena.stats.estimates import Bounds, Clusters, Estimate, Tally, difference_bounds, within
 from arena.tasks.audit import fits

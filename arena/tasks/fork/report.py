@@ -1,33 +1,67 @@
-"""A fork beside its twin, as a table of text."""
+"""A fork beside its twin."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import TypedDict
 
-from arena.reporting.tables import Json, Table
+from arena.reporting.cells import Cell
+from arena.reporting.tables import Table
 from arena.reporting.terminal import Terminal
 from arena.reporting.text import count, figure
 
 
-def fork_table(fork: Json) -> Table:
-    def by_turn(moves: Sequence[Json]) -> dict[tuple[int, int], str]:
-        turns: dict[tuple[int, int], list[str]] = {}
-        for each in moves:
-            move = f"{each['move']:.4g}" if isinstance(each["move"], float) else str(each["move"])
-            turns.setdefault((each["step"], each["round"]), []).append(
-                f"{each['seat']}: {move}" + " (forced)" * (each["source"] == "forced")
-            )
-        return {key: "; ".join(own) for key, own in turns.items()}
+class ForkedMove(TypedDict):
+    round: int
+    step: int
+    seat: int
+    move: object
+    source: str
+    notes: Mapping[str, str | None] | None
 
-    twin, forked = (by_turn(fork[key]["moves"]) for key in ("twin", "fork"))
-    rows = [[str(key[1]), twin.get(key, ""), forked.get(key, "")] for key in sorted({*twin, *forked})]
-    paid = [
-        ", ".join(map(figure, fork[key]["payoffs"])) if fork[key]["payoffs"] else "void" for key in ("twin", "fork")
-    ]
+
+class Continuation(TypedDict):
+    """How a match went on from the fork."""
+
+    status: str
+    payoffs: list[float] | None
+    moves: list[ForkedMove]
+
+
+class ForkOutcome(TypedDict):
+    match: str
+    players: list[str]
+    round: int
+    seat: int
+    branch: int  # Under which the fork's calls are stored.
+    twin: Continuation
+    fork: Continuation
+    difference: list[float] | None  # By seat: its payoff in the fork less that in the twin.
+
+
+class ReportedFork(ForkOutcome):
+    run: str
+    calls: dict[str, int]
+
+
+def _by_turn(continuation: Continuation) -> dict[tuple[int, int], str]:
+    """The moves of each step and round, as a line of text."""
+    turns = defaultdict(list)
+    for move in continuation["moves"]:
+        shown = f"{move['move']:.4g}" if isinstance(move["move"], float) else move["move"]
+        mark = " (forced)" if move["source"] == "forced" else ""
+        turns[move["step"], move["round"]].append(f"{move['seat']}: {shown}{mark}")
+    return {turn: "; ".join(moves) for turn, moves in turns.items()}
+
+
+def print_fork(fork: ReportedFork) -> None:
+    twin, forked = _by_turn(fork["twin"]), _by_turn(fork["fork"])
+    rows: list[list[Cell]] = [[turn[1], twin.get(turn, ""), forked.get(turn, "")] for turn in sorted({*twin, *forked})]
+    unforced, forced = (
+        ", ".join(map(figure, payoffs)) if payoffs else "void"
+        for payoffs in (fork["twin"]["payoffs"], fork["fork"]["payoffs"])
+    )
     note = (
-        f"Payoffs by seat: {paid[0]} unforced, and {paid[1]} in the fork. {count(fork['calls']['made'], 'new call')}."
+        f"Payoffs by seat: {unforced} unforced, and {forced} in the fork. {count(fork['calls']['made'], 'new call')}."
     )
     title = f"{' v '.join(fork['players'])}, match {fork['match']}, forked in round {fork['round']}"
-    return Table(title, ["Round", "Unforced, by seat", "Fork"], rows, note)
-
-
-def print_fork(fork: Json) -> None:
-    Terminal().table(fork_table(fork), 40, "in the JSON")
+    Terminal().table(Table(title, ["Round", "Unforced, by seat", "Fork"], rows, note), 40, "in the JSON")

@@ -1,7 +1,7 @@
 """Fork a stored match: force a move or replace a model's notes, and see what follows."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -18,9 +18,9 @@ from arena.games.moves import Speech
 from arena.plugins.abilities import Deviating
 from arena.plugins.registry import study_of
 from arena.plugins.task import RequiredModels, Task, Workspace
-from arena.record.history import Move
 from arena.record.store import Record
 from arena.runner.play import lessons_for
+from arena.tasks.fork.report import Continuation, ForkedMove, ForkOutcome
 from arena.tasks.play.task import Tournament
 
 
@@ -44,13 +44,13 @@ class Fork(Tournament):
     """
 
     stores_settings = False  # They hold for the fork alone.
+    outcome: ForkOutcome  # Once the work is done.
 
     def __init__(self, config: Config, sources: Sources, change: Intervention) -> None:
         if config["task"] != self.name:
             raise InputError("only a match of a tournament can be forked")
         super().__init__(config, sources)
         self._change = change
-        self.outcome: dict[str, Any] = {}
         matchup, _ = self._matchup, self._deal = self.plan.find(change.match)
         study = self._study = study_of(matchup.game)
         if change.seat >= matchup.game.seats:
@@ -87,19 +87,22 @@ class Fork(Tournament):
             raise InputError("the match became void at that very turn; fork it earlier")
         fork.apply(self._forced(fork, usual if made is None else made))
         twin.apply(usual)
-        for each in (twin, fork):
-            await each.play(start + change.rounds if change.rounds else float("inf"))
-        paths = {name: self._path(each, before) for name, each in (("twin", twin), ("fork", fork))}
-        payoffs = [own["payoffs"] for own in paths.values()]
-        self.outcome = {
-            "match": matchup.lineup.match(deal),
-            "players": list(matchup.lineup.players),
-            "round": start,
-            "seat": change.seat,
-            "branch": branch,
-            **paths,
-            "difference": [b - a for a, b in zip(*payoffs, strict=True)] if all(payoffs) else None,
-        }
+        for match in (twin, fork):
+            await match.play(start + change.rounds if change.rounds else float("inf"))
+        unforced, forced = _continuation(twin, before), _continuation(fork, before)
+        difference = None
+        if unforced["payoffs"] and forced["payoffs"]:
+            difference = [new - old for old, new in zip(unforced["payoffs"], forced["payoffs"], strict=True)]
+        self.outcome = ForkOutcome(
+            match=matchup.lineup.match(deal),
+            players=list(matchup.lineup.players),
+            round=start,
+            seat=change.seat,
+            branch=branch,
+            twin=unforced,
+            fork=forced,
+            difference=difference,
+        )
 
     async def _reach(self, match: Match) -> None:
         """Play up to the seat's first fitting turn in the round, or to the step."""
@@ -137,15 +140,18 @@ class Fork(Tournament):
                 raise InputError(f"that move can't be forced: {error}") from None
         return {**made, change.seat: Decision(move, "forced")}
 
-    def _path(self, match: Match, before: int) -> dict[str, Any]:
-        def shown(moves: list[Move]) -> Iterator[dict[str, Any]]:
-            return (
-                {key: move.get(key) for key in ("round", "step", "seat", "move", "source", "notes")} for move in moves
-            )
 
-        payoffs = None if match.faults else [*map(float, match.game.payoffs(match.environment.position))]
-        return {
-            "status": "void" if match.faults else "finished",
-            "payoffs": payoffs,
-            "moves": [*shown(match.moves[before:])],
-        }
+def _continuation(match: Match, moves_before: int) -> Continuation:
+    moves = [
+        ForkedMove(
+            round=move["round"],
+            step=move["step"],
+            seat=move["seat"],
+            move=move["move"],
+            source=move["source"],
+            notes=move.get("notes"),
+        )
+        for move in match.moves[moves_before:]
+    ]
+    payoffs = None if match.faults else [*map(float, match.game.payoffs(match.environment.position))]
+    return Continuation(status="void" if match.faults else "finished", payoffs=payoffs, moves=moves)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NotRequired, TypedDict, TypeGuard
+from typing import NotRequired, TypedDict, TypeGuard, cast
 
+from arena.families.markets.solution import MarketSolution
 from arena.families.markets.tables import benchmark_table
 from arena.families.matrix import solution as matrix
-from arena.reporting.cells import Cell, Joined, Value, listed, text_of
-from arena.reporting.tables import Json, Table
+from arena.reporting.cells import Cell, Joined, Value, formatted, listed, text_of
+from arena.reporting.tables import Table
 from arena.reporting.terminal import Terminal
 from arena.reporting.text import count, figure, seat_name
+from arena.tasks.solve.theory import PositionSolution, TheorySolution
 from arena.tasks.solve.trees import ExtensiveFormSolution
 
 _THEORY = {
@@ -39,14 +41,14 @@ class SolvedTree(SolvedGame, ExtensiveFormSolution, matrix.SolutionConcepts):
     """A game whose equilibria were found on its tree, and any other concepts in normal form."""
 
 
-def solution_tables(solution: Json) -> Iterator[Table]:
+def solution_tables(solution: Mapping[str, object]) -> Iterator[Table]:
     """The tables of any solution. Stored ones have no tag, so their keys tell the kind."""
     if "benchmarks" in solution:
-        yield benchmark_table(solution)
+        yield benchmark_table(str(solution["game"]), cast(MarketSolution, solution))
     if "theory" in solution:
-        yield from _theory(solution)
+        yield from _theory(str(solution["game"]), cast(TheorySolution, solution))
     if "first_moves" in solution:
-        yield _positions(solution)
+        yield _positions(cast(SolvedGame, solution), cast(PositionSolution, solution))
     if _is_tree(solution):
         yield from _tree_equilibria(solution)
         yield from _concept_tables(solution)
@@ -56,11 +58,12 @@ def solution_tables(solution: Json) -> Iterator[Table]:
         yield from _concept_tables(solution)
 
 
-def _is_tree(solution: Json) -> TypeGuard[SolvedTree]:
-    return any("nash_conv" in equilibrium for equilibrium in solution.get("equilibria", ()))
+def _is_tree(solution: Mapping[str, object]) -> TypeGuard[SolvedTree]:
+    equilibria = solution.get("equilibria")
+    return isinstance(equilibria, list) and any("nash_conv" in equilibrium for equilibrium in equilibria)
 
 
-def _is_table(solution: Json) -> TypeGuard[SolvedTable]:
+def _is_table(solution: Mapping[str, object]) -> TypeGuard[SolvedTable]:
     return "actions" in solution
 
 
@@ -72,42 +75,41 @@ def _value_title(player_names: Sequence[str] | None) -> str:
     return f"{player_names[0]}'s value" if player_names else "The first seat's value"
 
 
-def _listed(value: Any) -> str:
-    return ", ".join(f"{each + 0.0:.6g}" for each in (value if isinstance(value, list) else [value]))
+def _listed(value: object) -> Cell:
+    """A number, or a list of them. Text stays as it is."""
+    if isinstance(value, list | tuple):
+        return listed((str(number), _listed(part)) for number, part in enumerate(value, start=1))
+    return formatted(value + 0.0, "{:.6g}") if isinstance(value, int | float) else str(value)
 
 
-def _theory(solution: Json) -> Iterator[Table]:
-    figures = {name: own for name, own in solution["predictions"].items() if "." not in name}
-    figures |= {key: solution[key] for key in _THEORY if solution.get(key) is not None}
-    figures |= {f"{name.title()} solution": own for name, own in solution.get("solutions", {}).items()}
+def _theory(game: str, solution: TheorySolution) -> Iterator[Table]:
+    figures: dict[str, object] = {name: value for name, value in solution["predictions"].items() if "." not in name}
+    figures |= {key: solution.get(key) for key in _THEORY if solution.get(key) is not None}
     rows: list[list[Cell]] = [
-        [
-            _THEORY.get(name, name.replace("_", " ").capitalize() if name.islower() else name.replace("_", "-")),
-            _listed(own),
-        ]
-        for name, own in figures.items()
+        [_THEORY.get(name, name.replace("_", " ").capitalize()), _listed(value)] for name, value in figures.items()
     ]
+    for name, payoffs in solution.get("solutions", {}).items():
+        rows.append([f"{name.title().replace('_', '-')} solution", _listed(payoffs)])
     if strategy := solution.get("strategy"):
         rows.append(["Plays", _mix(strategy)])
-    yield Table(f"{solution['game']}: {'in equilibrium' if rows else 'in theory'}", ["", ""], rows, solution["theory"])
+    yield Table(f"{game}: {'in equilibrium' if rows else 'in theory'}", ["", ""], rows, solution["theory"])
     if bids := solution.get("bids"):
         yield Table("The bid function", ["Value or signal", "Bid"], [[*map(_listed, pair)] for pair in bids])
     if table := solution.get("table"):
-        cells = [[each if isinstance(each, str) else _listed(each) for each in row] for row in table["rows"]]
-        yield Table(table["title"], table["columns"], cells)
+        yield Table(table["title"], table["columns"], [[*map(_listed, row)] for row in table["rows"]])
 
 
-def _positions(solution: Json) -> Table:
+def _positions(game: SolvedGame, solution: PositionSolution) -> Table:
     size, uniform = solution["size"], solution["uniform"]
     rows = [
-        [_value_title(solution.get("player_names")), _listed(solution["value"])],
+        [_value_title(game.get("player_names")), _listed(solution["value"])],
         ["Best first moves", "; ".join(solution["first_moves"])],
         ["Its value in random play", _listed(uniform["value"])],
         ["Best responses to random play", _listed(uniform["best_responses"])],
     ]
     histories = f", in {size['histories']:,} histories" if size["histories"] else ""
     return Table(
-        f"{solution['game']}: solved by value iteration", ["", ""], rows, f"{size['positions']:,} positions{histories}."
+        f"{game['game']}: solved by value iteration", ["", ""], rows, f"{size['positions']:,} positions{histories}."
     )
 
 
@@ -259,7 +261,7 @@ def _replicator(path: matrix.ReplicatorPath, solution: SolvedTable | SolvedTree)
     return Table("Replicator dynamics", ["Shares", *_seats(solution)], rows, note)
 
 
-def print_solution(solution: Json) -> None:
+def print_solution(solution: Mapping[str, object]) -> None:
     """Print a solution's tables in the terminal."""
     for table in solution_tables(solution):
         Terminal().table(table, 100, "in the JSON")

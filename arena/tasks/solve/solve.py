@@ -1,20 +1,20 @@
 """Solve a game, and write it for Gambit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from arena.common.errors import InputError, TooLargeError, unknown
 from arena.config.files import Sources
-from arena.families.markets import solution as markets
 from arena.families.matrix import solution as tables
 from arena.formats.tables.options import split_off
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import PayoffTable
-from arena.games.pricing.market import Market
 from arena.games.rules import Game
+from arena.plugins.abilities import Benchmarked, Staged
 from arena.plugins.games import build_game
+from arena.plugins.registry import study_of
 from arena.record.outputs import saving
 from arena.reporting.progress import say
 from arena.solvers.extensive.normal_form import normal_form
@@ -44,39 +44,42 @@ def solve(
     say(sources.accounts)
     known = ["nash", *tables.CONCEPTS]
     concepts = known if concept == "all" else [concept] if isinstance(concept, str) else list(concept)
-    for each in concepts:
-        if each not in known:
-            raise unknown("concept", each, [*known, "all"])
+    for name in concepts:
+        if name not in known:
+            raise unknown("concept", name, [*known, "all"])
     if tolerance is not None and not (isinstance(tolerance, int | float) and tolerance > 0 and method == "cfr_plus"):
         raise InputError("tolerance is for method=cfr_plus, and takes a number above 0")
     if to is not None:
         _write(rules, Path(to).expanduser(), force)
     try:
-        return _solution(rules, concepts, method, tolerance)
+        names = [*rules.player_names] if rules.player_names else None
+        return {"game": rules.title, "player_names": names, **_solution(rules, concepts, method, tolerance)}
     except InputError as error:
         if to is not None:
             error.add_note(f"{to} was written all the same.")
         raise
 
 
-def _solution(rules: Game[Any, Any], concepts: list[str], method: str, tolerance: float | None) -> dict[str, Any]:
-    names = rules.player_names
-    found: dict[str, Any] = {"game": rules.title, "player_names": [*names] if names else None}
-    if isinstance(rules, RepeatedGame):
-        return found | tables.solution(rules.stage, concepts, method)
-    if isinstance(rules, Market):
-        if concepts != ["nash"] or method != "exact":
-            raise InputError("a market is solved for its benchmarks, with no method or concept")
-        return found | markets.solution(rules)
-    if concepts == ["nash"] and method == "exact" and (known := theory.solution(rules)):
-        return found | known
-    tree = tree_of(rules)
-    found["size"] = {"histories": len(tree.nodes), "ends": len(tree.chances), "information_sets": len(tree.situations)}
+def _solution(game: Game[Any, Any], concepts: list[str], method: str, tolerance: float | None) -> Mapping[str, object]:
+    study, is_usual = study_of(game), concepts == ["nash"] and method == "exact"
+    if isinstance(study, Staged):
+        return tables.solution(study.stage, concepts, method)
+    if isinstance(study, Benchmarked):
+        if not is_usual:
+            raise InputError(f"{game.title} is solved for its benchmarks, so it takes no method or concept")
+        return study.benchmarks()
+    if is_usual and (known := theory.solution(game)):
+        return known
+    tree = tree_of(game)
+    size = {"histories": len(tree.nodes), "ends": len(tree.chances), "information_sets": len(tree.situations)}
     if tree.forgetful and (method == "normal_form" or "nash" not in concepts):
-        return found | tables.solution(normal_form(tree).table, concepts, "exact")
-    if others := [each for each in concepts if each != "nash"]:
-        found |= tables.solution(_table(tree, "only concept=nash works on the tree itself"), others, "exact")
-    return found | (trees.solution(tree, method, tolerance) if "nash" in concepts else {})
+        return {"size": size, **tables.solution(normal_form(tree).table, concepts, "exact")}
+    solution: dict[str, object] = {"size": size}
+    if others := [concept for concept in concepts if concept != "nash"]:
+        solution |= tables.solution(_table(tree, "only concept=nash works on the tree itself"), others, "exact")
+    if "nash" in concepts:
+        solution |= trees.solution(tree, method, tolerance)
+    return solution
 
 
 def _table(tree: Tree, advice: str) -> PayoffTable:
