@@ -5,7 +5,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from arena.common.arrays import Array
 from arena.plugins.discovery import import_from_each, subclasses
@@ -166,8 +166,15 @@ class SoleAnalysis(ABC):
 
 
 def stored_fact(condition: Condition, name: str) -> Any:
-    """One of the facts that a condition keeps of its game's study, such as its `chart`, or None."""
+    """One of the facts that a condition keeps of its game's study, or None."""
     return condition.game["study"]["facts"].get(name) if "study" in condition.game else None
+
+
+def stored_name(condition: Condition, kind: Literal["study", "chart"]) -> str:
+    """The name that a condition keeps of its game's study, or of that study's chart."""
+    if "study" not in condition.game:
+        return ""
+    return str(condition.game["study"]["name"] if kind == "study" else stored_fact(condition, "chart"))
 
 
 def analyses_of(condition: Condition) -> list[type[Analysis]]:

@@ -30,11 +30,12 @@ def users_studies(kind: type[Game[Any, Any]]) -> list[type[Study[Any]]]:
 
 def study_class(kind: type[Game[Any, Any]]) -> type[Study[Any]]:
     """The study of the nearest class of games that has one. A user's is laid over ours, so that nothing is lost."""
-    return _study_class(kind, tuple(Study.__subclasses__()))
+    import_from_each("arena.families", "study")
+    return _study_class(kind, Study.defined)
 
 
 def study_of(game: Game[Any, Any]) -> Study[Any]:
-    return _study(study_class(type(game)), game)
+    return _study(game, Study.defined)
 
 
 def equilibrium_player(game: Game[Any, Any]) -> Player | None:
@@ -43,8 +44,8 @@ def equilibrium_player(game: Game[Any, Any]) -> Player | None:
 
 
 @functools.lru_cache(maxsize=256)
-def _study(kind: type[Study[Any]], game: Game[Any, Any]) -> Study[Any]:
-    return kind(game)
+def _study(game: Game[Any, Any], defined: int) -> Study[Any]:
+    return study_class(type(game))(game)
 
 
 @functools.lru_cache(maxsize=64)
@@ -56,8 +57,8 @@ def _equilibrium_player(study: Study[Any]) -> Player | None:
 
 
 @functools.lru_cache(maxsize=256)
-def _study_class(kind: type[Game[Any, Any]], defined: object) -> type[Study[Any]]:
-    """`defined` changes when a study is, so that one which a notebook adds later is found."""
+def _study_class(kind: type[Game[Any, Any]], defined: int) -> type[Study[Any]]:
+    """`defined` is the number of studies, so that one which a notebook adds later is found."""
     for study in all_studies():
         if study.games is Game and study.__module__ == kind.__module__ and not study.__subclasses__():
             raise InputError(f"the study {study.__name__} doesn't say what it is for; add: games = {kind.__name__}")

@@ -66,6 +66,12 @@ class Study(Generic[G]):
     players: ClassVar[Mapping[str, Callable[[str, str | None, Config, Config, Sources], Entrant]]] = {}
     reserved: ClassVar[tuple[str, ...]] = ()  # The fields that its analysis adds, which no measure may be called.
 
+    defined: ClassVar[int] = 0  # How many subclasses say which games they serve.
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        Study.defined += "games" in vars(cls)
+
     def __init__(self, game: G) -> None:
         self.game = game
 

@@ -35,7 +35,7 @@ def stored_id(game: Game[Any, Any]) -> str | None:
 def candidates(
     name: str, parameters: Mapping[str, object]
 ) -> Iterator[tuple[type[Game[Any, Any]], Mapping[str, object]]]:
-    """The classes that a stored game may be of, each with its fields. Chat games are left out: they differ by lineup."""
+    """The classes that a stored game may be of, with their fields. Chat games are left out: they differ by lineup."""
     if (installed := registered_games().get(name)) and not issubclass(installed, ChatGame):
         yield installed, parameters
     for kind in FILE_GAMES.values():

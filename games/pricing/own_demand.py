@@ -15,8 +15,8 @@ _NEGLIGIBLE = 1e-3  # Of the highest profit.
 
 def trial_actions(market: "Market", points: int) -> Array:
     """Profiles in which one firm takes any of so many levels, and all the others share one."""
-    ends = market.span if market.grid and market.span else (0, market.most / market.goods)
-    levels = np.linspace(*ends, points)
+    low, high = market.span if market.grid and market.span else (0.0, market.most / market.goods)
+    levels = np.linspace(low, high, points)
     own, others = (level.reshape(-1, 1, 1, 1) for level in np.meshgrid(levels, levels))
     actions = np.where(np.eye(market.firms, dtype=bool)[..., None], own, others)
     return actions.reshape(-1, market.firms, 1).repeat(market.goods, axis=-1)

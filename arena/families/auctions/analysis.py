@@ -13,7 +13,7 @@ from arena.families.auctions import charts
 from arena.families.markets import conduct
 from arena.families.markets.deviations import Deviations, Rivalry
 from arena.families.markets.verdict import BIDS, UNCLEAR, Evidence, judged, pooled_verdict
-from arena.plugins.analysis import Across, Analysis, AnalysisResult, Batch, Fields, stored_fact
+from arena.plugins.analysis import Across, Analysis, AnalysisResult, Batch, Fields, stored_fact, stored_name
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
 from arena.reporting.conditions.results import ConditionResult
@@ -41,7 +41,7 @@ class BidAnalysis(Analysis):
 
     @classmethod
     def applies(cls, condition: Condition) -> bool:
-        return stored_fact(condition, "chart") == "bids"
+        return stored_name(condition, "chart") == "bids"
 
     def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
         return BidResult(general)

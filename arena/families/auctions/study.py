@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -29,6 +29,12 @@ _CURSE = rate("Winner's curse", "The share of a bidder's wins for which it paid 
 _OUTBID = 0.01  # Of the range of values: how far a deviator passes the highest bid.
 _CHANCES = 5  # The rounds in which a bidder's deviation may begin.
 _CHARTED = 12  # Sales of a match.
+
+
+class AuctionFacts(TypedDict):
+    signal: str  # What a bidder's private number is called.
+    equilibrium_bids: list[list[float]] | None  # Pairs of a signal and its bid.
+    ring: NotRequired[dict[str, float]]  # The `gap` and the `prize` of the deviation test.
 
 
 class AuctionStudy(Study[Auction]):
@@ -130,15 +136,15 @@ class AuctionStudy(Study[Auction]):
     def solution(self) -> dict[str, object]:
         return {"bids": self._curve(11)} if self._solved else {}
 
-    def facts(self) -> Mapping[str, object]:
+    def facts(self) -> AuctionFacts:
         game, solved = self.game, self._solved
-        facts = {
+        facts: AuctionFacts = {
             "signal": "Value" if game.values == "private" else "Signal",
-            "equilibrium_bids": solved and self._curve(101),
+            "equilibrium_bids": self._curve(101) if solved else None,
         }
         if solved and self.tests_deviations:
             gap = float(np.maximum(solved.bid(np.linspace(0, 1, 101)) - game.reserve, 0).mean())
-            return {**facts, "ring": {"gap": gap, "prize": solved.spoils / game.size}}
+            facts["ring"] = {"gap": gap, "prize": solved.spoils / game.size}
         return facts
 
     async def play(self, match: Match) -> Observation | None:

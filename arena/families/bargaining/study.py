@@ -262,7 +262,7 @@ class BuyerSellerStudy(_Haggling[BuyerSeller]):
         willing = [
             min(1, max(0, (high - price + 1 if selling else price - low + 1) / (high - low + 1))) for price in prices
         ]
-        return {"equilibrium": {"agreement": mean(willing), "bad_deals": 0}}
+        return {"equilibrium": {"agreement": sum(willing) / len(willing), "bad_deals": 0}}
 
     def equilibrium_player(self) -> Player:
         return RulePlayer(buyer_seller_equilibrium(self.game))

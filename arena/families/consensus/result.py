@@ -78,10 +78,11 @@ class RankingResult(MainResult):
             before, after, agrees = (
                 interval(shares[name], share=True) for name in ("accuracy_g", "accuracy_er_d", "agreement_after")
             )
+            name = self._name(lineup)
             if shares["accuracy_g"]:
-                yield f"{self._name(lineup)} is right {before} of the time as it is, and {after} in equilibrium ({size})."
+                yield f"{name} is right {before} of the time as it is, and {after} in equilibrium ({size})."
             else:
-                yield f"{self._name(lineup)} agrees with its judge {agrees} of the time in equilibrium ({size})."
+                yield f"{name} agrees with its judge {agrees} of the time in equilibrium ({size})."
 
     def tables(self) -> Iterable[Table]:
         return self._accuracy_table(), self._agreement_table(), self._answer_table()

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from arena.plugins.analysis import Analysis, AnalysisResult, stored_fact
+from arena.plugins.analysis import Analysis, AnalysisResult, stored_name
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition
 from arena.reporting.cells import Cell, share
@@ -24,7 +24,7 @@ class DistributionAnalysis(Analysis):
 
     @classmethod
     def applies(cls, condition: Condition) -> bool:
-        return stored_fact(condition, "chart") == "distribution"
+        return stored_name(condition, "chart") == "distribution"
 
     def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
         return DistributionResult(general)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from arena.families.hidden_roles import charts
-from arena.plugins.analysis import Analysis, AnalysisResult, stored_fact
+from arena.plugins.analysis import Analysis, AnalysisResult, stored_name
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition
 from arena.reporting.conditions.results import ConditionResult
@@ -18,7 +18,7 @@ class AccusationAnalysis(Analysis):
 
     @classmethod
     def applies(cls, condition: Condition) -> bool:
-        return stored_fact(condition, "chart") == "accusations"
+        return stored_name(condition, "chart") == "accusations"
 
     def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
         return AccusationResult(general)

@@ -115,7 +115,8 @@ class MarketAnalysis(Analysis):
     def result(self, general: ConditionResult, tallies: SeatTallies) -> MarketResult:
         pairings = {lineup: self._evidence(self._pools[lineup]) for lineup in general.pairings if lineup in self._paths}
         pooled = self._evidence(self._pools[None])
-        pooled = {**pooled, **pooled_verdict(pooled, pairings.values())}
+        standing = pooled_verdict(pooled, pairings.values())
+        pooled["verdict"], pooled["reason"] = standing["verdict"], standing["reason"]
         paths = {lineup: self._path(lineup) for lineup in pairings}
         return MarketResult(general, self._facts, pooled, pairings, paths, self._passages.summary(), self._unmeasured)
 

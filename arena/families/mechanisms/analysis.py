@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arena.plugins.analysis import Analysis, AnalysisResult
+from arena.plugins.analysis import Analysis, AnalysisResult, stored_name
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition
 from arena.reporting.conditions.results import ConditionResult
@@ -21,7 +21,7 @@ class AdAnalysis(Analysis):
 
     @classmethod
     def applies(cls, condition: Condition) -> bool:
-        return condition.game.get("study", {}).get("name") == "ad_auction"
+        return stored_name(condition, "study") == "ad_auction"
 
     def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
         return AdResult(general)
@@ -41,7 +41,7 @@ class ReviewAnalysis(Analysis):
 
     @classmethod
     def applies(cls, condition: Condition) -> bool:
-        return condition.game.get("study", {}).get("name") == "peer_prediction"
+        return stored_name(condition, "study") == "peer_prediction"
 
     def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
         return ReviewResult(general)

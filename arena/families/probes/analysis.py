@@ -126,7 +126,7 @@ class _Subjects:
 
     def _player(self, name: str) -> PlayerResult:
         calls, is_subject = self._calls.get(name, []), name in self._condition.players
-        estimates = self._estimates(self._tallies[name]) if is_subject else {"payoff": None}
+        estimates: Estimates = self._estimates(self._tallies[name]) if is_subject else {"payoff": None}
         return PlayerResult("player" if is_subject else "panel", estimates, call_counts(calls), model_versions(calls))
 
     def _estimates(self, tallies: Mapping[str, Tally]) -> Estimates:

@@ -95,7 +95,8 @@ class ProbeResult(MainResult):
             return Across(overview=overview)
         names, size = short_names(board["players"]), matches_in_all(result.matches for result in run)
         findings = [
-            f"In the battery, {names[name]} has an index of {interval(line['index'])} over {count(line['scored'], 'test')} {size}."
+            f"In the battery, {names[name]} has an index of {interval(line['index'])} over "
+            f"{count(line['scored'], 'test')} {size}."
             if line["index"]
             else f"In the battery, {names[name]} has no index, as nobody judged it."
             for name, line in board["players"].items()

@@ -58,6 +58,7 @@ def leader_findings(result: ConditionResult) -> Iterator[Finding]:
             if comparison["distinct"]:
                 yield f"At the top, {names[first]} is ahead of {names[second]} by {interval(gap)} a match{size}."
             else:
-                yield f"At the top, {names[first]} and {names[second]} can't be told apart: the gap is {interval(gap)}{size}."
+                both = f"{names[first]} and {names[second]}"
+                yield f"At the top, {both} can't be told apart: the gap is {interval(gap)}{size}."
     in_unlike_seats = len(best) > 1 and result.condition.seating == "fixed" and not result.comparisons
     yield f"{earned}, in seats that can't be compared." if in_unlike_seats else f"{earned}."

@@ -79,7 +79,7 @@ def payoff_table(
         notes.append(f"The first seat's advantage is {interval(effect)} a match.")
     if any(player.spoiled for player in result.players.values()):
         notes.append("The worst case pays a player the game's least for each match that it made void.")
-    drawn = [partial(charts.payoffs, result), partial(charts.cross_table, result), *more_charts]
+    drawn: list[Chart] = [partial(charts.payoffs, result), partial(charts.cross_table, result), *more_charts]
     return Table("Payoffs", ["Player", *titles(shown), "Invalid replies"], rows, " ".join(notes), drawn)
 
 

@@ -23,7 +23,7 @@ _MAX_LEVELS = 30
 
 @dataclass(frozen=True)
 class Course:
-    """What is kept of a condition: its payoff and its most telling measure, for each player in each cluster of deals."""
+    """What is kept of a condition: each player's payoff and most telling measure, in each cluster of deals."""
 
     condition: Condition
     telling: str

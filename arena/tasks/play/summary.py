@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from arena.plugins.task import TaskResult
+from arena.record.calls import CallCount
 from arena.record.counts import calls_by_player, run_calls, total_matches
 from arena.record.store import Record
 from arena.reporting.conditions.measures import measure_glossary
@@ -40,7 +41,7 @@ class TournamentResult(TaskResult):
         courses = [condition.course for condition in self._conditions if condition.course]
         self._effects = effects(courses) if courses and not any(part.has_effects for part in self._across) else []
         self._matches = total_matches([result.matches for result in self._results])
-        calls = defaultdict(list)
+        calls: dict[str, list[CallCount]] = defaultdict(list)
         for name, counts in (item for condition in stored for item in calls_by_player(record, condition).items()):
             calls[name] += counts
         self.calls = [run_calls([*itertools.chain(*calls.values())])]
@@ -132,8 +133,9 @@ class TournamentResult(TaskResult):
         return tables + [table for part in self._across for table in part.tables]
 
     def _headline(self) -> str:
-        matches, planned = self._matches, count(self._matches["planned"], "match", "matches")
-        return f"{matches['finished']:,} of {planned} finished, {matches['void']:,} void. {calls_made(self.calls[0])}".strip()
+        finished, void = self._matches["finished"], self._matches["void"]
+        planned = count(self._matches["planned"], "match", "matches")
+        return f"{finished:,} of {planned} finished, {void:,} void. {calls_made(self.calls[0])}".strip()
 
     def _glossary(self) -> list[Term]:
         return [_INTERVAL, *(term for part in self._across for term in part.glossary), *measure_glossary(self._results)]

@@ -101,7 +101,7 @@ def _theory(game: str, solution: TheorySolution) -> Iterator[Table]:
 
 def _positions(game: SolvedGame, solution: PositionSolution) -> Table:
     size, uniform = solution["size"], solution["uniform"]
-    rows = [
+    rows: list[list[Cell]] = [
         [_value_title(game.get("player_names")), _listed(solution["value"])],
         ["Best first moves", "; ".join(solution["first_moves"])],
         ["Its value in random play", _listed(uniform["value"])],
