@@ -48,16 +48,15 @@ def _hull(deals: Sequence[Pair]) -> list[Pair]:
 
 
 def nash_solution(deals: Sequence[Pair], fallback: Pair = (0, 0), weight: float = 0.5) -> Pair:
-    """The highest product of gains (Nash, 1950). `weight` is the exponent of the first seat's."""
+    """The payoffs with the highest product of gains (Nash, 1950). `weight` is the exponent of the first seat's."""
     corners = _hull(deals)
     points = corners[:1]
     for (x0, y0), (x1, y1) in itertools.pairwise(corners):
         along = weight * (y0 - fallback[1]) / (y0 - y1) - (1 - weight) * (x0 - fallback[0]) / (x1 - x0)
         along = min(1.0, max(0.0, along))
         points.append((x0 + along * (x1 - x0), y0 + along * (y1 - y0)))
-    return max(
-        points, key=lambda at: max(0, at[0] - fallback[0]) ** weight * max(0, at[1] - fallback[1]) ** (1 - weight)
-    )
+    products = [max(0, x - fallback[0]) ** weight * max(0, y - fallback[1]) ** (1 - weight) for x, y in points]
+    return points[products.index(max(products))]
 
 
 def _in_proportion(deals: Sequence[Pair], fallback: Pair, gains: Pair) -> Pair:
@@ -67,23 +66,23 @@ def _in_proportion(deals: Sequence[Pair], fallback: Pair, gains: Pair) -> Pair:
 
 
 def kalai_smorodinsky(deals: Sequence[Pair], fallback: Pair = (0, 0)) -> Pair:
-    """Each gets the same share of the most that it could gain (Kalai and Smorodinsky, 1975)."""
+    """The payoffs at which each gets the same share of the most that it could gain (Kalai and Smorodinsky, 1975)."""
     xs, ys = np.array(_hull(deals), float).T
     most = np.interp(fallback[1], ys[::-1], xs[::-1]), np.interp(fallback[0], xs, ys)
     return _in_proportion(deals, fallback, (most[0] - fallback[0], most[1] - fallback[1]))
 
 
 def egalitarian(deals: Sequence[Pair], fallback: Pair = (0, 0)) -> Pair:
-    """Equal gains (Kalai, 1977), or the efficient point that is nearest to that."""
+    """The payoffs with equal gains (Kalai, 1977), or the efficient point that is nearest to that."""
     return _in_proportion(deals, fallback, (1, 1))
 
 
 SOLUTIONS = {"nash": nash_solution, "kalai_smorodinsky": kalai_smorodinsky, "egalitarian": egalitarian}
 
 
-def last_price(own: int, others: tuple[int, int], selling: bool) -> int:
+def last_price(reservation: int, others: tuple[int, int], selling: bool) -> int:
     """The best price to offer, take it or leave it, to a rival whose whole cost or value is uniform on `others`."""
     low, high = others
     if selling:
-        return max(own, min(high, max(low, (own + high + 1) // 2)))
-    return min(own, max(low, min(high, (own + low) // 2)))
+        return max(reservation, min(high, max(low, (reservation + high + 1) // 2)))
+    return min(reservation, max(low, min(high, (reservation + low) // 2)))

@@ -12,9 +12,8 @@ def gather(tree: Tree, seat: int, weights: Array) -> Array:
     if weights.ndim == 1:
         return np.bincount(tree.lasts[:, seat], weights, tree.size)
     ends = len(weights)
-    return np.asarray(
-        sparse.csc_array((np.ones(ends), tree.lasts[:, seat], np.arange(ends + 1)), (tree.size, ends)) @ weights
-    )
+    to_sequences = sparse.csc_array((np.ones(ends), tree.lasts[:, seat], np.arange(ends + 1)), (tree.size, ends))
+    return np.asarray(to_sequences @ weights)
 
 
 def earnings(tree: Tree, plan: Array, payoffs: Array | None = None) -> Array:
@@ -39,11 +38,11 @@ def values(tree: Tree, earned: Array, policy: Array | None = None) -> Array:
     """
     total = earned.copy()
     for level in reversed(tree.levels):
-        own = total[level.sequences]
+        by_move = total[level.sequences]
         if policy is None:
-            np.add.at(total, level.parents, np.maximum.reduceat(own, level.starts))
+            np.add.at(total, level.parents, np.maximum.reduceat(by_move, level.starts))
         else:
-            np.add.at(total, level.parents, np.add.reduceat(own * policy[level.sequences], level.starts))
+            np.add.at(total, level.parents, np.add.reduceat(by_move * policy[level.sequences], level.starts))
     return total
 
 
@@ -54,6 +53,7 @@ def evaluate(tree: Tree, policy: Array) -> tuple[Array, Array]:
 
 
 def nash_conv(tree: Tree, policy: Array) -> float:
+    """The sum over seats of what a best response would gain (Lanctot et al., 2017). 0 exactly at equilibria."""
     payoffs, best = evaluate(tree, policy)
     return float(np.maximum(best - payoffs, 0).sum())
 

@@ -16,9 +16,12 @@ def dominated(tree: Tree) -> Array:
     having seen the move, it is taken to do the same after both.
     """
     least, most = np.zeros((2, len(tree.nodes), tree.seats))
-    for at, node in reversed(list(enumerate(tree.nodes))):
+    for index, node in reversed(list(enumerate(tree.nodes))):
         below = slice(node.children.start, node.children.stop)
-        least[at], most[at] = (node.values,) * 2 if node.kind == END else (least[below].min(0), most[below].max(0))
+        if node.kind == END:
+            least[index] = most[index] = node.values
+        else:
+            least[index], most[index] = least[below].min(0), most[below].max(0)
 
     def beats(seat: int, pairs: list[tuple[int, int]]) -> bool:
         gain = False
@@ -35,8 +38,9 @@ def dominated(tree: Tree) -> Array:
 
     flags = np.zeros(tree.size, bool)
     for situation in tree.situations:
-        children = [tree.nodes[at].children for at in situation.nodes]
+        children = [tree.nodes[index].children for index in situation.nodes]
         for better, worse in itertools.permutations(range(len(situation.moves)), 2):
             if not flags[situation.first + worse]:
-                flags[situation.first + worse] = beats(situation.seat, [(own[better], own[worse]) for own in children])
+                outcomes = [(after[better], after[worse]) for after in children]
+                flags[situation.first + worse] = beats(situation.seat, outcomes)
     return flags

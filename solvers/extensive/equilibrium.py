@@ -20,6 +20,8 @@ _APPROXIMATE = "method=cfr_plus looks for an approximate equilibrium"
 
 
 class TreeSolution(NamedTuple):
+    """The equilibria that were found, as policies, and the method that found them."""
+
     method: str
     policies: list[Array]
     complete: bool = False  # Whether these are all the extreme equilibria of the reduced normal form.
@@ -29,6 +31,7 @@ class TreeSolution(NamedTuple):
 
 @functools.lru_cache(maxsize=64)
 def solve(tree: Tree, method: str = "exact", tolerance: float | None = None) -> TreeSolution:
+    """Equilibria of a tree with perfect recall. `exact` picks a method; `tolerance` is the NashConv for CFR+."""
     if method not in METHODS:
         raise unknown("method for a game tree,", method, METHODS)
     tree.require_recall("finding an equilibrium move by move", "; arena solve with method=normal_form does without")
@@ -82,10 +85,10 @@ def nearest(tree: Tree, policy: Array) -> Array:
         from arena.solvers.extensive.sequence_form import sequence_form
 
         return sequence_form(tree, near=policy)
-    return min(solve(tree).policies, key=lambda each: np.abs(tree.plan(each) - tree.plan(policy)).sum())
+    return min(solve(tree).policies, key=lambda other: np.abs(tree.plan(other) - tree.plan(policy)).sum())
 
 
 @functools.lru_cache(maxsize=64)
 def highest_entropy(tree: Tree) -> Array:
     """Of the equilibria found, the one whose moves are hardest to guess; the first of equals."""
-    return max(solve(tree).policies, key=lambda each: round(-float(tree.plan(each) @ np.log(each + 1e-300)), 9))
+    return max(solve(tree).policies, key=lambda policy: round(-float(tree.plan(policy) @ np.log(policy + 1e-300)), 9))

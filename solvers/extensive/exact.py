@@ -30,8 +30,8 @@ def exact_ends(tree: Tree) -> list[End]:
     ends: list[End] = []
     stack: list[tuple[int, Any, dict[int, Any], Fraction]] = [(0, game.start(), {}, Fraction(1))]
     while stack:
-        at, state, made, chance = stack.pop()
-        node = tree.nodes[at]
+        index, state, made, chance = stack.pop()
+        node = tree.nodes[index]
         below: list[tuple[int, Any, dict[int, Any], Fraction]] = []
         if node.kind == END:
             ends.append(End(lasts[len(ends)], [chance * payoff for payoff in game.exact_payoffs(state)]))
@@ -71,7 +71,8 @@ def exact_plan(tree: Tree, policy: ExactPolicy) -> list[Fraction]:
 
 def exact_payoffs(tree: Tree, policy: ExactPolicy) -> list[Fraction]:
     """Each seat's expected payoff."""
-    plan, payoffs = exact_plan(tree, policy), [Fraction()] * tree.seats
+    plan = exact_plan(tree, policy)
+    payoffs = [Fraction()] * tree.seats
     for end in exact_ends(tree):
         if reach := math.prod(plan[sequence] for sequence in end.sequences):
             payoffs = [payoff + reach * stake for payoff, stake in zip(payoffs, end.stakes, strict=True)]

@@ -53,27 +53,25 @@ def investment(game: FineTuning, share: float) -> Venture:
 def first_best(game: FineTuning) -> float:
     """The total payoff if one owner made every choice. No share gives each investor the whole return."""
     gains = sorted((firm.cost * best_lift(game, firm, 0) ** 2 - firm.entry_fee for firm in game.firms), reverse=True)
-    return max(
-        (adopters * game.revenue) ** 2 / (4 * game.generalist_cost) + gain
-        for adopters, gain in enumerate(itertools.accumulate(gains, initial=0.0))
-    )
+    totals = enumerate(itertools.accumulate(gains, initial=0.0))
+    return max((adopters * game.revenue) ** 2 / (4 * game.generalist_cost) + gain for adopters, gain in totals)
 
 
 def _highest(value: Callable[[Venture], float], ventures: Sequence[Venture]) -> Venture:
-    """Ties go to the higher total payoff."""
+    """The venture of the highest value. Ties go to the higher total payoff."""
     best = max(map(value, ventures))
     tied = (venture for venture in ventures if value(venture) >= best - _TIE * abs(best))
     return max(tied, key=lambda venture: sum(venture.payoffs))
 
 
 def efficient(ventures: Sequence[Venture]) -> list[Venture]:
-    """Those that no other betters for one side without worsening for the other."""
+    """The ventures that no other betters for one side without worsening for the other."""
     frontier = set(bargaining.pareto_frontier([venture.sides for venture in ventures]))
     return [venture for venture in ventures if venture.sides in frontier]
 
 
 def _by_axioms(solve: Callable[..., bargaining.Pair], ventures: Sequence[Venture]) -> Venture:
-    """Fees can dent the frontier, and the axioms may then ask for a lottery. This is the nearest single share."""
+    """The efficient share nearest to an axiomatic solution, which may be a lottery where fees dent the frontier."""
     aim = solve([venture.sides for venture in ventures])
     return min(efficient(ventures), key=lambda venture: math.dist(venture.sides, aim))
 
@@ -95,21 +93,23 @@ def solutions(game: FineTuning) -> dict[str, Venture]:
 
     Each picks from a grid, which is then made finer around its pick.
     """
-    tried = {at: investment(game, at / _FINEST) for at in range(0, _FINEST + 1, _FIRST_STEP)}
-    found = {}
+    tried = {point: investment(game, point / _FINEST) for point in range(0, _FINEST + 1, _FIRST_STEP)}
+    picked = {}
     for name, pick in _PICKS.items():
-        step, found[name] = _FIRST_STEP, pick([*tried.values()])
+        step = _FIRST_STEP
+        picked[name] = pick([*tried.values()])
         while step > 1:
-            middle = round(found[name].share * _FINEST)
+            middle = round(picked[name].share * _FINEST)
             near = range(max(0, middle - 2 * step), min(_FINEST, middle + 2 * step) + 1, step // 10)
-            tried |= {at: investment(game, at / _FINEST) for at in near if at not in tried}
-            step, found[name] = step // 10, pick([*tried.values()])
-    return found
+            tried |= {point: investment(game, point / _FINEST) for point in near if point not in tried}
+            step = step // 10
+            picked[name] = pick([*tried.values()])
+    return picked
 
 
-def pareto_range(found: dict[str, Venture]) -> tuple[float, float]:
-    """From the `solutions`, the dictators' shares. Without fees, just those between them are Pareto-efficient."""
-    low, high = sorted(found[name].share for name in ("generalist_dictates", "specialist_dictates"))
+def pareto_range(picked: dict[str, Venture]) -> tuple[float, float]:
+    """The dictators' shares among the `solutions`. Without fees, just those between them are Pareto-efficient."""
+    low, high = sorted(picked[name].share for name in ("generalist_dictates", "specialist_dictates"))
     return low, high
 
 
@@ -124,13 +124,13 @@ class Negotiation:
         for round in range(game.rounds, 0, -1):
             deal = self._best_offer(game.proposer(round), round)
             self.offers.insert(0, self.ventures.index(deal))
-            self._waiting[round - 1] = [game.discount * own for own in deal.payoffs]
+            self._waiting[round - 1] = [game.discount * payoff for payoff in deal.payoffs]
 
     def accepts(self, seat: int, round: int, percent: int) -> bool:
         return self.ventures[percent].payoffs[seat] >= self._waiting[round][seat] - self._slack
 
     def _best_offer(self, proposer: int, round: int) -> Venture:
-        """Waiting never pays: all would accept the next round's deal now."""
+        """The proposer's best deal that all accept. Waiting never pays: all would accept the next round's deal now."""
         seats = range(len(self._waiting[round]))
         agreeable = [
             venture

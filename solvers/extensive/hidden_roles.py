@@ -8,7 +8,7 @@ from fractions import Fraction
 
 @functools.cache
 def village_wins(alive: int, wolves: int, night: bool, parity: bool = True, doctor: bool = False) -> Fraction:
-    """A uniformly random player leaves each day, and a random villager each night (Migdal, 2010).
+    """The village's chance if a random player leaves each day, and a random villager each night (Migdal, 2010).
 
     The wolves win on reaching `parity`, or else a majority. A `doctor` shields a random living player.
     """
@@ -47,7 +47,6 @@ def good_wins(seats: int, evil: int, quests: Sequence[tuple[int, int]], approve:
 
 
 def _at_most(count: int, trials: int, chance: float) -> float:
-    return sum(
-        math.comb(trials, hits) * chance**hits * (1 - chance) ** (trials - hits)
-        for hits in range(min(count, trials) + 1)
-    )
+    """The binomial probability of no more than `count` hits."""
+    counts = range(min(count, trials) + 1)
+    return sum(math.comb(trials, hits) * chance**hits * (1 - chance) ** (trials - hits) for hits in counts)

@@ -21,13 +21,13 @@ _Cells = dict[tuple[int, ...], Array]  # By each seat's last sequence: the chanc
 
 
 def isomorphic(first: Tree, second: Tree) -> bool:
-    """Both must have perfect recall."""
+    """Whether two trees are the same game. Both must have perfect recall."""
     for tree in (first, second):
         tree.require_recall("comparing games")
     cells = _cells(first), _cells(second)
     if first.seats != second.seats or len(cells[0]) != len(cells[1]):
         return False
-    classes = _classes(value for own in cells for cell in own.values() for value in cell)
+    classes = _classes(value for of_tree in cells for cell in of_tree.values() for value in cell)
     graphs = _graph(first, cells[0], classes), _graph(second, cells[1], classes)
     return bool(nx.vf2pp_is_isomorphic(*graphs, node_label="colour"))
 
@@ -42,10 +42,11 @@ def _last_choices(tree: Tree) -> list[int]:
 
 
 def _cells(tree: Tree) -> _Cells:
-    last, sums = _last_choices(tree), defaultdict[tuple[int, ...], Array](lambda: np.zeros(1 + tree.seats))
+    last = _last_choices(tree)
+    sums = defaultdict[tuple[int, ...], Array](lambda: np.zeros(1 + tree.seats))
     for chance, sequences, payoffs in zip(tree.chances, tree.lasts, tree.payoffs, strict=True):
         if chance:
-            sums[tuple(last[each] for each in sequences)] += chance * np.r_[1, payoffs]
+            sums[tuple(last[sequence] for sequence in sequences)] += chance * np.r_[1, payoffs]
     totals = np.array([*sums.values()])
     means = totals[:, 1:] / totals[:, :1]
     spread = np.ptp(means, axis=0)
@@ -54,7 +55,7 @@ def _cells(tree: Tree) -> _Cells:
 
 
 def _classes(values: Iterable[float]) -> dict[float, int]:
-    """Near values share a number. Rounding would part those that lie on either side of a boundary."""
+    """A number for each value, shared by near ones. Rounding would part those on either side of a boundary."""
     ordered = np.unique([*values])
     return dict(zip(ordered.tolist(), np.cumsum(np.diff(ordered, prepend=0) > TOLERANCE).tolist(), strict=True))
 
@@ -62,12 +63,12 @@ def _classes(values: Iterable[float]) -> dict[float, int]:
 def _graph(tree: Tree, cells: _Cells, classes: Mapping[float, int]) -> Any:
     graph, last = nx.Graph(), _last_choices(tree)
     graph.add_nodes_from(range(tree.seats), kind="seat")
-    for at, situation in enumerate(tree.situations):
+    for index, situation in enumerate(tree.situations):
         if len(situation.moves) > 1:
             moves = range(situation.sequences.start, situation.sequences.stop)
-            graph.add_node(("situation", at), kind="situation")
+            graph.add_node(("situation", index), kind="situation")
             graph.add_nodes_from(moves, kind="move")
-            graph.add_edges_from((("situation", at), each) for each in [last[situation.parent], *moves])
+            graph.add_edges_from((("situation", index), sequence) for sequence in [last[situation.parent], *moves])
     for sequences, (chance, *payoffs) in cells.items():
         graph.add_node(("cell", sequences), kind=f"chance {classes[chance]}")
         for sequence, payoff in zip(sequences, payoffs, strict=True):
@@ -75,5 +76,5 @@ def _graph(tree: Tree, cells: _Cells, classes: Mapping[float, int]) -> Any:
             graph.add_edges_from([(link, ("cell", sequences)), (link, sequence)])
     # With each node coloured by its surroundings, the search hardly has to guess.
     colours = nx.weisfeiler_lehman_subgraph_hashes(graph, node_attr="kind", iterations=8)
-    nx.set_node_attributes(graph, {node: own[-1] for node, own in colours.items()}, "colour")
+    nx.set_node_attributes(graph, {node: hashes[-1] for node, hashes in colours.items()}, "colour")
     return graph

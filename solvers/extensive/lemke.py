@@ -34,7 +34,7 @@ MAX_WORK = 50_000_000  # Entries computed, long ones counting for several: about
 _CONSTANT, _TAX = -1, -2
 
 Linear = dict[int, Fraction]  # A sum of terms: the coefficient of each variable, and of _CONSTANT.
-Row = dict[int, int]  # An equation: the terms of the variables add up to the entry for _CONSTANT. Zeros are left out.
+Equation = dict[int, int]  # The terms of the variables add up to the entry for _CONSTANT. Zeros are left out.
 
 
 def lemke(tree: Tree) -> ExactPolicy:
@@ -51,7 +51,7 @@ def lemke(tree: Tree) -> ExactPolicy:
 
 @functools.lru_cache(maxsize=64)
 def _equilibrium_plan(tree: Tree) -> list[Fraction] | None:
-    """None if the path is too long. That is remembered too, so that an audit of many players waits only once."""
+    """An equilibrium's plan, or None if the path is too long. Both are cached, so many audits wait only once."""
     rates = _tax_rates(tree)
     weights = _weights(tree, rates)
     tableau = _Tableau(_equations(tree, rates, weights))
@@ -95,14 +95,13 @@ def _weights(tree: Tree, rates: list[Fraction]) -> list[dict[int, int]]:
     """Each sequence's weight in its seat's plan, in terms of the z of the moves that aren't defaults."""
     weights = [{_CONSTANT: 1} for _ in range(tree.seats)]
     for situation in tree.situations:
-        rest = weights[situation.parent] | {
-            tree.size + sequence: -1 for sequence in _sequences(situation) if rates[sequence]
-        }
+        taxed = [sequence for sequence in _sequences(situation) if rates[sequence]]
+        rest = weights[situation.parent] | {tree.size + sequence: -1 for sequence in taxed}
         weights += [{tree.size + sequence: 1} if rates[sequence] else rest for sequence in _sequences(situation)]
     return weights
 
 
-def _equations(tree: Tree, rates: list[Fraction], weights: list[dict[int, int]]) -> dict[int, Row]:
+def _equations(tree: Tree, rates: list[Fraction], weights: list[dict[int, int]]) -> dict[int, Equation]:
     """The equation w = q + M z + rate * tax for each sequence, in whole numbers."""
     # What a sequence earns is what the ends straight after it pay, and then the best move of each situation after it.
     earnings: list[Linear] = [defaultdict(Fraction) for _ in range(tree.size)]
@@ -128,7 +127,7 @@ def _add(total: Linear, terms: Mapping[int, Fraction | int], factor: Fraction) -
         total[variable] += factor * coefficient
 
 
-def _row(variable: int, terms: Mapping[int, Fraction | int]) -> Row:
+def _row(variable: int, terms: Mapping[int, Fraction | int]) -> Equation:
     """The equation that says that a variable equals a sum of terms."""
     scale = math.lcm(*(coefficient.denominator for coefficient in terms.values()))
     row = {other: int(-scale * coefficient) for other, coefficient in terms.items() if coefficient}
@@ -141,15 +140,15 @@ class _Tableau:
     """A sparse tableau: an equation for each basic variable, in which that variable's coefficient is positive.
 
     Most of a tree's moves have no bearing on each other, so a pivot changes few rows. Each row is therefore kept in
-    its own lowest terms; under one determinant, as in `solvers.pivoting`, every pivot would rewrite them all.
+    its own lowest terms; under one determinant, as in `normal_form/pivoting.py`, every pivot would rewrite them all.
     """
 
-    def __init__(self, rows: dict[int, Row]) -> None:
+    def __init__(self, rows: dict[int, Equation]) -> None:
         self._rows = rows
         self._work = 0
 
     def values(self) -> dict[int, Fraction]:
-        """Those of the basic variables. The others are 0."""
+        """The values of the basic variables. The others are 0."""
         return {basic: Fraction(row.get(_CONSTANT, 0), row[basic]) for basic, row in self._rows.items()}
 
     def follow_path(self, size: int) -> bool:

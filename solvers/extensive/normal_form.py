@@ -21,6 +21,8 @@ Strategy = dict[int, int]  # The index of a move, for each situation that the se
 
 
 class NormalForm(NamedTuple):
+    """A tree's table of payoffs, and by seat the strategy that each move of the table stands for."""
+
     table: PayoffTable
     strategies: list[list[Strategy]]
 
@@ -29,33 +31,37 @@ class NormalForm(NamedTuple):
         plan = np.zeros(tree.size)
         for strategies, mix in zip(self.strategies, profile, strict=True):
             for strategy, share in zip(strategies, mix, strict=True):
-                plan[[tree.situations[at].first + move for at, move in strategy.items()]] += float(share)
+                plan[[tree.situations[situation].first + move for situation, move in strategy.items()]] += float(share)
         return tree.policy(plan)
 
 
 def normal_form(tree: Tree) -> NormalForm:
-    found = [list(_strategies(tree, seat)) for seat in range(tree.seats)]
-    check_size(shape := [*map(len, found)])
+    """The reduced normal form, with exact payoffs. Raises TooLargeError past the limits of a table."""
+    by_seat = [list(_strategies(tree, seat)) for seat in range(tree.seats)]
+    check_size(shape := [*map(len, by_seat)])
     if math.prod(shape) * len(tree.chances) > _MAX_WORK:
         raise TooLargeError("the game's normal form is too large")
-    reach, ends = [Fraction(1)] * len(tree.nodes), {}
-    for at, node in enumerate(tree.nodes):
+    reach = [Fraction(1)] * len(tree.nodes)
+    ends = {}
+    for index, node in enumerate(tree.nodes):
         for number, child in enumerate(node.children):
-            reach[child] = reach[at] * (recovered(node.values[number]) if node.kind == CHANCE else 1)
+            reach[child] = reach[index] * (recovered(node.values[number]) if node.kind == CHANCE else 1)
         if node.kind == END:
-            ends[at] = [reach[at] * recovered(payoff) for payoff in node.values]
-    scale = math.lcm(*(value.denominator for own in ends.values() for value in own))
-    stakes = np.array([[int(value * scale) for value in own] for own in ends.values()], object)
+            ends[index] = [reach[index] * recovered(payoff) for payoff in node.values]
+    scale = math.lcm(*(value.denominator for values in ends.values() for value in values))
+    stakes = np.array([[int(value * scale) for value in values] for values in ends.values()], object)
     stakes = stakes.astype(np.int64) if np.abs(stakes).sum() < 2**62 else stakes
-    allowed = [np.array([[end in left for end in ends] for _, left in own], stakes.dtype) for own in found]
+    allowed = [np.array([[end in left for end in ends] for _, left in listed], stakes.dtype) for listed in by_seat]
     axes = string.ascii_lowercase[: tree.seats]
     totals = np.einsum(f"{','.join(axis + 'y' for axis in axes)},yz->{axes}z", *allowed, stakes)
-    names = tuple(
-        tuple(", ".join(tree.situations[at].labels[move] for at, move in each.items()) or "none" for each, _ in own)
-        for own in found
-    )
+    strategies = [[strategy for strategy, _ in listed] for listed in by_seat]
+    names = tuple(tuple(_name(tree, strategy) for strategy in listed) for listed in strategies)
     cells = tuple(tuple(Fraction(value, scale) for value in cell) for cell in totals.reshape(-1, tree.seats).tolist())
-    return NormalForm(PayoffTable(names, cells), [[strategy for strategy, _ in own] for own in found])
+    return NormalForm(PayoffTable(names, cells), strategies)
+
+
+def _name(tree: Tree, strategy: Strategy) -> str:
+    return ", ".join(tree.situations[situation].labels[move] for situation, move in strategy.items()) or "none"
 
 
 def _strategies(tree: Tree, seat: int) -> Iterator[tuple[Strategy, set[int]]]:
@@ -65,17 +71,19 @@ def _strategies(tree: Tree, seat: int) -> Iterator[tuple[Strategy, set[int]]]:
     while open_ones:
         strategy, stack, ends = open_ones.pop()
         while stack:
-            node = tree.nodes[at := stack.pop()]
+            node = tree.nodes[index := stack.pop()]
             if node.kind == END:
-                ends.add(at)
+                ends.add(index)
             elif node.kind == CHANCE or tree.situations[node.kind].seat != seat:
                 stack += reversed(node.children)
+            elif node.kind in strategy:
+                stack.append(node.children[strategy[node.kind]])
             else:
-                for move in reversed(range(1, len(node.children))) if node.kind not in strategy else ():
-                    open_ones.append(({**strategy, node.kind: move}, [*stack, at], set(ends)))
+                for move in reversed(range(1, len(node.children))):
+                    open_ones.append(({**strategy, node.kind: move}, [*stack, index], set(ends)))
                     if (count := count + 1) > MAX_MOVES:
-                        raise TooLargeError(
-                            f"the game's normal form has over {MAX_MOVES} strategies for {tree.called(seat)}"
-                        )
-                stack.append(node.children[strategy.setdefault(node.kind, 0)])
+                        name = tree.called(seat)
+                        raise TooLargeError(f"the game's normal form has over {MAX_MOVES} strategies for {name}")
+                strategy[node.kind] = 0
+                stack.append(node.children[0])
         yield strategy, ends

@@ -20,7 +20,10 @@ _TIED = 1e-9
 
 
 class Positions:
-    """A *policy* has a probability for each edge. Values are the first seat's. An end has one edge, to itself."""
+    """The graph of a game's positions, in which an end has one edge, to itself.
+
+    A *policy* has a probability for each edge. Values are the first seat's.
+    """
 
     def __init__(self, game: Game[Any, Any]) -> None:
         self.game, self.states = game, [game.start()]
@@ -39,7 +42,8 @@ class Positions:
             for move in odds:
                 after = state if mover == END else game.after(state, move if mover == CHANCE else {mover: move})
                 targets.append(self.index.setdefault(game.position(after), len(self.states)))
-                self.states += [after] * (targets[-1] == len(self.states))
+                if targets[-1] == len(self.states):
+                    self.states.append(after)
             if len(self.states) > MAX_POSITIONS:
                 raise TooLargeError(f"{game.title} has more than {MAX_POSITIONS:,} positions, which is the limit")
             self.moves.append([*odds])
@@ -51,15 +55,14 @@ class Positions:
         self._starts = np.cumsum([0, *map(len, self.moves)])[:-1]
 
     def values(self, policy: Array, best: tuple[int, ...] = ()) -> Array:
-        """By position, if the seats in `best` make best replies and the others follow the policy."""
+        """Each position's value, if the seats in `best` make best replies and the others follow the policy."""
         values = self._payoffs
         for _ in range(_SWEEPS):
             ahead = values[self._targets]
             values, before = np.add.reduceat(policy * ahead, self._starts), values
             for seat in best:
-                values = np.where(
-                    self.movers == seat, (np.maximum, np.minimum)[seat].reduceat(ahead, self._starts), values
-                )
+                extreme = np.maximum if seat == 0 else np.minimum
+                values = np.where(self.movers == seat, extreme.reduceat(ahead, self._starts), values)
             if np.abs(values - before).max() < 1e-14:
                 break
         return values
@@ -70,12 +73,10 @@ class Positions:
 
     def losses(self, state: Any) -> dict[Any, float]:
         """What each move here gives away, against perfect play."""
-        at = self.index[self.game.position(state)]
-        ahead = self.solved[self._targets[self._starts[at] :][: len(self.moves[at])]]
-        return {
-            move: float(loss) * (loss > _TIED)
-            for move, loss in zip(self.moves[at], np.abs(ahead - self.solved[at]), strict=True)
-        }
+        position = self.index[self.game.position(state)]
+        ahead = self.solved[self._targets[self._starts[position] :][: len(self.moves[position])]]
+        losses = np.abs(ahead - self.solved[position])
+        return dict(zip(self.moves[position], losses * (losses > _TIED), strict=True))
 
     def perfect(self, state: Any) -> dict[Any, float]:
         """All the best moves, equally likely."""
@@ -83,22 +84,23 @@ class Positions:
         return dict.fromkeys(best, 1 / len(best))
 
     def policy(self, mix: Callable[[Any, int], Mapping[Any, float]]) -> Array:
-        """`mix` takes a state and the seat that moves in it."""
+        """The policy that plays by `mix`, which takes a state and the seat that moves in it."""
         policy = self.uniform.copy()
-        for at in np.flatnonzero(self.movers >= 0):
-            own = mix(self.states[at], int(self.movers[at]))
-            policy[self._starts[at] :][: len(self.moves[at])] = [own.get(move, 0) for move in self.moves[at]]
+        for position in np.flatnonzero(self.movers >= 0):
+            shares = mix(self.states[position], int(self.movers[position]))
+            moves = self.moves[position]
+            policy[self._starts[position] :][: len(moves)] = [shares.get(move, 0) for move in moves]
         return policy
 
     def evaluate(self, policy: Array) -> tuple[float, list[float]]:
         """The first seat's value, and what a best reply earns in each seat."""
-        return float(self.values(policy)[0]), [
-            float(self.values(policy, (seat,))[0]) * (1 - 2 * seat) + 0.0 for seat in (0, 1)
-        ]
+        first, second = (float(self.values(policy, (seat,))[0]) for seat in (0, 1))
+        return float(self.values(policy)[0]), [first + 0.0, 0.0 - second]  # Neither is ever -0.0.
 
     def histories(self) -> tuple[int, int] | None:
-        """How many the tree has, and how many of them are ends. None if a position can come round again."""
-        ends, sources = self.movers == END, np.repeat(np.arange(len(self.moves)), [*map(len, self.moves)])
+        """How many histories the tree has, and how many of them are ends. None if a position can come round again."""
+        ends = self.movers == END
+        sources = np.repeat(np.arange(len(self.moves)), [*map(len, self.moves)])
         paths, totals = np.eye(1, len(ends))[0], np.zeros(len(ends))
         for _ in range(min(len(ends), 200)):
             totals += paths
@@ -110,5 +112,5 @@ class Positions:
 
 @functools.lru_cache(maxsize=8)
 def positions_of(game: Game[Any, Any]) -> Positions | None:
-    """None unless the game names its positions."""
+    """A game's graph of positions. None unless the game names its positions."""
     return None if game.position(game.start()) is None else Positions(game)

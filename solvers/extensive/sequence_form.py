@@ -21,7 +21,8 @@ def sequence_form(tree: Tree, near: Array | None = None) -> Array:
     flow -= sparse.csr_array(((runs >= 2) * 1.0, (runs, tree.parents[tree.starts])), flow.shape)
     plan = np.zeros(tree.size)
     for seat in (0, 1):
-        ours, theirs, our_runs = tree.owners == seat, tree.owners != seat, tree.owners[tree.starts] == seat
+        ours, theirs = tree.owners == seat, tree.owners != seat
+        our_runs = tree.owners[tree.starts] == seat
         stakes = tree.chances * unit_payoffs(tree.payoffs[:, seat])
         payoffs = sparse.csr_array((stakes, (tree.lasts[:, 1 - seat], tree.lasts[:, seat])), (tree.size, tree.size))
         target = None if near is None else tree.plan(near)[ours]
@@ -30,7 +31,7 @@ def sequence_form(tree: Tree, near: Array | None = None) -> Array:
 
 
 def _optimal(payoffs: Any, ours: Any, theirs: Any, target: Array | None) -> Array:
-    """The variables are our plan, and what we can count on in each of the other seat's situations."""
+    """Our maximin plan. The variables are that, and what we can count on in each of the other seat's situations."""
     size, prices = ours.shape[1], theirs.shape[0]
     limits = sparse.hstack([-payoffs, theirs.T])
     flow, source = sparse.hstack([ours, sparse.csr_array((ours.shape[0], prices))]), np.eye(1, ours.shape[0])[0]

@@ -8,7 +8,7 @@ seat's own probabilities down to each sequence. Both may have a second axis, to 
 import functools
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -55,6 +55,8 @@ class InformationSet:
 
 
 class HistoryNode(NamedTuple):
+    """One history of a tree: a seat's decision, a draw of chance, or an end."""
+
     kind: int  # A situation's index, CHANCE or END.
     children: range
     moves: Sequence[Any] = ()  # Chance's.
@@ -71,7 +73,10 @@ class Level(NamedTuple):
 
 
 class Tree:
-    """Seats that move at once are put in order, each unaware of the others' moves. Children come after their parent."""
+    """Every history of a game, with its information sets (`situations`) and its sequences.
+
+    Seats that move at once are put in order, each unaware of the others' moves. Children come after their parent.
+    """
 
     def __init__(self, game: Game[Any, Any]) -> None:
         self.game = game
@@ -87,30 +92,31 @@ class Tree:
         nodes, leaves = self.nodes, []
         stack: list[Any] = [(0, game.start(), None, {}, 1.0, tuple(range(self.seats)))]
         while stack:
-            at, state, turn, made, chance, last = stack.pop()
+            index, state, turn, made, chance, last = stack.pop()
             turn, first = turn or game.turn(state), len(nodes)
             below: list[Any] = []
             if isinstance(turn, Chance):
                 if callable(turn.outcomes):
                     raise TooLargeError(f"{game.title} is infinite: the outcomes of {turn.purpose!r} can't be listed")
                 moves, odds = zip(*turn.outcomes, strict=True)
-                nodes[at] = HistoryNode(CHANCE, range(first, first + len(moves)), moves, odds)
+                nodes[index] = HistoryNode(CHANCE, range(first, first + len(moves)), moves, odds)
                 for child, (move, share) in enumerate(turn.outcomes, first):
                     below.append((child, game.after(state, move), None, {}, chance * share, last))
             elif turn:
                 seat = [*turn][len(made)]
                 kind = self._situation(game, state, seat, turn[seat], last[seat])
                 situation, final = self.situations[kind], len(made) + 1 == len(turn)
-                situation.nodes.append(at)
-                nodes[at] = HistoryNode(kind, range(first, first + len(situation.moves)))
+                situation.nodes.append(index)
+                nodes[index] = HistoryNode(kind, range(first, first + len(situation.moves)))
                 for number, move in enumerate(situation.moves):
-                    moves, own = {**made, seat: move}, (*last[:seat], situation.first + number, *last[seat + 1 :])
+                    moves = {**made, seat: move}
+                    lasts_after = (*last[:seat], situation.first + number, *last[seat + 1 :])
                     place = (game.after(state, moves), None, {}) if final else (state, turn, moves)
-                    below.append((first + number, *place, chance, own))
+                    below.append((first + number, *place, chance, lasts_after))
             else:
-                nodes[at] = HistoryNode(END, range(0), (), game.payoffs(state))
-                leaves.append((chance, last, nodes[at].values))
-            nodes += [nodes[at]] * len(below)  # Each is replaced when its turn comes.
+                nodes[index] = HistoryNode(END, range(0), (), game.payoffs(state))
+                leaves.append((chance, last, nodes[index].values))
+            nodes += [nodes[index]] * len(below)  # Each is replaced when its turn comes.
             stack += reversed(below)
             if len(nodes) > MAX_HISTORIES:
                 raise TooLargeError(f"{game.title} has more than {MAX_HISTORIES:,} histories, which is the limit")
@@ -120,19 +126,18 @@ class Tree:
 
     def _situation(self, game: Game[Any, Any], state: Any, seat: int, asked: MoveKind, parent: int) -> int:
         facts = game.facts(state, seat)
-        at = self.index.setdefault((seat, facts), len(self.situations))
-        if at == len(self.situations):
+        index = self.index.setdefault((seat, facts), len(self.situations))
+        if index == len(self.situations):
             if asked.options is None:
                 raise TooLargeError(f"{game.title} has moves that are too many to list")
-            self.situations.append(
-                InformationSet(game, seat, facts, state, asked, sorted(asked.options), self.size, parent, [])
-            )
+            moves = sorted(asked.options)
+            self.situations.append(InformationSet(game, seat, facts, state, asked, moves, self.size, parent, []))
             self.size += len(asked.options)
-        elif self.situations[at].parent != parent:
-            self.forgetful = self.situations[at]
-        return at
+        elif self.situations[index].parent != parent:
+            self.forgetful = self.situations[index]
+        return index
 
-    def __deepcopy__(self, memo: Any) -> "Tree":
+    def __deepcopy__(self, memo: object) -> "Tree":
         return self
 
     def called(self, seat: int) -> str:
@@ -140,6 +145,7 @@ class Tree:
         return quoted(names[seat]) if (names := self.game.player_names) else f"seat {seat}"
 
     def require_recall(self, what: str, advice: str = "") -> None:
+        """Refuse a tree without perfect recall. `what` names the work that needs it, and `advice` ends the message."""
         if lost := self.forgetful:
             raise InputError(
                 f"{what} needs perfect recall, but {lost.caption}, {self.called(lost.seat)} has forgotten what it did "
@@ -191,7 +197,7 @@ class Tree:
         return np.asarray(np.add.reduceat(weights, self.starts)[self.runs])
 
     def policy(self, weights: Array) -> Array:
-        """In proportion to the weights, and uniform where a situation has none. It also turns a plan into a policy."""
+        """The policy in proportion to some weights, such as a plan. It is uniform where a situation has none."""
         weights = np.where(self.totals(weights) > 0, weights, 1.0)
         return np.asarray(weights / self.totals(weights))
 
@@ -200,6 +206,7 @@ class Tree:
         return self.policy(np.ones(self.size))
 
     def plan(self, policy: Array) -> Array:
+        """For each sequence, the product of its seat's own probabilities down to it."""
         plan = np.array(policy, float)
         for level in self.levels:
             plan[level.sequences] *= plan[level.parents[level.owners]]
@@ -216,16 +223,17 @@ def tree_of(game: Game[Any, Any]) -> Tree:
 
 @functools.lru_cache(maxsize=64)
 def estimated_histories(game: Game[Any, Any]) -> float:
-    """Knuth's (1975) estimate from random descents, which is exact where the tree is regular."""
+    """A tree's size by Knuth's (1975) estimate from random descents, which is exact where the tree is regular."""
     totals = []
+    listed: dict[Any, Any]  # The options by seat, or chance's under None.
     for descent in range(32):
-        state, luck, width, total = game.start(), Luck(descent), 1.0, 1.0
+        state, luck = game.start(), Luck(descent)
+        width = total = 1.0
         while turn := game.turn(state):
-            listed: Mapping[Any, Any] = (
-                {None: None if callable(turn.outcomes) else [move for move, _ in turn.outcomes]}
-                if isinstance(turn, Chance)
-                else {seat: kind.options for seat, kind in turn.items()}
-            )
+            if isinstance(turn, Chance):
+                listed = {None: None if callable(turn.outcomes) else [move for move, _ in turn.outcomes]}
+            else:
+                listed = {seat: kind.options for seat, kind in turn.items()}
             if None in listed.values():
                 return math.inf
             for step in itertools.accumulate(map(len, listed.values()), lambda a, b: a * b):

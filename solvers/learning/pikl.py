@@ -45,11 +45,12 @@ def _softmax(logits: Array, axis: int) -> Array:
 
 
 def pikl(given: Policies, iterations: int = 5000, rate: float = 0.1, weight: float = 0.1) -> Policies:
-    """The last iterate, or with no iterations the initial policies. `rate` is eta, and `weight` lambda."""
-    anchors, blocks = _anchors(given), []
+    """The policies after piKL's last iteration, or with none the initial ones. `rate` is eta, and `weight` lambda."""
+    anchors = _anchors(given)
+    blocks = []
     for start in range(0, len(given.generator), _BLOCK):
         # Questions go last, so that every operation runs along them.
-        pull_g, pull_d = (np.ascontiguousarray(np.moveaxis(each[start : start + _BLOCK], 0, 2)) for each in anchors)
+        pull_g, pull_d = (np.ascontiguousarray(np.moveaxis(logs[start : start + _BLOCK], 0, 2)) for logs in anchors)
         generator, judge = np.exp(pull_g), np.exp(pull_d)
         total_g, total_d = np.zeros_like(generator), np.zeros_like(judge)
         for t in range(1, iterations + 1):
@@ -65,6 +66,7 @@ def pikl(given: Policies, iterations: int = 5000, rate: float = 0.1, weight: flo
 
 def scores(given: Policies, iterations: int = 5000, rate: float = 0.1, weight: float = 0.1) -> dict[str, Array]:
     """Each rule's score, by question and candidate. The highest is its answer."""
-    g, d = (each[:, 0] for each in given)
-    (sc, first_d), (er_g, er_d) = ([each[:, 0] for each in pikl(given, own, rate, weight)] for own in (0, iterations))
+    g, d = (policy[:, 0] for policy in given)
+    sc, first_d = (policy[:, 0] for policy in pikl(given, 0, rate, weight))
+    er_g, er_d = (policy[:, 0] for policy in pikl(given, iterations, rate, weight))
     return dict(zip(RULES, (g, g * d, sc, first_d, er_g, er_d), strict=True))

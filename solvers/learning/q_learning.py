@@ -16,7 +16,7 @@ _TAG = np.uint64(255)
 
 @inlined
 def _tagged(value: float, move: Any) -> Any:
-    """The action is inverted, so that of equal positive values the lowest wins."""
+    """A value with its action in its last byte. The action is inverted, so of equal positive values the lowest wins."""
     return np.uint64((np.float64(value).view(np.uint64) | _TAG) ^ np.uint64(move)).view(np.float64)
 
 
@@ -58,8 +58,8 @@ def learn(
     best, rest = np.empty(greedy.shape), np.full(greedy.shape, np.inf)
     for firm in range(firms):
         for row in range(greedy.shape[1]):
-            for each in range(points):
-                values[firm, row, each] = _tagged(values[firm, row, each], each)
+            for point in range(points):
+                values[firm, row, point] = _tagged(values[firm, row, point], point)
             best[firm, row] = values[firm, row].max()
     changed, periods = -1, most
     for period in range(most):
@@ -92,8 +92,8 @@ def learn(
                 rest[firm, state] = max(rest[firm, state], value)
             else:
                 top, other = values[firm, state, 0], -np.inf
-                for each in range(1, points):
-                    value = values[firm, state, each]
+                for point in range(1, points):
+                    value = values[firm, state, point]
                     other, top = max(other, min(value, top)), max(top, value)
                 changed = max(changed, (period + 1) * (_move(top) != was) - 1)
                 best[firm, state], rest[firm, state] = top, other

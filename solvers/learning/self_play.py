@@ -20,59 +20,56 @@ Tables = Callable[[Policies], Sequence[Array]]  # In a game, who is preferred de
 
 
 def normalised(logs: Array) -> Array:
+    """Log-probabilities in proportion to the exponentials of these numbers."""
     shifted = logs - logs.max()
     return np.asarray(shifted - np.log(np.exp(shifted).sum()))
 
 
 class Aim(NamedTuple):
+    """Where a round should take a policy: from the anchor towards the rewards, at a rate."""
+
     anchor: Array
     rewards: Array
     rate: float
 
     def reached(self) -> Array:
-        """The exact step."""
+        """The policy after the exact step."""
         return normalised(self.anchor + self.rate * self.rewards)
 
 
 def self_play(tables: Tables, policies: Policies, rate: float) -> list[Aim]:
-    """Towards the win rate against itself: SPO (Swamy et al., 2024), SPPO (Wu et al.) and DNO (Rosset et al.).
+    """A step towards the win rate against itself: SPO (Swamy et al., 2024), SPPO (Wu et al.), DNO (Rosset et al.).
 
     They differ in the loss by which a model takes this step.
     """
-    return [
-        Aim(own, preferences(wins.sum(axis=0)) @ np.exp(own), rate)
-        for own, wins in zip(policies, tables(policies), strict=True)
-    ]
+    by_prompt = zip(policies, tables(policies), strict=True)
+    return [Aim(policy, preferences(wins.sum(axis=0)) @ np.exp(policy), rate) for policy, wins in by_prompt]
 
 
 def nash_md(tables: Tables, policies: Policies, references: Policies, rate: float, tau: float) -> list[Aim]:
-    """The same, from a geometric mixture with the reference (Munos et al., 2024)."""
-    mixes = [
-        normalised((1 - rate * tau) * own + rate * tau * start) for own, start in zip(policies, references, strict=True)
-    ]
+    """Nash-MD: the step of `self_play`, from a geometric mixture with the reference (Munos et al., 2024)."""
+    by_prompt = zip(policies, references, strict=True)
+    mixes = [normalised((1 - rate * tau) * policy + rate * tau * start) for policy, start in by_prompt]
     return self_play(tables, mixes, rate)
 
 
 def spin(policies: Policies, demonstrated: Sequence[Array], strength: float) -> list[Aim]:
-    """Towards the demonstrations, and away from its own replies (Chen et al., 2024)."""
-    return [
-        Aim(own, np.log(data + 1e-300) - np.maximum(own, -700), 1 / strength)
-        for own, data in zip(policies, demonstrated, strict=True)
-    ]
+    """SPIN: a step towards the demonstrations, and away from the policy's own replies (Chen et al., 2024)."""
+    by_prompt = zip(policies, demonstrated, strict=True)
+    return [Aim(policy, np.log(data + 1e-300) - np.maximum(policy, -700), 1 / strength) for policy, data in by_prompt]
 
 
 def bradley_terry(tables: Tables, references: Policies, beta: float) -> list[Aim]:
     """RLHF: one reward for everyone, held near the reference."""
-    return [
-        Aim(start, rewards(wins.sum(axis=0)), 1 / beta)
-        for start, wins in zip(references, tables(references), strict=True)
-    ]
+    by_prompt = zip(references, tables(references), strict=True)
+    return [Aim(start, rewards(wins.sum(axis=0)), 1 / beta) for start, wins in by_prompt]
 
 
 def maxmin(tables: Tables, references: Policies, beta: float) -> list[Aim]:
+    """MaxMin-RLHF: a reward for each group, mixed so as to serve the group that is worst off."""
     fitted = [common_scale(np.array([*map(rewards, wins)])) for wins in tables(references)]
     weights = group_weights(fitted, [np.exp(start) + 1e-300 for start in references], beta)
-    return [Aim(start, weights @ own, 1 / beta) for start, own in zip(references, fitted, strict=True)]
+    return [Aim(start, weights @ by_group, 1 / beta) for start, by_group in zip(references, fitted, strict=True)]
 
 
 def exploitability(wins: Array, policy: Array) -> float:

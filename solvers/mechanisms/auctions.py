@@ -5,6 +5,7 @@ payment fixes its bid in every format. Where values come in steps, a bidder draw
 """
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -24,24 +25,26 @@ def signal_at(auction: Auction, rank: Any) -> Any:
 
 
 class BayesNash:
+    """An auction's symmetric equilibrium. Methods that take a rank also take an array of them."""
+
     def __init__(self, auction: Auction) -> None:
-        self._auction, self._rivals, self._span = auction, auction.size - 1, auction.high - auction.low
+        self._auction, self._rivals = auction, auction.size - 1
         self._common = auction.values == "common"
         self.entry = self._entry()  # The lowest rank that bids.
         self._ranks = np.linspace(self.entry, 1, _RANKS)
         self._bids = self.bid(self._ranks)
         if self._bids[-1] > auction.most + 1e-9:
-            raise InputError(
-                f"no equilibrium is known where game.budget holds back bids, which reach {self._bids[-1]:g}"
-            )
+            highest = self._bids[-1]
+            raise InputError(f"no equilibrium is known where game.budget holds back bids, which reach {highest:g}")
 
     def signal(self, rank: Any) -> Any:
         return signal_at(self._auction, rank)
 
     def rank(self, signal: float, within: Any = 0.5) -> Any:
+        """The rank of a signal. Where values come in steps, `within` is its place in its step, from 0 to 1."""
         auction = self._auction
         if not auction.step:
-            return (signal - auction.low) / self._span
+            return (signal - auction.low) / (auction.high - auction.low)
         return (round((signal - auction.low) / auction.step) + within) / (auction.steps + 1)
 
     def _worth(self, signal: Any, beaten: Any) -> Any:
@@ -49,8 +52,10 @@ class BayesNash:
         return (signal + self._rivals * self.signal(beaten / 2)) / (self._rivals + 1) if self._common else signal
 
     def _entry(self) -> float:
+        if not self._auction.reserve:
+            return 0.0
         low, high = 0.0, 1.0
-        for _ in range(60 if self._auction.reserve else 0):
+        for _ in range(60):
             rank = (low + high) / 2
             stake = self._worth(self.signal(rank), rank) * (rank**self._rivals if self._auction.pays == "all" else 1)
             low, high = (low, rank) if stake >= self._auction.reserve else (rank, high)
@@ -75,7 +80,8 @@ class BayesNash:
         return least + self._accrued(rank) - self._accrued(self.entry)
 
     def bid(self, rank: Any) -> Any:
-        auction, chance = self._auction, np.asarray(rank) ** self._rivals
+        auction = self._auction
+        chance = np.asarray(rank) ** self._rivals
         if auction.pays == "first":
             bid = np.where(chance > 1e-300, self.payment(rank) / np.maximum(chance, 1e-300), self._at_a_tie(rank))
         else:
@@ -110,22 +116,20 @@ class BayesNash:
             return 0.0
         beaten = np.interp(bid, self._bids, self._ranks)
         chance = beaten**self._rivals
-        paid = (
-            self.payment(beaten)
-            if self._auction.pays == "second"
-            else bid
-            if self._auction.pays == "all"
-            else bid * chance
-        )
+        if self._auction.pays == "second":
+            paid = self.payment(beaten)
+        else:
+            paid = bid if self._auction.pays == "all" else bid * chance
         return float(chance * self._worth(signal, beaten) - paid)
 
     def regret(self, signal: float, bid: float) -> float:
+        """How much less a bid is expected to earn than the equilibrium bid for its signal."""
         return round(max(0.0, self.profit(signal, float(self.bid(self.rank(signal)))) - self.profit(signal, bid)), 6)
 
 
 @functools.lru_cache(maxsize=64)
 def bayes_nash(auction: Auction) -> BayesNash:
-    """Raises InputError if none is known."""
+    """An auction's symmetric equilibrium. Raises InputError if none is known."""
     return BayesNash(auction)
 
 
@@ -134,8 +138,10 @@ def best_reply_gain(auction: Auction, signals: Array, bids: Array) -> tuple[floa
 
     Each pair of a signal and a bid is equally likely. A deviation is any bid on a fine grid, or just above a tie.
     """
-    rivals, order = auction.size - 1, np.argsort(bids, kind="stable")
-    signals, bids, count = signals[order], bids[order], len(bids)
+    rivals = auction.size - 1
+    order = np.argsort(bids, kind="stable")
+    signals, bids = signals[order], bids[order]
+    count = len(bids)
     below = np.arange(count + 1) / count
     levels, which, ties = np.unique(bids, return_inverse=True, return_counts=True)
     mean_below = np.cumsum([0, *(np.bincount(which, signals) / ties)[which]]) / np.maximum(np.arange(count + 1), 1)
@@ -145,13 +151,15 @@ def best_reply_gain(auction: Auction, signals: Array, bids: Array) -> tuple[floa
         """A bid earns slope * signal + intercept. It beats `low` of the sample, and ties with the rest of `high`."""
         # A tie goes as if the bid stood at a random place among its equals.
         places = np.stack([low * (1 - share) + high * share for share in (np.arange(16) + 0.5) / 16])
-        chances, at = (places / count) ** rivals, np.arange(count + 1)
+        chances = (places / count) ** rivals
+        ranks = np.arange(count + 1)
         chance = chances.mean(axis=0)
-        paid = {"first": bid * chance, "all": bid, "second": np.interp(places, at, price).mean(axis=0)}[auction.pays]
-        others = rivals * (chances * np.interp(places, at, mean_below)).mean(axis=0)
-        slope, intercept = (
-            (chance / auction.size, others / auction.size - paid) if auction.values == "common" else (chance, -paid)
-        )
+        paid = {"first": bid * chance, "all": bid, "second": np.interp(places, ranks, price).mean(axis=0)}[auction.pays]
+        others = rivals * (chances * np.interp(places, ranks, mean_below)).mean(axis=0)
+        if auction.values == "common":
+            slope, intercept = chance / auction.size, others / auction.size - paid
+        else:
+            slope, intercept = chance, -paid
         return slope * (bid >= auction.reserve), intercept * (bid >= auction.reserve)
 
     slope, intercept = terms(levels, np.cumsum(ties) - ties, np.cumsum(ties))
@@ -159,10 +167,10 @@ def best_reply_gain(auction: Auction, signals: Array, bids: Array) -> tuple[floa
     others = np.array([*np.linspace(0, auction.most, _DEVIATIONS), auction.reserve, *levels[np.argsort(-ties)[:200]]])
     beaten = np.searchsorted(bids, others, "right")
     slope, intercept = terms(others, np.where(others < auction.most, beaten, np.searchsorted(bids, others)), beaten)
-    types = (
-        np.unique(signals)[:: -(-len(np.unique(signals)) // 400)]
-        if auction.step
-        else np.linspace(auction.low, auction.high, 401)
-    )
+    if auction.step:
+        distinct = np.unique(signals)
+        types = distinct[:: math.ceil(len(distinct) / 400)]
+    else:
+        types = np.linspace(auction.low, auction.high, 401)
     best = np.interp(signals, types, (np.outer(types, slope) + intercept).max(axis=1))
     return earned, max(0.0, float(best.mean()) - earned)

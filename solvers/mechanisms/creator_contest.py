@@ -23,6 +23,8 @@ _MOST_SETS = 1024  # Of adopters, to try before saying that there is no equilibr
 
 
 class Search(NamedTuple):
+    """The result of a search for a pure equilibrium."""
+
     found: Profile | None
     complete: bool = True  # Whether finding none proves that there is none.
 
@@ -52,7 +54,8 @@ def _scaled_shares(log_k: Array, power: float) -> Array:
 
 def _topic(game: CreatorContest, topic: int, costs: Array, copies: int) -> Array:
     """The outputs of creators with these costs, all of whom work by hand."""
-    strength, power = copies * game.ai_strength, game.cost_power - 1
+    strength = copies * game.ai_strength
+    power = game.cost_power - 1
     log_costs = np.log(game.cost_power * costs / game.audience[topic])
 
     def shares(log_total: float) -> Array:
@@ -72,15 +75,16 @@ def _topic(game: CreatorContest, topic: int, costs: Array, copies: int) -> Array
             return np.zeros_like(costs)
         step *= 2
     root = brentq(excess, low, high, xtol=1e-15, maxiter=500)
-    found = shares(root)
-    return np.asarray(found * (math.exp(root) / found.sum()))
+    at_root = shares(root)
+    return np.asarray(at_root * (math.exp(root) / at_root.sum()))
 
 
 def given_adopters(game: CreatorContest, adopted: Flags) -> Profile:
     """The one equilibrium among the others, if these creators use the AI. Without any, their outputs are 0."""
     outputs = np.zeros((game.size, len(game.audience)))
-    for topic in range(len(game.audience)) if not adopted.all() else ():
-        outputs[~adopted, topic] = _topic(game, topic, game.unit_costs[~adopted], game.copies(adopted))
+    if not adopted.all():
+        for topic in range(len(game.audience)):
+            outputs[~adopted, topic] = _topic(game, topic, game.unit_costs[~adopted], game.copies(adopted))
     return Profile(outputs, adopted)
 
 
@@ -89,12 +93,13 @@ def _best_by_hand(game: CreatorContest, others: Array, copies: Array) -> Array:
     low, high = np.full(others.shape, _FLOOR), np.full(others.shape, math.log(game.most))
     strength, marginal = copies * game.ai_strength, game.cost_power * game.unit_costs[:, None]
     for _ in range(44):
-        own = np.exp(middle := (low + high) / 2)
-        total = others + own
+        output = np.exp(middle := (low + high) / 2)
+        total = others + output
         human, generated = total**game.crowding, strength * total**game.ai_learning
         competition = human + generated
         elasticity = (game.crowding * human + game.ai_learning * generated) / competition
-        rising = (1 - own / total * elasticity) / competition * game.audience > marginal * own ** (game.cost_power - 1)
+        marginal_revenue = (1 - output / total * elasticity) / competition * game.audience
+        rising = marginal_revenue > marginal * output ** (game.cost_power - 1)
         low, high = np.where(rising, middle, low), np.where(rising, high, middle)
     return np.asarray(np.exp(low))
 
@@ -129,15 +134,15 @@ def _stable(game: CreatorContest, adopter_sets: Iterator[Flags]) -> Profile | No
 
 
 def pure_equilibrium(game: CreatorContest) -> Search:
-    """With the AI as a rival there is just one. As a tool, that in which the fewest of the dearest creators adopt it.
+    """A pure equilibrium: the only one if the AI is a rival, or else that in which the fewest of the dearest adopt.
 
     Failing those, every set of adopters is tried, unless there are too many. Creators of one cost are alike.
     """
     if game.ai == "rival":
         return Search(given_adopters(game, np.zeros(game.size, bool)))
     rank = np.argsort(np.argsort(game.unit_costs, kind="stable"))
-    if found := _stable(game, (rank >= game.size - adopters for adopters in range(game.size + 1))):
-        return Search(found)
+    if profile := _stable(game, (rank >= game.size - adopters for adopters in range(game.size + 1))):
+        return Search(profile)
     _, kinds, counts = np.unique(game.unit_costs, return_inverse=True, return_counts=True)
     if len(counts) == 1:
         return Search(None)
@@ -145,4 +150,4 @@ def pure_equilibrium(game: CreatorContest) -> Search:
         return Search(None, complete=False)
     from_last = np.cumsum(counts)[kinds] - rank
     numbers = itertools.product(*(range(count + 1) for count in counts))
-    return Search(_stable(game, (from_last <= np.array(each)[kinds] for each in numbers)))
+    return Search(_stable(game, (from_last <= np.array(adopters)[kinds] for adopters in numbers)))

@@ -11,35 +11,31 @@ MAX_LISTED = 8  # Ads, for more than one winner.
 
 
 def chances(scores: Array, winners: int = 1) -> Array:
-    """Of being among the winners, for each weight times its bid."""
+    """Each ad's chance of being among the winners. Its score is its weight times its bid."""
     if winners == 1:
         return np.asarray(scores / scores.sum())
-    found, bidders = np.zeros(len(scores)), np.flatnonzero(scores).tolist()
+    totals, bidders = np.zeros(len(scores)), np.flatnonzero(scores).tolist()
     for chosen in itertools.combinations(bidders, min(winners, len(bidders))):
-        found[[*chosen]] += _chance_of(scores, chosen)
-    return found
+        totals[[*chosen]] += _chance_of(scores, chosen)
+    return totals
 
 
 def _chance_of(scores: Array, chosen: Sequence[int]) -> float:
-    """That just these win, by inclusion and exclusion."""
+    """The chance that just these ads win, by inclusion and exclusion."""
     outside = np.delete(scores, chosen).sum()
-    parts = (
-        (size, sum(own))
-        for size in range(1, len(chosen) + 1)
-        for own in itertools.combinations(scores[[*chosen]], size)
-    )
-    return float(sum((-1) ** (size + 1) * own / (own + outside) for size, own in parts))
+    subsets = (subset for size in range(len(chosen)) for subset in itertools.combinations(scores[[*chosen]], size + 1))
+    return float(sum((-1) ** (len(subset) + 1) * sum(subset) / (sum(subset) + outside) for subset in subsets))
 
 
 def payments(weights: Array, bids: Array, winners: int = 1) -> Array:
-    """For a click, counting 0 where the ad loses. With several winners, by Myerson's integral."""
+    """Each ad's mean payment for a click, counting 0 where it loses. With several winners, by Myerson's integral."""
     scores = weights * bids
     rest = scores.sum() - scores
     if winners == 1:
         return np.asarray(rest / weights * (np.log(scores.sum() / np.maximum(rest, 1e-300)) - scores / scores.sum()))
     nodes, shares = np.polynomial.legendre.leggauss(16)
     lower = [
-        [chances(np.where(own, scores * (node + 1) / 2, scores), winners)[own].item() for node in nodes]
-        for own in np.eye(len(bids), dtype=bool)
+        [chances(np.where(is_ad, scores * (node + 1) / 2, scores), winners)[is_ad].item() for node in nodes]
+        for is_ad in np.eye(len(bids), dtype=bool)
     ]
     return np.asarray(bids * (chances(scores, winners) - np.array(lower) @ shares / 2))

@@ -7,18 +7,16 @@ from arena.common.arrays import Array
 
 
 def blended(distributions: Array, bids: Array, linear: bool = True) -> Array:
-    """If nobody bids, all weigh alike."""
+    """The distribution that the bids make of the bidders' own, linearly or in logs. If nobody bids, all weigh alike."""
     weights = bids / bids.sum() if bids.any() else np.full(len(bids), 1 / len(bids))
     return np.asarray(weights @ distributions if linear else softmax(weights @ np.log(distributions + 1e-300)))
 
 
 def _distances(distributions: Array, bids: Array, linear: bool) -> tuple[Array, Array]:
-    """In total variation, from each bidder's own distribution to the blend: without its bid, and with it."""
-    others = [blended(np.delete(distributions, at, 0), np.delete(bids, at), linear) for at in range(len(bids))]
-    without, within = (
-        np.abs(distributions - each).sum(axis=1) / 2 for each in (others, blended(distributions, bids, linear))
-    )
-    return without, within
+    """The total variation from each bidder's own distribution to the blend: without its bid, and with it."""
+    without = [blended(np.delete(distributions, seat, 0), np.delete(bids, seat), linear) for seat in range(len(bids))]
+    with_all = blended(distributions, bids, linear)
+    return np.abs(distributions - without).sum(axis=1) / 2, np.abs(distributions - with_all).sum(axis=1) / 2
 
 
 def gains(distributions: Array, bids: Array, linear: bool = True) -> Array:

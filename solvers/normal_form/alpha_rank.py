@@ -7,21 +7,24 @@ from arena.common.arrays import Array
 
 
 def alpha_rank(payoffs: Array, intensity: float, population: int = 50) -> Array:
-    """`payoffs` has what each row earns against each column. Where what a player earns against itself is NaN, a mutant
-    and the residents are each judged by what they earn against the other alone.
+    """Each player's share of the time, from `payoffs` that give what each row earns against each column.
+
+    Where what a player earns against itself is NaN, a mutant and the residents are each judged by what they earn
+    against the other alone.
     """
-    own, mutants = np.diag(payoffs), np.arange(1, population)[:, None, None]
+    against_itself, mutants = np.diag(payoffs), np.arange(1, population)[:, None, None]
     leads = np.broadcast_to(payoffs.T - payoffs, (population - 1, *payoffs.shape))  # By mutants, resident and mutant.
-    if not np.isnan(own).any():
-        mutant = (mutants - 1) * own + (population - mutants) * payoffs.T
-        leads = (mutant - mutants * payoffs - (population - mutants - 1) * own[:, None]) / (population - 1)
+    if not np.isnan(against_itself).any():
+        mutant = (mutants - 1) * against_itself + (population - mutants) * payoffs.T
+        leads = (mutant - mutants * payoffs - (population - mutants - 1) * against_itself[:, None]) / (population - 1)
     rates = -np.logaddexp(0, logsumexp(-intensity * np.cumsum(np.nan_to_num(leads), axis=0), axis=0))
     return _stationary(rates)
 
 
 def _stationary(rates: Array) -> Array:
-    """From the logarithms of the rates, without subtracting, so that rare moves keep their digits (Grassmann et al.,
-    1985).
+    """A chain's stationary distribution, from the logarithms of its rates (Grassmann et al., 1985).
+
+    Nothing is subtracted, so rare moves keep their digits.
     """
     rates, shares = rates.copy(), np.zeros(len(rates))
     for last in range(len(rates) - 1, 0, -1):

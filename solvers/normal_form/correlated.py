@@ -1,12 +1,10 @@
 """Correlated (Aumann, 1974) and coarse correlated (Moulin and Vial, 1978) equilibria, by linear programming."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import linprog
 
+from arena.common.arrays import Array
 from arena.common.errors import TooLargeError
 from arena.solvers.normal_form.best_response import own_first
 from arena.solvers.normal_form.quantal_response import unit_payoffs
@@ -14,7 +12,7 @@ from arena.solvers.normal_form.quantal_response import unit_payoffs
 MAX_ENTRIES = 500_000  # Cells times moves; four times as many for a coarse equilibrium.
 
 
-def best_correlated(payoffs: NDArray[Any], coarse: bool) -> NDArray[np.float64]:
+def best_correlated(payoffs: Array, coarse: bool) -> Array:
     """The distribution over cells with the highest total payoff that no seat wants to leave.
 
     A seat may leave a coarse equilibrium only before it hears what it should play.
@@ -22,9 +20,8 @@ def best_correlated(payoffs: NDArray[Any], coarse: bool) -> NDArray[np.float64]:
     shape, unit = payoffs.shape[:-1], unit_payoffs(payoffs)
     cells = np.arange(np.prod(shape)).reshape(shape)
     if cells.size * sum(shape) > MAX_ENTRIES * (4 if coarse else 1):
-        raise TooLargeError(
-            f"the game is too large for this; try concept={'minimax' if coarse else 'coarse_correlated'}"
-        )
+        easier = "minimax" if coarse else "coarse_correlated"
+        raise TooLargeError(f"the game is too large for this; try concept={easier}")
     blocks = []
     for seat, size in enumerate(shape):
         rows, places = own_first(unit, seat), np.moveaxis(cells, seat, 0).reshape(size, -1)
@@ -33,5 +30,5 @@ def best_correlated(payoffs: NDArray[Any], coarse: bool) -> NDArray[np.float64]:
         constraint = made if coarse else advised * size + made
         blocks.append(sparse.coo_array((temptation.ravel(), (constraint, places[advised, others]))))
     limits = sparse.vstack(blocks)
-    found = linprog(-unit.sum(axis=-1).ravel(), limits, np.zeros(limits.shape[0]), np.ones((1, cells.size)), [1]).x
-    return np.asarray(np.maximum(found, 0).reshape(shape))
+    shares = linprog(-unit.sum(axis=-1).ravel(), limits, np.zeros(limits.shape[0]), np.ones((1, cells.size)), [1]).x
+    return np.asarray(np.maximum(shares, 0).reshape(shape))

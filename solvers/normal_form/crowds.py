@@ -18,23 +18,24 @@ Mix = Mapping[int, float]
 
 
 def binomial(trials: int, chance: float) -> list[float]:
+    """The probability of each number of hits, from 0 to `trials`."""
     return [math.comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in range(trials + 1)]
 
 
 @functools.singledispatch
 def crowd_equilibrium(game: Crowd, seat: int = 0) -> Mix:
-    """The probability of each move."""
+    """A seat's probability of each move, in the game's symmetric equilibrium."""
     raise NotImplementedError
 
 
 @crowd_equilibrium.register
 def _public_goods(game: PublicGoods, seat: int = 0) -> Mix:
-    return {game.endowment * (game.multiplier > game.size): 1}
+    return {game.endowment if game.multiplier > game.size else 0: 1}
 
 
 @crowd_equilibrium.register
 def _beauty_contest(game: BeautyContest, seat: int = 0) -> Mix:
-    return {HIGHEST * (game.factor > 1): 1}
+    return {HIGHEST if game.factor > 1 else 0: 1}
 
 
 @crowd_equilibrium.register
@@ -57,7 +58,8 @@ def _el_farol(game: ElFarol, seat: int = 0) -> Mix:
 @crowd_equilibrium.register
 def _divide_the_dollar(game: DivideTheDollar, seat: int = 0) -> Mix:
     """Equal parts. What is left over goes to the first seats."""
-    return {game.pie // game.size + (seat < game.pie % game.size): 1}
+    part, left_over = divmod(game.pie, game.size)
+    return {part + 1 if seat < left_over else part: 1}
 
 
 @crowd_equilibrium.register

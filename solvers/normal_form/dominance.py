@@ -21,17 +21,17 @@ def iterated_dominance(table: PayoffTable) -> tuple[list[list[int]], list[Elimin
     alive, steps = [list(range(size)) for size in table.shape], []
     for number in range(1, sum(table.shape)):
         fallen = []
-        for seat, own in enumerate(alive):
+        for seat, moves in enumerate(alive):
             rows = own_first(table.floats[np.ix_(*alive)], seat)
-            for at in np.flatnonzero((rows < rows.max(axis=0)).all(axis=1)):  # A best reply is never dominated.
-                gaps = rows - rows[at]
+            for row in np.flatnonzero((rows < rows.max(axis=0)).all(axis=1)):  # A best reply is never dominated.
+                gaps = rows - rows[row]
                 margin, mix = gaps.min(axis=1).max(), np.eye(len(rows))[gaps.min(axis=1).argmax()]
                 if margin <= 0:
                     margin, mix = maximin(gaps)
                     margin -= 1e-9 * np.ptp(rows)
                 if margin > 0:
-                    by = {own[each]: float(mix[each]) for each in np.flatnonzero(mix > 1e-12)}
-                    fallen.append(Elimination(number, seat, own[at], by))
+                    by = {moves[other]: float(mix[other]) for other in np.flatnonzero(mix > 1e-12)}
+                    fallen.append(Elimination(number, seat, moves[row], by))
         if not fallen:
             break
         steps += fallen

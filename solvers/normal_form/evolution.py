@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
 
 import nashpy
 import numpy as np
@@ -29,15 +28,15 @@ def replicator_dynamics(table: PayoffTable, start: Sequence[Array]) -> list[Arra
     if is_symmetric(table):
         return [nashpy.Game(payoffs[..., 0]).replicator_dynamics(start[0], _TIMES)] * 2
 
-    def growth(logs: Array, _: float) -> Any:
+    def growth(logs: Array, _: float) -> Array:
         return np.concatenate(gains(payoffs, _shares(logs, table.shape)))
 
     return _shares(odeint(growth, np.log(np.concatenate(start)), _TIMES), table.shape)
 
 
 def _shares(logs: Array, shape: Sequence[int]) -> list[Array]:
-    weights = [np.exp(own - own.max(axis=-1, keepdims=True)) for own in by_seat(logs, shape)]
-    return [own / own.sum(axis=-1, keepdims=True) for own in weights]
+    weights = [np.exp(of_seat - of_seat.max(axis=-1, keepdims=True)) for of_seat in by_seat(logs, shape)]
+    return [of_seat / of_seat.sum(axis=-1, keepdims=True) for of_seat in weights]
 
 
 def stable_states(table: PayoffTable) -> list[Equilibrium]:

@@ -23,10 +23,9 @@ class _Polytope:
         """Move along the edge that drops a label, and return the label that is picked up."""
         column = self._nonbasic.index(label)
         row = leaving(self._tableau, column, self._basic, self._nonbasic, self._slacks)
-        self._tableau, self._determinant = (
-            pivot(self._tableau, row, column, self._determinant),
-            self._tableau[row][column],
-        )
+        entry = self._tableau[row][column]
+        self._tableau = pivot(self._tableau, row, column, self._determinant)
+        self._determinant = entry
         self._basic[row], self._nonbasic[column] = label, self._basic[row]
         return self._nonbasic[column]
 
@@ -37,17 +36,19 @@ class _Polytope:
 
 
 def lemke_howson(table: PayoffTable) -> Iterator[Equilibrium]:
-    """Paths differ greatly in length, so each is cut short at first (Codenotti, De Rossi and Pagan, 2008)."""
+    """One equilibrium. Paths differ greatly in length, so each is cut short at first (Codenotti et al., 2008)."""
     if pure := pure_equilibria(table):
         yield pure[0]
         return
-    (m, n), work = table.shape, 0
+    m, n = table.shape
+    work = 0
     a, b = positive(table.exact[..., 0].tolist()), positive(table.exact[..., 1].T.tolist())
     for attempt in itertools.count():
         dropped = label = attempt % (m + n)
         sides = _Polytope(b, range(m), range(m, m + n)), _Polytope(a, range(m, m + n), range(m))
         for step in range(16 << 2 * (attempt // (m + n))):
-            label, work = sides[(step + (dropped >= m)) % 2].enter(label), work + m * n
+            label = sides[(step + (dropped >= m)) % 2].enter(label)
+            work += m * n
             if label == dropped:
                 yield tuple(side.mix() for side in sides)
                 return

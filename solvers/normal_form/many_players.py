@@ -27,45 +27,43 @@ _STARTS = 12
 
 
 def equilibria(table: PayoffTable) -> tuple[tuple[Equilibrium, ...], bool]:
-    """Those that were found, and whether there are certainly no more."""
-    found = set(pure_equilibria(table))
+    """The equilibria that were found, and whether there are certainly no more."""
+    known = set(pure_equilibria(table))
     if table.seats == 1:
-        return tuple(sorted(found, reverse=True)), True
+        return tuple(sorted(known, reverse=True)), True
     if len(table.cells) > MAX_MIXED_CELLS:
-        if not found:
+        if not known:
             raise TooLargeError(
                 f"the game has no pure equilibrium, and mixed ones are sought in at most {MAX_MIXED_CELLS:,} cells; "
                 "try concept=coarse_correlated"
             )
-        return tuple(sorted(found, reverse=True)), False
+        return tuple(sorted(known, reverse=True)), False
     alive, payoffs = iterated_dominance(table)[0], unit_payoffs(table.floats)
-    if math.prod(2 ** len(own) - 1 for own in alive) <= MAX_SUPPORTS:
+    if math.prod(2 ** len(moves) - 1 for moves in alive) <= MAX_SUPPORTS:
         subsets = [
-            [part for size in range(len(own)) for part in itertools.combinations(own, size + 1)] for own in alive
+            [part for size in range(len(moves)) for part in itertools.combinations(moves, size + 1)] for moves in alive
         ]
         generator = np.random.default_rng(0)
         for support in itertools.product(*subsets):
             if max(map(len, support)) > 1 and not _has_dominated(payoffs, support):
                 starts = [
-                    np.vstack([np.full(len(own), 1 / len(own)), generator.dirichlet([1] * len(own), _STARTS)])
-                    for own in support
+                    np.vstack([np.full(len(moves), 1 / len(moves)), generator.dirichlet([1] * len(moves), _STARTS)])
+                    for moves in support
                 ]
-                found |= set(_on_support(payoffs, support, starts))
-    if not found:
+                known |= set(_on_support(payoffs, support, starts))
+    if not known:
         end = by_seat(np.exp(logit_path(payoffs, 1e8)[1][-1]), table.shape)
         support = tuple(tuple(np.flatnonzero(mix > 1e-6).tolist()) for mix in end)
-        found |= set(
-            _on_support(payoffs, support, [mix[None, list(own)] for mix, own in zip(end, support, strict=True)])
-        )
-        found = found or {_written(end)}
-    return tuple(sorted(found, reverse=True)), all(len(own) == 1 for own in alive)
+        starts = [mix[None, list(moves)] for mix, moves in zip(end, support, strict=True)]
+        known = set(_on_support(payoffs, support, starts)) or {_written(end)}
+    return tuple(sorted(known, reverse=True)), all(len(moves) == 1 for moves in alive)
 
 
 def _has_dominated(payoffs: Array, support: Sequence[Sequence[int]]) -> bool:
-    for seat, own in enumerate(support):
-        widened = [range(payoffs.shape[seat]) if each == seat else moves for each, moves in enumerate(support)]
+    for seat, played in enumerate(support):
+        widened = [range(payoffs.shape[seat]) if other == seat else moves for other, moves in enumerate(support)]
         rows = own_first(payoffs[np.ix_(*widened)], seat)
-        if (rows[list(own), None] < rows[None]).all(axis=2).any():
+        if (rows[list(played), None] < rows[None]).all(axis=2).any():
             return True
     return False
 
@@ -87,8 +85,8 @@ def _on_support(payoffs: Array, support: Sequence[Sequence[int]], starts: list[A
     seen: list[Array] = []
     for point, slope in zip(points, jacobian, strict=True):
         profile = [np.zeros(size) for size in payoffs.shape[:-1]]
-        for mix, own, shares in zip(profile, support, by_seat(point, shape), strict=True):
-            mix[list(own)] = shares
+        for mix, moves, shares in zip(profile, support, by_seat(point, shape), strict=True):
+            mix[list(moves)] = shares
         new = all(np.abs(point - other).max() > 1e-5 for other in seen)
         proper = point.min() > 1e-5 and np.abs(together @ point - 1).max() < 1e-10
         if new and proper and nash_conv(payoffs, profile) < 1e-10:

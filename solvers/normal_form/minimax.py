@@ -1,12 +1,11 @@
 """What a seat can guarantee itself (von Neumann, 1928)."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
+
+from arena.common.arrays import Array
 
 
-def maximin(payoffs: NDArray[Any]) -> tuple[float, NDArray[np.float64]]:
+def maximin(payoffs: Array) -> tuple[float, Array]:
     """The value of a zero-sum game to the player of its rows, and a mix of rows that earns it."""
     from scipy.optimize import linprog
 

@@ -25,12 +25,15 @@ Vector = NDArray[np.float64]
 
 
 class TableSolution(NamedTuple):
+    """The equilibria of a table that a method found."""
+
     equilibria: tuple[Equilibrium, ...]
     complete: bool  # Whether every extreme equilibrium is certain to be listed.
 
 
 @functools.lru_cache(maxsize=256)
 def solve(table: PayoffTable, method: str = "exact") -> TableSolution:
+    """The Nash equilibria by one of the `METHODS`. For two players, `exact` lists every extreme one."""
     if method not in METHODS:
         raise unknown("method", method, METHODS)
     if method == "pure":
@@ -44,8 +47,10 @@ def solve(table: PayoffTable, method: str = "exact") -> TableSolution:
             return TableSolution(tuple(extreme_equilibria(table)), complete=True)
         except TooLargeError as error:
             raise TooLargeError(f"{error}; method={_for_one(table)} finds one") from None
-    found = set(_by_nashpy(table, method)) or (set(lemke_howson(table)) if method == "lemke_howson" else set())
-    return TableSolution(tuple(sorted(found, reverse=True)), complete=False)
+    equilibria = set(_by_nashpy(table, method))
+    if not equilibria and method == "lemke_howson":
+        equilibria = set(lemke_howson(table))
+    return TableSolution(tuple(sorted(equilibria, reverse=True)), complete=False)
 
 
 def _for_one(table: PayoffTable) -> str:
@@ -79,18 +84,18 @@ def _by_nashpy(table: PayoffTable, method: str) -> Iterator[Equilibrium]:
         warnings.simplefilter("ignore")
         try:
             if method == "linear_program":
-                found = [game.linear_program()]
+                profiles = [game.linear_program()]
             elif method == "lemke_howson":
                 with np.errstate(all="raise", divide="ignore", invalid="ignore"):
-                    found = list(game.lemke_howson_enumeration())
+                    profiles = list(game.lemke_howson_enumeration())
             else:
-                found = list(getattr(game, method)())
+                profiles = list(getattr(game, method)())
         except FloatingPointError:  # Its numbers square with each pivot, and once infinite, it would go on for ever.
             return
         except (ValueError, RuntimeError, IndexError) as error:
             cause = str(error).strip().split("\n")[0]
             raise InputError(f"Nashpy's {method} fails on this game ({cause}); leave the method out") from None
-    for profile in found:
+    for profile in profiles:
         if tuple(map(len, profile)) == table.shape and np.isfinite(np.concatenate(profile)).all():
             mixes = tuple(map(_fractions, profile))
             if nash_conv(table.exact, mixes) <= 1e-6 * np.ptp(table.floats):
@@ -141,14 +146,14 @@ def _nash_subsets(table: PayoffTable) -> list[tuple[Vector, ...]]:
     """Pairs of sets of strategies, any mixtures of which are in equilibrium (Jansen, 1981)."""
     equilibria = all_or_one(table).equilibria
     if table.seats != 2:
-        return [tuple(np.array([mix], float) for mix in each) for each in equilibria]
+        return [tuple(np.array([mix], float) for mix in profile) for profile in equilibria]
     partners: dict[Mixed, frozenset[Mixed]] = {}
     for x, y in equilibria:
         partners[x] = partners.get(x, frozenset()) | {y}
     closed: set[frozenset[Mixed]] = set()
-    for own in partners.values():  # The maximal subsets are the intersections of these sets.
-        closed |= {own & other for other in closed if own & other} | {own}
-    subsets = [([x for x, own in partners.items() if ys <= own], sorted(ys, reverse=True)) for ys in closed]
+    for replies in partners.values():  # The maximal subsets are the intersections of these sets.
+        closed |= {replies & other for other in closed if replies & other} | {replies}
+    subsets = [([x for x, replies in partners.items() if ys <= replies], sorted(ys, reverse=True)) for ys in closed]
     return [(np.array(xs, float), np.array(ys, float)) for xs, ys in sorted(subsets, reverse=True)]
 
 

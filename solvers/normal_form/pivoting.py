@@ -20,7 +20,7 @@ def positive(payoffs: list[list[Fraction]]) -> Rows:
 
 def leaving(tableau: Rows, column: int, basic: list[int], nonbasic: list[int], slacks: Sequence[int]) -> int:
     """The row of the least ratio. Ties are broken as if the bounds were 1 + e, 1 + e^2, ... for a tiny e."""
-    rows = _least_ratios(tableau, column, -1, [at for at, row in enumerate(tableau) if row[column] > 0])
+    rows = _least_ratios(tableau, column, -1, [index for index, row in enumerate(tableau) if row[column] > 0])
     for slack in slacks:
         if len(rows) == 1:
             break
@@ -33,19 +33,19 @@ def leaving(tableau: Rows, column: int, basic: list[int], nonbasic: list[int], s
 
 def _least_ratios(tableau: Rows, column: int, over: int, rows: list[int]) -> list[int]:
     least = rows[:1]
-    for at in rows[1:]:
-        best, row = tableau[least[0]], tableau[at]
+    for index in rows[1:]:
+        best, row = tableau[least[0]], tableau[index]
         excess = row[over] * best[column] - best[over] * row[column]
         if excess < 0:
-            least = [at]
+            least = [index]
         elif excess == 0:
-            least.append(at)
+            least.append(index)
     return least
 
 
-def pivot(tableau: Rows, at: int, column: int, determinant: int) -> Rows:
-    """Integer pivoting: every division is exact, so the entries stay whole and small."""
-    source, entry = tableau[at], tableau[at][column]
+def pivot(tableau: Rows, pivot_row: int, column: int, determinant: int) -> Rows:
+    """The tableau after an integer pivot. Every division is exact, so the entries stay whole and small."""
+    source, entry = tableau[pivot_row], tableau[pivot_row][column]
     result = []
     for row in tableau:
         factor = row[column]

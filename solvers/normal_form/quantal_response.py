@@ -1,9 +1,6 @@
 """Logit quantal response equilibria (McKelvey and Palfrey, 1995), traced as in Turocy (2005)."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from arena.common.arrays import Array
 from arena.solvers.normal_form.best_response import by_seat, value_slopes
@@ -11,7 +8,7 @@ from arena.solvers.normal_form.best_response import by_seat, value_slopes
 _MAX_STEPS = 5000
 
 
-def unit_payoffs(payoffs: NDArray[Any]) -> Array:
+def unit_payoffs(payoffs: Array) -> Array:
     """The same game, with payoffs from 0 to 1."""
     return np.asarray((payoffs - payoffs.min()) / (np.ptp(payoffs) or 1.0))
 

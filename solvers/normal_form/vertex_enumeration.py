@@ -13,8 +13,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
-from numpy.typing import NDArray
 
+from arena.common.arrays import Array
 from arena.common.errors import TooLargeError
 from arena.games.matrix.table import PayoffTable
 from arena.solvers.normal_form.pivoting import Rows, leaving, pivot, positive
@@ -31,21 +31,19 @@ Pair = tuple[list[int], list[int]]  # Each seat's weights on its moves.
 
 
 def extreme_equilibria(table: PayoffTable) -> list[Equilibrium]:
-    """In descending order of the first seat's probabilities, then the second's."""
+    """Every extreme equilibrium, in descending order of the first seat's probabilities, then the second's."""
     whole = [np.array(positive(table.exact[..., seat].tolist()), object) for seat in (0, 1)]
     rows, columns = _undominated(whole)
     if min(len(rows), len(columns)) > MAX_SIDE:
         raise _too_large(len(rows), len(columns))
-    a, b = (own[np.ix_(rows, columns)].tolist() for own in whole)
+    a, b = (payoffs[np.ix_(rows, columns)].tolist() for payoffs in whole)
     pairs = _filtered(a, b) if _worth_filtering(len(rows), len(columns)) else None
-    return sorted(
-        {(_mixed(x, rows, table.shape[0]), _mixed(y, columns, table.shape[1])) for x, y in pairs or _matched(a, b)},
-        reverse=True,
-    )
+    mixes = {(_mixed(x, rows, table.shape[0]), _mixed(y, columns, table.shape[1])) for x, y in pairs or _matched(a, b)}
+    return sorted(mixes, reverse=True)
 
 
 def _worth_filtering(m: int, n: int) -> bool:
-    """Loading the compiled filter takes as long as solving a 12 by 12 game without it."""
+    """Whether the filter saves time. Loading it takes as long as solving a 12 by 12 game without it."""
     bases = math.comb(m + n, m)
     return m + n < 64 and bases > (200 if "arena.solvers.normal_form.vertex_filter" in sys.modules else 200_000)
 
@@ -69,8 +67,8 @@ def _filtered(a: Rows, b: Rows) -> list[Pair] | None:
     """The same pairs, from the vertices that the filter lets through. None if it can't vouch for the rest."""
     from arena.solvers.normal_form import vertex_filter
 
-    def scaled(matrix: Rows) -> NDArray[np.float64]:
-        """Within (0, 1], and away from 0, where the polytope would be far too long for its width."""
+    def scaled(matrix: Rows) -> Array:
+        """A matrix within (0, 1], and away from 0, where the polytope would be far too long for its width."""
         top = max(map(max, matrix))
         return np.array([[(8 * value + top) / (9 * top) for value in row] for row in matrix])
 
@@ -111,7 +109,8 @@ def _partners(a: Rows, played: list[int], replies: list[int]) -> Iterator[list[i
 
 def _equalising(matrix: Rows, moves: list[int], size: int) -> list[int] | None:
     """Weights on the moves that give each row of a square matrix the same positive sum, if only one mix does."""
-    tableau, determinant, pivots = [[*row, 1] for row in matrix], 1, []
+    tableau, determinant = [[*row, 1] for row in matrix], 1
+    pivots = []
     for column in range(len(matrix)):
         row = next((row for row in range(len(matrix)) if row not in pivots and tableau[row][column]), None)
         if row is None:
@@ -124,20 +123,21 @@ def _equalising(matrix: Rows, moves: list[int], size: int) -> list[int] | None:
 def _best_replies(rows: Iterable[Sequence[int]], weights: list[int]) -> list[int]:
     values = [sum(map(operator.mul, row, weights)) for row in rows]
     best = max(values)
-    return [at for at, value in enumerate(values) if value == best]
+    return [move for move, value in enumerate(values) if value == best]
 
 
 def _too_large(m: int, n: int) -> TooLargeError:
     return TooLargeError(f"a game of {m} by {n} undominated moves is too large to list all its equilibria")
 
 
-def _undominated(payoffs: Sequence[NDArray[np.object_]]) -> list[list[int]]:
+def _undominated(payoffs: Sequence[Array]) -> list[list[int]]:
     """The moves that survive iterated strict dominance by pure moves. No equilibrium uses any other."""
-    ranks = np.stack([np.unique(own, return_inverse=True)[1].reshape(own.shape) for own in payoffs], axis=-1)
+    ranks = np.stack([np.unique(matrix, return_inverse=True)[1].reshape(matrix.shape) for matrix in payoffs], axis=-1)
     alive = [list(range(size)) for size in ranks.shape[:2]]
     while True:
         left = ranks[np.ix_(*alive)]
-        beaten = [np.any(np.all(own[:, None] < own[None], axis=2), axis=1) for own in (left[..., 0], left[..., 1].T)]
+        sides = left[..., 0], left[..., 1].T
+        beaten = [np.any(np.all(matrix[:, None] < matrix[None], axis=2), axis=1) for matrix in sides]
         if not any(flags.any() for flags in beaten):
             return alive
         alive = [np.array(moves)[~flags].tolist() for moves, flags in zip(alive, beaten, strict=True)]

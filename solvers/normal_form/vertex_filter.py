@@ -5,10 +5,9 @@ is solved afresh and proved feasible by a bound on its rounding error. A feasibl
 of that edge, so the walk misses nothing. Whatever can't be decided with certainty is left to exact arithmetic.
 """
 
-from typing import Any
-
 import numpy as np
 
+from arena.common.arrays import Array
 from arena.solvers.compiling import compiled
 
 UNCERTAIN, TOO_MANY = -1, -2
@@ -16,27 +15,27 @@ _ROUNDING = 2.0**-51  # Twice the machine's epsilon.
 
 
 @compiled
-def _invert(matrix: Any, size: int, inverse: Any, work: Any) -> float:
+def _invert(matrix: Array, size: int, inverse: Array, work: Array) -> float:
     """Gauss-Jordan elimination. Returns a bound on the true inverse's norm, or infinity if there is none."""
     for row in range(size):
         for column in range(size):
             work[row, column], inverse[row, column] = matrix[row, column], row == column
-    for at in range(size):
-        best = at
-        for row in range(at + 1, size):
-            best = row if abs(work[row, at]) > abs(work[best, at]) else best
-        if work[best, at] == 0:
+    for step in range(size):
+        best = step
+        for row in range(step + 1, size):
+            best = row if abs(work[row, step]) > abs(work[best, step]) else best
+        if work[best, step] == 0:
             return np.inf
-        scale = 1 / work[best, at]
+        scale = 1 / work[best, step]
         for column in range(size):
-            work[best, column], work[at, column] = work[at, column], work[best, column] * scale
-            inverse[best, column], inverse[at, column] = inverse[at, column], inverse[best, column] * scale
+            work[best, column], work[step, column] = work[step, column], work[best, column] * scale
+            inverse[best, column], inverse[step, column] = inverse[step, column], inverse[best, column] * scale
         for row in range(size):
-            factor = work[row, at]
-            if row != at:
+            factor = work[row, step]
+            if row != step:
                 for column in range(size):
-                    work[row, column] -= factor * work[at, column]
-                    inverse[row, column] -= factor * inverse[at, column]
+                    work[row, column] -= factor * work[step, column]
+                    inverse[row, column] -= factor * inverse[step, column]
     norm = defect = 0.0
     for row in range(size):
         length = off = 0.0
@@ -50,10 +49,12 @@ def _invert(matrix: Any, size: int, inverse: Any, work: Any) -> float:
 
 
 @compiled
-def _margin(payoffs: Any, own: Any, tight: Any, size: int, inverse: Any, norm: float, bounds: Any, values: Any) -> int:
+def _margin(
+    payoffs: Array, basic: Array, tight: Array, size: int, inverse: Array, norm: float, bounds: Array, values: Array
+) -> int:
     """1 if a basis is certainly strictly feasible, -1 if it is certainly infeasible, and else 0.
 
-    `own` lists the positive variables, and `tight` all constraints, the tight ones first. `values` gets the basic ones.
+    `basic` lists the positive variables, and `tight` all constraints, the tight ones first. `values` is filled in.
     """
     total = 1.0
     for row in range(size):
@@ -62,14 +63,14 @@ def _margin(payoffs: Any, own: Any, tight: Any, size: int, inverse: Any, norm: f
             values[row] += inverse[row, column] * bounds[tight[column]]
         total += abs(values[row])
     residual = 0.0
-    for at in range(len(tight)):
-        slack = bounds[tight[at]]
+    for index in range(len(tight)):
+        slack = bounds[tight[index]]
         for row in range(size):
-            slack -= payoffs[own[row], tight[at]] * values[row]
-        if at < size:
+            slack -= payoffs[basic[row], tight[index]] * values[row]
+        if index < size:
             residual = max(residual, abs(slack))
         else:
-            values[at] = slack
+            values[index] = slack
     rounding = (size + 2) * _ROUNDING * total
     error = size * norm * (residual + rounding) + rounding
     least = values[: len(tight)].min()
@@ -77,7 +78,7 @@ def _margin(payoffs: Any, own: Any, tight: Any, size: int, inverse: Any, norm: f
 
 
 @compiled
-def _sorted_out(basis: int, offset: int, order: Any) -> int:
+def _sorted_out(basis: int, offset: int, order: Array) -> int:
     """List the indices whose bit is set, then the others, and count the former."""
     inside, outside = 0, len(order)
     for index in range(len(order)):
@@ -90,7 +91,7 @@ def _sorted_out(basis: int, offset: int, order: Any) -> int:
 
 
 @compiled
-def candidates(theirs: Any, ours: Any, bounds: Any, most: int) -> Any:
+def candidates(theirs: Array, ours: Array, bounds: Array, most: int) -> Array:
     """The bases that need a closer look, as bits for the rows played and then for the tight columns.
 
     `theirs` is B, and `ours` the transpose of A, with entries in (0, 1]. A failure gives only its negative code.
@@ -99,7 +100,7 @@ def candidates(theirs: Any, ours: Any, bounds: Any, most: int) -> Any:
     rows, columns, ones = np.empty(m, np.int64), np.empty(n, np.int64), np.ones(m + n)
     square, inverse, work, coupling = np.empty((n, n)), np.empty((n, n)), np.empty((n, n)), np.empty((n, n))
     values, scratch = np.empty(n), np.empty(m + n)
-    stack, seen, found = [0], {0}, [0][:0]
+    stack, seen, kept = [0], {0}, [0][:0]
     while stack:
         basis = stack.pop()
         size = _sorted_out(basis, 0, rows)
@@ -113,23 +114,23 @@ def candidates(theirs: Any, ours: Any, bounds: Any, most: int) -> Any:
         plain = _margin(theirs, rows, columns, size, inverse, norm, ones, scratch) == 1
 
         # How fast each basic variable falls, for its size, as a tight constraint is loosened.
-        for at in range(n):
+        for basic in range(n):
             for a in range(size):
-                rate = inverse[at, a] if at < size else 0.0
-                for b in range(size * (at >= size)):
-                    rate -= theirs[rows[b], columns[at]] * inverse[b, a]
-                coupling[at, a] = rate / values[at]
+                rate = inverse[basic, a] if basic < size else 0.0
+                for b in range(size * (basic >= size)):
+                    rate -= theirs[rows[b], columns[basic]] * inverse[b, a]
+                coupling[basic, a] = rate / values[basic]
         for edge in range(m):
             fastest, leaving = 0.0, -1
-            for at in range(n):
+            for basic in range(n):
                 if edge < size:
-                    rate = coupling[at, edge]
+                    rate = coupling[basic, edge]
                 else:
-                    rate = theirs[rows[edge], columns[at]] / values[at] if at >= size else 0.0
+                    rate = theirs[rows[edge], columns[basic]] / values[basic] if basic >= size else 0.0
                     for a in range(size):
-                        rate += coupling[at, a] * theirs[rows[edge], columns[a]]
+                        rate += coupling[basic, a] * theirs[rows[edge], columns[a]]
                 if rate > fastest:
-                    fastest, leaving = rate, at
+                    fastest, leaving = rate, basic
             if leaving < 0:
                 return np.array([UNCERTAIN])
             neighbour = basis ^ 1 << (m + columns[edge] if edge < size else rows[edge])
@@ -146,5 +147,5 @@ def candidates(theirs: Any, ours: Any, bounds: Any, most: int) -> Any:
                 square[a, b] = ours[columns[b], rows[a]]
         norm = _invert(square, size, inverse, work)
         if size and not (plain and _margin(ours, columns, rows, size, inverse, norm, ones, scratch) == -1):
-            found.append(basis)
-    return np.array(found)
+            kept.append(basis)
+    return np.array(kept)

@@ -25,10 +25,8 @@ def prices(table: PayoffTable, equilibria: Sequence[Equilibrium]) -> tuple[Fract
 
     A ratio has no meaning unless the totals are positive.
     """
-    best, totals = (
-        max(sum(cell) for cell in table.cells),
-        [sum(expected_payoffs(table.exact, each)) for each in equilibria],
-    )
+    best = max(sum(cell) for cell in table.cells)
+    totals = [sum(expected_payoffs(table.exact, profile)) for profile in equilibria]
     anarchy, stability = (Fraction(best / total) if total > 0 else None for total in (min(totals), max(totals)))
     return anarchy, stability
 
@@ -39,11 +37,12 @@ def least_discount(table: PayoffTable, equilibria: Sequence[Equilibrium]) -> tup
     A deviator is punished for ever with its worst stage equilibrium, so the threat is credible. The best profile
     is that of the highest total, and then of the highest least payoff.
     """
-    punishments = np.min([expected_payoffs(table.exact, each) for each in equilibria], axis=0)
+    punishments = np.min([expected_payoffs(table.exact, mixes) for mixes in equilibria], axis=0)
     best = [table.exact[..., seat].max(axis=seat, keepdims=True) for seat in range(table.seats)]
-    temptations = np.stack([np.broadcast_to(own, table.shape) for own in best], axis=-1)
-    for profile in sorted(np.ndindex(table.shape), key=lambda at: (-sum(table.exact[at]), -min(table.exact[at]))):
+    temptations = np.stack([np.broadcast_to(most, table.shape) for most in best], axis=-1)
+    for profile in sorted(np.ndindex(table.shape), key=lambda cell: (-sum(table.exact[cell]), -min(table.exact[cell]))):
         seats = list(zip(temptations[profile], table.exact[profile], punishments, strict=True))
+        # As in the prisoner's dilemma: t is a seat's temptation, r its reward and p its punishment.
         if all(r > p or t == r >= p for t, r, p in seats):
             return profile, max(((t - r) / (t - p) for t, r, p in seats if t > r), default=Fraction())
     return None

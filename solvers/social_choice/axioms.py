@@ -14,9 +14,11 @@ _COPIES = (1, 3)
 
 
 class Rule(NamedTuple):
+    """A voting rule, and the most alternatives that it can take."""
+
     scores: Callable[[Array], Array]
     is_lottery: bool = False
-    most: int = 10**6  # Alternatives.
+    most: int = 10**6
 
     def chosen(self, wins: Array) -> Array:
         """Each alternative's chance of being chosen."""
@@ -26,13 +28,15 @@ class Rule(NamedTuple):
 
 
 def condorcet_winner(wins: Array) -> int | None:
-    margins = (total := wins.sum(axis=0)) - total.T + np.eye(len(total))
-    return next((int(at) for at in np.flatnonzero((margins > 1e-9).all(axis=1))), None)
+    """The alternative that beats every other by majority, if there is one."""
+    total = wins.sum(axis=0)
+    margins = total - total.T + np.eye(len(total))
+    return next((int(winner) for winner in np.flatnonzero((margins > 1e-9).all(axis=1))), None)
 
 
 def passed_over(rule: Rule, wins: Array, due: int | None) -> int | None:
-    """Another that is chosen, though one is due to win: the Condorcet winner, or the first choice of a majority."""
-    others = [] if due is None else [at for at in np.flatnonzero(rule.chosen(wins)) if at != due]
+    """An alternative that is chosen though another is `due`: the Condorcet winner, or a majority's first choice."""
+    others = [] if due is None else [chosen for chosen in np.flatnonzero(rule.chosen(wins)) if chosen != due]
     return int(others[0]) if others else None
 
 
@@ -48,7 +52,7 @@ def pareto(rule: Rule, wins: Array) -> tuple[int, int] | None:
 
 
 def cloned(wins: Array, original: int, copies: int) -> Array:
-    """With copies of one alternative, which every voter puts in order just after it."""
+    """The profile with copies of one alternative, which every voter puts in order just after it."""
     count = wins.shape[1]
     sources, family = np.r_[:count, [original] * copies], np.r_[original, count : count + copies]
     voters = (wins + wins.transpose(0, 2, 1))[:, original].max(axis=1)
@@ -60,7 +64,7 @@ def cloned(wins: Array, original: int, copies: int) -> Array:
 def clones(rule: Rule, wins: Array, originals: Iterable[int]) -> tuple[int, int, int] | None:
     """An alternative, a number of copies, and another alternative or itself that only then can win, or wins more."""
     before, count = rule.chosen(wins), wins.shape[1]
-    for copies in (each for each in _COPIES if count + each <= rule.most):
+    for copies in (number for number in _COPIES if count + number <= rule.most):
         for original in originals:
             after = rule.chosen(cloned(wins, original, copies))
             after = np.bincount(np.r_[:count, [original] * copies], after)

@@ -1,6 +1,4 @@
-"""The mix of players that none beats on average (Fishburn, 1984). On payoffs, it is Nash averaging (Balduzzi et al.,
-2018).
-"""
+"""The mix of players that none beats on average (Fishburn, 1984), or Nash averaging (Balduzzi et al., 2018)."""
 
 import numpy as np
 from scipy.linalg import null_space
@@ -11,7 +9,7 @@ from arena.common.arrays import Array
 
 
 def maximal_lottery(margins: Array) -> Array:
-    """Of several, the one of highest entropy, which shares a player's weight equally among its copies.
+    """The maximal lottery of highest entropy, which shares a player's weight equally among its copies.
 
     `margins` is antisymmetric: what each row gains on each column.
     """
@@ -34,8 +32,8 @@ def maximal_lottery(margins: Array) -> Array:
             return np.asarray(np.maximum(start + ways @ along, 1e-15))
 
         limits = np.vstack([np.eye(held.sum()), beaten])
-        found = minimize(
-            lambda along: (xlogy(own := mix(along), own).sum(), ways.T @ np.log(own)),
+        result = minimize(
+            lambda along: (xlogy(shares := mix(along), shares).sum(), ways.T @ np.log(shares)),
             np.zeros(ways.shape[1]),
             jac=True,
             method="SLSQP",
@@ -46,5 +44,5 @@ def maximal_lottery(margins: Array) -> Array:
             },
             tol=1e-14,
         )
-        lottery[held] = mix(found.x)
+        lottery[held] = mix(result.x)
     return np.asarray(lottery / lottery.sum())

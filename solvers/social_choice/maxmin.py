@@ -15,20 +15,23 @@ MOST_FOUND = 6
 
 
 class Groups(NamedTuple):
+    """A division of the voters into groups, and how well it fits their votes."""
+
     members: Array  # Each voter's group. The largest is 0.
     criterion: float  # Schwarz's; lower is better.
 
 
 def groups_by_em(votes: Any, copies: Array, count: int, overlap: float = 1.0) -> Groups:
-    """A mixture of Bradley-Terry models, from several starts. `votes` has each voter's wins as a sparse row.
+    """The groups under a mixture of Bradley-Terry models. `votes` has each voter's wins as a sparse row.
 
     `copies` says for how many each voter stands, and `overlap` how many of its votes tell as much as one by itself.
     """
-    size, dice, fits = round(votes.shape[1] ** 0.5), np.random.default_rng(0), []
+    size = round(votes.shape[1] ** 0.5)
+    dice, fits = np.random.default_rng(0), []
     prior = (1 - np.eye(size)) * 0.5 / size
 
     def likelihoods(shares: Array) -> Array:
-        fitted = np.array([rewards(own.reshape(size, size) + prior) for own in shares.T @ votes])
+        fitted = np.array([rewards(wins.reshape(size, size) + prior) for wins in shares.T @ votes])
         return np.asarray(votes @ log_expit(fitted[:, :, None] - fitted[:, None]).reshape(len(fitted), -1).T / overlap)
 
     for _ in range(_STARTS if count > 1 else 1):
@@ -46,7 +49,7 @@ def groups_by_em(votes: Any, copies: Array, count: int, overlap: float = 1.0) ->
                 break
             before = fit
         fits.append((fit, logs.argmax(axis=1)))
-    fit, members = max(fits, key=lambda each: each[0])
+    fit, members = max(fits, key=lambda result: result[0])
     by_size = np.argsort(np.argsort(-np.bincount(members, copies, count), kind="stable"))
     return Groups(by_size[members], (count * size - 1) * float(np.log(copies.sum())) - 2 * fit)
 
@@ -68,15 +71,13 @@ def group_weights(by_prompt: Sequence[Array], references: Sequence[Array], beta:
     count = len(by_prompt[0])
 
     def dual(weights: Array) -> tuple[float, Array]:
-        logits = [np.log(start) + weights @ own / beta for own, start in zip(by_prompt, references, strict=True)]
-        slopes = [own @ softmax(each) for own, each in zip(by_prompt, logits, strict=True)]
+        logits = [np.log(start) + weights @ fitted / beta for fitted, start in zip(by_prompt, references, strict=True)]
+        slopes = [fitted @ softmax(logs) for fitted, logs in zip(by_prompt, logits, strict=True)]
         return beta * float(np.mean([*map(logsumexp, logits)])), np.mean(slopes, axis=0)
 
     whole = {"type": "eq", "fun": lambda weights: weights.sum() - 1}
-    found = minimize(
-        dual, np.full(count, 1 / count), jac=True, bounds=[(0, 1)] * count, constraints=whole, tol=1e-14, method="SLSQP"
-    )
-    return np.asarray(found.x)
+    even, bounds = np.full(count, 1 / count), [(0, 1)] * count
+    return np.asarray(minimize(dual, even, jac=True, bounds=bounds, constraints=whole, tol=1e-14, method="SLSQP").x)
 
 
 def tilted(reference: Array, reward: Array, beta: float) -> Array:
@@ -85,4 +86,5 @@ def tilted(reference: Array, reward: Array, beta: float) -> Array:
 
 
 def max_min_policy(by_group: Array, reference: Array, beta: float) -> Array:
+    """The policy for one prompt that best serves the group that is worst off, given each group's reward."""
     return tilted(reference, group_weights([by_group], [reference], beta) @ by_group, beta)

@@ -23,17 +23,20 @@ _RIDGES = 10.0 ** np.arange(-9, 3.1, 0.5)
 
 
 class Values(NamedTuple):
+    """Each player's value, and whether every coalition went into it."""
+
     values: Array
     errors: Array  # Standard errors.
     exact: bool
 
 
 def least_budget(players: int) -> int:
+    """The fewest evaluations from which values can be estimated."""
     return int(min(2**players, 4 * players))
 
 
 class Coalitions:
-    """Asks for coalitions in batches, as rows of flags, and none twice. Without a budget it asks for all."""
+    """Chooses the coalitions to evaluate, in batches of rows of flags, and none twice. Without a budget, all."""
 
     def __init__(self, players: int, budget: int | None = None, index: Index = "shapley", seed: int = 0) -> None:
         if not 1 <= players <= MAX_PLAYERS:
@@ -45,7 +48,8 @@ class Coalitions:
             )
         if budget is not None and budget < least_budget(players):
             raise InputError(f"{players} parts need at least evaluations={least_budget(players)}")
-        self._n, self._dice = players, np.random.default_rng(seed)
+        self._n = players
+        self._dice = np.random.default_rng(seed)
         self._pairs = int(min(budget or math.inf, 2**players)) // 2
         self._sizes = sizes = np.arange(players // 2 + 1)
         halved = np.where(2 * sizes == players, 2, 1)  # There, S and not S are of one size.
@@ -58,7 +62,7 @@ class Coalitions:
 
     @property
     def asked(self) -> Array:
-        """All so far. Each is followed by its complement, and the empty one comes first."""
+        """All the coalitions so far. Each is followed by its complement, and the empty one comes first."""
         return np.stack([self._smaller, ~self._smaller], axis=1).reshape(-1, self._n)
 
     def more(self, values: Sequence[float] | Array) -> Array:
@@ -95,24 +99,25 @@ class Coalitions:
             np.put_along_axis(rows, members.reshape(len(rows), size), True, axis=1)
             rows = rows[[row.tobytes() not in seen for row in rows]] if seen else rows
             return self._dice.permutation(rows)[:count]
-        found: list[Array] = []
-        while len(found) < count:
+        drawn: list[Array] = []
+        while len(drawn) < count:
             row = self._dice.permutation(n) < size
             row = ~row if middle and not row[0] else row
             if row.tobytes() not in seen:
                 seen.add(row.tobytes())
-                found.append(row)
-        return np.array(found, bool).reshape(-1, n)
+                drawn.append(row)
+        return np.array(drawn, bool).reshape(-1, n)
 
     def _fitted(self, values: Array) -> tuple[Array, Array, Array, Array]:
         """Each pair's residual, also when it is left out; and by size, the fit's level and each player's slope."""
-        n, gaps, sizes = self._n, values[::2] - values[1::2], self._smaller.sum(axis=1)
+        n, sizes = self._n, self._smaller.sum(axis=1)
+        gaps = values[::2] - values[1::2]
         share = self._sizes / n
         # A slope may differ between small coalitions and those of half the players.
         shapes = np.column_stack([np.ones(len(share)), (2 * share) ** 4 / 2, np.exp(-self._sizes / 2)])
         levels = np.column_stack([n * (share - 0.5), np.eye(len(share)) * (share < 0.5)])
         centred = self._smaller - share[sizes, None]
-        design = np.hstack([levels[sizes], *(centred * own[sizes, None] for own in shapes.T)])
+        design = np.hstack([levels[sizes], *(centred * shape[sizes, None] for shape in shapes.T)])
         left, singular, right = np.linalg.svd(design, full_matrices=False)
         kept = singular[:, None] ** 2 / (singular[:, None] ** 2 + _RIDGES)
         residuals = gaps[:, None] - left @ (kept * (left.T @ gaps)[:, None])
@@ -123,32 +128,36 @@ class Coalitions:
         return residuals[:, best], held_out[:, best], levels @ level, shapes @ slopes.reshape(-1, n)
 
     def estimate(self, values: Sequence[float] | Array) -> Values:
-        """From the values of all that have been asked."""
+        """The players' values, from those of all the coalitions that have been asked."""
         n, values, sizes = self._n, np.asarray(values, float), self._smaller.sum(axis=1)
         exact = len(sizes) == self._room.sum()
         total, variance = np.zeros(n), np.zeros(n)
-        residuals, held_out, levels, slopes = (values[::2] - values[1::2], *[np.zeros((n + 1, n))] * 3)
-        if not exact:
+        if exact:
+            residuals = values[::2] - values[1::2]
+            held_out = levels = slopes = np.zeros((n + 1, n))
+        else:
             residuals, held_out, levels, slopes = self._fitted(values)
         for size, plus, minus, room in zip(self._sizes, self._for, self._against, self._room, strict=True):
-            own, share = sizes == size, size / n
-            unseen = 1 - own.sum() / room
-            rest = residuals[own] + unseen * (held_out[own] - residuals[own]) if unseen else residuals[own]
-            terms = np.where(self._smaller[own], plus, -minus) * rest[:, None]
+            of_size, share = sizes == size, size / n
+            unseen = 1 - of_size.sum() / room
+            rest = residuals[of_size]
+            if unseen:
+                rest = rest + unseen * (held_out[of_size] - rest)
+            terms = np.where(self._smaller[of_size], plus, -minus) * rest[:, None]
             covariance = size * (n - size) / n / max(1, n - 1) * (slopes[size] - slopes[size].mean())
             total += terms.mean(axis=0) + levels[size] * (plus * share - minus * (1 - share))
             total += (plus + minus) * covariance
             if unseen:
                 # A player's own few terms may miss a rare large one, so what all players' terms show counts as well.
                 squares = (terms**2).mean(axis=0)
-                variance += unseen * (squares + squares.mean()) / 2 / own.sum()
+                variance += unseen * (squares + squares.mean()) / 2 / of_size.sum()
         return Values(total + 0.0, np.sqrt(variance), bool(exact))
 
 
 def values_of(
     game: Callable[[Array], Array], players: int, budget: int | None = None, index: Index = "shapley", seed: int = 0
 ) -> Values:
-    """`game` takes coalitions, as rows of flags, to their values."""
+    """The players' Shapley or Banzhaf values. `game` takes coalitions, as rows of flags, to their values."""
     coalitions, values = Coalitions(players, budget, index, seed), np.zeros(0)
     while len(batch := coalitions.more(values)):
         values = np.append(values, game(batch))

@@ -8,18 +8,17 @@ from arena.common.arrays import Array
 
 
 def coalitions(players: int, budget: int, seed: int = 0) -> Array:
-    """Each that leaves out one player, and then others at random. None is empty or full."""
-    dice, found = np.random.default_rng(seed), {row.tobytes(): row for row in ~np.eye(players, dtype=bool)}
-    listed = 2**players <= 2 * budget
-    others = (
-        iter(dice.permutation(np.array([*itertools.product([False, True], repeat=players)])))
-        if listed
-        else (dice.random(players) < 0.5 for _ in itertools.count())
-    )
-    while len(found) < min(budget, 2**players - 2):
+    """The coalitions to evaluate: each that leaves out one player, then others at random. None is empty or full."""
+    dice = np.random.default_rng(seed)
+    chosen = {row.tobytes(): row for row in ~np.eye(players, dtype=bool)}
+    if 2**players <= 2 * budget:
+        others = iter(dice.permutation(np.array([*itertools.product([False, True], repeat=players)])))
+    else:
+        others = (dice.random(players) < 0.5 for _ in itertools.count())
+    while len(chosen) < min(budget, 2**players - 2):
         if 0 < (row := next(others)).sum() < players:
-            found.setdefault(row.tobytes(), row)
-    return np.array([*found.values()])
+            chosen.setdefault(row.tobytes(), row)
+    return np.array([*chosen.values()])
 
 
 def differences(asked: Array, values: Array) -> Array:
@@ -28,6 +27,7 @@ def differences(asked: Array, values: Array) -> Array:
 
 
 def scores(asked: Array, values: Array) -> Array:
-    """The least is 0, and they add up to 1."""
-    above = (found := differences(asked, values)) - found.min()
-    return np.asarray(above / above.sum() if above.sum() > 1e-12 else np.full(len(found), 1 / len(found)))
+    """The differences, rescaled so that the least is 0 and they add up to 1."""
+    gaps = differences(asked, values)
+    above = gaps - gaps.min()
+    return np.asarray(above / above.sum() if above.sum() > 1e-12 else np.full(len(gaps), 1 / len(gaps)))

@@ -23,12 +23,12 @@ def preferences(wins: Array) -> Array:
 
 
 def borda(wins: Array) -> Array:
-    """The chance of being preferred to an alternative that is drawn at random, itself included."""
+    """Borda scores: the chance of being preferred to an alternative that is drawn at random, itself included."""
     return np.asarray(preferences(wins).mean(axis=-1))
 
 
 def copeland(wins: Array) -> Array:
-    """How many others it beats by majority, with a draw as half."""
+    """Copeland scores: how many others an alternative beats by majority, with a draw as half."""
     return np.asarray((np.sign((wins - wins.T).round(9)).sum(axis=1) + len(wins) - 1) / 2)
 
 
@@ -37,7 +37,7 @@ def lottery(wins: Array) -> Array:
 
 
 def egalitarian(wins: Array) -> Array:
-    """Its Borda score in the group that likes it least. The first axis is of groups."""
+    """Each alternative's Borda score in the group that likes it least. The first axis is of groups."""
     return np.asarray(borda(wins).min(axis=0))
 
 
@@ -45,15 +45,14 @@ def rewards(wins: Array) -> Array:
     """Bradley-Terry strengths, with a mean of 0. A pair that they would make certain gets half a win each way."""
     first, second = np.nonzero(np.triu(wins + wins.T, 1))
     rows = np.arange(len(first))
-    design = sparse.csr_array(
-        (np.repeat([1.0, -1.0], len(rows)), (np.r_[rows, rows], np.r_[first, second])), (len(rows), len(wins))
-    )
+    places = np.r_[rows, rows], np.r_[first, second]
+    design = sparse.csr_array((np.repeat([1.0, -1.0], len(rows)), places), (len(rows), len(wins)))
     totals = np.array([wins[first, second], wins[second, first]])
     return strengths(design, *(totals + 0.5 * unbounded(design, *totals))) if len(rows) else np.zeros(len(wins))
 
 
 def kemeny(wins: Array) -> Array:
-    """How many come after it in the order that contradicts the fewest preferences (Kemeny, 1959).
+    """How many come after each alternative in the order that contradicts the fewest preferences (Kemeny, 1959).
 
     Where several orders do, the mean over them. It is found by dynamic programming over the sets that come last.
     """
@@ -74,8 +73,8 @@ def kemeny(wins: Array) -> Array:
         ways[sets] = through[-1].sum(axis=1)
     reached, below = np.zeros(2**count), np.zeros(count)
     reached[-1] = 1
-    for size, ((sets, tops, rests), own) in reversed([*enumerate(zip(steps, through, strict=True))]):
-        chances = (own * (reached[sets] / ways[sets])[:, None]).ravel()
+    for size, ((sets, tops, rests), orders) in reversed([*enumerate(zip(steps, through, strict=True))]):
+        chances = (orders * (reached[sets] / ways[sets])[:, None]).ravel()
         reached += np.bincount(rests.ravel(), chances, 2**count)
         below += size * np.bincount(tops.ravel(), chances, count)
     return below
@@ -93,15 +92,16 @@ def _subsets(count: int) -> tuple[Array, list[tuple[Array, Array, Array]]]:
 
 
 def kemeny_approximate(wins: Array) -> Array:
-    """From Borda's order, move one at a time to its best place, until no such move helps."""
-    order, margins, moved = np.argsort(-borda(wins), kind="stable").tolist(), wins - wins.T, True
+    """Kemeny's scores by local search: from Borda's order, move one at a time to its best place while that helps."""
+    order, margins = np.argsort(-borda(wins), kind="stable").tolist(), wins - wins.T
+    moved = True
     while moved:
         moved = False
-        for each in [*order]:
-            at = order.index(each)
-            del order[at]
-            losses = np.r_[0, np.cumsum(margins[each, order])]
-            place = int(losses.argmin()) if losses.min() < losses[at] - 1e-9 else at
-            order.insert(place, each)
-            moved |= place != at
+        for alternative in [*order]:
+            current = order.index(alternative)
+            del order[current]
+            losses = np.r_[0, np.cumsum(margins[alternative, order])]
+            place = int(losses.argmin()) if losses.min() < losses[current] - 1e-9 else current
+            order.insert(place, alternative)
+            moved |= place != current
     return np.asarray(len(order) - 1.0 - np.argsort(order))

@@ -31,7 +31,7 @@ def test_shares_under_a_deadline(deadline, share):
 
 
 def test_an_outside_option_counts_only_where_it_binds():
-    plain, slack, binding = (subgame_perfect_offers(100, (0.9, 0.9), 400, (0, own))[0] for own in (0, 30, 60))
+    plain, slack, binding = (subgame_perfect_offers(100, (0.9, 0.9), 400, (0, outside))[0] for outside in (0, 30, 60))
     assert slack == pytest.approx(plain)
     assert binding == 60
 
@@ -71,9 +71,9 @@ def test_the_axioms(deals, factor):
 
 
 @given(st.integers(0, 12), st.integers(0, 12), st.integers(0, 12), st.booleans())
-def test_no_last_price_earns_more(own, low, span, selling):
+def test_no_last_price_earns_more(reservation, low, span, selling):
     def earned(price):
         side = 1 if selling else -1
-        return sum(side * (price - own) for other in range(low, low + span + 1) if side * (other - price) >= 0)
+        return sum(side * (price - reservation) for other in range(low, low + span + 1) if side * (other - price) >= 0)
 
-    assert earned(last_price(own, (low, low + span), selling)) == max(map(earned, range(26)))
+    assert earned(last_price(reservation, (low, low + span), selling)) == max(map(earned, range(26)))

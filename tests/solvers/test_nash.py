@@ -19,7 +19,7 @@ def solved(row, column, **options):
 
 
 def strategies(solution):
-    return sorted(each["strategies"] for each in solution["equilibria"])
+    return sorted(profile["strategies"] for profile in solution["equilibria"])
 
 
 def test_all_556_equilibria_that_gambit_finds():
@@ -66,12 +66,12 @@ def test_when_nothing_matters_every_pure_profile_is_extreme():
 )
 def test_degenerate_games_have_equilibria_and_nobody_gains_by_leaving_one(payoffs):
     row, column = payoffs[..., 0], payoffs[..., 1]
-    found = strategies(solved(row, column))
-    assert found
-    for pair in found:
+    pairs = strategies(solved(row, column))
+    assert pairs
+    for pair in pairs:
         x, y = (np.array([*map(Fraction, mix)]) for mix in pair)
         assert (sum(x), sum(y), max(row @ y), max(x @ column)) == (1, 1, x @ row @ y, x @ column @ y)
-    assert sorted(pair[::-1] for pair in strategies(solved(column.T, row.T))) == found
+    assert sorted(pair[::-1] for pair in strategies(solved(column.T, row.T))) == pairs
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -79,15 +79,15 @@ def test_generic_games_have_the_odd_number_that_quantecon_finds(seed):
     row, column = np.random.default_rng(seed).integers(0, 10**6, (2, 6, 7))
     players = game_theory.Player(row.astype(float)), game_theory.Player(column.T.astype(float))
     theirs = sorted(
-        np.concatenate(each).round(8).tolist()
-        for each in game_theory.vertex_enumeration(game_theory.NormalFormGame(players))
+        np.concatenate(profile).round(8).tolist()
+        for profile in game_theory.vertex_enumeration(game_theory.NormalFormGame(players))
     )
     ours = sorted([round(float(Fraction(share)), 8) for share in x + y] for x, y in strategies(solved(row, column)))
     assert len(ours) % 2 == 1
     assert np.array(ours) == pytest.approx(np.array(theirs), abs=1e-7)
 
 
-@pytest.mark.parametrize("method", [each for each in nash.METHODS if each != "pure"])
+@pytest.mark.parametrize("method", [method for method in nash.METHODS if method != "pure"])
 def test_every_method_solves_a_zero_sum_game(method):
     row = np.array([[3, -1], [-2, 1]])
     solution = solved(row, -row, method=method)

@@ -22,8 +22,8 @@ def test_the_worked_values(iterations, generator, judge):
 
 
 def test_the_six_rules_and_a_heavy_anchor():
-    found = scores(WORKED)
-    assert {rule: own.argmax() for rule, own in found.items()} == {
+    by_rule = scores(WORKED)
+    assert {rule: score.argmax() for rule, score in by_rule.items()} == {
         "g": 0,
         "mi": 0,
         "sc": 1,
@@ -31,22 +31,24 @@ def test_the_six_rules_and_a_heavy_anchor():
         "er_g": 1,
         "er_d": 1,
     }
-    assert found["mi"][0] == pytest.approx([0.30, 0.24, 0.06])
+    assert by_rule["mi"][0] == pytest.approx([0.30, 0.24, 0.06])
     assert np.array(pikl(WORKED, weight=1000)) == pytest.approx(np.array(pikl(WORKED, 0)), abs=1e-4)
 
 
 @given(st.lists(st.integers(1, 6), min_size=1, max_size=5), st.integers(0, 1000))
 def test_questions_of_unequal_size_are_solved_as_if_alone(sizes, seed):
     dice, padded = np.random.default_rng(seed), np.full((2, len(sizes), 2, max(sizes)), np.nan)
-    for at, size in enumerate(sizes):
-        padded[:, at, :, :size] = dice.dirichlet([1] * size, 2), dice.dirichlet([1, 1], size).T
-    found = np.array(pikl(Policies(*padded), 30))
-    for at, size in enumerate(sizes):
-        assert found[:, at, :, :size] == pytest.approx(np.array(one_question(*padded[:, at, :, :size], 30)))
+    for question, size in enumerate(sizes):
+        padded[:, question, :, :size] = dice.dirichlet([1] * size, 2), dice.dirichlet([1, 1], size).T
+    policies = np.array(pikl(Policies(*padded), 30))
+    for question, size in enumerate(sizes):
+        assert policies[:, question, :, :size] == pytest.approx(
+            np.array(one_question(*padded[:, question, :, :size], 30))
+        )
 
 
 def test_certainty_and_tiny_probabilities_stay_finite():
     given = Policies(np.array([[[1, 0, 1e-200], [1, 0, 1e-250]]]), np.array([[[0.0, 0, 1], [1, 1, 0]]]))
-    found = scores(given, 200, weight=1e-4)
-    assert np.isfinite([*found.values()]).all()
-    assert found["sc"].argmax() == found["er_d"].argmax() == 2
+    by_rule = scores(given, 200, weight=1e-4)
+    assert np.isfinite([*by_rule.values()]).all()
+    assert by_rule["sc"].argmax() == by_rule["er_d"].argmax() == 2

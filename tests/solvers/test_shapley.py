@@ -39,7 +39,7 @@ def test_it_is_the_mean_gain_over_all_orders(game):
     n, values = game[0], table(*game)
     gains = np.zeros(n)
     for order in (orders := [*itertools.permutations(range(n))]):
-        gains[[*order]] += np.diff(values[np.cumsum([0, *(2**at for at in order)])])
+        gains[[*order]] += np.diff(values[np.cumsum([0, *(2**player for player in order)])])
     assert solved(values) == pytest.approx(gains / len(orders))
 
 
@@ -56,9 +56,11 @@ def test_shapleys_axioms(game, factor):
 @pytest.mark.parametrize("method", ["shapley", "banzhaf"])
 def test_a_sample_keeps_to_its_budget_repeats_nothing_and_finds_additive_weights(method):
     seen = []
-    found = arena.shapley(lambda team: seen.append(team) or 7 + sum(team), range(31), evaluations=500, method=method)
+    by_player = arena.shapley(
+        lambda team: seen.append(team) or 7 + sum(team), range(31), evaluations=500, method=method
+    )
     assert len(seen) == len(set(seen)) == 500
-    assert [own["mean"] for own in found.values()] == pytest.approx(range(31), abs=1e-3)
+    assert [value["mean"] for value in by_player.values()] == pytest.approx(range(31), abs=1e-3)
 
 
 @pytest.mark.parametrize("index", ["shapley", "banzhaf"])
@@ -69,9 +71,9 @@ def test_standard_errors_hold(index):
         return 1.0 * (rows @ votes > 45)
 
     true = values_of(game, 12, index=index).values
-    found = [values_of(game, 12, 400, index, seed) for seed in range(30)]
-    assert 0.9 < np.mean([np.abs(each.values - true) < 1.96 * each.errors for each in found]) < 0.995
-    assert np.mean([each.values for each in found], axis=0) == pytest.approx(true, abs=0.012)
+    runs = [values_of(game, 12, 400, index, seed) for seed in range(30)]
+    assert 0.9 < np.mean([np.abs(run.values - true) < 1.96 * run.errors for run in runs]) < 0.995
+    assert np.mean([run.values for run in runs], axis=0) == pytest.approx(true, abs=0.012)
 
 
 def test_too_many_players_are_refused_with_the_way_out():

@@ -163,7 +163,7 @@ def test_the_terminal_shows_fractions_and_says_that_it_is_one_equilibrium():
 
 
 def test_a_fraction_too_long_for_python_is_a_decimal():
-    stakes = [10**14 + at for at in range(400)]
+    stakes = [10**14 + step for step in range(400)]
     games = {f"game {stake}": json.dumps(pennies(stake, 1)) for stake in stakes}
     games = {name: json.loads(text.replace("first", name).replace("second", name)) for name, text in games.items()}
     (equilibrium,) = arena.solve("tree", tree={"chance": dict.fromkeys(games, "1/400"), "moves": games})["equilibria"]

@@ -27,20 +27,24 @@ def tree(game, **parameters):
 @pytest.mark.parametrize("game", ["kuhn_poker", "leduc_poker"])
 def test_openspiels_figures(game):
     expected = json.loads(reference("oracles/openspiel.json").read_text())[game]
-    found, whole = arena.solve(game), tree(game)
-    assert [*found["size"].values()] == [
+    solution, whole = arena.solve(game), tree(game)
+    assert [*solution["size"].values()] == [
         expected[key] for key in ("histories", "terminal_histories", "information_states")
     ]
-    assert [len(own) for own in found["equilibria"][0]["strategies"]] == expected["information_states_by_player"]
-    assert found["value"] == pytest.approx(expected["value_p0"], abs=1e-9)
+    assert [len(strategy) for strategy in solution["equilibria"][0]["strategies"]] == expected[
+        "information_states_by_player"
+    ]
+    assert solution["value"] == pytest.approx(expected["value_p0"], abs=1e-9)
     assert nash_conv(whole, whole.uniform) == pytest.approx(expected["nashconv_uniform"])
     assert evaluate(whole, whole.uniform)[0][0] == pytest.approx(expected["uniform_value_p0"])
 
 
 def test_kuhns_solution():
-    (found,) = arena.solve("kuhn_poker")["equilibria"]
-    assert found["payoffs"] == ["-1/18", "1/18"]
-    first, second = ({key: Fraction(mix["Bet"]) for key, mix in own.items()} for own in found["strategies"])
+    (equilibrium,) = arena.solve("kuhn_poker")["equilibria"]
+    assert equilibrium["payoffs"] == ["-1/18", "1/18"]
+    first, second = (
+        {key: Fraction(mix["Bet"]) for key, mix in strategy.items()} for strategy in equilibrium["strategies"]
+    )
     assert first["with the king"] == 3 * first["with the jack"]
     assert first["with the queen after check, bet"] == first["with the jack"] + Fraction(1, 3)
     assert second["with the jack after check"] == second["with the queen after bet"] == Fraction(1, 3)
@@ -59,22 +63,22 @@ def test_the_nearest_equilibrium_of_an_equilibrium_is_itself():
 
 @pytest.mark.parametrize(("game", "value"), [("kuhn_poker", -1 / 18), ("leduc_poker", -0.0856)])
 def test_cfr_plus_converges(game, value):
-    found = arena.solve(game, "cfr_plus", tolerance=0.002)
-    assert 0 < found["equilibria"][0]["nash_conv"] <= 0.002
-    assert found["value"] == pytest.approx(value, abs=0.002)
-    assert found["iterations"] < 600
+    solution = arena.solve(game, "cfr_plus", tolerance=0.002)
+    assert 0 < solution["equilibria"][0]["nash_conv"] <= 0.002
+    assert solution["value"] == pytest.approx(value, abs=0.002)
+    assert solution["iterations"] < 600
 
 
 def test_the_dominated_moves_of_kuhn_poker():
     kuhn = tree("kuhn_poker")
     flags = dominated(kuhn)
-    found = {
-        (each.caption, each.asked.show(move))
-        for each in kuhn.situations
-        for move in each.moves
-        if flags[each.first + move]
+    flagged = {
+        (situation.caption, situation.asked.show(move))
+        for situation in kuhn.situations
+        for move in situation.moves
+        if flags[situation.first + move]
     }
-    assert found == {
+    assert flagged == {
         *((f"with the jack after {bets}", "Call") for bets in ("bet", "check, bet")),
         *((f"with the king after {bets}", "Fold") for bets in ("bet", "check, bet")),
         ("with the king after check", "Check"),
@@ -83,8 +87,8 @@ def test_the_dominated_moves_of_kuhn_poker():
 
 def test_cooperating_is_dominated_in_the_last_round_only():
     twice = tree("prisoners_dilemma", rounds=2)
-    assert [dominated(twice)[each.first] for each in twice.situations] == [
-        bool(each.facts.played) for each in twice.situations
+    assert [dominated(twice)[situation.first] for situation in twice.situations] == [
+        bool(situation.facts.played) for situation in twice.situations
     ]
 
 
@@ -92,15 +96,17 @@ def test_the_centipede_ends_at_once():
     node = [13, 13]
     for step in reversed(range(12)):
         node = {"player": 1 + step % 2, "moves": {"Pass": node, "Take": [step + 3, step][:: 1 - step % 2 * 2]}}
-    found = arena.solve("tree", tree=node)
-    assert found["method"] == "backward_induction"
-    assert found["equilibria"][0]["payoffs"] == ["3", "0"]
+    solution = arena.solve("tree", tree=node)
+    assert solution["method"] == "backward_induction"
+    assert solution["equilibria"][0]["payoffs"] == ["3", "0"]
 
 
 def test_an_empty_threat_is_nash_but_not_subgame_perfect():
     entry = {"player": 1, "moves": {"Out": [0, 2], "In": {"player": 2, "moves": {"Fight": [-1, -1], "Share": [1, 1]}}}}
-    assert [each["payoffs"] for each in arena.solve("tree", tree=entry)["equilibria"]] == [["1", "1"]]
-    assert ["0", "2"] in [each["payoffs"] for each in arena.solve("tree", "normal_form", tree=entry)["equilibria"]]
+    assert [profile["payoffs"] for profile in arena.solve("tree", tree=entry)["equilibria"]] == [["1", "1"]]
+    assert ["0", "2"] in [
+        profile["payoffs"] for profile in arena.solve("tree", "normal_form", tree=entry)["equilibria"]
+    ]
 
 
 def test_imperfect_recall_is_refused_where_it_matters():
@@ -110,7 +116,7 @@ def test_imperfect_recall_is_refused_where_it_matters():
             arena.solve("tree", method, **driver)
     with pytest.raises(arena.InputError, match="perfect recall"):
         arena.audit(driver, "random")
-    assert [each["payoffs"] for each in arena.solve("tree", "normal_form", **driver)["equilibria"]] == [["1"]]
+    assert [profile["payoffs"] for profile in arena.solve("tree", "normal_form", **driver)["equilibria"]] == [["1"]]
     assert play(game=driver, players=["always:On"], self_play=True)["results"][0]["overall"]["payoff"]["mean"] == 1
 
 
@@ -123,7 +129,7 @@ def games(draw, seats):
         if len(moves) == 3:
             return [draw(st.integers(-3, 3)) for _ in range(seats)]
         seat = len(moves) % seats
-        known = [move if sees[at] or at % seats == seat else "?" for at, move in enumerate(moves)]
+        known = [move if sees[turn] or turn % seats == seat else "?" for turn, move in enumerate(moves)]
         below = {move: node(kind, moves + move) for move in "lr"}
         return {"player": seat + 1, "situation": f"{kind * (seat == 0)} {known}", "moves": below}
 
