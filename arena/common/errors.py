@@ -44,7 +44,7 @@ def in_file(name: object, error: InputError) -> InputError:
 
 def unknown(kind: str, name: object, known: Iterable[str], prefix: str = "") -> InputError:
     """The error for a name that isn't known: the nearest known name, or else all of them."""
-    names = {each.casefold(): each for each in known}
+    names = {spelling.casefold(): spelling for spelling in known}
     close = difflib.get_close_matches(str(name).casefold(), names, n=1)
     if close:
         advice = f"did you mean {prefix + names[close[0]]!r}?"
@@ -54,7 +54,7 @@ def unknown(kind: str, name: object, known: Iterable[str], prefix: str = "") -> 
 
 
 def validated(model: type[Model], values: Mapping[str, Any], prefix: str = "") -> Model:
-    """Build a Pydantic model from a user's values, naming the key at fault as the user typed it."""
+    """Build a Pydantic model from a user's values. An error names the key at fault as the user typed it."""
     keys = [field.alias or name for name, field in model.model_fields.items()]
     for key in values:
         if key not in keys:

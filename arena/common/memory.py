@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 @contextlib.contextmanager
 def seldom_collecting() -> Iterator[None]:
-    """Objects that last set off full collections, each of which walks every library that is loaded."""
+    """Collect garbage less often, since each full collection walks every library that is loaded."""
     usual = gc.get_threshold()
     gc.set_threshold(max(usual[0], 50_000) if usual[0] else 0, *usual[1:])
     try:

@@ -18,7 +18,7 @@ def exact(value: float | Fraction) -> Fraction:
 
 
 def number(value: float | Fraction) -> str:
-    """A number without rounding: as a decimal where it has one, else as a fraction."""
+    """A number written without rounding: as a decimal where it has one, else as a fraction."""
     if type(value) is int or (type(value) is float and not value.is_integer()):
         return repr(value)
     return _written(value)

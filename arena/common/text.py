@@ -12,4 +12,4 @@ def normal(text: str) -> str:
 def printable(text: str) -> str:
     """Text in which no control character can act on a terminal."""
     controls = "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-    return re.sub(controls, lambda found: found[0].encode("unicode_escape").decode(), text)
+    return re.sub(controls, lambda match: match[0].encode("unicode_escape").decode(), text)

@@ -1,1 +1,1 @@
-"""Statistics, as functions of a record alone. docs/statistics.md gives the methods."""
+"""Estimators, their intervals and their result types. docs/statistics.md gives the methods."""

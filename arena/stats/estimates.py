@@ -18,6 +18,8 @@ Bounds = tuple[float, float]
 
 
 class Estimate(TypedDict):
+    """A mean, with the ends of its confidence interval."""
+
     mean: float
     low: float
     high: float
@@ -53,7 +55,7 @@ class Tally:
         self.weights = np.zeros(clusters.count)
 
     def add(self, deals: Array, values: Array) -> Self:
-        """NaN marks a value that is missing."""
+        """Add each value to the cluster of its deal. NaN marks a value that is missing."""
         known = ~np.isnan(values)
         self.sums += self.clusters.sum(deals[known], values[known])
         self.weights += self.clusters.sum(deals[known])
@@ -69,7 +71,7 @@ class Tally:
 
     @property
     def means(self) -> Array:
-        """By cluster, with NaN where there is no value."""
+        """The mean in each cluster, with NaN where there is no value."""
         return np.divide(self.sums, self.weights, out=np.full_like(self.sums, np.nan), where=self.weights > 0)
 
     def estimate(self, bounds: Bounds, alpha: float = ALPHA, open_ended: bool = False) -> Estimate | None:
@@ -81,13 +83,15 @@ class Tally:
         only the usual range, and the interval may pass them.
         """
         seen = self.weights > 0
-        sums, weights, count = self.sums[seen], self.weights[seen], int(seen.sum())
+        sums, weights = self.sums[seen], self.weights[seen]
+        count = int(seen.sum())
         if not count:
             return None
         mean = float(sums.sum() / weights.sum())
         if open_ended:
-            reach = (bounds[1] - bounds[0]) or abs(mean) or 1.0
-            bounds, limits = (min(bounds[0], mean - reach / 2), max(bounds[1], mean + reach / 2)), (-math.inf, math.inf)
+            reach = (bounds[1] - bounds[0]) or abs(mean) or 1.0  # The first of these that isn't 0.
+            bounds = min(bounds[0], mean - reach / 2), max(bounds[1], mean + reach / 2)
+            limits = -math.inf, math.inf
         else:
             limits = bounds
         if count == 1:
@@ -115,12 +119,14 @@ class Slope:
             tally.add(deals, values)
 
     def estimate(self) -> Estimate | None:
-        """None unless several clusters differ in x."""
-        n, (x, y, xx, xy) = self._moments[0].weights, (each.sums for each in self._moments)
+        """The slope and its interval. None unless several clusters differ in x."""
+        n = self._moments[0].weights
+        x, y, xx, xy = (moment.sums for moment in self._moments)
         if (count := int((n > 0).sum())) < 4:
             return None
-        a, b = x.sum() / n.sum(), y.sum() / n.sum()
-        squares, products = xx - 2 * a * x + n * a * a, xy - a * y - b * x + n * a * b
+        mean_x, mean_y = x.sum() / n.sum(), y.sum() / n.sum()
+        squares = xx - 2 * mean_x * x + n * mean_x * mean_x
+        products = xy - mean_x * y - mean_y * x + n * mean_x * mean_y
         if (spread := squares.sum()) < 1e-12 or squares.max() > 0.99 * spread:
             return None
         slope = float(products.sum() / spread)
@@ -131,27 +137,29 @@ class Slope:
 
 
 def mean_of_means(tallies: Sequence[Tally], bounds: Bounds, alpha: float = ALPHA) -> Estimate | None:
-    """Of measures on the same deals, each weighing the same however many of its values are missing."""
-    if not all(each.weights.any() for each in tallies):
+    """The mean of measures on the same deals, each weighing the same however many of its values are missing."""
+    if not all(tally.weights.any() for tally in tallies):
         return None
-    means, count = (
-        [each.sums.sum() / each.weights.sum() for each in tallies],
-        max(each.clusters.count for each in tallies),
-    )
+    means = [tally.sums.sum() / tally.weights.sum() for tally in tallies]
+    count = max(tally.clusters.count for tally in tallies)
     influence, seen = np.zeros(count), np.zeros(count, bool)
-    for each, own in zip(tallies, means, strict=True):
-        influence[: len(each.sums)] += (each.sums - own * each.weights) / each.weights.sum()
-        seen[: len(each.sums)] |= each.weights > 0
+    for tally, mean in zip(tallies, means, strict=True):
+        influence[: len(tally.sums)] += (tally.sums - mean * tally.weights) / tally.weights.sum()
+        seen[: len(tally.sums)] |= tally.weights > 0
     values = np.where(seen, (sum(means) + seen.sum() * influence) / len(tallies), np.nan)
     return Tally(Clusters(count)).add(np.arange(count), values).estimate(bounds, alpha)
 
 
 def mean_of_strata(tallies: Sequence[Tally], bounds: Bounds) -> Estimate | None:
-    """Of measures that share no luck, each weighing the same. Each cluster of each is a unit of its own."""
-    strata = [own[~np.isnan(own)] for own in (each.means for each in tallies)]
-    mean, units = np.mean([own.mean() for own in strata]), sum(map(len, strata))
+    """The mean of measures that share no luck, each weighing the same. Each cluster of each is a unit of its own."""
+    strata = [tally.means[~np.isnan(tally.means)] for tally in tallies]
+    mean = np.mean([means.mean() for means in strata])
+    units = sum(map(len, strata))
     # A stratum of one has no spread of its own, so its gap from the others stands in.
-    gaps = [(own - own.mean()) / math.sqrt(len(own) * (len(own) - 1)) if len(own) > 1 else own - mean for own in strata]
+    gaps = [
+        (means - means.mean()) / math.sqrt(len(means) * (len(means) - 1)) if len(means) > 1 else means - mean
+        for means in strata
+    ]
     values = np.concatenate(gaps) * units / len(strata)
     return Tally(Clusters(units)).add(np.arange(units), mean + values - values.mean()).estimate(bounds)
 
@@ -177,36 +185,36 @@ def unpaired_difference(first: Tally, second: Tally, bounds: Bounds, alpha: floa
         return math.sqrt(max(0.0, p * p + q * q - 2 * correlation * p * q))
 
     gap = a["mean"] - b["mean"]
-    below, above = (
-        joined(a["mean"] - a["low"], b["high"] - b["mean"]),
-        joined(a["high"] - a["mean"], b["mean"] - b["low"]),
-    )
+    below = joined(a["mean"] - a["low"], b["high"] - b["mean"])
+    above = joined(a["high"] - a["mean"], b["mean"] - b["low"])
     return within(difference_bounds(bounds), gap, gap - below, gap + above)
 
 
 def design_effect(counts: Iterable[Array]) -> float:
-    """Kish's: how many moves tell as much as one independent one. Each seat's counts are by cluster and move."""
+    """Kish's design effect: how many moves tell as much as one independent one. Counts are by cluster and move."""
     effect = 1.0
-    for own in counts:
-        shares = own.sum(axis=0) / max(own.sum(), 1)
-        if (independent := own.sum() * (shares * (1 - shares)).sum()) > 0:
-            effect = max(effect, ((own - own.sum(axis=1, keepdims=True) * shares) ** 2).sum() / independent)
+    for moves in counts:
+        shares = moves.sum(axis=0) / max(moves.sum(), 1)
+        if (independent := moves.sum() * (shares * (1 - shares)).sum()) > 0:
+            effect = max(effect, ((moves - moves.sum(axis=1, keepdims=True) * shares) ** 2).sum() / independent)
     return effect
 
 
 def critical(clusters: int, alpha: float = ALPHA) -> float:
+    """The two-sided critical value of Student's t, for so many clusters."""
     return float(stdtrit(clusters - 1, 1 - alpha / 2))
 
 
 def unseen_share(deals: int, alpha: float = ALPHA) -> float:
+    """Wilson's bound on the share of deals that may go in a way that none of these went."""
     z = float(ndtri(1 - alpha / 2))
     return z * z / (deals + z * z)
 
 
 def within(bounds: Bounds, mean: float, low: float, high: float) -> Estimate:
-    return Estimate(
-        mean=float(mean), low=float(min(mean, max(low, bounds[0]))), high=float(max(mean, min(high, bounds[1])))
-    )
+    """An estimate whose interval is cut to the bounds, and still holds its mean."""
+    low, high = min(mean, max(low, bounds[0])), max(mean, min(high, bounds[1]))
+    return Estimate(mean=float(mean), low=float(low), high=float(high))
 
 
 def normal_interval(mean: float, error: float) -> Estimate:
@@ -215,7 +223,7 @@ def normal_interval(mean: float, error: float) -> Estimate:
 
 
 def of_draws(values: Array, alpha: float = ALPHA) -> Estimate:
-    """The first value is that of the data, and the others are those of resamples."""
+    """A percentile interval. The first value is that of the data, and the others are those of resamples."""
     low, high = np.quantile(values, [alpha / 2, 1 - alpha / 2]).tolist()
     return Estimate(mean=float(values[0]), low=min(low, float(values[0])), high=max(high, float(values[0])))
 

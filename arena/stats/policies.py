@@ -46,11 +46,12 @@ def sampling_errors(tree: Tree, counts: Array, seed: int, in_a_mean: bool) -> Er
     That leaves a little of the overstatement out. `in_a_mean` of several policies it adds up while the noise cancels,
     so there the errors are magnified further, and drawn as widely as few answers vary, which a posterior isn't.
     """
-    policy, seats, magnified = tree.policy(counts), tree.seats, _MAGNIFIED_IN_A_MEAN if in_a_mean else _MAGNIFIED
+    policy, seats = tree.policy(counts), tree.seats
+    magnified = _MAGNIFIED_IN_A_MEAN if in_a_mean else _MAGNIFIED
     if in_a_mean:
         counts = counts * tree.totals(counts) / (tree.totals(counts) + 5)
     earned = earnings(tree, tree.plan(policy))[:, None]
-    payoffs, best = (each[:, None] for each in evaluate(tree, policy))
+    payoffs, best = (by_seat[:, None] for by_seat in evaluate(tree, policy))
     parts = []
     for truths in np.array_split(_posterior(tree, counts, _DRAWS, seed), -(-tree.lasts.size * _DRAWS // 10**7), axis=1):
         true = earnings(tree, tree.plan(truths))
@@ -71,15 +72,15 @@ def bound_errors(tree: Tree, policy: Array, least: Array) -> Errors:
     plan, seats = tree.plan(least), tree.seats
     total = np.tile(tree.payoffs.sum(axis=1, keepdims=True), seats)
 
-    def bounded(payoffs: Array, limit: Array, own: Array | None) -> Array:
-        return np.asarray(values(tree, earnings(tree, plan, payoffs - limit), own)[:seats] + limit)
+    def bounded(payoffs: Array, limit: Array, followed: Array | None) -> Array:
+        return np.asarray(values(tree, earnings(tree, plan, payoffs - limit), followed)[:seats] + limit)
 
     def rows(high: bool) -> Array:
         towards, away = (np.max, np.min) if high else (np.min, np.max)
         best = bounded(tree.payoffs, towards(tree.payoffs, axis=0), None)
-        found = _rows(bounded(tree.payoffs, away(tree.payoffs, axis=0), least), best)
-        found[0] = best.sum() - bounded(total, away(total, axis=0), least)[0]
-        return found
+        extremes = _rows(bounded(tree.payoffs, away(tree.payoffs, axis=0), least), best)
+        extremes[0] = best.sum() - bounded(total, away(total, axis=0), least)[0]
+        return extremes
 
     centre = figures(tree, policy)
     return Errors(*(np.tile(gap[:, None], _DRAWS) for gap in (centre - rows(False), rows(True) - centre)))
@@ -92,8 +93,8 @@ def estimates(tree: Tree, policies: Sequence[Array], errors: Sequence[Errors]) -
     below, above = (np.quantile(np.mean(side, axis=0), 1 - ALPHA / 2, axis=1) for side in zip(*errors, strict=True))
     bounds = [(0.0, float(most)) for most in [ranges.sum(), *ranges]]
     bounds += zip(tree.payoffs.min(axis=0), tree.payoffs.max(axis=0), strict=True)
-    means, below, above = (np.where(np.abs(each) > noise, each, 0.0) for each in (means, below, above))
-    return [within(own, mean, mean - a, mean + b) for own, mean, a, b in zip(bounds, means, below, above, strict=True)]
+    means, below, above = (np.where(np.abs(figure) > noise, figure, 0.0) for figure in (means, below, above))
+    return [*map(within, bounds, means, means - below, means + above)]
 
 
 def influence(tree: Tree, counts: Array, seed: int) -> Array:
@@ -105,7 +106,8 @@ def influence(tree: Tree, counts: Array, seed: int) -> Array:
     variance = np.zeros(tree.size)
     for policy in _posterior(tree, counts, 16, seed).T:
         plan = tree.plan(policy)
-        reach, replies = plan[tree.lasts], tree.plan(best_moves(tree, values(tree, earnings(tree, plan))))[tree.lasts]
+        reach = plan[tree.lasts]
+        replies = tree.plan(best_moves(tree, values(tree, earnings(tree, plan))))[tree.lasts]
         slope = np.zeros(tree.size)
         for seat in range(tree.seats):
             weights = -tree.payoffs.sum(axis=1) * np.delete(reach, seat, axis=1).prod(axis=1)

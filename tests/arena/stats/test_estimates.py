@@ -16,13 +16,17 @@ def estimate(values, bounds):
 
 def test_an_ordinary_sample_gets_students_interval():
     values = np.random.default_rng(0).normal(size=400)
-    found = estimate(values, (-100, 100))
-    assert (found["low"], found["high"]) == pytest.approx(scipy.stats.ttest_1samp(values, 0).confidence_interval())
+    interval = estimate(values, (-100, 100))
+    assert (interval["low"], interval["high"]) == pytest.approx(
+        scipy.stats.ttest_1samp(values, 0).confidence_interval()
+    )
 
 
 def test_five_wins_in_five_get_wilsons_interval():
-    found = estimate([1] * 5, (0, 1))
-    assert (found["low"], found["high"]) == pytest.approx(scipy.stats.binomtest(5, 5).proportion_ci(method="wilson"))
+    interval = estimate([1] * 5, (0, 1))
+    assert (interval["low"], interval["high"]) == pytest.approx(
+        scipy.stats.binomtest(5, 5).proportion_ci(method="wilson")
+    )
 
 
 def test_copies_within_a_deal_add_no_certainty():
@@ -32,9 +36,9 @@ def test_copies_within_a_deal_add_no_certainty():
 
 def test_grouping_many_deals_keeps_the_mean_and_about_the_width():
     values = np.random.default_rng(0).random(25_001)
-    found = estimate(values, (0, 1))
-    assert found["mean"] == pytest.approx(values.mean())
-    assert found["high"] - found["mean"] == pytest.approx(1.96 * scipy.stats.sem(values), rel=0.1)
+    interval = estimate(values, (0, 1))
+    assert interval["mean"] == pytest.approx(values.mean())
+    assert interval["high"] - interval["mean"] == pytest.approx(1.96 * scipy.stats.sem(values), rel=0.1)
 
 
 @pytest.mark.parametrize("deals", [8, 30, 200])
@@ -42,5 +46,5 @@ def test_grouping_many_deals_keeps_the_mean_and_about_the_width():
 def test_intervals_cover_the_truth(deals, a, b):
     """From coin tosses and rare wins to smooth, skewed payoffs."""
     samples = np.random.default_rng(0).beta(a, b, (1000, deals))
-    found = [estimate(sample, (0, 1)) for sample in samples]
-    assert np.mean([each["low"] <= a / (a + b) <= each["high"] for each in found]) >= 0.93
+    intervals = [estimate(sample, (0, 1)) for sample in samples]
+    assert np.mean([interval["low"] <= a / (a + b) <= interval["high"] for interval in intervals]) >= 0.93
