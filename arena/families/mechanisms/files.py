@@ -1,7 +1,6 @@
 """The files that the markets around language models take: ads, reviews, and items with their values."""
 
 from collections import defaultdict
-from typing import Any
 
 from arena.formats import records
 from arena.formats.ballots import merged
@@ -20,26 +19,29 @@ def _amount(record: records.NamedRow, name: str, numbers: Numbers) -> float:
     return numbers.count(record.fields[name], f"line {record.line}: its {name}", whole=False)
 
 
-def ads(file: TableFile) -> list[dict[str, Any]]:
+def ads(file: TableFile) -> list[dict[str, str | float | None]]:
+    """The parameter `ads` of the ad auction, from a row for each ad."""
     names = {
         "text": ("ad", "adtext", "copy", "description"),
         "name": ("advertiser", "brand"),
         "value": ("bid", "cpc"),
         "relevance": (),
     }
-    numbers = _numbers(file, rows := records.read(file, names))
+    rows = records.read(file, names)
+    numbers = _numbers(file, rows)
     return [
         {
-            "name": each.text("name") if "name" in each.fields else f"Advertiser {at}",
-            "text": each.text("text"),
-            "value": _amount(each, "value", numbers),
-            "relevance": _amount(each, "relevance", numbers) if "relevance" in each.fields else None,
+            "name": row.text("name") if "name" in row.fields else f"Advertiser {number}",
+            "text": row.text("text"),
+            "value": _amount(row, "value", numbers),
+            "relevance": _amount(row, "relevance", numbers) if "relevance" in row.fields else None,
         }
-        for at, each in enumerate(rows, start=1)
+        for number, row in enumerate(rows, start=1)
     ]
 
 
-def reviews(file: TableFile) -> list[dict[str, Any]]:
+def reviews(file: TableFile) -> list[dict[str, str | list[str]]]:
+    """The parameter `reviews` of peer prediction, from a row for each review, grouped by item."""
     names = {
         "review": ("text", "report"),
         "item": ("paper", "product", "business", "itemid"),
@@ -47,35 +49,33 @@ def reviews(file: TableFile) -> list[dict[str, Any]]:
         "reviewer": ("author", "user"),
     }
     items: dict[str, list[records.NamedRow]] = defaultdict(list)
-    found = records.read(file, names)
-    usual = usual_spellings(each.text("item") for each in found)
-    reviewers = usual_spellings(each.text("reviewer") for each in found if "reviewer" in each.fields)
-    for each in found:
-        items[usual[each.text("item")]].append(each)
+    rows = records.read(file, names)
+    usual = usual_spellings(row.text("item") for row in rows)
+    reviewers = usual_spellings(row.text("reviewer") for row in rows if "reviewer" in row.fields)
+    for row in rows:
+        items[usual[row.text("item")]].append(row)
     if remark := merged(usual | reviewers):
         file.account += f"; {remark}"
     return [
         {
             "name": name,
-            "synopsis": next((each.text("synopsis") for each in own if "synopsis" in each.fields), ""),
-            "reviews": [each.text("review") for each in own],
+            "synopsis": next((row.text("synopsis") for row in item_rows if "synopsis" in row.fields), ""),
+            "reviews": [row.text("review") for row in item_rows],
             "reviewers": [
-                reviewers[each.text("reviewer")] if "reviewer" in each.fields else str(at)
-                for at, each in enumerate(own, 1)
+                reviewers[row.text("reviewer")] if "reviewer" in row.fields else str(number)
+                for number, row in enumerate(item_rows, 1)
             ],
         }
-        for name, own in items.items()
+        for name, item_rows in items.items()
     ]
 
 
-def appraisals(file: TableFile) -> list[dict[str, Any]]:
+def appraisals(file: TableFile) -> list[dict[str, str | float]]:
+    """The items of the semantic auction, from a row for each item and buyer."""
     names = {"description": ("item",), "tastes": ("taste", "preferences", "buyer"), "value": ("worth",)}
-    numbers = _numbers(file, rows := records.read(file, names))
+    rows = records.read(file, names)
+    numbers = _numbers(file, rows)
     return [
-        {
-            "description": each.text("description"),
-            "tastes": each.text("tastes"),
-            "value": _amount(each, "value", numbers),
-        }
-        for each in rows
+        {"description": row.text("description"), "tastes": row.text("tastes"), "value": _amount(row, "value", numbers)}
+        for row in rows
     ]
