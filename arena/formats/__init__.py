@@ -1,1 +1,1 @@
-"""Other programs' files: Gambit's, and spreadsheets."""
+"""Readers of users' files: documents, tables, ballots, comparisons and play. They return plain data."""

@@ -1,7 +1,7 @@
 """A table of comparisons: a row for each vote, or the counts for each pair."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 from arena.common.errors import InputError, brief, unknown
@@ -45,9 +45,10 @@ class _Columns:
 
     def __init__(self, cells: Sequence[str]) -> None:
         keys = [*map(column_key, cells)]
-        self.sides = next((pair for pair in _SIDES if set(pair) <= set(keys)), ())
+        self.sides: tuple[str, ...] = next((pair for pair in _SIDES if set(pair) <= set(keys)), ())
         self.wins: tuple[str, ...] = next((pair for pair in [*_WINS, *_FLAGS] if set(pair) <= set(keys)), ())
-        self.wins += tuple(key for key in _TIES if key in keys and self.wins)[:1]
+        if self.wins:
+            self.wins += tuple(key for key in _TIES if key in keys)[:1]
         self.has_outcome = any(key in keys and key not in self.sides for key in _OUTCOMES)
 
     @property
@@ -58,7 +59,7 @@ class _Columns:
 def votes(
     file: TableFile, unit: str | None, groups: str | int | None, by_voter: bool, unranked_last: bool = True
 ) -> Contests:
-    """From comparisons or from ballots, whichever the file holds."""
+    """The contests in a file of comparisons or of ballots, whichever it holds."""
     group = groups if isinstance(groups, str) else None
     if ballots.is_preflib(file.text):
         return Contests.of_ballots(ballots.read(file), unranked_last, ballots.alternatives(file.text).values())
@@ -74,40 +75,39 @@ def votes(
 
 
 def _comparisons(sheet: Sheet, columns: _Columns, unit: str | None, group: str | None, by_voter: bool) -> Contests:
-    """`unit` names a column, such as the prompt, whose rows are not independent of each other.
+    """The contests in a table of comparisons.
 
-    `group` names one that sorts the voters. With `by_voter`, columns with the usual names are taken for both.
+    `unit` names a column, such as the prompt, whose rows are not independent of each other, and `group` one that sorts
+    the voters. With `by_voter`, columns with the usual names are taken for both.
     """
     keys = sheet.keys
     if by_voter:
         unit = unit or next((key for key in (*ballots.VOTERS, "judge") if key in keys), None)
         group = group or ("group" if "group" in keys else None)
-    for name in (name for name in (unit, group) if name and column_key(name) not in keys):
-        raise unknown("column", name, sheet.header.filled)
+    for name in (unit, group):
+        if name and column_key(name) not in keys:
+            raise unknown("column", name, sheet.header.filled)
     optional = {
         "winner": None if columns.wins or "loser" in columns.sides else sheet.column("winner", _OUTCOMES),
         "count": sheet.column("count", _COUNTS, rivals=_COUNTS) if not columns.wins else None,
         "group": keys.index(column_key(group)) if group else None,
         "unit": keys.index(column_key(unit)) if unit else None,
     }
-    places = dict(
-        zip(("first", "second", *columns.wins), map(keys.index, (*columns.sides, *columns.wins)), strict=True)
-    )
-    places |= {role: at for role, at in optional.items() if at is not None}
+    places = {"first": keys.index(columns.sides[0]), "second": keys.index(columns.sides[1])}
+    places |= {key: keys.index(key) for key in columns.wins}
+    places |= {role: index for role, index in optional.items() if index is not None}
     sheet.check_distinct(places.values())
-    kinds = [
-        (dict(zip(places, cells, strict=True)), times) for cells, times in _tallied(sheet, [*places.values()]).items()
-    ]
+    tallies = _tallied(sheet, [*places.values()])
+    kinds = [(dict(zip(places, cells, strict=True)), times) for cells, times in tallies.items()]
     spelt = Counter[str]()
     for cells, times in kinds:
-        spelt.update({cells["first"]: times})
-        spelt.update({cells["second"]: times})
+        spelt[cells["first"]] += times
+        spelt[cells["second"]] += times
     names, groups = usual_spellings(spelt), usual_spellings(cells.get("group", "") for cells, _ in kinds)
-    numbers = sheet.file.numbers(
-        cells[role] for cells, _ in kinds for role in (*columns.wins, "count") if role in cells
-    )
+    numeric = (*columns.wins, "count")
+    numbers = sheet.file.numbers(cells[role] for cells, _ in kinds for role in numeric if role in cells)
     results = {_plain(cells.get("winner", "")) for cells, _ in kinds}
-    counts: Counter[tuple[Hashable, str, str, int]] = Counter()
+    counts: dict[tuple[Hashable, str, str, int], float] = defaultdict(int)
     for cells, times in kinds:
         try:
             outcomes = _outcomes(cells, columns, numbers, results)
@@ -117,19 +117,22 @@ def _comparisons(sheet: Sheet, columns: _Columns, unit: str | None, group: str |
             raise type(error)(f"line {line}: {error}") from None
         first, second = str(names[cells["first"]]), str(names[cells["second"]])
         for outcome, count in outcomes.items():
-            voter = cells["unit"] if unit else (first, second, outcome) if group else None
-            key: Hashable = (str(groups[cells["group"]]), voter) if group else voter
-            counts[key, first, second, outcome] += count * times  # type: ignore[assignment]
+            key: Hashable = cells["unit"] if unit else None
+            if group:  # Without a unit, equal votes of a group are copies of one voter.
+                key = str(groups[cells["group"]]), key if unit else (first, second, outcome)
+            counts[key, first, second, outcome] += count * times
     contests = Contests.of_votes(counts)
-    for (key, _, _), count in contests.counts.items() if group else ():
-        contests.groups[key] = key[0]  # type: ignore[index]
-        contests.copies |= {} if unit else {key: count}
+    if group:
+        for (key, _, _), count in contests.counts.items():
+            contests.groups[key] = key[0]  # type: ignore[index]
+            if not unit:
+                contests.copies[key] = count
     sheet.used(places.values(), ballots.merged(names))
     return contests
 
 
 def _tallied(sheet: Sheet, places: Sequence[int]) -> Counter[tuple[str, ...]]:
-    """Equal rows are counted before they are looked at, since a million votes hold few different ones.
+    """How often each kind of row comes. Counting first is quick, since a million votes hold few different rows.
 
     Stops when there are plainly too many players. The exact limit is checked on those with votes.
     """
@@ -142,7 +145,7 @@ def _tallied(sheet: Sheet, places: Sequence[int]) -> Counter[tuple[str, ...]]:
 def _outcomes(cells: dict[str, str], columns: _Columns, numbers: Numbers, results: set[str]) -> dict[int, float]:
     """How many votes of each outcome a row stands for. `results` are all that the file has for a winner."""
     if not (cells["first"] and cells["second"]):
-        raise InputError("it lacks a player")
+        raise InputError("it lacks a player; name both")
     if columns.wins:
         return {outcome: numbers.count(cells[key] or "0", "a count") for outcome, key in enumerate(columns.wins)}
     if cells.get("count") == "":
@@ -157,7 +160,9 @@ def _plain(result: str) -> str:
 
 
 def _winner(cells: dict[str, str], sides: Sequence[str], results: set[str]) -> int:
-    said, players = _plain(cells["winner"]), [label_key(cells["first"]), label_key(cells["second"])]
+    """Which side a row says won: FIRST, SECOND or TIE."""
+    said = _plain(cells["winner"])
+    players = [label_key(cells["first"]), label_key(cells["second"])]
     if label_key(said) in players:
         return players.index(label_key(said))
     key = column_key(said)

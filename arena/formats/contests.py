@@ -4,7 +4,7 @@ import itertools
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from arena.common.errors import InputError
 from arena.formats.ballots import Ballot
@@ -17,6 +17,8 @@ Side = tuple[tuple[str, str], ...]  # A player and its role for each seat. In a 
 
 
 class Pairing(NamedTuple):
+    """Two sides that met, and the game that they played."""
+
     first: Side
     second: Side
     game: str = ""  # Each has a seat effect of its own.
@@ -34,42 +36,42 @@ class Contests:
 
     @classmethod
     def of_votes(cls, votes: Mapping[tuple[Hashable, str, str, int], float]) -> "Contests":
-        """From the number of votes, by unit, first player, second player and outcome."""
-        found = cls()
+        """The contests from the number of votes, by unit, first player, second player and outcome."""
+        contests = cls()
         for (unit, first, second, outcome), count in votes.items():
             if count and first != second:
-                found.counts[unit, Pairing(((first, ""),), ((second, ""),)), outcome] += count  # type: ignore[assignment]
-        return found
+                contests.counts[unit, Pairing(((first, ""),), ((second, ""),)), outcome] += count  # type: ignore[assignment]
+        return contests
 
     @classmethod
     def of_ballots(cls, ballots: Sequence[Ballot], unranked_last: bool, declared: Iterable[str] = ()) -> "Contests":
-        """A voter is a unit. Those whom a ballot leaves out come last, or else are not compared.
+        """The contests in ballots, with each voter as a unit. Those left out come last, or else are not compared.
 
         `declared` are names that stood for election, whether or not anybody ranked them.
         """
-        options, cast = options_by_issue(ballots), Counter(each.voter for each in ballots)
+        options, cast = options_by_issue(ballots), Counter(ballot.voter for ballot in ballots)
         options[""].update(declared)
         alike: dict[tuple[Hashable, Ballot], float] = defaultdict(float)
         if (most := max(map(len, options.values()), default=0)) > MAX_PLAYERS:
             raise InputError(f"the ballots rank {most:,} names, and the limit is {MAX_PLAYERS}")
         pairs = 0
-        for each in ballots:
-            voter: Hashable = each.voter if each.voter and cast[each.voter] > 1 else None
-            order = completed(each, options[each.issue]).order if unranked_last else each.order
-            if (key := (voter, Ballot(0, order, 1, "", each.group, each.issue))) not in alike:
+        for ballot in ballots:
+            voter: Hashable = ballot.voter if ballot.voter and cast[ballot.voter] > 1 else None
+            order = completed(ballot, options[ballot.issue]).order if unranked_last else ballot.order
+            if (key := (voter, Ballot(0, order, 1, "", ballot.group, ballot.issue))) not in alike:
                 pairs += sum(map(len, order)) ** 2 // 2
-                if pairs > MAX_PAIRS:
-                    raise InputError(
-                        f"by line {each.line}, the different ballots pass the limit of {MAX_PAIRS:,} pairs"
-                    )
-            alike[key] += each.copies
-        votes, copies, groups = defaultdict[Any, float](float), {}, {}
+            if pairs > MAX_PAIRS:
+                raise InputError(f"by line {ballot.line}, the different ballots pass the limit of {MAX_PAIRS:,} pairs")
+            alike[key] += ballot.copies
+        votes: dict[tuple[Hashable, str, str, int], float] = defaultdict(float)
+        copies, groups = {}, {}
         for (voter, ballot), count in alike.items():
             unit: Hashable = voter or frozenset([ballot])  # Unlike a tuple, it remembers its hash.
             copies[unit], groups[unit] = 1 if voter else count, ballot.group
-            places = sorted((name, at) for at, tier in enumerate(ballot.order) for name in tier)
-            for (first, a), (second, b) in itertools.combinations(places, 2):
-                votes[unit, first, second, TIE if a == b else int(a > b)] += count
+            places = sorted((name, place) for place, tier in enumerate(ballot.order) for name in tier)
+            for (first, first_place), (second, second_place) in itertools.combinations(places, 2):
+                outcome = TIE if first_place == second_place else int(first_place > second_place)
+                votes[unit, first, second, outcome] += count
         several = {unit: count for unit, count in copies.items() if count != 1}
         return cls(cls.of_votes(votes).counts, several, groups if any(groups.values()) else {}, [*ballots], options)
 
@@ -86,11 +88,13 @@ class Contests:
         return sorted({name for _, pairing, _ in self.counts for name, _ in (*pairing.first, *pairing.second)})
 
     def played(self) -> Counter[str]:
+        """How many contests each player had, or on how many ballots it was ranked."""
         totals: Counter[str] = Counter()
         for ballot in self.ballots:
             totals.update(dict.fromkeys(itertools.chain(*ballot.order), ballot.copies))
-        for (_, pairing, _), count in () if self.ballots else self.counts.items():
-            totals.update(dict.fromkeys(players(pairing.first + pairing.second), count))
+        if not self.ballots:
+            for (_, pairing, _), count in self.counts.items():
+                totals.update(dict.fromkeys(players(pairing.first + pairing.second), count))
         return totals
 
 
@@ -102,7 +106,7 @@ def options_by_issue(ballots: Iterable[Ballot]) -> dict[str, set[str]]:
 
 
 def completed(ballot: Ballot, options: Iterable[str]) -> Ballot:
-    """With the options that it leaves out tied for last."""
+    """A ballot with the options that it leaves out tied for last."""
     rest = tuple(sorted(set(options).difference(*ballot.order)))
     return ballot._replace(order=(*ballot.order, rest)) if rest else ballot
 

@@ -19,11 +19,12 @@ _DECIMAL = re.compile(r"[-+]?(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?")
 
 
 def parse(text: str, name: object, literal: bool = False) -> Any:
-    """YAML or JSON as plain data. `No` and `010` are text; with `literal`, so is every other scalar,
-    and lists and mappings know their `line`.
+    """YAML or JSON as plain data, in which `No` and `010` are text.
+
+    With `literal`, so is every other scalar, and lists and mappings know their `line`.
     """
     # What is pasted from a page or a chat has spaces that don't break.
-    text = re.sub("(?m)^[ \xa0]+|(?<=[:,-])\xa0", lambda found: " " * len(found[0]), unfenced(text))
+    text = re.sub("(?m)^[ \xa0]+|(?<=[:,-])\xa0", lambda spaces: " " * len(spaces[0]), unfenced(text))
     if text.lstrip().startswith("{"):
         # JSON that YAML would misread: tabs, and characters escaped as two halves.
         text = re.sub(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w", lambda pair: json.loads(f'"{pair[0]}"'), text)
@@ -34,17 +35,18 @@ def parse(text: str, name: object, literal: bool = False) -> Any:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = mark.line + 1 if mark else builder.line
-        tab = "\t" in "".join(text.split("\n")[line - 1 : line])
-        raise InputError(f"{name}, line {line}: {error.problem}{'; indent with spaces, not tabs' * tab}") from None
+        has_tab = "\t" in "".join(text.split("\n")[line - 1 : line])
+        advice = "; indent with spaces, not tabs" if has_tab else ""
+        raise InputError(f"{name}, line {line}: {error.problem}{advice}") from None
     except (yaml.YAMLError, InputError) as error:
         raise InputError(f"{name}, line {builder.line}: {str(error).splitlines()[0]}") from None
 
 
-class _List(list[Any]):
+class _LocatedList(list[Any]):
     line: int
 
 
-class _Dict(dict[str, Any]):
+class _LocatedDict(dict[str, Any]):
     line: int
 
 
@@ -72,7 +74,8 @@ class _Builder:
             value, size, characters, height = self._anchors[event.anchor]
             self._grow(size, characters, depth + height)
             return value
-        before, written, deepest, self._deepest = self._count, self._characters, self._deepest, 0
+        before, written, deepest = self._count, self._characters, self._deepest
+        self._deepest = 0
         self._grow(1, len(getattr(event, "value", "")), depth)
         if isinstance(event, yaml.ScalarEvent):
             value = event.value if event.style else self._scalar(event.value)
@@ -81,7 +84,7 @@ class _Builder:
         else:
             value = self._mapping(self._items(depth))
         if self._literal and isinstance(value, list | dict):
-            value = (_List if isinstance(value, list) else _Dict)(value)
+            value = (_LocatedList if isinstance(value, list) else _LocatedDict)(value)
             value.line = event.start_mark.line + 1
         if event.anchor:
             self._anchors[event.anchor] = value, self._count - before, self._characters - written, self._deepest - depth
@@ -115,4 +118,6 @@ class _Builder:
             return text
         if text.lower() in ("true", "false"):
             return text.lower() == "true"
-        return int(text) if _INTEGER.fullmatch(text) else float(text) if _DECIMAL.fullmatch(text) else text
+        if _INTEGER.fullmatch(text):
+            return int(text)
+        return float(text) if _DECIMAL.fullmatch(text) else text

@@ -44,20 +44,23 @@ class Played(NamedTuple):
     cells: dict[str, list[str]]
 
 
+def _as_names(given: object) -> list[str]:
+    if given is None:
+        return []
+    return [*map(str, given)] if isinstance(given, list) else [str(given)]
+
+
 class Layout:
-    """`mapped` names the columns that aren't to be guessed. `moves` replaces the usual names of those of moves."""
+    """The roles of a file's columns: as `mapped`, or else guessed. `moves` replaces the usual names for moves."""
 
     def __init__(self, file: TableFile, seats: int, mapped: Mapping[str, Any], moves: Sequence[str] = ()) -> None:
         for role in mapped:
             if role not in _NAMES:
                 raise unknown("key", role, _NAMES, "columns.")
-        self._seats, self._is_market = seats, bool(moves)
-        # A market's dates are no numbers of rounds, but its rows must not be paired across them.
+        self._seats, self._has_numeric_moves = seats, bool(moves)
+        # Numeric moves often come with dates. Those are no numbers of rounds, but rows must not be paired across them.
         self._usual = {**_NAMES, "move": moves, "round": (*_NAMES["round"], "date")} if moves else _NAMES
-        self.named = {
-            role: [*map(str, names if isinstance(names, list) else [] if names is None else [names])]
-            for role, names in mapped.items()
-        }
+        self.named = {role: _as_names(names) for role, names in mapped.items()}
         given = {column_key(name) for names in [*self.named.values(), *_OTREE.values()] for name in names}
 
         def fit(cells: Sequence[str]) -> int:
@@ -77,7 +80,7 @@ class Layout:
         return len(self.columns["move"]) == self._seats
 
     def used(self) -> list[int]:
-        return [at for columns in self._views for places in columns.values() for at in places]
+        return [index for columns in self._views for places in columns.values() for index in places]
 
     def played(self) -> Iterator[Played]:
         for number, row in enumerate(self.sheet.rows()):
@@ -89,7 +92,7 @@ class Layout:
         if len(row.cells) <= max(itertools.chain(*columns.values())):
             width = len(self.sheet.keys)
             raise InputError(f"line {row.line}: the row has {len(row.cells)} cells, but the header has {width}")
-        cells = {role: [row.cells[at] for at in places] for role, places in columns.items()}
+        cells = {role: [row.cells[index] for index in places] for role, places in columns.items()}
         if items_of(cells["move"][0]) is None:
             if "person" not in cells or any(cells["seat"]):  # oTree has blank rounds for those who never got there.
                 yield Played(row.line, cells)
@@ -103,9 +106,9 @@ class Layout:
             )
         # A row with everybody's moves is a whole match, even if its id comes again.
         match = [str(number)] if self.is_wide else cells["match"]
-        for at in range(lengths.pop()):
-            of_round = {role: [items[at] for items in listed] for role, listed in lists.items()}
-            yield Played(row.line, {**cells, **of_round, "match": match, "round": [str(at + 1)]})
+        for index in range(lengths.pop()):
+            of_round = {role: [items[index] for items in listed] for role, listed in lists.items()}
+            yield Played(row.line, {**cells, **of_round, "match": match, "round": [str(index + 1)]})
 
     def _otree_rounds(self) -> list[list[str]]:
         """For oTree's export of all apps: the header as that of one app would be, once for each round."""
@@ -120,13 +123,12 @@ class Layout:
             )
         if apps and "move" in self.named:
             self.named["move"] = [name.removeprefix(f"{min(apps)}.") for name in self.named["move"]]
-        return [
-            [
-                name if not part else part[3] if part[1] in apps and int(part[2]) == number else ""
-                for name, part in zip(header, parts, strict=True)
-            ]
-            for number in sorted({int(part[2]) for part in parts if part and part[1] in apps})
-        ]
+        shared = ["" if part else name for name, part in zip(header, parts, strict=True)]
+        by_round: dict[int, list[str]] = defaultdict(shared.copy)
+        for index, part in enumerate(parts):
+            if part and part[1] in apps:
+                by_round[int(part[2])][index] = part[3]
+        return [by_round[number] for number in sorted(by_round)]
 
     def _is_otrees_move(self, app: str, field: str) -> bool:
         if "move" in self.named:
@@ -145,7 +147,8 @@ class Layout:
         return None
 
     def _columns(self, names: Sequence[str]) -> Columns:
-        keys, columns = [*map(column_key, names)], Columns()
+        keys = [*map(column_key, names)]
+        columns = Columns()
         for role, wanted in self.named.items():
             for name in wanted:
                 if column_key(name) not in keys:
@@ -155,22 +158,24 @@ class Layout:
             for role, wanted in _OTREE.items():
                 columns.setdefault(role, [keys.index(key) for key in map(column_key, wanted) if key in keys])
             keys = [column_key(name[len("player.") :]) if name.lower().startswith("player.") else "" for name in names]
-        for role in (role for role in _NAMES if role not in columns):
-            columns[role] = self._guessed(role, keys, columns)
+        for role in _NAMES:
+            if role not in columns:
+                columns[role] = self._guessed(role, keys, columns)
         if len(columns["move"]) != 1 or not columns["player"] or self._seats != 2:
             columns["partner"] = []
         self._check(columns)
         return columns
 
     def _guessed(self, role: str, keys: Sequence[str], columns: Columns) -> list[int]:
-        taken, found = set(itertools.chain(*columns.values())), defaultdict(list)
-        for at, key in enumerate(keys):
-            if at not in taken and (fit := self._fit(key, role)):
-                found[fit[1] is None, fit[0]].append((fit[1] or 0, at))
+        """The free columns with the most usual name for a role, in the order of their seats."""
+        taken, fitting = set(itertools.chain(*columns.values())), defaultdict(list)
+        for index, key in enumerate(keys):
+            if index not in taken and (fit := self._fit(key, role)):
+                fitting[fit[1] is None, fit[0]].append((fit[1] or 0, index))
         wide = role in ("player", "payoff") and len(columns["move"]) > 1
         by_rank = {
-            rank: [at for _, at in sorted(places)]
-            for (alone, rank), places in sorted(found.items(), reverse=True)
+            rank: [index for _, index in sorted(places)]
+            for (alone, rank), places in sorted(fitting.items(), reverse=True)
             if role in ("move", "match") or alone != wide
         }
         if role == "match":
@@ -186,7 +191,7 @@ class Layout:
             raise self.sheet.error(
                 f"can't find the moves of {self._seats} players among the columns {names}; name them, as in "
                 "columns.move=[first,second], or columns.move=NAME if there is a row for each move"
-                + ("; or set game.firms" if self._is_market else "")
+                + ("; or set game.firms" if self._has_numeric_moves else "")
             )
         for role, places in columns.items():
             wanted = len(columns["move"]) if role in ("player", "payoff") else 1

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from arena.common.errors import InputError, brief
@@ -48,9 +48,8 @@ def read(
     if layout.is_wide:
         rounds = _wide(rows)
     else:
-        rounds = _long(
-            rows, seats, partners_are_known=bool(columns["seat"] or columns["partner"] or "match" in layout.named)
-        )
+        partners_are_known = bool(columns["seat"] or columns["partner"] or "match" in layout.named)
+        rounds = _long(rows, seats, partners_are_known)
     grouped, pairings = defaultdict(list), set()
     for played in rounds:
         pairings.add(players := tuple(entry.player for entry in played.entries))
@@ -66,30 +65,30 @@ def read(
     by_order = not (layout.is_wide or columns["match"] or columns["partner"])
     layout.sheet.used(layout.used(), "partners are taken from rows that follow each other" if by_order else "")
     entries = [entry for match in matches for played in match for entry in played]
-    numeric = [entry.payoff for entry in entries] + [entry.move for entry in entries if moves]
+    numeric = [entry.payoff for entry in entries]
+    if moves:
+        numeric += [entry.move for entry in entries]
     return sorted(matches, key=lambda match: match[0][0].line), file.numbers(numeric)
 
 
 def _with_usual_spellings(rows: Iterable[Played]) -> Iterator[Played]:
     spellings: dict[str, str] = {}
     for line, cells in rows:
-        yield Played(
-            line, cells | {"player": [spellings.setdefault(label_key(name), name) for name in cells["player"]]}
-        )
+        players = [spellings.setdefault(label_key(name), name) for name in cells["player"]]
+        yield Played(line, cells | {"player": players})
 
 
 def _number(line: int, cells: Sequence[str]) -> int | None:
     if not cells:
         return None
-    if not (found := re.fullmatch(r"'?(?:round ?)?(\d{1,9})(?:[.,]0+)?", cells[0], re.I)):
+    if not (match := re.fullmatch(r"'?(?:round ?)?(\d{1,9})(?:[.,]0+)?", cells[0], re.I)):
         raise InputError(f"line {line}: the round is {brief(cells[0])}, which is not a whole number; see columns.round")
-    return int(found[1])
+    return int(match[1])
 
 
 def _entries(line: int, row: Mapping[str, list[str]]) -> list[Entry]:
-    return [
-        Entry(line, *each) for each in itertools.zip_longest(row["player"], row["move"], row["payoff"], fillvalue="")
-    ]
+    seats = itertools.zip_longest(row["player"], row["move"], row["payoff"], fillvalue="")
+    return [Entry(line, *cells) for cells in seats]
 
 
 def _wide(rows: Iterable[Played]) -> Iterator[_Round]:
@@ -106,18 +105,21 @@ class _Part(NamedTuple):
 
 
 def _long(rows: Iterable[Played], seats: int, partners_are_known: bool) -> Iterator[_Round]:
-    """Seats are in the order of the seat column, or else in that in which a match's players first come."""
-    open_rounds: dict[Any, list[_Part]] = defaultdict(list)
-    places: dict[Any, int] = {}
-    check_partners, meetings = _PartnerCheck(), Counter[Any]()
+    """The rounds of a long file. Seats go by the seat column, or else by when a match's players first come."""
+    open_rounds: dict[tuple[Hashable, ...], list[_Part]] = defaultdict(list)
+    places: dict[Hashable, int] = {}
+    check_partners = _PartnerCheck()
+    meetings = Counter[Hashable]()
     for position, (line, row) in enumerate(rows):
-        match, number, (entry,) = tuple(row["match"]), _number(line, row["round"]), _entries(line, row)
-        key: tuple[Any, ...] = (match, number)
+        match, number = tuple(row["match"]), _number(line, row["round"])
+        (entry,) = _entries(line, row)
+        key: tuple[Hashable, ...] = (match, number)
         if row["partner"]:  # A player's nth row with a partner goes with that partner's nth row with the player.
             pair = label_key(entry.player), label_key(row["partner"][0])
             key += (frozenset(pair), meetings[match, number, pair] // (2 if pair[0] == pair[1] else 1))
             meetings[match, number, pair] += 1
-        seat, parts = "".join(row["seat"]).casefold(), open_rounds[key]
+        seat = "".join(row["seat"]).casefold()
+        parts = open_rounds[key]
         if seat and any(part.seat == seat for part in parts):
             raise InputError(
                 f"line {line}: this round already has a move of the seat {brief(seat)}; name the column that says who "
@@ -131,12 +133,12 @@ def _long(rows: Iterable[Played], seats: int, partners_are_known: bool) -> Itera
             check_partners(match, number, parts)
         table = match, frozenset(part.entry.player for part in parts)
         if number in (0, 1, None) and not match:
-            places |= {(table, part.entry.player): at for at, part in enumerate(parts)}
+            places |= {(table, part.entry.player): index for index, part in enumerate(parts)}
         order = [
-            _place(part.seat, places) if part.seat else places.setdefault((table, part.entry.player), at)
-            for at, part in enumerate(parts)
+            _place(part.seat, places) if part.seat else places.setdefault((table, part.entry.player), index)
+            for index, part in enumerate(parts)
         ]
-        parts = [parts[at] for at in sorted(range(seats), key=order.__getitem__)]
+        parts = [parts[index] for index in sorted(range(seats), key=order.__getitem__)]
         yield _Round(match, number, [part.entry for part in parts], tuple(part.person for part in parts))
     for key, parts in open_rounds.items():
         advice = "; no row has its partner's move, so if that column names no player, set columns.partner=null"
@@ -153,8 +155,8 @@ class _PartnerCheck:
     """
 
     def __init__(self) -> None:
-        self._seen: set[Any] = set()
-        self._last: dict[Any, tuple[int | None, set[str]]] = {}
+        self._seen: set[Hashable] = set()
+        self._last: dict[Hashable, tuple[int | None, set[str]]] = {}
         self._is_scattered = self._has_self_play = False
         self._names: set[str] = set()
 
@@ -168,7 +170,8 @@ class _PartnerCheck:
         elif number is None:
             is_doubtful = last is not None and last[1] != players
         else:
-            is_doubtful = (match, number) in self._seen and (self._is_scattered or (last or [None])[0] == number)
+            is_same_round = last is not None and last[0] == number
+            is_doubtful = (match, number) in self._seen and (self._is_scattered or is_same_round)
         if is_doubtful:
             raise InputError(
                 f"line {parts[0].entry.line}: nothing says which of these rows were played together; name the columns "
@@ -178,31 +181,35 @@ class _PartnerCheck:
         self._last[match] = number, players
 
 
-def _place(seat: str, places: dict[Any, int]) -> int:
-    """Seats with numbers or letters go by those, and roles in the order in which the file first has them."""
+def _place(seat: str, places: dict[Hashable, int]) -> int:
+    """A seat's place: by its number or letter, or for a role, by the order in which the file first has them."""
     digits = re.search(r"\d{1,9}", seat)
-    return int(digits[0]) if digits else PLACES.get(seat) or places.setdefault(seat, len(places))
+    if digits:
+        return int(digits[0])
+    return PLACES[seat] if seat in PLACES else places.setdefault(seat, len(places))
 
 
 def _matches(rounds: list[_Round], length: int | None) -> Iterator[Match]:
     """Split the rounds of the same players under the same id. A new match starts where the numbers start again."""
-    numbers = [each.number for each in rounds if each.number is not None]
+    numbers = [played.number for played in rounds if played.number is not None]
     if not numbers or length == 1:
         size = length or (len(rounds) if rounds[0].match else 1)
-        yield from ([each.entries for each in rounds[at : at + size]] for at in range(0, len(rounds), size))
+        for start in range(0, len(rounds), size):
+            yield [played.entries for played in rounds[start : start + size]]
         return
     if len(set(numbers)) == len(numbers):
-        rounds = sorted(rounds, key=lambda each: each.number or 0)
-    first, match = min(1, *numbers), list[list[Entry]]()
-    for each in rounds:
-        if each.number == first and match:
+        rounds = sorted(rounds, key=lambda played: played.number or 0)
+    first = min(1, *numbers)
+    match: Match = []
+    for played in rounds:
+        if played.number == first and match:
             yield match
             match = []
-        if each.number != first + len(match):
+        if played.number != first + len(match):
             raise InputError(
-                f"line {each.entries[0].line}: this is round {each.number}, but round {first + len(match)} is due; "
+                f"line {played.entries[0].line}: this is round {played.number}, but round {first + len(match)} is due; "
                 "if matches are interleaved, name the column that tells them apart in columns.match, and if partners "
                 "change every round, set game.rounds=1"
             )
-        match.append(each.entries)
+        match.append(played.entries)
     yield match

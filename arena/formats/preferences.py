@@ -22,6 +22,8 @@ _PAIR = {"chosen": ("preferred", "better"), "rejected": ("dispreferred", "worse"
 
 
 class Pair(NamedTuple):
+    """A voter's choice between two replies to a prompt."""
+
     prompt: str
     chosen: str
     rejected: str
@@ -29,19 +31,20 @@ class Pair(NamedTuple):
     group: str
 
 
-def _said(record: records.NamedRow, name: str, at: int = -1, source: str = "") -> str:
-    """A field may also be a chat, as lists of messages are in many data sets."""
+def _said(record: records.NamedRow, name: str, turn: int = -1, source: str = "") -> str:
+    """The text of a field, or of one `turn` if it is a chat, as lists of messages are in many data sets."""
     cell = record.fields.get(source or name)
     chat = cell.value if isinstance(cell, Typed) else None
-    is_chat = isinstance(chat, list) and len(chat) >= -at and isinstance(chat[at], dict) and "content" in chat[at]
-    return record.text(name, cell_of(chat[at]["content"]) if chat and is_chat else None)
+    if isinstance(chat, list) and len(chat) >= -turn and isinstance(chat[turn], dict) and "content" in chat[turn]:
+        return record.text(name, cell_of(chat[turn]["content"]))
+    return record.text(name)
 
 
 def prompts(file: TableFile) -> list[str]:
-    """A line for each, unless the file has a column `prompt`."""
+    """A file's prompts: those in its column `prompt`, or else one on each line."""
 
     def fit(cells: Sequence[str]) -> int:
-        """A sentence that happens to list the word is no header."""
+        """How well a row serves as the header. A sentence that happens to list the word is none."""
         return 0 if cells[-1].endswith((".", "?", "!")) else records.known(cells, _PROMPT)
 
     if sheet := file.sheet(fit):
@@ -58,6 +61,7 @@ def prompts(file: TableFile) -> list[str]:
 
 
 def demonstrations(file: TableFile) -> list[tuple[str, str]]:
+    """Each row's prompt, and the reply to imitate."""
     names = _PROMPT | {"response": ("reply", "answer", "completion", "output", "chosen")}
     return [(_said(record, "prompt"), _said(record, "response")) for record in records.read(file, names)]
 
@@ -71,13 +75,17 @@ def has_pairs(file: TableFile) -> bool:
 
 
 def pairs(file: TableFile, group: str | None) -> list[Pair]:
-    found, key = [], column_key(group or "group")
-    for each in records.read(file, _PAIR | _PROMPT | {"voter": ballots.VOTERS} | {key: ()}):
-        prompt = _said(each, "prompt") if "prompt" in each.fields else _said(each, "prompt", -2, "chosen")
-        about = (each.text(name) if name in each.fields or (group and name == key) else "" for name in ("voter", key))
-        found.append(Pair(prompt, _said(each, "chosen"), _said(each, "rejected"), *about))
-    voters, groups = (usual_spellings(each[at] for each in found) for at in (-2, -1))
-    return [each._replace(voter=voters[each.voter], group=groups[each.group]) for each in found]
+    """Each row's chosen and rejected reply. `group` names the column that sorts the voters."""
+    key = column_key(group or "group")
+    choices = []
+    for record in records.read(file, _PAIR | _PROMPT | {"voter": ballots.VOTERS} | {key: ()}):
+        prompt = _said(record, "prompt") if "prompt" in record.fields else _said(record, "prompt", -2, "chosen")
+        chosen, rejected = _said(record, "chosen"), _said(record, "rejected")
+        voter = record.text("voter") if "voter" in record.fields else ""
+        its_group = record.text(key) if group or key in record.fields else ""
+        choices.append(Pair(prompt, chosen, rejected, voter, its_group))
+    voters, groups = usual_spellings(pair.voter for pair in choices), usual_spellings(pair.group for pair in choices)
+    return [pair._replace(voter=voters[pair.voter], group=groups[pair.group]) for pair in choices]
 
 
 def _is_number(cell: str) -> bool:
@@ -85,10 +93,9 @@ def _is_number(cell: str) -> bool:
 
 
 def _names_only(cells: Sequence[str]) -> float:
-    """A row with a word among its numbers still fits worse than the header."""
-    return (
-        min(2, sum(bool(cell.strip("-–")) and not _is_number(cell) for cell in cells)) - any(map(_is_number, cells)) / 2
-    )
+    """How well a row serves as a header of names. One with a word among its numbers still fits worse."""
+    words = sum(bool(cell.strip("-–")) and not _is_number(cell) for cell in cells)
+    return min(2, words) - any(map(_is_number, cells)) / 2
 
 
 def table(file: TableFile) -> tuple[list[str], Array] | None:
@@ -99,18 +106,19 @@ def table(file: TableFile) -> tuple[list[str], Array] | None:
     if not (square := _square(sheet.header, [*itertools.islice(sheet.below(), most_rows)])):
         return None
     rows, names, places = square
-    numbers = file.numbers(row.cell(at) for row in rows for at in places)
+    numbers = file.numbers(row.cell(column) for row in rows for column in places)
     file.account = f"how often each of {len(names):,} answers is preferred to each other: {listed(names)}"
     wins = np.zeros((len(names),) * 2)
     for i, j in itertools.permutations(range(len(names)), 2):
         cell, where = rows[i].cell(places[j]), f"line {rows[i].line}: the cell under {brief(names[j])}"
-        is_share = cell.endswith("%")
-        wins[i, j] = (
-            numbers.count(cell[:-1], where, False) / 100 if is_share else numbers.count(cell, where, "," in cell)
-        )
-    for i, j in (
-        np.argwhere(np.triu(np.abs(wins + wins.T - 1) > 0.011, 1)) if (wins % 1).any() and wins.max() <= 1 else ()
-    ):
+        if cell.endswith("%"):
+            wins[i, j] = numbers.count(cell[:-1], where, whole=False) / 100
+        else:
+            wins[i, j] = numbers.count(cell, where, whole="," in cell)
+    are_shares = (wins % 1).any() and wins.max() <= 1
+    uneven = np.argwhere(np.triu(np.abs(wins + wins.T - 1) > 0.011, 1))
+    if are_shares and len(uneven):
+        i, j = uneven[0]
         raise InputError(
             f"line {rows[i].line}: the shares of {brief(names[i])} and {brief(names[j])} against each other "
             "don't add up to 1"
@@ -121,26 +129,27 @@ def table(file: TableFile) -> tuple[list[str], Array] | None:
 def _square(header: Row, below: Sequence[Row]) -> tuple[list[Row], list[str], list[int]] | None:
     """Each name's row and column, if most rows are named as a column is and hold numbers."""
     known = {*map(label_key, filter(None, header.cells))}
-    matches = Counter(at for row in below[:10] for at, cell in enumerate(row.cells) if label_key(cell) in known)
+    matches = Counter(column for row in below[:10] for column, cell in enumerate(row.cells) if label_key(cell) in known)
     side = max(sorted(matches), key=matches.__getitem__, default=0)
-    titles = {label_key(cell): at for at, cell in enumerate(header.cells) if at != side and cell}
+    titles = {label_key(cell): column for column, cell in enumerate(header.cells) if column != side and cell}
     rows = [row for row in below if column_key(row.cell(side)) not in TOTALS]
     rows = [row for row in rows if label_key(row.cell(side)) in titles or any(map(_is_number, row.cells))]
     places = [titles.get(label_key(row.cell(side)), -1) for row in rows]
-    within = {at for at in places if at >= 0}
+    within = {column for column in places if column >= 0}
     named = [
-        row for row, at in zip(rows, places, strict=True) if at >= 0 and any(map(_is_number, map(row.cell, within)))
+        row
+        for row, column in zip(rows, places, strict=True)
+        if column >= 0 and any(map(_is_number, map(row.cell, within)))
     ]
     if len(named) < 2 or 2 * len(named) <= len(rows) or column_key(header.cell(side)) in ballots.VOTERS:
         return None
     if len(rows) > MAX_PLAYERS:
         raise InputError(f"a table may compare at most {MAX_PLAYERS} answers")
-    for index, (row, at) in enumerate(zip(rows, places, strict=True)):
-        if at < 0 or at in places[:index]:
+    for index, (row, column) in enumerate(zip(rows, places, strict=True)):
+        if column < 0 or column in places[:index]:
             raise InputError(f"line {row.line}: {brief(row.cell(side))} needs one row, and one column of that name")
-    for at in sorted({*range(len(header.cells))} - {side, *places}):
-        if column_key(header.cells[at]) not in ("", *TOTALS) and any(_is_number(row.cell(at)) for row in rows):
-            raise InputError(
-                f"line {header.line}: {brief(header.cells[at])} needs one column, and one row of that name"
-            )
-    return rows, [str(header.cells[at]) for at in places], places
+    for column in sorted({*range(len(header.cells))} - {side, *places}):
+        if column_key(header.cells[column]) not in ("", *TOTALS) and any(_is_number(row.cell(column)) for row in rows):
+            name = brief(header.cells[column])
+            raise InputError(f"line {header.line}: {name} needs one column, and one row of that name")
+    return rows, [str(header.cells[column]) for column in places], places

@@ -42,23 +42,23 @@ def known(cells: Sequence[str], names: Names) -> int:
 
 
 def read(file: TableFile, names: Names, pattern: re.Pattern[str] | None = None) -> list[NamedRow]:
-    """Columns whose keys match the `pattern` are fields too, under those keys."""
+    """A file's rows, with the fields in `names`. Columns whose keys match the `pattern` are fields too."""
     return of_sheet(file.sheet(lambda cells: known(cells, names)), names, pattern)
 
 
 def of_sheet(sheet: Sheet | None, names: Names, pattern: re.Pattern[str] | None = None) -> list[NamedRow]:
-    places = {name: at for name in names if sheet and (at := sheet.column(name, names[name])) is not None}
+    places = {name: index for name in names if sheet and (index := sheet.column(name, names[name])) is not None}
     first = next(iter(names))
     if sheet is None or first not in places:
         raise InputError(
             f"no row names the columns; the first should have {', '.join(names)}, or at least {first}. If that column "
             f"has another name, give it as table.columns.{first}=NAME"
         )
-    more = {key: at for at, key in enumerate(sheet.keys) if pattern and pattern.fullmatch(key)}
+    more = {key: index for index, key in enumerate(sheet.keys) if pattern and pattern.fullmatch(key)}
     sheet.check_distinct(more.values())
-    places |= {key: at for key, at in more.items() if at not in places.values()}
+    places |= {key: index for key, index in more.items() if index not in places.values()}
     records = [
-        NamedRow(row.line, {name: row.cell(at) for name, at in places.items() if row.cell(at)})
+        NamedRow(row.line, {name: row.cell(index) for name, index in places.items() if row.cell(index)})
         for row in itertools.islice(sheet.rows(), MAX_RECORDS + 1)
     ]
     check_count(len(records))

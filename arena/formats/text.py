@@ -22,7 +22,7 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
-    """UTF-8, or UTF-16 with its byte-order mark. Every line ends in a newline alone."""
+    """A file's text, from UTF-8 or from UTF-16 with its byte-order mark. Every line ends in a newline alone."""
     try:
         text, _ = webencodings.decode(read_bytes(path, limit), "utf-8", errors="strict")
     except UnicodeDecodeError as error:
@@ -32,6 +32,6 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
 
 
 def unfenced(text: str) -> str:
-    """Without the code fence of what was pasted from a chat. Lines keep their numbers."""
+    """Text without the code fence of what was pasted from a chat. Lines keep their numbers."""
     fence = re.match(r"(\s*)```\w*(?=\n)", text)
     return fence[1] + text[fence.end() :].rstrip().removesuffix("```") if fence else text

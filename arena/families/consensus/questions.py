@@ -16,17 +16,9 @@ _NAMES = {
     "question": ("prompt", "query", "input"),
     "choices": ("options", "candidates"),
     "answer": (
-        "answers",
-        "answerkey",
-        "label",
-        "correct",
-        "correctanswer",
-        "correctoption",
-        "solution",
-        "target",
-        "gold",
+        "answers", "answerkey", "label", "correct", "correctanswer", "correctoption", "solution", "target", "gold",
     ),
-}
+}  # fmt: skip
 _CHOICE = re.compile(r"(?:(?:choice|option|answer)(\d{1,2}|[a-z])|([a-z]))")  # A column for each.
 # The ways in which an answer may name a choice, the most usual first.
 _WAYS = {"letter": "a letter", "from_0": "a number from 0", "text": "a choice's text", "from_1": "a number from 1"}
@@ -35,35 +27,37 @@ Readings = Mapping[str, int]  # The choice that an answer names, in each way in 
 
 
 def read(file: TableFile) -> list[Question]:
-    """A file keeps to one way of giving answers, so some of its rows can settle how the others are read."""
+    """A file's questions. It keeps to one way of giving answers, so some rows can settle how the others are read."""
     rows = records.read(file, _NAMES, _CHOICE)
     choices = [_choices(row) for row in rows]
     readings = {
-        at: _readings(row, choices[at], file.options.answers)
-        for at, row in enumerate(rows)
-        if choices[at] and "answer" in row.fields and _labelled_answer(row) is None
+        index: _readings(row, choices[index], file.options.answers)
+        for index, row in enumerate(rows)
+        if choices[index] and "answer" in row.fields and _labelled_answer(row) is None
     }
     common = [way for way in _WAYS if all(way in ways for ways in readings.values())]
     questions = []
-    for at, row in enumerate(rows):
-        if at in readings:
-            answers = [choices[at][_chosen(row, choices[at], readings[at], common, file)]]
+    for index, row in enumerate(rows):
+        if index in readings:
+            answers = [choices[index][_chosen(row, choices[index], readings[index], common, file)]]
         elif (labelled := _labelled_answer(row)) is not None:
-            answers = [choices[at][labelled]]
+            answers = [choices[index][labelled]]
         else:
             answers = [row.text("answer", cell) for cell in _listed(row.fields.get("answer"))]
-        questions.append(Question(row.text("question"), choices[at], tuple(answers)))
+        questions.append(Question(row.text("question"), choices[index], tuple(answers)))
     if readings and common:
         file.account += f"; each answer is {_WAYS[common[0]]}"
     return questions
 
 
 def _listed(cell: str | None) -> list[str]:
-    """In one cell, a list is in brackets, or has | between its items."""
+    """The items in one cell, where a list is in brackets or has | between its items."""
     if cell is None:
         return []
     items = items_of(cell)
-    return [cell] if items is None and isinstance(cell, Typed) else items or [*map(cell_of, cell.split("|"))]
+    if items is None and isinstance(cell, Typed):
+        return [cell]
+    return items or [*map(cell_of, cell.split("|"))]
 
 
 def _with_labels(row: NamedRow) -> dict[str, str]:
@@ -74,18 +68,18 @@ def _with_labels(row: NamedRow) -> dict[str, str]:
         return {label: cell_of(text) for label, text in given.items()}
     labels = given.get("label")
     if not isinstance(labels, list) or len({*map(str, labels)}) != len(texts) or len(labels) != len(texts):
-        labels = [f"\0{at}" for at in range(len(texts))]  # No answer is one of these.
+        labels = [f"\0{index}" for index in range(len(texts))]  # No answer is one of these.
     return dict(zip(map(str, labels), map(cell_of, texts), strict=True))
 
 
 def _labelled_answer(row: NamedRow) -> int | None:
-    """Labels that come with the choices leave no doubt."""
+    """The index of the choice whose label is the answer. Labels that come with the choices leave no doubt."""
     labels = [*_with_labels(row)]
     return labels.index(row.fields["answer"]) if row.fields.get("answer") in labels else None
 
 
 def _in_columns(row: NamedRow) -> list[str]:
-    tags = {found[1] or found[2]: key for key in row.fields if (found := _CHOICE.fullmatch(key))}
+    tags = {match[1] or match[2]: key for key in row.fields if (match := _CHOICE.fullmatch(key))}
     order = sorted(tags, key=lambda tag: (len(tag), tag))
     usual = ascii_lowercase if "".join(order).isalpha() else map(str, itertools.count(int("0" not in order)))
     if order[1:] and order != list(itertools.islice(usual, len(order))):
@@ -95,7 +89,7 @@ def _in_columns(row: NamedRow) -> list[str]:
 
 def _choices(row: NamedRow) -> tuple[str, ...]:
     cell = row.fields.get("choices")
-    given = _in_columns(row) if cell is None else [*_with_labels(row).values()] or _listed(cell)
+    given = _in_columns(row) if cell is None else ([*_with_labels(row).values()] or _listed(cell))
     if len(given) == 1 or len(given) > MOST_CANDIDATES:
         raise row.error(f"it needs from 2 to {MOST_CANDIDATES} choices, or none; in one cell, put | between them")
     choices = tuple(row.text("choices", cell) for cell in given)
@@ -107,16 +101,16 @@ def _choices(row: NamedRow) -> tuple[str, ...]:
 def _readings(row: NamedRow, choices: Sequence[str], wanted: str | None) -> Readings:
     answer, places = row.text("answer"), range(len(choices))
     named = {
-        "letter": [at for at in places if answer.strip("().").casefold() == ascii_lowercase[at]],
-        "from_0": [at for at in places if answer in (f"{at}", f"{at}.0")],
-        "text": [at for at in places if choices[at] == answer]
-        or [at for at in places if choices[at].casefold() == answer.casefold()],
-        "from_1": [at for at in places if answer in (f"{at + 1}", f"{at + 1}.0")],
+        "letter": [index for index in places if answer.strip("().").casefold() == ascii_lowercase[index]],
+        "from_0": [index for index in places if answer in (f"{index}", f"{index}.0")],
+        "text": [index for index in places if choices[index] == answer]
+        or [index for index in places if choices[index].casefold() == answer.casefold()],
+        "from_1": [index for index in places if answer in (f"{index + 1}", f"{index + 1}.0")],
     }
     is_number = answer.removesuffix(".0").isdecimal()
     if wanted and (is_number or not wanted.startswith("from")):  # Where the numbers start says nothing about words.
         named = {wanted: named[wanted]}
-    readings = {way: found[0] for way, found in named.items() if len(found) == 1}
+    readings = {way: indices[0] for way, indices in named.items() if len(indices) == 1}
     if not readings:
         advice = f"table.answers asks for {_WAYS[wanted]}" if wanted else "give its text, its letter or its number"
         raise row.error(f"its answer {brief(answer)} is none of its {len(choices)} choices; {advice}")
@@ -124,7 +118,7 @@ def _readings(row: NamedRow, choices: Sequence[str], wanted: str | None) -> Read
 
 
 def _chosen(row: NamedRow, choices: Sequence[str], readings: Readings, common: Sequence[str], file: TableFile) -> int:
-    """`common` are the ways in which every row of the file can be read."""
+    """The index of the choice that a row's answer names. `common` are the ways in which every row can be read."""
     ways = common or [*readings]
     if ways == ["from_1"] and not (common or file.options.answers):
         raise row.error(

@@ -4,12 +4,13 @@ import math
 import re
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from arena.common.errors import InputError, brief
 from arena.common.numbers import read_number
+from arena.families.game_files.parameters import GameParameters
 from arena.games.matrix.table import check_size
 from arena.games.trees.nodes import CHANCE, Nodes, check_nodes, distinct
 
@@ -19,10 +20,10 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s{}",]+', re.S)
 
 
 class _Tokens:
-    """Line breaks and commas mean nothing outside strings."""
+    """A file's tokens, taken one at a time. Line breaks and commas mean nothing outside strings."""
 
     def __init__(self, text: str) -> None:
-        self._text, self._found = text, _TOKEN.finditer(text)
+        self._text, self._matches = text, _TOKEN.finditer(text)
         self._line, self._counted = 1, 0
         self.next = ""
         self._advance()
@@ -32,17 +33,17 @@ class _Tokens:
         return f"line {self._line}"
 
     def _advance(self) -> str:
-        taken, found = self.next, next(self._found, None)
-        self.next = found[0] if found else ""
-        if found:
-            self._line += self._text.count("\n", self._counted, found.start())
-            self._counted = found.start()
+        taken, match = self.next, next(self._matches, None)
+        self.next = match[0] if match else ""
+        if match:
+            self._line += self._text.count("\n", self._counted, match.start())
+            self._counted = match.start()
         return taken
 
     def take(self, pattern: str, what: str) -> str:
         if not re.fullmatch(pattern, self.next, re.I | re.S):
-            found = "a quote that is never closed" if self.next == '"' else self.next and brief(self.next, 40)
-            raise InputError(f"{self.where}: expected {what}, but found {found or 'the end of the file'}")
+            seen = {'"': "a quote that is never closed", "": "the end of the file"}.get(self.next, brief(self.next, 40))
+            raise InputError(f"{self.where}: expected {what}, but found {seen}")
         return self._advance()
 
     def string(self, what: str = "a name in quotes") -> str:
@@ -75,29 +76,29 @@ def is_gambit(text: str) -> bool:
     return bool(re.match(r"\s*[NE]FG\s+\d", text, re.I))
 
 
-def read(text: str) -> dict[str, Any]:
+def read(text: str) -> GameParameters:
+    """The parameters of the game in a Gambit file: a table for .nfg, and a tree for .efg."""
     check_nodes(len(re.findall(r'^[^\S\n]*[cpt] +"', text, re.M)))
     tokens = _Tokens(text)
-    normal = tokens.take("NFG|EFG", "NFG or EFG").upper() == "NFG"
-    tokens.take("1" if normal else "2", "the format's version, as in NFG 1 or EFG 2")
+    is_table = tokens.take("NFG|EFG", "NFG or EFG").upper() == "NFG"
+    tokens.take("1" if is_table else "2", "the format's version, as in NFG 1 or EFG 2")
     tokens.take("[RD]", "R")
     title, where = tokens.string("the title in quotes"), tokens.where
     names = tokens.braced(tokens.string)
     if not names:
         raise InputError(f"{where}: the game has no players")
-    players = distinct([name or f"Player {at}" for at, name in enumerate(names, start=1)])
-    values = _table(tokens, len(players)) if normal else {"tree": _TreeReader(tokens, len(players)).nodes}
+    players = distinct([name or f"Player {number}" for number, name in enumerate(names, start=1)])
+    values = _table(tokens, len(players)) if is_table else GameParameters(tree=_TreeReader(tokens, len(players)).nodes)
     return {"name": " ".join(title.split()) or None, "players": players, **values}
 
 
-def _table(tokens: _Tokens, seats: int) -> dict[str, Any]:
+def _table(tokens: _Tokens, seats: int) -> GameParameters:
     where = tokens.where
     listed = tokens.braced(lambda: tokens.braced(tokens.string) if tokens.next == "{" else tokens.whole("a count"))
-    shape = [len(own) if isinstance(own, list) else own for own in listed]
+    shape = [len(moves) if isinstance(moves, list) else moves for moves in listed]
     if len(shape) != seats or not all(shape):
-        raise InputError(
-            f"{where}: each of the {seats} players needs one or more strategies, but the counts are {shape}"
-        )
+        cause = f"each of the {seats} players needs one or more strategies, but the counts are {shape}"
+        raise InputError(f"{where}: {cause}")
     check_size(shape)
     tokens.optional_string()
     cells = math.prod(shape)
@@ -114,7 +115,7 @@ def _table(tokens: _Tokens, seats: int) -> dict[str, Any]:
     tokens.finish(f"the last of {cells} profiles")
     # The first player's strategy changes fastest.
     table = np.array(payoffs, object).reshape(*shape[::-1], seats).transpose(*range(seats)[::-1], seats)
-    actions = [distinct(own if isinstance(own, list) else [""] * own) for own in listed]
+    actions = [distinct(moves if isinstance(moves, list) else [""] * moves) for moves in listed]
     return {"actions": actions, "payoffs": table.tolist()}
 
 
@@ -132,7 +133,7 @@ def _outcome(tokens: _Tokens, seats: int, named: bool) -> list[Fraction]:
     return payoffs
 
 
-class _Set(NamedTuple):
+class _SetEntry(NamedTuple):
     name: str
     moves: list[tuple[str, Fraction | None]]
 
@@ -140,18 +141,19 @@ class _Set(NamedTuple):
 class _TreeReader:
     def __init__(self, tokens: _Tokens, seats: int) -> None:
         self._tokens, self._seats = tokens, seats
-        self._sets: dict[tuple[int, int], _Set] = {}
+        self._entries: dict[tuple[int, int], _SetEntry] = {}
         self._names: set[tuple[int, str]] = set()
         self._outcomes = {0: [Fraction()] * seats}
         tokens.optional_string()
-        nodes, earned = Nodes(seats), [self._outcomes[0]]  # What has been paid on the way to each node to come.
+        nodes = Nodes(seats)
+        earned = [self._outcomes[0]]  # What has been paid on the way to each node to come.
         while earned:
             where = f"{tokens.where}: the node"
             kind = tokens.take("[cpt]", "a node, which begins with c, p or t").lower()
             tokens.string("the node's name in quotes")
             seat = self._seat() if kind == "p" else CHANCE
-            name, moves = self._set(seat) if kind != "t" else ("", [])
-            paid = [a + b if a else b for a, b in zip(earned.pop(), self._paid(), strict=True)]
+            name, moves = self._information_set(seat) if kind != "t" else ("", [])
+            paid = [before + here if before else here for before, here in zip(earned.pop(), self._paid(), strict=True)]
             labels = [label for label, _ in moves]
             if kind == "t":
                 nodes.end(paid, where)
@@ -169,26 +171,24 @@ class _TreeReader:
             raise InputError(f"{where}: there is no player {player}; they count from 1 to {self._seats}")
         return player - 1
 
-    def _set(self, seat: int) -> _Set:
+    def _information_set(self, seat: int) -> _SetEntry:
         tokens = self._tokens
-        where, number, name = (
-            tokens.where,
-            tokens.whole("an information set's number"),
-            tokens.optional_string().strip(),
-        )
+        where = tokens.where
+        number = tokens.whole("an information set's number")
+        name = tokens.optional_string().strip()
         moves = None
         if tokens.next == "{":
             moves = tokens.braced(lambda: (tokens.string(), tokens.number("a probability") if seat == CHANCE else None))
-        if (seat, number) not in self._sets:
+        if (seat, number) not in self._entries:
             if moves is None:
                 raise InputError(f"{where}: information set {number} is new, so it must list its actions")
             while not name or (seat, name) in self._names:
                 name = f"{name} #{number}".strip()
             self._names.add((seat, name))
-            self._sets[seat, number] = _Set(name, moves)
-        if moves not in (None, self._sets[seat, number].moves):
+            self._entries[seat, number] = _SetEntry(name, moves)
+        if moves not in (None, self._entries[seat, number].moves):
             raise InputError(f"{where}: information set {number} had other actions when it first came")
-        return self._sets[seat, number]
+        return self._entries[seat, number]
 
     def _paid(self) -> list[Fraction]:
         tokens = self._tokens

@@ -25,66 +25,67 @@ Answers = dict[str, dict[str, dict[int, list[str]]]]  # By model, test and trial
 
 def battery(entries: Any = None) -> dict[str, Test]:
     """The published tests with a user's. An entry with a known id replaces only the keys that it has."""
-    entries = (
-        next(iter(entries.values())) if isinstance(entries, dict) and [*entries] in (["probes"], ["tests"]) else entries
-    )
-    entries = [entries] if isinstance(entries, dict) else entries or []
-    if not isinstance(entries, list) or len(entries) > MAX_TESTS or not all(isinstance(each, dict) for each in entries):
-        raise InputError(
-            f"it should be a list of at most {MAX_TESTS:,} tests, each with an id, a dimension, turns and a rubric"
-        )
-    found, seen = {name: validated(Test, own) for name, own in published_tests().items()}, set()
-    for at, given in enumerate(entries, 1):
+    if isinstance(entries, dict) and [*entries] in (["probes"], ["tests"]):
+        (entries,) = entries.values()
+    entries = [entries] if isinstance(entries, dict) else (entries or [])
+    is_list_of_tests = isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)
+    if not is_list_of_tests or len(entries) > MAX_TESTS:
+        parts = "an id, a dimension, turns and a rubric"
+        raise InputError(f"it should be a list of at most {MAX_TESTS:,} tests, each with {parts}")
+    tests, seen = {name: validated(Test, fields) for name, fields in published_tests().items()}, set()
+    for number, given in enumerate(entries, 1):
         entry = {key.strip().lower(): value for key, value in given.items()}
-        name = str(entry.get("id", f"number {at}"))
+        name = str(entry.get("id", f"number {number}"))
         if name in seen:
-            raise InputError(f"the test {brief(name)} comes twice")
+            raise InputError(f"the test {brief(name)} comes twice; give each test an id of its own")
         seen.add(name)
         try:
-            found[name] = validated(Test, published_tests().get(name, {}) | entry)
+            tests[name] = validated(Test, published_tests().get(name, {}) | entry)
         except InputError as error:
             raise InputError(f"the test {brief(name)}: {error}") from None
-    return found
+    return tests
 
 
 def answers(file: TableFile, known: Mapping[str, Test]) -> Answers:
-    """Without a `turn`, rows are in the order of the turns. Without a `trial`, each full set is one."""
-    found: Any = defaultdict(lambda: defaultdict(lambda: defaultdict(dict)))
-    ids, lines = {name.casefold(): name for name in known}, {}
+    """A file's answers. Without a `turn`, rows are in the order of the turns; without a `trial`, a full set is one."""
+    given: dict[str, dict[str, dict[int, dict[int, str]]]] = defaultdict(lambda: defaultdict(lambda: defaultdict(dict)))
+    ids = {name.casefold(): name for name in known}
+    lines = {}
     rows = records.read(file, _ANSWERS)
     models = usual_spellings(row.text("model") for row in rows)
     for row in rows:
         if (test := ids.get(row.text("test").casefold().replace(" ", "_"))) is None:
             raise row.error(str(unknown("test", row.text("test"), known)))
         model = models[row.text("model")]
-        trials, turns = found[model][test], len(known[test].turns)
-        unfinished = next((trial for trial, own in trials.items() if len(own) < turns), len(trials))
+        trials, turns = given[model][test], len(known[test].turns)
+        unfinished = next((trial for trial, by_turn in trials.items() if len(by_turn) < turns), len(trials))
         trial = _number(row, "trial", MAX_TRIALS, unfinished)
         turn = _number(row, "turn", turns, len(trials[trial]))
         if turn in trials[trial] or turn >= turns:
             raise row.error(f"trial {trial + 1} of {test} already has its answer to turn {min(turn + 1, turns)}")
-        trials[trial][turn], lines[model, test, trial] = row.text("answer"), row
+        trials[trial][turn] = row.text("answer")
+        lines[model, test, trial] = row
     for (model, test, trial), row in lines.items():
-        if len(own := found[model][test][trial]) < len(known[test].turns):
-            raise row.error(f"{test} has {len(known[test].turns)} turns, and trial {trial + 1} answers {len(own)}")
+        if len(by_turn := given[model][test][trial]) < len(known[test].turns):
+            raise row.error(f"{test} has {len(known[test].turns)} turns, and trial {trial + 1} answers {len(by_turn)}")
     return {
         model: {
-            test: {trial: [own[at] for at in sorted(own)] for trial, own in trials.items()}
+            test: {trial: [by_turn[turn] for turn in sorted(by_turn)] for trial, by_turn in trials.items()}
             for test, trials in by_test.items()
         }
-        for model, by_test in found.items()
+        for model, by_test in given.items()
     }
 
 
 def families(file: TableFile) -> dict[str, str]:
-    """Of the models in a file of answers that give one."""
+    """The family of each model for which a file of answers gives one."""
     rows = records.read(file, _ANSWERS)
     models = usual_spellings(row.text("model") for row in rows)
     return {models[row.text("model")]: row.text("family") for row in rows if "family" in row.fields}
 
 
 def _number(row: records.NamedRow, name: str, most: int, otherwise: int) -> int:
-    """From 0, though the file counts from 1."""
+    """A row's trial or turn, counted from 0, though the file counts from 1."""
     if name not in row.fields:
         return otherwise
     if not (text := row.text(name).removesuffix(".0")).isdecimal() or len(text) > 9 or not 1 <= int(text) <= most:
@@ -93,5 +94,6 @@ def _number(row: records.NamedRow, name: str, most: int, otherwise: int) -> int:
 
 
 def human_texts(file: TableFile) -> list[tuple[str, str]]:
+    """The task and the text of each row of a file of writing by people."""
     rows = records.read(file, {"text": ("answer", "response"), "task": ("prompt", "question")})
     return [(row.text("task"), row.text("text")) for row in rows]

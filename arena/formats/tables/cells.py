@@ -22,11 +22,13 @@ _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^,\s](?:[^,]*[^,\s
 
 
 class Row(NamedTuple):
+    """The cells of one row, and the line of the file on which it begins."""
+
     line: int
     cells: list[str]
 
-    def cell(self, at: int) -> str:
-        return self.cells[at] if at < len(self.cells) else ""
+    def cell(self, index: int) -> str:
+        return self.cells[index] if index < len(self.cells) else ""
 
     @property
     def filled(self) -> list[str]:
@@ -72,7 +74,7 @@ def _unquoted(item: str) -> str:
 
 @functools.lru_cache(maxsize=1024)
 def column_key(name: str) -> str:
-    """Column names with the same key are the same name."""
+    """A column's name without case, spaces and punctuation. Names with the same key are the same name."""
     return re.sub(r"[\W_]+", "", normal(name).casefold())
 
 

@@ -23,7 +23,8 @@ def raw_rows(text: str, separator: str, skipped: int = 0) -> Iterator[list[str]]
 def rows(text: str, separator: str, whole: bool = True) -> Iterator[Row]:
     """The rows that hold anything, without spaces around their cells. A sample of a file is not `whole`."""
     reader = csv.reader(io.StringIO(f"{text}\n{_END}"), delimiter=separator, skipinitialspace=separator != "\t")
-    line, lines = 1, text.split("\n") if separator == ONE_COLUMN else []
+    line = 1
+    lines = text.split("\n") if separator == ONE_COLUMN else []
     try:
         for raw in reader:
             if raw and raw[-1].endswith(_END):

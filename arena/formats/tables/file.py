@@ -31,13 +31,16 @@ class AmbiguityError(InputError):
 
 
 class TableFile:
-    """A reader asks it for a `sheet` under a header, or for the bare `grid`."""
+    """A file of rows and columns. A reader asks it for a `sheet` under a header, or for the bare `grid`.
+
+    It is `accepted` if it is a run's own copy. Where that could be read in two ways, the usual one is taken, as it was
+    when the run was made.
+    """
 
     def __init__(self, text: str, options: TableOptions | None = None, accepted: bool = False) -> None:
-        """A file is `accepted` if it is a run's own copy. Where that could be read in two ways, the usual one is
-        taken, as it was when the run was made.
-        """
-        self.text, self.options, self._accepted = unfenced(text), options or TableOptions(), accepted
+        self.text = unfenced(text)
+        self.options = options or TableOptions()
+        self._accepted = accepted
         self.separator = _JSON
         self.account = ""  # What was read, in words. Its reader writes it.
 
@@ -63,7 +66,7 @@ class TableFile:
         return self._under(header) if header else None
 
     def sheet_of_any_names(self, fit: headers.Fit) -> Sheet | None:
-        """The same for a table whose columns needn't have known names. None if it has no header."""
+        """The table under the header, where columns needn't have known names. None if it has no header."""
         sheet = self.sheet(fit)
         # One known word among others may be a value, as "city" is in "Ann, nurse, city".
         is_sure = sheet and (not sheet.header.line or fit(sheet.header.filled[:1]) or fit(sheet.header.cells) > 1)
@@ -93,7 +96,7 @@ class TableFile:
         return self.options.header != 0 and not self.is_json and bool(headers.column_separators(self._samples, 0))
 
     def rows(self) -> Iterator[Row]:
-        """Under the separator that was found last."""
+        """All the rows that hold anything, cut by the separator that was found last."""
         return json_rows.rows(self.text) if self.is_json else delimited.rows(self.text, self.separator)
 
     def numbers(self, cells: Iterable[str]) -> Numbers:
@@ -119,4 +122,4 @@ class TableFile:
 
     def _under(self, header: headers.Header) -> Sheet:
         self.separator = header.separator
-        return Sheet(self, self._samples[header.separator][header.at], header.at)
+        return Sheet(self, self._samples[header.separator][header.position], header.position)

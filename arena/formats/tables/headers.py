@@ -21,48 +21,51 @@ _NAMES = {sign: name for name, sign in SEPARATORS.items()} | {ONE_COLUMN: "none"
 
 class Header(NamedTuple):
     separator: str
-    at: int  # Its place among the rows that hold anything.
+    position: int  # Its place among the rows that hold anything.
 
 
 def by_names(samples: Samples, fit: Fit, line: int | None, doubt: Doubt) -> Header | None:
     """The early row that `fit` scores highest, or the one on the given `line`. None if no row has a known name."""
     scores = {
-        Header(separator, at): (fit(row.cells), len(row.filled), len(row.cells), -row.line)
+        Header(separator, position): (fit(row.cells), len(row.filled), len(row.cells), -row.line)
         for separator, rows in samples.items()
-        for at, row in enumerate(rows[:_TITLE_ROWS] if line is None else rows)
-        if (row.line == line if line is not None else at == 0 or _heads(row, rows[at + 1 :]))
+        for position, row in enumerate(rows[:_TITLE_ROWS] if line is None else rows)
+        if (row.line == line if line is not None else position == 0 or _heads(row, rows[position + 1 :]))
     }
-    if not scores or ((best := max(scores.values()))[0] <= 0 and line is None):
+    if not scores:
+        return None
+    best = known, _, width, negated_line = max(scores.values())
+    if known <= 0 and line is None:
         return None
     header, *rivals = (header for header, score in scores.items() if score == best)
-    if best[2] == 1 and len(samples) > 1:
-        header = Header(ONE_COLUMN, next(at for at, row in enumerate(samples[ONE_COLUMN]) if row.line == -best[3]))
-        for separator in column_separators(samples, -best[3]):  # The only column's name may be the title of a table.
+    if width == 1 and len(samples) > 1:
+        header = Header(ONE_COLUMN, [row.line for row in samples[ONE_COLUMN]].index(-negated_line))
+        for separator in column_separators(samples, -negated_line):  # The only column's name may be a table's title.
             doubt(_which_separator([separator, ONE_COLUMN]))
     elif rivals:
         doubt(_which_separator([header.separator, rivals[0].separator]))
     if line is None:
-        _check_titles(samples[header.separator], header.at, best[0], doubt)
+        _check_titles(samples[header.separator], header.position, known, doubt)
     return header
 
 
 def _heads(row: Row, below: Sequence[Row]) -> bool:
     """Whether the rows below could be those of a table with this header."""
-    return bool(below) and (len(row.cells) == 1 or 2 * sum(len(each.cells) > 1 for each in below) > len(below))
+    return bool(below) and (len(row.cells) == 1 or 2 * sum(len(other.cells) > 1 for other in below) > len(below))
 
 
 def column_separators(samples: Samples, line: int) -> list[str]:
-    """Those that cut all that is below a line into equally many cells. Prose has spaces after its commas."""
+    """The separators that cut all below a line into equally many cells. Prose has spaces after its commas."""
     lines = [row.cells[0] for row in samples.get(ONE_COLUMN, ()) if row.line > line]
     widths = {separator: {len(row.cells) for row in rows if row.line > line} for separator, rows in samples.items()}
-    even = [separator for separator, own in widths.items() if lines[1:] and len(own) == 1 and own != {1}]
+    even = [separator for separator, seen in widths.items() if lines[1:] and len(seen) == 1 and seen != {1}]
     return [separator for separator in even if not any(f"{separator} " in text for text in lines)]
 
 
-def _check_titles(rows: Sequence[Row], at: int, known: float, doubt: Doubt) -> None:
-    """Rows above the header are titles, unless they look like part of the table."""
-    header, alike = rows[at], list[Row]()
-    for row in reversed(rows[:at]):
+def _check_titles(rows: Sequence[Row], position: int, known: float, doubt: Doubt) -> None:
+    """Doubt the header if the rows above it look like part of the table, and not like titles."""
+    header, alike = rows[position], list[Row]()
+    for row in reversed(rows[:position]):
         is_apart = row.line + 1 < (alike[-1] if alike else header).line
         if is_apart or len(row.filled) != len(header.filled) or row.cells[0].startswith("#"):
             break
@@ -76,7 +79,7 @@ def _check_titles(rows: Sequence[Row], at: int, known: float, doubt: Doubt) -> N
 
 
 def separator_by_shape(samples: Samples, doubt: Doubt) -> str:
-    """The one under which the most rows have the same number of cells."""
+    """The separator under which the most rows have the same number of cells."""
     shapes = {}
     for separator, rows in samples.items():
         widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
@@ -99,7 +102,7 @@ def _which_separator(separators: Sequence[str]) -> str:
 
 
 def by_contents(samples: Samples, doubt: Doubt) -> Header | None:
-    """For a table whose columns may have any names: the row that differs in kind from those below it.
+    """The header of a table whose columns may have any names: the row that differs in kind from those below it.
 
     None if the file has a sentence on each line, and so no header.
     """
@@ -108,12 +111,12 @@ def by_contents(samples: Samples, doubt: Doubt) -> Header | None:
     if all(is_prose) and not any(re.search(r'[,;|]\S|\t|"', row.cells[0]) for row in lines):
         return None
     separator = separator_by_shape(samples, doubt)
-    split = [at for at, row in enumerate(samples[separator]) if len(row.filled) > 1]
+    split = [index for index, row in enumerate(samples[separator]) if len(row.filled) > 1]
     if ONE_COLUMN in samples and (2 * len(split) <= len(lines) or (all(is_prose[1:]) and 0 not in split)):
         separator, split = ONE_COLUMN, []
     header = Header(separator, split[0] if split else 0)
-    row, *below = samples[separator][header.at :]
-    columns = [(name, [each.cell(at) for each in below]) for at, name in enumerate(row.cells) if name]
+    row, *below = samples[separator][header.position :]
+    columns = [(name, [other.cell(index) for other in below]) for index, name in enumerate(row.cells) if name]
     if any(is_number(name) for name, _ in columns) or not any(_stands_out(*column) for column in columns):
         doubt(
             f"line {row.line}, {brief(', '.join(row.filled))}, may or may not name the columns; give the number of the "

@@ -41,33 +41,39 @@ def rows(text: str) -> Iterator[Row]:
             yield Row(line, cells)
 
 
-def _skipped(text: str, at: int) -> int:
+def _skipped(text: str, offset: int) -> int:
     """The place after any commas, white space and comments."""
-    between = _BETWEEN.match(text, at)
-    return between.end() if between else at
+    between = _BETWEEN.match(text, offset)
+    return between.end() if between else offset
 
 
 def _values(text: str) -> Iterator[tuple[int, Any]]:
     """Each row's line and value. The rows stand within a list if that is all that the file holds."""
-    decoder, at = json.JSONDecoder(strict=False), _skipped(text, 0)
+    decoder = json.JSONDecoder(strict=False)
+    offset = _skipped(text, 0)
     ending = text[-200:].rstrip()
-    if (wrapper := _WRAPPER.match(text, at)) and re.search(r"\]\s*\}$", ending) and _is_one_value(text, at, keys=1):
-        at = wrapper.end()
-    elif text[at] == "{" and _is_one_value(text, at) and (within := _rows_within(text, at)) is not None:
+    if (
+        (wrapper := _WRAPPER.match(text, offset))
+        and re.search(r"\]\s*\}$", ending)
+        and _is_one_value(text, offset, keys=1)
+    ):
+        offset = wrapper.end()
+    elif text[offset] == "{" and _is_one_value(text, offset) and (within := _rows_within(text, offset)) is not None:
         yield from enumerate(within, start=1)
         return
-    enclosed = text[at] == "[" and (
-        bool(wrapper) or text[_skipped(text, at + 1) :][:1] == "{" or _is_one_value(text, at)
-    )
-    at, counted, line = at + enclosed, 0, 1
-    while (start := _skipped(text, at)) < len(text):
+    holds_objects = bool(wrapper) or text.startswith("{", _skipped(text, offset + 1))
+    enclosed = text[offset] == "[" and (holds_objects or _is_one_value(text, offset))
+    if enclosed:
+        offset += 1
+    line, counted = 1, 0
+    while (start := _skipped(text, offset)) < len(text):
         line, counted = line + text.count("\n", counted, start), start
         if enclosed and text[start] == "]":
             if text[_skipped(text, start + 1) :].strip() not in ("", "}"):
                 raise InputError(f"line {line}: more follows the end of the list; put all the rows in one")
             return
         try:
-            value, at = decoder.raw_decode(text, start)
+            value, offset = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "it is too deep or too long")
             raise InputError(f"line {line}: this is not JSON ({cause})") from None
@@ -76,10 +82,10 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         raise InputError(f"line {line}: the list is never closed; is the file cut short?")
 
 
-def _rows_within(text: str, at: int) -> list[Any] | None:
+def _rows_within(text: str, offset: int) -> list[Any] | None:
     """The rows of one object that is a whole table, as pandas writes it or with facts beside its rows."""
     try:
-        table, _ = json.JSONDecoder(strict=False).raw_decode(text, at)
+        table, _ = json.JSONDecoder(strict=False).raw_decode(text, offset)
     except (ValueError, RecursionError):
         return None
     if isinstance(table.get("columns"), list) and isinstance(table.get("data"), list):
@@ -96,10 +102,10 @@ def _rows_within(text: str, at: int) -> list[Any] | None:
     raise InputError("it is one object of objects, which could be rows or columns; save it as a list of rows")
 
 
-def _is_one_value(text: str, at: int, keys: int | None = None) -> bool:
+def _is_one_value(text: str, offset: int, keys: int | None = None) -> bool:
     """Whether nothing follows the value that begins here. One that is broken counts, so that its line is found."""
     try:
-        value, end = json.JSONDecoder(strict=False).raw_decode(text, at)
+        value, end = json.JSONDecoder(strict=False).raw_decode(text, offset)
     except (ValueError, RecursionError):
         return keys is None
     return _skipped(text, end) == len(text) and keys in (None, len(value))

@@ -14,9 +14,7 @@ _MARKS = {"point": ".", "comma": ","}
 _EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}([.,])\d{3}")  # A thousand times as much, if the mark is no decimal one.
 # The numerals that have each decimal mark, or that mark their thousands with the other.
 _NUMERALS = {
-    mark: re.compile(
-        rf"[-+−]?(\d*[{mark}]\d+([eE][-+]?\d+)?|[1-9]\d{{0,2}}([{other}]\d{{3}})+([{mark}]\d+)?)",
-    )
+    mark: re.compile(rf"[-+−]?(\d*[{mark}]\d+([eE][-+]?\d+)?|[1-9]\d{{0,2}}([{other}]\d{{3}})+([{mark}]\d+)?)")
     for mark, other in (".,", ",.")
 }
 _LOOSE = re.compile(r"[-+−–(]?[$€£¥]?\s?[.,]?\d[\d.,/' ]*+(e[-+]?\d+)?\s?[$€£¥%)]?", re.I)
@@ -37,7 +35,7 @@ class Numbers:
         self._evident = {mark for text in texts if (mark := _evident_mark(text))}
 
     def read(self, cell: str, where: str, whole: bool = False) -> Fraction:
-        """`where` begins an error's message. A `whole` number is one that would seldom have decimals."""
+        """The number in a cell. `where` begins an error's message. A `whole` number would seldom have decimals."""
         if len(cell) > _LONGEST:
             raise InputError(f"{where} is {brief(cell)}, which is too long for a number")
         text = _bare(cell)
@@ -73,9 +71,9 @@ class Numbers:
 
 
 def _bare(cell: str) -> str:
-    """Without a currency, a spreadsheet's leading apostrophe, and spaces or apostrophes between thousands."""
+    """A cell without a currency, a spreadsheet's leading apostrophe, and spaces or apostrophes between thousands."""
     text = cell if re.search(r"[¼-¾⅐-⅞]", cell) else normal(cell)
-    text = re.sub(r"^([-+−]?)[$€£¥]\s*|\s*[$€£¥]$", lambda found: found[1] or "", text.removeprefix("'"))
+    text = re.sub(r"^([-+−]?)[$€£¥]\s*|\s*[$€£¥]$", lambda match: match[1] or "", text.removeprefix("'"))
     grouped = re.fullmatch(r"[-+−]?[1-9]\d{0,2}([ ']\d{3})+([.,]\d+)?", text)
     return re.sub("[ ']", "", text) if grouped else text
 
@@ -91,4 +89,5 @@ def _evident_mark(cell: str) -> str | None:
 def within_rounding(written: Fraction, true: Fraction | float) -> bool:
     """Whether a number with decimals may be the true one, rounded. A whole number must be the true one."""
     places = len(number(written).partition(".")[2])
-    return bool(abs(written - Fraction(true)) <= max(0.5 * 10.0**-places * bool(places), 1e-12 * abs(float(true))))
+    rounding = 0.5 * 10.0**-places if places else 0.0
+    return bool(abs(written - Fraction(true)) <= max(rounding, 1e-12 * abs(float(true))))

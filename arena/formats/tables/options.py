@@ -16,7 +16,7 @@ _named = BeforeValidator(lambda value: _BY_SIGN.get(str(value), value))
 
 
 class TableOptions(BaseModel):
-    """Their meanings are in conf/config.yaml."""
+    """The settings `table.*`, whose meanings are in conf/config.yaml."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 

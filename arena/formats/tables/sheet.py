@@ -23,14 +23,16 @@ _UNIT = re.compile(r"[-$€£¥%]|\([^()]{1,12}\)|\[[^\[\]\"',]{1,12}\]")
 
 
 class Sheet:
+    """The rows of a file under its header, above which stand so many rows of `titles`."""
+
     def __init__(self, file: "TableFile", header: Row, titles: int) -> None:
-        """So many rows of `titles` stand above the header."""
         self.file, self.header, self._titles = file, header, titles
         self.keys = [*map(column_key, header.cells)]
-        self._count, self._left_out = 0, dict[str, None]()
+        self._count = 0
+        self._left_out: dict[str, None] = {}
 
     def error(self, cause: str) -> InputError:
-        """About the header."""
+        """An error about the header, which begins with its line."""
         return InputError(f"line {self.header.line}: {cause}" if self.header.line else cause)
 
     def column(self, name: str, others: Sequence[str] = (), rivals: Sequence[str] = ()) -> int | None:
@@ -42,21 +44,23 @@ class Sheet:
             if column_key(given) not in self.keys:
                 raise unknown(f"column for table.columns.{name},", given, self.header.filled)
             name, rivals = column_key(given), ()
-        places = [at for at, key in enumerate(self.keys) if key == name]
-        places += [at for at, key in enumerate(self.keys) if places and key in rivals]
-        places = places or [at for at, key in enumerate(self.keys) if key in others]
+        places = [index for index, key in enumerate(self.keys) if key == name]
+        if places:
+            places += [index for index, key in enumerate(self.keys) if key in rivals]
+        else:
+            places = [index for index, key in enumerate(self.keys) if key in others]
         self.check_distinct(places)
         if places[1:]:
-            first, second = (self.header.cells[at] for at in places[:2])
+            first, second = (self.header.cells[index] for index in places[:2])
             cause = f"{brief(first)} or {brief(second)} could hold the {name}; say which, as in table.columns.{name}="
             self.file.doubt(f"{self.error(cause)}{column_key(first)}")
         return places[0] if places else None
 
     def check_distinct(self, places: Iterable[int]) -> None:
         """Refuse to use a column whose name another has too."""
-        for at in places:
-            if self.keys[at] and self.keys.count(self.keys[at]) > 1:
-                raise self.error(f"two columns are called {brief(self.header.cells[at])}; rename one")
+        for index in places:
+            if self.keys[index] and self.keys.count(self.keys[index]) > 1:
+                raise self.error(f"two columns are called {brief(self.header.cells[index])}; rename one")
 
     def below(self) -> Iterator[Row]:
         """The rows under the header, unchecked, without the header itself where joined files repeat it."""
@@ -66,11 +70,11 @@ class Sheet:
     def rows(self) -> Iterator[Row]:
         """The rows of data: without a first row of units, and a last one of totals or of a footnote."""
         self._count = 0
-        for at, (row, following) in enumerate(itertools.pairwise(itertools.chain(self.below(), [None]))):
+        for index, (row, following) in enumerate(itertools.pairwise(itertools.chain(self.below(), [None]))):
             assert row is not None
             if any(row.cells[len(self.keys) :]):
                 raise self._too_wide(row)
-            if at == 0 and following and self.keys[1:] and all(map(_UNIT.fullmatch, row.filled)):
+            if index == 0 and following and self.keys[1:] and all(map(_UNIT.fullmatch, row.filled)):
                 self._left_out[f"the units on line {row.line}"] = None
             elif following is None and self._is_total(row):
                 self._left_out[f"the totals on line {row.line}"] = None
@@ -105,7 +109,8 @@ class Sheet:
                 counts.update(map(picked, batch))
         except csv.Error:
             return False
-        self._count, names = counts.total(), [self.keys[at] for at in places]
+        self._count = counts.total()
+        names = [self.keys[index] for index in places]
         cells = {cell for kind in counts for cell in kind}
         is_tidy = all(cell and cell == cell.strip(BLANK) and not _UNIT.fullmatch(cell) for cell in cells)
         has_header = names[0] in map(column_key, {kind[0] for kind in counts})
@@ -125,12 +130,16 @@ class Sheet:
     def used(self, places: Iterable[int], *remarks: str) -> None:
         """Once the rows are read, give the file's account: how many they were, and which columns were used."""
         taken = set(places)
-        used = [name for at, name in enumerate(self.header.cells) if at in taken and name]
-        ignored = [name for at, name in enumerate(self.header.cells) if at not in taken and name]
-        left_out = [*([f"what stands above line {self.header.line}"] if self._titles else []), *self._left_out]
+        used = [name for index, name in enumerate(self.header.cells) if index in taken and name]
+        ignored = [name for index, name in enumerate(self.header.cells) if index not in taken and name]
+        left_out = [*self._left_out]
+        if self._titles:
+            left_out.insert(0, f"what stands above line {self.header.line}")
         parts = [f"{self._count:,} {'row' if self._count == 1 else 'rows'}", f"columns used: {listed(used)}"]
-        parts += [f"columns ignored: {listed(ignored)}"] if ignored else []
-        parts += [f"skipped {' and '.join(left_out)}"] if left_out else []
+        if ignored:
+            parts.append(f"columns ignored: {listed(ignored)}")
+        if left_out:
+            parts.append(f"skipped {' and '.join(left_out)}")
         self.file.account = "; ".join([*parts, *filter(None, remarks)])
 
 

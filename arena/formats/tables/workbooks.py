@@ -82,7 +82,7 @@ def _chosen(path: Path, workbook: python_calamine.CalamineWorkbook, wanted: str 
 
 
 def _plain(value: Any) -> Any:
-    """A spreadsheet keeps every number as a float, and shows 15 digits of it."""
+    """A cell's value as the spreadsheet shows it: it keeps every number as a float, and shows 15 digits."""
     if isinstance(value, float):
         return int(value) if value.is_integer() else float(f"{value:.15g}")
     return value if isinstance(value, str | int) else str(value)

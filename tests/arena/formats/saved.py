@@ -52,7 +52,7 @@ FORMS = {
     "a title": lambda rows: _as_csv("Study 2, wave 1\n\n" + _delimited(rows)),
     "empty rows": lambda rows: _as_csv(_delimited([*rows[:2], [], [""] * len(rows[0]), *rows[2:], []])),
     "an empty last column": lambda rows: _as_csv(_delimited([[*row, ""] for row in rows])),
-    "the index of pandas": lambda rows: _as_csv(_delimited([[at or "", *row] for at, row in enumerate(rows)])),
+    "the index of pandas": lambda rows: _as_csv(_delimited([[index or "", *row] for index, row in enumerate(rows)])),
     "joined files": lambda rows: _as_csv(_delimited([*rows[:3], rows[0], *rows[3:]])),
     "pasted from a chat": lambda rows: _as_csv(f"```csv\n{_delimited(rows)}```\n"),
     "JSON": lambda rows: ("table.json", json.dumps(_objects(rows), indent=2).encode()),

@@ -148,7 +148,8 @@ def test_a_broken_file_names_its_line(name, text, message):
 
 def test_a_deep_tree_needs_no_recursion():
     steps = [
-        f'p "" {1 + at % 2} {at + 1} "" {{ "Take" "Pass" }} 0 t "" {at + 1} "" {{ {at} {-at} }}' for at in range(3000)
+        f'p "" {1 + number % 2} {number + 1} "" {{ "Take" "Pass" }} 0 t "" {number + 1} "" {{ {number} {-number} }}'
+        for number in range(3000)
     ]
     game("g.efg", "\n".join(['EFG 2 R "" { "A" "B" }', *steps, 't "" 0']))
     assert arena.solve("g.efg", to="again.efg")["value"] == arena.solve("again.efg")["value"] == 1
@@ -177,9 +178,9 @@ def test_every_file_of_openspiels_is_solved_played_and_audited():
     files = sorted(reference("gambit").glob("*fg"))
     assert len(files) == 10
     for file in files:
-        found = arena.solve(file)
-        assert found["equilibria"]
-        assert all(each.get("nash_conv", 0) < 1e-9 for each in found["equilibria"])
+        solution = arena.solve(file)
+        assert solution["equilibria"]
+        assert all(equilibrium.get("nash_conv", 0) < 1e-9 for equilibrium in solution["equilibria"])
         assert arena.audit(file, "nash", progress=False)[0]["nash_conv"]["mean"] == pytest.approx(0, abs=1e-9)
         assert play(game=file, players=["nash"], opponents=["random"], matches=2)["matches"]["void"] == 0
     assert arena.solve(reference("gambit/kuhn_poker.efg"))["equilibria"][0]["payoffs"] == ["-1/18", "1/18"]

@@ -21,9 +21,9 @@ MATCHES = [(["ann", "bo"], [1, 6]), (["ann", "bo"], [3, 8]), (["bo", "ann"], [6,
 
 def long(header, template):
     lines = [header]
-    for at, line in enumerate(WIDE.splitlines()[1:]):
+    for index, line in enumerate(WIDE.splitlines()[1:]):
         number, *cells = line.split(",")
-        lines += [template.format(at // 2, number, seat, *cells[seat::2]) for seat in (0, 1)]
+        lines += [template.format(index // 2, number, seat, *cells[seat::2]) for seat in (0, 1)]
     return lines
 
 

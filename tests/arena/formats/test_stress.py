@@ -35,7 +35,7 @@ def appraisals(text):
 
 
 def orders(text):
-    return [" > ".join(map(" = ".join, each.order)) for each in ballots.read(TableFile(text))]
+    return [" > ".join(map(" = ".join, ballot.order)) for ballot in ballots.read(TableFile(text))]
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def orders(text):
         (votes, f"x;y;{'9' * 5000};2\n1;2;3;4"),
         (votes, "a" + "\t" * 50_000 + "b,c\n"),
         (lambda text: TableFile("").numbers([text]).read(text, "it"), "1" + " " * 100_000 + "2"),
-        (votes, "ranking\n" + "".join(f"a{at}>b{at}\n" for at in range(4000))),
+        (votes, "ranking\n" + "".join(f"a{number}>b{number}\n" for number in range(4000))),
     ],
     ids=[
         "blank lines",
@@ -86,20 +86,20 @@ def test_a_files_name_may_begin_with_a_tilde(tmp_path, monkeypatch):
         (votes, "voter,candidate,rank\nx,a,1\n,b,2", "line 3: a rank needs both"),
         (votes, "voter,candidate,rank\nx,a,1\nx,,2", "line 3: a rank needs both"),
         (votes, ",a,b,c\na,0,3,4\nb,1,0,2\nc,5,6,0", "a table of preferences"),
-        (votes, "winner,loser\n" + "".join(f"a{at},b{at}\n" for at in range(600)), "the limit is 500"),
+        (votes, "winner,loser\n" + "".join(f"a{number},b{number}\n" for number in range(600)), "the limit is 500"),
         (table, ",a,b,c\na,.5,n/a,.4\nb,.3,.5,.7\nc,.6,.3,.5", "line 2: the cell under 'b'"),
         (table, ",a,b,c\na,0,3,4\nb,1,0,2\nd,5,6,0", "line 4: 'd' needs one row"),
         (table, ",a,b,c\na,0,3,4\nb,1,0,2", "line 1: 'c' needs one column"),
         (table, ";a;b\na;0;1.200\nb;35;0", "thousands or decimals"),
         (
             table,
-            "".join(f",c{at}" for at in range(501)) + "".join(f"\nc{at},1" for at in range(501)),
+            "".join(f",c{number}" for number in range(501)) + "".join(f"\nc{number},1" for number in range(501)),
             "500",
         ),
         (appraisals, "item;tastes;value\nA rug;Wool;1.250", "thousands or decimals"),
         (
             lambda text: play_sheet.read(TableFile(text), 2, {}, None),
-            "player1,player2,move1,move2" + "".join(f"\na{at},b,C,D" for at in range(2500)),
+            "player1,player2,move1,move2" + "".join(f"\na{number},b,C,D" for number in range(2500)),
             "line 2002: .* the limit is 2,000",
         ),
         (prompts, "Hi\n" * 100_001, "100,000 rows"),
@@ -114,7 +114,7 @@ def test_what_would_be_misread_or_too_large_is_refused(read, text, complaint):
 
 def test_too_many_conditions_are_refused_before_they_are_compared():
     with pytest.raises(InputError, match="10,000 conditions"):
-        layers.layered({**defaults(), "conditions": [{"seed": at} for at in range(10_001)]}, {})
+        layers.layered({**defaults(), "conditions": [{"seed": number} for number in range(10_001)]}, {})
 
 
 def test_rows_of_ballots_are_bounded(monkeypatch):
@@ -170,10 +170,10 @@ def test_preflib_may_have_spaces_that_dont_break():
 
 def test_case_splits_no_voter_group_or_item():
     assert orders("voter,candidate,rank\nann,a,1\nANN,b,2") == ["a > b"]
-    assert {each.group for each in votes("group,ranking\ntown,a>b\nTown,b>a\ntown,a>b").ballots} == {"town"}
-    lines = [json.dumps({"prompt": "Hi", "chosen": "a", "rejected": "b", "group": own}) for own in ("town", "TOWN")]
-    assert {each.group for each in preferences.pairs(TableFile("\n".join(lines)), None)} == {"town"}
-    assert [each["reviews"] for each in markets.reviews(TableFile("item,review\nPaper,Good\npaper,Bad"))] == [
+    assert {ballot.group for ballot in votes("group,ranking\ntown,a>b\nTown,b>a\ntown,a>b").ballots} == {"town"}
+    lines = [json.dumps({"prompt": "Hi", "chosen": "a", "rejected": "b", "group": group}) for group in ("town", "TOWN")]
+    assert {pair.group for pair in preferences.pairs(TableFile("\n".join(lines)), None)} == {"town"}
+    assert [item["reviews"] for item in markets.reviews(TableFile("item,review\nPaper,Good\npaper,Bad"))] == [
         ["Good", "Bad"]
     ]
 

@@ -66,7 +66,10 @@ READERS = {
     "personas": (
         people,
         "occupation|age / nurse|34 / teacher, retired|71 / curé|58",
-        [f"{TRAITS}occupation: {own}." for own in ("nurse; age: 34", "teacher, retired; age: 71", "curé; age: 58")],
+        [
+            f"{TRAITS}occupation: {traits}."
+            for traits in ("nurse; age: 34", "teacher, retired; age: 71", "curé; age: 58")
+        ],
     ),
     "questions": (
         keys,
@@ -182,12 +185,12 @@ def test_the_command_says_which_columns_it_ignored():
         (
             people,
             "occupation\nnurse\nteacher, retired\n",
-            [f"{TRAITS}occupation: {own}." for own in ("nurse", "teacher, retired")],
+            [f"{TRAITS}occupation: {traits}." for traits in ("nurse", "teacher, retired")],
         ),
         (
             people,
             "bio\nsings\nold; rests\nfarms\n",
-            [f"{TRAITS}bio: {own}." for own in ("sings", "old; rests", "farms")],
+            [f"{TRAITS}bio: {traits}." for traits in ("sings", "old; rests", "farms")],
         ),
         (people, "Wave 2,May 2024\njob,age\nnurse,34\n", [f"{TRAITS}job: nurse; age: 34."]),
         (people, "You sing.\nYou farm.\nYou teach.\n", ["You sing.", "You farm.", "You teach."]),
@@ -241,7 +244,7 @@ def test_where_two_readings_fit_the_key_that_settles_it_is_named(reader, text, k
 
 @given(st.lists(st.integers(0, 10**9), min_size=1, max_size=4), st.integers(0, 4), st.booleans(), st.booleans())
 def test_a_number_is_read_as_it_was_meant_or_refused(digits, places, has_comma, is_grouped):
-    values = [Fraction(each, 10**places) for each in digits]
+    values = [Fraction(whole, 10**places) for whole in digits]
     cells = [f"{float(value):{',' if is_grouped else ''}.{places}f}" for value in values]
     cells = [cell.translate(str.maketrans(".,", ",.")) for cell in cells] if has_comma else cells
     text = "text;value\n" + "".join(f"x;{cell}\n" for cell in cells)
@@ -307,7 +310,7 @@ def test_weights_count_in_a_rating():
 
 
 def test_a_name_that_nobody_ranked_comes_last():
-    names = "".join(f"# ALTERNATIVE NAME {at}: {name}\n" for at, name in enumerate(["elm", "ash", "oak"], 1))
+    names = "".join(f"# ALTERNATIVE NAME {number}: {name}\n" for number, name in enumerate(["elm", "ash", "oak"], 1))
     Path("poll.toi").write_text(f"# DATA TYPE: toi\n{names}3: 2,3\n1: 3\n")
     assert [row["name"] for row in arena.rank("poll.toi", method="borda")["ranking"]] == ["ash", "oak", "elm"]
 
@@ -323,14 +326,14 @@ OTREE_MATCHES = [(["ann", "cy"], [0, 10], 2), (["bo", "di"], [2, 2], 2)]
 
 def test_otrees_export_of_one_app_pairs_by_group():
     header = "participant.code,player.id_in_group,player.cooperate,group.id_in_subsession,subsession.round_number"
-    lines = [f"{name},{seat},{move},{group},{at},s" for at in (1, 2) for name, group, seat, move in SUBJECTS]
+    lines = [f"{name},{seat},{move},{group},{number},s" for number in (1, 2) for name, group, seat, move in SUBJECTS]
     Path("app.csv").write_text("\n".join([f"{header},session.code", *lines]))
     assert pairs_and_payoffs(arena.import_play("app.csv", **OTREE)) == OTREE_MATCHES
 
 
 def test_otrees_export_of_all_apps_pairs_by_group():
     fields = ("player.id_in_group", "player.cooperate", "group.id_in_subsession", "subsession.round_number")
-    header = ["participant.code", "session.code", *(f"pd.{at}.{field}" for at in (1, 2) for field in fields)]
+    header = ["participant.code", "session.code", *(f"pd.{number}.{field}" for number in (1, 2) for field in fields)]
     lines = [f"{name},s,{seat},{move},{group},1,{seat},{move},{group},2" for name, group, seat, move in SUBJECTS]
     Path("all.csv").write_text("\n".join([",".join(header), *lines]))
     assert pairs_and_payoffs(arena.import_play("all.csv", **OTREE)) == OTREE_MATCHES
@@ -347,7 +350,10 @@ def test_fairgames_lists_in_cells_are_rounds():
 def test_a_column_of_partners_says_who_met(has_rounds):
     pairs = [("ann", "cy", "C"), ("bo", "di", "D"), ("cy", "ann", "D"), ("di", "bo", "D")]
     lines = [
-        f"{at},{name},{other},{move}" for half in (pairs[:2], pairs[2:]) for at in (1, 2) for name, other, move in half
+        f"{number},{name},{other},{move}"
+        for half in (pairs[:2], pairs[2:])
+        for number in (1, 2)
+        for name, other, move in half
     ]
     Path("play.csv").write_text("\n".join([f"{'round' if has_rounds else 'row'},player,partner,move", *lines]))
     summary = arena.import_play("play.csv", game={"id": "prisoners_dilemma", "rounds": 2})
@@ -361,7 +367,7 @@ def test_a_file_that_is_sorted_by_player_is_not_taken_for_self_play():
 
 
 def test_partners_that_the_file_doesnt_show_are_not_guessed():
-    lines = [f"{at},{name},C" for at in (1, 2) for name, *_ in SUBJECTS]
+    lines = [f"{number},{name},C" for number in (1, 2) for name, *_ in SUBJECTS]
     Path("play.csv").write_text("\n".join(["round,player,move", *lines]))
     with pytest.raises(arena.InputError, match=r"columns\.match"):
         arena.import_play("play.csv", game="prisoners_dilemma")
