@@ -19,6 +19,7 @@ _DEVIATIONS = 2001
 
 
 def signal_at(auction: Auction, rank: Any) -> Any:
+    """The signal at a rank, which runs from 0 for the lowest to 1."""
     if not auction.step:
         return auction.low + (auction.high - auction.low) * rank
     return auction.low + auction.step * np.minimum(np.floor(rank * (auction.steps + 1)), auction.steps)

@@ -17,7 +17,7 @@ _TICK = 0.01  # What it takes to undercut where the cheapest gets all, in units 
 
 
 class Benchmarks(NamedTuple):
-    """Actions, by firm and good. They take no notice of a grid."""
+    """The actions at Nash and under monopoly, by firm and good. They take no notice of a grid."""
 
     nash: Array
     monopoly: Array
@@ -29,7 +29,7 @@ def usual_span(market: Market) -> list[float]:
     ends = both[both < market.most * (1 - 1e-9)] if isinstance(market, Bertrand) else both  # Not a firm that stays out.
     low, high = (ends.min(), ends.max()) if ends.size else (both.min(), both.max())
     reach = MARGIN * (high - low if high - low > 1e-6 * high else high)
-    return [float(f"{each:.7g}") for each in (max(0, low - reach), min(market.most, high + reach))]
+    return [float(f"{end:.7g}") for end in (max(0, low - reach), min(market.most, high + reach))]
 
 
 @functools.lru_cache(maxsize=256)
@@ -43,14 +43,13 @@ def benchmarks(market: Market) -> Benchmarks:
 
 
 def _settled(market: Market, start: Array, joint: bool, share: float = 1.0) -> Array:
-    """Best replies in turn, to each firm's own profit or to the joint one, until nothing moves."""
+    """The actions at which best replies come to rest, to each firm's own profit or to the joint one."""
     actions = np.array(start, float)
     for _ in range(3000):
         before = actions.copy()
         for seat in range(market.firms):
-            actions[seat] += share * (
-                _free_reply(market, before if share < 1 else actions, seat, joint) - actions[seat]
-            )
+            reply = _free_reply(market, before if share < 1 else actions, seat, joint)
+            actions[seat] += share * (reply - actions[seat])
         if np.abs(actions - before).max() < (3e-8 if isinstance(market, Bertrand) else 1e-12) * actions.max():
             break
     return actions
@@ -69,7 +68,7 @@ def _homogeneous(market: Bertrand) -> Benchmarks:
 def best_reply(market: Market, actions: Array, seat: int) -> Array:
     """The legal action that earns a firm most this period, against the others' actions."""
     if market.grid:
-        return _best_of(market.points(), lambda own: _tried(market, actions, seat, own)[:, seat])[None]
+        return _best_of(market.points(), lambda points: _profits_of(market, actions, seat, points)[:, seat])[None]
     if isinstance(market, Bertrand) and market.demand == "homogeneous":
         lowest, cost = np.nanmin(np.delete(actions, seat, axis=0), initial=np.inf), market.unit_costs[seat, 0]
         return np.array([max(cost, min(lowest - _TICK * market.scale, (cost + market.quality * market.scale) / 2))])
@@ -86,7 +85,7 @@ def _free_reply(market: Market, actions: Array, seat: int, joint: bool) -> Array
     assert isinstance(market, Bertrand)
 
     def profit(prices: Array) -> Array:
-        profits = _tried(market, actions, seat, prices)
+        profits = _profits_of(market, actions, seat, prices)
         return profits.sum(axis=1) if joint else profits[:, seat]
 
     low, high = min(float(market.unit_costs[seat, 0]), market.most), min(market.choke, market.most)
@@ -96,9 +95,9 @@ def _free_reply(market: Market, actions: Array, seat: int, joint: bool) -> Array
     return np.array([market.most if best >= market.choke else best])  # A firm that the cartel shuts down.
 
 
-def _tried(market: Market, actions: Array, seat: int, own: Array) -> Array:
-    tried = np.repeat(actions[None], len(own), axis=0)
-    tried[:, seat, 0] = own
+def _profits_of(market: Market, actions: Array, seat: int, candidates: Array) -> Array:
+    tried = np.repeat(actions[None], len(candidates), axis=0)
+    tried[:, seat, 0] = candidates
     return market.profits(tried)
 
 

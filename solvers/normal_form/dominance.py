@@ -10,6 +10,8 @@ from arena.solvers.normal_form.minimax import maximin
 
 
 class Elimination(NamedTuple):
+    """A strictly dominated move, and the round in which it is struck out."""
+
     round: int
     seat: int
     move: int
