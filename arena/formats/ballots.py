@@ -111,7 +111,7 @@ def _preflib(text: str) -> Iterator[Ballot]:
         numbers = [re.findall(r"\d+", tier) for tier in tiers]
         for number in itertools.chain(*numbers):
             if names and number not in names:
-                raise InputError(f"line {line}: no alternative has the number {brief(number)}")
+                raise InputError(f"line {line}: no alternative has the number {brief(number)}; name it in the header")
         named = tuple(tuple(names.get(number, number) for number in tier) for tier in numbers if tier)
         yield Ballot(line, named, int(count))
 

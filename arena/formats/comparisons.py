@@ -63,7 +63,7 @@ def votes(
     group = groups if isinstance(groups, str) else None
     if ballots.is_preflib(file.text):
         return Contests.of_ballots(ballots.read(file), unranked_last, ballots.alternatives(file.text).values())
-    sheet = file.sheet(lambda cells: 2 * (_Columns(cells).fit == 2))
+    sheet = file.sheet(lambda cells: 2 if _Columns(cells).fit == 2 else 0)
     if sheet and (columns := _Columns(sheet.header.cells)).sides and (columns.fit == 2 or file.options.columns):
         return _comparisons(sheet, columns, unit, group, by_voter)
     if not unit and preferences.table(file):

@@ -63,7 +63,7 @@ class _Builder:
         starts = (event for event in self._events if isinstance(event, yaml.DocumentStartEvent))
         documents = [value for _ in starts if (value := self._value(next(self._events), 0)) is not None]
         if len(documents) > 1:
-            raise InputError("the file holds more than one document")
+            raise InputError("the file holds more than one document; keep one, without a second ---")
         return documents[0] if documents else None
 
     def _value(self, event: Any, depth: int) -> Any:
@@ -107,7 +107,7 @@ class _Builder:
         mapping: dict[str, Any] = {}
         for key in items:
             if str(key) in mapping:
-                raise InputError(f"the key {key!r} is given twice")
+                raise InputError(f"the key {key!r} is given twice; keep one")
             mapping[str(key)] = next(items)
         return {**mapping.pop("<<"), **mapping} if isinstance(mapping.get("<<"), dict) else mapping
 

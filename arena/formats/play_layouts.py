@@ -4,7 +4,7 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from arena.common.errors import InputError, brief, unknown
 from arena.formats.tables.cells import SEAT_TAG, Row, column_key, items_of, seat_of
@@ -34,6 +34,7 @@ _OTREE = {
 }
 _OTREE_ROUND = re.compile(r"(\w+)\.(\d{1,4})\.((?:player|group|subsession)\..+)")  # In its export of all apps.
 
+NamedColumns = Mapping[str, str | int | list[str | int] | None]  # The setting `columns`: the names for each role.
 Columns = dict[str, list[int]]  # The places of each kind of column. A file with a row for each round has one a seat.
 
 
@@ -53,7 +54,7 @@ def _as_names(given: object) -> list[str]:
 class Layout:
     """The roles of a file's columns: as `mapped`, or else guessed. `moves` replaces the usual names for moves."""
 
-    def __init__(self, file: TableFile, seats: int, mapped: Mapping[str, Any], moves: Sequence[str] = ()) -> None:
+    def __init__(self, file: TableFile, seats: int, mapped: NamedColumns, moves: Sequence[str] = ()) -> None:
         for role in mapped:
             if role not in _NAMES:
                 raise unknown("key", role, _NAMES, "columns.")

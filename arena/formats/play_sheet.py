@@ -4,10 +4,10 @@ import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from arena.common.errors import InputError, brief
-from arena.formats.play_layouts import Layout, Played
+from arena.formats.play_layouts import Layout, NamedColumns, Played
 from arena.formats.tables.cells import PLACES
 from arena.formats.tables.file import TableFile
 from arena.formats.tables.numbers import Numbers
@@ -36,7 +36,7 @@ Match = list[list[Entry]]  # By round and seat.
 
 
 def read(
-    file: TableFile, seats: int, mapped: Mapping[str, Any], length: int | None, moves: Sequence[str] = ()
+    file: TableFile, seats: int, mapped: NamedColumns, length: int | None, moves: Sequence[str] = ()
 ) -> tuple[list[Match], Numbers]:
     """The matches, and the reader of the numbers in them.
 

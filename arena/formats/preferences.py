@@ -70,7 +70,7 @@ def has_pairs(file: TableFile) -> bool:
     """Whether the file has chosen and rejected replies."""
     if ballots.is_preflib(file.text):
         return False
-    sheet = file.sheet(lambda cells: 2 * (records.known(cells, _PAIR) == 2))
+    sheet = file.sheet(lambda cells: 2 if records.known(cells, _PAIR) == 2 else 0)
     return bool(sheet and sheet.column("chosen", _PAIR["chosen"]) is not None)
 
 
@@ -121,7 +121,7 @@ def table(file: TableFile) -> tuple[list[str], Array] | None:
         i, j = uneven[0]
         raise InputError(
             f"line {rows[i].line}: the shares of {brief(names[i])} and {brief(names[j])} against each other "
-            "don't add up to 1"
+            "don't add up to 1; correct them, or give counts of votes"
         )
     return names, wins
 

@@ -27,7 +27,7 @@ class NamedRow(NamedTuple):
         """A field that must be there, or a `cell` from within it, as text."""
         cell = self.fields.get(name) if cell is None else cell
         if cell is None:
-            raise self.error(f"it has no {name}")
+            raise self.error(f"it has no {name}; fill that in, or remove the row")
         if isinstance(cell, Typed) and isinstance(cell.value, list | dict):
             raise self.error(f"its {name} should be text, not {brief(cell.value)}")
         if len(cell) > MAX_CHARACTERS:
@@ -68,4 +68,4 @@ def of_sheet(sheet: Sheet | None, names: Names, pattern: re.Pattern[str] | None 
 
 def check_count(rows: int) -> None:
     if not 0 < rows <= MAX_RECORDS:
-        raise InputError(f"the limit is {MAX_RECORDS:,} rows" if rows else "the file has no rows")
+        raise InputError(f"the limit is {MAX_RECORDS:,} rows; use a smaller file" if rows else "the file has no rows")

@@ -94,7 +94,8 @@ def _choices(row: NamedRow) -> tuple[str, ...]:
         raise row.error(f"it needs from 2 to {MOST_CANDIDATES} choices, or none; in one cell, put | between them")
     choices = tuple(row.text("choices", cell) for cell in given)
     if not all(choices) or len(set(choices)) < len(choices):
-        raise row.error("two of its choices are the same" if all(choices) else "one of its choices is empty")
+        cause = "two of its choices are the same" if all(choices) else "one of its choices is empty"
+        raise row.error(f"{cause}; change or remove one")
     return choices
 
 

@@ -86,7 +86,7 @@ def read(text: str) -> GameParameters:
     title, where = tokens.string("the title in quotes"), tokens.where
     names = tokens.braced(tokens.string)
     if not names:
-        raise InputError(f"{where}: the game has no players")
+        raise InputError(f"{where}: the game has no players; list their names between the braces")
     players = distinct([name or f"Player {number}" for number, name in enumerate(names, start=1)])
     values = _table(tokens, len(players)) if is_table else GameParameters(tree=_TreeReader(tokens, len(players)).nodes)
     return {"name": " ".join(title.split()) or None, "players": players, **values}
@@ -187,7 +187,7 @@ class _TreeReader:
             self._names.add((seat, name))
             self._entries[seat, number] = _SetEntry(name, moves)
         if moves not in (None, self._entries[seat, number].moves):
-            raise InputError(f"{where}: information set {number} had other actions when it first came")
+            raise InputError(f"{where}: information set {number} had other actions when it first came; make them agree")
         return self._entries[seat, number]
 
     def _paid(self) -> list[Fraction]:
@@ -197,7 +197,7 @@ class _TreeReader:
         if tokens.next == "{":
             payoffs = _outcome(tokens, self._seats, named=False)
             if self._outcomes.setdefault(number, payoffs) != payoffs:
-                raise InputError(f"{where}: outcome {number} already stands for other payoffs")
+                raise InputError(f"{where}: outcome {number} already stands for other payoffs; give these a new number")
         if number not in self._outcomes:
             raise InputError(f"{where}: outcome {number} is new, so it must list its payoffs")
         return self._outcomes[number]

@@ -172,7 +172,7 @@ def _list(sheet: Sheet) -> GameParameters:
         profile = tuple(known.setdefault(label_key(move), str(move)) for known, move in zip(labels, row, strict=False))
         payoffs = [numbers.read(cell, f"line {line}: a payoff") for cell in row[seats:]]
         if cells.setdefault(profile, payoffs) != payoffs:
-            raise InputError(f"line {line}: {brief(', '.join(profile))} already has other payoffs")
+            raise InputError(f"line {line}: {brief(', '.join(profile))} already has other payoffs; keep one row")
     if not cells:
         raise sheet.error("there are no payoffs under this header")
     actions = [list(known.values()) for known in labels]
@@ -181,4 +181,4 @@ def _list(sheet: Sheet) -> GameParameters:
         table = np.array([cells[profile] for profile in itertools.product(*actions)], object)
         return {"actions": actions, "payoffs": table.reshape(*shape, seats).tolist()}
     missing = next(profile for profile in itertools.product(*actions) if profile not in cells)
-    raise InputError(f"no row gives the payoffs of {brief(', '.join(missing))}")
+    raise InputError(f"no row gives the payoffs of {brief(', '.join(missing))}; add one for each profile")

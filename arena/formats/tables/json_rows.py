@@ -35,7 +35,7 @@ def rows(text: str) -> Iterator[Row]:
         if names:
             fields = {column_key(key): field for key, field in value.items()}
             if len(fields) < len(value):
-                raise InputError(f"line {line}: two of its keys differ only in case or punctuation")
+                raise InputError(f"line {line}: two of its keys differ only in case or punctuation; rename one")
             value = [*map(fields.get, names)]
         if any(cells := [*map(cell_of, value if isinstance(value, list) else [value])]):
             yield Row(line, cells)
@@ -51,12 +51,8 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
     """Each row's line and value. The rows stand within a list if that is all that the file holds."""
     decoder = json.JSONDecoder(strict=False)
     offset = _skipped(text, 0)
-    ending = text[-200:].rstrip()
-    if (
-        (wrapper := _WRAPPER.match(text, offset))
-        and re.search(r"\]\s*\}$", ending)
-        and _is_one_value(text, offset, keys=1)
-    ):
+    wrapper = _WRAPPER.match(text, offset)
+    if wrapper and re.search(r"\]\s*\}$", text[-200:].rstrip()) and _is_one_value(text, offset, keys=1):
         offset = wrapper.end()
     elif text[offset] == "{" and _is_one_value(text, offset) and (within := _rows_within(text, offset)) is not None:
         yield from enumerate(within, start=1)
