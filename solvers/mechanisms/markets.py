@@ -17,7 +17,7 @@ _TICK = 0.01  # What it takes to undercut where the cheapest gets all, in units 
 
 
 class Benchmarks(NamedTuple):
-    """Actions, by firm and good. They take no notice of a grid."""
+    """The actions at Nash and under monopoly, by firm and good. They take no notice of a grid."""
 
     nash: Array
     monopoly: Array
@@ -32,7 +32,7 @@ def usual_span(market: Market) -> list[float]:
     ends = both[~stays_out] if isinstance(market, Bertrand) else both
     low, high = (ends.min(), ends.max()) if ends.size else (both.min(), both.max())
     reach = MARGIN * (high - low if high - low > 1e-6 * high else high)
-    return [float(f"{each:.7g}") for each in (max(0, low - reach), min(market.most, high + reach))]
+    return [float(f"{end:.7g}") for end in (max(0, low - reach), min(market.most, high + reach))]
 
 
 @functools.lru_cache(maxsize=256)
@@ -86,7 +86,7 @@ def with_action(actions: Array, seat: int, action: Array) -> Array:
 
 
 def _settled(market: Market, start: Array, joint: bool, share: float = 1.0) -> Array:
-    """Best replies in turn, to each firm's own profit or to the joint one, until nothing moves."""
+    """The actions at which best replies come to rest, to each firm's own profit or to the joint one."""
     actions = np.array(start, float)
     is_exact = isinstance(market, Cournot) and not market.has_own_demand()  # Whether a formula gives the replies.
     for _ in range(300 if market.has_own_demand() else 3000):
@@ -113,7 +113,7 @@ def _homogeneous(market: Bertrand) -> Benchmarks:
 def best_reply(market: Market, actions: Array, seat: int) -> Array:
     """The legal action that earns a firm most this period, against the others' actions."""
     if market.grid:
-        return _best_of(market.points(), lambda own: _tried(market, actions, seat, own)[:, seat])[None]
+        return _best_of(market.points(), lambda points: _profits_of(market, actions, seat, points)[:, seat])[None]
     if isinstance(market, Bertrand) and market.cheapest_gets_all:
         lowest, cost = np.nanmin(np.delete(actions, seat, axis=0), initial=np.inf), market.unit_costs[seat, 0]
         return np.array([max(cost, min(lowest - _TICK * market.scale, (cost + market.quality * market.scale) / 2))])
@@ -131,7 +131,7 @@ def _free_reply(market: Market, actions: Array, seat: int, joint: bool) -> Array
         return _reply_in_several_goods(market, actions, seat, joint)
 
     def profit(levels: Array) -> Array:
-        profits = _tried(market, actions, seat, levels)
+        profits = _profits_of(market, actions, seat, levels)
         return profits.sum(axis=1) if joint else profits[:, seat]
 
     if not isinstance(market, Bertrand):
@@ -160,9 +160,9 @@ def _maximum(profit: Callable[[Array], Array], low: float, high: float) -> Array
     return best
 
 
-def _tried(market: Market, actions: Array, seat: int, own: Array) -> Array:
-    tried = np.repeat(actions[None], len(own), axis=0)
-    tried[:, seat, 0] = own
+def _profits_of(market: Market, actions: Array, seat: int, candidates: Array) -> Array:
+    tried = np.repeat(actions[None], len(candidates), axis=0)
+    tried[:, seat, 0] = candidates
     return market.profits(tried)
 
 

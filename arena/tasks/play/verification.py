@@ -57,16 +57,8 @@ async def _difference(matchup: Matchup, condition: Condition, stored: StoredMatc
             return f"{where}: {key} is stored as {old.get(key)!r}, but is {new.get(key)!r}"
     # A later release may observe more beside a match.
     observed_alike = close(was.pop("study", {}), now.pop("study", {}))
-    if (
-        not observed_alike
-        or not same(was, now)
-        or (stored.status, stored.faults, stored.rounds)
-        != (
-            again.status,
-            again.faults,
-            again.rounds,
-        )
-    ):
+    ends = [(match.status, match.faults, match.rounds) for match in (stored, again)]
+    if not observed_alike or not same(was, now) or ends[0] != ends[1]:
         return "it ends differently"
     if not same(payoffs_of(stored), payoffs_of(again)):
         return f"the payoffs are stored as {payoffs_of(stored)}, but are {payoffs_of(again)}"
