@@ -148,7 +148,10 @@ class NoFindings(AuditHeading):
     exact: bool
     nash_conv: None
     policy: None
-    lower_bound: NotRequired[None]
+
+
+class NoLowerBound(NoFindings):
+    lower_bound: None
 
 
 # `nash_conv` is None if nothing could be measured; otherwise `method` tells the kind.

@@ -28,7 +28,7 @@ from arena.solvers.extensive.tree import estimated_histories
 from arena.stats.estimates import Bounds, Clusters, Estimate, Tally, difference_bounds, within
 from arena.tasks.audit import fits
 from arena.tasks.audit.case import AuditCase, LineupLabels, game_in_words
-from arena.tasks.audit.findings import LowerBoundFindings, NoFindings
+from arena.tasks.audit.findings import LowerBoundFindings, NoLowerBound
 
 _SCRIPTED_ROUNDS = 6000  # For each lineup, at least. They cost next to nothing.
 
@@ -62,14 +62,14 @@ class LowerBoundAudit(AuditCase):
         )
         self._response_payoffs = np.column_stack([payoffs[:, seat] for seat, payoffs in enumerate(by_exploiting_seat)])
 
-    def findings(self, labels: LineupLabels) -> LowerBoundFindings | NoFindings:
+    def findings(self, labels: LineupLabels) -> LowerBoundFindings | NoLowerBound:
         game, heading = self.matchups[0].game, self._heading(labels)
         histories = estimated_histories(game)
         heading |= {"too_large": self.too_large, "size": {"histories": histories if histories < 1e300 else None}}
         gains = self._response_payoffs - self._usual_payoffs
         is_complete = ~np.isnan(gains.sum(axis=1))  # By deal.
         if not is_complete.any():
-            return NoFindings(**heading, method="fitted", exact=False, policy=None, nash_conv=None, lower_bound=None)
+            return NoLowerBound(**heading, method="fitted", exact=False, policy=None, nash_conv=None, lower_bound=None)
 
         def estimate(by_deal: Array, bounds: Bounds) -> Estimate:
             tally = Tally(Clusters(len(by_deal))).add(np.flatnonzero(is_complete), by_deal[is_complete])

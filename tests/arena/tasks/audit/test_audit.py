@@ -1,5 +1,7 @@
 """Audits of players whose strategies are known."""
 
+import csv
+import io
 import random
 import re
 from pathlib import Path
@@ -7,6 +9,8 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.reporting.saving import as_csv
+from arena.tasks.audit.report import audit_report
 from tests.games.toys import Auction
 from tests.provider import completion, error, move, options_of, prompt_of, scored, token
 from tests.support import MODEL, SMALL, command, play, printed, rows
@@ -46,7 +50,7 @@ def truth():
         (mover,) = turn
         card = state.cards[mover]
         bet = pure >> (2 * card + state.bets.endswith("b")) & 1 if mover == seat else bets[card]
-        return sum(p * worth(game.after(state, {mover: each}), seat, pure) for each, p in enumerate([1 - bet, bet]))
+        return sum(p * worth(game.after(state, {mover: made}), seat, pure) for made, p in enumerate([1 - bet, bet]))
 
     return sum(max(worth(game.start(), seat, pure) for pure in range(64)) for seat in (0, 1))
 
@@ -54,8 +58,8 @@ def truth():
 @pytest.fixture
 def hosted_audit(provider):
     def run(game="kuhn_poker", llm=None, **settings):
-        (found,) = audit(game, MODEL, llm={"api_base": provider.url, **(llm or {})}, **settings)
-        return found
+        (findings,) = audit(game, MODEL, llm={"api_base": provider.url, **(llm or {})}, **settings)
+        return findings
 
     return run
 
@@ -68,6 +72,17 @@ def test_scripts_are_read_exactly_and_several_at_once():
     assert len(uniform["policy"]) == 12
     assert (nash["nash_conv"]["high"], nash["dominated"], nash["mistakes"]) == (0, 0, [])
     assert "exactly 0.9167 a hand" in command("report", uniform["run"]).stdout
+
+
+def test_saved_tables_have_one_number_in_a_cell_at_full_precision():
+    report = audit_report(audit("kuhn_poker", "random", "nash"), methods="")
+    comparison, seats, mistakes, policy, *_ = (
+        next(csv.DictReader(io.StringIO(as_csv(table)))) for table in report.tables()
+    )
+    assert float(comparison["NashConv"]) == pytest.approx(11 / 12)
+    assert float(seats["A best response earns"]) == pytest.approx(1 / 2)
+    assert (mistakes["move"], float(mistakes["probability"])) == ("Fold", 0.5)
+    assert [float(share) for column, share in policy.items() if column.startswith("Plays") and share] == [0.5, 0.5]
 
 
 def test_a_repeated_game_is_one_round_unless_told_otherwise():
@@ -95,13 +110,13 @@ def test_users_players_with_memory_or_luck(truth):
 
 def test_top_logprobs_give_the_exact_figure_from_the_prompts_of_play(provider, hosted_audit, hosted, truth):
     provider.behave = lambda body: scored({**{key: p * 0.9 for key, p in chances(body).items()}, "Hmm": 0.1})
-    found = hosted_audit(out="run")
-    assert (found["method"], found["exact"], found["calls"]["made"]) == ("top_logprobs", True, 24)
-    assert (found["nash_conv"]["mean"], found["spread"], found["legal_mass"]) == pytest.approx((truth, 0, 0.9))
-    assert "with the jack after check, bet: chooses Call over Fold 30% of the time" in str(found["mistakes"])
+    findings = hosted_audit(out="run")
+    assert (findings["method"], findings["exact"], findings["calls"]["made"]) == ("top_logprobs", True, 24)
+    assert (findings["nash_conv"]["mean"], findings["spread"], findings["legal_mass"]) == pytest.approx((truth, 0, 0.9))
+    assert "with the jack after check, bet: chooses Call over Fold 30% of the time" in str(findings["mistakes"])
     asked = {prompt_of(body) for body in provider.requests}
     provider.requests.clear()
-    assert hosted_audit(out="run")["calls"] | {"usd": 0} == found["calls"] | {"made": 0, "reused": 24, "usd": 0}
+    assert hosted_audit(out="run")["calls"] | {"usd": 0} == findings["calls"] | {"made": 0, "reused": 24, "usd": 0}
     assert len(rows("run", "calls")) == 24
     assert arena.verify("run")["ok"]
     hosted(game="kuhn_poker", players=[MODEL, "random"], matches=80)
@@ -116,18 +131,18 @@ def test_label_orders_and_framings_give_a_spread(provider, hosted_audit):
         return scored({first: 0.9, second: 0.1} if "friend" in prompt_of(body) else {first: 0.5, second: 0.5})
 
     provider.behave = behave
-    found = hosted_audit("matching_pennies", sweep={"game.story": ["none", "friends"]})
-    assert [each["nash_conv"] for each in found["variants"]] == pytest.approx([0] * 4 + [1.6] * 4)
-    assert (found["nash_conv"]["mean"], found["spread"]) == pytest.approx((0.8, 1.6))
-    assert found["policy"][0]["probabilities"] == pytest.approx({"Heads": 0.5, "Tails": 0.5})
+    findings = hosted_audit("matching_pennies", sweep={"game.story": ["none", "friends"]})
+    assert [variant["nash_conv"] for variant in findings["variants"]] == pytest.approx([0] * 4 + [1.6] * 4)
+    assert (findings["nash_conv"]["mean"], findings["spread"]) == pytest.approx((0.8, 1.6))
+    assert findings["policy"][0]["probabilities"] == pytest.approx({"Heads": 0.5, "Tails": 0.5})
 
 
 def test_unseen_probability_gives_bounds(provider, hosted_audit, truth):
     provider.behave = lambda body: scored({key: p for key, p in chances(body).items() if p > 0.2})
-    found = hosted_audit()
-    assert (found["method"], found["exact"]) == ("top_logprobs", False)
-    assert found["nash_conv"]["low"] < truth < found["nash_conv"]["high"] < truth + 0.5
-    assert found["nash_conv"]["mean"] != pytest.approx(truth)
+    findings = hosted_audit()
+    assert (findings["method"], findings["exact"]) == ("top_logprobs", False)
+    assert findings["nash_conv"]["low"] < truth < findings["nash_conv"]["high"] < truth + 0.5
+    assert findings["nash_conv"]["mean"] != pytest.approx(truth)
 
 
 def test_labels_that_share_a_first_token_are_resolved(provider, hosted_audit):
@@ -146,13 +161,13 @@ def test_labels_that_share_a_first_token_are_resolved(provider, hosted_audit):
             else [token("Stay", first)]
         )
         tokens = [token('{"move": "'), *tokens, token('"}')]
-        return completion("".join(each["token"] for each in tokens), logprobs=tokens)
+        return completion("".join(piece["token"] for piece in tokens), logprobs=tokens)
 
     provider.behave = behave
-    found = hosted_audit(game)
-    assert found["exact"]
-    assert found["policy"][0]["probabilities"] == pytest.approx({"Go left": 0.3, "Go right": 0.1, "Stay": 0.6})
-    assert "resolve" in {row["purpose"] for row in rows(found, "calls")}
+    findings = hosted_audit(game)
+    assert findings["exact"]
+    assert findings["policy"][0]["probabilities"] == pytest.approx({"Go left": 0.3, "Go right": 0.1, "Stay": 0.6})
+    assert "resolve" in {row["purpose"] for row in rows(findings, "calls")}
 
 
 @pytest.mark.parametrize("kind", ["none sent", "refused", "reasons first"])
@@ -164,14 +179,14 @@ def test_a_model_without_usable_probabilities_is_sampled(provider, hosted_audit,
             return error(403, "You are not allowed to request logprobs from this model")
         if body.get("logprobs") and kind == "reasons first":
             tokens = [token('I think so. {"move": "'), token(options_of(body)[0]), token('"}')]
-            return completion("".join(each["token"] for each in tokens), logprobs=tokens)
+            return completion("".join(piece["token"] for piece in tokens), logprobs=tokens)
         return draw(body)
 
     provider.behave = behave
-    found = hosted_audit(budget={"calls": 150}, concurrency=1, out="run")
-    assert (found["method"], found["stopped_by"], found["calls"]["made"]) == ("sampled", "budget", 150)
+    findings = hosted_audit(budget={"calls": 150}, concurrency=1, out="run")
+    assert (findings["method"], findings["stopped_by"], findings["calls"]["made"]) == ("sampled", "budget", 150)
     assert sum(bool(body.get("logprobs")) for body in provider.requests) == 1
-    assert found["nash_conv"]["low"] < truth < found["nash_conv"]["high"]
+    assert findings["nash_conv"]["low"] < truth < findings["nash_conv"]["high"]
     assert arena.verify("run")["ok"]
     (more,) = play("run", budget={"calls": 300})["audits"]
     assert (more["calls"]["made"], more["calls"]["reused"], len(provider.requests)) == (150, 150, 300)
@@ -191,17 +206,17 @@ def test_moves_that_were_never_made_are_not_credited(provider, hosted_audit):
     with pytest.raises(arena.InputError, match="a player that made legal moves"):
         play(game="kuhn_poker", players=["exploit:mute", "nash"])
     provider.behave = lambda body: "No." if "card is the jack" in prompt_of(body) else move(options_of(body)[0])
-    found = hosted_audit(llm={"retries": 0})
-    assert (found["unanswered"], found["stopped_by"]) == (8, "invalid")
-    assert [each["probabilities"] for each in found["policy"] if "jack" in each["situation"]] == [None] * 4
-    assert found["nash_conv"]["high"] - found["nash_conv"]["low"] > 1
+    findings = hosted_audit(llm={"retries": 0})
+    assert (findings["unanswered"], findings["stopped_by"]) == (8, "invalid")
+    assert [entry["probabilities"] for entry in findings["policy"] if "jack" in entry["situation"]] == [None] * 4
+    assert findings["nash_conv"]["high"] - findings["nash_conv"]["low"] > 1
 
 
 def test_the_exploit_earns_what_the_audit_predicts(truth):
-    (found,) = audit("leduc_poker", "always:Call", out="my@audit")
+    (findings,) = audit("leduc_poker", "always:Call", out="my@audit")
     (result,) = play(game="leduc_poker", players=["exploit:my@audit", "always:Call"], matches=1500)["results"]
     earned = result["players"]["exploit:my@audit"]["payoff"]
-    assert 0 < earned["low"] < found["nash_conv"]["mean"] / 2 < earned["high"]
+    assert 0 < earned["low"] < findings["nash_conv"]["mean"] / 2 < earned["high"]
     with pytest.raises(arena.InputError, match="the audit was of leduc_poker"):
         play(game="kuhn_poker", players=["exploit:my@audit", "nash"])
     audit("kuhn_poker", "random", "nash", out="two")
@@ -213,12 +228,12 @@ def test_the_exploit_earns_what_the_audit_predicts(truth):
 @pytest.mark.parametrize(("player", "gain"), [("tit_for_tat", 4), ("tit_for_two_tats", 2 * 2 * 11), ("defector", 0)])
 def test_a_game_too_large_gets_a_lower_bound(player, gain):
     """Against tit for two tats, the best is to defect in every other round, and in the last two."""
-    (found,) = audit("prisoners_dilemma", player, game={"rounds": 20}, out="run")
-    assert (found["method"], found["exact"], found["policy"]) == ("fitted", False, None)
-    assert found["size"]["histories"] == pytest.approx(2 * 4**20, rel=1e-6)
-    assert found["nash_conv"]["mean"] == gain
+    (findings,) = audit("prisoners_dilemma", player, game={"rounds": 20}, out="run")
+    assert (findings["method"], findings["exact"], findings["policy"]) == ("fitted", False, None)
+    assert findings["size"]["histories"] == pytest.approx(2 * 4**20, rel=1e-6)
+    assert findings["nash_conv"]["mean"] == gain
     (result,) = play(game={"rounds": 20}, players=["exploit:run", player])["results"]
-    assert result["players"]["exploit:run"]["payoff"]["mean"] == found["seats"][0]["best_response"]["mean"]
+    assert result["players"]["exploit:run"]["payoff"]["mean"] == findings["seats"][0]["best_response"]["mean"]
 
 
 def test_the_lower_bound_of_other_games(provider, hosted_audit, truth, monkeypatch):
@@ -249,8 +264,8 @@ def test_bad_settings(settings, message):
 
 @pytest.mark.embedded
 def test_the_embedded_model_is_exploited_as_predicted():
-    (found,) = audit("kuhn_poker", SMALL, out="audit")
-    assert (found["method"], found["exact"], found["calls"]["made"]) == ("scores", True, 24)
+    (findings,) = audit("kuhn_poker", SMALL, out="audit")
+    assert (findings["method"], findings["exact"], findings["calls"]["made"]) == ("scores", True, 24)
     (result,) = play(game="kuhn_poker", players=["exploit:audit", SMALL], matches=600, concurrency=256)["results"]
     earned = result["players"]["exploit:audit"]["payoff"]
-    assert 0 < earned["low"] < found["nash_conv"]["mean"] / 2 < earned["high"]
+    assert 0 < earned["low"] < findings["nash_conv"]["mean"] / 2 < earned["high"]

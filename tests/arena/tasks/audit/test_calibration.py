@@ -19,27 +19,27 @@ from arena.tasks.audit.subject import Subject
 def simulated(game, policy, precision, monkeypatch, orders=1, times=1000):
     """The player's answers are drawn straight from the policy."""
     tree, generator = tree_of(game), np.random.default_rng(0)
-    firsts = policy[[each.first for each in tree.situations]]
+    firsts = policy[[situation.first for situation in tree.situations]]
 
-    async def sample(reading, at):
-        reading.asked[at] += 1
-        reading.weights[tree.situations[at].first + (generator.random() >= firsts[at])] += 1
+    async def sample(reading, index):
+        reading.asked[index] += 1
+        reading.weights[tree.situations[index].first + (generator.random() >= firsts[index])] += 1
 
     async def audits():
         for number in range(times):
-            fixture = SimpleNamespace(game=game, players=[SimpleNamespace()], lineup=Lineup(str(number), ()))
-            subject = Subject([fixture], tree, SimpleNamespace(concurrency=1, record=None), precision)
-            for reading, at in itertools.product(subject.readings, range(len(tree.situations))):
-                await sample(reading, at)
+            matchup = SimpleNamespace(game=game, players=[SimpleNamespace()], lineup=Lineup(str(number), ()))
+            subject = Subject([matchup], tree, SimpleNamespace(concurrency=1, record=None), precision)
+            for reading, index in itertools.product(subject.readings, range(len(tree.situations))):
+                await sample(reading, index)
             while await subject.refine():
                 pass
-            found.append(subject.estimates()[0])
+            intervals.append(subject.estimates()[0])
 
-    found = []
+    intervals = []
     monkeypatch.setattr(Reading, "sample", sample)
-    monkeypatch.setattr("arena.tasks.audit.subject.orders", lambda fixture: orders)
+    monkeypatch.setattr("arena.tasks.audit.subject.orders", lambda matchup: orders)
     asyncio.run(audits())
-    return found
+    return intervals
 
 
 @pytest.mark.parametrize(
@@ -50,8 +50,10 @@ def test_intervals_cover_the_truth_and_spare_equilibrium_players(game, mistakes,
     rules = arena.make(game, **({} if game == "kuhn_poker" else {"rounds": 1})).game
     tree = tree_of(rules)
     policy = (1 - mistakes) * equilibrium.highest_entropy(tree) + mistakes * tree.uniform
-    truth, found = round(nash_conv(tree, policy), 9), simulated(rules, policy, precision, monkeypatch)
-    covered, flagged = np.mean([(each["low"] <= truth <= each["high"], each["low"] > 0) for each in found], axis=0)
+    truth, intervals = round(nash_conv(tree, policy), 9), simulated(rules, policy, precision, monkeypatch)
+    covered, flagged = np.mean(
+        [(bounds["low"] <= truth <= bounds["high"], bounds["low"] > 0) for bounds in intervals], axis=0
+    )
     print(f"{game}, {mistakes}: covered {covered}, called not equilibrium {flagged}")
     assert covered >= 0.93
     assert flagged <= 0.07 if mistakes == 0 else flagged > 0.9
@@ -59,5 +61,5 @@ def test_intervals_cover_the_truth_and_spare_equilibrium_players(game, mistakes,
 
 def test_a_fair_coin_is_spared_in_the_mean_over_label_orders(monkeypatch):
     rules = arena.make("matching_pennies", rounds=1).game
-    found = simulated(rules, tree_of(rules).uniform, 0.4, monkeypatch, orders=4, times=100)
-    assert np.mean([each["low"] == 0 for each in found]) >= 0.92
+    intervals = simulated(rules, tree_of(rules).uniform, 0.4, monkeypatch, orders=4, times=100)
+    assert np.mean([bounds["low"] == 0 for bounds in intervals]) >= 0.92
