@@ -99,7 +99,7 @@ def solution(table: PayoffTable, concepts: Sequence[str], method: str) -> Normal
             solved["value"] = float(expected_payoffs(table.exact, equilibria[0])[0])
     for concept in concepts:
         if concept != "nash":
-            solved |= CONCEPTS[concept](table)
+            solved = {**solved, **CONCEPTS[concept](table)}
     return solved
 
 

@@ -212,9 +212,10 @@ def _tree_equilibria(solution: SolvedTree) -> Iterator[Table]:
 
 def _concept_tables(solution: SolvedTable | SolvedTree) -> Iterator[Table]:
     """A table for each concept other than Nash equilibrium that the solution has."""
-    for kind in ("correlated", "coarse_correlated"):
-        if correlated := solution.get(kind):
-            title = f"The {kind.replace('_', ' ')} equilibrium with the highest total"
+    kinds = {"correlated": solution.get("correlated"), "coarse correlated": solution.get("coarse_correlated")}
+    for kind, correlated in kinds.items():
+        if correlated:
+            title = f"The {kind} equilibrium with the highest total"
             note = f"Expected payoffs: {text_of(_payoffs(correlated['payoffs']))}."
             yield _pure_profiles(title, correlated["cells"], note)
     if "dominance" in solution:

@@ -76,7 +76,7 @@ def _solution(rules: Game[Any, Any], concepts: list[str], method: str, tolerance
         return found | tables.solution(normal_form(tree).table, concepts, "exact")
     if others := [each for each in concepts if each != "nash"]:
         found |= tables.solution(_table(tree, "only concept=nash works on the tree itself"), others, "exact")
-    return found | (trees.solution(tree, method, tolerance) if "nash" in concepts else {})
+    return found | trees.solution(tree, method, tolerance) if "nash" in concepts else found
 
 
 def _table(tree: Tree, advice: str) -> PayoffTable:
