@@ -33,28 +33,28 @@ def disguised(game, seed=0):
         if node.kind == END:
             outcomes[tuple(history)] = [node.values[seat] * scales[seat].item() - 7 for seat in seats]
         elif node.kind == CHANCE:
-            odds = [str(Fraction(node.values[each]).limit_denominator(1000)) for each in order]
-            turns[-at - 1] = turn("chance", [history], [moves[each] for each in order], odds)
+            odds = [str(Fraction(node.values[move]).limit_denominator(1000)) for move in order]
+            turns[-at - 1] = turn("chance", [history], [moves[move] for move in order], odds)
         else:
-            own = turn(f"p{tree.situations[node.kind].seat}", [], [moves[each] for each in order])
-            turns.setdefault(node.kind, own)["after"].append(history)
+            decision = turn(f"p{tree.situations[node.kind].seat}", [], [moves[move] for move in order])
+            turns.setdefault(node.kind, decision)["after"].append(history)
     return form([f"p{seat}" for seat in seats], [*turns.values()], outcomes)
 
 
 def rock_paper_scissors(*turns):
-    paid = {(RPS[a], RPS[b]): [own := (a - b + 1) % 3 - 1, -own] for a in range(3) for b in range(3)}
+    paid = {(RPS[a], RPS[b]): [payoff := (a - b + 1) % 3 - 1, -payoff] for a in range(3) for b in range(3)}
     return form(["Ann", "Bo"], [turn("Ann", [[]], RPS), *turns] if turns else [], paid)
 
 
 def kuhn_poker():
-    deals = ["".join(each) for each in itertools.permutations("JQK", 2)]
+    deals = ["".join(cards) for cards in itertools.permutations("JQK", 2)]
     turns, outcomes = [turn("chance", [[]], deals, ["1/6"] * 6)], {}
     for card, (seat, bets) in itertools.product("JQK", [(0, ""), (1, "p"), (1, "b"), (0, "pb")]):
         turns.append(turn("AB"[seat], [[deal, *bets] for deal in deals if deal[seat] == card], ["p", "b"]))
     for deal in deals:
         won = 1 if "JQK".index(deal[0]) > "JQK".index(deal[1]) else -1
-        for bets, own in {"pp": won, "bp": 1, "bb": 2 * won, "pbp": -1, "pbb": 2 * won}.items():
-            outcomes[deal, *bets] = [own, -own]
+        for bets, payoff in {"pp": won, "bp": 1, "bb": 2 * won, "pbp": -1, "pbb": 2 * won}.items():
+            outcomes[deal, *bets] = [payoff, -payoff]
     return form(["A", "B"], turns, outcomes)
 
 

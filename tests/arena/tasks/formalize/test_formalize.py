@@ -11,7 +11,6 @@ from arena.cli import commands
 from arena.config.files import Sources
 from arena.games.luck import Luck
 from arena.plugins.games import build_game
-from arena.reporting.terminal import print_summary
 from arena.solvers.extensive.isomorphism import isomorphic
 from arena.solvers.extensive.tree import tree_of
 from arena.tasks.formalize.asking import EXAMPLES, WrittenGame, judge_reply
@@ -45,19 +44,19 @@ def formalize(provider):
 
 
 def test_a_game_is_written_said_back_solved_and_can_be_played(formalize, provider, capsys):
-    found = formalize(move(car()), to="car.json", llm={"json_schema": True, "max_tokens": 5000})
+    findings = formalize(move(car()), to="car.json", llm={"json_schema": True, "max_tokens": 5000})
     (request,) = provider.requests
     jsonschema.validate({"move": car()}, request["response_format"]["json_schema"]["schema"])
     assert request["max_tokens"] == 5000
     assert (
         'After "Sound" then "List", or after "Faulty" then "List", "Buyer" chooses "Buy" or "Pass", without knowing '
         "which of these has happened."
-    ) in found["words"]
-    assert [(each["number"], each["declared"]) for each in found["assumed"]] == [("5", True), ("0.4", False)]
-    assert found["solution"] == arena.solve(found["game_file"]) == arena.solve("car.json")
-    assert play(game=found["game_file"], players=["nash", "random"], matches=1)["matches"]["finished"] == 2
+    ) in findings["words"]
+    assert [(entry["number"], entry["declared"]) for entry in findings["assumed"]] == [("5", True), ("0.4", False)]
+    assert findings["solution"] == arena.solve(findings["game_file"]) == arena.solve("car.json")
+    assert play(game=findings["game_file"], players=["nash", "random"], matches=1)["matches"]["finished"] == 2
     assert arena.audit("car.json", "nash", progress=False)[0]["nash_conv"]["mean"] == pytest.approx(0, abs=1e-9)
-    print_summary(found)
+    findings._show(False)
     assert "arena solve car.json" in capsys.readouterr().out
 
 
@@ -69,9 +68,9 @@ def test_errors_go_back_and_a_run_resumes_with_more_repairs(formalize, provider)
     assert "game: the first node has the probabilities 0.6, 0.6" in prompt_of(provider.requests[1])
     provider.behave = lambda body: json.dumps(car())
     Path("car.txt").unlink()
-    found = play("run", repairs=2)
-    assert [each["status"] for each in rows(found, "calls")].count("invalid") == found["calls"]["reused"] == 2
-    assert [each["status"] for each in found["attempts"]] == ["invalid", "invalid", "ok"]
+    findings = play("run", repairs=2)
+    assert [call["status"] for call in rows(findings, "calls")].count("invalid") == findings["calls"]["reused"] == 2
+    assert [attempt["status"] for attempt in findings["attempts"]] == ["invalid", "invalid", "ok"]
     Path("run").rename("moved")
     assert arena.verify("moved")["ok"]
     assert Path(arena.report("moved")["game_file"]).is_file()
@@ -82,9 +81,9 @@ def test_errors_go_back_and_a_run_resumes_with_more_repairs(formalize, provider)
 
 
 def test_cut_offs_and_refusals_have_their_own_status(formalize):
-    found = formalize(completion(json.dumps(car())[:300], "length"), completion(None, refusal="No."))
-    assert [each["status"] for each in found["attempts"]] == ["cut_off", "refused"]
-    assert (found["valid"], found["calls"]["cut_off"], found["calls"]["refused"]) == (False, 1, 1)
+    findings = formalize(completion(json.dumps(car())[:300], "length"), completion(None, refusal="No."))
+    assert [attempt["status"] for attempt in findings["attempts"]] == ["cut_off", "refused"]
+    assert (findings["valid"], findings["calls"]["cut_off"], findings["calls"]["refused"]) == (False, 1, 1)
     assert judge_reply(json.dumps(car()) + " And now", "cut_off").status == "shortened"
 
 
@@ -101,12 +100,12 @@ def test_the_command_says_that_no_game_came(formalize, provider, capsys):
 def test_hostile_text_stays_text(formalize, capsys):
     names = ["<script>alert(1)</script>", '!!python/object "x": [bold]#']
     written = form(names, [], {("null", "${oc.env:HOME}"): [1, 2], ("*a", "${oc.env:HOME}"): [2, 1]})
-    found = formalize(json.dumps(written | {"assumed": ["\x1b[2J<img src=x>"]}))
-    assert arena.solve(found["game_file"])["actions"] == [["null", "*a"], ["${oc.env:HOME}"]]
-    page = Path(found["report"]).read_text(encoding="utf-8")
+    findings = formalize(json.dumps(written | {"assumed": ["\x1b[2J<img src=x>"]}))
+    assert arena.solve(findings["game_file"])["actions"] == [["null", "*a"], ["${oc.env:HOME}"]]
+    page = Path(findings["report"]).read_text(encoding="utf-8")
     assert "<script>alert" not in page
     assert "<img src=x" not in page
-    print_summary(found)
+    findings._show(False)
     assert "\x1b[2J" not in capsys.readouterr().out
 
 
@@ -152,7 +151,7 @@ def test_replies_are_read_forgivingly(reply):
         (car(turn1={"probabilities": ["1", "0"]}), "only a turn of"),
         (car(turn3={"who": "Seller"}), "has forgotten"),
         (car(turn3={"moves": "Buy"}), "game.turns[3].moves is 'Buy', but should be a list"),
-        *((each, "an example") for each in EXAMPLES.values()),
+        *((example, "an example") for example in EXAMPLES.values()),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -165,8 +164,8 @@ def test_what_is_wrong_is_named(reply, error):
 def test_numbers_are_found_however_the_text_writes_them():
     text = "It loses $1,200, or twenty-five, or 2 million, one time in four, 30% or two thirds of the time. Or nothing."
     paid = [-1200, 25, 2_000_000, "1/4", 0.3, "2/3", 0, 7]
-    found = assumptions(read_draft({"payoffs": [[each] for each in paid]}), text)
-    assert [each["number"] for each in found] == ["7"]
+    findings = assumptions(read_draft({"payoffs": [[payoff] for payoff in paid]}), text)
+    assert [entry["number"] for entry in findings] == ["7"]
 
 
 @pytest.mark.parametrize(
@@ -199,7 +198,10 @@ def test_bad_input_is_refused_before_any_call(formalize, provider, text, setting
 def test_a_dry_run_counts_a_call_for_each_description_and_all_repairs(formalize):
     whole = arena.dry_run("formalize", method="form")
     one = arena.dry_run(task="formalize", source="car.txt", method="form", repairs=1)
-    assert [(own["calls"]["planned"], own["calls"]["most"]) for own in (whole, one)] == [(30, 120), (1, 2)]
+    assert [(forecast["calls"]["planned"], forecast["calls"]["most"]) for forecast in (whole, one)] == [
+        (30, 120),
+        (1, 2),
+    ]
     assert not Path("runs").exists()
     jsonschema.validate(WrittenGame().random(Luck(0)), WrittenGame().schema())
 
@@ -212,10 +214,10 @@ def test_a_model_is_scored_by_kind(formalize, provider):
         return json.dumps(TABLE if case.name == "chargers" else disguised(case.game))
 
     provider.behave = behave
-    found = formalize(source=None, cases=6, repairs=1)
+    findings = formalize(source=None, cases=6, repairs=1)
     shares = {
-        kind: [own[key]["mean"] for key in ("valid_at_once", "valid", "correct")]
-        for kind, own in found["scores"].items()
+        kind: [score[key]["mean"] for key in ("valid_at_once", "valid", "correct")]
+        for kind, score in findings["scores"].items()
     }
     assert shares == {
         "all": [0.5, 2 / 3, 0.5],
@@ -223,14 +225,14 @@ def test_a_model_is_scored_by_kind(formalize, provider):
         "sequential": [0.5, 1, 1],
         "hidden": [0] * 3,
     }
-    assert found["scores"]["hidden"]["correct"]["high"] > 0.5
-    assert found.frame()["attempts"].tolist() == [1, 1, 2, 1, 2, 2]
-    assert arena.verify(found["run"])["ok"]
+    assert findings["scores"]["hidden"]["correct"]["high"] > 0.5
+    assert findings.frame()["attempts"].tolist() == [1, 1, 2, 1, 2, 2]
+    assert arena.verify(findings["run"])["ok"]
 
 
 def test_each_reference_is_itself_in_disguise_and_no_other():
     assert Counter(case.kind for case in cases()) == {"simultaneous": 10, "sequential": 10, "hidden": 10}
-    trees = [read_draft(each).tree for each in [*(case.game for case in cases()), *EXAMPLES.values()]]
+    trees = [read_draft(written).tree for written in [*(case.game for case in cases()), *EXAMPLES.values()]]
     for at, case in enumerate(cases()):
         assert trees[at].has_perfect_information == (case.kind == "sequential")
         assert isomorphic(trees[at], read_draft(disguised(case.game, at)).tree), case.name
@@ -240,7 +242,9 @@ def test_each_reference_is_itself_in_disguise_and_no_other():
 def test_what_changes_a_game_and_what_does_not():
     def paid(change):
         written = car()
-        return written | {"outcomes": [each | {"payoffs": change(*each["payoffs"])} for each in written["outcomes"]]}
+        return written | {
+            "outcomes": [outcome | {"payoffs": change(*outcome["payoffs"])} for outcome in written["outcomes"]]
+        }
 
     assert same(CASES["used_car"].game, paid(lambda a, b: [round(a / 3, 5), 100 * b + 1]))
     for change in (lambda a, b: [a, -b], lambda a, b: [a * a, b], lambda a, b: [b, a]):
@@ -259,8 +263,8 @@ def test_kuhn_poker():
 
 
 def test_a_forgotten_information_set_is_another_game():
-    blind = rock_paper_scissors(turn("Bo", [[each] for each in RPS], RPS))
-    seen = rock_paper_scissors(*(turn("Bo", [[each]], RPS) for each in RPS))
-    assert [arena.solve(read_draft(each).game)["value"] for each in (blind, seen)] == pytest.approx([0, -1])
+    blind = rock_paper_scissors(turn("Bo", [[hand] for hand in RPS], RPS))
+    seen = rock_paper_scissors(*(turn("Bo", [[hand]], RPS) for hand in RPS))
+    assert [arena.solve(read_draft(written).game)["value"] for written in (blind, seen)] == pytest.approx([0, -1])
     assert same(blind, rock_paper_scissors())
     assert not same(seen, rock_paper_scissors())

@@ -8,7 +8,6 @@ import jsonschema
 import pytest
 
 import arena
-from arena.reporting.terminal import print_summary
 from arena.tasks.formalize.scoring import cases
 from arena.tasks.formalize.worked_examples import worked_examples
 from tests.arena.tasks.formalize.forms import kuhn_poker
@@ -41,11 +40,11 @@ def formalize(provider):
 
 def test_right_answers_give_every_reference_game(provider, capsys):
     provider.behave = RIGHTLY
-    found = arena.formalize(model=MODEL, llm={"api_base": provider.url}, repairs=0, progress=False)
-    assert [case["case"] for case in found["cases"] if not case["correct"]] == []
-    assert found["scores"]["all"]["valid_at_once"]["mean"] == 0
-    assert len(provider.requests) == sum(1 + case["questions"] for case in found["cases"])
-    print_summary(found)
+    findings = arena.formalize(model=MODEL, llm={"api_base": provider.url}, repairs=0, progress=False)
+    assert [case["case"] for case in findings["cases"] if not case["correct"]] == []
+    assert findings["scores"]["all"]["valid_at_once"]["mean"] == 0
+    assert len(provider.requests) == sum(1 + case["questions"] for case in findings["cases"])
+    findings._show(False)
     assert "They gave 30 valid games, 30 of them correct" in " ".join(capsys.readouterr().out.split())
 
 
@@ -60,15 +59,19 @@ def test_kuhn_poker_fits_the_usual_limit(provider):
 
 
 def test_steps_follow_a_failed_form_and_are_reported(formalize, provider, capsys):
-    found = formalize("bridge", method="both", out="run", llm={"json_schema": True})
-    assert [each["status"] for each in found["attempts"]] == ["invalid"] * 4 + ["ok"]
-    assert found["game"]["payoffs"] == [[["-20", "-20"], ["3", "0"]], [["0", "3"], ["-1", "-1"]]]
+    findings = formalize("bridge", method="both", out="run", llm={"json_schema": True})
+    assert [attempt["status"] for attempt in findings["attempts"]] == ["invalid"] * 4 + ["ok"]
+    assert findings["game"]["payoffs"] == [[["-20", "-20"], ["3", "0"]], [["0", "3"], ["-1", "-1"]]]
     for body in provider.requests[4:]:
         jsonschema.validate(json.loads(RIGHTLY(body)), body["response_format"]["json_schema"]["schema"])
-    print_summary(found)
+    findings._show(False)
     assert "by answering 15 questions, after 4 failed attempts" in " ".join(capsys.readouterr().out.split())
-    assert found["attempts"][-1]["steps"][0] == {"question": "How many players are there?", "answer": "2", "calls": 1}
-    assert "How many players are there?" in Path(found["report"]).read_text(encoding="utf-8")
+    assert findings["attempts"][-1]["steps"][0] == {
+        "question": "How many players are there?",
+        "answer": "2",
+        "calls": 1,
+    }
+    assert "How many players are there?" in Path(findings["report"]).read_text(encoding="utf-8")
     assert arena.verify("run")["ok"]
     assert play("run")["calls"]["made"] == 0
 
@@ -91,42 +94,42 @@ def test_steps_follow_a_failed_form_and_are_reported(formalize, provider, capsys
     ids=lambda value: str(value)[:20],
 )
 def test_an_illegal_answer_is_asked_back_and_never_filled_in(formalize, provider, words, slip, reason):
-    found = formalize(slips={words: [slip] * 99}, to="game.yaml", llm={"retries": 1})
+    findings = formalize(slips={words: [slip] * 99}, to="game.yaml", llm={"retries": 1})
     assert reason in provider.requests[-1]["messages"][-1]["content"]
-    assert not found["valid"]
-    assert reason in found["attempts"][-1]["error"]
-    assert found["attempts"][-1]["steps"][-1] | {"question": ""} == {"question": "", "answer": None, "calls": 2}
+    assert not findings["valid"]
+    assert reason in findings["attempts"][-1]["error"]
+    assert findings["attempts"][-1]["steps"][-1] | {"question": ""} == {"question": "", "answer": None, "calls": 2}
     assert not [*Path().rglob("game.yaml")]
 
 
 def test_a_corrected_answer_counts_and_thinking_is_no_answer(formalize):
     slips = {"How many players": [f"<think>{move(3)}</think>Hm."], 'probability of "Sound"': ["Answer: 3/5"]}
-    found = formalize(slips=slips)
-    assert [step["calls"] for step in found["attempts"][-1]["steps"][:2]] == [2, 1]
-    assert [*map(Fraction, found["game"]["tree"]["chance"].values())] == [Fraction(3, 5), Fraction(2, 5)]
+    findings = formalize(slips=slips)
+    assert [step["calls"] for step in findings["attempts"][-1]["steps"][:2]] == [2, 1]
+    assert [*map(Fraction, findings["game"]["tree"]["chance"].values())] == [Fraction(3, 5), Fraction(2, 5)]
 
 
 def test_a_thinking_model_gets_room_for_the_form_and_the_steps(thinker):
     thinker.behave, thinker.thought = RIGHTLY, lambda: 6000
     llm = {"api_base": thinker.url}
-    found = arena.formalize(model="anthropic/claude-sonnet-5-5", cases=1, repairs=0, llm=llm, progress=False)
-    assert (found["cases"][0]["correct"], found["calls"]["cut_off"]) == (True, 0)
-    assert found["calls"]["usd"] == pytest.approx(thinker.bill)
+    findings = arena.formalize(model="anthropic/claude-sonnet-5-5", cases=1, repairs=0, llm=llm, progress=False)
+    assert (findings["cases"][0]["correct"], findings["calls"]["cut_off"]) == (True, 0)
+    assert findings["calls"]["usd"] == pytest.approx(thinker.bill)
 
 
 def test_a_refusal_ends_the_asking(formalize, provider):
     refusal = completion(None, refusal="No.")
     assert formalize(slips={"Who are": [refusal]})["attempts"][-1]["status"] == "refused"
     assert len(provider.requests) == 2
-    assert [each["status"] for each in formalize(slips={"": [refusal]}, method="both")["attempts"]] == ["refused"]
+    assert [attempt["status"] for attempt in formalize(slips={"": [refusal]}, method="both")["attempts"]] == ["refused"]
     assert len(provider.requests) == 3
 
 
 def test_a_game_past_the_limit_stops_early_and_resumes_with_a_higher_one(formalize, provider, capsys):
-    found = formalize("chargers", max_steps=14, out="run")
-    assert "at least 15 questions, and max_steps is 14" in found["attempts"][-1]["error"]
+    findings = formalize("chargers", max_steps=14, out="run")
+    assert "at least 15 questions, and max_steps is 14" in findings["attempts"][-1]["error"]
     assert len(provider.requests) == 5
-    print_summary(found)
+    findings._show(False)
     assert "a higher max_steps" in " ".join(capsys.readouterr().out.split())
     assert play("run", max_steps=15)["valid"]
     assert len(provider.requests) == 15
@@ -138,8 +141,8 @@ def test_a_run_from_before_the_steps_verifies_without_them_and_goes_on_with_them
     assert [(case["valid"], case["attempts"]) for case in arena.report("run")["cases"]] == [(False, 2)] * 2
     assert arena.verify("run")["ok"]
     provider.behave = RIGHTLY
-    found = play("run", llm={"api_base": provider.url})
-    assert [(case["correct"], case["attempts"]) for case in found["cases"]] == [(True, 3)] * 2
+    findings = play("run", llm={"api_base": provider.url})
+    assert [(case["correct"], case["attempts"]) for case in findings["cases"]] == [(True, 3)] * 2
     assert all(map(question_of, provider.requests))
     assert arena.verify("run")["ok"]
 
@@ -162,9 +165,9 @@ def test_the_worked_examples_are_none_of_the_cases():
 @pytest.mark.embedded
 def test_a_small_embedded_model_is_held_to_legal_answers():
     Path("story.txt").write_text("Pia and Quin each show heads or tails. Pia wins 2 from Quin if they match.")
-    found = arena.formalize("story.txt", model=SMALL, llm={"max_tokens": 2}, progress=False)
-    assert [each["status"] for each in found["attempts"]] == ["cut_off", "ok"]
-    assert found["attempts"][0]["reply"]
-    assert {row["status"] for row in rows(found, "calls") if row["purpose"] == "step"} == {"ok"}
-    assert arena.solve(found["game_file"]) == found["solution"]
-    assert arena.verify(found["run"])["ok"]
+    findings = arena.formalize("story.txt", model=SMALL, llm={"max_tokens": 2}, progress=False)
+    assert [attempt["status"] for attempt in findings["attempts"]] == ["cut_off", "ok"]
+    assert findings["attempts"][0]["reply"]
+    assert {row["status"] for row in rows(findings, "calls") if row["purpose"] == "step"} == {"ok"}
+    assert arena.solve(findings["game_file"]) == findings["solution"]
+    assert arena.verify(findings["run"])["ok"]
