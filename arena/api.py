@@ -282,6 +282,8 @@ def _reported(
         if as_json:
             sys.stdout.writelines(json.dumps(line) + "\n" for line in result.json_lines(summary))
         else:
+            if "to" in summary:
+                result.note_copy(summary["to"])
             result.show(terminal := Terminal())
             terminal.page_path(str(folder.report))
 

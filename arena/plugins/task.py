@@ -90,6 +90,9 @@ class TaskResult(ABC):
         """The rows of its data frame."""
         return ()
 
+    def note_copy(self, path: str) -> None:  # noqa: B027
+        """Have the report name the file in which the user had the result saved. The record doesn't know it."""
+
     def show(self, terminal: Terminal) -> None:
         terminal.report(self.report())
 

@@ -181,6 +181,10 @@ class InquiryResult(TaskResult, Generic[F]):
         state = {"task": self._inquiry.name, "finished": self._is_finished}
         return {**state, **(self._findings or {}), "calls": self.calls[0], "warnings": self._warnings}
 
+    def note_copy(self, path: str) -> None:
+        if isinstance(self._findings, dict):
+            self._findings["to"] = path
+
     def estimates(self) -> Iterable[FrameRow]:
         return self._inquiry.estimates(self._findings) if self._findings else ()
 
