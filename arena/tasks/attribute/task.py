@@ -126,7 +126,7 @@ class Attribution(Inquiry[AttributionFindings]):
         is_embedded = player.model.startswith(EMBEDDED)
         has_options = bool(asked and asked.options)
         if options.by == "layers" and not is_embedded:
-            raise InputError(f"the layers of {player.model} can't be reached; name a model that begins with hf/")
+            raise InputError(f"by=layers takes a model that begins with hf/; {player.model}'s can't be reached")
         if options.by == "layers" and (options.value not in (None, *SCORED) or options.method == "textgenshap"):
             raise InputError("by=layers takes value=probability or log_probability, and any method but textgenshap")
         if options.value in SCORED and not is_embedded and not has_options:

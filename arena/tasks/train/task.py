@@ -80,7 +80,7 @@ class Training(Inquiry[TrainingFindings]):
         """The player, once it is known that its model can be fine-tuned here."""
         assert isinstance(player, ModelPlayer)
         if not player.model.startswith(EMBEDDED):
-            raise InputError(f"the weights of {player.model} can't be reached; train a model that begins with hf/")
+            raise InputError(f"train takes a model that begins with hf/; it can't reach the weights of {player.model}")
         if self.execution.workers or self.execution.scheduler or player.settings.temperature != 1:
             raise InputError("a model is trained in this process at llm.temperature=1; drop it, workers and scheduler")
         if player.settings.thinking:
