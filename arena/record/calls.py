@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class StoredCall(NamedTuple):
     deal: int
-    branch: int
+    branch: int  # 0 is the match itself.
     step: int
     seat: int
     number: int  # Of the calls for this decision, from 0. Below 0 if it was set aside, so that nothing rests on it.
@@ -34,11 +34,13 @@ class StoredCall(NamedTuple):
 
     @property
     def decision(self) -> tuple[int, int, int]:
-        """Its place in its match."""
+        """The decision in its match that the call was made for."""
         return self.branch, self.step, self.seat
 
 
 class CallCount(NamedTuple):
+    """Sums over the calls that have the same seat, status and version of the model."""
+
     seat: int
     status: str
     version: str | None
@@ -54,8 +56,8 @@ class CallCount(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """The most that a model's calls have taken."""
+    """The number of a model's calls, and the most that any one of them has taken."""
 
     calls: int = 0
     longest: int = 0  # In tokens of output.
-    dearest: float = 0.0
+    dearest: float = 0.0  # In dollars.

@@ -94,7 +94,7 @@ def run_calls(counts: Sequence[CallCount]) -> RunCalls:
 
 
 def reply_warnings(record: Record, name: str, counts: Sequence[CallCount]) -> Iterator[str]:
-    """What a reader should know of a model's replies."""
+    """Warnings about a model's replies, such as how many could not be used."""
     totals = call_counts(counts)
     for status, advice in _REPLY_ADVICE.items():
         if number := int(sum(count.calls - count.set_aside for count in counts if count.status == status)):

@@ -4,7 +4,7 @@ import csv
 import itertools
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,6 @@ from arena.record.design import Condition, Lineup
 from arena.record.history import decode, history_of, moves_as_played, payoffs_of
 from arena.record.outputs import saving
 from arena.record.store import Record
-
-Row = dict[str, Any]
 
 # Each table's columns. In CSV and Parquet, `object` columns hold text, with JSON for anything that isn't.
 COLUMNS: dict[str, dict[str, type]] = {
@@ -38,7 +36,8 @@ COLUMNS: dict[str, dict[str, type]] = {
 }  # fmt: skip
 
 
-def rows(record: Record, table: str) -> Iterator[Row]:
+def rows(record: Record, table: str) -> Iterator[dict[str, Any]]:
+    """The rows of a table, each with all of its `COLUMNS`."""
     read = {"matches": _matches, "moves": _moves, "calls": _calls}[table]
     for condition in record.conditions():
         for lineup in condition.lineups:
@@ -51,7 +50,7 @@ def check_table(table: str) -> None:
         raise unknown("table", table, COLUMNS)
 
 
-def _matches(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row]:
+def _matches(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Mapping[str, object]]:
     for result in record.results(lineup, range(condition.matches)):
         yield result._asdict() | {
             "match": lineup.match(result.deal),
@@ -64,14 +63,14 @@ def _matches(record: Record, condition: Condition, lineup: Lineup) -> Iterator[R
         }
 
 
-def _moves(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row]:
+def _moves(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Mapping[str, object]]:
     for result in record.results(lineup, range(condition.matches)):
         match = lineup.match(result.deal)
         for move, played in moves_as_played(history_of(result, condition), condition.matrix):
             yield {**move, "match": match, "player": lineup.players[move["seat"]], "played": played}
 
 
-def _calls(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row]:
+def _calls(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Mapping[str, object]]:
     for call in record.all_calls(lineup, range(condition.matches)):
         nested = {
             key: json.loads(getattr(call, key) or "null")
@@ -81,33 +80,29 @@ def _calls(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Row
         yield call._asdict() | nested | derived
 
 
-def write(table: str, content: Iterable[Row], path: Path, force: bool) -> None:
-    writers: dict[str, Callable[[dict[str, type], Iterable[Row], Path], None]] = {
-        ".jsonl": _write_lines,
-        ".csv": _write_csv,
-        ".parquet": _write_parquet,
-    }
+def write(table: str, content: Iterable[Mapping[str, object]], path: Path, force: bool) -> None:
+    """Save a table's rows in the format that the file's suffix names."""
+    writers = {".jsonl": _write_lines, ".csv": _write_csv, ".parquet": _write_parquet}
     if path.suffix.lower() not in writers:
         raise InputError(f"can't tell the format of {path}; end its name with {', '.join(writers)}")
     with saving(path, force) as partial:
         writers[path.suffix.lower()](COLUMNS[table], content, partial)
 
 
-def _write_lines(columns: dict[str, type], content: Iterable[Row], path: Path) -> None:
+def _write_lines(columns: dict[str, type], content: Iterable[Mapping[str, object]], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(json.dumps(row) + "\n" for row in content)
 
 
-def _write_csv(columns: dict[str, type], content: Iterable[Row], path: Path) -> None:
+def _write_csv(columns: dict[str, type], content: Iterable[Mapping[str, object]], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)
-        writer.writerows(
-            [inert(value) if isinstance(value, str) else _text(value) for value in row.values()] for row in content
-        )
+        for row in content:
+            writer.writerow(inert(value) if isinstance(value, str) else _text(value) for value in row.values())
 
 
-def _write_parquet(columns: dict[str, type], content: Iterable[Row], path: Path) -> None:
+def _write_parquet(columns: dict[str, type], content: Iterable[Mapping[str, object]], path: Path) -> None:
     require_extra("parquet", "writing Parquet", "pyarrow")
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -122,10 +117,10 @@ def _write_parquet(columns: dict[str, type], content: Iterable[Row], path: Path)
             writer.write_table(pa.Table.from_pylist(batch, schema))
 
 
-def _text(value: Any) -> str | None:
+def _text(value: object) -> str | None:
     return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def inert(text: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula, unless an apostrophe comes first."""
+    """A text that is safe in a spreadsheet's cell: one that would be run as a formula gets an apostrophe first."""
     return "'" + text if re.match(r"\s*[=+@-]|[\t\r]", text) and not re.fullmatch(r"[-+]?[\d.]+", text) else text

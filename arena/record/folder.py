@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import filelock
 import yaml
@@ -23,18 +23,20 @@ class FolderLostError(Exception):
 
 
 class RunFolder:
+    """The paths of a run's files, and access to its record. Making one touches nothing on the disk."""
+
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
         self.config = self.path / "config.yaml"
         self.record = self.path / "run.sqlite"
         self.report = self.path / "report.html"
-        self._held: os.stat_result | None = None  # Of the folder that was locked, by which it is known under any name.
+        self._locked_stat: os.stat_result | None = None  # Identifies the folder that was locked, under any name.
 
     @classmethod
     def existing(cls, path: str | os.PathLike[str]) -> Self:
         folder = cls(path)
         if not folder.record.is_file():
-            raise InputError(f"{path} is not a run: there is no {folder.record}")
+            raise InputError(f"{path} is not a run: there is no {folder.record}; name the folder of a run")
         return folder
 
     @classmethod
@@ -54,8 +56,8 @@ class RunFolder:
         """Refuse a place that holds anything but a run."""
         if self.record.is_file() or not self.path.exists():
             return
-        ours = {_LOCK, partial_name(self.record.name)}
-        if not self.path.is_dir() or any(entry.name not in ours for entry in self.path.iterdir()):
+        leftovers = {_LOCK, partial_name(self.record.name)}
+        if not self.path.is_dir() or any(entry.name not in leftovers for entry in self.path.iterdir()):
             raise InputError(f"out={self.path} holds something that is not a run; name a new or empty folder")
 
     def reading(self) -> contextlib.AbstractContextManager[Record]:
@@ -70,10 +72,9 @@ class RunFolder:
             try:
                 lock.acquire()
             except filelock.Timeout:
-                raise InputError(
-                    f"another process is running in {self.path}; wait for it, or use another out"
-                ) from None
-            self._held = self.path.stat()
+                message = f"another process is running in {self.path}; wait for it, or use another out"
+                raise InputError(message) from None
+            self._locked_stat = self.path.stat()
         try:
             yield
         finally:
@@ -84,16 +85,15 @@ class RunFolder:
 
         Raises FolderLostError if it was moved further away, or deleted.
         """
-        if self._held is None or _is_same(self.path, self._held):
+        if self._locked_stat is None or _is_same(self.path, self._locked_stat):
             return self
-        above = self.path.parent
-        for pattern, start in itertools.product(("*", "*/*"), (above, above.parent)):
+        for pattern, start in itertools.product(("*", "*/*"), (self.path.parent, self.path.parent.parent)):
             for path in start.glob(pattern):
-                if _is_same(path, self._held) and RunFolder(path).record.is_file():
+                if _is_same(path, self._locked_stat) and RunFolder(path).record.is_file():
                     return RunFolder(path)
         raise FolderLostError(f"{self.path} was moved or deleted while it was in use")
 
-    def write_config(self, config: Mapping[str, Any]) -> None:
+    def write_config(self, config: Mapping[str, object]) -> None:
         with replacing(self.config) as partial:
             partial.write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), encoding="utf-8")
 

@@ -34,7 +34,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def saving(path: Path, force: bool) -> Iterator[Path]:
-    """Like `replacing`, for a path that a user has named."""
+    """Like `replacing`, for a path that a user has named. Only with `force` does it replace a file of theirs."""
     with replacing(path) as partial:
         yield partial
         digest = _digest(partial)
@@ -76,7 +76,7 @@ def _digest(path: Path) -> str:
 
 @contextlib.contextmanager
 def writing_to(path: Path) -> Iterator[None]:
-    """Turns a failure to write into a message, unless the disk is full."""
+    """Turn a failure to write into a message, unless the disk is full."""
     try:
         yield
     except OSError as error:

@@ -14,8 +14,8 @@ def _path(topic: Topic, digest: str) -> Path:
     return platformdirs.user_state_path("nash-arena", appauthor=False) / topic / digest
 
 
-def remember(topic: Topic, digest: str, note: Any = True) -> None:
-    """Where the folder can't be written, the work goes on, and its user is asked for --trust or --force later."""
+def remember(topic: Topic, digest: str, note: object = True) -> None:
+    """Make a note under a digest. If that fails the work goes on, and will ask for --trust or --force later."""
     with contextlib.suppress(OSError):
         path = _path(topic, digest)
         path.parent.mkdir(parents=True, exist_ok=True)

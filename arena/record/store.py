@@ -17,6 +17,7 @@ from arena.record.history import StoredMatch
 from arena.record.prompts import Prompts
 
 FORMAT = 2
+ALL_DEALS = range(2**62)
 _APPLICATION = int.from_bytes(b"Nash")
 _OUT_OF_REACH = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY)
 _CALL_COLUMNS = ", ".join([*StoredCall._fields[:-1], "prompt"])
@@ -33,7 +34,7 @@ class Reopened(NamedTuple):
 
 
 class Record:
-    """Every method that writes is one transaction, so a crash leaves either all of it or none."""
+    """A run's notes, matches and calls. Each method that writes is one transaction, which a crash can't split."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
@@ -55,12 +56,9 @@ class Record:
         try:
             with contextlib.closing(_connect(path, "ro")) as db:
                 db.execute("BEGIN")
-                application, version = (
-                    db.execute(f"PRAGMA {key}").fetchone()[0] for key in ("application_id", "user_version")
-                )
-                if application != _APPLICATION:
+                if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
                     raise sqlite3.DatabaseError("it is not a record of Nash Arena")
-                if version > FORMAT:
+                if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
                     raise InputError(
                         f"{path} has format {version}, newer than this release's {FORMAT}; upgrade Nash Arena"
                     )
@@ -94,6 +92,7 @@ class Record:
                     db.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
 
     def note(self, key: str, default: Any = None) -> Any:
+        """The JSON value that is stored under a key."""
         row = self._db.execute("SELECT value FROM notes WHERE key = ?", [key]).fetchone()
         return json.loads(row[0]) if row else default
 
@@ -101,44 +100,39 @@ class Record:
     def began_in_format_1(self) -> bool:
         return bool(self.note("first_format", self._db.execute("PRAGMA user_version").fetchone()[0]) == 1)
 
-    def set_design(self, conditions: Sequence[Condition], **notes: Any) -> None:
+    def set_design(self, conditions: Sequence[Condition], **notes: object) -> None:
+        """Store the conditions of the run, along with some notes."""
         self.enlist(lineup for condition in conditions for lineup in condition.lineups)
-        notes["conditions"] = [
-            {
-                **{key: getattr(each, key) for key in each.__dataclass_fields__},
-                "lineups": [vars(lineup) for lineup in each.lineups],
-            }
-            for each in conditions
-        ]
-        self.set_notes(**notes)
+        stored = []
+        for condition in conditions:
+            fields = {key: getattr(condition, key) for key in condition.__dataclass_fields__}
+            stored.append(fields | {"lineups": [*map(vars, condition.lineups)]})
+        self.set_notes(**notes, conditions=stored)
 
-    def set_notes(self, **notes: Any) -> None:
+    def set_notes(self, **notes: object) -> None:
+        rows = [(key, json.dumps(value)) for key, value in notes.items()]
         with self._db:
-            self._db.executemany(
-                "REPLACE INTO notes VALUES (?, ?)", [(key, json.dumps(value)) for key, value in notes.items()]
-            )
+            self._db.executemany("REPLACE INTO notes VALUES (?, ?)", rows)
 
     def enlist(self, lineups: Iterable[Lineup]) -> None:
         """Make room for the matches and calls of these lineups."""
         with self._db:
-            self._db.executemany("INSERT OR IGNORE INTO lineups (key) VALUES (?)", [[each.key] for each in lineups])
+            self._db.executemany("INSERT OR IGNORE INTO lineups (key) VALUES (?)", [[lineup.key] for lineup in lineups])
         self._ids = dict(self._db.execute("SELECT key, id FROM lineups"))
 
     def conditions(self) -> Iterator[Condition]:
         for stored in self.note("conditions", []):
-            lineups = [Lineup(each["key"], tuple(each["players"])) for each in stored["lineups"]]
+            lineups = [Lineup(lineup["key"], tuple(lineup["players"])) for lineup in stored["lineups"]]
             yield Condition(**{**stored, "lineups": lineups})
 
     def add_results(self, lineup: Lineup, results: Iterable[StoredMatch]) -> None:
+        query = f"REPLACE INTO matches VALUES ({self._ids[lineup.key]:d}, ?, ?, ?, ?, ?, ?, ?)"
         with self._db:
-            self._db.executemany(
-                f"REPLACE INTO matches VALUES ({self._ids[lineup.key]:d}, ?, ?, ?, ?, ?, ?, ?)", results
-            )
+            self._db.executemany(query, results)
 
     def results(self, lineup: Lineup, deals: range) -> Iterator[StoredMatch]:
-        return map(
-            StoredMatch._make, self._select(", ".join(StoredMatch._fields), "matches", lineup, deals, "ORDER BY deal")
-        )
+        rows = self._select(", ".join(StoredMatch._fields), "matches", lineup, deals, "ORDER BY deal")
+        return map(StoredMatch._make, rows)
 
     def played(self, lineup: Lineup, deals: range) -> set[int]:
         return {deal for (deal,) in self._select("deal", "matches", lineup, deals)}
@@ -150,21 +144,20 @@ class Record:
         return int(self._db.execute("SELECT count(*) FROM matches").fetchone()[0])
 
     def first_played(self, most: int) -> list[tuple[str, int]]:
-        """Matches, as their lineup's key and their deal, a deal at a time."""
+        """The first matches in the order of deals, each as its lineup's key and its deal."""
         query = "SELECT key, deal FROM lineups JOIN matches ON lineup = id WHERE deal < ? ORDER BY deal, key LIMIT ?"
         return self._db.execute(query, [most, most]).fetchall()
 
     def first_called(self, statuses: Sequence[str], most: int) -> list[tuple[str, int, bool]]:
-        """The same for those with calls, and whether any call has one of these statuses."""
+        """Like `first_played` for the matches that have calls, with whether any call has one of these statuses."""
         marked = f"max(status IN ({', '.join('?' * len(statuses))}))"
         query = f"SELECT key, deal, {marked} FROM calls JOIN lineups ON lineup = id GROUP BY lineup, deal"
         return self._db.execute(f"{query} ORDER BY deal, key LIMIT ?", [*statuses, most]).fetchall()
 
     def has_play(self, lineup: Lineup) -> bool:
         """Whether a match of the lineup is stored, or a reply that a match rests on."""
-        everything = range(2**62)
-        replies = self._select("1", "calls", lineup, everything, _RESTED_ON)
-        return bool(replies.fetchone() or self._select("1", "matches", lineup, everything, "LIMIT 1").fetchone())
+        replies = self._select("1", "calls", lineup, ALL_DEALS, _RESTED_ON)
+        return bool(replies.fetchone() or self._select("1", "matches", lineup, ALL_DEALS, "LIMIT 1").fetchone())
 
     def set_aside_dead_ends(self, statuses: Sequence[str]) -> None:
         """Set aside the last calls of decisions that these statuses left open, so that they are asked again."""
@@ -190,21 +183,21 @@ class Record:
             self._db.execute(query, [self._number_aside(decision), *decision, number])
 
     def _number_aside(self, decision: Sequence[int]) -> int:
-        """A decision's calls that are set aside count down from -1."""
+        """The number for the next call of a decision that is set aside. These count down from -1."""
         (lowest,) = self._db.execute(f"SELECT min(number) FROM calls WHERE {_DECISION}", decision).fetchone()
         return min(lowest or 0, 0) - 1
 
     def calls(self, lineup: Lineup, deals: range) -> Iterator[StoredCall]:
-        """Those that play rests on."""
+        """The calls that play rests on, in order."""
         return (call for call in self.all_calls(lineup, deals) if call.number >= 0)
 
     def all_calls(self, lineup: Lineup, deals: range) -> Iterator[StoredCall]:
-        """With those that were set aside, each before the others of its decision."""
+        """The calls in order, including those that were set aside, which come first in their decision."""
         order = "ORDER BY deal, branch, step, seat, number >= 0, abs(number)"
         return map(self._unpacked, self._select(_CALL_COLUMNS, "calls", lineup, deals, order))
 
     def latest_calls(self, model: str, most: int) -> list[StoredCall]:
-        """Those of a model whose tokens are known."""
+        """A model's last calls whose tokens are known, oldest first."""
         query = f"SELECT {_CALL_COLUMNS} FROM calls WHERE model = ? AND input_tokens ORDER BY rowid DESC LIMIT ?"
         return [*map(self._unpacked, reversed(self._db.execute(query, [model, most]).fetchall()))]
 
@@ -218,9 +211,9 @@ class Record:
         return StoredCall(**stored)
 
     def deals_cut_off(self, lineup: Lineup) -> list[int]:
-        """Those that rest on a reply which reached its limit."""
+        """The deals that rest on a reply which reached its limit of tokens."""
         rest = "AND number >= 0 AND finish = 'cut_off' AND status != 'ok' ORDER BY deal"
-        return [deal for (deal,) in self._select("DISTINCT deal", "calls", lineup, range(2**62), rest)]
+        return [deal for (deal,) in self._select("DISTINCT deal", "calls", lineup, ALL_DEALS, rest)]
 
     def count_calls(self, lineup: Lineup, deals: range) -> list[CallCount]:
         tokens = ", ".join(f"total({kind}_tokens)" for kind in ("input", "output", "thinking", "cached"))
@@ -230,9 +223,9 @@ class Record:
         return list(map(CallCount._make, rows))
 
     def usage(self) -> dict[str, Usage]:
-        """By model."""
+        """What each model's calls have taken, as far as their tokens are known."""
         query = "SELECT model, count(*), ifnull(max(output_tokens), 0), ifnull(max(usd), 0) FROM calls"
-        return {model: Usage(*own) for model, *own in self._db.execute(f"{query} WHERE input_tokens GROUP BY model")}
+        return {model: Usage(*row) for model, *row in self._db.execute(f"{query} WHERE input_tokens GROUP BY model")}
 
     def reserve(self, usd: float) -> int:
         """Note a call before it is sent, so that it counts against the budget even if the process dies."""
@@ -244,16 +237,14 @@ class Record:
             self._db.execute("DELETE FROM unsettled WHERE id = ?", [reservation])
 
     def add_call(self, lineup: Lineup, call: StoredCall, reservation: int | None) -> None:
-        """A `number` below 0 sets the call aside at once."""
+        """Store a call, and settle its reservation. A `number` below 0 sets the call aside at once."""
         decision = [self._ids[lineup.key], call.deal, *call.decision]
         with self._prompts.forgotten_on_error(), self._db:
             prompt = self._prompts.add(call.messages, (lineup.key, call.seat), call.deal)
-            packed: dict[str, Any] = {
-                "number": call.number if call.number >= 0 else self._number_aside(decision),
-                "messages": "",
-                "thinking": call.thinking and zlib.compress(call.thinking.encode()),
-            }
-            values = [decision[0], *call._replace(**packed)[:-1], prompt]
+            number = call.number if call.number >= 0 else self._number_aside(decision)
+            thinking = call.thinking and zlib.compress(call.thinking.encode())
+            *fields, _ = (call._asdict() | {"number": number, "messages": "", "thinking": thinking}).values()
+            values = [decision[0], *fields, prompt]
             self._db.execute(f"INSERT INTO calls (lineup, {_CALL_COLUMNS}) VALUES (?{', ?' * len(call)})", values)
             if reservation and call.usd is None:
                 self._db.execute("UPDATE unsettled SET calls = 0 WHERE id = ? AND usd > 0", [reservation])

@@ -20,7 +20,7 @@ def show_as_current(db: sqlite3.Connection, version: int) -> None:
 
 
 def upgrade(db: sqlite3.Connection) -> None:
-    """In one transaction, and without touching a stored row."""
+    """Bring a record to the current format, in one transaction and without touching a stored row."""
     if db.execute("PRAGMA user_version").fetchone()[0] == 1:
         columns = "".join(f"ALTER TABLE calls ADD COLUMN {name} {kind};" for name, kind in _NEW_COLUMNS.items())
         db.executescript(

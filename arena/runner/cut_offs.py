@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from arena.plugins.task import Task
 from arena.record.calls import StoredCall
 from arena.record.design import Lineup, identity_key
-from arena.record.store import Record, Reopened
+from arena.record.store import ALL_DEALS, Record, Reopened
 from arena.runner.identity import given_more_room
 
 
@@ -23,14 +23,14 @@ def cut_off_calls(task: Task, record: Record) -> Iterator[Reopened]:
 
 
 def with_what_followed(cut_off: Iterable[Reopened], record: Record, chained: Container[Lineup]) -> Iterator[Reopened]:
-    """The same with every call that may depend on them. In a `chained` lineup, each deal depends on the last."""
+    """Cut-off calls with all that may depend on them. In a `chained` lineup, each deal depends on the last."""
     for lineup, matches in itertools.groupby(cut_off, lambda match: match.lineup):
         for _, deal, failed in matches:
             calls = _calls_of(record, lineup, deal)
             stale = [call for call in calls if call in failed or any(_follows(call, cause) for cause in failed)]
             yield Reopened(lineup, deal, stale)
             if lineup in chained:
-                for later in sorted({call.deal for call in record.calls(lineup, range(deal + 1, 2**62))}):
+                for later in sorted({call.deal for call in record.calls(lineup, ALL_DEALS[deal + 1 :])}):
                     yield Reopened(lineup, later, _calls_of(record, lineup, later))
                 break
 
@@ -40,7 +40,7 @@ def _calls_of(record: Record, lineup: Lineup, deal: int) -> list[StoredCall]:
 
 
 def _cut_off(calls: Sequence[StoredCall], seats: set[int]) -> Iterator[StoredCall]:
-    """Of each decision that ended without a move for want of room: its calls from the first that was cut off."""
+    """The calls, from the first that was cut off, of each decision that ended without a move for want of room."""
     for (_, _, seat), group in itertools.groupby(calls, lambda call: call.decision):
         failed = [*itertools.takewhile(_has_no_move, reversed([*group]))][::-1]
         if seat in seats:
@@ -52,5 +52,5 @@ def _has_no_move(call: StoredCall) -> bool:
 
 
 def _follows(call: StoredCall, cut_off: StoredCall) -> bool:
-    """Whether its prompt may depend on what came of the other. Branch 0 is the match itself."""
+    """Whether a call's prompt may depend on what came of the one that was cut off."""
     return call.step > cut_off.step and cut_off.branch in (0, call.branch)

@@ -1,4 +1,4 @@
-"""Unlike matches don't mix: what has been played binds the settings of whatever joins it."""
+"""The check that unlike matches don't mix: what has been played binds the settings of whatever joins it."""
 
 import itertools
 import json
@@ -18,18 +18,20 @@ _LIMIT = "llm.max_tokens"
 
 def binding(record: Record) -> Identity:
     """The identity of what a record holds. A player with nothing stored yet is free to change."""
-    bound: dict[str, Any] = record.note("bound", {})
-    planned = record.note("identity", {})
+    bound: dict[str, ConditionIdentity] = record.note("bound", {})
+    planned: Identity = record.note("identity", {})
     for condition in record.conditions():
         label = identity_key(condition.label)
         names = {name for lineup in condition.lineups if record.has_play(lineup) for name in lineup.players}
         if (names or record.note("checkpoint")) and label in planned:
-            players = {name: own for name, own in planned[label]["players"].items() if name in names}
-            bound[label] = {**planned[label], "players": bound.get(label, {}).get("players", {}) | players}
+            players = {name: settings for name, settings in planned[label]["players"].items() if name in names}
+            earlier = bound[label]["players"] if label in bound else {}
+            bound[label] = {**planned[label], "players": earlier | players}
     return bound
 
 
 def check_joins(record: Record, identity: Identity, task: str, folder: object) -> None:
+    """Refuse work whose task or settings differ from those of what the record holds."""
     if (stored := record.note("config", {}).get("task", task)) != task:
         raise InputError(f"{folder} holds {task_named(stored).noun}, not {task_named(task).noun}; use another out")
     for key, was, now in _differences(binding(record), identity, record.note("models", {})):
@@ -45,30 +47,26 @@ def check_joins(record: Record, identity: Identity, task: str, folder: object) -
 
 
 def given_more_room(record: Record, identity: Identity) -> dict[str, set[str]]:
-    """By condition, the players whose limit for a reply is now another. One that is lower has been refused."""
-    return {
-        label: {
-            name
-            for name, was in bound["players"].items()
-            if was.get(_LIMIT) != identity[label]["players"].get(name, was).get(_LIMIT)
-        }
-        for label, bound in binding(record).items()
-        if label in identity
-    }
+    """The players whose limit for a reply has risen, by condition. `check_joins` has refused one that has fallen."""
+    raised = {}
+    for label, bound in binding(record).items():
+        if label in identity:
+            old, new = bound["players"], identity[label]["players"]
+            raised[label] = {name for name in old if name in new and old[name].get(_LIMIT) != new[name].get(_LIMIT)}
+    return raised
 
 
 def _differences(stored: Identity, identity: Identity, limits: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
+    """Each setting that differs, with its stored value and its new one. `limits` are those found for each model."""
     old_keys, keys = ({key for label in labels for key in json.loads(label)} for labels in (stored, identity))
     if stored and old_keys != keys:
         yield "conditions on", sorted(old_keys), sorted(keys)
     for label in (label for label in identity if label in stored):
-        old, own = stored[label], identity[label]
-        pairs = [("", old["settings"], own["settings"])]
-        pairs += [
-            (f" for {name}", old["players"][name], new)
-            for name, new in own["players"].items()
-            if name in old["players"]
-        ]
+        old, new = stored[label], identity[label]
+        pairs = [("", old["settings"], new["settings"])]
+        for name, settings in new["players"].items():
+            if name in old["players"]:
+                pairs.append((f" for {name}", old["players"][name], settings))
         for whose, before, after in pairs:
             before, after = _comparable(before), _comparable(after)
             for key in {**before, **after}:
@@ -77,18 +75,17 @@ def _differences(stored: Identity, identity: Identity, limits: Mapping[str, Any]
                     was = was or limits.get(before.get(key.removesuffix(_LIMIT) + "model", ""), {}).get("max_tokens", 0)
                     if now is not None and now < was:
                         yield key + whose, was, now
-                    continue
                 # Format 1 kept the texts of a Python player as they were.
-                if was != now and not (isinstance(was, str) and text_digest(was) == now):
+                elif was != now and not (isinstance(was, str) and text_digest(was) == now):
                     yield key + whose, before.get(key, "its default"), after.get(key, "its default")
 
 
 def _comparable(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Without what may change in the course of a run. An assistant's settings stand among the game's."""
+    """Settings in one flat mapping, without those that may change in a run. An assistant's go among the game's."""
     kept = {key: value for key, value in settings.items() if key not in ("llm.on_overflow", "llm.extra")}
     for role in [key for key, value in kept.items() if isinstance(value, dict) and "llm.extra" in value]:
         kept |= {f"{role}: {key}": value for key, value in _comparable(kept.pop(role)).items()}
     for key, values in itertools.groupby(bearing_on_replies(settings.get("llm.extra") or {}), lambda pair: pair[0]):
         listed = [value for _, value in values]
-        kept[f"llm.extra.{key}"] = listed if listed[1:] else listed[0]
+        kept[f"llm.extra.{key}"] = listed if len(listed) > 1 else listed[0]
     return kept

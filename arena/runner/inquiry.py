@@ -5,7 +5,7 @@ import itertools
 import json
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -44,6 +44,8 @@ def unreadable_status(reply: Reply) -> str:
 
 @dataclasses.dataclass(frozen=True)
 class Respondent:
+    """A model that an inquiry can question. Its calls are stored under a lineup of its own."""
+
     name: str
     player: ModelPlayer
     lineup: Lineup
@@ -59,15 +61,14 @@ class Respondent:
         asked: MoveKind | None = None,
         status: Callable[[Reply], str] = plain_status,
         sample: object = 0,
-        **more: Any,
+        **request_fields: Any,
     ) -> Reply:
-        """A question is stored under its own digest, so it is paid for once unless its `sample` is another."""
-        request = Request(self.player.model, self.player.settings, messages, asked, purpose=purpose, **more)
+        """The model's reply. It is stored under the question's digest, so it is paid for once for each `sample`."""
+        request = Request(self.player.model, self.player.settings, messages, asked, purpose=purpose, **request_fields)
         key = address(self.lineup.key, json.dumps([messages, request.options, request.given]), sample)
         call = call_source.caller(self.lineup, key % DEALS)(0, 0, 0)
-        reply = await call(
-            dataclasses.replace(request, seed=key), lambda own: "too_long" if own.finish == "too_long" else status(own)
-        )
+        request = dataclasses.replace(request, seed=key)
+        reply = await call(request, lambda reply: "too_long" if reply.finish == "too_long" else status(reply))
         if reply.finish == "too_long":
             raise InputError(f"the prompt is too long for {self.name}; shorten it, or lower llm.max_tokens")
         return reply
@@ -81,14 +82,14 @@ class Inquiry(Task, Generic[F]):
     def __init__(self, config: Config, sources: Sources) -> None:
         super().__init__(config, sources)
         if config["sweep"] and not self.takes_sweep:
-            raise InputError(f"{self.name} takes one value for each key")
+            raise InputError(f"{self.name} takes one value for each key; run it once for each value")
         validated(ModelSettings, config["llm"], "llm.")
         self.design = design_of(config)
         self._entered: dict[str, tuple[Respondent, Entrant]] = {}
         self.progress: tuple[float | None, str] = None, "Starting"
         self.say: Callable[[str], None] = lambda message: None
-        self.unforeseen = 0  # The most calls that depend on real replies, which a rehearsal can't count.
-        self.folder: Path | None = None  # Unless this is a rehearsal, or a check of the record.
+        self.unforeseen = 0  # The most calls that depend on real replies, which a dry run can't count.
+        self.folder: Path | None = None  # None in a dry run or a verification.
 
     @abstractmethod
     async def conduct(self, call_source: CallSource) -> F:
@@ -133,7 +134,7 @@ class Inquiry(Task, Generic[F]):
 
     @property
     def models(self) -> RequiredModels:
-        players = {each.name: each.player for each, _ in self._entered.values()}
+        players = {respondent.name: respondent.player for respondent, _ in self._entered.values()}
         return {(player.model, player.settings.key): (name, player) for name, player in players.items()}
 
     def subject(self) -> Entrant | None:
@@ -144,27 +145,28 @@ class Inquiry(Task, Generic[F]):
         return self.entrant(entries[0]) if entries else None
 
     def entrant(self, entry: Any) -> Entrant:
+        """The model that an entry of `players` or `judges` names."""
         entrant = build_entrant(entry, self.given, self.sources)
         if "model" not in entrant.identity or getattr(entrant.player, "modules", None):
-            raise InputError(f"{self.name} needs a model without modules, and {entrant.name} is none")
+            raise InputError(f"{self.name} needs a model without modules, but {entrant.name} is not one; name a model")
         return entrant
 
     def enter(self, entrant: Entrant, **settings: Any) -> Respondent:
-        """Make a model one that can be asked, under some other settings."""
+        """Register a model as one that will be asked, with `settings` laid over its own."""
         assert isinstance(entrant.player, ModelPlayer)
         player = entrant.player.under(**settings)
         lineup = Lineup(f"{address(entrant.name, self.design.seed, sorted(settings.items())):016x}", (entrant.name,))
         self._entered[lineup.key] = Respondent(entrant.name, player, lineup), entrant
         return self._entered[lineup.key][0]
 
-    def bind(self, **settings: Any) -> None:
-        """Once all models have entered: what must be the same for work in the same folder to go on."""
+    def bind(self, **settings: object) -> None:
+        """Declare what must stay the same for work in the same folder to go on. All models must have entered."""
         players = {entrant.name: dict(entrant.identity) for _, entrant in self._entered.values()}
-        lineups: Sequence[Lineup] = [each.lineup for each, _ in self._entered.values()]
+        lineups = [respondent.lineup for respondent, _ in self._entered.values()]
         facts = {"name": self.name, "title": self.name}
         self.conditions = [Condition({}, facts, DEALS, self.design.seed, "alone", sorted(players), lineups)]
-        own = json.loads(json.dumps({"seed": self.design.seed, **settings}))
-        self.identity = {identity_key({}): {"settings": own, "players": players}}
+        stored = json.loads(json.dumps({"seed": self.design.seed, **settings}))
+        self.identity = {identity_key({}): {"settings": stored, "players": players}}
 
 
 class InquiryResult(TaskResult, Generic[F]):

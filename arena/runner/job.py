@@ -133,11 +133,11 @@ class Job:
         return True
 
     def _reopen(self, record: Record) -> None:
-        """Have what was cut off asked again, if there is more room now."""
-        if again := [*self.task.to_ask_again(record)]:
-            replies = sum(len(match.calls) for match in again)
+        """Set aside the replies that were cut off, if there is more room now, so that they are asked for again."""
+        if reopened := [*self.task.to_ask_again(record)]:
+            replies = sum(len(match.calls) for match in reopened)
             self._progress.say(f"With more room, {replies:,} stored replies are set aside")
-        for match in again:
+        for match in reopened:
             record.reopen(*match)
 
     async def _prepare(self, workers: InProcess, needed: RequiredModels) -> ReadyModels:
