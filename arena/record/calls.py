@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class StoredCall(NamedTuple):
     deal: int
-    branch: int  # 0 is the match itself.
+    branch: int  # 0 in the match itself, above 0 in a fork, and below for a question on the side.
     step: int
     seat: int
     number: int  # Of the calls for this decision, from 0. Below 0 if it was set aside, so that nothing rests on it.

@@ -184,7 +184,9 @@ def test_a_prompt_that_was_too_long_is_sent_again_to_a_mended_server(provider, h
     with pytest.raises(arena.InputError, match="too long"):
         hosted(out="run")
     provider.behave = steady
-    assert exports(hosted(out="run")) == exports(hosted())
+    matches, moves, calls = exports(hosted(out="run"))
+    assert {call["status"] for call in calls if call["set_aside"]} == {"too_long"}
+    assert (matches, moves, [call for call in calls if not call["set_aside"]]) == exports(hosted())
 
 
 def test_part_of_a_run_is_ranked_on_the_deals_that_all_have_played(hosted):
