@@ -33,7 +33,6 @@ from arena.reporting.report import Report
 from arena.reporting.text import calls_made
 from arena.runner.cut_offs import cut_off_calls
 
-Findings = dict[str, Any]
 F = TypeVar("F", bound=Mapping[str, object])
 
 
