@@ -16,11 +16,12 @@ def is_python(text: str) -> bool:
 
 
 def text_digest(text: str) -> str:
-    """Stands in the record for a text that an object holds, which could be a credential."""
+    """What the record keeps in place of a text that an object holds, since that could be a credential."""
     return f"a text with the digest {address(text):016x}"
 
 
-def own_name(thing: Any) -> str:
+def own_name(thing: object) -> str:
+    """The name of a class or function, or else that of the object's class."""
     return str(getattr(thing, "__name__", type(thing).__name__))
 
 
@@ -32,25 +33,27 @@ def reference(thing: Any) -> str:
 
 
 def code_digest(thing: Any) -> str | None:
-    """Changes when a class or function does, or whatever it uses from its own file.
+    """A digest of a class or function, and of whatever it uses from its own file.
 
-    None for ours, and where the source is out of reach.
+    It is None for the arena's own code, and where the source is out of reach.
     """
     if thing.__module__.startswith("arena."):
         return None
     try:
-        own = inspect.getsource(thing)
+        source = inspect.getsource(thing)
         statements = ast.parse("".join(inspect.findsource(thing)[0])).body
     except (OSError, TypeError, SyntaxError):
         return None
     code = getattr(thing, "__code__", None)
     wanted = {thing.__qualname__} if thing.__qualname__.isidentifier() else set(code.co_names if code else ())
     used: set[int] = set()
-    while more := {at for at, each in enumerate(statements) if at not in used and _defines(each) & wanted}:
-        used |= more
-        wanted |= {node.id for at in more for node in ast.walk(statements[at]) if isinstance(node, ast.Name)}
-    parts = [ast.unparse(statements[at]) for at in sorted(used)]
-    return f"{address(*parts, *([] if thing.__qualname__.isidentifier() and parts else [own])):016x}"
+    while added := {index for index, node in enumerate(statements) if index not in used and _defines(node) & wanted}:
+        used |= added
+        wanted |= {node.id for index in added for node in ast.walk(statements[index]) if isinstance(node, ast.Name)}
+    parts = [ast.unparse(statements[index]) for index in sorted(used)]
+    if not (parts and thing.__qualname__.isidentifier()):  # Such as a lambda, which is no statement of its file.
+        parts.append(source)
+    return f"{address(*parts):016x}"
 
 
 def _defines(statement: ast.stmt) -> set[str]:

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar
 
 from arena.common.errors import InputError, brief, in_file, unknown
@@ -17,7 +18,7 @@ from arena.formats.text import MAX_BYTES, read_text
 
 T = TypeVar("T")
 
-USER_MODULES = "_arena_user_"
+USER_MODULES = "_arena_user_"  # The prefix of the names under which users' files are imported.
 
 
 class Sources:
@@ -33,8 +34,8 @@ class Sources:
         self.folders = list(dict.fromkeys([*folders, str(Path.cwd())]))
         self.texts = dict(texts or {})
         self.table_options, self.trust = table_options or TableOptions(), trust or Trust()
-        self.used_folders = False
-        self._copies = set(self.texts)
+        self.used_folders = False  # Whether the run depends on something of which it has no copy.
+        self._copies = set(self.texts)  # The files that came from a run, and not from the disk.
         self._sheets: dict[str, str | None] = {}
         self._accounts: dict[str, str] = {}
 
@@ -44,8 +45,9 @@ class Sources:
         return [*self._accounts.values()]
 
     def find(self, name: str) -> Path:
+        """The path in the first of the folders that has it, or else the name as it is."""
         if "\0" in name:
-            raise InputError(f"{brief(name)} can't be the name of a file")
+            raise InputError(f"{brief(name)} can't be the name of a file; remove its null character")
         try:
             candidates = [Path(folder, Path(name).expanduser()) for folder in self.folders]
             return next((path for path in candidates if path.exists()), Path(name))
@@ -60,6 +62,7 @@ class Sources:
         return self.find(name).resolve()
 
     def text(self, name: str, limit: int = MAX_BYTES) -> str:
+        """A file's text, from the run's copy if it has one."""
         if name not in self.texts:
             self.trust.check_file(name)
             self.texts[name], self._sheets[name] = table_text(self.find(name), self.table_options, limit)
@@ -83,18 +86,18 @@ class Sources:
         path = self.locate(where) if where.endswith(".py") else None
         self.trust.check_code(where, name, path)
         try:
-            found = self._module(path) if path else importlib.import_module(where)
+            target = self._module(path) if path else importlib.import_module(where)
         except InputError:
             raise
         except Exception as error:
             raise InputError(f"can't import {where}: {type(error).__name__}: {error}") from error
         for part in name.split("."):
-            if not hasattr(found, part):
-                raise unknown(f"name in {where}:", part, [each for each in dir(found) if each[0] != "_"])
-            found = getattr(found, part)
-        return found
+            if not hasattr(target, part):
+                raise unknown(f"name in {where}:", part, [member for member in dir(target) if member[0] != "_"])
+            target = getattr(target, part)
+        return target
 
-    def _module(self, path: Path) -> Any:
+    def _module(self, path: Path) -> ModuleType:
         if re.search(r"(?m)^(\w+ = )?arena\.(run|audit|train|verify)\(", text := read_text(path)):
             raise InputError(f'importing {path} would start its run again; put that under if __name__ == "__main__":')
         name = USER_MODULES + hashlib.blake2b(f"{path}{text}".encode(), digest_size=6).hexdigest()

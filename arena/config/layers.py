@@ -12,22 +12,9 @@ from arena.config.presets import defaults
 from arena.formats.documents import parse
 from arena.formats.text import read_text
 
-Config = dict[str, Any]
+Config = dict[str, Any]  # A user's settings, or a part of them, before they are checked.
 
-_GROUPS = (
-    "game",
-    "llm",
-    "llm.extra",
-    "llm.price",
-    "budget",
-    "learning",
-    "deviation",
-    "pikl",
-    "table",
-    "attribute",
-    "train",
-    "formalize",
-)
+# The groups of keys that take no value themselves, each with an example for an error message.
 _EXAMPLES = {
     "llm": "temperature=0",
     "budget": "usd=5",
@@ -39,33 +26,23 @@ _EXAMPLES = {
     "train": "rounds=5",
     "formalize": "repairs=2",
 }
+_GROUPS = ("game", "llm.extra", "llm.price", *_EXAMPLES)
 _WHO_PLAYS = ("players", "opponents", "judges", "challenger", "anchors", "ablate", "self_play", "seating", "matches")
-_VARIABLE = (
-    "game",
-    "llm",
-    "learning",
-    "deviation",
-    "seed",
-    "on_invalid",
-    "personas",
-    "told",
-    "questions",
-    *_WHO_PLAYS,
-)  # What may differ between conditions.
+_MAY_VARY = ("game", "llm", "learning", "deviation", "seed", "on_invalid", "personas", "told", "questions", *_WHO_PLAYS)
 
 
-def read_settings(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> Config:
     """The keys of a run's YAML file, as it has them."""
     values = parse(read_text(path), path)
     if not isinstance(values, dict):
-        raise InputError(f"{path} should hold keys such as game and players")
+        raise InputError(f"{path} holds no settings; write keys such as game and players in it")
     values = {key.strip().lower(): value for key, value in values.items()}
     if values.keys() & {"payoffs", "tree"}:
         raise InputError(f"{path} is a game file; play it with: arena run game={path} players=[...]")
     return values
 
 
-def from_settings(settings: Mapping[str, Any], path: Path) -> Config:
+def from_settings(settings: Config, path: Path) -> Config:
     """A file's keys over the defaults. They may build on an experiment: `defaults: [experiment: akata]`."""
     values, experiment = dict(settings), None
     for entry in listed(values.pop("defaults", [])):
@@ -76,35 +53,37 @@ def from_settings(settings: Mapping[str, Any], path: Path) -> Config:
     return layered(defaults(experiment), values)
 
 
-def layered(config: Config, values: Mapping[str, Any]) -> Config:
+def layered(config: Config, values: Config) -> Config:
     """The configuration with these values set. A value also replaces a lower layer's sweep of its key."""
-    flat = dict(flattened(values))
-    task = flat.get("task", config["task"])
-    if own := config.get(str(task)):  # A command's own keys need no prefix.
-        for key in (key for key in flat if key.split(".")[0] not in {*own, *config}):
-            raise unknown("key", key, [*own, *config])
-        flat = {f"{task}.{key}" if key.split(".")[0] in own else key: value for key, value in flat.items()}
+    flat = _with_task_prefix(config, dict(flattened(values)))
     swept = flat.pop("sweep", None) or {}
     if not isinstance(swept, Mapping):
         raise InputError("sweep takes keys with lists of values, as in {game.rounds: [1, 10]}")
     swept = {key.removesuffix(".id"): value for key, value in flattened(swept, sweeping=True)}
-    taken = {key.removesuffix(".id") for key in [*flat, *swept]}
-    conditions = _entries(config["conditions"])
-    if "game" in taken and any("game.id" in entry for entry in conditions):
-        games = listed(swept.pop("game", flat.pop("game.id", None)))
-        for game in games:
-            if game not in (own := [entry.get("game.id") for entry in conditions]):
-                raise unknown("game of this experiment,", game, filter(None, own))
-        conditions, taken = [entry for entry in conditions if entry.get("game.id") in games], taken - {"game"}
-    conditions = [
-        {key: value for key, value in entry.items() if key.removesuffix(".id") not in taken} for entry in conditions
-    ]
-    config = {
-        **config,
-        "conditions": [entry for at, entry in enumerate(conditions) if entry not in conditions[:at]],
-        "sweep": {key: value for key, value in config["sweep"].items() if key not in taken} | swept,
-    }
-    return _assigned(config, flat)
+    given = {key.removesuffix(".id") for key in [*flat, *swept]}
+    entries = _condition_entries(config["conditions"])
+    if "game" in given and any("game.id" in entry for entry in entries):  # It picks among the experiment's games.
+        chosen = listed(swept.pop("game", flat.pop("game.id", None)))
+        offered = [entry.get("game.id") for entry in entries]
+        for game in chosen:
+            if game not in offered:
+                raise unknown("game of this experiment,", game, filter(None, offered))
+        entries, given = [entry for entry in entries if entry.get("game.id") in chosen], given - {"game"}
+    entries = [{key: entry[key] for key in entry if key.removesuffix(".id") not in given} for entry in entries]
+    distinct = [entry for index, entry in enumerate(entries) if entry not in entries[:index]]
+    sweep = {key: value for key, value in config["sweep"].items() if key not in given} | swept
+    return _assigned({**config, "conditions": distinct, "sweep": sweep}, flat)
+
+
+def _with_task_prefix(config: Config, flat: Config) -> Config:
+    """The keys in full. A user may leave the prefix off those of the task, as in rounds=5 for train.rounds=5."""
+    task = flat.get("task", config["task"])
+    if not (task_keys := config.get(str(task))):
+        return flat
+    for key in flat:
+        if key.split(".")[0] not in {*task_keys, *config}:
+            raise unknown("key", key, [*task_keys, *config])
+    return {f"{task}.{key}" if key.split(".")[0] in task_keys else key: value for key, value in flat.items()}
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "", sweeping: bool = False) -> Iterator[tuple[str, Any]]:
@@ -122,16 +101,16 @@ def flattened(values: Mapping[str, Any], prefix: str = "", sweeping: bool = Fals
             yield "game.id" if key == "game" else key, value
 
 
-def grouped(values: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+def grouped(values: Iterable[tuple[str, Any]]) -> Config:
     """Dotted keys, gathered under their first part."""
-    groups: dict[str, Any] = {}
+    groups: Config = {}
     for key, value in values:
         group, dot, name = key.partition(".")
         groups[group] = {**groups.get(group, {}), name: value} if dot else value
     return groups
 
 
-def sweep_of(config: Mapping[str, Any]) -> dict[str, list[Any]]:
+def sweep_of(config: Config) -> dict[str, list[Any]]:
     """The values of each swept key. A file may give them as a text in the syntax of the command line."""
     sweep = config.get("sweep") or {}
     return {
@@ -139,15 +118,15 @@ def sweep_of(config: Mapping[str, Any]) -> dict[str, list[Any]]:
     }
 
 
-def conditions(config: Config) -> Iterator[tuple[dict[str, Any], Config]]:
+def conditions(config: Config) -> Iterator[tuple[Config, Config]]:
     """Each condition's label, and its own configuration."""
-    entries = _entries(config["conditions"]) or [{}]
+    entries = _condition_entries(config["conditions"]) or [{}]
     sweep = sweep_of(config)
     for key in [*sweep, *(key for entry in entries for key in entry if key != "name")]:
         if key.split(".")[0] not in config:
             raise unknown("key", key, config)
-        if key.split(".")[0] not in _VARIABLE:
-            raise InputError(f"{key} holds for the whole run, so it can't have several values")
+        if key.split(".")[0] not in _MAY_VARY:
+            raise InputError(f"{key} holds for the whole run, so it can't have several values; make a run for each")
     for key in ("players", "opponents", "judges", "anchors", "ablate"):
         if not all(isinstance(value, list) for value in sweep.get(key, [])):
             raise InputError(f"{key} takes a list in brackets: {key}=[{','.join(map(str, sweep[key]))}]")
@@ -156,27 +135,28 @@ def conditions(config: Config) -> Iterator[tuple[dict[str, Any], Config]]:
     for entry, values in itertools.product(entries, itertools.product(*sweep.values())):
         swept = dict(zip(sweep, values, strict=True))
         label = {key.removesuffix(".id"): value for key, value in entry.items() if key not in _WHO_PLAYS}
-        own = {key: value for key, value in entry.items() if key != "name"} | dict(flattened(swept))
-        yield ({"name": entry["name"]} if "name" in entry else label) | swept, _assigned(config, own)
+        changes = {key: value for key, value in entry.items() if key != "name"} | dict(flattened(swept))
+        yield ({"name": entry["name"]} if "name" in entry else label) | swept, _assigned(config, changes)
 
 
-def _entries(given: Any) -> list[dict[str, Any]]:
+def _condition_entries(given: object) -> list[Config]:
     if not isinstance(given, list) or not all(isinstance(entry, Mapping) for entry in given):
         raise InputError("conditions takes a list of mappings, as in [{game: chicken}, {game: stag_hunt}]")
     if len(given) > MAX_CONDITIONS:
-        raise InputError(f"a run has from 1 to {MAX_CONDITIONS:,} conditions, and this lists {len(given):,}")
+        raise InputError(f"a run has from 1 to {MAX_CONDITIONS:,} conditions, and this lists {len(given):,}; split it")
     return [dict(flattened(entry)) for entry in given]
 
 
-def _assigned(config: Config, flat: Mapping[str, Any]) -> Config:
+def _assigned(config: Config, flat: Config) -> Config:
+    """A copy of the configuration with these dotted keys set."""
     config = dict(config)
     for key, value in flat.items():
         *groups, name = key.split(".")
         if key.split(".")[0] not in config:
-            inner = [f"{group}.{each}" for group in _EXAMPLES for each in config[group]]
-            if homes := [each for each in ["game.rounds", "game.noise", *inner] if each.endswith(f".{key}")]:
-                raise InputError(f"unknown key {key!r}; did you mean {homes[0]!r}?")
-            raise unknown("key", key, [*config, *inner, "game.rounds"] if groups else config)
+            dotted = [f"{group}.{member}" for group in _EXAMPLES for member in config[group]]
+            if meant := [full for full in ["game.rounds", "game.noise", *dotted] if full.endswith(f".{key}")]:
+                raise InputError(f"unknown key {key!r}; did you mean {meant[0]!r}?")
+            raise unknown("key", key, [*config, *dotted, "game.rounds"] if groups else config)
         place = config
         for group in groups:
             if not isinstance(place.get(group) or {}, Mapping):
@@ -188,4 +168,5 @@ def _assigned(config: Config, flat: Mapping[str, Any]) -> Config:
 
 
 def listed(value: Any) -> list[Any]:
+    """The items of a list, or else a list of the one value."""
     return list(value) if isinstance(value, list | tuple | range) else [value]

@@ -18,37 +18,33 @@ from arena.record.folder import RunFolder
 
 def load(source: str | os.PathLike[str] | None, settings: Mapping[str, Any], trust: Trust) -> tuple[Config, Sources]:
     """The `settings` laid over a named experiment, a YAML file or a run's folder."""
-    folder = RunFolder(source or "")
+    folder, given = RunFolder(source or ""), dict(settings)
     path = folder.path
     if source is None:
         base = defaults(None if settings.keys() - {"out"} else "demo")
     elif source in presets("experiment") or not (path.exists() or path.suffix or path.parent.name):
         base = defaults(str(source))
     elif path.is_file() and _is_a_runs_settings(path):  # The same study afresh.
-        return _run_again(RunFolder(path.parent), layers.read_settings(path), settings, trust)
+        return _run_again(RunFolder(path.parent), layers.read_settings(path), given, trust)
     elif path.is_file() or (path.suffix.lower() in (".yaml", ".yml", ".json") and not path.exists()):
         base = layers.from_settings(layers.read_settings(path), path)
         base["paths"] = [*layers.listed(base["paths"]), str(path.resolve().parent)]
     else:
-        return _run_again(folder, _stored_settings(source), {"out": path, **settings}, trust)
-    config = layers.layered(base, settings)
+        return _run_again(folder, _stored_settings(source), {"out": path, **given}, trust)
+    config = layers.layered(base, given)
     check_storable(config)
     return config, _sources(config, layers.listed(config["paths"]), trust)
 
 
-def _run_again(
-    folder: RunFolder, stored: Mapping[str, Any], settings: Mapping[str, Any], trust: Trust
-) -> tuple[Config, Sources]:
-    """A credential that an earlier release stored may stay in its folder, but not go into another."""
+def _run_again(folder: RunFolder, stored: Config, settings: Config, trust: Trust) -> tuple[Config, Sources]:
+    """`from_run`, for more play. A credential that an earlier release stored may not go into another folder."""
     config, sources = from_run(folder, stored, settings, trust)
     if not config["out"] or RunFolder(str(config["out"])).path.resolve() != folder.path.resolve():
         check_storable(config)
     return config, sources
 
 
-def from_run(
-    folder: RunFolder, stored: Mapping[str, Any], settings: Mapping[str, Any], trust: Trust
-) -> tuple[Config, Sources]:
+def from_run(folder: RunFolder, stored: Config, settings: Config, trust: Trust) -> tuple[Config, Sources]:
     """The `settings` laid over those that are `stored` in a run, which may be somebody else's."""
     base = layers.from_settings(stored, folder.config)
     # Format 1, which lacks this key, stored its default time-out as if it had been chosen.
@@ -56,8 +52,8 @@ def from_run(
         base["llm"] = {**base["llm"], "timeout": None}
     # The run has its own copy of each file. One that is named again is read again.
     named = [str(value) for _, value in layers.flattened(settings) if isinstance(value, str | Path)]
-    again = [name for name in base["files"] if name in named and Path(name).suffix and Path(name).is_file()]
-    base["files"] = {name: text for name, text in base["files"].items() if name not in again}
+    reread = [name for name in base["files"] if name in named and Path(name).suffix and Path(name).is_file()]
+    base["files"] = {name: text for name, text in base["files"].items() if name not in reread}
     config = layers.layered(base, settings)
     check_storable(config, base)
     trust = trust.of_run(folder.path, stored, settings)
@@ -75,10 +71,10 @@ def _is_a_runs_settings(file: Path) -> bool:
     return folder.record.is_file() and folder.config.is_file() and file.samefile(folder.config)
 
 
-def _stored_settings(run: str | os.PathLike[str]) -> dict[str, Any]:
+def _stored_settings(run: str | os.PathLike[str]) -> Config:
     folder = RunFolder.existing(run)
     with folder.reading() as record:
-        recorded: dict[str, Any] = record.note("config", {})
+        recorded: Config = record.note("config", {})
     if recorded.get("task") == "import":
         raise InputError(f"{run} holds imported play, so nothing is left to play; arena report shows it")
     return layers.read_settings(folder.config) if folder.config.exists() else recorded

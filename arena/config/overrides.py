@@ -11,44 +11,32 @@ from hydra.errors import HydraException
 from arena.common.errors import InputError, brief, unknown
 
 MAX_CONDITIONS = 10_000
-_PATHS = (
-    "out",
-    "scheduler",
-    "llm.api_base",
-    "prompt",
-    "question",
-    "target",
-    "match",
-    "table.separator",
-    "table.sheet",
-)  # Never swept, and taken as typed.
+# The values of these keys are taken as typed, and never swept.
+_VERBATIM = {"out", "scheduler", "prompt", "question", "target", "match"}
+_VERBATIM |= {"llm.api_base", "table.separator", "table.sheet"}
 _PROSE = ("llm.system", "llm.persona", "game.story", "summary", "say", "notes.plans", "notes.insights")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 
 
 def parse_arguments(arguments: Iterable[str]) -> dict[str, Any]:
     """The values by key. Keys with several values go under `sweep`."""
-    values: dict[str, Any] = {}
-    sweep: dict[str, list[Any]] = {}
+    choices: dict[str, list[Any]] = {}
     for argument in arguments:
         key, equals, text = argument.partition("=")
         key = key.lstrip("+").strip()
         if not equals or not key:
             raise InputError(f"{brief(argument)} is not KEY=VALUE; quote an argument that has spaces in it")
-        choices = parse_values(key, text)
-        values.pop(key, None)
-        sweep.pop(key, None)
-        if len(choices) == 1:
-            values[key] = choices[0]
-        else:
-            sweep[key] = choices
+        choices.pop(key, None)  # The last mention of a key gives its value, and its place in the order.
+        choices[key] = parse_values(key, text)
+    values = {key: given[0] for key, given in choices.items() if len(given) == 1}
+    sweep = {key: given for key, given in choices.items() if len(given) > 1}
     return {**values, "sweep": sweep} if sweep else values
 
 
 def parse_values(key: str, text: str) -> list[Any]:
     """One value, or the several of a sweep."""
     quoted = re.fullmatch(_QUOTED, text)
-    if not quoted and text != "null" and (key in _PATHS or (key in _PROSE and "," not in text)):
+    if not quoted and text != "null" and (key in _VERBATIM or (key in _PROSE and "," not in text)):
         return [text]
     if not quoted and key in _PROSE and re.search(", ", re.sub(_QUOTED, "", text)):
         raise InputError(f"""a comma makes a sweep; for one text, quote it twice: "{key}='Some, words'\"""")
@@ -59,23 +47,22 @@ def parse_values(key: str, text: str) -> list[Any]:
             override = OverridesParser.create().parse_override(f"key={attempt}")
             if not override.is_sweep_override():
                 return [override.value()]
-            choices = [
-                value for value, _ in zip(override.sweep_iterator(_plain), range(MAX_CONDITIONS + 1), strict=False)
-            ]
+            choices = list(itertools.islice(override.sweep_iterator(_plain), MAX_CONDITIONS + 1))
         except (HydraException, RecursionError):
             continue
         if not 0 < len(choices) <= MAX_CONDITIONS:
-            raise InputError(f"the sweep of {key} must have from 1 to {MAX_CONDITIONS:,} values")
+            raise InputError(f"the sweep of {key} must have from 1 to {MAX_CONDITIONS:,} values; change its range")
         return choices
     # The value is not repeated, since it could hold a credential.
     raise InputError(f"can't read the value of {key}; a list is written [a,b], in quotes if it has spaces")
 
 
 def _plain(value: Any) -> Any:
+    """A parsed value, with plain text in place of Hydra's quoted strings."""
     if isinstance(value, list):
-        return [_plain(each) for each in value]
+        return [_plain(item) for item in value]
     if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
+        return {key: _plain(item) for key, item in value.items()}
     return getattr(value, "text", value)
 
 

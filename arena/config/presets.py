@@ -37,11 +37,11 @@ def defaults(experiment: str | None = None) -> dict[str, Any]:
 @functools.cache
 def _composed(experiment: str | None) -> Any:
     # Hydra keeps one global instance, which may be that of the caller's own Hydra application.
-    theirs = GlobalHydra.instance().hydra
+    callers_hydra = GlobalHydra.instance().hydra
     GlobalHydra.instance().clear()
     try:
         with hydra.initialize_config_dir(str(_FOLDER), version_base="1.3"):
             config = hydra.compose("config", [f"experiment={experiment}"] if experiment else [])
     finally:
-        GlobalHydra.instance().hydra = theirs
+        GlobalHydra.instance().hydra = callers_hydra
     return OmegaConf.to_container(config)

@@ -1,7 +1,7 @@
 """Refuse settings that may hold a credential, before a run stores them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from arena.agents.llm import extra
@@ -18,7 +18,7 @@ _IN_A_VARIABLE = "keep it in an environment variable, and name that"
 _FOR_A_KEY = f"{_IN_A_VARIABLE} in llm.api_key_env, or as a header in llm.headers_env={{NAME: VARIABLE}}"
 
 
-def stored_values(config: Mapping[str, Any]) -> Iterator[tuple[KeyPath, Any]]:
+def stored_values(config: Config) -> Iterator[tuple[KeyPath, Any]]:
     """Each single value that a run would keep of these settings, with its keys, wherever it stands."""
     return extra.leaves(storable({**config, "sweep": sweep_of(config), "files": None}))
 
@@ -30,8 +30,13 @@ def within_extra(path: KeyPath) -> KeyPath | None:
     return path[path.index("extra") + 1 :]
 
 
-def is_address(path: KeyPath, value: Any) -> bool:
-    """LiteLLM takes a URL for the name of some providers' models, too."""
+def names_variable(path: KeyPath, kind: extra.Kind | None) -> bool:
+    """Whether a value is the name of an environment variable. `kind` is its kind, if it is within `extra`."""
+    return kind is extra.Kind.VARIABLE or "headers_env" in path or path[-1] == "api_key_env"
+
+
+def is_address(path: KeyPath, value: object) -> bool:
+    """Whether a value says where requests go. LiteLLM takes a URL for the name of some providers' models, too."""
     text = str(value).strip()
     names_model = path[-1] in _NAMING_PLAYERS or ("/" in text.partition(":")[0] and " " not in text.partition("://")[0])
     return path[-1] in _ADDRESSES or (names_model and "://" in text)
@@ -42,19 +47,19 @@ def check_storable(config: Config, stored: Config | None = None) -> None:
 
     The message names the key, and never the value.
     """
-    old = {(path, repr(value)) for path, value in stored_values(stored)} if stored else set()
+    already_stored = {(path, repr(value)) for path, value in stored_values(stored)} if stored else set()
     redact = Redactor()
     for path, value in stored_values(config):
-        if (path, repr(value)) not in old and (advice := _objection(path, value, redact)):
+        if (path, repr(value)) not in already_stored and (advice := _objection(path, value, redact)):
             key = ".".join(name for name in path if name not in ("sweep", "conditions"))
             raise InputError(f"{key} may hold a credential, and a run stores its settings; {advice}")
 
 
-def _objection(path: KeyPath, value: Any, redact: Redactor) -> str | None:
+def _objection(path: KeyPath, value: object, redact: Redactor) -> str | None:
     """What to do instead, if the value can't be stored."""
     inner, text = within_extra(path), str(value)
     kind = None if inner is None else extra.kind_of(inner, value)
-    if kind is extra.Kind.VARIABLE or "headers_env" in path or path[-1] == "api_key_env":
+    if names_variable(path, kind):
         # Variables are in capitals by custom, and few keys are.
         is_name = re.fullmatch(r"[A-Z_][A-Z0-9_]*", text.removeprefix(extra.FROM_ENVIRONMENT)) and redact(text) == text
         return None if is_name else "it takes the name of an environment variable, such as MY_KEY, and not its value"

@@ -16,7 +16,7 @@ FILE_GAMES: dict[str, type[Game[Any, Any]]] = {"matrix": MatrixGame, "tree": Tre
 
 
 def storable(value: Any) -> Any:
-    """Python objects become references, with which a run can often resume."""
+    """A value as plain data. Python objects become references, with which a run can often resume."""
     if isinstance(value, Mapping):
         if isinstance(game := value.get("id"), Game):
             ids = {kind: name for name, kind in (registered_games() | FILE_GAMES).items()}
@@ -26,13 +26,13 @@ def storable(value: Any) -> Any:
                 "id": ids.get(type(game)) or (game.title if isinstance(game, OpenSpielGame) else reference(type(game))),
             }
         return {
-            str(key): [storable(_named(entry)) for entry in each]
-            if key in ("players", "opponents", "judges") and isinstance(each, list | tuple)
-            else storable(each)
-            for key, each in value.items()
+            str(key): [storable(_named(entry)) for entry in item]
+            if key in ("players", "opponents", "judges") and isinstance(item, list | tuple)
+            else storable(item)
+            for key, item in value.items()
         }
     if isinstance(value, list | tuple | range):
-        return [storable(each) for each in value]
+        return [storable(item) for item in value]
     if isinstance(value, Game):
         return value.title
     if isinstance(value, Player) or callable(value):
@@ -45,7 +45,7 @@ def storable(value: Any) -> Any:
 
 
 def _named(entry: Any) -> Any:
-    """A Python player keeps the name that it had as an object."""
+    """An entry of a list of players, in which a Python player keeps the name that it had as an object."""
     entry = entry if isinstance(entry, str | Mapping) else {"player": entry}
     if isinstance(entry, Mapping) and not isinstance(entry.get("player", ""), str):
         return {"name": own_name(entry["player"]), **entry}

@@ -9,26 +9,27 @@ import copy
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from arena.agents.llm import extra
 from arena.agents.llm.secrets import public_part
 from arena.agents.llm.settings import EMBEDDED, ModelSettings
 from arena.common.errors import InputError, brief
 from arena.config.code import is_python
-from arena.config.secrets import KeyPath, is_address, stored_values, within_extra
+from arena.config.layers import Config
+from arena.config.secrets import KeyPath, is_address, names_variable, stored_values, within_extra
 from arena.record import state
 
 _ALL = "all"
 # These can't name an address, a variable or code, so editing them in config.yaml doesn't make a run a stranger's.
 _HARMLESS = ("summary", "matches", "precision", "budget", "concurrency", "min_usable", "out", "files")
-_LONGEST = 2000  # Of a value that is shown. A short limit would let a long address hide its host.
+_LONGEST = 2000  # The most characters of a value that are shown. A short limit would let a long address hide its host.
 
 
 class Trust:
-    """By default there are no stored settings, and everything may be used."""
+    """The checks on a run's stored settings, which raise InputError. Until `of_run`, everything may be used."""
 
     def __init__(self, granted: bool = False, offline: bool = False, lasting: bool = True) -> None:
         """`granted` is --trust, which holds for later commands too if it is `lasting`.
@@ -37,17 +38,17 @@ class Trust:
         """
         self._granted, self._offline, self._lasting = granted, offline, lasting
         self._folder: Path | None = None
-        self._stored: Mapping[str, Any] = {}
+        self._stored: Config = {}
         self._named: set[str] = set()  # Digests of the values that this user has named.
-        self.is_complete = True
+        self.is_complete = True  # Whether all the settings may be used.
 
-    def of_run(self, folder: Path, stored: Mapping[str, Any], named: Mapping[str, Any]) -> Self:
-        """For a run's settings as they are `stored`, with those that are `named` beside them."""
+    def of_run(self, folder: Path, stored: Config, named: Config) -> Self:
+        """The trust in a run's settings as they are `stored`, with those that are `named` beside them."""
         trust = copy.copy(self)
         trust._folder, trust._stored = folder, stored
         known = state.recall("settings", _fingerprint(stored)) or []
         trust.is_complete = self._granted or known == _ALL
-        values = {_digest(each) for _, value in stored_values(named) for each in _spellings(str(value))}
+        values = {_digest(text) for _, value in stored_values(named) for text in _spellings(str(value))}
         trust._named = {*(() if known == _ALL else known), *(values if self.is_complete else values & self._named)}
         if self._granted and self._lasting:
             trust.remember(stored)
@@ -59,13 +60,13 @@ class Trust:
         trust._offline = True
         return trust
 
-    def remember(self, config: Mapping[str, Any]) -> None:
+    def remember(self, config: Config) -> None:
         """Note that settings which are now being stored are trusted as far as these are."""
         if state.recall("settings", digest := _fingerprint(config)) != _ALL:
             state.remember("settings", digest, _ALL if self.is_complete else sorted(self._named))
 
     def check_code(self, where: str, name: str, file: Path | None) -> None:
-        """`where` is a module or a file as the settings have it, and `file` is where that was found.
+        """Check an import. `where` is a module or a file as the settings have it, and `file` is where that was found.
 
         A copy of a trusted run may come with other code. So a file that is no longer where the settings place it must
         have been allowed itself.
@@ -87,7 +88,7 @@ class Trust:
             )
 
     def check_file(self, name: str) -> None:
-        """For a file of which the run has no copy."""
+        """Check the reading of a file of which the run has no copy."""
         self._check(name, f"the file {brief(name, _LONGEST)} of this machine")
 
     def check_scheduler(self, address: str | None) -> None:
@@ -97,7 +98,7 @@ class Trust:
         if not model.startswith(EMBEDDED):
             self._check_access({"model": model, "llm": settings.model_dump()})
 
-    def _check_access(self, settings: Mapping[str, Any]) -> None:
+    def _check_access(self, settings: Config) -> None:
         if not self._offline and not self.is_complete:
             for path, value in extra.leaves(settings):
                 if use := _access(path, value):
@@ -106,9 +107,7 @@ class Trust:
     def _check(self, value: str, use: str) -> None:
         if self.is_complete or _digest(value) in self._named:
             return
-        others = (
-            other for other, text in self._uses() if _digest(text) not in self._named and not value.endswith(text)
-        )
+        others = [what for what, text in self._uses() if _digest(text) not in self._named and not value.endswith(text)]
         listed = "".join(f"\n  {line}" for line in dict.fromkeys([use, *others]))
         raise InputError(
             f"{self._folder} is not known to be your own run, and its settings would use:{listed}\n"
@@ -125,11 +124,11 @@ class Trust:
                 yield f"the Python code {brief(text, _LONGEST)}", text
 
 
-def _access(path: KeyPath, value: Any) -> str | None:
+def _access(path: KeyPath, value: object) -> str | None:
     """A setting in words, if it bears on where a request goes or on what is sent with it."""
     inner, text = within_extra(path), str(value)
     kind = None if inner is None else extra.kind_of(inner, value)
-    if kind is extra.Kind.VARIABLE or "headers_env" in path or path[-1] == "api_key_env":
+    if names_variable(path, kind):
         return f"your environment variable {brief(text.removeprefix(extra.FROM_ENVIRONMENT), _LONGEST)}"
     if is_address(path, value):
         sent = "the run's work" if path[-1] == "scheduler" else "your API key"
@@ -142,7 +141,7 @@ def _access(path: KeyPath, value: Any) -> str | None:
 
 
 def _looks_like_code(text: str) -> bool:
-    """A script's name with its argument, such as always:Rock, has no dot."""
+    """Whether a text names code. A script's name with its argument, such as always:Rock, has no dot."""
     return is_python(text) and "." in text.rpartition(":")[0]
 
 
@@ -155,8 +154,8 @@ def _spellings(value: str) -> Iterator[str]:
             yield f"{Path(file).expanduser().resolve()}:{name}"
 
 
-def _fingerprint(config: Mapping[str, Any]) -> str:
-    """Of a run's settings, and not of its place: a run stays one's own when it is moved, but not when it is changed."""
+def _fingerprint(config: Config) -> str:
+    """A digest of a run's settings, by which a run stays one's own when it is moved, but not when it is changed."""
     return _digest(json.dumps({key: config[key] for key in config if key not in _HARMLESS}, sort_keys=True))
 
 
