@@ -31,89 +31,88 @@ class Budget(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class Reservation:
-    row: int | None
+    """The part of a budget that is held for a call in flight."""
+
+    row: int | None  # In the record, if there is a budget.
     model: str
     usd: float
     max_tokens: int | None  # Lower than the request's, if the budget is tight.
 
 
-def most_tokens(request: Request) -> int:
+def _most_prompt_tokens(request: Request) -> int:
     """A bound on a prompt's tokens: none is shorter than a byte."""
     schema = len(str(request.schema).encode()) + 200 if request.settings.json_schema else 0
-    return (
-        _PROMPT_TOKENS
-        + schema
-        + sum(size + _MESSAGE_TOKENS for size in request.sizes)
-        + _TOOL_TOKENS * bool(request.tools)
-    )
+    tools = _TOOL_TOKENS if request.tools else 0
+    return _PROMPT_TOKENS + schema + tools + sum(size + _MESSAGE_TOKENS for size in request.sizes)
 
 
 class Ledger:
+    """What a run has spent and reserved. Every reservation must be settled or released."""
+
     def __init__(self, record: Record, budget: Budget, concurrency: int) -> None:
         self._record, self._budget, self._concurrency = record, budget, concurrency
         self.calls, self.usd = record.spent()
-        self._seen = defaultdict(Usage, record.usage())
-        self._open, self._reserved = Counter[str](), 0.0  # The calls in flight by model, and their part of `usd`.
+        self._usage = defaultdict(Usage, record.usage())
+        self._in_flight, self._reserved = Counter[str](), 0.0  # Calls by model, and their part of `usd`.
         self._unbounded: set[str] = set()  # Models that have cost more than their bound.
         self._settled = asyncio.Event()
 
     async def reserve(self, request: Request, readiness: Readiness) -> Reservation:
-        """Wait for room. Calls in flight may cost less than was reserved, so stop only when none is left."""
+        """Wait for room for a call. Those in flight may cost less, so BudgetError comes only when none is left."""
         model = request.model
         while True:
-            limit = self._affordable(request, readiness)
-            passed = self._passed(usd := self._most_cost(request, readiness, limit))
-            if not passed and not self._is_too_soon(model, readiness):
+            limit = self._affordable_limit(request, readiness)
+            overrun = self._overrun(usd := self._most_cost(request, readiness, limit))
+            if not overrun and not self._is_too_soon(model, readiness):
                 break
-            if passed and not self._open.total():
-                raise passed
+            if overrun and not self._in_flight.total():
+                raise overrun
             self._settled.clear()
             await self._settled.wait()
         # Without a budget, a call that dies with the process is not worth a write of its own.
         limited = self._budget.calls is not None or self._budget.usd is not None
         row = self._record.reserve(usd) if limited else None
         self.calls, self.usd, self._reserved = self.calls + 1, self.usd + usd, self._reserved + usd
-        self._open[model] += 1
+        self._in_flight[model] += 1
         return Reservation(row, model, usd, limit if request.max_tokens else None)
 
-    def _affordable(self, request: Request, readiness: Readiness) -> int:
-        """A limit that the user left open is lowered if the budget couldn't hold all concurrency at it.
+    def _affordable_limit(self, request: Request, readiness: Readiness) -> int:
+        """The limit of a reply. One that the user left open is lowered if the budget couldn't hold all calls at it.
 
         It stays well above the longest reply so far, and a reply that it cuts off is asked for again with more room.
         """
-        price, seen = readiness.price, self._seen[request.model]
+        price, usage = readiness.price, self._usage[request.model]
         if self._budget.usd is None or not (request.max_tokens and price and price.output):
             return request.limit
-        if not seen.calls and self._open.total():
+        if not usage.calls and self._in_flight.total():
             return request.limit
-        share = (self._budget.usd - self.usd + self._reserved) / (self._concurrency if seen.calls else 1)
+        share = (self._budget.usd - self.usd + self._reserved) / (self._concurrency if usage.calls else 1)
         tokens = int((share - self._prompt_cost(request, readiness)) / price.of(0, 1)) - 1
-        return min(request.limit, max(tokens, _SPARE * seen.longest + _SPARE_TOKENS, readiness.least_tokens))
+        return min(request.limit, max(tokens, _SPARE * usage.longest + _SPARE_TOKENS, readiness.least_tokens))
 
     def _prompt_cost(self, request: Request, readiness: Readiness) -> float:
-        tokens = most_tokens(request)
+        tokens = _most_prompt_tokens(request)
         return readiness.price.of(tokens, 0, written=tokens if readiness.caches_from else 0) if readiness.price else 0.0
 
     def _most_cost(self, request: Request, readiness: Readiness, limit: int) -> float:
         bound = self._prompt_cost(request, readiness) + (readiness.price.of(0, limit) if readiness.price else 0.0)
-        return (
-            bound if self._is_bounded(request.model, readiness) else max(bound, 2 * self._seen[request.model].dearest)
-        )
+        guess = 0.0 if self._is_bounded(request.model, readiness) else 2 * self._usage[request.model].dearest
+        return max(bound, guess)
 
     def _is_bounded(self, model: str, readiness: Readiness) -> bool:
         return readiness.is_bounded and model not in self._unbounded
 
     def _is_too_soon(self, model: str, readiness: Readiness) -> bool:
-        """Without a bound, the first call goes alone, and more go at once as more have shown what they cost."""
+        """Whether a call must wait. Without a bound the first goes alone, and more go as more show what they cost."""
         is_guessing = self._budget.usd is not None and not self._is_bounded(model, readiness)
-        return is_guessing and self._open[model] > 3 * self._seen[model].calls
+        return is_guessing and self._in_flight[model] > 3 * self._usage[model].calls
 
     def settle(self, reservation: Reservation, reply: Reply | None) -> None:
-        """The call was made. Where its cost is unknown, the reservation stands."""
+        """Count a call that was made. Where its cost is unknown, the reservation stands."""
         if reply:
             cut_off_at = (reservation.max_tokens or 0) if reply.finish == "cut_off" else 0
-            calls, longest, dearest = self._seen[reservation.model]
-            self._seen[reservation.model] = Usage(
+            calls, longest, dearest = self._usage[reservation.model]
+            self._usage[reservation.model] = Usage(
                 calls + 1, max(longest, reply.output_tokens or cut_off_at), max(dearest, reply.usd or 0)
             )
         if reply and reply.usd is not None:
@@ -121,17 +120,17 @@ class Ledger:
             if reply.usd > reservation.usd:
                 self._unbounded.add(reservation.model)
         self._reserved -= reservation.usd
-        self._open[reservation.model] -= 1
+        self._in_flight[reservation.model] -= 1
         self._settled.set()
 
     def release(self, reservation: Reservation) -> None:
-        """The provider turned the call away, and charges nothing."""
+        """Take back a call that wasn't sent, or that the provider turned away without a charge."""
         self.calls, self.usd = self.calls - 1, self.usd - reservation.usd
         self.settle(reservation, None)
         if reservation.row:
             self._record.release(reservation.row)
 
-    def _passed(self, usd: float) -> BudgetError | None:
+    def _overrun(self, usd: float) -> BudgetError | None:
         budget = self._budget
         if budget.calls is not None and self.calls >= budget.calls:
             return BudgetError(f"budget.calls={budget.calls} is used up; raise it to go on", "budget.calls=MORE")

@@ -12,22 +12,22 @@ T = TypeVar("T")
 async def run_concurrently(
     items: Iterable[T], work: Callable[[T], Awaitable[None]], concurrency: int, flush: bool = False
 ) -> None:
-    """The first error cancels the rest. With `flush` the last items start at once, so that none is left alone."""
+    """Work on the items until an error cancels the rest. With `flush` the last start at once, so none is left alone."""
     coming = iter(items)
     ahead = deque(itertools.islice(coming, concurrency))
 
-    async def lane() -> None:
+    async def worker() -> None:
         while ahead:
             item = ahead.popleft()
             following = list(itertools.islice(coming, 1))
             ahead.extend(following)
             if flush and not following:
-                group.create_task(lane())
+                group.create_task(worker())
             await work(item)
 
     try:
         async with asyncio.TaskGroup() as group:
             for _ in range(concurrency):
-                group.create_task(lane())
+                group.create_task(worker())
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from errors.exceptions[0].__cause__

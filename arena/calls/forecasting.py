@@ -4,17 +4,35 @@ import json
 import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from arena.agents.llm.messages import Request
 from arena.agents.llm.settings import EMBEDDED, Price
-from arena.calls.live import ReadyModels, usual_tokens
+from arena.calls.live import BYTES_PER_TOKEN, ReadyModels, estimated_tokens
 from arena.record.calls import StoredCall
 from arena.record.store import Record
 
 THINKING_TOKENS = 2000  # Assumed for each call of a model that thinks, until some have been seen.
-_SAMPLE = 200
+_SAMPLE = 200  # How many of a model's latest calls are measured.
 _OUTPUT_PER_INPUT = 5  # The usual ratio of prices, by which a cost that a provider reports is split.
+
+
+class PlannedCalls(TypedDict):
+    """The `calls` of a dry run. Dollars are None if any model's price is unknown."""
+
+    planned: int
+    fewest: int
+    most: int
+    input_tokens: int
+    output_tokens: int
+    usd: float | None
+    usd_if_thinking: float | None
+    most_usd: float | None
+
+
+class CostForecast(TypedDict):
+    calls: PlannedCalls
+    notes: list[str]  # What the forecast of each model rests on.
 
 
 class _Measured(NamedTuple):
@@ -27,19 +45,21 @@ class _Measured(NamedTuple):
 
 
 class Forecaster:
+    """Forecasts single calls, and sums up a dry run."""
+
     def __init__(self, models: ReadyModels, record: Record | None) -> None:
         self.models = models
         stored = {model: record.latest_calls(model, _SAMPLE) for model, _ in models} if record else {}
-        self._measured = {model: own for model, calls in stored.items() if (own := _measured(calls))}
+        self._measured = {model: measured for model, calls in stored.items() if (measured := _measured(calls))}
         self._unpriced = False
-        self._assumed: dict[str, bool | None] = {}
+        self._assumed: dict[str, bool | None] = {}  # Whether each model without stored calls thinks.
 
     def figures(self, request: Request, visible: int, cached: int) -> dict[str, float]:
-        """For a call whose reply shows so many tokens, after one whose prompt had `cached` lasting characters."""
+        """A call's part of the totals, if its reply shows `visible` tokens and the provider has `cached` characters."""
         settings, readiness = request.settings, self.models[request.model, request.settings.key]
         measured, longest = self._measured.get(request.model), settings.max_tokens or readiness.max_tokens
         ratio = measured.input_ratio if measured else 1.0
-        tokens, output, doubtful = ratio * usual_tokens(request), float(visible), 0
+        tokens, output, doubtful = ratio * estimated_tokens(request.sizes), float(visible), 0
         if measured and not request.reading:
             output = measured.output.get(request.purpose, measured.output[None])
         elif not request.reading:
@@ -47,15 +67,15 @@ class Forecaster:
             thought = max(0, min(THINKING_TOKENS, longest - visible))
             output, doubtful = output + (thought if readiness.thinks else 0), thought if readiness.thinks is None else 0
         has_tools = bool(request.tools) or '{"tool": ' in request.messages[-1]["content"]
-        tries = 1 + settings.retries * (request.purpose == "move") + (settings.tool_steps + 1) * has_tools
+        retries = settings.retries if request.purpose == "move" else 0
+        tries = 1 + retries + (settings.tool_steps + 1 if has_tools else 0)
         figures = {"calls": 1, "most_calls": tries, "input_tokens": tokens, "output_tokens": output}
         if not (price := readiness.price or (measured and measured.price)):
             self._unpriced = True
             return figures
-        read, kept = (ratio * size / 3.5 for size in (cached, request.lasting[1] if request.lasting else 0))
-        read, kept = (
-            size if size >= (readiness.caches_from or float("inf")) else 0 for size in (min(read, kept), kept)
-        )
+        lasting = request.lasting[1] if request.lasting else 0
+        sizes = (ratio * size / BYTES_PER_TOKEN for size in (min(cached, lasting), lasting))
+        read, kept = (size if readiness.caches_from and size >= readiness.caches_from else 0 for size in sizes)
         echoed = min(longest, 600) * tries * (tries - 1) / 2  # A question back quotes the earlier replies.
         return figures | {
             "usd": price.of(tokens, output, read, kept - read),
@@ -63,18 +83,20 @@ class Forecaster:
             "most_usd": price.of(tries * tokens + echoed, tries * max(longest, output)),
         }
 
-    def summary(self, totals: Mapping[str, float]) -> dict[str, Any]:
-        """The `calls` of a dry run, from the sums of the figures; and what the forecast of each model rests on."""
+    def summary(self, totals: Mapping[str, float]) -> CostForecast:
+        """The forecast of a dry run, from the sums of its calls' `figures`."""
         totals = defaultdict(float, totals)
-        calls = {
-            "planned": round(totals["calls"]),
-            "fewest": round(totals.get("fewest_calls", totals["calls"])),
-            "most": round(totals["most_calls"]),
-            "input_tokens": round(totals["input_tokens"]),
-            "output_tokens": round(totals["output_tokens"]),
-            **{key: None if self._unpriced else totals[key] for key in ("usd", "usd_if_thinking", "most_usd")},
-        }
-        notes = [f"{model}: from {own.calls:,} of its stored calls." for model, own in self._measured.items()]
+        calls = PlannedCalls(
+            planned=round(totals["calls"]),
+            fewest=round(totals.get("fewest_calls", totals["calls"])),
+            most=round(totals["most_calls"]),
+            input_tokens=round(totals["input_tokens"]),
+            output_tokens=round(totals["output_tokens"]),
+            usd=None if self._unpriced else totals["usd"],
+            usd_if_thinking=None if self._unpriced else totals["usd_if_thinking"],
+            most_usd=None if self._unpriced else totals["most_usd"],
+        )
+        notes = [f"{model}: from {sample.calls:,} of its stored calls." for model, sample in self._measured.items()]
         for model, thinks in self._assumed.items():
             if thinks and not model.startswith(EMBEDDED):
                 notes.append(f"{model} thinks, and is taken to use {THINKING_TOKENS:,} tokens for that in each call.")
@@ -85,7 +107,7 @@ class Forecaster:
 
 
 def _measured(calls: Sequence[StoredCall]) -> _Measured | None:
-    """A reply that was cut off says little of how long it would have been, and an embedded model costs nothing."""
+    """What a hosted model's whole replies show. One that was cut off says little of how long it would have been."""
     whole = [call for call in calls if call.finish == "stop" and not call.given and not call.model.startswith(EMBEDDED)]
     if not whole:
         return None
@@ -95,10 +117,10 @@ def _measured(calls: Sequence[StoredCall]) -> _Measured | None:
             lengths[purpose].append(call.output_tokens or 0)
     billed = sum(call.input_tokens or 0 for call in whole)
     messages = [message for call in whole for message in json.loads(call.messages)]
-    estimated = sum(round(len(message["content"].encode()) / 3.5) + 4 for message in messages)
+    estimated = estimated_tokens(len(message["content"].encode()) for message in messages)
     price = None
     if all(call.usd is not None for call in whole):
         rate = 1e6 * sum(call.usd or 0 for call in whole) / (billed + _OUTPUT_PER_INPUT * sum(lengths[None]))
         price = Price(input=rate, output=_OUTPUT_PER_INPUT * rate)
-    output = {purpose: statistics.fmean(own) for purpose, own in lengths.items()}
+    output = {purpose: statistics.fmean(tokens) for purpose, tokens in lengths.items()}
     return _Measured(len(whole), billed / estimated, output, price)

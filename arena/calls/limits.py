@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any
+from typing import TypedDict
 
 from arena.agents.llm.messages import Readiness, Reply, Request, usual_timeout
 
@@ -12,24 +12,33 @@ _MOST_VISIBLE = 16_384  # A model that doesn't think, and writes more than this,
 _WORTHWHILE = 256  # A smaller change of the limit isn't worth a call.
 
 
-class Limits:
-    """Those of one model. The limit grows when a reply is cut off, and shrinks when the server refuses it."""
+class AppliedLimits(TypedDict, total=False):
+    """What the record notes of how a model was asked, beyond its settings."""
 
-    def __init__(self, readiness: Readiness, stored: Mapping[str, Any]) -> None:
-        # Whether it thinks is a setting of each player, and two may share a model.
-        self._facts = {key: fact for key, fact in readiness.facts.items() if key != "thinking"}
+    date: str  # That an embedded model was told.
+    max_tokens: int
+    timeout: float
+    sampling: Mapping[str, float]
+
+
+class Limits:
+    """One model's reply limit and sampling. The limit grows when a reply is cut off, and shrinks if it is refused."""
+
+    def __init__(self, readiness: Readiness, stored: AppliedLimits) -> None:
+        self._date = str(readiness.facts.get("date", ""))
         self._has_sampling = bool(readiness.sampling)
-        self._max_tokens: int = stored.get("max_tokens", 0)  # These two are 0 until a request leaves its limit open.
+        self._max_tokens = stored.get("max_tokens", 0)  # These two are 0 until a request leaves its limit open.
         self._most = 0
-        self._sampling: Mapping[str, float] = stored.get("sampling", readiness.sampling)
+        self._sampling = stored.get("sampling", readiness.sampling)
         self._longest, self._may_think = 0, readiness.thinks is not False
         self._refused: int | None = None  # The lowest limit that the server is known not to take.
 
-    def as_note(self) -> dict[str, Any]:
-        """For the record, from which a resumed run takes them."""
-        limits = {"max_tokens": self._max_tokens, "timeout": usual_timeout(self._max_tokens)}
-        sampling = {"sampling": self._sampling} if self._has_sampling else {}
-        return {**self._facts, **(limits if self._max_tokens else {}), **sampling}
+    def as_note(self) -> AppliedLimits:
+        """The note for the record, from which a resumed run takes its limits."""
+        note = AppliedLimits(date=self._date) if self._date else AppliedLimits()
+        if self._max_tokens:
+            note["max_tokens"], note["timeout"] = self._max_tokens, usual_timeout(self._max_tokens)
+        return {**note, "sampling": self._sampling} if self._has_sampling else note
 
     def applied(self, request: Request, readiness: Readiness, refused: int | None = None) -> Request:
         """The request for an attempt, with the present limit or with one below that which was just `refused`."""
@@ -43,11 +52,11 @@ class Limits:
         return dataclasses.replace(request, sampling=sampling, max_tokens=limit, may_shrink=limit > least + _WORTHWHILE)
 
     def refuse_sampling(self) -> None:
-        """The server takes none of these keys, so it is left to its own."""
+        """Leave the server to its own sampling, since it takes none of these keys."""
         self._sampling = {}
 
     def shrink_to(self, limit: int, refused: int) -> None:
-        """The server took this limit, after refusing a higher one."""
+        """Keep to a limit that the server took, after it `refused` a higher one."""
         self._max_tokens, self._refused = limit, refused
 
     def makes_room(self, request: Request, reply: Reply, status: str) -> bool:
@@ -61,8 +70,7 @@ class Limits:
             return False
         if request.limit >= self._max_tokens:
             most = self._most if self._may_think or reply.follows_thought else min(self._most, _MOST_VISIBLE)
-            wanted = min(
-                most, _GROWTH * request.limit if self._refused is None else (request.limit + self._refused) // 2
-            )
+            raised = _GROWTH * request.limit if self._refused is None else (request.limit + self._refused) // 2
+            wanted = min(most, raised)
             self._max_tokens = wanted if wanted > request.limit + _WORTHWHILE else self._max_tokens
         return self._max_tokens > request.limit

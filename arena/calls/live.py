@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from arena.agents.llm.messages import Call, LeftError, ProviderError, Readiness, Reply, Request
 from arena.agents.llm.settings import EMBEDDED
 from arena.calls.budget import Budget, Ledger, Reservation
-from arena.calls.limits import Limits
+from arena.calls.limits import AppliedLimits, Limits
 from arena.calls.stopping import BudgetError, StoppedError
 from arena.calls.throttle import LONGEST_WAIT, Throttle, backoff
 from arena.calls.usability import Usability
@@ -25,6 +25,7 @@ from arena.record.calls import StoredCall
 from arena.record.design import Lineup
 from arena.record.store import Record
 
+BYTES_PER_TOKEN = 3.5
 GRACE = 3.0  # Seconds for which an interrupted run waits for the calls in flight.
 _STAGGER = 0.012  # A little more than the processor time of a call through LiteLLM.
 
@@ -43,9 +44,9 @@ class ReplayError(InputError):
     """A match doesn't ask what its record says that it asked."""
 
 
-def usual_tokens(request: Request) -> int:
-    """About how many tokens a prompt has, without a tokenizer."""
-    return sum(round(size / 3.5) + 4 for size in request.sizes)
+def estimated_tokens(sizes: Iterable[int]) -> int:
+    """About how many tokens a prompt has, from the bytes in each of its messages."""
+    return sum(round(size / BYTES_PER_TOKEN) + 4 for size in sizes)
 
 
 def replaying(stored: Iterable[StoredCall], fetch: Fetch) -> Caller:
@@ -59,24 +60,25 @@ def replaying(stored: Iterable[StoredCall], fetch: Fetch) -> Caller:
             place = branch, step, seat, next(numbers)
             if place not in replies:
                 return await fetch(place, request, status)
-            old = replies[place]
-            if json.loads(old.messages) != request.messages:
+            saved = replies[place]
+            if json.loads(saved.messages) != request.messages:
                 raise ReplayError(
                     f"the prompt of seat {seat} at step {step} is not the stored one: "
                     "the game or a player has changed, or draws on randomness other than its luck"
                 )
-            finish: Any = old.finish
-            nested = {key: json.loads(getattr(old, key) or "null") for key in ("probabilities", "tool_use", "numbers")}
-            nested |= {"thinking": old.thinking or "", "thinking_tokens": old.thinking_tokens or 0}
-            text = Format1Reply(old.reply) if old.is_format_1 else old.reply
-            return Reply(text, finish, unseen=json.loads(old.unseen or "[]"), **nested)
+            finish: Any = saved.finish
+            json_fields = ("probabilities", "tool_use", "numbers")
+            nested = {key: json.loads(getattr(saved, key) or "null") for key in json_fields}
+            nested |= {"thinking": saved.thinking or "", "thinking_tokens": saved.thinking_tokens or 0}
+            text = Format1Reply(saved.reply) if saved.is_format_1 else saved.reply
+            return Reply(text, finish, unseen=json.loads(saved.unseen or "[]"), **nested)
 
         return call
 
     return caller
 
 
-class _Question(NamedTuple):
+class _PendingCall(NamedTuple):
     """A call that a match is waiting for."""
 
     lineup: Lineup
@@ -98,14 +100,14 @@ class Calls:
         min_usable: float,
         pilot: int | None,
     ) -> None:
-        """A `pilot` makes only so many, a few at a time, so that they reach past the first round."""
+        """A `pilot` makes only so many calls, a few at a time, so that they reach past the first round."""
         if pilot is not None:
             concurrency = min(concurrency, max(1, pilot // 5))
         self._record, self._send, self.models = record, send, models
         self._ledger = Ledger(record, budget, concurrency)
         self._concurrency, self._pilot = concurrency, pilot
         self._usability = defaultdict[tuple[str, str], Usability](lambda: Usability(min_usable))
-        self._stored_limits: dict[str, Any] = record.note("models", {})
+        self._stored_limits: dict[str, AppliedLimits] = record.note("models", {})
         for model in record.usage():  # Format 1 stored none, and left a server to its own sampling.
             self._stored_limits.setdefault(model, {"sampling": {}})
         self._limits: dict[str, Limits] = {}
@@ -121,28 +123,29 @@ class Calls:
 
     @contextlib.asynccontextmanager
     async def under_way(self) -> AsyncIterator[None]:
-        """Whatever ends the work early, the calls in flight are paid for, so wait for them to be stored."""
+        """The context of the work. If that ends early, it waits for the calls in flight, which are paid for."""
         try:
             with seldom_collecting():
                 yield
         except BaseException as error:
+            timeout = GRACE if isinstance(error, asyncio.CancelledError) else None
             if self._in_flight:
-                await asyncio.wait(
-                    self._in_flight, timeout=GRACE if isinstance(error, asyncio.CancelledError) else None
-                )
+                await asyncio.wait(self._in_flight, timeout=timeout)
             raise
         finally:
             for attempt in self._in_flight:
                 attempt.cancel()
 
     def caller(self, lineup: Lineup, deal: int) -> Caller:
+        """The calls of one match: from the record as far as it goes, and then from the models."""
+
         async def fetch(place: Place, request: Request, status: Callable[[Reply], str]) -> Reply:
-            question = _Question(lineup, deal, place, status)
+            pending = _PendingCall(lineup, deal, place, status)
             if request.is_last_try is None:
-                return await self._with_retries(question, request)
+                return await self._with_retries(pending, request)
             usability = self._usability[request.model, request.settings.key]
             async with usability.admitted(request):
-                reply = await self._with_retries(question, request)
+                reply = await self._with_retries(pending, request)
             try:
                 usability.note(request, reply, status(reply))
             except StoppedError as error:
@@ -152,12 +155,12 @@ class Calls:
 
         return replaying(self._record.calls(lineup, range(deal, deal + 1)), fetch)
 
-    async def _with_retries(self, question: _Question, asked: Request) -> Reply:
+    async def _with_retries(self, pending: _PendingCall, asked: Request) -> Reply:
         settings, throttle = asked.settings, self._throttle(asked)
         readiness, limits = self.models[asked.model, settings.key], self._limits_of(asked)
         failures, refused = 0, None  # The second is a limit that the server has just turned down.
         while True:
-            wait, tokens = 0.0, usual_tokens(asked) + limits.applied(asked, readiness, refused).limit
+            wait, tokens = 0.0, estimated_tokens(asked.sizes) + limits.applied(asked, readiness, refused).limit
             # Providers count a reply's limit against their token rate, not its length.
             async with throttle.admitted(settings, tokens), self._slots:
                 request = limits.applied(asked, readiness, refused)  # Others may have moved the limit meanwhile.
@@ -167,9 +170,9 @@ class Calls:
                     raise failure
                 started = time.monotonic()
                 # A call that is under way is paid for, so it is stored even if its match is cancelled.
-                attempt = asyncio.create_task(self._attempt(question, request, reservation, refused))
+                attempt = asyncio.create_task(self._attempt(pending, request, reservation, refused))
                 self._in_flight.add(attempt)
-                attempt.add_done_callback(self._landed)
+                attempt.add_done_callback(self._attempt_ended)
                 try:
                     await asyncio.wait([attempt])  # Unlike asyncio.shield, it logs nothing when it is cancelled.
                     reply, refused = attempt.result(), None
@@ -199,7 +202,7 @@ class Calls:
     def _after_fault(self, error: ProviderError, failures: int, request: Request, started: float) -> float:
         """Seconds until the next try. Raises StoppedError if there is to be none."""
         self.faults.append(sys.intern(str(error)))
-        if reason := _hopeless(error, failures, request.settings.provider_retries):
+        if reason := _why_give_up(error, failures, request.settings.provider_retries):
             self._failure = StoppedError(f"{reason}: {error}")
             raise self._failure from None
         throttle = self._throttle(request)
@@ -209,13 +212,13 @@ class Calls:
         return backoff(failures, error.retry_after)
 
     async def _attempt(
-        self, question: _Question, request: Request, reservation: Reservation, refused: int | None
+        self, pending: _PendingCall, request: Request, reservation: Reservation, refused: int | None
     ) -> Reply | None:
-        """None if the reply was set aside, to be asked for again with more room."""
+        """Send a request and store the reply. It is None if it was set aside, to be asked for with more room."""
         started, limits, wanted = time.monotonic(), self._limits_of(request), request.limit
         request = dataclasses.replace(request, max_tokens=reservation.max_tokens)
         try:
-            reply = await self._send(request, int(question.lineup.key, 16) + question.deal)
+            reply = await self._send(request, int(pending.lineup.key, 16) + pending.deal)
         except (ProviderError, InputError, LeftError) as error:
             if isinstance(error, ProviderError) and error.kind == "lost":
                 self._ledger.settle(reservation, None)
@@ -226,14 +229,14 @@ class Calls:
             raise
         if refused and reply.finish != "too_long":
             limits.shrink_to(wanted, refused)
-        status = "broken" if reply.finish == "broken" else question.status(reply)
+        status = "broken" if reply.finish == "broken" else pending.status(reply)
         is_set_aside = status == "broken" or limits.makes_room(request, reply, status)
-        call = _stored(question, request, reply, status, time.monotonic() - started)
+        call = _stored(pending, request, reply, status, time.monotonic() - started)
         self._note_limits(request.model)
-        self._record.add_call(question.lineup, call._replace(number=-1) if is_set_aside else call, reservation.row)
+        self._record.add_call(pending.lineup, call._replace(number=-1) if is_set_aside else call, reservation.row)
         self._ledger.settle(reservation, reply)
         self.made += 1
-        self.made_for[question.lineup.key] += 1
+        self.made_for[pending.lineup.key] += 1
         self.usd = None if self.usd is None or reply.usd is None else self.usd + reply.usd
         if self._has_budget and reply.usd is None and not self.models[request.model, request.settings.key].price:
             raise InputError(
@@ -255,7 +258,7 @@ class Calls:
             self._stored_limits[model] = note
             self._record.set_notes(models=self._stored_limits)
 
-    def _landed(self, attempt: asyncio.Task[Reply | None]) -> None:
+    def _attempt_ended(self, attempt: asyncio.Task[Reply | None]) -> None:
         self._in_flight.discard(attempt)
         # Looking at the error also keeps asyncio from logging it when the match is gone.
         error = None if attempt.cancelled() else attempt.exception()
@@ -270,17 +273,17 @@ class Calls:
         return self._throttles[provider]
 
 
-def _hopeless(error: ProviderError, failures: int, retries: int) -> str | None:
-    """Why a fault is not worth another try."""
+def _why_give_up(error: ProviderError, failures: int, retries: int) -> str | None:
+    """Why a fault is not worth another try, or None if it is."""
     if (error.retry_after or 0) > LONGEST_WAIT:
         return f"asked to wait {error.retry_after:.0f} s"
     return f"gave up after {failures} {'tries' if failures > 1 else 'try'}" if failures > retries else None
 
 
-def _stored(question: _Question, request: Request, reply: Reply, status: str, seconds: float) -> StoredCall:
+def _stored(pending: _PendingCall, request: Request, reply: Reply, status: str, seconds: float) -> StoredCall:
     return StoredCall(
-        question.deal,
-        *question.place,
+        pending.deal,
+        *pending.place,
         model=request.model,
         purpose=request.purpose,
         status=status,

@@ -21,7 +21,7 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 
 def complete(work: Coroutine[Any, Any, T], tick: Callable[[], None] = lambda: None) -> T:
-    """Run to the end, calling `tick` meanwhile. Ctrl-C cancels the work and waits for it; a second one doesn't."""
+    """The work's result. `tick` is called meanwhile. Ctrl-C cancels the work and waits for it; a second doesn't."""
     ended = threading.Event()
 
     async def start() -> asyncio.Task[T]:

@@ -4,7 +4,6 @@ import dataclasses
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
 
 from arena.agents.llm.backends import backend_for
 from arena.agents.llm.messages import Readiness, Reply, Request, UnscorableError
@@ -18,7 +17,7 @@ from arena.record.design import Condition, Lineup
 from arena.record.history import StoredMatch
 from arena.record.store import Record
 
-DEALS = 2**48  # Their calls are stored under deals below this.
+DEALS = 2**48  # The calls of a task that admits its own conditions are stored under deals below this.
 
 
 class CallSource(ABC):
@@ -29,11 +28,11 @@ class CallSource(ABC):
     def __init__(self, record: Record | None) -> None:
         self.record = record
         self.others: dict[Lineup, list[Lineup]] = defaultdict(list)  # Those that were enlisted beside each lineup.
-        self.notes: dict[str, Any] = {}
+        self.notes: dict[str, object] = {}  # For the record, which stores them as JSON.
 
     @abstractmethod
     def caller(self, lineup: Lineup, deal: int) -> Caller:
-        """A call that can't be afforded raises BudgetError."""
+        """The way to make the calls of one match. A call that can't be afforded raises BudgetError."""
 
     @abstractmethod
     async def ready(self, player: ModelPlayer, lineup: Lineup) -> None:
@@ -44,16 +43,16 @@ class CallSource(ABC):
         return self.record is not None and any(self.record.calls(lineup, range(1)))
 
     def admit(self, conditions: Sequence[Condition]) -> None:  # noqa: B027
-        """Calls are about to be made for these conditions' lineups."""
+        """Announce that calls are about to be made for these conditions' lineups."""
 
     def enlist(self, beside: Lineup, lineup: Lineup) -> None:
-        """Matches are about to be played with another lineup, in the condition of the first."""
+        """Announce that matches are about to be played with another lineup, in the condition of the first."""
         self.others[beside].append(lineup)
 
     def keep(self, lineup: Lineup, result: StoredMatch) -> None:  # noqa: B027
-        """One of those matches has ended."""
+        """Store a match of an enlisted lineup."""
 
-    def note(self, **notes: Any) -> None:
+    def note(self, **notes: object) -> None:
         """Store what has been found."""
         self.notes |= notes
 
@@ -78,21 +77,20 @@ class LiveSource(CallSource):
             self.calls.models[key] = await self._prepare(player.model, player.settings)
 
     def admit(self, conditions: Sequence[Condition]) -> None:
-        self.conditions += [dataclasses.replace(each, matches=DEALS) for each in conditions]
+        self.conditions += [dataclasses.replace(condition, matches=DEALS) for condition in conditions]
         self.note()
 
     def enlist(self, beside: Lineup, lineup: Lineup) -> None:
         super().enlist(beside, lineup)
-        self.conditions = [
-            dataclasses.replace(each, lineups=[*each.lineups, lineup]) if beside in each.lineups else each
-            for each in self.conditions
-        ]
+        for index, condition in enumerate(self.conditions):
+            if beside in condition.lineups:
+                self.conditions[index] = dataclasses.replace(condition, lineups=[*condition.lineups, lineup])
         self.note()
 
     def keep(self, lineup: Lineup, result: StoredMatch) -> None:
         self.record.add_results(lineup, [result])
 
-    def note(self, **notes: Any) -> None:
+    def note(self, **notes: object) -> None:
         self.record.set_design(self.conditions, **notes)
 
 

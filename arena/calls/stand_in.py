@@ -20,12 +20,7 @@ class StandIn:
     """Answers the calls of one match at random, and adds those that aren't stored to the totals."""
 
     def __init__(
-        self,
-        forecaster: Forecaster,
-        record: Record | None,
-        lineup: Lineup,
-        deal: int,
-        totals: dict[str, float],
+        self, forecaster: Forecaster, record: Record | None, lineup: Lineup, deal: int, totals: dict[str, float]
     ) -> None:
         self._forecaster, self.totals = forecaster, totals
         self._cached: dict[int, int] = {}  # By seat, how much of its last prompt the provider would have kept.
@@ -46,13 +41,8 @@ class StandIn:
                     self.totals[key] += value
             self._cached[seat] = request.lasting[1] if request.lasting else 0
             thinks = self._forecaster.models[request.model, request.settings.key].thinks
-            options = request.options or ()
+            evenly = [1 / len(request.options) for _ in request.options] if request.options else []
             numbers = request.reading and request.reading.rehearsed()
-            return Reply(
-                reply,
-                probabilities=[1 / len(options) for _ in options],
-                numbers=numbers,
-                thinking_tokens=int(bool(thinks)),
-            )
+            return Reply(reply, probabilities=evenly, numbers=numbers, thinking_tokens=1 if thinks else 0)
 
         return call

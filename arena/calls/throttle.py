@@ -32,6 +32,7 @@ class Throttle:
 
     @contextlib.asynccontextmanager
     async def admitted(self, settings: ModelSettings, tokens: int) -> AsyncIterator[None]:
+        """The context of one call, which is entered once the limit, the rates and any pause allow."""
         async with self._queue:
             while True:
                 wait = max(self._not_before, self._next_start) - time.monotonic()
@@ -59,7 +60,7 @@ class Throttle:
         self.limit = min(self._most, self.limit + max(1 / self.limit, 0.1))
 
     def pushed_back(self, started: float) -> None:
-        """Calls that were already in flight at the last cut say nothing new."""
+        """Halve the limit, unless the call `started` before the last cut, and so says nothing new."""
         if started >= self._last_cut:
             self.limit, self._last_cut = max(1.0, min(self.limit, self._in_flight) / 2), time.monotonic()
 

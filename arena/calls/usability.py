@@ -17,7 +17,7 @@ _USABLE, _UNUSABLE = ("ok", "shortened"), ("invalid", "cut_off", "refused", "mis
 
 
 class Usability:
-    """A model is on trial for its first few moves, and no more begin until it has passed.
+    """The check on one model. It is on trial for its first few moves, and no more begin until it has passed.
 
     It is judged once those moves are over, since a model that answers at the second try is usable.
     """
@@ -48,7 +48,7 @@ class Usability:
             raise
 
     def note(self, request: Request, reply: Reply, status: str) -> None:
-        """Raises StoppedError if the model has failed."""
+        """Count a reply, and raise StoppedError if the model has failed."""
         if status in (*_USABLE, *_UNUSABLE):
             self._statuses.append(status)
             self._example = reply.text if status == "invalid" else self._example
@@ -59,7 +59,7 @@ class Usability:
             self._close()
         if status not in (*_USABLE, *_UNUSABLE):  # After a tool's result or a shorter prompt, the move begins anew.
             self._allotted -= _most_calls(request) - 1
-        usable = sum(each in _USABLE for each in self._statuses)
+        usable = sum(past in _USABLE for past in self._statuses)
         if self._is_on_trial and not usable and self._runaways > 1:
             raise self._failure(request, usable)
         has_ended = self._is_on_trial and not self._open and self._is_full(request) and bool(self._statuses)
@@ -71,8 +71,8 @@ class Usability:
             self._changed.set()
 
     def conclude(self) -> None:
-        """A run may be too short for a trial. It still hasn't ended well if a limit left no room for any move."""
-        if self._is_on_trial and self._cut_off_in_thought and not any(each in _USABLE for each in self._statuses):
+        """Raise StoppedError if the run was too short for a trial, and a limit left no room for any move."""
+        if self._is_on_trial and self._cut_off_in_thought and set(self._statuses).isdisjoint(_USABLE):
             raise self._failure(self._cut_off_in_thought, 0)
 
     def _is_full(self, request: Request) -> bool:
@@ -83,11 +83,11 @@ class Usability:
         self._changed.set()
 
     def _failure(self, request: Request, usable: int) -> StoppedError:
-        ((status, count),) = Counter(each for each in self._statuses if each in _UNUSABLE).most_common(1)
-        found = f"{request.model} gave {usable} usable moves in {len(self._statuses)} replies"
+        ((status, count),) = Counter(past for past in self._statuses if past in _UNUSABLE).most_common(1)
+        tally = f"{request.model} gave {usable} usable moves in {len(self._statuses)} replies"
         if status == "cut_off" and request.settings.max_tokens:
             cause = f"{count} were cut off at llm.max_tokens={request.limit}, which its thinking counts towards"
-            return StoppedError(f"{found}: {cause}", _more_room(request))
+            return StoppedError(f"{tally}: {cause}", _more_room(request))
         cause = {
             "cut_off": f"{count} were cut off, even with all the room that is given by default; give llm.max_tokens if "
             "it can take more, or else try a lower llm.extra.reasoning_effort or a longer context, in a new run",
@@ -96,7 +96,7 @@ class Usability:
             "invalid": f"{count} held no legal move, such as {brief(self._example, 200)}; try llm.json_schema=true "
             "in a new run",
         }[status]
-        return StoppedError(f"{found}: {cause}. To go on all the same, set min_usable=0", "min_usable=0")
+        return StoppedError(f"{tally}: {cause}. To go on all the same, set min_usable=0", "min_usable=0")
 
 
 def _more_room(request: Request) -> str:
@@ -106,5 +106,5 @@ def _more_room(request: Request) -> str:
 
 
 def _most_calls(request: Request) -> int:
-    """Those that a move can take, from a first try."""
+    """The most calls that a move can take, from a first try."""
     return 1 if request.is_last_try and request.purpose != "retry" else 1 + request.settings.retries
