@@ -11,6 +11,7 @@ import yaml
 
 import arena
 from arena.cli import commands
+from arena.record.folder import RunFolder
 from tests.provider import Provider
 from tests.support import KEY, MODEL, command, free_port, play
 
@@ -78,7 +79,7 @@ def edit_settings(**changes):
     for key, value in changes.items():
         config[key] = config[key] | value if isinstance(value, dict) else value
     Path("run/config.yaml").write_text(yaml.safe_dump(config))
-    with arena.runs.RunFolder("run").writing() as record:
+    with RunFolder("run").writing() as record:
         record.set_design(record.conditions(), config=config)
 
 
