@@ -98,7 +98,7 @@ def test_a_rate_spaces_the_calls(hosted, rate):
     [
         (lambda: error(401, "Incorrect API key provided"), arena.InputError, "API key for openai/fake was refused"),
         (lambda: error(404, "The model `fake` does not exist"), arena.InputError, "doesn't know openai/fake"),
-        (lambda: error(400, "frequency_penalty is out of range"), arena.InputError, "top_p is out of range"),
+        (lambda: error(400, "frequency_penalty is out of range"), arena.InputError, "penalty is out of range"),
         (lambda: error(429, "You exceeded your current quota", "insufficient_quota"), arena.StoppedError, "quota"),
         (lambda: error(429, "Come back tomorrow", Retry_After="86400"), arena.StoppedError, "asked to wait 86400 s"),
     ],
