@@ -239,10 +239,12 @@ class Calls:
         self.made_for[pending.lineup.key] += 1
         self.usd = None if self.usd is None or reply.usd is None else self.usd + reply.usd
         if self._has_budget and reply.usd is None and not self.models[request.model, request.settings.key].price:
-            raise InputError(
+            # It is set here, since the calls that waited for this one wake before `_attempt_ended` runs.
+            self._failure = InputError(
                 f"budget.usd can't hold, since {request.model} reported no cost; give dollars for a million tokens, as "
                 "in llm.price.input=0.15 llm.price.output=0.6"
             )
+            raise self._failure
         if status == "broken":
             raise ProviderError(f"{request.model} failed in the middle of a reply")
         return None if is_set_aside else reply

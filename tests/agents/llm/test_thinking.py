@@ -102,6 +102,7 @@ def test_a_limit_under_the_providers_own_name_is_the_limit(thinker, settings):
 
 def test_a_budget_stops_if_no_cost_is_reported(hosted, provider, monkeypatch):
     monkeypatch.setenv("OPENROUTER_API_KEY", KEY)
+    provider.latency = 0.3  # So that the other matches are waiting for the first call to end.
     with pytest.raises(arena.InputError, match="reported no cost"):
         hosted(players=[OPENROUTER, "nash"], budget={"usd": 1})
     assert len(provider.requests) == 1
