@@ -11,18 +11,18 @@ from arena.record.stored_formats import stored_id
 
 
 def storable(value: Any) -> Any:
-    """Python objects become references, with which a run can often resume."""
+    """A value as plain data. Python objects become references, with which a run can often resume."""
     if isinstance(value, Mapping):
         if isinstance(game := value.get("id"), Game):
             value = {**game.parameters(), **value, "id": stored_id(game) or reference(type(game))}
         return {
-            str(key): [storable(_named(entry)) for entry in each]
-            if key in ("players", "opponents", "judges") and isinstance(each, list | tuple)
-            else storable(each)
-            for key, each in value.items()
+            str(key): [storable(_named(entry)) for entry in item]
+            if key in ("players", "opponents", "judges") and isinstance(item, list | tuple)
+            else storable(item)
+            for key, item in value.items()
         }
     if isinstance(value, list | tuple | range):
-        return [storable(each) for each in value]
+        return [storable(item) for item in value]
     if isinstance(value, Game):
         return value.title
     if isinstance(value, Player) or callable(value):
@@ -35,7 +35,7 @@ def storable(value: Any) -> Any:
 
 
 def _named(entry: Any) -> Any:
-    """A Python player keeps the name that it had as an object."""
+    """An entry of a list of players, in which a Python player keeps the name that it had as an object."""
     entry = entry if isinstance(entry, str | Mapping) else {"player": entry}
     if isinstance(entry, Mapping) and not isinstance(entry.get("player", ""), str):
         return {"name": own_name(entry["player"]), **entry}
