@@ -10,10 +10,11 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import recovered
+from arena.games.fields import check_declarations, check_seats, settle_fields
 from arena.games.luck import Luck, address
 from arena.games.moves import MoveKind
 from arena.games.readings import Assistant, Consultation
@@ -69,6 +70,7 @@ class Game(BaseModel, Generic[State, Facts]):
 
     A subclass's fields are the game's parameters. All that a seat learns passes through `facts`: its words
     and its tensor are functions of those facts alone, so neither can leak what the other hides.
+    `seats` may be a field. A field with the name of any other member is an error.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
@@ -80,12 +82,28 @@ class Game(BaseModel, Generic[State, Facts]):
     noun: ClassVar[str] = "match"  # What reports call one match.
     _by_presentation: ClassVar[tuple[str, ...]] = ()  # Cached properties that depend on `presentation`.
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        check_declarations(cls, Game)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        super().__pydantic_init_subclass__(**options)
+        settle_fields(cls, Game)
+
+    @model_validator(mode="after")
+    def _check_seats_field(self) -> Self:
+        if "seats" in vars(self):
+            check_seats(type(self), self.seats)
+        return self
+
     @property
     def title(self) -> str:
         return self.id or type(self).__name__
 
     @property
     def seats(self) -> int:
+        """How many players a match has. A subclass may make it a field, a class attribute or a property."""
         return 2
 
     @property
@@ -207,7 +225,7 @@ class Game(BaseModel, Generic[State, Facts]):
         """Whether it is a secret who moves here."""
         return False
 
-    def kind_name(self, state: State, seat: int) -> str | None:
+    def kind_name(self, facts: Facts, seat: int) -> str | None:
         """Which of its `kinds` a seat is asked for, if that can't be told from the kind itself."""
         return None
 
@@ -257,6 +275,13 @@ class Game(BaseModel, Generic[State, Facts]):
     def __deepcopy__(self, memo: Any = None) -> Self:
         return self
 
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """A copy. One with other fields is built anew, as what is cached would still follow the old ones."""
+        if not update:
+            return super().model_copy(deep=deep)
+        fields = {name: getattr(self, name) for name in self.model_fields_set} | dict(update)
+        return self.model_validate(fields, by_name=True)
+
     def caption(self, facts: Facts) -> str:
         """Where a seat stands, in a few words for a report: "with the jack, after a bet"."""
         return f"after: {' '.join(events)}" if (events := self.words(facts).events) else "at the start"
@@ -270,6 +295,9 @@ class Game(BaseModel, Generic[State, Facts]):
         turn = self.turn(state)
         asked = None if isinstance(turn, Chance) else turn.get(seat)
         return View(self, seat, self.facts(state, seat), asked)
+
+
+Game.__class_vars__.add("seats")  # So that Pydantic takes `seats = 5` without an annotation.
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,15 @@ import functools
 import json
 import re
 import string
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
 from gymnasium import spaces
+from numpy.typing import NDArray
 
 
 @functools.cache
@@ -39,10 +42,25 @@ def quoted(text: str) -> str:
 
 
 class AnyText(spaces.Text):
-    """A Gymnasium space that holds text in any script. Its samples are ASCII."""
+    """A Gymnasium space that holds text in any script. Its samples are ASCII.
 
-    def __init__(self, max_length: int) -> None:
+    It flattens to the first `flat_length` code points (by default all), each plus 1, and then zeros.
+    """
+
+    def __init__(self, max_length: int, flat_length: int | None = None) -> None:
         super().__init__(max_length, min_length=0, charset=string.ascii_letters + string.digits + " ")
+        self.flat_length = max_length if flat_length is None else flat_length
 
     def contains(self, x: Any) -> bool:
         return isinstance(x, str) and len(x) <= self.max_length
+
+
+@spaces.flatten.register(AnyText)
+def _flatten(space: AnyText, text: str) -> NDArray[np.int32]:
+    codes = [ord(character) + 1 for character in text[: space.flat_length]]
+    return np.array(codes + [0] * (space.flat_length - len(codes)), np.int32)
+
+
+spaces.unflatten.register(AnyText, lambda space, codes: "".join(chr(int(code) - 1) for code in codes if code))
+spaces.flatdim.register(AnyText, lambda space: space.flat_length)
+spaces.flatten_space.register(AnyText, lambda space: spaces.Box(0, sys.maxunicode + 1, (space.flat_length,), np.int32))

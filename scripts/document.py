@@ -74,6 +74,7 @@ _OURS = {
         "starts_afresh",
         "covert",
         "kind_name",
+        "model_copy",
         "fingerprint",
         "assistants",
         "usual_matches",

@@ -40,6 +40,7 @@ class NarratedState:
         "_lengths",
         "_moderator",
         "briefings",
+        "game",
         "outcome",
         "payoffs",
         "places",
@@ -49,7 +50,8 @@ class NarratedState:
         "turn",
     )
 
-    def __init__(self, moderator: Moderator, script: Script, answer: Any) -> None:
+    def __init__(self, game: "NarratedGame", moderator: Moderator, script: Script, answer: Any) -> None:
+        self.game = game
         self.step: Ask | Draw | None = None
         self.running: tuple[Moderator, Script] | None = (moderator, script)
         self.outcome: Any = None  # What the script returned.
@@ -85,6 +87,13 @@ class NarratedState:
 
     def __deepcopy__(self, memo: Any) -> "NarratedState":
         return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _state_after, (self.game, self.moves)
+
+
+def _state_after(game: "NarratedGame", moves: Sequence[Any]) -> NarratedState:
+    return functools.reduce(game.after, moves, game.start())
 
 
 class NarratedGame(Game[NarratedState, Seen]):
@@ -126,7 +135,7 @@ class NarratedGame(Game[NarratedState, Seen]):
 
     def start(self) -> NarratedState:
         moderator = Moderator(self.seats)
-        return NarratedState(moderator, self.script(moderator), None)
+        return NarratedState(self, moderator, self.script(moderator), None)
 
     def turn(self, state: NarratedState) -> Turn:
         return state.turn
@@ -135,8 +144,8 @@ class NarratedGame(Game[NarratedState, Seen]):
         assert state.step is not None
         running, state.running = state.running, None
         if running is None:
-            return self.after(functools.reduce(self.after, state.moves, self.start()), moves)
-        return NarratedState(*running, running[0].answer(state.step, moves))
+            return self.after(_state_after(self, state.moves), moves)
+        return NarratedState(self, *running, running[0].answer(state.step, moves))
 
     def payoffs(self, state: NarratedState) -> Sequence[float]:
         return [state.payoffs[place] for place in state.places]
@@ -182,9 +191,9 @@ class NarratedGame(Game[NarratedState, Seen]):
         """Whoever gives up gets the least that the game can pay, and the others keep what they have."""
         return [self.bounds[0] if seat in seats else paid for seat, paid in enumerate(self.payoffs(state))]
 
-    def kind_name(self, state: NarratedState, seat: int) -> str | None:
-        step = state.step
-        return step.kind if isinstance(step, Ask) and step.kind in self.kinds(seat) else None
+    def kind_name(self, facts: Seen, seat: int) -> str | None:
+        question = facts.question
+        return question.kind if question and question.kind in self.kinds(seat) else None
 
     def kinds(self, seat: int) -> Mapping[str, MoveKind]:
         return self.widest

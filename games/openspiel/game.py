@@ -32,12 +32,16 @@ class OpenSpielState(NamedTuple):
     trails: tuple[tuple[str, ...], ...]  # By seat: each thing that it has been shown, if something is hidden.
     draws: int
     inner: Any
+    game: "OpenSpielGame"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, OpenSpielState) and self.moves == other.moves
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.game.state_after, (self.moves,)
 
 
 class Sight(NamedTuple):
@@ -148,7 +152,7 @@ class OpenSpielGame(Game[OpenSpielState, Sight]):
     ) -> OpenSpielState:
         shown = [(self.dialect.known(inner, seat),) for seat in range(len(trails))]
         longer = tuple(own if own[-1:] == new else own + new for own, new in zip(trails, shown, strict=True))
-        return OpenSpielState(moves, longer, draws, inner)
+        return OpenSpielState(moves, longer, draws, inner, self)
 
     def turn(self, state: OpenSpielState) -> Turn:
         inner = state.inner
@@ -185,6 +189,10 @@ class OpenSpielGame(Game[OpenSpielState, Sight]):
         inner = state.inner.clone()
         _apply(inner, move)
         return self._node((*state.moves, move), state.trails, state.draws + state.inner.is_chance_node(), inner)
+
+    def state_after(self, moves: Sequence[Any]) -> OpenSpielState:
+        """The state that these moves lead to, chance's among them."""
+        return functools.reduce(self._next, moves, self.start())
 
     def payoffs(self, state: OpenSpielState) -> Sequence[float]:
         return list(state.inner.returns()) if state.inner.is_terminal() else [0.0] * self.seats
@@ -244,7 +252,7 @@ class OpenSpielGame(Game[OpenSpielState, Sight]):
     def sample(self, facts: Sight, luck: Luck) -> OpenSpielState:
         """A search in random order, which leaves any line of play in which the seat would have seen something else."""
         if self.is_open:
-            return functools.reduce(self._next, facts.past, self.start())
+            return self.state_after(facts.past)
         lines = [iter([self.start()])]
         for _ in range(_SEARCHED):
             if not lines:

@@ -55,6 +55,8 @@ def test_every_game_is_played_or_refused_with_its_reason():
             for seat, kind in {} if isinstance(turn, Chance) else turn.items():
                 assert kind.read(kind.write(moves[seat]) + "\n") == moves[seat], entry
         assert str(game.view(steps[-1].state, 0).words)
+        state = steps[len(steps) // 4].state
+        assert game.facts(pickle.loads(pickle.dumps(state)), 0) == game.facts(state, 0)
 
 
 @pytest.mark.parametrize(
