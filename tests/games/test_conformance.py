@@ -1,6 +1,5 @@
 """Every registered game passes the suite, and the suite catches each fault that it is there for."""
 
-import functools
 import os
 import random
 from pathlib import Path
@@ -127,13 +126,6 @@ class SamplesWrongly(Auction):
         return 1.0, 2.0
 
 
-class KeepsAFunction(Auction):
-    @functools.cached_property
-    def bounds(self):
-        vars(self)["rule"] = lambda: None
-        return super().bounds
-
-
 @pytest.mark.parametrize(
     ("game", "complaint"),
     [
@@ -149,7 +141,6 @@ class KeepsAFunction(Auction):
         (DrawsForItself, "hidden from it|same state each time"),
         (MisreadsLabels, "read back as another"),
         (SamplesWrongly, "sampled state"),
-        (KeepsAFunction, "must survive pickling"),
     ],
 )
 def test_a_fault_is_caught(game, complaint):

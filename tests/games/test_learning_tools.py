@@ -6,11 +6,21 @@ import pickle
 import numpy as np
 import pytest
 from gymnasium import spaces
+from gymnasium.utils.env_checker import data_equivalence
+from pettingzoo.test import api_test
 
 import arena
-from arena.games.text import AnyText
+from arena.config.storable import FILE_GAMES
+from arena.games.registry import registered_games
+from arena.games.spaces import AnyText
 from tests.games.toys import Auction, Spy
 
+GAMES = registered_games() | FILE_GAMES
+EXAMPLES = [
+    pytest.param(name, example, id=f"{name}-{number}")
+    for name, game in GAMES.items()
+    for number, example in enumerate(game.examples())
+]
 SPEECH = 'Say "no",\n好 🙂\0'
 
 
@@ -32,35 +42,40 @@ def test_the_default_observation_flattens_without_its_text():
     assert len(flat) == spaces.flatdim(space) == len(seen["observation"]) + len(seen["legal"]) + len("move")
 
 
-def rest_of_match(environment):
-    steps = []
-    for agent in environment.agent_iter():
-        seen, reward, over, _, _ = environment.last()
-        steps.append((agent, seen["observation"].tobytes(), seen.get("text"), reward))
-        environment.step(None if over else environment.action_space(agent).sample(seen.get("action_mask")))
-    return steps
+def random_step(environment):
+    """Take a step at random, and return what was seen and done."""
+    agent = environment.agent_selection
+    seen, reward, over, _, _ = environment.last()
+    space = environment.observation_space(agent)
+    assert spaces.flatten(space, seen).shape == spaces.flatten_space(space).shape == (spaces.flatdim(space),)
+    action = None if over else environment.action_space(agent).sample(seen.get("action_mask"))
+    environment.step(action)
+    return agent, seen, reward, action
 
 
 @pytest.mark.parametrize("text", [True, False])
-@pytest.mark.parametrize("game", ["ultimatum", "alternating_offers", "first_price_auction", "leduc_poker", Spy])
-def test_a_copy_from_any_step_goes_on_as_the_original(game, text):
-    environment = pickle.loads(pickle.dumps(arena.make(game, text=text)))
-    environment.reset(seed=3)
-    for agent in environment.agents:
-        environment.action_space(agent).seed(1)
-    expected = rest_of_match(copy.deepcopy(environment))
-    for step, agent in enumerate(environment.agent_iter()):
-        assert rest_of_match(pickle.loads(pickle.dumps(environment))) == expected[step:]
-        assert rest_of_match(copy.deepcopy(environment)) == expected[step:]
-        seen, _, over, _, _ = environment.last()
-        environment.step(None if over else environment.action_space(agent).sample(seen.get("action_mask")))
+@pytest.mark.parametrize(("game", "example"), [*EXAMPLES, (Spy, {})])
+def test_every_game_flattens_and_its_copies_go_on_as_the_original(game, example, text):
+    whole = arena.make(game, text=text, **example)
+    if whole.game.simultaneous:
+        whole = arena.make_parallel(game, text=text, **example)
+    whole = pickle.loads(pickle.dumps(whole))
+    whole.reset(seed=0)
+    environment = whole.unwrapped
+    for seat, agent in enumerate(environment.agents):
+        environment.action_space(agent).seed(seat)
+    for step, _ in enumerate(environment.agent_iter(40)):
+        if step in (0, 1, 4, 15) or not environment.asked:
+            copies = [pickle.loads(pickle.dumps(whole)).unwrapped, copy.deepcopy(whole).unwrapped]
+        played = random_step(environment)
+        for twin in copies:
+            assert data_equivalence(random_step(twin), played, exact=True)
 
 
-def test_a_class_that_pickle_cannot_name_still_conforms():
-    class Local(Auction):
-        pass
-
-    arena.check_game(Local)
+@pytest.mark.filterwarnings("ignore")  # PettingZoo advises against dictionaries of observations.
+@pytest.mark.parametrize("game", GAMES)
+def test_every_numeric_environment_passes_the_api_test(game):
+    api_test(arena.make(game, text=False, **GAMES[game].examples()[0]), num_cycles=5)
 
 
 def test_listed_moves_are_indices_and_speech_is_silence():
