@@ -16,11 +16,12 @@ from arena.common.errors import IllegalMoveError, InputError
 from arena.games.luck import Deal, Luck
 from arena.games.moves import Choice, MoveKind, Number
 from arena.games.rules import Chance, Game, View
-from arena.games.text import AnyText
+from arena.games.spaces import AnyText
 
 _MAX_TEXT = 10**7
 
-Observation = dict[str, NDArray[Any] | str]
+ObservationDict = dict[str, NDArray[Any] | str]
+Action = int | str | NDArray[Any]
 Spaces = tuple[spaces.Dict, spaces.Space[Any]]  # Of a seat's observations, and of its actions.
 
 
@@ -65,7 +66,7 @@ class Environment(AECEnv):  # type: ignore[misc]
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self._spaces_of(agent)[1]
 
-    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+    def reset(self, seed: int | None = None, options: Mapping[str, int] | None = None) -> None:
         """Start a match. Without a seed it is the next deal of the last seed; `options["deal"]` picks one."""
         if seed is not None or self._seed is None:
             self._seed = secrets.randbits(63) if seed is None else int(seed)
@@ -123,10 +124,10 @@ class Environment(AECEnv):  # type: ignore[misc]
     def view(self, seat: int) -> View:
         return View(self.game, seat, self.game.facts(self.position, seat), self.asked.get(seat))
 
-    def observe(self, agent: str) -> Observation:
+    def observe(self, agent: str) -> ObservationDict:
         game, seat = self.game, self._seat[agent]
         facts = game.facts(self.position, seat)
-        observation: Observation = {"observation": game.tensor(facts), "text": str(game.words(facts))}
+        observation: ObservationDict = {"observation": game.tensor(facts), "text": str(game.words(facts))}
         if seat not in self._masks:
             self._masks[seat] = _mask_layout(game.kinds(seat))
         key, length = self._masks[seat]
@@ -155,18 +156,14 @@ class Environment(AECEnv):  # type: ignore[misc]
             if turn.consults and self.consultant:
                 outcome = self.consultant()
                 if outcome is None:
-                    self.position = state
-                    self.asked = {}
-                    self.consulting = turn
+                    self.position, self.asked, self.consulting = state, {}, turn
                     return
             else:
                 outcome = turn.draw(self._deal.chance(turn.purpose, turn.index))
             self.draws.append(outcome)
             state = self.game.after(state, outcome)
-        self.position = state
-        self.consulting = None
+        self.position, self.asked, self.consulting = state, turn, None
         self._kind_names = {}
-        self.asked = turn
         self._pending: dict[int, Any] = {}
         self.agent_selection = self.possible_agents[next(iter(turn), 0)]
         if not turn:
@@ -237,7 +234,7 @@ class _MovesByKind(spaces.Dict):
         self._question = question
         self._unasked = {name: kind.random(Luck(0)) for name, kind in kinds.items()}
 
-    def sample(self, mask: Any = None, probability: Any = None) -> dict[str, Any]:
+    def sample(self, mask: Any = None, probability: Any = None) -> dict[str, Action]:  # type: ignore[override]
         moves = dict(self._unasked)
         if question := self._question():
             name, kind = question

@@ -41,7 +41,7 @@ def twins(labels: tuple[str, ...]) -> frozenset[str]:
 
 
 def ambiguous(written: Any, labels: Sequence[str]) -> IllegalMoveError:
-    """The question back, for a reply that may mean any of these labels."""
+    """The error that is sent back for a reply that may mean any of these labels."""
     return IllegalMoveError(
         f"{brief(written)} could be {series('en', 'or', map(quoted, labels))}; spell the one you mean exactly, in JSON"
     )
@@ -56,7 +56,7 @@ def escaped(reply: str, labels: tuple[str, ...]) -> str:
 
 @functools.lru_cache(maxsize=1024)
 def _escapes(labels: tuple[str, ...]) -> list[tuple[str, str]]:
-    """A twin may lose its width. Any label may hold a tag of private thinking, or a wide quote or backslash."""
+    """Pairs of a quoted label and its safe form, where reading would change its width or take it for thinking."""
     escapes = []
     for label in sorted(labels, key=len, reverse=True):  # A label that holds a quote may hold another label.
         plain = json.dumps(label, ensure_ascii=False)
@@ -86,7 +86,7 @@ def require_spelled_out(label: str, labels: tuple[str, ...], reply: str) -> None
 
 @functools.lru_cache(maxsize=1024)
 def _lookalikes(labels: tuple[str, ...]) -> dict[str, list[str]]:
-    """For a label, the twins whose difference from it doesn't survive in prose."""
+    """The twins of each label whose difference from it doesn't survive in prose."""
     as_read = {label: emphasis_marked(normal(label)).replace("\0", "").strip() for label in labels}
     groups: dict[str, list[str]] = {}
     for label in labels:

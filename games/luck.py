@@ -37,6 +37,7 @@ class Luck:
 
     @property
     def used(self) -> bool:
+        """Whether anything has been drawn."""
         return self._drawn > 0
 
     def bits(self) -> int:

@@ -5,9 +5,9 @@ import json
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypedDict
 
 import numpy as np
 from gymnasium import spaces
@@ -18,7 +18,8 @@ from arena.common.text import normal
 from arena.games.labels import ambiguous, escaped, label_key, require_distinct, require_spelled_out, twins
 from arena.games.luck import Luck
 from arena.games.replies import read_move, spoken, stated_values
-from arena.games.text import AnyText, phrase, quoted, series
+from arena.games.spaces import AnyText, RealInterval
+from arena.games.text import phrase, quoted, series
 
 _MAX_OPTIONS = 101  # The longest range of whole numbers that is offered as a list of options.
 _REAL = (float, int, np.integer, np.floating)
@@ -29,10 +30,26 @@ _NUMBER = re.compile(
 )
 
 
-class MoveKind(ABC):
-    """What a seat is asked for."""
+class MoveSchema(TypedDict, total=False):
+    """The part of JSON Schema that our own kinds of move use."""
 
-    missing: ClassVar[Any] = None  # Unless None, what stands for the move of a model that makes none. Play goes on.
+    type: str
+    enum: Sequence[str | float]
+    minimum: float
+    maximum: float
+    maxLength: int
+    items: "MoveSchema"
+    minItems: int
+    maxItems: int
+    properties: Mapping[str, "MoveSchema"]
+    required: Sequence[str]
+    additionalProperties: bool
+
+
+class MoveKind(ABC):
+    """A kind of move that a seat can be asked for, with the moves of that kind that are legal."""
+
+    missing: ClassVar[Any] = None  # If set, it is played for a model that gives no usable move.
 
     @abstractmethod
     def check(self, move: Any) -> Any:
@@ -42,7 +59,7 @@ class MoveKind(ABC):
     def space(self) -> spaces.Space[Any]: ...
 
     @abstractmethod
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> Mapping[str, Any]:
         """The JSON schema of the value of `move` in a reply."""
 
     @abstractmethod
@@ -60,7 +77,7 @@ class MoveKind(ABC):
 
     def candidates(self) -> Sequence[Any]:
         """The moves for a search to try: all if they can be listed, else a spread of them."""
-        return self.options or list(dict.fromkeys(self.random(Luck(at)) for at in range(20)))
+        return self.options or list(dict.fromkeys(self.random(Luck(key)) for key in range(20)))
 
     def name(self, move: Any) -> Any:
         """The move in the game's own terms, as a JSON value."""
@@ -71,11 +88,11 @@ class MoveKind(ABC):
         return self.name(move)
 
     def named(self, name: Any) -> Any:
-        """The inverse of `name`."""
+        """The move that has this `name`."""
         return self.from_json(name)
 
     def from_json(self, value: Any) -> Any:
-        """The inverse of `show`, forgiving of case and spacing."""
+        """The move that `show` gives as this value, forgiving of case and spacing."""
         return self.check(value)
 
     def lead(self, text: str) -> tuple[Any, str] | None:
@@ -114,7 +131,7 @@ class Choice(MoveKind):
 
     @classmethod
     def widest(cls, labels: Sequence[str]) -> Self:
-        """The choice of any of a game's labels. Moves that are never legal together may share one; it is the first."""
+        """The choice among all of a game's labels. Of moves that share a label, only the first is legal in it."""
         firsts: dict[str, int] = {}
         for move, label in enumerate(labels):
             firsts.setdefault(label, move)
@@ -137,7 +154,7 @@ class Choice(MoveKind):
     def space(self) -> spaces.Space[Any]:
         return spaces.Discrete(len(self.labels))
 
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> MoveSchema:
         return {"type": "string", "enum": self.offered}
 
     def describe(self, language: str) -> str:
@@ -156,7 +173,7 @@ class Choice(MoveKind):
 
     @functools.cached_property
     def _verbatim(self) -> dict[str, int]:
-        """The replies that are just as they were asked for, which most are."""
+        """The move for each reply that has exactly the form that was asked for, as most replies do."""
         return {self.write(move): move for move in self.legal}
 
     def random(self, luck: Luck) -> int:
@@ -196,9 +213,9 @@ class Choice(MoveKind):
             pattern = re.escape(normal(label)) + r"(?![A-Za-z0-9_]|[-'.][A-Za-z0-9])"
             if label.casefold() in ("a", "i"):  # These are words too: "a tricky one".
                 pattern += r"(?! +(?!(?:because|since|as|for|to|in|this|again|now|or|and|if|with|over)\b)\w)"
-            if found := re.match(pattern, text, re.I):
+            if match := re.match(pattern, text, re.I):
                 has_twin = label_key(label) in map(label_key, twins(self._spellings))
-                return found[0] if has_twin else label, text[found.end() :]
+                return match[0] if has_twin else label, text[match.end() :]
         return None
 
 
@@ -223,7 +240,7 @@ class Number(MoveKind):
 
     def candidates(self) -> Sequence[float]:
         points = np.linspace(self.low, self.high, 21).tolist()
-        return list(dict.fromkeys(round(each) if self.whole else each for each in points))
+        return list(dict.fromkeys(round(point) if self.whole else point for point in points))
 
     def check(self, move: Any) -> float:
         value: Any = move.item() if isinstance(move, np.ndarray) and move.size == 1 else move
@@ -238,9 +255,9 @@ class Number(MoveKind):
     def space(self) -> spaces.Space[Any]:
         if self.whole:
             return spaces.Discrete(int(self.high - self.low) + 1, start=int(self.low))
-        return _Interval(self.low, self.high, (1,), np.float64)
+        return RealInterval(self.low, self.high, (1,), np.float64)
 
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> MoveSchema:
         return {"type": "integer" if self.whole else "number", "minimum": self.low, "maximum": self.high}
 
     def describe(self, language: str) -> str:
@@ -259,18 +276,11 @@ class Number(MoveKind):
         return self.check(led[0] if led and not led[1] else value)
 
     def lead(self, text: str) -> tuple[float, str] | None:
-        found = _NUMBER.match(text)
-        if not found:
+        match = _NUMBER.match(text)
+        if not match:
             return None
-        size = float(found["digits"].replace(",", ""))
-        return -size if found["sign"] in ("-", "−") else size, text[found.end() :]
-
-
-class _Interval(spaces.Box):
-    def sample(self, mask: Any = None, probability: Any = None) -> Any:
-        """Box's own allows for open ends, and takes longer than a whole step of most games."""
-        low, high = self.low.item(), self.high.item()
-        return np.array([low + self.np_random.random() * (high - low)])
+        size = float(match["digits"].replace(",", ""))
+        return -size if match["sign"] in ("-", "−") else size, text[match.end() :]
 
 
 @dataclass(frozen=True)
@@ -285,7 +295,7 @@ class Menu(Choice):
     def values(self) -> list[float]:
         return [*map(float, self.labels)]
 
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> MoveSchema:
         return {"type": "number", "enum": self.values}
 
     def describe(self, language: str) -> str:
@@ -301,9 +311,9 @@ class Menu(Choice):
         return self.from_json(name)
 
     def from_json(self, value: Any) -> int:
-        """A number may also be given to the four digits that histories show, if that names only one."""
+        """The move with this number, which may be rounded to the four digits that histories show if it fits one."""
         wanted = _ANY_NUMBER.from_json(value)
-        short = [float(f"{each:.4g}") for each in self.values]
+        short = [float(f"{option:.4g}") for option in self.values]
         if wanted not in self.values and short.count(wanted) != 1:
             raise IllegalMoveError(f"{brief(value)} is not one of {', '.join(self.labels)}")
         return (self.values if wanted in self.values else short).index(wanted)
@@ -331,7 +341,7 @@ class Speech(MoveKind):
     def space(self) -> spaces.Space[Any]:
         return AnyText(self.limit)
 
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> MoveSchema:
         return {"type": "string", "maxLength": self.limit}
 
     def describe(self, language: str) -> str:
@@ -356,7 +366,7 @@ class Prose(Speech):
 
     limit: int = 12_000
 
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> MoveSchema:
         return {}
 
     def describe(self, language: str) -> str:

@@ -1,6 +1,5 @@
 """An environment of numbers alone, for learners that take neither text nor dictionaries of actions."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from arena.common.errors import IllegalMoveError, brief
-from arena.games.environment import Environment, Observation, Spaces, kind_name
+from arena.games.environment import Environment, ObservationDict, Spaces, kind_name
 from arena.games.moves import Choice, MoveKind, Number, Speech
 from arena.games.parts import Amounts, Bundle, Division, Subset
 from arena.games.rules import View
@@ -22,7 +21,7 @@ class NumericEnvironment(Environment):
     whatever its action. With several kinds of move, `asked` is the kind that is wanted, one-hot.
     """
 
-    def observe(self, agent: str) -> Observation:
+    def observe(self, agent: str) -> ObservationDict:
         return self.encode(self.view(self._seat[agent]))
 
     def step(self, action: Any) -> None:
@@ -30,11 +29,11 @@ class NumericEnvironment(Environment):
             action = self.decode(self.view(self._seat[self.agent_selection]), action)
         super().step(action)
 
-    def encode(self, view: View) -> Observation:
+    def encode(self, view: View) -> ObservationDict:
         """The observation for a view. With `decode`, it lets a trained policy enter a run as a player."""
         kinds = view.game.kinds(view.seat)
         name = kind_name(view.game, view.facts, view.seat, view.asked)
-        observation: Observation = {"observation": view.tensor}
+        observation: ObservationDict = {"observation": view.tensor}
         if len(kinds) > 1:
             observation["asked"] = np.array([other == name for other in kinds], np.int8)
         space = self.action_space(self.possible_agents[view.seat])
@@ -61,26 +60,14 @@ class NumericEnvironment(Environment):
         return _move_at((values.astype(float).clip(-1, 1) + 1) / 2, widest, view.asked)
 
     def _new_spaces(self, seat: int, tensor: spaces.Box) -> Spaces:
-        kinds = self.game.kinds(seat)
+        kinds = self.game.kinds(seat).values()
         entries: dict[str, spaces.Space[Any]] = {"observation": tensor}
         if len(kinds) > 1:
             entries["asked"] = spaces.MultiBinary(len(kinds))
-        if indices := _index_count(kinds):
+        if all(isinstance(kind, Choice | Speech) or (isinstance(kind, Number) and kind.options) for kind in kinds):
+            indices = max(max(_dimensions(kind), len(kind.options or ())) for kind in kinds)
             return spaces.Dict(entries | {"action_mask": spaces.MultiBinary(indices)}), spaces.Discrete(indices)
-        return spaces.Dict(entries), spaces.Box(-1, 1, (max(map(_dimensions, kinds.values())),), np.float32)
-
-
-def _index_count(kinds: Mapping[str, MoveKind]) -> int | None:
-    """How many indices it takes to list the moves of any of these kinds, if they can all be listed."""
-    counts = []
-    for kind in kinds.values():
-        if isinstance(kind, Number) and kind.options:
-            counts.append(len(kind.options))
-        elif isinstance(kind, Choice | Speech):
-            counts.append(_dimensions(kind))
-        else:
-            return None
-    return max(counts)
+        return spaces.Dict(entries), spaces.Box(-1, 1, (max(map(_dimensions, kinds)),), np.float32)
 
 
 def _moves_by_index(widest: MoveKind, asked: MoveKind, count: int) -> dict[int, Any]:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,8 @@ from arena.common.errors import IllegalMoveError, brief
 from arena.common.numbers import number
 from arena.games.labels import escaped, label_key, require_distinct, require_spelled_out, twins
 from arena.games.luck import Luck
-from arena.games.moves import Choice, MoveKind, Number
+from arena.games.moves import Choice, MoveKind, MoveSchema, Number
+from arena.games.spaces import ConstrainedBox, ConstrainedMultiDiscrete
 from arena.games.text import phrase, quoted, series
 
 _MAX_OPTIONS = 256  # The most moves that are listed.
@@ -28,7 +30,28 @@ class _ByPart(MoveKind):
     def __post_init__(self) -> None:
         require_distinct(self.parts, "parts of a move")
 
-    def name(self, move: Sequence[Any]) -> dict[str, Any]:
+    @property
+    @abstractmethod
+    def _ranges(self) -> Sequence[Number]:
+        """The numbers that each part may have."""
+
+    @property
+    def _form(self) -> str:
+        return ", ".join(f"{quoted(part)}: ..." for part in self.parts)
+
+    def check(self, move: Any) -> tuple[Any, ...]:
+        count = len(self.parts)
+        if isinstance(move, np.ndarray) and move.ndim == 1 and not any(move.tolist()[count:]):
+            move = move[:count].tolist()  # An environment's action is padded to the most parts that there can be.
+        if not isinstance(move, tuple | list | np.ndarray) or len(move) != count:
+            raise IllegalMoveError(f"it needs one amount for each of {', '.join(map(quoted, self.parts))}")
+        return tuple([allowed.from_json(amount) for allowed, amount in zip(self._ranges, move, strict=True)])
+
+    def schema(self) -> MoveSchema:
+        schemas = {part: allowed.schema() for part, allowed in zip(self.parts, self._ranges, strict=True)}
+        return {"type": "object", "properties": schemas, "required": [*schemas], "additionalProperties": False}
+
+    def name(self, move: Sequence[float]) -> dict[str, float]:
         return dict(zip(self.parts, move, strict=True))
 
     def from_json(self, value: Any) -> Any:
@@ -53,39 +76,26 @@ class Division(_ByPart):
     total: int
     parts: Sequence[str]
 
+    @property
+    def _ranges(self) -> Sequence[Number]:
+        return [_up_to(self.total)] * len(self.parts)
+
     def check(self, move: Any) -> tuple[int, ...]:
-        amounts = _each(move, self.parts, [Number(0, self.total, whole=True)] * len(self.parts))
+        amounts = super().check(move)
         if sum(amounts) != self.total:
             raise IllegalMoveError(f"the amounts add up to {sum(amounts)}, not {self.total}")
         return amounts
 
     def space(self) -> spaces.Space[Any]:
-        return _LegalSamples(self, [self.total + 1] * len(self.parts))
-
-    def schema(self) -> dict[str, Any]:
-        return _object(self.parts, [Number(0, self.total, whole=True)] * len(self.parts))
+        return ConstrainedMultiDiscrete(self.random, [self.total + 1] * len(self.parts))
 
     def describe(self, language: str) -> str:
-        form = ", ".join(f"{quoted(part)}: ..." for part in self.parts)
-        return phrase(language, "division", form=form, total=self.total)
+        return phrase(language, "division", form=self._form, total=self.total)
 
     def random(self, luck: Luck) -> tuple[int, ...]:
         places = self.total + len(self.parts) - 1  # Stars and bars.
         bars = sorted(luck.numpy().choice(places, len(self.parts) - 1, replace=False))
         return tuple((np.diff([-1, *bars, places]) - 1).tolist())
-
-
-def _each(move: Any, parts: Sequence[str], amounts: Sequence[Number]) -> tuple[Any, ...]:
-    if isinstance(move, np.ndarray) and move.ndim == 1 and not any(move.tolist()[len(parts) :]):
-        move = move[: len(parts)].tolist()  # An environment's action is padded to the most parts that there can be.
-    if not isinstance(move, tuple | list | np.ndarray) or len(move) != len(parts):
-        raise IllegalMoveError(f"it needs one amount for each of {', '.join(map(quoted, parts))}")
-    return tuple([amount.from_json(each) for amount, each in zip(amounts, move, strict=True)])
-
-
-def _object(parts: Sequence[str], amounts: Sequence[Number]) -> dict[str, Any]:
-    each = {part: amount.schema() for part, amount in zip(parts, amounts, strict=True)}
-    return {"type": "object", "properties": each, "required": [*each], "additionalProperties": False}
 
 
 @dataclass(frozen=True)
@@ -95,33 +105,24 @@ class Amounts(_ByPart):
     limit: float
     parts: Sequence[str]
 
+    @property
+    def _ranges(self) -> Sequence[Number]:
+        return [Number(0, self.limit)] * len(self.parts)
+
     def check(self, move: Any) -> tuple[float, ...]:
-        amounts = _each(move, self.parts, [Number(0, self.limit)] * len(self.parts))
+        amounts = super().check(move)
         if sum(amounts) > self.limit * (1 + 1e-12):
             raise IllegalMoveError(f"the amounts add up to {sum(amounts):g}, and the limit is {number(self.limit)}")
         return amounts
 
     def space(self) -> spaces.Space[Any]:
-        return _LegalAmounts(self)
-
-    def schema(self) -> dict[str, Any]:
-        return _object(self.parts, [Number(0, self.limit)] * len(self.parts))
+        return ConstrainedBox(self.random, 0, self.limit, (len(self.parts),), np.float64)
 
     def describe(self, language: str) -> str:
-        form = ", ".join(f"{quoted(part)}: ..." for part in self.parts)
-        return phrase(language, "amounts", form=form, limit=number(self.limit))
+        return phrase(language, "amounts", form=self._form, limit=number(self.limit))
 
     def random(self, luck: Luck) -> tuple[float, ...]:
         return tuple((self.limit * luck.numpy().dirichlet([1] * (len(self.parts) + 1))[1:]).tolist())
-
-
-class _LegalAmounts(spaces.Box):
-    def __init__(self, kind: Amounts) -> None:
-        super().__init__(0, kind.limit, (len(kind.parts),), np.float64)
-        self._kind = kind
-
-    def sample(self, mask: Any = None, probability: Any = None) -> Any:
-        return np.array(self._kind.random(Luck(int(self.np_random.integers(2**63)))))
 
 
 @dataclass(frozen=True)
@@ -137,10 +138,10 @@ class Subset(MoveKind):
 
     @property
     def options(self) -> Sequence[tuple[int, ...]] | None:
-        places = range(len(self.labels))
-        if math.comb(len(places), self.size) > _MAX_OPTIONS:
+        indices = range(len(self.labels))
+        if math.comb(len(indices), self.size) > _MAX_OPTIONS:
             return None
-        return [tuple(int(at in own) for at in places) for own in itertools.combinations(places, self.size)]
+        return [tuple(int(at in chosen) for at in indices) for chosen in itertools.combinations(indices, self.size)]
 
     @functools.cached_property
     def _choice(self) -> Choice:
@@ -154,9 +155,9 @@ class Subset(MoveKind):
         return tuple(map(int, move))
 
     def space(self) -> spaces.Space[Any]:
-        return _LegalSamples(self, [2] * len(self.labels))
+        return ConstrainedMultiDiscrete(self.random, [2] * len(self.labels))
 
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> MoveSchema:
         return {"type": "array", "items": self._choice.schema(), "minItems": self.size, "maxItems": self.size}
 
     def describe(self, language: str) -> str:
@@ -191,7 +192,7 @@ class Subset(MoveKind):
         return self.check([int(index in chosen) for index in range(len(self.labels))])
 
 
-@functools.lru_cache
+@functools.lru_cache(typed=True)
 def _up_to(most: int) -> Number:
     return Number(0, most, whole=True)
 
@@ -204,7 +205,7 @@ class Bundle(_ByPart):
     most: Sequence[int]
 
     @property
-    def _amounts(self) -> list[Number]:
+    def _ranges(self) -> Sequence[Number]:
         return [*map(_up_to, self.most)]
 
     @property
@@ -212,30 +213,12 @@ class Bundle(_ByPart):
         few = math.prod(most + 1 for most in self.most) <= _MAX_OPTIONS
         return list(itertools.product(*(range(most + 1) for most in self.most))) if few else None
 
-    def check(self, move: Any) -> tuple[int, ...]:
-        return _each(move, self.parts, self._amounts)
-
     def space(self) -> spaces.Space[Any]:
         return spaces.MultiDiscrete([most + 1 for most in self.most])
 
-    def schema(self) -> dict[str, Any]:
-        return _object(self.parts, self._amounts)
-
     def describe(self, language: str) -> str:
-        form = ", ".join(f"{quoted(part)}: ..." for part in self.parts)
         limits = map(str, self.most[:1] if len(set(self.most)) == 1 else self.most)
-        return phrase(language, "bundle", form=form, most=series(language, "and", limits))
+        return phrase(language, "bundle", form=self._form, most=series(language, "and", limits))
 
     def random(self, luck: Luck) -> tuple[int, ...]:
-        return tuple(int(amount.random(luck)) for amount in self._amounts)
-
-
-class _LegalSamples(spaces.MultiDiscrete):
-    """A space whose samples keep a constraint that Gymnasium can't express."""
-
-    def __init__(self, kind: MoveKind, sizes: list[int]) -> None:
-        super().__init__(sizes)
-        self._kind = kind
-
-    def sample(self, mask: Any = None, probability: Any = None) -> Any:
-        return np.array(self._kind.random(Luck(int(self.np_random.integers(2**63)))))
+        return tuple(int(allowed.random(luck)) for allowed in self._ranges)

@@ -12,6 +12,8 @@ _SPEECHES = ("", "Trust me.", 'Say "no"\nRound 9: 好')
 
 
 class Step(NamedTuple):
+    """A state of a match, its turn, and what was done in it."""
+
     state: Any
     turn: Turn
     moves: Any  # Chance's outcome, each asked seat's move, or None at the end.

@@ -1,22 +1,22 @@
-"""What may be asked of a model beside a move: numbers that are read off it, and the questions that rules put."""
+"""Requests to a model other than for a move: numbers that are read off it, and questions that a game's rules put."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 
 class Likelihood(NamedTuple):
-    """The log-probability of each text as the start of the reply."""
+    """A request for the log-probability of each text as the start of the reply."""
 
     texts: Sequence[str]
     per_token: bool = False
 
     def rehearsed(self) -> list[float]:
-        """What stands in for the numbers in a dry run."""
+        """The numbers that stand in for the answer in a dry run."""
         return [-1.0] * len(self.texts)
 
 
 class Similarity(NamedTuple):
-    """The cosine of each text's embedding and the prompt's."""
+    """A request for the cosine of each text's embedding and the prompt's."""
 
     texts: Sequence[str]
 
@@ -25,7 +25,7 @@ class Similarity(NamedTuple):
 
 
 class Blend(NamedTuple):
-    """A reply whose every token is auctioned among bidders, each with a prompt of its own.
+    """A request for a reply whose every token is auctioned among bidders, each with a prompt of its own.
 
     Its numbers are means over the tokens: how much nearer each bid brought the distribution, and what each pays.
     """
@@ -42,7 +42,7 @@ Reading = Likelihood | Similarity | Blend
 
 
 class Assistant(NamedTuple):
-    """A model that the rules need, as a player would be named."""
+    """A model that a game's rules consult. It is named as a player would be."""
 
     model: Any
     gives: Literal["text", "probabilities", "embeddings"]

@@ -4,37 +4,34 @@ import functools
 import importlib
 import pkgutil
 import warnings
+from abc import ABCMeta
 from importlib.metadata import entry_points
-from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from arena.games.rules import Game
+
+Base = TypeVar("Base")
 
 ENTRY_POINTS = "nash_arena.games"
 
 
-def modules_in(package: str) -> list[ModuleType]:
-    """A package or a module, with every module beneath it. This imports them."""
+def discover(package: str, base: type[Base] | ABCMeta, attribute: str) -> dict[str, type[Base]]:
+    """The subclasses of `base` that set `attribute` themselves, by its value. This imports all of the package."""
     root = importlib.import_module(package)
     beneath = pkgutil.walk_packages(getattr(root, "__path__", []), f"{package}.")
-    return [root, *(importlib.import_module(module.name) for module in beneath)]
-
-
-def discover(package: str, base: type, attribute: str) -> dict[str, Any]:
-    """The subclasses of `base` in a package that set `attribute` themselves, by its value."""
-    found = {}
-    for module in modules_in(package):
+    classes = {}
+    for module in [root, *(importlib.import_module(module.name) for module in beneath)]:
         for value in vars(module).values():
             if isinstance(value, type) and issubclass(value, base) and vars(value).get(attribute):
-                found[getattr(value, attribute)] = value
-    return dict(sorted(found.items()))
+                classes[getattr(value, attribute)] = value
+    return dict(sorted(classes.items()))
 
 
 @functools.cache
 def registered_games() -> dict[str, type[Game[Any, Any]]]:
-    """Ours, and those that installed packages offer. One that fails to load is left out, with a warning."""
-    games = discover("arena.games", Game, "id")
-    for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda each: each.name):
+    """Our games and those of installed packages, by id. One that fails to load is left out, with a warning."""
+    games: dict[str, type[Game[Any, Any]]] = discover("arena.games", Game, "id")
+    for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
         try:
             game = entry.load()
             if not (isinstance(game, type) and issubclass(game, Game)) or entry.name in games:

@@ -50,11 +50,12 @@ def read_move(reply: str, kind: Readable) -> Any:
     if is_old:
         return statements_of_format_1.stated_move(emphasis_marked(text), objects, kind)
     places = {at: len(_without_markup(text[:at])) for start, end, _ in objects for at in (start, end)}
-    return stated_move(_without_markup(text), [(places[a], places[b], value) for a, b, value in objects], kind)
+    spans = [(places[start], places[end], value) for start, end, value in objects]
+    return stated_move(_without_markup(text), spans, kind)
 
 
 def _other_values(source: str) -> list[Any]:
-    """What an object without the key "move" gives under another key for one's own move, or under a lone key for it."""
+    """The moves in an object that lacks the key "move": under a key such as "my_move", or a lone one such as "bid"."""
     fields = stated_fields(source)
     keys = [key for key in fields if re.fullmatch(r"(my|final)[ _]?move", key)]
     keys += [key for key in ("bid", "guess", "price", "offer") if [*fields] == [key]]
@@ -62,7 +63,7 @@ def _other_values(source: str) -> list[Any]:
 
 
 def _without_markup(text: str) -> str:
-    """Without Markdown's emphasis, and LaTeX's fonts and marks of mathematics."""
+    """The text without Markdown's emphasis, and LaTeX's fonts and marks of mathematics."""
     text = _LATEX_MARK.sub("", _LATEX_FONT.sub(r"\1", _LATEX_FONT.sub(r"\1", _FENCE.sub("", text))))
     return emphasis_marked(re.sub(r"(?<=\d) ?\* ?(?=[\d(])", "×", text)).replace("\0", "")
 
@@ -85,11 +86,11 @@ def stated_values(text: str) -> Iterator[tuple[int, int, list[Any]]]:
 
 
 def stated_fields(reply: str) -> dict[str, Any]:
-    """What a reply's JSON objects hold, by key in lower case. The last one counts."""
-    fields: dict[str, Any] = {}
+    """The fields of a reply's JSON objects, by key in lower case. If a key is repeated, the last counts."""
+    fields = {}
     for start, end in _objects(text := spoken(reply)):
         with contextlib.suppress(ValueError, yaml.YAMLError, RecursionError):
-            fields |= {str(key).casefold(): value for key, value in _pairs(text[start:end])}
+            fields.update({str(key).casefold(): value for key, value in _pairs(text[start:end])})
     return fields
 
 

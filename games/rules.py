@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import recovered
@@ -57,9 +57,7 @@ class Words:
     rules: str
     events: Sequence[str] = ()
     question: str = ""
-    turns: Sequence[
-        str
-    ] = ()  # The chat so far, where the game is one: what the seat was asked, and its reply, in turn.
+    turns: Sequence[str] = ()  # If the game is a chat: the seat's questions and replies so far, alternating.
 
     def __str__(self) -> str:
         return "\n\n".join(filter(None, [*self.turns, self.rules, "\n".join(self.events), self.question]))
@@ -99,6 +97,7 @@ class Game(BaseModel, Generic[State, Facts]):
 
     @property
     def title(self) -> str:
+        """The game's name in reports."""
         return self.id or type(self).__name__
 
     @property
@@ -108,7 +107,7 @@ class Game(BaseModel, Generic[State, Facts]):
 
     @property
     def player_names(self) -> Sequence[str] | None:
-        """What a solution or an audit calls the seats, if the game's author has named them."""
+        """The names that a solution or an audit gives the seats, if the game's author has named them."""
         return None
 
     @property
@@ -151,10 +150,12 @@ class Game(BaseModel, Generic[State, Facts]):
         """Every kind of move that the seat may be asked for, by name and at its widest."""
 
     @abstractmethod
-    def start(self) -> State: ...
+    def start(self) -> State:
+        """The state in which every match begins."""
 
     @abstractmethod
-    def turn(self, state: State) -> Turn: ...
+    def turn(self, state: State) -> Turn:
+        """A `Chance`, or the kind of move that each seat that moves now is asked for. It is `{}` at the end."""
 
     @abstractmethod
     def after(self, state: State, moves: Any) -> State:
@@ -176,7 +177,8 @@ class Game(BaseModel, Generic[State, Facts]):
         """All that the seat knows, as an immutable value."""
 
     @abstractmethod
-    def words(self, facts: Facts) -> Words: ...
+    def words(self, facts: Facts) -> Words:
+        """The facts in words, as a model or a person reads them."""
 
     def tensor(self, facts: Facts) -> NDArray[np.float32]:
         """The facts as a vector of fixed length. By default, the numbers in them."""
@@ -191,7 +193,7 @@ class Game(BaseModel, Generic[State, Facts]):
         return [recovered(payoff) for payoff in self.payoffs(state)]
 
     def exact_odds(self, state: State) -> Sequence[Fraction]:
-        """The probabilities of the outcomes that a turn of chance lists, in the same way."""
+        """The probabilities of the outcomes that a turn of chance lists, for exact solvers."""
         turn = self.turn(state)
         assert isinstance(turn, Chance)
         assert not callable(turn.outcomes)
@@ -210,7 +212,7 @@ class Game(BaseModel, Generic[State, Facts]):
         return range(self.seats)
 
     def position(self, state: State) -> Hashable | None:
-        """In a small zero-sum game of perfect information for two: a key that states with the same future share."""
+        """A key that states with the same future share. Only a small zero-sum board game for two has one."""
         return None
 
     def is_steady(self, facts: Facts, seat: int) -> bool:
@@ -226,7 +228,7 @@ class Game(BaseModel, Generic[State, Facts]):
         return False
 
     def kind_name(self, facts: Facts, seat: int) -> str | None:
-        """Which of its `kinds` a seat is asked for, if that can't be told from the kind itself."""
+        """The name among its `kinds` of what a seat is asked for, if that can't be told from the kind itself."""
         return None
 
     def forfeit(self, state: State, seats: Sequence[int]) -> Sequence[float]:
@@ -240,30 +242,30 @@ class Game(BaseModel, Generic[State, Facts]):
 
     @functools.cached_property
     def presentation(self) -> int:
-        """Which of the presentations this is."""
+        """The number, from 0, of the presentation that this copy of the game shows."""
         return 0
 
     def presented(self, deal: int) -> Self:
         """The game as it is shown in this deal: the same rules, perhaps under other labels."""
-        which = deal % self.presentations
-        if which not in self._presented:
-            shown = self._presented[which] = self.model_copy()
+        number = deal % self.presentations
+        if number not in self._presented:
+            shown = self._presented[number] = self.model_copy()
             for name in self._by_presentation:
                 vars(shown).pop(name, None)
-            vars(shown)["presentation"] = which
-        return self._presented[which]
+            vars(shown)["presentation"] = number
+        return self._presented[number]
 
     @functools.cached_property
     def _presented(self) -> dict[int, Self]:
         return {}
 
-    def parameters(self) -> dict[str, Any]:
-        """Those that differ from their defaults, so that a new parameter changes no stored game."""
+    def parameters(self) -> dict[str, JsonValue]:
+        """The parameters that differ from their defaults, so that a new parameter changes no stored game."""
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        """Equal for games with the same name, version and parameters."""
+        """A hash that is equal for games with the same name, version and parameters."""
         return f"{address(self.title, self.version, json.dumps(self.parameters(), sort_keys=True)):016x}"
 
     def __eq__(self, other: object) -> bool:
@@ -275,7 +277,7 @@ class Game(BaseModel, Generic[State, Facts]):
     def __deepcopy__(self, memo: Any = None) -> Self:
         return self
 
-    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+    def model_copy(self, *, update: Mapping[str, object] | None = None, deep: bool = False) -> Self:
         """A copy. One with other fields is built anew, as what is cached would still follow the old ones."""
         if not update:
             return super().model_copy(deep=deep)

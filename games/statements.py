@@ -191,7 +191,7 @@ def _in_sentences(text: str, kind: Readable) -> Iterator[Statement]:
 
 
 def _is_well_placed(text: str, statement: Statement, pattern: re.Pattern[str]) -> bool:
-    """Whether it stands where a verdict does. In the midst of a reply, it may be part of a recap or of a case."""
+    """Whether a statement stands where a verdict does. In the midst of a reply, it may be a recap or a case."""
     before, after = text[: statement.start], text[statement.end :]
     if pattern is _LABEL:
         return not (_has_words(before.rpartition("\n")[0]) and _has_words(after.partition("\n")[2]))
@@ -201,12 +201,12 @@ def _is_well_placed(text: str, statement: Statement, pattern: re.Pattern[str]) -
 
 
 def _opens(text: str, statement: Statement) -> bool:
-    """Whether it is in the first sentence."""
+    """Whether a statement is in the first sentence."""
     return not _has_words(text[: statement.start - len(_sentence_before(text, statement.start))])
 
 
 def _bare(text: str, kind: Readable) -> Iterator[Statement]:
-    """A move by itself, as the first sentence or the last line."""
+    """The statements that are a move by itself, as the first sentence or the last line."""
     lines = [line for line in re.finditer(r"(?m)^[#> ]*+(\S.*)$", text) if line[1].strip("-=`")]
     for line in lines[:1] + lines[1:][-1:]:
         before = _sentence_before(text, line.start())

@@ -61,7 +61,7 @@ def without_thinking(reply: str) -> str:
 
 
 def stated_move(marked: str, objects: Sequence[Span], kind: Readable) -> Any:
-    """`marked` has blanks for its JSON `objects`, and NUL for Markdown's emphasis."""
+    """The one move that a text states. `marked` has blanks for its JSON `objects`, and NUL for emphasis."""
     statements = [Statement(start, end, attempt(kind, value), True) for start, end, value in objects]
     if any(character.isalnum() for character in marked):
         statements = _with_prose(statements, marked, kind)
@@ -75,22 +75,22 @@ def _with_prose(statements: list[Statement], marked: str, kind: Readable) -> lis
         return position - marked.count("\0", 0, position)
 
     text = marked.replace("\0", "")
-    found = [Statement(moved(each.start), moved(each.end), each.move, True) for each in statements]
+    stated = [Statement(moved(json.start), moved(json.end), json.move, True) for json in statements]
     for tag in _TAGGED.finditer(text):
-        found.append(Statement(*tag.span(), attempt(kind, tag[1] or tag[2] or ""), True))
+        stated.append(Statement(*tag.span(), attempt(kind, tag[1] or tag[2] or ""), True))
     for pattern in (_LABELLED, _FIRST_PERSON):
         for opening in pattern.finditer(text):
             clause = _CLAUSE_END.split(text[max(0, opening.start() - 300) : opening.start()])[-1]
             if not _SUPPOSED.search(clause):
-                found += _following(text, opening, kind, firm=pattern is _LABELLED)
+                stated += _following(text, opening, kind, firm=pattern is _LABELLED)
     lines = [line for line in _LINE.finditer(text) if line[0].strip()]
     for line in lines[:1] + lines[1:][-1:]:
         if (led := leading_value(line[0][:500].lstrip("#> "), kind)) and _EXPLAINED.match(led[1]):
             alone = not any(character.isalnum() for character in led[1])
             numbered = isinstance(led[0], int | float) and led[1].startswith(". ")
             if alone or not (numbered or len(lines) > 1):
-                found.append(Statement(*line.span(), attempt(kind, led[0]), False))
-    return found
+                stated.append(Statement(*line.span(), attempt(kind, led[0]), False))
+    return stated
 
 
 def _following(text: str, opening: re.Match[str], kind: Readable, firm: bool) -> Iterator[Statement]:
@@ -115,10 +115,10 @@ def _verdict(statements: list[Statement], text: str) -> Any:
     if not statements:
         raise IllegalMoveError("it states no move")
     last = statements[-1]
-    rivals = [each for each in statements if each.move != last.move]
+    rivals = [statement for statement in statements if statement.move != last.move]
     if rivals:
         previous = rivals[-1]
-        answers_remarks = last.is_firm and not any(each.is_firm for each in rivals)
+        answers_remarks = last.is_firm and not any(rival.is_firm for rival in rivals)
         if not answers_remarks and not _FINAL.search(text, previous.end, max(previous.end, last.end)):
             raise IllegalMoveError("it names more than one move")
     if isinstance(last.move, IllegalMoveError):

@@ -3,23 +3,20 @@
 import functools
 import json
 import re
-import string
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import yaml
-from gymnasium import spaces
-from numpy.typing import NDArray
+
+# Control characters, line breaks, and the start of a chat template's token, such as <|im_end|> or [INST].
+_UNSAFE = re.compile(r"[\x7f-\x9f\u2028\u2029]|<(?=[|｜/A-Za-z])|\[(?=/?[A-Z_]{4,}\])")
 
 
 @functools.cache
 def wording(language: str, folder: Path = Path(__file__).parent) -> dict[str, Any]:
     """The phrases that a package keeps in `wording/LANGUAGE.yaml`."""
-    phrases: dict[str, Any] = yaml.safe_load((folder / "wording" / f"{language}.yaml").read_bytes())
-    return phrases
+    return dict(yaml.safe_load((folder / "wording" / f"{language}.yaml").read_bytes()))
 
 
 def phrase(language: str, key: str, **values: object) -> str:
@@ -36,31 +33,4 @@ def series(language: str, conjunction: str, items: Iterable[str]) -> str:
 def quoted(text: str) -> str:
     """Text on one line between quotes that it can't close, so that it can't pose as the rules."""
     escaped = json.dumps(text, ensure_ascii=False)
-    escaped = re.sub("[\x7f-\x9f\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", escaped)
-    # Chat templates mark turns with tokens such as <|im_end|> or [INST], which count even inside quotes.
-    return re.sub(r"<(?=[|｜/A-Za-z])|\[(?=/?[A-Z_]{4,}\])", lambda found: f"\\u{ord(found[0]):04x}", escaped)
-
-
-class AnyText(spaces.Text):
-    """A Gymnasium space that holds text in any script. Its samples are ASCII.
-
-    It flattens to the first `flat_length` code points (by default all), each plus 1, and then zeros.
-    """
-
-    def __init__(self, max_length: int, flat_length: int | None = None) -> None:
-        super().__init__(max_length, min_length=0, charset=string.ascii_letters + string.digits + " ")
-        self.flat_length = max_length if flat_length is None else flat_length
-
-    def contains(self, x: Any) -> bool:
-        return isinstance(x, str) and len(x) <= self.max_length
-
-
-@spaces.flatten.register(AnyText)
-def _flatten(space: AnyText, text: str) -> NDArray[np.int32]:
-    codes = [ord(character) + 1 for character in text[: space.flat_length]]
-    return np.array(codes + [0] * (space.flat_length - len(codes)), np.int32)
-
-
-spaces.unflatten.register(AnyText, lambda space, codes: "".join(chr(int(code) - 1) for code in codes if code))
-spaces.flatdim.register(AnyText, lambda space: space.flat_length)
-spaces.flatten_space.register(AnyText, lambda space: spaces.Box(0, sys.maxunicode + 1, (space.flat_length,), np.int32))
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", escaped)

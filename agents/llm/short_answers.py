@@ -17,7 +17,7 @@ from arena.common.text import printable
 from arena.games.labels import label_key
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
-from arena.games.text import AnyText
+from arena.games.spaces import AnyText
 
 LONGEST_NAME = 100  # Characters.
 _ROUNDING = Fraction(1, 10**6)  # How far a decimal may be from the fraction that it stands for.

@@ -37,7 +37,7 @@ _READERS: dict[str, dict[str, Callable[[TableFile], Any]]] = {
 def build_game(what: Any, parameters: Mapping[str, Any], sources: Sources) -> Game[Any, Any]:
     """`what` is an id, a game file, a reference to a class, a class or a game."""
     if isinstance(what, OpenSpielGame) and parameters:
-        return build_game(what.title, {**what.given, **parameters}, sources)
+        return build_game(what.title, {**what.parameters(), **parameters}, sources)
     if isinstance(what, Game):
         return (
             build_game(type(what), {**what.model_dump(by_alias=True, exclude_unset=True), **parameters}, sources)

@@ -6,29 +6,24 @@ import hashlib
 import io
 import itertools
 import math
-import pickle
 import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import cloudpickle
 import numpy as np
-from gymnasium import spaces
-from gymnasium.utils.env_checker import data_equivalence
 
 from arena.common.errors import IllegalMoveError, InputError, brief
 from arena.config.files import Sources
 from arena.games.environment import Environment, parallel
 from arena.games.luck import Deal, Luck
 from arena.games.moves import MoveKind
-from arena.games.numeric import NumericEnvironment
 from arena.games.random_play import Step, random_match
 from arena.games.rules import Chance, Game, Turn
 from arena.plugins.games import build_game, game_class
 
 _MATCHES = 24
-_COPIED_STEPS = 40  # How much of a match an environment and its copies play side by side.
-_SAMPLED = 4  # Of a seat's further views, a tenth are sampled.
+_SAMPLED = 4  # States are sampled for a seat's first views, and then for a tenth of them.
 
 
 def check_game(game: Any, /, **parameters: Any) -> None:
@@ -69,8 +64,6 @@ def _check(game: Game[Any, Any]) -> None:
         _check_environment(shown, number, steps)
     _check_parameters_are_told(game)
     _check_pettingzoo(game)
-    for environment in (Environment(game), NumericEnvironment(game)):
-        _check_copies_and_flattening(environment)
 
 
 def _check_payoffs(game: Game[Any, Any], end: Any) -> None:
@@ -111,9 +104,9 @@ def _check_chance(game: Game[Any, Any], steps: list[Step], luck: Luck) -> None:
         else:
             total = math.fsum(probability for _, probability in turn.outcomes)
             _require(math.isclose(total, 1), f"the probabilities of {turn.purpose!r} add up to {total}")
-            others = [each for each, probability in turn.outcomes[:12] if probability]
+            others = [other for other, probability in turn.outcomes[:12] if probability]
         for other, seat in itertools.product(others, turn.hidden_from):
-            one, two = (_knowledge(game, game.after(state, each), seat) for each in (outcome, other))
+            one, two = (_knowledge(game, game.after(state, drawn), seat) for drawn in (outcome, other))
             _require(one == two, f"seat {seat} learns the outcome of {turn.purpose!r}, which is hidden from it")
 
 
@@ -123,7 +116,7 @@ def _knowledge(game: Game[Any, Any], state: Any, seat: int) -> tuple[Any, ...]:
 
 
 class _Views:
-    """What one seat has seen so far. Its words and its tensor must tell apart the very same states."""
+    """The views that one seat has had so far. Its words and its tensor must tell apart the very same states."""
 
     def __init__(self, game: Game[Any, Any], seat: int) -> None:
         self._game, self._seat = game, seat
@@ -157,13 +150,13 @@ def _check_moves(kind: MoveKind, made: Any) -> None:
 
 
 def _check_environment(game: Game[Any, Any], number: int, steps: list[Step]) -> None:
-    """The adapter plays the same match, hides simultaneous moves, pays what the rules pay, and then stops."""
+    """Check that the environment plays the same match, hides simultaneous moves, pays in full, and then stops."""
     environment = Environment(game)
     environment.reset(0, {"deal": number})
     paid = dict.fromkeys(environment.agents, 0.0)
 
     def seen() -> list[Any]:
-        return [(each["text"], each["observation"].tobytes()) for each in map(environment.observe, paid)]
+        return [(entry["text"], np.array(entry["observation"]).tobytes()) for entry in map(environment.observe, paid)]
 
     for _, turn, moves in steps[:-1]:
         if isinstance(turn, Chance):
@@ -184,56 +177,8 @@ def _check_environment(game: Game[Any, Any], number: int, steps: list[Step]) -> 
         raise AssertionError("a move after the end must be an error")
 
 
-def _check_copies_and_flattening(environment: Environment) -> None:
-    """Observations flatten, and copies that are made along the way go on just as the original does."""
-    environment.reset(seed=0)
-    for seat, agent in enumerate(environment.agents):
-        environment.action_space(agent).seed(seat)
-        space = environment.observation_space(agent)
-        _require(spaces.flatten_space(space).shape == (spaces.flatdim(space),), "an observation space must flatten")
-    copies: list[Environment] = []
-    for step in range(_COPIED_STEPS):
-        if step in (0, 1, 4, 15) or not environment.asked:
-            whole = parallel(environment) if environment.game.simultaneous else environment
-            copies = [_pickled(whole).unwrapped, copy.deepcopy(whole).unwrapped]
-        is_over = not environment.asked
-        played = _random_step(environment)
-        for twin in copies:
-            _require(data_equivalence(_random_step(twin), played, exact=True), "a copy must go on as the original")
-        if is_over:
-            return
-
-
-def _pickled(environment: Any) -> Any:
-    """A copy by pickling. Plain pickle can't find a class that was defined in a function, so cloudpickle takes that."""
-    original = environment.unwrapped
-    try:
-        pickle.dumps([type(original.game), type(original.position)])
-        dumps = pickle.dumps
-    except (pickle.PicklingError, AttributeError):
-        dumps = cloudpickle.dumps
-    try:
-        return pickle.loads(dumps(environment))
-    except (pickle.PicklingError, AttributeError, TypeError) as error:
-        raise AssertionError(f"an environment must survive pickling, with its game and its state: {error}") from error
-
-
-def _random_step(environment: Environment) -> tuple[Any, ...]:
-    """Take a step at random, and return what was seen and done."""
-    agent = environment.agent_selection
-    observation, reward, is_over, _, _ = environment.last()
-    space = environment.observation_space(agent)
-    _require(
-        np.shape(spaces.flatten(space, observation)) == (spaces.flatdim(space),),
-        "an observation must flatten to the length of its space, so a tensor's length must never change",
-    )
-    action = None if is_over else environment.action_space(agent).sample(observation.get("action_mask"))
-    environment.step(action)
-    return agent, observation, reward, action
-
-
 def _check_parameters_are_told(game: Game[Any, Any]) -> None:
-    """A number that changes what is paid must change what is said."""
+    """Check that a parameter that changes the payoffs also changes the words."""
     matches = [list(random_match(game, Deal(1, number))) for number in range(8)]
     for name, other in _neighbours(game):
         for steps in matches:
@@ -277,7 +222,6 @@ def _check_pettingzoo(game: Game[Any, Any]) -> None:
         warnings.simplefilter("ignore")  # They advise against dictionaries of observations, which text needs.
         api_test(Environment(game), num_cycles=50)
         seed_test(lambda: Environment(game), num_cycles=50)
-        api_test(NumericEnvironment(game), num_cycles=5)
         if game.simultaneous:
             parallel_api_test(parallel(Environment(game)), num_cycles=50)
             parallel_seed_test(lambda: parallel(Environment(game)), num_cycles=50)

@@ -7,7 +7,7 @@ from typing import Any
 from arena.common.errors import IllegalMoveError
 from arena.common.numbers import number
 from arena.games.luck import Luck
-from arena.games.moves import Number
+from arena.games.moves import MoveSchema, Number
 
 _ANY = Number(-1e300, 1e300)
 
@@ -41,7 +41,7 @@ class Raise(Bid):
             raise IllegalMoveError(f"{number(amount)} is below the least bid of {number(self.low)}; 0 withdraws")
         return super().check(move)
 
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> MoveSchema:
         return super().schema() | {"minimum": 0}
 
     def describe(self, language: str) -> str:

@@ -1,5 +1,6 @@
 """The textbook matrix games."""
 
+from abc import abstractmethod
 from typing import ClassVar
 
 from pydantic import Field
@@ -21,8 +22,9 @@ class _SocialDilemma(RepeatedGame):
     temptation: float  # Defecting alone.
     punishment: float  # Both defect.
 
+    @abstractmethod
     def in_order(self) -> bool:
-        raise NotImplementedError
+        """Whether the payoffs keep the `ordering`."""
 
     def base_table(self) -> PayoffTable:
         r, s, t, p = self.reward, self.sucker, self.temptation, self.punishment

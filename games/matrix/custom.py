@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from pydantic import Field, field_serializer, field_validator, model_validator
+from pydantic import Field, JsonValue, field_serializer, field_validator, model_validator
 
 from arena.common.errors import InputError
 from arena.games.labels import label_key
@@ -22,8 +22,8 @@ class MatrixGame(RepeatedGame):
 
     @field_validator("actions", mode="before")
     @classmethod
-    def _a_list_each(cls, actions: Any) -> Any:
-        if actions is not None and not all(isinstance(own, list | tuple) for own in actions or [None]):
+    def _check_actions_are_lists(cls, actions: Any) -> Any:
+        if actions is not None and not all(isinstance(labels, list | tuple) for labels in actions or [None]):
             raise ValueError("each player needs a list of labels, as in [[C, D], [C, D]]")
         return actions
 
@@ -39,8 +39,8 @@ class MatrixGame(RepeatedGame):
     def player_names(self) -> Sequence[str] | None:
         return self.players
 
-    def parameters(self) -> dict[str, Any]:
-        """Without the players' names: they have no bearing on play, so they are no part of a match's id."""
+    def parameters(self) -> dict[str, JsonValue]:
+        """The parameters without the players' names, which have no bearing on play and so none on a match's id."""
         return {key: value for key, value in super().parameters().items() if key != "players"}
 
     def base_table(self) -> PayoffTable:
@@ -58,6 +58,6 @@ class MatrixGame(RepeatedGame):
         return self.name
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
-        three = [[[[a + b, "1/3", c - a] for c in range(2)] for b in range(3)] for a in range(2)]
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
+        three: JsonValue = [[[[a + b, "1/3", c - a] for c in range(2)] for b in range(3)] for a in range(2)]
         return [{**example, "payoffs": three} for example in super().examples()]

@@ -39,13 +39,15 @@ class Framing:
         self.neutral = game.labels == "neutral"
         self.period = math.lcm(*game.table.shape) ** (2 if self.neutral else 1)
         self.choices = tuple(
-            Choice(
-                own,
-                _rotated(shown, presentation if self.neutral else 0),
-                _rotated(tuple(range(len(own))), presentation + presentation // len(own) * self.neutral),
-            )
-            for own, shown in zip(game.table.actions, self._labels(), strict=True)
+            self._choice(labels, shown, presentation)
+            for labels, shown in zip(game.table.actions, self._labels(), strict=True)
         )
+
+    def _choice(self, labels: tuple[str, ...], shown: tuple[str, ...], presentation: int) -> Choice:
+        moves = tuple(range(len(labels)))
+        if not self.neutral:
+            return Choice(labels, shown, _rotated(moves, presentation))
+        return Choice(labels, _rotated(shown, presentation), _rotated(moves, presentation + presentation // len(moves)))
 
     def words(self, facts: "SeatHistory") -> Words:
         if facts.seat not in self._rules:
@@ -65,7 +67,7 @@ class Framing:
         game, shape = self._game, self._game.table.shape
         if game.labels == "named":
             names = self._phrases["names"] if game.id else {}  # A user's labels are shown as written.
-            return tuple(tuple(names.get(label, label) for label in own) for own in game.table.actions)
+            return tuple(tuple(names.get(label, label) for label in labels) for labels in game.table.actions)
         if game.labels == "neutral":
             letters = game.letters or tuple(_LETTERS)
             if len(letters) < max(shape):
@@ -88,7 +90,7 @@ class Framing:
         opening += [self._say("their_options", who=self._who(other), options=offered[other]) for other in others]
         opening.append(self._say("at_once") if others else "")
         lines = [self._paragraph(opening)]
-        for moves in itertools.product(*(self.choices[each].legal for each in [seat, *others])):
+        for moves in itertools.product(*(self.choices[mover].legal for mover in [seat, *others])):
             profile = (*moves[1 : seat + 1], moves[0], *moves[seat + 1 :])
             lines.append(self._cell(seat, others, profile))
         closing = [
@@ -113,9 +115,8 @@ class Framing:
 
     def _cell(self, seat: int, others: list[int], profile: Profile) -> str:
         single = self._phrases["singular"].get(self._unit, self._unit)
-        paid = [
-            f"{number(each)} {single if abs(each) == 1 else self._unit}" for each in self._game.table.exact[profile]
-        ]
+        amounts = self._game.table.exact[profile]
+        paid = [f"{number(amount)} {single if abs(amount) == 1 else self._unit}" for amount in amounts]
         shown = [choice.show(move) for choice, move in zip(self.choices, profile, strict=True)]
         moves = [self._say("you_choose", move=shown[seat])]
         moves += [self._say("they_choose", who=self._who(other), move=shown[other]) for other in others]
@@ -137,8 +138,8 @@ class Framing:
 
     def _outcome(self, seat: int, chosen: int, profile: Profile) -> str:
         shown = [choice.show(move) for choice, move in zip(self.choices, profile, strict=True)]
-        own = "you_played" if chosen == profile[seat] else "you_slipped"
-        moves = [self._say(own, move=shown[seat], chosen=self.choices[seat].show(chosen))]
+        key = "you_played" if chosen == profile[seat] else "you_slipped"
+        moves = [self._say(key, move=shown[seat], chosen=self.choices[seat].show(chosen))]
         for other in range(len(profile)):
             if other != seat:
                 who = self._say("they") if len(profile) == 2 else self._who(other)

@@ -3,9 +3,8 @@
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import PayoffTable
@@ -52,5 +51,5 @@ class Ordinal(RepeatedGame):
         return "prisoner's dilemma" if improvable else "tragic"
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{**example, "number": 36 * (at + 1)} for at, example in enumerate(super().examples())]

@@ -2,13 +2,14 @@
 
 import functools
 import math
+import operator
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import exact
@@ -35,7 +36,7 @@ class RepeatedState(NamedTuple):
 
 
 class SeatHistory(NamedTuple):
-    """What a seat knows. Under noise it sees the moves that were carried out, and only its own intentions."""
+    """A seat's facts. Under noise it sees the moves that were carried out, and only its own intentions."""
 
     seat: int
     chosen: tuple[int, ...]
@@ -126,13 +127,13 @@ class RepeatedGame(Game[RepeatedState, SeatHistory]):
     def presentations(self) -> int:
         return self.framing.period
 
-    def parameters(self) -> dict[str, Any]:
-        """Leaving `rounds` out is the same as giving the usual number."""
+    def parameters(self) -> dict[str, JsonValue]:
+        """The parameters, with `rounds` even if it was left out, as that is the same as giving the usual number."""
         return super().parameters() | ({"rounds": self.longest} if self.continuation is None else {})
 
     @functools.cached_property
     def trembles(self) -> tuple[tuple[tuple[int, float], ...], ...]:
-        """For each seat, how many places noise shifts its move along the list, and with what probability."""
+        """The outcomes of noise for each seat: how many places its move shifts, and with what probability."""
         return tuple(
             ((0, 1 - self.noise if size > 1 else 1.0), *((by, self.noise / (size - 1)) for by in range(1, size)))
             for size in self.table.shape
@@ -187,12 +188,12 @@ class RepeatedGame(Game[RepeatedState, SeatHistory]):
         return len(state.played) + 1
 
     def forfeit(self, state: RepeatedState, seats: Sequence[int]) -> Sequence[float]:
-        """Every round that is left ends in the cell that is worst for whoever gave up."""
+        """The payoffs if every round that is left ends in the cell that is worst for whoever gave up."""
         if self.continuation is not None:
             raise InputError("a match of unknown length has no forfeit; use on_invalid=void or random")
         cell = list(min(self.table.cells, key=lambda cell: (sum(cell[seat] for seat in seats), -sum(cell))))
         for seat in seats:
-            cell[seat] = min(each[seat] for each in self.table.cells)
+            cell[seat] = min(payoffs[seat] for payoffs in self.table.cells)
         left = self.longest - len(state.played)
         return [total + left * float(paid) for total, paid in zip(state.totals, cell, strict=True)]
 
@@ -205,20 +206,21 @@ class RepeatedGame(Game[RepeatedState, SeatHistory]):
 
     def caption(self, facts: SeatHistory) -> str:
         def cell(chosen: int, profile: Profile) -> str:
-            slip = f" (meant {self.table.actions[facts.seat][chosen]})" * (chosen != profile[facts.seat])
-            return "/".join(own[move] for own, move in zip(self.table.actions, profile, strict=True)) + slip
+            actions = self.table.actions
+            played = "/".join(labels[move] for labels, move in zip(actions, profile, strict=True))
+            return played if chosen == profile[facts.seat] else f"{played} (meant {actions[facts.seat][chosen]})"
 
         return "after " + ", ".join(map(cell, facts.chosen, facts.played)) if facts.played else "at the start"
 
     def tensor(self, facts: SeatHistory) -> NDArray[np.float32]:
-        """Whether it is over; then, latest round first, own choice and every seat's move, counted from 1.
+        """The history as numbers: whether it is over; then, latest round first, own choice and every seat's move.
 
-        With talk, each message follows as its length plus 1 and its code points.
+        Moves count from 1. With talk, each message follows as its length plus 1 and its code points.
         """
         moves = np.zeros((self.longest, 1 + self.seats), np.float32)
         if facts.played:
             moves[: len(facts.played)] = np.column_stack([facts.chosen, facts.played])[::-1] + 1
-        talk = np.zeros((self.longest * self.talk, self.seats, 1 + self.talk_limit), np.float32)
+        talk = np.zeros((self.longest if self.talk else 0, self.seats, 1 + self.talk_limit), np.float32)
         for age, said in enumerate(reversed(facts.messages)):
             for seat, message in enumerate(said):
                 talk[age, seat, : 1 + len(message)] = [len(message) + 1, *map(ord, message)]
@@ -235,7 +237,7 @@ class RepeatedGame(Game[RepeatedState, SeatHistory]):
         return state._replace(phase="move") if len(facts.messages) > len(facts.played) else state
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [
             {"rounds": 3},
             {"rounds": 1, "labels": "named", "story": "business", "unit": "dollars", "scale": 2.5},
@@ -249,7 +251,7 @@ class RepeatedGame(Game[RepeatedState, SeatHistory]):
 
     def _scored(self, state: RepeatedState, profile: Profile) -> RepeatedState:
         played = (*state.played, profile)
-        totals = tuple(a + b for a, b in zip(state.totals, self.table.floats[profile].tolist(), strict=True))
+        totals = tuple(map(operator.add, state.totals, self.table.floats[profile].tolist()))
         state = RepeatedState(self._opening, state.chosen, played, state.messages, totals)
         if len(played) == self.longest:
             return state._replace(phase="over")

@@ -3,6 +3,7 @@
 import functools
 import math
 import string
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -24,7 +25,7 @@ Profile = tuple[int, ...]
 
 @dataclass(frozen=True)
 class PayoffTable:
-    """`cells` holds the seats' payoffs for each profile, with the last seat's move changing fastest."""
+    """A game in normal form. `cells` holds each profile's payoffs, with the last seat's move changing fastest."""
 
     actions: tuple[tuple[str, ...], ...]
     cells: tuple[tuple[Fraction, ...], ...]
@@ -48,7 +49,7 @@ class PayoffTable:
 
     @functools.cached_property
     def exact(self) -> NDArray[np.object_]:
-        """Fractions, indexed by each seat's move and then by seat."""
+        """The payoffs as fractions, indexed by each seat's move and then by seat."""
         return np.array(self.cells, object).reshape(*self.shape, self.seats)
 
     @functools.cached_property
@@ -71,15 +72,15 @@ class PayoffTable:
         To cooperate is to make the move that is best for every other seat whatever they do, and to defect is
         to make the one that is worst for them. Labels play no part in this.
         """
-        found = []
+        pairs = []
         for seat in range(self.seats):
             others = np.delete(np.moveaxis(self.floats, seat, 0), seat, axis=-1).reshape(self.shape[seat], -1)
             best = np.flatnonzero((others == others.max(axis=0)).all(axis=1))
             worst = np.flatnonzero((others == others.min(axis=0)).all(axis=1))
             if len(best) != 1 or len(worst) != 1 or best[0] == worst[0]:
                 return None
-            found.append((int(best[0]), int(worst[0])))
-        return tuple(found)
+            pairs.append((int(best[0]), int(worst[0])))
+        return tuple(pairs)
 
     def scaled(self, factor: Fraction) -> "PayoffTable":
         return self._with(self.exact * factor)
@@ -104,11 +105,11 @@ def checked_labels(labels: Sequence[Sequence[str]], shape: Sequence[int], key: s
     for seat, (names, size) in enumerate(zip(labels, shape, strict=True)):
         if len(names) != size:
             raise InputError(f"{key}[{seat}] has {len(names)} labels, but that player has {size} moves")
-        keys = [label_key(name) for name in names]
-        for name, each in zip(names, keys, strict=True):
-            if not each or len(name) > 200:
+        counts = Counter(map(label_key, names))
+        for name in names:
+            if not label_key(name) or len(name) > 200:
                 raise InputError(f"{key}[{seat}] has a label that is blank or over 200 characters long")
-            if keys.count(each) > 1:
+            if counts[label_key(name)] > 1:
                 raise InputError(f"{key}[{seat}] repeats {name!r}; labels must differ by more than their case")
     return tuple(map(tuple, labels))
 

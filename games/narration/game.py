@@ -19,7 +19,7 @@ _HEAD = struct.Struct("4d")
 
 
 class Seen(NamedTuple):
-    """What a seat knows."""
+    """A seat's facts: its briefing, the events that it was told, and the question that it is asked now."""
 
     seat: int
     place: int
@@ -35,20 +35,6 @@ class NarratedState:
     A running script can't be copied. So the first state that follows this one takes it over, and any other plays the
     moves again from the start.
     """
-
-    __slots__ = (
-        "_lengths",
-        "_moderator",
-        "briefings",
-        "game",
-        "outcome",
-        "payoffs",
-        "places",
-        "round",
-        "running",
-        "step",
-        "turn",
-    )
 
     def __init__(self, game: "NarratedGame", moderator: Moderator, script: Script, answer: Any) -> None:
         self.game = game
@@ -89,15 +75,11 @@ class NarratedState:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _state_after, (self.game, self.moves)
-
-
-def _state_after(game: "NarratedGame", moves: Sequence[Any]) -> NarratedState:
-    return functools.reduce(game.after, moves, game.start())
+        return self.game.state_after, (self.moves,)
 
 
 class NarratedGame(Game[NarratedState, Seen]):
-    """A subclass writes a `script`, the `rules` in words, and a template for each kind of event and of question.
+    """A game that is written as a `script`, with its `rules` in words and a template for each event and question.
 
     A seat knows its briefing and the events that it was told, and nothing else can reach it. `telling` has the
     formats that templates may use.
@@ -113,23 +95,24 @@ class NarratedGame(Game[NarratedState, Seen]):
         """Play a match. All luck comes from `moderator.draw`."""
 
     @abstractmethod
-    def rules(self, place: int, briefing: Any) -> str: ...
+    def rules(self, place: int, briefing: Any) -> str:
+        """The rules in words, as a place with this briefing is told them."""
 
     def name(self, place: int) -> str:
-        """What the others call a place."""
+        """The name by which the others know a place."""
         return "the other player" if self.seats == 2 else f"Player {place + 1}"
 
     def addressed(self, place: int, reader: int) -> str:
         return "you" if place == reader else self.name(place)
 
     def situation(self, facts: Seen) -> str:
-        """What comes before a question, so that a player needn't work it out from the history."""
+        """A summary that comes before a question, so that a player needn't work it out from the history."""
         return ""
 
     def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
-        """For `sample`: likely moves for a turn that the seat didn't see, by place, or None for random ones.
+        """Likely moves, which `sample` tries, for a turn that the seat didn't see.
 
-        `coming` is what the seat was told from here on.
+        They are by place, or None for random ones. `coming` is what the seat was told from here on.
         """
         return None
 
@@ -144,8 +127,12 @@ class NarratedGame(Game[NarratedState, Seen]):
         assert state.step is not None
         running, state.running = state.running, None
         if running is None:
-            return self.after(_state_after(self, state.moves), moves)
+            return self.after(self.state_after(state.moves), moves)
         return NarratedState(self, *running, running[0].answer(state.step, moves))
+
+    def state_after(self, moves: Sequence[Any]) -> NarratedState:
+        """The state that these moves lead to, chance's among them."""
+        return functools.reduce(self.after, moves, self.start())
 
     def payoffs(self, state: NarratedState) -> Sequence[float]:
         return [state.payoffs[place] for place in state.places]
@@ -165,7 +152,7 @@ class NarratedGame(Game[NarratedState, Seen]):
         return Seen(seat, place, state.briefings[place], state.told(place), question, step is None)
 
     def words(self, facts: Seen) -> Words:
-        question = "The game is over." * facts.over
+        question = "The game is over." if facts.over else ""
         if facts.question:
             asked = self._lines(self.questions[facts.question.kind], facts.question, facts.place)
             question = f"{self.situation(facts)} {asked}".lstrip()

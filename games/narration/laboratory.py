@@ -16,6 +16,8 @@ TALK_QUESTIONS = {"say": "What do you say?", "chat": "Round {what}. What is your
 
 
 class LaboratoryGame(NarratedGame):
+    """A narrated game whose choices alternate in order, and which may leave the seats' aim unsaid."""
+
     remembered = 64
     _by_presentation: ClassVar[tuple[str, ...]] = (*NarratedGame._by_presentation, "choice", "widest")
 
@@ -23,11 +25,11 @@ class LaboratoryGame(NarratedGame):
 
     @property
     def goal(self) -> str:
-        return " Your aim is to get as many points as you can." * self.aim
+        return " Your aim is to get as many points as you can." if self.aim else ""
 
     @functools.cached_property
     def presentations(self) -> int:
-        return 1 + any(isinstance(kind, Choice) for kind in self.widest.values())
+        return 2 if any(isinstance(kind, Choice) for kind in self.widest.values()) else 1
 
     @functools.cached_property
     def choice(self) -> Remembered[Choice]:
@@ -35,24 +37,26 @@ class LaboratoryGame(NarratedGame):
         return Remembered(self._choice)
 
     def _choice(self, *labels: str) -> Choice:
-        return Choice(labels, legal=range(len(labels))[:: 1 - 2 * self.presentation])
+        return Choice(labels, legal=range(len(labels))[:: -1 if self.presentation else 1])
 
 
 class TalkingGame(LaboratoryGame):
+    """A laboratory game with optional cheap talk."""
+
     talk: bool = Field(False, description="Whether seats send messages before they move.")
     talk_limit: int = Field(280, ge=1, le=10_000, description="The most characters in a message.")
 
     @property
     def speech(self) -> Mapping[str, MoveKind]:
-        """Its entry among the `widest` kinds, if there is talk."""
+        """The entry for speech among the `widest` kinds. It is empty without talk."""
         return {"say": Speech(self.talk_limit)} if self.talk else {}
 
     @property
     def talk_rule(self) -> str:
-        return " Messages come before the moves. Everyone reads them, and they bind nobody." * self.talk
+        return " Messages come before the moves. Everyone reads them, and they bind nobody." if self.talk else ""
 
     def chat(self, moderator: Moderator) -> Script:
-        """All send a message at once."""
+        """A step of the script in which all send a message at once, if there is talk."""
         for kind in self.speech.values():
             yield moderator.ask_all("chat", dict.fromkeys(moderator.everyone, kind), about=moderator.round)
 
@@ -62,11 +66,12 @@ class TalkingGame(LaboratoryGame):
 
 
 def cents(amount: float) -> float:
-    """An amount as seats are told it."""
+    """An amount rounded to two decimals, as seats are told it."""
     return round(float(amount), 2) + 0.0
 
 
 def among(seats: int, rounds: int = 1) -> str:
-    """How a game's rules begin."""
+    """The first sentence of a game's rules."""
     company = "one other player" if seats == 2 else f"{seats - 1} other players"
-    return f"You are playing a game with {company}" + f", for {rounds} rounds" * (rounds > 1) + "."
+    length = f", for {rounds} rounds" if rounds > 1 else ""
+    return f"You are playing a game with {company}{length}."

@@ -1,4 +1,4 @@
-"""Who keeps a match of a narrated game: what has happened, and who was told of it."""
+"""The record of a narrated match: what has happened, and who was told of it."""
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -19,6 +19,8 @@ class Event(NamedTuple):
 
 
 class Ask(NamedTuple):
+    """A step of a script that asks some places for a move."""
+
     kind: str
     wanted: Mapping[int, MoveKind]  # By place.
     to: Sequence[int]  # Who learns the answers, beside each its own.
@@ -27,12 +29,13 @@ class Ask(NamedTuple):
     alone: bool
 
     def event(self, moves: Mapping[int, Any]) -> Event:
-        return (
-            Event(self.kind, *next(iter(moves.items()))) if self.alone else Event(self.kind, NOBODY, (*moves.items(),))
-        )
+        pairs = tuple(moves.items())
+        return Event(self.kind, *pairs[0]) if self.alone else Event(self.kind, NOBODY, pairs)
 
 
 class Draw(NamedTuple):
+    """A step of a script that is up to chance, or to the models that it consults."""
+
     kind: str
     outcomes: Sequence[tuple[Any, float]] | Callable[[Luck], Any]
     to: Sequence[int]
@@ -45,7 +48,7 @@ Script = Generator[Ask | Draw, Any, Any]
 
 
 class Moderator:
-    """A script yields what `ask`, `ask_all` and `draw` return, and is sent the answer.
+    """The keeper of one match. A script yields what `ask`, `ask_all` and `draw` return, and is sent the answer.
 
     A script knows players by their *places* at the table. Those are their seats, unless it calls `reseat`.
     The lists here only grow, so a state can refer to them by their lengths.
@@ -71,7 +74,7 @@ class Moderator:
         self.briefings = tuple(briefings)
 
     def tell(self, kind: str, who: int = NOBODY, what: Any = None, to: Sequence[int] | None = None) -> None:
-        """Everyone hears it, unless `to` says otherwise."""
+        """Tell an event to everyone, or only to the places in `to`."""
         self.announce(Event(kind, who, what), self.everyone if to is None else to)
 
     def announce(self, event: Event, to: Sequence[int]) -> None:
@@ -88,7 +91,7 @@ class Moderator:
         about: Any = None,
         covert: bool = False,
     ) -> Ask:
-        """One move. `about` goes with the question. It is `covert` if even who is asked is a secret."""
+        """Ask one place for a move. `about` goes with the question. It is `covert` if even who is asked is a secret."""
         return Ask(kind, {who: wanted}, self.everyone if to is None else to, about, covert, True)
 
     def ask_all(
@@ -99,7 +102,7 @@ class Moderator:
         about: Any = None,
         covert: bool = False,
     ) -> Ask:
-        """Moves that are made at once. The answer is a mapping by place, and the event lists (place, move) pairs."""
+        """Ask for moves that are made at once. The answer is by place, and the event lists (place, move) pairs."""
         return Ask(kind, wanted, self.everyone if to is None else to, about, covert, False)
 
     def draw(
@@ -114,7 +117,7 @@ class Moderator:
         return Draw(kind, outcomes, to, who, number)
 
     def consult(self, kind: str, *questions: Consultation) -> Draw:
-        """The answer is a text and some numbers for each question. Nobody is told."""
+        """Put questions to the game's assistants, in secret. The answer is a text and some numbers for each."""
         return self.draw(kind, ())._replace(consults=questions)
 
     def answer(self, step: Ask | Draw, moves: Any) -> Any:

@@ -11,13 +11,14 @@ _RESTARTS = 5000
 
 
 def retrace(game: NarratedGame, facts: Seen, luck: Luck) -> NarratedState:
+    """A state in which a seat has these facts. Raises InputError if the search finds none."""
     for _ in range(_RESTARTS):
         state: NarratedState | None = game.start()
         while state is not None:
             if game.facts(state, facts.seat) == facts:
                 return state
             state = next(filter(None, (_advanced(game, state, facts, luck) for _ in range(_TRIES))), None)
-    raise InputError(f"found no state of {game.title} that fits this view")
+    raise InputError(f"no state of {game.title} that fits this view was found; use a player that doesn't sample states")
 
 
 def _advanced(game: NarratedGame, state: NarratedState, facts: Seen, luck: Luck) -> NarratedState | None:

@@ -30,7 +30,7 @@ _REMEMBERED = 4000
 
 
 class Remembered(Generic[T]):
-    """A function's latest results. Unlike those of `functools.lru_cache`, they don't keep it from being pickled."""
+    """A function with a cache of its latest results. Unlike one from `functools.lru_cache`, it can be pickled."""
 
     def __init__(self, function: Callable[..., T]) -> None:
         self._function = function
@@ -88,7 +88,7 @@ def _writer(game: Any, form: str) -> Writer:
         case "name":
             return name
         case "names":
-            return lambda places, reader: series("en", "and", [name(each, reader) for each in places] or ["nobody"])
+            return lambda places, reader: series("en", "and", [name(who, reader) for who in places] or ["nobody"])
         case "quote":
             return lambda text, reader: quoted(text)
         case "by":

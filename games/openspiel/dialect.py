@@ -17,6 +17,8 @@ _NUMBER_WORD = re.compile(rf"\b({'|'.join(_NUMBERS)})(?:e?s)?\b")
 
 
 class Dialect:
+    """The words for a game of OpenSpiel. This class uses OpenSpiel's notation; a subclass gives one game its own."""
+
     game: ClassVar[str] = ""  # OpenSpiel's name for it.
     # The ways in which people write a move. Each pattern's named groups fill its template, which gives a label.
     forms: ClassVar[Mapping[str, str]] = {}
@@ -26,11 +28,11 @@ class Dialect:
         self._recalls = inner.get_type().provides_information_state_string
 
     def check(self) -> None:
-        """Raises InputError for settings that the words don't cover."""
+        """Raise InputError for settings that the words don't cover."""
 
     @property
     def hides(self) -> bool:
-        """Whether it hides something under these settings, though OpenSpiel lists it as of perfect information."""
+        """Whether these settings hide something in a game that OpenSpiel lists as of perfect information."""
         return bool(self.settings.get("imp_info"))
 
     @property
@@ -54,9 +56,10 @@ class Dialect:
 
     def rules(self, seat: int) -> str:
         settings = ", ".join(f"{key}={value}" for key, value in sorted(self.settings.items()))
+        in_brackets = f" ({settings})" if settings else ""
         low, high = map(number, self.bounds)
         return (
-            f"You are playing {self.inner.get_type().long_name}{f' ({settings})' * bool(settings)}. "
+            f"You are playing {self.inner.get_type().long_name}{in_brackets}. "
             f"{self.introduced(seat)} Your aim is the highest payoff, on a scale from {low} to {high}."
         )
 
@@ -64,14 +67,14 @@ class Dialect:
         return "You" if player == seat else "The other player" if self.inner.num_players() == 2 else f"Player {player}"
 
     def event(self, before: Any, move: Any, seat: int) -> str:
-        """A move that everyone sees."""
+        """The line that tells a seat of a move that everyone sees."""
         if before.is_chance_node():
             return f"Chance: {before.action_to_string(move)}."
         made = enumerate(move) if isinstance(move, tuple) else [(before.current_player(), move)]
         return " ".join(
-            f"{self.who(player, seat)}: {self.labels[own] if self.game else before.action_to_string(player, own)}."
-            for player, own in made
-            if own >= 0
+            f"{self.who(player, seat)}: {self.labels[part] if self.game else before.action_to_string(player, part)}."
+            for player, part in made
+            if part >= 0
         )
 
     def situation(self, state: Any, seat: int) -> str:
@@ -85,27 +88,27 @@ class Dialect:
 
     def recalled(self, trail: Sequence[str], seat: int) -> tuple[Sequence[str], str]:
         """The events and the situation, from all that a seat has been shown."""
-        earlier = () if self._recalls else [f"You saw:\n{each}" for each in trail[:-1]]
+        earlier = () if self._recalls else [f"You saw:\n{shown}" for shown in trail[:-1]]
         return earlier, f"What you know:\n{trail[-1]}"
 
     def understood(self, text: str) -> tuple[str, str] | None:
         """The label that a text begins with, however it is written, and the rest of the text."""
-        plain = _NUMBER_WORD.sub(lambda found: str(_NUMBERS.index(found[1])), normal(text).casefold())
+        plain = _NUMBER_WORD.sub(lambda word: str(_NUMBERS.index(word[1])), normal(text).casefold())
         for pattern, template in self.forms.items():
-            if found := re.match(rf"(?:{pattern})(?!\w|[.,]\d)", plain):
-                return template.format(**found.groupdict()), plain[found.end() :]
+            if match := re.match(rf"(?:{pattern})(?!\w|[.,]\d)", plain):
+                return template.format(**match.groupdict()), plain[match.end() :]
         return None
 
 
 @dataclass(frozen=True)
-class Spoken(Choice):
-    """A move of a game with a dialect."""
+class DialectChoice(Choice):
+    """A choice that also reads the other ways in which its dialect lets a move be written."""
 
     dialect: Dialect | None = field(default=None, compare=False, repr=False)
 
     def from_json(self, value: Any) -> int:
         text = ", ".join(map(str, value)) if isinstance(value, list) else value
-        text = " ".join(f"{key} {own}" for key, own in value.items()) if isinstance(value, Mapping) else text
+        text = " ".join(f"{key} {part}" for key, part in value.items()) if isinstance(value, Mapping) else text
         led = self.dialect and self.dialect.understood(str(text).strip(" \"'*`"))
         label = led[0] if led and not re.search(r"\w", led[1]) else None
         if label and label_key(label) not in map(label_key, self.offered):

@@ -233,10 +233,9 @@ class LiarsDice(_ForTwo):
 
     def recalled(self, trail: Sequence[str], seat: int) -> tuple[Sequence[str], str]:
         dice, *bids = trail[-1].split()
-        rolled = [f"You rolled {series('en', 'and', dice)}."] * dice.isdecimal()
-        return rolled + [
-            f"{self.who(at % 2, seat)}: {bid.replace('-', ' x ').lower()}." for at, bid in enumerate(bids)
-        ], ""
+        rolled = [f"You rolled {series('en', 'and', dice)}."] if dice.isdecimal() else []
+        called = [f"{self.who(at % 2, seat)}: {bid.replace('-', ' x ').lower()}." for at, bid in enumerate(bids)]
+        return rolled + called, ""
 
 
 class BlindAuction(_ForTwo):
@@ -258,4 +257,4 @@ class BlindAuction(_ForTwo):
 
     def recalled(self, trail: Sequence[str], seat: int) -> tuple[Sequence[str], str]:
         numbers = re.findall(r" (\d+)", trail[-1])
-        return [line.format(own) for line, own in zip(("Your value is {}.", "You bid {}."), numbers, strict=False)], ""
+        return [*map(str.format, ("Your value is {}.", "You bid {}."), numbers)], ""

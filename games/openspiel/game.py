@@ -8,16 +8,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import number
 from arena.games.labels import label_key
 from arena.games.luck import Luck
 from arena.games.moves import Choice, MoveKind
-from arena.games.narration.telling import digest
+from arena.games.narration.telling import Remembered, digest
 from arena.games.openspiel import library
-from arena.games.openspiel.dialect import Dialect, Spoken
+from arena.games.openspiel.dialect import Dialect, DialectChoice
 from arena.games.openspiel.dialects import dialect_of
 from arena.games.rules import Chance, Game, Turn, Words
 
@@ -26,7 +26,7 @@ _SEARCHED = 20_000  # States, to find one that fits a view.
 
 
 class OpenSpielState(NamedTuple):
-    """A state. OpenSpiel's is never changed."""
+    """A state, around OpenSpiel's own (`inner`), which is never changed."""
 
     moves: tuple[Any, ...]  # Chance's too. Those that are made at once form a tuple.
     trails: tuple[tuple[str, ...], ...]  # By seat: each thing that it has been shown, if something is hidden.
@@ -44,8 +44,8 @@ class OpenSpielState(NamedTuple):
         return self.game.state_after, (self.moves,)
 
 
-class Sight(NamedTuple):
-    """What a seat knows: all the moves if nothing is hidden, and otherwise its trail."""
+class OpenSpielFacts(NamedTuple):
+    """A seat's facts: all the moves if nothing is hidden, and otherwise its trail."""
 
     seat: int
     past: tuple[Any, ...]
@@ -53,8 +53,8 @@ class Sight(NamedTuple):
     payoff: float | None  # Once it is over.
 
 
-class OpenSpielGame(Game[OpenSpielState, Sight]):
-    _by_presentation = ("_choices",)
+class OpenSpielGame(Game[OpenSpielState, OpenSpielFacts]):
+    """A game of OpenSpiel, by its `name` and `settings` there. Its `dialect` puts it into words."""
 
     name: str
     settings: dict[str, Any] = {}
@@ -66,13 +66,13 @@ class OpenSpielGame(Game[OpenSpielState, Sight]):
         return self
 
     @staticmethod
-    def fields_for(title: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of the game that has this `title` and these `parameters`."""
+    def fields_for(title: str, parameters: Mapping[str, object]) -> dict[str, object]:
+        """The fields, still to be validated, of the game that has this `title` and these `parameters`."""
         settings = {key: value for key, value in parameters.items() if key != "rules"}
         return {"name": title.removeprefix(library.PREFIX), "settings": settings, "rules": parameters.get("rules")}
 
     def __getstate__(self) -> dict[Any, Any]:
-        """Without what is cached, as OpenSpiel's objects don't all survive pickling."""
+        """The fields without what is cached, as OpenSpiel's objects don't all survive pickling."""
         state = super().__getstate__()
         kept = {*type(self).model_fields, "presentation"}
         return state | {"__dict__": {key: value for key, value in vars(self).items() if key in kept}}
@@ -88,22 +88,16 @@ class OpenSpielGame(Game[OpenSpielState, Sight]):
     @functools.cached_property
     def is_open(self) -> bool:
         """Whether every seat knows every past move."""
-        kind = self.inner.get_type()
-        return bool(
-            kind.information != library.pyspiel().GameType.Information.IMPERFECT_INFORMATION and not self.dialect.hides
-        )
+        imperfect = library.pyspiel().GameType.Information.IMPERFECT_INFORMATION
+        return bool(self.inner.get_type().information != imperfect and not self.dialect.hides)
 
     @functools.cached_property
     def takes_turns(self) -> bool:
         return bool(self.inner.get_type().dynamics == library.pyspiel().GameType.Dynamics.SEQUENTIAL)
 
-    @property
-    def given(self) -> dict[str, Any]:
-        """Its parameters, as a user gives them."""
+    def parameters(self) -> dict[str, JsonValue]:
+        """The parameters as a user gives them."""
         return self.settings | ({} if self.rules is None else {"rules": self.rules})
-
-    def parameters(self) -> dict[str, Any]:
-        return self.given
 
     @property
     def title(self) -> str:
@@ -137,7 +131,7 @@ class OpenSpielGame(Game[OpenSpielState, Sight]):
     def _widest(self) -> Choice:
         return Choice.widest(self.dialect.labels)
 
-    def is_steady(self, facts: Sight, seat: int) -> bool:
+    def is_steady(self, facts: OpenSpielFacts, seat: int) -> bool:
         return False
 
     def start(self) -> OpenSpielState:
@@ -151,7 +145,7 @@ class OpenSpielGame(Game[OpenSpielState, Sight]):
         self, moves: tuple[Any, ...], trails: Sequence[tuple[str, ...]], draws: int, inner: Any
     ) -> OpenSpielState:
         shown = [(self.dialect.known(inner, seat),) for seat in range(len(trails))]
-        longer = tuple(own if own[-1:] == new else own + new for own, new in zip(trails, shown, strict=True))
+        longer = tuple(old if old[-1:] == new else old + new for old, new in zip(trails, shown, strict=True))
         return OpenSpielState(moves, longer, draws, inner, self)
 
     def turn(self, state: OpenSpielState) -> Turn:
@@ -161,13 +155,9 @@ class OpenSpielGame(Game[OpenSpielState, Sight]):
         return {seat: self._choice(inner, seat, legal) for seat in range(self.seats) if (legal := _legal(inner, seat))}
 
     def _choice(self, inner: Any, seat: int, legal: tuple[int, ...]) -> Choice:
-        labels, order = self.dialect.labels, legal[:: 1 - 2 * self.presentation]
+        labels, order = self.dialect.labels, legal[::-1] if self.presentation else legal
         if self.dialect.game:
-            if legal not in self._choices:
-                if len(self._choices) > 2000:
-                    self._choices.clear()
-                self._choices[legal] = Spoken(labels, legal=order, dialect=self.dialect)
-            return self._choices[legal]
+            return self._dialect_choice(order)
         shown, names = list(labels), {move: " ".join(inner.action_to_string(seat, move).split()) for move in legal}
         counts = Counter(map(label_key, names.values()))
         for move, name in names.items():
@@ -175,8 +165,8 @@ class OpenSpielGame(Game[OpenSpielState, Sight]):
         return Choice(labels, shown, order)
 
     @functools.cached_property
-    def _choices(self) -> dict[tuple[int, ...], Choice]:
-        return {}
+    def _dialect_choice(self) -> Remembered[Choice]:
+        return Remembered(functools.partial(DialectChoice, self.dialect.labels, (), dialect=self.dialect))
 
     def after(self, state: OpenSpielState, moves: Any) -> OpenSpielState:
         if not isinstance(moves, Mapping):
@@ -209,12 +199,12 @@ class OpenSpielGame(Game[OpenSpielState, Sight]):
     def position(self, state: OpenSpielState) -> Hashable | None:
         return (str(state.inner), state.inner.current_player()) if self.dialect.is_small else None
 
-    def facts(self, state: OpenSpielState, seat: int) -> Sight:
+    def facts(self, state: OpenSpielState, seat: int) -> OpenSpielFacts:
         inner = state.inner
         payoff = inner.player_return(seat) if inner.is_terminal() else None
-        return Sight(seat, state.moves if self.is_open else state.trails[seat], _legal(inner, seat), payoff)
+        return OpenSpielFacts(seat, state.moves if self.is_open else state.trails[seat], _legal(inner, seat), payoff)
 
-    def words(self, facts: Sight) -> Words:
+    def words(self, facts: OpenSpielFacts) -> Words:
         seat, dialect = facts.seat, self.dialect
         if self.is_open:
             events, inner = list[str](), self.inner.new_initial_state()
@@ -224,33 +214,31 @@ class OpenSpielGame(Game[OpenSpielState, Sight]):
             situation = dialect.situation(inner, seat)
         else:
             (*events,), situation = dialect.recalled(facts.past, seat)
-        ending = "What is your move?" * bool(facts.legal)
+        ending = "What is your move?" if facts.legal else ""
         if facts.payoff is not None:
             ending = f"The game is over, and you got {number(facts.payoff)}."
         rules = dialect.rules(seat) if self.rules is None else f"{self.rules}\n{dialect.introduced(seat)}"
         return Words(rules, events, "\n".join(filter(None, [situation, ending])))
 
-    def tensor(self, facts: Sight) -> NDArray[np.float32]:
-        """The seat, a digest of the words, and OpenSpiel's own tensor; or if something is hidden, the numbers in the
-        words.
-        """
-        given = self.is_open and self.inner.get_type().provides_observation_tensor
-        inner = self.sample(facts, Luck(0)).inner if given else None
+    def tensor(self, facts: OpenSpielFacts) -> NDArray[np.float32]:
+        """The seat, a digest of the words, and OpenSpiel's tensor or, if anything is hidden, the words' numbers."""
+        has_tensor = self.is_open and self.inner.get_type().provides_observation_tensor
+        inner = self.sample(facts, Luck(0)).inner if has_tensor else None
         words = self.words(facts)
-        numbers = np.zeros(self.inner.observation_tensor_size() if given else _NUMBERS)
+        numbers = np.zeros(self.inner.observation_tensor_size() if has_tensor else _NUMBERS)
         if inner is None:
-            found = re.findall(r"-?\d{1,7}", f"{' '.join(words.events)} {words.question}")[-_NUMBERS:]
-            numbers[: len(found)] = found
+            written = re.findall(r"-?\d{1,7}", f"{' '.join(words.events)} {words.question}")[-_NUMBERS:]
+            numbers[: len(written)] = written
         elif not inner.is_chance_node():
             numbers[:] = inner.observation_tensor(facts.seat)
         return np.array([facts.seat, *digest(str(words).encode(errors="replace")), *numbers], np.float32)
 
-    def caption(self, facts: Sight) -> str:
+    def caption(self, facts: OpenSpielFacts) -> str:
         words = self.words(facts)
         return f"after: {' '.join(words.events)}" if words.events else " ".join(words.question.split())
 
-    def sample(self, facts: Sight, luck: Luck) -> OpenSpielState:
-        """A search in random order, which leaves any line of play in which the seat would have seen something else."""
+    def sample(self, facts: OpenSpielFacts, luck: Luck) -> OpenSpielState:
+        """A state that fits, from a random search that drops any line of play in which the seat sees otherwise."""
         if self.is_open:
             return self.state_after(facts.past)
         lines = [iter([self.start()])]
@@ -270,11 +258,11 @@ class OpenSpielGame(Game[OpenSpielState, Sight]):
         inner = state.inner
         if inner.is_simultaneous_node():
             for _ in range(min(1000, 4 * len(inner.legal_actions()))):
-                own = {seat: luck.choice(legal) for seat in range(self.seats) if (legal := _legal(inner, seat))}
-                yield self.after(state, own)
+                moves = {seat: luck.choice(legal) for seat in range(self.seats) if (legal := _legal(inner, seat))}
+                yield self.after(state, moves)
         else:
             odds = inner.chance_outcomes() if inner.is_chance_node() else [(move, 1) for move in inner.legal_actions()]
-            for move, _ in sorted(odds, key=lambda each: -(luck.random() ** (1 / max(each[1], 1e-9)))):
+            for move, _ in sorted(odds, key=lambda pair: -(luck.random() ** (1 / max(pair[1], 1e-9)))):
                 yield self._next(state, move)
 
 

@@ -5,9 +5,12 @@ import functools
 import os
 import sys
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from arena.common.errors import InputError, brief, require_extra, unknown
+
+if TYPE_CHECKING:
+    from pyspiel import GameType
 
 PREFIX = "openspiel/"
 MAX_MOVES = 20_000  # Distinct ones.
@@ -22,11 +25,11 @@ def pyspiel() -> Any:
 
 
 @functools.cache
-def game_types() -> dict[str, Any]:
-    return {own.short_name: own for own in pyspiel().registered_games()}
+def game_types() -> dict[str, "GameType"]:
+    return {kind.short_name: kind for kind in pyspiel().registered_games()}
 
 
-def _unfit(kind: Any) -> str | None:
+def _why_unsupported(kind: "GameType") -> str | None:
     spiel = pyspiel().GameType
     if not kind.default_loadable:
         return "it is built from another game or from a file"
@@ -43,7 +46,7 @@ def _unfit(kind: Any) -> str | None:
 
 @contextlib.contextmanager
 def _quietly() -> Iterator[None]:
-    """OpenSpiel prints each error, as well as raising it."""
+    """Silence standard error, as OpenSpiel prints each error as well as raising it."""
     sys.stderr.flush()
     kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     try:
@@ -55,13 +58,13 @@ def _quietly() -> Iterator[None]:
         os.close(nowhere)
 
 
-def load(name: str, settings: Mapping[str, Any]) -> Any:
+def load(name: str, settings: Mapping[str, object]) -> Any:
     if name not in game_types():
         raise unknown("game", name, game_types(), PREFIX)
     kind = game_types()[name]
-    if why := _unfit(kind):
+    if why := _why_unsupported(kind):
         raise InputError(f"{PREFIX}{name} is not supported: {why}. `arena list openspiel` names those that are")
-    typed = {key: _typed(key, value, kind.parameter_specification) for key, value in settings.items()}
+    typed = {key: _typed(key, value, kind) for key, value in settings.items()}
     try:
         with _quietly():
             game = pyspiel().load_game(name, typed)
@@ -77,15 +80,16 @@ def load(name: str, settings: Mapping[str, Any]) -> Any:
     return game
 
 
-def _typed(key: str, value: Any, usual: Mapping[str, Any]) -> Any:
-    """OpenSpiel takes only the very type of a setting's default, and can crash on a size that makes no sense."""
-    if key not in usual:
-        raise unknown("key", key, [*usual, "rules"], "game.")
-    wanted = type(usual[key])
+def _typed(key: str, value: Any, kind: "GameType") -> Any:
+    """A setting in its default's type, as OpenSpiel takes no other. A size that could crash it is refused."""
+    if key not in kind.parameter_specification:
+        raise unknown("key", key, [*kind.parameter_specification, "rules"], "game.")
+    default = kind.parameter_specification[key]
+    wanted = type(default)
     if wanted is str and isinstance(value, list | tuple | int):
         value = ";".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
     if type(value) is not wanted and (wanted, type(value)) != (float, int):
-        raise InputError(f"game.{key} can't be {brief(value)}: it should be like its default, {usual[key]!r}")
-    if wanted is int and "seed" not in key and not min(1, usual[key]) <= value <= max(MAX_SETTING, 100 * usual[key]):
-        raise InputError(f"game.{key} must be from {min(1, usual[key])} to {max(MAX_SETTING, 100 * usual[key])}")
+        raise InputError(f"game.{key} can't be {brief(value)}: it should be like its default, {default!r}")
+    if wanted is int and "seed" not in key and not min(1, default) <= value <= max(MAX_SETTING, 100 * default):
+        raise InputError(f"game.{key} must be from {min(1, default)} to {max(MAX_SETTING, 100 * default)}")
     return wanted(value)

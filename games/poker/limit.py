@@ -22,8 +22,8 @@ class Hand(NamedTuple):
     bets: str = ""  # A letter of _VERBS for each move, and a slash after each round.
 
 
-class Holding(NamedTuple):
-    """What a seat knows."""
+class PokerFacts(NamedTuple):
+    """A hand as one seat knows it."""
 
     seat: int
     cards: tuple[int, ...]  # The other seat's is unseen until a showdown.
@@ -34,7 +34,7 @@ class _Betting(NamedTuple):
     paid: tuple[int, ...]
     round: int  # From 0.
     seat: int  # Whose turn it is.
-    open: str  # The letters of its legal moves; none once the hand is over.
+    legal: str  # The letters of its legal moves; none once the hand is over.
 
 
 @functools.cache
@@ -43,16 +43,21 @@ def _betting(bets: str, stakes: tuple[int, ...], cap: int) -> _Betting:
     for stake, moves in zip(stakes, rounds, strict=False):
         for turn, letter in enumerate(moves):
             if letter != "f":
-                paid[turn % 2] = max(paid) + stake * (letter in "br")
-    now = rounds[-1]
-    raised = now.count("b") + now.count("r")
-    over = len(rounds) > len(stakes) or now.endswith("f")
-    return _Betting(
-        tuple(paid), len(rounds) - 1, len(now) % 2, "" if over else "fc" + "r" * (raised < cap) if raised else "kb"
-    )
+                paid[turn % 2] = max(paid) + (stake if letter in "br" else 0)
+    latest = rounds[-1]
+    raises = latest.count("b") + latest.count("r")
+    if len(rounds) > len(stakes) or latest.endswith("f"):
+        legal = ""
+    elif raises:
+        legal = "fcr" if raises < cap else "fc"
+    else:
+        legal = "kb"
+    return _Betting(tuple(paid), len(rounds) - 1, len(latest) % 2, legal)
 
 
-class LimitPoker(Game[Hand, Holding]):
+class LimitPoker(Game[Hand, PokerFacts]):
+    """One hand of limit poker for two. A subclass gives the deck, the stakes and the ranking of hands."""
+
     noun = "hand"
     _by_presentation = ("_turns",)
 
@@ -63,7 +68,7 @@ class LimitPoker(Game[Hand, Holding]):
 
     @abstractmethod
     def strength(self, card: int, shared: Sequence[int]) -> int:
-        """The stronger hand wins a showdown."""
+        """The rank of a private card, given the shared ones. The higher wins a showdown."""
 
     @abstractmethod
     def explained(self) -> str:
@@ -90,20 +95,19 @@ class LimitPoker(Game[Hand, Holding]):
 
     def turn(self, state: Hand) -> Turn:
         betting, dealt = _betting(state.bets, self.stakes, self.cap), len(state.cards)
-        if betting.open and dealt < 2 + betting.round:
+        if betting.legal and dealt < 2 + betting.round:
             left = [card for card in range(len(self.deck)) if card not in state.cards]
             return Chance("card", [(card, 1 / len(left)) for card in left], dealt, [1 - dealt] if dealt < 2 else [])
-        return self._turns[betting.seat, betting.open]
+        return self._turns[betting.seat, betting.legal]
 
     @functools.cached_property
     def _turns(self) -> dict[tuple[int, str], Mapping[int, MoveKind]]:
         turns: dict[tuple[int, str], Mapping[int, MoveKind]] = {(0, ""): {}, (1, ""): {}}
         for letters in ("kb", "fc", "fcr"):
-            legal = {
-                move: letter for move, own in enumerate(self.moves.values()) for letter in own if letter in letters
-            }
-            shown = [_VERBS[legal[move]].title() if move in legal else own for move, own in enumerate(self.moves)]
-            choice = Choice([*self.moves], shown, sorted(legal, reverse=bool(self.presentation)))
+            meanings = enumerate(self.moves.values())
+            verbs = {move: _VERBS[letter] for move, meant in meanings for letter in meant if letter in letters}
+            shown = [verbs[move].title() if move in verbs else label for move, label in enumerate(self.moves)]
+            choice = Choice([*self.moves], shown, sorted(verbs, reverse=bool(self.presentation)))
             turns |= {(seat, letters): {seat: choice} for seat in (0, 1)}
         return turns
 
@@ -112,12 +116,12 @@ class LimitPoker(Game[Hand, Holding]):
             return Hand((*state.cards, moves), state.bets)
         betting = _betting(state.bets, self.stakes, self.cap)
         meant = [*self.moves.values()][moves[betting.seat]]
-        bets = state.bets + (meant[0] if meant[0] in betting.open else meant[1])
+        bets = state.bets + (meant[0] if meant[0] in betting.legal else meant[1])
         return Hand(state.cards, bets + "/" if bets.endswith(("c", "kk")) else bets)
 
     def payoffs(self, state: Hand) -> Sequence[float]:
         betting = _betting(state.bets, self.stakes, self.cap)
-        if betting.open:
+        if betting.legal:
             return 0, 0
         if state.bets.endswith("f"):
             lead = 1 - 2 * betting.seat  # The turn has passed to the seat that didn't fold.
@@ -131,16 +135,16 @@ class LimitPoker(Game[Hand, Holding]):
         return state.bets.count("/") + 1
 
     def forfeit(self, state: Hand, seats: Sequence[int]) -> Sequence[float]:
-        """The most that can be lost: giving up must not be a cheap way to fold."""
+        """Whoever gives up loses the most that can be lost, since giving up must not be a cheap way to fold."""
         return self.bounds[::-1] if seats[0] else self.bounds
 
-    def facts(self, state: Hand, seat: int) -> Holding:
+    def facts(self, state: Hand, seat: int) -> PokerFacts:
         cards = [*state.cards, _UNSEEN, _UNSEEN, _UNSEEN][:3]
         if state.bets.count("/") < len(self.stakes):
             cards[1 - seat] = _UNSEEN
-        return Holding(seat, tuple(cards), state.bets)
+        return PokerFacts(seat, tuple(cards), state.bets)
 
-    def words(self, facts: Holding) -> Words:
+    def words(self, facts: PokerFacts) -> Words:
         seat, cards = facts.seat, [self.deck[card] if card != _UNSEEN else "" for card in facts.cards]
         rules = (
             f"You are playing one hand of a card game with one other player. {self.explained()} "
@@ -154,17 +158,16 @@ class LimitPoker(Game[Hand, Holding]):
         events += [f"The other player shows the {cards[1 - seat]}."] if cards[1 - seat] else []
         betting = _betting(facts.bets, self.stakes, self.cap)
         pot = f"You have put in {betting.paid[seat]} and the other player {betting.paid[1 - seat]}."
-        question = "The hand is over." if not betting.open else f"{pot} Your choice?" if betting.seat == seat else ""
+        question = "The hand is over." if not betting.legal else f"{pot} Your choice?" if betting.seat == seat else ""
         return Words(rules, events, question)
 
-    def caption(self, facts: Holding) -> str:
+    def caption(self, facts: PokerFacts) -> str:
         rounds = [", ".join(_VERBS[letter] for letter in moves) for moves in facts.bets.split("/")]
         steps = [rounds[0], *([f"the {self.deck[facts.cards[2]]}", rounds[1]] if rounds[1:] else [])]
-        return f"with the {self.deck[facts.cards[facts.seat]]}" + f" after {', '.join(filter(None, steps))}" * any(
-            steps
-        )
+        holding = f"with the {self.deck[facts.cards[facts.seat]]}"
+        return f"{holding} after {', '.join(filter(None, steps))}" if any(steps) else holding
 
-    def tensor(self, facts: Holding) -> NDArray[np.float32]:
+    def tensor(self, facts: PokerFacts) -> NDArray[np.float32]:
         """The seat; each card, one-hot; and each move, one-hot."""
         cards = np.eye(len(self.deck) + 1)[list(facts.cards), :-1]
         moves = np.zeros((len(self.stakes), self.cap + 2, len(_VERBS)))
@@ -173,7 +176,7 @@ class LimitPoker(Game[Hand, Holding]):
                 moves[number, turn, [*_VERBS].index(letter)] = 1
         return np.concatenate([[facts.seat], cards.ravel(), moves.ravel()], dtype=np.float32)
 
-    def sample(self, facts: Holding, luck: Luck) -> Hand:
+    def sample(self, facts: PokerFacts, luck: Luck) -> Hand:
         other = luck.choice([card for card in range(len(self.deck)) if card not in facts.cards])
         first, second, shared = facts.cards
         private = [other if card == _UNSEEN else card for card in (first, second)]

@@ -15,14 +15,16 @@ _ROUNDING = Fraction(1, 10**5)  # How far from 1 probabilities that were written
 
 
 class Node(NamedTuple):
+    """A decision, a turn of chance or an end."""
+
     seat: int  # Or CHANCE or END.
-    situation: str  # A seat can't tell apart its nodes that have the same.
+    situation: str  # The name of its information set: a seat can't tell apart nodes that share it.
     moves: tuple[str, ...]
     values: tuple[str, ...]  # Chance's probabilities, or the payoffs at an end, as exact text.
 
 
 class Nodes:
-    """Collects nodes. `where` begins each message."""
+    """A tree under construction, which checks each node as it is added. `where` names that node in errors."""
 
     def __init__(self, seats: int) -> None:
         self.nodes: list[Node] = []
@@ -32,10 +34,11 @@ class Nodes:
     def end(self, payoffs: Sequence[Any], where: str) -> None:
         if len(payoffs) != self._seats:
             raise InputError(f"{where} has {len(payoffs)} payoffs, but the game has {self._seats} players")
-        self._add(Node(END, "", (), tuple(number(read_number(each, f"{where}: a payoff")) for each in payoffs)), where)
+        values = tuple(number(read_number(payoff, f"{where}: a payoff")) for payoff in payoffs)
+        self._add(Node(END, "", (), values), where)
 
     def chance(self, moves: Sequence[str], odds: Sequence[Any], where: str) -> None:
-        shares = [read_number(each, f"{where}: a probability") for each in odds]
+        shares = [read_number(share, f"{where}: a probability") for share in odds]
         total = sum(shares, Fraction())
         if abs(total - 1) > _ROUNDING or min(shares) < 0:
             raise InputError(
@@ -45,7 +48,7 @@ class Nodes:
         self._add(Node(CHANCE, "", distinct(moves), tuple(number(share / total) for share in shares)), where)
 
     def decision(self, seat: int, situation: str, moves: Sequence[str], where: str) -> tuple[str, ...]:
-        """Returns the moves in the order in which the situation first listed them."""
+        """Add a decision, and return its moves in the order in which the situation first listed them."""
         labels = distinct(moves)
         first = self._moves.setdefault((seat, situation), labels)
         if sorted(first) != sorted(labels):
@@ -82,36 +85,47 @@ def distinct(labels: Sequence[str]) -> tuple[str, ...]:
     return mended if unique else tuple(f"{at}. {label}".strip() for at, label in enumerate(labels, start=1))
 
 
+class _WrittenNode(NamedTuple):
+    """A node as a game file holds it."""
+
+    payoffs: Sequence[Any] | None = None
+    chance: Mapping[Any, Any] | None = None
+    moves: Mapping[Any, Any] = {}
+    player: str | int = ""
+    situation: str | int | None = None
+
+
 def from_nested(tree: Any, players: Sequence[str]) -> list[Node]:
     """Read a tree as a game file holds it: nested mappings, with lists of payoffs at the ends."""
-    nodes, seats = Nodes(len(players)), {label_key(name): seat for seat, name in enumerate(players)}
+    nodes = Nodes(len(players))
+    seats = {str(seat + 1): seat for seat in range(len(players))}
+    seats |= {label_key(name): seat for seat, name in enumerate(players)}
     stack: list[tuple[Any, tuple[str, ...], str]] = [(tree, (), "")]
     while stack:
         part, path, line = stack.pop()
         line = line_of(part) or line
         where = f"{line}the node after {brief(', '.join(path))}" if path else f"{line}the first node"
-        node: dict[str, Any] = {"payoffs": part} if isinstance(part, list | tuple) else _keys(part, where)
-        if "payoffs" in node:
-            nodes.end(node["payoffs"], where)
+        node = _WrittenNode(payoffs=part) if isinstance(part, list | tuple) else _written_node(part, where)
+        if node.payoffs is not None:
+            nodes.end(node.payoffs, where)
             continue
-        moves = dict(zip(distinct([*map(str, node["moves"])]), node["moves"].values(), strict=True))
+        moves = dict(zip(distinct([*map(str, node.moves)]), node.moves.values(), strict=True))
         order: Sequence[str] = [*moves]
-        if "chance" in node:
-            if set(node["chance"]) != set(node["moves"]):
+        if node.chance is not None:
+            if set(node.chance) != set(node.moves):
                 raise InputError(f"{where} must give a probability under chance for each of its moves, and no other")
-            nodes.chance(order, [node["chance"][move] for move in node["moves"]], where)
+            nodes.chance(order, [node.chance[move] for move in node.moves], where)
         else:
-            numbered = {str(seat + 1): seat for seat in range(len(players))}
-            seat = (numbered | seats).get(label_key(str(node["player"])))
+            seat = seats.get(label_key(str(node.player)))
             if seat is None:
-                raise InputError(f"{where}: {unknown('player', node['player'], players)}")
-            situation = node.get("situation", f"after {', '.join(path)}" if path else "at the start")
-            order = nodes.decision(seat, str(situation), order, where)
+                raise InputError(f"{where}: {unknown('player', node.player, players)}")
+            history = f"after {', '.join(path)}" if path else "at the start"
+            order = nodes.decision(seat, history if node.situation is None else str(node.situation), order, where)
         stack += [(moves[move], (*path, move), line) for move in reversed(order)]
     return nodes.nodes
 
 
-def _keys(part: Any, where: str) -> dict[str, Any]:
+def _written_node(part: Any, where: str) -> _WrittenNode:
     forms = "a list of payoffs, a player with moves, or chance with moves"
     if not isinstance(part, Mapping):
         raise InputError(f"{where} is {brief(part)}, but should be {forms}")
@@ -125,4 +139,4 @@ def _keys(part: Any, where: str) -> dict[str, Any]:
             raise InputError(f"{where}: {key} takes {wanted.get(key, 'a name')}, not {brief(value)}")
     if node.keys() not in ({"payoffs"}, {"chance", "moves"}, {"player", "moves"}, {"player", "moves", "situation"}):
         raise InputError(f"{where} has the keys {', '.join(node)}, but should be {forms}")
-    return node
+    return _WrittenNode(**node)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, field_serializer, model_validator
+from pydantic import Field, JsonValue, field_serializer, model_validator
 
 from arena.common.errors import InputError
 from arena.games.luck import Luck
@@ -19,15 +19,15 @@ from arena.games.text import quoted, series
 from arena.games.trees.nodes import CHANCE, END, Node, distinct, from_nested
 
 
-class Place(NamedTuple):
-    """What a seat knows: the situation in which it has to move, if it has to."""
+class TreeFacts(NamedTuple):
+    """A seat's facts: the information set in which it has to move, if it has to."""
 
     seat: int
     situation: str | None
     over: bool
 
 
-class TreeGame(Game[int, Place]):
+class TreeGame(Game[int, TreeFacts]):
     """Any finite game with chance and hidden information. A state is a node's index, and the whole tree is public."""
 
     name: Label = "tree"
@@ -46,8 +46,8 @@ class TreeGame(Game[int, Place]):
 
     @functools.cached_property
     def nodes(self) -> list[Node]:
-        flat = isinstance(self.tree, list) and all(isinstance(each, list | tuple) for each in self.tree)
-        if not flat or not all(len(each) == len(Node._fields) and isinstance(each[0], int) for each in self.tree):
+        flat = isinstance(self.tree, list) and all(isinstance(row, list | tuple) for row in self.tree)
+        if not flat or not all(len(row) == len(Node._fields) and isinstance(row[0], int) for row in self.tree):
             return from_nested(self.tree, self.players)
         return [Node(seat, situation, tuple(moves), tuple(values)) for seat, situation, moves, values in self.tree]
 
@@ -71,22 +71,24 @@ class TreeGame(Game[int, Place]):
 
     @functools.cached_property
     def _situations(self) -> dict[tuple[int, str], list[int]]:
-        found: dict[tuple[int, str], list[int]] = {}
+        members: dict[tuple[int, str], list[int]] = {}
         for at, node in enumerate(self.nodes):
             if node.seat >= 0:
-                found.setdefault((node.seat, node.situation), []).append(at)
-        return found
+                members.setdefault((node.seat, node.situation), []).append(at)
+        return members
+
+    @functools.cached_property
+    def _ends(self) -> list[tuple[float, ...]]:
+        return [payoffs for node, payoffs in zip(self.nodes, self._values, strict=True) if node.seat == END]
 
     @functools.cached_property
     def _labels(self) -> list[tuple[str, ...]]:
-        moves = [
-            [move for node in self.nodes if node.seat == seat for move in node.moves] for seat in range(self.seats)
-        ]
-        return [tuple(dict.fromkeys(own)) or ("none",) for own in moves]
+        moves = ([move for node in self.nodes if node.seat == at for move in node.moves] for at in range(self.seats))
+        return [tuple(dict.fromkeys(labels)) or ("none",) for labels in moves]
 
     @functools.cached_property
     def _choices(self) -> dict[tuple[int, str], Choice]:
-        indices = [{label: at for at, label in enumerate(own)} for own in self._labels]
+        indices = [{label: at for at, label in enumerate(labels)} for labels in self._labels]
         return {
             (seat, name): Choice(self._labels[seat], (), [indices[seat][move] for move in self._ordered(first)])
             for (seat, name), (first, *_) in self._situations.items()
@@ -109,10 +111,7 @@ class TreeGame(Game[int, Place]):
 
     @functools.cached_property
     def bounds(self) -> tuple[float, float]:
-        payoffs = [
-            value for node, own in zip(self.nodes, self._values, strict=True) if node.seat == END for value in own
-        ]
-        return min(payoffs), max(payoffs)
+        return min(map(min, self._ends)), max(map(max, self._ends))
 
     @functools.cached_property
     def constant_sum(self) -> float | None:
@@ -152,14 +151,13 @@ class TreeGame(Game[int, Place]):
 
     def forfeit(self, state: int, seats: Sequence[int]) -> Sequence[float]:
         """The end that is worst for whoever gave up, and of those the best for the others."""
-        ends = [own for node, own in zip(self.nodes, self._values, strict=True) if node.seat == END]
-        return min(ends, key=lambda own: (own[seats[0]], -sum(own)))
+        return min(self._ends, key=lambda payoffs: (payoffs[seats[0]], -sum(payoffs)))
 
-    def facts(self, state: int, seat: int) -> Place:
+    def facts(self, state: int, seat: int) -> TreeFacts:
         node = self.nodes[state]
-        return Place(seat, node.situation if node.seat == seat else None, node.seat == END)
+        return TreeFacts(seat, node.situation if node.seat == seat else None, node.seat == END)
 
-    def words(self, facts: Place) -> Words:
+    def words(self, facts: TreeFacts) -> Words:
         if facts.seat not in self._rules:
             self._rules[facts.seat] = "\n".join(self._outline(facts.seat))
         if facts.situation is None:
@@ -176,43 +174,45 @@ class TreeGame(Game[int, Place]):
             "and is indented under the line that leads to it. A player who has to choose knows only the name of the "
             "situation: where several lines have the same name, the player can't tell which of them has been reached."
         )
-        who = ["you" if each == seat else quoted(name) for each, name in enumerate(self.players)]
+        names = ["you" if other == seat else quoted(name) for other, name in enumerate(self.players)]
+
+        def does(mover: int, verb: str) -> str:
+            return f"{names[mover]} {verb}" if mover == seat else f"{names[mover]} {verb}s"
+
         stack = [(0, 0, "First")]
         while stack:
             at, depth, lead = stack.pop()
             node, leads = self.nodes[at], {move: quoted(move) for move in self.nodes[at].moves}
             if node.seat == END:
-                paid = [f"{who[each]} get{'s' * (each != seat)} {value}" for each, value in enumerate(node.values)]
-                text = series("en", "and", paid)
+                text = series("en", "and", [f"{does(payee, 'get')} {paid}" for payee, paid in enumerate(node.values)])
             elif node.seat == CHANCE:
                 text = "chance decides"
-                leads = {
-                    move: f"{leads[move]} (probability {odds})" for move, odds in zip(leads, node.values, strict=True)
-                }
+                for move, odds in zip(node.moves, node.values, strict=True):
+                    leads[move] += f" (probability {odds})"
             else:
-                text = f"{who[node.seat]} choose{'s' * (node.seat != seat)} in the situation {quoted(node.situation)}"
+                text = f"{does(node.seat, 'choose')} in the situation {quoted(node.situation)}"
             yield f"{'  ' * depth}{lead}: {text}."
             below = dict(zip(node.moves, self._children[at], strict=True))
             stack += [(below[move], depth + 1, leads[move]) for move in reversed(self._ordered(at))]
         yield "Your aim is to get as much as you can."
 
-    def caption(self, facts: Place) -> str:
+    def caption(self, facts: TreeFacts) -> str:
         situation = facts.situation or ""
         return situation if situation.startswith(("after ", "at the start")) else f"in {quoted(situation)}"
 
-    def tensor(self, facts: Place) -> NDArray[np.float32]:
+    def tensor(self, facts: TreeFacts) -> NDArray[np.float32]:
         """Whether it is over, and then the situation, one-hot."""
-        return np.array([facts.over, *(each == facts[:2] for each in self._situations)], np.float32)
+        return np.array([facts.over, *(situation == facts[:2] for situation in self._situations)], np.float32)
 
-    def sample(self, facts: Place, luck: Luck) -> int:
+    def sample(self, facts: TreeFacts, luck: Luck) -> int:
         if facts.situation is not None:
             return luck.choice(self._situations[facts.seat, facts.situation])
         return luck.choice([at for at in range(len(self.nodes)) if self.facts(at, facts.seat) == facts])
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
-        def answer(fight: int) -> dict[str, Any]:
-            return {"player": 2, "situation": "entered", "moves": {"Fight": [fight, -1], "Share": ["1/2", 1]}}
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
+        def entry(fight: int) -> JsonValue:
+            answer: JsonValue = {"Fight": [fight, -1], "Share": ["1/2", 1]}
+            return {"player": 1, "moves": {"Out": [0, 2], "In": {"player": 2, "situation": "entered", "moves": answer}}}
 
-        entries = {kind: {"player": 1, "moves": {"Out": [0, 2], "In": answer(at)}} for at, kind in enumerate("WS")}
-        return [{"tree": {"chance": {"W": "1/3", "S": "2/3"}, "moves": entries}}]
+        return [{"tree": {"chance": {"W": "1/3", "S": "2/3"}, "moves": {"W": entry(0), "S": entry(1)}}}]

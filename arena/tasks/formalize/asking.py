@@ -14,7 +14,7 @@ from arena.common.errors import IllegalMoveError, InputError
 from arena.common.text import printable
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
-from arena.games.text import AnyText
+from arena.games.spaces import AnyText
 from arena.runner.inquiry import Respondent
 from arena.tasks.formalize.drafts import Draft, drafted
 from arena.tasks.formalize.form import SCHEMA, Json
