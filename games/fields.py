@@ -23,6 +23,9 @@ def check_declarations(game: type[BaseModel], root: type) -> None:
     for name in fields:
         if name != "seats":
             _check_name(game, name)
+    for name, member in vars(game).items():
+        if inspect.isfunction(member) and isinstance(vars(root).get(name), property):
+            raise InputError(f"the method {name!r} of {game.__name__} would never be called; put `@property` above it")
     if "seats" in declared:
         _check_seats_are_free(game, root, is_field="seats" in fields)
     if "seats" in fields and "seats" in annotations:

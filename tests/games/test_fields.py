@@ -126,6 +126,8 @@ def test_a_field_with_the_name_of_a_member_is_refused(base, name, advice):
     [
         (Bertrand, {}, {"seats": 3}, "can't set 'seats'"),
         (PrisonersDilemma, {}, {"rounds": property(lambda self: 3)}, "'rounds'.*another default"),
+        (Volunteers, {}, {"seats": lambda self: 3}, "'seats'.*put `@property`"),
+        (Volunteers, {}, {"has_winners": lambda self: False}, "'has_winners'.*put `@property`"),
         (Volunteers, {"size": int}, {"size": Field(3, alias="seats")}, "played with two"),
         (Volunteers, {"fee": int}, {"fee": Field(3, exclude=True)}, "left out of a match's id"),
     ],
