@@ -35,6 +35,10 @@ if TYPE_CHECKING:
     from arena.games.moves import Speech as Speech
     from arena.games.parts import Division as Division
     from arena.games.parts import Subset as Subset
+    from arena.games.pricing.bertrand import Bertrand as Bertrand
+    from arena.games.pricing.cournot import Cournot as Cournot
+    from arena.plugins.study import Study as Study
+    from arena.record.measures import Measure as Measure
     from arena.games.rules import Chance as Chance
     from arena.games.rules import Game as Game
     from arena.games.rules import View as View
@@ -58,6 +62,10 @@ _MODULES = {
     "games.matrix.custom": ["MatrixGame"],
     "games.moves": ["Choice", "Number", "Speech"],
     "games.parts": ["Division", "Subset"],
+    "games.pricing.bertrand": ["Bertrand"],
+    "games.pricing.cournot": ["Cournot"],
+    "plugins.study": ["Study"],
+    "record.measures": ["Measure"],
     "games.rules": ["Chance", "Game", "View", "Words"],
     "tasks.catalogue": ["catalogue"],
     "tasks.rank.rank": ["rank"],

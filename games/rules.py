@@ -10,10 +10,11 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import recovered
+from arena.games.fields import check_declarations, check_seats, settle_fields
 from arena.games.luck import Luck, address
 from arena.games.moves import MoveKind
 from arena.games.readings import Assistant, Consultation
@@ -56,9 +57,7 @@ class Words:
     rules: str
     events: Sequence[str] = ()
     question: str = ""
-    turns: Sequence[
-        str
-    ] = ()  # The chat so far, where the game is one: what the seat was asked, and its reply, in turn.
+    turns: Sequence[str] = ()  # If the game is a chat: the seat's questions and replies so far, alternating.
 
     def __str__(self) -> str:
         return "\n\n".join(filter(None, [*self.turns, self.rules, "\n".join(self.events), self.question]))
@@ -69,6 +68,7 @@ class Game(BaseModel, Generic[State, Facts]):
 
     A subclass's fields are the game's parameters. All that a seat learns passes through `facts`: its words
     and its tensor are functions of those facts alone, so neither can leak what the other hides.
+    `seats` may be a field. A field with the name of any other member is an error.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
@@ -80,17 +80,34 @@ class Game(BaseModel, Generic[State, Facts]):
     noun: ClassVar[str] = "match"  # What reports call one match.
     _by_presentation: ClassVar[tuple[str, ...]] = ()  # Cached properties that depend on `presentation`.
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        check_declarations(cls, Game)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        super().__pydantic_init_subclass__(**options)
+        settle_fields(cls, Game)
+
+    @model_validator(mode="after")
+    def _check_seats_field(self) -> Self:
+        if "seats" in vars(self):
+            check_seats(type(self), self.seats)
+        return self
+
     @property
     def title(self) -> str:
+        """The game's name in reports."""
         return self.id or type(self).__name__
 
     @property
     def seats(self) -> int:
+        """How many players a match has. A subclass may make it a field, a class attribute or a property."""
         return 2
 
     @property
     def player_names(self) -> Sequence[str] | None:
-        """What a solution or an audit calls the seats, if the game's author has named them."""
+        """The names that a solution or an audit gives the seats, if the game's author has named them."""
         return None
 
     @property
@@ -133,10 +150,12 @@ class Game(BaseModel, Generic[State, Facts]):
         """Every kind of move that the seat may be asked for, by name and at its widest."""
 
     @abstractmethod
-    def start(self) -> State: ...
+    def start(self) -> State:
+        """The state in which every match begins."""
 
     @abstractmethod
-    def turn(self, state: State) -> Turn: ...
+    def turn(self, state: State) -> Turn:
+        """A `Chance`, or the kind of move that each seat that moves now is asked for. It is `{}` at the end."""
 
     @abstractmethod
     def after(self, state: State, moves: Any) -> State:
@@ -158,7 +177,8 @@ class Game(BaseModel, Generic[State, Facts]):
         """All that the seat knows, as an immutable value."""
 
     @abstractmethod
-    def words(self, facts: Facts) -> Words: ...
+    def words(self, facts: Facts) -> Words:
+        """The facts in words, as a model or a person reads them."""
 
     def tensor(self, facts: Facts) -> NDArray[np.float32]:
         """The facts as a vector of fixed length. By default, the numbers in them."""
@@ -173,7 +193,7 @@ class Game(BaseModel, Generic[State, Facts]):
         return [recovered(payoff) for payoff in self.payoffs(state)]
 
     def exact_odds(self, state: State) -> Sequence[Fraction]:
-        """The probabilities of the outcomes that a turn of chance lists, in the same way."""
+        """The probabilities of the outcomes that a turn of chance lists, for exact solvers."""
         turn = self.turn(state)
         assert isinstance(turn, Chance)
         assert not callable(turn.outcomes)
@@ -192,7 +212,7 @@ class Game(BaseModel, Generic[State, Facts]):
         return range(self.seats)
 
     def position(self, state: State) -> Hashable | None:
-        """In a small zero-sum game of perfect information for two: a key that states with the same future share."""
+        """A key that states with the same future share. Only a small zero-sum board game for two has one."""
         return None
 
     def is_steady(self, facts: Facts, seat: int) -> bool:
@@ -207,8 +227,8 @@ class Game(BaseModel, Generic[State, Facts]):
         """Whether it is a secret who moves here."""
         return False
 
-    def kind_name(self, state: State, seat: int) -> str | None:
-        """Which of its `kinds` a seat is asked for, if that can't be told from the kind itself."""
+    def kind_name(self, facts: Facts, seat: int) -> str | None:
+        """The name among its `kinds` of what a seat is asked for, if that can't be told from the kind itself."""
         return None
 
     def forfeit(self, state: State, seats: Sequence[int]) -> Sequence[float]:
@@ -222,18 +242,18 @@ class Game(BaseModel, Generic[State, Facts]):
 
     @functools.cached_property
     def presentation(self) -> int:
-        """Which of the presentations this is."""
+        """The number, from 0, of the presentation that this copy of the game shows."""
         return 0
 
     def presented(self, deal: int) -> Self:
         """The game as it is shown in this deal: the same rules, perhaps under other labels."""
-        which = deal % self.presentations
-        if which not in self._presented:
-            shown = self._presented[which] = self.model_copy()
+        number = deal % self.presentations
+        if number not in self._presented:
+            shown = self._presented[number] = self.model_copy()
             for name in self._by_presentation:
                 vars(shown).pop(name, None)
-            vars(shown)["presentation"] = which
-        return self._presented[which]
+            vars(shown)["presentation"] = number
+        return self._presented[number]
 
     @functools.cached_property
     def _presented(self) -> dict[int, Self]:
@@ -244,13 +264,13 @@ class Game(BaseModel, Generic[State, Facts]):
         """Whether this subclass of `base` has its own version of any of these methods."""
         return any(getattr(cls, name) is not getattr(base, name) for name in names)
 
-    def parameters(self) -> dict[str, Any]:
-        """Those that differ from their defaults, so that a new parameter changes no stored game."""
+    def parameters(self) -> dict[str, JsonValue]:
+        """The parameters that differ from their defaults, so that a new parameter changes no stored game."""
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        """Equal for games with the same name, version and parameters."""
+        """A hash that is equal for games with the same name, version and parameters."""
         return f"{address(self.title, self.version, json.dumps(self.parameters(), sort_keys=True)):016x}"
 
     def __eq__(self, other: object) -> bool:
@@ -261,6 +281,13 @@ class Game(BaseModel, Generic[State, Facts]):
 
     def __deepcopy__(self, memo: Any = None) -> Self:
         return self
+
+    def model_copy(self, *, update: Mapping[str, object] | None = None, deep: bool = False) -> Self:
+        """A copy. One with other fields is built anew, as what is cached would still follow the old ones."""
+        if not update:
+            return super().model_copy(deep=deep)
+        fields = {name: getattr(self, name) for name in self.model_fields_set} | dict(update)
+        return self.model_validate(fields, by_name=True)
 
     def caption(self, facts: Facts) -> str:
         """Where a seat stands, in a few words for a report: "with the jack, after a bet"."""
@@ -275,6 +302,9 @@ class Game(BaseModel, Generic[State, Facts]):
         turn = self.turn(state)
         asked = None if isinstance(turn, Chance) else turn.get(seat)
         return View(self, seat, self.facts(state, seat), asked)
+
+
+Game.__class_vars__.add("seats")  # So that Pydantic takes `seats = 5` without an annotation.
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from arena.common.errors import IllegalMoveError, InputError, brief
 from arena.config.files import Sources
@@ -22,7 +23,7 @@ from arena.games.rules import Chance, Game, Turn
 from arena.plugins.games import build_game, game_class
 
 _MATCHES = 24
-_SAMPLED = 4  # Of a seat's further views, a tenth are sampled.
+_SAMPLED = 4  # States are sampled for a seat's first views, and then for a tenth of them.
 
 
 def check_game(game: Any, /, **parameters: Any) -> None:
@@ -103,9 +104,9 @@ def _check_chance(game: Game[Any, Any], steps: list[Step], luck: Luck) -> None:
         else:
             total = math.fsum(probability for _, probability in turn.outcomes)
             _require(math.isclose(total, 1), f"the probabilities of {turn.purpose!r} add up to {total}")
-            others = [each for each, probability in turn.outcomes[:12] if probability]
+            others = [other for other, probability in turn.outcomes[:12] if probability]
         for other, seat in itertools.product(others, turn.hidden_from):
-            one, two = (_knowledge(game, game.after(state, each), seat) for each in (outcome, other))
+            one, two = (_knowledge(game, game.after(state, drawn), seat) for drawn in (outcome, other))
             _require(one == two, f"seat {seat} learns the outcome of {turn.purpose!r}, which is hidden from it")
 
 
@@ -115,7 +116,7 @@ def _knowledge(game: Game[Any, Any], state: Any, seat: int) -> tuple[Any, ...]:
 
 
 class _Views:
-    """What one seat has seen so far. Its words and its tensor must tell apart the very same states."""
+    """The views that one seat has had so far. Its words and its tensor must tell apart the very same states."""
 
     def __init__(self, game: Game[Any, Any], seat: int) -> None:
         self._game, self._seat = game, seat
@@ -149,13 +150,13 @@ def _check_moves(kind: MoveKind, made: Any) -> None:
 
 
 def _check_environment(game: Game[Any, Any], number: int, steps: list[Step]) -> None:
-    """The adapter plays the same match, hides simultaneous moves, pays what the rules pay, and then stops."""
+    """Check that the environment plays the same match, hides simultaneous moves, pays in full, and then stops."""
     environment = Environment(game)
     environment.reset(0, {"deal": number})
     paid = dict.fromkeys(environment.agents, 0.0)
 
     def seen() -> list[Any]:
-        return [(each["text"], each["observation"].tobytes()) for each in map(environment.observe, paid)]
+        return [(entry["text"], np.array(entry["observation"]).tobytes()) for entry in map(environment.observe, paid)]
 
     for _, turn, moves in steps[:-1]:
         if isinstance(turn, Chance):
@@ -177,7 +178,7 @@ def _check_environment(game: Game[Any, Any], number: int, steps: list[Step]) -> 
 
 
 def _check_parameters_are_told(game: Game[Any, Any]) -> None:
-    """A number that changes what is paid must change what is said."""
+    """Check that a parameter that changes the payoffs also changes the words."""
     matches = [list(random_match(game, Deal(1, number))) for number in range(8)]
     for name, other in _neighbours(game):
         for steps in matches:

@@ -19,7 +19,7 @@ class BoardStudy(Study[OpenSpielGame]):
 
     @classmethod
     def recipe(cls, game: OpenSpielGame) -> tuple[object, Mapping[str, object]]:
-        return game.title, game.given
+        return game.title, game.parameters()
 
     def measures(self) -> dict[str, Measure]:
         low, high = self.game.bounds
