@@ -37,12 +37,12 @@ if TYPE_CHECKING:
     from arena.games.parts import Subset as Subset
     from arena.games.pricing.bertrand import Bertrand as Bertrand
     from arena.games.pricing.cournot import Cournot as Cournot
-    from arena.plugins.study import Study as Study
-    from arena.record.measures import Measure as Measure
     from arena.games.rules import Chance as Chance
     from arena.games.rules import Game as Game
     from arena.games.rules import View as View
     from arena.games.rules import Words as Words
+    from arena.plugins.study import Study as Study
+    from arena.record.measures import Measure as Measure
     from arena.tasks.attribute.values import shapley as shapley
     from arena.tasks.catalogue import catalogue as catalogue
     from arena.tasks.conformance import check_game as check_game

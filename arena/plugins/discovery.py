@@ -7,7 +7,6 @@ import pkgutil
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-
 T = TypeVar("T")
 
 

@@ -10,9 +10,9 @@ from gymnasium.utils.env_checker import data_equivalence
 from pettingzoo.test import api_test
 
 import arena
-from arena.config.storable import FILE_GAMES
 from arena.games.registry import registered_games
 from arena.games.spaces import AnyText
+from arena.record.stored_formats import FILE_GAMES
 from tests.games.toys import Auction, Spy
 
 GAMES = registered_games() | FILE_GAMES
