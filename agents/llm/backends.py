@@ -7,16 +7,17 @@ from arena.agents.llm.settings import EMBEDDED, HUMAN
 
 
 def backend_for(model: str) -> Backend:
-    return _backend(HUMAN if model == HUMAN else EMBEDDED * model.startswith(EMBEDDED))
+    """The one back end of its kind in this process."""
+    return _backend(is_human=model == HUMAN, is_embedded=model.startswith(EMBEDDED))
 
 
 @functools.cache
-def _backend(kind: str) -> Backend:
-    if kind == HUMAN:
-        from arena.agents.human import Terminal
+def _backend(is_human: bool, is_embedded: bool) -> Backend:
+    if is_human:
+        from arena.agents.human import TerminalBackend
 
-        return Terminal()
-    if kind == EMBEDDED:
+        return TerminalBackend()
+    if is_embedded:
         from arena.agents.llm.embedded import Embedded
 
         return Embedded()

@@ -20,17 +20,21 @@ def auctioned(
     """The tokens of the reply, and the numbers of the request's `Blend`. `prompts` are the bidders'."""
     blend = request.reading
     assert isinstance(blend, Blend)
-    luck, bids = Luck(request.seed), np.array(blend.bids, float)
-    rows, caches, written, figures = list(prompts), [None] * len(prompts), list[int](), []
+    luck = Luck(request.seed)
+    bids = np.array(blend.bids, float)
+    rows, caches = list(prompts), [None] * len(prompts)
+    written: list[int] = []
+    figures = []
     while len(written) < limit and not (written and written[-1] in ends):
         outputs = [
             model(torch.tensor([row], device=model.device), cache=cache, use_cache=True, logits_to_keep=1)
             for row, cache in zip(rows, caches, strict=True)
         ]
         logits = torch.stack([output.logits[0, -1] for output in outputs]).cpu().double()
-        wishes = (logits / max(request.settings.temperature, 1e-6)).softmax(dim=-1).numpy()
-        paid = token_auction.payments(wishes, bids) * blend.linear
-        figures.append([*token_auction.gains(wishes, bids, blend.linear), *paid])
-        written.append(sample(torch.tensor(token_auction.blended(wishes, bids, blend.linear)).log(), 1, luck))
+        distributions = (logits / max(request.settings.temperature, 1e-6)).softmax(dim=-1).numpy()
+        paid = token_auction.payments(distributions, bids) if blend.linear else np.zeros(len(bids))
+        figures.append([*token_auction.gains(distributions, bids, blend.linear), *paid])
+        blended = token_auction.blended(distributions, bids, blend.linear)
+        written.append(sample(torch.tensor(blended).log(), 1, luck))
         rows, caches = [(written[-1],)] * len(rows), [output.cache for output in outputs]
     return written, np.mean(figures, axis=0).tolist()

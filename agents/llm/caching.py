@@ -8,14 +8,15 @@ import re
 from typing import Any
 
 _LINE = re.compile(r"\s*[^\n]*\S")  # No block may be blank, so white space goes with what follows it.
-_REACH, _MARKS = 20, 3
+_REACH = 20  # Blocks.
+_MOST_MARKS = 3
 
 
 def marked(text: str, lasting: int) -> list[dict[str, Any]]:
     """The text as blocks, of which those in its first `lasting` characters are to be kept."""
     lines = _LINE.findall(text[:lasting])
     blocks: list[dict[str, Any]] = [{"type": "text", "text": line} for line in lines]
-    for block in blocks[::-_REACH][:_MARKS]:
+    for block in blocks[::-_REACH][:_MOST_MARKS]:
         block["cache_control"] = {"type": "ephemeral"}
     rest = text[sum(map(len, lines)) :]
     if rest.strip():

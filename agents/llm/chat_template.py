@@ -11,16 +11,16 @@ from typing import Any
 
 import jinja2
 
-from arena.agents.llm.messages import Messages
+from arena.agents.llm.messages import ChatMessage, Messages
 from arena.agents.llm.settings import ModelSettings
-from arena.agents.llm.thought_marks import CHANNELS, THINK, Marks, marks_in
+from arena.agents.llm.thought_marks import CHANNELS, THINK, ThoughtMarks, marks_in
 from arena.common.errors import InputError
 from arena.games.thoughts import split_thinking
 
 _USUAL_DATE = datetime.date(2026, 1, 1)
 _QUESTION = "Which is larger, 17 times 23 or 19 times 21?"  # A template is tried on this.
 # Families name the switch differently, and a template ignores the names that it doesn't know.
-_SWITCHES: dict[bool, dict[str, Any]] = {
+_SWITCHES: dict[bool, dict[str, int]] = {
     True: {"enable_thinking": True, "thinking": True},
     False: {"enable_thinking": False, "thinking": False, "thinking_budget": 0},
 }
@@ -50,14 +50,14 @@ class ChatTemplate:
     def __init__(self, tokenizer: Any, expects: Callable[[str, str], bool]) -> None:
         self._tokenizer = tokenizer
         self._source: str = tokenizer.get_chat_template() if tokenizer.chat_template else ""
-        self.marks: Marks | None = None  # None for a model that can't think.
+        self.marks: ThoughtMarks | None = None  # None for a model that can't think.
         self._thinks_unasked = False
         self._first_words: list[str] = []  # With which the template begins a thought for the model.
-        probe = [{"role": "user", "content": _QUESTION}]
+        probe = [ChatMessage(role="user", content=_QUESTION)]
         try:
             off = self._render(probe, False, _USUAL_DATE)
         except InputError:  # Some templates insist on a system message.
-            probe = [{"role": "system", "content": "Answer the question."}, *probe]
+            probe.insert(0, ChatMessage(role="system", content="Answer the question."))
             off = self._render(probe, False, _USUAL_DATE)
         on = self._render(probe, True, _USUAL_DATE)
         self.tells_date = off != self._render(probe, False, datetime.date(2001, 2, 3))
@@ -120,9 +120,8 @@ class ChatTemplate:
         if "strftime_now" in self._source:
             variables |= {"chat_template": _STOPPED_CLOCK + self._source, "date_codes": _date_codes(date)}
         try:
-            return str(
-                self._tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True, **variables)
-            )
+            apply = self._tokenizer.apply_chat_template
+            return str(apply(messages, tokenize=False, add_generation_prompt=True, **variables))
         except jinja2.TemplateError as error:
             raise InputError(f"the model's chat template refuses the prompt: {error}") from None
 

@@ -32,21 +32,22 @@ def with_credentials(
     `providers_missing` gives the provider's usual variables that aren't set.
     """
     provider = model.partition("/")[0].upper()
-    usual, has_own_key = f"{provider}_API_KEY", bool(settings.api_key_env or "api_key" in settings.extra)
-    others = _OTHER_KEYS.get(provider, ())
-    _load([*settings.variables, *([] if has_own_key else [usual, *others, *providers_missing()])], provider, settings)
-    has_own_key = has_own_key or any(_is_set(name) or name.lower() in settings.extra for name in others)
-    has_own_key = has_own_key or (provider == "BEDROCK" and Path("~/.aws").expanduser().is_dir())
+    usual, others = f"{provider}_API_KEY", _OTHER_KEYS.get(provider, ())
+    names_key = bool(settings.api_key_env or "api_key" in settings.extra)
+    _load([*settings.variables, *([] if names_key else [usual, *others, *providers_missing()])], provider, settings)
     if unset := [name for name in settings.variables if not _is_set(name)]:
         raise InputError(f"{model} needs the variable {unset[0]}: set it in the environment, or in a file {_FILE} here")
-    if not has_own_key:
+    has_other_key = any(_is_set(name) or name.lower() in settings.extra for name in others)
+    if not (names_key or has_other_key or (provider == "BEDROCK" and Path("~/.aws").expanduser().is_dir())):
         needed = [name for name in providers_missing() if not name.endswith(("_API_BASE", "_API_VERSION"))]
         missing = [name for name in needed if not _is_set(name)]  # It lists all of a provider's if one is missing.
-        if missing := missing or ([usual] if usual in os.environ and not _is_set(usual) else []):
-            local = "; for a server that takes no key, any text will do" if settings.api_base else ""
+        if not missing and usual in os.environ and not _is_set(usual):
+            missing = [usual]
+        if missing:
+            hint = "; for a server that takes no key, any text will do" if settings.api_base else ""
             raise InputError(
                 f"{model} needs an API key: set the environment variable {' or '.join(missing)}, or put it in a file "
-                f"{_FILE} here{local}"
+                f"{_FILE} here{hint}"
             )
     arguments = dict(extra.filled_in(arguments, os.environ))
     if settings.api_key_env:

@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from pydantic import JsonValue
+
 from arena.agents.llm import scoring
-from arena.agents.llm.messages import Call, Messages, Reply, Request, UnscorableError
-from arena.agents.llm.prompt import Prompter
+from arena.agents.llm.messages import Call, ChatMessage, Messages, Reply, Request, UnscorableError
+from arena.agents.llm.prompt import Prompter, follow_up
 from arena.agents.llm.settings import EMBEDDED
 from arena.agents.llm.tools.exchange import ToolExchange
 from arena.agents.llm.tools.tool import Tool
@@ -25,7 +27,10 @@ MAX_NOTE = 2000  # Characters.
 
 @dataclass
 class Deliberation:
-    """Nothing here is ever shown to another seat. Calls are made one after another, so that they replay in order."""
+    """The calls and the private thoughts of a model on its way to one move.
+
+    Nothing here is ever shown to another seat. Calls are made one after another, so that they replay in order.
+    """
 
     prompter: Prompter
     view: View
@@ -33,7 +38,7 @@ class Deliberation:
     call: Call
     asides: list[str] = field(default_factory=list)  # Paragraphs that follow the prompt in every later call.
     fields: dict[str, str] = field(default_factory=dict)  # JSON keys that the reply is to hold before its move.
-    stated: dict[str, Any] = field(default_factory=dict)  # What the reply held beside its move.
+    stated: dict[str, JsonValue] = field(default_factory=dict)  # What the reply held beside its move.
     notes: dict[str, str | None] = field(default_factory=dict)  # For the record. None is a step that is missing.
     tools: Sequence[Tool] = ()
     step: str = ""  # The purpose, if the move is only a step on the way. Such a move is not asked for again.
@@ -54,9 +59,11 @@ class Deliberation:
 
     def note(self, key: str, value: Any) -> str | None:
         """Record a private thought, and return it as text of bounded length."""
-        text = " ".join(map(str, value)) if isinstance(value, list) else None if value is None else str(value)
-        repeats = sum(each == key or each.startswith(f"{key} #") for each in self.notes)
-        text = text and text[:MAX_NOTE].encode(errors="replace").decode()
+        text = None
+        if value is not None:
+            text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
+            text = text[:MAX_NOTE].encode(errors="replace").decode()
+        repeats = sum(noted == key or noted.startswith(f"{key} #") for noted in self.notes)
         self.notes[f"{key} #{repeats + 1}" if repeats else key] = text
         return text
 
@@ -64,13 +71,15 @@ class Deliberation:
         """The model's free text in answer to an instruction, which is noted. It is of use even if it was cut off."""
 
         def status(reply: Reply) -> str:
-            return "too_long" if reply.finish == "too_long" else "ok" if _usable(reply) else "missing"
+            if reply.finish == "too_long":
+                return "too_long"
+            return "ok" if reply.finish != "refused" and spoken(reply.text) else "missing"
 
         while True:
             messages = self.prompter.messages(self.view, [*self.asides, instruction])
             reply = await self.call(self._request(messages, None, purpose), status)
-            if status(reply) != "too_long":
-                return self.note(purpose, spoken(reply.text) if _usable(reply) else None)
+            if (outcome := status(reply)) != "too_long":
+                return self.note(purpose, spoken(reply.text) if outcome == "ok" else None)
             self.prompter.trim(self.view)
 
     async def ask(self, purpose: str, instruction: str, kind: MoveKind) -> Decision | None:
@@ -97,32 +106,34 @@ class Deliberation:
         return Request(prompter.model, prompter.settings, messages, kind, **more)
 
     def _scored(self, kind: MoveKind) -> Sequence[Any] | None:
-        """The moves to weigh. A provider's list of tokens can't weigh a move that has parts."""
-        moves = kind.options if self.prompter.settings.decide == "score" else None
-        whole = moves and not isinstance(kind.show(moves[0]), list | dict)
-        return moves if whole or self.prompter.model.startswith(EMBEDDED) else None
+        """The moves to weigh, if any. A provider's list of tokens can't weigh a move that has parts."""
+        if self.prompter.settings.decide != "score" or not (moves := kind.options):
+            return None
+        has_parts = isinstance(kind.show(moves[0]), list | dict)
+        return None if has_parts and not self.prompter.model.startswith(EMBEDDED) else moves
 
     async def _answer(self, kind: MoveKind, asides: list[str]) -> Decision | NoMove:
-        prompter, language, scored = self.prompter, self.view.game.prompt_language, self._scored(kind)
+        """Call the model until it gives a legal answer, or has been asked back as often as allowed."""
+        prompter, language = self.prompter, self.view.game.prompt_language
+        scored = self._scored(kind)
         options = [kind.show(move) for move in scored] if scored else None
         read = functools.cache(lambda text, finish: _read(kind, text, finish))
         tools = ToolExchange(self.tools, self.view, prompter) if self.tools else None
         status = functools.partial(self._status, read, bool(scored), isinstance(kind, Prose), tools)
-        follow_up: Messages = []
+        retries: list[ChatMessage] = []  # Each illegal reply, and the question back.
         while True:
-            messages = [*(tools.messages(asides) if tools else prompter.messages(self.view, asides)), *follow_up]
-            purpose = self.step or ("retry" if follow_up else "move")
-            is_last_try = bool(self.step) or len(follow_up) == 2 * prompter.settings.retries
+            messages = [*(tools.messages(asides) if tools else prompter.messages(self.view, asides)), *retries]
+            purpose = self.step or ("retry" if retries else "move")
+            is_last_try = bool(self.step) or len(retries) == 2 * prompter.settings.retries
             offered = tools.offered if tools else ()
             request = self._request(messages, kind, purpose, options=options, tools=offered, is_last_try=is_last_try)
             reply = await self.call(request, status)
             match outcome := status(reply):
                 case "ok" if scored:
-                    return await scoring.drawn(
-                        scored, request, reply, lambda again: self.call(again, status), self.luck
-                    )
+                    return await scoring.drawn(scored, request, reply, lambda more: self.call(more, status), self.luck)
                 case "ok" | "shortened":
-                    self.stated.update(stated_fields(reply.text) if self.fields else {})
+                    if self.fields:
+                        self.stated.update(stated_fields(reply.text))
                     return Decision(read(reply.text, reply.finish), "model")
                 case "unscored":
                     raise UnscorableError(
@@ -139,39 +150,31 @@ class Deliberation:
                 case _:
                     reason = "it states no move" if scored else read(reply.text, reply.finish)
                     question = f"{phrase(language, outcome, reason=reason)} {kind.describe(language)}"
-                    said = spoken(reply.text)[-2000:] or "..."  # Some providers refuse an empty message.
-                    follow_up = [
-                        *follow_up,
-                        {"role": "assistant", "content": said},
-                        {"role": "user", "content": question},
-                    ]
+                    retries += follow_up(spoken(reply.text), question)
 
     def _status(
         self, read: Callable[[str, str], Any], scored: bool, prose: bool, tools: ToolExchange | None, reply: Reply
     ) -> str:
+        """What a reply amounts to. This is stored with it."""
         if reply.finish in ("too_long", "no_tools"):
             return reply.finish
         if tools and tools.calls_in(reply):
             return "tool"
         if scored and reply.finish in ("stop", "cut_off") and reply.probabilities is None:
             return "unscored"
-        if (
-            any(reply.probabilities or ())
-            if scored
-            else not isinstance(read(reply.text, reply.finish), IllegalMoveError)
-        ):
+        if scored:
+            has_move = any(reply.probabilities or ())
+        else:
+            has_move = not isinstance(read(reply.text, reply.finish), IllegalMoveError)
+        if has_move:
             return "shortened" if prose and reply.finish == "cut_off" else "ok"
-        return "missing" if self.step else "invalid" if reply.finish == "stop" else reply.finish
-
-
-def _usable(reply: Reply) -> bool:
-    return reply.finish != "refused" and bool(spoken(reply.text))
+        if self.step:
+            return "missing"
+        return "invalid" if reply.finish == "stop" else reply.finish
 
 
 def _read(kind: MoveKind, text: str, finish: str) -> Any:
-    """The move, or the error that says why there is none. An unfinished reply counts only if it is whole JSON, or
-    prose.
-    """
+    """The move, or the error that says why there is none. An unfinished reply counts only as whole JSON or as prose."""
     said = spoken(text)
     if isinstance(kind, Prose):  # A refusal is an answer too.
         return kind.read(text) if said else IllegalMoveError("it is empty")

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from arena.agents.llm.chat_template import date_of
 from arena.agents.llm.messages import Readiness, Reply, Request
@@ -19,12 +19,12 @@ REPLY_TOKENS, THINKING_TOKENS = 128, 2048  # The default limit of a reply, witho
 _MOST_THINKING_TOKENS = 16384  # How far the second may grow for thoughts that are cut off.
 _GATHER = 0.01  # Seconds to wait for the matches that the last batch woke to ask again.
 
-_Key = tuple[str, str, str | None, int, int]  # The last is when an adapter was written.
-
 
 class Embedded:
+    """The back end of the models that run in this process. It loads each once."""
+
     def __init__(self) -> None:
-        self._models: dict[_Key, LocalModel | Encoder] = {}
+        self._models: dict[tuple[object, ...], LocalModel | Encoder] = {}  # By key, then the time of its adapter.
         self._waiting: list[tuple[Request, asyncio.Future[Reply]]] = []
         self._server: asyncio.Task[None] | None = None
         self._busy = threading.RLock()
@@ -33,29 +33,31 @@ class Embedded:
         """Load the model, and say what its chat template does. Offline, thinking is taken to apply if it is asked."""
         date, thinks = date_of(settings), bool(settings.thinking)
         unapplied = [name for name in ("extra", "json_schema") if getattr(settings, name)]
-        facts: dict[str, Any] = {}
+        facts: dict[str, bool | str] = {}
         most = _MOST_THINKING_TOKENS
-        if not offline and not isinstance(settings, EmbeddingSettings):
-            local = cast("LocalModel", self.load(model, settings))
-            thinks, most = local.template.thinks(settings), int(min(most, local.context))
+        loaded = None if offline else self.load(model, settings)
+        if loaded and not isinstance(settings, EmbeddingSettings):
+            local = cast("LocalModel", loaded)
+            thinks = local.template.thinks(settings)
+            most = int(min(most, local.context))
             if local.template.marks:
                 facts["thinking"] = thinks
             if local.template.tells_date:
                 facts["date"] = date.isoformat()
             unapplied += [name for name in ("thinking", "date") if getattr(settings, name) and name not in facts]
-        elif not offline:
-            self.load(model, settings)
         limits = (min(THINKING_TOKENS, most), most) if thinks else (REPLY_TOKENS, REPLY_TOKENS)
         return Readiness(Price(input=0, output=0), unapplied, *limits, facts)
 
     def load(self, model: str, settings: ModelSettings) -> "LocalModel | Encoder":
-        key = _key(model, settings)
+        """The shared copy of a model. One whose adapter has been written again replaces its earlier self."""
+        source = source_of(model)
+        adapter = Path(source, "adapter_model.safetensors")
+        key = (*_key(source, settings), adapter.stat().st_mtime_ns if adapter.exists() else 0)
         with self._busy:
             if key not in self._models:
-                self._models = {old: own for old, own in self._models.items() if old[:-1] != key[:-1]}
-                self._models[key] = (_encoder if isinstance(settings, EmbeddingSettings) else local_model)(
-                    model, settings
-                )
+                self._models = {old: loaded for old, loaded in self._models.items() if old[:-1] != key[:-1]}
+                load = _encoder if isinstance(settings, EmbeddingSettings) else local_model
+                self._models[key] = load(model, settings)
             return self._models[key]
 
     async def send(self, request: Request) -> Reply:
@@ -68,9 +70,9 @@ class Embedded:
     async def _serve(self) -> None:
         while self._waiting:
             await asyncio.sleep(_GATHER)
-            first = _place(self._waiting[0][0])
-            batch = [each for each in self._waiting if _place(each[0]) == first]
-            self._waiting = [each for each in self._waiting if _place(each[0]) != first]
+            keys = [_key(request.model, request.settings) for request, _ in self._waiting]
+            batch = [asked for asked, key in zip(self._waiting, keys, strict=True) if key == keys[0]]
+            self._waiting = [asked for asked, key in zip(self._waiting, keys, strict=True) if key != keys[0]]
             batch = [(request, reply) for request, reply in batch if not reply.done()]
             try:
                 answers = await asyncio.to_thread(self._answer, [request for request, _ in batch])
@@ -88,7 +90,7 @@ class Embedded:
 
 
 def source_of(model: str) -> str:
-    """A name on the hub, or a folder. That of a training run stands for the model in it."""
+    """Where a model is: a name on the hub, or a folder. A training run's folder stands for the model in it."""
     source = model.removeprefix(EMBEDDED)
     if not source.startswith((".", "~", "/")):
         return source
@@ -97,17 +99,17 @@ def source_of(model: str) -> str:
 
 
 def checked_source(model: str) -> str:
+    """The source of a model. Raises InputError if Transformers is missing, or if a folder holds no model."""
     require_extra("local", model, "torch", "transformers")
     source = source_of(model)
-    if Path(source).is_absolute() and not any(
-        Path(source, f"{kind}config.json").is_file() for kind in ("", "adapter_")
-    ):
-        raise InputError(f"{model} names the folder {source}, which holds no model (no config.json)")
+    has_config = any(Path(source, name).is_file() for name in ("config.json", "adapter_config.json"))
+    if Path(source).is_absolute() and not has_config:
+        raise InputError(f"{model} names the folder {source}, which holds no model (no config.json); check the path")
     return source
 
 
 def local_model(model: str, settings: ModelSettings) -> "LocalModel":
-    """A copy of its own."""
+    """A newly loaded copy of a model, which the back end doesn't share."""
     source = checked_source(model)
     from arena.agents.llm.local_model import LocalModel
 
@@ -121,18 +123,6 @@ def _encoder(model: str, settings: ModelSettings) -> "Encoder":
     return Encoder(source, settings.device)
 
 
-def _key(model: str, settings: ModelSettings) -> _Key:
-    source = source_of(model)
-    adapter = Path(source, "adapter_model.safetensors")
-    return (
-        source,
-        settings.dtype,
-        settings.device,
-        settings.cache_mb,
-        adapter.stat().st_mtime_ns if adapter.exists() else 0,
-    )
-
-
-def _place(request: Request) -> tuple[object, ...]:
-    """Equal for requests that can go in one batch."""
-    return request.model, request.settings.dtype, request.settings.device, request.settings.cache_mb
+def _key(model: str, settings: ModelSettings) -> tuple[object, ...]:
+    """All that bears on how a model is loaded. Requests with the same key can go in one batch."""
+    return model, settings.dtype, settings.device, settings.cache_mb

@@ -1,5 +1,6 @@
 """A Transformers model that embeds texts, in this process."""
 
+import functools
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +14,7 @@ from arena.agents.llm.messages import Reply, Request
 
 
 class Encoder:
-    """It pools as Sentence Transformers would: by the mean, unless the model asks for its first token."""
+    """An embedder. Like Sentence Transformers, it pools by the mean unless the model asks for its first token."""
 
     def __init__(self, source: str, device: str | None) -> None:
         with loading(source, device) as device:
@@ -28,21 +29,19 @@ class Encoder:
 
     @torch.inference_mode()
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
-        asked = [[each.messages[-1]["content"], *(each.reading.texts if each.reading else ())] for each in requests]
-        found = {text: self._embedded(text) for text in {text for own in asked for text in own}}
-        return [
-            Reply(
-                input_tokens=sum(found[text][1] for text in own),
-                output_tokens=0,
-                usd=0.0,
-                version=self._version,
-                numbers=[float(found[own[0]][0] @ found[text][0]) for text in own[1:]],
-            )
-            for own in asked
-        ]
+        """For each request, the cosine of its prompt with each text of its reading."""
+        embedded = functools.cache(self._embedded)
+        replies = []
+        for request in requests:
+            texts = [request.messages[-1]["content"], *(request.reading.texts if request.reading else ())]
+            (prompt, *vectors), tokens = zip(*map(embedded, texts), strict=True)
+            cosines = [float(prompt @ vector) for vector in vectors]
+            reply = Reply(input_tokens=sum(tokens), output_tokens=0, usd=0.0, version=self._version, numbers=cosines)
+            replies.append(reply)
+        return replies
 
     def _embedded(self, text: str) -> tuple[torch.Tensor, int]:
-        """By itself, so that no padding can make it depend on the others. What is past the context is dropped."""
+        """A text's unit vector and its tokens, up to the context. It goes alone, so that no padding can bear on it."""
         tokens = self._tokenizer(text, truncation=True, return_tensors="pt").to(self._model.device)
         states = self._model(**tokens).last_hidden_state[0].float()
         return torch.nn.functional.normalize(states[0] if self._by_first else states.mean(dim=0), dim=0), len(states)

@@ -30,6 +30,8 @@ _LARGEST = 10**7  # No count of tokens is larger, but a key made of digits is.
 
 
 class Kind(enum.Enum):
+    """What a single value of `llm.extra` is for."""
+
     GENERATION = enum.auto()  # Bears on the reply.
     ROUTING = enum.auto()  # Bears on where the request goes, or on whose account.
     VARIABLE = enum.auto()  # Names a variable of the environment.
@@ -66,13 +68,6 @@ def bearing_on_replies(extra: Mapping[str, Any]) -> list[tuple[str, Any]]:
     """The values that must stay the same for a run to go on, by their dotted keys. None of them is a credential."""
     values = [(".".join(path), value) for path, value in leaves(extra) if kind_of(path, value) is Kind.GENERATION]
     return sorted(values, key=lambda pair: pair[0])
-
-
-def variables(extra: Mapping[str, Any]) -> list[str]:
-    """The names of those that it reads from the environment."""
-    return [
-        value.removeprefix(FROM_ENVIRONMENT) for path, value in leaves(extra) if kind_of(path, value) is Kind.VARIABLE
-    ]
 
 
 def filled_in(value: Any, environment: Mapping[str, str]) -> Any:

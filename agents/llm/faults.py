@@ -35,7 +35,7 @@ _UNREACHED = re.compile(r"cannot connect to host|connection refused|connect call
 
 
 def from_error(litellm: Any, error: Exception, request: Request, redact: Redactor) -> Reply:
-    """Errors that are answers come back as replies. The rest are raised, sorted by what to do next."""
+    """The reply that an error amounts to. Any other is raised: as ProviderError if it may pass, else as InputError."""
     model = request.model
     status = getattr(error, "status_code", None)
     full = redact(str(error))
@@ -68,29 +68,23 @@ def from_error(litellm: Any, error: Exception, request: Request, redact: Redacto
     # LiteLLM makes this a server's error, but it is what the model wrote: a silent second try would hide that.
     if "finished with MALFORMED_FUNCTION_CALL" in cause:
         return Reply(probabilities=[0.0] * len(request.options) if request.options else None)
-    if request.tools and (
-        isinstance(error, litellm.UnsupportedParamsError) or (status != 429 and _NO_TOOLS.search(cause))
-    ):
+    is_unsupported = isinstance(error, litellm.UnsupportedParamsError)
+    if request.tools and (is_unsupported or (status != 429 and _NO_TOOLS.search(cause))):
         return Reply(cause, "no_tools", usd=0.0)
     if request.options and status in (400, 403, 422) and "logprob" in cause.lower():
         return Reply(cause, usd=0.0)
     # Gemini words every limit as an exhausted quota, and may name a wait of seconds for one that lasts the day.
     periods = _QUOTA_PERIOD.findall(full)
-    if (
-        status == 402
-        or "insufficient_quota" in body
-        or "Day" in periods
-        or (_NO_QUOTA.search(full) and not wait and not periods)
-    ):
+    says_used_up = _NO_QUOTA.search(full) and not wait and not periods
+    if status == 402 or "insufficient_quota" in body or "Day" in periods or says_used_up:
         raise ProviderError(f"the quota or credit for {model} is used up: {cause}", "quota") from None
     if status in (401, 403) or (judged and _BAD_KEY.search(full)):
         raise InputError(f"the API key for {model} was refused; check it. The provider says: {cause}") from None
     if _NO_ENDPOINT.search(cause):
         raise InputError(f"no provider of {model} takes the request as it is: {cause}") from None
     if status == 404 or _NO_MODEL.search(cause):
-        raise InputError(
-            f"the provider doesn't know {model}; check its name and llm.api_base. It says: {cause}"
-        ) from None
+        advice = "check its name and llm.api_base"
+        raise InputError(f"the provider doesn't know {model}; {advice}. It says: {cause}") from None
     if judged:
         raise InputError(f"the provider refused the request for {model}: {cause}") from None
     if status == 429 and _OVER_RATE.search(cause):
@@ -114,21 +108,21 @@ def _chain(error: BaseException | None) -> list[BaseException]:
 
 def _sent_status(error: Exception) -> int | None:
     """The HTTP status as the provider sent it."""
-    statuses = [getattr(getattr(each, "response", None), "status_code", None) for each in _chain(error)]
+    statuses = [getattr(getattr(link, "response", None), "status_code", None) for link in _chain(error)]
     return next(filter(None, reversed(statuses)), getattr(error, "status_code", None))
 
 
 def _not_charged(error: Exception) -> bool:
     """Whether the request never arrived, or was answered with an error status."""
-    names = {type(each).__name__ for each in _chain(error)}
-    return "HTTPStatusError" in names or any(_UNREACHED.search(str(each)) for each in _chain(error))
+    names = {type(link).__name__ for link in _chain(error)}
+    return "HTTPStatusError" in names or any(_UNREACHED.search(str(link)) for link in _chain(error))
 
 
 def _retry_after(error: Exception, text: str) -> float | None:
-    for each in _chain(error):
-        sent = getattr(each, "litellm_response_headers", None) or getattr(
-            getattr(each, "response", None), "headers", None
-        )
+    """The seconds that the provider asks us to wait, if it says."""
+    for link in _chain(error):
+        response = getattr(link, "response", None)
+        sent = getattr(link, "litellm_response_headers", None) or getattr(response, "headers", None)
         headers = {name.lower(): value for name, value in (sent or {}).items()}
         for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
             if name in headers and (seconds := _seconds(headers[name], unit)) is not None:
@@ -138,7 +132,7 @@ def _retry_after(error: Exception, text: str) -> float | None:
 
 
 def _seconds(header: str, unit: float) -> float | None:
-    """Retry-After is a duration or a date."""
+    """The wait that a Retry-After header gives, as a duration or as a date."""
     try:
         seconds = float(header) * unit
     except ValueError:

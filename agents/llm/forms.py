@@ -8,7 +8,7 @@ import json
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import torch
@@ -23,10 +23,11 @@ _USUAL_NAME = 40  # Characters after which a name has to end, as soon as it is l
 _OF_A_NAME = r' ?[^\s"\\<>{}\[\]\x00-\x1f\x7f-\x9f\u2000-\u200f\u2028-\u202f\u205f-\u206f\ufffd]{1,20}'
 
 Sampler = Callable[[torch.Tensor], int]  # From logits to the index of the one that is taken.
+_Blank = tuple[str, Number]  # The text that leads up to a number, and the range of that number.
 
 
-class Numerals:
-    """Which tokens of a vocabulary match a pattern: those that are digits, say, or the end of a number."""
+class Vocabulary:
+    """A tokenizer's tokens as text, to be searched by pattern: for digits, say, or the end of a number."""
 
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer = tokenizer
@@ -49,13 +50,13 @@ class Form(ABC):
     text: str  # At first the opening that the model goes on from, and in the end the whole reply.
 
     @staticmethod
-    def of(kind: MoveKind, numerals: Numerals) -> "Form | None":
+    def of(kind: MoveKind, vocabulary: Vocabulary) -> "Form | None":
         """The form for a kind of answer, if it has one."""
         if isinstance(kind, Names):
-            return NamesForm(kind, numerals)
+            return NamesForm(kind, vocabulary)
         if isinstance(kind, Probability):
-            return ProbabilityForm(kind, numerals)
-        return NumbersForm.for_kind(kind, numerals)
+            return ProbabilityForm(kind, vocabulary)
+        return NumbersForm.for_kind(kind, vocabulary)
 
     @abstractmethod
     def next_token(self, logits: torch.Tensor, sample: Sampler) -> int | None:
@@ -63,91 +64,94 @@ class Form(ABC):
 
 
 class NumbersForm(Form):
-    """A number, or an object of numbers. One outside its range is asked for again, like any illegal move.
+    """A form for a number, or an object of them. One outside its range is asked for again, like any illegal move.
 
     But whole numbers are held to what is legal, digit by digit, as they are where they can be listed and scored.
     """
 
     @classmethod
-    def for_kind(cls, kind: MoveKind, numerals: Numerals) -> Self | None:
+    def for_kind(cls, kind: MoveKind, vocabulary: Vocabulary) -> Self | None:
         schema = kind.schema()
         if schema.get("type") in ("number", "integer"):
-            form = cls([('{"move": ', schema)], "}", numerals)
-            if isinstance(kind, Number) and kind.whole and kind.low >= 0:
-                form._held, form._least = True, kind.low
-            elif schema.get("minimum", 0) < 0:
-                form.text = form.text.rstrip()  # The model writes the space: see `_first_token`.
-            return form
-        fields = list(schema.get("properties", {}).items())
-        if not fields:
-            return None
-        leads = ['{"move": {', *[", "] * len(fields)]
+            fields, closing = {'{"move": ': schema}, "}"
+        else:
+            fields, closing = {}, "}}"
+            for key, field in schema.get("properties", {}).items():
+                before = ", " if fields else '{"move": {'
+                fields[f"{before}{json.dumps(key, ensure_ascii=False)}: "] = field
         blanks = [
-            (f"{lead}{json.dumps(key, ensure_ascii=False)}: ", own)
-            for lead, (key, own) in zip(leads, fields, strict=False)
+            (lead, Number(field["minimum"], field.get("maximum", math.inf), whole=field["type"] != "number"))
+            for lead, field in fields.items()
         ]
-        form = cls(blanks, "}}", numerals)
-        form._held, form._left = (
-            isinstance(kind, Bundle | Division),
-            kind.total if isinstance(kind, Division) else math.inf,
-        )
-        return form
+        return cls(kind, blanks, closing, vocabulary) if blanks else None
 
-    def __init__(self, blanks: list[tuple[str, Mapping[str, Any]]], closing: str, numerals: Numerals) -> None:
-        self._blanks, self._closing, self._numerals = blanks, closing, numerals
-        self.text, self._number = blanks[0][0], ""
-        self._ours: list[int] = []
-        self._held, self._left = False, math.inf  # What is left of a total.
+    def __init__(self, kind: MoveKind, blanks: Sequence[_Blank], closing: str, vocabulary: Vocabulary) -> None:
+        self._blanks, self._closing, self._vocabulary = blanks, closing, vocabulary
+        self.text, self._range = blanks[0]
+        self._number = ""
+        self._ours: list[int] = []  # Tokens that we have yet to write.
+        self._held = isinstance(kind, Bundle | Division)
+        self._left = kind.total if isinstance(kind, Division) else math.inf  # What is left of a total.
         self._least = 0.0  # Beside 0, if the schema allows that.
+        if isinstance(kind, Number) and kind.whole and kind.low >= 0:
+            self._held, self._least = True, kind.low
+        elif closing == "}" and self._range.low < 0:
+            self.text = self.text.rstrip()  # The model writes the space: see `_first_token`.
 
     def next_token(self, logits: torch.Tensor, sample: Sampler) -> int | None:
         if self._ours:
-            return int(self._ours.pop(0))
+            return self._ours.pop(0)
         if self.text.endswith(":"):
             return self._first_token(logits, sample)
-        schema, number = self._blanks[0][1], self._number
-        patterns = [r"\d+"] * ((len(number) < _LONGEST and number.lstrip("-") != "0") or not number[-1:].isdigit())
-        patterns += ["-"] * (not number and schema["minimum"] < 0)
-        patterns += [r"\."] * (schema["type"] == "number" and number[-1:].isdigit() and "." not in number)
-        patterns += [r"[,}\s].*"] * number[-1:].isdigit()
-        allowed = [token for pattern in patterns for token in self._numerals.matching(pattern)]
-        allowed = [token for token in allowed if not self._held or self._fits(self._numerals.texts[token])]
+        number = self._number
+        ends_in_digit = number[-1:].isdigit()
+        may_follow = {
+            r"\d+": not ends_in_digit or (len(number) < _LONGEST and number.lstrip("-") != "0"),
+            "-": not number and self._range.low < 0,
+            r"\.": ends_in_digit and not self._range.whole and "." not in number,
+            r"[,}\s].*": ends_in_digit,
+        }
+        allowed = [token for pattern, may in may_follow.items() if may for token in self._vocabulary.matching(pattern)]
+        allowed = [token for token in allowed if not self._held or self._fits(self._vocabulary.texts[token])]
         token: int = allowed[sample(logits[allowed])]
-        if re.fullmatch(r"[-.\d]+", piece := self._numerals.texts[token]):
+        if re.fullmatch(r"[-.\d]+", piece := self._vocabulary.texts[token]):
             self._number += piece
             return token
-        self._blanks, self._number, self._left = self._blanks[1:], "", self._left - float(number)
-        self.text += number + (self._blanks[0][0] if self._blanks else self._closing)
+        self._blanks, self._number = self._blanks[1:], ""
+        self._left -= float(number)
         if not self._blanks:
+            self.text += number + self._closing
             return None
-        self._ours = self._numerals.encoded(self._blanks[0][0])
-        return int(self._ours.pop(0))
+        lead, self._range = self._blanks[0]
+        self.text += number + lead
+        self._ours = self._vocabulary.encoded(lead)
+        return self._ours.pop(0)
 
     def _first_token(self, logits: torch.Tensor, sample: Sampler) -> int:
-        """Most vocabularies join a minus to the space before it, so after a space of ours hardly a loss would come."""
-        allowed = self._numerals.matching(r" ?(-|\d*)")
+        """The start of a number that may be negative, space included: most vocabularies join a minus to its space."""
+        allowed = self._vocabulary.matching(r" ?(-|\d*)")
         token = allowed[sample(logits[allowed])]
-        self.text, self._number = f"{self.text} ", self._numerals.texts[token].strip()
+        self.text, self._number = f"{self.text} ", self._vocabulary.texts[token].strip()
         return token
 
     def _fits(self, piece: str) -> bool:
         """Whether a legal reply can go on with this piece."""
-        written = self._number + piece * piece.isdecimal()
+        written = self._number + piece if piece.isdecimal() else self._number
         if len(self._blanks) == 1 and self._left < math.inf:
             return f"{self._left:.0f}".startswith(written) and (piece.isdecimal() or int(written) == self._left)
-        schema, value = self._blanks[0][1], int(written)
-        most, places = min(self._left, schema["maximum"]), _LONGEST if piece.isdecimal() else 1
-        if not value:
-            return bool(written == "0" and not schema["minimum"])
+        if not (value := int(written)):
+            return written == "0" and not self._range.low
+        most = min(self._left, self._range.high)
+        places = _LONGEST if piece.isdecimal() else 1
         reachable = any(value * 10**more <= most and (value + 1) * 10**more > self._least for more in range(places))
         return written == str(value) and reachable
 
 
 class NamesForm(Form):
-    """A list of names. The model writes each, and can end it only when it is legal."""
+    """A form for a list of names. The model writes each, and can end it only when it is legal."""
 
-    def __init__(self, kind: Names, numerals: Numerals) -> None:
-        self._kind, self._numerals = kind, numerals
+    def __init__(self, kind: Names, vocabulary: Vocabulary) -> None:
+        self._kind, self._vocabulary = kind, vocabulary
         self.text = '{"move": ["'
         self._names: list[str] = []
         self._tokens: list[int] = []  # Of the name that is being written.
@@ -156,44 +160,42 @@ class NamesForm(Form):
     def next_token(self, logits: torch.Tensor, sample: Sampler) -> int | None:
         if self._ours:
             return self._ours.pop(0)
-        kind, numerals = self._kind, self._numerals
-        name = numerals.tokenizer.decode(self._tokens).strip()
+        kind, vocabulary = self._kind, self._vocabulary
+        name = vocabulary.tokenizer.decode(self._tokens).strip()
         is_legal = kind.objection(name, self._names) is None
-        if (
-            len(name) > 2 * _USUAL_NAME and not is_legal
-        ):  # It is going nowhere. The reply is illegal, and is asked back.
+        if len(name) > 2 * _USUAL_NAME and not is_legal:  # It is going nowhere, so the reply will be asked back.
             self.text = kind.write([*self._names, name])
             return None
         patterns = ['".*'] if is_legal else []
         if len(name) < _USUAL_NAME or not is_legal:
-            ends_in_word = self._tokens and numerals.texts[self._tokens[-1]].strip()
+            ends_in_word = self._tokens and vocabulary.texts[self._tokens[-1]].strip()
             patterns += [_OF_A_NAME, " "] if ends_in_word else [_OF_A_NAME]
-        allowed = [token for pattern in patterns for token in numerals.matching(pattern)]
+        allowed = [token for pattern in patterns for token in vocabulary.matching(pattern)]
         token = allowed[sample(logits[allowed])]
-        if not numerals.texts[token].startswith('"'):
+        if not vocabulary.texts[token].startswith('"'):
             self._tokens.append(token)
             return token
         self._names, self._tokens = [*self._names, name], []
         if len(self._names) == kind.count:
             self.text = kind.write(self._names)
             return None
-        self._ours = numerals.encoded('", "')
+        self._ours = vocabulary.encoded('", "')
         return self._ours.pop(0)
 
 
 class ProbabilityForm(Form):
-    """A probability as text, held to the legal spellings."""
+    """A form for a probability as text, held to the legal spellings."""
 
-    def __init__(self, kind: Probability, numerals: Numerals) -> None:
-        self._spellings, self._numerals = kind.spellings, numerals
+    def __init__(self, kind: Probability, vocabulary: Vocabulary) -> None:
+        self._spellings, self._vocabulary = kind.spellings, vocabulary
         self._beginnings = {text[: end + 1] for text in kind.spellings for end in range(len(text))}
         self.text, self._written = '{"move": "', ""
 
     def next_token(self, logits: torch.Tensor, sample: Sampler) -> int | None:
-        texts, pieces = self._numerals.texts, self._numerals.matching(r"[\d./]+")
+        texts, pieces = self._vocabulary.texts, self._vocabulary.matching(r"[\d./]+")
         allowed = [token for token in pieces if self._written + texts[token] in self._beginnings]
         if self._written in self._spellings:
-            allowed += self._numerals.matching('".*')
+            allowed += self._vocabulary.matching('".*')
         token = allowed[sample(logits[allowed])]
         if texts[token].startswith('"'):
             self.text += self._written + '"}'

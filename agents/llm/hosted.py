@@ -7,7 +7,6 @@ import functools
 import logging
 import os
 import warnings
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from arena.agents.llm import caching, extra, ollama, responses
@@ -49,12 +48,32 @@ def usual_tokenizer() -> Any:
 
 
 class _Prepared(NamedTuple):
+    """What is the same for every call of one model under the same settings."""
+
     arguments: dict[str, Any]
     readiness: Readiness
     redact: Redactor
 
+    def arguments_for(self, request: Request) -> dict[str, Any]:
+        """LiteLLM's arguments for one attempt, apart from the messages and the tools."""
+        arguments = {**self.arguments, "timeout": request.timeout}
+        if request.max_tokens and "max_tokens" in arguments:
+            arguments["max_tokens"] = request.max_tokens
+        if request.settings.json_schema and request.schema:
+            properties = {"move": request.schema}
+            schema = {"type": "object", "properties": properties, "required": ["move"], "additionalProperties": False}
+            named = {"name": "move", "schema": schema, "strict": True}
+            arguments["response_format"] = {"type": "json_schema", "json_schema": named}
+        if arguments["model"].startswith("ollama"):
+            return {**arguments, **request.sampling}
+        if request.sampling:
+            arguments["extra_body"] = {**request.sampling, **arguments.get("extra_body", {})}
+        return arguments
+
 
 class Hosted:
+    """The back end of every model that is reached over HTTP. It keeps what it learns of each, by name and settings."""
+
     def __init__(self) -> None:
         self._prepared: dict[tuple[str, str], _Prepared] = {}
         self._without_tools: dict[tuple[str, str], str] = {}  # What each said when it turned function calling down.
@@ -63,17 +82,14 @@ class Hosted:
     def prepare(self, model: str, settings: ModelSettings, offline: bool) -> Readiness:
         litellm = _litellm()
         provider = model.partition("/")[0]
-        providers = [getattr(each, "value", each) for each in litellm.provider_list]
+        providers = [getattr(name, "value", name) for name in litellm.provider_list]
         if provider not in providers:
             raise unknown("provider", provider, ["hf", *providers])
         listing = Listing(litellm.model_cost, model)
-        price = (
-            listing.with_discount(settings.price)
-            if settings.price
-            else listing.price(settings.extra.get("service_tier"))
-        )
-        arguments: dict[str, Any] = {"model": model}
+        tier = settings.extra.get("service_tier")
+        price = listing.with_discount(settings.price) if settings.price else listing.price(tier)
         readiness = Readiness(price, retirement=listing.retirement)
+        arguments: dict[str, Any] = {"model": model}
         if not isinstance(settings, EmbeddingSettings):
             # By its other route LiteLLM flattens the chat, and reports a cut-off as a whole reply.
             route = f"ollama_chat/{model.partition('/')[2]}" if provider == "ollama" else model
@@ -82,12 +98,8 @@ class Hosted:
         if settings.api_base:
             arguments["api_base"] = settings.api_base
         if not offline:
-            arguments = with_credentials(
-                arguments,
-                model,
-                settings,
-                lambda: litellm.validate_environment(model, api_base=settings.api_base)["missing_keys"],
-            )
+            check = functools.partial(litellm.validate_environment, model, api_base=settings.api_base)
+            arguments = with_credentials(arguments, model, settings, lambda: check()["missing_keys"])
         self._prepared[model, settings.key] = _Prepared(arguments, readiness, _redactor(settings))
         return readiness
 
@@ -95,22 +107,22 @@ class Hosted:
         key = request.model, request.settings.key
         if key not in self._prepared:
             self.prepare(request.model, request.settings, offline=False)
-        arguments, readiness, redact = self._prepared[key]
-        arguments, raw = _for_attempt(arguments, request), list[Any]()
+        _, readiness, redact = self._prepared[key]
+        arguments = self._prepared[key].arguments_for(request)
+        raw_bodies: list[object] = []
         if request.model.startswith("ollama"):
-            arguments["logger_fn"] = lambda details: raw.append(details.get("original_response"))
+            arguments["logger_fn"] = lambda details: raw_bodies.append(details.get("original_response"))
         if request.tools:
             if key in self._without_tools:
                 return Reply(self._without_tools[key], "no_tools", usd=0.0)
-            arguments = {**arguments, "tools": copy.deepcopy(request.tools)}
+            arguments["tools"] = copy.deepcopy(request.tools)
         try:
             # LiteLLM's own time-out is for each read, so a reply that trickles in would never meet it.
             async with asyncio.timeout(request.timeout + 1):
                 if request.reading:
-                    texts = [each or "..." for each in (request.messages[-1]["content"], *request.reading.texts)]
-                    return responses.from_embeddings(
-                        await _litellm().aembedding(input=texts, **arguments), request, readiness.price
-                    )
+                    texts = [text or "..." for text in (request.messages[-1]["content"], *request.reading.texts)]
+                    response = await _litellm().aembedding(input=texts, **arguments)
+                    return responses.from_embeddings(response, request, readiness.price)
                 response = await _litellm().acompletion(messages=_messages(request, readiness), **arguments)
         except TimeoutError:
             raise ProviderError(f"{request.model} took longer than llm.timeout={request.timeout:g}", "lost") from None
@@ -126,58 +138,38 @@ class Hosted:
         reply = responses.from_completion(response, request, readiness.price, redact)
         if reply.thinking and begins_in_thought(response.choices[0].message.content or ""):
             self._thinking_inline.add(key)
-        if ollama.is_unfinished(raw):
+        if ollama.is_unfinished(raw_bodies):
             return dataclasses.replace(reply, finish="broken")
         # A chat template may open the thought, and then nothing marks a text that was cut off within it.
-        if (
-            reply.finish == "cut_off"
-            and not reply.follows_thought
-            and (readiness.thinks or key in self._thinking_inline)
-        ):
+        may_be_thinking = readiness.thinks or key in self._thinking_inline
+        if reply.finish == "cut_off" and not reply.follows_thought and may_be_thinking:
             return dataclasses.replace(reply, text="", thinking=reply.text)
         return reply
 
 
-def _for_attempt(prepared: Mapping[str, Any], request: Request) -> dict[str, Any]:
-    """The arguments that differ from call to call, with the others."""
-    arguments = {**prepared, "timeout": request.timeout}
-    if request.max_tokens and "max_tokens" in arguments:
-        arguments["max_tokens"] = request.max_tokens
-    if request.settings.json_schema and request.schema:
-        arguments["response_format"] = _response_format(request)
-    if arguments["model"].startswith("ollama"):
-        return {**arguments, **request.sampling}
-    if request.sampling:
-        arguments["extra_body"] = {**request.sampling, **arguments.get("extra_body", {})}
-    return arguments
-
-
 def _messages(request: Request, readiness: Readiness) -> list[dict[str, Any]]:
-    messages = [*map(_sendable, request.messages)]
-    at, lasting = request.lasting or (0, 0)
+    """A copy of the messages for LiteLLM to change, with the lasting beginning marked for the provider's cache."""
+    messages = [dict(copy.deepcopy(message) if "tool_calls" in message else message) for message in request.messages]
+    for message in messages:
+        if "tool_calls" in message and not message["content"]:
+            message["content"] = None  # Gemini would be sent an empty text, which it may refuse.
+    index, lasting = request.lasting or (0, 0)
     if readiness.caches_from and lasting >= 2 * readiness.caches_from:  # Fewer characters can't be enough tokens.
-        messages[at]["content"] = caching.marked(messages[at]["content"], lasting)
+        messages[index]["content"] = caching.marked(request.messages[index]["content"], lasting)
     return messages
-
-
-def _sendable(message: Mapping[str, Any]) -> dict[str, Any]:
-    """A copy for LiteLLM to change. Beside a tool call it would send Gemini an empty text, which may be refused."""
-    if "tool_calls" not in message:
-        return dict(message)
-    return {**copy.deepcopy(message), "content": message["content"] or None}
 
 
 def _for_chat(
     model: str, settings: ModelSettings, listing: Listing, priced: Readiness
 ) -> tuple[dict[str, Any], Readiness]:
     """The arguments that are the same for every call, and what is known of the model under them."""
-    provider, thinks = model.partition("/")[0], listing.thinks(settings.extra)
+    provider = model.partition("/")[0]
+    thinks = listing.thinks(settings)
     # A limit under a provider's own name for it would override ours.
     fixed = next((settings.extra[key] for key in _LIMITS if isinstance(settings.extra.get(key), int)), 0)
-    start, most = (fixed, fixed) if fixed else listing.limits(settings.extra)
-    settings = settings.model_copy(
-        update={"extra": {key: own for key, own in settings.extra.items() if key not in _LIMITS}}
-    )
+    start, most = (fixed, fixed) if fixed else listing.limits(settings)
+    without_limits = {key: value for key, value in settings.extra.items() if key not in _LIMITS}
+    settings = settings.model_copy(update={"extra": without_limits})
     arguments, unapplied, budget = _accepted(model, settings, settings.max_tokens or start)
     if provider == "deepseek" and thinks and settings.temperature != 1 and settings.decide != "score":
         unapplied.append("temperature")  # It takes the key, and ignores it.
@@ -192,8 +184,8 @@ def _for_chat(
         unapplied=[*unapplied, *(name for name in ("thinking", "date") if getattr(settings, name) is not None)],
         max_tokens=fixed or start + budget,
         most_tokens=most,
-        least_tokens=fixed or (budget and budget + 1024),
-        sampling={key: own for key, own in _WHOLE_DISTRIBUTION.items() if is_self_hosted and key not in named},
+        least_tokens=fixed or (budget + 1024 if budget else 0),
+        sampling={key: value for key, value in _WHOLE_DISTRIBUTION.items() if is_self_hosted and key not in named},
         thinks=thinks,
         is_bounded=listing.is_listed and "grok" not in model and "max_tokens" not in unapplied,
         reports_cost=provider == "openrouter",
@@ -203,7 +195,8 @@ def _for_chat(
 
 def _accepted(model: str, settings: ModelSettings, max_tokens: int) -> tuple[dict[str, Any], list[str], int]:
     """The arguments that the model takes, the names of those that it doesn't, and any fixed budget for thinking."""
-    litellm, (provider, _, name), budget = _litellm(), model.partition("/"), 0
+    litellm = _litellm()
+    provider, _, name = model.partition("/")
     arguments = {
         "temperature": 1.0 if settings.decide == "score" else settings.temperature,
         "max_tokens": max_tokens,
@@ -222,18 +215,20 @@ def _accepted(model: str, settings: ModelSettings, max_tokens: int) -> tuple[dic
         return True
 
     if settings.decide == "score" and not accepted(**{**arguments, "temperature": None}):
-        advice = "reach Ollama as openai/NAME with llm.api_base=http://HOST/v1, or " * provider.startswith("ollama")
+        advice = ""
         if accepted(**{**arguments, "temperature": None, "reasoning_effort": "none"}):
             advice = "turn its thinking off with llm.extra.reasoning_effort=none, or "
+        elif provider.startswith("ollama"):
+            advice = "reach Ollama as openai/NAME with llm.api_base=http://HOST/v1, or "
         raise UnscorableError(
             f"{model} gives no log-probabilities, which decide=score and the ranking of answers need; "
             f"{advice}use another model or, to play, llm.decide=generate"
         )
     if not accepted(**settings.extra):
-        raise InputError(f"{model} doesn't take all of llm.extra ({', '.join(settings.extra)})")
-    unapplied = [
-        key for key in ("temperature", "max_tokens") if not accepted(**{key: arguments[key]}, **settings.extra)
-    ]
+        raise InputError(f"{model} doesn't take all of llm.extra ({', '.join(settings.extra)}); try with fewer keys")
+    optional = ("temperature", "max_tokens")
+    unapplied = [key for key in optional if not accepted(**{key: arguments[key]}, **settings.extra)]
+    budget = 0
     if "claude" in name:  # LiteLLM passes on these combinations, and Anthropic refuses them.
         thinking = translated(max_tokens=max_tokens, **settings.extra).get("thinking")
         thinking = thinking if isinstance(thinking, dict) else {}
@@ -251,18 +246,7 @@ def _accepted(model: str, settings: ModelSettings, max_tokens: int) -> tuple[dic
 
 
 def _redactor(settings: ModelSettings) -> Redactor:
-    """A run of format 1 may have a credential among its settings."""
-    literal = [
-        value for path, value in extra.leaves(settings.extra) if extra.kind_of(path, value) is extra.Kind.UNKNOWN
-    ]
-    return Redactor([*(os.environ.get(name, "") for name in settings.variables), *map(str, literal)])
-
-
-def _response_format(request: Request) -> dict[str, Any]:
-    schema = {
-        "type": "object",
-        "properties": {"move": request.schema},
-        "required": ["move"],
-        "additionalProperties": False,
-    }
-    return {"type": "json_schema", "json_schema": {"name": "move", "schema": schema, "strict": True}}
+    """Hides the values of the settings' variables, and any credential that a run of format 1 has among them."""
+    leaves = extra.leaves(settings.extra)
+    literal = [str(value) for path, value in leaves if extra.kind_of(path, value) is extra.Kind.UNKNOWN]
+    return Redactor([*(os.environ.get(name, "") for name in settings.variables), *literal])

@@ -10,10 +10,10 @@ _VENDOR = re.compile(r"^(?:(?:us|eu|apac|global)\.)?(?:anthropic|meta|mistral|am
 
 
 def plain_name(model: str) -> str:
-    """Without its provider or its folder."""
+    """A model's name without its provider or its folder."""
     return model.rstrip("/").rpartition("/")[2]
 
 
 def family(model: str) -> str:
-    """The same for one model under any provider, date, tag or quantisation. Another size is another model."""
+    """A key that one model keeps under any provider, date, tag or quantisation. Another size is another model."""
     return re.sub(r"[\W_]+", "", _VARIANTS.sub("", _VENDOR.sub("", plain_name(model).casefold())))

@@ -18,7 +18,7 @@ from arena.common.errors import InputError, require_extra
 
 @contextlib.contextmanager
 def loading(source: str, device: str | None = None) -> Iterator[str]:
-    """Gives the device, which by default is a GPU if there is one, and turns a failure into a message for the user."""
+    """A context to load a model in. It gives the device, by default a GPU, and turns a failure into an InputError."""
     transformers.logging.set_verbosity_error()
     if Path(source).is_dir() or _revision(source) or not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()  # Only a download is worth a bar.
@@ -28,9 +28,8 @@ def loading(source: str, device: str | None = None) -> Iterator[str]:
     except InputError:
         raise
     except (MemoryError, torch.OutOfMemoryError):
-        raise InputError(
-            f"hf/{source} is too large for memory on {device}; use llm.dtype=bfloat16, {OTHER_WAYS}"
-        ) from None
+        advice = f"use llm.dtype=bfloat16, {OTHER_WAYS}"
+        raise InputError(f"hf/{source} is too large for memory on {device}; {advice}") from None
     except (OSError, ValueError, RuntimeError, AssertionError, KeyError) as error:
         if _is_gated(error):
             name = base_of(source)
@@ -57,29 +56,26 @@ def checked_config(source: str, kind: Any, dtype: torch.dtype | None, device: st
     return config
 
 
-def _beneath(source: str) -> str | None:
-    """The model that an adapter was trained on."""
+def _trained_on(source: str) -> str | None:
+    """The model that an adapter was trained on, or None if the source is no adapter."""
     adapter = Path(source, "adapter_config.json")
     return str(json.loads(adapter.read_bytes())["base_model_name_or_path"]) if adapter.is_file() else None
 
 
 def base_of(source: str) -> str:
-    """Where its tokenizer and its configuration are."""
-    return base_of(base) if (base := _beneath(source)) else source
+    """The model beneath any adapters, which holds the tokenizer and the configuration."""
+    return base_of(base) if (base := _trained_on(source)) else source
 
 
 def causal_model(source: str, dtype: torch.dtype) -> Any:
-    if not (base := _beneath(source)):
+    """The model, with any adapters merged into its weights."""
+    if not (base := _trained_on(source)):
         return transformers.AutoModelForCausalLM.from_pretrained(source, dtype=dtype, trust_remote_code=False)
     require_extra("local", "a trained model", "peft")
     import peft
 
     merged = peft.PeftModel.from_pretrained(causal_model(base, dtype), source, torch_device="cpu").merge_and_unload()
     return merged.requires_grad_(False)
-
-
-def version_of(source: str) -> str:
-    return _revision(source) or _weights_stamp(Path(source))
 
 
 def _revision(source: str) -> str | None:
@@ -93,8 +89,11 @@ def _revision(source: str) -> str | None:
     return Path(config).parent.name if config else None
 
 
-def _weights_stamp(folder: Path) -> str:
-    """Tells apart the models that a folder has held, without reading all their weights."""
+def version_of(source: str) -> str:
+    """The commit of a hub model, or a digest of samples of the weights in a folder."""
+    if revision := _revision(source):
+        return revision
+    folder = Path(source)
     digest = hashlib.blake2b(digest_size=8)
     for path in sorted(folder.glob("*.safetensors")) or sorted(folder.glob("*.bin")):
         with path.open("rb") as weights:

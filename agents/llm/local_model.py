@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import torch
@@ -14,10 +14,10 @@ import transformers
 from arena.agents.llm.blending import auctioned
 from arena.agents.llm.chat_template import ChatTemplate
 from arena.agents.llm.embedded import REPLY_TOKENS, THINKING_TOKENS
-from arena.agents.llm.forms import Form, Numerals
+from arena.agents.llm.forms import Form, Vocabulary
 from arena.agents.llm.loading import base_of, causal_model, checked_config, loading, version_of
 from arena.agents.llm.memory import affordable_mb
-from arena.agents.llm.messages import Reply, Request
+from arena.agents.llm.messages import ChatMessage, Finish, Reply, Request
 from arena.agents.llm.packing import packed_scores
 from arena.agents.llm.prefix_tree import Chooser, PrefixTree, Tokens, sees_whole_prompt
 from arena.agents.llm.sampling import sample
@@ -32,6 +32,27 @@ from arena.games.thoughts import split_thinking
 _OPENING = '{"move":'
 
 
+@dataclass
+class _ReplyDraft:
+    """A reply that is being written, in at most `limit` tokens."""
+
+    request: Request
+    prompt: Tokens
+    limit: int
+    luck: Luck
+    opening: str  # The beginning of the reply that we wrote, with which the prompt ends.
+    form: Form | None
+    follows_thought: bool = False
+    written: list[int] = field(default_factory=list)
+    reply: Reply | None = None  # Once it has ended.
+
+    def sample(self, logits: torch.Tensor) -> int:
+        return sample(logits, self.request.settings.temperature, self.luck)
+
+    def as_reply(self, text: str, finish: Finish, version: str) -> Reply:
+        return Reply(text, finish, None, len(self.prompt), len(self.written), 0.0, version)
+
+
 class LocalModel:
     """A causal language model with its tokenizer, which scores moves and writes replies, thinking first if asked."""
 
@@ -40,9 +61,10 @@ class LocalModel:
             config = checked_config(source, transformers.AutoModelForCausalLM, getattr(torch, dtype), device)
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(base_of(source), trust_remote_code=False)
             self.model: Any = causal_model(source, getattr(torch, dtype)).to(device).eval()
-        self._source, self.version = source, version_of(source)
+        self._source = source
+        self.version = version_of(source)
         self.context: float = getattr(config.get_text_config(), "max_position_embeddings", None) or math.inf
-        self._numerals = Numerals(self.tokenizer)
+        self._vocabulary = Vocabulary(self.tokenizer)
         ends = self.model.generation_config.eos_token_id
         self._ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         with torch.inference_mode():
@@ -51,20 +73,21 @@ class LocalModel:
 
     @torch.inference_mode()
     def answer(self, requests: Sequence[Request]) -> list[Reply]:
+        """The reply to each request. Those that are answered by the same method go through the model together."""
         try:
             thoughts = self._think(requests)
-            replies = {at: reply for at, thought in enumerate(thoughts) if (reply := self._dead_end(thought))}
-            ways = {at: self._way(request) for at, request in enumerate(requests) if at not in replies}
-            for way in dict.fromkeys(ways.values()):
-                places = [at for at in ways if ways[at] == way]
-                answers = way([requests[at] for at in places], [thoughts[at] for at in places])
-                for at, reply in zip(places, answers, strict=True):
-                    replies[at] = self._after(thoughts[at], reply)
+            replies = {index: reply for index, thought in enumerate(thoughts) if (reply := self._dead_end(thought))}
+            methods = {index: self._method(request) for index, request in enumerate(requests) if index not in replies}
+            for method in dict.fromkeys(methods.values()):
+                batch = [index for index in methods if methods[index] == method]
+                answers = method([requests[index] for index in batch], [thoughts[index] for index in batch])
+                for index, reply in zip(batch, answers, strict=True):
+                    replies[index] = self._after(thoughts[index], reply)
         except BaseException:
             if self.tree:
                 self.tree.clear()  # It may hold tokens that were never computed.
             raise
-        return [replies[at] for at in range(len(requests))]
+        return [replies[index] for index in range(len(requests))]
 
     def continuations(self, request: Request, thought: Thought | None = None) -> list[tuple[Tokens, int]]:
         """Each option after the prompt, the thought and the opening of a reply, as tokens, and where the options begin.
@@ -78,10 +101,10 @@ class LocalModel:
         opening = lead + _opening(request)
         values = [json.dumps(option, ensure_ascii=False) for option in request.options or ()]
         bodies = [value[1:-1] if value.startswith('"') else f" {value}" for value in values]
-        texts = [
-            body + '"' * value.startswith('"') + "}" if sum(other.startswith(body) for other in bodies) > 1 else body
-            for body, value in zip(bodies, values, strict=True)
-        ]
+        texts = []
+        for body, value in zip(bodies, values, strict=True):
+            closing = '"}' if value.startswith('"') else "}"
+            texts.append(body + closing if sum(other.startswith(body) for other in bodies) > 1 else body)
         # Tokenizing the whole keeps the tokens that the model would use across the seam.
         prompt, *sequences = self._encode([opening, *(opening + text for text in texts)])
         columns = zip(prompt, *sequences, strict=False)
@@ -89,7 +112,7 @@ class LocalModel:
         return [(before + tokens, len(before) + start) for tokens in sequences]
 
     def plain_score(self, tokens: Tokens, start: int) -> float:
-        """One forward pass for one option, with nothing reused."""
+        """The log-probability of the tokens from `start` on, by one forward pass with nothing reused."""
         row = torch.tensor([tokens], device=self.model.device)
         logits = self.model(row[:, :-1], logits_to_keep=len(tokens) - start).logits[0, start - len(tokens) :]
         return float(logits.float().log_softmax(dim=-1).gather(1, row[0, start:, None]).sum())
@@ -97,7 +120,7 @@ class LocalModel:
     def uncached_scores(self, options: Sequence[tuple[Tokens, int]]) -> torch.Tensor:
         """The log-probabilities of one prompt's options, with nothing kept from before, and so with gradients."""
         if not self.tree:
-            return torch.cat([packed_scores(self.model, [each]) for each in options])
+            return torch.cat([packed_scores(self.model, [option]) for option in options])
         return packed_scores(self.model, options)
 
     def _checked_tree(self, cache_mb: float) -> PrefixTree | None:
@@ -123,7 +146,7 @@ class LocalModel:
         # The last token of several may be joined with what follows it, as ">" is with a line break.
         return self.plain_score(before + (tokens[:-1] or tokens), len(before)) > math.log(0.5)
 
-    def _way(self, request: Request) -> Callable[[Sequence[Request], Sequence[Thought | None]], list[Reply]]:
+    def _method(self, request: Request) -> Callable[[Sequence[Request], Sequence[Thought | None]], list[Reply]]:
         if isinstance(request.reading, Blend):
             return self._blend
         return self._score if request.options or request.reading else self._write
@@ -137,17 +160,19 @@ class LocalModel:
 
     def _think(self, requests: Sequence[Request]) -> list[Thought | None]:
         """The thought of each request that is to have one, written side by side."""
-        thoughts = [self._new_thought(each) if self.template.thinks(each.settings) else None for each in requests]
-        begun = {at: thought for at, thought in enumerate(thoughts) if thought and thought.limit}
+        thoughts = [self._new_thought(request) for request in requests]
+        begun = {index: thought for index, thought in enumerate(thoughts) if thought and thought.limit}
         # Thoughts are long, so only as many are written at once as would fill the cache if all reached their limit.
         longest = max((thought.limit for thought in begun.values()), default=1)
         at_once = max(1, self.tree.capacity // longest) if self.tree else 1
         for first in range(0, len(begun), at_once):
-            prompts = {at: begun[at].prompt for at in [*begun][first : first + at_once]}
-            self._generate(prompts, lambda at, logits: begun[at].next_token(logits))
+            prompts = {index: begun[index].prompt for index in [*begun][first : first + at_once]}
+            self._generate(prompts, lambda index, logits: begun[index].next_token(logits))
         return thoughts
 
-    def _new_thought(self, request: Request) -> Thought:
+    def _new_thought(self, request: Request) -> Thought | None:
+        if not self.template.thinks(request.settings):
+            return None
         if request.reading or request.skipped:
             raise InputError(
                 f"hf/{self._source} can't think before it weighs a given text, blends prompts or skips layers, since "
@@ -176,79 +201,77 @@ class LocalModel:
         return (), self.template.prompt(request.messages, request.settings)
 
     def _score(self, requests: Sequence[Request], thoughts: Sequence[Thought | None]) -> list[Reply]:
-        options = [*map(self.continuations, requests, thoughts)]
-        fitting = [all(len(tokens) <= self.context for tokens, _ in own) for own in options]
-        whole = (own for own, r, fits in zip(options, requests, fitting, strict=True) if fits and not r.skipped)
-        sequences = {*itertools.chain(*whole)}
-        shared = [each for each in sequences if self._fits_tree(each[0])]
+        options_by_request = [*map(self.continuations, requests, thoughts)]
+        sequences = set()
+        for request, options in zip(requests, options_by_request, strict=True):
+            if self._fit_context(options) and not request.skipped:
+                sequences.update(options)
+        shared = [(tokens, start) for tokens, start in sequences if self._fits_tree(tokens)]
         scores = dict(zip(shared, self.tree.score(shared), strict=True)) if self.tree else {}
-        scores |= {each: self.plain_score(*each) for each in sequences if each not in scores}
+        scores |= {sequence: self.plain_score(*sequence) for sequence in sequences if sequence not in scores}
 
-        def reply(request: Request, own: list[tuple[Tokens, int]]) -> Reply:
-            with skipping(self.model, request.skipped):
-                logs = self.uncached_scores(own).tolist() if request.skipped else [scores[each] for each in own]
-            found = Reply("", "stop", None, own[0][1], 0, 0.0, self.version)
+        def reply(request: Request, options: list[tuple[Tokens, int]]) -> Reply:
+            _, prompt_length = options[0]
+            if not self._fit_context(options):
+                return self._too_long(prompt_length)
+            if request.skipped:
+                with skipping(self.model, request.skipped):
+                    logs = self.uncached_scores(options).tolist()
+            else:
+                logs = [scores[option] for option in options]
+            empty = Reply(input_tokens=prompt_length, output_tokens=0, usd=0.0, version=self.version)
             if not request.reading:
-                return replace(found, probabilities=[*map(math.exp, logs)])
-            sizes = [
-                max(1, len(tokens) - start) if getattr(request.reading, "per_token", False) else 1
-                for tokens, start in own
-            ]
-            return replace(found, numbers=[log / size for log, size in zip(logs, sizes, strict=True)])
+                return replace(empty, probabilities=[*map(math.exp, logs)])
+            if getattr(request.reading, "per_token", False):
+                logs = [log / max(1, len(tokens) - start) for log, (tokens, start) in zip(logs, options, strict=True)]
+            return replace(empty, numbers=logs)
 
-        return [
-            reply(request, own) if fits else self._too_long(own[0][1])
-            for request, own, fits in zip(requests, options, fitting, strict=True)
-        ]
+        return [*map(reply, requests, options_by_request)]
+
+    def _fit_context(self, options: Sequence[tuple[Tokens, int]]) -> bool:
+        return all(len(tokens) <= self.context for tokens, _ in options)
 
     def _write(self, requests: Sequence[Request], thoughts: Sequence[Thought | None]) -> list[Reply]:
-        guided = [request.settings.decide == "score" and bool(request.schema) for request in requests]
-        forms = [
-            Form.of(r.asked, self._numerals) if own and r.asked else None
-            for r, own in zip(requests, guided, strict=True)
-        ]
-        openings = [
-            form.text if form else _opening(r) * own for r, own, form in zip(requests, guided, forms, strict=True)
-        ]
-        leads = map(self._lead, requests, thoughts)
-        prompts = [before + self._encode([lead + o])[0] for (before, lead), o in zip(leads, openings, strict=True)]
-        limits = [
-            min(thought.limit - len(thought.written), self.context - len(prompt)) if thought else self._limit(r, prompt)
-            for r, thought, prompt in zip(requests, thoughts, prompts, strict=True)
-        ]
-        lucks = [thought.luck if thought else Luck(r.seed) for r, thought in zip(requests, thoughts, strict=True)]
-        written: list[list[int]] = [[] for _ in requests]
-        replies = {at: self._too_long(len(prompt)) for at, prompt in enumerate(prompts) if limits[at] <= 0}
+        drafts = [*map(self._new_draft, requests, thoughts)]
+        prompts = {index: draft.prompt for index, draft in enumerate(drafts) if draft.limit > 0}
+        self._generate(prompts, lambda index, logits: self._extend(drafts[index], logits))
+        return [draft.reply or self._too_long(len(draft.prompt)) for draft in drafts]
 
-        def fill(at: int, form: Form, logits: torch.Tensor) -> int | None:
-            token = form.next_token(logits, lambda some: sample(some, requests[at].settings.temperature, lucks[at]))
-            if token is None:
-                replies[at] = Reply(form.text, "stop", None, len(prompts[at]), len(written[at]), 0.0, self.version)
+    def _new_draft(self, request: Request, thought: Thought | None) -> _ReplyDraft:
+        """A reply to be written. Under decide=score we open its JSON, by a form if its kind of answer has one."""
+        form, opening = None, ""
+        if request.settings.decide == "score" and request.asked and request.schema:
+            form = Form.of(request.asked, self._vocabulary)
+            opening = form.text if form else _opening(request)
+        before, lead = self._lead(request, thought)
+        prompt = before + self._encode([lead + opening])[0]
+        if not thought:
+            return _ReplyDraft(request, prompt, self._limit(request, prompt), Luck(request.seed), opening, form)
+        limit = int(min(thought.limit - len(thought.written), self.context - len(prompt)))
+        return _ReplyDraft(request, prompt, limit, thought.luck, opening, form, follows_thought=True)
+
+    def _extend(self, draft: _ReplyDraft, logits: torch.Tensor) -> int | None:
+        """The next token of a draft, or None once it has its reply."""
+        if draft.form:
+            if (token := draft.form.next_token(logits, draft.sample)) is None:
+                draft.reply = draft.as_reply(draft.form.text, "stop", self.version)
             else:
-                written[at].append(token)
+                draft.written.append(token)
             return token
-
-        def choose(at: int, logits: torch.Tensor) -> int | None:
-            if form := forms[at]:
-                return fill(at, form, logits)
-            token = sample(logits, requests[at].settings.temperature, lucks[at])
-            written[at].append(token)
-            thinking, said = split_thinking(self.template.decode(written[at]))
-            text = openings[at] + said
-            last = token in self._ends or len(written[at]) >= limits[at]
-            # A speech that a thought left too little room for is cut off, so that it can be tried with more.
-            final = token in self._ends if thoughts[at] else last
-            closed = _closed(text, requests[at].asked, final) if openings[at] else None
-            ended = token in self._ends or closed is not None
-            if not ended and not last:
-                return token
-            usage = len(prompts[at]), len(written[at])
-            reply = Reply(closed or text, "stop" if ended else "cut_off", None, *usage, 0.0, self.version)
-            replies[at] = self._with_inline(thinking, reply)
-            return None
-
-        self._generate({at: prompt for at, prompt in enumerate(prompts) if at not in replies}, choose)
-        return [replies[at] for at in range(len(requests))]
+        token = draft.sample(logits)
+        draft.written.append(token)
+        thinking, said = split_thinking(self.template.decode(draft.written))
+        text = draft.opening + said
+        ends_turn, is_full = token in self._ends, len(draft.written) >= draft.limit
+        # A speech that a thought left too little room for is cut off, so that it can be tried with more.
+        is_final = ends_turn or (is_full and not draft.follows_thought)
+        closed = _closed(text, draft.request.asked, is_final) if draft.opening else None
+        is_whole = ends_turn or closed is not None
+        if not is_whole and not is_full:
+            return token
+        reply = draft.as_reply(closed or text, "stop" if is_whole else "cut_off", self.version)
+        draft.reply = self._with_inline(thinking, reply)
+        return None
 
     def _with_inline(self, thinking: str, reply: Reply) -> Reply:
         """A reply with the thinking that the model put among its words, unasked."""
@@ -258,10 +281,10 @@ class LocalModel:
         return replace(reply, thinking=thinking, thinking_tokens=count)
 
     def _blend(self, requests: Sequence[Request], _: Sequence[Thought | None]) -> list[Reply]:
-        return [self._auctioned(each, each.reading) for each in requests if isinstance(each.reading, Blend)]
+        return [self._auctioned(asked, asked.reading) for asked in requests if isinstance(asked.reading, Blend)]
 
     def _auctioned(self, request: Request, blend: Blend) -> Reply:
-        chats = [[*request.messages[:-1], {"role": "user", "content": text}] for text in blend.texts]
+        chats = [[*request.messages[:-1], ChatMessage(role="user", content=text)] for text in blend.texts]
         prompts = self._encode([self.template.prompt(chat, request.settings) for chat in chats])
         used = sum(map(len, prompts))
         if not (limit := self._limit(request, max(prompts, key=len))):
@@ -273,22 +296,16 @@ class LocalModel:
 
     def _generate(self, prompts: Mapping[int, Tokens], choose: Chooser) -> None:
         """Extend each prompt until `choose`, which is given its key, stops it. Those in the tree go side by side."""
-        shared = [at for at, prompt in prompts.items() if self._fits_tree(prompt)]
+        shared = [key for key, prompt in prompts.items() if self._fits_tree(prompt)]
         if self.tree:
-            self.tree.generate([prompts[at] for at in shared], lambda index, logits: choose(shared[index], logits))
-        for at, prompt in prompts.items():
-            if at not in shared:
-                self._plain_write(at, prompt, choose)
-
-    def _plain_write(self, index: int, prompt: Tokens, choose: Chooser) -> None:
-        tokens, cache = list(prompt), None
-        while True:
-            row = torch.tensor([tokens], device=self.model.device)
-            output = self.model(row, cache=cache, use_cache=True, logits_to_keep=1)
-            token = choose(index, output.logits[0, -1].float().cpu())
-            if token is None:
-                return
-            tokens, cache = [token], output.cache
+            self.tree.generate([prompts[key] for key in shared], lambda index, logits: choose(shared[index], logits))
+        for key in sorted(prompts.keys() - shared):
+            tokens, cache = prompts[key], None
+            while tokens:
+                row = torch.tensor([tokens], device=self.model.device)
+                output = self.model(row, cache=cache, use_cache=True, logits_to_keep=1)
+                token = choose(key, output.logits[0, -1].float().cpu())
+                tokens, cache = (() if token is None else (token,)), output.cache
 
     def _too_long(self, tokens: int) -> Reply:
         return Reply(f"{tokens} tokens and the reply don't fit in {self.context}", "too_long", usd=0.0)
@@ -298,7 +315,7 @@ class LocalModel:
 
 
 def _opening(request: Request) -> str:
-    return _OPENING + ' "' * (request.schema.get("type") == "string")
+    return f'{_OPENING} "' if request.schema.get("type") == "string" else _OPENING
 
 
 def _closed(text: str, asked: MoveKind | None, last: bool) -> str | None:
@@ -307,7 +324,7 @@ def _closed(text: str, asked: MoveKind | None, last: bool) -> str | None:
     if isinstance(asked, Speech):
         body = re.match(r'"((?:[^"\\]|\\.)*)("?)', value, re.S)
         assert body is not None
-        said = re.sub(r"\\(.)", lambda found: {"n": "\n", "t": "\t"}.get(found[1], found[1]), body[1], flags=re.S)
+        said = re.sub(r"\\(.)", lambda match: {"n": "\n", "t": "\t"}.get(match[1], match[1]), body[1], flags=re.S)
         return asked.write(said[: asked.limit]) if body[2] or last or len(said) >= asked.limit else None
     try:
         _, end = json.JSONDecoder(strict=False).raw_decode(value)

@@ -22,7 +22,8 @@ def check_fits(source: str, config: Any, kind: Any, dtype: torch.dtype | None, d
 
     `dtype` is the one that the user chose, or None where the model is loaded as it is stored.
     """
-    is_chosen, dtype = dtype is not None, dtype or config.dtype or torch.float32
+    is_chosen = dtype is not None
+    dtype = dtype or config.dtype or torch.float32
     # On its way to a GPU a model is converted in main memory, unless its files can be read as they are.
     places = [device] if config.dtype == dtype else [device, "cpu"]
     with torch.device("meta"):  # Shapes alone, which take no memory.
@@ -35,7 +36,8 @@ def check_fits(source: str, config: Any, kind: Any, dtype: torch.dtype | None, d
         form = "even quantized" if is_quantized else f"in {str(dtype).removeprefix('torch.')}"
         halved = is_chosen and dtype.itemsize > 2 and not is_quantized and needed / 2 <= free
         ways = [f"llm.dtype=bfloat16, which needs {needed / 2e9:,.1f} GB"] if halved else []
-        ways += ["llm.device=cpu"] if place != "cpu" and needed <= free_bytes("cpu") else []
+        if place != "cpu" and needed <= free_bytes("cpu"):
+            ways.append("llm.device=cpu")
         raise InputError(
             f"hf/{source} is too large for memory: its {count / 1e9:,.1f} billion parameters need about "
             f"{needed / 1e9:,.1f} GB {form}, and {free / 1e9:,.1f} GB are free on {place}; "
@@ -69,8 +71,8 @@ def _room_in_groups() -> Iterator[float]:
             root, limit_file, used_key = _GROUPS / "memory", "memory.limit_in_bytes", "total_rss"
         else:
             continue
-        own = Path(group.lstrip("/"))
-        for folder in (root / path for path in (own, *own.parents)):
+        innermost = Path(group.lstrip("/"))
+        for folder in (root / path for path in (innermost, *innermost.parents)):
             if (limit := _read(folder / limit_file).strip()).isdecimal():
                 # Cached files count towards the limit too, but they give way.
                 usage = dict(row.split() for row in _read(folder / "memory.stat").splitlines())

@@ -2,14 +2,58 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NotRequired, Protocol, TypedDict
+
+from pydantic import JsonValue
 
 from arena.agents.llm.settings import ModelSettings, Price
 from arena.common.errors import InputError
 from arena.games.moves import MoveKind
 from arena.games.readings import Reading
 
-Messages = Sequence[Mapping[str, Any]]  # Each has a `role` and its `content`, which is text.
+Finish = Literal["stop", "cut_off", "refused", "too_long", "no_tools", "broken"]  # `broken` is a fault.
+
+
+class FunctionCall(TypedDict):
+    name: str
+    arguments: str  # JSON, if the model wrote it well.
+
+
+class ToolCall(TypedDict):
+    id: str
+    type: str
+    function: FunctionCall
+
+
+class ToolUse(TypedDict, total=False):
+    """A model's calls of tools, with the reasoning that its provider wants back beside their results."""
+
+    tool_calls: list[ToolCall]
+    thinking_blocks: JsonValue
+    reasoning_details: JsonValue
+    reasoning_content: JsonValue
+
+
+class ChatMessage(ToolUse):
+    """One message of a chat, in OpenAI's protocol."""
+
+    role: str
+    content: str
+    tool_call_id: NotRequired[str]
+
+
+Messages = Sequence[ChatMessage]
+
+
+class FunctionSchema(TypedDict):
+    name: str
+    description: str
+    parameters: Mapping[str, JsonValue]
+
+
+class ToolSchema(TypedDict):
+    type: str
+    function: FunctionSchema
 
 
 def usual_timeout(max_tokens: int) -> float:
@@ -19,7 +63,7 @@ def usual_timeout(max_tokens: int) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """Write a reply; or, given `options`, score each as the value of "move" in a reply; or take a `reading`."""
+    """What a model is asked: to write a reply, to score each of the `options` as its move, or to take a `reading`."""
 
     model: str
     settings: ModelSettings
@@ -28,7 +72,7 @@ class Request:
     options: Sequence[Any] | None = None
     seed: int = 0
     purpose: str = "move"
-    tools: Sequence[Mapping[str, Any]] = ()  # Schemas, for native function calling.
+    tools: Sequence[ToolSchema] = ()  # Schemas, for native function calling.
     reading: Reading | None = None
     skipped: Sequence[int] = ()  # Sublayers of an embedded model that add nothing, while it scores.
     is_last_try: bool | None = None  # Whether no question back can follow. None unless it asks for a move.
@@ -48,10 +92,12 @@ class Request:
         return self.settings.timeout or usual_timeout(self.limit)
 
     @property
-    def given(self) -> dict[str, Any] | None:
-        """For the record: whatever else the reply rests on."""
-        found = (self.reading._asdict() if self.reading else {}) | ({"skipped": self.skipped} if self.skipped else {})
-        return found or None
+    def given(self) -> dict[str, Sequence[str | float] | bool] | None:
+        """Whatever the reply rests on beside the messages and the options, for the record."""
+        given = self.reading._asdict() if self.reading else {}
+        if self.skipped:
+            given["skipped"] = self.skipped
+        return given or None
 
     @property
     def schema(self) -> Mapping[str, Any]:
@@ -60,24 +106,24 @@ class Request:
     @property
     def sizes(self) -> list[int]:
         """The bytes of each message, of each tool and of each text to be read."""
-        texts = [each["content"] if len(each) == 2 else str(each) for each in self.messages]
-        return [
-            len(text.encode())
-            for text in [*texts, *map(str, self.tools), *(self.reading.texts if self.reading else ())]
-        ]
+        texts = [message["content"] if len(message) == 2 else str(message) for message in self.messages]
+        texts += [*map(str, self.tools), *(self.reading.texts if self.reading else ())]
+        return [len(text.encode()) for text in texts]
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """What a model answered to one request, and what that cost."""
+
     text: str = ""
-    finish: Literal["stop", "cut_off", "refused", "too_long", "no_tools", "broken"] = "stop"  # `broken` is a fault.
+    finish: Finish = "stop"
     probabilities: Sequence[float] | None = None  # Of the options, as shares of all that the model might say.
     input_tokens: int | None = None
     output_tokens: int | None = None
     usd: float | None = None
     version: str | None = None  # Of the model that answered.
     unseen: Sequence[float] = ()  # Probability that may belong to options too: `ambiguous` and `unlisted` of `Scores`.
-    tool_use: Mapping[str, Any] | None = None  # Its `tool_calls`, and whatever else a provider wants back with them.
+    tool_use: ToolUse | None = None
     numbers: Sequence[float] | None = None  # What a reading gave.
     thinking: str = ""  # The model's reasoning, as far as it was given. None of it is in `text`.
     thinking_tokens: int = 0  # Those of `output_tokens` that went into reasoning, given or not.
@@ -101,14 +147,14 @@ class Readiness:
     unapplied: Sequence[str] = ()  # Settings that it would ignore.
     max_tokens: int = 0  # The limit of a reply to start from, where the settings have none.
     most_tokens: int = 0  # How far that may grow for replies that are cut off.
-    facts: Mapping[str, Any] = field(default_factory=dict)  # What else bears on its replies, for the record.
+    facts: Mapping[str, bool | str] = field(default_factory=dict)  # What else bears on its replies, for the record.
     least_tokens: int = 0  # A lower limit would be refused.
     sampling: Mapping[str, float] = field(default_factory=dict)  # Turns off a server's own top_p, top_k and min_p.
-    thinks: bool | None = False  # Whether it is expected to. None if nothing is known of the model.
+    thinks: bool | None = False  # Whether it is expected to think. None if nothing is known of the model.
     is_bounded: bool = True  # Whether the limit of a reply is known to bound what it costs.
     reports_cost: bool = False
     caches_from: int | None = None  # The fewest tokens of a marked beginning that the provider keeps.
-    retirement: str | None = None  # A sentence on it, if one is listed.
+    retirement: str | None = None  # A sentence on its retirement, if a date is listed.
 
 
 class ProviderError(Exception):
@@ -139,6 +185,8 @@ class UnscorableError(InputError):
 
 
 class Backend(Protocol):
+    """What answers requests: a provider, a model in this process, or a person."""
+
     def prepare(self, model: str, settings: ModelSettings, offline: bool) -> Readiness:
         """Check that the model can be used, or raise InputError. `offline` needs no key and loads nothing."""
 

@@ -1,4 +1,4 @@
-"""Ollama cuts a prompt that is too long and says nothing. This stops it where it can, and else finds it out."""
+"""Prevent or detect what Ollama does without a word: cutting a prompt that is too long, and breaking off a reply."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ _MOST_BYTES = 7  # For a token, on average. Fewer tokens than that mean that who
 _contexts: dict[tuple[str, str], int] = {}
 
 
-def is_unfinished(bodies: Sequence[Any]) -> bool:
+def is_unfinished(bodies: Sequence[object]) -> bool:
     """Whether Ollama broke off a reply. LiteLLM drops the field that says so, but logs the body."""
     return any(isinstance(body, str) and re.search(r'(?<!\\)"done":\s*false', body) for body in bodies)
 
@@ -40,7 +40,7 @@ async def _context(server: str, model: str) -> int | None:
             raise ProviderError(f"Ollama didn't say how long a prompt it takes: {error}", "lost") from None
         except (ValueError, LookupError, TypeError):  # A proxy may pass on /v1 alone.
             return None
-        for each in loaded:
-            if model in (each["name"], each["name"].removesuffix(":latest")) and each.get("context_length"):
-                _contexts[server, model] = each["context_length"]
+        for entry in loaded:
+            if model in (entry["name"], entry["name"].removesuffix(":latest")) and entry.get("context_length"):
+                _contexts[server, model] = entry["context_length"]
     return _contexts.get((server, model))

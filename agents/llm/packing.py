@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from arena.agents.llm.prefix_tree import Tokens
+from arena.agents.llm.prefix_tree import Tokens, additive_mask
 
 
 def packed_scores(model: Any, options: Sequence[tuple[Tokens, int]]) -> torch.Tensor:
@@ -13,25 +13,23 @@ def packed_scores(model: Any, options: Sequence[tuple[Tokens, int]]) -> torch.Te
 
     They follow the prompt in one row, under a mask that hides each from the others. One alone needs no such mask.
     """
-    start, device = options[0][1], model.device
-    row, places, owners = [*options[0][0][:start]], [*range(start)], [-1] * start
-    sources, targets, whose = list[int](), list[int](), list[int]()
+    prompt, start = options[0]
+    row, positions = [*prompt[:start]], [*range(start)]
+    owners = [-1] * start  # The option to which each token of the row belongs. The prompt is everyone's.
+    steps: list[tuple[int, int, int]] = []  # For each token to score: its option, the column before it, and itself.
     for number, (tokens, _) in enumerate(options):
         ending = tokens[start:]
-        sources += [start - 1, *range(len(row), len(row) + len(ending) - 1)][: len(ending)]
+        columns = [start - 1, *range(len(row), len(row) + len(ending) - 1)]
+        steps += [(number, column, token) for column, token in zip(columns, ending, strict=False)]
         row += ending[:-1]
-        places += range(start, len(tokens) - 1)
+        positions += range(start, len(tokens) - 1)
         owners += [number] * len(ending[:-1])
-        targets += ending
-        whose += [number] * len(ending)
-    inputs = {"input_ids": torch.tensor([row], device=device)}
-    if options[1:]:
-        own = torch.tensor(owners)
-        seen = ((own[:, None] == own) | (own < 0)).tril()
-        inputs["attention_mask"] = torch.where(seen, 0, torch.finfo(model.dtype).min).to(device, model.dtype)[
-            None, None
-        ]
-        inputs["position_ids"] = torch.tensor([places], device=device)
+    inputs = {"input_ids": torch.tensor([row], device=model.device)}
+    if len(options) > 1:
+        owner = torch.tensor(owners)
+        inputs["attention_mask"] = additive_mask(((owner[:, None] == owner) | (owner < 0)).tril(), model)
+        inputs["position_ids"] = torch.tensor([positions], device=model.device)
     logits = model(**inputs, use_cache=False, logits_to_keep=len(row) - start + 1).logits[0, start - 1 - len(row) :]
-    logs: torch.Tensor = logits.float().log_softmax(dim=-1)[[at - start + 1 for at in sources], targets]
-    return logs.new_zeros(len(options)).index_add(0, torch.tensor(whose, dtype=torch.long, device=device), logs)
+    numbers, sources, targets = torch.tensor(steps, dtype=torch.long, device=model.device).reshape(-1, 3).T
+    logs: torch.Tensor = logits.float().log_softmax(dim=-1)[sources - start + 1, targets]
+    return logs.new_zeros(len(options)).index_add(0, numbers, logs)

@@ -18,22 +18,19 @@ from arena.games.rules import Game, View
 
 
 class ModelPlayer(Player):
-    """Asks a model for each move, through its modules."""
+    """A player that asks a model for each move, through its modules. `given` is its settings before any defaults."""
 
     def __init__(self, model: str, settings: ModelSettings, modules: Sequence[Module] = ()) -> None:
         embedded = model.startswith(EMBEDDED)
         self.model, self.given, self.modules = model, settings, modules
-        self._unused = modules
-        self.settings = ModelSettings.model_validate(
-            {
-                **settings.model_dump(),
-                "decide": settings.decide or ("score" if embedded else "generate"),
-                "max_tokens": settings.max_tokens or (128 if embedded and not settings.thinking else None),
-                "template": settings.template or DEFAULT_TEMPLATE,
-            }
-        )
+        self._fresh_modules = modules
+        values = settings.model_dump()
+        values["decide"] = settings.decide or ("score" if embedded else "generate")
+        values["max_tokens"] = settings.max_tokens or (128 if embedded and not settings.thinking else None)
+        values["template"] = settings.template or DEFAULT_TEMPLATE
+        self.settings = ModelSettings.model_validate(values)
         self._prompter = Prompter(model, self.settings)
-        compiled(self.settings.template or DEFAULT_TEMPLATE)
+        compiled(values["template"])  # A faulty template is reported before any call.
 
     def seated(self, game: Game[Any, Any], seat: int) -> Self:
         seated = copy.copy(self)
@@ -41,7 +38,7 @@ class ModelPlayer(Player):
         return seated
 
     def adopt(self, persona: str) -> None:
-        """For a seated copy: a paragraph more for its system prompt."""
+        """Add a paragraph to the system prompt of a seated copy."""
         self._prompter.persona = f"{self._prompter.persona}\n\n{persona}".strip()
 
     def bare(self) -> Self:
@@ -64,8 +61,8 @@ class ModelPlayer(Player):
     async def decide(self, view: View, luck: Luck, call: Call) -> Decision | NoMove:
         if self.modules and view.game.starts_afresh(view.facts):
             self.modules = [
-                own if own is self.reflection else copy.copy(new)
-                for own, new in zip(self.modules, self._unused, strict=True)
+                module if module is self.reflection else copy.copy(fresh)
+                for module, fresh in zip(self.modules, self._fresh_modules, strict=True)
             ]
         deliberation = self.deliberation(view, luck, call)
         rest: Rest = Deliberation.move

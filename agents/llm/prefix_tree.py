@@ -5,6 +5,7 @@ first. One forward pass takes the new tokens of many sequences as a single row, 
 only its ancestors. So there is no padding, and a shared prefix is neither computed nor copied twice.
 """
 
+import math
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -32,18 +33,25 @@ def sees_whole_prompt(config: Any) -> bool:
     return not (getattr(text, "sliding_window", None) and getattr(text, "use_sliding_window", True))
 
 
-class _Node:
+def additive_mask(visible: torch.Tensor, model: Any) -> torch.Tensor:
+    """A model's attention mask for one row of tokens, from a table of which token may see which."""
+    return torch.where(visible, 0, torch.finfo(model.dtype).min).to(model.device, model.dtype)[None, None]
+
+
+class _TokenNode:
     __slots__ = ("children", "depth", "logprobs", "parent", "slot", "token")
 
-    def __init__(self, parent: "_Node | None", token: int) -> None:
+    def __init__(self, parent: "_TokenNode | None", token: int) -> None:
         self.parent, self.token = parent, token
         self.depth: int = parent.depth + 1 if parent else -1
-        self.children: dict[int, _Node] = {}
+        self.children: dict[int, _TokenNode] = {}
         self.logprobs: dict[int, float] = {}  # Of the next tokens that were asked about.
         self.slot: int | None = None
 
 
 class PrefixTree:
+    """A model with a cache of keys and values for `capacity` tokens, which all sequences share."""
+
     def __init__(self, model: Any, megabytes: float) -> None:
         self._model = model
         layers = model(torch.zeros((1, 1), dtype=torch.long, device=model.device), use_cache=True).cache.layers
@@ -57,15 +65,15 @@ class PrefixTree:
         self.clear()
 
     def clear(self) -> None:
-        self._root = _Node(None, -1)
+        self._root = _TokenNode(None, -1)
         self._free = list(reversed(range(self.capacity)))
-        self._recent: OrderedDict[_Node, None] = OrderedDict()  # A node always comes before its parent.
+        self._recent: OrderedDict[_TokenNode, None] = OrderedDict()  # A node always comes before its parent.
 
     def score(self, sequences: Sequence[tuple[Tokens, int]]) -> list[float]:
         """For each sequence, the log-probability of its tokens from the given index on."""
         scores = {}
-        for group in self._groups(sorted(set(sequences)), lambda each: each[0][:-1], self._batch):
-            wanted: dict[_Node, set[int]] = {}
+        for group in self._groups(sorted(set(sequences)), lambda sequence: sequence[0][:-1], self._batch):
+            wanted: dict[_TokenNode, set[int]] = {}
             for (tokens, start), path in group:
                 for node, token in zip(path[start - 1 :], tokens[start:], strict=True):
                     if token not in node.logprobs:
@@ -74,14 +82,15 @@ class PrefixTree:
             for (tokens, start), path in group:
                 steps = zip(path[start - 1 :], tokens[start:], strict=True)
                 scores[tokens, start] = sum(node.logprobs[token] for node, token in steps)
-        return [scores[each] for each in sequences]
+        return [scores[sequence] for sequence in sequences]
 
     def generate(self, prompts: Sequence[Tokens], choose: Chooser) -> None:
         """Extend the prompts side by side, a token at a time, until `choose` has stopped them all."""
         order = sorted(range(len(prompts)), key=prompts.__getitem__)
         for group in self._groups(order, lambda index: prompts[index][:-1], _CONTEXT):
             self._compute([path for _, path in group], {})
-            columns = {node: at for at, node in enumerate(dict.fromkeys(n for _, path in group for n in path))}
+            nodes = dict.fromkeys(node for _, path in group for node in path)
+            columns = {node: column for column, node in enumerate(nodes)}
             cache = self._gather(list(columns))
             mask = torch.zeros((len(group), len(columns)), dtype=torch.bool)
             for row, (_, path) in enumerate(group):
@@ -98,10 +107,10 @@ class PrefixTree:
 
     def _groups(
         self, items: Sequence[Any], tokens_of: Callable[[Any], Tokens], most_new: int
-    ) -> Iterator[list[tuple[Any, list[_Node]]]]:
+    ) -> Iterator[list[tuple[Any, list[_TokenNode]]]]:
         """Runs of items that fit one pass, each with its path. Sorted items put shared prefixes together."""
-        group: list[tuple[Any, list[_Node]]] = []
-        nodes: set[_Node] = set()
+        group: list[tuple[Any, list[_TokenNode]]] = []
+        nodes: set[_TokenNode] = set()
         for item in items:
             tokens = tokens_of(item)
             full = sum(node.slot is None for node in nodes) >= most_new
@@ -111,7 +120,7 @@ class PrefixTree:
             node, path = self._root, []
             for token in tokens:
                 if token not in node.children:
-                    node.children[token] = _Node(node, token)
+                    node.children[token] = _TokenNode(node, token)
                 node = node.children[token]
                 path.append(node)
             group.append((item, path))
@@ -119,23 +128,24 @@ class PrefixTree:
         if group:
             yield group
 
-    def _compute(self, paths: list[list[_Node]], wanted: dict[_Node, set[int]]) -> None:
+    def _compute(self, paths: list[list[_TokenNode]], wanted: dict[_TokenNode, set[int]]) -> None:
         """Give every node on the paths a slot, and the wanted nodes the log-probabilities of those tokens."""
         for path in paths:
             for node in reversed(path):
                 self._recent[node] = None
                 self._recent.move_to_end(node)
         pending = list(dict.fromkeys(node for path in paths for node in path if node.slot is None or node in wanted))
-        passes = -(-len(pending) // (2 * self._batch))
+        passes = math.ceil(len(pending) / (2 * self._batch))
         for part in range(passes):
             self._pass(pending[part * len(pending) // passes : (part + 1) * len(pending) // passes], paths, wanted)
 
-    def _pass(self, new: list[_Node], paths: list[list[_Node]], wanted: dict[_Node, set[int]]) -> None:
-        rows = {node: at for at, node in enumerate(new)}
+    def _pass(self, new: list[_TokenNode], paths: list[list[_TokenNode]], wanted: dict[_TokenNode, set[int]]) -> None:
+        """Compute the new nodes in one forward pass, and keep their keys and values."""
+        rows = {node: row for row, node in enumerate(new)}
         reach = [max((node.depth for node in path if node in rows), default=-1) for path in paths]
         paths = [path[: depth + 1] for path, depth in zip(paths, reach, strict=True)]
         old = list(dict.fromkeys(node for path in paths for node in path if node not in rows))
-        columns = {node: at for at, node in enumerate([*old, *new])}
+        columns = {node: column for column, node in enumerate([*old, *new])}
         mask = torch.zeros((len(new), len(columns)), dtype=torch.bool)
         for path in paths:
             ancestors = torch.tensor([columns[node] for node in path], dtype=torch.long)
@@ -150,32 +160,33 @@ class PrefixTree:
             node.logprobs |= {token: row[token].item() for token in wanted[node]}
         for node in new:
             node.slot = self._take_slot() if node.slot is None else node.slot
-        fresh = [torch.stack([layer.keys[0], layer.values[0]])[:, :, len(old) :] for layer in _layers(cache)]
+        layers: list[Any] = cache.layers
+        fresh = [torch.stack([layer.keys[0], layer.values[0]])[:, :, len(old) :] for layer in layers]
         self._pool[self._slots(new)] = torch.stack(fresh).permute(3, 0, 1, 2, 4)
 
     def _forward(
         self, tokens: Sequence[int], depths: Sequence[int], mask: torch.Tensor, cache: DynamicCache, keep: Sequence[int]
     ) -> torch.Tensor:
-        device, dtype = self._model.device, self._model.dtype
+        device = self._model.device
         self.computed += len(tokens)
         logits: torch.Tensor = self._model(
             input_ids=torch.tensor([tokens], device=device),
             position_ids=torch.tensor([depths], device=device),
-            attention_mask=torch.where(mask, 0, torch.finfo(dtype).min).to(device, dtype)[None, None],
+            attention_mask=additive_mask(mask, self._model),
             cache=cache,
             use_cache=True,
             logits_to_keep=torch.tensor(keep, device=device),
         ).logits
         return logits[0].float().cpu()
 
-    def _gather(self, nodes: list[_Node]) -> DynamicCache:
+    def _gather(self, nodes: list[_TokenNode]) -> DynamicCache:
         cache, slots = DynamicCache(), self._slots(nodes)
         for layer in range(self._pool.shape[1] if nodes else 0):
             keys, values = self._pool[:, layer].index_select(0, slots).permute(1, 2, 0, 3)
             cache.update(keys[None], values[None], layer)
         return cache
 
-    def _slots(self, nodes: list[_Node]) -> torch.Tensor:
+    def _slots(self, nodes: list[_TokenNode]) -> torch.Tensor:
         return torch.tensor([node.slot for node in nodes], dtype=torch.long, device=self._pool.device)
 
     def _take_slot(self) -> int:
@@ -186,7 +197,3 @@ class PrefixTree:
         assert oldest.slot is not None
         del oldest.parent.children[oldest.token]
         return oldest.slot
-
-
-def _layers(cache: DynamicCache) -> list[Any]:
-    return list(cache.layers)

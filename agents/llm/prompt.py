@@ -1,6 +1,7 @@
 """From a view to the messages that a model gets."""
 
 import functools
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ import jinja2
 import jinja2.meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from arena.agents.llm.messages import Messages
+from arena.agents.llm.messages import ChatMessage, Messages
 from arena.agents.llm.settings import EMBEDDED, ModelSettings
 from arena.common.errors import InputError, unknown
 from arena.games.rules import View
@@ -23,10 +24,10 @@ _JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_bl
 
 @functools.cache
 def compiled(template: str) -> jinja2.Template:
+    """A prompt template, ready to render. Raises InputError if it has an error or an unknown variable."""
     try:
-        for name in sorted(jinja2.meta.find_undeclared_variables(_JINJA.parse(template))):
-            if name not in _VARIABLES:
-                raise unknown("template variable", name, _VARIABLES)
+        if unknown_names := jinja2.meta.find_undeclared_variables(_JINJA.parse(template)).difference(_VARIABLES):
+            raise unknown("template variable", min(unknown_names), _VARIABLES)
         return _JINJA.from_string(template)
     except jinja2.TemplateSyntaxError as error:
         raise InputError(f"the prompt template has an error on line {error.lineno}: {error.message}") from None
@@ -47,17 +48,24 @@ def prompt(view: View, settings: ModelSettings, left_out: int = 0, persona: str 
             seat=view.seat,
         )
     except (jinja2.TemplateError, TypeError, ArithmeticError) as error:
-        raise InputError(f"the prompt template fails: {error}") from None
-    system = "\n\n".join(filter(None, [settings.system, settings.persona, persona]))
-    chat = [*words.turns, text if words.rules else text.strip()]
-    turns = [{"role": ("user", "assistant")[at % 2], "content": each} for at, each in enumerate(chat)]
-    return [{"role": "system", "content": system}, *turns] if system else turns
+        raise InputError(f"the prompt template fails: {error}; check llm.template") from None
+    chat = zip(itertools.cycle(("user", "assistant")), [*words.turns, text if words.rules else text.strip()])
+    return [*_system(settings, persona), *(ChatMessage(role=role, content=content) for role, content in chat)]
 
 
 def plain_chat(settings: ModelSettings, text: str) -> Messages:
-    """A question that no view asks."""
-    system = "\n\n".join(filter(None, [settings.system, settings.persona]))
-    return [{"role": "system", "content": system}] * bool(system) + [{"role": "user", "content": text}]
+    """The messages for a question that no view asks."""
+    return [*_system(settings), ChatMessage(role="user", content=text)]
+
+
+def follow_up(said: str, response: str) -> Messages:
+    """The end of what a model said, and our response to it. Some providers refuse an empty message."""
+    return [ChatMessage(role="assistant", content=said[-2000:] or "..."), ChatMessage(role="user", content=response)]
+
+
+def _system(settings: ModelSettings, persona: str = "") -> Messages:
+    text = "\n\n".join(filter(None, [settings.system, settings.persona, persona]))
+    return [ChatMessage(role="system", content=text)] if text else []
 
 
 class Prompter:
@@ -71,6 +79,7 @@ class Prompter:
         self._histories: Mapping[int, str] = {}  # By seat: its last prompt, up to the end of the history.
 
     def messages(self, view: View, asides: Sequence[str]) -> Messages:
+        """The prompt for a view, with the asides as further paragraphs."""
         *first, last = prompt(view, self.settings, min(self._left_out, len(view.words.events)), self.persona)
         return [*first, {**last, "content": "\n\n".join([last["content"].rstrip(), *asides])} if asides else last]
 
@@ -79,15 +88,18 @@ class Prompter:
 
         That is all up to the end of the history while it only grows, and else the rules.
         """
-        at = (messages[0]["role"] == "system") + len(view.words.turns)
-        text, words, before = messages[at]["content"], view.words, self._histories.get(view.seat)
+        words = view.words
+        index = len(words.turns) + (1 if messages[0]["role"] == "system" else 0)
+        text, before = messages[index]["content"], self._histories.get(view.seat)
         rules, latest = words.rules.rstrip(), words.events[-1].rstrip() if words.events else ""
         end_of_rules = text.find(rules) + len(rules) if rules in text else 0
         end = text.rfind(latest) + len(latest) if latest and latest in text else end_of_rules
         self._histories = {**self._histories, view.seat: text[:end]}
         if before is None:
             return None
-        return at, end if text.startswith(before) else end_of_rules * before.startswith(text[:end_of_rules])
+        if text.startswith(before):
+            return index, end
+        return index, end_of_rules if before.startswith(text[:end_of_rules]) else 0
 
     def trim(self, view: View) -> None:
         """Leave out the older half of the history that is still shown."""

@@ -13,7 +13,7 @@ _HIDDEN = "[redacted]"
 
 
 class Redactor:
-    """Hides the environment's credentials, as they are when it is made, and some `values` more."""
+    """A function that hides credentials in a text: the given `values`, and the environment's when it was made."""
 
     def __init__(self, values: Iterable[str] = ()) -> None:
         known = [*values, *(value for name, value in os.environ.items() if _VARIABLE.search(name))]
@@ -37,4 +37,5 @@ def public_part(address: str) -> str:
 
 
 def with_public_addresses(text: str) -> str:
+    """A text with only the public part of each address in it."""
     return re.sub(r"\w+://\S+", lambda address: public_part(address[0]), text)

@@ -2,11 +2,12 @@
 
 import functools
 import re
+from collections.abc import Collection
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 
-from arena.agents.llm.extra import leaves, variables
+from arena.agents.llm.extra import FROM_ENVIRONMENT, Kind, kind_of, leaves
 
 EMBEDDED = "hf/"
 HUMAN = "human"
@@ -25,13 +26,15 @@ class Price(BaseModel):
     cached: float | None = Field(default=None, ge=0)  # For input that is read from the provider's cache.
 
     def of(self, input_tokens: float, output_tokens: float, read: float = 0, written: float = 0) -> float:
-        """Of the input, so many tokens were `read` from the provider's cache, and so many `written` to it."""
+        """The dollars for a call. Of its input, so many tokens were `read` from a cache and so many `written` to it."""
         cached = self.input if self.cached is None else self.cached
         fresh = input_tokens - read + _WRITING_SURCHARGE * written
         return (fresh * self.input + read * cached + output_tokens * self.output) / 1e6
 
 
 class ModelSettings(BaseModel):
+    """The keys under `llm`. Those before `api_base` bear on what a model replies; the rest, on how it is reached."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     temperature: float = Field(ge=0)
@@ -64,13 +67,15 @@ class ModelSettings(BaseModel):
 
     @functools.cached_property
     def key(self) -> str:
-        """Equal for equal settings, which can't be hashed themselves."""
+        """A text that is equal for equal settings, which can't be hashed themselves."""
         return self.model_dump_json()
 
     @property
     def variables(self) -> list[str]:
         """The names of the environment's variables whose values go with each request."""
-        return [*filter(None, [self.api_key_env]), *self.headers_env.values(), *variables(self.extra)]
+        references = [value for path, value in leaves(self.extra) if kind_of(path, value) is Kind.VARIABLE]
+        in_extra = [reference.removeprefix(FROM_ENVIRONMENT) for reference in references]
+        return [*filter(None, [self.api_key_env]), *self.headers_env.values(), *in_extra]
 
     @property
     def truncates(self) -> bool:
@@ -78,7 +83,7 @@ class ModelSettings(BaseModel):
         given = {path[-1]: value for path, value in leaves(self.extra)}
         return given.get("top_p", 1) != 1 or given.get("top_k", 0) not in (0, -1) or given.get("min_p", 0) != 0
 
-    def behaviour(self) -> dict[str, Any]:
+    def behaviour(self) -> dict[str, JsonValue]:
         """The settings that bear on what a model replies, as opposed to how it is reached."""
         names = list(type(self).model_fields)
         return self.model_dump(include=set(names[: names.index("api_base")]))
@@ -86,15 +91,15 @@ class ModelSettings(BaseModel):
     @field_validator("modules", mode="before")
     @classmethod
     def _are_named(cls, modules: Any) -> Any:
-        """A function is a tool."""
+        """The modules by name. A function among them is a tool."""
         listed = modules if isinstance(modules, list | tuple) else [modules]
-        return [getattr(each, "__name__", each) for each in listed]
+        return [getattr(module, "__name__", module) for module in listed]
 
     @field_validator("extra")
     @classmethod
-    def _leaves_ours_alone(cls, extra: dict[str, Any]) -> dict[str, Any]:
-        if clash := sorted(_OURS & set(extra)):
-            raise ValueError(f"{clash[0]!r} can't be passed on; the arena sets it")
+    def _leaves_ours_alone(cls, extra: Collection[str]) -> Collection[str]:
+        if clash := sorted(_OURS.intersection(extra)):
+            raise ValueError(f"{clash[0]!r} can't be passed on, since the arena sets it; leave it out")
         return extra
 
     @field_validator("api_base")
@@ -113,6 +118,6 @@ class ModelSettings(BaseModel):
 
 
 class EmbeddingSettings(ModelSettings):
-    """Those of a model that only embeds texts."""
+    """The settings of a model that only embeds texts."""
 
     embeds: bool = True

@@ -47,8 +47,8 @@ class Names(MoveKind):
         if not is_list or len(move) != self.count:
             raise IllegalMoveError(f"{brief(move)} is not a list of {self.count} name{'' if self.count == 1 else 's'}")
         names = [" ".join(str(name).split()) for name in move]
-        for at, name in enumerate(names):
-            if objection := self.objection(name, names[:at]):
+        for index, name in enumerate(names):
+            if objection := self.objection(name, names[:index]):
                 raise IllegalMoveError(objection)
         return names
 
@@ -62,7 +62,7 @@ class Names(MoveKind):
         return 'Reply with {"move": [...]}, with short names that all differ in place of the dots.'
 
     def random(self, luck: Luck) -> list[str]:
-        return [f"Name {at + 1}" for at in range(self.count)]
+        return [f"Name {index + 1}" for index in range(self.count)]
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Probability(MoveKind):
     @functools.cached_property
     def spellings(self) -> frozenset[str]:
         """Legal answers for a model that is held to them: decimals of up to three places, and small fractions."""
-        values = {f"{at / 1000:g}": Fraction(at, 1000) for at in range(1001)}
+        values = {f"{count / 1000:g}": Fraction(count, 1000) for count in range(1001)}
         values |= {f"{above}/{below}": Fraction(above, below) for below in range(2, 101) for above in range(1, below)}
         legal = [text for text, value in values.items() if value == self.left or (value < self.left and not self.last)]
         return frozenset([*legal, number(self.left)])

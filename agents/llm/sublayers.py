@@ -17,15 +17,17 @@ def text_part(model: Any) -> Any:
 
 
 def sublayers(model: Any) -> list[torch.nn.Module]:
-    """In order, with attention at the even places."""
-    found: list[Any] = []
+    """A model's sublayers in order, with attention at the even places."""
+    parts: list[Any] = []
     for module in text_part(model).modules():
         children = dict(module.named_children())
         pair = [next((children[name] for name in names if name in children), None) for names in _NAMES]
-        found += pair if None not in pair else []
-    if len(found) != 2 * model.config.get_text_config().num_hidden_layers:
-        raise InputError(f"the layers of {type(model).__name__} don't each have an attention and a feed-forward part")
-    return found
+        if None not in pair:
+            parts += pair
+    if len(parts) != 2 * model.config.get_text_config().num_hidden_layers:
+        layers = f"the layers of {type(model).__name__}"
+        raise InputError(f"{layers} don't each have an attention and a feed-forward part; use another model")
+    return parts
 
 
 def _silenced(module: torch.nn.Module, inputs: Any, output: Any) -> Any:
@@ -34,8 +36,9 @@ def _silenced(module: torch.nn.Module, inputs: Any, output: Any) -> Any:
 
 @contextlib.contextmanager
 def skipping(model: Any, skipped: Sequence[int]) -> Iterator[None]:
+    """A context in which the sublayers with these indices add nothing."""
     with contextlib.ExitStack() as stack:
         modules = sublayers(model) if skipped else []
-        for at in skipped:
-            stack.enter_context(modules[at].register_forward_hook(_silenced))
+        for index in skipped:
+            stack.enter_context(modules[index].register_forward_hook(_silenced))
         yield

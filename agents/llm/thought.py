@@ -2,12 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Literal
 
 import torch
 
 from arena.agents.llm.chat_template import ChatTemplate
-from arena.agents.llm.messages import Reply, Request
+from arena.agents.llm.messages import Finish, Reply, Request
 from arena.agents.llm.prefix_tree import Tokens
 from arena.agents.llm.sampling import sample
 from arena.games.luck import Luck
@@ -28,7 +27,7 @@ class Thought:
         self._request, self._template, self._marks, self._ends = request, template, template.marks, ends
 
     def next_token(self, logits: torch.Tensor) -> int | None:
-        """None once the thought is closed, the model has ended its turn, or the limit is reached."""
+        """The next token, or None once the thought is closed, the model has ended its turn, or the limit is reached."""
         token = sample(logits, self._request.settings.temperature, self.luck)
         self.written.append(token)
         self.is_closed = self._closes_within(len(self._marks.closing.encode()))
@@ -56,7 +55,7 @@ class Thought:
 
     def without_move(self, version: str) -> Reply:
         """The reply if nothing follows the thought: the model has ended its turn within it, or no room is left."""
-        finish: Literal["stop", "cut_off"] = "stop" if self.written[-1] in self._ends else "cut_off"
+        finish: Finish = "stop" if self.written[-1] in self._ends else "cut_off"
         options = self._request.options
         return self.added_to(Reply("", finish, [0.0] * len(options) if options else None, usd=0.0, version=version))
 

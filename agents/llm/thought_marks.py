@@ -7,8 +7,8 @@ from arena.games.thoughts import split_thinking
 
 
 @dataclass(frozen=True)
-class Marks:
-    """One family's way to write a thought."""
+class ThoughtMarks:
+    """The marks with which one family of models writes a thought."""
 
     opening: str
     closing: str
@@ -41,31 +41,32 @@ class Marks:
         return prompt if self.closed_in(prompt) else self.opened(prompt) + self.padding + self.closing + self.after
 
 
-def _tags(name: str) -> Marks:
-    return Marks(f"<{name}>", f"</{name}>", "\n", "\n", "\n\n")
+def _tags(name: str) -> ThoughtMarks:
+    return ThoughtMarks(f"<{name}>", f"</{name}>", "\n", "\n", "\n\n")
 
 
 THINK = _tags("think")
 # gpt-oss writes every message in a channel, so even a reply without a thought needs one to be named.
-CHANNELS = Marks("<|channel|>analysis<|message|>", "<|end|>", after="<|start|>assistant<|channel|>final<|message|>")
+_FINAL_CHANNEL = "<|start|>assistant<|channel|>final<|message|>"
+CHANNELS = ThoughtMarks("<|channel|>analysis<|message|>", "<|end|>", after=_FINAL_CHANNEL)
 _OTHERS = (
     CHANNELS,
-    Marks("<|channel>thought", "<channel|>", inside="\n"),
-    Marks("[THINK]", "[/THINK]"),
-    Marks("◁think▷", "◁/think▷"),
-    Marks("<|START_THINKING|>", "<|END_THINKING|>"),
-    Marks("<|begin_of_thought|>", "<|end_of_thought|>", "\n\n", after="\n\n"),
+    ThoughtMarks("<|channel>thought", "<channel|>", inside="\n"),
+    ThoughtMarks("[THINK]", "[/THINK]"),
+    ThoughtMarks("◁think▷", "◁/think▷"),
+    ThoughtMarks("<|START_THINKING|>", "<|END_THINKING|>"),
+    ThoughtMarks("<|begin_of_thought|>", "<|end_of_thought|>", "\n\n", after="\n\n"),
 )
 
 
-def marks_in(text: str) -> list[Marks]:
+def marks_in(text: str) -> list[ThoughtMarks]:
     """The kinds of thought that a text mentions, such as a chat template or a list of tokens, in the text's order."""
     tags = map(_tags, dict.fromkeys(re.findall(r"</?([\w:]+)>", text)))
-    places = {}
+    positions = {}
     for marks in (*tags, *_OTHERS):
         # The closing of a channel is also the end of a turn in models that don't think.
         signs = [marks.opening] if marks == CHANNELS else [marks.opening, marks.closing]
         is_thought = marks in _OTHERS or split_thinking(f"{marks.opening}a{marks.closing}b") == ("a", "b")
         if is_thought and any(sign in text for sign in signs):
-            places[marks] = min(text.index(sign) for sign in signs if sign in text)
-    return sorted(places, key=places.__getitem__)
+            positions[marks] = min(text.index(sign) for sign in signs if sign in text)
+    return sorted(positions, key=positions.__getitem__)

@@ -15,7 +15,7 @@ class LevelKReasoning(Module):
     name = "level_k"
 
     def __init__(self, level: str | int = 2) -> None:
-        self._level = self.whole(level, "the level", 1, 6)
+        self._level = self.whole_number(level, "the level", 1, 6)
 
     async def decide(self, deliberation: Deliberation, rest: Rest) -> Decision | NoMove:
         await _anticipate(deliberation, others(deliberation.view, deliberation.luck), self._level)
@@ -23,10 +23,14 @@ class LevelKReasoning(Module):
 
 
 async def _anticipate(deliberation: Deliberation, rivals: list[Other], level: int) -> None:
+    """Play each rival at the level below, and tell the model what they did."""
+    if level == 1:
+        return
     expected = []
-    for other in rivals if level > 1 else ():
+    for other in rivals:
         decision = await _played(deliberation, other, rivals, level - 1)
-        move = deliberation.note(f"{other.name} at level {level - 1}", decision and shown(other.asked, decision.move))
+        move = shown(other.asked, decision.move) if decision else None
+        move = deliberation.note(f"{other.name} at level {level - 1}", move)
         if move:
             move = say(deliberation, "supposing", move=move, mine=other.after) if other.after else move
             expected.append(f"{other.name}: {move}")
@@ -41,8 +45,9 @@ async def _played(deliberation: Deliberation, other: Other, rivals: list[Other],
     inner = deliberation.as_another(other.view or deliberation.view, purpose)
     if other.view is None:
         me = other._replace(name=inner.view.game.called(inner.view.game.start(), inner.view.seat))
-        await _anticipate(inner, [me if each is other else each for each in rivals], level)
+        await _anticipate(inner, [me if rival is other else rival for rival in rivals], level)
         return await inner.ask(purpose, say(inner, "imagine", who=other.name), other.asked)
-    await _anticipate(inner, others(other.view, inner.luck) if level > 1 else [], level)
+    if level > 1:
+        await _anticipate(inner, others(other.view, inner.luck), level)
     decision = await inner.move()
     return decision if isinstance(decision, Decision) else None

@@ -1,4 +1,4 @@
-"""What every module is."""
+"""The base class of modules, and the phrases that they put to a model."""
 
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -16,15 +16,15 @@ Rest = Callable[[Deliberation], Awaitable[Decision | NoMove]]
 
 
 class Module:
-    """Each match gets a shallow copy, so a module may keep state by setting its attributes."""
+    """A step around a model's move. Each match gets a shallow copy, so it may keep state by setting its attributes."""
 
     name: ClassVar[str] = ""
 
     async def decide(self, deliberation: Deliberation, rest: Rest) -> Decision | NoMove:
-        """`rest` is the remaining modules, and then the move."""
+        """Do this module's work around `rest`, which runs the remaining modules and then gets the move."""
         raise NotImplementedError
 
-    def whole(self, argument: str | int, what: str, least: int, most: int) -> int:
+    def whole_number(self, argument: str | int, what: str, least: int, most: int) -> int:
         if str(argument) not in map(str, range(least, most + 1)):
             raise InputError(f"+{self.name} takes {what}, a whole number from {least} to {most}, not {argument!r}")
         return int(argument)

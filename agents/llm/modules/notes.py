@@ -18,9 +18,9 @@ class Notes(Module):
     _notes: Mapping[str, str] = dict.fromkeys(KEYS, "")
 
     def replace(self, notes: Mapping[str, str | None]) -> None:
-        """A note that is missing stays as it was."""
-        for key in notes.keys() - set(KEYS):
-            raise unknown("key", key, KEYS, "notes.")
+        """Rewrite the notes. One that is missing stays as it was."""
+        if unknown_keys := notes.keys() - set(KEYS):
+            raise unknown("key", unknown_keys.pop(), KEYS, "notes.")
         self._notes = {**self._notes, **{key: text for key, text in notes.items() if text is not None}}
 
     async def decide(self, deliberation: Deliberation, rest: Rest) -> Decision | NoMove:

@@ -13,6 +13,8 @@ _HORIZON = 200  # Turns.
 
 
 class Other(NamedTuple):
+    """Another seat at its next decision."""
+
     name: str
     asked: MoveKind
     view: View | None  # None where the seat doesn't know the rules well enough to picture it.
@@ -20,7 +22,7 @@ class Other(NamedTuple):
 
 
 def others(view: View, luck: Luck) -> list[Other]:
-    """Play on at random from a state that fits the view, until each other seat has a move that is no speech.
+    """Each other seat at its next move that is no speech, found by random play from a state that fits the view.
 
     Turns of which it is a secret who has them are passed over.
     """
@@ -28,37 +30,38 @@ def others(view: View, luck: Luck) -> list[Other]:
     if not game.withheld:
         with contextlib.suppress(InputError):
             return _pictured(view, view.sample(luck), luck)
-    return [
-        Other(game.called(game.start(), seat), kind, None)
-        for seat in game.known_seats(view.facts)
-        for kind in [kind for kind in game.kinds(seat).values() if not isinstance(kind, Speech)][:1]
-        if seat != view.seat
-    ]
+    guessed = []
+    for seat in game.known_seats(view.facts):
+        kinds = [kind for kind in game.kinds(seat).values() if not isinstance(kind, Speech)]
+        if kinds and seat != view.seat:
+            guessed.append(Other(game.called(game.start(), seat), kinds[0], None))
+    return guessed
 
 
 def _pictured(view: View, state: Any, luck: Luck) -> list[Other]:
-    game, mine = view.game, None
-    found: dict[int, Other] = {}
+    game = view.game
+    my_move = None
+    pictured: dict[int, Other] = {}
     for step in range(_HORIZON):
         turn = game.turn(state)
         if isinstance(turn, Chance):
             state = game.after(state, turn.draw(luck))
             continue
-        asked = (
-            {} if game.covert(state) else {seat: kind for seat, kind in turn.items() if not isinstance(kind, Speech)}
-        )
-        if view.seat in asked and not asked.keys() <= {view.seat, *found} and found:
+        overt = {} if game.covert(state) else turn
+        asked = {seat: kind for seat, kind in overt.items() if not isinstance(kind, Speech)}
+        if view.seat in asked and not asked.keys() <= {view.seat, *pictured} and pictured:
             break  # Those who are left would move in a later round.
-        for seat in asked.keys() - {view.seat, *found}:
-            found[seat] = Other(game.called(state, seat), asked[seat], game.view(state, seat), mine)
-        if not turn or len(found) == game.seats - 1 or (view.seat in asked and len(asked) > 1):
+        for seat in asked.keys() - {view.seat, *pictured}:
+            pictured[seat] = Other(game.called(state, seat), asked[seat], game.view(state, seat), my_move)
+        if not turn or len(pictured) == game.seats - 1 or (view.seat in asked and len(asked) > 1):
             break
         moves = {seat: kind.random(luck) for seat, kind in turn.items()}
         if not step and view.seat in asked:
-            mine = shown(asked[view.seat], moves[view.seat])
+            my_move = shown(asked[view.seat], moves[view.seat])
         state = game.after(state, moves)
-    return sorted(found.values(), key=lambda other: other.name)
+    return sorted(pictured.values(), key=lambda other: other.name)
 
 
 def shown(kind: MoveKind, move: Any) -> str:
+    """A move as JSON, under the label that the player sees."""
     return json.dumps(kind.show(move), ensure_ascii=False)

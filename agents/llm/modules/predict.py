@@ -17,10 +17,11 @@ class Predict(Module):
         forecasts = []
         for other in others(deliberation.view, deliberation.luck):
             answer = await deliberation.ask("forecast", say(deliberation, "forecast", who=other.name), other.asked)
-            deliberation.note(f"forecast of {other.name}", answer and shown(other.asked, answer.move))
-            forecasts += [Forecast(other.name, other.asked, answer.move)] if answer else []
+            deliberation.note(f"forecast of {other.name}", shown(other.asked, answer.move) if answer else None)
+            if answer:
+                forecasts.append(Forecast(other.name, other.asked, answer.move))
         if forecasts:
-            moves = "; ".join(f"{each.name}: {shown(each.asked, each.move)}" for each in forecasts)
+            moves = "; ".join(f"{name}: {shown(asked, move)}" for name, asked, move in forecasts)
             deliberation.asides.append(say(deliberation, "forecasts", moves=moves[0].upper() + moves[1:]))
         decision = await rest(deliberation)
         return dataclasses.replace(decision, forecasts=forecasts) if isinstance(decision, Decision) else decision

@@ -13,8 +13,9 @@ class ReCon(Module):
     _guesses: str | None = None  # Kept from turn to turn.
 
     async def decide(self, deliberation: Deliberation, rest: Rest) -> Decision | NoMove:
-        asked, earlier = deliberation.view.asked, deliberation.branch("")
+        asked = deliberation.view.asked
         assert asked is not None
+        earlier = deliberation.branch("")
         recall(earlier, "guesses", self._guesses)
         self._guesses = await earlier.write("guesses", say(deliberation, "guess")) or self._guesses
         recall(deliberation, "guesses", self._guesses)
@@ -22,9 +23,9 @@ class ReCon(Module):
         drafting = deliberation.branch("draft")
         drafting.fields = {}
         draft = await drafting.move()
-        text = (
-            None if isinstance(draft, NoMove) else draft.move if isinstance(asked, Speech) else asked.show(draft.move)
-        )
+        text = None
+        if isinstance(draft, Decision):
+            text = draft.move if isinstance(asked, Speech) else asked.show(draft.move)
         if deliberation.note("draft", text):
             recall(deliberation, "draft", deliberation.notes["draft"])
             recall(deliberation, "reading", await deliberation.write("second order", say(deliberation, "check")))

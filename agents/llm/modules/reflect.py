@@ -16,7 +16,7 @@ class Reflect(Module):
         return await rest(deliberation)
 
     async def learn(self, deliberation: Deliberation, payoff: float) -> None:
-        """The deliberation is on the seat's last view."""
+        """Rewrite the lessons after a match. The deliberation is on the seat's last view."""
         recall(deliberation, "lessons", self.lessons)
         written = await deliberation.write("lessons", say(deliberation, "reflect", payoff=f"{payoff:.6g}"))
         self.lessons = written or self.lessons

@@ -15,7 +15,7 @@ class TreeOfThoughts(Module):
     name = "tot"
 
     def __init__(self, breadth: str | int = 3) -> None:
-        self._breadth = self.whole(breadth, "the number of thoughts at each level", 2, 10)
+        self._breadth = self.whole_number(breadth, "the number of thoughts at each level", 2, 10)
 
     async def decide(self, deliberation: Deliberation, rest: Rest) -> Decision | NoMove:
         for level in ("first_branch", "next_branch"):

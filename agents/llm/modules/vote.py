@@ -16,7 +16,7 @@ class Vote(Module):
     name = "vote"
 
     def __init__(self, samples: str | int = 5) -> None:
-        self._samples = self.whole(samples, "the number of samples", 1, 100)
+        self._samples = self.whole_number(samples, "the number of samples", 1, 100)
 
     async def decide(self, deliberation: Deliberation, rest: Rest) -> Decision | NoMove:
         asked = deliberation.view.asked
@@ -25,7 +25,7 @@ class Vote(Module):
             return await rest(deliberation)
         branches = [deliberation.branch("sample") for _ in range(self._samples)]
         samples = [await rest(branch) for branch in branches]
-        moves = [each.move if isinstance(each, Decision) else None for each in samples]
+        moves = [sample.move if isinstance(sample, Decision) else None for sample in samples]
         deliberation.note("samples", json.dumps([None if move is None else asked.show(move) for move in moves]))
         counts = Counter(move for move in moves if move is not None)
         if not counts:

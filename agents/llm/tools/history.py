@@ -8,12 +8,14 @@ _SHOWN = 1700  # Characters of the lines that are found.
 
 def history(view: View, text: str = "") -> str:
     """Search all that you have seen in this match. Counts a text, and gives the latest lines that hold it."""
-    events, wanted = view.words.events, label_key(text)
-    found = [(at, line) for at, line in enumerate(events, start=1) if wanted in label_key(line)]
-    times = f", {sum(label_key(line).count(wanted) for _, line in found)} times in all" * bool(wanted and found)
+    events = view.words.events
+    wanted = label_key(text)
+    hits = [(number, line) for number, line in enumerate(events, start=1) if wanted in label_key(line)]
+    count = sum(label_key(line).count(wanted) for _, line in hits)
+    times = f", {count} times in all" if wanted and hits else ""
     lines: list[str] = []
-    for at, line in reversed(found):
+    for number, line in reversed(hits):
         if lines and sum(map(len, lines)) + len(line) > _SHOWN:
             break
-        lines.insert(0, f"\n{at}. {line}")
-    return f"It is in {len(found)} of {len(events)} lines{times}.{''.join(lines)}"
+        lines.insert(0, f"\n{number}. {line}")
+    return f"It is in {len(hits)} of {len(events)} lines{times}.{''.join(lines)}"

@@ -10,6 +10,7 @@ from typing import Any
 
 import pydantic
 
+from arena.agents.llm.messages import FunctionSchema, ToolSchema
 from arena.common.errors import InputError, brief, validated
 from arena.games.moves import Choice, MoveKind, Number, Speech
 from arena.games.rules import View
@@ -18,26 +19,27 @@ MAX_RESULT = 2000  # Characters.
 
 
 class Tool:
-    """Its name, docstring and annotations are what the model is told. A parameter `view` gets the seat's view."""
+    """A function that a model may call, and of which it is told the name, the docstring and the annotations.
+
+    A parameter `view` gets the seat's view.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.function, self.name = function, getattr(function, "__name__", "")
-        if (
-            not inspect.isfunction(function)
-            or inspect.iscoroutinefunction(function)
-            or not re.fullmatch(r"\w{1,64}", self.name, re.A)
-        ):
+        self.function = function
+        self.name = getattr(function, "__name__", "")
+        is_plain = inspect.isfunction(function) and not inspect.iscoroutinefunction(function)
+        if not is_plain or not re.fullmatch(r"\w{1,64}", self.name, re.A):
             raise InputError(f"{brief(function)} is not a tool: give a plain function with a name")
         self.description = " ".join((inspect.getdoc(function) or self.name).split())
         self._parameters = dict(inspect.signature(function).parameters)
         self._takes_view = bool(self._parameters.pop("view", None))
-        for name, each in self._parameters.items():
+        for name, parameter in self._parameters.items():
             if name.startswith("_") or hasattr(pydantic.BaseModel, name):
                 raise InputError(f"the tool {self.name} can't have a parameter called {name}; rename it")
-            if each.annotation is each.empty or each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY):
-                raise InputError(
-                    f"the tool {self.name} needs a named parameter with a type for {name}, as in {name}: int"
-                )
+            is_named = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+            if parameter.annotation is parameter.empty or not is_named:
+                need = f"a named parameter with a type for {name}, as in {name}: int"
+                raise InputError(f"the tool {self.name} needs {need}")
 
     def __deepcopy__(self, memo: Any) -> "Tool":
         return self
@@ -49,52 +51,50 @@ class Tool:
     def _arguments(self) -> type[pydantic.BaseModel]:
         hints = typing.get_type_hints(self.function, include_extras=True)
         fields: Any = {
-            name: (hints[name], ... if each.default is each.empty else each.default)
-            for name, each in self._parameters.items()
+            name: (hints[name], ... if parameter.default is parameter.empty else parameter.default)
+            for name, parameter in self._parameters.items()
         }
         config = pydantic.ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
         model: type[pydantic.BaseModel] = pydantic.create_model(self.name, __config__=config, **fields)
         return model
 
     @functools.cached_property
-    def schema(self) -> dict[str, Any]:
-        """As OpenAI's protocol has it, which LiteLLM translates."""
+    def schema(self) -> ToolSchema:
+        """The tool as OpenAI's protocol describes it, which LiteLLM translates."""
         try:
             parameters = self._arguments.model_json_schema()
         except (NameError, pydantic.PydanticUserError) as error:
-            raise InputError(
-                f"the types of the tool {self.name} don't fit JSON: {str(error).splitlines()[0]}"
-            ) from None
-        return {
-            "type": "function",
-            "function": {"name": self.name, "description": self.description, "parameters": parameters},
-        }
+            cause = str(error).splitlines()[0]
+            raise InputError(f"the types of the tool {self.name} don't fit JSON; use plainer ones: {cause}") from None
+        function = FunctionSchema(name=self.name, description=self.description, parameters=parameters)
+        return ToolSchema(type="function", function=function)
 
-    @property
+    @functools.cached_property
     def _properties(self) -> Mapping[str, Any]:
-        return dict(self.schema["function"]["parameters"]["properties"])
+        """The JSON schema of each parameter."""
+        return dict(self._arguments.model_json_schema()["properties"])
 
     @property
     def summary(self) -> str:
+        """The tool on one line, for a prompt."""
         typed = ", ".join(
-            f"{name}: {json.dumps(own['enum']) if 'enum' in own else own.get('type', 'JSON')}"
-            for name, own in self._properties.items()
+            f"{name}: {json.dumps(schema['enum']) if 'enum' in schema else schema.get('type', 'JSON')}"
+            for name, schema in self._properties.items()
         )
         return f"{self.name}({typed}): {self.description}"
 
     @property
     def kinds(self) -> dict[str, MoveKind]:
         """How to ask for each argument by itself."""
-        return {name: _kind(own) for name, own in self._properties.items()}
+        return {name: _kind(schema) for name, schema in self._properties.items()}
 
     def run(self, view: View, arguments: Any) -> str:
         """The result, or the error, as text."""
         try:
             if not isinstance(arguments, Mapping):
                 raise InputError("the arguments must be a JSON object")
-            checked = dict(
-                validated(self._arguments, {name: self._decoded(name, each) for name, each in arguments.items()})
-            )
+            decoded = {name: self._decoded(name, value) for name, value in arguments.items()}
+            checked = dict(validated(self._arguments, decoded))
             result = self.function(**checked, **({"view": view} if self._takes_view else {}))
             text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False, default=str)
         except Exception as error:  # Whatever a bad call causes is the model's to hear of.
@@ -103,7 +103,7 @@ class Tool:
         return text if len(text) <= MAX_RESULT else text[: MAX_RESULT - 3] + "..."
 
     def _decoded(self, name: str, value: Any) -> Any:
-        """Models often send a list or an object as text."""
+        """An argument as JSON data. Models often send a list or an object as text."""
         nested = self._properties.get(name, {}).get("type") in ("array", "object")
         return json.loads(value) if nested and isinstance(value, str) else value
 

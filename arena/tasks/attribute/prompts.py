@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from arena.agents.llm.messages import Messages
+from arena.agents.llm.messages import ChatMessage, Messages
 
 Cutter = Callable[[str], Sequence[int]]  # Where, in a text, a part begins.
 
@@ -54,7 +54,7 @@ def assembled(messages: Messages, pieces: Sequence[Piece], absent: Collection[in
     return [*_filled(messages, texts)]
 
 
-def _filled(messages: Messages, texts: Sequence[str]) -> Iterator[dict[str, str]]:
+def _filled(messages: Messages, texts: Sequence[str]) -> Iterator[ChatMessage]:
     for message, text in zip(messages, texts, strict=True):
         if text.strip() or text == message.get("content"):
             yield {**message, "content": text}

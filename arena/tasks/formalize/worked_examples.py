@@ -8,7 +8,7 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
-from arena.agents.llm.messages import Messages
+from arena.agents.llm.messages import ChatMessage, Messages
 from arena.tasks.formalize import questions
 from arena.tasks.formalize.interview import SmallQuestion
 from arena.tasks.formalize.questions import CHANCE, ListedMove
@@ -50,7 +50,7 @@ def _well() -> Iterator[_Exchange]:
 
 @functools.cache
 def worked_examples() -> Messages:
-    chat = []
+    chat: list[ChatMessage] = []
     for note, question, answer in [*_picnic(), *_well()]:
         chat.append({"role": "user", "content": f"{note}\n\n{question.prompt}".strip()})
         chat.append({"role": "assistant", "content": question.kind.write(question.kind.from_json(answer))})

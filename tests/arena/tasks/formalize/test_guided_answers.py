@@ -18,15 +18,15 @@ def filled():
     import torch
     import transformers
 
-    from arena.agents.llm.forms import Form, Numerals
+    from arena.agents.llm.forms import Form, Vocabulary
 
-    numerals = Numerals(transformers.AutoTokenizer.from_pretrained(SMALL.removeprefix("hf/")))
+    vocabulary = Vocabulary(transformers.AutoTokenizer.from_pretrained(SMALL.removeprefix("hf/")))
 
     def fill(kind, wish="", seed=0):
-        form, dice = Form.of(kind, numerals), torch.Generator().manual_seed(seed)
-        wished = numerals.encoded(wish)[len(numerals.encoded(form.text)) :]
+        form, dice = Form.of(kind, vocabulary), torch.Generator().manual_seed(seed)
+        wished = vocabulary.encoded(wish)[len(vocabulary.encoded(form.text)) :]
         while True:
-            logits = torch.rand(len(numerals.texts), generator=dice)
+            logits = torch.rand(len(vocabulary.texts), generator=dice)
             logits[wished[:1]] = 9
             wished = wished[1:]
             if form.next_token(logits, lambda some: int(some.argmax())) is None:
