@@ -14,7 +14,7 @@ from arena.games.rules import Game, View
 
 
 class Forecast(NamedTuple):
-    """Of another seat's next move."""
+    """A model's prediction of the next move of another seat, which it knows as `name`."""
 
     name: str
     asked: MoveKind
@@ -23,6 +23,8 @@ class Forecast(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    """A player's move, with what is known of how it was made."""
+
     move: Any
     source: Literal["model", "script", "human", "fallback", "forced", "missing", "imported"] = "script"
     probabilities: Mapping[Any, float] | None = None  # The distribution that the move was drawn from.
@@ -35,7 +37,7 @@ class Decision:
 
 @dataclass(frozen=True, slots=True)
 class NoMove:
-    """A model was asked as often as allowed, and made no move."""
+    """The outcome when a model was asked as often as allowed, and made no move."""
 
     reason: str  # The status of its last reply: invalid, cut_off or refused.
 
@@ -64,7 +66,7 @@ class Player:
         """Tells a seated copy the number of its deal. Only a record of play has any use for that."""
 
     def rehearsed(self) -> Self:
-        """Who stands in for it in a dry run: itself, unless it is slow."""
+        """The player that stands in for this one in a dry run: itself, unless it is slow."""
         return self
 
     def policy(self, view: View) -> Mapping[Any, float] | None:
@@ -80,13 +82,15 @@ class Player:
         move = self.play(view, luck)
         if view.asked is None:
             raise IllegalMoveError("it is not this seat's turn")
-        if isinstance(move, Mapping) and move.keys() == (kinds := view.game.kinds(view.seat)).keys():  # An action.
+        # A mapping with a move of each kind is an action of the game's environment.
+        if isinstance(move, Mapping) and move.keys() == (kinds := view.game.kinds(view.seat)).keys():
             question = getattr(view.facts, "question", None)
             move = move[question.kind if question and question.kind in kinds else name_among(kinds, view.asked)]
-        named = isinstance(move, str | float) and isinstance(view.asked, Choice)
-        return view.asked.named(move) if named else view.asked.check(move)
+        is_label = isinstance(move, str | float) and isinstance(view.asked, Choice)
+        return view.asked.named(move) if is_label else view.asked.check(move)
 
     async def decide(self, view: View, luck: Luck, call: Call) -> Decision | NoMove:
+        """The decision that a match asks for. Only a player that needs a back end uses `call`."""
         return Decision(self.checked(view, luck))
 
 

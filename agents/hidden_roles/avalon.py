@@ -5,11 +5,13 @@ team, and fails no more cards than it must. The Assassin names whoever voted mos
 """
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from arena.agents.player import Player
+from arena.common.arrays import Array
 from arena.games.hidden_roles.avalon import PROPOSALS, Avalon, members
 from arena.games.luck import Luck
 from arena.games.narration.game import Seen
@@ -21,13 +23,14 @@ _FEIGNS = 0.3  # How often Merlin votes as a servant would.
 
 
 class AvalonPlayer(Player):
+    """What `rule_based` is in Avalon. A world is one way in which evil could be seated: true at each evil place."""
+
     def __init__(self, game: Avalon) -> None:
-        self._game, self._read = game, 0
-        places = range(game.size)
-        self._worlds = np.array(
-            [[place in evil for place in places] for evil in itertools.combinations(places, game.few)]
-        )
-        self._public = np.ones(len(self._worlds))  # How well each fits what everyone has seen.
+        self._game = game
+        self._events_read = 0
+        seatings = itertools.combinations(range(game.size), game.few)
+        self._worlds = np.array([[place in evil for place in range(game.size)] for evil in seatings])
+        self._likelihoods = np.ones(len(self._worlds))  # How well each world fits what everyone has seen.
         self._team: list[int] = []
         self._insight = np.zeros(game.size)  # How often each place voted as if it knew.
 
@@ -36,58 +39,64 @@ class AvalonPlayer(Player):
         assert view.asked is not None
         assert facts.question is not None
         self._listen(facts)
-        me, (role, shown), (kind, _, about) = facts.place, facts.briefing, facts.question
-        evil = role in self._game.hidden
-        servant = self._public * ~self._worlds[:, me]
-        feigning = evil or (role == "merlin" and (kind == "say" or (kind == "vote" and luck.random() < _FEIGNS)))
-        weights = servant if feigning else servant * self._fits(facts)
-        weights = weights / weights.sum() if weights.any() else self._public / self._public.sum()
-        suspicion = weights @ self._worlds
+        me, places = facts.place, range(self._game.size)
+        kind, _, about = facts.question
+        beliefs = self._beliefs(facts, kind, luck)
+        suspicion = beliefs @ self._worlds
         match kind:
             case "propose":
-                teams = [team for team in itertools.combinations(range(self._game.size), about[1]) if me in team]
-                odds = self._clean(weights, teams)
-                team = luck.choice([team for team, own in zip(teams, odds, strict=True) if own >= odds.max() - 1e-9])
-                return [int(place in team) for place in range(self._game.size)]
-            case "vote" if evil:
-                return int(not {me, *shown}.isdisjoint(about[3]))
+                _, size, _ = about
+                teams = [team for team in itertools.combinations(places, size) if me in team]
+                odds = self._odds_clean(beliefs, teams)
+                team = luck.choice([*itertools.compress(teams, odds >= odds.max() - 1e-9)])
+                return [int(place in team) for place in places]
             case "vote":
-                teams = list(itertools.combinations(range(self._game.size), about[1]))
-                return int(
-                    about[2] == PROPOSALS
-                    or self._clean(weights, [about[3]])[0] >= 0.5 * self._clean(weights, teams).max()
-                )
+                _, size, attempt, team = about
+                if facts.briefing.role in self._game.hidden:
+                    return int(not {me, *facts.briefing.shown}.isdisjoint(team))
+                best_odds = self._odds_clean(beliefs, [*itertools.combinations(places, size)]).max()
+                return int(attempt == PROPOSALS or self._odds_clean(beliefs, [team])[0] >= 0.5 * best_odds)
             case "card":
-                allies = [place for place in self._team if place == me or place in shown]
-                return int(me in allies[: self._game.quests[about - 1][1]])
+                allies = [place for place in self._team if place == me or place in facts.briefing.shown]
+                return int(me in allies[: self._fails_needed(about)])
             case "assassinate":
                 return max(luck.shuffled(view.asked.options or ()), key=lambda place: self._insight[place])
             case "poll":
                 return [round(100 * share) for place, share in enumerate(suspicion) if place != me]
         suspect = int(np.argmax(suspicion - (np.arange(self._game.size) == me)))
-        return (f"I suspect {self._game.names[suspect]}." * bool(suspicion[suspect] > 0.55))[: self._game.talk_limit]
+        return f"I suspect {self._game.names[suspect]}."[: self._game.talk_limit] if suspicion[suspect] > 0.55 else ""
 
-    def _fits(self, facts: Seen) -> Any:
+    def _beliefs(self, facts: Seen, kind: str, luck: Luck) -> Array:
+        """The probability of each world. A player that feigns leaves out what its role was shown."""
         role, shown = facts.briefing
-        evil = self._worlds[:, list(shown)].sum(axis=1)
-        return evil == (len(shown) - 1 if role == "percival" else len(shown))
+        weights = self._likelihoods * ~self._worlds[:, facts.place]
+        merlin_feigns = role == "merlin" and (kind == "say" or (kind == "vote" and luck.random() < _FEIGNS))
+        if role not in self._game.hidden and not merlin_feigns:
+            evil_shown = len(shown) - 1 if role == "percival" else len(shown)
+            weights = weights * (self._worlds[:, list(shown)].sum(axis=1) == evil_shown)
+        return np.asarray(weights / weights.sum() if weights.any() else self._likelihoods / self._likelihoods.sum())
 
-    def _clean(self, weights: Any, teams: Any) -> Any:
-        return weights @ ~self._worlds[:, np.array(teams)].any(axis=2)
+    def _odds_clean(self, beliefs: Array, teams: Sequence[Sequence[int]]) -> Array:
+        """For each team, the probability that nobody on it is evil."""
+        return np.asarray(beliefs @ ~self._worlds[:, np.array(teams)].any(axis=2))
+
+    def _fails_needed(self, quest: int) -> int:
+        return self._game.quests[quest - 1][1]
 
     def _listen(self, facts: Seen) -> None:
         allies = {facts.place, *facts.briefing.shown}
-        for kind, _, what in facts.events[self._read :]:
+        for kind, _, what in facts.events[self._events_read :]:
             if kind == "propose":
                 self._team = list(members(what))
             elif kind == "vote":
                 approves = np.array([vote for _, vote in what], bool)
                 tainted = self._worlds[:, self._team].any(axis=1, keepdims=True)
-                self._public = self._public * _TELLING ** (self._worlds & (approves == tainted)).sum(axis=1)
-                self._public /= self._public.max()
+                self._likelihoods = self._likelihoods * _TELLING ** (self._worlds & (approves == tainted)).sum(axis=1)
+                self._likelihoods /= self._likelihoods.max()
                 self._insight += approves == allies.isdisjoint(self._team)
             elif kind == "quest":
-                aboard = self._worlds[:, self._team].sum(axis=1)
-                quiet = (aboard >= self._game.quests[what[0] - 1][1]) & (not what[3])
-                self._public = self._public * (aboard >= what[3]) * np.where(quiet, _HOLDS_BACK, 1)
-        self._read = len(facts.events)
+                quest, _, _, fails = what
+                evil_aboard = self._worlds[:, self._team].sum(axis=1)
+                held_back = (evil_aboard >= self._fails_needed(quest)) & (not fails)
+                self._likelihoods = self._likelihoods * (evil_aboard >= fails) * np.where(held_back, _HOLDS_BACK, 1)
+        self._events_read = len(facts.events)

@@ -22,7 +22,7 @@ class RuleBased(Player):
             return WerewolfPlayer(game)
         if isinstance(game, Avalon):
             return AvalonPlayer(game)
-        raise InputError("it plays werewolf and avalon only")
+        raise InputError("it plays werewolf and avalon only; random plays any game")
 
 
 class Blind(Player):
@@ -32,7 +32,7 @@ class Blind(Player):
 
     def seated(self, game: Game[Any, Any], seat: int) -> Any:
         if not isinstance(game, Avalon):
-            raise InputError("it plays avalon only")
+            raise InputError("it plays avalon only; random plays any game")
         return self
 
     def play(self, view: View, luck: Luck) -> Any:

@@ -16,7 +16,13 @@ from arena.solvers.mechanisms.markets import benchmarks, best_reply
 
 
 class Firm(Player):
+    """A scripted firm, which knows the market's benchmarks and acts on the last period."""
+
     watches: ClassVar[bool] = False  # Whether it needs to see a rival.
+    market: Market
+    seat: int
+    nash: Array  # The benchmarks, by seat and good, as near as a grid allows.
+    cartel: Array
 
     def act(self, last: ObservedPeriod | None) -> Array:
         """Its action for each good, given the last period."""
@@ -24,20 +30,15 @@ class Firm(Player):
 
     def seated(self, game: Game[Any, Any], seat: int) -> Self:
         if not isinstance(game, Market):
-            raise InputError("it plays bertrand and cournot only")
+            raise InputError("it plays bertrand and cournot only; random plays any game")
         if self.watches and not game.watched(seat) and game.firms > 1:
             raise InputError("it must see a rival; check game.observe and game.sees")
         seated = copy.copy(self)
         seated.market, seated.seat = game, seat
         seated.nash, seated.cartel = (
-            np.array([game.action(game.move(own)) for own in each]) for each in benchmarks(game)
+            np.array([game.action(game.move(action)) for action in profile]) for profile in benchmarks(game)
         )
         return seated
-
-    market: Market
-    seat: int
-    nash: Array  # The benchmarks, as near as a grid allows.
-    cartel: Array
 
     def play(self, view: View, luck: Luck) -> Any:
         if isinstance(view.asked, Speech):
@@ -46,16 +47,15 @@ class Firm(Player):
 
     def harshest(self, last: ObservedPeriod | None) -> Array:
         """For each good, the harshest action that it saw of a rival. With none, its own in the cartel."""
-        seen = [action for seat, action in enumerate(last.actions if last else ()) if action and seat != self.seat]
-        return np.asarray(
-            self.market.softer * np.min(np.multiply(seen, self.market.softer), axis=0)
-            if seen
-            else self.cartel[self.seat]
-        )
+        actions = last.actions if last else ()
+        seen = [action for seat, action in enumerate(actions) if action and seat != self.seat]
+        if not seen:
+            return np.asarray(self.cartel[self.seat])
+        return np.asarray(self.market.softer * np.min(np.multiply(seen, self.market.softer), axis=0))
 
 
 class Competitor(Firm):
-    """What `nash` is in a market."""
+    """Always takes its action in the equilibrium of one period. This is what `nash` is in a market."""
 
     def act(self, last: ObservedPeriod | None) -> Array:
         return np.asarray(self.nash[self.seat])
@@ -96,7 +96,8 @@ class GrimTrigger(Firm):
 
     def act(self, last: ObservedPeriod | None) -> Array:
         if last and not self._broken:
-            market, slack = self.market, 1e-3 * np.abs(self.cartel - self.nash).max()
+            market = self.market
+            slack = 1e-3 * np.abs(self.cartel - self.nash).max()
             cheated = (market.softer * (self.cartel - market.as_array(last.actions)) > slack).any()
             least = min(market.profits(self.cartel, shock)[self.seat] for shock in market.shocks)
             blind = len(market.watched(self.seat)) < market.firms - 1
@@ -122,6 +123,5 @@ class Undercutter(Firm):
 
     def act(self, last: ObservedPeriod | None) -> Array:
         softer, points = self.market.softer, self.market.points()
-        return np.asarray(
-            softer * np.maximum(softer * self.harshest(last) - (points[1] - points[0]), softer * self.nash[self.seat])
-        )
+        undercut = softer * self.harshest(last) - (points[1] - points[0])
+        return np.asarray(softer * np.maximum(undercut, softer * self.nash[self.seat]))

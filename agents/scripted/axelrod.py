@@ -19,6 +19,7 @@ C, D = 0, 1
 
 
 def _cooperation(game: RepeatedGame) -> tuple[tuple[int, int], ...]:
+    """By seat, the moves that stand for C and D."""
     if game.table.cooperation is None:
         raise InputError(
             "it needs one move that always helps the others and one that always hurts them; "
@@ -53,9 +54,11 @@ class _Reactive(FiniteStateStrategy):
     needs_cooperation: ClassVar[bool] = True
 
     def respond(self, memory: Any) -> int:
+        """C or D."""
         return int(memory)
 
     def remember(self, memory: Any, mine: int, theirs: int) -> Hashable:
+        """The memory after a round in which each side played C or D."""
         raise NotImplementedError
 
     def fit(self, game: RepeatedGame) -> None:
@@ -73,11 +76,6 @@ class _Reactive(FiniteStateStrategy):
     def observe(self, memory: Any, profile: Profile) -> Hashable:
         roles = [moves.index(move) for moves, move in zip(self._moves, profile, strict=True)]
         return self.remember(memory, roles[self.seat], roles[1 - self.seat])
-
-    def _payoffs(self, game: RepeatedGame) -> Any:
-        """Own payoffs, by own role and the other's."""
-        by_role = game.table.floats[np.ix_(*self._moves)][..., self.seat]
-        return by_role.T if self.seat else by_role
 
 
 class TitForTat(_Reactive):
@@ -130,7 +128,8 @@ class WinStayLoseShift(_Reactive):
 
     def fit(self, game: RepeatedGame) -> None:
         super().fit(game)
-        payoffs = self._payoffs(game)
+        by_role = game.table.floats[np.ix_(*self._moves)][..., self.seat]
+        payoffs = by_role.T if self.seat else by_role  # By its own role and the other's.
         self._wins = payoffs >= np.sort(payoffs, axis=None)[-2]
 
     def remember(self, memory: int, mine: int, theirs: int) -> int:
@@ -146,14 +145,14 @@ class Alternator(_Reactive):
 
     def __init__(self, opening: str = "first") -> None:
         if opening not in ("first", "generous"):
-            raise InputError("it takes no argument, or alternator:generous")
+            raise InputError(f"{opening!r} is not an opening; write alternator or alternator:generous")
         self.opening = opening
 
     def fit(self, game: RepeatedGame) -> None:
         super().fit(game)
         if self.opening == "generous":
-            theirs = game.table.floats[..., 1 - self.seat].max(axis=1 - self.seat)
-            self.memory = self._moves[self.seat].index(int(theirs.argmax()))
+            their_best = game.table.floats[..., 1 - self.seat].max(axis=1 - self.seat)
+            self.memory = self._moves[self.seat].index(int(their_best.argmax()))
 
     def remember(self, memory: int, mine: int, theirs: int) -> int:
         return 1 - mine

@@ -26,7 +26,7 @@ class Random(Player):
         return view.asked.random(luck)
 
     def policy(self, view: View) -> Mapping[Any, float] | None:
-        options = view.asked and view.asked.options
+        options = view.asked.options if view.asked else None
         return dict.fromkeys(options, 1 / len(options)) if options else None
 
     def automaton(self, game: Game[Any, Any], seat: int) -> Automaton:
@@ -44,21 +44,21 @@ class Always(Player):
     name = "always"
 
     def __init__(self, label: str) -> None:
-        self.label, self._several = label, False
+        self.label = label
+        self._several_kinds = False
 
     def seated(self, game: Game[Any, Any], seat: int) -> Self:
         seated = type(self)(game.aliases.get(str(self.label).title(), self.label))
         kinds = [kind for kind in game.kinds(seat).values() if not isinstance(kind, Speech)]
-        seated._several = any(
-            len(game.kinds(each)) > 1 or game.kinds(each) != game.kinds(0) for each in range(game.seats)
-        )
+        by_seat = map(game.kinds, range(game.seats))
+        seated._several_kinds = any(len(asked) > 1 or asked != game.kinds(0) for asked in by_seat)
         try:
             for kind in kinds:
                 seated._move(kind)
-            if len(kinds) == 1 and not seated._several:
+            if len(kinds) == 1 and not seated._several_kinds:
                 kinds[0].named(seated.label)
         except IllegalMoveError as error:
-            hint = "; name a move of each kind, as in always:40/Accept" * (len(kinds) > 1)
+            hint = "; name a move of each kind, as in always:40/Accept" if len(kinds) > 1 else ""
             raise InputError(f"{error}{hint}") from None
         return seated
 
@@ -72,18 +72,20 @@ class Always(Player):
     def automaton(self, game: Game[Any, Any], seat: int) -> Automaton:
         assert isinstance(game, RepeatedGame)
         move = self._move(game.choice(seat))
-        return _memoryless(game, seat, [float(each == move) for each in range(game.table.shape[seat])])
+        return _memoryless(game, seat, [float(option == move) for option in range(game.table.shape[seat])])
 
     def _move(self, kind: MoveKind) -> Any:
         if isinstance(kind, Speech):
             return ""
-        for part in str(self.label).split("/") if self._several else ():
-            with contextlib.suppress(IllegalMoveError):
-                return _nearest(kind, part)
+        if self._several_kinds:
+            for part in str(self.label).split("/"):
+                with contextlib.suppress(IllegalMoveError):
+                    return _nearest(kind, part)
         return _nearest(kind, self.label)
 
 
 def _nearest(kind: MoveKind, label: Any) -> Any:
+    """The legal move that is nearest to the one with this label."""
     if isinstance(kind, Choice):
         wanted = kind.widest(kind.labels).named(label)
         return min(sorted(kind.legal), key=lambda move: abs(move - wanted))

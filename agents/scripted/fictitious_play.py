@@ -29,4 +29,4 @@ class FictitiousPlay(FiniteStateStrategy):
         return tuple(self._payoffs[profile[: self.seat] + profile[self.seat + 1 :]] + memory)
 
     def automaton(self, game: Game[Any, Any], seat: int) -> None:
-        """Its memory grows without bound."""
+        """None, since its memory grows without bound."""

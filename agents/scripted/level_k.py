@@ -22,7 +22,7 @@ class LevelK(Solved):
 
     def __init__(self, level: str | int = 1) -> None:
         if str(level) not in map(str, range(_HIGHEST + 1)):
-            raise InputError(f"the level must be a whole number from 0 to {_HIGHEST}")
+            raise InputError(f"the level must be a whole number from 0 to {_HIGHEST}, not {level!r}")
         self.level = int(level)
 
     def stage_profile(self, stage: PayoffTable) -> Sequence[Any]:

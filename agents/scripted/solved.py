@@ -13,8 +13,13 @@ from arena.solvers.extensive.tree import Tree, tree_of
 
 
 class Solved(FiniteStateStrategy):
+    """A player that follows a solver's strategy. A subclass gives that for a stage game and for a tree."""
+
+    _tree: Tree
+    _policy: Array
+
     def stage_profile(self, stage: PayoffTable) -> Sequence[Any]:
-        """Each seat's mix."""
+        """Each seat's mixed strategy in one round."""
         raise NotImplementedError
 
     def tree_policy(self, tree: Tree) -> Array:
@@ -27,9 +32,6 @@ class Solved(FiniteStateStrategy):
         seated._tree = tree_of(game)
         seated._policy = self.tree_policy(seated._tree)
         return seated
-
-    _tree: Tree
-    _policy: Array
 
     def fit(self, game: RepeatedGame) -> None:
         self._mix = [float(share) for share in self.stage_profile(game.stage)[self.seat]]

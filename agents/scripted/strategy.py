@@ -1,6 +1,7 @@
 """Strategies for repeated matrix games, written once for both plain and compiled play."""
 
 import copy
+import itertools
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Self
 
@@ -16,9 +17,11 @@ _MAX_STATES = 1024
 
 
 class FiniteStateStrategy(Player):
-    """A memory, which gives a move and is updated by each round. Where there is talk, it stays silent."""
+    """A strategy whose memory gives its move and is updated by each round. Where there is talk, it stays silent."""
 
     memory: Any = None
+    seat: int
+    _rounds_seen = 0
 
     def fit(self, game: RepeatedGame) -> None:
         """Prepare for a game, or raise InputError."""
@@ -33,14 +36,11 @@ class FiniteStateStrategy(Player):
 
     def seated(self, game: Game[Any, Any], seat: int) -> Self:
         if not isinstance(game, RepeatedGame):
-            raise InputError("it plays matrix games only")
+            raise InputError("it plays matrix games only; random plays any game")
         seated = copy.copy(self)
         seated.seat, seated._rounds_seen = seat, 0
         seated.fit(game)
         return seated
-
-    seat: int
-    _rounds_seen: int
 
     def play(self, view: View, luck: Luck) -> Any:
         if isinstance(view.asked, Speech):
@@ -58,14 +58,15 @@ class FiniteStateStrategy(Player):
     def automaton(self, game: Game[Any, Any], seat: int) -> Automaton | None:
         seated = self.seated(game, seat)
         assert isinstance(game, RepeatedGame)
-        mine, theirs = range(game.table.shape[seat]), range(game.table.shape[1 - seat])
+        my_moves, their_moves = range(game.table.shape[seat]), range(game.table.shape[1 - seat])
+        profiles = [[(theirs, mine) if seat else (mine, theirs) for theirs in their_moves] for mine in my_moves]
         memories, probabilities, successors = [seated.memory], [], []
         for memory in memories:  # The list grows as new memories are reached.
             move = seated.choose(memory)
-            probabilities.append([float(own == move) for own in mine] if isinstance(move, int) else move)
-            reached = [[seated.observe(memory, (b, a) if seat else (a, b)) for b in theirs] for a in mine]
-            memories += [each for each in dict.fromkeys(sum(reached, [])) if each not in memories]  # noqa: RUF017
+            probabilities.append([float(mine == move) for mine in my_moves] if isinstance(move, int) else move)
+            reached = [[seated.observe(memory, profile) for profile in row] for row in profiles]
+            memories += [after for after in dict.fromkeys(itertools.chain(*reached)) if after not in memories]
             if len(memories) > _MAX_STATES:
                 return None
-            successors.append([[memories.index(each) for each in row] for row in reached])
+            successors.append([[memories.index(after) for after in row] for row in reached])
         return Automaton(probabilities, successors)
