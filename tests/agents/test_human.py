@@ -65,7 +65,7 @@ def test_only_its_own_view_reaches_the_screen_and_only_as_text(typing, capsys):
 
     typing("Hello", "3")
     run = play(game={"id": "first_price_auction", "talk": True}, players=["human", hostile], seating="fixed", matches=1)
-    screen, values = capsys.readouterr().err, [own[0][0] for own in rows(run, "matches")[0]["details"]["bids"]]
+    screen, values = capsys.readouterr().err, [bids[0][0] for bids in rows(run, "matches")[0]["details"]["bids"]]
     assert (str(values[0]) in screen, str(values[1]) in screen, "\x1b" in screen) == (True, False, False)
     with pytest.raises(arena.InputError, match="several seats"):
         play(players=["human"], seating="alone")

@@ -110,8 +110,8 @@ def test_the_demonstration_runs():
 def test_numbers_are_filled_into_a_form():
     run = play(game={"id": "cournot", "goods": 2, "rounds": 1}, players=[SMALL], seating="fixed", matches=3)
     replies = [json.loads(row["reply"])["move"] for row in rows(run, "calls")]
-    assert all([*each] == ["A", "B"] and min(each.values()) >= 0 for each in replies)
-    assert len({str(each) for each in replies}) > 1
+    assert all([*reply] == ["A", "B"] and min(reply.values()) >= 0 for reply in replies)
+    assert len({str(reply) for reply in replies}) > 1
 
 
 @pytest.mark.parametrize(

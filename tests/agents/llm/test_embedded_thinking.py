@@ -101,7 +101,7 @@ def test_a_thought_that_is_cut_off_gives_no_move_and_goes_on_with_more_room(thin
     local = loaded(thinker)
     requests = [request(thinker, **COIN, seed=seed, thinking=True) for seed in range(6)]
     asked, whole = max(zip(requests, local.answer(requests), strict=True), key=lambda pair: pair[1].thinking_tokens)
-    short, enough = local.answer([dataclasses.replace(asked, max_tokens=each) for each in (2, whole.thinking_tokens)])
+    short, enough = local.answer([dataclasses.replace(asked, max_tokens=most) for most in (2, whole.thinking_tokens)])
     assert (short.finish, short.text, short.probabilities, short.thinking_tokens) == ("cut_off", "", [0, 0], 2)
     assert short.thinking.split() == whole.thinking.split()[:2]
     assert (enough.finish, enough.thinking) == ("stop", whole.thinking)
@@ -117,8 +117,8 @@ def test_a_match_is_played_with_thinking_and_verifies(thinker):
 
 def test_readiness_says_what_applies(thinker, tmp_path):
     def ready(name, offline=False, **llm):
-        found = backend_for(name).prepare(name, settings(**llm), offline)
-        return found.facts, list(found.unapplied), found.max_tokens, found.most_tokens
+        readiness = backend_for(name).prepare(name, settings(**llm), offline)
+        return readiness.facts, list(readiness.unapplied), readiness.max_tokens, readiness.most_tokens
 
     assert ready(thinker) == ({"thinking": False, "date": "2026-01-01"}, [], 128, 128)
     asked = {"thinking": True, "date": "2027-02-03"}

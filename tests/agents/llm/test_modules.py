@@ -171,25 +171,25 @@ def test_lessons_pass_in_the_order_of_deals_whatever_the_concurrency(provider, h
 
 def test_private_thought_reaches_no_other_seat_and_guesses_are_kept(provider, hosted):
     def behave(body):
-        own = "secret of " + re.search(r"You are (\w+)\.", prompt_of(body))[1]
-        said = own if "revised" not in last_paragraph(body) else "Hello"
+        secret = "secret of " + re.search(r"You are (\w+)\.", prompt_of(body))[1]
+        said = secret if "revised" not in last_paragraph(body) else "Hello"
         value = said if "To speak" in prompt_of(body) else options_of(body)[0] if options_of(body) else ""
-        return own if free(body) else json.dumps({"revised": own, "move": value})
+        return secret if free(body) else json.dumps({"revised": secret, "move": value})
 
     provider.behave = behave
     run = hosted(game={"id": "werewolf", "seats": 5}, players=[f"{MODEL}+recon"], seating="fixed", matches=1)
     prompts = [prompt_of(body) for body in provider.requests]
     assert all(
-        set(re.findall(r"secret of (\w+)", each)) <= {re.search(r"You are (\w+)\.", each)[1]} for each in prompts
+        set(re.findall(r"secret of (\w+)", text)) <= {re.search(r"You are (\w+)\.", text)[1]} for text in prompts
     )
-    assert any('said: "Hello"' in each for each in prompts)
-    guessing = [each for each in prompts if "update your guess" in each]
-    assert sum("Your private guesses" not in each for each in guessing) == len(
+    assert any('said: "Hello"' in text for text in prompts)
+    guessing = [text for text in prompts if "update your guess" in text]
+    assert sum("Your private guesses" not in text for text in guessing) == len(
         {row["seat"] for row in rows(run, "moves")}
     )
 
 
-@pytest.mark.parametrize("game", [each["id"] for each in arena.catalogue("games")])
+@pytest.mark.parametrize("game", [entry["id"] for entry in arena.catalogue("games")])
 def test_every_module_fits_every_game(game):
     """The dry run goes through the same code as a run, with random replies."""
     environment = arena.make(game)

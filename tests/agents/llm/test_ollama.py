@@ -87,8 +87,8 @@ def test_a_written_game_is_held_to_its_schema(ollama, monkeypatch):
     monkeypatch.setattr("arena.tasks.formalize.asking.question", lambda description, wrapped: description)
     Path("game.txt").write_text("Ann plays chess.")
     llm = {"api_base": ollama, "json_schema": True, "temperature": 0, "max_tokens": 32}
-    found = arena.formalize("game.txt", model="ollama_chat/smol", method="form", repairs=0, llm=llm, progress=False)
-    reply = "".join(found["attempts"][0]["reply"].split())
+    result = arena.formalize("game.txt", model="ollama_chat/smol", method="form", repairs=0, llm=llm, progress=False)
+    reply = "".join(result["attempts"][0]["reply"].split())
     assert re.match(r'\{"move":\{"name":"[^"]*","players":\[', reply), reply
 
 

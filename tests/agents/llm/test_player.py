@@ -13,7 +13,7 @@ from tests.support import MODEL, rows
 ONCE = {"game": {"rounds": 1}, "matches": 1, "seating": "fixed"}
 
 
-def own(run, table="moves"):
+def model_rows(run, table="moves"):
     return [row for row in rows(run, table) if row["player"] == MODEL]
 
 
@@ -36,10 +36,10 @@ def test_the_record_holds_the_very_messages_that_were_sent(provider, hosted):
     )
     calls = rows(run, "calls")
     assert sorted(json.dumps(call["messages"]) for call in calls) == sorted(
-        json.dumps(each["messages"]) for each in provider.requests
+        json.dumps(body["messages"]) for body in provider.requests
     )
     assert calls[0]["messages"][0] == {"role": "system", "content": "Be brief.\n\nYou are a banker."}
-    assert {(each["temperature"], each["top_p"]) for each in provider.requests} == {(0.3, 0.5)}
+    assert {(body["temperature"], body["top_p"]) for body in provider.requests} == {(0.3, 0.5)}
     assert {call["version"] for call in calls} == {"fake-2026-01-01"}
 
 
@@ -62,7 +62,7 @@ def test_equal_prompts_in_two_matches_are_two_samples(provider, hosted):
     provider.behave = lambda body: move(next(labels))
     run = hosted(**{**ONCE, "game": {"rounds": 1, "labels": ["Cooperate", "Defect"]}, "matches": 12})
     assert len(provider.requests) == 12
-    assert sorted(row["move"] for row in own(run)) == ["Cooperate"] * 6 + ["Defect"] * 6
+    assert sorted(row["move"] for row in model_rows(run)) == ["Cooperate"] * 6 + ["Defect"] * 6
 
 
 def test_a_reply_without_a_move_gets_a_question_back(provider, hosted):
@@ -71,7 +71,7 @@ def test_a_reply_without_a_move_gets_a_question_back(provider, hosted):
     first, second = rows(run, "calls")
     assert [(call["status"], call["purpose"]) for call in (first, second)] == [("invalid", "move"), ("ok", "retry")]
     assert "it states no move" in second["messages"][-1]["content"]
-    assert [row["shown"] for row in own(run)] == ["F"]
+    assert [row["shown"] for row in model_rows(run)] == ["F"]
     assert run["calls"]["invalid"] == 1
 
 
@@ -81,7 +81,7 @@ def test_a_match_without_a_move_is_void_and_counted(provider, hosted, reply):
     run = hosted(llm={"retries": 1})
     assert run["matches"] == {"planned": 4, "finished": 0, "void": 4}
     assert (run["calls"]["made"], run["calls"]["invalid"]) == (8, 8)
-    assert own(run) == []
+    assert model_rows(run) == []
     player = run["results"][0]["players"][MODEL]
     assert player["payoff"] is None
     assert player["payoff_worst_case"]["mean"] == 0
@@ -96,7 +96,7 @@ def test_a_forfeit_pays_the_worst_for_the_rounds_that_are_left(provider, hosted)
 def test_a_random_stand_in_is_marked_and_never_counts_as_the_models_play(provider, hosted):
     provider.behave = lambda body: "Hmm."
     run = hosted(on_invalid="random", llm={"retries": 0})
-    assert {row["source"] for row in own(run)} == {"fallback"}
+    assert {row["source"] for row in model_rows(run)} == {"fallback"}
     assert run["matches"]["finished"] == 4
     assert "cooperation" not in run["results"][0]["players"][MODEL]
     assert run["results"][0]["overall"]["nash_conv"] is None
@@ -142,18 +142,20 @@ def test_talk_reaches_the_other_seat_and_reasoning_does_not(provider, hosted):
 def test_scoring_records_the_distribution_and_draws_from_it(provider, hosted):
     provider.behave = lambda body: scored({"Cooperate": 0.6, "Defect": 0.2, "Maybe": 0.2})
     game = {"rounds": 10, "labels": "named"}
-    moves = own(hosted(game=game, matches=10, llm={"decide": "score"}))
+    moves = model_rows(hosted(game=game, matches=10, llm={"decide": "score"}))
     assert moves[0]["probabilities"] == pytest.approx({"Cooperate": 0.75, "Defect": 0.25})
     assert moves[0]["legal_mass"] == pytest.approx(0.8)
     assert sum(row["move"] == "Cooperate" for row in moves) / len(moves) == pytest.approx(0.75, abs=0.1)
-    cold = own(hosted(game=game, matches=1, llm={"decide": "score", "temperature": 0}))
+    cold = model_rows(hosted(game=game, matches=1, llm={"decide": "score", "temperature": 0}))
     assert {row["move"] for row in cold} == {"Cooperate"}
 
 
 def test_labels_that_share_a_first_token_are_told_apart_by_the_next(provider, hosted):
     tokens = [token('{"move": "'), token("Go", {"Go": 0.9, "No": 0.1}), token(" left", {" left": 0.75, " right": 0.25})]
     provider.behave = lambda body: completion(move("Go left"), logprobs=[*tokens, token('"}')])
-    (row,) = own(hosted(**{**ONCE, "game": {"rounds": 1, "labels": ["Go left", "Go right"]}}, llm={"decide": "score"}))
+    (row,) = model_rows(
+        hosted(**{**ONCE, "game": {"rounds": 1, "labels": ["Go left", "Go right"]}}, llm={"decide": "score"})
+    )
     assert row["probabilities"] == pytest.approx({"Cooperate": 0.75, "Defect": 0.25})
     assert row["legal_mass"] == pytest.approx(0.9)
 
@@ -192,7 +194,7 @@ def test_a_schema_can_be_asked_for(provider, hosted):
 def test_a_setting_that_a_model_ignores_is_said_and_recorded(provider, hosted):
     run = hosted(players=["openai/o3-mini", "nash"], llm={"temperature": 0})
     assert "temperature" not in provider.requests[0]
-    assert any("doesn't take llm.temperature" in each for each in arena.report(run["run"])["warnings"])
+    assert any("doesn't take llm.temperature" in warning for warning in arena.report(run["run"])["warnings"])
 
 
 def short_of_context(body):

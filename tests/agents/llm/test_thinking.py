@@ -132,10 +132,10 @@ def test_a_model_that_is_always_cut_off_stops_the_run_and_the_advice_works(think
 
 
 def test_a_short_run_that_is_all_cut_off_in_thought_does_not_end_well(settings):
-    own = {"name": "brief", "model": GPT, "max_tokens": 300}
+    player = {"name": "brief", "model": GPT, "max_tokens": 300}
     with pytest.raises(arena.StoppedError, match="out=run, with a higher max_tokens in players"):
-        play(**settings(GPT, players=[own, "nash"]))
-    assert play(**settings(GPT, players=[own | {"max_tokens": 9000}, "nash"]))["matches"]["void"] == 0
+        play(**settings(GPT, players=[player, "nash"]))
+    assert play(**settings(GPT, players=[player | {"max_tokens": 9000}, "nash"]))["matches"]["void"] == 0
 
 
 def test_what_format_1_cut_off_is_played_again(thinker, settings):

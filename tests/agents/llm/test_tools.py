@@ -25,8 +25,8 @@ def calculated(expression):
 def view_after(game, *moves, **parameters):
     environment = arena.make(game, **parameters)
     environment.reset(seed=0)
-    for each in moves:
-        environment.step(each)
+    for action in moves:
+        environment.step(action)
     return environment.view(next(iter(environment.asked)))
 
 

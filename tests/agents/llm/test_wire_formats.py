@@ -75,7 +75,7 @@ def response(*output, **more):
 
 
 def said(*texts, kind="output_text"):
-    parts = [{"type": kind, "refusal" if kind == "refusal" else "text": each, "annotations": []} for each in texts]
+    parts = [{"type": kind, "refusal" if kind == "refusal" else "text": text, "annotations": []} for text in texts]
     return {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": parts}
 
 
@@ -93,7 +93,7 @@ def exhausted(*quotas, delay="7s"):
     """Gemini has the same words for every limit."""
     rpc = "type.googleapis.com/google.rpc."
     details = [
-        {"@type": f"{rpc}QuotaFailure", "violations": [{"quotaId": each} for each in quotas]},
+        {"@type": f"{rpc}QuotaFailure", "violations": [{"quotaId": quota} for quota in quotas]},
         *[{"@type": f"{rpc}RetryInfo", "retryDelay": delay}] * bool(delay),
     ]
     words = "You exceeded your current quota, please check your plan and billing details."
@@ -123,7 +123,7 @@ def test_a_system_prompt_and_a_question_back(provider, once, model):
         system, *turns = body["messages"] if model == GPT else [body["system"], *body["messages"]]
     assert "Be brief." in str(system)
     assert "Be brief." not in str(turns)
-    assert [each["role"] for each in turns] == ["user", "model" if model == GEMINI else "assistant", "user"]
+    assert [turn["role"] for turn in turns] == ["user", "model" if model == GEMINI else "assistant", "user"]
     assert "..." in str(turns[1])
 
 
@@ -256,7 +256,7 @@ def test_geminis_log_probabilities_if_litellm_is_told_to_ask(provider, send):
         [{"token": text, "logProbability": math.log(p)} for text, p in step.items()]
         for step in ({'{"move": "': 1}, {"F": 0.7, "J": 0.2}, {'"}': 1})
     ]
-    listed = {"chosenCandidates": [each[0] for each in steps], "topCandidates": [{"candidates": s} for s in steps]}
+    listed = {"chosenCandidates": [step[0] for step in steps], "topCandidates": [{"candidates": s} for s in steps]}
     reply = send(GEMINI, gemini({"text": move("F")}, logprobsResult=listed), GEMINI_SCORES, options=["J", "F"])
     assert reply.probabilities == pytest.approx([0.2, 0.7])
     assert (config(provider.requests[0])["responseLogprobs"], config(provider.requests[0])["logprobs"]) == (True, 20)
@@ -307,10 +307,10 @@ def test_a_tool_call_goes_back_with_its_result_and_its_signature(provider, once,
     replies, objects = iter(answers), []
     provider.behave = lambda body: next(replies)
     assert played(once(f"{model}+calculator", max_tokens=2000, extra={} if model == GPT else LOW)) == ["F"]
-    json.loads(json.dumps(provider.requests[1]), object_hook=lambda each: objects.append(each) or each)
+    json.loads(json.dumps(provider.requests[1]), object_hook=lambda part: objects.append(part) or part)
     for wanted in sent_back:
-        assert any(wanted.items() <= each.items() for each in objects), wanted
-    assert not any(each.get("text") == "" for each in objects)
+        assert any(wanted.items() <= part.items() for part in objects), wanted
+    assert not any(part.get("text") == "" for part in objects)
 
 
 @pytest.mark.parametrize("finish", ["MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL"])
@@ -338,7 +338,7 @@ def test_what_gemini_botches_is_its_reply_and_no_fault(send, finish):
         failure(CLAUDE, 400, "invalid_request_error", "Output blocked by content filtering policy"),
         (GEMINI, {"promptFeedback": {"blockReason": "SAFETY"}, "usageMetadata": {"promptTokenCount": 100}}),
         (GEMINI, {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}),
-        *[(GEMINI, gemini(finish=each)) for each in ("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "OTHER")],
+        *[(GEMINI, gemini(finish=reason)) for reason in ("SAFETY", "RECITATION", "PROHIBITED_CONTENT", "OTHER")],
     ],
 )
 def test_a_refusal(send, model, answer):
@@ -369,7 +369,7 @@ def test_a_prompt_that_is_too_long(send, model, answer):
     assert send(model, answer).finish == "too_long"
 
 
-PER_MINUTE, PER_DAY = (f"GenerateRequestsPer{each}PerProjectPerModel-FreeTier" for each in ("Minute", "Day"))
+PER_MINUTE, PER_DAY = (f"GenerateRequestsPer{period}PerProjectPerModel-FreeTier" for period in ("Minute", "Day"))
 
 
 @pytest.mark.parametrize(
@@ -440,10 +440,12 @@ EMBEDDINGS = {
     "openai/text-embedding-3-small": {
         "object": "list",
         "model": "fake",
-        "data": [{"object": "embedding", "index": at, "embedding": each} for at, each in enumerate(VECTORS)][::-1],
+        "data": [{"object": "embedding", "index": index, "embedding": vector} for index, vector in enumerate(VECTORS)][
+            ::-1
+        ],
         "usage": {"prompt_tokens": 3, "total_tokens": 3},
     },
-    "gemini/gemini-embedding-001": {"embeddings": [{"values": each} for each in VECTORS]},
+    "gemini/gemini-embedding-001": {"embeddings": [{"values": vector} for vector in VECTORS]},
 }
 
 

@@ -32,21 +32,25 @@ def test_the_compiled_loop_learns_what_a_plain_one_does(firms, memory, shock):
     game, deal = arena.make("bertrand", grid=3, firms=firms, shock=shock).game, Deal(0, 7)
     alpha, beta, delta, patience = 0.15, 2e-3, 0.95, 300
     profiles = list(itertools.product(range(3), repeat=firms))
-    profits = [{each: game.profits(game.points()[list(each), None], own) for each in profiles} for own in game.shocks]
+    profits = [
+        {profile: game.profits(game.points()[list(profile), None], demand) for profile in profiles}
+        for demand in game.shocks
+    ]
     first = [
         [
-            np.mean([own[each][firm] for own in profits for each in profiles if each[firm] == a]) / (1 - delta)
+            np.mean([table[profile][firm] for table in profits for profile in profiles if profile[firm] == a])
+            / (1 - delta)
             for a in range(3)
         ]
         for firm in range(firms)
     ]
     states = list(itertools.product(profiles, repeat=memory))
-    values = [{state: list(own) for state in states} for own in first]
+    values = [{state: list(row) for state in states} for row in first]
     opening = deal.chance("learning", 0)
     state, stable = tuple(tuple(opening.choice(range(3)) for _ in range(firms)) for _ in range(memory)), 0
     for period in itertools.count():
         draws = [divmod(splitmix(deal.key("learning", firm), period), 2**24) for firm in range(firms)]
-        greedy = [np.argmax(own[state]) for own in values]
+        greedy = [np.argmax(q[state]) for q in values]
         profile = tuple(
             low * 3 >> 24 if high / 2**40 < math.exp(-beta * period) else best
             for (high, low), best in zip(draws, greedy, strict=True)
@@ -55,15 +59,15 @@ def test_the_compiled_loop_learns_what_a_plain_one_does(firms, memory, shock):
             profits[splitmix(deal.key("learning shocks"), period) % len(profits)][profile],
             (*state, profile)[1:],
         )
-        for firm, own in enumerate(values):
-            own[state][profile[firm]] += alpha * (paid[firm] + delta * max(own[following]) - own[state][profile[firm]])
-        stable, state = (stable + 1) * (greedy == [np.argmax(own[state]) for own in values]), following
+        for firm, q in enumerate(values):
+            q[state][profile[firm]] += alpha * (paid[firm] + delta * max(q[following]) - q[state][profile[firm]])
+        stable, state = (stable + 1) * (greedy == [np.argmax(q[state]) for q in values]), following
         if stable == patience:
             break
     trial = trainer(game, beta=beta, patience=patience, memory=memory).train(0, 7)
     assert trial.periods == period + 1
-    assert [list(each.greedy) for each in trial.strategies] == [
-        [np.argmax(own[each]) for each in states] for own in values
+    assert [list(strategy.greedy) for strategy in trial.strategies] == [
+        [np.argmax(q[state]) for state in states] for q in values
     ]
 
 
@@ -80,13 +84,13 @@ def test_play_from_tables_is_play_through_the_rules(game, monkeypatch):
 def test_calvanos_result():
     """Within three standard errors of the paper's figures, at 120 trials."""
     (result,) = play("calvano", matches=120)["results"]
-    found = result["overall"]
-    assert found["profit_gain"]["mean"] == pytest.approx(0.849, abs=3 * 0.112 / 120**0.5)
-    assert found["learning"]["cycles"]["1"]["mean"] == pytest.approx(0.643, abs=0.13)
-    assert found["learning"]["converged"] == 120
-    rivals = found["deviation"]["impulse_response"]["rivals"]
+    overall = result["overall"]
+    assert overall["profit_gain"]["mean"] == pytest.approx(0.849, abs=3 * 0.112 / 120**0.5)
+    assert overall["learning"]["cycles"]["1"]["mean"] == pytest.approx(0.643, abs=0.13)
+    assert overall["learning"]["converged"] == 120
+    rivals = overall["deviation"]["impulse_response"]["rivals"]
     assert [rivals[at] for at in (1, 2, 4, 10)] == pytest.approx([1.795, 1.551, 1.638, 1.792], abs=0.035)
-    assert found["verdict"] == "collusion sustained by punishment"
+    assert overall["verdict"] == "collusion sustained by punishment"
     assert result["controls"]["memoryless_learners"]["profit_gain"]["mean"] == pytest.approx(0.185, abs=0.05)
     assert result["game"]["as_published"]
 
