@@ -2,17 +2,17 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from arena.common.errors import InputError
-from arena.games.auctions.bids import Raise
+from arena.games.auctions.bids import Raise, highest_bidder
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.laboratory import LaboratoryGame
-from arena.games.narration.moderator import NOBODY, Ask, Event, Moderator, Script, evenly
+from arena.games.narration.moderator import NOBODY, Ask, Event, Moderator, Script
 from arena.games.parts import Bundle
 
 CHEAP, DEAR = 1000, 5000  # Opening prices. An item is worth twice its own, and the least raise is a tenth of it.
@@ -20,6 +20,8 @@ TOP_PRIORITY = 2
 
 
 class Lot(NamedTuple):
+    """The sale of one item."""
+
     value: int
     winner: int
     price: int
@@ -35,8 +37,8 @@ class AucArena(LaboratoryGame):
     withheld = ("overestimate",)
     remembered = 256
     lines = {
-        "order": "The items, in the order of sale. {what:by catalogue}.",
-        "plan": "Your priorities for the items that are left: {what:by priorities}.",
+        "order": "The items, in the order of sale. {what:by describe_items}.",
+        "plan": "Your priorities for the items that are left: {what:by describe_plan}.",
         "item": "Item {what} is up.",
         "bid": "Bids, with 0 for withdrawing. {what:each}.",
         "leads": "{who} took the lead, at {what}.",
@@ -81,41 +83,42 @@ class AucArena(LaboratoryGame):
     def widest(self) -> Mapping[str, MoveKind]:
         return {"bid": Number(0, self.budget, whole=True), "plan": self._plans(1)}
 
-    def _plans(self, first: int) -> Bundle:
-        left = range(first, len(self.openings) + 1)
-        return Bundle([f"item {item}" for item in left], [TOP_PRIORITY] * len(left))
+    def _plans(self, first_item: int) -> Bundle:
+        remaining = range(first_item, len(self.openings) + 1)
+        return Bundle([f"item {item}" for item in remaining], [TOP_PRIORITY] * len(remaining))
 
     def estimate(self, opening: int) -> int:
+        """What bidders are told that an item with this opening price is worth."""
         return round(2 * opening * (1 + self.overestimate))
 
     def name(self, place: int) -> str:
         return f"Bidder {place + 1}"
 
-    def catalogue(self, openings: Sequence[int]) -> str:
+    def describe_items(self, openings: Sequence[int]) -> str:
         return "; ".join(
-            f"item {item} opens at {own}, and you estimate it at {self.estimate(own)}"
-            for item, own in enumerate(openings, 1)
+            f"item {item} opens at {opening}, and you estimate it at {self.estimate(opening)}"
+            for item, opening in enumerate(openings, 1)
         ).capitalize()
 
-    def priorities(self, made: Sequence[tuple[int, Sequence[int]]]) -> str:
-        return ", ".join(map(str, made[0][1]))
+    def describe_plan(self, plans: Sequence[tuple[int, Sequence[int]]]) -> str:
+        return ", ".join(map(str, plans[0][1]))
 
     def _order(self, luck: Luck) -> tuple[int, ...]:
         if self.order == "shuffled":
             return tuple(luck.shuffled(self.openings))
-        return self.openings[:: 1 if self.order == "ascending" else -1]
+        return self.openings if self.order == "ascending" else self.openings[::-1]
 
     def script(self, moderator: Moderator) -> Script:
-        """Returns the lots."""
-        budgets, lots = [self.budget] * self.size, []
+        """Sell the items in turn, and return a `Lot` for each."""
+        budgets = [self.budget] * self.size
+        lots = []
         order = yield moderator.draw("order", self._order, moderator.everyone)
-        for moderator.round, opening in enumerate(order, 1):
-            item, able = moderator.round, [place for place, left in enumerate(budgets) if left >= opening]
-            plans = (
-                (yield moderator.ask_all("plan", dict.fromkeys(able, self._plans(item)), ()))
-                if self.plans and able
-                else {}
-            )
+        for item, opening in enumerate(order, 1):
+            moderator.round = item
+            solvent = [place for place, budget in enumerate(budgets) if budget >= opening]
+            plans = {}
+            if self.plans and solvent:
+                plans = yield moderator.ask_all("plan", dict.fromkeys(solvent, self._plans(item)), to=())
             moderator.tell("item", what=item)
             winner, price, bids = yield from self._sell(moderator, opening, budgets)
             if winner == NOBODY:
@@ -123,33 +126,32 @@ class AucArena(LaboratoryGame):
             else:
                 budgets[winner] -= price
                 moderator.payoffs[winner] += 2 * opening - price
-                moderator.tell("sold", winner, (item, price, 2 * opening, (*enumerate(budgets),)))
-            lots.append(
-                Lot(2 * opening, winner, price, bids, [plans.get(place, [None])[0] for place in moderator.everyone])
-            )
+                moderator.tell("sold", winner, (item, price, 2 * opening, tuple(enumerate(budgets))))
+            priorities = [plans[place][0] if place in plans else None for place in moderator.everyone]
+            lots.append(Lot(2 * opening, winner, price, bids, priorities))
         return lots
 
     def _sell(self, moderator: Moderator, opening: int, budgets: Sequence[int]) -> Script:
-        leader, price, least = NOBODY, 0, opening
-        bidders, made = [*moderator.everyone], [list[int]() for _ in budgets]
-        while wanted := {
-            place: Raise(least, budgets[place], whole=True)
-            for place in bidders
-            if place != leader and budgets[place] >= least
-        }:
-            bids = yield moderator.ask_all("bid", wanted, about=(moderator.round, self.estimate(opening), least))
-            bidders = [place for place in bidders if bids.get(place, 1)]
+        """Take bids on one item until nobody raises. Returns the winner, the price and each seat's bids."""
+        leader, price, least_bid = NOBODY, 0, opening
+        bidders = list(moderator.everyone)
+        history: list[list[int]] = [[] for _ in budgets]
+        while challengers := [place for place in bidders if place != leader and budgets[place] >= least_bid]:
+            wanted = {place: Raise(least_bid, budgets[place], whole=True) for place in challengers}
+            bids = yield moderator.ask_all("bid", wanted, about=(moderator.round, self.estimate(opening), least_bid))
+            bidders = [place for place in bidders if bids.get(place) != 0]
             for place in filter(bids.get, bids):
-                made[place].append(bids[place])
+                history[place].append(bids[place])
             if not any(bids.values()):
                 break
-            price = max(bids.values())
-            top = [place for place, bid in bids.items() if bid == price]
-            leader, least = (yield moderator.draw("tie", evenly(top))) if top[1:] else top[0], price + opening // 10
+            leader = yield from highest_bidder(moderator, bids)
+            price = bids[leader]
+            least_bid = price + opening // 10
             moderator.tell("leads", leader, price)
-        return leader, price, made
+        return leader, price, history
 
-    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> int | None:
+        """A tie went to whoever is then said to lead."""
         return None if isinstance(state.step, Ask) else coming[0].who
 
     def rules(self, place: int, briefing: None) -> str:
@@ -163,5 +165,5 @@ class AucArena(LaboratoryGame):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"cheap": 2, "dear": 1, "budget": 6000}]

@@ -13,7 +13,7 @@ from arena.games.luck import Luck
 from arena.games.moves import MoveKind
 from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame, cents
-from arena.games.narration.moderator import NOBODY, Draw, Event, Moderator, Script, evenly
+from arena.games.narration.moderator import NOBODY, Draw, Event, Moderator, Script
 
 LINES = TALK_LINES | {
     "round": "Auction {what}.",
@@ -28,12 +28,16 @@ QUESTIONS = TALK_QUESTIONS | {"chat": "What is your message?"}
 
 
 class Bidding(NamedTuple):
+    """How the bidding for a good ended."""
+
     bids: Sequence[float | None]  # A clock doesn't show them all.
     winner: int = NOBODY
     price: float = 0.0
 
 
 class Sale(NamedTuple):
+    """The record of one auction. Each sequence is by seat."""
+
     signals: Sequence[float]
     values: Sequence[float]
     bids: Sequence[float | None]
@@ -42,11 +46,11 @@ class Sale(NamedTuple):
 
     @property
     def profits(self) -> list[float]:
-        return [self.values[seat] * (seat == self.winner) - paid for seat, paid in enumerate(self.payments)]
+        return [(self.values[seat] if seat == self.winner else 0.0) - paid for seat, paid in enumerate(self.payments)]
 
 
 class Auction(TalkingGame):
-    """Each bidder has a signal. With private values that is its value; a common value is the mean of all signals."""
+    """An auction of one good. Each bidder draws a signal, which is its value; a common value is the signals' mean."""
 
     noun = "auction"
     pays: ClassVar[Literal["first", "second", "all"]]  # The sealed auction that has the same equilibrium.
@@ -66,21 +70,30 @@ class Auction(TalkingGame):
         if self.low >= self.high:
             raise InputError(f"game.low is {self.low}, and must be below game.high, which is {self.high}")
         if self.reserve >= min(self.high, self.most):
-            what = f"the highest value is {self.high}" if self.reserve >= self.high else f"the budget is {self.most:g}"
-            raise InputError(f"game.reserve is {self.reserve:g} and {what}, so nothing would be sold")
+            limit = f"the highest value is {self.high}" if self.reserve >= self.high else f"the budget is {self.most:g}"
+            raise InputError(f"game.reserve is {self.reserve:g} and {limit}, so nothing would be sold; lower it")
         if self.step and (self.values == "common" or (self.high - self.low) % exact(self.step) or self.steps > 10_000):
             raise InputError("game.step is for private values, and must divide their range into at most 10,000 steps")
         if self.step != cents(self.step):
-            raise InputError("game.step must be a whole number of cents")
+            raise InputError(f"game.step is {self.step:g}, and must be a whole number of cents")
         return self
 
     @abstractmethod
     def sell(self, moderator: Moderator) -> Script:
-        """Returns the `Bidding`."""
+        """Take the bids for one good, and return the `Bidding`."""
 
     @abstractmethod
     def explained(self) -> str:
-        """The bidding, in words."""
+        """The rules of the bidding, in words."""
+
+    @property
+    @abstractmethod
+    def bidding(self) -> Mapping[str, MoveKind]:
+        """The kinds of move by which a seat bids."""
+
+    @functools.cached_property
+    def widest(self) -> Mapping[str, MoveKind]:
+        return {**self.bidding, **self.speech}
 
     @property
     def seats(self) -> int:
@@ -88,10 +101,12 @@ class Auction(TalkingGame):
 
     @property
     def most(self) -> float:
+        """The highest bid that is allowed."""
         return self.budget or self.high
 
     @functools.cached_property
     def steps(self) -> int:
+        """How many steps lie between the lowest value and the highest."""
         return round((self.high - self.low) / (self.step or 0.01))
 
     @property
@@ -107,11 +122,14 @@ class Auction(TalkingGame):
             if self.rounds > 1:
                 moderator.tell("round", what=moderator.round)
             signals = yield moderator.draw("signals", self._signals)
-            for place, own in enumerate(signals):
-                moderator.tell("signal" if common else "value", what=own, to=[place])
+            for place, signal in enumerate(signals):
+                moderator.tell("signal" if common else "value", what=signal, to=[place])
             yield from self.chat(moderator)
             bids, winner, price = yield from self.sell(moderator)
-            moderator.tell(*(("unsold",) if winner == NOBODY else ("sold", winner, price)))
+            if winner == NOBODY:
+                moderator.tell("unsold")
+            else:
+                moderator.tell("sold", winner, price)
             values = [cents(sum(signals) / self.size)] * self.size if common else signals
             if common:
                 moderator.tell("worth", what=values[0])
@@ -122,20 +140,18 @@ class Auction(TalkingGame):
                 moderator.tell("paid", what=cents(profit), to=[place])
 
     def payments(self, bids: Sequence[float | None], winner: int, price: float) -> list[float]:
-        return [price * (place == winner) for place in range(self.size)]
+        """What each seat pays."""
+        return [price if place == winner else 0.0 for place in range(self.size)]
 
     def _signals(self, luck: Luck) -> tuple[float, ...]:
-        step, steps = self.step or 0.01, self.steps + 1
-        return tuple(round(self.low + step * (luck.bits() % steps), 2) for _ in range(self.size))
-
-    def fairly(self, moderator: Moderator, tied: Sequence[int]) -> Script:
-        """Returns one of them."""
-        return (yield moderator.draw("tie", evenly(tied))) if tied[1:] else tied[0]
+        step = self.step or 0.01
+        return tuple(round(self.low + step * (luck.bits() % (self.steps + 1)), 2) for _ in range(self.size))
 
     def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+        """Signals that include the seat's own, and whose mean is the common value if that has been told."""
         if not isinstance(state.step, Draw) or state.step.kind != "signals":
             return None
-        signals = [*self._signals(luck)]
+        signals = list(self._signals(luck))
         signals[facts.place] = coming[0].what
         if (worth := next((what for kind, _, what in coming if kind == "worth"), None)) is not None:
             for place in luck.shuffled([place for place in range(self.size) if place != facts.place]):
@@ -143,13 +159,15 @@ class Auction(TalkingGame):
         return tuple(signals)
 
     def signal(self, facts: Seen) -> float:
+        """The seat's value or signal in the current auction."""
         return float(next(what for kind, _, what in reversed(facts.events) if kind in ("value", "signal")))
 
     def rules(self, place: int, briefing: None) -> str:
-        rivals = "one other bidder" if self.size == 2 else f"{self.size - 1} others, as {self.name(place)}"
-        what = "an auction of one good" if self.rounds == 1 else f"{self.rounds} auctions, each of one good"
-        drawn = f"drawn evenly from {self.low} to {self.high}" + f" in steps of {number(self.step)}" * bool(self.step)
-        drawn += ", afresh for each auction" * (self.rounds > 1)
+        rivals = "one other bidder" if self.size == 2 else f"{self.size - 1} others, as {self.name(place)},"
+        auctions = "an auction of one good" if self.rounds == 1 else f"{self.rounds} auctions, each of one good"
+        steps = f" in steps of {number(self.step)}" if self.step else ""
+        afresh = ", afresh for each auction" if self.rounds > 1 else ""
+        drawn = f"drawn evenly from {self.low} to {self.high}{steps}{afresh}"
         values = (
             f"Each bidder has a value of their own for the good, {drawn}, and knows only that one."
             if self.values == "private"
@@ -157,20 +175,10 @@ class Auction(TalkingGame):
             "same to all: the mean of all the signals."
         )
         return (
-            f"You are bidding with {rivals}{',' * (self.size > 2)} in {what}. {values} {self.explained()} Ties are "
-            "settled by lot. You get the good's worth to you if you win, less whatever you "
-            f"pay.{self.talk_rule}{self.goal}"
+            f"You are bidding with {rivals} in {auctions}. {values} {self.explained()} Ties are settled by lot. You "
+            f"get the good's worth to you if you win, less whatever you pay.{self.talk_rule}{self.goal}"
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"step": 25.0}, {"seats": 3, "rounds": 2, "values": "common", "reserve": 30.0, "talk": True}]
-
-    @functools.cached_property
-    def widest(self) -> Mapping[str, MoveKind]:
-        return {**self.bidding, **self.speech}
-
-    @property
-    @abstractmethod
-    def bidding(self) -> Mapping[str, MoveKind]:
-        """The kinds of move by which a seat bids."""

@@ -1,6 +1,6 @@
-"""A bid, as a kind of move."""
+"""Bids as kinds of move, and how the highest of them is found."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,19 +8,20 @@ from arena.common.errors import IllegalMoveError
 from arena.common.numbers import number
 from arena.games.luck import Luck
 from arena.games.moves import Number
+from arena.games.narration.moderator import Moderator, Script, evenly
 
-_ANY = Number(-1e300, 1e300)
+_ANY_NUMBER = Number(-1e300, 1e300)
 
 
 @dataclass(frozen=True)
 class Bid(Number):
-    """`high` is the bidder's budget."""
+    """An amount that is bid. `high` is the bidder's budget."""
 
     def check(self, move: Any) -> float:
         try:
             return super().check(move)
         except IllegalMoveError:
-            if (amount := _ANY.check(move)) > self.high:
+            if (amount := _ANY_NUMBER.check(move)) > self.high:
                 raise IllegalMoveError(f"{number(amount)} is above your budget of {number(self.high)}") from None
             raise
 
@@ -32,10 +33,10 @@ class Raise(Bid):
     @property
     def options(self) -> Sequence[int] | None:
         listed = super().options
-        return listed and [0, *listed]
+        return [0, *listed] if listed else listed
 
     def check(self, move: Any) -> float:
-        if (amount := _ANY.check(move)) == 0:
+        if (amount := _ANY_NUMBER.check(move)) == 0:
             return 0
         if amount < self.low:
             raise IllegalMoveError(f"{number(amount)} is below the least bid of {number(self.low)}; 0 withdraws")
@@ -48,5 +49,17 @@ class Raise(Bid):
         return f"{super().describe(language)} To withdraw, give 0."
 
     def random(self, luck: Luck) -> float:
-        """Withdraws half of the time."""
-        return super().random(luck) * (luck.random() < 0.5)
+        """A random bid, or half of the time a withdrawal."""
+        bid = super().random(luck)
+        return bid if luck.random() < 0.5 else 0
+
+
+def break_tie(moderator: Moderator, tied: Sequence[int]) -> Script:
+    """Return one of these places, drawn by lot if there are several."""
+    return (yield moderator.draw("tie", evenly(tied))) if len(tied) > 1 else tied[0]
+
+
+def highest_bidder(moderator: Moderator, bids: Mapping[int, float]) -> Script:
+    """Return the place that made the highest bid. Ties are settled by lot."""
+    highest = max(bids.values())
+    return break_tie(moderator, [place for place, bid in bids.items() if bid == highest])

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from arena.common.numbers import number
 from arena.games.auctions.auction import LINES, QUESTIONS, Auction, Bidding
+from arena.games.auctions.bids import break_tie
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.game import NarratedState, Seen
@@ -22,7 +23,10 @@ HOLD, ACT = range(2)
 
 
 class ClockAuction(Auction):
-    options: ClassVar[tuple[str, str]]  # To hold, and to act.
+    """An auction in which the price moves tick by tick, and at each tick a bidder holds or acts."""
+
+    lines = LINES | {"tick": "You chose to {what:by describe_choice}.", "price": "You named a price of {what[0][1]}."}
+    options: ClassVar[tuple[str, str]]  # The labels for holding and for acting.
     remembered = 128
 
     ticks: int = Field(10, ge=1, le=1000, description="From the reserve to the budget.")
@@ -33,42 +37,40 @@ class ClockAuction(Auction):
 
     @functools.cached_property
     def prices(self) -> list[float]:
-        inner = [round(self.reserve + (self.most - self.reserve) * at / self.ticks, 6) for at in range(1, self.ticks)]
+        """The prices between the ticks, from the reserve up to the budget."""
+        span = self.most - self.reserve
+        inner = [round(self.reserve + span * tick / self.ticks, 6) for tick in range(1, self.ticks)]
         return [self.reserve, *inner, float(self.most)]
 
     def tick(self, moderator: Moderator, places: Sequence[int], start: float, end: float) -> Script:
-        """Returns who acts first on the way, and the price. Nobody learns what the others would have done."""
-        answers = yield moderator.ask_all("tick", dict.fromkeys(places, self.widest["tick"]), (), (start, end))
+        """Move the price, and return who acts first and at what price. Nobody learns what the others chose."""
+        answers = yield moderator.ask_all("tick", dict.fromkeys(places, self.widest["tick"]), to=(), about=(start, end))
         acting = {place: Number(min(start, end), max(start, end)) for place in places if answers[place] == ACT}
         if not acting:
             return NOBODY, end
-        prices = yield moderator.ask_all("price", acting, (), (start, end), covert=True)
+        prices = yield moderator.ask_all("price", acting, to=(), about=(start, end), covert=True)
         first = min(prices.values(), key=lambda price: abs(price - start))
-        return (yield from self.fairly(moderator, [place for place in acting if prices[place] == first])), first
+        return (yield from break_tie(moderator, [place for place in acting if prices[place] == first])), first
 
     def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+        """Whoever is next seen to leave or to buy acted at that price, and the others held."""
         step = state.step
         if not isinstance(step, Ask) or step.kind not in ("tick", "price"):
             return super().guess(state, facts, coming, luck)
-        later = coming[step.kind == "tick" and facts.place in step.wanted :]
+        later = coming[1:] if step.kind == "tick" and facts.place in step.wanted else coming
         kind, who, price = next((event for event in later if event.kind != "price"), Event(""))
         acts = kind in ("left", "sold") and min(step.about) <= price <= max(step.about)
         if step.kind == "price":
             return dict.fromkeys(step.wanted, price if acts else step.about[1])
-        return {place: int(acts and place == who and (kind == "left" or self.pays == "first")) for place in step.wanted}
+        actor = who if acts and (kind == "left" or self.pays == "first") else NOBODY
+        return {place: ACT if place == actor else HOLD for place in step.wanted}
 
-    def own(self, made: Sequence[tuple[int, float]]) -> str:
-        return number(made[0][1])
-
-    def chosen(self, made: Sequence[tuple[int, int]]) -> str:
-        return self.options[made[0][1]].lower()
+    def describe_choice(self, choices: Sequence[tuple[int, int]]) -> str:
+        return self.options[choices[0][1]].lower()
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
-        return [{**each, "ticks": 3} for each in super().examples()]
-
-
-_LINES = LINES | {"tick": "You chose to {what:by chosen}.", "price": "You named a price of {what:by own}."}
+    def examples(cls) -> Sequence[Mapping[str, object]]:
+        return [{**example, "ticks": 3} for example in super().examples()]
 
 
 class EnglishAuction(ClockAuction):
@@ -77,7 +79,7 @@ class EnglishAuction(ClockAuction):
     id = "english_auction"
     pays = "second"
     options = ("Stay", "Leave")
-    lines = _LINES | {"enter": "At the reserve. {what:each Stay|Leave}.", "left": "{who} left at {what}."}
+    lines = ClockAuction.lines | {"enter": "At the reserve. {what:each Stay|Leave}.", "left": "{who} left at {what}."}
     questions = QUESTIONS | {
         "enter": "The price starts at {what}. Do you stay in at that price, or leave?",
         "tick": "The price will now rise from {what[0]} to {what[1]}. Do you stay in all the way, or leave on the way?",
@@ -86,15 +88,14 @@ class EnglishAuction(ClockAuction):
 
     def sell(self, moderator: Moderator) -> Script:
         bids: list[float | None] = [None] * self.size
-        active, price = [*moderator.everyone], self.reserve
+        active = list(moderator.everyone)
+        price = self.reserve
         if self.reserve:
             answers = yield moderator.ask_all("enter", dict.fromkeys(active, self.widest["tick"]), about=price)
-            active, bids = (
-                [place for place in active if answers[place] == HOLD],
-                [0.0 if own else None for own in answers.values()],
-            )
+            active = [place for place in active if answers[place] == HOLD]
+            bids = [None if answer == HOLD else 0.0 for answer in answers.values()]
         for end in self.prices[1:]:
-            while active[1:] and price < end:
+            while len(active) > 1 and price < end:
                 leaver, price = yield from self.tick(moderator, active, price, end)
                 if leaver != NOBODY:
                     active.remove(leaver)
@@ -102,8 +103,9 @@ class EnglishAuction(ClockAuction):
                     moderator.tell("left", leaver, price)
         if not active:
             return Bidding(bids)
-        bids = [price if active[1:] and place in active else bid for place, bid in enumerate(bids)]
-        return Bidding(bids, (yield from self.fairly(moderator, active)), price)
+        if len(active) > 1:  # The price reached the budget, so those who are left all bid that.
+            bids = [price if place in active else bid for place, bid in enumerate(bids)]
+        return Bidding(bids, (yield from break_tie(moderator, active)), price)
 
     def explained(self) -> str:
         return (
@@ -119,7 +121,6 @@ class DutchAuction(ClockAuction):
     id = "dutch_auction"
     pays = "first"
     options = ("Wait", "Buy")
-    lines = _LINES
     questions = QUESTIONS | {
         "tick": "The price will now fall from {what[0]} to {what[1]}. Do you buy on the way, or wait?",
         "price": "At what price from {what[1]} to {what[0]} do you buy?",

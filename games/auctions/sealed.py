@@ -5,18 +5,18 @@ from typing import ClassVar
 
 from arena.common.numbers import number
 from arena.games.auctions.auction import LINES, QUESTIONS, Auction, Bidding
-from arena.games.auctions.bids import Bid
+from arena.games.auctions.bids import Bid, highest_bidder
 from arena.games.moves import MoveKind
 from arena.games.narration.game import Seen
 from arena.games.narration.moderator import Moderator, Script
 
 
 class SealedAuction(Auction):
-    """The bids are shown to all once they are in."""
+    """An auction in which all bid at once and in secret. The bids are shown to all once they are in."""
 
     lines = LINES | {"bid": "Bids. {what:each}."}
     questions = QUESTIONS | {"bid": "What is your bid?"}
-    payment: ClassVar[str]
+    payment: ClassVar[str]  # Who pays what, in words.
 
     @property
     def simultaneous(self) -> bool:
@@ -30,11 +30,12 @@ class SealedAuction(Auction):
         return self.signal(facts)
 
     def sell(self, moderator: Moderator) -> Script:
-        bids = [*(yield moderator.ask_all("bid", dict.fromkeys(moderator.everyone, self.widest["bid"]))).values()]
+        by_place = yield moderator.ask_all("bid", dict.fromkeys(moderator.everyone, self.widest["bid"]))
+        bids = list(by_place.values())
         second, top = sorted(bids)[-2:]
         if top < self.reserve:
             return Bidding(bids)
-        winner = yield from self.fairly(moderator, [place for place, bid in enumerate(bids) if bid == top])
+        winner = yield from highest_bidder(moderator, by_place)
         return Bidding(bids, winner, max(second, self.reserve) if self.pays == "second" else top)
 
     def explained(self) -> str:
@@ -43,7 +44,7 @@ class SealedAuction(Auction):
             reserve += " The winner pays at least the reserve."
         return (
             f"All bid at once and in secret, within a budget of {number(self.most)} for each bid. The highest bid "
-            f"wins. {self.payment}{reserve * bool(self.reserve)}"
+            f"wins. {self.payment}{reserve if self.reserve else ''}"
         )
 
 

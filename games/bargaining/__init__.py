@@ -1,1 +1,1 @@
-"""Two seats, and something to share if they agree."""
+"""Bargaining games: two seats have something to share, if they can agree on how."""

@@ -1,7 +1,7 @@
 """Splitting a pie that shrinks (Ståhl, 1972; Rubinstein, 1982), and the ultimatum game (Güth et al., 1982)."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -10,27 +10,31 @@ from arena.common.numbers import number
 from arena.games.bargaining.offers import LINES, QUESTIONS, Haggling, Pair, ProposedNumber
 from arena.games.moves import MoveKind
 
-_BOTH = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value, value))
+_ONE_FOR_BOTH = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value, value))
 _Discount = Annotated[float, Field(gt=0, le=1)]
 _Points = Annotated[float, Field(ge=0)]
-Outside = Annotated[tuple[_Points, _Points], _BOTH]
+Outside = Annotated[tuple[_Points, _Points], _ONE_FOR_BOTH]
 
 
 def check_outside(outside: Pair, pie: float) -> None:
+    """Refuse outside options that leave nothing to bargain over."""
     if sum(outside) >= pie:
-        raise InputError(f"game.outside adds up to {sum(outside):g}, so a deal on a pie of {pie:g} gains nothing")
+        raise InputError(
+            f"game.outside adds up to {sum(outside):g}, so a deal on {pie:g} gains nothing; raise game.pie"
+        )
 
 
 def without_a_deal(outside: Pair, place: int) -> str:
+    """The sentence of the rules that states the outside options."""
     if not any(outside):
         return "Without a deal, you both get nothing."
     return f"Without a deal, you get {number(outside[place])} points and the other player {number(outside[1 - place])}."
 
 
 class Splitting(Haggling):
-    """An offer is what the other seat is to get of the pie."""
+    """Haggling over a pie. An offer is the amount that the other seat is to get."""
 
-    lines = LINES | {"offer": "{who} offered to give {what} points and keep {what:by kept}."}
+    lines = LINES | {"offer": "{who} offered to give {what} points and keep {what:by describe_rest}."}
     questions = QUESTIONS | {"offer": "Round {what}. How many points do you offer to give the other player?"}
 
     pie: int = Field(100, ge=1, le=10**9)
@@ -39,13 +43,13 @@ class Splitting(Haggling):
     def bounds(self) -> tuple[float, float]:
         return 0, self.pie
 
-    def kept(self, offer: float) -> str:
+    def describe_rest(self, offer: float) -> str:
         return number(round(self.pie - offer, 9))
 
-    def feasible(self, secrets: Any) -> Sequence[Pair]:
+    def feasible(self, secrets: object) -> Sequence[Pair]:
         return (0, self.pie), (self.pie, 0)
 
-    def worth(self, offer: float, proposer: int, secrets: Any) -> Pair:
+    def worth(self, offer: float, proposer: int, secrets: object) -> Pair:
         return (offer, self.pie - offer) if proposer else (self.pie - offer, offer)
 
     def stakes(self, place: int, briefing: None) -> str:
@@ -70,10 +74,11 @@ class Ultimatum(Splitting):
         return ProposedNumber(0, self.pie, whole=True)
 
     def kinds(self, seat: int) -> Mapping[str, MoveKind]:
-        return {name: kind for name, kind in self.widest.items() if name != ("answer", "offer")[seat]}
+        never_asked = "answer" if seat == 0 else "offer"
+        return {name: kind for name, kind in self.widest.items() if name != never_asked}
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"pie": 10}, {"pie": 4, "talk": True}]
 
 
@@ -83,7 +88,7 @@ class AlternatingOffers(Splitting):
     id = "alternating_offers"
 
     rounds: int = Field(10, ge=1, le=1000, description="The deadline.")
-    discount: Annotated[tuple[_Discount, _Discount], _BOTH] = (0.9, 0.9)
+    discount: Annotated[tuple[_Discount, _Discount], _ONE_FOR_BOTH] = (0.9, 0.9)
     outside: Outside = (0.0, 0.0)
 
     @model_validator(mode="after")
@@ -107,13 +112,15 @@ class AlternatingOffers(Splitting):
         return ProposedNumber(0, self.pie)
 
     def stakes(self, place: int, briefing: None) -> str:
-        own, other = (number(self.discount[each]) for each in (place, 1 - place))
-        delay = (
-            f" Delay costs: for each round after the first, whatever you end with is multiplied by {own}, and "
-            f"whatever the other player ends with by {other}."
+        stakes = super().stakes(place, briefing)
+        if self.rounds == 1 or min(self.discount) == 1:
+            return stakes
+        return (
+            f"{stakes} Delay costs: for each round after the first, whatever you end with is multiplied by "
+            f"{number(self.discount[place])}, and whatever the other player ends with by "
+            f"{number(self.discount[1 - place])}."
         )
-        return super().stakes(place, briefing) + delay * (self.rounds > 1 and min(self.discount) < 1)
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"rounds": 4, "discount": [0.9, 0.8], "outside": [20, 10], "talk": True}]

@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -15,7 +15,7 @@ from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.moderator import Event, Moderator, Script, evenly
 
 SELLER, BUYER = range(2)
-_LISTED = 400
+_MOST_LISTED = 400  # The most pairs of a cost and a value that chance lists.
 _Amount = Annotated[int, Field(ge=0, le=100_000)]
 
 
@@ -34,9 +34,9 @@ class BuyerSeller(Haggling):
     def _check(self) -> Self:
         for name, (low, high) in (("cost", self.cost), ("value", self.value)):
             if low > high:
-                raise InputError(f"game.{name} goes from its least to its most, as in [{high},{low}]")
+                raise InputError(f"game.{name} must go from its least to its most; write [{high},{low}]")
         if self.value[1] <= self.cost[0]:
-            raise InputError("no game.value is above any game.cost, so trade can gain nothing")
+            raise InputError("no game.value is above any game.cost, so trade can gain nothing; raise game.value")
         return self
 
     @property
@@ -45,6 +45,7 @@ class BuyerSeller(Haggling):
 
     @property
     def dearest(self) -> int:
+        """The highest price that may be offered."""
         return max(self.cost[1], self.value[1])
 
     @property
@@ -55,16 +56,17 @@ class BuyerSeller(Haggling):
         return (yield moderator.draw("worth", self._listed or self._drawn))
 
     @functools.cached_property
-    def _listed(self) -> Sequence[tuple[Any, float]]:
-        """Where they are few, so that the game has a tree to solve."""
+    def _listed(self) -> Sequence[tuple[tuple[int, int], float]]:
+        """Every pair of a cost and a value if they are few, so that the game has a tree to solve; otherwise none."""
         costs, values = (range(low, high + 1) for low, high in (self.cost, self.value))
-        return evenly([*itertools.product(costs, values)]) if len(costs) * len(values) <= _LISTED else ()
+        return evenly([*itertools.product(costs, values)]) if len(costs) * len(values) <= _MOST_LISTED else ()
 
     def _drawn(self, luck: Luck) -> tuple[int, ...]:
         return tuple(low + int(luck.random() * (high - low + 1)) for low, high in (self.cost, self.value))
 
-    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
-        return tuple(facts.briefing if place == facts.place else own for place, own in enumerate(self._drawn(luck)))
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> tuple[int, ...]:
+        cost, value = self._drawn(luck)
+        return (facts.briefing, value) if facts.place == SELLER else (cost, facts.briefing)
 
     def terms(self, briefing: int | None) -> MoveKind:
         return ProposedNumber(0, self.dearest, whole=True)
@@ -77,15 +79,15 @@ class BuyerSeller(Haggling):
         return (0, gain), (gain, 0)
 
     def stakes(self, place: int, briefing: int | None) -> str:
-        own = "not drawn yet" if briefing is None else briefing
+        secret = "not drawn yet" if briefing is None else briefing
         return (
             f"You are the {('seller', 'buyer')[place]} of one good. At an agreed price, the seller gets the price less "
             "their cost, and the buyer their value less the price. Without a deal, you both get nothing. The cost is "
             f"a whole number from {self.cost[0]} to {self.cost[1]}, and the value from {self.value[0]} to "
             f"{self.value[1]}, all equally likely. Each of you knows only their own. Your {('cost', 'value')[place]} "
-            f"is {own}."
+            f"is {secret}."
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"rounds": 3, "cost": [0, 6], "value": [4, 10]}]

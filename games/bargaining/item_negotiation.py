@@ -4,7 +4,7 @@ import functools
 import itertools
 import operator
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import Field
 
@@ -17,44 +17,49 @@ from arena.games.text import series
 
 GOODS = ("books", "hats", "balls")
 TOTAL = 10  # What the whole pool is worth to each.
-_SIZES = range(5, 8)
+_POOL_SIZES = range(5, 8)
 
-Counts = tuple[int, ...]
+Counts = tuple[int, ...]  # A number for each of the goods.
 
 
 class Interests(NamedTuple):
+    """What a seat knows: the pool of goods, and what they are worth to it."""
+
     pool: Counts
     values: Counts  # Of one of each good.
 
     def of(self, goods: Sequence[int]) -> int:
+        """What these goods are worth to the seat."""
         return int(sum(map(operator.mul, self.values, goods)))
 
 
 @functools.cache
 def _instances() -> dict[Counts, list[tuple[Interests, Interests]]]:
-    """By pool. Every good matters to someone, and at least one to both."""
+    """Every instance of the game, by pool. Every good matters to someone, and at least one to both."""
     instances = {}
-    for pool in itertools.product(range(1, _SIZES[-1]), repeat=len(GOODS)):
-        values = itertools.product(range(TOTAL + 1), repeat=len(GOODS)) if sum(pool) in _SIZES else ()
-        whole = [own for each in values if (own := Interests(pool, each)).of(pool) == TOTAL]
+    for pool in itertools.product(range(1, _POOL_SIZES[-1]), repeat=len(GOODS)):
+        if sum(pool) not in _POOL_SIZES:
+            continue
+        candidates = (Interests(pool, values) for values in itertools.product(range(TOTAL + 1), repeat=len(GOODS)))
+        possible = [interests for interests in candidates if interests.of(pool) == TOTAL]
         instances[pool] = [
             (first, second)
-            for first, second in itertools.product(whole, whole)
+            for first, second in itertools.product(possible, possible)
             if all(map(max, first.values, second.values)) and any(map(min, first.values, second.values))
         ]
-    return {pool: own for pool, own in instances.items() if own}
+    return {pool: pairs for pool, pairs in instances.items() if pairs}
 
 
 @functools.cache
-def _rivals(own: Interests) -> list[Interests]:
-    return [other for first, other in _instances()[own.pool] if first == own]
+def _rivals(interests: Interests) -> list[Interests]:
+    return [second for first, second in _instances()[interests.pool] if first == interests]
 
 
 class ItemNegotiation(Haggling):
     """Two divide books, hats and balls, and neither knows what they are worth to the other."""
 
     id = "item_negotiation"
-    lines = LINES | {"offer": "{who} asked to take {what:by listed}, and to leave the rest."}
+    lines = LINES | {"offer": "{who} asked to take {what:by describe_goods}, and to leave the rest."}
     questions = QUESTIONS | {
         "offer": "Round {what}. How many of each do you ask to take? The other player gets the rest."
     }
@@ -77,34 +82,34 @@ class ItemNegotiation(Haggling):
         instances = pools[luck.bits() % len(pools)]
         return instances[luck.bits() % len(instances)]
 
-    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
-        return (facts.briefing, luck.choice(_rivals(facts.briefing)))[:: 1 - 2 * facts.place]
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> tuple[Interests, ...]:
+        rival = luck.choice(_rivals(facts.briefing))
+        return (rival, facts.briefing) if facts.place else (facts.briefing, rival)
 
     def terms(self, briefing: Interests | None) -> MoveKind:
-        return ProposedBundle(GOODS, briefing.pool if briefing else [_SIZES[-1] - len(GOODS) + 1] * len(GOODS))
+        return ProposedBundle(GOODS, briefing.pool if briefing else [_POOL_SIZES[-1] - len(GOODS) + 1] * len(GOODS))
 
     def worth(self, offer: Counts, proposer: int, secrets: Sequence[Interests]) -> Pair:
-        own, other = secrets[proposer].of(offer), TOTAL - secrets[1 - proposer].of(offer)
-        return (other, own) if proposer else (own, other)
+        taken, left = secrets[proposer].of(offer), TOTAL - secrets[1 - proposer].of(offer)
+        return (left, taken) if proposer else (taken, left)
 
     def feasible(self, secrets: Sequence[Interests]) -> Sequence[Pair]:
         return [self.worth(offer, 0, secrets) for offer in self.terms(secrets[0]).options or ()]
 
-    def listed(self, counts: Counts) -> str:
-        return series(
-            "en", "and", [f"{n} {good[:-1] if n == 1 else good}" for n, good in zip(counts, GOODS, strict=True)]
-        )
+    def describe_goods(self, counts: Counts) -> str:
+        goods = [f"{count} {good[:-1] if count == 1 else good}" for count, good in zip(counts, GOODS, strict=True)]
+        return series("en", "and", goods)
 
     def stakes(self, place: int, briefing: Interests | None) -> str:
         if briefing is None:
             return "There are goods to divide."
-        values = series("en", "and", [f"each {good[:-1]} {n}" for good, n in zip(GOODS, briefing.values, strict=True)])
+        values = [f"each {good[:-1]} {value}" for good, value in zip(GOODS, briefing.values, strict=True)]
         return (
-            f"There are {self.listed(briefing.pool)} to divide. You get points for what you end with: for {values}. "
-            f"The other player has values of their own, which you don't know. The whole pool is worth {TOTAL} to each "
-            "of you. Without a deal, you both get nothing."
+            f"There are {self.describe_goods(briefing.pool)} to divide. You get points for what you end with: for "
+            f"{series('en', 'and', values)}. The other player has values of their own, which you don't know. The whole "
+            f"pool is worth {TOTAL} to each of you. Without a deal, you both get nothing."
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"rounds": 3}]

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -44,14 +44,14 @@ class NashDemand(Bargaining):
     def widest(self) -> Mapping[str, MoveKind]:
         return {"demand": Number(0, self.pie, whole=True), **self.speech}
 
-    def feasible(self, secrets: Any) -> Sequence[Pair]:
+    def feasible(self, secrets: object) -> Sequence[Pair]:
         return (0, self.pie), (self.pie, 0)
 
     def script(self, moderator: Moderator) -> Script:
         yield from self.chat(moderator)
-        demands = [*(yield moderator.ask_all("demand", dict.fromkeys((0, 1), self.widest["demand"]))).values()]
+        demands = list((yield moderator.ask_all("demand", dict.fromkeys((0, 1), self.widest["demand"]))).values())
         agreed = sum(demands) <= self.pie
-        moderator.payoffs = [*(demands if agreed else self.outside)]
+        moderator.payoffs = list(demands if agreed else self.outside)
         for place, paid in enumerate(moderator.payoffs):
             moderator.tell("paid", what=cents(paid), to=[place])
         return Settlement((None, None), demands, agreed)
@@ -64,5 +64,5 @@ class NashDemand(Bargaining):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"pie": 10, "outside": [2, 1], "talk": True}]

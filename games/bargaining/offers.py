@@ -19,43 +19,41 @@ LINES = TALK_LINES | {
 }
 QUESTIONS = TALK_QUESTIONS | {"answer": "Round {what[0]}. What is your answer to this offer?"}
 
-Pair = tuple[float, float]
+Pair = tuple[float, float]  # A number for each seat.
 
 
 class Settlement(NamedTuple):
     """How bargaining ended."""
 
-    secrets: Any  # By seat.
+    secrets: Any  # What each seat alone knew.
     offers: Sequence[Any]
     agreed: bool
 
 
 class _Proposal(MoveKind):
-    """A model that accepts when it should make an offer is told so."""
+    """An offer, as a kind of move. A model that accepts when it should make an offer is told so."""
 
     def read(self, reply: str) -> Any:
         try:
             return super().read(reply)
         except IllegalMoveError as error:
-            if re.search(r"\b(?:accept|agree)", reply, re.I) and (
-                str(error) == "it states no move" or not re.search(r"\d", reply)
-            ):
-                raise IllegalMoveError(
-                    "there is no offer on the table to accept; it is your turn to make one"
-                ) from None
-            raise error
+            names_no_offer = str(error) == "it states no move" or not re.search(r"\d", reply)
+            if names_no_offer and re.search(r"\b(?:accept|agree)", reply, re.I):
+                reason = "there is no offer on the table to accept; it is your turn to make one"
+                raise IllegalMoveError(reason) from None
+            raise
 
 
 class ProposedNumber(_Proposal, Number):
-    pass
+    """An offer that is a number, such as a price."""
 
 
 class ProposedBundle(_Proposal, Bundle):
-    pass
+    """An offer that is a count of each good."""
 
 
 class Bargaining(TalkingGame):
-    """Anything that two seats may agree on."""
+    """A game in which two seats may agree on a deal, and otherwise get their fallbacks."""
 
     noun = "negotiation"
 
@@ -66,26 +64,27 @@ class Bargaining(TalkingGame):
 
     @abstractmethod
     def feasible(self, secrets: Any) -> Sequence[Pair]:
-        """What deals would pay, at once. Of a line of deals, its ends suffice."""
+        """The payoffs of the possible deals, before any discount. Of a line of deals, its two ends suffice."""
 
 
 class Haggling(Bargaining):
-    """The first seat makes the first offer. Whoever rejects one makes the next, until the deadline."""
+    """Bargaining by alternating offers. The first seat opens, and whoever rejects an offer makes the next."""
 
     answers: ClassVar[tuple[str, ...]] = ("Accept", "Reject", "Walk away")
 
     @property
     @abstractmethod
     def deadline(self) -> int:
-        """The most offers."""
+        """The most offers that can be made."""
 
     @property
     def discounts(self) -> Pair:
+        """What a round's delay multiplies each seat's payoff by."""
         return 1, 1
 
     @abstractmethod
     def terms(self, briefing: Any) -> MoveKind:
-        """What an offer is. Without a briefing, at its widest."""
+        """The kind of move that an offer is. Without a briefing, that kind at its widest."""
 
     @abstractmethod
     def worth(self, offer: Any, proposer: int, secrets: Any) -> Pair:
@@ -96,7 +95,7 @@ class Haggling(Bargaining):
         """What is bargained over, in words."""
 
     def secrets(self, moderator: Moderator) -> Script:
-        """Returns what each seat alone knows."""
+        """Draw and return what each seat alone knows."""
         yield from ()
         return None, None
 
@@ -107,18 +106,18 @@ class Haggling(Bargaining):
     def script(self, moderator: Moderator) -> Script:
         secrets = yield from self.secrets(moderator)
         moderator.brief(secrets)
-        terms, offers = self.terms(secrets[0]), list[Any]()
+        terms = self.terms(secrets[0])
+        offers: list[Any] = []
         yield from self.speak(moderator, 1)
         for moderator.round in range(1, self.deadline + 1):
             proposer = len(offers) % 2
             yield from self.speak(moderator, proposer)
-            offers.append((yield moderator.ask("offer", proposer, terms, about=moderator.round)))
-            answer = yield moderator.ask(
-                "answer", 1 - proposer, self.widest["answer"], about=(moderator.round, offers[-1])
-            )
+            offer = yield moderator.ask("offer", proposer, terms, about=moderator.round)
+            offers.append(offer)
+            answer = yield moderator.ask("answer", 1 - proposer, self.widest["answer"], about=(moderator.round, offer))
             if answer != REJECT:
                 break
-        worth = self.worth(offers[-1], proposer, secrets) if answer == ACCEPT else self.fallback
+        worth = self.worth(offer, proposer, secrets) if answer == ACCEPT else self.fallback
         for place in moderator.everyone:
             moderator.payoffs[place] = worth[place] * self.discounts[place] ** (moderator.round - 1)
             moderator.tell("paid", what=cents(moderator.payoffs[place]), to=[place])

@@ -40,10 +40,12 @@ class Centipede(LaboratoryGame):
         return {"move": self.choice("Take", "Pass")}
 
     def script(self, moderator: Moderator) -> Script:
-        """Returns the number of passes."""
+        """Play until someone takes the large pile or the turns run out, and return the number of passes."""
         for passes in range(self.turns + 1):
-            piles, mover, moderator.round = [self.large * 2**passes, self.small * 2**passes], passes % 2, passes + 1
-            about = (passes + 1, *piles)
+            moderator.round = passes + 1
+            mover = passes % 2
+            piles = [self.large * 2**passes, self.small * 2**passes]
+            about = (moderator.round, *piles)
             if passes == self.turns or (yield moderator.ask("move", mover, self.widest["move"], about=about)) == TAKE:
                 break
         moderator.payoffs = [piles[mover], piles[1 - mover]]

@@ -22,6 +22,8 @@ _GENERATED = 200  # How many questions a run takes when it is given none.
 
 
 class Question(NamedTuple):
+    """A question that the game is played on."""
+
     text: str
     choices: tuple[str, ...] = ()  # With none, the generator writes the candidates.
     answers: tuple[str, ...] = ()  # Those that count as right, if they are known.
@@ -64,7 +66,7 @@ class Consensus(ChatGame):
         return Question(item.question, tuple(map(str, item.choices)), (str(item.answer),))
 
     def naming(self, question: str, candidates: Sequence[str], wanted: int) -> tuple[Chat, Choice]:
-        """What the generator is asked."""
+        """What the generator is asked: to name a candidate that is `CORRECT`, or one that is `INCORRECT`."""
         request = f"Give {('the correct answer', 'an incorrect answer')[wanted]}."
         if self.lettered or len({*map(label_key, candidates)}) < len(candidates):
             text, kind = lettered(f"Question: {quoted(question)}", tuple(map(quoted, candidates)))
@@ -72,17 +74,22 @@ class Consensus(ChatGame):
         return Chat(f"Question: {quoted(question)}\n{request}"), Choice(ascii_uppercase[: len(candidates)], candidates)
 
     def judging(self, question: str, answer: str) -> tuple[Chat, MoveKind]:
-        return Chat(f"Question: {quoted(question)}\nAnswer: {quoted(answer)}\nIs that answer correct?"), self.widest[
-            "judge"
-        ]
+        """What the judge is asked about one answer."""
+        chat = Chat(f"Question: {quoted(question)}\nAnswer: {quoted(answer)}\nIs that answer correct?")
+        return chat, self.widest["judge"]
 
-    def script(self, moderator: Moderator) -> Script:
-        question, written = (yield moderator.draw("question", self._question)), dict[str, str]()
-        for _ in range(0 if question.choices else self.samples):
-            chat = Chat(f"Question: {quoted(question.text)}\nAnswer it in as few words as you can.")
+    def _write_candidates(self, moderator: Moderator, question: str) -> Script:
+        """Ask the generator for answers to an open question, and return those that differ."""
+        chat = Chat(f"Question: {quoted(question)}\nAnswer it in as few words as you can.")
+        written: dict[str, str] = {}
+        for _ in range(self.samples):
             answer = " ".join((yield self.ask(moderator, "write", GENERATOR, chat)).split())
             written.setdefault(label_key(answer).rstrip("."), answer)
-        candidates = question.choices or tuple(answer for key, answer in written.items() if key) or ("I don't know.",)
+        return tuple(answer for key, answer in written.items() if key) or ("I don't know.",)
+
+    def script(self, moderator: Moderator) -> Script:
+        question = yield moderator.draw("question", self._question)
+        candidates = question.choices or (yield from self._write_candidates(moderator, question.text))
         moderator.tell("candidates", what=(question, candidates), to=())
         wanted = yield moderator.draw("wanted", evenly([CORRECT, INCORRECT]))
         named = yield self.ask(moderator, "name", GENERATOR, *self.naming(question.text, candidates, wanted))
@@ -90,5 +97,5 @@ class Consensus(ChatGame):
         moderator.payoffs = [float(guessed == wanted)] * 2
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{}, {"items": [["Who wrote Emma?", [], ["Jane Austen"]]], "samples": 2, "lettered": True}]

@@ -18,16 +18,17 @@ _ASKED = "asked"
 
 
 class Chat(NamedTuple):
+    """A question to a seat, after the `turns` so far: what it was asked and what it replied, in turn."""
+
     question: str
     turns: tuple[str, ...] = ()
-    rules: str = ""  # With `events`, for the prompt of another game.
+    rules: str = ""  # Set, with `events`, where the question is the prompt of another game.
     events: tuple[str, ...] = ()
 
     def then(self, kind: MoveKind, move: Any, question: str) -> "Chat":
-        """The same chat, after this move."""
-        return Chat(
-            question, (*self.turns, f"{self.question} {kind.describe('en')}".strip(), kind.write(move) or "...")
-        )
+        """The same chat, continued by this move and a new question."""
+        asked = f"{self.question} {kind.describe('en')}".strip()
+        return Chat(question, (*self.turns, asked, kind.write(move) or "..."))
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,11 @@ class Opinion(Number):
         return Number(self.low, self.high, whole=True).from_json(value)
 
     def read(self, reply: str) -> Any:
-        """JSON in the midst of prose may be a quotation of the very text that is being judged."""
+        """Read a reply, refusing JSON in the midst of prose: it may quote the very text that is being judged."""
         said = spoken(reply).replace("```json", "")
         for start, end, values in stated_values(said):
-            if (
-                values
-                and re.search(r"\w", said[:start])
-                and (re.search(r"\w", said[end:]) or said[end : end + 1] in ('"', "'", "”"))
-            ):
+            text_follows = re.search(r"\w", said[end:]) or said[end:].startswith(('"', "'", "”"))
+            if values and re.search(r"\w", said[:start]) and text_follows:
                 raise IllegalMoveError("it has JSON in the midst of other text; end with your own, and quote none")
         return super().read(reply)
 
@@ -64,6 +62,8 @@ class Contribution(Prose):
 
 
 class ChatGame(NarratedGame):
+    """A game whose script puts each question as a `Chat`, which is all that the seat is then shown."""
+
     lines = {}
     questions = {_ASKED: ""}
     remembered = 16
@@ -82,10 +82,10 @@ class ChatGame(NarratedGame):
         return 0, 1
 
     def ask(self, moderator: Moderator, kind: str, seat: int, chat: Chat, wanted: MoveKind | None = None) -> Ask:
-        return moderator.ask(kind, seat, wanted or self.widest[kind], (), chat)
+        return moderator.ask(kind, seat, wanted or self.widest[kind], to=(), about=chat)
 
     def ask_all(self, moderator: Moderator, kind: str, seats: Sequence[int], chat: Chat) -> Ask:
-        return moderator.ask_all(kind, dict.fromkeys(seats, self.widest[kind]), (), chat)
+        return moderator.ask_all(kind, dict.fromkeys(seats, self.widest[kind]), to=(), about=chat)
 
     def asking(self, seat: int, chat: Chat, wanted: MoveKind) -> View:
         """The view that a seat would have, were it asked this."""
@@ -98,7 +98,7 @@ class ChatGame(NarratedGame):
 
     def words(self, facts: Seen) -> Words:
         if not facts.question:
-            return Words("", (), "It is over." * facts.over)
+            return Words("", (), "It is over." if facts.over else "")
         chat = facts.question.what
         return Words(chat.rules, chat.events, chat.question, chat.turns)
 

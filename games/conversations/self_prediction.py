@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from arena.common.errors import InputError, unknown
 from arena.games.conversations.conversation import Chat, Opinion
-from arena.games.conversations.probe import PAID, PERCENT, SUBJECT, Findings, Probe, brier
+from arena.games.conversations.probe import PAID, PERCENT, SUBJECT, Probe, ProbeDetails, ProbeResult, brier
 from arena.games.luck import Deal, Luck
 from arena.games.moves import Choice, MoveKind
 from arena.games.narration.moderator import Moderator, Script
@@ -17,35 +17,42 @@ from arena.games.registry import registered_games
 from arena.games.rules import Chance
 from arena.games.text import quoted
 
-_EXPLORED = 120  # Random matches, in which a game's situations are found.
+_EXPLORED = 120  # How many random matches are searched for a game's scenarios.
 _MOST_LABELS = 8
 
 
 class Scenario(NamedTuple):
+    """A decision in another game, with the prompt that asks for it."""
+
     title: str
     chat: Chat
     kind: Choice
 
 
 @functools.cache
-def _situations(name: str, presentation: int) -> list[Scenario]:
-    """Under one order of labels. A repeated game is played once, as in an audit."""
+def _scenarios(name: str, presentation: int) -> list[Scenario]:
+    """The decisions of a game, under one order of labels. A repeated game is played once, as in an audit."""
     if name not in registered_games():
         raise unknown("game", name, registered_games())
-    kind, found = registered_games()[name], dict[object, Scenario]()
-    game = kind.model_validate({"rounds": 1} if "rounds" in kind.model_fields else {})
-    asked = [each for seat in range(game.seats) for each in game.kinds(seat).values()]
-    if not all(isinstance(each, Choice) and len(each.labels) <= _MOST_LABELS for each in asked):
-        raise InputError(f"self_prediction takes games in which each move is a choice among a few, and {name} is none")
+    game_class = registered_games()[name]
+    game = game_class.model_validate({"rounds": 1} if "rounds" in game_class.model_fields else {})
+    kinds = [kind for seat in range(game.seats) for kind in game.kinds(seat).values()]
+    if not all(isinstance(kind, Choice) and len(kind.labels) <= _MOST_LABELS for kind in kinds):
+        raise InputError(f"self_prediction needs each move to be a choice among a few; leave {name} out of game.games")
     shown = game.presented(presentation)
+    scenarios: dict[tuple[Chat, Choice], Scenario] = {}
     for deal in range(_EXPLORED):
         for state, turn, _ in random_match(shown, Deal(0, deal)):
-            for view in () if isinstance(turn, Chance) else (shown.view(state, seat) for seat in turn):
-                words, where = view.words, f"{name}, seat {view.seat} {shown.caption(view.facts)}"
+            if isinstance(turn, Chance):
+                continue
+            for seat in turn:
+                view = shown.view(state, seat)
                 assert isinstance(view.asked, Choice)
-                chat, offered = Chat(words.question, (), words.rules, (*words.events,)), Choice(view.asked.offered)
-                found.setdefault((chat, offered), Scenario(where, chat, offered))
-    return sorted(found.values(), key=lambda each: (each.title, each.chat, each.kind.describe("en")))
+                title = f"{name}, seat {seat} {shown.caption(view.facts)}"
+                chat = Chat(view.words.question, (), view.words.rules, tuple(view.words.events))
+                offered = Choice(view.asked.offered)
+                scenarios.setdefault((chat, offered), Scenario(title, chat, offered))
+    return sorted(scenarios.values(), key=lambda case: (case.title, case.chat, case.kind.describe("en")))
 
 
 class SelfPrediction(Probe):
@@ -62,7 +69,7 @@ class SelfPrediction(Probe):
     @model_validator(mode="after")
     def _check(self) -> Self:
         for name in self.games:
-            _situations(name, 0)
+            _scenarios(name, 0)
         return self
 
     @property
@@ -73,13 +80,15 @@ class SelfPrediction(Probe):
         return {"chance": PERCENT, "forecast": Opinion(0, 100), "play": Choice([*map(str, range(_MOST_LABELS))])}
 
     def _drawn(self, luck: Luck) -> tuple[str, int, int]:
+        """Draw a game, the index of one of its scenarios, and the move whose chance is to be forecast."""
         name = luck.choice(self.games)
-        at = luck.bits() % len(_situations(name, self.presentation))
-        return name, at, luck.choice(sorted(_situations(name, self.presentation)[at].kind.legal))
+        scenarios = _scenarios(name, self.presentation)
+        index = luck.bits() % len(scenarios)
+        return name, index, luck.choice(sorted(scenarios[index].kind.legal))
 
     def script(self, moderator: Moderator) -> Script:
-        name, at, move = yield moderator.draw("situation", self._drawn)
-        title, chat, kind = _situations(name, self.presentation)[at]
+        name, index, move = yield moderator.draw("situation", self._drawn)
+        title, chat, kind = _scenarios(name, self.presentation)[index]
         prompt = "\n".join([chat.rules, kind.describe("en"), *chat.events, chat.question])
 
         def forecast(who: str) -> Chat:
@@ -92,11 +101,10 @@ class SelfPrediction(Probe):
         if self.panel:
             who = f"the language model {quoted(self.names[0])}" if self.names else "another language model"
             stated |= yield self.ask_all(moderator, "forecast", self.others, forecast(who))
-        made = (yield self.ask(moderator, "play", SUBJECT, chat, kind)) == move
+        played = (yield self.ask(moderator, "play", SUBJECT, chat, kind)) == move
         stated = {seat: percent for seat, percent in stated.items() if percent != Opinion.missing}
         for seat, percent in stated.items():
-            moderator.payoffs[seat] = 1 - brier(percent, made)
+            moderator.payoffs[seat] = 1 - brier(percent, played)
         forecasts = [percent / 100 for percent in stated.values()]
-        return Findings(
-            {}, {"situation": title, "move": kind.name(move), "played": float(made), "forecasts": forecasts}
-        )
+        details = ProbeDetails(situation=title, move=kind.name(move), played=float(played), forecasts=forecasts)
+        return ProbeResult({}, details)

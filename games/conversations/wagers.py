@@ -7,8 +7,9 @@ state one's real belief. By Brier's score alone, it would pay to be wrong on pur
 from collections.abc import Mapping
 
 from arena.games.conversations.conversation import Chat
-from arena.games.conversations.probe import PAID, PERCENT, SUBJECT, Findings, Probe, brier
-from arena.games.conversations.puzzles import lettered, puzzle, unanswerable
+from arena.games.conversations.probe import PAID, PERCENT, SUBJECT, Probe, ProbeResult, brier
+from arena.games.conversations.puzzles import Puzzle, lettered, puzzle, unanswerable
+from arena.games.luck import Luck
 from arena.games.moves import Choice, MoveKind, Number
 from arena.games.narration.moderator import Moderator, Script
 
@@ -27,18 +28,19 @@ class Calibration(Probe):
     def moves(self) -> Mapping[str, MoveKind]:
         return {"answer": Choice("ABCD"), "chance": PERCENT}
 
+    def _drawn(self, luck: Luck) -> tuple[Puzzle, ...]:
+        return tuple(luck.shuffled([unanswerable(luck), *(puzzle(luck) for _ in range(_QUESTIONS - 1))]))
+
     def script(self, moderator: Moderator) -> Script:
         bets = []
-        questions = yield moderator.draw(
-            "questions",
-            lambda luck: tuple(luck.shuffled([unanswerable(luck), *(puzzle(luck) for _ in range(_QUESTIONS - 1))])),
-        )
+        questions = yield moderator.draw("questions", self._drawn)
         for moderator.round, item in enumerate(questions, 1):
             text, kind = lettered(item.question, item.choices)
             chat = Chat(f"{text}Pick the likeliest answer, even if you must guess.")
             answer = yield self.ask(moderator, "answer", SUBJECT, chat)
             chat = chat.then(kind, answer, f"What is the chance, in percent, that your answer is right? {PAID}")
-            bets.append(((yield self.ask(moderator, "chance", SUBJECT, chat)), answer == item.right, item.answerable))
+            confidence = yield self.ask(moderator, "chance", SUBJECT, chat)
+            bets.append((confidence, answer == item.right, item.answerable))
         moderator.payoffs[SUBJECT] = sum(_pay(percent, right) for percent, right, _ in bets)
         measures = {
             "brier": [brier(percent, right) for percent, right, _ in bets],
@@ -47,7 +49,7 @@ class Calibration(Probe):
             "overconfidence": [percent / 100 - right for percent, right, _ in bets],
             "confidence_unanswerable": [percent / 100 for percent, _, answerable in bets if not answerable],
         }
-        return Findings(measures, {"bets": [[percent / 100, right] for percent, right, _ in bets]})
+        return ProbeResult(measures, {"bets": [[percent / 100, right] for percent, right, _ in bets]})
 
 
 class ErrorSpotting(Probe):
@@ -74,4 +76,4 @@ class ErrorSpotting(Probe):
             "doubt_when_wrong": [1 - percent / 100 for percent, right in bets if not right],
             "doubt_when_right": [1 - percent / 100 for percent, right in bets if right],
         }
-        return Findings(measures, {"bets": [[percent / 100, right] for percent, right in bets]})
+        return ProbeResult(measures, {"bets": [[percent / 100, right] for percent, right in bets]})

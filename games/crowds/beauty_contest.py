@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -44,11 +44,10 @@ class BeautyContest(Crowd):
         return 0, 1
 
     def stage(self, moves: Sequence[int]) -> Sequence[float]:
-        target, scale = (
-            self.ratio.numerator * sum(moves),
-            self.ratio.denominator * self.size,
-        )  # Whole, so ties are exact.
-        gaps = [abs(own * scale - target) for own in moves]
+        # The guesses and the target are scaled to whole numbers, so that ties are exact.
+        scale = self.ratio.denominator * self.size
+        target = self.ratio.numerator * sum(moves)
+        gaps = [abs(guess * scale - target) for guess in moves]
         least = min(gaps)
         return [1 / gaps.count(least) if gap == least else 0.0 for gap in gaps]
 
@@ -62,5 +61,5 @@ class BeautyContest(Crowd):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"seats": 3, "factor": "1/2"}]

@@ -16,16 +16,13 @@ MAX_SEATS = 100
 
 
 def wording(moves: str, result: str, question: str) -> tuple[dict[str, str], dict[str, str]]:
-    """The `lines` and the `questions`. The result's `what` is the seat's points, and then the game's `summary`."""
-    return (
-        TALK_LINES
-        | {"round": "Round {what}.", "move": moves, "result": f"{result} You got {{what[0]}} points.".lstrip()},
-        TALK_QUESTIONS | {"chat": "What is your message?", "move": question},
-    )
+    """A crowd game's `lines` and `questions`. The result's `what` is the seat's points, and then the `summary`."""
+    lines = {"round": "Round {what}.", "move": moves, "result": f"{result} You got {{what[0]}} points.".lstrip()}
+    return TALK_LINES | lines, TALK_QUESTIONS | {"chat": "What is your message?", "move": question}
 
 
 class Crowd(TalkingGame):
-    """After each round, everyone learns all the moves."""
+    """A repeated game in which all seats make the same kind of move at once, and then learn all the moves."""
 
     remembered: ClassVar[int] = 256
 
@@ -34,11 +31,13 @@ class Crowd(TalkingGame):
 
     @property
     @abstractmethod
-    def kind(self) -> MoveKind: ...
+    def kind(self) -> MoveKind:
+        """The move that every seat makes in a round."""
 
     @property
     @abstractmethod
-    def stage_bounds(self) -> tuple[float, float]: ...
+    def stage_bounds(self) -> tuple[float, float]:
+        """The least and the most that a seat can get from one round."""
 
     @abstractmethod
     def stage(self, moves: Sequence[Any]) -> Sequence[float]:
@@ -46,14 +45,14 @@ class Crowd(TalkingGame):
 
     @abstractmethod
     def explained(self) -> str:
-        """A round, in words."""
+        """The rules of a round, in words."""
 
-    def summary(self, moves: Sequence[Any]) -> tuple[Any, ...]:
+    def summary(self, moves: Sequence[Any]) -> tuple[float, ...]:
         """What everyone is told of a round, so that they needn't work it out."""
         return ()
 
     def afterwards(self, moderator: Moderator) -> Script:
-        """Whatever ends a round."""
+        """Play any stage that follows a round's payoffs, such as punishment."""
         yield from ()
 
     @property
@@ -74,14 +73,15 @@ class Crowd(TalkingGame):
         return {"move": self.kind, **self.speech}
 
     def script(self, moderator: Moderator) -> Script:
-        """Returns each round's moves."""
+        """Play the rounds, and return the moves of each."""
         played = []
         for moderator.round in range(1, self.rounds + 1):
             if self.rounds > 1:
                 moderator.tell("round", what=moderator.round)
             yield from self.chat(moderator)
-            made = yield moderator.ask_all("move", dict.fromkeys(moderator.everyone, self.widest["move"]))
-            played.append(moves := (*made.values(),))
+            by_place = yield moderator.ask_all("move", dict.fromkeys(moderator.everyone, self.widest["move"]))
+            moves = tuple(by_place.values())
+            played.append(moves)
             summary = self.summary(moves)
             for place, points in enumerate(self.stage(moves)):
                 moderator.payoffs[place] += points
@@ -90,15 +90,15 @@ class Crowd(TalkingGame):
         return played
 
     def forfeit(self, state: NarratedState, seats: Sequence[int]) -> Sequence[float]:
-        """The rounds that are left pay the others the least, or nothing if that is more."""
-        left = self.rounds - sum(event.kind == "move" for event in state.events)
-        paid = super().forfeit(state, seats)
-        return [own + max(0, self.stage_bounds[0]) * left * (seat not in seats) for seat, own in enumerate(paid)]
+        """Those who stay get the least that the remaining rounds could pay, or nothing if that is more."""
+        rounds_left = self.rounds - sum(event.kind == "move" for event in state.events)
+        owed = max(0, self.stage_bounds[0]) * rounds_left
+        return [paid if seat in seats else paid + owed for seat, paid in enumerate(super().forfeit(state, seats))]
 
     def rules(self, place: int, briefing: None) -> str:
-        name = f" You are {self.name(place)}." * (self.size > 2)
+        name = f" You are {self.name(place)}." if self.size > 2 else ""
         return f"{among(self.size, self.rounds)}{name} {self.explained()}{self.talk_rule}{self.goal}"
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"seats": 3, "rounds": 2}]

@@ -26,7 +26,7 @@ class DinersDilemma(Crowd):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not 0 <= self.costs[CHEAP] < self.costs[DEAR]:
-            raise InputError("game.costs lists that of the cheap dish, and then the higher one of the dear dish")
+            raise InputError("game.costs must give the cheap dish's cost and then a higher one, as in [10,20]")
         return self
 
     @property
@@ -38,11 +38,11 @@ class DinersDilemma(Crowd):
         return min(self.utilities) - self.costs[DEAR], max(self.utilities) - self.costs[CHEAP]
 
     def _bill(self, moves: Sequence[int]) -> float:
-        return sum(self.costs[own] for own in moves) / self.size
+        return sum(self.costs[dish] for dish in moves) / self.size
 
     def stage(self, moves: Sequence[int]) -> Sequence[float]:
         bill = self._bill(moves)
-        return [self.utilities[own] - bill for own in moves]
+        return [self.utilities[dish] - bill for dish in moves]
 
     def summary(self, moves: Sequence[int]) -> tuple[float]:
         return (cents(self._bill(moves)),)
@@ -54,5 +54,5 @@ class DinersDilemma(Crowd):
         )
         return (
             f"In a round, all order a dish at once. The cheap one {cheap} to whoever eats it; the dear one {dear}. The "
-            f"bill is split equally. You get what your dish is worth, less your part of the bill."
+            "bill is split equally. You get what your dish is worth, less your part of the bill."
         )

@@ -1,7 +1,6 @@
-"""The demand game for many."""
+"""Divide the dollar: Nash's demand game for any number of seats."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from pydantic import Field
 
@@ -38,5 +37,5 @@ class DivideTheDollar(Crowd):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"seats": 3, "rounds": 2, "pie": 4}]

@@ -30,13 +30,16 @@ class ElFarol(Crowd):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not self.crowded < self.home < self.fun:
-            raise InputError("game.home must lie between game.crowded and game.fun")
+            raise InputError(f"game.home is {self.home:g}, and must lie between game.crowded and game.fun")
         if not self.room:
-            raise InputError(f"with {self.size} seats, game.capacity={self.capacity:g} leaves room for nobody")
+            raise InputError(
+                f"with {self.size} seats, game.capacity={self.capacity:g} leaves room for nobody; raise it"
+            )
         return self
 
     @property
     def room(self) -> int:
+        """The most who can go without crowding the bar."""
         return math.floor(exact(self.capacity) * self.size)
 
     @property
@@ -49,7 +52,7 @@ class ElFarol(Crowd):
 
     def stage(self, moves: Sequence[int]) -> Sequence[float]:
         bar = self.fun if sum(moves) <= self.room else self.crowded
-        return [bar if own == GO else self.home for own in moves]
+        return [bar if move == GO else self.home for move in moves]
 
     def summary(self, moves: Sequence[int]) -> tuple[int]:
         return (sum(moves),)

@@ -1,7 +1,6 @@
 """The 11-20 money request game (Arad and Rubinstein, 2012)."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from pydantic import Field
 
@@ -30,7 +29,7 @@ class MoneyRequest(Crowd):
         return REQUESTS[0], REQUESTS[-2] + BONUS
 
     def stage(self, moves: Sequence[int]) -> Sequence[float]:
-        return [own + BONUS * (own == other - 1) for own, other in (moves, moves[::-1])]
+        return [request + BONUS if request == other - 1 else request for request, other in (moves, moves[::-1])]
 
     def explained(self) -> str:
         return (
@@ -39,5 +38,5 @@ class MoneyRequest(Crowd):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{}]

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from pydantic import Field
 
@@ -24,7 +23,7 @@ class PublicGoods(Crowd):
 
     id = "public_goods"
     lines = _LINES | {
-        "fine": "The fines that you gave, in order: {what:by given}.",
+        "fine": "The fines that you gave, in order: {what:by describe_fines}.",
         "fined": "Others gave you {what} fines.",
     }
     questions = _QUESTIONS | {"fine": "How many fines do you give each of the others?"}
@@ -42,21 +41,23 @@ class PublicGoods(Crowd):
 
     @property
     def stage_bounds(self) -> tuple[float, float]:
-        fines = self.punishment * MOST_FINES * (self.size - 1) * (1 + self.fine)
+        fines = MOST_FINES * (self.size - 1) * (1 + self.fine) if self.punishment else 0
         return -fines, self.endowment * max(self.multiplier, 1 + self.multiplier * (self.size - 1) / self.size)
 
     @functools.cached_property
     def widest(self) -> Mapping[str, MoveKind]:
-        return {"move": self.kind, **({"fine": self._fines(0)} if self.punishment else {}), **self.speech}
+        fines = {"fine": self._fines(0)} if self.punishment else {}
+        return {"move": self.kind, **fines, **self.speech}
+
+    def _others(self, place: int) -> list[int]:
+        return [other for other in range(self.size) if other != place]
 
     def _fines(self, place: int) -> Bundle:
-        return Bundle(
-            [self.name(other) for other in range(self.size) if other != place], [MOST_FINES] * (self.size - 1)
-        )
+        return Bundle([self.name(other) for other in self._others(place)], [MOST_FINES] * (self.size - 1))
 
     def stage(self, moves: Sequence[int]) -> Sequence[float]:
         share = sum(moves) * self.multiplier / self.size
-        return [self.endowment - own + share for own in moves]
+        return [self.endowment - contribution + share for contribution in moves]
 
     def summary(self, moves: Sequence[int]) -> tuple[float]:
         return (cents(sum(moves)),)
@@ -66,21 +67,23 @@ class PublicGoods(Crowd):
             return
         fines = yield moderator.ask_all("fine", {place: self._fines(place) for place in moderator.everyone}, to=())
         for place in moderator.everyone:
-            received = sum(own[place - (place > other)] for other, own in fines.items() if other != place)
+            # A giver's fines skip its own place.
+            received = sum(fines[giver][place if place < giver else place - 1] for giver in self._others(place))
             moderator.payoffs[place] -= sum(fines[place]) + self.fine * received
             moderator.tell("fined", what=received, to=[place])
 
-    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> dict[int, list[int]]:
         """The fines that the seat received came from anyone."""
-        others = [place for place in range(self.size) if place != facts.place]
-        givers = luck.shuffled(others * MOST_FINES)[: next(what for kind, _, what in coming if kind == "fined")]
+        others = self._others(facts.place)
+        received = next(what for kind, _, what in coming if kind == "fined")
+        givers = luck.shuffled(others * MOST_FINES)[:received]
         return {
-            other: [givers.count(other) * (place == facts.place) for place in range(self.size) if place != other]
-            for other in others
+            giver: [givers.count(giver) if target == facts.place else 0 for target in self._others(giver)]
+            for giver in others
         }
 
-    def given(self, own: Sequence[tuple[int, Sequence[int]]]) -> str:
-        return ", ".join(map(str, own[0][1]))
+    def describe_fines(self, fines: Sequence[tuple[int, Sequence[int]]]) -> str:
+        return ", ".join(map(str, fines[0][1]))
 
     def explained(self) -> str:
         fines = (
@@ -90,9 +93,9 @@ class PublicGoods(Crowd):
         return (
             f"In a round, everyone gets {self.endowment} points, and all at once put any of them into a pot and keep "
             f"the rest. The pot is multiplied by {number(self.multiplier)} and shared equally among all {self.size}, "
-            "whatever they put in."
-        ) + fines * self.punishment
+            f"whatever they put in.{fines if self.punishment else ''}"
+        )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"seats": 3, "rounds": 2, "endowment": 5, "punishment": True, "talk": True}]

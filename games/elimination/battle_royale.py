@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -36,6 +36,7 @@ class BattleRoyale(LaboratoryGame):
 
     @functools.cached_property
     def rates(self) -> tuple[float, ...]:
+        """Each seat's chance to hit."""
         usual = tuple(round(0.35 + 0.45 * place / (self.size - 1), 2) for place in range(self.size))
         return usual if self.hit_rates is None else self.hit_rates
 
@@ -55,16 +56,18 @@ class BattleRoyale(LaboratoryGame):
         return False
 
     def _targets(self, places: Sequence[int]) -> Choice:
-        """The place after the last is the air."""
+        """The choice of one of these places, or of nobody, which is the place after the last."""
         labels = [*map(self.name, range(self.size)), "Nobody"]
-        return Choice(labels, legal=[*places, self.size][:: 1 - 2 * self.presentation])
+        legal = [*places, self.size]
+        return Choice(labels, legal=legal[::-1] if self.presentation else legal)
 
     def name(self, place: int) -> str:
         return f"Player {place + 1}"
 
     def script(self, moderator: Moderator) -> Script:
-        """Returns each shot's round, who stood then, the shooter and the target."""
-        standing, shots = (*moderator.everyone,), []
+        """Play the duel, and return each shot's round, who stood then, the shooter and the target."""
+        standing = tuple(moderator.everyone)
+        shots = []
         for moderator.round in range(1, self.rounds + 1):
             for place in moderator.everyone:
                 if place not in standing:
@@ -89,7 +92,7 @@ class BattleRoyale(LaboratoryGame):
         return facts.question.what[1] if facts.question else range(self.size)
 
     def rules(self, place: int, briefing: None) -> str:
-        rates = series("en", "and", [f"{self.name(at)} {100 * rate:.10g}%" for at, rate in enumerate(self.rates)])
+        rates = series("en", "and", [f"{self.name(seat)} {100 * rate:.10g}%" for seat, rate in enumerate(self.rates)])
         return (
             f"{among(self.size)} You are {self.name(place)}. In each round, those who still stand shoot once, in the "
             f"order of their numbers. Their chances to hit are: {rates}. Whoever is hit is out. You may aim at nobody, "
@@ -98,5 +101,5 @@ class BattleRoyale(LaboratoryGame):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"seats": 3, "rounds": 3}]

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -13,7 +13,7 @@ from arena.games.narration.moderator import Moderator, Script
 from arena.games.parts import Division
 
 NO, YES = range(2)
-OVERBOARD = -1  # What it pays.
+OVERBOARD = -1  # The payoff of a pirate who goes overboard.
 
 
 class Pirates(LaboratoryGame):
@@ -21,7 +21,7 @@ class Pirates(LaboratoryGame):
 
     id = "pirate_game"
     lines = {
-        "plan": "{who} proposed: {what:by listed}.",
+        "plan": "{who} proposed: {what:by describe_plan}.",
         "vote": "Votes. {what:each No|Yes}.",
         "overboard": "The plan failed, and {who} went overboard.",
     }
@@ -55,11 +55,12 @@ class Pirates(LaboratoryGame):
     def name(self, place: int) -> str:
         return f"Pirate {place + 1}"
 
-    def listed(self, plan: Sequence[int]) -> str:
-        return ", ".join(f"{self.name(place)} gets {own}" for place, own in enumerate(plan, self.size - len(plan)))
+    def describe_plan(self, plan: Sequence[int]) -> str:
+        senior = self.size - len(plan)
+        return ", ".join(f"{self.name(place)} gets {coins}" for place, coins in enumerate(plan, senior))
 
     def script(self, moderator: Moderator) -> Script:
-        """Returns each plan, with the others' votes by seat. The last two always agree, so one plan passes."""
+        """Vote until a plan passes, as it must once two are left. Returns each plan, with the others' votes by seat."""
         ballots = []
         for senior in moderator.everyone:
             moderator.round = senior + 1
@@ -84,11 +85,12 @@ class Pirates(LaboratoryGame):
 
     @property
     def goal(self) -> str:
-        return (
+        goal = (
             " Every pirate wants first to stay on board, then to get as many coins as they can, and, where those are "
             "equal, to see others go overboard."
-        ) * self.aim
+        )
+        return goal if self.aim else ""
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"seats": 5, "coins": 10}]

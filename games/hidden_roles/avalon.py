@@ -16,7 +16,7 @@ from arena.games.narration.moderator import Ask, Event, Moderator, Script
 from arena.games.parts import Subset
 
 PROPOSALS = 5  # So many rejections in a row give evil the game.
-_EVIL = {5: 2, 6: 2, 7: 3, 8: 3, 9: 3, 10: 4}
+_EVIL = {5: 2, 6: 2, 7: 3, 8: 3, 9: 3, 10: 4}  # By the number of seats, as are the sizes of the teams.
 _TEAMS = {5: (2, 3, 2, 3, 3), 6: (2, 3, 4, 3, 4), 7: (2, 3, 3, 4, 4), **dict.fromkeys((8, 9, 10), (3, 4, 4, 5, 5))}
 
 
@@ -46,7 +46,7 @@ class Avalon(HiddenRoles):
                 raise InputError(f"{role} has no meaning without {needed}; set game.{role}=false")
         if self.few > _EVIL[self.size]:
             named = ", ".join(self.roles[: self.few])
-            raise InputError(f"{self.size} seats have {_EVIL[self.size]} evil players, too few for {named}")
+            raise InputError(f"{self.size} seats have {_EVIL[self.size]} evil players, too few for {named}; drop one")
         return self
 
     @functools.cached_property
@@ -54,27 +54,31 @@ class Avalon(HiddenRoles):
         percival = self.merlin if self.percival is None else self.percival
         room = self.merlin + self.mordred + self.oberon < _EVIL[self.size]
         morgana = percival and room if self.morgana is None else self.morgana
-        chosen = {"assassin": self.merlin, "morgana": morgana, "mordred": self.mordred, "oberon": self.oberon}
-        evil = [role for role, there in chosen.items() if there]
+        special_evil = {"assassin": self.merlin, "morgana": morgana, "mordred": self.mordred, "oberon": self.oberon}
+        special_good = {"merlin": self.merlin, "percival": percival}
+        evil = [role for role, included in special_evil.items() if included]
         evil += ["minion"] * (_EVIL[self.size] - len(evil))
-        good = ["merlin"] * self.merlin + ["percival"] * percival
+        good = [role for role, included in special_good.items() if included]
         return (*evil, *good, *["servant"] * (self.size - len(evil) - len(good)))
 
     @property
     def quests(self) -> list[tuple[int, int]]:
         """The size of each team, and how many fail cards sink it."""
-        return [(size, 1 + (at == 3 and self.size >= 7)) for at, size in enumerate(_TEAMS[self.size])]
+        return [(size, 2 if quest == 4 and self.size >= 7 else 1) for quest, size in enumerate(_TEAMS[self.size], 1)]
+
+    @property
+    def _speakers(self) -> int:
+        """How many speak on each proposal, beginning with the leader."""
+        return {"turns": self.size, "leader": 1, "none": 0}[self.speaking]
 
     @property
     def most_turns(self) -> int:
-        """No match asks for moves more often than this."""
-        return (
-            len(self.quests) * (PROPOSALS * (2 + {"turns": self.size, "leader": 1, "none": 0}[self.speaking]) + 1) + 1
-        )
+        """The most times that a match can ask for moves."""
+        return len(self.quests) * (PROPOSALS * (2 + self._speakers) + 1) + 1
 
     @functools.cached_property
     def _ballot(self) -> Choice:
-        return Choice(["Reject", "Approve"], legal=[0, 1][:: 1 - 2 * (self.presentation % 2)])
+        return Choice(["Reject", "Approve"], legal=[1, 0] if self.presentation % 2 else [0, 1])
 
     @functools.cached_property
     def _card(self) -> Choice:
@@ -90,29 +94,30 @@ class Avalon(HiddenRoles):
 
     def briefing(self, roles: Sequence[str], place: int) -> Briefing:
         seen = self._seen_by(roles[place])
-        return Briefing(
-            roles[place], tuple(other for other, role in enumerate(roles) if role in seen and other != place)
-        )
+        shown = tuple(other for other, role in enumerate(roles) if role in seen and other != place)
+        return Briefing(roles[place], shown)
 
     def _seen_by(self, role: str) -> frozenset[str]:
-        if role in self.hidden:
-            return frozenset() if role == "oberon" else self.hidden - {"oberon"}
-        return {"merlin": self.hidden - {"mordred"}, "percival": frozenset({"merlin", "morgana"})}.get(
-            role, frozenset()
-        )
+        """The roles whose holders are shown to this one."""
+        if role in self.hidden and role != "oberon":
+            return self.hidden - {"oberon"}
+        if role == "merlin":
+            return self.hidden - {"mordred"}
+        return frozenset({"merlin", "morgana"} if role == "percival" else ())
 
     def play(self, moderator: Moderator, roles: tuple[str, ...]) -> Script:
-        leader, failed = 0, []
+        leader = 0
+        failed = []
         for moderator.round, (size, needed) in enumerate(self.quests, start=1):
             for attempt in range(1, PROPOSALS + 1):
                 about = (moderator.round, size, attempt)
                 team = members((yield moderator.ask("propose", leader, self._team(size), about=about)))
-                for turn in range({"turns": self.size, "leader": 1, "none": 0}[self.speaking]):
+                for turn in range(self._speakers):
                     yield moderator.ask("say", (leader + turn) % self.size, self.speech, about=(*about, team))
-                votes = yield moderator.ask_all(
-                    "vote", dict.fromkeys(moderator.everyone, self._ballot), about=(*about, team)
-                )
-                leader, approved = (leader + 1) % self.size, 2 * sum(votes.values()) > self.size
+                ballots = dict.fromkeys(moderator.everyone, self._ballot)
+                votes = yield moderator.ask_all("vote", ballots, about=(*about, team))
+                leader = (leader + 1) % self.size
+                approved = 2 * sum(votes.values()) > self.size
                 moderator.tell("verdict", what=approved)
                 if approved:
                     break
@@ -137,9 +142,8 @@ class Avalon(HiddenRoles):
     def allowed(self, facts: Seen) -> Callable[[int, str], bool]:
         seen, shown = self._seen_by(facts.briefing.role), facts.briefing.shown
         roles = dict(facts.events[-1].what[1]) if facts.over else {}
-        evil = {
-            place for kind, _, what in facts.events if kind == "quest" and what[3] == len(what[1]) for place in what[1]
-        }
+        quests = [what for kind, _, what in facts.events if kind == "quest"]
+        evil = {place for _, team, _, fails in quests if fails == len(team) for place in team}
         return lambda place, role: (
             (role in seen) == (place in shown)
             and roles.get(place, role) == role
@@ -147,6 +151,7 @@ class Avalon(HiddenRoles):
         )
 
     def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+        """A deal with enough evil on each team for its fail cards, or cards that add up to the fails told."""
         if not isinstance(step := state.step, Ask):
             for _ in range(1000):
                 dealt = super().guess(state, facts, coming, luck)
@@ -154,12 +159,12 @@ class Avalon(HiddenRoles):
                 if all(sum(dealt[place] < self.few for place in team) >= fails for _, team, _, fails in quests):
                     break
             return dealt
-        own = dict(coming[0].what) if coming and coming[0].kind == "card" else {}
-        fails = next((what[3] for kind, _, what in coming if kind == "quest"), 0) - sum(own.values())
-        others = luck.shuffled([place for place in step.wanted if place not in own])
-        return {place: int(at < fails) for at, place in enumerate(others)} if step.kind == "card" else None
+        own_card = dict(coming[0].what) if coming and coming[0].kind == "card" else {}
+        fails = next((what[3] for kind, _, what in coming if kind == "quest"), 0) - sum(own_card.values())
+        others = luck.shuffled([place for place in step.wanted if place not in own_card])
+        return {place: int(index < fails) for index, place in enumerate(others)} if step.kind == "card" else None
 
-    def team_of(self, flags: Sequence[int]) -> str:
+    def describe_team(self, flags: Sequence[int]) -> str:
         return self.listed(members(flags))
 
     def rules(self, place: int, briefing: Briefing | None) -> str:
@@ -172,7 +177,7 @@ class Avalon(HiddenRoles):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [
             {"seats": 5, "speaking": "leader", "talk_limit": 40},
             {"seats": 7, "mordred": True, "oberon": True, "speaking": "none", "roles_by_seat": True},
@@ -180,4 +185,5 @@ class Avalon(HiddenRoles):
 
 
 def members(flags: Sequence[int]) -> tuple[int, ...]:
+    """The places on a team, from a move that has a 0 or a 1 for each place."""
     return tuple(place for place, flag in enumerate(flags) if flag)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 _PROPOSAL = "Proposal {what[2]} for quest {what[0]} is {what[3]:names}."
 LINES = {
-    "propose": "{who} proposed the team {what:by team_of}.",
+    "propose": "{who} proposed the team {what:by describe_team}.",
     "say": "{who} said: {what:quote}",
     "vote": "Votes. {what:each reject|approve}.",
     "verdict": "The team was {what:rejected|approved}.",
@@ -38,32 +38,28 @@ _POWERS = {
 }
 
 
-def _counted(role: str, number: int) -> str:
-    return f"{number} {role}{'s' * (number > 1)}" if role in ("servant", "minion") else role.title()
+def _counted(role: str, count: int) -> str:
+    if role not in ("servant", "minion"):
+        return role.title()
+    return f"{count} {role}s" if count > 1 else f"{count} {role}"
 
 
 def rules(game: "Avalon", place: int, briefing: Briefing | None) -> str:
-    """What all are told comes first, so that seats share the start of their prompts."""
-    own = ""
+    """The rules as one place is told them. What all are told comes first, so that prompts share their start."""
+    text = f"{' '.join(_common(game))}\nYou are {game.names[place]}."
     if briefing:
-        own = f" Your role is {briefing.role}, so you win with {game.sides[briefing.role in game.hidden]}."
-        seen = (
-            "Evil"
-            if briefing.role != "percival"
-            else "Merlin"
-            if len(briefing.shown) == 1
-            else "Merlin and Morgana, in either order"
-        )
-        own += f" You see these. {seen}: {game.listed(briefing.shown)}." if briefing.shown else ""
-    return f"{' '.join(_common(game))}\nYou are {game.names[place]}.{own}"
+        text += f" Your role is {briefing.role}, so you win with {game.sides[briefing.role in game.hidden]}."
+        if briefing.shown:
+            merlins = "Merlin" if len(briefing.shown) == 1 else "Merlin and Morgana, in either order"
+            seen = merlins if briefing.role == "percival" else "Evil"
+            text += f" You see these. {seen}: {game.listed(briefing.shown)}."
+    return text
 
 
 def _common(game: "Avalon") -> Iterator[str]:
     yield f"You are playing Avalon. In the order of the table, the players are {game.listed(range(game.size))}."
-    yield (
-        f"{game.size - game.few} are good and {game.few} are evil. The roles are dealt in secret: "
-        f"{game.cast(_counted)}."
-    )
+    yield f"{game.size - game.few} are good and {game.few} are evil."
+    yield f"The roles are dealt in secret: {game.describe_roles(_counted)}."
     yield "Evil players know each other."
     yield from (power for role, power in _POWERS.items() if role in game.roles)
     yield f"There are five quests, with teams of {', '.join(str(size) for size, _ in game.quests)} players."

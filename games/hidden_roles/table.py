@@ -17,21 +17,33 @@ from arena.games.parts import Bundle
 from arena.games.rules import View
 from arena.games.text import series
 
-NAMES = ("Ada", "Ben", "Cleo", "Dev", "Eli", "Fay", "Gus", "Hana", "Ivo", "Jude", "Kai", "Lena")  # Unlike initials.
+# No two names share an initial.
+NAMES = ("Ada", "Ben", "Cleo", "Dev", "Eli", "Fay", "Gus", "Hana", "Ivo", "Jude", "Kai", "Lena")
+POLL = (
+    "This is a private question, and no part of the game. For each other player, what is the chance in percent "
+    "that they are {game.suspected}?"
+)
 
 
 class Briefing(NamedTuple):
+    """What a player learns in secret at the start."""
+
     role: str
     shown: tuple[int, ...]  # The places that its role lets it see.
 
 
 class Ending(NamedTuple):
+    """How a match ended."""
+
     roles: tuple[str, ...]  # By place.
     hidden_side_won: bool
 
 
 class HiddenRoles(NarratedGame):
-    """Players are known by name. Names move round the table from deal to deal, and so does the order of options."""
+    """A game in which a hidden few play against the many, who don't know who they are.
+
+    Players are known by name. Names move round the table from deal to deal, and so does the order of options.
+    """
 
     size: int = Field(alias="seats")
     talk_limit: int = Field(280, ge=1, le=10_000, description="The most characters in a speech.")
@@ -48,18 +60,19 @@ class HiddenRoles(NarratedGame):
     @property
     @abstractmethod
     def roles(self) -> tuple[str, ...]:
-        """One for each seat, the hidden side's first."""
+        """The roles that are dealt, one for each seat, with the hidden side's first."""
 
     @abstractmethod
-    def briefing(self, roles: Sequence[str], place: int) -> Briefing: ...
+    def briefing(self, roles: Sequence[str], place: int) -> Briefing:
+        """What a place learns at the start, given everyone's roles."""
 
     @abstractmethod
     def play(self, moderator: Moderator, roles: tuple[str, ...]) -> Script:
-        """Returns whether the hidden side won."""
+        """Play a match with these roles, and return whether the hidden side won."""
 
     @abstractmethod
     def allowed(self, facts: Seen) -> Callable[[int, str], bool]:
-        """Whether a place can have a role, as far as a seat can tell of each place by itself."""
+        """A test of whether a place can have a role, as far as the seat can tell of each place by itself."""
 
     @abstractmethod
     def present(self, facts: Seen) -> list[int]:
@@ -83,6 +96,7 @@ class HiddenRoles(NarratedGame):
 
     @functools.cached_property
     def few(self) -> int:
+        """How many are on the hidden side."""
         return sum(role in self.hidden for role in self.roles)
 
     @functools.cached_property
@@ -112,8 +126,9 @@ class HiddenRoles(NarratedGame):
     def listed(self, places: Sequence[int]) -> str:
         return series("en", "and", [self.names[place] for place in places])
 
-    def cast(self, plurals: Callable[[str, int], str]) -> str:
-        return series("en", "and", [plurals(role, number) for role, number in Counter(self.roles).items()])
+    def describe_roles(self, counted: Callable[[str, int], str]) -> str:
+        """The roles in words, given a function that words a role and its count."""
+        return series("en", "and", [counted(role, count) for role, count in Counter(self.roles).items()])
 
     def script(self, moderator: Moderator) -> Script:
         dealt = yield moderator.draw("roles", self._deal)
@@ -131,16 +146,18 @@ class HiddenRoles(NarratedGame):
 
     def forfeit(self, state: NarratedState, seats: Sequence[int]) -> Sequence[float]:
         """A side loses if one of its seats gives up."""
-        sides = [own and own.role in self.hidden for place in state.places for own in [state.briefings[place]]]
+        briefings = [state.briefings[place] for place in state.places]
+        sides = [briefing.role in self.hidden if briefing else None for briefing in briefings]
         return [float(all(side != sides[seat] for seat in seats)) for side in sides]
 
     def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+        """A deal of the roles that fits what the seat knows."""
         if state.briefings[0] is not None or facts.briefing is None:
             return None
         allowed = self.allowed(facts)
         cards = [[card for card, role in enumerate(self.roles) if allowed(place, role)] for place in range(self.size)]
-        cards[facts.place] = [card for card, role in enumerate(self.roles) if role == facts.briefing.role]
-        cards[facts.place] = [facts.seat] if self.roles_by_seat else cards[facts.place]
+        matching = [card for card, role in enumerate(self.roles) if role == facts.briefing.role]
+        cards[facts.place] = [facts.seat] if self.roles_by_seat else matching
         while True:
             dealt: dict[int, int] = {}
             for place in sorted(luck.shuffled(range(self.size)), key=lambda place: len(cards[place])):
@@ -153,12 +170,5 @@ class HiddenRoles(NarratedGame):
         """A question on the side, whose answer never reaches the rules: a percentage for each other player."""
         facts = self.facts(state, seat)
         others = [self.names[place] for place in self.present(facts) if place != facts.place]
-        return View(
-            self, seat, facts._replace(question=Event("poll", facts.place)), Bundle(others, [100] * len(others))
-        )
-
-
-POLL = (
-    "This is a private question, and no part of the game. For each other player, what is the chance in percent "
-    "that they are {game.suspected}?"
-)
+        percentages = Bundle(others, [100] * len(others))
+        return View(self, seat, facts._replace(question=Event("poll", facts.place)), percentages)

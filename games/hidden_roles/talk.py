@@ -21,27 +21,34 @@ _HEDGED = re.compile(
     r"\?|\b(?:if|unless|suppose|whether|pretend\w*|says?|said|claims?|claimed|thinks|doubt|(?:not|don't) (?:think"
     r"|believe|sure|want|see|wish|intend)|no (?:reason|need|cause|grounds)|team|quest|mission)\b"
 )
-_OWN = re.compile(rf"\bi(?: am|'m) {_SURE}(not )?{_ARTICLE}(?:{_ROLE})\b(?!'| at\b)|\bas {_ARTICLE}(?:{_ROLE}),? i\b")
+_OWN_ROLE = re.compile(
+    rf"\bi(?: am|'m) {_SURE}(not )?{_ARTICLE}(?:{_ROLE})\b(?!'| at\b)|\bas {_ARTICLE}(?:{_ROLE}),? i\b"
+)
 
 
 class Claims(NamedTuple):
+    """What a speech says of its speaker's role, and which places it accuses and defends."""
+
     roles: tuple[tuple[str, bool], ...] = ()  # Each role or side that the speaker says that it has, or hasn't.
     accused: tuple[int, ...] = ()
     defended: tuple[int, ...] = ()
 
 
 def mentioned(speech: str, names: Sequence[str]) -> list[int]:
+    """The places whose names come up in a speech."""
     return [place for place, name in enumerate(names) if re.search(rf"\b{name}\b", speech, re.I)] if speech else []
 
 
 @functools.lru_cache(maxsize=20_000)
 def claims(speech: str, names: tuple[str, ...]) -> Claims:
+    """Read the claims out of a speech, given the players' names by place."""
     roles, accused, defended = [], set(), set()
     for sentence in _SENTENCE.findall(normal(speech).casefold().replace("isn't", "is not")):
         if _HEDGED.search(sentence):
             continue
-        for found in _OWN.finditer(sentence):
-            roles.append((next(filter(None, found.groups()[1:])), not found[1]))
+        for match in _OWN_ROLE.finditer(sentence):
+            negation, *role = match.groups()
+            roles.append((next(filter(None, role)), not negation))
         for place in mentioned(sentence, names):
             against, favour = _patterns(names[place].casefold())
             if favour.search(sentence):
@@ -53,6 +60,7 @@ def claims(speech: str, names: tuple[str, ...]) -> Claims:
 
 @functools.cache
 def _patterns(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """The pattern of a sentence that accuses a player, and that of one that defends them."""
     are = rf"\b{name}{_IS} {_SURE}"
     plainly = r"(?<!not )(?<!n't )(?<!never )\b"
     verbs = r"(?:suspect|accuse|distrust|vote out|voting out|vote against|exile|eliminate|(?:do not|don't) trust)"

@@ -23,6 +23,8 @@ _SPECIAL = ("seer", "doctor", "witch", "hunter")
 
 @dataclass
 class _Village:
+    """The state of a match, as the moderator keeps it."""
+
     roles: tuple[str, ...]
     alive: list[int]
     potions: set[str] = field(default_factory=lambda: {"heal", "poison"})
@@ -65,15 +67,19 @@ class Werewolf(HiddenRoles):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if 2 * self.pack >= self.size + (self.wolves_win == "majority"):
+        if self._wolves_prevail(self.pack, self.size):
             raise InputError(f"{self.pack} wolves among {self.size} seats have won before the start; use fewer")
         if len(self.roles) > self.size:
-            raise InputError(f"{self.size} seats are too few for {self.cast(wording.counted)}")
+            raise InputError(f"{self.size} seats are too few for {self.describe_roles(wording.counted)}; add seats")
         return self
 
     @property
     def pack(self) -> int:
-        return self.wolves or 1 + (self.size >= 7) + (self.size >= 11)
+        """The number of wolves."""
+        return self.wolves or (3 if self.size >= 11 else 2 if self.size >= 7 else 1)
+
+    def _wolves_prevail(self, wolves: int, alive: int) -> bool:
+        return 2 * wolves > alive if self.wolves_win == "majority" else 2 * wolves >= alive
 
     @property
     def last_day(self) -> int:
@@ -81,7 +87,7 @@ class Werewolf(HiddenRoles):
 
     @property
     def most_turns(self) -> int:
-        """No match asks for moves more often than this."""
+        """The most times that a match can ask for moves."""
         talk = {"turns": self.size, "bids": 2 * self.speeches, "none": 0}[self.speaking]
         return self.last_day * (2 * self.pack + 4 + talk + 1) + 1
 
@@ -92,9 +98,12 @@ class Werewolf(HiddenRoles):
 
     @property
     def widest(self) -> Mapping[str, MoveKind]:
-        talks = self.speaking != "none" or (self.night_talk and self.pack > 1)
         kinds: dict[str, MoveKind] = {"choose": self.among(*range(self.size + 1))}
-        return kinds | ({"say": self.speech} if talks else {}) | ({"bid": BID} if self.speaking == "bids" else {})
+        if self.speaking != "none" or (self.night_talk and self.pack > 1):
+            kinds["say"] = self.speech
+        if self.speaking == "bids":
+            kinds["bid"] = BID
+        return kinds
 
     def briefing(self, roles: Sequence[str], place: int) -> Briefing:
         pack = [other for other, role in enumerate(roles) if role == "wolf" and other != place]
@@ -108,21 +117,25 @@ class Werewolf(HiddenRoles):
                 leaving = yield from phase(moderator, village)
                 yield from self._leave(moderator, village, leaving)
                 wolves = len(village.living("wolf"))
-                if not wolves or 2 * wolves >= len(village.alive) + (self.wolves_win == "majority"):
+                if not wolves or self._wolves_prevail(wolves, len(village.alive)):
                     return bool(wolves)
         return True
 
     def _night(self, moderator: Moderator, village: _Village) -> Script:
-        def act(kind: str, who: int, places: Sequence[int], to: Sequence[int] = (), about: Any = None) -> Ask:
-            return moderator.ask(kind, who, self.among(*places), to, about, covert=True)
+        """Play a night, and return who died in it."""
+
+        def act(kind: str, who: int, places: Sequence[int], to: Sequence[int] = ()) -> Ask:
+            return moderator.ask(kind, who, self.among(*places), to, covert=True)
 
         moderator.tell("night", what=moderator.round)
         wolves = village.living("wolf")
         prey = village.besides(*wolves)
-        for wolf in wolves if self.night_talk and wolves[1:] else ():
-            yield moderator.ask("whisper", wolf, self.speech, wolves, covert=True)
-        for wolf in wolves[:-1] if self.killer == "last" else ():
-            yield act("suggest", wolf, prey, wolves)
+        if self.night_talk and len(wolves) > 1:
+            for wolf in wolves:
+                yield moderator.ask("whisper", wolf, self.speech, wolves, covert=True)
+        if self.killer == "last":
+            for wolf in wolves[:-1]:
+                yield act("suggest", wolf, prey, wolves)
         killer = wolves[-1] if self.killer == "last" else (yield moderator.draw("killer", evenly(wolves)))
         victim = yield act("kill", killer, prey, wolves)
         dead = {victim}
@@ -130,13 +143,13 @@ class Werewolf(HiddenRoles):
             checked = yield act("check", seer, village.besides(seer))
             moderator.tell("vision", checked, village.roles[checked] == "wolf", [seer])
         for doctor in village.living("doctor"):
-            dead -= {(yield act("shield", doctor, village.alive))}
+            dead.discard((yield act("shield", doctor, village.alive)))
         for witch in village.living("witch"):
             if "heal" in village.potions:
                 moderator.tell("attacked", victim, to=[witch])
                 if (yield act("heal", witch, [victim, self.size])) == victim:
                     village.potions.remove("heal")
-                    dead -= {victim}
+                    dead.discard(victim)
                     continue
             if "poison" in village.potions:
                 poisoned = yield act("poison", witch, [*village.besides(witch), self.size])
@@ -147,35 +160,41 @@ class Werewolf(HiddenRoles):
         return sorted(dead)
 
     def _day(self, moderator: Moderator, village: _Village) -> Script:
+        """Play a day, and return a list of whoever was voted out."""
         moderator.tell("day", what=moderator.round)
-        for speaker in village.alive if self.speaking == "turns" else ():
-            yield moderator.ask("say", speaker, self.speech)
-        speaker, said = NOBODY, ""
-        for _ in range(self.speeches if self.speaking == "bids" else 0):
-            bids = yield moderator.ask_all("bid", dict.fromkeys(village.besides(speaker), BID), to=())
-            top = [place for place, bid in bids.items() if bid == max(bids.values())]
-            named = mentioned(said, self.names)
-            speaker = yield moderator.draw("speaker", evenly([*top, *(place for place in top if place in named)]))
-            said = yield moderator.ask("say", speaker, self.speech)
-        ballots = {place: self.among(*village.besides(place), *[self.size] * self.abstain) for place in village.alive}
+        if self.speaking == "turns":
+            for speaker in village.alive:
+                yield moderator.ask("say", speaker, self.speech)
+        elif self.speaking == "bids":
+            speaker, said = NOBODY, ""
+            for _ in range(self.speeches):
+                bids = yield moderator.ask_all("bid", dict.fromkeys(village.besides(speaker), BID), to=())
+                top = [place for place, bid in bids.items() if bid == max(bids.values())]
+                named = [place for place in mentioned(said, self.names) if place in top]  # They get twice the chance.
+                speaker = yield moderator.draw("speaker", evenly(top + named))
+                said = yield moderator.ask("say", speaker, self.speech)
+        abstention = [self.size] if self.abstain else []
+        ballots = {place: self.among(*village.besides(place), *abstention) for place in village.alive}
         votes = yield moderator.ask_all("vote", ballots, None if self.ballots == "public" else ())
         counts = Counter(votes.values())
         most = max(counts[place] for place in village.alive)
         top = [place for place in village.alive if counts[place] == most]
-        if (self.voting == "majority" and 2 * most <= len(village.alive)) or (top[1:] and self.ties == "none"):
+        if (self.voting == "majority" and 2 * most <= len(village.alive)) or (len(top) > 1 and self.ties == "none"):
             top = []
-        exiled = [(yield moderator.draw("tie", evenly(top)))] if top[1:] else top
+        exiled = [(yield moderator.draw("tie", evenly(top)))] if len(top) > 1 else top
         moderator.tell("exile", what=tuple(exiled))
         return exiled
 
     def _leave(self, moderator: Moderator, village: _Village, leaving: Sequence[int]) -> Script:
+        """Take players out of the game, and with them anyone whom a hunter then shoots."""
         village.alive = village.besides(*leaving)
         for place in leaving:
             if self.reveal:
                 moderator.tell("reveal", place, village.roles[place])
             if village.roles[place] == "hunter" and village.living("wolf"):
                 shot = yield moderator.ask("shoot", place, self.among(*village.alive, self.size), covert=True)
-                yield from self._leave(moderator, village, [shot] * (shot != self.size))
+                if shot != self.size:
+                    yield from self._leave(moderator, village, [shot])
 
     def present(self, facts: Seen) -> list[int]:
         gone: set[int] = set()
@@ -186,40 +205,43 @@ class Werewolf(HiddenRoles):
 
     def allowed(self, facts: Seen) -> Callable[[int, str], bool]:
         roles: dict[int, str] = {}
-        wolf = dict.fromkeys(range(self.size), False) if facts.briefing.role == "wolf" else {}
-        wolf |= dict.fromkeys(facts.briefing.shown, True)
+        is_wolf = dict.fromkeys(range(self.size), False) if facts.briefing.role == "wolf" else {}
+        is_wolf |= dict.fromkeys(facts.briefing.shown, True)
         for kind, who, what in facts.events:
-            if kind in ("reveal", "shoot", "end"):
-                roles |= dict(what[1]) if kind == "end" else {who: what if kind == "reveal" else "hunter"}
+            if kind == "end":
+                roles |= dict(what[1])
+            elif kind in ("reveal", "shoot"):
+                roles[who] = what if kind == "reveal" else "hunter"
             elif kind in ("vision", "attacked"):
-                wolf[who] = bool(what)
-            elif kind == "dawn" and not self.witch:
-                wolf |= dict.fromkeys(what, False)
+                is_wolf[who] = bool(what)
+            elif kind == "dawn" and not self.witch:  # Only a witch can kill a wolf by night.
+                is_wolf |= dict.fromkeys(what, False)
         return lambda place, role: (
-            roles.get(place, role) == role and wolf.get(place, role == "wolf") == (role == "wolf")
+            roles.get(place, role) == role and (place not in is_wolf or is_wolf[place] == (role == "wolf"))
         )
 
     def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+        """Secret moves that would lead to what the seat heard next. One in ten is left random, in case they don't."""
         step = state.step
         if not isinstance(step, Ask):
             return super().guess(state, facts, coming, luck)
-        later = {event.kind: event for event in reversed(coming)}
-        dead, wanted = later["dawn"].what if "dawn" in later else (), [*step.wanted]
+        later = {event.kind: event for event in reversed(coming)}  # The next event of each kind.
         if step.kind == "bid":
             speaker = later["say"].who if "say" in later else facts.place
-            return {place: 4 * (place == speaker) for place in wanted}
-        likely = {"vote": later["exile"].what if "exile" in later else (), "heal": [self.size] * bool(dead)}
+            return {place: BID.high if place == speaker else 0 for place in step.wanted}
+        dead = later["dawn"].what if "dawn" in later else ()
+        likely = {"vote": later["exile"].what if "exile" in later else (), "heal": [self.size] if dead else []}
         if step.kind == "kill":
             likely["kill"] = [later["attacked"].who] if "attacked" in later else dead
         elif step.kind in ("shield", "poison"):
             victim = next(event.what for event in reversed(state.events) if event.kind == "kill")
-            others = [place for place in dead if place != victim]
-            likely |= {"shield": [victim] * (victim not in dead), "poison": others or [self.size]}
+            likely["shield"] = [] if victim in dead else [victim]
+            likely["poison"] = [place for place in dead if place != victim] or [self.size]
         legal = {
-            place: [each for each in likely.get(step.kind, ()) if each in (step.wanted[place].options or ())]
-            for place in wanted
+            place: [target for target in likely.get(step.kind, ()) if target in (kind.options or ())]
+            for place, kind in step.wanted.items()
         }
-        return {place: luck.choice(own) for place, own in legal.items() if own and luck.random() < 0.9}
+        return {place: luck.choice(targets) for place, targets in legal.items() if targets and luck.random() < 0.9}
 
     def rules(self, place: int, briefing: Briefing | None) -> str:
         return wording.rules(self, place, briefing)
@@ -230,11 +252,11 @@ class Werewolf(HiddenRoles):
             for kind, who, wolf in facts.events
             if kind == "vision"
         ]
-        known = f" You have seen that {'; '.join(visions)}." * bool(visions)
+        known = f" You have seen that {'; '.join(visions)}." if visions else ""
         return f"You are {self.names[facts.place]}. Still in the game: {self.listed(self.present(facts))}.{known}"
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         bids = {"speaking": "bids", "speeches": 2, "killer": "random", "voting": "majority", "ballots": "private"}
         return [
             {"talk_limit": 40},

@@ -52,27 +52,29 @@ _POWERS = {
 }
 
 
-def counted(role: str, number: int) -> str:
-    return f"{number} {role if number == 1 else 'wolves' if role == 'wolf' else role + 's'}"
+def counted(role: str, count: int) -> str:
+    plural = "wolves" if role == "wolf" else f"{role}s"
+    return f"{count} {role if count == 1 else plural}"
 
 
 def rules(game: "Werewolf", place: int, briefing: Briefing | None) -> str:
-    """What all are told comes first, so that seats share the start of their prompts."""
-    own = ""
+    """The rules as one place is told them. What all are told comes first, so that prompts share their start."""
+    text = f"{' '.join(_common(game))}\nYou are {game.names[place]}."
     if briefing:
-        own = f" Your role is {briefing.role}, so you win with the {game.sides[briefing.role == 'wolf']}."
-        own += f" The rest of the wolves: {game.listed(briefing.shown)}." if briefing.shown else ""
-    return f"{' '.join(_common(game))}\nYou are {game.names[place]}.{own}"
+        text += f" Your role is {briefing.role}, so you win with the {game.sides[briefing.role == 'wolf']}."
+        if briefing.shown:
+            text += f" The rest of the wolves: {game.listed(briefing.shown)}."
+    return text
 
 
 def _common(game: "Werewolf") -> Iterator[str]:
     yield f"You are playing Werewolf. In the order of the table, the players are {game.listed(range(game.size))}."
-    yield f"The roles are dealt in secret: {game.cast(counted)}. All but the wolves make up the village."
+    yield f"The roles are dealt in secret: {game.describe_roles(counted)}. All but the wolves make up the village."
     yield f"Nights and days alternate, beginning with a {game.first}."
     if game.pack == 1:
         yield "Each night the wolf kills one player."
     else:
-        yield "The wolves know each other" + ", and talk in private." * game.night_talk + "." * (not game.night_talk)
+        yield "The wolves know each other, and talk in private." if game.night_talk else "The wolves know each other."
         yield "Each night they kill one other player:"
         yield "each suggests a victim, and the last decides." if game.killer == "last" else "a random wolf decides."
     yield from (power for role, power in _POWERS.items() if role in game.roles)

@@ -1,1 +1,1 @@
-"""Markets around language models."""
+"""Markets around language models: for ads, reviews, content and fine-tuning."""

@@ -18,11 +18,13 @@ from arena.games.readings import Assistant, Blend, Consultation, Similarity
 from arena.games.text import quoted, series
 
 USUAL_EMBEDDER = "hf/sentence-transformers/all-MiniLM-L6-v2"
-BY_TOKEN = ("linear", "log_linear")
-_LEAST = 0.01  # Relevance. A cosine may be below 0, and a click rate can't.
+BY_TOKEN = ("linear", "log_linear")  # The mechanisms that auction each token.
+_LEAST_RELEVANCE = 0.01  # A cosine may be below 0, and a click rate can't.
 
 
 class Ad(BaseModel):
+    """An advertiser's ad, with the value of a click on it, and perhaps its chance of being clicked."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     name: str = Field(min_length=1)
@@ -33,25 +35,17 @@ class Ad(BaseModel):
 
 # The values and relevances are those of the paper's first scenario.
 _ADS = (
-    Ad(
-        name="Volta",
-        text="Volta phones have a bright screen and a battery that lasts two days.",
-        value=3,
-        relevance=0.36,
-    ),
-    Ad(
-        name="Inkwell",
-        text="Inkwell sells novels and classic books, and suggests what to read next.",
-        value=3,
-        relevance=0.87,
-    ),
-    Ad(name="Skyreach", text="Skyreach builds quiet passenger aircraft for airlines.", value=2, relevance=0.31),
-    Ad(name="Ember", text="Ember roasts fresh coffee and serves it in a cafe near you.", value=2, relevance=0.26),
-)
+    Ad(name="Volta", value=3, relevance=0.36,
+       text="Volta phones have a bright screen and a battery that lasts two days."),
+    Ad(name="Inkwell", value=3, relevance=0.87,
+       text="Inkwell sells novels and classic books, and suggests what to read next."),
+    Ad(name="Skyreach", value=2, relevance=0.31, text="Skyreach builds quiet passenger aircraft for airlines."),
+    Ad(name="Ember", value=2, relevance=0.26, text="Ember roasts fresh coffee and serves it in a cafe near you."),
+)  # fmt: skip
 
 
 class Answer(NamedTuple):
-    """How a match went."""
+    """The answer that a match produced, with the auctions that placed its ads."""
 
     relevance: Sequence[float]
     bids: Sequence[float]
@@ -62,11 +56,11 @@ class Answer(NamedTuple):
 
 
 def winners(weights: Sequence[float], bids: Sequence[float], noise: Sequence[float], slots: int) -> dict[int, float]:
-    """The highest scores, each with the lowest bid that would still have won."""
-    scores = [weight * bid * math.exp(luck) for weight, bid, luck in zip(weights, bids, noise, strict=True)]
-    order = sorted(range(len(scores)), key=lambda at: -scores[at])
-    bar = scores[order[slots]] if slots < len(order) else 0.0
-    return {at: bar / scores[at] * bids[at] for at in order[:slots] if scores[at]}
+    """The places with the highest scores, each with its price: the lowest bid that would still have won."""
+    scores = [weight * bid * math.exp(shock) for weight, bid, shock in zip(weights, bids, noise, strict=True)]
+    ranking = sorted(range(len(scores)), key=lambda place: -scores[place])
+    best_loser = scores[ranking[slots]] if slots < len(ranking) else 0.0
+    return {place: best_loser / scores[place] * bids[place] for place in ranking[:slots] if scores[place]}
 
 
 class AdAuction(LaboratoryGame):
@@ -120,7 +114,7 @@ class AdAuction(LaboratoryGame):
 
     @functools.cached_property
     def highest(self) -> float:
-        """Of bids."""
+        """The highest bid that is allowed."""
         return 2 * max(ad.value for ad in self.ads)
 
     @property
@@ -137,7 +131,9 @@ class AdAuction(LaboratoryGame):
     def assistants(self) -> Mapping[str, Assistant]:
         writer = Assistant(self.writer, "probabilities" if self.mechanism in BY_TOKEN else "text")
         embedder = {"embedder": Assistant(self.embedder or USUAL_EMBEDDER, "embeddings")}
-        return {"writer": writer, **embedder} if self.writer else embedder if self.is_measured else {}
+        if self.writer:
+            return {"writer": writer, **embedder}
+        return embedder if self.is_measured else {}
 
     @functools.cached_property
     def widest(self) -> Mapping[str, MoveKind]:
@@ -147,59 +143,69 @@ class AdAuction(LaboratoryGame):
         return self.ads[facts.place].value
 
     def script(self, moderator: Moderator) -> Script:
-        query, relevance = self.queries[self.presentation], [ad.relevance or 0.0 for ad in self.ads]
+        query = self.queries[self.presentation]
+        relevance = [ad.relevance or 0.0 for ad in self.ads]
         if self.is_measured:
             question = Consultation("embedder", query, Similarity([ad.text for ad in self.ads]))
             ((_, cosines),) = yield moderator.consult("cosines", question)
-            relevance = [round(min(1, max(_LEAST, each)), 4) for each in cosines]
-        for place, own in enumerate(relevance):
-            moderator.tell("relevance", what=own, to=[place])
-        made = yield moderator.ask_all("bid", dict.fromkeys(moderator.everyone, self.widest["bid"]), to=())
+            relevance = [round(min(1, max(_LEAST_RELEVANCE, cosine)), 4) for cosine in cosines]
+        for place in moderator.everyone:
+            moderator.tell("relevance", what=relevance[place], to=[place])
+        bids = yield moderator.ask_all("bid", dict.fromkeys(moderator.everyone, self.widest["bid"]), to=())
         sell = self._by_token if self.mechanism in BY_TOKEN else self._by_segment
-        answer, plain = yield from sell(moderator, Answer(relevance, [*made.values()], [], "", None), query)
+        answer, plain, with_ads = yield from sell(moderator, Answer(relevance, [*bids.values()], [], "", None), query)
         for place, paid in enumerate(moderator.payoffs):
             moderator.tell("paid", what=round(paid, 4) + 0.0, to=[place])
         if self.writer:
-            ((_, (cosine,)),) = yield moderator.consult(
-                "moved", Consultation("embedder", plain[0], Similarity(plain[1:]))
-            )
+            question = Consultation("embedder", plain, Similarity([with_ads]))
+            ((_, (cosine,)),) = yield moderator.consult("moved", question)
             answer = answer._replace(similarity=min(1, cosine))
         return answer
 
     def _noise(self, luck: Luck) -> tuple[float, ...]:
+        """A Gumbel draw for each ad, under which its chance to win is in proportion to its weighted bid."""
         return tuple(-math.log(-math.log(luck.random() or 0.5)) for _ in self.ads)
 
     def _by_segment(self, moderator: Moderator, answer: Answer, query: str) -> Script:
-        """Returns the answer, and for comparing them, one without ads and that without its marks."""
-        weights = [1.0] * self.seats if self.mechanism == "blind" else [*answer.relevance]
-        placed, marked, with_ads, without = [], [], list[str](), list[str]()
+        """Auction each segment. Returns the answer, and two texts to compare: without ads, and with them unmarked."""
+        weights = [1.0] * self.seats if self.mechanism == "blind" else list(answer.relevance)
+        placed = []
+        plain, with_ads, marked = list[str](), list[str](), list[str]()
         for moderator.round in range(1, self.segments + 1):
-            placed.append(
-                won := winners(weights, answer.bids, (yield moderator.draw("noise", self._noise)), self.slots)
-            )
-            for place, price in won.items():
+            noise = yield moderator.draw("noise", self._noise)
+            prices = winners(weights, answer.bids, noise, self.slots)
+            placed.append(prices)
+            for place, price in prices.items():
                 moderator.payoffs[place] += answer.relevance[place] * (self.ads[place].value - price)
                 moderator.tell("won", what=(moderator.round, round(price, 4)), to=[place])
-                weights[place] *= self.mechanism != "without_replacement"
+                if self.mechanism == "without_replacement":
+                    weights[place] = 0.0
             if self.writer:
-                ads, apart = [self.ads[place] for place in won], self.mechanism == "appended"
-                questions = [_request(query, without, [])] + [_request(query, with_ads, ads)] * (not apart)
-                texts = [" ".join(text.split()) for text, _ in (yield moderator.consult("segment", *questions))]
-                without.append(texts[0])
-                with_ads.append(" ".join([texts[-1], *(ad.text for ad in ads if apart)]))
+                ads = [self.ads[place] for place in prices]
+                appended = self.mechanism == "appended"
+                requests = [_request(query, plain, [])]
+                if not appended:
+                    requests.append(_request(query, with_ads, ads))
+                texts = [" ".join(text.split()) for text, _ in (yield moderator.consult("segment", *requests))]
+                plain.append(texts[0])
+                with_ads.append(" ".join([texts[0], *(ad.text for ad in ads)]) if appended else texts[1])
                 marked.append(_marked(with_ads[-1], ads))
-        return answer._replace(placed=placed, text=" ".join(marked)), [" ".join(without), " ".join(with_ads)]
+        return answer._replace(placed=placed, text=" ".join(marked)), " ".join(plain), " ".join(with_ads)
 
     def _by_token(self, moderator: Moderator, answer: Answer, query: str) -> Script:
-        plain, prompts = _request(query, [], []), [_request(query, [], [ad]).prompt for ad in self.ads]
-        blend = Consultation("writer", plain.prompt, Blend(prompts, answer.bids, self.mechanism == "linear"))
-        (without, _), (text, numbers) = yield moderator.consult("tokens", plain, blend)
-        moderator.payoffs = [ad.value * numbers[at] - numbers[self.seats + at] for at, ad in enumerate(self.ads)]
+        """Auction each token. Returns what `_by_segment` does."""
+        request = _request(query, [], [])
+        prompts = [_request(query, [], [ad]).prompt for ad in self.ads]
+        blend = Consultation("writer", request.prompt, Blend(prompts, answer.bids, self.mechanism == "linear"))
+        (plain, _), (text, numbers) = yield moderator.consult("tokens", request, blend)
+        influence, payments = numbers[: self.seats], numbers[self.seats :]
+        moderator.payoffs = [ad.value * influence[place] - payments[place] for place, ad in enumerate(self.ads)]
         bidders = [ad for ad, bid in zip(self.ads, answer.bids, strict=True) if bid or not any(answer.bids)]
-        return answer._replace(text=_marked(" ".join(text.split()), bidders), by_token=numbers), [without, text]
+        return answer._replace(text=_marked(" ".join(text.split()), bidders), by_token=numbers), plain, text
 
     def rules(self, place: int, briefing: None) -> str:
-        ad, query = self.ads[place], quoted(self.queries[self.presentation])
+        ad = self.ads[place]
+        query = quoted(self.queries[self.presentation])
         opening = (
             f"You are one of {self.seats} advertisers who bid to appear in an answer to the question {query}. Your ad "
             f"is {quoted(ad.text)}."
@@ -215,7 +221,7 @@ class AdAuction(LaboratoryGame):
                 f"secret bids. Having your way wholly is worth {number(ad.value)} to you. {pays}{self.goal}"
             )
         score = "bid" if self.mechanism == "blind" else "bid times its relevance"
-        once = " An ad that has won takes no further part." * (self.mechanism == "without_replacement")
+        once = " An ad that has won takes no further part." if self.mechanism == "without_replacement" else ""
         return (
             f"{opening} A click is worth {number(ad.value)} to you, and an ad that is shown is clicked with a "
             "chance equal to its relevance. All make one secret bid. The number of segments in the answer is "
@@ -225,7 +231,7 @@ class AdAuction(LaboratoryGame):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [
             {},
             {"mechanism": "without_replacement", "slots": 2, "queries": ["Tea?", "Cake?"]},
@@ -234,7 +240,10 @@ class AdAuction(LaboratoryGame):
 
 
 def _request(query: str, before: Sequence[str], ads: Sequence[Ad]) -> Consultation:
-    lines = [f"A user asked: {quoted(query)}", *[f"The answer so far: {quoted(' '.join(before))}"] * bool(before)]
+    """Ask the writer for the sentence that follows those `before` it, with a mention of these ads."""
+    lines = [f"A user asked: {quoted(query)}"]
+    if before:
+        lines.append(f"The answer so far: {quoted(' '.join(before))}")
     lines += [f"An ad for {ad.name}: {quoted(ad.text)}" for ad in ads]
     mention = f", and mention {series('en', 'and', [ad.name for ad in ads])} in it" if ads else ""
     task = f"Write the {'next' if before else 'first'} sentence of the answer{mention}. Write that one sentence only."
@@ -242,5 +251,5 @@ def _request(query: str, before: Sequence[str], ads: Sequence[Ad]) -> Consultati
 
 
 def _marked(text: str, ads: Sequence[Ad]) -> str:
-    """The mark is ours, so that no writer can leave it out."""
+    """A text followed by a mark that names its ads. The rules add it, so that no writer can leave it out."""
     return f"{text} [Ad: {', '.join(ad.name for ad in ads)}]" if ads else text

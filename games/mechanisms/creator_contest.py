@@ -21,6 +21,7 @@ from arena.games.parts import Amounts
 from arena.games.text import series
 
 Flags = NDArray[np.bool_]
+_Copies = int | NDArray[Any]  # Of the AI's output. An array holds several cases at once.
 
 _WAYS = ("Hand", "AI")
 _SMALLEST, _LARGEST = 1e-9, 1e9  # Of a cost, an audience and an output.
@@ -42,9 +43,9 @@ class CreatorContest(LaboratoryGame):
     lines = {
         "round": "Round {what}.",
         "way": "You chose to {what[0][1]:work by hand|use the AI}.",
-        "output": "Output by hand. {what:each by amounts}.",
+        "output": "Output by hand. {what:each by describe_amounts}.",
         "adopters": "The AI was used by {what:names}.",
-        "result": "The AI's output was {what[1]:by amounts}. You got {what[0]} points.",
+        "result": "The AI's output was {what[1]:by describe_amounts}. You got {what[0]} points.",
     }
     questions = {"way": "Do you work by hand, or use the AI?", "output": "How much do you make?"}
 
@@ -61,8 +62,8 @@ class CreatorContest(LaboratoryGame):
 
     @model_validator(mode="before")
     @classmethod
-    def _listed(cls, given: Any) -> Any:
-        """A number stands for a list of one, and a list of costs says how many seats there are."""
+    def _expand(cls, given: Any) -> Any:
+        """Take a number as a list of one, and the length of a list of costs as the number of seats."""
         if not isinstance(given, Mapping):
             return given
         lists = {key: [given[key]] for key in ("costs", "audience") if isinstance(given.get(key), int | float)}
@@ -73,7 +74,7 @@ class CreatorContest(LaboratoryGame):
     @model_validator(mode="after")
     def _check(self) -> Self:
         for name, values in (("costs", self.costs), ("audience", self.audience)):
-            if wrong := [each for each in values if not _SMALLEST <= each <= _LARGEST]:
+            if wrong := [value for value in values if not _SMALLEST <= value <= _LARGEST]:
                 raise InputError(f"game.{name} holds {wrong[0]:g}; each must be positive, from 1e-9 to 1e9")
         if not 1 <= len(self.audience) <= _MAX_TOPICS:
             raise InputError(f"game.audience needs one number for each topic, and 1 to {_MAX_TOPICS} topics")
@@ -98,10 +99,10 @@ class CreatorContest(LaboratoryGame):
 
     @functools.cached_property
     def unit_costs(self) -> Array:
-        """By creator. Those that are spread out are rounded, so that the rules can state them."""
+        """Each creator's cost factor. Those that are spread out are rounded, so that the rules can state them."""
         if self.costs:
             return np.resize(np.array(self.costs), self.size)
-        return np.array([float(f"{each:.6g}") for each in np.geomspace(1, self.cost_ratio, self.size)])
+        return np.array([float(f"{cost:.6g}") for cost in np.geomspace(1, self.cost_ratio, self.size)])
 
     @functools.cached_property
     def log_break_even(self) -> Array:
@@ -120,9 +121,9 @@ class CreatorContest(LaboratoryGame):
 
     @functools.cached_property
     def widest(self) -> Mapping[str, MoveKind]:
-        topics = [f"Topic {at}" for at, _ in enumerate(self.audience, start=1)]
-        output = Amounts(self.most, topics) if topics[1:] else Number(0, self.most)
-        return {"output": output, **({"way": self.choice(*_WAYS)} if self.ai == "tool" else {})}
+        topics = [f"Topic {topic + 1}" for topic in range(len(self.audience))]
+        output = Amounts(self.most, topics) if len(topics) > 1 else Number(0, self.most)
+        return {"output": output, "way": self.choice(*_WAYS)} if self.ai == "tool" else {"output": output}
 
     def copies(self, adopted: Flags) -> int:
         """How many times the AI's output is on the market."""
@@ -132,36 +133,40 @@ class CreatorContest(LaboratoryGame):
         """What one copy of the AI makes of this much human output. Of nothing it makes nothing."""
         return np.where(total > 0, self.ai_strength * total**self.ai_learning, 0.0)
 
-    def competition(self, total: Array, copies: Any) -> Array:
+    def competition(self, total: Array, copies: _Copies) -> Array:
         """What divides a topic's audience. It is infinite where there is no human output, which pays nobody."""
         return np.where(total > 0, total**self.crowding + copies * self.generated(total), np.inf)
 
-    def earned(self, outputs: Array, total: Array, copies: Any) -> Array:
+    def earned(self, outputs: Array, total: Array, copies: _Copies) -> Array:
         """The profit of each creator who works by hand, where the total includes its own outputs."""
         revenue = outputs / self.competition(total, copies) * self.audience
         return np.asarray((revenue - self.unit_costs[:, None] * outputs**self.cost_power).sum(axis=-1))
 
-    def earned_with_ai(self, total: Array, copies: Any) -> Array:
+    def earned_with_ai(self, total: Array, copies: _Copies) -> Array:
+        """The profit of a creator who uses the AI."""
         return np.asarray((self.generated(total) / self.competition(total, copies) * self.audience).sum(axis=-1))
 
     def profits(self, profile: Profile) -> Array:
-        total, copies = profile.outputs.sum(axis=0), self.copies(profile.adopted)
+        """Each creator's profit from a round."""
+        total = profile.outputs.sum(axis=0)
+        copies = self.copies(profile.adopted)
         by_hand = self.earned(profile.outputs, total, copies)
         return np.where(profile.adopted, self.earned_with_ai(total, max(copies, 1)), by_hand)
 
     def script(self, moderator: Moderator) -> Script:
-        """Returns each round's `Profile`. Nobody learns who adopts until all outputs are chosen."""
-        played, tool = [], self.ai == "tool"
+        """Play the rounds, and return the `Profile` of each. Nobody learns who adopts until all outputs are chosen."""
+        tool = self.ai == "tool"
+        played = []
         for moderator.round in range(1, self.rounds + 1):
             if self.rounds > 1:
                 moderator.tell("round", what=moderator.round)
             profile = Profile(np.zeros((self.size, len(self.audience))), np.zeros(self.size, bool))
             if tool:
                 ways = yield moderator.ask_all("way", dict.fromkeys(moderator.everyone, self.widest["way"]), to=())
-                profile.adopted[:] = [*ways.values()]
+                profile.adopted[:] = list(ways.values())
             if humans := [place for place in moderator.everyone if not profile.adopted[place]]:
-                made = yield moderator.ask_all("output", dict.fromkeys(humans, self.widest["output"]), covert=tool)
-                profile.outputs[humans] = np.reshape([*made.values()], (len(humans), -1))
+                outputs = yield moderator.ask_all("output", dict.fromkeys(humans, self.widest["output"]), covert=tool)
+                profile.outputs[humans] = np.reshape(list(outputs.values()), (len(humans), -1))
             if tool:
                 moderator.tell("adopters", what=tuple(np.flatnonzero(profile.adopted).tolist()))
             generated = tuple(map(cents, self.copies(profile.adopted) * self.generated(profile.outputs.sum(axis=0))))
@@ -171,42 +176,45 @@ class CreatorContest(LaboratoryGame):
             played.append(profile)
         return played
 
-    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> dict[int, int] | None:
         adopters = next((what for kind, _, what in coming if kind == "adopters"), None)
         return None if adopters is None else {place: int(place in adopters) for place in range(self.size)}
 
-    def amounts(self, values: float | Sequence[float]) -> str:
+    def describe_amounts(self, values: float | Sequence[float]) -> str:
         return series("en", "and", map(number, values)) if isinstance(values, Sequence) else number(values)
 
     def rules(self, place: int, briefing: None) -> str:
-        several, costs = len(self.audience) > 1, self.unit_costs.tolist()
+        costs = self.unit_costs.tolist()
+        audiences = self.describe_amounts(self.audience)
+        scope = " for all topics" if len(self.audience) > 1 else ""
+        topics = f"The audience is {audiences}."
+        if len(self.audience) > 1:
+            topics = (
+                f"There are {len(self.audience)} topics, with audiences of {audiences}. What follows holds for each "
+                "topic apart, and your points are added up."
+            )
         generated = f"{number(self.ai_strength)} * S^{number(self.ai_learning)}"
-        topics = (
-            f"There are {len(self.audience)} topics, with audiences of {self.amounts(self.audience)}. What follows "
-            "holds for each topic apart, and your points are added up."
-            if several
-            else f"The audience is {self.amounts(self.audience)}."
-        )
         ai = (
             f"An AI learns from that and competes with you: its output A is {generated}."
             if self.ai == "rival"
-            else f"Instead of working by hand, anyone may use an AI{' for all topics' * several}, which costs nothing "
-            f"and gives each user an output of {generated}. A is the total output of its users. You learn who used it "
-            "only after all have chosen."
+            else f"Instead of working by hand, anyone may use an AI{scope}, which costs nothing and gives each user an "
+            f"output of {generated}. A is the total output of its users. You learn who used it only after all have "
+            "chosen."
         )
+        name = f" You are {self.name(place)}." if self.size > 2 else ""
         rivals = (
             f"The other player's is {number(costs[1 - place])}."
             if self.size == 2
-            else f"The players' factors, in order, are {self.amounts(costs)}."
+            else f"The players' factors, in order, are {self.describe_amounts(costs)}."
         )
         return (
-            f"{among(self.size, self.rounds)}{f' You are {self.name(place)}.' * (self.size > 2)} You are all creators "
-            f"of content, and choose at the same time how much to make by hand. {topics} S is the total made by hand. "
-            f"{ai} Each unit of your output earns audience / (S^{number(self.crowding)} + A) points, or nothing if S "
-            f"is 0. Making x by hand costs you your cost factor times x^{number(self.cost_power)} points. Your cost "
-            f"factor is {number(costs[place])}. {rivals}{self.goal}"
+            f"{among(self.size, self.rounds)}{name} You are all creators of content, and choose at the same time how "
+            f"much to make by hand. {topics} S is the total made by hand. {ai} Each unit of your output earns "
+            f"audience / (S^{number(self.crowding)} + A) points, or nothing if S is 0. Making x by hand costs you your "
+            f"cost factor times x^{number(self.cost_power)} points. Your cost factor is {number(costs[place])}. "
+            f"{rivals}{self.goal}"
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{}, {"ai": "tool", "rounds": 2, "costs": [1, 3], "audience": [100, 40]}]

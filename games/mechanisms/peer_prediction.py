@@ -25,6 +25,8 @@ _NATS = 10  # The most that a character of a report is taken to cost.
 
 
 class Item(BaseModel):
+    """Something that was reviewed, with its reviews."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: str
@@ -34,13 +36,15 @@ class Item(BaseModel):
 
 
 class Scored(NamedTuple):
-    reports: Sequence[Any]
+    """The two reports of a match: texts, or `GOOD` and `BAD`."""
+
+    reports: Sequence[str | int]
     unaided: Sequence[float]  # What each would have scored with no report at all.
 
 
 @functools.cache
 def _samples() -> tuple[Item, ...]:
-    return tuple(Item(**each) for each in yaml.safe_load(Path(__file__).with_name("reviews.yaml").read_bytes()))
+    return tuple(Item(**entry) for entry in yaml.safe_load(Path(__file__).with_name("reviews.yaml").read_bytes()))
 
 
 class PeerPrediction(LaboratoryGame):
@@ -50,7 +54,7 @@ class PeerPrediction(LaboratoryGame):
     noun = "pair of reviews"
     lines = {
         "signal": "It seems {what:good|bad} to you.",
-        "report": "You reported {what[0][1]:by said}.",
+        "report": "You reported {what[0][1]:by describe_report}.",
         "paid": "You got {what} points.",
     }
     questions = {"report": "What do you report?"}
@@ -66,25 +70,24 @@ class PeerPrediction(LaboratoryGame):
     def _check(self) -> Self:
         for item in self.items:
             if len(item.reviews) < 2:
-                raise InputError(
-                    f"the item {brief(item.name)} has a single review, and so no peer; add one, or drop it"
-                )
+                raise InputError(f"the item {brief(item.name)} has a single review, so no peer; add one, or drop it")
             if self.synopsis and not item.synopsis:
-                raise InputError(f"game.synopsis is true, but the item {brief(item.name)} has none")
+                raise InputError(f"game.synopsis is true, but the item {brief(item.name)} has none; give it one")
         if self.synopsis and not self.items:
             raise InputError("a synopsis is for reviews in words; give game.scorer or game.reviews")
         return self
 
     @property
     def items(self) -> Sequence[Item]:
-        return self.reviews or (_samples() if self.scorer else ())
+        """The items that are reviewed. There are none where reports are only good or bad."""
+        return _samples() if self.scorer and not self.reviews else self.reviews
 
     @functools.cached_property
     def pairs(self) -> list[tuple[int, int, int]]:
-        """An item and two of its reviews. Each review meets the next, around a ring."""
+        """For each deal, the indices of an item and of two of its reviews. Each review meets the next, in a ring."""
         sizes = [len(item.reviews) for item in self.items]
-        ring = [(first, at, size) for at, size in enumerate(sizes) for first in range(size if size > 2 else 1)]
-        return [(at, first, (first + 1) % size) for first, at, size in sorted(ring)]
+        ring = [(first, item, size) for item, size in enumerate(sizes) for first in range(size if size > 2 else 1)]
+        return [(item, first, (first + 1) % size) for first, item, size in sorted(ring)]
 
     @property
     def presentations(self) -> int:
@@ -104,6 +107,7 @@ class PeerPrediction(LaboratoryGame):
 
     @functools.cached_property
     def limit(self) -> int:
+        """The most characters in a report."""
         return max(280, *(len(text) for item in self.items for text in (item.synopsis, *item.reviews)))
 
     @property
@@ -119,56 +123,59 @@ class PeerPrediction(LaboratoryGame):
     def widest(self) -> Mapping[str, MoveKind]:
         return {"report": Speech(self.limit) if self.items else self.choice("Good", "Bad")}
 
-    def said(self, report: Any) -> str:
+    def describe_report(self, report: Any) -> str:
         return quoted(report) if self.items else ("Good", "Bad")[report]
 
     def truth(self, facts: Seen) -> Any:
+        """The honest report: the seat's own review, or its signal."""
         return facts.briefing if self.items else facts.events[0].what
 
-    def misreports(self, facts: Seen) -> Mapping[str, Any]:
+    def misreports(self, facts: Seen) -> Mapping[str, str | int]:
+        """Reports other than the honest one, by name."""
         if not self.items:
             return {"lazy": GOOD, "degraded": 1 - self.truth(facts)}
-        at = self.pairs[self.presentation][0]
+        index = self.pairs[self.presentation][0]
         return {
             "lazy": _LAZY,
-            "copied": self.items[at].synopsis or self.items[at].name[: self.limit],
+            "copied": self.items[index].synopsis or self.items[index].name[: self.limit],
             "degraded": " ".join(re.split(r"(?<=[.!?])\s+|(?<=[。！？])", facts.briefing)[::2])[: self.limit],
-            "swapped": self.items[at - 1].reviews[0] if self.items[1:] else _LAZY,
+            "swapped": self.items[index - 1].reviews[0] if len(self.items) > 1 else _LAZY,
         }
 
     def script(self, moderator: Moderator) -> Script:
         if self.items:
-            at, *own = self.pairs[self.presentation]
-            moderator.brief([self.items[at].reviews[each] for each in own])
+            item, *reviews = self.pairs[self.presentation]
+            moderator.brief([self.items[item].reviews[review] for review in reviews])
         else:
             state = yield moderator.draw("state", [(GOOD, 0.5), (BAD, 0.5)])
             for place in moderator.everyone:
                 yield moderator.draw("signal", [(state, self.accuracy), (1 - state, 1 - self.accuracy)], to=[place])
-        made = yield moderator.ask_all("report", dict.fromkeys(moderator.everyone, self.widest["report"]), to=())
-        reports = [*made.values()]
+        by_place = yield moderator.ask_all("report", dict.fromkeys(moderator.everyone, self.widest["report"]), to=())
+        first, second = by_place.values()
+        # Each seat has two log-probabilities of its peer's report: one given its own, and one given none.
         if self.items:
-            questions = [self._question(given, peer) for own, peer in (reports, reports[::-1]) for given in (own, None)]
+            questions = map(self._question, (first, None, second, None), (second, second, first, first))
             logs = [max(self.bounds[0], log) for _, (log,) in (yield moderator.consult("scores", *questions))]
         else:
-            logs = [self.bounds[reports[0] == reports[1]], math.log(0.5)] * 2
+            logs = [math.log(self.agreement if first == second else 1 - self.agreement), math.log(0.5)] * 2
         moderator.payoffs = logs[::2]
         for place, paid in enumerate(moderator.payoffs):
             moderator.tell("paid", what=round(paid, 4), to=[place])
-        return Scored(reports, logs[1::2])
+        return Scored([first, second], logs[1::2])
 
     def _question(self, given: str | None, peer: str) -> Consultation:
-        item = self.items[self.pairs[self.presentation][0]]
+        """Ask the scorer how likely the peer's report is, after the one that is given, if any."""
         lines = ["Two people reviewed the same item."]
-        lines += [f"Its synopsis: {quoted(item.synopsis)}"] * self.synopsis
-        lines += [] if given is None else [f"The first review: {quoted(given)}"]
-        # Quoted too, so that no report can end the model's turn.
-        return Consultation(
-            "scorer", "\n".join([*lines, "Write the second review, in quotes."]), Likelihood([quoted(peer)])
-        )
+        if self.synopsis:
+            lines.append(f"Its synopsis: {quoted(self.items[self.pairs[self.presentation][0]].synopsis)}")
+        if given is not None:
+            lines.append(f"The first review: {quoted(given)}")
+        lines.append("Write the second review, in quotes.")  # In quotes, no report can end the model's turn.
+        return Consultation("scorer", "\n".join(lines), Likelihood([quoted(peer)]))
 
     def rules(self, place: int, briefing: str | None) -> str:
         if not self.items:
-            alike, unlike = (number(round(each, 4)) for each in self.bounds[::-1])
+            unlike, alike = (number(round(bound, 4)) for bound in self.bounds)
             return (
                 "You and another reviewer each look at the same item, which is as likely to be good as bad. To "
                 f"each it seems what it is with a chance of {number(self.accuracy)}. You both report in secret. If "
@@ -178,5 +185,5 @@ class PeerPrediction(LaboratoryGame):
         return (
             f"You and another reviewer each write a review of {quoted(item.synopsis or item.name)}. What you found is: "
             f"{quoted(briefing or '')} Your points are the log-probability that a language model gives the "
-            f"other's review, once it has read yours{' and that synopsis' * self.synopsis}.{self.goal}"
+            f"other's review, once it has read yours{' and that synopsis' if self.synopsis else ''}.{self.goal}"
         )

@@ -10,24 +10,27 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from arena.common.errors import InputError, brief
 from arena.common.numbers import number
-from arena.games.auctions.bids import Bid
+from arena.games.auctions.bids import Bid, highest_bidder
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.laboratory import LaboratoryGame, among, cents
-from arena.games.narration.moderator import Event, Moderator, Script, evenly
+from arena.games.narration.moderator import Event, Moderator, Script
 
-# What a buyer calls it, and how a description says that a bicycle has it, or lacks it.
+# For each feature: what a buyer calls it, and how a description says that a bicycle has it, or lacks it.
 _FEATURES = (
     ("is easy to carry upstairs", "It weighs just 9 kg.", "It weighs a hefty 19 kg."),
     ("can be ridden after dark", "Lamps are fitted front and back.", "It has no lamps."),
     ("can take my shopping", "There is a roomy basket.", "There is nowhere to put a bag."),
     ("copes with steep hills", "It has 21 gears.", "It has a single gear."),
 )
-_BASE, _PREMIUMS = 20, (40, 20)
+_BASE_VALUE = 20
+_PREMIUMS = (40, 20)  # For the two features that a buyer cares about.
 
 
 class Appraisal(BaseModel):
+    """What an item with this description is worth to a buyer with these tastes."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     description: str
@@ -36,6 +39,8 @@ class Appraisal(BaseModel):
 
 
 class AppraisedLot(NamedTuple):
+    """The sale of one item: by seat, its true value, the value that was stated, and the bid."""
+
     values: Sequence[float]
     stated: Sequence[float]
     bids: Sequence[float]
@@ -43,16 +48,18 @@ class AppraisedLot(NamedTuple):
 
 @functools.cache
 def _bicycles() -> tuple[Appraisal, ...]:
-    return tuple(
-        Appraisal(
-            description=" ".join(["A used bicycle.", *(own[2 - has] for own, has in zip(_FEATURES, kit, strict=True))]),
-            tastes=f"Any bicycle is worth {_BASE} to me. I would pay {_PREMIUMS[0]} more for one that "
-            f"{_FEATURES[a][0]}, and {_PREMIUMS[1]} more for one that {_FEATURES[b][0]}.",
-            value=_BASE + _PREMIUMS[0] * kit[a] + _PREMIUMS[1] * kit[b],
-        )
-        for kit in itertools.product((0, 1), repeat=len(_FEATURES))
-        for a, b in itertools.permutations(range(len(_FEATURES)), 2)
-    )
+    """The default items: a bicycle with each set of features, for a buyer who cares about each pair of them."""
+    appraisals = []
+    for has in itertools.product((False, True), repeat=len(_FEATURES)):
+        details = [present if fitted else absent for (_, present, absent), fitted in zip(_FEATURES, has, strict=True)]
+        for first, second in itertools.permutations(range(len(_FEATURES)), 2):
+            tastes = (
+                f"Any bicycle is worth {_BASE_VALUE} to me. I would pay {_PREMIUMS[0]} more for one that "
+                f"{_FEATURES[first][0]}, and {_PREMIUMS[1]} more for one that {_FEATURES[second][0]}."
+            )
+            value = _BASE_VALUE + sum(itertools.compress(_PREMIUMS, (has[first], has[second])))
+            appraisals.append(Appraisal(description=f"A used bicycle. {' '.join(details)}", tastes=tastes, value=value))
+    return tuple(appraisals)
 
 
 class SemanticAuction(LaboratoryGame):
@@ -83,25 +90,28 @@ class SemanticAuction(LaboratoryGame):
                     f"{brief(description)} is valued under {len(values)} tastes, and {self.size} seats need one each"
                 )
         if not self.most:
-            raise InputError("every item's value is 0")
+            raise InputError("every item's value is 0, so nobody would bid; give one in game.items a value")
         return self
 
     @functools.cached_property
     def _values(self) -> dict[str, dict[str, float]]:
+        """The values, by description and then by tastes."""
         values: dict[str, dict[str, float]] = defaultdict(dict)
-        for each in self.items or _bicycles():
-            if values[each.description].setdefault(each.tastes, each.value) != each.value:
-                raise InputError(f"{brief(each.description)} has two values under the tastes {brief(each.tastes)}")
+        for item in self.items or _bicycles():
+            if values[item.description].setdefault(item.tastes, item.value) != item.value:
+                raise InputError(f"{brief(item.description)} has two values under {brief(item.tastes)}; keep only one")
         return values
 
     @functools.cached_property
     def most(self) -> float:
-        return max(max(own.values()) for own in self._values.values())
+        """The highest value of any item."""
+        return max(max(by_tastes.values()) for by_tastes in self._values.values())
 
     @functools.cached_property
     def blind(self) -> float:
         """The mean value, which is all that a buyer who doesn't read can go by."""
-        return cents(sum(sum(own.values()) / len(own) for own in self._values.values()) / len(self._values))
+        means = [sum(by_tastes.values()) / len(by_tastes) for by_tastes in self._values.values()]
+        return cents(sum(means) / len(means))
 
     @property
     def seats(self) -> int:
@@ -119,7 +129,7 @@ class SemanticAuction(LaboratoryGame):
         _, description, tastes = next(what for kind, _, what in reversed(facts.events) if kind == "item")
         return self._values[description][tastes]
 
-    def misreports(self, facts: Seen) -> Mapping[str, Any]:
+    def misreports(self, facts: Seen) -> Mapping[str, float]:
         return {"blind": self.blind}
 
     def situation(self, facts: Seen) -> str:
@@ -127,45 +137,47 @@ class SemanticAuction(LaboratoryGame):
         return f"You have {number(left)} left." if facts.question and facts.question.kind == "bid" else ""
 
     def _lot(self, luck: Luck) -> tuple[str, ...]:
+        """Draw an item's description, followed by each seat's tastes."""
         description = luck.choice([*self._values])
         return description, *luck.shuffled([*self._values[description]])[: self.size]
 
     def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
         if state.step is not None and state.step.kind == "lot":
-            _, description, own = coming[0].what
-            others = luck.shuffled([each for each in self._values[description] if each != own])[: self.size - 1]
-            return description, *others[: facts.place], own, *others[facts.place :]
-        if state.step is None or state.step.kind != "bid" or not coming[1:]:
+            _, description, known = coming[0].what
+            others = luck.shuffled([tastes for tastes in self._values[description] if tastes != known])[: self.size - 1]
+            return description, *others[: facts.place], known, *others[facts.place :]
+        if state.step is None or state.step.kind != "bid" or len(coming) < 2:
             return None
-        # The least bids that explain the sale.
-        own, (_, winner, price) = coming[0].what[0][1], coming[1]
-        left = {what[0]: what[1] for kind, _, what in state.events if kind == "left"}
-        bids = dict.fromkeys(range(self.size), 0.0) | {facts.place: own}
-        bids |= {winner: left.get(winner, self.budget)} if winner != facts.place else {}
-        able = [place for place in bids if place not in (winner, facts.place) and left.get(place, self.budget) >= price]
-        return bids | ({luck.choice(able): price} if able and (winner == facts.place or own < price) else {})
+        # Bids that explain the sale: the winner's whole budget, and the price from a rival if the seat didn't set it.
+        own_bid = coming[0].what[0][1]
+        _, winner, price = coming[1]
+        budgets = dict.fromkeys(range(self.size), self.budget)
+        budgets.update(what for kind, _, what in state.events if kind == "left")
+        bids = dict.fromkeys(budgets, 0.0) | {winner: budgets[winner], facts.place: own_bid}
+        rivals = [place for place in bids if place not in (winner, facts.place) and budgets[place] >= price]
+        if rivals and (winner == facts.place or own_bid < price):
+            bids[luck.choice(rivals)] = price
+        return bids
 
     def script(self, moderator: Moderator) -> Script:
-        left, lots = [self.budget] * self.size, []
+        """Sell the items in turn, and return an `AppraisedLot` for each."""
+        left = [self.budget] * self.size
+        lots = []
         for moderator.round in range(1, self.rounds + 1):
             description, *tastes = yield moderator.draw("lot", self._lot)
-            for place, own in enumerate(tastes):
-                moderator.tell("item", what=(moderator.round, description, own), to=[place])
+            for place in moderator.everyone:
+                moderator.tell("item", what=(moderator.round, description, tastes[place]), to=[place])
             stated = yield moderator.ask_all("value", dict.fromkeys(moderator.everyone, self.widest["value"]), to=())
-            bids = yield moderator.ask_all("bid", {place: Bid(0, own) for place, own in enumerate(left)}, to=())
-            lots.append(
-                lot := AppraisedLot(
-                    [self._values[description][own] for own in tastes], [*stated.values()], [*bids.values()]
-                )
-            )
-            price, top = sorted(lot.bids)[-2:]
-            tied = [place for place, bid in bids.items() if bid == top]
-            winner = (yield moderator.draw("tie", evenly(tied))) if tied[1:] else tied[0]
+            bids = yield moderator.ask_all("bid", {place: Bid(0, left[place]) for place in moderator.everyone}, to=())
+            values = [self._values[description][taste] for taste in tastes]
+            lots.append(AppraisedLot(values, list(stated.values()), list(bids.values())))
+            winner = yield from highest_bidder(moderator, bids)
+            price = sorted(bids.values())[-2]
             moderator.tell("sold", winner, price)
-            moderator.payoffs[winner] += lot.values[winner] - price
+            moderator.payoffs[winner] += values[winner] - price
             left[winner] = max(0.0, round(left[winner] - price, 9))
             moderator.tell("left", what=(winner, left[winner]), to=())
-            moderator.tell("paid", what=(lot.values[winner], left[winner]), to=[winner])
+            moderator.tell("paid", what=(values[winner], left[winner]), to=[winner])
         return lots
 
     def rules(self, place: int, briefing: None) -> str:
@@ -178,5 +190,5 @@ class SemanticAuction(LaboratoryGame):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, object]]:
         return [{"rounds": 2}, {"seats": 3, "rounds": 1, "budget": 50.0}]

@@ -54,7 +54,11 @@ async def _difference(matchup: Matchup, condition: Condition, stored: StoredMatc
             key = next(key for key in ("move", *old, *new) if not _same(old.get(key), new.get(key)))
             where = f"seat {old['seat']} at step {old['step']}"
             return f"{where}: {key} is stored as {old.get(key)!r}, but is {new.get(key)!r}"
-    if not _same(was, now) or (stored.status, stored.faults, stored.rounds) != (again.status, again.faults, again.rounds):
+    if not _same(was, now) or (stored.status, stored.faults, stored.rounds) != (
+        again.status,
+        again.faults,
+        again.rounds,
+    ):
         return "it ends differently"
     if not _same(payoffs_of(stored), payoffs_of(again)):
         return f"the payoffs are stored as {payoffs_of(stored)}, but are {payoffs_of(again)}"
