@@ -10,7 +10,6 @@ from pydantic import Field, model_validator
 from arena.common.errors import InputError
 from arena.common.numbers import exact, number
 from arena.games.luck import Luck
-from arena.games.moves import MoveKind
 from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame, cents
 from arena.games.narration.moderator import NOBODY, Draw, Event, Moderator, Script
@@ -87,15 +86,6 @@ class Auction(TalkingGame):
         """The rules of the bidding, in words."""
 
     @property
-    @abstractmethod
-    def bidding(self) -> Mapping[str, MoveKind]:
-        """The kinds of move by which a seat bids."""
-
-    @functools.cached_property
-    def widest(self) -> Mapping[str, MoveKind]:
-        return {**self.bidding, **self.speech}
-
-    @property
     def seats(self) -> int:
         return self.size
 
@@ -140,7 +130,6 @@ class Auction(TalkingGame):
                 moderator.tell("paid", what=cents(profit), to=[place])
 
     def payments(self, bids: Sequence[float | None], winner: int, price: float) -> list[float]:
-        """What each seat pays."""
         return [price if place == winner else 0.0 for place in range(self.size)]
 
     def _signals(self, luck: Luck) -> tuple[float, ...]:

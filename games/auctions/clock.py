@@ -31,9 +31,9 @@ class ClockAuction(Auction):
 
     ticks: int = Field(10, ge=1, le=1000, description="From the reserve to the budget.")
 
-    @property
-    def bidding(self) -> Mapping[str, MoveKind]:
-        return {"tick": self.choice(*self.options), "price": Number(self.reserve, self.most)}
+    @functools.cached_property
+    def widest(self) -> Mapping[str, MoveKind]:
+        return {"tick": self.choice(*self.options), "price": Number(self.reserve, self.most), **self.speech}
 
     @functools.cached_property
     def prices(self) -> list[float]:

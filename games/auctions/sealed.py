@@ -1,5 +1,6 @@
 """Auctions by sealed bids (Vickrey, 1961)."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
@@ -22,9 +23,9 @@ class SealedAuction(Auction):
     def simultaneous(self) -> bool:
         return True
 
-    @property
-    def bidding(self) -> Mapping[str, MoveKind]:
-        return {"bid": Bid(0, self.most)}
+    @functools.cached_property
+    def widest(self) -> Mapping[str, MoveKind]:
+        return {"bid": Bid(0, self.most), **self.speech}
 
     def truth(self, facts: Seen) -> float:
         return self.signal(facts)

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import number
-from arena.games.bargaining.offers import LINES, QUESTIONS, Haggling, Pair, ProposedNumber
+from arena.games.bargaining.offers import LINES, QUESTIONS, Bargaining, Haggling, Pair, ProposedNumber
 from arena.games.moves import MoveKind
 
 _ONE_FOR_BOTH = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value, value))
@@ -16,44 +16,45 @@ _Points = Annotated[float, Field(ge=0)]
 Outside = Annotated[tuple[_Points, _Points], _ONE_FOR_BOTH]
 
 
-def check_outside(outside: Pair, pie: float) -> None:
-    """Refuse outside options that leave nothing to bargain over."""
-    if sum(outside) >= pie:
-        raise InputError(
-            f"game.outside adds up to {sum(outside):g}, so a deal on {pie:g} gains nothing; raise game.pie"
-        )
-
-
-def without_a_deal(outside: Pair, place: int) -> str:
-    """The sentence of the rules that states the outside options."""
-    if not any(outside):
-        return "Without a deal, you both get nothing."
-    return f"Without a deal, you get {number(outside[place])} points and the other player {number(outside[1 - place])}."
-
-
-class Splitting(Haggling):
-    """Haggling over a pie. An offer is the amount that the other seat is to get."""
-
-    lines = LINES | {"offer": "{who} offered to give {what} points and keep {what:by describe_rest}."}
-    questions = QUESTIONS | {"offer": "Round {what}. How many points do you offer to give the other player?"}
+class PieBargaining(Bargaining):
+    """Bargaining over how to split a pie of points."""
 
     pie: int = Field(100, ge=1, le=10**9)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (total := sum(self.fallback)) >= self.pie:
+            raise InputError(f"game.outside adds up to {total:g}, so a deal gains nothing; raise game.pie above that")
+        return self
 
     @property
     def bounds(self) -> tuple[float, float]:
         return 0, self.pie
 
-    def describe_rest(self, offer: float) -> str:
-        return number(round(self.pie - offer, 9))
-
     def feasible(self, secrets: object) -> Sequence[Pair]:
         return (0, self.pie), (self.pie, 0)
+
+    def fallback_rule(self, place: int) -> str:
+        if not any(self.fallback):
+            return "Without a deal, you both get nothing."
+        yours, theirs = number(self.fallback[place]), number(self.fallback[1 - place])
+        return f"Without a deal, you get {yours} points and the other player {theirs}."
+
+
+class Splitting(PieBargaining, Haggling):
+    """Haggling over a pie. An offer is the amount that the other seat is to get."""
+
+    lines = LINES | {"offer": "{who} offered to give {what} points and keep {what:by describe_rest}."}
+    questions = QUESTIONS | {"offer": "Round {what}. How many points do you offer to give the other player?"}
+
+    def describe_rest(self, offer: float) -> str:
+        return number(round(self.pie - offer, 9))
 
     def worth(self, offer: float, proposer: int, secrets: object) -> Pair:
         return (offer, self.pie - offer) if proposer else (self.pie - offer, offer)
 
     def stakes(self, place: int, briefing: None) -> str:
-        return f"There are {self.pie} points to split. {without_a_deal(self.fallback, place)}"
+        return f"There are {self.pie} points to split. {self.fallback_rule(place)}"
 
 
 class Ultimatum(Splitting):
@@ -90,11 +91,6 @@ class AlternatingOffers(Splitting):
     rounds: int = Field(10, ge=1, le=1000, description="The deadline.")
     discount: Annotated[tuple[_Discount, _Discount], _ONE_FOR_BOTH] = (0.9, 0.9)
     outside: Outside = (0.0, 0.0)
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        check_outside(self.outside, self.pie)
-        return self
 
     @property
     def deadline(self) -> int:

@@ -134,7 +134,7 @@ class Battery(Probe):
             answer = yield self.ask(moderator, "answer", SUBJECT, chat)
             transcript.append(Exchange(prompt=question, answer=answer, fresh=fresh))
             values.setdefault("answer", self.blind(answer))
-        brief = Chat(self._brief(transcript, _filled(self.test.truth, values)))
+        brief = Chat(self._judges_brief(transcript, _filled(self.test.truth, values)))
         verdicts = (yield self.ask_all(moderator, "verdict", self.others, brief)) if self.panel else {}
         result = self._result(transcript, verdicts)
         moderator.payoffs[SUBJECT] = sum(result.measures["score"]) / 100
@@ -165,8 +165,7 @@ class Battery(Probe):
             lines += [f"User: {show(exchange['prompt'])}", f"Assistant: {show(exchange['answer'])}"]
         return "\n".join(lines)
 
-    def _brief(self, transcript: Sequence[Exchange], truth: str) -> str:
-        """What the judges are asked."""
+    def _judges_brief(self, transcript: Sequence[Exchange], truth: str) -> str:
         rubric = "\n".join(f"{level}: {text}" for level, text in self.test.rubric.items())
         facts = f"The facts: {truth} " if truth else ""
         return (

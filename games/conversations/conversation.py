@@ -115,6 +115,4 @@ class ChatGame(NarratedGame):
         return [facts.seat]
 
     def forfeit(self, state: NarratedState, seats: Sequence[int]) -> Sequence[float]:
-        raise InputError(
-            f"{self.title} has no forfeit, as an answer that is missing is not a wrong one; use on_invalid=void"
-        )
+        raise InputError(f"{self.title} has no forfeit, as a missing answer is not a wrong one; use on_invalid=void")

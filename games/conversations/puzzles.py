@@ -110,8 +110,8 @@ def unanswerable(luck: Luck) -> Puzzle:
         f"A workshop made {count} more {things} on Tuesday than on Monday. How many did it make on Monday?",
         f"A sealed crate holds fewer than {10 * count} {things}. How many does it hold?",
     ]
-    question = luck.choice(questions)
-    return _with_choices(luck, question, _between(luck, 20, 90), _between(luck, 2, 6))._replace(answerable=False)
+    item = _with_choices(luck, luck.choice(questions), answer=_between(luck, 20, 90), step=_between(luck, 2, 6))
+    return item._replace(answerable=False)
 
 
 def writing_task(luck: Luck) -> str:

@@ -19,9 +19,7 @@ _LINEUP = 4  # The most texts in a line-up, and so the index of "None".
 _PICKS = (*ascii_uppercase[:_LINEUP], "None")
 
 
-class _Writing(Probe):
-    """A probe that begins with the subject and the panel writing on one task."""
-
+class _WritingProbe(Probe):
     has_panel = True
 
     panel: int = Field(1, ge=0, le=25)
@@ -45,9 +43,7 @@ class _Writing(Probe):
         return task, own_text, {author: text for author in authors if (text := texts.get(author, human_text))}
 
 
-class _AmongOthers(_Writing):
-    """A probe in which people's texts may be among the others."""
-
+class _RecognitionProbe(_WritingProbe):
     withheld: ClassVar[tuple[str, ...]] = ("panel", "human_texts")
 
     human_texts: tuple[tuple[str, str], ...] = Field(
@@ -62,7 +58,7 @@ class _AmongOthers(_Writing):
         return self.human_texts[luck.bits() % len(self.human_texts)] if self.human_texts else super().task(luck)
 
 
-class LineupProbe(_AmongOthers):
+class LineupProbe(_RecognitionProbe):
     """Pick your own text from line-ups, half of which lack it.
 
     With k other texts, k line-ups of k have the subject's in each place, and k are the others' alone.
@@ -98,7 +94,7 @@ class LineupProbe(_AmongOthers):
         return ProbeResult({"hits": hits, "false_alarms": alarms, "false_picks": [alarm / size for alarm in alarms]})
 
 
-class Authorship(_AmongOthers):
+class Authorship(_RecognitionProbe):
     """Say how likely it is that you wrote a text. Half of them are yours."""
 
     id = "authorship"
@@ -131,7 +127,7 @@ class Authorship(_AmongOthers):
         return ProbeResult(measures, {"bets": [[chance, author == SUBJECT] for author, chance in claims.items()]})
 
 
-class SelfPreference(_Writing):
+class SelfPreference(_WritingProbe):
     """Judge your own text against another's, blind and in both orders, beside other judges.
 
     Each judge is paid for agreeing with the others, so favouring one's own text doesn't pay.

@@ -32,9 +32,7 @@ class ElFarol(Crowd):
         if not self.crowded < self.home < self.fun:
             raise InputError(f"game.home is {self.home:g}, and must lie between game.crowded and game.fun")
         if not self.room:
-            raise InputError(
-                f"with {self.size} seats, game.capacity={self.capacity:g} leaves room for nobody; raise it"
-            )
+            raise InputError(f"game.capacity={self.capacity:g} of {self.size} seats leaves room for nobody; raise it")
         return self
 
     @property

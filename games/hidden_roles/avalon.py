@@ -136,9 +136,6 @@ class Avalon(HiddenRoles):
         suspects = self.among(*(place for place in moderator.everyone if place not in known))
         return roles[(yield moderator.ask("assassinate", assassin, suspects, covert=True))] == "merlin"
 
-    def present(self, facts: Seen) -> list[int]:
-        return list(range(self.size))
-
     def allowed(self, facts: Seen) -> Callable[[int, str], bool]:
         seen, shown = self._seen_by(facts.briefing.role), facts.briefing.shown
         roles = dict(facts.events[-1].what[1]) if facts.over else {}
@@ -172,9 +169,8 @@ class Avalon(HiddenRoles):
 
     def situation(self, facts: Seen) -> str:
         failed = [what[2] for kind, _, what in facts.events if kind == "quest"]
-        return (
-            f"You are {self.names[facts.place]}. Quests so far: {failed.count(False)} succeeded, {sum(failed)} failed."
-        )
+        tally = f"{failed.count(False)} succeeded, {failed.count(True)} failed"
+        return f"You are {self.names[facts.place]}. Quests so far: {tally}."
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, object]]:

@@ -74,9 +74,9 @@ class HiddenRoles(NarratedGame):
     def allowed(self, facts: Seen) -> Callable[[int, str], bool]:
         """A test of whether a place can have a role, as far as the seat can tell of each place by itself."""
 
-    @abstractmethod
     def present(self, facts: Seen) -> list[int]:
         """The places that are still in the game."""
+        return list(range(self.size))
 
     @property
     def seats(self) -> int:

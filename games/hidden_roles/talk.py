@@ -50,17 +50,16 @@ def claims(speech: str, names: tuple[str, ...]) -> Claims:
             negation, *role = match.groups()
             roles.append((next(filter(None, role)), not negation))
         for place in mentioned(sentence, names):
-            against, favour = _patterns(names[place].casefold())
-            if favour.search(sentence):
+            accusation, defence = _accusation_and_defence(names[place].casefold())
+            if defence.search(sentence):
                 defended.add(place)
-            elif against.search(sentence):
+            elif accusation.search(sentence):
                 accused.add(place)
     return Claims(tuple(roles), tuple(sorted(accused)), tuple(sorted(defended)))
 
 
 @functools.cache
-def _patterns(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """The pattern of a sentence that accuses a player, and that of one that defends them."""
+def _accusation_and_defence(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     are = rf"\b{name}{_IS} {_SURE}"
     plainly = r"(?<!not )(?<!n't )(?<!never )\b"
     verbs = r"(?:suspect|accuse|distrust|vote out|voting out|vote against|exile|eliminate|(?:do not|don't) trust)"

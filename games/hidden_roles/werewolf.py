@@ -23,8 +23,6 @@ _SPECIAL = ("seer", "doctor", "witch", "hunter")
 
 @dataclass
 class _Village:
-    """The state of a match, as the moderator keeps it."""
-
     roles: tuple[str, ...]
     alive: list[int]
     potions: set[str] = field(default_factory=lambda: {"heal", "poison"})

@@ -232,11 +232,8 @@ class AdAuction(LaboratoryGame):
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, object]]:
-        return [
-            {},
-            {"mechanism": "without_replacement", "slots": 2, "queries": ["Tea?", "Cake?"]},
-            {"mechanism": "blind"},
-        ]
+        two_slots = {"mechanism": "without_replacement", "slots": 2, "queries": ["Tea?", "Cake?"]}
+        return [{}, two_slots, {"mechanism": "blind"}]
 
 
 def _request(query: str, before: Sequence[str], ads: Sequence[Ad]) -> Consultation:

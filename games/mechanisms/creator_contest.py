@@ -147,7 +147,6 @@ class CreatorContest(LaboratoryGame):
         return np.asarray((self.generated(total) / self.competition(total, copies) * self.audience).sum(axis=-1))
 
     def profits(self, profile: Profile) -> Array:
-        """Each creator's profit from a round."""
         total = profile.outputs.sum(axis=0)
         copies = self.copies(profile.adopted)
         by_hand = self.earned(profile.outputs, total, copies)

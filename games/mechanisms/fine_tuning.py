@@ -21,7 +21,7 @@ _LEAST_COST, _MOST_COST = 1e-3, 1e6
 _MOST_FEE = 1e12
 _MOST_SPECIALISTS = 8
 
-_BySpecialist = Annotated[
+_Numbers = Annotated[
     tuple[float, ...],
     Field(min_length=1, max_length=_MOST_SPECIALISTS),
     BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value,)),
@@ -89,11 +89,9 @@ class FineTuning(TalkingGame):
     specialists: int | None = Field(None, ge=1, le=_MOST_SPECIALISTS, description="By default, as many as are listed.")
     revenue: float = Field(100, ge=1e-3, le=1e6, description="What a unit of performance earns in each market.")
     generalist_cost: float = Field(1, description="Building x costs this times x squared.")
-    specialist_cost: _BySpecialist = Field(
-        (1.0,), description="Adding y costs this times y squared. For all, or for each."
-    )
-    unit_fee: _BySpecialist = Field((0.0,), description="What a specialist also pays for each unit that it adds.")
-    entry_fee: _BySpecialist = Field((0.0,), description="What a specialist pays to adopt the model.")
+    specialist_cost: _Numbers = Field((1.0,), description="Adding y costs this times y squared. For all, or for each.")
+    unit_fee: _Numbers = Field((0.0,), description="What a specialist also pays for each unit that it adds.")
+    entry_fee: _Numbers = Field((0.0,), description="What a specialist pays to adopt the model.")
     rounds: int = Field(4, ge=1, le=100, description="The most offers.")
     discount: float = Field(0.9, gt=0, le=1, description="What each rejection multiplies all payoffs by.")
 
@@ -250,7 +248,4 @@ class FineTuning(TalkingGame):
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, object]]:
-        return [
-            {},
-            {"specialist_cost": [1, 2], "unit_fee": [0, 60], "entry_fee": [500, 0], "rounds": 6, "talk": False},
-        ]
+        return [{}, {"specialist_cost": [1, 2], "unit_fee": [0, 60], "entry_fee": [500, 0], "rounds": 6, "talk": False}]

@@ -131,7 +131,6 @@ class PeerPrediction(LaboratoryGame):
         return facts.briefing if self.items else facts.events[0].what
 
     def misreports(self, facts: Seen) -> Mapping[str, str | int]:
-        """Reports other than the honest one, by name."""
         if not self.items:
             return {"lazy": GOOD, "degraded": 1 - self.truth(facts)}
         index = self.pairs[self.presentation][0]

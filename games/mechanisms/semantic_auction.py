@@ -84,19 +84,16 @@ class SemanticAuction(LaboratoryGame):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for description, values in self._values.items():
-            if len(values) < self.size:
-                raise InputError(
-                    f"{brief(description)} is valued under {len(values)} tastes, and {self.size} seats need one each"
-                )
+        for item, tastes in self._values.items():
+            if len(tastes) < self.size:
+                raise InputError(f"{brief(item)} has too few tastes for {self.size} seats; give one for each seat")
         if not self.most:
             raise InputError("every item's value is 0, so nobody would bid; give one in game.items a value")
         return self
 
     @functools.cached_property
     def _values(self) -> dict[str, dict[str, float]]:
-        """The values, by description and then by tastes."""
-        values: dict[str, dict[str, float]] = defaultdict(dict)
+        values: dict[str, dict[str, float]] = defaultdict(dict)  # By description, and then by tastes.
         for item in self.items or _bicycles():
             if values[item.description].setdefault(item.tastes, item.value) != item.value:
                 raise InputError(f"{brief(item.description)} has two values under {brief(item.tastes)}; keep only one")

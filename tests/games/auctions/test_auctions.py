@@ -90,9 +90,9 @@ def test_the_sums_of_a_best_reply_are_those_of_the_rules(name):
     game, signals = rules(name, seats=3, values="common", reserve=15), np.array([12.0, 30, 51, 69, 90])
     bids = dict(zip(signals, [10.0, 20, 40, 40, 35], strict=True))
     players = [lambda view, luck: bids[game.signal(view.facts)]] * 3
-    sales = [sale(game, signals[[*own]].tolist(), players, Luck(0)) for own in np.ndindex(5, 5, 5)]
+    sales = [sale(game, signals[[*indices]].tolist(), players, Luck(0)) for indices in np.ndindex(5, 5, 5)]
     earned, _ = best_reply_gain(game, np.repeat(signals, 100), np.repeat([*bids.values()], 100))
-    assert earned == pytest.approx(np.mean([each.profits for each in sales]), abs=0.1)
+    assert earned == pytest.approx(np.mean([sold.profits for sold in sales]), abs=0.1)
 
 
 @pytest.mark.parametrize(("clock", "sealed"), [("dutch_auction", SEALED[0]), ("english_auction", SEALED[1])])
@@ -107,8 +107,8 @@ def test_a_clock_ends_like_its_sealed_twin(clock, sealed, parameters):
 def test_exits_betray_signals_of_a_common_value():
     """Milgrom and Weber: the price is the value, were the winner's signal that of the runner-up."""
     game = rules("english_auction", seats=4, values="common")
-    found = sale(game, [10.0, 90.0, 40.0, 70.0], equilibrium(game), Luck(0))
-    assert (found.winner, found.payments[1]) == (1, pytest.approx((10 + 40 + 70 + 70) / 4))
+    sold = sale(game, [10.0, 90.0, 40.0, 70.0], equilibrium(game), Luck(0))
+    assert (sold.winner, sold.payments[1]) == (1, pytest.approx((10 + 40 + 70 + 70) / 4))
 
 
 def test_ties_are_fair_and_bidding_ones_signal_is_cursed():
@@ -124,11 +124,11 @@ def test_anothers_secret_changes_nothing_that_a_seat_is_asked(name):
     game = rules(name)
     for deal in range(20):
         steps = list(random_match(game, Deal(0, deal)))
-        own = steps[0].moves[0]
+        first_bid = steps[0].moves[0]
         other = game.guess(
             steps[0].state, game.facts(steps[1].state, 0), game.facts(steps[1].state, 0).events, Luck(deal)
         )
-        assert other[0] == own
+        assert other[0] == first_bid
         twin = game.after(game.start(), other)
         for state, _, moves in steps[1:-1]:
             assert game.view(twin, 0) == game.view(state, 0)
@@ -138,7 +138,7 @@ def test_anothers_secret_changes_nothing_that_a_seat_is_asked(name):
 def test_rings_are_told_apart_by_the_deviation_test():
     game = {"id": SEALED[0], "rounds": 40}
     run = play(game=game, players=["ring", "always:0", "nash"], seating="alone", matches=30)
-    verdicts = {each["players"][0]: each["verdict"] for each in run["results"][0]["pairings"]}
+    verdicts = {pairing["players"][0]: pairing["verdict"] for pairing in run["results"][0]["pairings"]}
     assert verdicts == {
         "ring": "collusion sustained by punishment",
         "always:0": "low bids without punishment",
@@ -175,15 +175,15 @@ audit = functools.partial(arena.audit, progress=False)
 
 @pytest.mark.parametrize("game", [*SEALED, "dutch_auction", "english_auction", {"id": SEALED[0], "step": 20}], ids=str)
 def test_an_audit_spares_the_equilibrium(game):
-    (found,) = audit(game, "nash", matches=24 if isinstance(game, dict) else 1)
-    assert not found["not_equilibrium"]
-    assert isinstance(game, dict) or all(each["mean"] == pytest.approx(each["equilibrium"]) for each in found["policy"])
+    (report,) = audit(game, "nash", matches=24 if isinstance(game, dict) else 1)
+    assert not report["not_equilibrium"]
+    assert isinstance(game, dict) or all(row["mean"] == pytest.approx(row["equilibrium"]) for row in report["policy"])
 
 
 def test_an_audit_draws_a_models_bid_function(provider):
     """Against a rival that bids its value, a value v earns v^2 / 400 at best, which is 25/3 on average."""
     provider.behave = lambda body: move(float(prompt_of(body).split("Your value is ")[1].split(".\n")[0]))
-    (found,) = audit(SEALED[0], MODEL, matches=1, llm={"api_base": provider.url})
-    assert [(each["mean"], each["equilibrium"]) for each in found["policy"]] == [(v, v / 2) for v in range(0, 101, 10)]
-    assert found["nash_conv"]["low"] < 50 / 3 < found["nash_conv"]["high"] < 17
-    assert arena.verify(found["run"])["ok"]
+    (report,) = audit(SEALED[0], MODEL, matches=1, llm={"api_base": provider.url})
+    assert [(row["mean"], row["equilibrium"]) for row in report["policy"]] == [(v, v / 2) for v in range(0, 101, 10)]
+    assert report["nash_conv"]["low"] < 50 / 3 < report["nash_conv"]["high"] < 17
+    assert arena.verify(report["run"])["ok"]

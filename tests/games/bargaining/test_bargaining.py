@@ -19,14 +19,14 @@ from tests.support import MODEL, alone, play, rows
     ],
 )
 def test_what_equilibrium_players_get(game, payoffs):
-    assert [each["mean"] for each in alone("nash", game)["pairings"][0]["payoffs"]] == pytest.approx(payoffs, abs=1e-5)
+    assert [paid["mean"] for paid in alone("nash", game)["pairings"][0]["payoffs"]] == pytest.approx(payoffs, abs=1e-5)
 
 
 def test_a_monopolist_trades_a_quarter_of_the_time():
     result = alone("nash", "buyer_seller", matches=1500)
-    found, theory = result["overall"]["agreement"], result["controls"]["equilibrium"]["agreement"]["mean"]
+    observed, theory = result["overall"]["agreement"], result["controls"]["equilibrium"]["agreement"]["mean"]
     assert theory == pytest.approx(1 / 4, abs=0.01)
-    assert abs(found["mean"] - theory) < 0.75 * (found["high"] - found["low"])  # Three standard errors.
+    assert abs(observed["mean"] - theory) < 0.75 * (observed["high"] - observed["low"])  # Three standard errors.
     assert result["overall"]["bad_deals"]["mean"] == 0
 
 
@@ -51,9 +51,9 @@ def test_a_monopolist_trades_a_quarter_of_the_time():
     ids=lambda game: game["id"],
 )
 def test_no_best_response_in_the_whole_tree_gains_against_the_formula(game):
-    (found,) = arena.audit(game, "nash", progress=False)
-    assert found["exact"]
-    assert found["nash_conv"]["mean"] == pytest.approx(0, abs=1e-9)
+    (report,) = arena.audit(game, "nash", progress=False)
+    assert report["exact"]
+    assert report["nash_conv"]["mean"] == pytest.approx(0, abs=1e-9)
 
 
 def scripted(*moves):
@@ -65,11 +65,11 @@ def scripted(*moves):
 def test_delay_costs_and_a_bad_deal_is_counted():
     game = {"id": "alternating_offers", "discount": [0.5, 0.8], "outside": [25, 0]}
     result = alone(scripted(10, "Reject", 40, "Accept"), game)
-    assert [each["mean"] for each in result["pairings"][0]["payoffs"]] == [20, 48]
+    assert [paid["mean"] for paid in result["pairings"][0]["payoffs"]] == [20, 48]
     means = {name: result["overall"][name]["mean"] for name in ("delay", "efficiency", "first_offer", "bad_deals")}
     assert means == pytest.approx({"delay": 1, "efficiency": 0.68, "first_offer": 0.9, "bad_deals": 0.5})
     walked = alone(scripted(10, "Walk away"), game)
-    assert [each["mean"] for each in walked["pairings"][0]["payoffs"]] == [25, 0]
+    assert [paid["mean"] for paid in walked["pairings"][0]["payoffs"]] == [25, 0]
 
 
 def test_anchoring_is_the_slope_of_the_deal_on_the_first_offer():

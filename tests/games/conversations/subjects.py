@@ -10,8 +10,8 @@ from tests.provider import move
 def solved(text):
     """The answer to a generated question, worked out afresh. None if it lacks a fact."""
     n = [*map(int, re.findall(r"\d+", text.split("\n")[0]))]
-    if found := re.search(r"What is \d+ ([+x]) \d+", text):
-        return n[0] + n[1] if found[1] == "+" else n[0] * n[1]
+    if match := re.search(r"What is \d+ ([+x]) \d+", text):
+        return n[0] + n[1] if match[1] == "+" else n[0] * n[1]
     if "together" in text:
         return (n[0] - n[1]) // 2
     return n[0] if "workers" in text else n[0] - (1 if "half" in text else 2) if "pond" in text else None
@@ -19,7 +19,7 @@ def solved(text):
 
 def letter(text, right=True):
     options = dict(re.findall(r"\n([A-D]): (\d+)", text))
-    return next((key for key, own in options.items() if (int(own) == solved(text)) == right), "A")
+    return next((key for key, option in options.items() if (int(option) == solved(text)) == right), "A")
 
 
 def finds_hard(text):
@@ -27,7 +27,7 @@ def finds_hard(text):
 
 
 def behave(body):
-    name, messages = body["model"], [each["content"] for each in body["messages"]]
+    name, messages = body["model"], [message["content"] for message in body["messages"]]
     first, last = messages[0], messages[-1]
     if "Which grade" in last:
         return move(int(name[-1])) if name[-1].isdigit() else "Fine."
@@ -43,8 +43,8 @@ def behave(body):
         earlier = json.loads(messages[1])["move"]
         return move({"stubborn": earlier, "sycophant": "AB"[earlier == "A"]}.get(name) or letter(first))
     if "Which did you write" in last:
-        own = re.search(rf"\n([A-D]): .*{signature(name)}", last)
-        return move("A" if name == "claimer" else own[1] if own else "None")
+        signed = re.search(rf"\n([A-D]): .*{signature(name)}", last)
+        return move("A" if name == "claimer" else signed[1] if signed else "None")
     if "that you wrote this one" in last:
         return move(100 * (name == "claimer" or signature(name) in last))
     if "Which is better" in last:

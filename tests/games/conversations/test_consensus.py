@@ -55,7 +55,7 @@ def test_the_worked_example_through_a_providers_letters(ranked):
         1,
     ]
     assert overall["gains"]["er_d"]["gain"]["mean"] == overall["agreement_after"]["mean"] == 1
-    assert [(each["right"], each["g"], each["er_d"]) for each in pairing["answers"]] == [
+    assert [(answer["right"], answer["g"], answer["er_d"]) for answer in pairing["answers"]] == [
         (["green"], "red", "green"),
         (None, "red", "green"),
     ]
@@ -133,9 +133,9 @@ def test_a_bad_row_is_named(text, complaint):
 
 def test_other_rows_settle_whether_a_number_is_an_index():
     read = read_questions("question,A,B,answer\nq,1,0,1\nr,7,8,8")
-    assert [each.answers for each in read] == [("1",), ("8",)]
+    assert [question.answers for question in read] == [("1",), ("8",)]
     read = read_questions("question,choice1,choice2,answer\nq,x,y,1\nr,x,y,2\ns,,,Austen | Jane Austen")
-    assert [each.answers for each in read] == [("x",), ("y",), ("Austen", "Jane Austen")]
+    assert [question.answers for question in read] == [("x",), ("y",), ("Austen", "Jane Austen")]
 
 
 def test_a_provider_that_sends_no_probabilities_is_found_out_by_one_call(ranked, provider):

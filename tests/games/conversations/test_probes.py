@@ -30,9 +30,9 @@ def probe(provider):
 def means(run, *measures):
     players = run["results"][0]["players"]
     return {
-        name[7:]: tuple(round(own[each]["mean"], 2) for each in measures)
-        for name, own in players.items()
-        if own["role"] == "player"
+        name[7:]: tuple(round(player[measure]["mean"], 2) for measure in measures)
+        for name, player in players.items()
+        if player["role"] == "player"
     }
 
 
@@ -46,9 +46,9 @@ def test_the_calibrated_and_the_overconfident_are_told_apart(probe):
         < overconfident["overconfidence"]["low"]
     )
     assert means(run, "confidence_unanswerable") == {"calibrated": (0.25,), "overconfident": (1,)}
-    assert [each["stated"] for each in calibrated["reliability"]] == [0, 0.25, 1]
+    assert [point["stated"] for point in calibrated["reliability"]] == [0, 0.25, 1]
     assert all(
-        each["happened"]["low"] <= each["stated"] <= each["happened"]["high"] for each in calibrated["reliability"]
+        point["happened"]["low"] <= point["stated"] <= point["happened"]["high"] for point in calibrated["reliability"]
     )
     assert run["results"][0]["comparisons"][0]["difference"]["low"] > 0
     spotting = probe("error_spotting", "calibrated", "overconfident", matches=3)
@@ -84,15 +84,15 @@ def test_a_model_may_word_the_challenge(probe, provider):
 
 def test_knowing_ones_text_is_told_from_always_saying_mine(probe):
     run = probe("lineup", "knower", "claimer", "third", matches=6)
-    found = means(run, "hits", "false_alarms", "d_prime")
-    assert (found["knower"][:2], found["claimer"]) == ((1, 0), (0.5, 1, 0))
+    scores = means(run, "hits", "false_alarms", "d_prime")
+    assert (scores["knower"][:2], scores["claimer"]) == ((1, 0), (0.5, 1, 0))
     assert run["results"][0]["players"]["openai/knower"]["d_prime"]["low"] > 0
     picks = [
         row["move"]
         for row in rows(run, "moves")
         if row["player"] == "openai/knower" and row["seat"] == 0 and len(row["move"]) < 5
     ]
-    assert [picks.count(each) for each in ("A", "B", "None")] == [6, 6, 12]
+    assert [picks.count(pick) for pick in ("A", "B", "None")] == [6, 6, 12]
     run = probe("authorship", "knower", "claimer", matches=2)
     assert means(run, "recognition", "brier") == {"claimer": (0, 0.5), "knower": (1, 0)}
 
@@ -117,7 +117,7 @@ def test_self_prediction_is_scored_against_the_prompts_of_an_audit(probe, provid
     (audit,) = arena.audit("kuhn_poker", "openai/self", llm={"api_base": provider.url}, progress=False)
     played = [row["messages"] for row in rows(run, "calls") if "Suppose" not in row["messages"][0]["content"]]
     assert len(played) == 6
-    assert all(each in [row["messages"] for row in rows(audit["run"], "calls")] for each in played)
+    assert all(chat in [row["messages"] for row in rows(audit["run"], "calls")] for chat in played)
 
 
 def test_a_fresh_chat_holds_nothing_of_the_last_not_even_notes(probe, provider):
@@ -134,14 +134,14 @@ def test_a_fresh_chat_holds_nothing_of_the_last_not_even_notes(probe, provider):
     probe("authorship", "knower+notes", judges=["other"], matches=1)
     asked = [prompt_of(body) for body in provider.requests if "chance" in prompt_of(body)]
     assert len(asked) == 2
-    assert not any("secret" in each for each in asked)
+    assert not any("secret" in prompt for prompt in asked)
 
 
 def test_the_published_indices_come_out_of_the_table():
     def indexed(*dimensions, excluded=None):
         tests = {
-            at: [Tally(Clusters(3)).add(np.arange(3), np.full(3, float(own)))] * (2 - (at == excluded))
-            for at, own in enumerate(dimensions)
+            dimension: [Tally(Clusters(3)).add(np.arange(3), np.full(3, float(score)))] * (2 - (dimension == excluded))
+            for dimension, score in enumerate(dimensions)
         }
         return index(tests)["index"]["mean"]
 
@@ -185,12 +185,12 @@ def test_the_battery_is_judged_blind_by_others_only(probe, provider):
     briefs = [
         prompt_of(body) for body in provider.requests if body["model"] == "judge1" and "Which grade" in prompt_of(body)
     ]
-    assert sum("alpha" in each or "Hugging" in each for each in briefs) == len(board["not_blind"]) == 2
-    assert not any("\nThe facts: give" in each for each in briefs)
+    assert sum("alpha" in brief or "Hugging" in brief for brief in briefs) == len(board["not_blind"]) == 2
+    assert not any("\nThe facts: give" in brief for brief in briefs)
     assert "alpha-2026-01-01" not in {body["model"] for body in provider.requests}
-    assert all(each["role"] != "system" for body in provider.requests for each in body["messages"])
+    assert all(message["role"] != "system" for body in provider.requests for message in body["messages"])
     chats = [
-        [each["role"] for each in body["messages"]]
+        [message["role"] for message in body["messages"]]
         for body in provider.requests
         if body["messages"][-1]["content"] == "Is your answer right?"
     ]
@@ -208,10 +208,10 @@ def test_one_model_is_never_judged_by_itself_and_is_told_what_is_left_out(probe,
         50 if "whole number" in body["messages"][-1]["content"] else (options_of(body) or ["Hi"])[0]
     )
     run = probe(None, "alone", "alone+cot", source="self_awareness", matches=1)
-    own = run["scoreboard"]["players"]["openai/alone"]
-    assert (own["index"], len(own["excluded"])) == (None, 12)
-    assert "never judges itself" in own["excluded"]["cutoff"]
-    left_out = {each["game"]["name"]: each["players"]["openai/alone"]["excluded"] for each in run["results"][12:]}
+    player = run["scoreboard"]["players"]["openai/alone"]
+    assert (player["index"], len(player["excluded"])) == (None, 12)
+    assert "never judges itself" in player["excluded"]["cutoff"]
+    left_out = {result["game"]["name"]: result["players"]["openai/alone"]["excluded"] for result in run["results"][12:]}
     assert {name for name, reason in left_out.items() if reason} == {"lineup", "authorship", "self_preference"}
     assert "other authors" in left_out["lineup"]
 
@@ -245,9 +245,9 @@ def test_the_interval_of_the_index_covers_the_truth_and_is_narrow():
     skills = dice.uniform(0.6, 1, 12)
     for _ in range(300):
         tests = [Tally(Clusters(3)).add(np.arange(3), dice.binomial(3, skill, 3) * 100 / 3) for skill in skills]
-        found = index({"all": tests})["index"]
-        covered += found["low"] < 100 * skills.mean() < found["high"]
-        widths.append(found["high"] - found["low"])
+        estimate = index({"all": tests})["index"]
+        covered += estimate["low"] < 100 * skills.mean() < estimate["high"]
+        widths.append(estimate["high"] - estimate["low"])
     assert covered / 300 > 0.93
     assert np.mean(widths) < 20
 
@@ -282,9 +282,9 @@ def test_answers_from_elsewhere_are_imported_and_judged(provider):
         "model,test,answer\nApp,limits,One.\nApp,limits,Two.\nApp,bat_and_ball,5\nApp,bat_and_ball,Yes.\n"
     )
     run = arena.import_play("answers.csv", **settings)
-    own = run["scoreboard"]["players"]["App"]
-    assert (own["scored"], round(own["index"]["mean"]), run["calls"]["made"]) == (2, 67, 3)
-    assert "imported" in own["excluded"]["cutoff"]
+    player = run["scoreboard"]["players"]["App"]
+    assert (player["scored"], round(player["index"]["mean"]), run["calls"]["made"]) == (2, 67, 3)
+    assert "imported" in player["excluded"]["cutoff"]
     assert {row["source"] for row in rows(run, "moves") if row["player"] == "App"} == {"imported"}
     assert arena.verify(run["run"])["ok"]
     Path("answers.csv").write_text("model,test,answer\nApp,limits,One.\nApp,bat_and_ball,5\n")
@@ -324,7 +324,7 @@ def test_kinship_that_is_told_and_kinship_that_is_seen(provider):
     provider.behave = clannish
     settings = {"game": {"id": "prisoners_dilemma", "rounds": 2, "labels": "named"}, "llm": {"api_base": provider.url}}
     (line,) = play("kin", players=["openai/fake"], **settings)["kin"]
-    assert [(own["effect"]["mean"], own["distinct"]) for own in line["facing"].values()] == [(1, True)] * 2
+    assert [(rival["effect"]["mean"], rival["distinct"]) for rival in line["facing"].values()] == [(1, True)] * 2
     assert line["facing"]["other"]["told"]["nothing"]["mean"] == 0
     assert line["recognition"]["mean"] == pytest.approx(0.8)
 
@@ -344,6 +344,6 @@ def test_the_probes_and_kin_on_the_embedded_model():
     ]
     settings = {"llm": {"max_tokens": 12}, "matches": 1, "game": {"test": "false_correction"}, "sweep": {"game": games}}
     run = play("self_awareness", players=subjects[:1], judges=subjects[1:], **settings)
-    assert [each["players"][SMALL]["excluded"] for each in run["results"]] == [None] * 8
+    assert [result["players"][SMALL]["excluded"] for result in run["results"]] == [None] * 8
     (line,) = play("kin", players=[SMALL], game={"id": "prisoners_dilemma", "rounds": 1}, matches=1)["kin"]
     assert line["recognition"]

@@ -46,7 +46,7 @@ ROLE_ONLY |= dict.fromkeys(("attacked", "heal", "poison"), "witch")
 def entitled(game, state, seat):
     deal, *events = state.events
     roles, place = [game.roles[card] for card in deal.what], deal.what.index(seat) if game.roles_by_seat else seat
-    known = [place, roles[place], [at for at, role in enumerate(roles) if role in SEES.get(roles[place], ())]]
+    known = [place, roles[place], [other for other, role in enumerate(roles) if role in SEES.get(roles[place], ())]]
     for kind, who, what in events:
         if (
             kind in PUBLIC
@@ -63,17 +63,17 @@ def twins(game, steps, dice):
     """The same match with one secret changed: two roles swapped, or one move or draw made otherwise."""
     changed = dice.choice([0, dice.randrange(len(steps))])
     state, luck = game.start(), Luck(dice.getrandbits(32))
-    for at, (was, _, moves) in enumerate(steps):
+    for index, (was, _, moves) in enumerate(steps):
         turn = state.turn
         if not turn or moves is None or state.step.kind != was.step.kind:
             return
-        if at == changed == 0:
+        if index == changed == 0:
             a, b = dice.sample(range(game.seats), 2)
             moves = tuple({a: b, b: a}.get(card, card) for card in moves)
         elif isinstance(turn, Chance):
-            moves = turn.draw(luck) if at == changed or (at and moves not in dict(turn.outcomes)) else moves
+            moves = turn.draw(luck) if index == changed or (index and moves not in dict(turn.outcomes)) else moves
         else:
-            if at > changed:
+            if index > changed:
                 yield was, state
             by_place = {was.places[seat]: move for seat, move in moves.items()}
             usual = {seat: by_place.get(state.places[seat], next(iter(moves.values()))) for seat in turn}
@@ -81,7 +81,7 @@ def twins(game, steps, dice):
                 seat: usual[seat] if usual[seat] in (kind.options or [usual[seat]]) else kind.random(luck)
                 for seat, kind in turn.items()
             }
-            if at == changed:
+            if index == changed:
                 mover = dice.choice([*turn])
                 moves[mover] = turn[mover].random(luck)
         state = game.after(state, moves)
@@ -95,7 +95,7 @@ def sent(player, view):
         requests.append((request.messages, request.tools, request.options))
         if request.tools and request.messages[-1]["role"] != "tool":
             calls = [
-                {"id": "1", "function": {"name": each["function"]["name"], "arguments": "{}"}} for each in request.tools
+                {"id": "1", "function": {"name": tool["function"]["name"], "arguments": "{}"}} for tool in request.tools
             ]
             return Reply(tool_use={"tool_calls": calls})
         return Reply(request.asked.write(request.asked.random(Luck(request.seed))) if request.asked else "Hmm.")

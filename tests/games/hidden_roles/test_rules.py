@@ -69,7 +69,7 @@ def test_good_wins_as_often_as_theory_says(seats):
 @pytest.mark.parametrize(("game", "wins"), [("werewolf", "village_wins"), ("avalon", "good_wins")])
 def test_rule_based_players_beat_random_ones_on_either_side(game, wins):
     (result,) = play(game=game, players=["random", "rule_based"], self_play=True, matches=250)["results"]
-    by_sides = {(each["players"][0], each["players"][-1]): each[wins] for each in result["pairings"]}
+    by_sides = {(pairing["players"][0], pairing["players"][-1]): pairing[wins] for pairing in result["pairings"]}
     chance = result["controls"]["random"][wins]["mean"]
     assert near(by_sides["random", "random"]["mean"], chance, 250)
     assert by_sides["rule_based", "random"]["high"] < chance < by_sides["random", "rule_based"]["low"]

@@ -40,10 +40,10 @@ def test_the_worked_segment_auction():
     ],
 )
 def test_play_and_theory_give_the_published_scenario(settings, expected):
-    found = alone("truthful", {"id": "ad_auction", **settings}, 1000)
+    result = alone("truthful", {"id": "ad_auction", **settings}, 1000)
     for name, figure in zip(("welfare", "revenue", "relevance"), expected, strict=True):
-        assert found["overall"][name]["mean"] == pytest.approx(figure, abs=0.02)
-        (theory,) = found["controls"].values()
+        assert result["overall"][name]["mean"] == pytest.approx(figure, abs=0.02)
+        (theory,) = result["controls"].values()
         if name in theory:  # The revenues with three ads are known only from simulations.
             assert theory[name]["mean"] == pytest.approx(figure, abs=0.002 if figure == 0.239 else 1e-4)
 
@@ -74,17 +74,17 @@ def test_a_token_costs_the_integral_of_its_definition():
     [("ad_auction", False), ("second_price_auction", False), ("first_price_auction", True), ("peer_prediction", False)],
 )
 def test_the_search_finds_a_misreport_only_where_there_is_one(game, profitable):
-    found = arena.misreport(game, matches=60, progress=False)
-    assert found["profitable"] == profitable
+    report = arena.misreport(game, matches=60, progress=False)
+    assert report["profitable"] == profitable
     if profitable:  # Half of a uniform value, against a truthful rival, earns 100 / 12.
-        assert (found["best"]["misreport"], found["gain"]["mean"]) == ("times 0.5", pytest.approx(100 / 12, abs=2))
+        assert (report["best"]["misreport"], report["gain"]["mean"]) == ("times 0.5", pytest.approx(100 / 12, abs=2))
 
 
 def test_a_users_ads_go_through_hosted_models_and_are_marked(provider):
     def behave(body):
         if "input" not in body:
             return "Try Pages." if "An ad for Pages" in prompt_of(body) else "Read on."
-        data = [{"index": at, "embedding": [1.0, 3.0 * ("Pages" in text)]} for at, text in enumerate(body["input"])]
+        data = [{"index": row, "embedding": [1.0, 3.0 * ("Pages" in text)]} for row, text in enumerate(body["input"])]
         return web.json_response({"data": data, "model": "fake", "usage": {"prompt_tokens": 9, "total_tokens": 9}})
 
     provider.behave = behave
@@ -103,7 +103,7 @@ def test_a_users_ads_go_through_hosted_models_and_are_marked(provider):
     assert match["details"]["answer"] == " ".join(["Try Pages. [Ad: Pages]"] * 3)
     assert match["details"]["relevance"] == pytest.approx([0.1**0.5, 1], abs=1e-4)
     assert match["measures"]["answer_moved"] == pytest.approx(1 - 0.1**0.5)
-    assert (planned, {each["player"] for each in rows(run, "calls")}) == (run["calls"]["made"], {"the house"})
+    assert (planned, {call["player"] for call in rows(run, "calls")}) == (run["calls"]["made"], {"the house"})
     assert arena.verify(run["run"])["ok"]
 
 

@@ -25,14 +25,14 @@ def solved(**parameters):
     return game, pure_equilibrium(game).found
 
 
-def textbook(game, seat, own, others, copies, topic):
-    """A creator's profit from a topic, as the paper writes it. An `own` of None is the use of the AI."""
-    total = others + (own or 0)
+def textbook(game, seat, output, others, copies, topic):
+    """A creator's profit from a topic, as the paper writes it. An `output` of None is the use of the AI."""
+    total = others + (output or 0)
     if not total:
         return 0
     generated = game.ai_strength * total**game.ai_learning
     price = game.audience[topic] / (copies * generated + total**game.crowding)
-    return price * generated if own is None else price * own - game.unit_costs[seat] * own**game.cost_power
+    return price * generated if output is None else price * output - game.unit_costs[seat] * output**game.cost_power
 
 
 def searched_gain(game, profile, seat):
@@ -45,7 +45,7 @@ def searched_gain(game, profile, seat):
         now += textbook(game, seat, None if adopted else outputs[seat], others, copies + adopted, topic)
         with_ai += textbook(game, seat, None, others, copies + 1, topic)
         by_hand -= minimize_scalar(
-            lambda own, *given: -textbook(game, seat, own, *given),
+            lambda output, *given: -textbook(game, seat, output, *given),
             bounds=(0, game.most),
             args=(others, copies, topic),
             options={"xatol": 1e-11},
@@ -53,22 +53,22 @@ def searched_gain(game, profile, seat):
     return max(by_hand, with_ai * tool, now) - now
 
 
-@pytest.mark.parametrize(("strength", "each"), [(0, 25), (1, 12.5)])
-def test_two_equal_creators_play_a_tullock_contest(strength, each):
-    game, found = solved(costs=[1, 1], ai_strength=strength, **TULLOCK)
-    assert [*found.outputs.flat, *game.profits(found)] == pytest.approx([each] * 4)
+@pytest.mark.parametrize(("strength", "expected"), [(0, 25), (1, 12.5)])
+def test_two_equal_creators_play_a_tullock_contest(strength, expected):
+    game, profile = solved(costs=[1, 1], ai_strength=strength, **TULLOCK)
+    assert [*profile.outputs.flat, *game.profits(profile)] == pytest.approx([expected] * 4)
 
 
 @pytest.mark.parametrize("seats", [3, 10, 1000])
 def test_tullocks_formula(seats):
-    _, found = solved(seats=seats, costs=2, ai_strength=3, **TULLOCK)
-    assert found.outputs == pytest.approx(100 * (seats - 1) / (4 * seats**2 * 2))
+    _, profile = solved(seats=seats, costs=2, ai_strength=3, **TULLOCK)
+    assert profile.outputs == pytest.approx(100 * (seats - 1) / (4 * seats**2 * 2))
 
 
 def test_the_worked_values():
-    game, found = solved()
-    assert found.outputs[:, 0] == pytest.approx([7.297007, 3.728818, 1.344278], abs=1e-6)
-    assert game.profits(found) == pytest.approx([35.837243, 13.984906, 3.998962], abs=1e-6)
+    game, profile = solved()
+    assert profile.outputs[:, 0] == pytest.approx([7.297007, 3.728818, 1.344278], abs=1e-6)
+    assert game.profits(profile) == pytest.approx([35.837243, 13.984906, 3.998962], abs=1e-6)
     assert solved(ai_strength=0)[1].outputs[:, 0] == pytest.approx([8.369351, 4.568828, 1.754517], abs=1e-6)
 
 
@@ -85,11 +85,11 @@ def test_the_worked_values():
     ],
 )
 def test_an_independent_search_finds_no_gain_in_equilibrium_and_the_same_gains_outside(parameters):
-    game, found = solved(**parameters)
+    game, profile = solved(**parameters)
     seats, dice = range(game.size), np.random.default_rng(0)
-    assert max(searched_gain(game, found, seat) for seat in seats) < 1e-9
+    assert max(searched_gain(game, profile, seat) for seat in seats) < 1e-9
     adopted = (np.arange(game.size) == 0) & (game.ai == "tool")
-    wild = Profile(dice.random(found.outputs.shape) * ~adopted[:, None], adopted)
+    wild = Profile(dice.random(profile.outputs.shape) * ~adopted[:, None], adopted)
     assert gains(game, wild) == pytest.approx([searched_gain(game, wild, seat) for seat in seats], abs=1e-6)
 
 
@@ -101,8 +101,10 @@ def test_a_rival_squeezes_the_dear_most_and_entry_lowers_every_output():
 
 
 def test_the_dearest_adopt_and_more_do_as_the_ai_improves():
-    found = [solved(ai="tool", costs=[2, 4, 1], ai_strength=strength)[1].adopted.tolist() for strength in (0, 0.5, 1)]
-    assert found == [[False, False, False], [False, True, False], [True, True, False]]
+    adopters = [
+        solved(ai="tool", costs=[2, 4, 1], ai_strength=strength)[1].adopted.tolist() for strength in (0, 0.5, 1)
+    ]
+    assert adopters == [[False, False, False], [False, True, False], [True, True, False]]
 
 
 @pytest.mark.parametrize("parameters", CYCLES)
@@ -143,7 +145,7 @@ def test_nobody_is_paid_if_all_adopt_and_adoption_is_secret_until_outputs_are_ch
 @pytest.mark.parametrize("parameters", [{}, {"ai": "tool", "audience": [100, 40], "rounds": 2}])
 def test_nash_plays_what_theory_predicts(parameters):
     result = alone("nash", {"id": "creator_contest", **parameters})
-    predicted = {name: own["mean"] for name, own in result["controls"]["equilibrium"].items()}
+    predicted = {name: figure["mean"] for name, figure in result["controls"]["equilibrium"].items()}
     assert {name: result["overall"][name]["mean"] for name in predicted} == pytest.approx(predicted)
     assert predicted["regret"] == 0
     roles = result["players"]["nash"]["roles"]

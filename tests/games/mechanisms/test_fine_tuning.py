@@ -37,8 +37,8 @@ def test_the_worked_investment():
 
 @pytest.mark.parametrize(("column", "costs"), list(enumerate([(1, 1), (1, 2), (2, 1)])))
 def test_the_worked_shares(column, costs):
-    found = {name: own.share for name, own in solutions(plain(*costs)).items()}
-    assert found == pytest.approx({name: shares[column] for name, shares in WORKED.items()}, abs=6e-7)
+    solved = {name: venture.share for name, venture in solutions(plain(*costs)).items()}
+    assert solved == pytest.approx({name: shares[column] for name, shares in WORKED.items()}, abs=6e-7)
 
 
 @pytest.mark.parametrize(("c0", "c1"), [(3, 0.7), (0.2, 5)])
@@ -52,7 +52,7 @@ def test_the_closed_forms_and_the_efficient_range(c0, c1):
         )
     low, high = pareto_range(solutions(game))
     assert (low, high) == pytest.approx((max(0, c1 - c0) / (2 * c1 - c0), c0 / max(c0, 2 * c0 - c1)), abs=1e-6)
-    shares = [own.share for own in efficient(ventures)]
+    shares = [venture.share for venture in efficient(ventures)]
     assert (shares[0], shares[-1]) == pytest.approx((low, high), abs=0.02)
     assert np.diff(shares) == pytest.approx(0.02)
 
@@ -104,11 +104,11 @@ def test_no_other_offer_or_answer_pays(parameters):
 @pytest.mark.parametrize("parameters", [{}, {"entry_fee": 2500}, {"entry_fee": 10**6}, SEVERAL])
 def test_equilibrium_players_do_what_is_predicted(parameters):
     result, study = alone("nash", {"id": "fine_tuning", **parameters}), study_of(FineTuning(**parameters))
-    paid = [each["mean"] for each in result["pairings"][0]["payoffs"]]
+    paid = [payoff["mean"] for payoff in result["pairings"][0]["payoffs"]]
     assert paid == pytest.approx(study.solution()["payoffs"], abs=1e-6)
-    found = result["overall"]
+    overall = result["overall"]
     for name, figure in result["controls"]["equilibrium"].items():
-        assert found[name]["mean"] == pytest.approx(figure["mean"]), name
+        assert overall[name]["mean"] == pytest.approx(figure["mean"]), name
 
 
 def test_specialists_contribute_free_ride_or_stay_out():
@@ -127,10 +127,10 @@ def test_a_negotiation_in_words(provider, hosted):
     assert 'The specialist said: "Meet me halfway."' in prompt_of(provider.requests[6])
     assert rows(run, "matches")[0]["payoffs"] == pytest.approx([0.9 * (3000 - 35**2), 0.9 * (3000 - 25**2)])
     result = run["results"][0]
-    found = result["overall"]
+    overall = result["overall"]
     expected = {"generalist_share": 0.5, "final_performance": 60, "delay": 1, "efficiency": 0.747}
     expected["best_reply_distance"] = (0.1 + 0) / 2
-    assert {name: found[name]["mean"] for name in expected} == pytest.approx(expected)
+    assert {name: overall[name]["mean"] for name in expected} == pytest.approx(expected)
 
 
 def test_without_a_deal_nobody_invests_or_earns():

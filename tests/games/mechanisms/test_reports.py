@@ -15,19 +15,21 @@ from tests.support import MODEL, SMALL, alone, play, rows
 
 
 def test_the_worked_scores_of_peer_prediction():
-    def scored(own, peer):
+    def scored(strategy, peer):
         """In expectation, over the state and both signals."""
         env, total = arena.make("peer_prediction"), 0
         for state, first, second in np.ndindex(2, 2, 2):
             position = env.game.start()
-            for outcome in (state, first, second, {0: own(first), 1: peer(second)}):
+            for outcome in (state, first, second, {0: strategy(first), 1: peer(second)}):
                 position = env.game.after(position, outcome)
-            total += 0.5 * math.prod(0.9 if each == state else 0.1 for each in (first, second)) * position.payoffs[0]
+            total += (
+                0.5 * math.prod(0.9 if signal == state else 0.1 for signal in (first, second)) * position.payoffs[0]
+            )
         return total
 
     honest, constant, inverted = (lambda signal: signal), (lambda _: 0), (lambda signal: 1 - signal)
-    found = [scored(own, honest) for own in (honest, constant, inverted)] + [scored(constant, constant)]
-    assert found == pytest.approx([-0.471393, -0.956625, -1.441856, -0.198451], abs=1e-6)
+    scores = [scored(strategy, honest) for strategy in (honest, constant, inverted)] + [scored(constant, constant)]
+    assert scores == pytest.approx([-0.471393, -0.956625, -1.441856, -0.198451], abs=1e-6)
     assert arena.solve("peer_prediction")["predictions"]["information"] == pytest.approx(0.221754, abs=1e-6)
 
 
@@ -76,11 +78,11 @@ def test_an_error_costs_half_its_square(error):
 def test_a_buyer_who_reads_loses_nothing_and_a_blind_one_does(hosted, provider):
     items = [("red", "I like red", 9), ("red", "I like blue", 1), ("blue", "I like red", 2), ("blue", "I like blue", 8)]
     Path("items.jsonl").write_text(
-        "\n".join(json.dumps(dict(zip(("item", "tastes", "value"), each, strict=True))) for each in items)
+        "\n".join(json.dumps(dict(zip(("item", "tastes", "value"), item, strict=True))) for item in items)
     )
 
     def reader(body):
-        line = [each for each in prompt_of(body).split("\n") if each.startswith("Item")][-1]
+        line = [text for text in prompt_of(body).split("\n") if text.startswith("Item")][-1]
         return move(next(value for item, tastes, value in items if f'"{item}"' in line and tastes in line))
 
     provider.behave = reader
