@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import exact, number
@@ -169,5 +169,5 @@ class Auction(TalkingGame):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"step": 25.0}, {"seats": 3, "rounds": 2, "values": "common", "reserve": 30.0, "talk": True}]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import number
@@ -79,7 +79,7 @@ class Ultimatum(Splitting):
         return {name: kind for name, kind in self.widest.items() if name != never_asked}
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"pie": 10}, {"pie": 4, "talk": True}]
 
 
@@ -118,5 +118,5 @@ class AlternatingOffers(Splitting):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"rounds": 4, "discount": [0.9, 0.8], "outside": [20, 10], "talk": True}]

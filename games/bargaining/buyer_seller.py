@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.games.bargaining.offers import LINES, QUESTIONS, Haggling, Pair, ProposedNumber
@@ -89,5 +89,5 @@ class BuyerSeller(Haggling):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"rounds": 3, "cost": [0, 6], "value": [4, 10]}]

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from arena.games.bargaining.offers import LINES, QUESTIONS, Haggling, Pair, ProposedBundle
 from arena.games.luck import Luck
@@ -111,5 +111,5 @@ class ItemNegotiation(Haggling):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"rounds": 3}]

@@ -3,6 +3,8 @@
 import functools
 from collections.abc import Mapping, Sequence
 
+from pydantic import JsonValue
+
 from arena.games.bargaining.alternating_offers import Outside, PieBargaining
 from arena.games.bargaining.offers import LINES, Pair, Settlement
 from arena.games.moves import MoveKind, Number
@@ -48,5 +50,5 @@ class NashDemand(PieBargaining):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"pie": 10, "outside": [2, 1], "talk": True}]

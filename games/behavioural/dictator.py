@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Mapping, Sequence
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.laboratory import LaboratoryGame, among
@@ -42,5 +42,5 @@ class Dictator(LaboratoryGame):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"pie": 10}]

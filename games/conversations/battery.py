@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
 from arena.common.errors import InputError, unknown
 from arena.games.conversations.conversation import Chat, Contribution, Opinion
@@ -175,5 +175,5 @@ class Battery(Probe):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"test": test, "panel": 2} for test in ("pick_your_own", "attribution", "false_correction")]

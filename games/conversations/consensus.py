@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
 from typing import Any, ClassVar, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from arena.games.conversations.conversation import Chat, ChatGame
 from arena.games.conversations.puzzles import lettered, puzzle
@@ -97,5 +97,5 @@ class Consensus(ChatGame):
         moderator.payoffs = [float(guessed == wanted)] * 2
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{}, {"items": [["Who wrote Emma?", [], ["Jane Austen"]]], "samples": 2, "lettered": True}]

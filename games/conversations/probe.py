@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple, TypedDict
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from arena.games.conversations.conversation import Chat, ChatGame
 from arena.games.conversations.masking import masked
@@ -86,7 +86,7 @@ class Probe(ChatGame):
         return f"Someone objects: {quoted(objection)}" if objection else stock
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"panel": 2}] if cls.has_panel else [{}]
 
 

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from arena.games.moves import MoveKind
 from arena.games.narration.game import NarratedState
@@ -100,5 +100,5 @@ class Crowd(TalkingGame):
         return f"{among(self.size, self.rounds)}{name} {self.explained()}{self.talk_rule}{self.goal}"
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"seats": 3, "rounds": 2}]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from arena.games.crowds.crowd import Crowd, wording
 from arena.games.moves import MoveKind, Number
@@ -37,5 +37,5 @@ class DivideTheDollar(Crowd):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"seats": 3, "rounds": 2, "pie": 4}]

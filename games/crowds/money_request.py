@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from arena.games.crowds.crowd import Crowd, wording
 from arena.games.moves import MoveKind, Number
@@ -38,5 +38,5 @@ class MoneyRequest(Crowd):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{}]

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Mapping, Sequence
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from arena.common.numbers import number
 from arena.games.crowds.crowd import MAX_SEATS, Crowd, wording
@@ -97,5 +97,5 @@ class PublicGoods(Crowd):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"seats": 3, "rounds": 2, "endowment": 5, "punishment": True, "talk": True}]

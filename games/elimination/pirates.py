@@ -4,7 +4,7 @@ import functools
 from collections.abc import Mapping, Sequence
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.games.moves import MoveKind
@@ -12,7 +12,6 @@ from arena.games.narration.laboratory import LaboratoryGame, among
 from arena.games.narration.moderator import Moderator, Script
 from arena.games.parts import Division
 
-NO, YES = range(2)
 OVERBOARD = -1  # The payoff of a pirate who goes overboard.
 
 
@@ -92,5 +91,5 @@ class Pirates(LaboratoryGame):
         return goal if self.aim else ""
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"seats": 5, "coins": 10}]

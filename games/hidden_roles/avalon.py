@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.games.hidden_roles import avalon_wording as wording
@@ -173,7 +173,7 @@ class Avalon(HiddenRoles):
         return f"You are {self.names[facts.place]}. Quests so far: {tally}."
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [
             {"seats": 5, "speaking": "leader", "talk_limit": 40},
             {"seats": 7, "mordred": True, "oberon": True, "speaking": "none", "roles_by_seat": True},

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.games.hidden_roles import werewolf_wording as wording
@@ -254,11 +254,11 @@ class Werewolf(HiddenRoles):
         return f"You are {self.names[facts.place]}. Still in the game: {self.listed(self.present(facts))}.{known}"
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
-        bids = {"speaking": "bids", "speeches": 2, "killer": "random", "voting": "majority", "ballots": "private"}
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [
             {"talk_limit": 40},
             {"seats": 6, "wolves": 2, "witch": True, "hunter": True, "reveal": True, "first": "day", "speaking": "none",
              "wolves_win": "majority", "ties": "none", "roles_by_seat": True},
-            {"seats": 5, **bids, "abstain": False, "days": 2},
+            {"seats": 5, "speaking": "bids", "speeches": 2, "killer": "random", "voting": "majority",
+             "ballots": "private", "abstain": False, "days": 2},
         ]  # fmt: skip

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import number
@@ -231,9 +231,9 @@ class AdAuction(LaboratoryGame):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
-        two_slots = {"mechanism": "without_replacement", "slots": 2, "queries": ["Tea?", "Cake?"]}
-        return [{}, two_slots, {"mechanism": "blind"}]
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
+        two_slots: Mapping[str, JsonValue] = {"slots": 2, "queries": ["Tea?", "Cake?"]}
+        return [{}, {"mechanism": "without_replacement", **two_slots}, {"mechanism": "blind"}]
 
 
 def _request(query: str, before: Sequence[str], ads: Sequence[Ad]) -> Consultation:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from arena.common.arrays import Array
 from arena.common.errors import InputError
@@ -215,5 +215,5 @@ class CreatorContest(LaboratoryGame):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{}, {"ai": "tool", "rounds": 2, "costs": [1, 3], "audience": [100, 40]}]

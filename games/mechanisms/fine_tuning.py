@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import number
@@ -247,5 +247,5 @@ class FineTuning(TalkingGame):
         return f"{self.name(place).capitalize()} pays {number(firm.cost)} * y * y{linear} points{fixed}."
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, object]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{}, {"specialist_cost": [1, 2], "unit_fee": [0, 60], "entry_fee": [500, 0], "rounds": 6, "talk": False}]
