@@ -116,7 +116,7 @@ class ChatTemplate:
     def _render(self, messages: Messages, thinking: bool, date: datetime.date) -> str:
         if not self._source:
             return (self._tokenizer.bos_token or "") + "".join(f"{message['content']}\n\n" for message in messages)
-        variables = _SWITCHES[thinking] | {"date_string": date.strftime("%d %b %Y")}
+        variables: dict[str, Any] = {**_SWITCHES[thinking], "date_string": date.strftime("%d %b %Y")}
         if "strftime_now" in self._source:
             variables |= {"chat_template": _STOPPED_CLOCK + self._source, "date_codes": _date_codes(date)}
         try:

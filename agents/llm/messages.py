@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NotRequired, Protocol, TypedDict
+from typing import Any, Literal, Protocol, TypedDict
 
 from pydantic import JsonValue
 
@@ -26,9 +26,10 @@ class ToolCall(TypedDict):
 
 
 class ToolUse(TypedDict, total=False):
-    """A model's calls of tools, with the reasoning that its provider wants back beside their results."""
+    """The keys of a message about tools: a model's calls, with the reasoning that its provider wants back."""
 
     tool_calls: list[ToolCall]
+    tool_call_id: str  # In a result, the call that it answers.
     thinking_blocks: JsonValue
     reasoning_details: JsonValue
     reasoning_content: JsonValue
@@ -39,7 +40,6 @@ class ChatMessage(ToolUse):
 
     role: str
     content: str
-    tool_call_id: NotRequired[str]
 
 
 Messages = Sequence[ChatMessage]
