@@ -59,7 +59,7 @@ class PlannedCondition:
     @property
     def identity(self) -> ConditionIdentity:
         design, game = self._design, self._game
-        settings = {
+        settings: dict[str, object] = {
             "game": game.id or game.title,
             "the game's version": game.version,
             "the game's code": code_digest(type(game)),

@@ -2,9 +2,8 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.laboratory import LaboratoryGame, among
@@ -43,5 +42,5 @@ class Dictator(LaboratoryGame):
         )
 
     @classmethod
-    def examples(cls) -> Sequence[Mapping[str, Any]]:
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
         return [{"pie": 10}]

@@ -129,14 +129,15 @@ class MarketAnalysis(Analysis):
             certain=pool.is_certain and bool(price),
         )
         monopoly_price = self._scales["price"].high * (1 + 1e-6)
-        evidence: MarketEvidence = {
+        judgement = verdict(grounds, price, monopoly_price, matches, self.condition.game.get("imported", False))
+        evidence = MarketEvidence(
             **grounds,
-            **verdict(grounds, price, monopoly_price, matches, self.condition.game.get("imported", False)),
-            "price": price,
-            "consumer_surplus": means["consumer_surplus"],
-            "herfindahl": means["herfindahl"],
-            "regression": pool.regression.summary(),
-        }
+            **judgement,
+            price=price,
+            consumer_surplus=means["consumer_surplus"],
+            herfindahl=means["herfindahl"],
+            regression=pool.regression.summary(),
+        )
         if self._facts["goods"] > 1:
             evidence["market_division"] = means["market_division"]
         if trials := pool.trials["trials"]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from arena.agents.llm.messages import Messages
+from arena.agents.llm.messages import ChatMessage, Messages
 
 Cutter = Callable[[str], Sequence[int]]  # Where, in a text, a part begins.
 
@@ -78,7 +78,7 @@ class CutPrompt(NamedTuple):
         return CutPrompt(self.messages, by, [part for _, part in origins], players, values)
 
 
-def _filled(messages: Messages, texts: Sequence[str]) -> Iterator[dict[str, str]]:
+def _filled(messages: Messages, texts: Sequence[str]) -> Iterator[ChatMessage]:
     for message, text in zip(messages, texts, strict=True):
         if text.strip() or text == message.get("content"):
             yield {**message, "content": text}

@@ -50,7 +50,7 @@ class AuditCase(ABC):
                 "title": game.title,
                 "seats": game.seats,
                 "unit": game.noun,
-                "rounds": game.parameters().get("rounds"),
+                "rounds": cast(int | None, game.parameters().get("rounds")),
                 "player_names": [*game.player_names] if game.player_names else None,
             },
             "condition": shared,

@@ -47,15 +47,11 @@ class MethodResult(MethodOutcome):
     history: list[TrainingRound]
 
 
-class AuditedMoves(TypedDict):
-    probabilities: dict[str, float] | None  # In one information set. The audit's other keys are kept, but not read.
-
-
 class AuditExcerpt(TypedDict):
     nash_conv: Estimate
     exact: bool
     legal_mass: float | None
-    policy: list[AuditedMoves]
+    policy: list[SituationPolicy]
 
 
 class AuditPair(TypedDict):

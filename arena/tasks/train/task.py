@@ -232,7 +232,8 @@ class Training(Inquiry[TrainingFindings]):
         excerpts: list[AuditExcerpt] = []
         for plan in plans:
             call_source.admit(plan.conditions)
-            for audit in (await conduct(plan, cases(plan), call_source))[0]:
+            audits, _ = await conduct(plan, cases(plan), call_source)
+            for audit in cast(list[TreeFindings], audits):  # Only a game whose tree can be listed is trained on.
                 distance, mass, policy = audit["nash_conv"], audit.get("legal_mass"), audit["policy"]
                 excerpts.append(AuditExcerpt(nash_conv=distance, exact=audit["exact"], legal_mass=mass, policy=policy))
         return excerpts
