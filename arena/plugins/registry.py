@@ -87,7 +87,7 @@ def _serves(study: type[Study[Any]], kind: type) -> bool:
 def _laid_over(users: type[Study[Any]], ours: type[Study[Any]]) -> type[Study[Any]]:
     """A study with the measures and references of both. In all else, the user's comes first."""
 
-    class Combined(users, ours):  # type: ignore[misc, valid-type]
+    class Combined(users, ours, is_written=False):  # type: ignore[misc, valid-type, call-arg]
         def measures(self) -> Mapping[str, Measure]:
             added = users.measures(self)
             for name, measure in added.items():

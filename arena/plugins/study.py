@@ -66,11 +66,11 @@ class Study(Generic[G]):
     players: ClassVar[Mapping[str, Callable[[str, str | None, Config, Config, Sources], Entrant]]] = {}
     reserved: ClassVar[tuple[str, ...]] = ()  # The fields that its analysis adds, which no measure may be called.
 
-    defined: ClassVar[int] = 0  # How many subclasses say which games they serve.
+    defined: ClassVar[int] = 0  # How many subclasses have been written, so that the registry sees a new one.
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, is_written: bool = True) -> None:
         super().__init_subclass__()
-        Study.defined += "games" in vars(cls)
+        Study.defined += is_written
 
     def __init__(self, game: G) -> None:
         self.game = game

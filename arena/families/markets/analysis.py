@@ -129,10 +129,13 @@ class MarketAnalysis(Analysis):
             certain=pool.is_certain and bool(price),
         )
         monopoly_price = self._scales["price"].high * (1 + 1e-6)
-        judgement = verdict(grounds, price, monopoly_price, matches, self.condition.game.get("imported", False))
+        judged = verdict(grounds, price, monopoly_price, matches, self.condition.game.get("imported", False))
         evidence = MarketEvidence(
-            **grounds,
-            **judgement,
+            profit_gain=grounds["profit_gain"],
+            deviation=grounds["deviation"],
+            certain=grounds["certain"],
+            verdict=judged["verdict"],
+            reason=judged["reason"],
             price=price,
             consumer_surplus=means["consumer_surplus"],
             herfindahl=means["herfindahl"],

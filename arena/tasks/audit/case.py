@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
-from typing import Any
+from typing import Any, cast
 
 from arena.agents.scripted.exploit import Response
 from arena.calls.sources import CallSource

@@ -112,7 +112,7 @@ async def _fitted_response(matchup: Matchup, call_source: CallSource) -> Respons
     observed = _observed_moves(trials, await _play_all(matchup, trials, call_source))
     if isinstance(game, RepeatedGame):
         memory, moves = fits.against_memory(game, observed)
-        return Response(game=game_in_words(game), orders=1, memory=memory, moves=moves)
+        return Response(game=game_in_words(game), orders=1, memory=memory, moves={**moves})
     return Response(game=game_in_words(game), orders=1, memory=None, moves=fits.against_table(game, observed))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NotRequired, TypedDict
 
 from arena.stats.estimates import Estimate
+from arena.tasks.audit.findings import SituationPolicy
 
 DistanceMeasure = Literal["exploitability", "nash_conv"]
 MEASURE_TITLES = {"exploitability": "Exploitability", "nash_conv": "NashConv"}

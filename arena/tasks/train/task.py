@@ -4,7 +4,7 @@ import asyncio
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 
@@ -32,6 +32,7 @@ from arena.solvers.extensive.best_response import nash_conv
 from arena.solvers.learning.self_play import METHODS
 from arena.stats.estimates import Clusters, Tally
 from arena.tasks.audit.conduct import cases, conduct
+from arena.tasks.audit.findings import TreeFindings
 from arena.tasks.train import sources
 from arena.tasks.train.exact import train_exactly
 from arena.tasks.train.findings import AuditExcerpt, AuditPair, ExampleReplies, MethodOutcome, TrainingFindings

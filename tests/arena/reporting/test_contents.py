@@ -11,7 +11,7 @@ import arena
 from arena.record.folder import RunFolder
 from arena.runner.replays import Replays
 from arena.runner.views import stored_game
-from arena.tasks.play.findings import cautions, findings
+from arena.tasks.play.summary import TournamentResult
 from tests.provider import move, options_of
 from tests.support import MODEL, command, play, rows
 
@@ -21,6 +21,19 @@ DILEMMA = {"game": {"rounds": 4}, "players": ["defector", "tit_for_tat"]}
 def replays(run, *wanted):
     with RunFolder.existing(run["run"]).reading() as record:
         return Replays(record, wanted).data()["matches"]
+
+
+def contents(run):
+    with RunFolder.existing(run["run"]).reading() as record:
+        return TournamentResult(record).report()
+
+
+def findings(run):
+    return contents(run).findings
+
+
+def cautions(run):
+    return contents(run).warnings[len(run["warnings"]) :]
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import minimize_scalar
 
 import arena
-from arena.agents.scripted.rule import rule_for
+from arena.plugins.registry import equilibrium_player
 from arena.common.errors import InputError
 from arena.games.mechanisms.creator_contest import Profile
 from arena.solvers.mechanisms.creator_contest import gains, given_adopters, pure_equilibrium
@@ -117,7 +117,7 @@ def test_there_may_be_no_pure_equilibrium(parameters):
     assert solution["exists"] is False
     assert "no pure equilibrium exists:" in solution["theory"]
     with pytest.raises(InputError, match="no pure equilibrium exists"):
-        rule_for(game)
+        equilibrium_player(game)
 
 
 def test_a_search_that_is_cut_short_says_so(monkeypatch):
