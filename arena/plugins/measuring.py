@@ -111,4 +111,4 @@ def _number(value: Any, measure: Measure) -> float | None:
         raise InputError(f"is {number:g}, below the {measure.low:g} that its Measure gives as low")
     if measure.high is not None and number > measure.high + slack:
         raise InputError(f"is {number:g}, above the {measure.high:g} that its Measure gives as high")
-    return number
+    return bool(value) if isinstance(value, bool | np.bool_) else number

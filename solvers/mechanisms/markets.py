@@ -54,9 +54,9 @@ def _checked_benchmarks(market: Market, nash: Array) -> Benchmarks:
         return np.asarray(levels[..., None, None] * np.ones_like(nash))
 
     top = min(market.choke, market.most) if isinstance(market, Bertrand) else market.most / market.goods
-    shared = alike(_maximum(lambda levels: market.profits(alike(levels)).sum(axis=-1), 0, top))
+    shared = alike(_maximum(lambda levels: _joint_profit(market, alike(levels)), 0, top))
     cartels = [shared, _settled(market, shared, joint=True), _settled(market, nash, joint=True)]
-    totals = market.profits(np.array(cartels)).sum(axis=-1)
+    totals = _joint_profit(market, np.array(cartels))
     slack = 1e-6 * abs(totals.max())
     monopoly = cartels[np.argmax(totals >= totals.max() - 1e-3 * slack)]  # Alike firms stay alike if that does as well.
 
@@ -113,7 +113,7 @@ def _homogeneous(market: Bertrand) -> Benchmarks:
 def best_reply(market: Market, actions: Array, seat: int) -> Array:
     """The legal action that earns a firm most this period, against the others' actions."""
     if market.grid:
-        return _best_of(market.points(), lambda points: _profits_of(market, actions, seat, points)[:, seat])[None]
+        return _best_of(market.points(), lambda points: market.profits(_varied(actions, seat, points))[:, seat])[None]
     if isinstance(market, Bertrand) and market.cheapest_gets_all:
         lowest, cost = np.nanmin(np.delete(actions, seat, axis=0), initial=np.inf), market.unit_costs[seat, 0]
         return np.array([max(cost, min(lowest - _TICK * market.scale, (cost + market.quality * market.scale) / 2))])
@@ -131,8 +131,8 @@ def _free_reply(market: Market, actions: Array, seat: int, joint: bool) -> Array
         return _reply_in_several_goods(market, actions, seat, joint)
 
     def profit(levels: Array) -> Array:
-        profits = _profits_of(market, actions, seat, levels)
-        return profits.sum(axis=1) if joint else profits[:, seat]
+        profiles = _varied(actions, seat, levels)
+        return _joint_profit(market, profiles) if joint else market.profits(profiles)[:, seat]
 
     if not isinstance(market, Bertrand):
         return _maximum(profit, 0, market.most)[None]
@@ -160,10 +160,23 @@ def _maximum(profit: Callable[[Array], Array], low: float, high: float) -> Array
     return best
 
 
-def _profits_of(market: Market, actions: Array, seat: int, candidates: Array) -> Array:
-    tried = np.repeat(actions[None], len(candidates), axis=0)
-    tried[:, seat, 0] = candidates
-    return market.profits(tried)
+def _varied(actions: Array, seat: int, levels: Array) -> Array:
+    """A profile for each of a firm's levels, with the others' actions as they are."""
+    profiles = np.repeat(actions[None], len(levels), axis=0)
+    profiles[:, seat, 0] = levels
+    return profiles
+
+
+def _joint_profit(market: Market, profiles: Array) -> Array:
+    """The firms' total. It is minus infinity where the price of a firm that sells nothing still helps its rivals.
+
+    A formula such as a - p + b * rival's price holds only while both sell. Past that, it would pay without end.
+    """
+    total = market.profits(profiles).sum(axis=-1)
+    if market.has_own_demand() and market.decides == "price":
+        raised = np.where(market.results(profiles) > 0, profiles, 1.01 * profiles)
+        return np.where(market.profits(raised).sum(axis=-1) > total + 1e-9 * np.abs(total), -np.inf, total)
+    return np.asarray(total)
 
 
 def _best_of(candidates: Array, profit: Callable[[Array], Array]) -> Array:

@@ -58,13 +58,19 @@ class StoredMeasures:
         return by_seat
 
     def _discover(self, stored: Sequence[Mapping[str, object]]) -> None:
-        """A measure that nobody described is titled by its name, and its first value tells whether it is by seat."""
+        """A measure that nobody described is titled by its name. It is a share while it has only been true or false."""
         for measures in stored:
             for name, value in measures.items():
-                measure = self._measures.get(name) or Measure(name[:1].upper() + name[1:].replace("_", " "))
+                measure = self._measures.get(name) or Measure(
+                    name[:1].upper() + name[1:].replace("_", " "), "", 0, 1, True
+                )
                 if measure.by_seat is None and value is not None:
-                    is_by_seat = isinstance(value, list) and not measure.along and not measure.slope
-                    measure = measure._replace(by_seat=is_by_seat)
+                    measure = measure._replace(by_seat=isinstance(value, list) and not measure.along)
+                if measure.share and name not in self._study["measures"]:
+                    if not all(
+                        isinstance(part, bool | None) for part in (value if isinstance(value, list) else [value])
+                    ):
+                        measure = measure._replace(low=None, high=None, share=False)
                 self._measures[name] = measure
 
     def _take_curve(self, name: str, batch: Batch, given: Sequence[Sequence[float | None] | None]) -> None:

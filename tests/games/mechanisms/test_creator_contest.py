@@ -5,9 +5,9 @@ import pytest
 from scipy.optimize import minimize_scalar
 
 import arena
-from arena.plugins.registry import equilibrium_player
 from arena.common.errors import InputError
 from arena.games.mechanisms.creator_contest import Profile
+from arena.plugins.registry import equilibrium_player
 from arena.solvers.mechanisms.creator_contest import gains, given_adopters, pure_equilibrium
 from arena.tasks.solve.report import solution_tables
 from tests.support import alone
