@@ -66,11 +66,9 @@ class StoredMeasures:
                 )
                 if measure.by_seat is None and value is not None:
                     measure = measure._replace(by_seat=isinstance(value, list) and not measure.along)
-                if measure.share and name not in self._study["measures"]:
-                    if not all(
-                        isinstance(part, bool | None) for part in (value if isinstance(value, list) else [value])
-                    ):
-                        measure = measure._replace(low=None, high=None, share=False)
+                parts = value if isinstance(value, list) else [value]
+                if name not in self._study["measures"] and not all(isinstance(part, bool | None) for part in parts):
+                    measure = measure._replace(low=None, high=None, share=False)
                 self._measures[name] = measure
 
     def _take_curve(self, name: str, batch: Batch, given: Sequence[Sequence[float | None] | None]) -> None:
