@@ -1,15 +1,19 @@
 """Imports run one way, and the package works where it is installed."""
 
+import ast
 import json
 import shutil
 import site
 import subprocess
 import sys
 import venv
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
+from arena.games.registry import registered_games
+from arena.record.stored_formats import FILE_GAMES
 from tests.support import MODEL, ROOT
 
 
@@ -21,6 +25,32 @@ def test_imports_run_one_way():
     linter = [Path(sys.executable).with_name("lint-imports"), "--no-cache", ROOT / "pyproject.toml"]
     done = subprocess.run(linter, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def sources(*folders):
+    paths = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    return {path.relative_to(ROOT).as_posix(): ast.parse(path.read_text(encoding="utf-8")) for path in paths}
+
+
+def test_only_families_and_tasks_name_a_family():
+    families = {path.name for top in ("games", "arena/families") for path in (ROOT / top).glob("[a-z]*/")}
+    ids = {*registered_games(), *FILE_GAMES}
+    allowed = ("arena/families/", "arena/tasks/", "arena/record/stored_formats.py", "arena/__init__.py")
+    named = [
+        (path, node.lineno)
+        for path, tree in sources("arena").items()
+        if not path.startswith(allowed)
+        for node in ast.walk(tree)
+        if (isinstance(node, ast.ImportFrom) and families & {*node.module.split(".")})
+        or (isinstance(node, ast.Constant) and node.value in ids - {"trust"})  # That is also the name of an option.
+    ]
+    assert named == []
+
+
+def test_no_two_classes_share_a_name():
+    trees = sources("arena", "agents", "games", "solvers").values()
+    names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    assert [name for name, uses in names.items() if uses > 1] == []
 
 
 def modules_after(code):

@@ -11,6 +11,7 @@ from arena.config.overrides import MAX_CONDITIONS, parse_values
 from arena.config.presets import defaults
 from arena.formats.documents import parse
 from arena.formats.text import read_text
+from arena.record.stored_formats import file_game_id
 
 Config = dict[str, Any]  # A user's settings, or a part of them, before they are checked.
 
@@ -91,8 +92,8 @@ def flattened(values: Mapping[str, Any], prefix: str = "", sweeping: bool = Fals
     for name, value in values.items():
         key = prefix + str(name)
         if key in _GROUPS and isinstance(value, Mapping) and (value or key != "llm.extra"):
-            if key == "game" and value.keys() & {"payoffs", "tree"} and not sweeping:
-                yield "game.id", "tree" if "tree" in value else "matrix"
+            if key == "game" and not sweeping and (kind := file_game_id(value)):
+                yield "game.id", kind
             yield from flattened(value, f"{key}.", sweeping)
         elif key in _EXAMPLES:
             if value is not None:

@@ -5,7 +5,6 @@ from typing import Any, Protocol, runtime_checkable
 
 from arena.formats.play_sheet import Match as SheetMatch
 from arena.formats.tables.numbers import Numbers
-from arena.games.matrix.table import PayoffTable
 from arena.record.history import StoredMatch
 
 
@@ -46,11 +45,3 @@ class Benchmarked(Protocol):
     """A study of a game that `solve` gives benchmarks for, where it would list equilibria."""
 
     def benchmarks(self) -> Mapping[str, object]: ...
-
-
-@runtime_checkable
-class Staged(Protocol):
-    """A study of a game that repeats one table of payoffs, which is what `solve` takes."""
-
-    @property
-    def stage(self) -> PayoffTable: ...

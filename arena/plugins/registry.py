@@ -60,7 +60,9 @@ def _equilibrium_player(study: Study[Any]) -> Player | None:
 def _study_class(kind: type[Game[Any, Any]], defined: int) -> type[Study[Any]]:
     """`defined` is the number of studies, so that one which a notebook adds later is found."""
     for study in all_studies():
-        if study.games is Game and study.__module__ == kind.__module__ and not study.__subclasses__():
+        # A base of other studies needs no game, and unpickling leaves empty classes behind.
+        is_meant = any(map(callable, vars(study).values())) and not study.__subclasses__()
+        if study.games is Game and study.__module__ == kind.__module__ and is_meant:
             raise InputError(f"the study {study.__name__} doesn't say what it is for; add: games = {kind.__name__}")
 
     def nearest(studies: Iterable[type[Study[Any]]]) -> type[Study[Any]] | None:

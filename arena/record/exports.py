@@ -13,7 +13,7 @@ from arena.record.design import Condition, Lineup
 from arena.record.history import decode, payoffs_of
 from arena.record.outputs import saving
 from arena.record.store import Record
-from arena.record.stored_formats import history_of, matrix_of, moves_as_played
+from arena.record.stored_formats import history_of, played_moves
 
 # Each table's columns. In CSV and Parquet, `object` columns hold text, with JSON for anything that isn't.
 COLUMNS: dict[str, dict[str, type]] = {
@@ -67,7 +67,7 @@ def _matches(record: Record, condition: Condition, lineup: Lineup) -> Iterator[M
 def _moves(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Mapping[str, object]]:
     for result in record.results(lineup, range(condition.matches)):
         match = lineup.match(result.deal)
-        for move, played in moves_as_played(history_of(result, condition), matrix_of(condition)):
+        for move, played in played_moves(history_of(result, condition), condition):
             yield {**move, "match": match, "player": lineup.players[move["seat"]], "played": played}
 
 

@@ -32,6 +32,11 @@ def stored_id(game: Game[Any, Any]) -> str | None:
     return ids.get(type(game)) or (game.title if isinstance(game, OpenSpielGame) else None)
 
 
+def file_game_id(parameters: Mapping[str, object]) -> str | None:
+    """The id of a game that is given by its tree or its payoffs, as in a game file. None for any other."""
+    return "tree" if "tree" in parameters else "matrix" if "payoffs" in parameters else None
+
+
 def candidates(
     name: str, parameters: Mapping[str, object]
 ) -> Iterator[tuple[type[Game[Any, Any]], Mapping[str, object]]]:
@@ -87,6 +92,11 @@ def history_of(result: StoredMatch, condition: Condition) -> History:
         if game.continuation is not None and step + 1 < game.longest:
             draws.append(step + 1 < result.rounds)
     return History(moves=moves, chance=draws)
+
+
+def played_moves(history: History, condition: Condition) -> Iterator[tuple[Move, Any]]:
+    """Each move of a match of any game, with what noise made of it."""
+    return moves_as_played(history, matrix_of(condition))
 
 
 def moves_as_played(history: History, game: RepeatedGame | None) -> Iterator[tuple[Move, Any]]:

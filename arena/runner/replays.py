@@ -12,7 +12,7 @@ from arena.record.calls import StoredCall
 from arena.record.design import Condition, Lineup, identity_key
 from arena.record.history import StoredMatch, payoffs_of
 from arena.record.store import Record
-from arena.record.stored_formats import history_of, matrix_of, moves_as_played
+from arena.record.stored_formats import history_of, played_moves
 from arena.reporting.text import label
 from arena.runner.views import stored_game, views
 
@@ -145,7 +145,7 @@ class Replays:
     ) -> ReplayedMatch:
         history = history_of(result, condition)
         steps: dict[int, ReplayedStep] = defaultdict(lambda: {"moves": [], "calls": []})
-        for move, played in moves_as_played(history, matrix_of(condition)):
+        for move, played in played_moves(history, condition):
             kept = {key: value for key, value in move.items() if key not in ("step", "round", "action", "chance")}
             steps[move["step"]]["round"] = move["round"]
             steps[move["step"]]["moves"].append(kept | ({"played": played} if played != move["move"] else {}))

@@ -12,7 +12,7 @@ from arena.formats.documents import parse
 from arena.formats.tables import workbooks
 from arena.games.rules import Game
 from arena.plugins.games import GameLoader
-from arena.record.stored_formats import FILE_GAMES
+from arena.record.stored_formats import FILE_GAMES, file_game_id
 
 _TABLES = (".csv", ".tsv", ".jsonl", *workbooks.SUFFIXES)
 
@@ -34,9 +34,9 @@ def _from_file(name: str, parameters: Mapping[str, Any], sources: Sources) -> Ga
         values = gambit.read(text) if values is None else values
         if isinstance(values, dict):
             values = {key.strip().lower(): value for key, value in values.items() if value is not None}
-        if not isinstance(values, dict) or not values.keys() & {"payoffs", "tree"}:
+        if not isinstance(values, dict) or not (game_id := file_game_id(values)):
             raise InputError("this is not a game file: it should have the key payoffs or tree")
-        kind, values = FILE_GAMES["tree" if "tree" in values else "matrix"], {"name": Path(name).stem, **values}
+        kind, values = FILE_GAMES[game_id], {"name": Path(name).stem, **values}
         game = validated(kind, values)
     except InputError as error:
         raise in_file(name, error) from None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from arena.common.errors import InputError, TooLargeError, unknown
 from arena.config.files import Sources
@@ -12,7 +12,7 @@ from arena.formats.tables.options import split_off
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import PayoffTable
 from arena.games.rules import Game
-from arena.plugins.abilities import Benchmarked, Staged
+from arena.plugins.abilities import Benchmarked
 from arena.plugins.games import build_game
 from arena.plugins.registry import study_of
 from arena.record.outputs import saving
@@ -20,6 +20,14 @@ from arena.reporting.progress import say
 from arena.solvers.extensive.normal_form import normal_form
 from arena.solvers.extensive.tree import Tree, tree_of
 from arena.tasks.solve import gambit_writer, theory, trees
+
+
+@runtime_checkable
+class Staged(Protocol):
+    """A study of a game that repeats one table of payoffs, which is what is solved."""
+
+    @property
+    def stage(self) -> PayoffTable: ...
 
 
 def solve(
