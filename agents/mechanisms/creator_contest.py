@@ -1,7 +1,5 @@
 """Equilibrium play in the creators' contest."""
 
-from typing import Any
-
 from arena.agents.scripted.rule import Rule
 from arena.common.errors import InputError
 from arena.games.luck import Luck
@@ -11,17 +9,17 @@ from arena.solvers.mechanisms.creator_contest import pure_equilibrium
 
 
 def creator_contest_equilibrium(game: CreatorContest) -> Rule:
-    """That of one round, in every round."""
+    """The rule that plays the pure equilibrium of one round in every round. Raises InputError if there is none."""
     search = pure_equilibrium(game)
-    if search.found is None:
+    if search.equilibrium is None:
         raise InputError(search.failure)
-    outputs, adopted = search.found
+    outputs, adopted = search.equilibrium
 
-    def rule(facts: Seen, luck: Luck) -> Any:
+    def rule(facts: Seen, luck: Luck) -> float | tuple[float, ...]:
         assert facts.question is not None
         if facts.question.kind == "way":
             return int(adopted[facts.place])
-        own = outputs[facts.place].tolist()
-        return tuple(own) if own[1:] else own[0]
+        by_topic: list[float] = outputs[facts.place].tolist()
+        return tuple(by_topic) if len(by_topic) > 1 else by_topic[0]
 
     return rule

@@ -9,7 +9,7 @@ from arena.solvers.extensive.fine_tuning import Negotiation, adopts, best_lift
 
 
 def _tidy(amount: float) -> float:
-    """Other seats are told every digit, and 28.999999999999996 should read 29."""
+    """An amount without its rounding error: other seats are told every digit of 28.999999999999996."""
     return float(f"{amount:.14g}")
 
 

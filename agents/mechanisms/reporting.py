@@ -1,7 +1,7 @@
 """Players that tell a mechanism the truth, or don't."""
 
 import math
-from typing import Any
+from typing import Any, Self
 
 from arena.agents.player import Player
 from arena.agents.scripted.rule import RulePlayer
@@ -15,7 +15,7 @@ from arena.games.rules import Game, View
 
 
 def nearest(asked: MoveKind | None, move: Any) -> Any:
-    """A number that is out of reach, as a bid past the budget is, becomes the nearest that is legal."""
+    """The legal move nearest to a number that may be out of reach, such as a bid past the budget."""
     if not isinstance(asked, Number):
         return move
     return min(asked.high, max(asked.low, round(move) if asked.whole else move))
@@ -26,9 +26,9 @@ class Truthful(Player):
 
     name = "truthful"
 
-    def seated(self, game: Game[Any, Any], seat: int) -> Any:
+    def seated(self, game: Game[Any, Any], seat: int) -> Self:
         if not hasattr(game, "truth"):
-            raise InputError("that game asks for no private report")
+            raise InputError("that game asks for no private report; choose another player, such as random")
         return self
 
     def play(self, view: View, luck: Luck) -> Any:
@@ -56,7 +56,8 @@ class Misreport(Truthful):
         except ValueError:
             factor = math.nan
         if not (isinstance(truth, float) and 0 <= factor < math.inf):
-            raise unknown("misreport", self.how, [*named, *["a factor such as 0.5"] * isinstance(truth, float)])
+            factors = ["a factor such as 0.5"] if isinstance(truth, float) else []
+            raise unknown("misreport", self.how, [*named, *factors])
         return factor * truth
 
 

@@ -49,7 +49,7 @@ def measure(folder: Path) -> Iterator[Figure]:
     costs = np.random.default_rng(0).uniform(1, 10, CREATORS)
     market = {"audience": AUDIENCE, "ai_strength": STRENGTH, "ai_learning": LEARNING, "crowding": CROWDING}
     ours, search = fastest(lambda: pure_equilibrium(CreatorContest(costs=costs.tolist(), cost_power=POWER, **market)))
-    outputs = search.found.outputs[:, 0]
+    outputs = search.equilibrium.outputs[:, 0]
 
     # The peer starts, free of charge, from the equilibrium of creators who all have the mean cost.
     alike = optimize.brentq(lambda each: conditions(each, costs.mean(), CREATORS * np.exp(each)), -30, 10)

@@ -25,7 +25,7 @@ _MOST_SETS = 1024  # Of adopters, to try before saying that there is no equilibr
 class Search(NamedTuple):
     """The result of a search for a pure equilibrium."""
 
-    found: Profile | None
+    equilibrium: Profile | None
     complete: bool = True  # Whether finding none proves that there is none.
 
     @property

@@ -22,7 +22,7 @@ def rules(**parameters):
 
 def solved(**parameters):
     game = rules(**parameters)
-    return game, pure_equilibrium(game).found
+    return game, pure_equilibrium(game).equilibrium
 
 
 def textbook(game, seat, output, others, copies, topic):

@@ -18,7 +18,7 @@ _THEORY = {
     "with_replacement": "It is best to bid one's value, and an ad's chance goes with its relevance times its bid.",
     "appended": "The auction is that with replacement, so it is best to bid one's value.",
     "blind": "It is best to bid one's value, and an ad's chance goes with its bid alone.",
-    "without_replacement": ("Winning now costs an ad its later chances, so it may pay to shade."),
+    "without_replacement": "Winning now costs an ad its later chances, so it may pay to shade.",
     "linear": "For any one token it is best to bid one's value. A bid also steers the later ones.",
     "log_linear": "This rule is not monotone, so no second prices exist for it, and nothing is charged.",
 }
@@ -36,38 +36,29 @@ class AdAuctionStudy(Study[AdAuction]):
             "Answer moved", "1 less its embedding's cosine with an answer without ads.", low=0, high=2, by_seat=False
         )
         if game.mechanism in BY_TOKEN:
-            found = {
-                "revenue": Measure(
-                    "Revenue", "Expected payments a token, over the highest value.", low=0, high=2, by_seat=False
-                ),
-                "influence": rate(
-                    "Influence", "How much nearer its bid brought each token's distribution to its own.", low=-1
-                ),
-            }
+            revenue = "Expected payments a token, over the highest value."
+            influence = "How much nearer its bid brought each token's distribution to its own."
+            measures = {"influence": rate("Influence", influence, low=-1)}
         else:
-            found = {
-                "revenue": Measure(
-                    "Revenue", f"The prices for a click {scale.format('value')}", low=0, high=2, by_seat=False
-                ),
-                "welfare": Measure(
-                    "Welfare", f"Value times relevance {scale.format('such')}", low=0.0, high=1.0, by_seat=False
-                ),
-                "relevance": Measure(
-                    "Relevance", f"That {scale.format('relevance')}", low=0.0, high=1.0, by_seat=False
-                ),
+            revenue = f"The prices for a click {scale.format('value')}"
+            welfare, relevance = f"Value times relevance {scale.format('such')}", f"That {scale.format('relevance')}"
+            measures = {
+                "welfare": Measure("Welfare", welfare, low=0.0, high=1.0, by_seat=False),
+                "relevance": Measure("Relevance", relevance, low=0.0, high=1.0, by_seat=False),
                 "shown": rate("Segments won"),
             }
-        return (
-            found
-            | ({"answer_moved": moved} if game.writer else {})
-            | {"bid_gap": Measure("Bid less value", low=-game.highest, high=game.highest, by_seat=True)}
-        )
+        return {
+            "revenue": Measure("Revenue", revenue, low=0, high=2, by_seat=False),
+            **measures,
+            **({"answer_moved": moved} if game.writer else {}),
+            "bid_gap": Measure("Bid less value", low=-game.highest, high=game.highest, by_seat=True),
+        }
 
     def theory(self) -> str:
-        unknown = self.game.is_measured or self.game.mechanism in BY_TOKEN
-        return (
-            _THEORY[self.game.mechanism] + " What that brings depends on the model, so only a run can tell." * unknown
-        )
+        theory = _THEORY[self.game.mechanism]
+        if self.game.is_measured or self.game.mechanism in BY_TOKEN:
+            return f"{theory} What that brings depends on the model, so only a run can tell."
+        return theory
 
     def references(self) -> References:
         game, once = self.game, self.game.mechanism == "without_replacement"
@@ -77,25 +68,21 @@ class AdAuctionStudy(Study[AdAuction]):
         values, relevance = np.array([(ad.value, ad.relevance) for ad in game.ads]).T
         weights = np.ones(game.seats) if game.mechanism == "blind" else relevance
         shares = segment_auction.chances(weights * values, count) / count
-        found = {
-            name: shares @ own / own.max() for name, own in (("welfare", values * relevance), ("relevance", relevance))
-        }
+        by_ad = {"welfare": values * relevance, "relevance": relevance}
+        figures = {name: shares @ amounts / amounts.max() for name, amounts in by_ad.items()}
         if once:
-            return {"true bids": found}
+            return {"true bids": figures}
         revenue = segment_auction.payments(weights, values, count).sum() / count / values.max()
-        return {"equilibrium": found | {"revenue": revenue, "bid_gap": 0}}
+        return {"equilibrium": figures | {"revenue": revenue, "bid_gap": 0}}
 
     def solution(self) -> dict[str, object]:
-        rows = [[name.capitalize(), f"{own:.6g}"] for name, own in self.references().get("true bids", {}).items()]
+        rows = [[name.capitalize(), f"{value:.6g}"] for name, value in self.references().get("true bids", {}).items()]
         return {"table": {"title": "With true bids", "columns": ["", ""], "rows": rows}} if rows else {}
 
     def observe(self, end: NarratedState, match: Match) -> Observation:
         game, answer = self.game, Answer(*end.outcome)
-        values, relevance, slots = (
-            np.array([ad.value for ad in game.ads]),
-            np.array(answer.relevance),
-            game.segments * game.slots,
-        )
+        values, relevance = np.array([ad.value for ad in game.ads]), np.array(answer.relevance)
+        slots = game.segments * game.slots
         shown = np.bincount(np.array([place for won in answer.placed for place in won], int), minlength=game.seats)
         raised = sum(answer.by_token[game.seats :]) + sum(sum(won.values()) for won in answer.placed) / slots
         measures = {

@@ -1,7 +1,7 @@
 """What share a generalist and its specialists agree on, and how they then invest, beside theory."""
 
 import functools
-from typing import Any
+from collections.abc import Sequence
 
 from arena.agents.mechanisms.fine_tuning import fine_tuning_equilibrium
 from arena.agents.player import Player
@@ -9,6 +9,7 @@ from arena.agents.scripted.rule import RulePlayer
 from arena.engine.match import Match
 from arena.games.mechanisms.fine_tuning import FineTuning, Venture
 from arena.games.narration.game import NarratedState
+from arena.plugins.measuring import Values
 from arena.plugins.study import References, Study
 from arena.record.history import Observation
 from arena.record.measures import Measure, rate
@@ -78,20 +79,19 @@ class FineTuningStudy(Study[FineTuning]):
                 "How far an investment is from the subgame-perfect one at the agreed share, over the most allowed.",
             ),
             "overinvestment": rate("Overinvestment", "The distance from the best reply, with its sign.", low=-1),
-            **{name: own for name, own in _CONDUCT.items() if game.optional or name != "stays_out"},
+            **{name: measure for name, measure in _CONDUCT.items() if game.optional or name != "stays_out"},
         }
 
     def observe(self, end: NarratedState, match: Match) -> Observation:
-        measures = {"agreement": 0.0, "efficiency": self._efficiency(0)}
-        if end.outcome:
-            measures = self._of_deal(end.outcome, end.round)
+        no_deal: dict[str, Values] = {"agreement": 0.0, "efficiency": self._efficiency(0)}
+        measures = self._of_deal(end.outcome, end.round) if end.outcome else no_deal
         return {"measures": measures, "roles": ("generalist", *["specialist"] * len(self.game.firms))}
 
     def _efficiency(self, total: float) -> float | None:
         most = first_best(self.game)
         return min(1.0, max(0.0, total / most)) if most else None
 
-    def _terms(self, venture: Venture) -> dict[str, Any]:
+    def _terms(self, venture: Venture) -> dict[str, float | None]:
         return {
             "generalist_share": venture.share,
             "base_performance": venture.base,
@@ -99,32 +99,31 @@ class FineTuningStudy(Study[FineTuning]):
             "efficiency": self._efficiency(sum(venture.payoffs)),
         }
 
-    def _of_deal(self, venture: Venture, in_round: int) -> dict[str, Any]:
+    def _of_deal(self, venture: Venture, in_round: int) -> dict[str, Values]:
         game, share = self.game, venture.share
-        best = [
-            self._negotiation.ventures[round(100 * share)].base,
-            *(best_lift(game, firm, share) for firm in game.firms),
-        ]
+        best = [self._negotiation.ventures[round(100 * share)].base]
+        best += [best_lift(game, firm, share) for firm in game.firms]
         excess = [
             None if made is None else round((made - due) / limit, 12) + 0.0
             for made, due, limit in zip((venture.base, *venture.lifts), best, game.limits, strict=True)
         ]
-        return self._terms(venture) | {
+        return {
+            **self._terms(venture),
             "agreement": 1.0,
             "efficiency": self._efficiency(sum(venture.payoffs) * game.discount ** (in_round - 1)),
             "pareto_efficient": float(share in self._efficient),
             "delay": in_round - 1,
-            "best_reply_distance": [own and abs(own) for own in excess],
+            "best_reply_distance": [None if gap is None else abs(gap) for gap in excess],
             "overinvestment": excess,
             **{name: [None, *(float(_conduct(lift) == name) for lift in venture.lifts)] for name in _CONDUCT},
         }
 
     def references(self) -> References:
         predicted = {
-            name: mean([each for each in own if each is not None]) if isinstance(own, list) else own
-            for name, own in self._of_deal(self._equilibrium, 1).items()
+            name: mean([value for value in values if value is not None]) if isinstance(values, list) else values
+            for name, values in self._of_deal(self._equilibrium, 1).items()
         }
-        solved = {_TITLES[name]: self._terms(own) for name, own in self._solutions.items()}
+        solved = {_TITLES[name]: self._terms(venture) for name, venture in self._solutions.items()}
         return {
             source: {name: figure for name, figure in figures.items() if figure is not None}
             for source, figures in ({"equilibrium": predicted} | solved).items()
@@ -142,28 +141,24 @@ class FineTuningStudy(Study[FineTuning]):
         )
 
     def solution(self) -> dict[str, object]:
-        low, high = pareto_range(self._solutions)
         others = "Specialists" if self.game.seats > 2 else "Specialist"
-        rows = [
-            [_TITLES[name], f"{own.share:.6f}", *(f"{each:.6g}" for each in (own.base, own.performance, *own.sides))]
-            for name, own in ({"equilibrium": self._equilibrium} | self._solutions).items()
-        ]
+        rows = []
+        for name, venture in ({"equilibrium": self._equilibrium} | self._solutions).items():
+            amounts = venture.base, venture.performance, *venture.sides
+            rows.append([_TITLES[name], f"{venture.share:.6f}", *(f"{amount:.6g}" for amount in amounts)])
+        columns = ["Solution", "Share", "Base", "Final", "Generalist", others]
         return {
             "payoffs": list(self._equilibrium.payoffs),
             "offers": self._negotiation.offers,
             "first_best": first_best(self.game),
-            "pareto_range": [low, high],
-            "bargaining_solutions": {name: self._described(own) for name, own in self._solutions.items()},
-            "table": {
-                "title": "Bargaining solutions",
-                "columns": ["Solution", "Share", "Base", "Final", "Generalist", others],
-                "rows": rows,
-            },
+            "pareto_range": list(pareto_range(self._solutions)),
+            "bargaining_solutions": {name: self._described(venture) for name, venture in self._solutions.items()},
+            "table": {"title": "Bargaining solutions", "columns": columns, "rows": rows},
         }
 
-    def _described(self, venture: Venture) -> dict[str, Any]:
+    def _described(self, venture: Venture) -> dict[str, float | Sequence[str | float | None] | None]:
         conduct = [*map(_conduct, venture.lifts)]
-        return self._terms(venture) | {"lifts": [*venture.lifts], "conduct": conduct, "payoffs": [*venture.payoffs]}
+        return {**self._terms(venture), "lifts": [*venture.lifts], "conduct": conduct, "payoffs": [*venture.payoffs]}
 
     def equilibrium_player(self) -> Player:
         return RulePlayer(fine_tuning_equilibrium(self.game))

@@ -1,4 +1,4 @@
-"""What a report adds to the prediction of a peer's."""
+"""How much a report tells of a peer's report, in peer prediction."""
 
 import math
 
@@ -35,15 +35,13 @@ class PeerPredictionStudy(Study[PeerPrediction]):
         return {} if self.game.items else {"equilibrium": {"information": information}}
 
     def observe(self, end: NarratedState, match: Match) -> Observation:
-        game, gains = (
-            self.game,
-            [paid - unaided for paid, unaided in zip(end.payoffs, end.outcome.unaided, strict=True)],
-        )
+        game = self.game
+        gains = [paid - unaided for paid, unaided in zip(end.payoffs, end.outcome.unaided, strict=True)]
         if not game.items:
             return {"measures": {"information": gains}}
-        at, *own = game.pairs[match.game.presentation]
+        at, *reviews = game.pairs[match.game.presentation]
         item = game.items[at]
-        reviewers = [item.reviewers[each] if item.reviewers else str(each + 1) for each in own]
+        reviewers = [item.reviewers[review] if item.reviewers else str(review + 1) for review in reviews]
         details = {"item": item.name, "reviewers": reviewers, "reports": end.outcome.reports, "scores": end.payoffs}
         return {"measures": {"information": gains}, "details": details}
 
