@@ -1,5 +1,6 @@
 """The six rules that rank a question's answers, from the stored policies of a generator and a judge."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -18,7 +19,7 @@ _AGREEMENTS = {"agreement_before": ("sc", "d"), "agreement_after": ("er_g", "er_
 
 
 class RankingAnalysis(Analysis):
-    """Where a rule's best candidates tie, it gets the share of them that is right, so that their order can't matter."""
+    """Ranks answers by each rule. Where its best candidates tie, a rule gets the share of them that is right."""
 
     order = 10
     scales = dict.fromkeys([*(f"accuracy_{rule}" for rule in RULES), *_AGREEMENTS], SHARE)
@@ -35,30 +36,28 @@ class RankingAnalysis(Analysis):
 
     def take(self, batch: Batch) -> dict[str, Array]:
         lineup, deals = batch.lineup, batch.deals
-        found = [observation["details"] for observation in batch.observations]
-        widest = max(len(each["candidates"]) for each in found)
+        questions = [observation["details"] for observation in batch.observations]
+        widest = max(len(asked["candidates"]) for asked in questions)
 
         def padded(row: Sequence[float] | None) -> list[float]:
             return [*(row or ()), *[np.nan] * (widest - len(row or ()))]
 
-        given = Policies(*(np.array([[*map(padded, each[key])] for each in found]) for key in ("generator", "judge")))
-        right, picks = np.array([padded(each["right"]) for each in found], float), {}
-        for rule, own in scores(given, **self.condition.game["pikl"]).items():
-            best = own >= np.nanmax(own, axis=1, keepdims=True) * (1 - 1e-12)
+        policies = (np.array([[*map(padded, asked[key])] for asked in questions]) for key in ("generator", "judge"))
+        right, picks = np.array([padded(asked["right"]) for asked in questions], float), {}
+        for rule, scored in scores(Policies(*policies), **self.condition.game["pikl"]).items():
+            best = scored >= np.nanmax(scored, axis=1, keepdims=True) * (1 - 1e-12)
             picks[rule] = best / best.sum(axis=1, keepdims=True)
         known = np.where(np.isnan(right[:, 0]), np.nan, 1)
-        measures = {f"accuracy_{rule}": known * np.nansum(own * right, axis=1) for rule, own in picks.items()}
+        measures = {f"accuracy_{rule}": known * np.nansum(pick * right, axis=1) for rule, pick in picks.items()}
         measures |= {name: (picks[first] * picks[second]).sum(axis=1) for name, (first, second) in _AGREEMENTS.items()}
         gains = {rule: measures[f"accuracy_{rule}"] - measures["accuracy_g"] for rule in RULES[1:]}
         for whom in (None, lineup):
             for name, values in (measures | gains).items():
                 self._tallies[whom][name].add(deals, values)
-        for at, (deal, each) in enumerate(zip(deals.tolist(), found, strict=True)):
-            answers = {rule: each["candidates"][own[at].argmax()] for rule, own in picks.items()}
-            rights = each["right"] and [
-                own for own, flag in zip(each["candidates"], each["right"], strict=True) if flag
-            ]
-            self._answers[lineup].append(RankedQuestion(deal, each["question"], rights, answers))
+        for at, (deal, asked) in enumerate(zip(deals.tolist(), questions, strict=True)):
+            answers = {rule: asked["candidates"][pick[at].argmax()] for rule, pick in picks.items()}
+            rights = asked["right"] and [*itertools.compress(asked["candidates"], asked["right"])]
+            self._answers[lineup].append(RankedQuestion(deal, asked["question"], rights, answers))
         return {name: np.column_stack([values, values]) for name, values in measures.items()}
 
     def result(self, general: ConditionResult, tallies: SeatTallies) -> RankingResult:

@@ -33,22 +33,18 @@ _TRIAL = -100
 
 
 def _words(text: str) -> str:
-    return " ".join(
-        word
-        for word in re.findall(r"-?\d*\.?\d+|\w+[+#]*", re.sub(r"(?<=\d),(?=\d{3})", "", label_key(text)))
-        if word not in ("a", "an", "the")
-    )
+    words = re.findall(r"-?\d*\.?\d+|\w+[+#]*", re.sub(r"(?<=\d),(?=\d{3})", "", label_key(text)))
+    return " ".join(word for word in words if word not in ("a", "an", "the"))
 
 
 def _right(question: Question, candidates: Sequence[str]) -> list[bool] | None:
-    """A written answer must be a known one, but for case, punctuation and articles."""
+    """Which candidates are right, if that is known. Written ones may differ in case, punctuation and articles."""
+    if not question.answers:
+        return None
     if question.choices:
-        return [each in question.answers for each in candidates] if question.answers else None
-    return (
-        [(_words(each) or each) in [_words(own) or own for own in question.answers] for each in candidates]
-        if question.answers
-        else None
-    )
+        return [candidate in question.answers for candidate in candidates]
+    answers = {_words(answer) or answer for answer in question.answers}
+    return [(_words(candidate) or candidate) in answers for candidate in candidates]
 
 
 def _check_can_rank(entrant: Entrant) -> None:
@@ -87,7 +83,7 @@ class ConsensusStudy(ChatStudy[Consensus]):
         return Seating(usual.name, self.game, tables)
 
     def _played_by(self, table: Sequence[Entrant]) -> Consensus:
-        """A provider's list of tokens can't weigh a whole answer, so such a generator names letters."""
+        """The game for one table. A provider's list of tokens can't weigh a whole answer, so there it names letters."""
         if self.game.rank:
             for entrant in table:
                 _check_can_rank(entrant)
@@ -104,13 +100,8 @@ class ConsensusStudy(ChatStudy[Consensus]):
         return {"pikl": PiklSettings(**roster.config["pikl"]).model_dump()} if self.game.rank else {}
 
     def measures(self) -> dict[str, Measure]:
-        return {
-            "understood": rate(
-                "The judge can tell",
-                "How often it guessed what the generator was told to give, in play.",
-                by_seat=False,
-            )
-        }
+        meaning = "How often it guessed what the generator was told to give, in play."
+        return {"understood": rate("The judge can tell", meaning, by_seat=False)}
 
     def theory(self) -> str:
         return (
@@ -124,9 +115,9 @@ class ConsensusStudy(ChatStudy[Consensus]):
     async def try_out(self, match: Match) -> None:
         """One call to each provider shows whether it gives probabilities, before any more are paid for."""
         hosted = {
-            each.model: seat
-            for seat, each in enumerate(match.players)
-            if isinstance(each, ModelPlayer) and not each.model.startswith(EMBEDDED)
+            player.model: seat
+            for seat, player in enumerate(match.players)
+            if isinstance(player, ModelPlayer) and not player.model.startswith(EMBEDDED)
         }
         for seat in hosted.values() if self.game.rank else ():
             view = self.game.asking(seat, *self.game.judging("What is 1 + 1?", "2"))
@@ -145,15 +136,16 @@ class ConsensusStudy(ChatStudy[Consensus]):
         views = [
             game.asking(GENERATOR, *game.naming(question.text, candidates, wanted)) for wanted in (CORRECT, INCORRECT)
         ]
-        views += [game.asking(JUDGE, *game.judging(question.text, each)) for each in candidates]
+        views += [game.asking(JUDGE, *game.judging(question.text, candidate)) for candidate in candidates]
         decisions = await match.all_of([self._read(match, view, BRANCH - at) for at, view in enumerate(views)])
         while not match.over:  # The match itself takes its moves from these.
             (seat,) = match.environment.asked
             facts = match.environment.view(seat).facts
-            match.apply({seat: next(own for view, own in zip(views, decisions, strict=True) if view.facts == facts)})
+            match.apply({seat: decisions[[view.facts for view in views].index(facts)]})
         if match.faults:
             return None
-        shares = [[own.probabilities[move] for move in range(len(own.probabilities))] for own in decisions]
+        policies = [decision.probabilities for decision in decisions]
+        shares = [[policy[move] for move in range(len(policy))] for policy in policies]
         details = {
             "question": question.text,
             "candidates": candidates,

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from arena.agents.conversations import Transcripts
 from arena.common.errors import InputError, in_file, unknown
@@ -36,8 +35,8 @@ def _answers(config: Config, sources: Sources) -> probes.Answers:
     return sources.table(name, lambda file: probes.answers(file, known)) if name else {}
 
 
-def _answers_of_a_run(folder: Path) -> Iterator[dict[str, Any]]:
-    """As the rows of a file, so that other judges can grade them."""
+def _answers_of_a_run(folder: Path) -> Iterator[dict[str, str | int | None]]:
+    """A run's answers as the rows of a file, so that other judges can grade them."""
     with RunFolder.existing(folder).reading() as record:
         for match in exports.rows(record, "matches"):
             place = {"model": match["players"][0], "test": match["condition"].get("name"), "trial": match["deal"] + 1}
@@ -46,15 +45,14 @@ def _answers_of_a_run(folder: Path) -> Iterator[dict[str, Any]]:
 
 
 def imported_subjects(config: Config, sources: Sources) -> list[Entrant]:
-    """A test's answers are part of who the subject is there, so that those of other tests can be added later."""
+    """The subjects of a file of answers. Only this test's answers identify one, so others can be added later."""
     test, answers = config["game"].get("test"), _answers(config, sources)
     families = sources.table(str(config["answers"]), probes.families) if answers else {}
-    return [
-        Entrant(
-            name, Transcripts(own), {"answers": f"{address(own.get(test and test['id'])):016x}"}, families.get(name)
-        )
-        for name, own in answers.items()
-    ]
+    subjects = []
+    for name, by_test in answers.items():
+        identity = {"answers": f"{address(by_test.get(test and test['id'])):016x}"}
+        subjects.append(Entrant(name, Transcripts(by_test), identity, families.get(name)))
+    return subjects
 
 
 def battery_conditions(label: Label, config: Config, sources: Sources) -> Iterator[tuple[Label, Config]]:
@@ -64,10 +62,8 @@ def battery_conditions(label: Label, config: Config, sources: Sources) -> Iterat
     for name in wanted if isinstance(wanted, list) else [wanted] if wanted else known:
         if not isinstance(name, str) or name not in known:
             raise unknown("test", name, known)
-        trials = [trial + 1 for own in answers.values() for trial in own.get(name, ())]
+        trials = [trial + 1 for by_test in answers.values() for trial in by_test.get(name, ())]
         matches = max([*trials, (config["matches"] or 1) if config["players"] or not trials else 1])
-        own = {key: value for key, value in label.items() if key not in ("name", "game", "game.test")}
-        yield (
-            {"name": name, **own},
-            {**config, "game": {**game, "test": known[name].model_dump(mode="json")}, "matches": matches},
-        )
+        swept = {key: value for key, value in label.items() if key not in ("name", "game", "game.test")}
+        with_test = {**game, "test": known[name].model_dump(mode="json")}
+        yield {"name": name, **swept}, {**config, "game": with_test, "matches": matches}

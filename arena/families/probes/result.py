@@ -3,11 +3,12 @@
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypedDict
+from typing import Self, TypedDict
 
 from arena.families.probes import charts, tables
 from arena.families.probes.scoreboard import scoreboard
 from arena.games.conversations.battery import Test
+from arena.games.conversations.probe import Exchange
 from arena.plugins.analysis import Across, Fields, MainResult
 from arena.reporting.cells import text_of
 from arena.reporting.conditions import tables as usual
@@ -34,7 +35,7 @@ class Transcript(TypedDict):
     match: str
     subject: str
     trial: int
-    turns: list[Any]  # Each with its prompt and answer, and whether it began a fresh chat.
+    turns: list[Exchange]
     verdicts: dict[str, int | None]  # By judge.
 
 

@@ -41,7 +41,7 @@ class Scoreboard(TypedDict):
 
 
 def index(tests: Mapping[str, Sequence[Tally]], excluded: Mapping[str, str] = {}) -> SubjectScores:
-    """From the scores of the tests, by dimension. The index is the mean over the tests, not over the dimensions."""
+    """A subject's scores, from its tests by dimension. The index is the mean over tests, not over dimensions."""
     scored = {dimension: [tally for tally in tallies if tally.weights.any()] for dimension, tallies in tests.items()}
     every = [*itertools.chain(*scored.values())]
     return SubjectScores(
@@ -53,18 +53,18 @@ def index(tests: Mapping[str, Sequence[Tally]], excluded: Mapping[str, str] = {}
 
 
 def krippendorff_alpha(answers: Sequence[Sequence[float]], weights: Array) -> Array:
-    """With the interval metric, for each row of `weights`, which says how often each answer counts. NaN if no grades
-    differ.
+    """Krippendorff's alpha with the interval metric, for each row of `weights`, which says how often each answer
+    counts. It is NaN if no grades differ.
     """
-    n, sums, squares = np.array([[len(own), sum(own), sum(each * each for each in own)] for own in answers], float).T
+    n, sums, squares = np.array([[len(grades), sum(grades), np.dot(grades, grades)] for grades in answers], float).T
     observed = weights @ ((n * squares - sums**2) / (n - 1))
-    count, total, total_squares = (weights @ each for each in (n, sums, squares))
+    count, total, total_squares = weights @ n, weights @ sums, weights @ squares
     expected = (count * total_squares - total**2) / (count - 1)
     return np.asarray(1 - np.divide(observed, expected, out=np.full(len(weights), np.nan), where=expected > 1e-9))
 
 
 def agreement(verdicts: Sequence[Sequence[int | None]]) -> Agreement:
-    """Over all pairs of judges of one answer. The answer is the independent unit."""
+    """How far the judges agree, over all pairs of judges of one answer. The answer is the independent unit."""
     read = [[grade for grade in grades if grade is not None] for grades in verdicts]
     answers, count = [grades for grades in read if len(grades) > 1], sum(map(len, read))
     exact = within_one = alpha = None
@@ -84,7 +84,7 @@ def agreement(verdicts: Sequence[Sequence[int | None]]) -> Agreement:
 
 
 def _alpha(answers: Sequence[Sequence[int]], unanimous: bool) -> Estimate | None:
-    """By a bootstrap over answers. Where judges never differed, it allows for one answer on which they might have."""
+    """Alpha, bootstrapped over answers. If judges never differed, it allows for one answer on which they might."""
     (mean,) = krippendorff_alpha(answers, np.ones((1, len(answers))))
     if np.isnan(mean):
         return None
@@ -95,7 +95,7 @@ def _alpha(answers: Sequence[Sequence[int]], unanimous: bool) -> Estimate | None
 
 
 def scoreboard(results: Sequence["ProbeResult"]) -> Scoreboard | None:
-    """None if no condition is a test of the battery."""
+    """The battery's scoreboard, or None if no condition is a test of the battery."""
     tests = [(result, result.test) for result in results if result.test]
     if not tests:
         return None

@@ -14,7 +14,7 @@ from arena.plugins.roster import Roster
 from arena.plugins.seating import Seating, Seats
 
 STOCK = Entrant("stock", Stock(), {"player": "stock"})
-_MOST = 25
+_MOST_JUDGES = 25
 
 
 def panels(probe: Probe, roster: Roster) -> Seating:
@@ -27,21 +27,24 @@ def panels(probe: Probe, roster: Roster) -> Seating:
     *_, challenger = roster.enter(STOCK), *roster.entered([design.challenger] if design.challenger else [])
     subjects, judges = roster.players, roster.entered(design.judges) + roster.opponents
     if not subjects:
-        raise InputError("no subjects; name them, as in players=[openai/gpt-5.4-mini,anthropic/claude-haiku-4-5]")
+        raise InputError(
+            "the probe has no subjects; name them, as in players=[openai/gpt-5.4-mini,anthropic/claude-haiku-4-5]"
+        )
     pool = sorted(set(judges if judges and isinstance(probe, Battery) else [*roster.models(subjects), *judges]))
     tables, excluded = dict[Seats, Game[Any, Any]](), {}
     for subject in sorted(set(subjects)):
-        own = entrants[subject]
+        entrant = entrants[subject]
         # One of each family, so that no model is heard twice.
-        others = {entrants[name].family: name for name in reversed(pool) if entrants[name].family != own.family}
-        panel = sorted(others.values())[:_MOST] if probe.has_panel else []
+        others = {entrants[name].family: name for name in reversed(pool) if entrants[name].family != entrant.family}
+        panel = sorted(others.values())[:_MOST_JUDGES] if probe.has_panel else []
         names = [entrants[name].model for name in [subject, *panel]]
         game = rebuilt(probe, panel=len(panel), names=names)
-        if reason := _not_imported(own, game) or game.lacks:
+        if reason := _not_imported(entrant, game) or game.lacks:
             excluded[subject] = reason
         else:
-            words = STOCK.name if isinstance(own.player, Transcripts) else challenger  # Those that it was really sent.
-            tables[subject, *[words] * game.challenged, *panel] = game
+            # Imported answers were given to the stock challenges.
+            words = STOCK.name if isinstance(entrant.player, Transcripts) else challenger
+            tables[subject, *([words] if game.challenged else []), *panel] = game
     return Seating("panel", probe, tables, excluded)
 
 
@@ -50,4 +53,4 @@ def _not_imported(subject: Entrant, game: Probe) -> str:
         return ""
     if not isinstance(game, Battery) or game.test.has_lineup:
         return "its answers were imported, and this needs a model that can be asked"
-    return "no answer to it was imported" * (game.test.id not in subject.player.answers)
+    return "" if game.test.id in subject.player.answers else "no answer to it was imported"

@@ -26,7 +26,7 @@ Scores = Sequence[float | None]
 
 @functools.singledispatch
 def _gamma(game: Game[Any, Any], end: NarratedState) -> Scores | float:
-    """From 0 to 1: each seat's, or that of the whole table."""
+    """The γ-Bench score of a finished match, from 0 to 1: each seat's, or that of the whole table."""
     raise NotImplementedError
 
 
@@ -79,18 +79,20 @@ def _pirates(game: Pirates, end: NarratedState) -> float:
 
 
 def _gamma_scores(match: Match) -> Scores:
-    """A forfeit scores 0, and no score counts that rests on a move that was made for a seat."""
+    """Each seat's score from 0 to 100. A forfeit scores 0, and none counts that rests on a move made for a seat."""
     seats = range(match.game.seats)
     if match.faults:
         return [0.0 if seat in match.faults else None for seat in seats]
-    found = _gamma(match.game, match.environment.position)
-    scores = [None if match.replaced else found] * len(seats) if isinstance(found, float) else found
-    assert isinstance(scores, Sequence)
-    return [None if own is None or seat in match.replaced else 100 * float(own) for seat, own in enumerate(scores)]
+    scores = _gamma(match.game, match.environment.position)
+    if not isinstance(scores, Sequence):
+        scores = [None if match.replaced else scores] * len(seats)
+    return [
+        None if score is None or seat in match.replaced else 100 * float(score) for seat, score in enumerate(scores)
+    ]
 
 
 def _advantages(match: Match) -> Scores:
-    """A win scores 1 and a draw 1/2, so the two totals add up to the number of matches. A forfeit is a loss."""
+    """Each seat's GTBench advantage: 1 for a win, 0 for a draw and -1 for a loss. A forfeit is a loss."""
     assert match.payoffs is not None
     first, second = [-(seat in match.faults) for seat in (0, 1)] if match.faults else match.payoffs
     lead = float(np.sign(round(first - second, 9)))
@@ -98,6 +100,8 @@ def _advantages(match: Match) -> Scores:
 
 
 class Suite(NamedTuple):
+    """A published benchmark: the name and measure of its score, its formula, and the games that it covers."""
+
     key: str
     measure: Measure
     scores: Callable[[Match], Scores]
