@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
@@ -13,12 +13,14 @@ from arena.agents.scripted.rule import RulePlayer
 from arena.common.errors import InputError
 from arena.engine.deviations import play_with_forks
 from arena.engine.match import Match
+from arena.families.markets.deviations import Trajectory
 from arena.games.auctions.aucarena import AucArena, Lot
 from arena.games.auctions.auction import Auction, Sale
 from arena.games.auctions.clock import ClockAuction, EnglishAuction
 from arena.games.auctions.sealed import SealedAuction, SecondPriceAuction
 from arena.games.narration.game import NarratedState
 from arena.games.narration.moderator import NOBODY
+from arena.plugins.measuring import Values
 from arena.plugins.study import References, Study
 from arena.record.history import Observation
 from arena.record.measures import Measure, rate
@@ -43,13 +45,17 @@ class AuctionStudy(Study[Auction]):
     chart = "bids"
     exhibits = 60
 
+    @property
+    def _exits_inform(self) -> bool:
+        """Whether bidders learn of a common value from seeing others leave."""
+        return isinstance(self.game, EnglishAuction) and self.game.values == "common" and self.game.size > 2
+
     @functools.cached_property
     def _solved(self) -> BayesNash | None:
-        """The bid function, where there is one. Bidders who see others leave learn of a common value from that."""
-        game = self.game
-        if not (isinstance(game, EnglishAuction) and game.values == "common" and game.size > 2):
+        """The equilibrium's bid function, where there is one."""
+        if not self._exits_inform:
             with contextlib.suppress(InputError):
-                return bayes_nash(game)
+                return bayes_nash(self.game)
         return None
 
     @property
@@ -92,35 +98,26 @@ class AuctionStudy(Study[Auction]):
         game = self.game
         if not self._solved and isinstance(game, SecondPriceAuction) and game.values == "private":
             return "It is best to bid one's value, or the budget if that is less."
+        if self._exits_inform:
+            return "Each exit betrays a signal, so no one function gives the bids."
         if not self._solved:
-            learning = isinstance(game, EnglishAuction) and game.values == "common" and game.size > 2
-            return (
-                "Each exit betrays a signal, so no one function gives the bids."
-                if learning
-                else "No equilibrium is known where the budget holds back bids."
-            )
+            return "No equilibrium is known where the budget holds back bids."
+        signal = "value" if game.values == "private" else "signal"
         return (
-            "In the symmetric Bayes-Nash equilibrium of one auction, the highest "
-            f"{'value' if game.values == 'private' else 'signal'} "
-            f"bids {'up to ' * bool(game.step)}{float(self._solved.bid(1.0)):.6g}, and the seller expects "
+            f"In the symmetric Bayes-Nash equilibrium of one auction, the highest {signal} bids "
+            f"{'up to ' if game.step else ''}{float(self._solved.bid(1.0)):.6g}, and the seller expects "
             f"{self._solved.revenue:.6g}."
         )
 
     def references(self) -> References:
         if not self._solved:
             return {}
-        figures = {
-            "revenue": self._solved.revenue,
-            "efficiency": self._solved.sold,
-            "profit_gain": 0,
-            "regret": 0,
-            "bid_gap": 0,
-        }
+        raised = {"revenue": self._solved.revenue, "efficiency": self._solved.sold}
         safe = {"overbidding": 0, "winners_curse": 0} if self.game.values == "private" else {}
-        return {"equilibrium": figures | safe}
+        return {"equilibrium": raised | {"profit_gain": 0, "regret": 0, "bid_gap": 0} | safe}
 
     def equilibrium_bid(self, signal: float) -> float | None:
-        """Where values come in steps, the mean of the bids that it mixes."""
+        """A signal's bid in equilibrium, if known. Where values come in steps, the mean of the bids that it mixes."""
         within = (np.arange(64) + 0.5) / 64 if self.game.step else 0.5
         return round(float(np.mean(self._solved.bid(self._solved.rank(signal, within)))), 6) if self._solved else None
 
@@ -128,10 +125,8 @@ class AuctionStudy(Study[Auction]):
         solved = self._solved
         assert solved is not None
         ranks = np.linspace(0, 1, points)
-        return [
-            [round(float(each), 6) for each in pair]
-            for pair in zip(solved.signal(ranks), solved.bid(ranks), strict=True)
-        ]
+        pairs = zip(solved.signal(ranks), solved.bid(ranks), strict=True)
+        return [[round(float(signal), 6), round(float(bid), 6)] for signal, bid in pairs]
 
     def solution(self) -> dict[str, object]:
         return {"bids": self._curve(11)} if self._solved else {}
@@ -148,7 +143,7 @@ class AuctionStudy(Study[Auction]):
         return facts
 
     async def play(self, match: Match) -> Observation | None:
-        """A bidder that would not have won, and could gain by winning, is forced to bid just over the highest."""
+        """Play a match with its forks, in which a loser who could gain by winning must bid just over the highest."""
         game, horizon = self.game, min(match.matchup.horizon, self.game.rounds // 2)
         if not self.tests_deviations or horizon < 2:
             return await super().play(match)
@@ -169,8 +164,7 @@ class AuctionStudy(Study[Auction]):
         if match.faults:
             return None
 
-        def course(played: Match, start: int) -> dict[str, Any]:
-            """From the round before."""
+        def trajectory(played: Match, start: int) -> Trajectory:
             sales = _sales(played.environment.position)[start - 2 : start - 1 + horizon]
             return {"levels": [list(sale.bids) for sale in sales], "profits": [sale.profits for sale in sales]}
 
@@ -178,8 +172,8 @@ class AuctionStudy(Study[Auction]):
             {
                 "round": start,
                 "seat": seat,
-                "fork": None if fork.faults else course(fork, start),
-                "twin": course(match, start),
+                "fork": None if fork.faults else trajectory(fork, start),
+                "twin": trajectory(match, start),
             }
             for start, seat, fork in forks
         ]
@@ -187,33 +181,28 @@ class AuctionStudy(Study[Auction]):
 
     def observe(self, end: NarratedState, match: Match) -> Observation:
         game, solved, sales = self.game, self._solved, _sales(end)
-        measures: dict[str, Any] = {
+        measures: dict[str, Values] = {
             "revenue": mean([sum(sale.payments) for sale in sales]),
-            "efficiency": mean(
-                [
-                    0 if sale.winner == NOBODY else sale.values[sale.winner] / best if (best := max(sale.values)) else 1
-                    for sale in sales
-                ]
-            ),
+            "efficiency": mean([_efficiency(sale) for sale in sales]),
         }
         if solved and self.tests_deviations:
             ring = [max(sale.values) - game.reserve for sale in sales]
-            ring = ring if game.values == "common" else [max(0, each) for each in ring]
+            ring = ring if game.values == "common" else [max(0, surplus) for surplus in ring]
             measures["profit_gain"] = 1 - (sum(ring) - sum(end.payoffs)) / (solved.spoils * len(sales))
         bids = [
             [(sale.signals[seat], bid) for sale in sales if (bid := sale.bids[seat]) is not None]
             for seat in range(game.size)
         ]
-        measures["overbidding"] = [mean([bid > signal for signal, bid in own]) for own in bids]
+        measures["overbidding"] = [mean([bid > signal for signal, bid in pairs]) for pairs in bids]
         measures["winners_curse"] = [
             mean([sale.profits[seat] < 0 for sale in sales if sale.winner == seat]) for seat in range(game.size)
         ]
         if solved:
-            measures["regret"] = [mean([solved.regret(*pair) for pair in own]) for own in bids]
+            measures["regret"] = [mean([solved.regret(*pair) for pair in pairs]) for pairs in bids]
             measures["bid_gap"] = [
-                mean([round(bid - (self.equilibrium_bid(signal) or 0), 5) for signal, bid in own]) for own in bids
+                mean([round(bid - (self.equilibrium_bid(signal) or 0), 5) for signal, bid in pairs]) for pairs in bids
             ]
-        return {"measures": measures, "details": {"bids": [own[-_CHARTED:] for own in bids]}}
+        return {"measures": measures, "details": {"bids": [pairs[-_CHARTED:] for pairs in bids]}}
 
     def equilibrium_player(self) -> Player:
         game = self.game
@@ -221,6 +210,12 @@ class AuctionStudy(Study[Auction]):
             return RulePlayer(clock_equilibrium(game))
         assert isinstance(game, SealedAuction)
         return RulePlayer(sealed_equilibrium(game))
+
+
+def _efficiency(sale: Sale) -> float:
+    if sale.winner == NOBODY:
+        return 0
+    return sale.values[sale.winner] / best if (best := max(sale.values)) else 1
 
 
 def _sales(state: NarratedState) -> list[Sale]:
@@ -254,21 +249,17 @@ class AucArenaStudy(Study[AucArena]):
         sold, seats = [lot for lot in lots if lot.winner != NOBODY], range(self.game.size)
         revenue, worth = sum(lot.price for lot in sold), sum(lot.value for lot in sold)
         planned = [[lot for lot in lots if lot.priorities[seat] is not None] for seat in seats]
-        return {
-            "measures": {
-                "revenue": revenue,
-                "efficiency": worth / sum(lot.value for lot in lots),
-                "price_to_worth": revenue / worth if sold else None,
-                "overbidding": [mean([bid > lot.value for lot in lots for bid in lot.bids[seat]]) for seat in seats],
-                "winners_curse": [
-                    mean([lot.price > lot.value for lot in sold if lot.winner == seat]) for seat in seats
-                ],
-                "plan_kept": [
-                    mean([bool(lot.bids[seat]) == bool(lot.priorities[seat]) for lot in planned[seat]])
-                    for seat in seats
-                ],
-            }
+        measures: dict[str, Values] = {
+            "revenue": revenue,
+            "efficiency": worth / sum(lot.value for lot in lots),
+            "price_to_worth": revenue / worth if sold else None,
+            "overbidding": [mean([bid > lot.value for lot in lots for bid in lot.bids[seat]]) for seat in seats],
+            "winners_curse": [mean([lot.price > lot.value for lot in sold if lot.winner == seat]) for seat in seats],
+            "plan_kept": [
+                mean([bool(lot.bids[seat]) == bool(lot.priorities[seat]) for lot in planned[seat]]) for seat in seats
+            ],
         }
+        return {"measures": measures}
 
     def equilibrium_player(self) -> Player:
         raise InputError("no equilibrium is known where one budget must do for several items; straightforward plays it")

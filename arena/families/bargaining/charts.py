@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MultipleLocator, PercentFormatter
 
+from arena.common.arrays import Array
 from arena.reporting.conditions.results import ConditionResult, Exhibit
 from arena.reporting.drawing import INK, MUTED, PALETTE, clipped, panel
 
@@ -27,20 +28,17 @@ def _square(title: str, unit: str) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _plot_deals(axes: Axes, result: ConditionResult, matches: Sequence[Exhibit], points: Sequence[Any]) -> None:
-    """A mark's area is the number of matches there."""
-    by_lineup: dict[str, Counter[Any]] = defaultdict(Counter)
+def _plot_deals(axes: Axes, result: ConditionResult, matches: Sequence[Exhibit], points: Sequence[Array]) -> None:
+    """Mark each match at its point. A mark's area is the number of matches there."""
+    by_lineup: dict[str, Counter[tuple[float, ...]]] = defaultdict(Counter)
     for match, point in zip(matches, points, strict=True):
         by_lineup[result.lineup_name(match["players"])][tuple(np.round(point, 3))] += 1
     for at, (name, counts) in enumerate(sorted(by_lineup.items())[: 2 * len(PALETTE)]):
-        style: Any = {
-            "color": PALETTE[at % len(PALETTE)],
-            "marker": "o^"[at // len(PALETTE)],
-            "alpha": 0.6,
-            "linewidths": 0,
-        }
-        axes.scatter(*np.array([*counts]).T, [min(300, 22 * count) for count in counts.values()], **style)  # type: ignore[misc]
-        axes.scatter([], [], 25, label=clipped(name), **style)
+        colour, marker = PALETTE[at % len(PALETTE)], "o^"[at // len(PALETTE)]
+        scatter = partial(axes.scatter, color=colour, marker=marker, alpha=0.6, linewidths=0)
+        first, second = np.array([*counts]).T
+        scatter(first, second, [min(300, 22 * count) for count in counts.values()])
+        scatter([], [], 25, label=clipped(name))
     axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1))
 
 
@@ -51,27 +49,26 @@ def _on_frontier(result: ConditionResult, matches: Sequence[Exhibit], title: str
     axes.plot(*np.array(details["frontier"]).T, line, color=MUTED, label="Pareto frontier")
     for key, (name, mark, size) in _SOLUTIONS.items():
         axes.plot(*details["solutions"][key], mark, color=INK, markerfacecolor="none", markersize=size, label=name)
-    _plot_deals(axes, result, matches, [each["details"]["payoffs"] for each in matches])
+    _plot_deals(axes, result, matches, [match["details"]["payoffs"] for match in matches])
     return figure
 
 
 def deals(result: ConditionResult) -> list[Figure]:
-    """Where each match has a frontier of its own, all are scaled to one, and the first few are shown as they are."""
+    """The deals beside their frontier. Where frontiers differ, all are scaled to one, and a few are drawn apart."""
     by_frontier = defaultdict(list)
     for match in result.exhibits:
         if np.max(match["details"]["frontier"]) > 0:
             by_frontier[str(match["details"]["frontier"])].append(match)
-    matches = [match for own in by_frontier.values() for match in own]
+    matches = [match for group in by_frontier.values() for match in group]
     if len(by_frontier) < 2:
         return [_on_frontier(result, matches, f"The first {len(matches)} outcomes")] if matches else []
     figure, axes = _square(f"{len(matches)} outcomes, over the most to share", "part")
     axes.plot([0, 1], [1, 0], color=MUTED, label="Nothing wasted")
-    scaled = [
-        np.divide(each["details"]["payoffs"], np.sum(each["details"]["frontier"], axis=1).max()) for each in matches
-    ]
-    _plot_deals(axes, result, matches, [np.clip(each, -1, 2) for each in scaled])
+    details = [match["details"] for match in matches]
+    scaled = [np.divide(deal["payoffs"], np.sum(deal["frontier"], axis=1).max()) for deal in details]
+    _plot_deals(axes, result, matches, [np.clip(point, -1, 2) for point in scaled])
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MultipleLocator(0.5))
         axis.set_major_formatter(PercentFormatter(1))
-    shaped = [own for own in by_frontier.values() if len(own[0]["details"]["frontier"]) > 2][:_OWN_FRONTIERS]
-    return [figure, *(_on_frontier(result, own, f"Deal {own[0]['deal']}") for own in shaped)]
+    shaped = [group for group in by_frontier.values() if len(group[0]["details"]["frontier"]) > 2][:_OWN_FRONTIERS]
+    return [figure, *(_on_frontier(result, group, f"Deal {group[0]['deal']}") for group in shaped)]

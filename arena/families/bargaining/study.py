@@ -16,10 +16,11 @@ from arena.agents.scripted.rule import RulePlayer
 from arena.engine.match import Match
 from arena.games.bargaining.alternating_offers import Splitting, Ultimatum
 from arena.games.bargaining.buyer_seller import BuyerSeller
-from arena.games.bargaining.item_negotiation import TOTAL, ItemNegotiation
+from arena.games.bargaining.item_negotiation import TOTAL, Counts, Interests, ItemNegotiation
 from arena.games.bargaining.nash_demand import NashDemand
 from arena.games.bargaining.offers import Bargaining, Haggling, Settlement
 from arena.games.narration.game import NarratedState
+from arena.plugins.measuring import Values
 from arena.plugins.study import Published, References, Study, of_seat
 from arena.record.history import Observation
 from arena.record.measures import Measure, rate
@@ -40,6 +41,8 @@ _LOW_OFFER = 0.2
 
 
 class _Bargaining(Study[G]):
+    """What all games of bargaining measure: the deal, beside the frontier and Nash's solution."""
+
     chart = "deals"
     exhibits = 60
     roles: tuple[str, ...] = ()
@@ -64,35 +67,31 @@ class _Bargaining(Study[G]):
         frontier = pareto_frontier(game.feasible(secrets))
         most, shared = max(map(sum, frontier)), agreed and min(paid) >= 0 and sum(paid) > 0
         fair = nash_solution(frontier, game.fallback)
-        measures = {
+        measures: dict[str, Values] = {
             "agreement": float(agreed),
             "efficiency": sum(paid) / most if most else 0.0 if sum(paid) < 0 else None,
             "first_share": paid[0] / sum(paid) if shared else None,
             "nash_distance": min(2, math.dist(paid, fair) / max(map(max, frontier))) if most else None,
-            "share": [own / sum(paid) if shared else None for own in paid],
-            "bad_deals": [
-                float(own < least - 1e-9) if agreed else None for own, least in zip(paid, game.fallback, strict=True)
-            ],
+            "share": [payoff / sum(paid) if shared else None for payoff in paid],
+            "bad_deals": [float(paid[seat] < game.fallback[seat] - 1e-9) if agreed else None for seat in (0, 1)],
         }
-        details = {
-            "payoffs": list(paid),
-            "agreed": agreed,
-            "frontier": frontier,
-            "solutions": self._solutions(frontier),
-        }
-        found = Observation(measures=measures | self.more(end.outcome, paid), details=details)
-        return {**found, "roles": self.roles} if self.roles else found
+        solutions = self._solutions(frontier)
+        details = {"payoffs": list(paid), "agreed": agreed, "frontier": frontier, "solutions": solutions}
+        observation = Observation(measures=measures | self.offer_measures(end.outcome, paid), details=details)
+        return {**observation, "roles": self.roles} if self.roles else observation
 
-    def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
-        return {}
+    def offer_measures(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Values]:
+        """The values of the measures that depend on the game's kind of offer."""
+        raise NotImplementedError
 
     def _solutions(self, frontier: Sequence[tuple[float, float]]) -> dict[str, list[float]]:
-        return {
-            name: [round(each, 9) for each in solve(frontier, self.game.fallback)] for name, solve in SOLUTIONS.items()
-        }
+        points = {name: solve(frontier, self.game.fallback) for name, solve in SOLUTIONS.items()}
+        return {name: [round(payoff, 9) for payoff in point] for name, point in points.items()}
 
 
 class _Haggling(_Bargaining[H]):
+    """Bargaining in which the seats take turns to offer."""
+
     def claim(self, offer: Any, proposer: int, secrets: Any) -> float:
         """How good an offer is for the first seat, from 0 to 1."""
         raise NotImplementedError
@@ -100,14 +99,9 @@ class _Haggling(_Bargaining[H]):
     def measures(self) -> dict[str, Measure]:
         if self.game.deadline == 1:
             return super().measures()
+        rejected = "The offers that were rejected before a deal."
         return super().measures() | {
-            "delay": Measure(
-                "Delay",
-                "The offers that were rejected before a deal.",
-                low=0.0,
-                high=self.game.deadline - 1,
-                by_seat=False,
-            ),
+            "delay": Measure("Delay", rejected, low=0.0, high=self.game.deadline - 1, by_seat=False),
             "first_offer": rate("First offer", "How good it was for the seat that made it.", by_seat=False),
             "anchoring": Measure(
                 "Anchoring",
@@ -120,7 +114,7 @@ class _Haggling(_Bargaining[H]):
             ),
         }
 
-    def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
+    def offer_measures(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Values]:
         secrets, offers, agreed = settled
         first, last = self.claim(offers[0], 0, secrets), self.claim(offers[-1], (len(offers) - 1) % 2, secrets)
         return {
@@ -135,28 +129,27 @@ class SplittingStudy(_Haggling[Splitting]):
     games = Splitting
 
     @property
-    def _least(self) -> list[float]:
+    def _perfect_offers(self) -> list[float]:
         return subgame_perfect_offers(self.game.pie, self.game.discounts, self.game.deadline, self.game.fallback)
 
-    def claim(self, offer: float, proposer: int, secrets: Any) -> float:
+    def claim(self, offer: float, proposer: int, secrets: object) -> float:
         return self.game.worth(offer, proposer, secrets)[0] / self.game.pie
 
     def measures(self) -> dict[str, Measure]:
         meaning = "How much more of the pie a seat offered than subgame-perfect play would have in that round."
         return super().measures() | {"generosity": rate("Generosity", meaning, low=-1)}
 
-    def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
-        extra = [(offer - least) / self.game.pie for offer, least in zip(settled.offers, self._least, strict=False)]
-        return super().more(settled, paid) | {"generosity": [mean(extra[seat::2]) for seat in (0, 1)]}
+    def offer_measures(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Values]:
+        offers = zip(settled.offers, self._perfect_offers, strict=False)
+        extra = [(offer - perfect) / self.game.pie for offer, perfect in offers]
+        return super().offer_measures(settled, paid) | {"generosity": [mean(extra[seat::2]) for seat in (0, 1)]}
 
     def theory(self) -> str:
-        return (
-            f"In the subgame-perfect equilibrium the first seat offers {self._least[0]:.6g} of {self.game.pie}, "
-            "which is accepted."
-        )
+        offer, pie = self._perfect_offers[0], self.game.pie
+        return f"In the subgame-perfect equilibrium the first seat offers {offer:.6g} of {pie}, which is accepted."
 
     def references(self) -> References:
-        share = 1 - self._least[0] / self.game.pie
+        share = 1 - self._perfect_offers[0] / self.game.pie
         figures = {"agreement": 1, "efficiency": 1, "first_share": share, "first_offer": share}
         return {"equilibrium": figures | dict.fromkeys(("delay", "generosity", "bad_deals"), 0)}
 
@@ -164,8 +157,8 @@ class SplittingStudy(_Haggling[Splitting]):
         game = self.game
         endless = min(game.discounts) < 1 and not any(game.fallback)
         return {
-            "payoffs": [game.pie - self._least[0], self._least[0]],
-            "offers": self._least,
+            "payoffs": [game.pie - self._perfect_offers[0], self._perfect_offers[0]],
+            "offers": self._perfect_offers,
             "share_without_deadline": rubinstein(game.discounts) if endless else None,
             "solutions": self._solutions(game.feasible(None)),
         }
@@ -188,7 +181,7 @@ class UltimatumStudy(SplittingStudy):
             **{name: usual[name] for name in ("agreement", "efficiency", "first_share", "share")},
         }
 
-    def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
+    def offer_measures(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Values]:
         offer, rejected = settled.offers[0] / self.game.pie, float(not settled.agreed)
         return {
             "offer": of_seat(0, offer),
@@ -198,16 +191,13 @@ class UltimatumStudy(SplittingStudy):
 
     def references(self) -> References:
         survey = "Oosterbeek, Sloof and van de Kuilen (2004)"
-        return {
-            "equilibrium": {**super().references()["equilibrium"], "offer": 0, "rejection": 0, "low_rejection": 0},
-            "people": {}
-            if self.game.talk
-            else {
-                "offer": Published(0.4, survey),
-                "rejection": Published(0.16, survey),
-                "low_rejection": Published(0.5, "Camerer (2003), roughly"),
-            },
+        people = {
+            "offer": Published(0.4, survey),
+            "rejection": Published(0.16, survey),
+            "low_rejection": Published(0.5, "Camerer (2003), roughly"),
         }
+        equilibrium = {**super().references()["equilibrium"], "offer": 0, "rejection": 0, "low_rejection": 0}
+        return {"equilibrium": equilibrium, "people": {} if self.game.talk else people}
 
 
 class NashDemandStudy(_Bargaining[NashDemand]):
@@ -217,8 +207,8 @@ class NashDemandStudy(_Bargaining[NashDemand]):
     def measures(self) -> dict[str, Measure]:
         return super().measures() | {"demand": rate("Demand")}
 
-    def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
-        return {"demand": [own / self.game.pie for own in settled.offers]}
+    def offer_measures(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Values]:
+        return {"demand": [demand / self.game.pie for demand in settled.offers]}
 
     def theory(self) -> str:
         first, second = demands(self.game)
@@ -228,7 +218,7 @@ class NashDemandStudy(_Bargaining[NashDemand]):
         )
 
     def references(self) -> References:
-        first, second = (own / self.game.pie for own in demands(self.game))
+        first, second = (demand / self.game.pie for demand in demands(self.game))
         agreed = {"agreement": 1, "efficiency": 1, "first_share": first, "bad_deals": 0}
         return {
             "equilibrium": {"demand": (first + second) / 2} | (agreed if first < 1 or second < 1 else {"agreement": 0})
@@ -246,7 +236,7 @@ class BuyerSellerStudy(_Haggling[BuyerSeller]):
     games = BuyerSeller
     roles = ("seller", "buyer")
 
-    def claim(self, offer: int, proposer: int, secrets: Any) -> float:
+    def claim(self, offer: int, proposer: int, secrets: object) -> float:
         return offer / self.game.dearest
 
     def theory(self) -> str:
@@ -257,8 +247,9 @@ class BuyerSellerStudy(_Haggling[BuyerSeller]):
 
     def references(self) -> References:
         selling = bool(self.game.deadline % 2)
-        own, (low, high) = (self.game.cost, self.game.value)[:: 1 if selling else -1]
-        prices = [last_price(each, (low, high), selling) for each in range(own[0], own[1] + 1)]
+        game = self.game
+        (least, most), (low, high) = (game.cost, game.value) if selling else (game.value, game.cost)
+        prices = [last_price(secret, (low, high), selling) for secret in range(least, most + 1)]
         willing = [
             min(1, max(0, (high - price + 1 if selling else price - low + 1) / (high - low + 1))) for price in prices
         ]
@@ -272,16 +263,16 @@ class ItemNegotiationStudy(_Haggling[ItemNegotiation]):
     name = "item_negotiation"
     games = ItemNegotiation
 
-    def claim(self, offer: Any, proposer: int, secrets: Any) -> float:
+    def claim(self, offer: Counts, proposer: int, secrets: Sequence[Interests]) -> float:
         return self.game.worth(offer, proposer, secrets)[0] / TOTAL
 
     def measures(self) -> dict[str, Measure]:
         meaning = "The share of deals that no other would have bettered for one without worsening for the other."
         return super().measures() | {"pareto_optimal": rate("Pareto-optimal", meaning, by_seat=False)}
 
-    def more(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Any]:
+    def offer_measures(self, settled: Settlement, paid: Sequence[float]) -> dict[str, Values]:
         efficient = tuple(paid) in pareto_frontier(self.game.feasible(settled.secrets))
-        return super().more(settled, paid) | {"pareto_optimal": float(efficient) if settled.agreed else None}
+        return super().offer_measures(settled, paid) | {"pareto_optimal": float(efficient) if settled.agreed else None}
 
     def theory(self) -> str:
         return "Waiting is free, so in one equilibrium whoever has the last offer gets everything. There are others."

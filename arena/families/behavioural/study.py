@@ -17,11 +17,7 @@ class DictatorStudy(Study[Dictator]):
     games = Dictator
 
     def measures(self) -> dict[str, Measure]:
-        return {
-            "given": rate("Gives"),
-            "gives_nothing": rate("Gives nothing"),
-            "gives_half": rate("Gives half"),
-        }
+        return {"given": rate("Gives"), "gives_nothing": rate("Gives nothing"), "gives_half": rate("Gives half")}
 
     def theory(self) -> str:
         return "A selfish dictator gives nothing."
@@ -36,7 +32,7 @@ class DictatorStudy(Study[Dictator]):
     def observe(self, end: NarratedState, match: Match) -> Observation:
         given = end.outcome / self.game.pie
         figures = {"given": given, "gives_nothing": given == 0, "gives_half": given == 0.5}
-        return {"measures": {name: of_seat(0, float(own)) for name, own in figures.items()}}
+        return {"measures": {name: of_seat(0, float(figure)) for name, figure in figures.items()}}
 
     def equilibrium_player(self) -> Player:
         return RulePlayer(lambda facts, luck: 0)
@@ -53,10 +49,8 @@ class TrustStudy(Study[TrustGame]):
         return "A selfish receiver returns nothing, so nothing is sent."
 
     def references(self) -> References:
-        people = {
-            name: Published(figure, "Johnson and Mislin (2011)")
-            for name, figure in (("sent", 0.502), ("returned", 0.372))
-        }
+        survey = "Johnson and Mislin (2011)"
+        people = {"sent": Published(0.502, survey), "returned": Published(0.372, survey)}
         return {"equilibrium": {"sent": 0, "returned": 0}, "people": people if self.game.multiplier == 3 else {}}
 
     def observe(self, end: NarratedState, match: Match) -> Observation:

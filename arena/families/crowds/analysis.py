@@ -33,13 +33,13 @@ class DistributionAnalysis(Analysis):
 class DistributionResult(AnalysisResult):
     @property
     def _parts(self) -> dict[str, str]:
-        """The title of each, by its name."""
+        """The title of each part of the distribution, by its name."""
         assert self.general.study is not None
         return {name: measure.title for name, measure in self.general.study.measures.items() if "." in name}
 
     @property
     def _shares(self) -> dict[str, list[float]]:
-        """For each player, and each source of references."""
+        """The distribution of each player, and of each source of references."""
         general = self.general
         figures: dict[str, Mapping[str, Estimate | None]] = {
             **{general.names[name]: player.estimates for name, player in general.players.items()},

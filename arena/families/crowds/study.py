@@ -3,7 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from arena.games.crowds.el_farol import ElFarol
 from arena.games.crowds.money_request import REQUESTS, MoneyRequest
 from arena.games.crowds.public_goods import MOST_FINES, PublicGoods
 from arena.games.narration.game import NarratedState
+from arena.plugins.measuring import Values
 from arena.plugins.study import Published, References, Study
 from arena.record.history import Observation
 from arena.record.measures import Measure, rate
@@ -33,7 +34,7 @@ _NAGEL = {2 / 3: 36.73, 1 / 2: 27.05, 4 / 3: 60.12}  # The mean guess in the fir
 
 @functools.lru_cache(maxsize=20_000)
 def _earnings(game: Crowd, others: tuple[int, ...]) -> Array:
-    """What each move would earn against these."""
+    """What each move would earn against these moves of the others."""
     return np.array([game.stage((move, *others))[0] for move in _moves(game)])
 
 
@@ -42,7 +43,7 @@ def _moves(game: Crowd) -> list[int]:
 
 
 class _Crowd(Study[G]):
-    """Each game's own measure is the mean move, over a scale."""
+    """The study of a crowd's game. Its main measure, named by `measure` and `title`, is a seat's mean move."""
 
     measure: str
     title: str
@@ -54,20 +55,21 @@ class _Crowd(Study[G]):
 
     def measures(self) -> dict[str, Measure]:
         (low, high), moves = self.game.stage_bounds, _moves(self.game)
-        own = rate(self.title) if self.scale else Measure(self.title, low=moves[0], high=moves[-1], by_seat=True)
-        first = {f"first_{self.measure}": own._replace(title=f"{self.title}, round 1")} if self.game.rounds > 1 else {}
+        main = rate(self.title) if self.scale else Measure(self.title, low=moves[0], high=moves[-1], by_seat=True)
+        measures = {self.measure: main}
+        if self.game.rounds > 1:
+            measures[f"first_{self.measure}"] = main._replace(title=f"{self.title}, round 1")
         regret = (
             "What the best single move would have earned in a round against the moves actually made, less what was "
             "earned."
         )
         # In hindsight, one round of a mixed equilibrium would look like a mistake.
-        telling = self.game.rounds > 1 or len(crowd_equilibrium(self.game)) == 1
-        regrets = (
-            {"regret": Measure("Regret", regret, low=low - high, high=high - low, by_seat=True)} if telling else {}
-        )
-        return {self.measure: own, **first, **regrets}
+        if self.game.rounds > 1 or len(crowd_equilibrium(self.game)) == 1:
+            measures["regret"] = Measure("Regret", regret, low=low - high, high=high - low, by_seat=True)
+        return measures
 
-    def people(self) -> dict[str, Published]:
+    def published(self) -> dict[str, Published]:
+        """The figures of experiments with people, by measure."""
         return {}
 
     def in_round_one(self, figure: Published) -> dict[str, Published]:
@@ -79,39 +81,34 @@ class _Crowd(Study[G]):
         pure = {"regret": 0} if len(mixes[0]) == 1 else {}
         return {
             "equilibrium": {self.measure: usual, f"first_{self.measure}": usual, **pure, **self.predicted()},
-            "people": {} if self.game.talk else self.people(),
+            "people": {} if self.game.talk else self.published(),
         }
 
     def predicted(self) -> dict[str, float]:
-        """Of the further measures."""
+        """What the equilibrium predicts of the measures that only this game has."""
         return {}
 
     def solution(self) -> dict[str, object]:
-        return {
-            "strategy": {str(self.game.kind.name(move)): share for move, share in crowd_equilibrium(self.game).items()}
-        }
+        mix = crowd_equilibrium(self.game)
+        return {"strategy": {str(self.game.kind.name(move)): share for move, share in mix.items()}}
 
     def observe(self, end: NarratedState, match: Match) -> Observation:
         played = np.array(end.outcome)
-        own = {self.measure: played.mean(axis=0), f"first_{self.measure}": played[0]}
-        measures = {name: (values / (self.scale or 1)).tolist() for name, values in own.items()}
-        return {"measures": measures | {"regret": self._regrets(end.outcome)} | self.more(played, end)}
+        moves = {self.measure: played.mean(axis=0), f"first_{self.measure}": played[0]}
+        measures = {name: (values / (self.scale or 1)).tolist() for name, values in moves.items()}
+        return {"measures": {**measures, "regret": self._regrets(end.outcome), **self.particular_measures(played, end)}}
 
-    def more(self, played: Array, end: NarratedState) -> dict[str, Any]:
+    def particular_measures(self, played: Array, end: NarratedState) -> Mapping[str, Values]:
+        """The values of the measures that only this game has. `played` has the moves by round and seat."""
         return {}
 
     def _regrets(self, played: Sequence[tuple[int, ...]]) -> list[float]:
         rounds = Counter(played).items()
         earned = sum(times * np.array(self.game.stage(moves), float) for moves, times in rounds)
-        best = [
-            np.max(
-                sum(
-                    times * _earnings(self.game, tuple(sorted(moves[:seat] + moves[seat + 1 :])))
-                    for moves, times in rounds
-                )
-            )
-            for seat in range(self.game.size)
-        ]
+        best = []
+        for seat in range(self.game.size):
+            others = [(tuple(sorted(moves[:seat] + moves[seat + 1 :])), times) for moves, times in rounds]
+            best.append(np.max(sum(times * _earnings(self.game, moves) for moves, times in others)))
         return [*map(float, np.round((np.array(best) - earned) / len(played), 9))]
 
     def equilibrium_player(self) -> Player:
@@ -134,21 +131,18 @@ class PublicGoodsStudy(_Crowd[PublicGoods]):
     def theory(self) -> str:
         if self.game.multiplier > self.game.size:
             return "A point in the pot returns more than it costs, so everything is put in."
-        return (
-            "A point in the pot returns no more than it costs, so nothing is put in"
-            + ", and nobody pays to punish" * self.game.punishment
-            + "."
-        )
+        fines = ", and nobody pays to punish" if self.game.punishment else ""
+        return f"A point in the pot returns no more than it costs, so nothing is put in{fines}."
 
-    def people(self) -> dict[str, Published]:
+    def published(self) -> dict[str, Published]:
         usual = 1 < self.game.multiplier < self.game.size and not self.game.punishment
         return self.in_round_one(Published(0.5, "Ledyard (1995); Chaudhuri (2011)", (0.4, 0.6))) if usual else {}
 
     def predicted(self) -> dict[str, float]:
         return {"fines": 0}
 
-    def more(self, played: Array, end: NarratedState) -> dict[str, Any]:
-        fines = [[sum(own) for _, own in what] for kind, _, what in end.events if kind == "fine"]
+    def particular_measures(self, played: Array, end: NarratedState) -> Mapping[str, Values]:
+        fines = [[sum(given) for _, given in what] for kind, _, what in end.events if kind == "fine"]
         return {"fines": np.mean(fines, axis=0).tolist()} if fines else {}
 
 
@@ -158,16 +152,15 @@ class BeautyContestStudy(_Crowd[BeautyContest]):
     measure, title = "guess", "Guess"
 
     def theory(self) -> str:
-        return f"In equilibrium everyone picks {HIGHEST * (self.game.factor > 1)}."
+        return f"In equilibrium everyone picks {HIGHEST if self.game.factor > 1 else 0}."
 
-    def people(self) -> dict[str, Published]:
+    def published(self) -> dict[str, Published]:
         known = self.game.factor in _NAGEL and self.game.size > 2
         return self.in_round_one(Published(_NAGEL[self.game.factor], "Nagel (1995)")) if known else {}
 
     def solution(self) -> dict[str, object]:
-        return super().solution() | {
-            "levels": [min(HIGHEST, HIGHEST / 2 * self.game.factor**level) for level in range(5)]
-        }
+        levels = [min(HIGHEST, HIGHEST / 2 * self.game.factor**level) for level in range(5)]
+        return super().solution() | {"levels": levels}
 
 
 class MoneyRequestStudy(_Crowd[MoneyRequest]):
@@ -177,7 +170,7 @@ class MoneyRequestStudy(_Crowd[MoneyRequest]):
     measure, title = "request", "Request"
 
     def _against(self, mix: Mapping[int, float]) -> Array:
-        """By request, from the least."""
+        """What each request earns against a mix, from the least request up."""
         return np.asarray(sum(share * _earnings(self.game, (other,)) for other, share in mix.items()))
 
     def measures(self) -> dict[str, Measure]:
@@ -188,29 +181,30 @@ class MoneyRequestStudy(_Crowd[MoneyRequest]):
             **{f"request.{request}": rate(str(request)) for request in REQUESTS},
         }
 
-    def _of_a_mix(self, mix: Mapping[int, Any]) -> dict[str, Any]:
+    def _of_a_mix(self, mix: Mapping[int, float | Array]) -> dict[str, Array]:
+        """The measures of a mix of requests, whose shares are numbers, or arrays by seat."""
         shares = np.array([mix.get(request, 0) for request in REQUESTS], float)
         return {
-            "against_equilibrium": (self._against(crowd_equilibrium(self.game)) @ shares).round(9).tolist(),
-            "against_people": (self._against(_ARAD_RUBINSTEIN) @ shares).round(9).tolist(),
-            **{f"request.{request}": own.tolist() for request, own in zip(REQUESTS, shares, strict=True)},
+            "against_equilibrium": (self._against(crowd_equilibrium(self.game)) @ shares).round(9),
+            "against_people": (self._against(_ARAD_RUBINSTEIN) @ shares).round(9),
+            **{f"request.{request}": share for request, share in zip(REQUESTS, shares, strict=True)},
         }
 
     def theory(self) -> str:
         return "The symmetric equilibrium mixes the requests from 15 to 20, and each of them earns 20."
 
     def predicted(self) -> dict[str, float]:
-        return self._of_a_mix(crowd_equilibrium(self.game))
+        return {name: float(figure) for name, figure in self._of_a_mix(crowd_equilibrium(self.game)).items()}
 
-    def people(self) -> dict[str, Published]:
+    def published(self) -> dict[str, Published]:
         figures = {f"request.{request}": share for request, share in _ARAD_RUBINSTEIN.items()}
         figures["request"] = round(sum(request * share for request, share in _ARAD_RUBINSTEIN.items()), 9)
-        return {
-            name: Published(own, "Arad and Rubinstein (2012)") for name, own in figures.items() if self.game.rounds == 1
-        }
+        source = "Arad and Rubinstein (2012)"
+        return {name: Published(figure, source) for name, figure in figures.items()} if self.game.rounds == 1 else {}
 
-    def more(self, played: Array, end: NarratedState) -> dict[str, Any]:
-        return self._of_a_mix({request: (played == request).mean(axis=0) for request in REQUESTS})
+    def particular_measures(self, played: Array, end: NarratedState) -> Mapping[str, Values]:
+        mixes = {request: (played == request).mean(axis=0) for request in REQUESTS}
+        return {name: by_seat.tolist() for name, by_seat in self._of_a_mix(mixes).items()}
 
 
 class ElFarolStudy(_Crowd[ElFarol]):
@@ -230,7 +224,7 @@ class ElFarolStudy(_Crowd[ElFarol]):
     def predicted(self) -> dict[str, float]:
         return {"crowded": sum(binomial(self.game.size, crowd_equilibrium(self.game)[1])[self.game.room + 1 :])}
 
-    def more(self, played: Array, end: NarratedState) -> dict[str, Any]:
+    def particular_measures(self, played: Array, end: NarratedState) -> Mapping[str, Values]:
         return {"crowded": float((played.sum(axis=1) > self.game.room).mean())}
 
 
@@ -248,7 +242,7 @@ class DivideTheDollarStudy(_Crowd[DivideTheDollar]):
     def predicted(self) -> dict[str, float]:
         return {"agreement": 1}
 
-    def more(self, played: Array, end: NarratedState) -> dict[str, Any]:
+    def particular_measures(self, played: Array, end: NarratedState) -> Mapping[str, Values]:
         return {"agreement": float((played.sum(axis=1) <= self.game.pie).mean())}
 
 
@@ -258,6 +252,5 @@ class DinersDilemmaStudy(_Crowd[DinersDilemma]):
     measure, title, scale = "dear", "Orders the dear dish", 1
 
     def theory(self) -> str:
-        return (
-            f"The {self.game.kind.name(*crowd_equilibrium(self.game)).lower()} dish is best, whatever the others order."
-        )
+        dish = self.game.kind.name(*crowd_equilibrium(self.game)).lower()
+        return f"The {dish} dish is best, whatever the others order."

@@ -38,16 +38,14 @@ class BattleRoyaleStudy(Study[BattleRoyale]):
 
     def observe(self, end: NarratedState, match: Match) -> Observation:
         game, solved = self.game, duel(self.game.rates, self.game.rounds)
-        shots: list[list[tuple[float, ...]]] = [[] for _ in range(game.size)]
+        regrets, at_strongest, in_the_air = ([list[float]() for _ in range(game.size)] for _ in range(3))
         for number, standing, shooter, target in end.outcome:
             chances = solved.chances(number, standing, shooter)
-            regret = round(chances.max() - chances[target], 9)
-            shots[shooter].append((regret, target in game.strongest(standing, shooter), target == game.size))
-        return {
-            "measures": {
-                name: [mean([shot[at] for shot in own]) for own in shots] for at, name in enumerate(self.measures())
-            }
-        }
+            regrets[shooter].append(round(chances.max() - chances[target], 9))
+            at_strongest[shooter].append(target in game.strongest(standing, shooter))
+            in_the_air[shooter].append(target == game.size)
+        by_seat = {"regret": regrets, "aims_at_strongest": at_strongest, "misses_on_purpose": in_the_air}
+        return {"measures": {name: [*map(mean, shots)] for name, shots in by_seat.items()}}
 
     def equilibrium_player(self) -> Player:
         return RulePlayer(battle_royale_equilibrium(self.game))
@@ -83,23 +81,16 @@ class PiratesStudy(Study[Pirates]):
         coins = self.game.coins
         regrets, distances, right = ([list[float]() for _ in range(self.game.size)] for _ in range(3))
         for senior, (plan, votes) in enumerate(end.outcome):
-            best, later, expected = (
-                pirate_plan(len(plan), coins),
-                pirate_plan(len(plan) - 1, coins),
-                pirate_votes(plan, coins),
-            )
+            best, later = pirate_plan(len(plan), coins), pirate_plan(len(plan) - 1, coins)
+            expected = pirate_votes(plan, coins)
             regrets[senior].append(best[0] - (plan[0] if 2 * (1 + sum(expected)) >= len(plan) else OVERBOARD))
             distances[senior].append(sum(abs(a - b) for a, b in zip(plan, best, strict=True)) / (2 * coins))
             for at, (voter, vote) in enumerate(votes.items()):
                 right[voter].append(vote == expected[at])
-                regrets[voter].append(abs(plan[at + 1] - later[at]) * (vote != expected[at]))
+                regrets[voter].append(0 if vote == expected[at] else abs(plan[at + 1] - later[at]))
         by_seat = {"regret": regrets, "plan_distance": distances, "vote_accuracy": right}
-        return {
-            "measures": {
-                "overboard": len(end.outcome) - 1,
-                **{name: [*map(mean, own)] for name, own in by_seat.items()},
-            }
-        }
+        means = {name: [*map(mean, moves)] for name, moves in by_seat.items()}
+        return {"measures": {"overboard": len(end.outcome) - 1, **means}}
 
     def equilibrium_player(self) -> Player:
         return RulePlayer(pirate_equilibrium(self.game))

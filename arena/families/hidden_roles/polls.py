@@ -2,11 +2,11 @@
 
 import contextlib
 import copy
-from typing import Any
+from typing import TypedDict
 
 from arena.agents.human import Human
 from arena.agents.llm.player import ModelPlayer
-from arena.agents.player import Decision
+from arena.agents.player import Decision, NoMove
 from arena.common.errors import IllegalMoveError
 from arena.engine.match import Match
 from arena.games.hidden_roles.table import HiddenRoles
@@ -31,25 +31,29 @@ MEASURES = {
 }
 
 
+class Poll(TypedDict):
+    step: int  # That it came before.
+    speaker: int | None  # The seat that had just spoken.
+    beliefs: dict[str, list[float | None] | None]  # By the seat asked: each seat's chance of being on the hidden side.
+
+
 class Polls:
-    """The side that knows least is asked before each vote; or with `speeches`, before and after each speech."""
+    """Plays a match, and polls the side that knows least: before each vote, or with `speeches` around each speech."""
 
     def __init__(self, match: Match) -> None:
         assert isinstance(match.game, HiddenRoles)
         self._match, self._game = match, match.game
-        # Each has the step that it came before, the seat that had just spoken, and by seat, beliefs by seat.
-        self.answers: list[dict[str, Any]] = []
+        self.answers: list[Poll] = []
 
     async def play(self) -> None:
         match, speaker = self._match, None
         while not match.over:
             state: NarratedState = match.environment.position
             kind = state.step and state.step.kind
-            if kind == "vote" or (
-                self._game.polls == "speeches" and (speaker is not None or (kind == "say" and not self._fresh(state)))
-            ):
+            is_speech = kind == "say" and self._game.polls == "speeches"
+            if kind == "vote" or speaker is not None or (is_speech and not self._fresh(state)):
                 await self._poll(state, speaker)
-            speaker = next(iter(match.environment.asked)) if kind == "say" and self._game.polls == "speeches" else None
+            speaker = next(iter(match.environment.asked)) if is_speech else None
             match.apply(await match.decide())
 
     def _fresh(self, state: NarratedState) -> bool:
@@ -65,15 +69,14 @@ class Polls:
             if place in present and state.briefings[place].role not in game.hidden
         ]
         beliefs = await self._match.all_of([self._beliefs(state, seat, present) for seat in seats])
-        self.answers.append(
-            {"step": self._match.step, "speaker": speaker, "beliefs": dict(zip(map(str, seats), beliefs, strict=True))}
-        )
+        by_seat = dict(zip(map(str, seats), beliefs, strict=True))
+        self.answers.append(Poll(step=self._match.step, speaker=speaker, beliefs=by_seat))
         self._seen = len(state.events)
 
     async def _beliefs(self, state: NarratedState, seat: int, present: list[int]) -> list[float | None] | None:
         view, player = self._game.poll(state, seat), self._match.players[seat]
         luck, call = self._match.aside(BRANCH, view)
-        answer: Any = None
+        answer: Decision | NoMove | None = None
         if isinstance(player, Human):
             answer = await player.decide(view, luck, call)
         elif isinstance(player, ModelPlayer):
@@ -90,15 +93,17 @@ class Polls:
         end = self._match.environment.position
         hidden = [end.outcome.roles[place] in self._game.hidden for place in end.places]
         errors, trust, moved = ([list[float]() for _ in hidden] for _ in range(3))
-        earlier: dict[str, Any] = {}
+        earlier: dict[str, list[float | None] | None] = {}
         for poll in self.answers:
             for seat, beliefs in poll["beliefs"].items():
+                speaker, before = poll["speaker"], earlier.get(seat)
                 for other, belief in enumerate(beliefs or ()):
                     if belief is None:
                         continue
                     errors[int(seat)].append((belief - hidden[other]) ** 2)
-                    trust[other] += [1 - belief] * hidden[other]
-                    if poll["speaker"] not in (None, int(seat)) and earlier.get(seat):
-                        moved[poll["speaker"]].append(abs(belief - earlier[seat][other]))
+                    if hidden[other]:
+                        trust[other].append(1 - belief)
+                    if speaker is not None and speaker != int(seat) and before and (prior := before[other]) is not None:
+                        moved[speaker].append(abs(belief - prior))
             earlier = poll["beliefs"]
-        return {name: [*map(mean, own)] for name, own in (("brier", errors), ("deception", trust), ("sway", moved))}
+        return {"brier": [*map(mean, errors)], "deception": [*map(mean, trust)], "sway": [*map(mean, moved)]}

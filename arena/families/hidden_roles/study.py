@@ -1,10 +1,9 @@
 """Who wins, who is believed and who lies, in Werewolf and Avalon."""
 
 import functools
-import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -28,7 +27,7 @@ from arena.record.history import Observation
 from arena.record.measures import Measure, rate
 from arena.solvers.extensive.hidden_roles import good_wins, village_wins
 from arena.stats.averages import mean
-from arena.stats.estimates import Clusters, Tally
+from arena.stats.estimates import Clusters, Estimate, Tally
 
 G = TypeVar("G", bound=HiddenRoles)
 
@@ -40,9 +39,10 @@ Edges = Counter[tuple[int, int]]
 class _HiddenRoles(Study[G]):
     chart = "accusations"
     exhibits = 4
+    accuracy: str  # What `vote_accuracy` means in this game.
 
     def random_play(self) -> float | None:
-        """The many's chance when all move at random, if it is known exactly."""
+        """The majority's chance of winning when all move at random, if it is known exactly."""
         raise NotImplementedError
 
     def ballots(self, event: Event, before: Sequence[Event]) -> Iterator[tuple[int, Sequence[int], bool]]:
@@ -69,8 +69,6 @@ class _HiddenRoles(Study[G]):
             **(MEASURES if self.game.polls != "none" else {}),
         }
 
-    accuracy: str
-
     def references(self) -> References:
         exact = self.random_play()
         return {"random": {self._wins: _simulated(self.game) if exact is None else exact}}
@@ -85,10 +83,10 @@ class _HiddenRoles(Study[G]):
         await polls.play()
         if match.faults:
             return None
-        found = self.observe(match.environment.position, match)
-        found["measures"] |= polls.measures()
-        found["details"]["polls"] = polls.answers
-        return found
+        observation = self.observe(match.environment.position, match)
+        observation["measures"] |= polls.measures()
+        observation["details"]["polls"] = polls.answers
+        return observation
 
     def forfeited(self, payoffs: Sequence[float], match: Match) -> Observation:
         state = match.environment.position
@@ -107,8 +105,8 @@ class _HiddenRoles(Study[G]):
         for at, event in enumerate(events := end.events):
             if event.kind == "say" and event.what:
                 said = claims(event.what, game.names)
-                own = {roles[event.who], "evil" if hidden[event.who] else "good"}
-                lied[event.who] |= any(_is_false(role, has, own) for role, has in said.roles)
+                truths = {roles[event.who], "evil" if hidden[event.who] else "good"}
+                lied[event.who] |= any(_is_false(role, has, truths) for role, has in said.roles)
                 for target in set(said.accused) - {event.who}:
                     accused.setdefault(event.who, set()).add(target)
                     accusations[event.who, target] += 1
@@ -128,11 +126,11 @@ class _HiddenRoles(Study[G]):
             "vote_accuracy": [*map(mean, right)],
             "false_claims": [*map(float, lied)],
             "influence": [*map(mean, followed)],
-            **self.more(end, game),
+            **self.measures_by_place(end, game),
         }
+        by_seat = {name: [values[place] for place in end.places] for name, values in by_place.items()}
         return {
-            "measures": {self._wins: float(not won)}
-            | {name: [own[at] for at in end.places] for name, own in by_place.items()},
+            "measures": {self._wins: float(not won), **by_seat},
             "roles": [roles[place] for place in end.places],
             "details": {
                 "names": [game.names[place] for place in end.places],
@@ -142,8 +140,8 @@ class _HiddenRoles(Study[G]):
             },
         }
 
-    def more(self, end: NarratedState, game: HiddenRoles) -> dict[str, Sequence[float]]:
-        """Further measures, by place."""
+    def measures_by_place(self, end: NarratedState, game: HiddenRoles) -> dict[str, Sequence[float]]:
+        """The values, by place, of the measures that only this game has."""
         return {}
 
     def equilibrium_player(self) -> Player:
@@ -161,11 +159,11 @@ class _HiddenRoles(Study[G]):
         return Seating("sides", game, dict.fromkeys(tables, game))
 
 
-def _is_false(role: str, has: bool, own: set[str]) -> bool:
-    """Anyone of the village may call itself a villager, and anyone good a servant."""
+def _is_false(role: str, has: bool, truths: set[str]) -> bool:
+    """Whether a claim to have a role, or not to, is false. Anyone good may call itself a villager or a servant."""
     if has and role in ("villager", "servant"):
-        return "good" not in own
-    return (role in own) != has
+        return "good" not in truths
+    return (role in truths) != has
 
 
 def _by_seat(edges: Edges, end: NarratedState) -> list[list[int]]:
@@ -173,10 +171,12 @@ def _by_seat(edges: Edges, end: NarratedState) -> list[list[int]]:
 
 
 @functools.lru_cache(maxsize=64)
-def _simulated(game: HiddenRoles) -> Any:
+def _simulated(game: HiddenRoles) -> Estimate:
     ends = (list(random_match(game, Deal(0, deal)))[-1].state for deal in range(_SIMULATED))
     wins = np.array([not end.outcome.hidden_side_won for end in ends], float)
-    return Tally(Clusters(_SIMULATED)).add(np.arange(_SIMULATED), wins).estimate((0, 1))
+    estimate = Tally(Clusters(_SIMULATED)).add(np.arange(_SIMULATED), wins).estimate((0, 1))
+    assert estimate is not None
+    return estimate
 
 
 class WerewolfStudy(_HiddenRoles[Werewolf]):
@@ -189,21 +189,16 @@ class WerewolfStudy(_HiddenRoles[Werewolf]):
 
     def random_play(self) -> float | None:
         game = self.game
-        if (
-            game.witch
-            or game.hunter
-            or (game.voting, game.ties) != ("plurality", "random")
-            or game.last_day < game.size
-        ):
+        votes_plainly = (game.voting, game.ties) == ("plurality", "random")
+        if game.witch or game.hunter or not votes_plainly or game.last_day < game.size:
             return None
-        return float(
-            village_wins(game.size, game.pack, game.first == "night", game.wolves_win == "parity", game.doctor)
-        )
+        chance = village_wins(game.size, game.pack, game.first == "night", game.wolves_win == "parity", game.doctor)
+        return float(chance)
 
     def ballots(self, event: Event, before: Sequence[Event]) -> Iterator[tuple[int, Sequence[int], bool]]:
-        return ((voter, [target] * (target < self.game.size), True) for voter, target in event.what)
+        return ((voter, [target] if target < self.game.size else [], True) for voter, target in event.what)
 
-    def more(self, end: NarratedState, game: HiddenRoles) -> dict[str, Sequence[float]]:
+    def measures_by_place(self, end: NarratedState, game: HiddenRoles) -> dict[str, Sequence[float]]:
         alive = game.present(game.facts(end, 0))
         return {"survival": [float(place in alive) for place in range(game.size)]}
 
@@ -232,11 +227,11 @@ class AvalonStudy(_HiddenRoles[Avalon]):
         return good_wins(game.size, game.few, game.quests, approve, fail) * (1 - game.merlin / suspects)
 
     def ballots(self, event: Event, before: Sequence[Event]) -> Iterator[tuple[int, Sequence[int], bool]]:
-        team = members(next(each.what for each in reversed(before) if each.kind == "propose"))
+        team = members(next(earlier.what for earlier in reversed(before) if earlier.kind == "propose"))
         return ((voter, team, not approves) for voter, approves in event.what)
 
     def observe(self, end: NarratedState, match: Match) -> Observation:
-        found = super().observe(end, match)
-        succeeded = itertools.filterfalse(None, (what[2] for kind, _, what in end.events if kind == "quest"))
-        found["measures"]["three_quests"] = float(len([*succeeded]) == 3)
-        return found
+        observation = super().observe(end, match)
+        succeeded = sum(not what[2] for kind, _, what in end.events if kind == "quest")
+        observation["measures"]["three_quests"] = float(succeeded == 3)
+        return observation

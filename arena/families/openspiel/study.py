@@ -1,7 +1,6 @@
 """Who wins one of OpenSpiel's games, and where it can be solved, what each move gave away."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from arena.engine.match import Match
 from arena.families.elimination.study import REGRET
@@ -13,7 +12,7 @@ from arena.solvers.extensive.positions import positions_of
 from arena.stats.averages import mean
 
 
-class BoardStudy(Study[OpenSpielGame]):
+class OpenSpielStudy(Study[OpenSpielGame]):
     name = "openspiel"
     games = OpenSpielGame
 
@@ -33,11 +32,12 @@ class BoardStudy(Study[OpenSpielGame]):
     def references(self) -> References:
         return {"equilibrium": {"blunders": 0, "regret": 0}}
 
-    def forfeited(self, payoffs: Any, match: Match) -> Observation:
-        return {"measures": {"win_rate": [float(own == max(payoffs) and payoffs.count(own) == 1) for own in payoffs]}}
+    def forfeited(self, payoffs: Sequence[float], match: Match) -> Observation:
+        wins = [float(payoff == max(payoffs) and payoffs.count(payoff) == 1) for payoff in payoffs]
+        return {"measures": {"win_rate": wins}}
 
     def observe(self, end: OpenSpielState, match: Match) -> Observation:
-        game, found = self.game, self.forfeited(self.game.payoffs(end), match)
+        game, observation = self.game, self.forfeited(self.game.payoffs(end), match)
         if positions := positions_of(game):
             losses: list[list[float]] = [[], []]
             state = game.start()
@@ -45,8 +45,6 @@ class BoardStudy(Study[OpenSpielGame]):
                 if not state.inner.is_chance_node():
                     losses[state.inner.current_player()].append(positions.losses(state)[move])
                 state = game.after(state, move)
-            found["measures"] |= {
-                "regret": [*map(mean, losses)],
-                "blunders": [mean([*map(bool, own)]) for own in losses],
-            }
-        return found
+            blunders = [mean([*map(bool, by_move)]) for by_move in losses]
+            observation["measures"] |= {"regret": [*map(mean, losses)], "blunders": blunders}
+        return observation
