@@ -8,6 +8,7 @@ import arena
 from arena.common.errors import InputError
 from arena.games.mechanisms.creator_contest import Profile
 from arena.plugins.registry import equilibrium_player
+from arena.reporting.cells import text_of
 from arena.solvers.mechanisms.creator_contest import gains, given_adopters, pure_equilibrium
 from arena.tasks.solve.report import solution_tables
 from tests.support import alone
@@ -131,7 +132,7 @@ def test_a_thousand_creators_are_solved_and_a_few_are_shown():
     solution = arena.solve("creator_contest", seats=1000)
     assert len(solution["creators"]) == 1000
     assert solution["largest_gain"] < 1e-12
-    rows = [*solution_tables(solution)][-1].rows
+    rows = [[*map(text_of, row)] for row in [*solution_tables(solution)][-1].rows]
     assert (len(rows), rows[0][:2], rows[-1][:2]) == (12, ["1", "1"], ["1000", "4"])
 
 

@@ -8,6 +8,7 @@ from scipy.optimize import minimize_scalar
 import arena
 from arena.games.mechanisms.fine_tuning import FineTuning
 from arena.plugins.registry import study_of
+from arena.reporting.cells import text_of
 from arena.solvers.extensive.fine_tuning import Negotiation, efficient, first_best, investment, pareto_range, solutions
 from arena.tasks.solve.report import solution_tables
 from tests.provider import move, prompt_of
@@ -156,4 +157,4 @@ def test_parameters_without_meaning_are_refused(parameters, complaint):
 
 def test_the_solution_can_be_printed():
     first, *_ = solution_tables(arena.solve("fine_tuning", specialist_cost=2))
-    assert ["Generalist share", "0.59"] in first.rows
+    assert ["Generalist share", "0.59"] in [[*map(text_of, row)] for row in first.rows]
