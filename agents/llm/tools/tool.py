@@ -27,7 +27,9 @@ class Tool:
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
         self.name = getattr(function, "__name__", "")
-        is_plain = inspect.isfunction(function) and not inspect.iscoroutinefunction(function)
+        # A user's method is refused, since a record couldn't tell when its object has changed.
+        is_our_method = inspect.ismethod(function) and function.__module__.startswith("arena.")
+        is_plain = (inspect.isfunction(function) or is_our_method) and not inspect.iscoroutinefunction(function)
         if not is_plain or not re.fullmatch(r"\w{1,64}", self.name, re.A):
             raise InputError(f"{brief(function)} is not a tool: give a plain function with a name")
         self.description = " ".join((inspect.getdoc(function) or self.name).split())
