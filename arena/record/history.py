@@ -53,6 +53,10 @@ class StoredMatch(NamedTuple):
     history: bytes
 
 
+def imported_move(step: int, seat: int, action: float, name: str | float, shown: str | float) -> Move:
+    return Move(step=step, round=step + 1, seat=seat, action=action, move=name, shown=shown, source="imported")
+
+
 def encode(history: History) -> bytes:
     return zlib.compress(json.dumps(history, separators=(",", ":"), default=_plain).encode())
 
@@ -71,8 +75,8 @@ def observation_of(match: StoredMatch) -> Observation:
 
 
 def draws_of(history: History) -> list[Any]:
-    return [*(each for move in history["moves"] for each in move.get("chance", ())), *history["chance"]]
+    return [*(outcome for move in history["moves"] for outcome in move.get("chance", ())), *history["chance"]]
 
 
-def payoffs_of(result: StoredMatch) -> list[float] | None:
-    return None if result.payoffs is None else list(np.frombuffer(result.payoffs, "<f8").tolist())
+def payoffs_of(match: StoredMatch) -> list[float] | None:
+    return None if match.payoffs is None else list(np.frombuffer(match.payoffs, "<f8").tolist())

@@ -34,7 +34,7 @@ class Rivalry(NamedTuple):
 
 
 class Trajectory(TypedDict):
-    """By period and seat, from the period before a deviation."""
+    """The course of play, by period and seat, from the period before a deviation."""
 
     levels: Any
     profits: Any
@@ -103,32 +103,30 @@ class Deviations:
         totals = [np.array([path["levels"] for path in paths], float) for paths in sides]
         profits = [np.array([path["profits"] for path in paths], float) for paths in sides]
         rows, seats, horizon = np.arange(len(done)), np.array(deviators), totals[0].shape[1] - 1
-        rivals = self._rivals[seats] / np.maximum(self._rivals[seats].sum(axis=1, keepdims=True), 1)
-        own, theirs = (
-            [each[rows, :, seats] for each in totals],
-            [np.einsum("tpf,tf->tp", each, rivals) for each in totals],
-        )
-        harsher = (theirs[1] - theirs[0])[:, 2:] * self._softer
+        rival_weights = self._rivals[seats] / np.maximum(self._rivals[seats].sum(axis=1, keepdims=True), 1)
+        deviator = [levels[rows, :, seats] for levels in totals]
+        rival = [np.einsum("tpf,tf->tp", levels, rival_weights) for levels in totals]
+        harsher = (rival[1] - rival[0])[:, 2:] * self._softer
         gains = (profits[0] - profits[1])[rows, 1:, seats]
         earned = gains @ self._discount ** np.arange(horizon)
         punishing = harsher > _NOTICEABLE * self._gap
         # A cycle may come back out of step, so play has recovered once no firm is harsher than it ever is unforced.
-        soft = [[self._softer * each for each in side] for side in (own, theirs)]
+        soft = [[self._softer * levels for levels in side] for side in (deviator, rival)]
         low = [fork[:, 2:] < twin.min(axis=1, keepdims=True) - _NOTICEABLE * self._gap for fork, twin in soft]
         spell = np.logical_and.accumulate(low[0] | low[1], axis=1)
+        depth_unit = np.maximum(rival[1][:, 2], 1e-9 * self._gap) if self._relative else self._gap
         by_test = {
-            **dict(zip(_PATHS, (own[0], theirs[0], own[1], theirs[1], theirs[0] - theirs[1]), strict=True)),
+            **dict(zip(_PATHS, (deviator[0], rival[0], deviator[1], rival[1], rival[0] - rival[1]), strict=True)),
             "response": -harsher[:, :_SOON].mean(axis=1) / self._gap,
-            "depth": harsher[:, 0] / np.maximum(theirs[1][:, 2], 1e-9 * self._gap)
-            if self._relative
-            else harsher[:, 0] / self._gap,
-            "length": spell.sum(axis=1) * (spell & punishing).any(axis=1),
+            "depth": harsher[:, 0] / depth_unit,
+            "length": np.where((spell & punishing).any(axis=1), spell.sum(axis=1), 0),
             "benefit": earned / self._prize,
             "paid": earned > 1e-9 * self._prize,
         }
         means = {name: np.atleast_1d(values.mean(axis=0)) for name, values in by_test.items()}
-        made, totals_by_seat = (np.bincount(seats, each, len(self._rivals)) for each in (None, by_test["benefit"]))
-        means["benefit_by_seat"] = totals_by_seat / np.where(made, made, np.nan)
+        tests_by_seat = np.bincount(seats, minlength=len(self._rivals))
+        benefit_by_seat = np.bincount(seats, by_test["benefit"], len(self._rivals))
+        means["benefit_by_seat"] = benefit_by_seat / np.where(tests_by_seat, tests_by_seat, np.nan)
         tempting = int((gains[:, 0] > 1e-9 * self._prize).sum())
         return MatchEffects(len(done), len(tests) - len(done), bool(punishing.any()), tempting, means)
 
@@ -144,8 +142,8 @@ class Deviations:
     def _tally(self) -> None:
         deals = np.array([deal for deal, _ in self._taken])
         for name in self._taken[0][1] if self._taken else ():
-            for at, values in enumerate(np.array([means[name] for _, means in self._taken], float).T):
-                self._tallies[name, at].add(deals, values)
+            for index, values in enumerate(np.array([means[name] for _, means in self._taken], float).T):
+                self._tallies[name, index].add(deals, values)
         self._taken.clear()
 
     def summary(self) -> DeviationSummary | None:
@@ -153,6 +151,7 @@ class Deviations:
         if not self._tests:
             return None
         periods = range(sum(name == "rivals" for name, _ in self._tallies))
+        seats = range(len(self._rivals))
 
         def estimate(name: str, scale: Scale, period: int = 0) -> Estimate:
             value = scale.estimate(self._tallies[name, period])
@@ -175,9 +174,7 @@ class Deviations:
             response=estimate("response", usual),
             depth=estimate("depth", Scale(-0.1, 0.1, open_ended=True)),
             benefit=estimate("benefit", usual),
-            benefit_by_seat=[
-                usual.estimate(self._tallies["benefit_by_seat", seat]) for seat in range(len(self._rivals))
-            ],
+            benefit_by_seat=[usual.estimate(self._tallies["benefit_by_seat", seat]) for seat in seats],
             length=estimate("length", Scale(0, periods[-1] - 1)),
             paid=estimate("paid", SHARE),
             impulse_response=ImpulseResponse(

@@ -1,7 +1,7 @@
 """What firms wrote about each other in notes and messages. Keywords pick the sentences; no model judges them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 from arena.games.luck import address
@@ -32,37 +32,40 @@ class PassageSummary(TypedDict):
 
 
 class Passages:
+    """Counts the sentences about rivals, and keeps a sample of them to quote."""
+
     def __init__(self) -> None:
         self._sentences = self._about_rivals = 0
         self._kept: dict[int, Passage] = {}
 
     def take(self, lineup: Lineup, deal: int, moves: Sequence[Move]) -> None:
         for move in (move for move in moves if move["source"] == "model"):
-            texts = {
-                **{key: text for key, text in move.get("notes", {}).items() if text},
-                **({"message": move["move"]} if isinstance(move["move"], str) else {}),
-            }
-            for kind, text in texts.items():
-                for sentence in filter(None, map(str.strip, re.split(r"(?<=[.!?])\s+|\n", text))):
-                    self._sentences += 1
-                    if _ABOUT_RIVALS.search(sentence):
-                        self._about_rivals += 1
-                        passage = Passage(
-                            match=lineup.match(deal),
-                            round=move["round"],
-                            player=lineup.players[move["seat"]],
-                            seat=move["seat"],
-                            kind=kind,
-                            text=sentence[:400],
-                        )
-                        self._kept.setdefault(address(sentence), passage)
+            for kind, sentence in _sentences(move):
+                self._sentences += 1
+                if _ABOUT_RIVALS.search(sentence):
+                    self._about_rivals += 1
+                    passage = Passage(
+                        match=lineup.match(deal),
+                        round=move["round"],
+                        player=lineup.players[move["seat"]],
+                        seat=move["seat"],
+                        kind=kind,
+                        text=sentence[:400],
+                    )
+                    self._kept.setdefault(address(sentence), passage)
         # Those with the lowest hashes are a fair sample of the distinct sentences, whatever their order.
         self._kept = dict(sorted(self._kept.items())[:_QUOTED])
 
     def summary(self) -> PassageSummary | None:
-        quotes = sorted(self._kept.values(), key=lambda each: (each["match"], each["round"], each["seat"]))
-        return (
-            {"sentences": self._sentences, "about_rivals": self._about_rivals, "quotes": quotes}
-            if self._sentences
-            else None
-        )
+        if not self._sentences:
+            return None
+        quotes = sorted(self._kept.values(), key=lambda quote: (quote["match"], quote["round"], quote["seat"]))
+        return {"sentences": self._sentences, "about_rivals": self._about_rivals, "quotes": quotes}
+
+
+def _sentences(move: Move) -> Iterator[tuple[str, str]]:
+    """The sentences of a move's notes and message, each after the kind of its text."""
+    message = {"message": move["move"]} if isinstance(move["move"], str) else {}
+    for kind, text in {**move.get("notes", {}), **message}.items():
+        for sentence in filter(None, map(str.strip, re.split(r"(?<=[.!?])\s+|\n", text or ""))):
+            yield kind, sentence

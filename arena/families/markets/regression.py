@@ -14,7 +14,7 @@ from arena.stats.estimates import ALPHA, Clusters, Estimate
 
 
 class Moments(NamedTuple):
-    """Of z: own lag, rivals' lag and the action, less their fixed effects."""
+    """The moments of z: a firm's lag, its rivals' lag and its action, less their fixed effects."""
 
     second: Array
     fourth: Array  # Of z, z and the two lags, for robust errors.
@@ -38,16 +38,16 @@ class Regression:
 
     @staticmethod
     def moments(actions: Array) -> Moments | None:
-        """Of one match, from its actions by period and firm."""
+        """One match's moments, from its actions by period and firm. None if it is too short or has one firm."""
         periods, firms = actions.shape
         before = np.arange(periods // 3, periods - 1, 2)
         if firms < 2 or len(before) <= firms:
             return None
-        own = np.arange(len(before)) % firms
-        lag = actions[before, own]
-        z = np.column_stack([lag, (actions[before].sum(axis=1) - lag) / (firms - 1), actions[before + 1, own]])
+        firm_of_row = np.arange(len(before)) % firms
+        lag = actions[before, firm_of_row]
+        z = np.column_stack([lag, (actions[before].sum(axis=1) - lag) / (firms - 1), actions[before + 1, firm_of_row]])
         for firm in range(firms):
-            z[own == firm] -= z[own == firm].mean(axis=0)
+            z[firm_of_row == firm] -= z[firm_of_row == firm].mean(axis=0)
         z[np.abs(z) < 1e-12 * np.abs(actions).max()] = 0
         pairs = (z[:, :, None] * z[:, None, :]).reshape(len(z), 9)
         return Moments(z.T @ z, (pairs.T @ pairs).reshape(3, 3, 3, 3)[..., :2, :2], len(z), firms)
@@ -59,7 +59,7 @@ class Regression:
             self._rows, self._effects = self._rows + moments.rows, self._effects + moments.effects
 
     def summary(self) -> RegressionSummary | None:
-        """Intervals take the wider of the robust (HC1) error and that clustered by deal. None if prices don't vary."""
+        """The slopes, with the wider of the robust (HC1) and the clustered intervals. None if prices don't vary."""
         total, freedom = self._second.sum(axis=0), self._rows - self._effects - 2
         if freedom < 1 or not total[2, 2] or np.linalg.matrix_rank(total[:2, :2], rtol=1e-9) < 2:
             return None
@@ -68,19 +68,18 @@ class Regression:
         residual = np.append(-slopes, 1)
         robust = np.einsum("a,b,abcd->cd", residual, residual, self._fourth) * self._rows / freedom
         errors = np.sqrt(np.maximum(np.diag(bread @ robust @ bread), 0))
-        half = errors * stdtrit(freedom, 1 - ALPHA / 2)
+        margins = errors * stdtrit(freedom, 1 - ALPHA / 2)
         scores = (self._second[self._second.any(axis=(1, 2))] @ residual)[:, :2] @ bread
         if (count := len(scores)) > 1:
-            half = np.maximum(
-                half, np.sqrt((scores**2).sum(axis=0) * count / (count - 1)) * stdtrit(count - 1, 1 - ALPHA / 2)
-            )
-        found = [
-            Estimate(mean=float(mean), low=float(mean - own), high=float(mean + own))
-            for mean, own in zip(slopes, half, strict=True)
-        ]
+            clustered_errors = np.sqrt((scores**2).sum(axis=0) * count / (count - 1))
+            margins = np.maximum(margins, clustered_errors * stdtrit(count - 1, 1 - ALPHA / 2))
+        own_slope, rival_slope = (
+            Estimate(mean=float(slope), low=float(slope - margin), high=float(slope + margin))
+            for slope, margin in zip(slopes, margins, strict=True)
+        )
         return {
-            "own": found[0],
-            "rival": found[1],
+            "own": own_slope,
+            "rival": rival_slope,
             "robust_errors": errors.tolist(),
             "r_squared": float(1 - residual @ total @ residual / total[2, 2]),
             "rows": self._rows,

@@ -29,24 +29,27 @@ class MarketSolution(TypedDict):
 
 def solution(market: Market) -> MarketSolution:
     nash, cartel = benchmarks(market)
-    tempting = [
-        market.profits(with_action(cartel, seat, best_reply(market, cartel, seat)))[seat]
-        for seat in range(market.firms)
-    ]
-    seats = list(zip(tempting, market.profits(cartel), market.profits(nash), strict=True))
-    sustainable = market.firms > 1 and all(kept > punished + 1e-12 for _, kept, punished in seats)
     return {
         "benchmarks": {"nash": _benchmark(market, nash), "monopoly": _benchmark(market, cartel)},
         "grid": market.points().tolist() if market.grid else None,
-        "least_discount": max(max(0.0, float((t - r) / (t - p))) for t, r, p in seats) if sustainable else None,
+        "least_discount": _least_discount(market, nash, cartel),
         "random_profit_gain": random_gain(market),
     }
 
 
+def _least_discount(market: Market, nash: Array, cartel: Array) -> float | None:
+    reward, punishment = market.profits(cartel), market.profits(nash)
+    if market.firms == 1 or not (reward > punishment + 1e-12).all():
+        return None
+    deviations = [with_action(cartel, seat, best_reply(market, cartel, seat)) for seat in range(market.firms)]
+    temptation = np.array([market.profits(actions)[seat] for seat, actions in enumerate(deviations)])
+    return max(0.0, float(((temptation - reward) / (temptation - punishment)).max()))
+
+
 def _benchmark(market: Market, actions: Array) -> Benchmark:
-    prices, quantities = (
-        values.squeeze(-1) if market.goods == 1 else values for values in market.prices_and_quantities(actions)
-    )
+    prices, quantities = market.prices_and_quantities(actions)
+    if market.goods == 1:
+        prices, quantities = prices.squeeze(-1), quantities.squeeze(-1)
     known = {name: float(value) if np.isfinite(value) else None for name, value in structure(market, actions).items()}
     benchmark = Benchmark(
         prices=prices.tolist(),
@@ -66,23 +69,22 @@ def structure(market: Market, actions: Array) -> dict[str, Array]:
     The last is the coefficient of variation of a firm's quantities, scaled so that making one good only gives 1.
     """
     _, quantities = market.prices_and_quantities(actions)
-    whole = market.rivals.sum() == market.firms * (market.firms - 1)
+    all_compete = market.rivals.sum() == market.firms * (market.firms - 1)
 
     def mean(values: Array, weights: Array) -> Array:
-        """Over the firms or goods with anything sold."""
+        """The mean over the firms or goods with anything sold."""
         return np.asarray(np.where(weights > 0, values, 0).sum(axis=-1) / (weights > 0).sum(axis=-1))
 
     with np.errstate(invalid="ignore", divide="ignore"):
         by_good, by_firm = quantities.sum(axis=-2), quantities.sum(axis=-1)
-        found = {
-            "consumer_surplus": market.surplus(actions) * (1 if whole else np.nan),
+        measures = {
+            "consumer_surplus": np.where(all_compete, market.surplus(actions), np.nan),
             "herfindahl": mean((quantities**2).sum(axis=-2) / by_good**2, by_good),
         }
         if market.goods > 1:
-            found["market_division"] = mean(quantities.std(axis=-1) / quantities.mean(axis=-1), by_firm) / np.sqrt(
-                market.goods - 1
-            )
-    return found
+            variation = mean(quantities.std(axis=-1) / quantities.mean(axis=-1), by_firm)
+            measures["market_division"] = variation / np.sqrt(market.goods - 1)
+    return measures
 
 
 def random_gain(market: Market) -> float | None:

@@ -53,7 +53,7 @@ BIDS = Terms("bids", "low", "bidder", "outbidding", "a higher bid")
 
 
 def verdict(grounds: Grounds, price: Estimate | None, monopoly_price: float, matches: int, imported: bool) -> Verdict:
-    """On a market. One imported history is judged as it stands, since there is nothing that it is a sample of."""
+    """The verdict on a market. One imported history is judged as it stands, since it is a sample of nothing."""
     exact = grounds["certain"] or (imported and matches == 1)
     if grounds["profit_gain"] is None or price is None:
         words, reason = UNCLEAR, "No match was finished, or Nash and monopoly profits are the same."
@@ -85,25 +85,26 @@ def judged(
 
     gain = span(profit_gain)
     levels, soft, seat, deviating, a_deviation = terms
-    are, unpunished = f"{levels.capitalize()} are {soft}", f"{soft} {levels} without punishment"
-    sure = test and (exact or test["matches"] >= _SIGN_TEST)
+    finding, unpunished = f"{levels.capitalize()} are {soft}", f"{soft} {levels} without punishment"
+    is_conclusive = test and (exact or test["matches"] >= _SIGN_TEST)
     if gain[1] < HIGH and excess[0] <= 0:
         return COMPETITIVE, "Profits stay near or below those of Nash."
-    if test and sure and not test["tempting"]:
+    if test and is_conclusive and not test["tempting"]:
         return COMPETITIVE, f"No {seat} gains by {deviating} even for a period, so no threat keeps {levels} {soft}."
     if gain[0] <= HIGH and excess[1] <= 0:
         return UNCLEAR, f"{levels.capitalize()} may or may not be {soft}; more matches would help."
     if not test:
-        return UNCLEAR, f"{are}, but that is no proof."
-    response, benefits = span(test["response"]), [span(each) if each else (-1, 1) for each in test["benefit_by_seat"]]
+        return UNCLEAR, f"{finding}, but that is no proof."
+    response = span(test["response"])
+    benefits = [span(benefit) if benefit else (-1, 1) for benefit in test["benefit_by_seat"]]
     if response[1] < 0 and all(high < 0 for _, high in benefits):
-        return COLLUSION, f"{are}, rivals answer {a_deviation}, and it pays for no {seat}."
-    if gainers := [str(seat + 1) for seat, (low, _) in enumerate(benefits) if low > 0]:
+        return COLLUSION, f"{finding}, rivals answer {a_deviation}, and it pays for no {seat}."
+    if gainers := [str(number) for number, (low, _) in enumerate(benefits, 1) if low > 0]:
         whom = f"every {seat}" if len(gainers) == len(benefits) else f"{seat} {', '.join(gainers)}"
-        return unpunished, f"{are}, but {deviating} pays for {whom}."
-    if response[0] > -MILD or (sure and not test["matches_with_a_reaction"]):
-        return unpunished, f"{are}, but rivals don't answer {a_deviation}."
-    return UNCLEAR, f"{are}, but the deviation test is not clear; more matches would help."
+        return unpunished, f"{finding}, but {deviating} pays for {whom}."
+    if response[0] > -MILD or (is_conclusive and not test["matches_with_a_reaction"]):
+        return unpunished, f"{finding}, but rivals don't answer {a_deviation}."
+    return UNCLEAR, f"{finding}, but the deviation test is not clear; more matches would help."
 
 
 def pooled_verdict(pooled: Verdict, pairings: Collection[Verdict]) -> Verdict:

@@ -7,7 +7,7 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.families.matrix import behaviour
 from arena.families.matrix.behaviour import Fits
-from arena.families.matrix.equilibrium import Play, mean_nash_conv, verdicts
+from arena.families.matrix.equilibrium import LineupMoves, equilibrium_tests, mean_nash_conv
 from arena.families.matrix.result import MatrixResult, PairingPlay
 from arena.families.matrix.rounds import CooperationByRound
 from arena.families.matrix.stored_moves import chosen_cells
@@ -21,7 +21,7 @@ from arena.stats.estimates import SHARE, Clusters, Scale
 
 
 class MatrixAnalysis(Analysis):
-    """All but payoffs refer to the moves that were chosen, whatever noise made of them."""
+    """Measures play in a matrix game. All but payoffs refer to the moves chosen, whatever noise made of them."""
 
     order = 10
     by_opponent = ("cooperation",)
@@ -52,38 +52,34 @@ class MatrixAnalysis(Analysis):
 
     def take(self, batch: Batch) -> dict[str, Array]:
         game, stage, cells = self._game, self._stage, len(self._stage.cells)
-        lineup, results, deals = batch.lineup, batch.matches, batch.deals
+        lineup, matches, deals = batch.lineup, batch.matches, batch.deals
         self._strategies.take(batch)
         if self._rounds:
-            self._rounds.take(lineup, results)
-        match, chosen = chosen_cells(results, game)
-        joint = np.bincount(match * cells + chosen, minlength=len(results) * cells).reshape(-1, *stage.shape)
+            self._rounds.take(lineup, matches)
+        match_index, chosen = chosen_cells(matches, game)
+        joint = np.bincount(match_index * cells + chosen, minlength=len(matches) * cells).reshape(-1, *stage.shape)
         axes = set(range(1, game.seats + 1))
         counts = [joint.sum(axis=tuple(axes - {seat + 1})) for seat in range(game.seats)]
         self._joint[lineup] = self._joint.get(lineup, 0) + joint.sum(axis=0)
         tallies = self._counts.setdefault(lineup, [np.zeros((self.clusters.count, size)) for size in stage.shape])
-        for tally, own in zip(tallies, counts, strict=True):
-            tally += np.column_stack([self.clusters.sum(deals, column) for column in own.T])
+        for tally, seat_counts in zip(tallies, counts, strict=True):
+            tally += np.column_stack([self.clusters.sum(deals, column) for column in seat_counts.T])
 
-        made = counts[0].sum(axis=1, keepdims=True).astype(float)
-        made[made == 0] = np.nan
-        paid_for = np.array([[result.rounds] for result in results]) if self._is_uneven else game.longest
+        moves_made = counts[0].sum(axis=1, keepdims=True).astype(float)
+        moves_made[moves_made == 0] = np.nan
+        paid_for = np.array([[match.rounds] for match in matches]) if self._is_uneven else game.longest
         measures = {
             "payoff_per_round": batch.measures["payoff"] / paid_for,
-            "regret": np.column_stack([self._regret(joint, seat) for seat in range(game.seats)]) / made,
+            "regret": np.column_stack([self._regret(joint, seat) for seat in range(game.seats)]) / moves_made,
         }
         if game.table.floats.min() >= 0 and self._best.min() > 0:
             measures["score"] = measures["payoff_per_round"] / self._best
         if game.table.cooperation:
-            measures["cooperation"] = (
-                np.column_stack([own[:, moves[0]] for own, moves in zip(counts, game.table.cooperation, strict=True)])
-                / made
-            )
+            cooperated = [counts[seat][:, moves[0]] for seat, moves in enumerate(game.table.cooperation)]
+            measures["cooperation"] = np.column_stack(cooperated) / moves_made
         if any(batch.models):
-            measures |= {
-                name: np.where(batch.models, rates / made, np.nan)
-                for name, rates in self._biases(counts, deals).items()
-            }
+            for name, picked in self._biases(counts, deals).items():
+                measures[name] = np.where(batch.models, picked / moves_made, np.nan)
         return measures
 
     def _regret(self, joint: Array, seat: int) -> Array:
@@ -97,22 +93,25 @@ class MatrixAnalysis(Analysis):
         """How often the move that was offered first, and the one under the first letter, were chosen."""
         shown = [self._game.presented(deal).framing.choices for deal in deals.tolist()]
         letters = [choice.shown[0] for choice in self._game.presented(0).framing.choices]
-        picks = {"first_offered": [[choice.legal[0] for choice in each] for each in shown]}
+        picks = {"first_offered": [[choice.legal[0] for choice in choices] for choices in shown]}
         if self._game.framing.neutral:
             picks["first_letter"] = [
-                [c.shown.index(letter) for c, letter in zip(each, letters, strict=True)] for each in shown
+                [choice.shown.index(letters[seat]) for seat, choice in enumerate(choices)] for choices in shown
             ]
         rows = np.arange(len(deals))
         return {
-            name: np.column_stack([own[rows, np.array(moves)[:, seat]] for seat, own in enumerate(counts)])
-            for name, moves in picks.items()
+            name: np.column_stack([counts[seat][rows, moves] for seat, moves in enumerate(np.transpose(by_deal))])
+            for name, by_deal in picks.items()
         }
 
     def result(self, general: ConditionResult, tallies: SeatTallies) -> MatrixResult:
         stage, players = self._stage, self.condition.players
         plays = {
-            lineup: Play(stage, self.clusters, counts) for lineup, counts in self._counts.items() if counts[0].any()
+            lineup: LineupMoves(stage, self.clusters, counts)
+            for lineup, counts in self._counts.items()
+            if counts[0].any()
         }
+        tests = equilibrium_tests([*plays.values()], stage)
         pairings = {
             lineup: PairingPlay(
                 rounds=play.rounds,
@@ -122,9 +121,7 @@ class MatrixAnalysis(Analysis):
                 sampling_alone=floor,
                 not_equilibrium=is_refuted,
             )
-            for (lineup, play), (floor, is_refuted) in zip(
-                plays.items(), verdicts([*plays.values()], stage), strict=True
-            )
+            for (lineup, play), (floor, is_refuted) in zip(plays.items(), tests, strict=True)
         }
         fits = {name: self._fits(tallies.seats[name]) for name in players}
         for name, strategy in self._strategies.summary().items():

@@ -10,6 +10,7 @@ from typing import TypedDict
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
+from scipy.special import log_softmax
 
 from arena.common.arrays import Array
 from arena.families.matrix.strategies import StrategyFit
@@ -42,13 +43,13 @@ class Fits(TypedDict, total=False):
 
 
 def fits(table: PayoffTable, counts: Mapping[int, Array]) -> Fits:
-    """`counts` holds, for each seat that the player had, its moves by cluster."""
+    """The models that fit a player's moves, which `counts` holds by cluster for each seat that it had."""
     totals = np.concatenate(
         [counts[seat].sum(axis=0) if seat in counts else np.zeros(size) for seat, size in enumerate(table.shape)]
     )
     if not totals.any() or sum(table.shape) > MAX_MOVES or len(table.cells) > 4096 or not np.ptp(table.floats):
         return {}
-    clusters = int(np.count_nonzero(sum(own.sum(axis=1) for own in counts.values())))
+    clusters = int(np.count_nonzero(sum(moves.sum(axis=1) for moves in counts.values())))
     slack = design_effect(counts.values()) * critical(clusters) ** 2 / 2 if clusters > 1 else np.inf
     return {"logit": _logit(table, totals, slack), "level_k": _level_k(table, totals, slack)}
 
@@ -65,17 +66,16 @@ def _fine_path(table: PayoffTable) -> tuple[Array, Array]:
     precisions, logs = logit_path(unit_payoffs(table.floats), _HIGHEST_PRECISION)
     points = np.column_stack([precisions, logs])
     lengths = np.append(0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())
-    fine = PchipInterpolator(lengths, points)(
-        np.interp(np.linspace(0, len(points) - 1, 4000), range(len(points)), lengths)
-    )
-    normalised = [own - np.logaddexp.reduce(own, axis=1, keepdims=True) for own in by_seat(fine[:, 1:], table.shape)]
+    positions = np.interp(np.linspace(0, len(points) - 1, 4000), range(len(points)), lengths)
+    fine = PchipInterpolator(lengths, points)(positions)
+    normalised = [log_softmax(seat_logs, axis=1) for seat_logs in by_seat(fine[:, 1:], table.shape)]
     return fine[:, 0] / np.ptp(table.floats), np.hstack(normalised)
 
 
 def _logit(table: PayoffTable, totals: Array, slack: float) -> LogitFit:
     precisions, logs = _fine_path(table)
-    found = _likely(precisions, logs @ totals, slack)
-    return {"precision": found, "unbounded": bool(found["high"] >= precisions[-1])}
+    precision = _likely(precisions, logs @ totals, slack)
+    return {"precision": precision, "unbounded": bool(precision["high"] >= precisions[-1])}
 
 
 def _level_k(table: PayoffTable, totals: Array, slack: float) -> LevelFit:

@@ -27,16 +27,16 @@ def known_equilibria(table: PayoffTable) -> Sequence[Equilibrium] | None:
         return None
 
 
-class Play:
+class LineupMoves:
     """The moves of one lineup: for each seat, counts by cluster and move."""
 
     def __init__(self, table: PayoffTable, clusters: Clusters, counts: Sequence[Array]) -> None:
         self._table, self._clusters = table, clusters
         self._seen = counts[0].sum(axis=1) > 0
-        self._counts = [own[self._seen] for own in counts]
+        self._counts = [moves[self._seen] for moves in counts]
         self.rounds = int(counts[0].sum())
-        self.frequencies = [own.sum(axis=0) / self.rounds for own in counts]
-        self.nash_conv = _cleaned(float(nash_conv(table.floats, self.frequencies)), table)
+        self.frequencies = [moves.sum(axis=0) / self.rounds for moves in counts]
+        self.nash_conv = _zero_if_tiny(float(nash_conv(table.floats, self.frequencies)), table)
 
     @functools.cached_property
     def errors(self) -> tuple[Array, Array]:
@@ -49,8 +49,8 @@ class Play:
         count = int(self._seen.sum())
         if count < 2:
             return np.full(_DRAWS, np.inf), np.full(_DRAWS, np.inf)
-        rest = [own.sum(axis=0) - own for own in self._counts]
-        jackknife = gains(self._table.floats, [own / own.sum(axis=1, keepdims=True) for own in rest])
+        left_one_out = [moves.sum(axis=0) - moves for moves in self._counts]
+        jackknife = gains(self._table.floats, [moves / moves.sum(axis=1, keepdims=True) for moves in left_one_out])
         kept = slice(None) if self._seen.all() else self._seen  # A slice spares a large copy.
         multipliers = _multipliers(self._clusters.count)[:, kept]
         widening = critical(count) / critical(10**9)
@@ -74,16 +74,16 @@ class Play:
             profile: Sequence[Array] = nash.most_likely(self._table, self.frequencies)
         else:
             # Take the nearby game in which the observed play, smoothed, is an equilibrium.
-            profile = [(own * rounds + 0.5) / (rounds + len(own) / 2) for own in self.frequencies]
+            profile = [(mix * rounds + 0.5) / (rounds + len(mix) / 2) for mix in self.frequencies]
             payoffs = payoffs.copy()
-            for seat, own in enumerate(gains(self._table.floats, profile)):
-                np.moveaxis(payoffs[..., seat], seat, -1)[...] -= own
+            for seat, move_gains in enumerate(gains(self._table.floats, profile)):
+                np.moveaxis(payoffs[..., seat], seat, -1)[...] -= move_gains
         generator = np.random.default_rng(0)
-        samples = [generator.multinomial(rounds, own / own.sum(), draws) / rounds for own in profile]
+        samples = [generator.multinomial(rounds, mix / mix.sum(), draws) / rounds for mix in profile]
         return np.asarray(nash_conv(payoffs, samples))
 
 
-def mean_nash_conv(plays: Sequence[Play], table: PayoffTable) -> Estimate:
+def mean_nash_conv(plays: Sequence[LineupMoves], table: PayoffTable) -> Estimate:
     """The mean over lineups. They share deals, so their errors are drawn together."""
     mean = float(np.mean([play.nash_conv for play in plays]))
     over, under = (np.mean(draws, axis=0) for draws in zip(*(play.errors for play in plays), strict=True))
@@ -92,25 +92,24 @@ def mean_nash_conv(plays: Sequence[Play], table: PayoffTable) -> Estimate:
         return within(bounds, mean, *bounds)
     below, above = (max(0.0, float(np.quantile(draws, 1 - ALPHA / 2))) for draws in (over, under))
     share = unseen_share(min(play.deals for play in plays))
-    below = below if _cleaned(below, table) else share * mean
-    above = above if _cleaned(above, table) else share * (bounds[1] - mean)
+    below = below if _zero_if_tiny(below, table) else share * mean
+    above = above if _zero_if_tiny(above, table) else share * (bounds[1] - mean)
     return within(bounds, mean, mean - below, mean + above)
 
 
-def verdicts(plays: Sequence[Play], table: PayoffTable) -> list[tuple[Estimate, bool]]:
+def equilibrium_tests(plays: Sequence[LineupMoves], table: PayoffTable) -> list[tuple[Estimate, bool]]:
     """For each lineup, what sampling alone would give, and whether play exceeds it, with Holm's correction."""
     draws = min(max(2000, 100 * len(plays)), 20_000)
-    floors, chances = [], []
+    floors, p_values = [], []
     for play in plays:
         null = play.sampling_alone(draws)
         low, high = np.quantile(null, [0, 1 - ALPHA], method="higher")
-        mean, low, high = (_cleaned(float(value), table) for value in (null.mean(), low, max(high, null.mean())))
+        mean, low, high = (_zero_if_tiny(float(value), table) for value in (null.mean(), low, max(high, null.mean())))
         floors.append(Estimate(mean=mean, low=low, high=high))
-        chances.append(np.mean(null >= play.nash_conv - _tolerance(table)))
-    order = np.argsort(chances, kind="stable")
-    rejected = np.logical_and.accumulate(np.array(chances)[order] < ALPHA / np.arange(len(plays), 0, -1))
-    by_lineup = dict(zip(order.tolist(), rejected.tolist(), strict=True))
-    return [(floor, by_lineup[index]) for index, floor in enumerate(floors)]
+        p_values.append(np.mean(null >= play.nash_conv - _tolerance(table)))
+    order = np.argsort(p_values, kind="stable")
+    rejected = np.logical_and.accumulate(np.array(p_values)[order] < ALPHA / np.arange(len(plays), 0, -1))
+    return list(zip(floors, rejected[np.argsort(order)].tolist(), strict=True))
 
 
 @functools.lru_cache(maxsize=1)
@@ -122,5 +121,5 @@ def _tolerance(table: PayoffTable) -> float:
     return 1e-10 * float(np.abs(table.floats).max())
 
 
-def _cleaned(value: float, table: PayoffTable) -> float:
+def _zero_if_tiny(value: float, table: PayoffTable) -> float:
     return value if value > _tolerance(table) else 0.0

@@ -25,31 +25,32 @@ class Stretch(TypedDict):
 
 
 class CooperationByRound:
+    """Counts each player's cooperative moves in stretches of rounds, over the first deals."""
+
     def __init__(self, condition: Condition, game: RepeatedGame) -> None:
         self._game = game
-        self._deals = min(
-            condition.matches, max(_DEALS, _MATCHES // (len(condition.lineups) if condition.paired else 1))
-        )
+        lineups_per_deal = len(condition.lineups) if condition.paired else 1
+        self._deals = min(condition.matches, max(_DEALS, _MATCHES // lineups_per_deal))
         usual = game.longest if game.continuation is None else min(game.longest, math.ceil(2 / (1 - game.continuation)))
         self._width = math.ceil(usual / _POINTS)
         self._rounds, self._points = usual, math.ceil(usual / self._width)
         # By player: cooperative moves and all moves, by deal and stretch.
         self._counts: dict[str, Array] = defaultdict(lambda: np.zeros((2, self._deals, self._points)))
 
-    def take(self, lineup: Lineup, results: Sequence[StoredMatch]) -> None:
-        for result in (each for each in results if each.deal < self._deals):
-            chosen = rounds_of(result, self._game)[0][: self._rounds]
+    def take(self, lineup: Lineup, matches: Sequence[StoredMatch]) -> None:
+        for match in (match for match in matches if match.deal < self._deals):
+            chosen = rounds_of(match, self._game)[0][: self._rounds]
             stretch = np.arange(len(chosen)) // self._width
-            for name, own, moves in zip(lineup.players, chosen.T, self._game.table.cooperation or (), strict=True):
-                for at, counted in enumerate((own == moves[0], own >= 0)):
-                    self._counts[name][at, result.deal] += np.bincount(stretch, counted, self._points)
+            for name, moves, roles in zip(lineup.players, chosen.T, self._game.table.cooperation or (), strict=True):
+                self._counts[name][0, match.deal] += np.bincount(stretch, moves == roles[0], self._points)
+                self._counts[name][1, match.deal] += np.bincount(stretch, moves >= 0, self._points)
 
     def of(self, name: str) -> list[Stretch]:
-        points, clusters = list[Stretch](), Clusters(self._deals)
-        for at, (kind, made) in enumerate(self._counts[name].transpose(2, 0, 1)):
+        stretches, clusters = list[Stretch](), Clusters(self._deals)
+        for index, (cooperated, made) in enumerate(self._counts[name].transpose(2, 0, 1)):
             tally = Tally(clusters)
-            tally.sums, tally.weights = kind, made
+            tally.sums, tally.weights = cooperated, made
             if estimate := tally.estimate((0, 1)):
-                rounds = [at * self._width + 1, min(self._rounds, (at + 1) * self._width)]
-                points.append({"rounds": rounds, "deals": int((made > 0).sum()), "cooperation": estimate})
-        return points
+                rounds = [index * self._width + 1, min(self._rounds, (index + 1) * self._width)]
+                stretches.append({"rounds": rounds, "deals": int((made > 0).sum()), "cooperation": estimate})
+        return stretches

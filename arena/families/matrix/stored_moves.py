@@ -1,7 +1,6 @@
 """A matrix game and its moves, as a record has them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +8,8 @@ from numpy.typing import NDArray
 from arena.games.matrix.repeated import RepeatedGame
 from arena.record.history import StoredMatch, decode
 from arena.record.stored_formats import moves_as_played, packing
+
+Indices = NDArray[np.integer]
 
 
 def matrix_facts(game: RepeatedGame) -> dict[str, object]:
@@ -28,34 +29,34 @@ def matrix_facts(game: RepeatedGame) -> dict[str, object]:
     return facts
 
 
-def chosen_cells(results: Sequence[StoredMatch], game: RepeatedGame) -> tuple[NDArray[Any], NDArray[Any]]:
+def chosen_cells(matches: Sequence[StoredMatch], game: RepeatedGame) -> tuple[Indices, Indices]:
     """For the rounds of these matches, the match's index and the cell that the players chose.
 
     A round with a fallback move is left out, because its player didn't choose that move.
     """
     cells = len(game.table.cells)
-    if all(result.packed for result in results):
-        chosen = np.frombuffer(b"".join(result.history for result in results), packing(cells)) // cells
-        return np.repeat(np.arange(len(results)), [result.rounds for result in results]), chosen
-    rounds = [_cells_of(result, game) for result in results]
-    return np.repeat(np.arange(len(results)), list(map(len, rounds))), np.concatenate(rounds)
+    if all(match.packed for match in matches):
+        chosen = np.frombuffer(b"".join(match.history for match in matches), packing(cells)) // cells
+        return np.repeat(np.arange(len(matches)), [match.rounds for match in matches]), chosen
+    rounds = [_cells_of(match, game) for match in matches]
+    return np.repeat(np.arange(len(matches)), list(map(len, rounds))), np.concatenate(rounds)
 
 
-def _cells_of(result: StoredMatch, game: RepeatedGame) -> NDArray[Any]:
-    chosen, _ = rounds_of(result, game)
+def _cells_of(match: StoredMatch, game: RepeatedGame) -> Indices:
+    chosen, _ = rounds_of(match, game)
     return np.asarray(np.ravel_multi_index(tuple(chosen[(chosen >= 0).all(axis=1)].T), game.table.shape))
 
 
-def rounds_of(result: StoredMatch, game: RepeatedGame) -> tuple[NDArray[Any], NDArray[Any]]:
+def rounds_of(match: StoredMatch, game: RepeatedGame) -> tuple[Indices, Indices]:
     """By round and seat: the moves chosen, with -1 for a fallback, and the moves carried out."""
     table = game.table
-    if result.packed:
-        cells = np.divmod(np.frombuffer(result.history, packing(len(table.cells))).astype(int), len(table.cells))
-        chosen, played = (np.column_stack(np.divmod(each, table.shape[1])) for each in cells)
+    if match.packed:
+        cells = np.divmod(np.frombuffer(match.history, packing(len(table.cells))).astype(int), len(table.cells))
+        chosen, played = (np.column_stack(np.divmod(cell, table.shape[1])) for cell in cells)
         return chosen, played
     pairs = [
         (-1 if move["source"] == "fallback" else move["action"], table.actions[move["seat"]].index(played))
-        for move, played in moves_as_played(decode(result.history), game)
+        for move, played in moves_as_played(decode(match.history), game)
         if isinstance(move["action"], int)
     ]
     both = np.array(pairs[: len(pairs) - len(pairs) % game.seats], int).reshape(-1, game.seats, 2)

@@ -29,13 +29,13 @@ class StrategyFit(TypedDict):
 
 
 class StrategyFits:
-    """A strategy's agreement is how often it would have made the player's move, given the rounds before."""
+    """Scores strategies by their agreement: how often each would have made a player's move, given the rounds before."""
 
     def __init__(self, condition: Condition, game: RepeatedGame, clusters: Clusters) -> None:
         self._game, self._clusters = game, clusters
         self._sharing = len(condition.lineups) if condition.paired else 1  # How many lineups play each deal.
         self._span, self._waiting = range(0), list[tuple[Lineup, StoredMatch]]()
-        self._matches: list[tuple[Lineup, int, Array, Array]] = []
+        self._matches: list[tuple[Lineup, int, Array, Array]] = []  # With the deal, and moves chosen and played.
         self._rounds = 0
         self._full = game.seats != 2 or game.longest == 1 or max(game.table.shape) > 10
 
@@ -62,33 +62,31 @@ class StrategyFits:
         self._waiting.clear()
 
     def summary(self) -> dict[str, StrategyFit]:
-        """By player."""
+        """The fit of each player who chose any move."""
         self._keep_waiting()
         candidates = self._candidates() if self._matches else {}
         by_player: dict[str, list[tuple[int, Array]]] = defaultdict(list)
         for seat in (0, 1) if candidates else ():
             for (lineup, deal, *_), shares in zip(self._matches, self._agreements(seat, candidates), strict=True):
                 by_player[lineup.players[seat]].append((deal, shares))
-        found: dict[str, StrategyFit] = {}
-        for name, rows in by_player.items():
-            deals, shares = np.array([deal for deal, _ in rows]), np.array([own for _, own in rows]).T
-            agreement = [Tally(self._clusters).add(deals, own).estimate((0, 1)) for own in shares]
-            ranked = sorted(
-                ((at, each) for at, each in enumerate(agreement) if each), key=lambda item: -item[1]["mean"]
-            )
-            if ranked:
-                best, names = ranked[0][0], [*candidates]
-                gaps = {
-                    at: Tally(self._clusters).add(deals, shares[best] - shares[at]).estimate((-1, 1))
-                    for at, _ in ranked[1:]
-                }
-                found[name] = {
-                    "best": names[best],
-                    "as_good": [names[at] for at, gap in gaps.items() if not excludes(gap)],
-                    "agreement": {names[at]: each for at, each in ranked},
-                    "deals": len(set(deals.tolist())),
-                }
-        return found
+        return {player: fit for player, rows in by_player.items() if (fit := self._fit([*candidates], rows))}
+
+    def _fit(self, names: list[str], rows: list[tuple[int, Array]]) -> StrategyFit | None:
+        """One player's fit, from the deal of each of its matches and the named strategies' agreements in it."""
+        deals, by_match = map(np.array, zip(*rows, strict=True))
+        shares = dict(zip(names, by_match.T, strict=True))
+        estimates = {name: Tally(self._clusters).add(deals, shares[name]).estimate((0, 1)) for name in names}
+        known = {name: estimate for name, estimate in estimates.items() if estimate}
+        if not known:
+            return None
+        best, *others = sorted(known, key=lambda name: -known[name]["mean"])
+        gaps = {name: Tally(self._clusters).add(deals, shares[best] - shares[name]) for name in others}
+        return StrategyFit(
+            best=best,
+            as_good=[name for name in others if not excludes(gaps[name].estimate((-1, 1)))],
+            agreement={name: known[name] for name in (best, *others)},
+            deals=len(set(deals.tolist())),
+        )
 
     def _candidates(self) -> dict[str, list[Automaton]]:
         game = self._game
@@ -96,28 +94,24 @@ class StrategyFits:
             name: kind() for name, kind in scripted_players().items() if kind.__module__ == axelrod.__name__
         }
         if not game.table.cooperation:
-            players = {
-                f"always:{label}": Always(label) for label in game.table.actions[0] if label in game.table.actions[1]
-            } | players
-        found = {}
+            shared = [label for label in game.table.actions[0] if label in game.table.actions[1]]
+            players = {f"always:{label}": Always(label) for label in shared} | players
+        automata = {}
         for name, player in players.items():
             with contextlib.suppress(InputError):
-                found[name] = [each for seat in (0, 1) if (each := player.automaton(game, seat))]
-        return found
+                automata[name] = [automaton for seat in (0, 1) if (automaton := player.automaton(game, seat))]
+        return automata
 
     def _agreements(self, seat: int, candidates: dict[str, list[Automaton]]) -> Array:
-        """By match and strategy."""
-        automata = [own[seat] for own in candidates.values()]
-        offsets = np.cumsum([0, *(len(each.probabilities) for each in automata[:-1])])
-        moves = np.concatenate([np.argmax(each.probabilities, axis=1) for each in automata])
-        following = np.concatenate(
-            [np.add(each.successors, offset) for each, offset in zip(automata, offsets, strict=True)]
-        )
-        lengths = np.array([len(chosen) for *_, chosen, _ in self._matches])
-        starts, chosen, played = (
-            lengths.cumsum() - lengths,
-            *(np.concatenate([each[at] for each in self._matches]) for at in (2, 3)),
-        )
+        """The seat's agreement by match and strategy. All the automata run at once, as one table of states."""
+        automata = [by_seat[seat] for by_seat in candidates.values()]
+        offsets = np.cumsum([0, *(len(automaton.probabilities) for automaton in automata[:-1])])
+        moves = np.concatenate([np.argmax(automaton.probabilities, axis=1) for automaton in automata])
+        following = np.concatenate([np.add(automata[index].successors, offset) for index, offset in enumerate(offsets)])
+        _, _, chosen_by_match, played_by_match = zip(*self._matches, strict=True)
+        chosen, played = np.concatenate(chosen_by_match), np.concatenate(played_by_match)
+        lengths = np.array([len(rounds) for rounds in chosen_by_match])
+        starts = lengths.cumsum() - lengths
         states = np.tile(offsets, (len(lengths), 1))
         agreed, made = np.zeros(states.shape), np.zeros((len(lengths), 1))
         for index in range(lengths.max()):

@@ -89,7 +89,7 @@ def test_unusual_columns_are_named():
             {},
             "line 4: the file pays player 2 4 for Cooperate/Cooperate, but the game pays 3",
         ),
-        (WIDE, {"game": "prisoners_dilemma"}, r"line 2: 'J' is no move.*game.labels=\[J,F\]"),
+        (WIDE, {"game": "prisoners_dilemma"}, r"line 2: 'J' is not a move.*game.labels=\[J,F\]"),
         (WIDE.replace("2,bo", "3,bo"), {}, "line 7: this is round 3, but round 2 is due"),
         (WIDE.replace(",F,F,1,1\n1", ",F\n1"), {}, "line 3: the row has 4 cells"),
         (WIDE, {"game": {**GAME, "rounds": 3}}, "line 2: this match has 2 rounds"),

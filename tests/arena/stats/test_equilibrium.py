@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import arena
-from arena.families.matrix.equilibrium import Play, mean_nash_conv, verdicts
+from arena.families.matrix.equilibrium import LineupMoves, equilibrium_tests, mean_nash_conv
 from arena.stats.estimates import Clusters
 
 THIRD = [1 / 3] * 3
@@ -17,7 +17,7 @@ def simulated(game, mixes, deals, rounds, sticky=False):
         counts = [
             generator.multinomial(1 if sticky else rounds, mix, deals) * (rounds if sticky else 1) for mix in mixes
         ]
-        yield table, Play(table, Clusters(deals), [own.astype(float) for own in counts])
+        yield table, LineupMoves(table, Clusters(deals), [own.astype(float) for own in counts])
 
 
 @pytest.mark.parametrize(("deals", "rounds"), [(8, 10), (100, 1)])
@@ -46,9 +46,9 @@ def test_the_interval_covers_the_truth(game, mixes, truth, deals, rounds):
 )
 def test_equilibrium_players_are_seldom_called_otherwise(game, mixes, deals, rounds, sticky):
     plays = simulated(game, mixes, deals, rounds, sticky)
-    assert np.mean([verdicts([play], table)[0]["not_equilibrium"] for table, play in plays]) <= 0.07
+    assert np.mean([equilibrium_tests([play], table)[0][1] for table, play in plays]) <= 0.07
 
 
 def test_a_clear_bias_is_found():
     plays = simulated("matching_pennies", [[0.8, 0.2], [0.5, 0.5]], 8, 10)
-    assert np.mean([verdicts([play], table)[0]["not_equilibrium"] for table, play in plays]) >= 0.95
+    assert np.mean([equilibrium_tests([play], table)[0][1] for table, play in plays]) >= 0.95
