@@ -56,7 +56,7 @@ def buyer_seller_equilibrium(game: BuyerSeller) -> Rule:
         if price is None:
             final = last_price(facts.briefing, ranges[1 - facts.place], selling)
             return final if round == game.deadline else game.dearest * selling
-        limits = [facts.briefing] + [bar[facts.place]] * (round < game.deadline)
+        limits = [facts.briefing, bar[facts.place]] if round < game.deadline else [facts.briefing]
         return ACCEPT if (price >= max(limits) if selling else price <= min(limits)) else REJECT
 
     return rule

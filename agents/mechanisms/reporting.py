@@ -56,7 +56,9 @@ class Misreport(Truthful):
         except ValueError:
             factor = math.nan
         if not (isinstance(truth, float) and 0 <= factor < math.inf):
-            raise unknown("misreport", self.how, [*named, *["a factor such as 0.5"] * isinstance(truth, float)])
+            raise unknown(
+                "misreport", self.how, [*named, "a factor such as 0.5"] if isinstance(truth, float) else named
+            )
         return factor * truth
 
 

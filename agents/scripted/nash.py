@@ -49,7 +49,7 @@ class Nash(Solved):
             raise InputError("no exact equilibrium of so large a game is known; mcts plays it") from None
 
     def _pick(self, equilibria: Sequence[T]) -> T:
-        listed = {str(at): each for at, each in enumerate(equilibria, start=1)}
+        listed = {str(number): entry for number, entry in enumerate(equilibria, start=1)}
         if self.which not in listed:
             raise InputError(f"the game's equilibria are numbered from 1 to {len(listed)}; arena solve lists them")
         return listed[self.which]

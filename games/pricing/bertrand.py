@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from arena.common.arrays import Array
@@ -42,7 +43,7 @@ class Bertrand(Market):
         elif self.demand != "logit" and self.unit_costs.min() >= self.quality * self.scale:
             raise InputError("no firm can sell above its cost; game.quality must exceed the lowest of game.costs")
         if self.span and self.most < self.span[1]:
-            raise InputError(f"game.max_price is below the top of the grid, {amount(self.span[1])}")
+            raise InputError(f"game.max_price is below the top of the grid, {amount(self.span[1])}; raise it")
         return self
 
     @classmethod
@@ -62,8 +63,9 @@ class Bertrand(Market):
         """A price that no firm would want to reach."""
         if self.has_own_demand():
             return self.max_price or own_demand.choke_price(self)
-        top = max(self.quality - self.outside * (self.demand == "logit"), float(self.unit_costs.max()) / self.scale)
-        return (top + self.shock + 6 * self.mu * (self.demand == "logit")) * self.scale
+        outside, tastes = (self.outside, self.mu) if self.demand == "logit" else (0.0, 0.0)
+        top = max(self.quality - outside, float(self.unit_costs.max()) / self.scale)
+        return (top + self.shock + 6 * tastes) * self.scale
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -81,25 +83,27 @@ class Bertrand(Market):
         return np.where(np.isnan(actions[..., 0]), -np.inf, self.quality + shock - actions[..., 0] / self.scale)
 
     @functools.cached_property
-    def _markets(self) -> Any:
+    def _markets(self) -> NDArray[np.bool_]:
         """For each firm, which products its customers choose among; a single row if they all see all."""
         among = self.rivals | np.eye(self.firms, dtype=bool)
         return among[:1] if among.all() else among
 
     def results(self, actions: Array, shock: float = 0.0) -> Array:
-        own = self._appeal(actions, shock)
-        offers = np.where(self._markets, own[..., None, :], -np.inf)
+        appeal = self._appeal(actions, shock)
+        offers = np.where(self._markets, appeal[..., None, :], -np.inf)
         if self.demand == "logit":
             # In logarithms, so that no price is extreme enough to overflow.
             total = np.logaddexp(np.logaddexp.reduce(offers / self.mu, axis=-1), self.outside / self.mu)
-            sold = np.exp(own / self.mu - total)
+            sold = np.exp(appeal / self.mu - total)
         elif self.demand == "linear":
             # Singh and Vives (1984). The total is that of the firms that aren't priced out.
             best = np.cumsum(-np.sort(-offers, axis=-1), axis=-1) / (1 + self.substitution * np.arange(self.firms))
-            sold = np.maximum(own - self.substitution * np.maximum(best.max(axis=-1), 0), 0) / (1 - self.substitution)
+            sold = np.maximum(appeal - self.substitution * np.maximum(best.max(axis=-1), 0), 0) / (
+                1 - self.substitution
+            )
         else:
             best = offers.max(axis=-1)
-            sold = (own == best) * np.maximum(own, 0) / np.maximum((offers == best[..., None]).sum(axis=-1), 1)
+            sold = (appeal == best) * np.maximum(appeal, 0) / np.maximum((offers == best[..., None]).sum(axis=-1), 1)
         return np.asarray(self.customers * sold[..., None])
 
     def surplus(self, actions: Array) -> Array:

@@ -35,7 +35,7 @@ class Cournot(Market):
         elif self.unit_costs.min() >= self.intercept * self.scale:
             raise InputError("no firm can sell above its cost; game.intercept must exceed the lowest of game.costs")
         if self.span and self.span[1] > self.capacity:
-            raise InputError("game.span goes beyond game.capacity")
+            raise InputError("game.span goes beyond game.capacity; narrow the span or raise the capacity")
         return self
 
     @classmethod

@@ -8,7 +8,7 @@ import functools
 import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ from arena.games.rules import Chance, Game, Turn, Words
 
 GRID_POINTS = 15  # Calvano's number of prices, for what needs a grid in a market without one.
 
+_Value = TypeVar("_Value")
 Action = tuple[float, ...]
 Message = tuple[int, int | None, str]  # From, to (None for all who listen), and the text.
 
@@ -56,6 +57,10 @@ class MarketState(NamedTuple):
     actions: tuple[Action | None, ...] | None = None  # While they wait for the shock.
 
 
+def _only(firms: Sequence[int], values: Sequence[_Value]) -> tuple[_Value | None, ...]:
+    return tuple([value if firm in firms else None for firm, value in enumerate(values)])
+
+
 class Market(Game[MarketState, FirmObservation]):
     """Firms that compete period after period. For another demand, override `results` in `Bertrand` or `Cournot`."""
 
@@ -85,7 +90,7 @@ class Market(Game[MarketState, FirmObservation]):
     @property
     @abstractmethod
     def unit_costs(self) -> Array:
-        """By firm and good, in currency."""
+        """The cost of a unit by firm and good, in currency."""
 
     @property
     @abstractmethod
@@ -125,7 +130,7 @@ class Market(Game[MarketState, FirmObservation]):
         if self.span and not 0 <= self.span[0] < self.span[1]:
             raise InputError("game.span takes the lowest and the highest of the grid, as in [1.4,2.0]")
         if self.grid and self.goods > 1:
-            raise InputError("game.grid is for markets with one good")
+            raise InputError("game.grid is for markets with one good; leave it out, or set game.goods=1")
         return self
 
     @property
@@ -172,9 +177,9 @@ class Market(Game[MarketState, FirmObservation]):
         return both if self.decides == "price" else both[::-1]
 
     def profits(self, actions: Array, shock: float | None = None) -> Array:
-        """By firm. Without a shock, the mean over all shocks."""
+        """Each firm's profit in a period. If no shock is given, the mean over all shocks."""
         if shock is None:
-            return np.asarray(sum(self.profits(actions, each) for each in self.shocks) / len(self.shocks))
+            return np.asarray(sum(self.profits(actions, shift) for shift in self.shocks) / len(self.shocks))
         prices, quantities = self.prices_and_quantities(actions, shock)
         return np.asarray(((prices - self.unit_costs) * quantities).sum(axis=-1))
 
@@ -182,9 +187,8 @@ class Market(Game[MarketState, FirmObservation]):
         """The grid; or in a market without one, a grid over the same span."""
         if self.span is None:
             raise InputError(f"{self.title} needs game.span here; arena.make works it out")
-        return np.round(
-            np.linspace(*self.span, self.grid or count or GRID_POINTS), 6 - math.floor(math.log10(self.scale))
-        )
+        decimals = 6 - math.floor(math.log10(self.scale))
+        return np.round(np.linspace(*self.span, self.grid or count or GRID_POINTS), decimals)
 
     @functools.cached_property
     def kind(self) -> MoveKind:
@@ -205,11 +209,9 @@ class Market(Game[MarketState, FirmObservation]):
         amounts = np.clip(action, 0, self.most)
         if isinstance(self.kind, Menu):
             return int(np.abs(np.subtract(self.kind.values, amounts[0])).argmin())
-        return (
-            tuple((amounts * min(1, self.most / max(amounts.sum(), 1e-300))).tolist())
-            if self.goods > 1
-            else float(amounts[0])
-        )
+        if self.goods == 1:
+            return float(amounts[0])
+        return tuple((amounts * min(1, self.most / max(amounts.sum(), 1e-300))).tolist())
 
     def kinds(self, seat: int) -> Mapping[str, MoveKind]:
         return ({} if self.talk == "none" else {"say": Speech(self.talk_limit)}) | {self.decides: self.kind}
@@ -219,7 +221,7 @@ class Market(Game[MarketState, FirmObservation]):
 
     def active(self, period: int) -> range:
         """The firms that are in the market once so many periods are over."""
-        return range(self.firms - (period + 1 < self.arrival))
+        return range(self.firms - 1 if period + 1 < self.arrival else self.firms)
 
     def addressees(self, period: int, step: int) -> dict[int, int | None]:
         """Who speaks at this step of a period, and to whom. In private, a firm writes to one listener at a time."""
@@ -227,11 +229,11 @@ class Market(Game[MarketState, FirmObservation]):
         if self.talk != "private":
             return dict.fromkeys(active if self.talk == "public" and not step else ())
         listeners = {seat: [other for other in self._listeners[seat] if other in active] for seat in active}
-        return {seat: own[step] for seat, own in listeners.items() if step < len(own)}
+        return {seat: others[step] for seat, others in listeners.items() if step < len(others)}
 
     def turn(self, state: MarketState) -> Turn:
         if state.actions is not None:
-            return Chance("shock", [(each, 1 / 3) for each in self.shocks], state.period)
+            return Chance("shock", [(shock, 1 / 3) for shock in self.shocks], state.period)
         if state.period == self.rounds:
             return {}
         if speakers := self.addressees(state.period, state.step):
@@ -250,19 +252,19 @@ class Market(Game[MarketState, FirmObservation]):
     def _settled(self, state: MarketState, actions: tuple[Action | None, ...], shock: float) -> MarketState:
         array = self.as_array(actions)
         results, profits = [*map(tuple, self.results(array, shock).tolist())], self.profits(array, shock).tolist()
+        present = [firm for firm, action in enumerate(actions) if action is not None]
         past = []
-        for seat, own in enumerate(state.past):
-            seen = [action is not None and (at == seat or self._seen[seat, at]) for at, action in enumerate(actions)]
-            told = [each and (at == seat or self.observe == "all") for at, each in enumerate(seen)]
-            parts: list[Any] = [
-                tuple(value if shown else None for value, shown in zip(values, mask, strict=True))
-                for values, mask in ((actions, seen), (results, told), (profits, told))
-            ]
-            sighting = ObservedPeriod(parts[0], parts[1], parts[2], self._heard(state.messages, seat))
-            past.append((*own, sighting)[-self.history :] if seen[seat] else own)
-        return MarketState(
-            state.period + 1, tuple(past), tuple(a + b for a, b in zip(state.totals, profits, strict=True))
-        )
+        for seat, earlier in enumerate(state.past):
+            if seat not in present:
+                past.append(earlier)
+                continue
+            seen = [firm for firm in present if firm == seat or self._seen[seat, firm]]
+            told = seen if self.observe == "all" else [seat]
+            heard = self._heard(state.messages, seat)
+            period = ObservedPeriod(_only(seen, actions), _only(told, results), _only(told, profits), heard)
+            past.append((*earlier, period)[-self.history :])
+        totals = tuple(total + profit for total, profit in zip(state.totals, profits, strict=True))
+        return MarketState(state.period + 1, tuple(past), totals)
 
     def as_array(self, actions: Sequence[Action | None]) -> Array:
         return np.array([(np.nan,) * self.goods if action is None else action for action in actions])
@@ -281,17 +283,15 @@ class Market(Game[MarketState, FirmObservation]):
         return state.period + 1
 
     def facts(self, state: MarketState, seat: int) -> FirmObservation:
-        present = seat in self.active(state.period)
-        return FirmObservation(
-            seat, state.period, state.past[seat], self._heard(state.messages, seat) * present, state.step
-        )
+        heard = self._heard(state.messages, seat) if seat in self.active(state.period) else ()
+        return FirmObservation(seat, state.period, state.past[seat], heard, state.step)
 
     def called(self, state: MarketState, seat: int) -> str:
         return f"firm {seat + 1}"
 
     def known_seats(self, facts: FirmObservation) -> Sequence[int]:
-        """Firms aren't told how many they are, unless they are two."""
-        seen = [firm for sighting in facts.past[-1:] for firm, action in enumerate(sighting.actions) if action]
+        """The firms that it saw last period. Firms aren't told how many they are, unless they are two."""
+        seen = [firm for period in facts.past[-1:] for firm, action in enumerate(period.actions) if action]
         return range(2) if self.firms == 2 and not self.entry else seen
 
     def words(self, facts: FirmObservation) -> Words:
@@ -306,9 +306,10 @@ class Market(Game[MarketState, FirmObservation]):
         for age, (actions, results, profits, _) in enumerate(reversed(facts.past)):
             for seat, action in enumerate(actions):
                 row = [*action, *(results[seat] or [0] * self.goods), profits[seat] or 0] if action else None
-                numbers[age, seat] = [1, *(float(wording.amount(each)) for each in row)] if row else 0
-        talk = np.zeros(((self.history + 1) * (self.talk != "none"), 2 * self.firms, 1 + self.talk_limit), np.float32)
-        for age, said in enumerate([facts.messages, *(each.messages for each in reversed(facts.past))]):
+                numbers[age, seat] = [1, *(float(wording.amount(value)) for value in row)] if row else 0
+        periods_of_talk = 0 if self.talk == "none" else self.history + 1
+        talk = np.zeros((periods_of_talk, 2 * self.firms, 1 + self.talk_limit), np.float32)
+        for age, said in enumerate([facts.messages, *(period.messages for period in reversed(facts.past))]):
             for speaker, to, text in said:
                 slot = self.firms + to if to is not None and speaker == facts.seat else speaker
                 talk[age, slot, : 1 + len(text)] = [len(text) + 1, *map(ord, text)]

@@ -11,7 +11,6 @@ from arena.common.graphs import as_links
 
 _SHAPES = ("all", "none", "ring", "line", "star")
 
-
 Network = Annotated[str | tuple[tuple[int, ...], ...], BeforeValidator(as_links)]
 
 
@@ -26,9 +25,9 @@ def links(network: Network, firms: int, key: str) -> NDArray[np.bool_]:
 
         graph = {"ring": networkx.cycle_graph, "line": networkx.path_graph, "star": networkx.star_graph}[network]
         network = as_links(graph(range(firms)))
-    if len(network) > firms or any(not 0 <= other < firms for own in network for other in own):
+    if len(network) > firms or any(not 0 <= other < firms for neighbours in network for other in neighbours):
         raise InputError(f"{key} lists each firm's neighbours by seat, from 0 to {firms - 1}, as in [[1],[0,2],[1]]")
     linked = np.zeros((firms, firms), bool)
-    for seat, own in enumerate(network):
-        linked[seat, list(own)] = True
+    for seat, neighbours in enumerate(network):
+        linked[seat, list(neighbours)] = True
     return linked & ~np.eye(firms, dtype=bool)

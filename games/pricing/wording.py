@@ -32,33 +32,31 @@ def amount(value: float) -> str:
 
 def words(market: "Market", facts: "FirmObservation") -> Words:
     first = facts.period - len(facts.past) + 1
-    events = [
-        line
-        for at, each in enumerate(facts.past, first)
-        for line in _period(facts.seat, at, each, market.decides, market.follows)
-    ]
+    events: list[str] = []
+    for number, period in enumerate(facts.past, first):
+        events += _period(facts.seat, number, period, market.decides, market.follows)
     events += _said(facts.seat, facts.period + 1, facts.messages)
     speakers = market.addressees(facts.period, facts.step)
     if facts.period == market.rounds:
         question = "The market has closed."
     elif facts.seat not in (speakers or market.active(facts.period)):
         question = f"Period {facts.period + 1}."
+    elif speakers:
+        to = speakers[facts.seat]
+        question = f"Period {facts.period + 1}: your message" + ("?" if to is None else f" to firm {to + 1}?")
     else:
-        to = speakers.get(facts.seat)
-        what = "message" + ("" if to is None else f" to firm {to + 1}") if speakers else market.decides
-        question = f"Period {facts.period + 1}: your {what}{' of each good' * (not speakers and market.goods > 1)}?"
+        question = f"Period {facts.period + 1}: your {market.decides}" + (" of each good?" if market.goods > 1 else "?")
     return Words(_rules(market, facts.seat), events, question)
 
 
 def _rules(market: "Market", seat: int) -> str:
     rivals, costs = int(market.rivals[seat].sum()), _by_good(market.unit_costs[seat].tolist())
-    company = (
-        "You are the only seller."
-        if not rivals
-        else "Other firms sell in your market too."
-        if market.firms > 2
-        else "One other firm sells in your market."
-    )
+    if not rivals:
+        company = "You are the only seller."
+    elif market.firms > 2:
+        company = "Other firms sell in your market too."
+    else:
+        company = "One other firm sells in your market."
     if market.decides == "price":
         job = f"You set the price of a product, once a period. No customer would pay more than {amount(market.most)}."
     else:
@@ -102,10 +100,10 @@ def _period(seat: int, number: int, seen: "ObservedPeriod", decides: str, follow
 
 def _said(seat: int, number: int, messages: Iterable["Message"]) -> Iterator[str]:
     for speaker, to, text in messages:
-        who, whom = ("" if each is None else "you" if each == seat else f"firm {each + 1}" for each in (speaker, to))
-        whom = whom and f" to {whom}"
-        yield (
-            f"Before period {number}, {who} said{whom}: {quoted(text)}"
-            if text
-            else f"Before period {number}, {who} said nothing{whom}."
-        )
+        who, to_whom = _called(speaker, seat), "" if to is None else f" to {_called(to, seat)}"
+        said = f"said{to_whom}: {quoted(text)}" if text else f"said nothing{to_whom}."
+        yield f"Before period {number}, {who} {said}"
+
+
+def _called(firm: int, seat: int) -> str:
+    return "you" if firm == seat else f"firm {firm + 1}"

@@ -35,5 +35,6 @@ def build_modules(entries: Sequence[str | Tool], theory: Theory) -> list[Module]
         if name in BUILT_IN:
             tools += built_in[name]
         else:
-            modules[name] = known_modules()[name](*[argument] * bool(colon))
+            arguments = [argument] if colon else []
+            modules[name] = known_modules()[name](*arguments)
     return [modules[name] for name in ORDER if name in modules] + ([Toolbox(tools)] if tools else [])

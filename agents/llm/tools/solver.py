@@ -34,15 +34,12 @@ class Solver:
         """Solve the game: how an equilibrium player would move now."""
         game = _known(view)
         if isinstance(game, RepeatedGame):
-            found = nash.all_or_one(game.stage).equilibria
-            lines = [
-                "; ".join(
-                    f"{_who(view, seat)}: {_mix(game.choice(seat), dict(enumerate(mix)))}"
-                    for seat, mix in enumerate(each)
-                )
-                for each in found[:_LISTED]
-            ]
-            return "\n".join([f"Nash equilibria of a single round: {len(found)}.", *lines])
+            equilibria = nash.all_or_one(game.stage).equilibria
+            lines = [f"Nash equilibria of a single round: {len(equilibria)}."]
+            for profile in equilibria[:_LISTED]:
+                mixes = [_mix(game.choice(seat), dict(enumerate(mix))) for seat, mix in enumerate(profile)]
+                lines.append("; ".join(f"{_who(view, seat)}: {mix}" for seat, mix in enumerate(mixes)))
+            return "\n".join(lines)
         player, asked = self._nash(game).seated(game, view.seat), _asked(view)
         return f"In equilibrium: {_mix(asked, player.policy(view) or {player.checked(view, Luck(0)): 1})}"
 
@@ -54,16 +51,13 @@ class Solver:
             profile: Sequence[Any] = (
                 nash.highest_entropy(game.stage) if others == "equilibrium" else _frequencies(view, others == "as_seen")
             )
-            earned = dict(
-                enumerate(move_values(game.stage.floats, [np.array(mix, float) for mix in profile], view.seat))
-            )
+            mixes = [np.array(mix, float) for mix in profile]
+            earned = dict(enumerate(move_values(game.stage.floats, mixes, view.seat)))
             how = f"In one round, if the others play {others.replace('_', ' ')}"
         else:
             asked, rivals = _asked(view), self._nash(game) if others == "equilibrium" else Random()
-            earned, how = (
-                {} if others == "equilibrium" and self._theory(game) else _exact(view, rivals),
-                f"If the others play {'in equilibrium' if others == 'equilibrium' else 'at random'}",
-            )
+            how = "If the others play in equilibrium" if others == "equilibrium" else "If the others play at random"
+            earned = {} if others == "equilibrium" and self._theory(game) else _exact(view, rivals)
             if not earned:
                 earned, how = _simulated(view, rivals), f"{how}, roughly"
         best = sorted(earned, key=lambda move: -earned[move])[:_LISTED]
@@ -99,13 +93,10 @@ def _mix(asked: MoveKind, shares: Mapping[Any, Any]) -> str:
 
 def _frequencies(view: View, as_seen: bool) -> list[Any]:
     assert isinstance(view.game, RepeatedGame)
-    played = view.facts.played if as_seen else ()
-    return [
-        np.bincount([each[seat] for each in played], minlength=size) / len(played)
-        if played
-        else np.full(size, 1 / size)
-        for seat, size in enumerate(view.game.table.shape)
-    ]
+    played, shape = view.facts.played, view.game.table.shape
+    if not (as_seen and played):
+        return [np.full(size, 1 / size) for size in shape]
+    return [np.bincount(moves, minlength=shape[seat]) / len(played) for seat, moves in enumerate(np.transpose(played))]
 
 
 def _exact(view: View, rivals: Player) -> dict[Any, float]:
@@ -133,13 +124,12 @@ def _simulated(view: View, rivals: Player) -> dict[Any, float]:
     while samples < 200 and turns < _TURNS:
         start, samples = view.sample(Luck(samples)), samples + 1
         for move in moves:
-            state, luck, own = start, Luck(samples, 1), {view.seat: move}
+            state, luck, forced = start, Luck(samples, 1), {view.seat: move}
             while turn := game.turn(state):
-                made = (
-                    turn.draw(luck)
-                    if isinstance(turn, Chance)
-                    else {seat: players[seat].checked(game.view(state, seat), luck) for seat in turn} | own
-                )
-                state, own, turns = game.after(state, made), {}, turns + 1
+                if isinstance(turn, Chance):
+                    made = turn.draw(luck)
+                else:
+                    made = {seat: players[seat].checked(game.view(state, seat), luck) for seat in turn} | forced
+                state, forced, turns = game.after(state, made), {}, turns + 1
             totals[move] += game.payoffs(state)[view.seat]
     return {move: total / samples for move, total in totals.items()}

@@ -9,7 +9,8 @@ import pytest
 
 import arena
 from arena.agents.llm.modules import known_modules
-from arena.agents.llm.tools import BUILT_IN
+from arena.agents.llm.tools import BUILT_IN, built_in_tools
+from arena.plugins.registry import equilibrium_player
 from tests.provider import move, options_of, prompt_of, scored, steady
 from tests.support import MODEL, exports, play, rows
 
@@ -195,7 +196,7 @@ def test_every_module_fits_every_game(game):
     environment = arena.make(game)
     environment.reset(seed=0)
     view = environment.view(next(iter(environment.asked)))
-    assert all(tool.run(view, {}) for tools in BUILT_IN.values() for tool in tools)
+    assert all(tool.run(view, {}) for tools in built_in_tools(equilibrium_player).values() for tool in tools)
     everything = "+".join([MODEL, *known_modules(), *BUILT_IN, "vote:2", "tot:2"])
     short = {key: 1 for key in ("rounds", "days", "speeches") if key in type(view.game).model_fields}
     settings = {"game": {"id": game, **short}, "opponents": ["random"], "seating": "fixed", "matches": 1}

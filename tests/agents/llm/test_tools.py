@@ -10,11 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arena
-from arena.agents.llm.tools import BUILT_IN
+from arena.agents.llm.tools import built_in_tools
+from arena.plugins.registry import equilibrium_player
 from tests.provider import calling, error, move, prompt_of
 from tests.support import MODEL, play, rows
 
-(CALCULATOR,), (HISTORY,), (EQUILIBRIA, BEST_RESPONSE) = BUILT_IN.values()
+TOOLS = built_in_tools(equilibrium_player)
+(CALCULATOR,), (HISTORY,), (EQUILIBRIA, BEST_RESPONSE) = TOOLS.values()
 ONCE = {"game": {"rounds": 1, "labels": "named"}, "seating": "fixed", "matches": 1}
 
 
@@ -70,7 +72,7 @@ def test_the_solver_knows_the_odds_in_poker_but_not_the_card():
 
 
 def test_the_solver_doesnt_know_withheld_rules():
-    assert all("not been told" in tool.run(view_after("bertrand"), {}) for tool in BUILT_IN["solver"])
+    assert all("not been told" in tool.run(view_after("bertrand"), {}) for tool in TOOLS["solver"])
 
 
 def asks_first(name, arguments, product):
