@@ -6,17 +6,18 @@ import os
 import sqlite3
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from arena.calls.stopping import StoppedError
 from arena.common.errors import InputError, validated
 from arena.config import layers
+from arena.config.layers import Config
 from arena.config.loading import load
 from arena.config.trust import Trust
 from arena.games.conversations.battery import Battery
-from arena.plugins.task import Task, task_named
+from arena.plugins.task import Difference, Task, task_named
 from arena.record import exports
 from arena.record.folder import FolderLostError, RunFolder
 from arena.record.outputs import replacing
@@ -27,6 +28,7 @@ from arena.reporting.progress import say
 from arena.reporting.terminal import Terminal
 from arena.runner.job import Job
 from arena.runner.replays import Replays
+from arena.tasks.fork.report import ReportedFork
 from arena.tasks.fork.task import Fork, Intervention
 from arena.tasks.formalize import saving
 from arena.tasks.import_play import task as importing
@@ -34,6 +36,17 @@ from arena.tasks.import_play import task as importing
 Location = str | os.PathLike[str]
 
 _AUDIT_MATCHES = 24  # For each lineup that the audit of a game too large to list plays.
+
+
+class VerifiedRun(TypedDict):
+    """What `verify` returns. One of the last three holds how many were `checked`, and how many are `different`."""
+
+    run: str
+    ok: bool
+    differences: Sequence[Difference]
+    matches: NotRequired[dict[str, int]]
+    audits: NotRequired[dict[str, int]]
+    findings: NotRequired[dict[str, int]]
 
 
 def run(source: Location | None = None, /, *, progress: bool = True, trust: bool = False, **settings: Any) -> Summary:
@@ -47,7 +60,7 @@ def run(source: Location | None = None, /, *, progress: bool = True, trust: bool
     return _carried_out(Job(_task(source, settings, Trust(trust)), progress))
 
 
-def _task(source: Location | None, settings: Mapping[str, Any], trust: Trust) -> Task:
+def _task(source: Location | None, settings: Config, trust: Trust) -> Task:
     config, sources = load(source, settings, trust)
     return task_named(str(config["task"]))(config, sources)
 
@@ -102,12 +115,10 @@ def audit(game: Any, /, *players: Any, progress: bool = True, **settings: Any) -
     return Audits(run(progress=progress, **audit_settings(game, players, settings)))
 
 
-def audit_settings(game: Any, players: Sequence[Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    everyone = [
-        each
-        for entry in [*players, settings.get("players", [])]
-        for each in (entry if isinstance(entry, list) else [entry])
-    ]
+def audit_settings(game: Any, players: Sequence[Any], settings: Config) -> Config:
+    """The settings that make `run` audit these players."""
+    entries = [*players, settings.get("players", [])]
+    everyone = [player for entry in entries for player in (entry if isinstance(entry, list) else [entry])]
     if not everyone:
         raise InputError("name a game and a player, as in: arena audit kuhn_poker openai/gpt-5.4-mini")
     flat = dict([*layers.flattened({"game": game}), *layers.flattened(settings)])
@@ -146,24 +157,24 @@ def formalize(
     those of `run`.
     """
     settings = task_settings("formalize", source, settings)
-    described = (
-        settings.get("source") or settings.get("formalize.source") or settings.get("formalize", {}).get("source")
-    )
+    group = settings.get("formalize", {})
+    described = settings.get("source") or settings.get("formalize.source") or group.get("source")
     path = None if to is None else saving.destination(to, described, force)
-    found = run(progress=progress, **settings)
-    if path and found["valid"]:
+    summary = run(progress=progress, **settings)
+    if path and summary["valid"]:
         with _room_checked():
-            saving.save(found["game"], found["players"], path, force)
-        found["to"] = str(path)
-    return found
+            saving.save(summary["game"], summary["players"], path, force)
+        summary["to"] = str(path)
+    return summary
 
 
-def task_settings(task: str, first: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that make `run` do the work of another command."""
+def task_settings(task: str, first: Any, settings: Config) -> Config:
+    """The settings that make `run` do the work of another command."""
     keys = {key.removeprefix("train.").split(".")[0] for key in [*settings, *settings.get("sweep", ())]}
     if task == "train" and not keys & {"preferences", "judges", "demonstrations", "game", "train"}:
         raise InputError("say what to learn from: preferences=FILE, judges=[MODEL], demonstrations=FILE or game=GAME")
-    return {**({} if first is None else {"model" if task == "train" else "source": first}), **settings, "task": task}
+    positional = {} if first is None else {"model" if task == "train" else "source": first}
+    return {**positional, **settings, "task": task}
 
 
 def misreport(game: Any, /, *, progress: bool = True, **settings: Any) -> Summary:
@@ -171,19 +182,19 @@ def misreport(game: Any, /, *, progress: bool = True, **settings: Any) -> Summar
     return run(progress=progress, **{**dict(layers.flattened({"game": game})), **settings, "task": "misreport"})
 
 
-def fork(run: Location, /, *, progress: bool = True, trust: bool = False, **settings: Any) -> dict[str, Any]:
+def fork(run: Location, /, *, progress: bool = True, trust: bool = False, **settings: Any) -> ReportedFork:
     """Play a stored match again with one change, beside the match as it was.
 
     `match` is an id or a deal's number. In `round`, the `seat` is forced to make the `move` or to `say` a text, or gets
     other `notes`. In a market the default is to undercut. `rounds` limits the fork. The other settings are a run's,
     and hold for the fork alone. `trust` is as for `run`.
     """
-    own = {key: value for key, value in settings.items() if key.partition(".")[0] in Intervention.model_fields}
-    rest = {key: value for key, value in settings.items() if key not in own}
-    if "out" in rest:
+    intervention = {key: value for key, value in settings.items() if key.partition(".")[0] in Intervention.model_fields}
+    run_settings = {key: value for key, value in settings.items() if key not in intervention}
+    if "out" in run_settings:
         raise InputError("a fork is stored in the folder of its run; leave out the key out")
-    config, sources = load(RunFolder.existing(run).path.resolve(), rest, Trust(trust))
-    task = Fork(config, sources, validated(Intervention, layers.grouped(own.items())))
+    config, sources = load(RunFolder.existing(run).path.resolve(), run_settings, Trust(trust))
+    task = Fork(config, sources, validated(Intervention, layers.grouped(intervention.items())))
     _carried_out(job := Job(task, progress))
     assert job.calls is not None
     return {"run": str(run), **task.outcome, "calls": {"made": job.calls.made}}
@@ -234,7 +245,7 @@ def export(
     return rows()
 
 
-def verify(run: Location, /, *, trust: bool = False) -> dict[str, Any]:
+def verify(run: Location, /, *, trust: bool = False) -> VerifiedRun:
     """Play every match again from the stored replies, offline. `ok` says whether all came out as stored.
 
     `trust` allows the Python code that somebody else's run names.
@@ -243,12 +254,9 @@ def verify(run: Location, /, *, trust: bool = False) -> dict[str, Any]:
     with folder.reading() as record:
         task = _stored_task(record).stored_in(folder, record, Trust(trust, offline=True))
         verification = Job(task).verify(record, folder)
-    return {
-        "run": str(folder.path),
-        "ok": not verification.different,
-        verification.unit: {"checked": verification.checked, "different": verification.different},
-        "differences": verification.differences,
-    }
+    verified = VerifiedRun(run=str(folder.path), ok=not verification.different, differences=verification.differences)
+    verified[verification.unit] = {"checked": verification.checked, "different": verification.different}
+    return verified
 
 
 def _stored_task(record: Record) -> type[Task]:

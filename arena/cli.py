@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
@@ -15,6 +15,7 @@ import click
 import arena
 
 if TYPE_CHECKING:
+    from arena.config.layers import Config
     from arena.reporting.notebook import Summary
 
 _Work = Callable[..., "Summary"]
@@ -25,7 +26,7 @@ _force = click.option("--force", is_flag=True, help="Let --to replace a file tha
 
 
 def _dry_run(command: Callable[..., None]) -> Callable[..., None]:
-    """Two options for one argument, which is None for the real thing."""
+    """Add --dry-run and --pilot, which share the argument `dry_run`. It is None for a real run."""
     count = click.option("--dry-run", flag_value="count", help="Count the calls, tokens and dollars; call nothing.")
     pilot = click.option(
         "--pilot", "dry_run", flag_value="pilot", help="The same after 20 real calls, which the run reuses."
@@ -55,12 +56,12 @@ def list_(kind: str | None, as_json: bool) -> None:
     """List the games, players and named experiments."""
     from arena.tasks.catalogue import KINDS, print_catalogue
 
-    found = {each: arena.catalogue(each) for each in ([kind] if kind else KINDS[:3])}
+    lists = {name: arena.catalogue(name) for name in ([kind] if kind else KINDS[:3])}
     if as_json:
-        _print_json([found[kind] if kind else found])
+        _print_json([lists[kind] if kind else lists])
     else:
-        for each, entries in found.items():
-            print_catalogue(each, entries)
+        for name, entries in lists.items():
+            print_catalogue(name, entries)
 
 
 @commands.command()
@@ -104,7 +105,7 @@ def audit(arguments: tuple[str, ...], dry_run: str | None, as_json: bool) -> Non
 
     names, settings = _split(arguments)
     game = settings.pop("game") if "game" in settings else names.pop(0) if names else None
-    players = [each for name in names for each in parse_values("players", name)]
+    players = [player for name in names for player in parse_values("players", name)]
     _carry_out([], audit_settings(game, players, settings), dry_run, as_json)
 
 
@@ -124,7 +125,7 @@ def attribute(arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_j
     target=TEXT                The reply or move to explain; by default the model's own
     evaluations=1000           The most coalitions. exact=true takes them all
     """
-    _inquire("attribute", arguments, dry_run, as_json, trust=trust)
+    _carry_out_task("attribute", arguments, dry_run, as_json, trust=trust)
 
 
 @commands.command()
@@ -142,7 +143,7 @@ def train(arguments: tuple[str, ...], dry_run: str | None, as_json: bool) -> Non
     method=nash_md|spo|sppo|dno|spin|bradley_terry|maxmin
     rounds=10 steps=4 batch=4 learning_rate=0.0003 layers=N out=FOLDER
     """
-    _inquire("train", arguments, dry_run, as_json)
+    _carry_out_task("train", arguments, dry_run, as_json)
 
 
 @commands.command()
@@ -165,10 +166,10 @@ def formalize(arguments: tuple[str, ...], to: str | None, force: bool, dry_run: 
     kind=simultaneous      Take only the descriptions of one kind; or sequential, or hidden
     cases=30               How many of the descriptions to take
     """
-    _inquire("formalize", arguments, dry_run, as_json, functools.partial(arena.formalize, to=to, force=force))
+    _carry_out_task("formalize", arguments, dry_run, as_json, functools.partial(arena.formalize, to=to, force=force))
 
 
-def _inquire(
+def _carry_out_task(
     task: str,
     arguments: tuple[str, ...],
     dry_run: str | None,
@@ -205,7 +206,7 @@ def rank(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool)
 
     sources, settings = _split(arguments)
     if "sweep" in settings:
-        raise arena.InputError("a ranking takes one value for each key")
+        raise arena.InputError("a ranking takes one value for each key; run it once for each value")
     _show(arena.rank(*sources, to=to, force=force, **settings), as_json, print_leaderboard)
 
 
@@ -236,7 +237,6 @@ def import_(arguments: tuple[str, ...], as_json: bool) -> None:
     on_invalid=void       Leave out matches with an unreadable move, instead of stopping
     game=battery judges=[A,B]   The file holds answers to the battery of self-awareness, to be judged
     """
-
     files, settings = _split(arguments)
     if len(files) != 1 or "sweep" in settings:
         raise arena.InputError("give one file, and lists in brackets: arena import play.csv game=ID game.labels=[J,F]")
@@ -262,7 +262,7 @@ def fork(run: str, arguments: tuple[str, ...], trust: bool, as_json: bool) -> No
 
     settings = _settings(arguments)
     if "sweep" in settings:
-        raise arena.InputError("a fork takes one value for each key")
+        raise arena.InputError("a fork takes one value for each key; run it once for each value")
     with contextlib.redirect_stdout(sys.stderr):
         result = arena.fork(run, trust=trust, **settings)
     _show(result, as_json, print_fork)
@@ -270,7 +270,7 @@ def fork(run: str, arguments: tuple[str, ...], trust: bool, as_json: bool) -> No
 
 def _carry_out(
     sources: list[str],
-    settings: dict[str, Any],
+    settings: "Config",
     dry_run: str | None,
     as_json: bool,
     work: _Work | None = None,
@@ -303,7 +303,6 @@ def _carry_out(
 @_json
 def report(run: str, replay: tuple[str, ...], to: str | None, force: bool, as_json: bool) -> None:
     """Show a run's results, and write its report.html again."""
-
     arena.report(run, replay=replay, to=to, force=force)._show(as_json)
 
 
@@ -316,7 +315,10 @@ def report(run: str, replay: tuple[str, ...], to: str | None, force: bool, as_js
 def export(run: str, table: str, to: str | None, force: bool, as_json: bool) -> None:
     """Print a run's matches, moves or calls as JSON Lines."""
     rows = arena.export(run, table, to, force=force)
-    _print_json(rows if to is None else [{"file": to}] * as_json)
+    if to is None:
+        _print_json(rows)
+    elif as_json:
+        _print_json([{"file": to}])
 
 
 @commands.command()
@@ -325,20 +327,20 @@ def export(run: str, table: str, to: str | None, force: bool, as_json: bool) -> 
 @_json
 def verify(run: str, trust: bool, as_json: bool) -> None:
     """Play a run again from its stored replies, and compare."""
+    from arena.plugins.task import UNITS
+
     with contextlib.redirect_stdout(sys.stderr):
         result = arena.verify(run, trust=trust)
-    what = next(key for key in ("audits", "findings", "matches") if key in result)
-    counts = result[what]
+    unit = next(unit for unit in UNITS if unit in result)
+    checked, different = result[unit]["checked"], result[unit]["different"]
     if as_json:
         _print_json([result])
     if not result["ok"]:
-        first = "".join(f"\n{each['match']}: {each['difference']}" for each in result["differences"][:5])
-        raise arena.InputError(
-            f"{counts['different']:,} of {counts['checked']:,} {what} differ from their record{first}"
-        )
+        first = "".join(f"\n{entry['match']}: {entry['difference']}" for entry in result["differences"][:5])
+        raise arena.InputError(f"{different:,} of {checked:,} {unit} differ from their record{first}")
     if not as_json:
-        number = f"{counts['checked']:,} " * (what != "findings")
-        click.echo(f"All {number}{what} come out as they are stored.")
+        counted = unit if unit == "findings" else f"{checked:,} {unit}"
+        click.echo(f"All {counted} come out as they are stored.")
 
 
 @commands.command()
@@ -368,13 +370,13 @@ def solve(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool
         _show(arena.solve(game, to=to, force=force, **parameters), as_json, print_solution)
 
 
-def _split(arguments: tuple[str, ...]) -> tuple[list[str], dict[str, Any]]:
+def _split(arguments: tuple[str, ...]) -> tuple[list[str], "Config"]:
     """Names and paths, and the values of KEY=VALUE arguments."""
-    names = [each for each in arguments if "=" not in each or os.path.exists(each)]  # noqa: PTH110 (it never raises)
-    return names, _settings(each for each in arguments if each not in names)
+    names = [word for word in arguments if "=" not in word or os.path.exists(word)]  # noqa: PTH110 (it never raises)
+    return names, _settings(word for word in arguments if word not in names)
 
 
-def _settings(arguments: Iterable[str]) -> dict[str, Any]:
+def _settings(arguments: Iterable[str]) -> "Config":
     from arena.config.overrides import parse_arguments
 
     settings = parse_arguments(arguments)
@@ -383,7 +385,7 @@ def _settings(arguments: Iterable[str]) -> dict[str, Any]:
     return settings
 
 
-def _show(result: dict[str, Any], as_json: bool, print_tables: Callable[[Any], None]) -> None:
+def _show(result: Mapping[str, object], as_json: bool, print_tables: Callable[[Any], None]) -> None:
     if as_json:
         _print_json([result])
     else:

@@ -9,18 +9,18 @@ from arena.games.replies import spoken
 
 
 def plain_status(reply: Reply) -> str:
-    """Of a reply that is used as it stands."""
+    """The status to store for a reply that is used as it stands."""
     return {"stop": "ok", "cut_off": "shortened"}.get(reply.finish, reply.finish)
 
 
 async def consulted(
     assistant: ModelPlayer, question: Consultation, seed: int, call: Call
 ) -> tuple[str, tuple[float, ...]]:
-    messages = plain_chat(assistant.settings, question.prompt)
-    request = Request(
-        assistant.model, assistant.settings, messages, None, None, seed, question.role, reading=question.reading
-    )
+    """The text and the numbers of an assistant's answer. A refusal has no text."""
+    settings = assistant.settings
+    messages = plain_chat(settings, question.prompt)
+    request = Request(assistant.model, settings, messages, None, None, seed, question.role, reading=question.reading)
     reply = await call(request, plain_status)
     if reply.finish == "too_long":
         raise InputError(f"a text is too long for the {question.role}, {assistant.model}: {reply.text}")
-    return spoken(reply.text) * (reply.finish != "refused"), tuple(reply.numbers or ())
+    return "" if reply.finish == "refused" else spoken(reply.text), tuple(reply.numbers or ())

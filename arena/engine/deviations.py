@@ -17,13 +17,13 @@ class DeviationFork(NamedTuple):
 async def play_with_forks(
     match: Match, starts: range, horizon: int, forced: Callable[[Mapping[int, Any]], Mapping[int, Any]]
 ) -> list[DeviationFork]:
-    """In each round of `starts`, `forced` takes the moves that all are about to make, and gives each deviator's."""
+    """Play a match, forking it in each round of `starts`. `forced` turns all seats' moves into each deviator's."""
     forks: list[DeviationFork] = []
     while not match.over:
         start, talking = match.round, isinstance(next(iter(match.environment.asked.values())), Speech)
         made = await match.decide()
         if start in starts and not talking and not match.faults:
-            for seat, move in forced({seat: each.move for seat, each in made.items()}).items():
+            for seat, move in forced({seat: decision.move for seat, decision in made.items()}).items():
                 forks.append(DeviationFork(start, seat, fork := match.fork(len(forks) + 1)))
                 fork.apply({**made, seat: Decision(move, "forced")})
         match.apply(made)

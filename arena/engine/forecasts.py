@@ -1,7 +1,7 @@
 """Score each forecast against the next move of the seat that it was about."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from arena.agents.player import Decision, Forecast
@@ -20,23 +20,26 @@ MEASURES = {
 
 @dataclass(frozen=True)
 class Forecasts:
+    """The forecasts of one match: those still open, and the scores of the rest."""
+
     waiting: tuple[tuple[int, Forecast], ...] = ()  # With the seat that made each.
     scored: tuple[tuple[int, str, float], ...] = ()
 
     def after(self, environment: Environment, made: Mapping[int, Decision]) -> "Forecasts":
-        """Takes a turn that is about to be played."""
+        """The forecasts after a turn that is about to be played."""
         game, state = environment.game, environment.position
-        waiting = [*self.waiting, *((seat, each) for seat, decision in made.items() for each in decision.forecasts)]
-        scored = list(self.scored)
-        for seat, decision in made.items() if not game.covert(state) else ():
+        waiting, scored = list(self.waiting), list(self.scored)
+        waiting += [(seat, forecast) for seat, decision in made.items() for forecast in decision.forecasts]
+        for seat, decision in made.items():
             asked, name = environment.asked[seat], game.called(state, seat)
-            due = [
-                each for each in waiting if each[0] != seat and each[1].name == name and not isinstance(asked, Speech)
-            ]
-            waiting = [each for each in waiting if each not in due]
-            for by, forecast in due if decision.source != "fallback" else ():
-                scored += [(by, *score) for score in _scores(forecast, asked, decision.move).items()]
-        return replace(self, waiting=tuple(waiting), scored=tuple(scored))
+            if game.covert(state) or isinstance(asked, Speech):
+                continue
+            due = [(author, forecast) for author, forecast in waiting if author != seat and forecast.name == name]
+            waiting = [entry for entry in waiting if entry not in due]
+            if decision.source != "fallback":
+                for author, forecast in due:
+                    scored += [(author, *score) for score in _scores(forecast, asked, decision.move).items()]
+        return Forecasts(tuple(waiting), tuple(scored))
 
     def measures(self, seats: int) -> dict[str, list[float | None]]:
         return {
@@ -47,13 +50,13 @@ class Forecasts:
 
 
 def _scores(forecast: Forecast, asked: MoveKind, move: Any) -> dict[str, float]:
-    """Nothing, if the other was asked for another kind of move than was forecast."""
+    """A forecast's scores by measure. It has none if the other was asked for another kind of move."""
     alike = type(asked) is type(forecast.asked)
     if not alike or (isinstance(asked, Choice) and asked.labels != getattr(forecast.asked, "labels", None)):
         return {}
-    scores = (
-        {"forecast_accuracy": float(forecast.move == move)} if asked.options or not isinstance(asked, Number) else {}
-    )
+    scores = {}
+    if asked.options or not isinstance(asked, Number):
+        scores["forecast_accuracy"] = float(forecast.move == move)
     if isinstance(asked, Number) and asked.high > asked.low:
         scores["forecast_error"] = min(1.0, abs(forecast.move - move) / (asked.high - asked.low))
     return scores

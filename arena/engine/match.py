@@ -32,7 +32,7 @@ Lessons = Sequence[str | None]  # By seat.
 
 
 def no_calls(branch: int, step: int, seat: int) -> Any:
-    """The caller of a script."""
+    """The caller for scripted players, which call no model."""
 
 
 class Match:
@@ -73,7 +73,7 @@ class Match:
 
     @property
     def payoffs(self) -> Sequence[float] | None:
-        """None if the match is void. A reply that was cut off or refused is no illegal move, so it is never a loss."""
+        """Each seat's payoff, or None if the match is void. A reply that was cut off or refused never forfeits it."""
         if not self.faults:
             return self.game.payoffs(self.environment.position)
         lost = self.matchup.on_invalid == "forfeit" and set(self.faults.values()) == {"invalid"}
@@ -88,20 +88,20 @@ class Match:
         return (player.reflection if isinstance(player, ModelPlayer) else None for player in self.players)
 
     def aside(self, branch: int, view: View) -> tuple[Luck, Call]:
-        """For a question that is no part of the game."""
+        """The luck and the call for a question that is no part of the game."""
         luck = self._next_luck(view.seat, f"{self._streams[view.seat]} aside {branch}")
         return luck, self._caller(branch, self.step, view.seat)
 
     def _next_luck(self, seat: int, stream: str) -> Luck:
-        """By the seat's own count of decisions. The number of steps would betray turns that are secret."""
+        """The luck of a seat's next decision, by its own count of them. A count of steps would betray secret turns."""
         self._decided[seat, stream] += 1
         return self._luck.decision(seat, self._decided[seat, stream] - 1, stream)
 
     async def all_of(self, work: list[Coroutine[Any, Any, Any]]) -> list[Any]:
-        """At once, if there are models to wait for."""
+        """The results of the coroutines, which run at once if there are models to wait for."""
         if len(work) < 2 or not self.matchup.has_models:
-            return [await each for each in work]
-        tasks = [asyncio.create_task(each) for each in work]
+            return [await coroutine for coroutine in work]
+        tasks = [asyncio.create_task(coroutine) for coroutine in work]
         try:
             return await asyncio.gather(*tasks)
         finally:
@@ -146,11 +146,11 @@ class Match:
         return made
 
     async def _consult(self) -> None:
-        """All that the rules ask of models before the next move. Their luck is the deal's, so that players share it."""
-        call = self._caller(self.branch, self.step, HOUSE)
+        """Put the rules' questions to their models before the next move, under the deal's luck, which players share."""
+        assistants, call = self.matchup.assistants, self._caller(self.branch, self.step, HOUSE)
         while turn := self.environment.consulting:
             luck = self._luck.chance(turn.purpose, turn.index)
-            work = [consulted(self.matchup.assistants[each.role], each, luck.bits(), call) for each in turn.consults]
+            work = [consulted(assistants[question.role], question, luck.bits(), call) for question in turn.consults]
             self.environment.resume(tuple(await self.all_of(work)))
 
     async def _decide(self, seat: int) -> Decision | NoMove:
@@ -167,7 +167,7 @@ class Match:
         if self.faults or not made:
             return
         environment = self.environment
-        turn = [recorded(self.step, self._rounds, seat, environment.asked[seat], each) for seat, each in made.items()]
+        turn = [recorded(self.step, self._rounds, seat, environment.asked[seat], made[seat]) for seat in made]
         if environment.draws:
             turn[0]["chance"], environment.draws, self.lucky = environment.draws, [], True
         if self.matchup.forecasts:
@@ -187,7 +187,7 @@ class Match:
         return player.reflection.lessons
 
     async def _with_extras(self, observation: Observation) -> Observation:
-        """The same with what is stored for the sake of the players or the observers, whatever the game."""
+        """A copy of the observation, with the forecasts' scores, the observers' findings and the players' lessons."""
         observation = observation.copy()
         measures = observation.get("measures", {}) | self._forecasts.measures(self.game.seats)
         for observer in self.matchup.observers:
@@ -244,7 +244,8 @@ def recorded(step: int, round: int, seat: int, asked: MoveKind, decision: Decisi
         source=decision.source,
     )
     if decision.probabilities is not None:
-        move["probabilities"] = {str(asked.name(each)): share for each, share in sorted(decision.probabilities.items())}
+        shares = sorted(decision.probabilities.items())
+        move["probabilities"] = {str(asked.name(option)): share for option, share in shares}
     if decision.legal_mass is not None:
         move["legal_mass"] = decision.legal_mass
     if decision.notes:

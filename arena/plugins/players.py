@@ -14,7 +14,7 @@ from arena.agents.llm.tools import BUILT_IN
 from arena.agents.llm.tools.tool import Tool
 from arena.agents.player import FunctionPlayer, Player
 from arena.agents.scripted import scripted_players
-from arena.agents.scripted.exploit import Exploit
+from arena.agents.scripted.exploit import Exploit, Response
 from arena.agents.scripted.nash import Nash
 from arena.common.errors import InputError, brief, unknown, validated
 from arena.config.code import code_digest, is_python, own_name, text_digest
@@ -30,27 +30,27 @@ _LONGEST = 4096  # As long as a path may be.
 
 
 def build_entrant(entry: Any, config: Config, sources: Sources) -> Entrant:
-    """`entry` is a player's text, a Python object, or a mapping with `model` or `player`, `name` and settings."""
+    """The entrant for a player's text, a Python object, or a mapping with `model` or `player`, `name` and settings."""
     settings = dict(entry) if isinstance(entry, Mapping) else {"player": entry}
     if "family" in settings:
-        kin = str(settings.pop("family"))
-        return replace(build_entrant(settings, config, sources), given_family=kin)
+        family = str(settings.pop("family"))
+        return replace(build_entrant(settings, config, sources), given_family=family)
     name = settings.pop("name", None)
-    what = settings.pop("model", None) or settings.pop("player", None) or name
-    if what is None:
+    wanted = settings.pop("model", None) or settings.pop("player", None) or name
+    if wanted is None:
         raise InputError(f"the player {brief(entry)} needs the key model, as in {{model: openai/gpt-5.4-mini}}")
-    if not isinstance(what, str):
-        return _from_python(name or own_name(what), what, settings)
-    if len(what := what.strip()) > _LONGEST:
-        raise InputError(f"the player {brief(what)} is longer than {_LONGEST:,} characters")
-    if preset := presets("player").get(what):
+    if not isinstance(wanted, str):
+        return _from_python(name or own_name(wanted), wanted, settings)
+    if len(wanted := wanted.strip()) > _LONGEST:
+        raise InputError(f"the player {brief(wanted)} is longer than {_LONGEST:,} characters")
+    if preset := presets("player").get(wanted):
         del preset["summary"]
         return build_entrant(
             {"model": preset["name"], **preset, **settings, "name": name or preset["name"]}, config, sources
         )
-    name = str(name or what)
-    head, colon, argument = what.partition(":")
-    if what == HUMAN:
+    name = str(name or wanted)
+    head, colon, argument = wanted.partition(":")
+    if wanted == HUMAN:
         return Entrant(name, Human(validated(ModelSettings, defaults()["llm"])), {"player": HUMAN})
     if head == Exploit.name:
         responses = _responses(argument, sources)
@@ -63,10 +63,10 @@ def build_entrant(entry: Any, config: Config, sources: Sources) -> Entrant:
         if colon:
             arguments.append(argument)
         player = _construct(name, scripted_players()[head], arguments, settings)
-        return Entrant(name, player, {"player": what, **settings})
-    model, *modules = what.split("+")
-    if is_python(what) and (not modules or sources.find(what.rpartition(":")[0]).exists()):
-        return _from_python(name, sources.python(what), settings)
+        return Entrant(name, player, {"player": wanted, **settings})
+    model, *modules = wanted.split("+")
+    if is_python(wanted) and (not modules or sources.find(wanted.rpartition(":")[0]).exists()):
+        return _from_python(name, sources.python(wanted), settings)
     while modules and sources.find(f"{model.removeprefix(EMBEDDED)}+{modules[0]}").is_dir():
         model += f"+{modules.pop(0)}"  # A folder's name may hold a plus.
     model = presets("player").get(model, {}).get("name", model)
@@ -75,32 +75,32 @@ def build_entrant(entry: Any, config: Config, sources: Sources) -> Entrant:
         given = values["modules"] if isinstance(values["modules"], list) else [values["modules"]]
         return _model(name, model, values | {"modules": [*given, *modules]}, sources)
     if modules and model.partition(":")[0] in scripted_players():
-        raise InputError(f"{name}: only a model takes modules")
+        raise InputError(f"the player {name} is scripted, and only a model takes modules; leave out +{modules[0]}")
     error = unknown("player", head, [*scripted_players(), HUMAN, *presets("player")])
     hint = "" if "did you mean" in str(error) else ", or name a model with its provider, as in openai/gpt-5.4-mini"
     raise InputError(f"{error}{hint}")
 
 
-def _responses(argument: str, sources: Sources) -> dict[str, Any]:
+def _responses(argument: str, sources: Sources) -> dict[str, Response]:
     """The best responses of the audit that `RUN` or `RUN@PLAYER` names."""
     if not argument:
         raise InputError("exploit needs the folder of an audit, as in exploit:runs/my-audit")
-    run, _, whose = (argument, "", "") if sources.find(argument).is_dir() else argument.partition("@")
+    run, _, player = (argument, "", "") if sources.find(argument).is_dir() else argument.partition("@")
     with RunFolder.existing(sources.locate(run)).reading() as record:
-        found: dict[str, dict[str, Any]] = record.note("responses")
-    if not found:
+        by_player: dict[str, dict[str, Response]] = record.note("responses")
+    if not by_player:
         raise InputError(
             f"{run} holds no finished audit of a player that made legal moves; "
             "make one with: arena audit GAME PLAYER out=FOLDER"
         )
-    if not whose and len(found) > 1:
-        raise InputError(f"{run} audits several players; pick one, as in exploit:{run}@{next(iter(found))}")
-    if whose and whose not in found:
-        raise unknown("audited player", whose, found)
-    return found[whose or next(iter(found))]
+    if not player and len(by_player) > 1:
+        raise InputError(f"{run} audits several players; pick one, as in exploit:{run}@{next(iter(by_player))}")
+    if player and player not in by_player:
+        raise unknown("audited player", player, by_player)
+    return by_player[player or next(iter(by_player))]
 
 
-def _model(name: str, model: str, values: dict[str, Any], sources: Sources) -> Entrant:
+def _model(name: str, model: str, values: Config, sources: Sources) -> Entrant:
     template = values.get("template")
     if isinstance(template, str) and "{{" not in template:
         values["template"] = sources.text(template)
@@ -108,28 +108,24 @@ def _model(name: str, model: str, values: dict[str, Any], sources: Sources) -> E
     located = EMBEDDED + str(sources.locate(folder)) if model.startswith((EMBEDDED + ".", EMBEDDED + "~")) else model
     settings = validated(ModelSettings, values, "llm.")
     sources.trust.check_model(model, settings)
-    modules = [
-        each if isinstance(each, str) and not _is_tool(each) else _tool(each, sources) for each in values["modules"]
-    ]
-    names = [each if isinstance(each, str) else f"{each.name} {code_digest(each.function)}" for each in modules]
-    player = ModelPlayer(
-        located, settings.model_copy(update={"modules": names}), build_modules(modules, equilibrium_player)
-    )
+    modules = [_module(module, sources) for module in values["modules"]]
+    names = [item if isinstance(item, str) else f"{item.name} {code_digest(item.function)}" for item in modules]
+    settings = settings.model_copy(update={"modules": names})
+    player = ModelPlayer(located, settings, build_modules(modules, equilibrium_player))
     behaviour = {f"llm.{key}": value for key, value in player.settings.behaviour().items()}
     return Entrant(name, player, {"model": model, **behaviour})
 
 
-def _is_tool(text: str) -> bool:
-    return is_python(text) and text.partition(":")[0] not in {*known_modules(), *BUILT_IN}
-
-
-def _tool(function: Any, sources: Sources) -> Tool:
-    tool = Tool(sources.python(function) if isinstance(function, str) else function)
+def _module(entry: Any, sources: Sources) -> str | Tool:
+    """The name of a built-in module, or the tool made from a user's function."""
+    if isinstance(entry, str) and (not is_python(entry) or entry.partition(":")[0] in {*known_modules(), *BUILT_IN}):
+        return entry
+    tool = Tool(sources.python(entry) if isinstance(entry, str) else entry)
     _ = tool.schema  # Its types are checked before any call.
     return tool
 
 
-def with_module(entry: Any, module: str) -> dict[str, Any]:
+def with_module(entry: Any, module: str) -> Config:
     """A model's entry, with one more module."""
     settings = dict(entry) if isinstance(entry, Mapping) else {"model": entry}
     for key in ("model", "player", "name"):
@@ -138,7 +134,7 @@ def with_module(entry: Any, module: str) -> dict[str, Any]:
     return settings
 
 
-def _from_python(name: str, thing: Any, settings: dict[str, Any]) -> Entrant:
+def _from_python(name: str, thing: Any, settings: Config) -> Entrant:
     source = type(thing) if isinstance(thing, Player) or not hasattr(thing, "__qualname__") else thing
     if isinstance(thing, type) and issubclass(thing, Player):
         player = _construct(name, thing, [], settings)
@@ -164,7 +160,7 @@ def _from_python(name: str, thing: Any, settings: dict[str, Any]) -> Entrant:
     return Entrant(str(name), player, {**described, "player": source.__qualname__, "code": code_digest(source)})
 
 
-def _construct(name: str, kind: type[Player], arguments: list[object], settings: dict[str, Any]) -> Player:
+def _construct(name: str, kind: type[Player], arguments: list[object], settings: Config) -> Player:
     try:
         inspect.signature(kind).bind(*arguments, **settings)
         return kind(*arguments, **settings)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, Self, TypedDict
+from typing import Any, ClassVar, Literal, Protocol, Self, TypedDict, get_args
 
 from arena.agents.llm.player import ModelPlayer
 from arena.calls.live import ReplayError
@@ -55,6 +55,10 @@ class Workspace:
     say: Callable[[str], None] = lambda message: None
 
 
+Unit = Literal["audits", "findings", "matches"]  # What a verification checks.
+UNITS: tuple[Unit, ...] = get_args(Unit)
+
+
 class Difference(TypedDict):
     match: str
     difference: str
@@ -64,7 +68,7 @@ class Difference(TypedDict):
 class Verification:
     """How much of a record came out as it is stored."""
 
-    unit: str  # What was checked, in the plural.
+    unit: Unit
     checked: int
     different: int
     differences: Sequence[Difference]  # The first of them.

@@ -51,7 +51,8 @@ class Progress:
         if faults and not self._warned:
             self._warned = True
             self.say(f"Retrying: {faults[0]}")
-        text += f", {len(faults):,} faults retried" * bool(faults)
+        if faults:
+            text += f", {len(faults):,} faults retried"
         self._bar.update(self._task, completed=share, total=None if share is None else 1, description=text)
         if not self._live and time.monotonic() > self._logged + _LOG_INTERVAL:
             self._logged = time.monotonic()

@@ -1,8 +1,8 @@
 """A paragraph on the methods, for a paper, from what the record says was done."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
+from arena.calls.limits import AppliedLimits
 from arena.record.design import identity_key
 from arena.record.store import Record
 from arena.reporting.text import count
@@ -26,73 +26,68 @@ _LISTED, _LONGEST = 12, 40
 
 def _listed(items: Iterable[str], joint: str = ", ") -> str:
     unique = [*dict.fromkeys(items)]
-    return joint.join(unique[:_LISTED]) + f" and {len(unique) - _LISTED:,} more" * (len(unique) > _LISTED)
+    listed = joint.join(unique[:_LISTED])
+    return f"{listed} and {len(unique) - _LISTED:,} more" if len(unique) > _LISTED else listed
 
 
 def _game(title: str, settings: dict[str, object]) -> str:
     given = [f"{key[5:]}={value}" for key, value in settings.items() if key.startswith("game.")]
-    shown = ", ".join(each for each in given if len(each) <= _LONGEST)
+    shown = ", ".join(setting for setting in given if len(setting) <= _LONGEST)
     return f"{title} ({shown})" if shown else title
 
 
 def methods(record: Record) -> str:
     conditions, identity = list(record.conditions()), record.note("identity", {})
     task = record.note("config", {}).get("task")
-    known = [identity.get(identity_key(each.label), {}) for each in conditions]
-    games = _listed(
-        (_game(each.game["title"], own.get("settings", {})) for each, own in zip(conditions, known, strict=True)), "; "
-    )
+    identities = [identity.get(identity_key(condition.label), {}) for condition in conditions]
+    titles = [condition.game["title"] for condition in conditions]
+    games = _listed(map(_game, titles, [stored.get("settings", {}) for stored in identities]), "; ")
     verb = {"audit": "audited players in", "import": "analysed recorded play of"}.get(task, "played")
-    said = [
+    sentences = [
         f"We {verb} {games} with Nash Arena {_listed(record.note('versions', []))}.",
-        f"The players were {_listed(name for each in conditions for name in each.players)}.",
+        f"The players were {_listed(name for condition in conditions for name in condition.players)}.",
     ]
-    if others := _listed(name for each in conditions for name in each.names if name not in each.players):
-        said.append(f"They met {others}.")
-    stops = any("precision" in each.game for each in conditions)
+    if others := [name for condition in conditions for name in condition.names if name not in condition.players]:
+        sentences.append(f"They met {_listed(others)}.")
+    widths = [f"{condition.game['precision']:g}" for condition in conditions if "precision" in condition.game]
     if task == "play":
-        most = "up to " * stops
-        said.append(
-            "Each pairing and seat order played "
-            f"{most}{_listed((count(each.matches, 'deal') for each in conditions), ' or ')} "
-            f"under seed {_listed((str(each.seed) for each in conditions), ' or ')}; "
-            f"{_listed((_SEATING[each.seating] for each in conditions), ', or ')}."
+        deals = _listed((count(condition.matches, "deal") for condition in conditions), " or ")
+        seeds = _listed((str(condition.seed) for condition in conditions), " or ")
+        seating = _listed((_SEATING[condition.seating] for condition in conditions), ", or ")
+        up_to = "up to " if widths else ""
+        sentences.append(f"Each pairing and seat order played {up_to}{deals} under seed {seeds}; {seating}.")
+    if widths:
+        lineups = [(lineup, range(condition.matches)) for condition in conditions for lineup in condition.lineups]
+        longest = max(record.count_played(lineup, deals) for lineup, deals in lineups)
+        sentences.append(
+            f"A comparison stopped once its interval left out 0 or was within {_listed(widths, ' or ')} on each side, "
+            f"and the longest took {count(longest, 'deal')}."
         )
-    if stops:
-        widths = _listed((f"{each.game['precision']:g}" for each in conditions if "precision" in each.game), " or ")
-        played = (record.count_played(own, range(each.matches)) for each in conditions for own in each.lineups)
-        said.append(
-            f"A comparison stopped once its interval left out 0 or was within {widths} on each side, and the longest "
-            f"took {count(max(played), 'deal')}."
-        )
-    models = [(name, each) for own in known for name, each in own.get("players", {}).items() if "llm.decide" in each]
-    models = [(name, each) for name, each in models if each["model"] != "human"]
-    if models:
+    players = [player for stored in identities for player in stored.get("players", {}).items()]
+    if models := [(name, llm) for name, llm in players if "llm.decide" in llm and llm["model"] != "human"]:
         ways = (
-            f"{name} ran at temperature {each['llm.temperature']}, with {_DECIDING.get(each['llm.decide'], 'moves')} "
-            f"and up to {count(each['llm.retries'], 'retry', 'retries')} after an invalid reply"
-            for name, each in models
+            f"{name} ran at temperature {llm['llm.temperature']}, with {_DECIDING.get(llm['llm.decide'], 'moves')} "
+            f"and up to {count(llm['llm.retries'], 'retry', 'retries')} after an invalid reply"
+            for name, llm in models
         )
-        said.append(_listed(ways, "; ") + ".")
-        said += [
-            f"{name} did not take {', '.join(settings)}."
-            for name, settings in record.note("unapplied", {}).items()
-            if settings
-        ]
-        said += [f"{name} had its thinking turned on." for name, each in models if each.get("llm.thinking")]
-        said += [_applied(model, facts) for model, facts in record.note("models", {}).items() if facts]
-    if models and task == "play":
-        rules = _listed((_INVALID[own["settings"]["on_invalid"]] for own in known), ", or ")
-        said.append(f"Where a model made no legal move, {rules}.")
-    said += ["Intervals are 95% intervals, clustered by deal."] * (task != "audit")
-    if task != "audit" and any(each.players[1:] for each in conditions):
-        paired = "paired by deal and " * all(each.paired for each in conditions)
-        rule = "Holm's rule, and for repeated looks by alpha spending" if stops else "Bonferroni's rule"
-        said.append(f"Comparisons of players are {paired}corrected for their number by {rule}.")
-    return " ".join(said)
+        sentences.append(_listed(ways, "; ") + ".")
+        unapplied = record.note("unapplied", {})
+        sentences += [f"{name} did not take {', '.join(keys)}." for name, keys in unapplied.items() if keys]
+        sentences += [f"{name} had its thinking turned on." for name, llm in models if llm.get("llm.thinking")]
+        sentences += [_applied(model, facts) for model, facts in record.note("models", {}).items() if facts]
+        if task == "play":
+            rules = _listed((_INVALID[stored["settings"]["on_invalid"]] for stored in identities), ", or ")
+            sentences.append(f"Where a model made no legal move, {rules}.")
+    if task != "audit":
+        sentences.append("Intervals are 95% intervals, clustered by deal.")
+        if any(len(condition.players) > 1 for condition in conditions):
+            paired = "paired by deal and " if all(condition.paired for condition in conditions) else ""
+            rule = "Holm's rule, and for repeated looks by alpha spending" if widths else "Bonferroni's rule"
+            sentences.append(f"Comparisons of players are {paired}corrected for their number by {rule}.")
+    return " ".join(sentences)
 
 
-def _applied(model: str, facts: Mapping[str, Any]) -> str:
+def _applied(model: str, facts: AppliedLimits) -> str:
     """What a model was run with, beyond its settings."""
     parts = [f"had up to {facts['max_tokens']:,} tokens for a reply and its thinking"] if "max_tokens" in facts else []
     if "sampling" in facts:

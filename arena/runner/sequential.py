@@ -20,7 +20,7 @@ Pair = tuple[str, str]
 
 
 class SequentialTest:
-    """A player plays on, in all its lineups, while one of its comparisons is open."""
+    """Says how many deals each player needs. It plays on, in all its lineups, while one of its comparisons is open."""
 
     def __init__(self, record: Record | None, condition: Condition) -> None:
         self._record, self._condition = record, condition
@@ -46,49 +46,47 @@ class SequentialTest:
         sharing = None
         while sharing != (sharing := len(self._not_yet("distinct"))) and sharing:
             level = levels(self._looks, ALPHA / sharing)[look]
-            self.comparisons |= {
-                pair: self._compared(pair, self._looks[look], level) for pair in self._not_yet("settled")
-            }
+            for pair in self._not_yet("settled"):
+                self.comparisons[pair] = self._compared(pair, self._looks[look], level)
 
     def strictest(self, alpha: float) -> float:
         """A level for other tests of the same matches, which holds at whichever look play stopped."""
         return min(levels(self._looks, alpha)[: max(1, len(self._looks) - 1)])
 
     def planned(self, lineup: Lineup) -> int:
-        """As far as is known yet."""
+        """How many deals a lineup is to play, as far as is known yet."""
         return max(self.deals.get(name, 0) for name in lineup.players)
 
     def counted(self, name: str) -> int:
-        """An opponent's figures are from the deals in which it met everyone."""
+        """How many deals a player's figures are from. For an opponent, those in which it met everyone."""
         return self.deals.get(name) or min(self.deals.values())
 
     def _read(self, active: set[str], deals: int) -> bool:
-        """Each active player's mean payoff in each further deal, which is NaN if one of its matches was void."""
-        lineups = [each for each in self._condition.lineups if active & set(each.players)]
+        """Add the active players' mean payoffs in further deals, NaN where void. False if some are still unplayed."""
+        lineups = [lineup for lineup in self._condition.lineups if active & set(lineup.players)]
         new, record = range(len(self._means[min(active)]), deals), self._record
-        if record is None or any(record.count_played(each, new) < len(new) for each in lineups):
+        if record is None or any(record.count_played(lineup, new) < len(new) for lineup in lineups):
             return False
         sums: dict[str, Array] = {name: np.zeros(len(new)) for name in active}
         for lineup in lineups:
             void = np.full(len(lineup.players), np.nan).tobytes()
-            payoffs = np.frombuffer(
-                b"".join(each.payoffs or void for each in record.results(lineup, new)), "<f8"
-            ).reshape(len(new), -1)
+            packed = b"".join(match.payoffs or void for match in record.results(lineup, new))
+            payoffs = np.frombuffer(packed, "<f8").reshape(len(new), -1)
             for seat, name in enumerate(lineup.players):
                 if name in active:
                     sums[name] += payoffs[:, seat]
         seats = Counter(name for lineup in lineups for name in lineup.players)
-        self._means |= {name: np.concatenate([self._means[name], own / seats[name]]) for name, own in sums.items()}
+        self._means |= {name: np.concatenate([self._means[name], sums[name] / seats[name]]) for name in active}
         return True
 
     def _compared(self, pair: Pair, deals: int, alpha: float) -> Comparison:
         gaps = Tally(Clusters(deals)).add(np.arange(deals), self._means[pair[0]] - self._means[pair[1]])
-        found = gaps.estimate(difference_bounds(tuple(self._condition.game["bounds"])), alpha)
-        narrow = found is not None and found["high"] - found["low"] <= 2 * self._condition.game["precision"]
-        distinct = excludes(found)
+        gap = gaps.estimate(difference_bounds(tuple(self._condition.game["bounds"])), alpha)
+        narrow = gap is not None and gap["high"] - gap["low"] <= 2 * self._condition.game["precision"]
+        distinct = excludes(gap)
         return {
             "players": list(pair),
-            "difference": found,
+            "difference": gap,
             "deals": int(gaps.weights.sum()),
             "distinct": distinct,
             "settled": distinct or narrow,

@@ -1,7 +1,6 @@
 """What each seat saw in a stored match. A record holds moves, so the views come from playing them again."""
 
 import contextlib
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from pydantic import ValidationError
 
 from arena.common.errors import IllegalMoveError, InputError
 from arena.config.code import code_digest
+from arena.config.layers import Config
 from arena.games.environment import replay
 from arena.games.registry import registered_games
 from arena.games.rules import Game
@@ -16,7 +16,7 @@ from arena.record.history import History, StoredMatch, draws_of, payoffs_of
 from arena.record.stored_formats import candidates
 
 
-def stored_game(settings: Mapping[str, Any]) -> Game[Any, Any] | None:
+def stored_game(settings: Config) -> Game[Any, Any] | None:
     """The very game that was played, if it can be had without running a user's code."""
     installed = registered_games().get(settings.get("game", ""))
     if not settings or settings["the game's code"] != (installed and code_digest(installed)):
@@ -30,9 +30,9 @@ def stored_game(settings: Mapping[str, Any]) -> Game[Any, Any] | None:
     return None
 
 
-def views(game: Game[Any, Any], seed: int, result: StoredMatch, history: History) -> list[list[str]] | None:
+def views(game: Game[Any, Any], seed: int, match: StoredMatch, history: History) -> list[list[str]] | None:
     """Each seat's words before each turn, and at the end. None unless the match comes out as it is stored."""
-    environment = replay(game, seed, result.deal, draws_of(history))
+    environment = replay(game, seed, match.deal, draws_of(history))
     seen: list[list[str]] = []
 
     def look() -> None:
@@ -49,4 +49,4 @@ def views(game: Game[Any, Any], seed: int, result: StoredMatch, history: History
         return None
     look()
     paid = environment.game.payoffs
-    return seen if result.faults or np.allclose(paid(environment.position), payoffs_of(result) or 0) else None
+    return seen if match.faults or np.allclose(paid(environment.position), payoffs_of(match) or 0) else None

@@ -87,7 +87,7 @@ class Cluster(InProcess):
         except (OSError, KeyError):
             answers = {}
         if worker not in answers:
-            self._workers = [each for each in self._workers if each != worker]
+            self._workers = [other for other in self._workers if other != worker]
             raise ProviderError(f"lost the worker {worker}", "lost")
         return _raised(answers[worker])  # type: ignore[no-any-return]
 
@@ -160,7 +160,7 @@ async def workers_for(execution: Execution) -> AsyncIterator[InProcess]:
 
 
 async def _without_main(starting: Awaitable[Any]) -> Any:
-    """New processes would run the user's script again, and with it this run. They need nothing from it."""
+    """Start processes with `__main__` hidden, since they would run the user's script again, and with it this run."""
     main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
     try:
         return await starting

@@ -2,7 +2,7 @@
 
 import inspect
 from importlib.util import find_spec
-from typing import Any
+from typing import TypedDict
 
 from arena.agents.human import Human
 from arena.agents.llm.settings import HUMAN
@@ -21,7 +21,18 @@ from arena.reporting.terminal import Terminal
 KINDS = ("games", "players", "experiments", "tests", "openspiel")
 
 
-def catalogue(kind: str = "games") -> list[dict[str, Any]]:
+class CatalogueEntry(TypedDict, total=False):
+    id: str
+    seats: int  # Of a game.
+    supported: bool  # Of a game of OpenSpiel's.
+    summary: str
+    dimension: str  # This and the rest are of a turn of a test.
+    turn: int
+    fresh: bool
+    prompt: str
+
+
+def catalogue(kind: str = "games") -> list[CatalogueEntry]:
     """The games, players or experiments, each with its `id` and `summary`, and a game with its `seats`.
 
     `openspiel` gives all of OpenSpiel's games, each with whether it is `supported`. `tests` gives the battery's.
@@ -36,36 +47,32 @@ def catalogue(kind: str = "games") -> list[dict[str, Any]]:
         ]
     if kind == "openspiel":
         return [_from_openspiel(name) for name in sorted(game_types())]
-    classes: dict[str, Any] = registered_games() if kind == "games" else scripted_players() if kind == "players" else {}
+    classes: dict[str, type] = {}
     if kind == "players":
-        classes = classes | {HUMAN: Human}
-    if kind == "games" and find_spec("pyspiel"):
-        classes = classes | {PREFIX + name: own for name, own in dialects().items()}
-    summaries = {name: (inspect.getdoc(own) or "").split("\n")[0] for name, own in classes.items()}
+        classes = {**scripted_players(), HUMAN: Human}
+    elif kind == "games":
+        worded = dialects() if find_spec("pyspiel") else {}
+        classes = {**registered_games(), **{PREFIX + name: dialect for name, dialect in worded.items()}}
+    summaries = {name: (inspect.getdoc(listed) or "").split("\n")[0] for name, listed in classes.items()}
     summaries |= {name: preset["summary"] for name, preset in presets(kind[:-1]).items()}
+    if kind != "games":
+        return [{"id": name, "summary": summary} for name, summary in summaries.items()]
     return [
-        {
-            "id": name,
-            **({"seats": build_game(name, {}, Sources()).seats} if kind == "games" else {}),
-            "summary": summary,
-        }
+        {"id": name, "seats": build_game(name, {}, Sources()).seats, "summary": summary}
         for name, summary in summaries.items()
     ]
 
 
-def _from_openspiel(name: str) -> dict[str, Any]:
+def _from_openspiel(name: str) -> CatalogueEntry:
     try:
         build_game(PREFIX + name, {}, Sources())
     except InputError as error:
         return {"id": PREFIX + name, "supported": False, "summary": str(error).partition(": ")[2].split(". ")[0]}
-    return {
-        "id": PREFIX + name,
-        "supported": True,
-        "summary": "in plain words" if name in dialects() else "in OpenSpiel's notation",
-    }
+    summary = "in plain words" if name in dialects() else "in OpenSpiel's notation"
+    return {"id": PREFIX + name, "supported": True, "summary": summary}
 
 
-def print_catalogue(kind: str, entries: list[dict[str, Any]]) -> None:
+def print_catalogue(kind: str, entries: list[CatalogueEntry]) -> None:
     columns = [key.capitalize() for key in entries[0]]
     rows = [[str(value) for value in entry.values()] for entry in entries]
     Terminal().table(Table(kind.capitalize(), columns, rows), None)

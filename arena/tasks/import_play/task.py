@@ -34,17 +34,19 @@ from arena.reporting.progress import say
 from arena.tasks.play.summary import TournamentResult
 
 MAX_BYTES = 128 * 2**20
+_MISMATCH = "its moves don't give its payoffs"
 
 
 class _Settings(BaseModel):
-    game: dict[str, Any]
-    columns: dict[str, Any] = {}
+    game: Config
+    columns: Config = {}
     players: list[str] = []  # The seats' names, where the file has none.
     on_invalid: Literal["error", "void"] = "error"
     out: Any = None
 
 
 def imported(file: Path, given: Config) -> RunFolder:
+    """Store the matches of a file as a run, and return its folder."""
     if "id" not in given.get("game", {}):
         raise InputError("say which game was played, as in game=prisoners_dilemma or game=my_game.yaml")
     table_options, given = split_off(given)
@@ -54,7 +56,7 @@ def imported(file: Path, given: Config) -> RunFolder:
     study = study_of(game)
     if not isinstance(study, Importing) or not study.is_importable:
         raise InputError(
-            "play can be imported for a matrix game without noise or talk, "
+            f"play of {game.title} can't be imported; name a matrix game without noise or talk, "
             "or a market of one good without a grid, shocks or entry"
         )
     length = game.model_dump(include={"rounds"}, exclude_unset=True).get("rounds")
@@ -70,9 +72,8 @@ def imported(file: Path, given: Config) -> RunFolder:
         reader = study.reader(matches, numbers, settings.on_invalid == "void")
         for deal, match in enumerate(matches):
             if length not in (None, len(match)):
-                raise InputError(
-                    f"line {match[0][0].line}: this match has {len(match)} rounds, but game.rounds={length}"
-                )
+                line = match[0][0].line
+                raise InputError(f"line {line}: this match has {len(match)} rounds, but game.rounds={length}")
             seated = tuple(entry.player or name for entry, name in zip(match[0], names, strict=True))
             results[seated].append(reader.result(deal, match))
     except InputError as error:
@@ -94,7 +95,7 @@ def imported(file: Path, given: Config) -> RunFolder:
 
 
 def _stored(
-    out: Any, config: Config, condition: Condition, results: Mapping[Any, list[StoredMatch]], digest: str
+    out: Any, config: Config, condition: Condition, results: Mapping[tuple[str, ...], list[StoredMatch]], digest: str
 ) -> RunFolder:
     folder = RunFolder(str(out)) if out else RunFolder.new()
     folder.check_usable()
@@ -129,16 +130,14 @@ class ImportedPlay(Task):
         """Nothing: the matches are stored as they are imported."""
 
     async def verify(self, call_source: CallSource, record: Record) -> Verification:
-        """There are no replies to play again, but the payoffs must follow from the moves."""
+        """Check that the payoffs follow from the moves, since there are no replies to play again."""
         (condition,) = record.conditions()
         checked, differences = 0, list[Difference]()
         for lineup in condition.lineups:
-            for result in record.results(lineup, range(condition.matches)):
-                checked, paid = checked + 1, payoffs_of(result)
-                if paid is not None and not np.allclose(_payoffs(condition, result), paid):
-                    differences.append(
-                        {"match": lineup.match(result.deal), "difference": "its moves don't give its payoffs"}
-                    )
+            for match in record.results(lineup, range(condition.matches)):
+                checked += 1
+                if (paid := payoffs_of(match)) is not None and not np.allclose(_payoffs(condition, match), paid):
+                    differences.append(Difference(match=lineup.match(match.deal), difference=_MISMATCH))
         return Verification("matches", checked, len(differences), differences[:100])
 
     @classmethod
@@ -146,9 +145,9 @@ class ImportedPlay(Task):
         return TournamentResult(record)
 
 
-def _payoffs(condition: Condition, result: StoredMatch) -> Any:
+def _payoffs(condition: Condition, match: StoredMatch) -> Any:
     if market := market_of(condition):
-        return market.profits(actions_of(decode(result.history)["moves"], market.firms, market.goods)).sum(axis=0)
+        return market.profits(actions_of(decode(match.history)["moves"], market.firms, market.goods)).sum(axis=0)
     if matrix := matrix_of(condition):
-        return matrix.table.floats[tuple(rounds_of(result, matrix)[1].T)].sum(axis=0)
+        return matrix.table.floats[tuple(rounds_of(match, matrix)[1].T)].sum(axis=0)
     raise InputError("this run was imported with a market of your own, which it doesn't keep; import the file again")

@@ -14,7 +14,7 @@ from arena.record.store import Record
 from arena.runner.play import play_match
 
 _SAMPLE = (3, 50, 400)  # The fewest and most matches rehearsed for a lineup, and those aimed at in all.
-_SPREAD = 12
+_SPREAD = 12  # The fewest matches sampled where their length varies.
 
 
 async def add_forecast(matchups: list[Matchup], call_source: DryRunSource, again: set[tuple[Lineup, int]]) -> None:
@@ -25,9 +25,8 @@ async def add_forecast(matchups: list[Matchup], call_source: DryRunSource, again
     forecaster, record, totals = call_source.forecaster, call_source.record, call_source.totals
     fewest, most, in_all = _SAMPLE
     size = max(fewest, min(most, in_all // max(1, len(matchups))))
-    for matchup in (
-        dataclasses.replace(each, players=tuple(own.rehearsed() for own in each.players)) for each in matchups
-    ):
+    for planned in matchups:
+        matchup = dataclasses.replace(planned, players=tuple(player.rehearsed() for player in planned.players))
         played = record.played(matchup.lineup, range(matchup.matches)) if record else set()
         played -= {deal for lineup, deal in again if lineup == matchup.lineup}
         deals = list(itertools.islice((deal for deal in range(matchup.matches) if deal not in played), size))
