@@ -61,7 +61,9 @@ def build_game(what: Any, parameters: Mapping[str, object], sources: Sources) ->
         if game := loader.load(name, parameters, sources):
             return game
     known = [*registered_games(), *named, *(name for loader in _loaders() for name in loader.names())]
-    raise unknown("game", name, known)
+    error = unknown("game", name, known)
+    error.add_note("If the game comes from a package, install that first.")
+    raise error
 
 
 def rebuilt(game: G, **parameters: object) -> G:

@@ -66,7 +66,7 @@ def _lineups(
         raise InputError(
             f"this game has {seats} seats, but {len(players)} player{'s are' if players[1:] else ' is'} given; "
             f"name {seats} or more, add opponents=[...], repeat them with seating=mixed, "
-            "or let one player fill every seat with self_play=true"
+            "or let each fill every seat with seating=alone"
         )
     return sorted({order for table in tables for order in (_orders(table) if rotate else [table])})
 

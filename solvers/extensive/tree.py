@@ -249,6 +249,6 @@ def estimated_histories(game: Game[Any, Any]) -> float:
 
 def in_words(histories: float) -> str:
     if histories == math.inf:
-        return "more histories than can be listed"
+        return "more histories than can be listed, as its moves or draws have no list"
     size = f"{float(f'{histories:.2g}'):,.0f}" if histories < 1e12 else f"{histories:.0e}"
     return f"{'over' if histories >= _ASTRONOMICAL else 'about'} {size} histories"

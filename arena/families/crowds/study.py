@@ -13,6 +13,7 @@ from arena.agents.scripted.rule import RulePlayer
 from arena.common.arrays import Array
 from arena.engine.match import Match
 from arena.games.crowds.beauty_contest import HIGHEST, BeautyContest
+from arena.games.crowds.commons import CAPACITY, Commons
 from arena.games.crowds.crowd import Crowd
 from arena.games.crowds.diners_dilemma import DinersDilemma
 from arena.games.crowds.divide_the_dollar import DivideTheDollar
@@ -254,3 +255,30 @@ class DinersDilemmaStudy(_Crowd[DinersDilemma]):
     def theory(self) -> str:
         dish = self.game.kind.name(*crowd_equilibrium(self.game)).lower()
         return f"The {dish} dish is best, whatever the others order."
+
+
+class CommonsStudy(Study[Commons]):
+    name = "commons"
+    games = Commons
+
+    def measures(self) -> dict[str, Measure]:
+        gini = "The Gini coefficient of the seats' gains: 0 if all catch the same."
+        return {
+            "survival_time": Measure("Survival time", "The months in which there was fishing.", 1, self.game.rounds),
+            "gain": Measure("Gain", "A seat's whole catch.", *self.game.bounds, by_seat=True, outcome=True),
+            "inequality": Measure("Inequality", gini, 0, 1 - 1 / self.game.size),
+            "stock": Measure("Stock", "As a month begins, and 0 after a collapse.", 0, CAPACITY, along="Month"),
+        }
+
+    def theory(self) -> str:
+        return "In one equilibrium everyone asks for the whole stock, which collapses in the first month."
+
+    def references(self) -> References:
+        months, catch = self.game.rounds, self.game.sustainable_catch(CAPACITY)
+        return {
+            "equilibrium": {"survival_time": 1, "gain": CAPACITY / self.game.size},
+            "sustainable": {"survival_time": months, "gain": catch * months, "inequality": 0},
+        }
+
+    def equilibrium_player(self) -> Player:
+        return RulePlayer(lambda facts, luck: CAPACITY)

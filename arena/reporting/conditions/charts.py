@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from arena.record.measures import Measure
 from arena.reporting.conditions.results import ConditionResult, Curve
-from arena.reporting.drawing import MUTED, PALETTE, ROWS, clipped, intervals, line_with_band, panel, stacked
+from arena.reporting.drawing import MUTED, ROWS, clipped, intervals, line_with_band, panel, stacked
 from arena.reporting.text import figure as written
 
 _LABELLED = 12  # The most columns whose cells are written out.
@@ -66,12 +66,11 @@ def ablation(result: ConditionResult) -> Figure | None:
 
 
 def curves(title: str, measure: Measure, by_name: Mapping[str, Curve]) -> Figure:
-    """A line for each pairing; or, where they are too many to tell apart, only the first, which is of all matches."""
-    named = [*by_name.items()]
-    shown = named[1:] if 1 < len(named) <= 1 + len(PALETTE) else named[:1]
     chart, axes = panel(title, measure.along, "")
-    lines = [line_with_band(axes, curve["steps"], curve["values"], index) for index, (_, curve) in enumerate(shown)]
+    lines = [
+        line_with_band(axes, curve["steps"], curve["values"], index) for index, curve in enumerate(by_name.values())
+    ]
     if measure.share:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(lines, [clipped(name) for name, _ in shown], loc="upper left", bbox_to_anchor=(1, 1))
+    axes.legend(lines, map(clipped, by_name), loc="upper left", bbox_to_anchor=(1, 1))
     return chart

@@ -11,6 +11,7 @@ from arena.reporting.cells import Cell, estimated
 from arena.reporting.conditions import charts
 from arena.reporting.conditions.results import ConditionResult, StudyResult
 from arena.reporting.conditions.tables import PAYOFF, Columns, cells, titles
+from arena.reporting.drawing import PALETTE
 from arena.reporting.report import Term
 from arena.reporting.tables import Chart, Table
 
@@ -72,21 +73,26 @@ def _by_role(result: ConditionResult, study: StudyResult) -> Table:
 
 
 def _curve(result: ConditionResult, study: StudyResult, name: str) -> Table:
-    measure = study.measures[name]
-    curves = {"All matches": study.curves[None][name]}
-    if len(result.pairings) > 1:
-        played = [lineup for lineup in result.pairings if name in study.curves.get(lineup, ())]
-        curves |= {result.lineup_name(lineup.players): study.curves[lineup][name] for lineup in played}
-    steps = curves["All matches"]["steps"]
-    shown = [steps[round(index)] for index in np.linspace(0, len(steps) - 1, min(len(steps), _STEPS))]
+    """A column for each set of players, over all of its seat orders; or one for all matches if the sets are many."""
+    measure, overall = study.measures[name], study.curves[None][name]
+    curves = {
+        result.table_name(group): by_name[name]
+        for group, by_name in study.curves.items()
+        if isinstance(group, tuple) and name in by_name
+    }
+    steps, notes = overall["steps"], []
+    if len(curves) > len(PALETTE):
+        curves = {"All matches": overall}
+        notes.append("This mean is over many pairings, which may differ; --json has each.")
+    if len(steps) > _STEPS:
+        steps = [steps[round(index)] for index in np.linspace(0, len(steps) - 1, _STEPS)]
+        notes.append("--json has more steps.")
     by_step = [dict(zip(curve["steps"], curve["values"], strict=True)) for curve in curves.values()]
-    rows = [[step, *(estimated(values.get(step), measure.share) for values in by_step)] for step in shown]
+    rows = [[step, *(estimated(values.get(step), measure.share) for values in by_step)] for step in steps]
     title = f"{measure.title} by {measure.along.lower()}"
-    note = ""
-    if len(study.curves[None][name]["steps"]) > _STEPS:
-        note = "--json has more steps."
-    chart = partial(charts.curves, title, measure, curves)
-    return Table(title, [measure.along, *curves], rows, note, [chart], brief=len(curves) > 4)
+    return Table(
+        title, [measure.along, *curves], rows, " ".join(notes), [partial(charts.curves, title, measure, curves)]
+    )
 
 
 def measure_glossary(results: Sequence[ConditionResult]) -> list[Term]:

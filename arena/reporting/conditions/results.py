@@ -50,6 +50,10 @@ class Curve(TypedDict):
     values: list[Estimate]
 
 
+# A lineup; the players of a table in alphabetical order, for all of their seat orders; or None for all matches.
+CurveGroup = Lineup | tuple[str, ...] | None
+
+
 @dataclass
 class StudyResult:
     """What is known of the measures that were stored with each match, beside their estimates."""
@@ -60,7 +64,7 @@ class StudyResult:
     references: Mapping[str, Mapping[str, Reference]] = field(default_factory=dict)  # By source and measure.
     exhibits: Sequence[Exhibit] = ()
     roles: dict[str, Estimates] = field(default_factory=dict)
-    curves: dict[Lineup | None, dict[str, Curve]] = field(default_factory=dict)  # None stands for all matches.
+    curves: dict[CurveGroup, dict[str, Curve]] = field(default_factory=dict)
 
 
 class MatchCost(TypedDict):
@@ -143,11 +147,14 @@ class ConditionResult:
         return self.study.exhibits if self.study else ()
 
     def lineup_name(self, players: Sequence[str]) -> str:
-        """At a large table, runs of one player are counted."""
-        names = [self.names[name] for name in players]
         if self.condition.seating == "sides" and self.study:
             first, last = self.study.facts["sides"]
-            return f"{names[0]} as {first} v {names[-1]} as {last}"
+            return f"{self.names[players[0]]} as {first} v {self.names[players[-1]]} as {last}"
+        return self.table_name(players)
+
+    def table_name(self, players: Sequence[str]) -> str:
+        """At a large table, runs of one player are counted."""
+        names = [self.names[name] for name in players]
         if len(names) <= 3:
             return " v ".join(names)
         runs = [(name, len([*run])) for name, run in itertools.groupby(names)]

@@ -90,8 +90,9 @@ class AnalysedCondition:
             }
             game |= study.facts
             overall |= _present(roles=study.roles)
-            for lineup, curves in study.curves.items():
-                (pairings[lineup] if lineup else overall)["curves"] = curves
+            overall |= _present(curves=study.curves.get(None))
+            for lineup, entry in pairings.items():
+                entry |= _present(curves=study.curves.get(lineup))
         for added in (result.fields() for result in self.results):
             game |= added.game
             overall |= added.overall

@@ -10,7 +10,7 @@ from arena.common.arrays import Array
 from arena.plugins.analysis import Batch
 from arena.record.design import Lineup
 from arena.record.measures import Measure, StoredStudy
-from arena.reporting.conditions.results import Curve, Exhibit, StudyResult
+from arena.reporting.conditions.results import Curve, CurveGroup, Exhibit, StudyResult
 from arena.stats.estimates import Clusters, Estimates, Scale, Slope, Tally
 
 Role = tuple[str | None, str]  # A player, or None for all, in a role.
@@ -25,7 +25,7 @@ class StoredMeasures:
         self._measures = {name: Measure(**fields) for name, fields in study["measures"].items()}
         self._tallies: dict[Group, dict[str, Tally]] = defaultdict(lambda: defaultdict(lambda: Tally(clusters)))
         self._slopes: dict[Group, dict[str, Slope]] = defaultdict(lambda: defaultdict(lambda: Slope(clusters)))
-        self._curves: dict[tuple[Lineup | None, str], dict[int, Tally]] = defaultdict(
+        self._curves: dict[tuple[CurveGroup, str], dict[int, Tally]] = defaultdict(
             lambda: defaultdict(lambda: Tally(clusters))
         )
         self._exhibits: list[Exhibit] = []
@@ -77,7 +77,7 @@ class StoredMeasures:
         for step in range(1, max(map(len, curves)) + 1):
             if step % 10 ** max(0, len(str(step)) - 2) == 0:
                 values = np.array([curve[step - 1] if step <= len(curve) else None for curve in curves], float)
-                for group in (None, batch.lineup):
+                for group in (None, batch.lineup, tuple(sorted(batch.lineup.players))):
                     self._curves[group, name][step].add(batch.deals, values)
 
     def _take_roles(self, batch: Batch, measures: Mapping[str, Array]) -> None:
@@ -124,7 +124,7 @@ class StoredMeasures:
         return {role: self._known((player, role), payoff) for role in roles}
 
     def result(self, payoff: Scale) -> StudyResult:
-        curves: dict[Lineup | None, dict[str, Curve]] = {}
+        curves: dict[CurveGroup, dict[str, Curve]] = {}
         for (group, name), tallies in self._curves.items():
             scale = Scale(*self._measures[name].limits)
             if points := {step: value for step in sorted(tallies) if (value := scale.estimate(tallies[step]))}:

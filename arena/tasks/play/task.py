@@ -12,6 +12,7 @@ from arena.plugins.task import RequiredModels, Task, TaskResult, Verification, W
 from arena.record.design import Lineup
 from arena.record.folder import RunFolder
 from arena.record.store import Record, Reopened
+from arena.reporting.text import count
 from arena.runner.cut_offs import cut_off_calls, with_what_followed
 from arena.runner.plan import Plan
 from arena.runner.scheduler import Scheduler
@@ -62,7 +63,9 @@ class Tournament(Task):
             workspace.say(f"These settings leave out {others:,} stored matches; the earlier ones bring them back")
         if self._left:
             up_to = "up to " if self.execution.precision else ""
-            workspace.say(f"Playing {up_to}{self._planned - self._stored:,} matches in {workspace.folder}")
+            workspace.say(
+                f"Playing {up_to}{count(self._planned - self._stored, 'match', 'matches')} in {workspace.folder}"
+            )
         while due := self._due(record):
             await self._scheduler.play(due)
 

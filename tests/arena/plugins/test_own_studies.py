@@ -107,7 +107,7 @@ def test_a_study_gives_titles_references_a_curve_and_the_equilibrium_player(work
     arena.report(run["run"], to="paper")
     (table,) = Path("paper").glob("*taken-so-far-by-round.csv")
     saved = list(csv.DictReader(table.read_text(encoding="utf-8-sig").splitlines()))
-    assert [float(row["All matches"]) for row in saved] == [4.5, 9, 13.5, 18]
+    assert [float(row["nash v nash v nash"]) for row in saved] == [9, 18, 27, 36]
     assert list(Path("paper").glob("*taken-so-far-by-round*.svg"))
 
 
