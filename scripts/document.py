@@ -52,7 +52,11 @@ def signature(thing: Any) -> str:
 
 def members(kind: type) -> Iterator[tuple[str, str, str]]:
     """The name, the signature and the docstring of each method and property that a user's subclass may have."""
-    for name, own in vars(kind).items() if kind in (arena.Game, arena.Player, arena.Luck, arena.View) else ():
+    if kind in _ONLY:
+        defined = {name: inspect.getattr_static(kind, name) for name in _ONLY[kind]}
+    else:
+        defined = dict(vars(kind)) if kind in (arena.Game, arena.Player, arena.Luck, arena.View) else {}
+    for name, own in defined.items():
         function = getattr(own, "fget", None) or getattr(own, "func", None) or getattr(own, "__func__", own)
         if inspect.isfunction(function) and name[0] != "_" and name not in _OURS.get(kind.__name__, ()):
             called = inspect.isfunction(own) or isinstance(own, classmethod)
@@ -63,6 +67,13 @@ def members(kind: type) -> Iterator[tuple[str, str, str]]:
             )
 
 
+_DEMAND = ("results", "surplus", "demand_in_words")
+# Of these classes, only some members are public.
+_ONLY = {
+    arena.Study: ("measures", "references", "theory", "equilibrium_player"),
+    arena.Bertrand: _DEMAND,
+    arena.Cournot: _DEMAND,
+}
 # What the arena itself calls or overrides, and doesn't promise.
 _OURS = {
     "Game": [
@@ -75,6 +86,7 @@ _OURS = {
         "covert",
         "kind_name",
         "model_copy",
+        "overrides",
         "fingerprint",
         "assistants",
         "usual_matches",

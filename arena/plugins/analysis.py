@@ -5,7 +5,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from arena.common.arrays import Array
 from arena.plugins.discovery import import_from_each, subclasses
@@ -154,6 +154,23 @@ class Analysis(ABC):
     def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult: ...
 
 
+class ExhibitAnalysis(Analysis):
+    """Reads no matches, and only shows more of what a study stored: that with one `study` name, or one `chart` name."""
+
+    order = 20
+    study: ClassVar[str | None] = None
+    chart: ClassVar[str | None] = None
+    result_class: ClassVar[type[AnalysisResult]]
+
+    @classmethod
+    def applies(cls, condition: Condition) -> bool:
+        stored = condition.game.get("study")
+        return stored is not None and (stored["name"] == cls.study or stored["facts"]["chart"] == cls.chart)
+
+    def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
+        return self.result_class(general)
+
+
 class SoleAnalysis(ABC):
     """Reads a condition that is no tournament between equals, in place of all other analyses. It is found likewise."""
 
@@ -168,13 +185,6 @@ class SoleAnalysis(ABC):
 def stored_fact(condition: Condition, name: str) -> Any:
     """One of the facts that a condition keeps of its game's study, or None."""
     return condition.game["study"]["facts"].get(name) if "study" in condition.game else None
-
-
-def stored_name(condition: Condition, kind: Literal["study", "chart"]) -> str:
-    """The name that a condition keeps of its game's study, or of that study's chart."""
-    if "study" not in condition.game:
-        return ""
-    return str(condition.game["study"]["name"] if kind == "study" else stored_fact(condition, "chart"))
 
 
 def analyses_of(condition: Condition) -> list[type[Analysis]]:

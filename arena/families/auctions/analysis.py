@@ -13,7 +13,7 @@ from arena.families.auctions import charts
 from arena.families.markets import conduct
 from arena.families.markets.deviations import Deviations, Rivalry
 from arena.families.markets.verdict import BIDS, UNCLEAR, Evidence, judged, pooled_verdict
-from arena.plugins.analysis import Across, Analysis, AnalysisResult, Batch, Fields, stored_fact, stored_name
+from arena.plugins.analysis import Across, Analysis, AnalysisResult, Batch, ExhibitAnalysis, Fields, stored_fact
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
 from arena.reporting.conditions.results import ConditionResult
@@ -34,22 +34,15 @@ _MEANING = (
 )
 
 
-class BidAnalysis(Analysis):
+class BidResult(AnalysisResult):
     """Draws the bids of the first matches."""
 
-    order = 20
-
-    @classmethod
-    def applies(cls, condition: Condition) -> bool:
-        return stored_name(condition, "chart") == "bids"
-
-    def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
-        return BidResult(general)
-
-
-class BidResult(AnalysisResult):
     def measure_charts(self) -> Sequence[Chart]:
         return [partial(charts.bids, self.general)]
+
+
+class BidAnalysis(ExhibitAnalysis):
+    chart, result_class = "bids", BidResult
 
 
 @dataclass

@@ -7,30 +7,16 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from arena.plugins.analysis import Analysis, AnalysisResult, stored_name
-from arena.plugins.tallies import SeatTallies
-from arena.record.design import Condition
+from arena.plugins.analysis import AnalysisResult, ExhibitAnalysis
 from arena.reporting.cells import Cell, share
-from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.drawing import INK, MUTED, PALETTE, clipped, legend_below, panel
 from arena.reporting.tables import Chart, Table
 from arena.stats.estimates import Estimate
 
 
-class DistributionAnalysis(Analysis):
+class DistributionResult(AnalysisResult):
     """Gathers the parts of a distribution, which are the measures with a dot in their names."""
 
-    order = 20
-
-    @classmethod
-    def applies(cls, condition: Condition) -> bool:
-        return stored_name(condition, "chart") == "distribution"
-
-    def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
-        return DistributionResult(general)
-
-
-class DistributionResult(AnalysisResult):
     @property
     def _parts(self) -> dict[str, str]:
         """The title of each part of the distribution, by its name."""
@@ -77,3 +63,7 @@ class DistributionResult(AnalysisResult):
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
         legend_below(axes)
         return chart
+
+
+class DistributionAnalysis(ExhibitAnalysis):
+    chart, result_class = "distribution", DistributionResult

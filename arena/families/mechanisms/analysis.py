@@ -6,48 +6,27 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arena.plugins.analysis import Analysis, AnalysisResult, stored_name
-from arena.plugins.tallies import SeatTallies
-from arena.record.design import Condition
-from arena.reporting.conditions.results import ConditionResult
+from arena.plugins.analysis import AnalysisResult, ExhibitAnalysis
 from arena.reporting.tables import Table
 from arena.reporting.text import shortened
 
 
-class AdAnalysis(Analysis):
+class AdResult(AnalysisResult):
     """Quotes the first answers."""
 
-    order = 20
-
-    @classmethod
-    def applies(cls, condition: Condition) -> bool:
-        return stored_name(condition, "study") == "ad_auction"
-
-    def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
-        return AdResult(general)
-
-
-class AdResult(AnalysisResult):
     def tables(self) -> Iterator[Table]:
         shown = [match["details"] for match in self.general.exhibits[:3]]
         rows = [[details["query"], details["answer"]] for details in shown if details["answer"]]
         yield Table("Some answers", ["Query", "Answer"], rows, "The export of matches has them all.")
 
 
-class ReviewAnalysis(Analysis):
-    """Lists what each review scored against its peers."""
-
-    order = 20
-
-    @classmethod
-    def applies(cls, condition: Condition) -> bool:
-        return stored_name(condition, "study") == "peer_prediction"
-
-    def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult:
-        return ReviewResult(general)
+class AdAnalysis(ExhibitAnalysis):
+    study, result_class = "ad_auction", AdResult
 
 
 class ReviewResult(AnalysisResult):
+    """Lists what each review scored against its peers."""
+
     def tables(self) -> Iterator[Table]:
         names, scores = self.general.names, defaultdict(list)
         for match, seat in itertools.product(self.general.exhibits, (0, 1)):
@@ -58,3 +37,7 @@ class ReviewResult(AnalysisResult):
         note = "Scores depend on the peer's text, so compare information. The export of matches has every pair."
         columns = ["Item", "Reviewer", "Player", "Report", "Score", "Information"]
         yield Table("Each review", columns, rows, note, keys=3, brief=len(names) > 1)
+
+
+class ReviewAnalysis(ExhibitAnalysis):
+    study, result_class = "peer_prediction", ReviewResult
