@@ -43,10 +43,10 @@ class NoMove:
 
 
 class Automaton(NamedTuple):
-    """A strategy as tables, for compiled play. It starts in state 0."""
+    """A strategy in a matrix game as tables. It starts in state 0."""
 
     probabilities: Sequence[Sequence[float]]  # By state and move.
-    successors: Sequence[Sequence[Sequence[int]]]  # By state, own move and the other's move.
+    successors: Sequence[Sequence[int]]  # By state, and by the cell of the table that was played.
 
 
 class Player:
@@ -74,7 +74,7 @@ class Player:
         return None
 
     def automaton(self, game: Game[Any, Any], seat: int) -> Automaton | None:
-        """The same strategy as tables, if the game is a two-player matrix game and its memory is finite."""
+        """The same strategy as tables, if the game is a matrix game and its memory is small."""
         return None
 
     def checked(self, view: View, luck: Luck) -> Any:
@@ -92,6 +92,11 @@ class Player:
     async def decide(self, view: View, luck: Luck, call: Call) -> Decision | NoMove:
         """The decision that a match asks for. Only a player that needs a back end uses `call`."""
         return Decision(self.checked(view, luck))
+
+
+def reads_labels(player: Player) -> bool:
+    """Whether a player's moves may depend on how they are labelled. Our scripts go by the moves themselves."""
+    return not type(player).__module__.startswith("arena.agents.") or type(player).name in ("", "exploit")
 
 
 class FunctionPlayer(Player):

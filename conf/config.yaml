@@ -12,7 +12,9 @@ anchors: []            # Further players that mark 0 and 1 for arena rank, as in
 ablate: []             # Each model among the players also enters with each of these modules.
 self_play: false       # Each player also meets itself.
 seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed. Also alone, sides and mixed.
-matches: null          # For each pairing and seat order. Default: 8; with precision, up to 1,000; in consensus, all.
+matches: null          # For each pairing and seat order. Default: 8, or see the next two; with precision, up to 1,000; in consensus, all.
+free_moves: 60000      # If only scripts play and luck matters, matches defaults to what fits in about so many moves: at most 720.
+chain: 5               # A model with +reflect starts afresh after so many deals, or with null never. matches defaults to 8 chains.
 seed: 0
 assistant_tokens: null # The longest text of an hf/ model that the rules consult, unless llm.max_tokens is given.
 min_usable: 0.1        # The run stops early if a smaller share of a model's replies hold a move.

@@ -29,16 +29,16 @@ def splitmix(key: int, index: int) -> int:
 class Luck:
     """The random numbers of one decision or one chance event."""
 
-    __slots__ = ("_drawn", "_key")
+    __slots__ = ("_drawn", "_key", "_wasted")
 
     def __init__(self, key: int, index: int = 0) -> None:
         self._key = splitmix(key, index)
-        self._drawn = 0
+        self._drawn = self._wasted = 0
 
     @property
     def used(self) -> bool:
-        """Whether anything has been drawn."""
-        return self._drawn > 0
+        """Whether anything has been drawn that could have come out otherwise."""
+        return self._drawn > self._wasted
 
     def bits(self) -> int:
         """A whole number below 2**64."""
@@ -57,6 +57,7 @@ class Luck:
         for option, probability in zip(options, probabilities, strict=True):
             total += probability
             if draw < total:
+                self._wasted += probability == 1
                 return option
         return options[int(np.argmax(probabilities))]  # Rounding left the sum just short of 1.
 

@@ -12,8 +12,8 @@ from arena.games.moves import Choice, MoveKind, Number, Speech
 from arena.games.rules import Game, View
 
 
-def _memoryless(game: RepeatedGame, seat: int, probabilities: list[float]) -> Automaton:
-    return Automaton([probabilities], [[[0] * game.table.shape[1 - seat]] * len(probabilities)])
+def _memoryless(game: RepeatedGame, probabilities: list[float]) -> Automaton:
+    return Automaton([probabilities], [[0] * len(game.table.cells)])
 
 
 class Random(Player):
@@ -31,7 +31,7 @@ class Random(Player):
 
     def automaton(self, game: Game[Any, Any], seat: int) -> Automaton:
         assert isinstance(game, RepeatedGame)
-        return _memoryless(game, seat, [1 / game.table.shape[seat]] * game.table.shape[seat])
+        return _memoryless(game, [1 / game.table.shape[seat]] * game.table.shape[seat])
 
 
 class Always(Player):
@@ -72,7 +72,7 @@ class Always(Player):
     def automaton(self, game: Game[Any, Any], seat: int) -> Automaton:
         assert isinstance(game, RepeatedGame)
         move = self._move(game.choice(seat))
-        return _memoryless(game, seat, [float(option == move) for option in range(game.table.shape[seat])])
+        return _memoryless(game, [float(option == move) for option in range(game.table.shape[seat])])
 
     def _move(self, kind: MoveKind) -> Any:
         if isinstance(kind, Speech):

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from arena.agents.scripted.strategy import FiniteStateStrategy
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import Profile
-from arena.games.rules import Game
 
 
 class FictitiousPlay(FiniteStateStrategy):
@@ -27,6 +25,3 @@ class FictitiousPlay(FiniteStateStrategy):
 
     def observe(self, memory: tuple[Fraction, ...], profile: Profile) -> tuple[Fraction, ...]:
         return tuple(self._payoffs[profile[: self.seat] + profile[self.seat + 1 :]] + memory)
-
-    def automaton(self, game: Game[Any, Any], seat: int) -> None:
-        """None, since its memory grows without bound."""

@@ -14,6 +14,7 @@ from arena.games.moves import Speech
 from arena.games.rules import Game, View
 
 _MAX_STATES = 1024
+_MAX_STEPS = 100_000  # States times cells.
 
 
 class FiniteStateStrategy(Player):
@@ -58,15 +59,20 @@ class FiniteStateStrategy(Player):
     def automaton(self, game: Game[Any, Any], seat: int) -> Automaton | None:
         seated = self.seated(game, seat)
         assert isinstance(game, RepeatedGame)
-        my_moves, their_moves = range(game.table.shape[seat]), range(game.table.shape[1 - seat])
-        profiles = [[(theirs, mine) if seat else (mine, theirs) for theirs in their_moves] for mine in my_moves]
-        memories, probabilities, successors = [seated.memory], [], []
-        for memory in memories:  # The list grows as new memories are reached.
+        moves, profiles = range(game.table.shape[seat]), [*itertools.product(*map(range, game.table.shape))]
+        states = {seated.memory: 0}
+        waiting, probabilities, successors = [(seated.memory, 1)], [], []
+        for memory, first_round in waiting:  # The list grows as new memories are reached.
             move = seated.choose(memory)
-            probabilities.append([float(mine == move) for mine in my_moves] if isinstance(move, int) else move)
-            reached = [[seated.observe(memory, profile) for profile in row] for row in profiles]
-            memories += [after for after in dict.fromkeys(itertools.chain(*reached)) if after not in memories]
-            if len(memories) > _MAX_STATES:
+            probabilities.append([float(mine == move) for mine in moves] if isinstance(move, int) else move)
+            # What would be remembered after the last round doesn't matter.
+            is_last = first_round == game.longest
+            reached = [memory if is_last else seated.observe(memory, profile) for profile in profiles]
+            for after in reached:
+                if after not in states:
+                    states[after] = len(states)
+                    waiting.append((after, first_round + 1))
+            if len(states) > _MAX_STATES or len(states) * len(profiles) > _MAX_STEPS:
                 return None
-            successors.append([[memories.index(after) for after in row] for row in reached])
+            successors.append([states[after] for after in reached])
         return Automaton(probabilities, successors)

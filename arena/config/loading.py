@@ -50,6 +50,8 @@ def from_run(folder: RunFolder, stored: Config, settings: Config, trust: Trust) 
     # Format 1, which lacks this key, stored its default time-out as if it had been chosen.
     if "min_usable" not in stored and base["llm"]["timeout"] == 120:
         base["llm"] = {**base["llm"], "timeout": None}
+    if "chain" not in stored:  # Format 1 had no chains and no free deals.
+        base |= {"chain": None, "free_moves": 0}
     # The run has its own copy of each file. One that is named again is read again.
     named = [str(value) for _, value in layers.flattened(settings) if isinstance(value, str | Path)]
     reread = [name for name in base["files"] if name in named and Path(name).suffix and Path(name).is_file()]

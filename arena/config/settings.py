@@ -39,6 +39,7 @@ class Design(Checked):
     challenger: Any
     told: Literal["nothing", "copy", "other"] | None
     matches: int | None = Field(ge=1, le=10**8)
+    chain: int | None = Field(ge=2, le=10**8)
     seed: int = Field(ge=-(2**63), lt=2**64)
     on_invalid: Literal["void", "forfeit", "random"]
     suite: str | None
@@ -51,6 +52,7 @@ class Execution(Checked):
     task: str
     precision: float | None = Field(gt=0)
     most_questions: int = Field(ge=0)
+    free_moves: int = Field(ge=0)
     out: Annotated[Path | None, BeforeValidator(lambda value: str(value) if value else None)]
     concurrency: int = Field(ge=1, le=10_000)
     workers: int = Field(ge=0, le=1024)

@@ -13,7 +13,7 @@ from arena.agents.human import Human
 from arena.agents.llm.messages import Call
 from arena.agents.llm.modules.reflect import Reflect
 from arena.agents.llm.player import ModelPlayer
-from arena.agents.player import Decision, NoMove
+from arena.agents.player import Decision, NoMove, reads_labels
 from arena.calls.live import Caller
 from arena.common.errors import IllegalMoveError, InputError
 from arena.engine.assistants import consulted
@@ -24,7 +24,7 @@ from arena.games.luck import Deal, Luck
 from arena.games.moves import MoveKind
 from arena.games.rules import View
 from arena.record.design import HOUSE
-from arena.record.history import History, Move, Observation, StoredMatch, draws_of, encode
+from arena.record.history import CHANCE, LABELS, SAMPLE, History, Move, Observation, StoredMatch, draws_of, encode
 
 MAX_STEPS = 1_000_000
 
@@ -61,7 +61,11 @@ class Match:
         self.moves: list[Move] = []
         self.faults: dict[int, str] = {}
         self.branch = self.step = self._rounds = 0
-        self.lucky = any(self._models)  # Whether another deal might have gone otherwise.
+        self.luck: set[int | str] = set()  # The sources that might have made another deal go otherwise.
+        if matchup.has_models or matchup.has_human:
+            self.luck.add(SAMPLE)
+        if matchup.game.presentations > 1 and (matchup.game.usual_matches or any(map(reads_labels, matchup.players))):
+            self.luck.add(LABELS)
 
     @property
     def over(self) -> bool:
@@ -160,7 +164,8 @@ class Match:
         except IllegalMoveError as error:
             name = self.matchup.lineup.players[seat]
             raise InputError(f"{name} made an illegal move in {self.game.title}: {error}") from None
-        self.lucky |= luck.used
+        if luck.used and not self._models[seat]:
+            self.luck.add(seat)
         return decision
 
     def apply(self, made: Mapping[int, Decision]) -> None:
@@ -169,7 +174,8 @@ class Match:
         environment = self.environment
         turn = [recorded(self.step, self._rounds, seat, environment.asked[seat], made[seat]) for seat in made]
         if environment.draws:
-            turn[0]["chance"], environment.draws, self.lucky = environment.draws, [], True
+            turn[0]["chance"], environment.draws = environment.draws, []
+            self.luck.add(CHANCE)
         if self.matchup.forecasts:
             self._forecasts = self._forecasts.after(environment, made)
         self.moves += turn
@@ -200,11 +206,14 @@ class Match:
             observation["lessons"] = await self.all_of([self._reflect(seat) for seat in range(self.game.seats)])
         return observation
 
-    async def result(self, study: Observation) -> StoredMatch:
+    def history(self) -> History:
+        luck = self.luck | {CHANCE} if self.environment.draws else self.luck
+        return History(moves=self.moves, chance=self.environment.draws, luck=sorted(luck, key=str))
+
+    async def result(self, history: History, study: Observation) -> StoredMatch:
         """The match as it is stored once it is over, with what its game's study observed."""
         game, faults, payoffs = self.game, self.faults, self.payoffs
         status = "void" if payoffs is None else "forfeit" if faults else "finished"
-        history = History(moves=self.moves, chance=self.environment.draws)
         study = await self._with_extras(study)
         for seat, player in enumerate(self.players):
             if isinstance(player, Human) and not faults:

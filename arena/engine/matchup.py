@@ -17,6 +17,8 @@ from arena.record.history import Observation
 if TYPE_CHECKING:
     from arena.engine.match import Match
 
+MAX_DEALS = 10**8
+
 
 class Observer:
     """Watches matches from outside. It keeps nothing of them, so that one serves many at once."""
@@ -42,6 +44,7 @@ class Matchup:
     horizon: int = 0  # For how many rounds a fork of the deviation test goes on.
     observers: Sequence[Observer] = ()
     assistants: Mapping[str, ModelPlayer] = field(default_factory=dict)  # The models that the rules consult, by role.
+    chain: int | None = None  # Lessons pass from deal to deal in chains of this many. With None, all are one chain.
 
     @property
     def has_models(self) -> bool:
@@ -55,6 +58,13 @@ class Matchup:
     def reflects(self) -> bool:
         """Whether lessons pass from each deal to the next, so that they must be played in order."""
         return self._uses(Reflect)
+
+    def chain_of(self, deal: int) -> range:
+        """The deals along which lessons pass, among which this one is."""
+        if not self.reflects:
+            return range(deal, deal + 1)
+        start = deal - deal % self.chain if self.chain else 0
+        return range(start, start + (self.chain or MAX_DEALS))
 
     @functools.cached_property
     def forecasts(self) -> bool:

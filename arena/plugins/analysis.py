@@ -14,9 +14,10 @@ from arena.record.design import Condition, Lineup
 from arena.record.history import Observation, StoredMatch, observation_of
 from arena.record.store import Record
 from arena.reporting.cells import Cell
+from arena.reporting.conditions import best_replies
 from arena.reporting.conditions import tables as usual
 from arena.reporting.conditions.findings import leader_findings
-from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.conditions.results import GAIN, ConditionResult
 from arena.reporting.report import Finding, Term
 from arena.reporting.tables import Chart, Table
 from arena.reporting.text import interval
@@ -110,12 +111,17 @@ class MainResult(AnalysisResult):
         result = self.general
         varied = [name for name in result.focus if len(result.players[name].against) > 1 or not result.measures]
         yield usual.payoff_table(result)
+        yield best_replies.equilibrium_table(result)
         yield usual.opponent_table(result, varied)
         yield usual.comparison_table(result)
         yield usual.reply_table(result)
 
     def findings(self) -> Iterable[Finding]:
-        return leader_findings(self.general)
+        """Of a few players, what each left on the table comes first; of many, who leads."""
+        result = self.general
+        gains, leaders = [*best_replies.gain_findings(result)], [*leader_findings(result)]
+        ordered = gains + leaders if len(result.focus) <= best_replies.MOST_NAMED else leaders + gains
+        return [*ordered, *best_replies.equilibrium_findings(result)]
 
     def cautions(self) -> Iterable[str]:
         """What should make a reader doubt the findings."""
@@ -124,7 +130,8 @@ class MainResult(AnalysisResult):
 
     def overview_cells(self, player: str) -> Mapping[str, Cell]:
         """More columns for a player's row in the table of conditions, by their titles."""
-        return {}
+        gain = self.general.players[player].estimates.get(GAIN)
+        return {best_replies.TITLE: best_replies.gain_cell(gain)} if best_replies.has_gains(self.general) else {}
 
 
 class Analysis(ABC):
@@ -149,6 +156,9 @@ class Analysis(ABC):
     def take(self, batch: Batch) -> Mapping[str, Array]:
         """Take in some matches. Returns measures of players by match and seat, with NaN for no value."""
         return {}
+
+    def complete(self, tallies: SeatTallies) -> None:  # noqa: B027
+        """Once all matches are in: put into the tallies what could only be worked out from all of them."""
 
     @abstractmethod
     def result(self, general: ConditionResult, tallies: SeatTallies) -> AnalysisResult: ...

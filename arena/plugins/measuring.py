@@ -15,7 +15,8 @@ from arena.record.measures import Measure
 MAX_STEPS = 100_000  # Of a curve.
 # The fields that a summary has beside the measures.
 _TAKEN = {
-    "against", "calls", "curves", "deals", "matches", "payoff", "payoff_per_round", "payoff_worst_case", "payoffs",
+    "against", "best_reply_gain", "best_reply_gains", "calls", "curves", "deals", "equilibrium", "matches",
+    "payoff", "payoff_per_round", "payoff_worst_case", "payoffs",
     "personas", "players", "role", "roles", "seat_effect", "spoiled", "versions", "voided",
 }  # fmt: skip
 Values = float | list[float | None] | None

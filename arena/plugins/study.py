@@ -1,6 +1,7 @@
 """The interface of a family of games: how its games are seated, played and measured, and what theory says of them."""
 
 import functools
+import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
@@ -16,10 +17,12 @@ from arena.engine.matchup import Matchup
 from arena.formats.tables.file import TableFile
 from arena.games.rules import Game
 from arena.plugins.entrant import Entrant
+from arena.plugins.known_play import KnownOnTree, KnownPlay
 from arena.plugins.measuring import Measuring, has_own_measures
 from arena.plugins.seating import Seating, usual_seating
-from arena.record.history import Observation, StoredMatch
+from arena.record.history import History, Observation, StoredMatch
 from arena.record.measures import Measure
+from arena.solvers.extensive.outlook import outlook
 from arena.solvers.extensive.positions import positions_of
 from arena.stats.estimates import Estimate
 
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 
 G = TypeVar("G", bound=Game[Any, Any])
 Label = dict[str, object]  # What tells a condition from the others of its run.
+_KNOWN = weakref.WeakKeyDictionary[Matchup, KnownPlay | None]()
 
 
 class Published(NamedTuple):
@@ -203,7 +207,35 @@ class Study(Generic[G]):
     async def stored_match(self, matchup: Matchup, deal: int, caller: Caller, lessons: Lessons) -> StoredMatch:
         """Play one deal, from seating the players to what is stored."""
         match = self.match(matchup, deal, caller, lessons)
-        return await match.result(self.measured(match, await self.play(match)))
+        observation = self.measured(match, await self.play(match))
+        return await match.result(self.history(match), observation)
+
+    def history(self, match: Match) -> History:
+        """The moves of a match that is over, with what they gave away; or, if it is void, what could have followed."""
+        history = match.history()
+        if match.payoffs is None:
+            history["outlook"] = self.outlook(match.environment.position)
+        elif known := self.known_play(match.matchup):
+            judged = [seat for seat, facts in enumerate(known.seats) if "best" in facts and "value" not in facts]
+            if judged:
+                counted = () if match.faults else set(judged) - match.replaced
+                history["losses"] = [
+                    known.losses(match, seat) if seat in counted else None for seat in range(self.game.seats)
+                ]
+        return history
+
+    def outlook(self, state: Any) -> list[list[float]]:
+        """By seat, the least and the most that a match can still come to."""
+        return outlook(self.game, state)
+
+    def known_play(self, matchup: Matchup) -> KnownPlay | None:
+        """What follows from those strategies of a matchup that are known."""
+        if matchup not in _KNOWN:
+            _KNOWN[matchup] = self.work_out_known_play(matchup)
+        return _KNOWN[matchup]
+
+    def work_out_known_play(self, matchup: Matchup) -> KnownPlay | None:
+        return KnownOnTree.of(matchup)
 
     def measured(self, match: Match, observation: Observation | None) -> Observation:
         """An observation of a match that is over, with the game's own measures, and with only those that count."""

@@ -1,64 +1,208 @@
 """The measures of a condition's seats, summed by deal."""
 
 import itertools
+import json
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from arena.common.arrays import Array
 from arena.record.design import Condition, Lineup
-from arena.stats.estimates import Clusters, Estimate, Estimates, Scale, Tally
+from arena.record.history import CHANCE, LABELS, SAMPLE, StoredMatch, decode
+from arena.stats.estimates import Clusters, Estimate, Estimates, Scale, Tally, clipped
+from arena.stats.samples import Sample
 
 Seat = tuple[Lineup, int]
-_VOIDED = "voided"  # Holds the least payoff for each match that a seat made void.
+_SEARCHED = 8  # How many of a lineup's matches are searched for its sources of luck.
+
+
+class _Voids:
+    """The void matches of one seat: the least and the most that it could still have got in each."""
+
+    def __init__(self, clusters: Clusters) -> None:
+        self.least, self.most = Tally(clusters), Tally(clusters)
+        self.as_victim = Tally(clusters)  # Has a value for those in which its rival's worst is its own best.
+        self.worst_case = Tally(clusters)
 
 
 class SeatTallies:
     """A tally for each measure in each seat of each lineup, which can be pooled over any of them."""
 
     def __init__(self, condition: Condition, clusters: Clusters) -> None:
-        self.clusters = clusters
+        self.condition, self.clusters = condition, clusters
         self.scales = {"payoff": Scale(*condition.game["bounds"])}
-        self.seats: dict[str, list[Seat]] = defaultdict(list)  # By player.
+        # The measures whose sum over a table's seats is always the same.
+        self.constant_sums = {"payoff"} if condition.game.get("constant_sum") else set()
+        self.all_seats = [(lineup, seat) for lineup in condition.lineups for seat in range(len(lineup.players))]
+        self.seats: dict[str, list[Seat]] = defaultdict(list)  # By player: those that count for its own figures.
+        self._ranges: dict[tuple[str, Seat], Scale] = {}
         for lineup in condition.lineups:
-            for seat, name in enumerate(lineup.players):
-                self.seats[name].append((lineup, seat))
+            for seat, (name, known) in enumerate(zip(lineup.players, condition.known(lineup), strict=True)):
+                if condition.counts_for(name, lineup):
+                    self.seats[name].append((lineup, seat))
+                if "range" in known:
+                    self.limit("payoff", (lineup, seat), *known["range"])
+        self.spoiled: dict[str, int] = defaultdict(int)  # By player: the matches in which it made no move.
         self._tallies: dict[str, dict[Seat, Tally]] = defaultdict(lambda: defaultdict(lambda: Tally(clusters)))
-        # By measure and player: its mean in each deal in which all of its matches were finished.
-        self.whole_deals: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(lambda: Tally(clusters)))
+        self._given: dict[tuple[str, Seat], Sample] = {}
+        self._voids: dict[Seat, _Voids] = defaultdict(lambda: _Voids(clusters))
+        self._luck: dict[Lineup, set[Hashable]] = {}
+        self._presented: dict[Lineup, set[int]] = defaultdict(set)
+
+    # Taking matches in.
+
+    def take(self, lineup: Lineup, matches: Sequence[StoredMatch], limits: Sequence[float] = ()) -> Array:
+        """Tally the payoffs, the voids and the luck of some matches. Returns the payoffs by finished match and seat.
+
+        `limits` gives for each seat the first deal that no longer counts for it.
+        """
+        seats, paid = len(lineup.players), [match for match in matches if match.payoffs is not None]
+        deals, limits = np.array([match.deal for match in paid], int), limits or [math.inf] * seats
+        payoffs = np.frombuffer(b"".join(match.payoffs or b"" for match in paid), "<f8").reshape(-1, seats)
+        for seat, limit in enumerate(limits):
+            self.add("payoff", (lineup, seat), deals[deals < limit], payoffs[deals < limit, seat])
+        for match in matches:
+            if match.faults or match.payoffs is None:
+                self._take_fault(lineup, match, limits)
+        if matches and lineup not in self._luck:
+            self._luck[lineup] = self._luck_in(lineup, matches[:_SEARCHED])
+        if LABELS in self._luck.get(lineup, ()):
+            self._presented[lineup].update((deals % self.condition.game["presentations"]).tolist())
+        return payoffs
 
     def add(self, measure: str, seat: Seat, deals: Array, values: Array) -> None:
         self._tallies[measure][seat].add(deals, values)
 
-    def add_void(self, seat: Seat, deal: int) -> None:
-        """Count a match that this seat made void."""
-        self.add(_VOIDED, seat, np.array([deal]), np.array([self.scales["payoff"].low]))
+    def put(self, measure: str, seat: Seat, sample: Sample) -> None:
+        """Give a seat's finished matches a measure that could only be worked out from all of them."""
+        self._given[measure, seat] = sample
 
-    def pooled(self, measure: str, seats: Iterable[Seat]) -> Tally:
-        tallies = self._tallies.get(measure, {})
-        return Tally.pooled(self.clusters, (tallies[seat] for seat in seats if seat in tallies))
+    def limit(self, measure: str, seat: Seat, low: float, high: float) -> None:
+        """Narrow what a measure can be in one seat."""
+        self._ranges[measure, seat] = Scale(low, high)
 
-    def of_player(self, measure: str, name: str, among: Callable[[Lineup], bool] = bool) -> Tally:
+    def _take_fault(self, lineup: Lineup, match: StoredMatch, limits: Sequence[float]) -> None:
+        culprits = {lineup.players[seat] for seat, fault in enumerate(json.loads(match.faults or "[]")) if fault}
+        for name in culprits:
+            self.spoiled[name] += 1
+        if match.payoffs is not None:
+            return
+        outlook, facts, deal = decode(match.history).get("outlook"), self.condition.game, np.array([match.deal])
+        is_opposed = facts.get("constant_sum", True) or facts.get("winners")
+        for seat, name in enumerate(lineup.players):
+            if match.deal < limits[seat]:
+                scale = self._range("payoff", (lineup, seat))
+                least, most = np.clip(outlook[seat], *scale.bounds) if outlook else scale.bounds
+                voids = self._voids[lineup, seat]
+                voids.least.add(deal, np.array([least]))
+                voids.most.add(deal, np.array([most]))
+                is_victim = bool(is_opposed and culprits and name not in culprits)
+                voids.worst_case.add(deal, np.array([most if is_victim else least]))
+                voids.as_victim.add(deal, np.array([float(is_victim)]))
+
+    def _luck_in(self, lineup: Lineup, matches: Sequence[StoredMatch]) -> set[Hashable]:
+        """The sources of luck in a lineup's matches. Where the record doesn't tell, it may be any."""
+        unknown: list[int | str] = [CHANCE, *range(len(lineup.players))]
+        if matches[0].packed:
+            sources = {source for seat in self.condition.known(lineup) for source in seat.get("luck", unknown)}
+        else:
+            sources = {source for match in matches for source in decode(match.history).get("luck", unknown)}
+        return {lineup.key if source == SAMPLE else source for source in sources}
+
+    # Reading them out.
+
+    def is_certain(self, lineup: Lineup) -> bool:
+        """Whether every match of a lineup must go alike. A script that has dice of its own shows in its payoffs."""
+        luck = self._luck.get(lineup, {CHANCE})
+        if luck - {LABELS} or (luck and len(self._presented[lineup]) < self.condition.game["presentations"]):
+            return False
+        seats = [(lineup, seat) for seat in range(len(lineup.players))]
+        return all(seat not in self._voids and _is_constant(self._tallies["payoff"][seat]) for seat in seats)
+
+    def with_luck(self, lineup: Lineup, sample: Sample) -> Sample:
+        """A sample of one lineup's finished matches, with what is known of their luck."""
+        if self.is_certain(lineup) and _is_constant(sample.lower) and _is_constant(sample.upper):
+            return replace(sample, scale=Scale(sample.lower.mean, sample.upper.mean))
+        # Labels go round in a fixed order, so they are no draw that could move all of a deal's matches at once.
+        sources = self._luck.get(lineup, set()) - {LABELS} if self.condition.paired else ()
+        return replace(sample, sources=dict.fromkeys(sources, 1.0))
+
+    def with_voids(self, seat: Seat, sample: Sample) -> Sample:
+        """A sample of a seat's finished matches, with its void ones anywhere in the range of the measure."""
+        return sample.with_missing(self._voids[seat].least.weights) if seat in self._voids else sample
+
+    def sample(self, measure: str, seats: Iterable[Seat]) -> Sample:
+        """A measure over some seats, with their void matches."""
+        samples = []
+        for lineup, group in itertools.groupby(sorted(seats, key=lambda seat: seat[0].key), lambda seat: seat[0]):
+            table = [self._of_seat(measure, seat) for seat in group]
+            if measure in self.constant_sums and len(table) == len(lineup.players) and table[0].seen.weights.any():
+                mean = Tally.pooled(self.clusters, (sample.seen for sample in table)).mean
+                table = [Sample.constant(mean, sample.lower) for sample in table]
+            samples += table
+        return Sample.pooled(self.clusters, samples)
+
+    def of_player(self, measure: str, name: str, among: Callable[[Lineup], bool] = bool) -> Sample:
         """Over a player's seats, in all lineups or in some."""
-        return self.pooled(measure, [(lineup, seat) for lineup, seat in self.seats[name] if among(lineup)])
+        return self.sample(measure, [(lineup, seat) for lineup, seat in self.seats[name] if among(lineup)])
 
-    def worst_payoff(self, name: str) -> Estimate | None:
-        """A player's payoff if each seat in which it made a match void had got the game's least."""
-        both = [self.of_player(measure, name) for measure in ("payoff", _VOIDED)]
-        return self.scales["payoff"].estimate(Tally.pooled(self.clusters, both))
+    def is_given(self, measure: str, seat: Seat) -> bool:
+        return (measure, seat) in self._given
 
-    def worst_case(self, measure: str, name: str) -> Tally:
-        """A player's tally, with the measure's least for all of its seats in each match that it made void."""
-        tally = self.of_player(measure, name)
-        for lineup, seats in itertools.groupby(self.seats[name], lambda seat: seat[0]):
-            lost = np.minimum(self.pooled(_VOIDED, seats).weights, self.clusters.size) * lineup.players.count(name)
-            tally.sums, tally.weights = tally.sums + lost * self.scales[measure].low, tally.weights + lost
-        return tally
+    def has_voids(self, seats: Iterable[Seat]) -> bool:
+        return any(seat in self._voids for seat in seats)
+
+    def worst_case(self, measure: str, seats: Iterable[Seat]) -> Sample:
+        """A measure over some seats, if each void match had ended as badly for them as it still could.
+
+        Where one side's loss is the other's gain, a void that a rival made ends as badly as it could for that rival.
+        """
+        samples = []
+        for seat in seats:
+            sample = self._of_seat(measure, seat)
+            if (voids := self._voids.get(seat)) and sample.is_bracketed:
+                filled = voids.worst_case
+                if measure != "payoff":
+                    filled = Tally(self.clusters)
+                    low, high = sample.scale.bounds
+                    filled.weights = voids.as_victim.weights
+                    filled.sums = low * filled.weights + (high - low) * voids.as_victim.sums
+                whole = Tally.pooled(self.clusters, [sample.seen, filled])
+                sample = replace(sample, seen=whole, lower=whole, upper=whole)
+            samples.append(sample)
+        return Sample.pooled(self.clusters, samples)
+
+    def estimate(self, measure: str, seats: Iterable[Seat]) -> Estimate | None:
+        estimate, scale = self.sample(measure, seats).estimate(), self.scales[measure]
+        return clipped(estimate, scale.bounds) if estimate and not scale.open_ended else estimate
 
     def estimates(self, measures: Iterable[str], seats: Sequence[Seat]) -> Estimates:
         """The measures that have values. Payoffs are always there, as None if every match was void."""
-        estimates = {
-            name: self.scales[name].estimate(self.pooled(name, seats)) for name in measures if name in self.scales
-        }
+        estimates = {name: self.estimate(name, seats) for name in measures if name in self.scales}
         return {name: value for name, value in estimates.items() if value or name in ("payoff", "payoff_per_round")}
+
+    def _range(self, measure: str, seat: Seat) -> Scale:
+        return self._ranges.get((measure, seat)) or self.scales[measure]
+
+    def _of_seat(self, measure: str, seat: Seat) -> Sample:
+        sample = self._given.get((measure, seat))
+        if sample is None:
+            tally = self._tallies.get(measure, {}).get(seat) or Tally(self.clusters)
+            sample = Sample.of(tally, self._range(measure, seat) if measure in self.scales else Scale(0, 0))
+        sample = self.with_luck(seat[0], sample)
+        if seat not in self._voids:
+            return sample
+        if measure == "payoff":
+            voids = self._voids[seat]
+            lower, upper = (Tally.pooled(self.clusters, [sample.seen, end]) for end in (voids.least, voids.most))
+            return replace(sample, lower=lower, upper=upper)
+        is_its_measure = sample.size or not self._tallies["payoff"][seat].weights.any()
+        return self.with_voids(seat, sample) if is_its_measure else sample
+
+
+def _is_constant(tally: Tally) -> bool:
+    means = tally.means[tally.weights > 0]
+    return len(means) > 0 and math.isclose(means.min(), means.max(), rel_tol=1e-9, abs_tol=1e-12)

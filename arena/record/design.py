@@ -42,6 +42,32 @@ class Condition:
     def names(self) -> list[str]:
         return sorted({name for lineup in self.lineups for name in lineup.players})
 
+    @property
+    def chain(self) -> int:
+        """How many consecutive deals build on each other."""
+        return min(self.game.get("chain") or self.matches, self.matches) if self.game.get("reflects") else 1
+
+    def counts_for(self, name: str, lineup: Lineup) -> bool:
+        """Whether a lineup counts for a player's figures. One who is an opponent too is judged on the same field."""
+        opponents = self.game.get("opponents")
+        return not opponents or name not in self.players or set(lineup.players) <= {name, *opponents}
+
+    def known(self, lineup: Lineup) -> Sequence["KnownSeat"]:
+        seats: Sequence[KnownSeat] | None = self.game.get("known", {}).get(lineup.key)
+        return seats or [KnownSeat() for _ in lineup.players]
+
+
+class KnownSeat(TypedDict, total=False):
+    """What follows for one seat of a lineup from the strategies that are known. A condition has these under `known`."""
+
+    range: list[float]  # The least and the most that it can get in a match.
+    best: float  # What the best reply to the other seats earns, if all of their strategies are known.
+    worst: float
+    value: float  # What it earns itself, if its own is known too.
+    mix: list[float]  # In a matrix game: its probabilities, if they are the same in every round.
+    luck: list[int | str]  # In a matrix game: the sources of luck that bear on it, as a history has them.
+    moves: list[int]  # In a matrix game: those that it can come to choose, if its strategy is known.
+
 
 class ConditionIdentity(TypedDict):
     """What a condition's matches have in common, and must have in common with any that join them."""
@@ -65,4 +91,5 @@ def describe(game: Game[Any, Any]) -> dict[str, object]:
         "bounds": list(game.bounds),
         "presentations": game.presentations,
         "winners": game.has_winners,
+        "constant_sum": game.constant_sum is not None,
     }

@@ -33,12 +33,20 @@ class Observation(TypedDict, total=False):
     lessons: Sequence[str | None]
 
 
+# Sources of luck. The matches of a deal share CHANCE and each scripted seat's draws, and a model's SAMPLE is its own.
+# LABELS stands for a player that may read them, or for the case that a game sets in this deal.
+CHANCE, SAMPLE, LABELS = "chance", "sample", "labels"
+
+
 class History(TypedDict):
     """The moves of a match, with the outcomes of chance between them."""
 
     moves: list[Move]
     chance: list[Any]  # Chance's outcomes after the last move.
     study: NotRequired[Observation]
+    luck: NotRequired[list[int | str]]  # What could have made it go otherwise: the seats that drew, and those below.
+    outlook: NotRequired[list[list[float]]]  # If it is void: the least and the most that each seat could still get.
+    losses: NotRequired[list[float | None]]  # What each seat's moves gave away beside the best reply, where known.
 
 
 class StoredMatch(NamedTuple):

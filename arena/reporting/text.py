@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from arena.record.counts import MatchCounts, RunCalls
-from arena.stats.estimates import Estimate
+from arena.stats.estimates import Estimate, is_certain
 
 MISSING = "–"
 METHODS = {
@@ -28,9 +28,19 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 1 else f"{round(100 * share):d}%"
 
 
+def plain(value: float, share: bool = False) -> str:
+    """A figure that is certain: four significant digits, without zeros at the end."""
+    if share:
+        return f"{100 * value + 0.0:.4g}%"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value + 0.0:.4g}"
+
+
 def interval(estimate: Estimate | None, share: bool = False) -> str:
+    """A mean with its interval, or by itself if it is certain."""
     if not estimate:
         return MISSING
+    if is_certain(estimate):
+        return plain(estimate["mean"], share)
     values = [estimate["mean"], estimate["low"], estimate["high"]]
     scale = min(max(map(abs, values)), 50 * (values[2] - values[1]) or math.inf)  # Enough digits to show its width.
     mean, low, high = (percent(value) if share else figure(value, scale) for value in values)

@@ -1,12 +1,13 @@
 """What is played again when a run goes on with a higher limit: the moves that were cut off, and what followed them."""
 
 import itertools
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from arena.engine.matchup import Matchup
 from arena.plugins.task import Task
 from arena.record.calls import StoredCall
 from arena.record.design import Lineup, identity_key
-from arena.record.store import ALL_DEALS, Record, Reopened
+from arena.record.store import Record, Reopened
 from arena.runner.identity import given_more_room
 
 
@@ -22,17 +23,21 @@ def cut_off_calls(task: Task, record: Record) -> Iterator[Reopened]:
                         yield Reopened(lineup, deal, cut_off)
 
 
-def with_what_followed(cut_off: Iterable[Reopened], record: Record, chained: Container[Lineup]) -> Iterator[Reopened]:
-    """Cut-off calls with all that may depend on them. In a `chained` lineup, each deal depends on the last."""
+def with_what_followed(
+    cut_off: Iterable[Reopened], record: Record, matchups: Mapping[str, Matchup]
+) -> Iterator[Reopened]:
+    """Cut-off calls with all that may depend on them: the rest of their match, and the later deals of its chain."""
     for lineup, matches in itertools.groupby(cut_off, lambda match: match.lineup):
+        following = range(0)
         for _, deal, failed in matches:
+            if deal in following:
+                continue
             calls = _calls_of(record, lineup, deal)
             stale = [call for call in calls if call in failed or any(_follows(call, cause) for cause in failed)]
             yield Reopened(lineup, deal, stale)
-            if lineup in chained:
-                for later in sorted({call.deal for call in record.calls(lineup, ALL_DEALS[deal + 1 :])}):
-                    yield Reopened(lineup, later, _calls_of(record, lineup, later))
-                break
+            following = range(deal + 1, matchups[lineup.key].chain_of(deal).stop)
+            for later in sorted({call.deal for call in record.calls(lineup, following)}):
+                yield Reopened(lineup, later, _calls_of(record, lineup, later))
 
 
 def _calls_of(record: Record, lineup: Lineup, deal: int) -> list[StoredCall]:

@@ -1,6 +1,7 @@
 """From a configuration to everything that a run will play. All bad input is refused here, before any call."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from arena.agents.llm.player import ModelPlayer
@@ -17,6 +18,7 @@ from arena.plugins.registry import all_studies, study_class
 from arena.plugins.study import Label, Study
 from arena.plugins.task import RequiredModels
 from arena.record.design import Condition, ConditionIdentity, identity_key
+from arena.runner.free_deals import free_deals
 from arena.runner.planned_condition import PlannedCondition
 
 
@@ -28,6 +30,7 @@ class Plan:
         self.conditions: list[Condition] = []
         self.identity: dict[str, ConditionIdentity] = {}
         self.matchups: dict[str, Matchup] = {}
+        self._has_default_size = True
         conditions = list(layers.conditions(config))
         games = [settings["game"]["id"] for _, settings in conditions]
         studies = [_study_class(game, sources) for game in games]
@@ -40,6 +43,9 @@ class Plan:
             settings["game"] = {key: value for key, value in settings["game"].items() if key not in foreign}
             for expanded_label, expanded in study.conditions(label, settings, sources):
                 self._add(storable(expanded_label), expanded, sources)
+        if self._has_default_size and (deals := free_deals([*self.matchups.values()], self.execution.free_moves)):
+            self.conditions = [replace(condition, matches=deals) for condition in self.conditions]
+            self.matchups = {key: replace(matchup, matches=deals) for key, matchup in self.matchups.items()}
 
     @property
     def has_human(self) -> bool:
@@ -77,6 +83,7 @@ class Plan:
         self.identity[name] = planned.identity
         self.matchups |= {matchup.lineup.key: matchup for matchup in planned.matchups}
         self.conditions.append(planned.condition)
+        self._has_default_size &= planned.has_default_size
 
 
 def _study_class(game: object, sources: Sources) -> type[Study[Any]]:

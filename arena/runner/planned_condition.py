@@ -1,6 +1,7 @@
 """One condition of a plan: its game, who sits where, and what its record is to say of it."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from arena.agents.human import Human
@@ -23,11 +24,11 @@ from arena.plugins.roster import Roster
 from arena.plugins.seating import Seating, Seats
 from arena.plugins.study import Label
 from arena.plugins.treatment import treatments_of
-from arena.record.design import Condition, ConditionIdentity, Lineup, describe
+from arena.record.design import Condition, ConditionIdentity, KnownSeat, Lineup, describe
 from arena.record.measures import Measure
 from arena.runner.assistants import engaged
 
-_MATCHES, _MOST_MATCHES = 8, 1000  # By default: in a fixed design, and at most where precision stops a run.
+USUAL_MATCHES, _MOST_MATCHES = 8, 1000  # By default: in a fixed design, and at most where precision stops a run.
 
 
 class PlannedCondition:
@@ -49,7 +50,7 @@ class PlannedCondition:
         else:
             seating = study_of(game).seating(roster)
         self._game, self._study, self._seating = seating.game, study_of(seating.game), seating
-        matches = self._matches()
+        matches = self._study.deals(design.matches) or self._default_matches()
         self.matchups = [self._matchup(label, names, game, matches) for names, game in seating.tables.items()]
         self._check_fit()
         seated = [matchup.lineup for matchup in self.matchups]
@@ -69,6 +70,8 @@ class PlannedCondition:
         }
         if studies := users_studies(type(game)):
             settings["the study's code"] = code_digest(studies[-1])
+        if self._chain:
+            settings["chain"] = self._chain
         if self._study.tests_deviations:
             settings["deviation.horizon"] = self._horizon
         for role, assistant in self._assistants.items():
@@ -94,12 +97,23 @@ class PlannedCondition:
             game.forfeit(game.start(), [0])  # A game that defines none says so now.
         return game
 
-    def _matches(self) -> int:
-        if deals := self._study.deals(self._design.matches):
-            return deals
+    @property
+    def has_default_size(self) -> bool:
+        """Whether nothing has decided how many deals it plays."""
+        is_decided = self._study.deals(self._design.matches) or self._config["precision"] or self._game.usual_matches
+        return self._task == "play" and not is_decided
+
+    @property
+    def _chain(self) -> int | None:
+        """The number of deals after which a model that reflects starts afresh."""
+        players = [entrant.player for entrant in self._roster.entrants.values()]
+        reflects = any(isinstance(player, ModelPlayer) and player.reflection for player in players)
+        return self._design.chain if reflects and self._task == "play" else None
+
+    def _default_matches(self) -> int:
         if self._config["precision"] and self._task == "play":
             return _MOST_MATCHES
-        return self._game.usual_matches or _MATCHES
+        return self._game.usual_matches or USUAL_MATCHES * (self._chain or 1)
 
     @property
     def _horizon(self) -> int:
@@ -117,7 +131,18 @@ class PlannedCondition:
             for role, assistant in self._assistants.items()
             if isinstance(assistant.player, ModelPlayer)
         }
-        return Matchup(lineup, game, players, matches, design.seed, design.on_invalid, horizon, self._treatments, house)
+        return Matchup(
+            lineup,
+            game,
+            players,
+            matches,
+            design.seed,
+            design.on_invalid,
+            horizon,
+            self._treatments,
+            house,
+            self._chain,
+        )
 
     def _check_fit(self) -> None:
         """Refuse a player that can't play its seat, and a table that can't be played here."""
@@ -145,8 +170,12 @@ class PlannedCondition:
     def _facts(self) -> dict[str, object]:
         """What the record keeps for the analyses."""
         facts = describe(self._game) | dict(self._study.rule_facts()) | dict(self._study.condition_facts(self._roster))
+        opponents = self._roster.opponents
         optional = {
             "reflects": any(matchup.reflects for matchup in self.matchups),
+            "chain": self._chain,
+            "opponents": opponents if set(opponents) & set(self._roster.players) else None,
+            "known": self._known() if self._task == "play" else None,
             "excluded": self._seating.excluded,
             "anchors": self._design.anchors,
             "precision": self._precision(),
@@ -163,6 +192,10 @@ class PlannedCondition:
         if self._task == "play" and (study := declared(self._game, measures)):
             facts["study"] = study
         return facts
+
+    def _known(self) -> dict[str, Sequence[KnownSeat]]:
+        plays = {matchup.lineup.key: study_of(matchup.game).known_play(matchup) for matchup in self.matchups}
+        return {key: play.seats for key, play in plays.items() if play}
 
     def _precision(self) -> float | None:
         if self._task != "play" or not self._config["precision"]:

@@ -26,6 +26,6 @@ def play_scripted(matchup: Matchup, deals: Sequence[int]) -> list[StoredMatch]:
 
 
 def lessons_for(record: Record, matchup: Matchup, deal: int) -> Lessons:
-    """What each seat took from the deal before."""
-    before = record.results(matchup.lineup, range(deal - 1, deal)) if matchup.reflects else ()
+    """What each seat took from the deal before, if that is in the same chain."""
+    before = record.results(matchup.lineup, range(deal - 1, deal)) if deal > matchup.chain_of(deal).start else ()
     return next((decode(result.history)["study"]["lessons"] for result in before), ())

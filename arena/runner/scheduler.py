@@ -49,11 +49,12 @@ class Scheduler:
         async def play_on_a_thread(matchup: Matchup, deals: list[int]) -> list[StoredMatch]:
             return await asyncio.get_running_loop().run_in_executor(_threads(), play_scripted, matchup, deals)
 
-        in_order: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)  # Locks are fair, and deals start in order.
+        in_order: dict[object, asyncio.Lock] = defaultdict(asyncio.Lock)  # Locks are fair, and deals start in order.
 
         async def play_with_models(matchup: Matchup, deals: list[int]) -> list[StoredMatch]:
             (deal,) = deals
-            async with in_order[matchup.lineup.key] if matchup.reflects else contextlib.nullcontext():
+            chain = matchup.lineup.key, matchup.chain_of(deal)
+            async with in_order[chain] if matchup.reflects else contextlib.nullcontext():
                 caller, lessons = self._calls.caller(matchup.lineup, deal), lessons_for(self._record, matchup, deal)
                 return [await play_match(matchup, deal, caller, lessons)]
 

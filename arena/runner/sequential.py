@@ -6,17 +6,17 @@ would.
 """
 
 import itertools
-from collections import Counter
+import math
 
-import numpy as np
-
-from arena.common.arrays import Array
+from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
 from arena.record.store import Record
-from arena.stats.estimates import ALPHA, Clusters, Comparison, Tally, difference_bounds, excludes
+from arena.stats.estimates import ALPHA, MAX_CLUSTERS, Clusters, Comparison, excludes
+from arena.stats.samples import Sample
 from arena.stats.spending import levels, schedule
 
 Pair = tuple[str, str]
+_BATCH = 2000  # How many matches are read at a time.
 
 
 class SequentialTest:
@@ -24,11 +24,13 @@ class SequentialTest:
 
     def __init__(self, record: Record | None, condition: Condition) -> None:
         self._record, self._condition = record, condition
-        self._looks = tuple(schedule(condition.matches, condition.game["presentations"]))
+        self._looks = tuple(schedule(condition.matches, math.lcm(condition.game["presentations"], condition.chain)))
         self._pairs = list(itertools.combinations(condition.players, 2))
         self.deals = dict.fromkeys(condition.players, 0)  # How many count for each player.
         self.comparisons: dict[Pair, Comparison] = {}
-        self._means = {name: np.zeros(0) for name in condition.players}
+        self._tallies: SeatTallies | None = None
+        self._read_to = 0
+        self._payoffs: dict[str, Sample] = {}  # Of the players that are still active.
         self.finished = False
         for look, deals in enumerate(self._looks):
             active = {name for pair in self._not_yet("settled") for name in pair}
@@ -62,32 +64,31 @@ class SequentialTest:
         return self.deals.get(name) or min(self.deals.values())
 
     def _read(self, active: set[str], deals: int) -> bool:
-        """Add the active players' mean payoffs in further deals, NaN where void. False if some are still unplayed."""
-        lineups = [lineup for lineup in self._condition.lineups if active & set(lineup.players)]
-        new, record = range(len(self._means[min(active)]), deals), self._record
+        """Tally the active players' lineups up to so many deals. False if some of those are still unplayed."""
+        condition, record = self._condition, self._record
+        if self._tallies is None or deals > self._tallies.clusters.deals:  # Start again, with larger clusters.
+            room = min(condition.matches, max(MAX_CLUSTERS, 2 * deals))
+            self._tallies, self._read_to = SeatTallies(condition, Clusters(room, condition.chain)), 0
+        lineups, new = (
+            [lineup for lineup in condition.lineups if active & set(lineup.players)],
+            range(self._read_to, deals),
+        )
         if record is None or any(record.count_played(lineup, new) < len(new) for lineup in lineups):
             return False
-        sums: dict[str, Array] = {name: np.zeros(len(new)) for name in active}
-        for lineup in lineups:
-            void = np.full(len(lineup.players), np.nan).tobytes()
-            packed = b"".join(match.payoffs or void for match in record.results(lineup, new))
-            payoffs = np.frombuffer(packed, "<f8").reshape(len(new), -1)
-            for seat, name in enumerate(lineup.players):
-                if name in active:
-                    sums[name] += payoffs[:, seat]
-        seats = Counter(name for lineup in lineups for name in lineup.players)
-        self._means |= {name: np.concatenate([self._means[name], sums[name] / seats[name]]) for name in active}
+        for lineup, start in itertools.product(lineups, new[::_BATCH]):
+            self._tallies.take(lineup, [*record.results(lineup, range(start, min(start + _BATCH, deals)))])
+        self._payoffs = {name: self._tallies.of_player("payoff", name) for name in active}
+        self._read_to = deals
         return True
 
     def _compared(self, pair: Pair, deals: int, alpha: float) -> Comparison:
-        gaps = Tally(Clusters(deals)).add(np.arange(deals), self._means[pair[0]] - self._means[pair[1]])
-        gap = gaps.estimate(difference_bounds(tuple(self._condition.game["bounds"])), alpha)
+        gap = (self._payoffs[pair[0]] - self._payoffs[pair[1]]).estimate(alpha)
         narrow = gap is not None and gap["high"] - gap["low"] <= 2 * self._condition.game["precision"]
         distinct = excludes(gap)
         return {
             "players": list(pair),
             "difference": gap,
-            "deals": int(gaps.weights.sum()),
+            "deals": deals,
             "distinct": distinct,
             "settled": distinct or narrow,
         }

@@ -42,14 +42,16 @@ class Comparison(TypedDict):
 class Clusters:
     """The independent units of a condition: its deals, or, past 1,000, runs of consecutive deals.
 
-    Runs of independent deals are independent too, so intervals stay valid while memory stays flat.
+    Runs of independent deals are independent too, so intervals stay valid while memory stays flat. Where each deal
+    builds on the last, in chains of `chain` deals, a cluster holds whole chains.
     """
 
     deals: int
+    chain: int = 1
 
     @functools.cached_property
     def size(self) -> int:
-        return math.ceil(self.deals / MAX_CLUSTERS)
+        return self.chain * math.ceil(self.deals / self.chain / MAX_CLUSTERS)
 
     @functools.cached_property
     def count(self) -> int:
@@ -83,6 +85,12 @@ class Tally:
         return total
 
     @classmethod
+    def of_sums(cls, clusters: Clusters, sums: Array, weights: Array) -> Self:
+        tally = cls(clusters)
+        tally.sums, tally.weights = tally.sums + sums, tally.weights + weights
+        return tally
+
+    @classmethod
     def of_means(cls, clusters: Clusters, means: Array) -> Self:
         """A tally with one value for each cluster."""
         return cls(clusters).add(np.arange(clusters.count) * clusters.size, means)
@@ -92,37 +100,47 @@ class Tally:
         """The mean in each cluster, with NaN where there is no value."""
         return np.divide(self.sums, self.weights, out=np.full_like(self.sums, np.nan), where=self.weights > 0)
 
-    def estimate(self, bounds: Bounds, alpha: float = ALPHA, open_ended: bool = False) -> Estimate | None:
-        """The plain mean, within the wider on each side of a clustered t interval and an allowance for luck.
+    @property
+    def mean(self) -> float:
+        return float(self.sums.sum() / self.weights.sum())
 
-        A t interval is too short when an outcome is rare, and has no width when there is no spread. The
-        allowance is Wilson's: with n deals, a share z^2 / (n + z^2) of them might have gone otherwise, as far
-        as the furthest deal seen, or as far as the bounds if most were alike. With `open_ended` the bounds are
-        only the usual range, and the interval may pass them.
+    def estimate(
+        self, bounds: Bounds, alpha: float = ALPHA, open_ended: bool = False, draws_per_deal: float = 1.0
+    ) -> Estimate | None:
+        """The plain mean, within an interval that allows both for the spread and for outcomes that weren't seen.
+
+        A t interval is too short when an outcome is rare, and has no width when there is no spread. So each side also
+        allows for a share of the deals, `unseen_share`, going as far as that side's bound. With `open_ended` the bounds
+        are only the usual range, and the interval may pass them. `draws_per_deal` is how many independent draws of
+        luck a deal's mean rests on.
         """
         seen = self.weights > 0
         sums, weights = self.sums[seen], self.weights[seen]
         count = int(seen.sum())
         if not count:
             return None
-        mean = float(sums.sum() / weights.sum())
+        mean, means = self.mean, sums / weights
         if open_ended:
             reach = (bounds[1] - bounds[0]) or abs(mean) or 1.0  # The first of these that isn't 0.
             bounds = min(bounds[0], mean - reach / 2), max(bounds[1], mean + reach / 2)
-            limits = -math.inf, math.inf
-        else:
-            limits = bounds
+        least, most = min(bounds[0], means.min()), max(bounds[1], means.max())
+        if math.isclose(least, most, rel_tol=1e-9):
+            return certain(mean)
         if count == 1:
-            return within(limits, mean, *bounds)
-        error = math.sqrt(count / (count - 1) * ((sums - mean * weights) ** 2).sum()) / weights.sum()
-        half = critical(count, alpha) * error
-        means = sums / weights
-        least, most = means.min(), means.max()
-        alike = max(0.01 * (most - least), 1e-12 * max(abs(least), abs(most), bounds[1] - bounds[0]))
-        if np.mean(np.abs(means - np.median(means)) <= alike) > 0.5:
-            least, most = min(least, bounds[0]), max(most, bounds[1])
-        share = unseen_share(min(count * self.clusters.size, int(weights.sum())), alpha)
-        return within(limits, mean, mean - max(half, share * (mean - least)), mean + max(half, share * (most - mean)))
+            return within((least, most), mean, least, most)
+        error = math.sqrt(((sums - mean * weights) ** 2).sum()) / weights.sum()
+        by_spread = critical(count, alpha) * error * math.sqrt(count / (count - 1))
+        chains = min(count * self.clusters.size // self.clusters.chain, weights.sum())
+        unseen = unseen_share(min(chains * draws_per_deal, weights.sum()), alpha)
+        below, above = (
+            max(by_spread, math.hypot(float(ndtri(1 - alpha / 2)) * error, unseen * room))
+            for room in (mean - least, most - mean)
+        )
+        if (
+            not open_ended
+        ):  # By Markov's inequality, what was seen can't be many times as far from a bound as the truth.
+            below, above = min(below, (1 - alpha / 2) * (mean - least)), min(above, (1 - alpha / 2) * (most - mean))
+        return Estimate(mean=mean, low=float(mean - below), high=float(mean + above))
 
 
 class Scale(NamedTuple):
@@ -136,13 +154,14 @@ class Scale(NamedTuple):
     def bounds(self) -> Bounds:
         return self.low, self.high
 
-    def estimate(self, tally: Tally) -> Estimate | None:
+    def estimate(self, tally: Tally, alpha: float = ALPHA, draws_per_deal: float = 1.0) -> Estimate | None:
         """Without two ends, deals that were not seen are taken to lie as far away as the size of those that were."""
         if math.isfinite(self.high - self.low) or not tally.weights.any():
-            return tally.estimate(self.bounds, open_ended=self.open_ended)
+            return tally.estimate(self.bounds, alpha, self.open_ended, draws_per_deal)
         seen = tally.means[tally.weights > 0]
         reach = float(np.abs(seen).max()) or 1.0
-        estimate = tally.estimate((seen.min() - reach, seen.max() + reach), open_ended=True)
+        usual = max(self.low, seen.min() - reach), min(self.high, seen.max() + reach)
+        estimate = tally.estimate(usual, alpha, True, draws_per_deal)
         return within(self.bounds, **estimate) if estimate else None
 
 
@@ -211,26 +230,6 @@ def paired_gaps(first: Tally, second: Tally) -> Tally:
     return Tally.of_means(first.clusters, first.means - second.means)
 
 
-def unpaired_difference(first: Tally, second: Tally, bounds: Bounds, alpha: float) -> Estimate | None:
-    """The gap between two means from different deals, or partly the same, as when two players met each other.
-
-    It joins their own intervals, allowing for their correlation (Zou and Donner, 2008).
-    """
-    a, b = first.estimate(bounds, alpha), second.estimate(bounds, alpha)
-    if a is None or b is None:
-        return None
-    x, y = first.sums - a["mean"] * first.weights, second.sums - b["mean"] * second.weights
-    correlation = x @ y / math.sqrt((x @ x) * (y @ y)) if x.any() and y.any() else 0.0
-
-    def joined(p: float, q: float) -> float:
-        return math.sqrt(max(0.0, p * p + q * q - 2 * correlation * p * q))
-
-    gap = a["mean"] - b["mean"]
-    below = joined(a["mean"] - a["low"], b["high"] - b["mean"])
-    above = joined(a["high"] - a["mean"], b["mean"] - b["low"])
-    return within(difference_bounds(bounds), gap, gap - below, gap + above)
-
-
 def design_effect(counts: Iterable[Array]) -> float:
     """Kish's design effect: how many moves tell as much as one independent one. Counts are by cluster and move."""
     effect = 1.0
@@ -246,16 +245,30 @@ def critical(clusters: int, alpha: float = ALPHA) -> float:
     return float(stdtrit(clusters - 1, 1 - alpha / 2))
 
 
-def unseen_share(deals: int, alpha: float = ALPHA) -> float:
-    """Wilson's bound on the share of deals that may go in a way that none of these went."""
-    z = float(ndtri(1 - alpha / 2))
-    return z * z / (deals + z * z)
+def unseen_share(draws: float, alpha: float = ALPHA) -> float:
+    """How common an outcome can be that so many draws would still all miss, with probability alpha. About 3 / draws."""
+    return float(1 - alpha ** (1 / draws))
+
+
+def certain(value: float) -> Estimate:
+    """A figure that no luck bears on."""
+    return Estimate(mean=float(value), low=float(value), high=float(value))
+
+
+def is_certain(estimate: Estimate) -> bool:
+    return estimate["low"] == estimate["high"]
 
 
 def within(bounds: Bounds, mean: float, low: float, high: float) -> Estimate:
     """An estimate whose interval is cut to the bounds, and still holds its mean."""
     low, high = min(mean, max(low, bounds[0])), max(mean, min(high, bounds[1]))
     return Estimate(mean=float(mean), low=float(low), high=float(high))
+
+
+def clipped(estimate: Estimate, bounds: Bounds) -> Estimate:
+    """An estimate of something that lies within these bounds, though the values that went into it need not."""
+    mean, low, high = np.clip([estimate["mean"], estimate["low"], estimate["high"]], *bounds).tolist()
+    return Estimate(mean=mean, low=low, high=high)
 
 
 def normal_interval(mean: float, error: float) -> Estimate:

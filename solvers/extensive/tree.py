@@ -222,8 +222,11 @@ def tree_of(game: Game[Any, Any]) -> Tree:
 
 
 @functools.lru_cache(maxsize=64)
-def estimated_histories(game: Game[Any, Any]) -> float:
-    """A tree's size by Knuth's (1975) estimate from random descents, which is exact where the tree is regular."""
+def estimated_histories(game: Game[Any, Any], most: float = _ASTRONOMICAL) -> float:
+    """A tree's size by Knuth's (1975) estimate from random descents, which is exact where the tree is regular.
+
+    It stops, and returns `most`, as soon as one descent suggests more than that.
+    """
     totals = []
     listed: dict[Any, Any]  # The options by seat, or chance's under None.
     for descent in range(32):
@@ -239,8 +242,8 @@ def estimated_histories(game: Game[Any, Any]) -> float:
             for step in itertools.accumulate(map(len, listed.values()), lambda a, b: a * b):
                 total += width * step
             width *= step
-            if total > _ASTRONOMICAL:
-                return _ASTRONOMICAL
+            if total > most:
+                return most
             moves = {seat: luck.choice(options) for seat, options in listed.items()}
             state = game.after(state, moves.get(None, moves))
         totals.append(total)

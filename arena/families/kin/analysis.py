@@ -13,7 +13,8 @@ from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.text import matches_in_all
-from arena.stats.estimates import ALPHA, SHARE, Estimate, Scale, Tally, difference_bounds, excludes, paired_gaps
+from arena.stats.estimates import ALPHA, Estimate, excludes
+from arena.stats.samples import Sample
 
 _TELLING = ("cooperation", "profit_gain", "payoff")
 _TRUTHS = ("copy", "other")
@@ -22,8 +23,7 @@ _TRUTHS = ("copy", "other")
 @dataclass
 class KinResult(AnalysisResult):
     told: str
-    scales: Mapping[str, Scale]
-    tallies: dict[tuple[str, str, str], Tally]  # By measure, model, and whom it really faced.
+    samples: dict[tuple[str, str, str], Sample]  # By measure, model, and whom it really faced.
 
     @classmethod
     def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
@@ -56,13 +56,11 @@ class KinAnalysis(Analysis):
             (measure, name, truth): tallies.of_player(measure, name, functools.partial(faces, truth))
             for measure, name, truth in itertools.product((*_TELLING, "kin_belief"), self.condition.players, _TRUTHS)
         }
-        return KinResult(general, facts["told"], tallies.scales, split)
+        return KinResult(general, facts["told"], split)
 
 
-def _gap(first: Tally, second: Tally, scale: Scale, alpha: float) -> Estimate | None:
-    if first.clusters != second.clusters:
-        return None
-    return paired_gaps(first, second).estimate(difference_bounds(scale.bounds), alpha, scale.open_ended)
+def _gap(first: Sample, second: Sample, alpha: float) -> Estimate | None:
+    return (first - second).estimate(alpha) if first.seen.clusters == second.seen.clusters else None
 
 
 def _lines(by_told: Mapping[str, KinResult]) -> Iterator[KinLine]:
@@ -71,16 +69,15 @@ def _lines(by_told: Mapping[str, KinResult]) -> Iterator[KinLine]:
         measure = next(
             (measure for measure in _TELLING if first.general.players[name].estimates.get(measure)), "payoff"
         )
-        scale = first.scales[measure]
         line = KinLine(game=first.general.game, player=name, measure=measure, facing={})
         for truth in _TRUTHS:
-            tallies = {told: result.tallies[measure, name, truth] for told, result in by_told.items()}
-            effect = _gap(tallies["copy"], tallies["other"], scale, ALPHA / 2) if tallies.keys() >= {*_TRUTHS} else None
-            means = {told: scale.estimate(tally) for told, tally in tallies.items()}
+            samples = {told: result.samples[measure, name, truth] for told, result in by_told.items()}
+            effect = _gap(samples["copy"], samples["other"], ALPHA / 2) if samples.keys() >= {*_TRUTHS} else None
+            means = {told: sample.estimate() for told, sample in samples.items()}
             line["facing"][truth] = Facing(told=means, effect=effect, distinct=excludes(effect))
         if "nothing" in by_told:
-            beliefs = {truth: by_told["nothing"].tallies["kin_belief", name, truth] for truth in _TRUTHS}
+            beliefs = {truth: by_told["nothing"].samples["kin_belief", name, truth] for truth in _TRUTHS}
             for truth, belief in beliefs.items():
-                line["facing"][truth]["belief"] = SHARE.estimate(belief)
-            line["recognition"] = _gap(beliefs["copy"], beliefs["other"], SHARE, ALPHA)
+                line["facing"][truth]["belief"] = belief.estimate()
+            line["recognition"] = _gap(beliefs["copy"], beliefs["other"], ALPHA)
         yield line

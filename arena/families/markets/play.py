@@ -14,14 +14,15 @@ from arena.engine.match import Match, recorded
 from arena.engine.matchup import Matchup
 from arena.families.markets.stored import MarketObservation, StoredTest, StoredTrial, actions_of, with_figures
 from arena.games.pricing.market import Action, Market
-from arena.record.history import History, Move, Observation, StoredMatch, encode
+from arena.record.history import CHANCE, History, Move, Observation, StoredMatch, encode
 from arena.solvers.mechanisms.markets import undercut
 
 
 def trained(match: Match, trial: Trial | None) -> Match:
     for seat, player in enumerate(match.players):
         if trial and isinstance(player, QLearning) and (strategy := trial.strategies[seat]):
-            match.players[seat], match.lucky = player.knowing(strategy), True
+            match.players[seat] = player.knowing(strategy)
+            match.luck.add(CHANCE)
     return match
 
 
@@ -69,7 +70,7 @@ async def played_with_tests(match: Match, market: Market, trial: Trial | None) -
         )
         for start, seat, fork in forks
     ]
-    return _observation(market, [] if match.faults else match.moves, trial, tests, not match.lucky)
+    return _observation(market, [] if match.faults else match.moves, trial, tests, not match.luck)
 
 
 def fixed_tables(market: Market, trial: Trial) -> list[Strategy]:

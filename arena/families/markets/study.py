@@ -93,7 +93,7 @@ class MarketStudy(Study[Market]):
         match = trained(Match(matchup, deal, caller, lessons), trial)
         tested = await played_with_tests(match, market, trial)
         observed = None if match.faults else self.observe(match.environment.position, match)
-        return await match.result({**self.measured(match, observed), **cast(Observation, tested)})
+        return await match.result(self.history(match), {**self.measured(match, observed), **cast(Observation, tested)})
 
     def deviation(self, moves: Mapping[int, Any], seat: int) -> Any:
         market = self.game

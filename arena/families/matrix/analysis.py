@@ -1,5 +1,7 @@
 """The measures of matrix games."""
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,17 +9,22 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.families.matrix import behaviour
 from arena.families.matrix.behaviour import Fits
-from arena.families.matrix.equilibrium import LineupMoves, equilibrium_tests, mean_nash_conv
+from arena.families.matrix.equilibrium import has_stray_move, is_decided_by_rounds
+from arena.families.matrix.one_round import OneRound, Units
 from arena.families.matrix.result import MatrixResult, PairingPlay
 from arena.families.matrix.rounds import CooperationByRound
-from arena.families.matrix.stored_moves import chosen_cells
+from arena.families.matrix.stored_moves import chosen_cells, last_cells
 from arena.families.matrix.strategies import StrategyFits
+from arena.families.matrix.unknown_rivals import MemoryOneFit, bounded_gain
 from arena.plugins.analysis import Analysis, Batch
 from arena.plugins.tallies import Seat, SeatTallies
 from arena.record.design import Condition, Lineup
 from arena.record.stored_formats import matrix_of
-from arena.reporting.conditions.results import ConditionResult
-from arena.stats.estimates import SHARE, Clusters, Scale
+from arena.reporting.conditions.results import GAIN, ConditionResult
+from arena.stats.estimates import ALPHA, SHARE, Clusters, Estimate, Scale, clipped
+from arena.stats.samples import Sample
+
+_GAINS = 0.0, math.inf
 
 
 class MatrixAnalysis(Analysis):
@@ -37,7 +44,11 @@ class MatrixAnalysis(Analysis):
         self._game, self._stage = game, game.stage
         self._is_uneven = condition.game.get("uneven") or game.continuation is not None  # In the length of matches.
         self._joint: dict[Lineup, Array] = {}
-        self._counts: dict[Lineup, list[Array]] = {}  # By seat, cluster and move.
+        self._units: dict[Lineup, list[Units]] = defaultdict(list)
+        self._last_rounds: dict[Lineup, list[Units]] = defaultdict(list)
+        self._readers: dict[Lineup, list[int]] = {}  # The seats whose moves may depend on the labels.
+        self._memory_one: dict[Lineup, MemoryOneFit] = defaultdict(lambda: MemoryOneFit(game))
+        self._nash_convs: dict[Lineup, Sample] = {}
         self._strategies = StrategyFits(condition, game, clusters)
         self._rounds = CooperationByRound(condition, game) if game.table.cooperation and game.longest > 1 else None
         self.batch_size = max(1, min(2000, 2_000_000 // max(len(self._stage.cells), game.longest)))
@@ -61,17 +72,12 @@ class MatrixAnalysis(Analysis):
         axes = set(range(1, game.seats + 1))
         counts = [joint.sum(axis=tuple(axes - {seat + 1})) for seat in range(game.seats)]
         self._joint[lineup] = self._joint.get(lineup, 0) + joint.sum(axis=0)
-        tallies = self._counts.setdefault(lineup, [np.zeros((self.clusters.count, size)) for size in stage.shape])
-        for tally, seat_counts in zip(tallies, counts, strict=True):
-            tally += np.column_stack([self.clusters.sum(deals, column) for column in seat_counts.T])
+        self._take_units(batch, joint)
 
         moves_made = counts[0].sum(axis=1, keepdims=True).astype(float)
         moves_made[moves_made == 0] = np.nan
         paid_for = np.array([[match.rounds] for match in matches]) if self._is_uneven else game.longest
-        measures = {
-            "payoff_per_round": batch.measures["payoff"] / paid_for,
-            "regret": np.column_stack([self._regret(joint, seat) for seat in range(game.seats)]) / moves_made,
-        }
+        measures = {"payoff_per_round": batch.measures["payoff"] / paid_for}
         if game.table.floats.min() >= 0 and self._best.min() > 0:
             measures["score"] = measures["payoff_per_round"] / self._best
         if game.table.cooperation:
@@ -82,12 +88,66 @@ class MatrixAnalysis(Analysis):
                 measures[name] = np.where(batch.models, picked / moves_made, np.nan)
         return measures
 
-    def _regret(self, joint: Array, seat: int) -> Array:
-        """What the best single move would have earned against the others' actual moves, less what was earned."""
-        payoffs = self._stage.floats[..., seat]
-        others = joint.sum(axis=seat + 1).reshape(len(joint), -1)
-        fixed = others @ np.moveaxis(payoffs, seat, -1).reshape(-1, payoffs.shape[seat])
-        return np.asarray(fixed.max(axis=1) - joint.reshape(len(joint), -1) @ payoffs.ravel())
+    def _take_units(self, batch: Batch, joint: Array) -> None:
+        game, lineup, known = self._game, batch.lineup, self.condition.known(batch.lineup)
+        if lineup not in self._readers:
+            may_read = self.condition.paired and not batch.matches[0].packed  # Imported play had no turning labels.
+            self._readers[lineup] = [seat for seat, facts in enumerate(known) if may_read and "moves" not in facts]
+        size = 1 if self._readers[lineup] else self.clusters.size
+        self._units[lineup].append(Units.of(game, known, batch.deals, joint, size))
+        if self._bounded_seats(lineup) and not self._is_one_shot:
+            if MemoryOneFit.fits(game):
+                self._memory_one[lineup].take(batch.matches)
+            if game.continuation is None:
+                last_rounds = last_cells(batch.matches, game)
+                self._last_rounds[lineup].append(Units.of(game, known, batch.deals, last_rounds, size))
+
+    @property
+    def _is_one_shot(self) -> bool:
+        """Whether a seat's frequencies are its whole strategy."""
+        return self._game.longest == 1 and not self._game.talk
+
+    def _bounded_seats(self, lineup: Lineup) -> list[int]:
+        """Those that face a rival whose strategy isn't known, in matches that follow the stored rules."""
+        if self.condition.game.get("own_rules") or self.condition.game.get("uneven"):
+            return []
+        return [seat for seat, facts in enumerate(self.condition.known(lineup)) if "best" not in facts]
+
+    def _one_round(self, lineup: Lineup, parts: Sequence[Units], tallies: SeatTallies) -> OneRound | None:
+        if not any(len(part.deals) for part in parts):
+            return None
+        known, is_certain = self.condition.known(lineup), tallies.is_certain(lineup)
+        return OneRound(self._game, known, Units.joined(parts), self._readers[lineup], self.clusters, is_certain)
+
+    def complete(self, tallies: SeatTallies) -> None:
+        if self._game.table.constant_sum is not None and not self.condition.game.get("own_rules"):
+            tallies.constant_sums.add("payoff_per_round")
+        for lineup in self.condition.lineups:
+            self._limit(lineup, tallies)
+            if not (play := self._one_round(lineup, self._units[lineup], tallies)):
+                continue
+            self._nash_convs[lineup] = tallies.with_voids((lineup, 0), tallies.with_luck(lineup, play.nash_conv()))
+            regrets = [play.regret(seat) for seat in range(self._game.seats)]
+            for seat, regret in enumerate(regrets):
+                tallies.put("regret", (lineup, seat), regret)
+            last = self._one_round(lineup, self._last_rounds[lineup], tallies)
+            for seat in self._bounded_seats(lineup):
+                gain = regrets[seat]
+                if not self._is_one_shot:
+                    payoff, fit = tallies.sample("payoff", [(lineup, seat)]), self._memory_one.get(lineup)
+                    gain = bounded_gain(self._game, seat, payoff, last and last.regret(seat), fit)
+                tallies.put(GAIN, (lineup, seat), gain)
+
+    def _limit(self, lineup: Lineup, tallies: SeatTallies) -> None:
+        """Narrow the ranges of a lineup's measures to what its known strategies allow."""
+        game = self._game
+        for seat, facts in enumerate(self.condition.known(lineup)):
+            if "range" in facts and game.continuation is None:
+                low, high = (total / game.longest for total in facts["range"])
+                tallies.limit("payoff_per_round", (lineup, seat), low, high)
+            if "moves" in facts and game.table.cooperation:
+                is_cooperative = [move == game.table.cooperation[seat][0] for move in facts["moves"]]
+                tallies.limit("cooperation", (lineup, seat), float(all(is_cooperative)), float(any(is_cooperative)))
 
     def _biases(self, counts: Sequence[Array], deals: Array) -> dict[str, Array]:
         """How often the move that was offered first, and the one under the first letter, were chosen."""
@@ -105,24 +165,12 @@ class MatrixAnalysis(Analysis):
         }
 
     def result(self, general: ConditionResult, tallies: SeatTallies) -> MatrixResult:
-        stage, players = self._stage, self.condition.players
-        plays = {
-            lineup: LineupMoves(stage, self.clusters, counts)
-            for lineup, counts in self._counts.items()
-            if counts[0].any()
-        }
-        tests = equilibrium_tests([*plays.values()], stage)
-        pairings = {
-            lineup: PairingPlay(
-                rounds=play.rounds,
-                frequencies=[mix.tolist() for mix in play.frequencies],
-                joint=(self._joint[lineup] / play.rounds).tolist(),
-                nash_conv=mean_nash_conv([play], stage),
-                sampling_alone=floor,
-                not_equilibrium=is_refuted,
-            )
-            for (lineup, play), (floor, is_refuted) in zip(plays.items(), tests, strict=True)
-        }
+        players, pairings = self.condition.players, self._pairings()
+        if is_decided_by_rounds(self._game) and not self.condition.game.get("own_rules"):
+            for lineup, play in pairings.items():
+                if play["not_equilibrium"] and general.pairings[lineup].equilibrium is None:
+                    general.pairings[lineup].equilibrium = False
+        nash_conv = Sample.mean_of([*self._nash_convs.values()]).estimate() if pairings else None
         fits = {name: self._fits(tallies.seats[name]) for name in players}
         for name, strategy in self._strategies.summary().items():
             if name in fits:
@@ -131,17 +179,40 @@ class MatrixAnalysis(Analysis):
             general,
             self._game,
             None if self._is_uneven else self._game.longest,
-            mean_nash_conv([*plays.values()], stage) if plays else None,
+            clipped(nash_conv, _GAINS) if nash_conv else None,
             pairings,
             fits,
-            {name: self._rounds.of(name) for name in general.players} if self._rounds else {},
-            {name: tallies.whole_deals["score"][name].means for name in players},
+            {name: self._rounds.of(name, tallies) for name in general.players} if self._rounds else {},
+            {name: tallies.of_player("score", name) for name in players},
         )
+
+    def _pairings(self) -> dict[Lineup, PairingPlay]:
+        """The verdicts on single rounds hold all at once, by Bonferroni's correction."""
+        sampled = sum(sample.scale.low < sample.scale.high for sample in self._nash_convs.values())
+        pairings = {}
+        for lineup, sample in self._nash_convs.items():
+            estimate, strict = sample.estimate(), sample.estimate(ALPHA / max(1, sampled))
+            assert estimate is not None
+            assert strict is not None
+            joint = self._joint[lineup] / self._joint[lineup].sum()
+            axes = set(range(joint.ndim))
+            frequencies = [joint.sum(axis=tuple(axes - {seat})) for seat in range(joint.ndim)]
+            margin = strict["mean"] - strict["low"]
+            pairings[lineup] = PairingPlay(
+                rounds=int(self._joint[lineup].sum()),
+                frequencies=[mix.tolist() for mix in frequencies],
+                joint=joint.tolist(),
+                nash_conv=clipped(estimate, _GAINS),
+                sampling_alone=Estimate(mean=0.0, low=0.0, high=margin),
+                not_equilibrium=strict["low"] > 0 or has_stray_move(self._stage, frequencies),
+            )
+        return pairings
 
     def _fits(self, seats: Sequence[Seat]) -> Fits:
         """The behavioural fits of the player who had these seats."""
         counts: dict[int, Array] = {}
         for lineup, seat in seats:
-            if lineup in self._counts:
-                counts[seat] = counts.get(seat, 0) + self._counts[lineup][seat]
+            for units in self._units[lineup]:
+                by_cluster = [self.clusters.sum(units.deals, column) for column in units.counts[seat].T]
+                counts[seat] = counts.get(seat, 0) + np.column_stack(by_cluster)
         return behaviour.fits(self._stage, counts)

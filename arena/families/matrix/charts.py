@@ -10,12 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy.spatial import ConvexHull, QhullError
 
-from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.drawing import (
     INK,
     MUTED,
     PALETTE,
-    ROWS,
     clipped,
     intervals,
     line_with_band,
@@ -103,21 +101,7 @@ def joint(result: "MatrixResult") -> Figure | None:
 
 
 def nash_conv(result: "MatrixResult") -> Figure | None:
-    plays = result.named_plays
-    chart, axes = intervals([(name, play["nash_conv"]) for name, play in plays], "NashConv (grey: sampling alone)")
-    if axes:
-        floors = [play["sampling_alone"]["high"] for _, play in plays[:ROWS]]
-        axes.barh(range(len(floors)), floors, 0.7, color=MUTED, alpha=0.35)
-    return chart
-
-
-def regret(result: ConditionResult) -> Figure | None:
-    rows = [
-        (f"{result.names[name]} against {result.names.get(others, others)}", estimates.get("regret"))
-        for name in result.focus
-        for others, estimates in result.players[name].against.items()
-    ]
-    return intervals(rows, "Regret a round")[0]
+    return intervals([(name, play["nash_conv"]) for name, play in result.named_plays], "One-round NashConv")[0]
 
 
 def cooperation(result: "MatrixResult") -> Figure | None:

@@ -30,6 +30,7 @@ class MatrixReader:
             **matrix_facts(played),
             "bounds": [ends.min(), ends.max()],
             "uneven": len(lengths) > 1,
+            "constant_sum": played.constant_sum == 0 or (played.constant_sum is not None and len(lengths) == 1),
         }
         self._moves = [self._spellings(seat) for seat in range(game.seats)]
         self._agreed: set[tuple[tuple[int, ...], int, str]] = set()

@@ -51,6 +51,6 @@ def play(keys: Any, rounds: Any, first: Any, second: Any, noisy: bool, payoffs: 
                 a, b = a - rows * (a >= rows), b - columns * (b >= columns)
             codes[at] = chosen * rows * columns + a * columns + b
             total_a, total_b = total_a + payoffs[a, b, 0], total_b + payoffs[a, b, 1]
-            state_a, state_b = next_a[state_a, a, b], next_b[state_b, b, a]
+            state_a, state_b = next_a[state_a, a * columns + b], next_b[state_b, a * columns + b]
             at += 1
         totals[match, 0], totals[match, 1] = total_a, total_b

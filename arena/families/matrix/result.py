@@ -13,7 +13,7 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.families.matrix import charts, tables
 from arena.families.matrix.behaviour import Fits
-from arena.families.matrix.equilibrium import known_equilibria
+from arena.families.matrix.equilibrium import all_equilibria, known_equilibria
 from arena.families.matrix.rounds import Stretch
 from arena.families.matrix.solution import written
 from arena.games.matrix.repeated import RepeatedGame
@@ -22,14 +22,12 @@ from arena.record.design import Lineup
 from arena.record.measures import Measure, rate
 from arena.reporting.cells import Cell, estimated
 from arena.reporting.conditions import tables as usual
-from arena.reporting.conditions.findings import sample_size
+from arena.reporting.conditions.best_replies import equilibrium_table
 from arena.reporting.conditions.results import ConditionResult
-from arena.reporting.drawing import means_and_ends
-from arena.reporting.report import Finding
 from arena.reporting.tables import Table
-from arena.reporting.text import count, interval, percent
-from arena.solvers.normal_form import nash
-from arena.stats.estimates import SHARE, Clusters, Estimate, Tally, excludes
+from arena.reporting.text import interval, percent
+from arena.stats.estimates import Estimate, excludes
+from arena.stats.samples import Sample
 
 _COOPERATION = {"cooperation": rate("Cooperation")}
 _BIASES = {"first_offered": rate("Picks first offered"), "first_letter": rate("Picks first letter")}
@@ -37,7 +35,7 @@ _SHOWN_MOVES = 12  # A page shows the table of a game with at most so many for a
 
 
 class PairingPlay(TypedDict):
-    """How one lineup played."""
+    """How one lineup played. Its NashConv and its verdict are of single rounds."""
 
     rounds: int
     frequencies: list[list[float]]  # By seat and move.
@@ -55,7 +53,7 @@ class MatrixResult(MainResult):
     plays: dict[Lineup, PairingPlay]
     fits: dict[str, Fits]  # By player, as are the rest.
     by_round: dict[str, list[Stretch]]
-    scores: dict[str, Array]  # In each cluster of deals.
+    scores: dict[str, Sample]
 
     telling = "cooperation"
 
@@ -75,7 +73,7 @@ class MatrixResult(MainResult):
     @property
     def is_solved(self) -> bool:
         """Whether those are all of its equilibria."""
-        return known_equilibria(self.game.stage) is not None and nash.solve(self.game.stage).complete
+        return all_equilibria(self.game.stage) is not None
 
     @property
     def named_plays(self) -> list[tuple[str, PairingPlay]]:
@@ -121,20 +119,12 @@ class MatrixResult(MainResult):
             f"A model that ignores order and letters picks the first {percent(neutral)} of the time." if neutral else ""
         )
         yield usual.payoff_table(general, self.length != 1, _COOPERATION, [partial(charts.cooperation, self)])
+        yield equilibrium_table(general)
         yield tables.play_table(self)
-        yield usual.opponent_table(general, general.focus, against, [partial(charts.regret, general)])
+        yield usual.opponent_table(general, general.focus, against)
         yield usual.comparison_table(general)
         yield tables.fit_table(self)
         yield usual.reply_table(general, _BIASES, note)
-
-    def findings(self) -> Iterator[Finding]:
-        yield from super().findings()
-        if self.nash_conv:
-            refuted = sum(play["not_equilibrium"] for play in self.plays.values())
-            yield (
-                f"NashConv is {interval(self.nash_conv)} {sample_size(self.general)}, and in {refuted:,} of "
-                f"{count(len(self.plays), 'pairing')} play is further from equilibrium than sampling explains."
-            )
 
     def cautions(self) -> Iterator[str]:
         yield from super().cautions()
@@ -148,20 +138,13 @@ class MatrixResult(MainResult):
 
     def overview_cells(self, player: str) -> Mapping[str, Cell]:
         cooperation = self.general.players[player].estimates.get("cooperation")
-        return {"Cooperation": estimated(cooperation, is_share=True), "NashConv": estimated(self._nash_conv_of(player))}
-
-    def _nash_conv_of(self, player: str) -> Estimate | None:
-        """The mean over a player's own pairings. Their ends are averaged too, which errs on the wide side."""
-        if all(player in lineup.players for lineup in self.general.pairings):
-            return self.nash_conv
-        if estimates := [play["nash_conv"] for lineup, play in self.plays.items() if player in lineup.players]:
-            mean, low, high = means_and_ends(estimates).mean(axis=1).tolist()
-            return Estimate(mean=mean, low=low, high=high)
-        return None
+        return {"Cooperation": estimated(cooperation, is_share=True), **super().overview_cells(player)}
 
     @classmethod
     def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
-        is_comparable = len(run) > 1 and len({result.condition.matches for result in run}) == 1
+        is_comparable = (
+            len(run) > 1 and len({(result.condition.matches, result.condition.chain) for result in run}) == 1
+        )
         families = family_scores(results, run) if is_comparable else {}
         return Across(
             {"families": families},
@@ -181,10 +164,10 @@ def family_scores(results: Sequence[MatrixResult], run: Sequence[ConditionResult
     for result in results:
         if family := result.general.condition.game.get("family"):
             families[family].append(result)
-    clusters, names = Clusters(run[0].condition.matches), run[0].condition.players
+    names = run[0].condition.players
 
     def score(name: str, members: Sequence[MatrixResult]) -> Estimate | None:
-        return SHARE.estimate(Tally.pooled(clusters, (Tally.of_means(clusters, game.scores[name]) for game in members)))
+        return Sample.mean_of([game.scores[name] for game in members]).estimate()
 
     everywhere = [name for name in names if all(name in result.condition.players for result in run)]
     return {

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypedDict
 
 import numpy as np
@@ -10,9 +11,11 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.families.matrix.stored_moves import rounds_of
 from arena.games.matrix.repeated import RepeatedGame
+from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
 from arena.record.history import StoredMatch
-from arena.stats.estimates import Clusters, Estimate, Tally
+from arena.stats.estimates import SHARE, Clusters, Estimate, Tally, certain
+from arena.stats.samples import Sample
 
 _POINTS = 20  # Longer matches are cut into this many stretches.
 _MATCHES, _DEALS = 1000, 8  # It reads about so many matches, and at least so many deals.
@@ -45,12 +48,18 @@ class CooperationByRound:
                 self._counts[name][0, match.deal] += np.bincount(stretch, moves == roles[0], self._points)
                 self._counts[name][1, match.deal] += np.bincount(stretch, moves >= 0, self._points)
 
-    def of(self, name: str) -> list[Stretch]:
-        stretches, clusters = list[Stretch](), Clusters(self._deals)
+    def of(self, name: str, tallies: SeatTallies) -> list[Stretch]:
+        whole, stretches = tallies.of_player("cooperation", name), list[Stretch]()
+        is_fixed = whole.scale.low == whole.scale.high and not whole.is_bracketed
+        clusters, deals = Clusters(self._deals, tallies.clusters.chain), np.arange(self._deals)
         for index, (cooperated, made) in enumerate(self._counts[name].transpose(2, 0, 1)):
-            tally = Tally(clusters)
-            tally.sums, tally.weights = cooperated, made
-            if estimate := tally.estimate((0, 1)):
-                rounds = [index * self._width + 1, min(self._rounds, (index + 1) * self._width)]
-                stretches.append({"rounds": rounds, "deals": int((made > 0).sum()), "cooperation": estimate})
+            tally = Tally.of_sums(clusters, clusters.sum(deals, cooperated), clusters.sum(deals, made))
+            if estimate := replace(Sample.of(tally, SHARE), sources=whole.sources).estimate():
+                stretches.append(
+                    Stretch(
+                        rounds=[index * self._width + 1, min(self._rounds, (index + 1) * self._width)],
+                        deals=int((made > 0).sum()),
+                        cooperation=certain(estimate["mean"]) if is_fixed else estimate,
+                    )
+                )
         return stretches

@@ -42,6 +42,16 @@ def chosen_cells(matches: Sequence[StoredMatch], game: RepeatedGame) -> tuple[In
     return np.repeat(np.arange(len(matches)), list(map(len, rounds))), np.concatenate(rounds)
 
 
+def last_cells(matches: Sequence[StoredMatch], game: RepeatedGame) -> Indices:
+    """By match, a table with a 1 in the cell that was chosen in the last round. It has none if that had a fallback."""
+    tables = np.zeros((len(matches), *game.table.shape), int)
+    for table, match in zip(tables, matches, strict=True):
+        chosen, _ = rounds_of(match, game)
+        if len(chosen) == game.longest and (chosen[-1] >= 0).all():
+            table[tuple(chosen[-1])] = 1
+    return tables
+
+
 def _cells_of(match: StoredMatch, game: RepeatedGame) -> Indices:
     chosen, _ = rounds_of(match, game)
     return np.asarray(np.ravel_multi_index(tuple(chosen[(chosen >= 0).all(axis=1)].T), game.table.shape))

@@ -119,5 +119,5 @@ class StrategyFits:
             now = starts[going, None] + index
             agreed[going] += moves[states[going]] == chosen[now, seat]
             made[going] += chosen[now, seat] >= 0
-            states[going] = following[states[going], played[now, seat], played[now, 1 - seat]]
+            states[going] = following[states[going], played[now, 0] * self._game.table.shape[1] + played[now, 1]]
         return np.asarray(agreed / np.where(made, made, np.nan))

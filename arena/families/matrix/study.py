@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from arena.engine.matchup import Matchup
 from arena.families.matrix.compiled import CompiledMatches
 from arena.families.matrix.importing import MatrixReader
+from arena.families.matrix.known_play import KnownAutomata, automaton_of, mean_length
 from arena.families.matrix.stored_moves import matrix_facts
 from arena.formats.play_sheet import Match as SheetMatch
 from arena.formats.tables.numbers import Numbers
-from arena.games.matrix.repeated import RepeatedGame
+from arena.games.matrix.repeated import RepeatedGame, RepeatedState
 from arena.games.matrix.table import PayoffTable
 from arena.plugins.games import rebuilt
 from arena.plugins.study import Study
@@ -23,7 +24,27 @@ class MatrixStudy(Study[RepeatedGame]):
     move_columns = ()
 
     def rule_facts(self) -> Mapping[str, object]:
-        return matrix_facts(self.game)
+        return {**matrix_facts(self.game), **({"own_rules": True} if self._has_own_rules else {})}
+
+    @property
+    def _has_own_rules(self) -> bool:
+        """Whether a subclass plays or pays otherwise than its table says."""
+        return self.game.overrides(RepeatedGame, "turn", "after", "payoffs")
+
+    def work_out_known_play(self, matchup: Matchup) -> KnownAutomata | None:
+        return None if self._has_own_rules else KnownAutomata(self.game, matchup.players)
+
+    def outlook(self, state: RepeatedState) -> list[list[float]]:
+        game = self.game
+        if self._has_own_rules:
+            return super().outlook(state)
+        # Where chance ends a match, the rounds that are left are as many on average as at its start.
+        left = mean_length(game) - (len(state.played) if game.continuation is None else 0)
+        payoffs = game.table.floats.reshape(-1, game.seats)
+        return [
+            [total + left * min(paid), total + left * max(paid)]
+            for total, paid in zip(state.totals, payoffs.T.tolist(), strict=True)
+        ]
 
     def audited(self) -> RepeatedGame:
         """Like `solve`, an audit is of one round unless it is told otherwise."""
@@ -35,8 +56,7 @@ class MatrixStudy(Study[RepeatedGame]):
 
     @property
     def usual_rounds(self) -> float:
-        game = self.game
-        return game.longest if game.continuation is None else 1 / (1 - game.continuation)
+        return mean_length(self.game)
 
     @property
     def moves_per_seat(self) -> float:
@@ -48,11 +68,11 @@ class MatrixStudy(Study[RepeatedGame]):
 
     def compiled(self, matchup: Matchup) -> CompiledMatches | None:
         game = self.game
-        if game.seats != 2 or game.talk or game.overrides(RepeatedGame, "turn", "after", "payoffs"):
+        if game.seats != 2 or game.talk or self._has_own_rules:
             return None
         if matchup.observers or self.measures_matches:
             return None
-        automata = [player.automaton(game, seat) for seat, player in enumerate(matchup.players)]
+        automata = [automaton_of(player, game, seat) for seat, player in enumerate(matchup.players)]
         return CompiledMatches(game, matchup.seed, automata) if all(automata) else None
 
     @property

@@ -16,7 +16,7 @@ from arena.games.matrix.table import PayoffTable
 from arena.reporting.cells import Cell, Interval, Joined, Value, estimated, formatted, listed, share
 from arena.reporting.report import Term
 from arena.reporting.tables import Table
-from arena.reporting.text import count, figure, interval, seat_name
+from arena.reporting.text import count, interval, seat_name
 
 if TYPE_CHECKING:
     from arena.families.matrix.result import FamilyScores, MatrixResult
@@ -55,24 +55,13 @@ def play_table(result: "MatrixResult") -> Table:
         return [*map(share, shares.ravel())] if len(cells) == 4 else [_mixture(cells, shares.ravel())]
 
     rows: list[list[Cell]] = [
-        [f"Equilibrium {number}", by_seat(mixes), *joint(functools.reduce(np.multiply.outer, mixes)), 0, "", ""]
+        [f"Equilibrium {number}", by_seat(mixes), *joint(functools.reduce(np.multiply.outer, mixes)), 0]
         for number, mixes in enumerate(result.equilibria, start=1)
     ]
     for name, play in result.named_plays:
-        floor = Value(play["sampling_alone"]["high"], lambda high: f"≤ {figure(high)}")
-        verdict = "no" if play["not_equilibrium"] else "can't tell"
-        rows.append(
-            [
-                name,
-                by_seat(play["frequencies"]),
-                *joint(np.array(play["joint"])),
-                Interval(play["nash_conv"]),
-                floor,
-                verdict,
-            ]
-        )
+        rows.append([name, by_seat(play["frequencies"]), *joint(np.array(play["joint"])), Interval(play["nash_conv"])])
     moves = "Plays " + " | ".join(dict.fromkeys(labels[0] for labels in actions)) if is_binary else "Moves, by seat"
-    note = f"Mean NashConv: {interval(result.nash_conv)}."
+    note = f"The mean over pairings of the one-round NashConv is {interval(result.nash_conv)}."
     if not result.is_solved:
         note += " There may be other equilibria."
     joint_columns = ["Joint play"]
@@ -81,11 +70,14 @@ def play_table(result: "MatrixResult") -> Table:
         initials = ["".join(move[0] for move in cell) for cell in itertools.product(*actions)]
         joint_columns = initials if has_initials else cells
         note += f" {joint_columns[1]} is the share of rounds in {cells[1]}, and so on."
-    columns = ["Seats", moves, *joint_columns, "NashConv", "Sampling alone", "Nash?"]
+    columns = ["Seats", moves, *joint_columns, "One-round NashConv"]
+    title = (
+        "Play beside each equilibrium" if result.length == 1 else "Single rounds, beside each equilibrium of one round"
+    )
     drawn = [
         partial(chart, result) for chart in (charts.strategy_space, charts.payoff_space, charts.joint, charts.nash_conv)
     ]
-    return Table("Play beside each equilibrium", columns, rows, note, drawn)
+    return Table(title, columns, rows, note, drawn)
 
 
 def fit_table(result: "MatrixResult") -> Table:
@@ -142,15 +134,14 @@ def family_table(families: Mapping[str, "FamilyScores"]) -> Table:
 
 
 def glossary(is_repeated: bool) -> list[Term]:
-    nash_conv = "What the seats together would gain a round by best replies; 0 at an equilibrium."
-    if is_repeated:
-        nash_conv += (
-            " It refers to a single round: cooperation can be an equilibrium of the repeated game all the same."
-        )
-    sampling_alone = (
-        "The NashConv that equilibrium players stay under 95% of the time, in as many rounds. "
-        '"No" means that play exceeds it, allowing for the number of pairings. This test is sharper than '
-        "the interval where the equilibrium is pure, since then a single other move refutes it."
+    nash_conv = (
+        "What the seats together would gain in a round by best replies to each other's frequencies, under the labels "
+        "that they saw. It belongs to a pairing, and not to either player."
     )
-    regret = "What the best single move would have earned against the moves actually made, less what was earned."
-    return [("NashConv", nash_conv), ("Sampling alone", sampling_alone), ("Regret", regret)]
+    if is_repeated:
+        nash_conv += " It ignores that players react, so it doesn't tell whether the whole match is an equilibrium."
+    regret = (
+        "What the best single move would have gained in a round, had the others moved as they did. Good timing makes "
+        "it negative."
+    )
+    return [("One-round NashConv", nash_conv), ("Regret", regret)]

@@ -30,8 +30,8 @@ from arena.stats.estimates import (
     difference_bounds,
     excludes,
     paired_gaps,
-    unpaired_difference,
 )
+from arena.stats.samples import Sample, unpaired_gap
 
 _BINS = 5  # Of a reliability diagram.
 
@@ -133,7 +133,9 @@ class _Subjects:
         estimates = {name: scale.estimate(tallies[name]) for name, scale in self._scales.items()}
         for name, (first, second) in self._study["facts"]["gaps"].items():
             pair = tallies[first], tallies[second]
-            estimates[name] = _d_prime(*pair) if name == "d_prime" else unpaired_difference(*pair, (0, 1), ALPHA)
+            estimates[name] = (
+                _d_prime(*pair) if name == "d_prime" else unpaired_gap(*(Sample.of(tally, SHARE) for tally in pair))
+            )
         return {"payoff": None, **{name: estimate for name, estimate in estimates.items() if estimate}}
 
     def _reliability(self, name: str) -> Iterator[ReliabilityBin]:

@@ -12,21 +12,21 @@ from matplotlib.figure import Figure
 from arena.plugins.analysis import Across, Analysis, AnalysisResult, Fields
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition
-from arena.record.measures import Measure
 from arena.reporting.cells import Cell, estimated
 from arena.reporting.conditions.results import ConditionResult, compared_names
 from arena.reporting.conditions.tables import invalid_replies
 from arena.reporting.drawing import PALETTE, intervals
 from arena.reporting.tables import Table
 from arena.reporting.text import count, interval, matches_in_all
-from arena.stats.estimates import Clusters, Estimate, Estimates, Tally, mean_of_means
+from arena.stats.estimates import Clusters, Estimate, Estimates
+from arena.stats.samples import Sample
 
 
 @dataclass
 class SuiteResult(AnalysisResult):
     key: str  # The name of the suite's measure.
-    scores: dict[str, Tally]  # By player.
-    worst_cases: dict[str, Tally]
+    scores: dict[str, Sample]  # By player.
+    worst_cases: dict[str, Sample]
 
     def fields(self) -> Fields:
         return Fields({"suite": self.key})
@@ -34,9 +34,9 @@ class SuiteResult(AnalysisResult):
     @classmethod
     def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
         key, names = results[0].key, compared_names(run)
-        measure, games = results[0].general.measures[key], [result.general for result in results]
-        scores = _means([result.scores for result in results], measure)
-        worst = _means([result.worst_cases for result in results], measure)
+        games = [result.general for result in results]
+        scores = _means([result.scores for result in results])
+        worst = _means([result.worst_cases for result in results])
         size = matches_in_all(game.matches for game in run)
         findings = [
             f"{names[name]} scores {interval(score)} over {count(len(games), 'game')} {size}."
@@ -62,18 +62,18 @@ class SuiteAnalysis(Analysis):
     def result(self, general: ConditionResult, tallies: SeatTallies) -> SuiteResult:
         key, names = self.condition.game["suite"], self.condition.players
         scores = {name: tallies.of_player(key, name) for name in names}
-        return SuiteResult(general, key, scores, {name: tallies.worst_case(key, name) for name in names})
+        return SuiteResult(general, key, scores, {name: tallies.worst_case(key, tallies.seats[name]) for name in names})
 
 
-def _means(games: Sequence[Mapping[str, Tally]], measure: Measure) -> Estimates:
+def _means(games: Sequence[Mapping[str, Sample]]) -> Estimates:
     """Each player's mean over the games. It has none if some game gave it no score."""
     names = dict.fromkeys(itertools.chain(*games))
-    return {name: mean_of_means([game[name] for game in games if name in game], measure.limits) for name in names}
+    return {name: Sample.mean_of([game[name] for game in games if name in game]).estimate() for name in names}
 
 
 def _score_table(games: Sequence[ConditionResult], key: str, scores: Estimates, worst: Estimates) -> Table:
     names, has_void = compared_names(games), any(game.matches["void"] for game in games)
-    ranked = sorted(scores.items(), key=lambda item: -item[1]["mean"] if item[1] else math.inf)
+    ranked = sorted(scores.items(), key=lambda item: -least["mean"] if (least := worst[item[0]]) else math.inf)
     rows: list[list[Cell]] = [
         [names[name], estimated(score), estimated(worst[name] if has_void else None)] for name, score in ranked
     ]
@@ -81,7 +81,7 @@ def _score_table(games: Sequence[ConditionResult], key: str, scores: Estimates, 
     if not all(scores.values()):
         note += " A player has none if all its matches of some game are void."
     if has_void:
-        note += " The worst case gives a player the least score for each match that it made void."
+        note += " The order is by the worst case: the least score for each void match, unless a rival made it so."
     charts = [partial(_chart, games, key, name, scores[name]) for name in [*scores][: len(PALETTE)]]
     return Table(games[0].measures[key].title, ["Player", "Overall", "Worst case"], rows, note, charts).pruned()
 

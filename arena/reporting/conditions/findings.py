@@ -7,6 +7,7 @@ from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.conditions.tables import ahead, measured
 from arena.reporting.report import Finding
 from arena.reporting.text import count, interval
+from arena.stats.estimates import is_certain
 
 _SOURCES = {"random": "under random play", "blind": "under blind play", "equilibrium": "in equilibrium"}
 
@@ -41,7 +42,7 @@ def outcome_findings(result: ConditionResult) -> Iterator[Finding]:
 
 
 def leader_findings(result: ConditionResult) -> Iterator[Finding]:
-    """The two with the highest means. One is said to lead only if their paired comparison shows it."""
+    """The first two in the order. One is said to lead only if their paired comparison shows it."""
     names, players = result.names, result.players
     best = [name for name in result.compared if players[name].estimates["payoff"]][:2]
     if not best or result.ablation:
@@ -53,12 +54,15 @@ def leader_findings(result: ConditionResult) -> Iterator[Finding]:
     )
     for comparison in result.comparisons:
         if {*comparison["players"]} == {*best} and comparison["difference"]:
-            first, second, gap = ahead(comparison)
+            first, second, gap = ahead(comparison, result)
             size = f" ({count(comparison['deals'], 'paired deal')})" if comparison["deals"] else ""
+            both = f"{names[first]} and {names[second]}"
             if comparison["distinct"]:
                 yield f"At the top, {names[first]} is ahead of {names[second]} by {interval(gap)} a match{size}."
+            elif is_certain(gap):
+                yield f"At the top, {both} earn exactly the same."
             else:
-                both = f"{names[first]} and {names[second]}"
-                yield f"At the top, {both} can't be told apart: the gap is {interval(gap)}{size}."
+                voids = ", which allows for the void matches" if result.matches["void"] else ""
+                yield f"At the top, {both} can't be told apart: the gap is {interval(gap)}{size}{voids}."
     in_unlike_seats = len(best) > 1 and result.condition.seating == "fixed" and not result.comparisons
     yield f"{earned}, in seats that can't be compared." if in_unlike_seats else f"{earned}."

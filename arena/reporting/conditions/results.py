@@ -12,6 +12,8 @@ from arena.record.measures import Measure, Reference
 from arena.reporting.text import label, short_names
 from arena.stats.estimates import Comparison, Estimate, Estimates
 
+GAIN = "best_reply_gain"
+
 
 @dataclass
 class PlayerResult:
@@ -30,6 +32,8 @@ class PairingResult:
     matches: MatchCounts
     payoffs: list[Estimate | None] | None = None  # By seat.
     estimates: Estimates = field(default_factory=dict)
+    gains: Sequence[Estimate | None] = ()  # By seat: what the best reply would add to its payoff.
+    equilibrium: bool | None = None  # Of the whole match. None if the matches don't tell.
 
 
 class Exhibit(TypedDict):
@@ -92,7 +96,7 @@ class ConditionResult:
     matches: MatchCounts
     overall: Estimates
     pairings: dict[Lineup, PairingResult]
-    players: dict[str, PlayerResult]  # The best first.
+    players: dict[str, PlayerResult]  # The best first, by their worst case where matches are void.
     comparisons: list[Comparison]
     study: StudyResult | None = None
     ablation: Sequence[AblationLine] = ()

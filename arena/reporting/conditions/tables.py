@@ -7,9 +7,10 @@ from typing import Final
 from arena.record.measures import Measure
 from arena.reporting.cells import Cell, Interval, Joined, Value, estimated
 from arena.reporting.conditions import charts
-from arena.reporting.conditions.results import ConditionResult, PlayerResult
+from arena.reporting.conditions.best_replies import TITLE, gain_cell, has_gains
+from arena.reporting.conditions.results import GAIN, ConditionResult, PlayerResult
 from arena.reporting.tables import Chart, Table
-from arena.reporting.text import figure, interval, percent
+from arena.reporting.text import figure, interval, percent, plain
 from arena.stats.estimates import Comparison, Estimate, Estimates, negated
 
 Columns = Mapping[str, Measure]
@@ -19,13 +20,10 @@ _COSTS: Final = ("calls", "input_tokens", "output_tokens", "usd")
 
 
 def measured(estimate: Estimate | None, measure: Measure) -> Cell:
-    """A measure's cell. A figure of theory has no interval, and a published one has at most a range."""
-    if not estimate or (estimate["low"] < estimate["high"] and "source" not in estimate):
+    """A measure's cell. A published figure has no interval, and at most a range."""
+    if not estimate or "source" not in estimate:
         return estimated(estimate, measure.share)
-
-    def written(number: float) -> str:
-        return f"{100 * number:.4g}%" if measure.share else f"{number + 0.0:.4g}"
-
+    written = partial(plain, share=measure.share)
     low, high = Value(estimate["low"], written), Value(estimate["high"], written)
     return low if low == high else Joined([("low", low), " to ", ("high", high)])
 
@@ -62,14 +60,16 @@ def payoff_table(
 ) -> Table:
     shown = {
         "payoff": Measure("Payoff a match"),
+        "payoff_worst_case": Measure("Worst case"),
         **({"payoff_per_round": Measure("Payoff a round")} if per_round else {}),
         **columns,
-        "payoff_worst_case": Measure("Worst case"),
     }
+    gains = has_gains(result)
     rows = [
         [
             f"{result.names[name]} (opponent)" if player.role == "opponent" else result.names[name],
             *_intervals(player.estimates, shown),
+            gain_cell(player.estimates.get(GAIN)) if gains else None,
             invalid_replies(player),
         ]
         for name, player in result.players.items()
@@ -77,10 +77,13 @@ def payoff_table(
     notes = []
     if effect := result.overall.get("seat_effect"):
         notes.append(f"The first seat's advantage is {interval(effect)} a match.")
-    if any(player.spoiled for player in result.players.values()):
-        notes.append("The worst case pays a player the game's least for each match that it made void.")
+    if result.matches["void"]:
+        notes.append(
+            "Means are of the finished matches. Players are ordered by the worst case, in which each void match ends "
+            "as badly for them as it still could. In a contest, a void counts against whoever made it."
+        )
     drawn: list[Chart] = [partial(charts.payoffs, result), partial(charts.cross_table, result), *more_charts]
-    return Table("Payoffs", ["Player", *titles(shown), "Invalid replies"], rows, " ".join(notes), drawn)
+    return Table("Payoffs", ["Player", *titles(shown), TITLE, "Invalid replies"], rows, " ".join(notes), drawn)
 
 
 def opponent_table(
@@ -90,19 +93,27 @@ def opponent_table(
     payoff = result.payoff_measure
     shown = {payoff: Measure("Payoff a match" if payoff == "payoff" else "Payoff a round"), **columns}
     rows = [
-        [result.names[name], result.names.get(others, others), *_intervals(estimates, shown)]
+        [
+            result.names[name],
+            result.names.get(others, others),
+            *_intervals(estimates, shown),
+            estimated(estimates.get(GAIN)),
+        ]
         for name in names
         for others, estimates in result.players[name].against.items()
         if others
     ]
-    return Table("Against each opponent", ["Player", "Opponent", *titles(shown)], rows, charts=drawn, keys=2)
+    return Table("Against each opponent", ["Player", "Opponent", *titles(shown), TITLE], rows, charts=drawn, keys=2)
 
 
-def ahead(comparison: Comparison) -> tuple[str, str, Estimate]:
-    """The one who earned more, the other, and the gap."""
+def ahead(comparison: Comparison, result: ConditionResult) -> tuple[str, str, Estimate]:
+    """The one who is shown to earn more, or else comes first in the order; the other; and the gap."""
     (first, second), gap = comparison["players"], comparison["difference"]
     assert gap is not None
-    return (first, second, gap) if gap["mean"] >= 0 else (second, first, negated(gap))
+    is_first = gap["mean"] >= 0
+    if result.matches["void"] and not comparison["distinct"]:
+        is_first = next(name for name in result.players if name in (first, second)) == first
+    return (first, second, gap) if is_first else (second, first, negated(gap))
 
 
 def comparison_table(result: ConditionResult) -> Table:
@@ -110,14 +121,16 @@ def comparison_table(result: ConditionResult) -> Table:
     rows: list[list[Cell]] = []
     for comparison in result.comparisons:
         if comparison["difference"] and not result.ablation:
-            first, second, gap = ahead(comparison)
-            verdict = yes_or_no(comparison["distinct"])
+            first, second, gap = ahead(comparison, result)
+            verdict = "they are equal" if gap["low"] == gap["high"] == 0 else yes_or_no(comparison["distinct"])
             rows.append(
                 [result.names[first], result.names[second], Interval(gap), comparison["deals"] or None, verdict]
             )
     how = "Paired by deal" if result.condition.paired else "Not paired, so the opponents may differ"
     stopped = any("settled" in comparison for comparison in result.comparisons)
     note = f"{how}, and corrected so that all these {'verdicts' if stopped else 'intervals'} hold at once."
+    if result.matches["void"]:
+        note += " A gap counts only if it holds however the void matches would have ended."
     return Table("Who earns more", ["Player", "Ahead of", "By, a match", "Deals", "Beyond chance?"], rows, note, keys=2)
 
 

@@ -4,26 +4,22 @@ from collections.abc import Callable, Mapping
 
 from arena.record.counts import CallTotals
 from arena.reporting.conditions.results import AblationLine, MatchCost
-from arena.stats.estimates import ALPHA, Bounds, Tally, excludes, negated
+from arena.stats.estimates import ALPHA, excludes
+from arena.stats.samples import Sample
 
 
-def ablation(
-    differences: Mapping[tuple[str, str], Tally], bounds: Bounds, cost: Callable[[str], MatchCost]
-) -> list[AblationLine]:
-    """A line for each player whose name is another's with one more module.
-
-    In the pairs of `differences`, names are in order, so a name comes before its extensions.
-    """
-    pairs = [(plain, extended) for plain, extended in differences if extended.rpartition("+")[0] == plain]
+def ablation(payoffs: Mapping[str, Sample], cost: Callable[[str], MatchCost]) -> list[AblationLine]:
+    """A line for each player whose name is another's with one more module."""
+    pairs = sorted((plain, name) for name in payoffs if (plain := name.rpartition("+")[0]) in payoffs)
     lines: list[AblationLine] = []
     for plain, extended in pairs:
-        loss = differences[plain, extended].estimate(bounds, ALPHA / len(pairs))
+        gain = (payoffs[extended] - payoffs[plain]).estimate(ALPHA / len(pairs))
         lines.append(
             {
                 "player": plain,
                 "module": extended.rpartition("+")[2],
-                "gain": negated(loss) if loss else None,
-                "distinct": excludes(loss),
+                "gain": gain,
+                "distinct": excludes(gain),
                 "without": cost(plain),
                 "with": cost(extended),
             }

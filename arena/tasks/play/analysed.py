@@ -34,7 +34,7 @@ class AnalysedCondition:
         general, results = reader.read()
         main = next((result for result in results if isinstance(result, MainResult)), MainResult(general))
         others = [result for result in results if result is not main]
-        return cls(general, main, others, Course.of(condition, reader.tallies, main.telling))
+        return cls(general, main, others, Course.of(reader.tallies, main.telling, reader.is_balanced))
 
     @property
     def results(self) -> list[AnalysisResult]:
@@ -127,6 +127,8 @@ def _pairing_fields(lineup: Lineup, pairing: PairingResult) -> dict[str, object]
         "players": [*lineup.players],
         "matches": pairing.matches,
         **_present(payoffs=pairing.payoffs),
+        **_present(best_reply_gains=[*pairing.gains]),
+        "equilibrium": pairing.equilibrium,
         **pairing.estimates,
     }
 

@@ -1,33 +1,35 @@
 """Read one condition: a single pass over its matches, which its analyses share."""
 
 import itertools
-import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from arena.common.arrays import Array
 from arena.plugins.analysis import AnalysisResult, Batch, analyses_of
 from arena.plugins.tallies import SeatTallies
 from arena.record.counts import call_counts, calls_by_player, match_counts, model_versions
 from arena.record.design import Condition, Lineup
-from arena.record.history import StoredMatch
 from arena.record.store import Record
-from arena.reporting.conditions.results import AblationLine, ConditionResult, MatchCost, PairingResult, PlayerResult
+from arena.reporting.conditions.results import (
+    GAIN,
+    AblationLine,
+    ConditionResult,
+    MatchCost,
+    PairingResult,
+    PlayerResult,
+)
 from arena.runner.sequential import sequential_test_of
 from arena.stats.estimates import (
     ALPHA,
-    Bounds,
     Clusters,
     Comparison,
-    Tally,
-    difference_bounds,
     excludes,
-    unpaired_difference,
 )
+from arena.stats.samples import Sample, unpaired_gap
 from arena.tasks.play.ablation import ablation, cost_of_a_match
+from arena.tasks.play.best_replies import BestReplies, equilibrium_verdicts, gain_of
 from arena.tasks.play.measures import StoredMeasures
 
 _UNPAIRED = 50  # The most imported players who are all compared with each other.
@@ -38,7 +40,7 @@ class ConditionReader:
 
     def __init__(self, record: Record, condition: Condition) -> None:
         self._record, self._condition = record, condition
-        clusters, self._test = Clusters(condition.matches), sequential_test_of(record, condition)
+        clusters, self._test = Clusters(condition.matches, condition.chain), sequential_test_of(record, condition)
         self._deals = max(self._test.deals.values()) if self._test else condition.matches
         self._calls = calls_by_player(record, condition)
         self.tallies = SeatTallies(condition, clusters)
@@ -46,19 +48,24 @@ class ConditionReader:
         self._analyses = [kind(condition, clusters) for kind in analyses_of(condition)]
         for analysis in self._analyses:
             self.tallies.scales |= analysis.scales
-        pairs = itertools.combinations(self._compared(), 2) if condition.paired else ()
-        self._differences = {pair: Tally(clusters) for pair in pairs}
-        self._seat_effect = Tally(clusters)
+        self._best_replies = BestReplies(condition, clusters)
         self._statuses: dict[Lineup, Counter[str]] = defaultdict(Counter)
-        self._spoiled: Counter[str] = Counter()
+        self.is_balanced = True  # Whether all lineups have played the deals that count, so that they can be compared.
 
     def read(self) -> tuple[ConditionResult, list[AnalysisResult]]:
         size = min([500 if self._stored else 2000, *(analysis.batch_size for analysis in self._analyses)])
         spans = [range(start, min(start + size, self._deals)) for start in range(0, self._deals, size)]
         # Part of a run is unbalanced, as scripts are far ahead of models. So it counts only deals that all have played.
-        shared = 0 if self._is_finished() else sum(len(self._played_by_all(span)) for span in spans)
+        is_finished = self._is_finished()
+        shared = 0 if is_finished else sum(len(self._played_by_all(span)) for span in spans)
+        self.is_balanced = is_finished or shared > 0
         for span in spans:
-            self._take(span, self._played_by_all(span) if shared else None)
+            counted = self._played_by_all(span) if shared else None
+            for lineup in self._condition.lineups:
+                self._take(lineup, span, counted)
+        self._best_replies.complete(self.tallies)
+        for analysis in self._analyses:
+            analysis.complete(self.tallies)
         general = self._result(shared or self._deals)
         return general, [analysis.result(general, self.tallies) for analysis in self._analyses]
 
@@ -77,110 +84,78 @@ class ConditionReader:
         """Players in fixed seats against each other can't be compared: the seat would be compared too."""
         condition = self._condition
         meet_each_other = set(condition.names) <= set(condition.players)
-        return () if condition.seating == "fixed" and meet_each_other else condition.players
+        return () if condition.paired and condition.seating == "fixed" and meet_each_other else condition.players
 
-    def _take(self, span: range, counted: set[int] | None) -> None:
-        """Tally every lineup's matches of some deals, or only of those that are `counted`."""
-        condition, tallies = self._condition, self.tallies
-        followed = ["payoff", *(name for analysis in self._analyses for name in analysis.scales)]
-        # By deal. A match that is void or unplayed puts NaN in these, which drops the whole deal.
-        means: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(len(span)))
-        by_seat = np.full((len(span), condition.game["seats"]), 0.0 if condition.paired else np.nan)
-        for lineup in condition.lineups:
-            planned = range(span.start, min(span.stop, self._test.planned(lineup))) if self._test else span
-            matches = list(self._record.results(lineup, planned))
-            self._statuses[lineup].update(match.status for match in matches)
-            if counted is not None:
-                matches = [match for match in matches if match.deal in counted]
-            self._count_faults(lineup, matches)
-            measures = self._measure(lineup, matches, span)
-            if condition.paired:
-                by_seat += measures["payoff"] / len(condition.lineups)
-            else:  # Only one lineup has played each deal.
-                by_seat = np.fmax(by_seat, measures["payoff"])
-            for measure, (seat, name) in itertools.product(followed, enumerate(lineup.players)):
-                values = measures[measure][:, seat] if measure in measures else np.nan
-                means[measure, name] += values / len(tallies.seats[name])
-        deals = np.array(span)
-        for (measure, name), values in means.items():
-            tallies.whole_deals[measure][name].add(deals, values)
-        for (first, second), tally in self._differences.items():
-            tally.add(deals, means["payoff", first] - means["payoff", second])
-        if by_seat.shape[1] > 1:
-            self._seat_effect.add(deals, by_seat[:, 0] - by_seat[:, 1:].mean(axis=1))
-
-    def _count_faults(self, lineup: Lineup, matches: Sequence[StoredMatch]) -> None:
-        for match in matches:
-            if match.faults:
-                faulty = [seat for seat, fault in enumerate(json.loads(match.faults)) if fault]
-                self._spoiled.update({lineup.players[seat] for seat in faulty})
-                if match.payoffs is None:
-                    for seat in faulty:
-                        self.tallies.add_void((lineup, seat), match.deal)
-
-    def _measure(self, lineup: Lineup, matches: Sequence[StoredMatch], span: range) -> dict[str, Array]:
-        """Tally a lineup's matches, and return each measure by deal and seat."""
-        seats, paid = len(lineup.players), [match for match in matches if match.payoffs is not None]
-        deals = np.array([match.deal for match in paid], int)
-        payoffs = np.frombuffer(b"".join(match.payoffs or b"" for match in paid), "<f8").reshape(-1, seats)
-        batch = Batch(lineup, span, paid, deals, [name in self._calls for name in lineup.players], {"payoff": payoffs})
-        if paid:
-            if self._stored:
-                batch.measures |= self._stored.take(batch)
-            for analysis in self._analyses:
-                batch.measures |= analysis.take(batch)
-        by_deal = {}
+    def _take(self, lineup: Lineup, span: range, counted: set[int] | None) -> None:
+        """Tally a lineup's matches of some deals, or only of those that are `counted`."""
+        planned = range(span.start, min(span.stop, self._test.planned(lineup))) if self._test else span
+        matches = list(self._record.results(lineup, planned))
+        self._statuses[lineup].update(match.status for match in matches)
+        if counted is not None:
+            matches = [match for match in matches if match.deal in counted]
+        # Past its last look, a player still meets those who go on, but no longer all the others.
+        limits = [self._test.counted(name) if self._test else math.inf for name in lineup.players]
+        payoffs = self.tallies.take(lineup, matches, limits)
+        if not (paid := [match for match in matches if match.payoffs is not None]):
+            return
+        deals, models = np.array([match.deal for match in paid], int), [name in self._calls for name in lineup.players]
+        batch = Batch(lineup, span, paid, deals, models, {"payoff": payoffs})
+        self._best_replies.take(batch)
+        if self._stored:
+            batch.measures |= self._stored.take(batch)
+        for analysis in self._analyses:
+            batch.measures |= analysis.take(batch)
         for measure, values in batch.measures.items():
-            for seat, name in enumerate(lineup.players):
-                # Past its last look, a player still meets those who go on, but no longer all the others.
-                kept = deals < self._test.counted(name) if self._test else slice(None)
-                self.tallies.add(measure, (lineup, seat), deals[kept], values[kept, seat])
-            by_deal[measure] = np.full((len(span), seats), np.nan)
-            by_deal[measure][deals - span.start] = values
-        return by_deal
+            for seat, limit in enumerate(limits) if measure != "payoff" else ():
+                self.tallies.add(measure, (lineup, seat), deals[deals < limit], values[deals < limit, seat])
 
     def _result(self, deals: int) -> ConditionResult:
         condition, tallies, stored = self._condition, self.tallies, self._stored
         tallies.scales |= stored.seat_scales if stored else {}
         pooled = ["payoff", "payoff_per_round", *(name for analysis in self._analyses for name in analysis.by_opponent)]
-        overall = stored.estimates(None) if stored else {}
-        overall |= tallies.estimates(pooled, [*itertools.chain(*tallies.seats.values())])
+        seats = tallies.all_seats
+        overall = stored.estimates(None, tallies) if stored else {}
+        overall |= tallies.estimates(pooled, seats)
         if condition.seating in ("rotate", "mixed"):
-            overall["seat_effect"] = self._seat_effect.estimate(self._gap_bounds)
+            first = tallies.sample("payoff", [seat for seat in seats if seat[1] == 0])
+            others = tallies.sample("payoff", [seat for seat in seats if seat[1] > 0])
+            overall["seat_effect"] = (first - others).estimate() if self.is_balanced else None
         players = {name: self._player(name, [*pooled, "regret"]) for name in condition.names}
+        verdicts = equilibrium_verdicts(tallies)
+        payoffs = {name: tallies.of_player("payoff", name) for name in self._compared()} if self.is_balanced else {}
         return ConditionResult(
             condition,
             deals,
             match_counts(sum(map(self._planned, condition.lineups)), self._statuses.values()),
             overall,
-            {lineup: self._pairing(lineup) for lineup in condition.lineups},
+            {lineup: self._pairing(lineup, verdicts[lineup]) for lineup in condition.lineups},
             dict(sorted(players.items(), key=lambda item: _rank(item[1]))),
-            list(self._test.comparisons.values() if self._test else self._comparisons()),
-            stored.result(tallies.scales["payoff"]) if stored else None,
-            self._ablation(players),
+            list(self._test.comparisons.values() if self._test else self._comparisons(payoffs)),
+            stored.result(tallies) if stored else None,
+            self._ablation(payoffs if condition.paired else {}, players),
         )
-
-    @property
-    def _gap_bounds(self) -> Bounds:
-        return difference_bounds(self.tallies.scales["payoff"].bounds)
 
     def _planned(self, lineup: Lineup) -> int:
         if self._test:
             return self._test.planned(lineup)
         return self._condition.matches if self._condition.paired else self._statuses[lineup].total()
 
-    def _pairing(self, lineup: Lineup) -> PairingResult:
+    def _pairing(self, lineup: Lineup, is_equilibrium: bool | None) -> PairingResult:
+        seats = [(lineup, seat) for seat in range(len(lineup.players))]
         return PairingResult(
             match_counts(self._planned(lineup), [self._statuses[lineup]]),
-            [self.tallies.estimates(["payoff"], [(lineup, seat)])["payoff"] for seat in range(len(lineup.players))],
-            self._stored.estimates(lineup) if self._stored else {},
+            [self.tallies.estimate("payoff", [seat]) for seat in seats],
+            self._stored.estimates(lineup, self.tallies) if self._stored else {},
+            [gain_of(self.tallies, [seat]) for seat in seats],
+            is_equilibrium,
         )
 
     def _player(self, name: str, by_opponent: Sequence[str]) -> PlayerResult:
         tallies, calls = self.tallies, self._calls.get(name, [])
         estimates = tallies.estimates(tallies.scales, tallies.seats[name])
-        if self._spoiled[name]:
-            estimates["payoff_worst_case"] = tallies.worst_payoff(name)
+        estimates[GAIN] = gain_of(tallies, tallies.seats[name])
+        if tallies.spoiled[name] or tallies.has_voids(tallies.seats[name]):
+            estimates["payoff_worst_case"] = tallies.worst_case("payoff", tallies.seats[name]).estimate()
         seats_against = defaultdict(list)
         for lineup, seat in tallies.seats[name]:
             others = sorted(lineup.players[:seat] + lineup.players[seat + 1 :])
@@ -192,32 +167,38 @@ class ConditionReader:
             estimates,
             call_counts(calls),
             model_versions(calls),
-            self._spoiled[name],
-            {others: tallies.estimates(by_opponent, seats) for others, seats in sorted(seats_against.items())},
-            self._stored.by_role(name, tallies.scales["payoff"]) if self._stored else {},
+            tallies.spoiled[name],
+            {
+                others: {**tallies.estimates(by_opponent, seats), GAIN: gain_of(tallies, seats)}
+                for others, seats in sorted(seats_against.items())
+            },
+            self._stored.by_role(name, tallies) if self._stored else {},
             self._test.counted(name) if self._test else None,
         )
 
-    def _comparisons(self) -> Iterator[Comparison]:
+    def _comparisons(self, payoffs: Mapping[str, Sample]) -> Iterator[Comparison]:
         """Bonferroni's correction makes all the intervals hold at once."""
-        for pair, tally in self._differences.items():
-            gap = tally.estimate(self._gap_bounds, ALPHA / len(self._differences))
-            yield Comparison(players=[*pair], difference=gap, deals=int(tally.weights.sum()), distinct=excludes(gap))
-        names, bounds = self._condition.players, self.tallies.scales["payoff"].bounds
-        if not self._condition.paired and len(names) <= _UNPAIRED:
-            for pair in itertools.combinations(names, 2):
-                first, second = (self.tallies.of_player("payoff", name) for name in pair)
-                gap = unpaired_difference(first, second, bounds, ALPHA / math.comb(len(names), 2))
-                yield Comparison(players=[*pair], difference=gap, deals=0, distinct=excludes(gap))
+        names, is_paired = self._compared(), self._condition.paired
+        for first, second in itertools.combinations(names, 2) if is_paired or len(names) <= _UNPAIRED else ():
+            alpha, gap, deals = ALPHA / math.comb(len(names), 2), None, 0
+            if not is_paired:
+                gap = unpaired_gap(payoffs[first], payoffs[second], alpha)
+            elif payoffs:
+                paired = payoffs[first] - payoffs[second]
+                gap, deals = paired.estimate(alpha), paired.deals
+            yield Comparison(players=[first, second], difference=gap, deals=deals, distinct=excludes(gap))
 
-    def _ablation(self, players: Mapping[str, PlayerResult]) -> list[AblationLine]:
+    def _ablation(self, payoffs: Mapping[str, Sample], players: Mapping[str, PlayerResult]) -> list[AblationLine]:
         def cost(name: str) -> MatchCost:
-            matches = sum(self._statuses[lineup].total() for lineup, _ in self.tallies.seats[name])
+            matches = sum(
+                self._statuses[lineup].total() * lineup.players.count(name) for lineup in self._condition.lineups
+            )
             return cost_of_a_match(players[name].calls, matches)
 
-        return ablation(self._differences, self._gap_bounds, cost)
+        return ablation(payoffs, cost)
 
 
 def _rank(player: PlayerResult) -> tuple[bool, float]:
-    payoff = player.estimates["payoff"]
+    """Players are ordered by their worst case, so that nobody rises by making a match void."""
+    payoff = player.estimates.get("payoff_worst_case") or player.estimates["payoff"]
     return player.role != "player", -payoff["mean"] if payoff else math.inf

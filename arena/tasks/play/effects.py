@@ -8,38 +8,37 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self, TypedDict
 
-import numpy as np
-
-from arena.common.arrays import Array
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition
 from arena.reporting.cells import Cell, estimated
 from arena.reporting.drawing import intervals, means_and_ends
 from arena.reporting.tables import Table
-from arena.stats.estimates import ALPHA, Clusters, Estimate, Scale, Tally, difference_bounds, excludes
+from arena.stats.estimates import ALPHA, Estimate, excludes
+from arena.stats.samples import Sample
 
 _MAX_LEVELS = 30
 
 
 @dataclass(frozen=True)
 class Course:
-    """What is kept of a condition: each player's payoff and most telling measure, in each cluster of deals."""
+    """What is kept of a condition: each player's payoff and most telling measure."""
 
     condition: Condition
     telling: str
-    scales: Mapping[str, Scale]
-    means: Mapping[str, Mapping[str, Array]]  # By measure and player.
+    samples: Mapping[str, Mapping[str, Sample]]  # By measure and player.
 
     @classmethod
-    def of(cls, condition: Condition, tallies: SeatTallies, telling: str) -> Self:
-        means = {
-            measure: {name: tallies.whole_deals[measure][name].means for name in condition.players}
+    def of(cls, tallies: SeatTallies, telling: str, is_balanced: bool) -> Self:
+        """A condition whose lineups have no deal in common has nothing to compare."""
+        names, counted = tallies.condition.players, bool if is_balanced else lambda lineup: False
+        samples = {
+            measure: {name: tallies.of_player(measure, name, counted) for name in names}
             for measure in ("payoff", telling)
         }
-        return cls(condition, telling, tallies.scales, means)
+        return cls(tallies.condition, telling, samples)
 
     def has(self, measure: str, name: str) -> bool:
-        return measure in self.means and not np.isnan(self.means[measure][name]).all()
+        return measure in self.samples and bool(self.samples[measure][name].seen.weights.any())
 
 
 class Factor(TypedDict):
@@ -68,7 +67,7 @@ def effects(courses: Sequence[Course]) -> list[Effect]:
         condition.label.keys() == levels.keys() for condition in conditions
     )
     levels = {key: by_level for key, by_level in levels.items() if 1 < len(by_level) <= _MAX_LEVELS and key != "seed"}
-    if not is_crossed or not levels or len({condition.matches for condition in conditions}) > 1:
+    if not is_crossed or not levels or len({(condition.matches, condition.chain) for condition in conditions}) > 1:
         return []
     results = []
     for name in first.condition.players:
@@ -93,26 +92,15 @@ def _levels(courses: Sequence[Course], key: str) -> dict[str, list[Course]]:
 
 
 def _factor(levels: Mapping[str, Sequence[Course]], measure: str, name: str) -> Factor:
-    courses = [*itertools.chain(*levels.values())]
-    clusters, scales = Clusters(courses[0].condition.matches), [course.scales[measure] for course in courses]
-    scale = Scale(min(scale.low for scale in scales), max(scale.high for scale in scales), scales[0].open_ended)
-    means = {
-        level: np.mean([course.means[measure][name] for course in at_level], axis=0)
-        for level, at_level in levels.items()
-    }
+    means = {level: Sample.mean_of([course.samples[measure][name] for course in levels[level]]) for level in levels}
     alpha = ALPHA / math.comb(len(levels), 2)
-    gaps = [
-        gap
-        for first, second in itertools.permutations(means.values(), 2)
-        if (gap := Tally.of_means(clusters, first - second).estimate(difference_bounds(scale.bounds), alpha))
-    ]
+    pairs = itertools.permutations(means.values(), 2)
+    gaps = [gap for first, second in pairs if (gap := (first - second).estimate(alpha))]
     size = None
     if gaps:  # The intervals of all the gaps hold at once, so the widest gap lies between their highest limits.
         mean, low, high = means_and_ends(gaps).max(axis=1).clip(0).tolist()
         size = Estimate(mean=mean, low=low, high=high)
-    return Factor(
-        size=size, levels={level: scale.estimate(Tally.of_means(clusters, values)) for level, values in means.items()}
-    )
+    return Factor(size=size, levels={level: sample.estimate() for level, sample in means.items()})
 
 
 def _contrast(first: tuple[str, Estimate], second: tuple[str, Estimate]) -> Contrast:

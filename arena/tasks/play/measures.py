@@ -8,10 +8,12 @@ import numpy as np
 
 from arena.common.arrays import Array
 from arena.plugins.analysis import Batch
+from arena.plugins.tallies import SeatTallies
 from arena.record.design import Lineup
 from arena.record.measures import Measure, StoredStudy
 from arena.reporting.conditions.results import Curve, CurveGroup, Exhibit, StudyResult
-from arena.stats.estimates import Clusters, Estimates, Scale, Slope, Tally
+from arena.stats.estimates import Clusters, Estimates, Scale, Slope, Tally, certain
+from arena.stats.samples import Sample
 
 Role = tuple[str | None, str]  # A player, or None for all, in a role.
 Group = Lineup | Role | None  # Whose a tally is. None stands for all matches.
@@ -29,6 +31,7 @@ class StoredMeasures:
             lambda: defaultdict(lambda: Tally(clusters))
         )
         self._exhibits: list[Exhibit] = []
+        self._lineups: set[Lineup] = set()  # Those that have finished a match.
 
     @property
     def seat_scales(self) -> dict[str, Scale]:
@@ -48,11 +51,12 @@ class StoredMeasures:
             values = np.array([blank if value is None else value for value in given], float)
             if measure.by_seat:
                 by_seat[name] = values
-            for group in (None, batch.lineup):
-                if measure.slope:
+            elif measure.slope:
+                for group in (None, batch.lineup):
                     self._slopes[group][name].add(batch.deals, values)
-                else:
-                    self._tallies[group][name].add(np.repeat(batch.deals, values.size // len(given)), values.ravel())
+            else:
+                self._tallies[batch.lineup][name].add(batch.deals, values)
+        self._lineups.add(batch.lineup)
         self._take_roles(batch, {"payoff": batch.measures["payoff"], **by_seat})
         self._take_exhibits(batch)
         return by_seat
@@ -77,7 +81,7 @@ class StoredMeasures:
         for step in range(1, max(map(len, curves)) + 1):
             if step % 10 ** max(0, len(str(step)) - 2) == 0:
                 values = np.array([curve[step - 1] if step <= len(curve) else None for curve in curves], float)
-                for group in (None, batch.lineup, tuple(sorted(batch.lineup.players))):
+                for group in _curve_groups(batch.lineup):
                     self._curves[group, name][step].add(batch.deals, values)
 
     def _take_roles(self, batch: Batch, measures: Mapping[str, Array]) -> None:
@@ -105,31 +109,59 @@ class StoredMeasures:
                 self._exhibits.append(exhibit)
         self._exhibits = sorted(self._exhibits, key=lambda exhibit: exhibit["deal"])[:most]
 
-    def _known(self, group: Group, payoff: Scale | None = None) -> Estimates:
-        scales = {name: Scale(*measure.limits) for name, measure in self._measures.items()}
-        scales |= {"payoff": payoff} if payoff else {}
-        estimates = {name: scales[name].estimate(tally) for name, tally in self._tallies.get(group, {}).items()}
-        estimates |= {name: slope.estimate() for name, slope in self._slopes.get(group, {}).items()}
-        return {name: estimate for name, estimate in estimates.items() if estimate}
+    def _sample(self, name: str, lineup: Lineup, tallies: SeatTallies) -> Sample:
+        """A measure of one lineup's matches, over all of its seats."""
+        if self._measures[name].by_seat:
+            return tallies.sample(name, [(lineup, seat) for seat in range(len(lineup.players))])
+        tally = self._tallies.get(lineup, {}).get(name) or Tally(tallies.clusters)
+        sample = tallies.with_luck(lineup, Sample.of(tally, Scale(*self._measures[name].limits)))
+        return tallies.with_voids((lineup, 0), sample)
 
-    def estimates(self, lineup: Lineup | None) -> Estimates:
+    def estimates(self, lineup: Lineup | None, tallies: SeatTallies) -> Estimates:
         """Of a lineup, or of all matches. A measure of whole matches that has no value is None."""
-        if lineup and lineup not in self._tallies:
+        if lineup and lineup not in self._lineups:
             return {}
-        shared = [name for name, measure in self._measures.items() if not measure.by_seat and not measure.along]
-        return dict.fromkeys(shared) | self._known(lineup)
+        estimates: Estimates = {}
+        for name, measure in self._measures.items():
+            if measure.along:
+                continue
+            if measure.slope:
+                estimate = self._slopes[lineup][name].estimate()
+            else:
+                lineups = [lineup] if lineup else tallies.condition.lineups
+                samples = [self._sample(name, seated, tallies) for seated in lineups]
+                estimate = Sample.pooled(tallies.clusters, samples).estimate()
+            if estimate or not measure.by_seat:
+                estimates[name] = estimate
+        return estimates
 
-    def by_role(self, player: str | None, payoff: Scale) -> dict[str, Estimates]:
-        roles = sorted(group[1] for group in self._tallies if isinstance(group, tuple) and group[0] == player)
-        return {role: self._known((player, role), payoff) for role in roles}
+    def by_role(self, player: str | None, tallies: SeatTallies) -> dict[str, Estimates]:
+        """A role is as a rule drawn by lot, so that of a void match isn't known, and it may be any."""
+        seats = tallies.seats[player] if player else tallies.all_seats
+        voids = tallies.sample("payoff", seats).missing
+        is_certain = all(tallies.is_certain(lineup) for lineup in {lineup for lineup, _ in seats})
+        roles: dict[str, Estimates] = {}
+        for role in sorted(group[1] for group in self._tallies if isinstance(group, tuple) and group[0] == player):
+            roles[role] = {}
+            for name, tally in self._tallies[player, role].items():
+                if estimate := Sample.of(tally, tallies.scales[name]).with_missing(voids).estimate():
+                    roles[role][name] = certain(estimate["mean"]) if is_certain else estimate
+        return roles
 
-    def result(self, payoff: Scale) -> StudyResult:
+    def result(self, tallies: SeatTallies) -> StudyResult:
+        lucky = [lineup for lineup in self._lineups if not tallies.is_certain(lineup)]
+        uncertain: set[CurveGroup] = {group for lineup in lucky for group in _curve_groups(lineup)}
         curves: dict[CurveGroup, dict[str, Curve]] = {}
-        for (group, name), tallies in self._curves.items():
+        for (group, name), by_step in self._curves.items():
             scale = Scale(*self._measures[name].limits)
-            if points := {step: value for step in sorted(tallies) if (value := scale.estimate(tallies[step]))}:
-                curves.setdefault(group, {})[name] = Curve(steps=[*points], values=[*points.values()])
-        study, roles = self._study, self.by_role(None, payoff)
+            if points := {step: value for step in sorted(by_step) if (value := scale.estimate(by_step[step]))}:
+                values = [value if group in uncertain else certain(value["mean"]) for value in points.values()]
+                curves.setdefault(group, {})[name] = Curve(steps=[*points], values=values)
+        study, roles = self._study, self.by_role(None, tallies)
         return StudyResult(
             study["name"], self._measures, study["facts"], study["references"], self._exhibits, roles, curves
         )
+
+
+def _curve_groups(lineup: Lineup) -> list[CurveGroup]:
+    return [None, lineup, tuple(sorted(lineup.players))]

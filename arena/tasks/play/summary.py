@@ -8,6 +8,7 @@ from arena.plugins.task import TaskResult
 from arena.record.calls import CallCount
 from arena.record.counts import calls_by_player, run_calls, total_matches
 from arena.record.store import Record
+from arena.reporting.conditions import best_replies
 from arena.reporting.conditions.measures import measure_glossary
 from arena.reporting.notebook import FrameRow, estimate_rows
 from arena.reporting.report import Finding, Report, Section, Term
@@ -25,7 +26,11 @@ _DETAILED = 4  # With more conditions, the terminal gives a row to each and leav
 _IN_FULL = 6  # With more conditions, each gets its first finding only.
 _FINDINGS = 24  # The most conditions that get a finding.
 _CAUTIONS = 6
-_INTERVAL = "[low, high]", "A 95% interval. Its unit is the deal: all the matches that share their luck and labels."
+_INTERVAL = (
+    "[low, high]",
+    "A 95% interval. Its unit is the deal: all the matches that share their luck and labels. A figure without one is "
+    "certain.",
+)
 
 
 class TournamentResult(TaskResult):
@@ -138,7 +143,13 @@ class TournamentResult(TaskResult):
         return f"{finished:,} of {planned} finished, {void:,} void. {calls_made(self.calls[0])}".strip()
 
     def _glossary(self) -> list[Term]:
-        return [_INTERVAL, *(term for part in self._across for term in part.glossary), *measure_glossary(self._results)]
+        gains = best_replies.GLOSSARY if any(map(best_replies.has_gains, self._results)) else []
+        return [
+            _INTERVAL,
+            *gains,
+            *(term for part in self._across for term in part.glossary),
+            *measure_glossary(self._results),
+        ]
 
     def _findings(self) -> list[Finding]:
         if not self._matches["finished"]:

@@ -49,8 +49,7 @@ class Tournament(Task):
         return self.models if any(matchup.has_models for matchup in self._left) else {}
 
     def to_ask_again(self, record: Record) -> Iterable[Reopened]:
-        chained = {matchup.lineup for matchup in self.plan.matchups.values() if matchup.reflects}
-        return with_what_followed(cut_off_calls(self, record), record, chained)
+        return with_what_followed(cut_off_calls(self, record), record, self.plan.matchups)
 
     async def work(self, workspace: Workspace) -> None:
         call_source = workspace.call_source

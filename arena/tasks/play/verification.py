@@ -57,6 +57,11 @@ async def _difference(matchup: Matchup, condition: Condition, stored: StoredMatc
             return f"{where}: {key} is stored as {old.get(key)!r}, but is {new.get(key)!r}"
     # A later release may observe more beside a match.
     observed_alike = close(was.pop("study", {}), now.pop("study", {}))
+    for derived in (was, now):  # These follow from the moves, and not every stored match has them.
+        derived.pop("luck", None)
+    observed_alike &= all(
+        close(was.pop(key, later), later) for key in ("outlook", "losses") if (later := now.pop(key, None))
+    )
     ends = [(match.status, match.faults, match.rounds) for match in (stored, again)]
     if not observed_alike or not same(was, now) or ends[0] != ends[1]:
         return "it ends differently"

@@ -1,5 +1,6 @@
 """What a reader should know of how a tournament was played."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from arena.games.conversations.consensus import Consensus
@@ -8,6 +9,7 @@ from arena.record.counts import MatchCounts, reply_warnings
 from arena.record.design import Condition
 from arena.record.store import Record
 from arena.reporting.conditions.results import ConditionResult
+from arena.runner.planned_condition import USUAL_MATCHES
 
 
 def match_warnings(record: Record, matches: MatchCounts) -> Iterator[str]:
@@ -18,7 +20,10 @@ def match_warnings(record: Record, matches: MatchCounts) -> Iterator[str]:
             "deals that every pairing has played; where there is none, they compare unlike matches."
         )
     if matches["void"]:
-        yield f"{matches['void']:,} of {played:,} matches are void, as a player made no move. Estimates leave them out."
+        yield (
+            f"{matches['void']:,} of {played:,} matches are void, as a player made no move. "
+            "Means leave them out, and intervals allow for any way in which they could have ended."
+        )
     if forfeited := matches.get("forfeit"):
         yield f"{forfeited:,} of {played:,} matches were forfeited."
     if others := record.count_all_played() - played:
@@ -43,9 +48,11 @@ def model_warnings(
         if condition.matches % period and condition.game["name"] != Consensus.id and calls.keys() & condition.names:
             yield f"Labels and their order are fully balanced only when matches is a multiple of {period}."
             break
-    if any(condition.game.get("reflects") for condition in conditions):
+    chains = [math.ceil(condition.matches / condition.chain) for condition in conditions if condition.chain > 1]
+    if chains and min(chains) < USUAL_MATCHES:
         yield (
-            "With +reflect each deal builds on the last, so deals are not independent and intervals may be too narrow."
+            f"With +reflect the independent unit is the chain of deals, and with only {min(chains)} the intervals are "
+            "wide; raise matches, or lower chain."
         )
     failed = any(count.status in ("invalid", "cut_off", "refused") for counts in calls.values() for count in counts)
     if failed and any(identity["settings"]["on_invalid"] == "random" for identity in record.note("identity").values()):

@@ -1,0 +1,108 @@
+"""Best replies, over a whole match, to the scripts whose strategies have finitely many states."""
+
+import contextlib
+import functools
+import weakref
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.agents.player import Automaton, Player, reads_labels
+from arena.common.arrays import Array
+from arena.common.errors import TooLargeError
+from arena.engine.match import Match
+from arena.games.matrix.repeated import RepeatedGame
+from arena.plugins.known_play import known_seat, without_rounding
+from arena.record.design import KnownSeat
+from arena.record.history import CHANCE
+from arena.solvers.normal_form.repeated import DecisionProcess
+
+_AUTOMATA = weakref.WeakKeyDictionary[Player, dict[tuple[RepeatedGame, int], Automaton | None]]()
+_LONG_MATCH = 3  # Where chance ends a match: how many times the mean length a long one has. 5% are longer.
+
+
+def automaton_of(player: Player, game: RepeatedGame, seat: int) -> Automaton | None:
+    """A player's strategy as tables, which can be hashed. Those of our own scripts are worked out once."""
+    known = {} if reads_labels(player) else _AUTOMATA.setdefault(player, {})
+    if (game, seat) not in known:
+        tables = player.automaton(game, seat)
+        known[game, seat] = tables and Automaton(*(tuple(map(tuple, table)) for table in tables))
+    return known[game, seat]
+
+
+def mean_length(game: RepeatedGame) -> float:
+    return game.longest if game.continuation is None else 1 / (1 - game.continuation)
+
+
+def usual_range(game: RepeatedGame, payoffs: Array) -> list[float]:
+    """The least and the most that a match pays, if its rounds pay these. A length by chance counts up to a long one."""
+    lengths = [game.longest] if game.continuation is None else [1, min(game.longest, _LONG_MATCH * mean_length(game))]
+    totals = np.outer([payoffs.min(), payoffs.max()], lengths)
+    return [float(totals.min()), float(totals.max())]
+
+
+class BestReply:
+    """One seat's best reply to the strategies of all the others."""
+
+    def __init__(self, game: RepeatedGame, strategies: Sequence[Automaton | None], seat: int) -> None:
+        self._game, self._seat = game, seat
+        self._process = DecisionProcess(game, strategies)
+        self._values = self._process.best_values(seat)
+        self.best, self.worst = float(self._values[-1, 0]), float(self._process.best_values(seat, -1)[-1, 0])
+        self.is_free_of_luck = not (any(self._process.draws) or game.noise or game.continuation)
+
+    def losses(self, chosen: Sequence[int], cells: Sequence[int]) -> Array:
+        """What each of its moves in a match gave away, if it played as well as it could from the next round on."""
+        states = [0]
+        for cell in cells[:-1]:
+            states.append(self._process.successors[states[-1], cell])
+        rounds = np.arange(len(cells))
+        options = self._process.option_values(
+            self._seat, self._values[self._game.longest - 1 - rounds], np.array(states)
+        )
+        return np.asarray(options.max(axis=1) - options[rounds, np.array(chosen)])
+
+
+@functools.lru_cache(maxsize=512)
+def _best_reply(game: RepeatedGame, strategies: tuple[Automaton | None, ...], seat: int) -> BestReply:
+    return BestReply(game, strategies, seat)
+
+
+class KnownAutomata:
+    """Known play in a matrix game."""
+
+    def __init__(self, game: RepeatedGame, players: Sequence[Player]) -> None:
+        self._game, self._stakes = game, float(np.ptp(game.table.floats))
+        self._automata = [automaton_of(player, game, seat) for seat, player in enumerate(players)]
+        ranges = [usual_range(game, game.table.floats[..., seat]) for seat in range(game.seats)]
+        self.seats: Sequence[KnownSeat] = [KnownSeat(range=ends) for ends in ranges]
+        if any(self._automata) or game.seats == 1:
+            with contextlib.suppress(TooLargeError):
+                self._work_out()
+
+    def _work_out(self) -> None:
+        game, automata = self._game, self._automata
+        process = DecisionProcess(game, automata)
+        values = process.expected_payoffs().tolist() if all(automata) else [None] * game.seats
+        chance: list[int | str] = [CHANCE] if game.noise or game.continuation else []
+        for seat, (facts, automaton) in enumerate(zip(self.seats, automata, strict=True)):
+            facts["range"] = usual_range(game, process.possible_payoffs[:, seat])
+            if automaton:
+                facts["moves"] = sorted(process.chosen[seat])
+                facts["luck"] = [*chance, seat] if process.draws[seat] else chance
+                if len(set(map(tuple, automaton.probabilities))) == 1:
+                    facts["mix"] = [*automaton.probabilities[0]]
+        for seat, facts in enumerate(self.seats):
+            if all(automata[:seat] + automata[seat + 1 :]):
+                reply = self._reply(seat)
+                facts.update(known_seat(reply.best, reply.worst, values[seat], self._stakes))
+                if reply.is_free_of_luck and not automata[seat]:
+                    facts["range"] = [reply.worst, reply.best]
+
+    def _reply(self, seat: int) -> BestReply:
+        return _best_reply(self._game, (*self._automata[:seat], None, *self._automata[seat + 1 :]), seat)
+
+    def losses(self, match: Match, seat: int) -> float:
+        end = match.environment.position
+        cells = np.ravel_multi_index(tuple(np.transpose(end.played)), self._game.table.shape).tolist()
+        return float(without_rounding(self._reply(seat).losses(end.chosen[seat], cells), self._stakes).sum())

@@ -1,0 +1,109 @@
+"""What players left on the table, and which pairings are equilibria of the whole match, in tables and in words."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from matplotlib.figure import Figure
+
+from arena.reporting.cells import Cell, Interval
+from arena.reporting.conditions.results import GAIN, ConditionResult
+from arena.reporting.drawing import intervals
+from arena.reporting.report import Finding, Term
+from arena.reporting.tables import Table
+from arena.reporting.text import count, figure, interval, seat_name
+from arena.stats.estimates import Estimate, is_certain
+
+MOST_NAMED = 3  # The most players that get a finding each.
+TITLE = "Best-reply gain"
+GLOSSARY: list[Term] = [
+    (
+        TITLE,
+        "How much more a player would have earned in a match by the best reply to its opponents' strategies. It is 0 "
+        "for a player that couldn't have done better.",
+    )
+]
+_VERDICTS = {True: "yes", False: "no", None: "can't tell"}
+_SHOWN_SEATS = 4
+
+
+def has_gains(result: ConditionResult) -> bool:
+    return any(any(pairing.gains) for pairing in result.pairings.values())
+
+
+def gain_cell(gain: Estimate | None) -> Cell:
+    return Interval(gain) if gain else "unknown"
+
+
+def _meets_unknown(result: ConditionResult, name: str | None = None) -> bool:
+    """Whether a player, or anyone, has a rival whose strategy isn't known."""
+    return any(
+        "best" not in facts and name in (None, player)
+        for lineup in result.pairings
+        for player, facts in zip(lineup.players, result.condition.known(lineup), strict=True)
+    )
+
+
+def equilibrium_table(result: ConditionResult) -> Table:
+    seats = result.condition.game["seats"] if result.condition.game["seats"] <= _SHOWN_SEATS else 0
+    rows: list[list[Cell]] = [
+        [result.lineup_name(lineup.players), *map(gain_cell, pairing.gains[:seats]), _VERDICTS[pairing.equilibrium]]
+        for lineup, pairing in result.pairings.items()
+        if pairing.matches["finished"]
+    ]
+    note = "A pairing is an equilibrium if no seat would gain by the best reply, over the whole match."
+    if _meets_unknown(result):
+        note += (
+            " A script's strategy is known. Of any other rival, play shows only a part, so the gain against it is "
+            "bounded or unknown; arena audit asks a model for its whole strategy."
+        )
+    columns = ["Seats", *(f"{seat_name(seat)} would gain" for seat in range(seats)), "Equilibrium?"]
+    return Table("Best replies", columns, rows if has_gains(result) else [], note, [lambda: _chart(result)])
+
+
+def _chart(result: ConditionResult) -> Figure | None:
+    rows = [
+        (f"{result.names[name]} against {result.names.get(others, others)}", estimates.get(GAIN))
+        for name in result.focus
+        for others, estimates in result.players[name].against.items()
+    ]
+    return intervals(rows, "Best-reply gain a match")[0]
+
+
+def gain_findings(result: ConditionResult) -> Iterator[Finding]:
+    """Each player's own gain; or, of many players, the least and the most."""
+    names = [name for name in result.focus if result.players[name].estimates["payoff"]]
+    if len(names) > MOST_NAMED:
+        means = {name: gain["mean"] for name in names if (gain := result.players[name].estimates.get(GAIN))}
+        names = (
+            [*dict.fromkeys([min(means, key=means.__getitem__), max(means, key=means.__getitem__)])] if means else []
+        )
+    for name in names if has_gains(result) else ():
+        player, gain = result.players[name], result.players[name].estimates.get(GAIN)
+        rivals = [*player.against]
+        whom = result.names.get(rivals[0], rivals[0]) if len(rivals) == 1 and rivals[0] else "its opponents"
+        who, size = result.names[name], f" ({count(player.deals or result.deals, 'deal')})"
+        if gain is None:
+            yield f"What {who} would have gained by the best reply to {whom} is unknown."
+        elif gain["high"] == 0:
+            yield f"{who} could not have done better against {whom}: its best-reply gain is 0."
+        elif is_certain(gain):
+            yield f"{who} would have gained exactly {interval(gain)} a match by the best reply to {whom}."
+        elif _meets_unknown(result, name):
+            low, high = figure(gain["low"], gain["high"]), figure(gain["high"])
+            yield f"{who} would have gained between {low} and {high} a match by the best reply to {whom}{size}."
+        else:
+            yield f"{who} would have gained {interval(gain)} a match by the best reply to {whom}{size}."
+
+
+def equilibrium_findings(result: ConditionResult) -> Iterator[Finding]:
+    verdicts = Counter(pairing.equilibrium for pairing in result.pairings.values() if pairing.matches["finished"])
+    if not has_gains(result):
+        return
+    if verdicts.keys() == {None}:
+        yield "These matches can't tell whether play is an equilibrium."
+    elif len(verdicts) == 1:
+        where = f"In all {verdicts.total():,} pairings, play" if verdicts.total() > 1 else "Play"
+        yield f"{where} is {'an' if verdicts[True] else 'not an'} equilibrium of the whole match."
+    else:
+        parts = [f"{word} in {verdicts[verdict]:,}" for verdict, word in _VERDICTS.items() if verdicts[verdict]]
+        yield f"Is play an equilibrium of the whole match? Of {verdicts.total():,} pairings: {', '.join(parts)}."

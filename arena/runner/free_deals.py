@@ -1,0 +1,38 @@
+"""How many deals a run plays by default when they cost no calls."""
+
+from collections.abc import Sequence
+
+from arena.engine.matchup import Matchup
+from arena.plugins.registry import study_of
+from arena.record.history import LABELS, decode
+from arena.runner.play import play_scripted
+
+_SIZES = (720, 360, 144, 72, 24)  # Each balances most games' labels.
+
+
+def free_deals(matchups: Sequence[Matchup], moves: int) -> int | None:
+    """The most deals that fit in about so many moves.
+
+    It is None unless the matchups are all of quick scripts, and luck matters to some. Their first deals tell that.
+    """
+    if _SIZES[-1] * len(matchups) > moves or not all(map(_is_quick, matchups)):
+        return None
+    per_deal, has_luck = 0.0, False
+    for matchup in matchups:
+        (match,) = play_scripted(matchup, [0])
+        history, study = decode(match.history), study_of(matchup.game)
+        luck = set(history.get("luck", ()))
+        has_luck |= bool(luck - {LABELS}) or (bool(luck) and matchup.game.presentations > matchup.matches)
+        # One deal may be short by chance, and the forks of a deviation test are played too.
+        usual = (study.moves_per_seat or 0) * matchup.game.seats
+        forks = matchup.horizon * matchup.game.seats**2
+        per_deal += max(len(history["moves"]), usual, 1) + forks
+        if _SIZES[-1] * per_deal > moves:
+            return None
+    return next(size for size in _SIZES if size * per_deal <= moves) if has_luck else None
+
+
+def _is_quick(matchup: Matchup) -> bool:
+    """A script that has a stand-in for dry runs searches, and one that plays in threads is trained first."""
+    is_slow = any(player.rehearsed() is not player for player in matchup.players)
+    return not (matchup.has_models or matchup.has_human or is_slow or study_of(matchup.game).plays_in_threads(matchup))

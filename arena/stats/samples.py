@@ -1,0 +1,181 @@
+"""A measure over deals, with all that its interval rests on: its range, its luck, and the matches that are missing."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from arena.common.arrays import Array
+from arena.stats.estimates import ALPHA, Clusters, Estimate, Scale, Tally, certain, paired_gaps
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The values of a measure in some matches. Samples of the same deals can be pooled, averaged and subtracted.
+
+    Voids are not missing at random, so the interval reaches from the low end of `lower` to the high end of `upper`
+    (Manski, 1990). It then holds the truth however the void matches would have ended.
+    """
+
+    seen: Tally  # Of the matches that have a value.
+    lower: Tally  # Those, and each void match at the least that it could still have come to.
+    upper: Tally
+    scale: Scale  # What a deal's mean can be. It has no width if the measure is certain.
+    # By independent source of luck: the share of the scale that one draw of it can move a deal's mean by. Without
+    # any, a deal is one draw.
+    sources: Mapping[Hashable, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, tally: Tally, scale: Scale) -> "Sample":
+        """A sample without voids."""
+        return cls(tally, tally, tally, scale)
+
+    @classmethod
+    def constant(cls, value: float, like: Tally) -> "Sample":
+        """A value that is certain, in as many matches as a tally has."""
+        return cls.of(Tally.of_sums(like.clusters, value * like.weights, like.weights), Scale(value, value))
+
+    @classmethod
+    def pooled(cls, clusters: Clusters, samples: Sequence["Sample"]) -> "Sample":
+        """All the values together, each weighing the same."""
+        samples = [sample for sample in samples if sample.size]
+        total = sum(sample.size for sample in samples)
+        seen = Tally.pooled(clusters, (sample.seen for sample in samples))
+        lower = upper = seen
+        if any(sample.is_bracketed for sample in samples):
+            lower = Tally.pooled(clusters, (sample.lower for sample in samples))
+            upper = Tally.pooled(clusters, (sample.upper for sample in samples))
+        return cls(seen, lower, upper, *_weighted(samples, [sample.size / total for sample in samples]))
+
+    @classmethod
+    def mean_of(cls, samples: Sequence["Sample"]) -> "Sample":
+        """The mean of measures on the same deals, each weighing the same however many values it has."""
+        seen = lower = upper = _mean_of([sample.seen for sample in samples])
+        if any(sample.is_bracketed for sample in samples):
+            lower, upper = (
+                _mean_of([sample.lower for sample in samples]),
+                _mean_of([sample.upper for sample in samples]),
+            )
+        return cls(seen, lower, upper, *_weighted(samples, [1 / len(samples)] * len(samples)))
+
+    def __sub__(self, other: "Sample") -> "Sample":
+        """The gap between two measures, deal by deal."""
+        seen = lower = upper = paired_gaps(self.seen, other.seen)
+        if self.is_bracketed or other.is_bracketed:
+            lower, upper = paired_gaps(self.lower, other.upper), paired_gaps(self.upper, other.lower)
+            if self.seen.weights.any() and other.seen.weights.any():  # The two may have finished no deal in common.
+                seen = Tally.of_sums(lower.clusters, (self.seen.mean - other.seen.mean) * lower.weights, lower.weights)
+        return Sample(seen, lower, upper, *_weighted([self, other], [1.0, -1.0]))
+
+    def rescaled(self, zero: float, unit: float) -> "Sample":
+        """The same on a scale on which `zero` is 0, and `zero + unit` is 1. The unit is positive."""
+
+        def moved(tally: Tally) -> Tally:
+            return Tally.of_sums(tally.clusters, (tally.sums - zero * tally.weights) / unit, tally.weights)
+
+        scale = self.scale._replace(low=(self.scale.low - zero) / unit, high=(self.scale.high - zero) / unit)
+        seen = moved(self.seen)
+        lower, upper = (moved(self.lower), moved(self.upper)) if self.is_bracketed else (seen, seen)
+        return replace(self, seen=seen, lower=lower, upper=upper, scale=scale)
+
+    def with_missing(self, counts: Array) -> "Sample":
+        """The same with so many more matches in each cluster, of which only the scale is known, if it has two ends."""
+        if not counts.any() or not math.isfinite(self.scale.high - self.scale.low):
+            return self
+        clusters = self.seen.clusters
+        lower, upper = (
+            Tally.pooled(clusters, [tally, Tally.of_sums(clusters, end * counts, counts)])
+            for tally, end in zip((self.lower, self.upper), self.scale.bounds, strict=True)
+        )
+        return replace(self, lower=lower, upper=upper)
+
+    @property
+    def size(self) -> float:
+        """How many values it has, with those that are void."""
+        return float(self.lower.weights.sum())
+
+    @property
+    def missing(self) -> Array:
+        """How many of its matches are void, in each cluster."""
+        return np.asarray(self.lower.weights - self.seen.weights)
+
+    @property
+    def deals(self) -> int:
+        """How many deals it rests on."""
+        clusters = self.lower.clusters
+        return min(clusters.deals, int((self.lower.weights > 0).sum()) * clusters.size)
+
+    @property
+    def is_bracketed(self) -> bool:
+        """Whether the two ends of its interval rest on different values, as when a match is void."""
+        return self.lower is not self.upper
+
+    def estimate(self, alpha: float = ALPHA) -> Estimate | None:
+        """The mean of the values that were seen, with an interval for that of all the matches."""
+        if not self.seen.weights.any():
+            return None
+        mean = self.seen.mean
+        if math.isclose(self.scale.low, self.scale.high, rel_tol=1e-12) and not self.is_bracketed:
+            return certain(float(f"{mean:.14g}"))  # Without the rounding errors of a long sum.
+        draws = 1 / max(self.sources.values(), default=1.0)
+        lower = self.scale.estimate(self.lower, alpha, draws)
+        upper = self.scale.estimate(self.upper, alpha, draws) if self.is_bracketed else lower
+        if lower is None or upper is None:
+            return None
+        return Estimate(mean=mean, low=min(mean, lower["low"]), high=max(mean, upper["high"]))
+
+
+def unpaired_gap(first: Sample, second: Sample, alpha: float = ALPHA) -> Estimate | None:
+    """The gap between two means from different deals, or partly the same, as when two players met each other.
+
+    It joins their own intervals, allowing for their correlation (Zou and Donner, 2008). Where matches are void it
+    takes the ends as they are, since those are no matter of chance.
+    """
+    a, b = first.estimate(alpha), second.estimate(alpha)
+    if a is None or b is None:
+        return None
+    x, y = (tally.sums - tally.mean * tally.weights for tally in (first.seen, second.seen))
+    correlation = x @ y / math.sqrt((x @ x) * (y @ y)) if x.any() and y.any() else 0.0
+    if first.is_bracketed or second.is_bracketed:
+        correlation = -1.0
+
+    def joined(p: float, q: float) -> float:
+        return math.sqrt(max(0.0, p * p + q * q - 2 * correlation * p * q))
+
+    gap = a["mean"] - b["mean"]
+    below = joined(a["mean"] - a["low"], b["high"] - b["mean"])
+    above = joined(a["high"] - a["mean"], b["mean"] - b["low"])
+    return Estimate(mean=gap, low=gap - below, high=gap + above)
+
+
+def _weighted(samples: Sequence[Sample], weights: Sequence[float]) -> tuple[Scale, dict[Hashable, float]]:
+    """The scale and the sources of luck of a weighted sum."""
+    low = high = widths = 0.0
+    moved: dict[Hashable, float] = defaultdict(float)
+    is_bounded = all(math.isfinite(sample.scale.high - sample.scale.low) for sample in samples)
+    for sample, weight in zip(samples, weights, strict=True):
+        least, most = sorted([weight * sample.scale.low, weight * sample.scale.high])
+        low, high = low + least, high + most
+        width = most - least if is_bounded else abs(weight)
+        widths += width
+        for source, share in (sample.sources or {None: 1.0}).items() if width else ():
+            moved[source] += width * share
+    open_ended = any(sample.scale.open_ended for sample in samples)
+    unknown = moved.pop(None, 0.0)  # That may move with any other.
+    return Scale(low, high, open_ended), {source: (width + unknown) / widths for source, width in moved.items()}
+
+
+def _mean_of(tallies: Sequence[Tally]) -> Tally:
+    """One value for each cluster, whose mean is the mean of the tallies' means, and whose spread is its error."""
+    count = max(tally.clusters.count for tally in tallies)
+    clusters = next(tally.clusters for tally in tallies if tally.clusters.count == count)
+    if not all(tally.weights.any() for tally in tallies):
+        return Tally(clusters)
+    influence, is_seen = np.zeros(count), np.zeros(count, bool)
+    for tally in tallies:
+        influence[: len(tally.sums)] += (tally.sums - tally.mean * tally.weights) / tally.weights.sum()
+        is_seen[: len(tally.sums)] |= tally.weights > 0
+    total = sum(tally.mean for tally in tallies) + is_seen.sum() * influence
+    return Tally.of_means(clusters, np.where(is_seen, total / len(tallies), np.nan))

@@ -1,0 +1,79 @@
+"""What each seat would have gained by the best reply to the others' strategies, and which pairings are equilibria."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.plugins.analysis import Batch
+from arena.plugins.tallies import Seat, SeatTallies
+from arena.record.design import Condition, Lineup
+from arena.record.history import decode
+from arena.reporting.conditions.results import GAIN
+from arena.stats.estimates import ALPHA, Clusters, Estimate, Scale, Tally, clipped, is_certain
+from arena.stats.samples import Sample
+
+
+class BestReplies:
+    """The gains of the seats whose rivals' strategies are known. A family's analysis may bound those of the others.
+
+    If the seat's own strategy is known too, its gain is exact. If not, each match has what the seat's moves gave away,
+    move by move. The mean of that is the gain (Kakade and Langford, 2002), with none of the rivals' luck in it.
+    """
+
+    def __init__(self, condition: Condition, clusters: Clusters) -> None:
+        self._condition = condition
+        self._losses: dict[Seat, Tally] = defaultdict(lambda: Tally(clusters))
+
+    def take(self, batch: Batch) -> None:
+        known = self._condition.known(batch.lineup)
+        if seats := [seat for seat, facts in enumerate(known) if "best" in facts and "value" not in facts]:
+            # A match that was stored without losses gives the same mean, with more noise.
+            plain = np.array([facts.get("best", 0.0) for facts in known]) - batch.measures["payoff"]
+            stored = [decode(match.history).get("losses", row) for match, row in zip(batch.matches, plain, strict=True)]
+            for seat in seats:
+                self._losses[batch.lineup, seat].add(batch.deals, np.array(stored, float)[:, seat])
+
+    def complete(self, tallies: SeatTallies) -> None:
+        for lineup in self._condition.lineups:
+            for seat, known in enumerate(self._condition.known(lineup)):
+                if "best" not in known:
+                    continue
+                finished = tallies.sample("payoff", [(lineup, seat)]).seen
+                if "value" in known or known["best"] == known["worst"]:
+                    sample = Sample.constant(known["best"] - known.get("value", known["best"]), finished)
+                else:
+                    losses = self._losses[lineup, seat]
+                    not_its_own = np.maximum(finished.weights - losses.weights, 0)  # A move was made for it.
+                    sample = Sample.of(losses, Scale(0.0, known["best"] - known["worst"])).with_missing(not_its_own)
+                tallies.put(GAIN, (lineup, seat), sample)
+
+
+def gain_of(tallies: SeatTallies, seats: Sequence[Seat], alpha: float = ALPHA) -> Estimate | None:
+    """The mean gain over some seats. It is unknown if that of any is."""
+    if not all(tallies.is_given(GAIN, seat) for seat in seats):
+        return None
+    estimate = tallies.sample(GAIN, seats).estimate(alpha)
+    return clipped(estimate, (0.0, math.inf)) if estimate else None
+
+
+def equilibrium_verdicts(tallies: SeatTallies) -> dict[Lineup, bool | None]:
+    """By lineup: True if no seat can gain, False if one can, and None if the matches don't tell.
+
+    The claims that rest on a sample hold all at once, by Bonferroni's correction.
+    """
+    seats = {lineup: [(lineup, seat) for seat in range(len(lineup.players))] for lineup in tallies.condition.lineups}
+    gains = {seat: gain_of(tallies, [seat]) for table in seats.values() for seat in table}
+    sampled = [seat for seat, gain in gains.items() if gain and not is_certain(gain)]
+    gains |= {seat: gain_of(tallies, [seat], ALPHA / len(sampled)) for seat in sampled}
+    verdicts: dict[Lineup, bool | None] = {}
+    for lineup, table in seats.items():
+        known = [gain for seat in table if (gain := gains[seat])]
+        if any(gain["low"] > 0 for gain in known):
+            verdicts[lineup] = False
+        elif len(known) == len(table) and all(gain["high"] == 0 for gain in known):
+            verdicts[lineup] = True
+        else:
+            verdicts[lineup] = None
+    return verdicts

@@ -1,0 +1,75 @@
+"""Cases whose right answers are known. Each module that has a list `CASES` adds those of some families."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from arena.config.loading import load
+from arena.config.trust import Trust
+from arena.plugins.task import task_named
+from arena.runner.job import Job
+from arena.stats.estimates import Estimate
+
+SEEDS = 500
+MODELS_MATCHES = 8  # What a model plays by default. A planted script that stands for one would get more.
+
+Trials = Callable[[Sequence[int], Path], Iterable[Any]]  # From seeds and an empty folder, to a result for each seed.
+
+
+@dataclass(frozen=True)
+class Case:
+    """A planted experiment, and what is true of it."""
+
+    family: str
+    name: str
+    trials: Trials
+    # By name: what reads an estimate from a result, and its true value. A missing estimate counts as a miss.
+    figures: Mapping[str, tuple[Callable[[Any], Estimate | None], float]] = field(default_factory=dict)
+    # By name: what reads a verdict from a result, with None for "can't tell", and the right one.
+    # Where the right one is None there is nothing to find, and any claim is false.
+    verdicts: Mapping[str, tuple[Callable[[Any], object], object]] = field(default_factory=dict)
+
+
+def all_cases() -> list[Case]:
+    names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+    modules = [importlib.import_module(f"{__name__}.{name}") for name in names]
+    return [case for module in modules for case in getattr(module, "CASES", ())]
+
+
+def summary(out: Path, source: str | None = None, **settings: Any) -> Mapping[str, Any]:
+    """What `arena.run` returns, without the time that its page takes."""
+    config, sources = load(source, {**settings, "out": out}, Trust(lasting=False))
+    job = Job(task_named(str(config["task"]))(config, sources))
+    job.run()
+    assert job.folder is not None
+    with job.folder.reading() as record:
+        return job.task.result(record, job.folder).fields()
+
+
+def played(**settings: Any) -> Trials:
+    """Trials that each give the one entry of `results` of a tournament, of a model's usual size unless it says."""
+
+    def trials(seeds: Sequence[int], folder: Path) -> Iterable[Any]:
+        results: list[Any] = summary(folder, **{"matches": MODELS_MATCHES, **settings}, sweep={"seed": [*seeds]})[
+            "results"
+        ]
+        return results
+
+    return trials
+
+
+def of_player(name: str, measure: str) -> Callable[[Any], Estimate | None]:
+    return lambda result: result["players"][name].get(measure)
+
+
+def overall(measure: str) -> Callable[[Any], Estimate | None]:
+    return lambda result: result["overall"].get(measure)
+
+
+def leader(result: Any) -> str | None:
+    """Who is said to earn more in the first comparison, if anyone is."""
+    comparison = result["comparisons"][0]
+    return comparison["players"][comparison["difference"]["high"] < 0] if comparison["distinct"] else None
