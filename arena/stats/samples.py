@@ -26,6 +26,7 @@ class Sample:
     # By independent source of luck: the share of the scale that one draw of it can move a deal's mean by. Without
     # any, a deal is one draw.
     sources: Mapping[Hashable, float] = field(default_factory=dict)
+    choices: int = 1  # If `lower` is the highest of several candidates, how many. Its level is divided among them.
 
     @classmethod
     def of(cls, tally: Tally, scale: Scale) -> "Sample":
@@ -120,8 +121,8 @@ class Sample:
         if math.isclose(self.scale.low, self.scale.high, rel_tol=1e-12) and not self.is_bracketed:
             return certain(float(f"{mean:.14g}"))  # Without the rounding errors of a long sum.
         draws = 1 / max(self.sources.values(), default=1.0)
-        lower = self.scale.estimate(self.lower, alpha, draws)
-        upper = self.scale.estimate(self.upper, alpha, draws) if self.is_bracketed else lower
+        lower = self.scale.estimate(self.lower, alpha / self.choices, draws)
+        upper = self.scale.estimate(self.upper, alpha, draws) if self.is_bracketed or self.choices > 1 else lower
         if lower is None or upper is None:
             return None
         return Estimate(mean=mean, low=min(mean, lower["low"]), high=max(mean, upper["high"]))
@@ -150,8 +151,8 @@ def unpaired_gap(first: Sample, second: Sample, alpha: float = ALPHA) -> Estimat
     return Estimate(mean=gap, low=gap - below, high=gap + above)
 
 
-def _weighted(samples: Sequence[Sample], weights: Sequence[float]) -> tuple[Scale, dict[Hashable, float]]:
-    """The scale and the sources of luck of a weighted sum."""
+def _weighted(samples: Sequence[Sample], weights: Sequence[float]) -> tuple[Scale, dict[Hashable, float], int]:
+    """The scale, the sources of luck and the choices of a weighted sum."""
     low = high = widths = 0.0
     moved: dict[Hashable, float] = defaultdict(float)
     is_bounded = all(math.isfinite(sample.scale.high - sample.scale.low) for sample in samples)
@@ -164,7 +165,8 @@ def _weighted(samples: Sequence[Sample], weights: Sequence[float]) -> tuple[Scal
             moved[source] += width * share
     open_ended = any(sample.scale.open_ended for sample in samples)
     unknown = moved.pop(None, 0.0)  # That may move with any other.
-    return Scale(low, high, open_ended), {source: (width + unknown) / widths for source, width in moved.items()}
+    sources = {source: (width + unknown) / widths for source, width in moved.items()}
+    return Scale(low, high, open_ended), sources, max((sample.choices for sample in samples), default=1)
 
 
 def _mean_of(tallies: Sequence[Tally]) -> Tally:

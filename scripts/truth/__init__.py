@@ -69,6 +69,22 @@ def overall(measure: str) -> Callable[[Any], Estimate | None]:
     return lambda result: result["overall"].get(measure)
 
 
+def of_pairing(players: Sequence[str], key: str) -> Callable[[Any], Any]:
+    return lambda result: next(entry for entry in result["pairings"] if entry["players"] == [*players]).get(key)
+
+
+def sign(read: Callable[[Any], Estimate | None], neutral: float = 0.0) -> Callable[[Any], str | None]:
+    """The verdict that a figure is "above" or "below" a neutral value."""
+
+    def verdict(result: Any) -> str | None:
+        estimate = read(result)
+        if estimate is None or estimate["low"] <= neutral <= estimate["high"]:
+            return None
+        return "above" if estimate["low"] > neutral else "below"
+
+    return verdict
+
+
 def leader(result: Any) -> str | None:
     """Who is said to earn more in the first comparison, if anyone is."""
     comparison = result["comparisons"][0]

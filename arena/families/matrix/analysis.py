@@ -135,7 +135,7 @@ class MatrixAnalysis(Analysis):
                 gain = regrets[seat]
                 if not self._is_one_shot:
                     payoff, fit = tallies.sample("payoff", [(lineup, seat)]), self._memory_one.get(lineup)
-                    gain = bounded_gain(self._game, seat, payoff, last and last.regret(seat), fit)
+                    gain = bounded_gain(self._game, seat, payoff, last.regret(seat) if last else None, fit)
                 tallies.put(GAIN, (lineup, seat), gain)
 
     def _limit(self, lineup: Lineup, tallies: SeatTallies) -> None:
@@ -172,7 +172,7 @@ class MatrixAnalysis(Analysis):
                     general.pairings[lineup].equilibrium = False
         nash_conv = Sample.mean_of([*self._nash_convs.values()]).estimate() if pairings else None
         fits = {name: self._fits(tallies.seats[name]) for name in players}
-        for name, strategy in self._strategies.summary().items():
+        for name, strategy in self._strategies.summary(tallies).items():
             if name in fits:
                 fits[name]["strategy"] = strategy
         return MatrixResult(

@@ -10,7 +10,7 @@ from typing import TypedDict
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
-from scipy.special import log_softmax
+from scipy.special import chdtri, log_softmax, xlogy
 
 from arena.common.arrays import Array
 from arena.families.matrix.strategies import StrategyFit
@@ -18,7 +18,7 @@ from arena.games.matrix.table import PayoffTable
 from arena.solvers.normal_form.best_response import by_seat
 from arena.solvers.normal_form.level_k import levels
 from arena.solvers.normal_form.quantal_response import logit_path, unit_payoffs
-from arena.stats.estimates import Estimate, critical, design_effect
+from arena.stats.estimates import ALPHA, Estimate, critical, design_effect
 
 MAX_MOVES = 40  # For all seats together. A report doesn't wait for a larger game's fits.
 HIGHEST_LEVEL = 4
@@ -28,12 +28,14 @@ _HIGHEST_PRECISION = 200.0  # Over the range of payoffs.
 class LogitFit(TypedDict):
     precision: Estimate
     unbounded: bool  # Whether the play also fits any higher precision.
+    rejected: bool  # Whether no precision explains the frequencies.
 
 
 class LevelFit(TypedDict):
     level: Estimate
     levels: list[int]  # All that the play fits.
     error: Estimate | None  # How often it plays at random instead.
+    rejected: bool
 
 
 class Fits(TypedDict, total=False):
@@ -50,8 +52,14 @@ def fits(table: PayoffTable, counts: Mapping[int, Array]) -> Fits:
     if not totals.any() or sum(table.shape) > MAX_MOVES or len(table.cells) > 4096 or not np.ptp(table.floats):
         return {}
     clusters = int(np.count_nonzero(sum(moves.sum(axis=1) for moves in counts.values())))
-    slack = design_effect(counts.values()) * critical(clusters) ** 2 / 2 if clusters > 1 else np.inf
-    return {"logit": _logit(table, totals, slack), "level_k": _level_k(table, totals, slack)}
+    effect = design_effect(counts.values())
+    slack = effect * critical(clusters) ** 2 / 2 if clusters > 1 else np.inf
+    # A model is rejected if the frequencies themselves are far likelier than its best fit, by the same test.
+    seats = [moves for moves in by_seat(totals, table.shape) if moves.any()]
+    saturated = sum(float(xlogy(moves, moves / moves.sum()).sum()) for moves in seats)
+    freedom = max(1, sum(len(moves) - 1 for moves in seats))
+    least = saturated - slack * chdtri(freedom, ALPHA) / chdtri(1, ALPHA)
+    return {"logit": _logit(table, totals, slack, least), "level_k": _level_k(table, totals, slack, least)}
 
 
 def _likely(values: Array, likelihoods: Array, slack: float) -> Estimate:
@@ -72,13 +80,15 @@ def _fine_path(table: PayoffTable) -> tuple[Array, Array]:
     return fine[:, 0] / np.ptp(table.floats), np.hstack(normalised)
 
 
-def _logit(table: PayoffTable, totals: Array, slack: float) -> LogitFit:
+def _logit(table: PayoffTable, totals: Array, slack: float, least: float) -> LogitFit:
     precisions, logs = _fine_path(table)
-    precision = _likely(precisions, logs @ totals, slack)
-    return {"precision": precision, "unbounded": bool(precision["high"] >= precisions[-1])}
+    likelihoods = logs @ totals
+    precision = _likely(precisions, likelihoods, slack)
+    is_unbounded = bool(precision["high"] >= precisions[-1])
+    return {"precision": precision, "unbounded": is_unbounded, "rejected": bool(likelihoods.max() < least)}
 
 
-def _level_k(table: PayoffTable, totals: Array, slack: float) -> LevelFit:
+def _level_k(table: PayoffTable, totals: Array, slack: float, least: float) -> LevelFit:
     """A player of one level who, with some probability, plays at random instead."""
     uniform, *others = (np.concatenate(profile) for profile in levels(table.floats, HIGHEST_LEVEL))
     errors = np.linspace(0, 1, 1001)
@@ -91,4 +101,5 @@ def _level_k(table: PayoffTable, totals: Array, slack: float) -> LevelFit:
         "level": Estimate(mean=level, low=int(kept.min()), high=int(kept.max())),
         "levels": kept.tolist(),
         "error": _likely(errors, likelihoods[level], slack) if level else None,
+        "rejected": bool(best.max() < least),
     }

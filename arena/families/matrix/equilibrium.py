@@ -62,5 +62,5 @@ def is_decided_by_rounds(game: RepeatedGame) -> bool:
         return False
     if not all(max(mix) == 1 for mix in equilibria[0]):
         return False
-    paid = stage.floats[tuple([*mix].index(1) for mix in equilibria[0])]
+    paid = stage.floats[tuple(mix.index(max(mix)) for mix in equilibria[0])]
     return all(paid[seat] == security_level(stage, seat) for seat in range(stage.seats))

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import weakref
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from arena.record.design import KnownSeat
 from arena.record.history import CHANCE
 from arena.solvers.normal_form.repeated import DecisionProcess
 
+T = TypeVar("T")
 _AUTOMATA = weakref.WeakKeyDictionary[Player, dict[tuple[RepeatedGame, int], Automaton | None]]()
 _LONG_MATCH = 3  # Where chance ends a match: how many times the mean length a long one has. 5% are longer.
 
@@ -26,8 +28,12 @@ def automaton_of(player: Player, game: RepeatedGame, seat: int) -> Automaton | N
     known = {} if reads_labels(player) else _AUTOMATA.setdefault(player, {})
     if (game, seat) not in known:
         tables = player.automaton(game, seat)
-        known[game, seat] = tables and Automaton(*(tuple(map(tuple, table)) for table in tables))
+        known[game, seat] = tables and Automaton(_frozen(tables.probabilities), _frozen(tables.successors))
     return known[game, seat]
+
+
+def _frozen(table: Sequence[Sequence[T]]) -> tuple[tuple[T, ...], ...]:
+    return tuple(map(tuple, table))
 
 
 def mean_length(game: RepeatedGame) -> float:
@@ -42,14 +48,13 @@ def usual_range(game: RepeatedGame, payoffs: Array) -> list[float]:
 
 
 class BestReply:
-    """One seat's best reply to the strategies of all the others."""
+    """The most and the least that the seats without a strategy can get for one seat: as a rule, for their own."""
 
     def __init__(self, game: RepeatedGame, strategies: Sequence[Automaton | None], seat: int) -> None:
         self._game, self._seat = game, seat
         self._process = DecisionProcess(game, strategies)
         self._values = self._process.best_values(seat)
         self.best, self.worst = float(self._values[-1, 0]), float(self._process.best_values(seat, -1)[-1, 0])
-        self.is_free_of_luck = not (any(self._process.draws) or game.noise or game.continuation)
 
     def losses(self, chosen: Sequence[int], cells: Sequence[int]) -> Array:
         """What each of its moves in a match gave away, if it played as well as it could from the next round on."""
@@ -92,12 +97,14 @@ class KnownAutomata:
                 facts["luck"] = [*chance, seat] if process.draws[seat] else chance
                 if len(set(map(tuple, automaton.probabilities))) == 1:
                     facts["mix"] = [*automaton.probabilities[0]]
+        is_free_of_luck = not (chance or any(process.draws))
         for seat, facts in enumerate(self.seats):
             if all(automata[:seat] + automata[seat + 1 :]):
                 reply = self._reply(seat)
                 facts.update(known_seat(reply.best, reply.worst, values[seat], self._stakes))
-                if reply.is_free_of_luck and not automata[seat]:
-                    facts["range"] = [reply.worst, reply.best]
+            if is_free_of_luck and not all(automata):
+                ends = _best_reply(game, tuple(automata), seat)
+                facts["range"] = [ends.worst, ends.best]
 
     def _reply(self, seat: int) -> BestReply:
         return _best_reply(self._game, (*self._automata[:seat], None, *self._automata[seat + 1 :]), seat)

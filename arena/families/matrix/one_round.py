@@ -19,9 +19,6 @@ from arena.solvers.normal_form.best_response import gains
 from arena.stats.estimates import Clusters, Scale, Tally
 from arena.stats.samples import Sample
 
-# Deals that choose each other's moves aren't independent. That can at most double the variance of their mean.
-_SPREAD = math.sqrt(2)
-
 
 @dataclass
 class Units:
@@ -139,12 +136,15 @@ class OneRound:
         )
         least = np.average(self._ends(seats, held_out)[:, 0], weights=weights)
         most = np.average(self._ends(seats, with_hindsight)[:, 1], weights=weights)
-        seen = lower = upper = tally(values)
-        is_choice_sure = all("mix" in facts for seat, facts in enumerate(self._known) if seats != [seat])
-        if not (self._is_certain or is_choice_sure):
-            lower = tally(seen.mean + (_SPREAD if least < 0 else 1) * (values - seen.mean))
-            upper = tally(flattered)
-        return Sample(seen, lower, upper, Scale(float(min(least, most)), float(most)))
+        seen, scale = tally(values), Scale(float(min(least, most)), float(most))
+        in_doubt = [seat for seat in seats if not all("mix" in facts for facts in _without(self._known, seat))]
+        if self._is_certain or not in_doubt:
+            return Sample.of(seen, scale)
+        # A move that can't lose needs no choosing. Any other is the best of the moves, in the best of the groupings.
+        choices = (
+            len(self._groupings) * math.prod(self._game.table.shape[seat] for seat in in_doubt) if least < 0 else 1
+        )
+        return Sample(seen, seen, tally(flattered), scale, choices=choices)
 
     def _ends(self, seats: Sequence[int], choice: Sequence[Array]) -> Array:
         """By unit, the least and the most that these seats can gain together in a round by the moves of a choice."""
@@ -165,19 +165,27 @@ class OneRound:
         return np.where(abs(by_unit) > self._rounding, by_unit, 0)
 
     @functools.cached_property
-    def _habit(self) -> Array:
-        """Groups of units that are played alike: all, or those with the same labels, order or both.
-
-        It is the grouping in which the other units of a group best predict a unit's frequencies.
-        """
-        if not self._readers:
-            return self._everyone
+    def _groupings(self) -> list[Array]:
+        """Ways to group the units: all together; or by labels, order or both, if that leaves each group a few."""
+        groupings = [self._everyone]
         shown, which = np.unique(self._presentations, return_inverse=True)
         framings = [self._game.presented(number).framing for number in shown.tolist()]
-        groupings = [self._everyone]
-        for aspect in ("shown", "legal"):
-            keys = [tuple(getattr(framing.choices[seat], aspect) for seat in self._readers) for framing in framings]
-            groupings.append(np.array([keys.index(key) for key in keys])[which])
+        for aspects in (["shown"], ["legal"], ["shown", "legal"]):
+            keys = [
+                [getattr(framing.choices[seat], aspect) for seat in self._readers for aspect in aspects]
+                for framing in framings
+            ]
+            groups = np.array([keys.index(key) for key in keys])[which]
+            is_new = not any(np.array_equal(groups, other) for other in groupings)
+            if is_new and len(groups) >= (1 + len(aspects)) * len(np.unique(groups)):
+                groupings.append(groups)
+        return groupings
+
+    @functools.cached_property
+    def _habit(self) -> Array:
+        """The grouping in which the other units of a group best predict a unit's frequencies."""
+        if len(self._groupings) == 1:
+            return self._everyone
         frequencies, weights = np.hstack([self._mixes[seat] for seat in self._readers]), self._units.matches
 
         def error(groups: Array) -> float:
@@ -185,7 +193,11 @@ class OneRound:
                 float(weights @ ((frequencies - _others_means(frequencies, weights, groups)) ** 2).sum(axis=1)), 9
             )
 
-        return min([*groupings, self._presentations], key=error)
+        return min(self._groupings, key=error)
+
+
+def _without(seats: Sequence[KnownSeat], seat: int) -> list[KnownSeat]:
+    return [*seats[:seat], *seats[seat + 1 :]]
 
 
 def _group_sums(values: Array, weights: Array, groups: Array) -> tuple[Array, Array]:

@@ -2,9 +2,11 @@
 
 import contextlib
 from collections import defaultdict
+from dataclasses import replace
 from typing import TypedDict
 
 import numpy as np
+from scipy.special import betainc
 
 from arena.agents.player import Automaton, Player
 from arena.agents.scripted import axelrod, scripted_players
@@ -14,9 +16,11 @@ from arena.common.errors import InputError
 from arena.families.matrix.stored_moves import rounds_of
 from arena.games.matrix.repeated import RepeatedGame
 from arena.plugins.analysis import Batch
+from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
 from arena.record.history import StoredMatch
-from arena.stats.estimates import Clusters, Estimate, Tally, excludes
+from arena.stats.estimates import ALPHA, SHARE, Clusters, Estimate, Tally, excludes
+from arena.stats.samples import Sample
 
 MAX_ROUNDS = 200_000  # Of a condition. Later deals are left out.
 
@@ -26,6 +30,13 @@ class StrategyFit(TypedDict):
     as_good: list[str]  # Those that the play doesn't tell from it.
     agreement: dict[str, Estimate]
     deals: int
+
+
+def _is_beaten(lead: Sample) -> bool:
+    """Whether one strategy agrees better than another: on average, or, by the sign test, in most deals."""
+    gaps = lead.seen.means.round(9)
+    wins, losses = int((gaps > 0).sum()), int((gaps < 0).sum())
+    return excludes(lead.estimate()) or (wins > 0 and bool(betainc(wins, losses + 1, 0.5) < ALPHA / 2))
 
 
 class StrategyFits:
@@ -61,7 +72,7 @@ class StrategyFits:
             self._rounds += match.rounds
         self._waiting.clear()
 
-    def summary(self) -> dict[str, StrategyFit]:
+    def summary(self, tallies: SeatTallies) -> dict[str, StrategyFit]:
         """The fit of each player who chose any move."""
         self._keep_waiting()
         candidates = self._candidates() if self._matches else {}
@@ -69,22 +80,29 @@ class StrategyFits:
         for seat in (0, 1) if candidates else ():
             for (lineup, deal, *_), shares in zip(self._matches, self._agreements(seat, candidates), strict=True):
                 by_player[lineup.players[seat]].append((deal, shares))
-        return {player: fit for player, rows in by_player.items() if (fit := self._fit([*candidates], rows))}
+        fits = {player: self._fit([*candidates], rows, tallies, player) for player, rows in by_player.items()}
+        return {player: fit for player, fit in fits.items() if fit}
 
-    def _fit(self, names: list[str], rows: list[tuple[int, Array]]) -> StrategyFit | None:
+    def _fit(
+        self, names: list[str], rows: list[tuple[int, Array]], tallies: SeatTallies, player: str
+    ) -> StrategyFit | None:
         """One player's fit, from the deal of each of its matches and the named strategies' agreements in it."""
         deals, by_match = map(np.array, zip(*rows, strict=True))
-        shares = dict(zip(names, by_match.T, strict=True))
-        estimates = {name: Tally(self._clusters).add(deals, shares[name]).estimate((0, 1)) for name in names}
-        known = {name: estimate for name, estimate in estimates.items() if estimate}
-        if not known:
-            return None
-        best, *others = sorted(known, key=lambda name: -known[name]["mean"])
-        gaps = {name: Tally(self._clusters).add(deals, shares[best] - shares[name]) for name in others}
+        is_certain = all(tallies.is_certain(lineup) for lineup in tallies.condition.lineups if player in lineup.players)
+        sources = tallies.of_player("payoff", player).sources
+        samples = {}
+        for name, shares in zip(names, by_match.T, strict=True):
+            tally = Tally(self._clusters).add(deals, shares)
+            if not tally.weights.any():
+                return None
+            samples[name] = (
+                Sample.constant(tally.mean, tally) if is_certain else replace(Sample.of(tally, SHARE), sources=sources)
+            )
+        best, *others = sorted(samples, key=lambda name: -samples[name].seen.mean)
         return StrategyFit(
             best=best,
-            as_good=[name for name in others if not excludes(gaps[name].estimate((-1, 1)))],
-            agreement={name: known[name] for name in (best, *others)},
+            as_good=[name for name in others if not _is_beaten(samples[best] - samples[name])],
+            agreement={name: estimate for name in (best, *others) if (estimate := samples[name].estimate())},
             deals=len(set(deals.tolist())),
         )
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from arena.families.matrix.result import FamilyScores, MatrixResult
 
 _LISTED = 4  # The most moves, or cells, that a mixture names.
+_MISFIT = "doesn't fit"
 
 
 def payoff_matrix(table: PayoffTable) -> Table:
@@ -91,11 +92,13 @@ def fit_table(result: "MatrixResult") -> Table:
         for name in result.general.focus
         if (fits := result.fits.get(name))
     ]
-    note = "Precision 0 and level 0 are random play. A strategy's figure is how often it would make the same move."
+    note = "Precision 0 and level 0 ignore the payoffs. A strategy's figure is how often it would make the same move."
     return Table("What explains the play", ["Player", "Logit precision", "Level k", "Nearest strategy"], rows, note)
 
 
 def _precision(fit: LogitFit | None) -> Cell:
+    if fit and fit["rejected"]:
+        return _MISFIT
     if not fit or not fit["unbounded"]:
         return Interval(fit["precision"]) if fit else None
     least = fit["precision"]["low"]
@@ -103,8 +106,8 @@ def _precision(fit: LogitFit | None) -> Cell:
 
 
 def _level(fit: LevelFit | None) -> Cell:
-    if not fit:
-        return None
+    if not fit or fit["rejected"]:
+        return _MISFIT if fit else None
     level = int(fit["level"]["mean"])
     parts: list[str | tuple[str, Cell]] = [("", level)]
     if others := [str(other) for other in fit["levels"] if other != level]:

@@ -7,7 +7,6 @@ the mean is from a fit in which each player remembers one round.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -87,6 +86,5 @@ def bounded_gain(
         least = last_round
     fitted = fit.best_reply_value(seat) - earned.mean if fit else least.seen.mean
     mean = min(max(fitted, least.seen.mean), most.seen.mean)
-    return replace(
-        Sample.constant(mean, earned), lower=least.lower, upper=most.seen, scale=Scale(least.scale.low, most.scale.high)
-    )
+    scale = Scale(least.scale.low, most.scale.high)
+    return Sample(Sample.constant(mean, earned).seen, least.lower, most.seen, scale, choices=least.choices)

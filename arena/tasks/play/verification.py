@@ -57,11 +57,13 @@ async def _difference(matchup: Matchup, condition: Condition, stored: StoredMatc
             return f"{where}: {key} is stored as {old.get(key)!r}, but is {new.get(key)!r}"
     # A later release may observe more beside a match.
     observed_alike = close(was.pop("study", {}), now.pop("study", {}))
-    for derived in (was, now):  # These follow from the moves, and not every stored match has them.
-        derived.pop("luck", None)
-    observed_alike &= all(
-        close(was.pop(key, later), later) for key in ("outlook", "losses") if (later := now.pop(key, None))
-    )
+    # These follow from the moves, and not every stored match has them.
+    was["luck"] = now["luck"] = []
+    for old_figures, figures in [
+        (was.pop("outlook", None), now.pop("outlook", None)),
+        (was.pop("losses", None), now.pop("losses", None)),
+    ]:
+        observed_alike &= old_figures is None or close(old_figures, figures)
     ends = [(match.status, match.faults, match.rounds) for match in (stored, again)]
     if not observed_alike or not same(was, now) or ends[0] != ends[1]:
         return "it ends differently"
