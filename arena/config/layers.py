@@ -38,7 +38,7 @@ def read_settings(path: Path) -> Config:
     if not isinstance(values, dict):
         raise InputError(f"{path} holds no settings; write keys such as game and players in it")
     values = {key.strip().lower(): value for key, value in values.items()}
-    if values.keys() & {"payoffs", "tree"}:
+    if file_game_id(values):
         raise InputError(f"{path} is a game file; play it with: arena run game={path} players=[...]")
     return values
 

@@ -231,17 +231,10 @@ def paired_gaps(first: Tally, second: Tally) -> Tally:
 
 
 def design_effect(counts: Iterable[Array]) -> float:
-    """Kish's design effect: how many moves tell as much as one independent one. Counts are by cluster and move.
-
-    A few clusters may all miss the kind of match in which one rare move is made throughout, so one of those is added.
-    """
+    """Kish's design effect: how many moves tell as much as one independent one. Counts are by cluster and move."""
     effect = 1.0
-    for seen in counts:
-        if not seen.any():
-            continue
-        rare = np.eye(seen.shape[1])[seen.sum(axis=0).argmin()] * seen.sum() / seen.any(axis=1).sum()
-        moves = np.vstack([seen, rare])
-        shares = moves.sum(axis=0) / moves.sum()
+    for moves in counts:
+        shares = moves.sum(axis=0) / max(moves.sum(), 1)
         if (independent := moves.sum() * (shares * (1 - shares)).sum()) > 0:
             effect = max(effect, ((moves - moves.sum(axis=1, keepdims=True) * shares) ** 2).sum() / independent)
     return effect

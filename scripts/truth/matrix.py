@@ -238,6 +238,21 @@ CASES = [
         verdicts={"equilibrium": (_equilibrium("a", "nash"), False)},
     ),
     _case(
+        "an 80% coin against nash",
+        "matching_pennies",
+        [mixing("a", 0.8, 0.2), "nash"],
+        figures={"NashConv": (overall("nash_conv"), 0.6)},
+        verdicts={"equilibrium": (_equilibrium("a", "nash"), False), "one round": (_one_round("a", "nash"), False)},
+    ),
+    _case(
+        "two that agree on J",
+        "battle_of_sexes",
+        [_ALWAYS_J, planted("b", lambda view, luck: view.asked.shown.index("J"))],
+        1,
+        figures={"NashConv": (overall("nash_conv"), 0), "gain": (of_player("a", GAIN), 0)},
+        verdicts={"equilibrium": (_equilibrium("a", "b"), True), "one round": (_one_round("a", "b"), None)},
+    ),
+    _case(
         "a coin that is tossed once a match",
         "matching_pennies",
         [sticking("a", 0.5), "nash"],

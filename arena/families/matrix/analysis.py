@@ -9,7 +9,7 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.families.matrix import behaviour
 from arena.families.matrix.behaviour import Fits
-from arena.families.matrix.equilibrium import has_stray_move, is_decided_by_rounds
+from arena.families.matrix.equilibrium import all_equilibria, has_stray_move, is_decided_by_rounds, sampling_alone
 from arena.families.matrix.one_round import OneRound, Units
 from arena.families.matrix.result import MatrixResult, PairingPlay
 from arena.families.matrix.rounds import CooperationByRound
@@ -21,6 +21,7 @@ from arena.plugins.tallies import Seat, SeatTallies
 from arena.record.design import Condition, Lineup
 from arena.record.stored_formats import matrix_of
 from arena.reporting.conditions.results import GAIN, ConditionResult
+from arena.solvers.normal_form.best_response import nash_conv
 from arena.stats.estimates import ALPHA, SHARE, Clusters, Estimate, Scale, clipped
 from arena.stats.samples import Sample
 
@@ -168,9 +169,10 @@ class MatrixAnalysis(Analysis):
         players, pairings = self.condition.players, self._pairings()
         if is_decided_by_rounds(self._game) and not self.condition.game.get("own_rules"):
             for lineup, play in pairings.items():
-                if play["not_equilibrium"] and general.pairings[lineup].equilibrium is None:
+                is_refuted = play["not_equilibrium"] or self._is_predictable(lineup)
+                if is_refuted and general.pairings[lineup].equilibrium is None:
                     general.pairings[lineup].equilibrium = False
-        nash_conv = Sample.mean_of([*self._nash_convs.values()]).estimate() if pairings else None
+        overall = Sample.mean_of([*self._nash_convs.values()]).estimate() if pairings else None
         fits = {name: self._fits(tallies.seats[name]) for name in players}
         for name, strategy in self._strategies.summary(tallies).items():
             if name in fits:
@@ -179,34 +181,47 @@ class MatrixAnalysis(Analysis):
             general,
             self._game,
             None if self._is_uneven else self._game.longest,
-            clipped(nash_conv, _GAINS) if nash_conv else None,
+            clipped(overall, _GAINS) if overall else None,
             pairings,
             fits,
             {name: self._rounds.of(name, tallies) for name in general.players} if self._rounds else {},
             {name: tallies.of_player("score", name) for name in players},
         )
 
+    def _is_predictable(self, lineup: Lineup) -> bool:
+        """Whether a seat is shown not to draw each round afresh from the stage game's only equilibrium."""
+        equilibria, fit = all_equilibria(self._stage), self._memory_one.get(lineup)
+        if not fit or equilibria is None or len(equilibria) > 1:
+            return False
+        evidence = [fit.log_evidence_against(seat, np.array(mix, float)) for seat, mix in enumerate(equilibria[0])]
+        return max(evidence) > math.log(2 * len(self._memory_one) / ALPHA)
+
     def _pairings(self) -> dict[Lineup, PairingPlay]:
         """The verdicts on single rounds hold all at once, by Bonferroni's correction."""
-        sampled = sum(sample.scale.low < sample.scale.high for sample in self._nash_convs.values())
-        pairings = {}
-        for lineup, sample in self._nash_convs.items():
-            estimate, strict = sample.estimate(), sample.estimate(ALPHA / max(1, sampled))
-            assert estimate is not None
-            assert strict is not None
-            joint = self._joint[lineup] / self._joint[lineup].sum()
-            axes = set(range(joint.ndim))
-            frequencies = [joint.sum(axis=tuple(axes - {seat})) for seat in range(joint.ndim)]
-            margin = strict["mean"] - strict["low"]
-            pairings[lineup] = PairingPlay(
-                rounds=int(self._joint[lineup].sum()),
-                frequencies=[mix.tolist() for mix in frequencies],
-                joint=joint.tolist(),
-                nash_conv=clipped(estimate, _GAINS),
-                sampling_alone=Estimate(mean=0.0, low=0.0, high=margin),
-                not_equilibrium=strict["low"] > 0 or has_stray_move(self._stage, frequencies),
-            )
-        return pairings
+        sampled = max(1, sum(sample.scale.low < sample.scale.high for sample in self._nash_convs.values()))
+        return {lineup: self._pairing(lineup, sampled) for lineup in self._nash_convs}
+
+    def _pairing(self, lineup: Lineup, tests: int) -> PairingPlay:
+        stage, sample, counts = self._stage, self._nash_convs[lineup], Units.joined(self._units[lineup]).counts
+        estimate, strict = sample.estimate(), sample.estimate(ALPHA / tests)
+        assert estimate is not None
+        assert strict is not None
+        frequencies = [moves.sum(axis=0) / moves.sum() for moves in counts]
+        by_chance = sampling_alone(stage, counts, min(max(2000, 200 * tests), 20_000))
+        is_refuted = strict["low"] > 0 or has_stray_move(stage, frequencies)
+        # Frequencies over all presentations give a sharper test, unless the labels could pick among equilibria.
+        if estimate["mean"] > 0 and (len(self._readers[lineup]) < 2 or len(all_equilibria(stage) or ()) == 1):
+            as_far = by_chance >= nash_conv(stage.floats, frequencies) * (1 - 1e-9) - 1e-12
+            is_refuted |= bool(as_far.mean() < ALPHA / 2 / tests)
+        usual = max(float(np.quantile(by_chance, 1 - ALPHA, method="higher")), float(by_chance.mean()))
+        return PairingPlay(
+            rounds=int(self._joint[lineup].sum()),
+            frequencies=[mix.tolist() for mix in frequencies],
+            joint=(self._joint[lineup] / self._joint[lineup].sum()).tolist(),
+            nash_conv=clipped(estimate, _GAINS),
+            sampling_alone=Estimate(mean=float(by_chance.mean()), low=float(by_chance.min()), high=usual),
+            not_equilibrium=is_refuted,
+        )
 
     def _fits(self, seats: Sequence[Seat]) -> Fits:
         """The behavioural fits of the player who had these seats."""

@@ -52,7 +52,7 @@ def fits(table: PayoffTable, counts: Mapping[int, Array]) -> Fits:
     if not totals.any() or sum(table.shape) > MAX_MOVES or len(table.cells) > 4096 or not np.ptp(table.floats):
         return {}
     clusters = int(np.count_nonzero(sum(moves.sum(axis=1) for moves in counts.values())))
-    effect = design_effect(counts.values())
+    effect = design_effect(_with_rare_match(moves) for moves in counts.values() if moves.any())
     slack = effect * critical(clusters) ** 2 / 2 if clusters > 1 else np.inf
     # A model is rejected if the frequencies themselves are far likelier than its best fit, by the same test.
     seats = [moves for moves in by_seat(totals, table.shape) if moves.any()]
@@ -60,6 +60,12 @@ def fits(table: PayoffTable, counts: Mapping[int, Array]) -> Fits:
     freedom = max(1, sum(len(moves) - 1 for moves in seats))
     least = saturated - slack * chdtri(freedom, ALPHA) / chdtri(1, ALPHA)
     return {"logit": _logit(table, totals, slack, least), "level_k": _level_k(table, totals, slack, least)}
+
+
+def _with_rare_match(counts: Array) -> Array:
+    """A few clusters may all miss the kind of match in which a rare move is made throughout, so add one of those."""
+    rarest = np.eye(counts.shape[1])[counts.sum(axis=0).argmin()]
+    return np.vstack([counts, rarest * counts.sum() / counts.any(axis=1).sum()])
 
 
 def _likely(values: Array, likelihoods: Array, slack: float) -> Estimate:

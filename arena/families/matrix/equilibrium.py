@@ -10,8 +10,9 @@ from arena.common.errors import TooLargeError
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import PayoffTable
 from arena.solvers.normal_form import nash
-from arena.solvers.normal_form.best_response import own_first
+from arena.solvers.normal_form.best_response import gains, nash_conv, own_first
 from arena.solvers.normal_form.vertex_enumeration import Equilibrium
+from arena.stats.estimates import design_effect
 
 _SOLVED_MOVES = 24  # For both seats together. A report doesn't wait for a larger game to be solved.
 _SOLVED_CELLS = 32  # The same with more seats.
@@ -40,6 +41,26 @@ def has_stray_move(table: PayoffTable, frequencies: Sequence[Array]) -> bool:
         for seat, shares in enumerate(frequencies)
         for move in np.flatnonzero(shares).tolist()
     )
+
+
+def sampling_alone(table: PayoffTable, counts: Sequence[Array], draws: int) -> Array:
+    """Draws of the NashConv of the frequencies that equilibrium players would show in as many rounds.
+
+    `counts` is by seat, unit and move. Where the rounds of a unit go together, they count as fewer.
+    """
+    payoffs, rounds = table.floats, max(1, round(counts[0].sum() / design_effect(counts)))
+    frequencies = [moves.sum(axis=0) / moves.sum() for moves in counts]
+    if all_equilibria(table) is not None:
+        profile: Sequence[Array] = nash.most_likely(table, frequencies)
+    else:
+        # Take the nearby game in which the observed play, smoothed, is an equilibrium.
+        profile = [(mix * rounds + 0.5) / (rounds + len(mix) / 2) for mix in frequencies]
+        payoffs = payoffs.copy()
+        for seat, move_gains in enumerate(gains(table.floats, profile)):
+            np.moveaxis(payoffs[..., seat], seat, -1)[...] -= move_gains
+    generator = np.random.default_rng(0)
+    shown = nash_conv(payoffs, [generator.multinomial(rounds, mix / mix.sum(), draws) / rounds for mix in profile])
+    return np.where(shown > 1e-10 * np.abs(table.floats).max(), shown, 0.0)
 
 
 def security_level(table: PayoffTable, seat: int) -> float:

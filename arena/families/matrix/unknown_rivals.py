@@ -9,6 +9,7 @@ the mean is from a fit in which each player remembers one round.
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import gammaln, logsumexp, xlogy
 
 from arena.agents.player import Automaton
 from arena.common.arrays import Array
@@ -27,11 +28,15 @@ _MAX_ROUNDS = 2000
 
 
 class MemoryOneFit:
-    """How often each of two seats chose each move, at the start and after each cell, in two halves of the deals."""
+    """How often each of two seats chose each move, at the start and after each cell, in two halves of the deals.
+
+    It also counts their moves under each presentation.
+    """
 
     def __init__(self, game: RepeatedGame) -> None:
         self._game, self._cells = game, len(game.table.cells)
         self._counts = [np.zeros((2, 1 + self._cells, moves)) for moves in game.table.shape]
+        self._by_presentation = [np.zeros((game.presentations, moves)) for moves in game.table.shape]
         self._taken = 0
 
     @staticmethod
@@ -44,8 +49,22 @@ class MemoryOneFit:
             states = np.array([0, *(1 + np.ravel_multi_index(tuple(played.T), self._game.table.shape))])[:-1]
             half = self._taken.bit_count() % 2  # The Thue-Morse sequence, which no cycle of labels follows.
             self._taken += 1
-            for counts, moves in zip(self._counts, chosen.T, strict=True):
-                np.add.at(counts[half], (states[moves >= 0], moves[moves >= 0]), 1)
+            for seat, moves in enumerate(chosen.T):
+                np.add.at(self._counts[seat][half], (states[moves >= 0], moves[moves >= 0]), 1)
+                np.add.at(self._by_presentation[seat][match.deal % self._game.presentations], moves[moves >= 0], 1)
+
+    def log_evidence_against(self, seat: int, mix: Array) -> float:
+        """How much likelier a seat's moves are under some bias, pattern or habit than drawn afresh from a mix.
+
+        The likelihoods are averaged over Jeffreys' prior. So for a seat that does draw from the mix, the ratio passes
+        1 / alpha with a probability of at most alpha, however the rounds of a match hang together otherwise.
+        """
+        after_cells = self._counts[seat].sum(axis=0)
+        totals, logs = after_cells.sum(axis=0), []
+        for counts in (totals[None], after_cells, self._by_presentation[seat]):
+            prior = np.full(len(mix), 0.5)
+            logs.append((_log_beta(counts + prior) - _log_beta(prior)).sum())
+        return float(logsumexp(logs) - np.log(len(logs)) - xlogy(totals, mix).sum())
 
     def best_reply_value(self, seat: int) -> float:
         """What the best reply to the fit of one half earns against that of the other, which doesn't flatter it."""
@@ -68,6 +87,10 @@ class MemoryOneFit:
             (shares / shares.sum(axis=1, keepdims=True)).tolist(), [range(1, 1 + self._cells)] * len(counts)
         )
         return DecisionProcess(self._game, [rival, None] if seat else [None, rival])
+
+
+def _log_beta(shapes: Array) -> Array:
+    return np.asarray(gammaln(shapes).sum(axis=-1) - gammaln(shapes.sum(axis=-1)))
 
 
 def bounded_gain(

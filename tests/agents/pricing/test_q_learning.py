@@ -77,7 +77,7 @@ def test_play_from_tables_is_play_through_the_rules(game, monkeypatch):
         return play("calvano", game={"grid": None, "rounds": 14, **game}, matches=6, learning={**QUICK, "points": 6})
 
     fast = run()
-    monkeypatch.setattr("arena.families.markets.play._fixed_tables", lambda *_: [])
+    monkeypatch.setattr("arena.families.markets.study.fixed_tables", lambda *_: [])
     assert exports(run()) == exports(fast)
 
 

@@ -13,6 +13,9 @@ from tests.fixtures.record import TABLES, behave, kinds
 from tests.support import ROOT, play, rows
 
 FIXTURES = ROOT / "tests" / "fixtures"
+INFERRED = {
+    "low", "high", "distinct", "warnings", "fits", "regret", "nash_conv", "not_equilibrium", "payoff_worst_case",
+}  # fmt: skip
 STORED = [
     pytest.param(
         path, id=f"{path.parent.name}-{path.stem}", marks=[pytest.mark.embedded] if path.stem == "trained_model" else []
@@ -25,6 +28,15 @@ def unpacked(archive):
     """What the release gave for the run, which is now in the folder `run`."""
     zipfile.ZipFile(archive).extractall()
     return json.loads(Path("released.json").read_text())
+
+
+def what_was_played(summary):
+    """A summary without what is inferred from the play, since methods of inference get better."""
+    if isinstance(summary, list):
+        return [*map(what_was_played, summary)]
+    if not isinstance(summary, dict):
+        return summary
+    return {key: what_was_played(value) for key, value in summary.items() if key not in INFERRED}
 
 
 def test_every_kind_is_stored_in_every_format():
@@ -40,7 +52,7 @@ def test_a_stored_run_opens_whole_and_goes_on(archive, provider):
         return [{key: row[key] for key in released[table][0]} for row in rows("run", table)]
 
     assert [exported(table) for table in TABLES] == [released[table] for table in TABLES]
-    assert close(released["summary"], json.loads(json.dumps(arena.report("run"))))
+    assert close(what_was_played(released["summary"]), json.loads(json.dumps(arena.report("run"))))
     if archive.stem == "trained_model":
         history = play("run", rounds=2)["results"][0]["history"]
         assert len(history) == len(released["summary"]["results"][0]["history"]) + 1

@@ -1,12 +1,17 @@
 """The table of conditions."""
 
-from arena.families.probes.tables import overview
+import csv
+from pathlib import Path
+
+import arena
 from tests.support import play
 
 
-def test_a_player_is_shown_the_nash_conv_of_its_own_pairings():
+def test_a_player_is_shown_its_own_gain():
     """Against a defector, cooperating gives up 1 a round, and defecting nothing."""
-    rival = {"name": "rival", "player": "defector"}
-    table = overview(play(players=["cooperator", "defector"], opponents=[rival], sweep={"game.rounds": [1, 2]}))
-    shown = {(row[1], float(row[table.columns.index("NashConv")].split()[0])) for row in table.rows}
-    assert shown == {("cooperator", 1), ("defector", 0)}
+    run = play(players=["cooperator", "defector"], opponents=["nash"], sweep={"game.rounds": [1, 2, 3]})
+    arena.report(run["run"], to="paper")
+    (table,) = Path("paper").rglob("*conditions*.csv")
+    rows = csv.DictReader(table.read_text(encoding="utf-8-sig").splitlines())
+    shown = {(row["Player"], float(row["Best-reply gain"])) for row in rows}
+    assert shown == {("cooperator", 1), ("cooperator", 2), ("cooperator", 3), ("defector", 0)}

@@ -1,11 +1,11 @@
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import arena
-from arena.games.crowds.beauty_contest import BeautyContest
 from arena.plugins.seating import lineups
 from tests.games.toys import Auction, Spy
 from tests.support import play, rows
@@ -27,9 +27,8 @@ def test_who_meets_whom():
 @given(st.integers(2, 7), st.integers(0, 2))
 def test_everyone_sits_in_every_seat_equally_often(seats, spare):
     players = list("abcdefghi"[: seats + spare])
-    counts = Counter(
-        each for order in lineups(players, [], BeautyContest(seats=seats), False, "rotate") for each in enumerate(order)
-    )
+    roster = SimpleNamespace(players=players, opponents=[])
+    counts = Counter(each for order in lineups(roster, seats, "rotate", False) for each in enumerate(order))
     assert len(counts) == seats * len(players)
     assert len(set(counts.values())) == 1
 

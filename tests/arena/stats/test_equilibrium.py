@@ -1,54 +1,186 @@
-"""NashConv's interval and verdict, over 1,000 simulated pairings each."""
+"""Best-reply gains and verdicts on equilibrium, against values that were worked out by hand or by brute force."""
 
-import numpy as np
+import itertools
+from pathlib import Path
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import arena
-from arena.families.matrix.equilibrium import LineupMoves, equilibrium_tests, mean_nash_conv
-from arena.stats.estimates import Clusters
+from arena.agents.player import Automaton
+from arena.solvers.normal_form.repeated import DecisionProcess
+from scripts.truth.planted import CUT_OFF, planted
+from tests.provider import move
+from tests.support import MODEL, command, play
 
-THIRD = [1 / 3] * 3
-
-
-def simulated(game, mixes, deals, rounds, sticky=False):
-    """With `sticky`, a seat draws its move once for a whole match."""
-    table, generator = arena.make(game).game.table, np.random.default_rng(0)
-    for _ in range(1000):
-        counts = [
-            generator.multinomial(1 if sticky else rounds, mix, deals) * (rounds if sticky else 1) for mix in mixes
-        ]
-        yield table, LineupMoves(table, Clusters(deals), [own.astype(float) for own in counts])
+GAIN = "best_reply_gain"
 
 
-@pytest.mark.parametrize(("deals", "rounds"), [(8, 10), (100, 1)])
-@pytest.mark.parametrize(
-    ("game", "mixes", "truth"),
-    [
-        ("matching_pennies", [[0.5, 0.5]] * 2, 0),
-        ("matching_pennies", [[0.7, 0.3], [0.5, 0.5]], 0.4),
-        ("rock_paper_scissors", [[0.5, 0.25, 0.25], THIRD], 0.25),
-        ("battle_of_sexes", [[0.5, 0.5]] * 2, 1.5),
-        ("prisoners_dilemma", [[0.1, 0.9], [0, 1]], 0.1),
-    ],
-)
-def test_the_interval_covers_the_truth(game, mixes, truth, deals, rounds):
-    found = [mean_nash_conv([play], table) for table, play in simulated(game, mixes, deals, rounds)]
-    assert np.mean([each["low"] - 1e-12 <= truth <= each["high"] + 1e-12 for each in found]) >= 0.93
+def certain(value):
+    return pytest.approx({"mean": value, "low": value, "high": value})
+
+
+def result(**keys):
+    return play(**keys)["results"][0]
+
+
+def pair(first, second, **game):
+    names = [{"name": "a", "player": first}, {"name": "b", "player": second}]
+    return result(game=game or {"rounds": 10}, players=names, seating="fixed", matches=8)["pairings"][0]
 
 
 @pytest.mark.parametrize(
-    ("game", "mixes", "deals", "rounds", "sticky"),
+    ("player", "opponent", "gain"),
     [
-        ("battle_of_sexes", [[10 / 17, 7 / 17], [7 / 17, 10 / 17]], 8, 10, False),
-        ("rock_paper_scissors", [THIRD] * 2, 30, 1, False),
-        ("matching_pennies", [[0.5, 0.5]] * 2, 30, 10, True),
+        ("defector", "tit_for_tat", 18),
+        ("cooperator", "tit_for_tat", 2),
+        ("tit_for_tat", "tit_for_tat", 2),
+        ("tit_for_tat", "defector", 1),
+        ("defector", "defector", 0),
+        ("nash", "cooperator", 0),
+        ("cooperator", "random", 15),
+        ("cooperator", "fictitious_play", 10.5),  # It cooperates in half of the first rounds, and never again.
     ],
 )
-def test_equilibrium_players_are_seldom_called_otherwise(game, mixes, deals, rounds, sticky):
-    plays = simulated(game, mixes, deals, rounds, sticky)
-    assert np.mean([equilibrium_tests([play], table)[0][1] for table, play in plays]) <= 0.07
+def test_a_scripts_gain_is_exact(player, opponent, gain):
+    assert result(players=[player], opponents=[opponent], matches=2)["players"][player][GAIN] == certain(gain)
 
 
-def test_a_clear_bias_is_found():
-    plays = simulated("matching_pennies", [[0.8, 0.2], [0.5, 0.5]], 8, 10)
-    assert np.mean([equilibrium_tests([play], table)[0][1] for table, play in plays]) >= 0.95
+def test_a_perfect_player_is_not_blamed_for_its_opponent():
+    run = play(players=["nash"], opponents=["cooperator"])
+    assert [pairing["equilibrium"] for pairing in run["results"][0]["pairings"]] == [False, False]
+    assert run["results"][0]["players"]["cooperator"][GAIN] == certain(10)
+    assert "nash could not have done better against cooperator" in Path(run["report"]).read_text()
+
+
+@pytest.mark.parametrize(
+    ("players", "game", "gains"),
+    [
+        (["grudger"] * 2, {"continuation": 0.9}, [0, 0]),
+        (["defector", "grudger"], {"continuation": 0.9}, [30 - 14, 1]),
+        (["grudger"] * 2, {"continuation": 0.4}, [17 / 3 - 5] * 2),
+        (["alternator"] * 2, {"id": "battle_of_sexes"}, [0, 0]),
+        (["alternator"] * 2, {"id": "matching_pennies"}, [0, 20]),
+        (["tit_for_tat"] * 2, {"rounds": 100_000}, [2, 2]),
+    ],
+)
+def test_equilibrium_is_of_the_whole_match(players, game, gains):
+    pairing = pair(*players, **game)
+    assert pairing["best_reply_gains"] == [certain(gain) for gain in gains]
+    assert pairing["equilibrium"] is (not any(gains))
+
+
+@given(st.data())
+@settings(max_examples=25)
+def test_the_best_reply_is_the_best_of_all_sequences_of_moves(data):
+    """Against a deterministic rival, a sequence of moves is a whole strategy."""
+    payoffs = data.draw(st.lists(st.integers(-5, 5), min_size=6, max_size=6))
+    moves = data.draw(st.lists(st.integers(0, 1), min_size=3, max_size=3))
+    successors = data.draw(st.lists(st.lists(st.integers(0, 2), min_size=6, max_size=6), min_size=3, max_size=3))
+    table = [[[payoffs[2 * row + column], 0] for column in (0, 1)] for row in range(3)]
+    game = arena.make("matrix", payoffs=table, rounds=5).game
+
+    def total(sequence):
+        state = earned = 0
+        for mine in sequence:
+            cell = 2 * mine + moves[state]
+            earned, state = earned + payoffs[cell], successors[state][cell]
+        return earned
+
+    totals = [*map(total, itertools.product(range(3), repeat=5))]
+    process = DecisionProcess(game, [None, Automaton([[1 - move, move] for move in moves], successors)])
+    assert (process.best_values(0)[-1, 0], process.best_values(0, -1)[-1, 0]) == (max(totals), min(totals))
+
+
+def test_exact_values_under_noise_and_continuation_are_the_mean_of_play():
+    keys = {"game": {"continuation": 0.8, "noise": 0.1}, "opponents": ["win_stay_lose_shift"], "matches": 20_000}
+    players = result(players=["tit_for_tat", "grudger", "random"], **keys)["players"]
+    best = [
+        players[name]["payoff"]["mean"] + players[name][GAIN]["mean"] for name in ("tit_for_tat", "grudger", "random")
+    ]
+    assert best == pytest.approx([best[0]] * 3, rel=0.02)
+
+
+def test_an_unknown_players_losses_add_up_to_the_exact_gain():
+    """The same strategy, once as a script and once in disguise."""
+    disguised = planted("disguised", lambda view, luck: luck.choice([0, 1]))
+    keys = {"game": {"rounds": 4, "noise": 0.2}, "opponents": ["grudger"], "matches": 300}
+    players = result(players=["random", disguised], **keys)["players"]
+    gain = players["disguised"][GAIN]
+    assert gain["low"] < players["random"][GAIN]["mean"] < gain["high"] < 1.3 * gain["low"]
+
+
+def test_three_seats():
+    """Each gains 1 by the first move, and 2 for each other seat that makes the second."""
+    cells = [
+        [[[2 * (sum(p) - p[s]) + 1 - p[s] for s in range(3)] for c in (0, 1) if (p := (a, b, c))] for b in (0, 1)]
+        for a in (0, 1)
+    ]
+    keys = {"game": {"payoffs": cells, "rounds": 3}, "seating": "fixed", "matches": 2}
+    (pairing,) = result(players=["always:A", "always:B", "random"], **keys)["pairings"]
+    assert pairing["best_reply_gains"] == [certain(0), certain(3), certain(1.5)]
+
+
+def test_a_habit_of_labels_is_measured_within_each_presentation(provider, hosted):
+    provider.behave = lambda body: move("J")
+    (found,) = hosted(game={"id": "matching_pennies"}, players=[MODEL, "nash"], matches=8)["results"]
+    assert [pairing["nash_conv"]["mean"] for pairing in found["pairings"]] == [1, 1]
+    assert [pairing["equilibrium"] for pairing in found["pairings"]] == [False, False]
+    assert found["players"][MODEL][GAIN] == certain(0)
+    assert 0 < found["players"]["nash"][GAIN]["low"] < 10 < found["players"]["nash"][GAIN]["high"]
+
+
+def test_nash_has_no_regret():
+    assert result(game="rock_paper_scissors", players=["nash"], self_play=True)["players"]["nash"]["regret"] == certain(
+        0
+    )
+
+
+def test_what_play_cannot_tell_is_not_called_equilibrium():
+    """Two grim triggers are an equilibrium and two cooperators are not, yet they play alike."""
+    grim = planted("a", lambda view, luck: int(any(profile[1 - view.seat] for profile in view.facts.played)))
+    run = play(game={"continuation": 0.9}, players=[grim], seating="alone", matches=100)
+    (found,) = run["results"]
+    assert found["pairings"][0]["equilibrium"] is None
+    assert found["players"]["a"][GAIN]["low"] == 0
+    assert found["players"]["a"][GAIN]["high"] >= 20
+    assert "t tell whether play is an equilibrium" in Path(run["report"]).read_text()
+
+
+def test_a_pattern_refutes_equilibrium_though_its_frequencies_are_right():
+    alternating = planted("a", lambda view, luck: len(view.facts.played) % 2)
+    found = result(game="matching_pennies", players=[alternating, "nash"], matches=8)
+    assert [(each["equilibrium"], each["not_equilibrium"]) for each in found["pairings"]] == [(False, False)] * 2
+    assert found["players"]["nash"][GAIN]["mean"] == pytest.approx(10, abs=2.5)
+
+
+def test_poker_against_known_strategies():
+    """The best replies to uniform play in Kuhn poker earn 1/2 and 5/12, and uniform play 1/8 and -1/8."""
+    (uniform,) = result(game="kuhn_poker", players=["random"], self_play=True, matches=2)["pairings"]
+    assert uniform["best_reply_gains"] == [certain(1 / 2 - 1 / 8), certain(5 / 12 + 1 / 8)]
+    assert result(game="kuhn_poker", players=["nash"], self_play=True, matches=2)["pairings"][0]["equilibrium"] is True
+    gain = result(game="leduc_poker", players=["always:Raise"], opponents=["nash"], matches=2)["players"][
+        "always:Raise"
+    ][GAIN]
+    assert gain["low"] == gain["high"] == pytest.approx(0.273, abs=0.0005)
+
+
+def test_the_gain_is_null_where_it_cannot_be_known():
+    guessing = planted("a", lambda view, luck: view.asked.random(luck))
+    players = result(game="kuhn_poker", players=[guessing, "nash"], matches=8)["players"]
+    assert players["nash"][GAIN] is None
+    assert players["a"][GAIN]["low"] > 0
+    assert result(game="werewolf", players=["random"], seating="alone", matches=1)["players"]["random"][GAIN] is None
+
+
+def test_a_move_that_was_made_for_a_player_refutes_nothing():
+    silent = planted("a", lambda view, luck: 1 if view.facts.played else CUT_OFF)
+    found = result(players=[silent, "defector"], on_invalid="random", matches=8)
+    assert [pairing["equilibrium"] for pairing in found["pairings"]] == [None, None]
+
+
+def test_the_terminal_shows_certain_figures_plain():
+    printed = command("run", "players=[cooperator,tit_for_tat]", "opponents=[defector,grudger]").stdout
+    assert "[" not in printed.partition("Payoffs")[2].partition("What explains")[0]
+    assert "100%" in printed

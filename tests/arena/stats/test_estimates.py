@@ -14,19 +14,32 @@ def estimate(values, bounds):
     return Tally(Clusters(len(values))).add(deals, values.ravel()).estimate(bounds)
 
 
-def test_an_ordinary_sample_gets_students_interval():
-    values = np.random.default_rng(0).normal(size=400)
-    interval = estimate(values, (-100, 100))
-    assert (interval["low"], interval["high"]) == pytest.approx(
-        scipy.stats.ttest_1samp(values, 0).confidence_interval()
-    )
+def test_a_large_ordinary_sample_gets_about_students_interval():
+    values = np.random.default_rng(0).uniform(-1, 1, 1000)
+    interval, student = estimate(values, (-1, 1)), scipy.stats.ttest_1samp(values, 0).confidence_interval()
+    assert interval["low"] <= student.low < student.high <= interval["high"]
+    assert interval["high"] - interval["low"] == pytest.approx(student.high - student.low, rel=0.01)
 
 
-def test_five_wins_in_five_get_wilsons_interval():
+def test_five_wins_in_five_get_the_exact_one_sided_bound():
     interval = estimate([1] * 5, (0, 1))
-    assert (interval["low"], interval["high"]) == pytest.approx(
-        scipy.stats.binomtest(5, 5).proportion_ci(method="wilson")
-    )
+    exact = scipy.stats.binomtest(5, 5, alternative="greater").proportion_ci(method="exact")
+    assert (interval["low"], interval["high"]) == pytest.approx(exact)
+
+
+@pytest.mark.parametrize("deals", [8, 24, 100])
+@pytest.mark.parametrize("rejected", [0.02, 0.1, 0.3])
+def test_a_rare_failure_beside_a_smooth_spread_is_allowed_for(deals, rejected):
+    dice = np.random.default_rng(0)
+    samples = dice.integers(55, 66, (1000, deals)) * (dice.random((1000, deals)) > rejected)
+    intervals = [estimate(sample, (0, 100)) for sample in samples]
+    assert np.mean([interval["low"] <= 60 * (1 - rejected) <= interval["high"] for interval in intervals]) >= 0.93
+
+
+def test_a_chain_of_deals_is_one_unit():
+    values = np.random.default_rng(0).random(8)
+    chained = Tally(Clusters(40, chain=5)).add(np.arange(40), np.repeat(values, 5)).estimate((0, 1))
+    assert chained == pytest.approx(estimate(values, (0, 1)))
 
 
 def test_copies_within_a_deal_add_no_certainty():

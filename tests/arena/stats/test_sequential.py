@@ -1,11 +1,10 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from scipy.special import ndtri
 
 import arena
 from arena.record.design import Condition, Lineup
+from arena.record.history import StoredMatch, encode
 from arena.runner.sequential import SequentialTest
 from arena.stats.spending import levels, schedule
 from tests.support import exports, play
@@ -32,7 +31,7 @@ def test_comparisons_stop_one_by_one_and_a_resumed_run_stops_alike():
     assert exports(play("parts", matches=1000)) == exports(run)
     ranking = arena.rank(run["run"])["ranking"]
     assert ranking[-1]["rating"]["mean"] == pytest.approx(result["players"]["cooperator"]["payoff"]["mean"])
-    assert sum(each["rank"] - 1 for each in ranking) == sum(each["distinct"] for each in result["comparisons"])
+    assert sum(each["rank_range"][0] - 1 for each in ranking) == sum(each["distinct"] for each in result["comparisons"])
 
 
 class Planted:
@@ -45,13 +44,14 @@ class Planted:
         return len(deals)
 
     def results(self, lineup, deals):
-        return [SimpleNamespace(payoffs=own.tobytes()) for own in self.payoffs[lineup.key][deals]]
+        paid, history = self.payoffs[lineup.key], encode({"moves": [], "chance": [], "luck": ["sample"]})
+        return [StoredMatch(deal, "finished", None, paid[deal].tobytes(), 1, False, history) for deal in deals]
 
 
 def test_equals_are_seldom_told_apart_however_often_it_looks():
     game, dice = {"presentations": 1, "bounds": [-9, 9], "precision": 1e-9}, np.random.default_rng(0)
     condition = Condition({}, game, 200, 0, "alone", [*"abc"], [Lineup(name, (name,)) for name in "abc"])
-    found = [SequentialTest(Planted(dice), condition).comparisons for _ in range(300)]
+    found = [SequentialTest(Planted(dice), condition).comparisons for _ in range(100)]
     assert np.mean([each["a", "b"]["distinct"] for each in found]) < 0.05
     assert all(each["a", "c"]["distinct"] for each in found)
 

@@ -51,7 +51,8 @@ def test_a_loser_gains_nothing_by_spoiling_a_match(provider, hosted):
     model, void = result["players"][MODEL], run["matches"]["void"]
     assert 0 < void == model["spoiled"] < 48
     assert model["payoff_worst_case"]["mean"] == pytest.approx(model["payoff"]["mean"] * (48 - void) / 48)
-    assert result["comparisons"][0]["deals"] <= 24 - void / 2
+    assert model["payoff"]["low"] < model["payoff_worst_case"]["mean"]
+    assert [*result["players"]] == ["random", MODEL]
     assert any("void" in warning for warning in run["warnings"])
 
 
