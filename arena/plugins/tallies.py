@@ -124,6 +124,7 @@ class SeatTallies:
 
     def with_luck(self, lineup: Lineup, sample: Sample) -> Sample:
         """A sample of one lineup's finished matches, with what is known of their luck."""
+        sample = replace(sample, is_chained=self.condition.is_chained(lineup))
         if self.is_certain(lineup) and _is_constant(sample.lower) and _is_constant(sample.upper):
             return replace(sample, scale=Scale(sample.lower.mean, sample.upper.mean))
         # Labels go round in a fixed order, so they are no draw that could move all of a deal's matches at once.

@@ -47,6 +47,11 @@ class Condition:
         """How many consecutive deals build on each other."""
         return min(self.game.get("chain") or self.matches, self.matches) if self.game.get("reflects") else 1
 
+    def is_chained(self, lineup: Lineup) -> bool:
+        """Whether a player of a lineup carries lessons from deal to deal. Format 1 doesn't say which do."""
+        reflecting = self.game.get("reflects", ())
+        return reflecting is True or any(name in reflecting for name in lineup.players)
+
     def counts_for(self, name: str, lineup: Lineup) -> bool:
         """Whether a lineup counts for a player's figures. One who is an opponent too is judged on the same field."""
         opponents = self.game.get("opponents")

@@ -104,11 +104,14 @@ class PlannedCondition:
         return self._task == "play" and not is_decided
 
     @property
+    def _reflecting(self) -> list[str]:
+        players = {name: entrant.player for name, entrant in self._roster.entrants.items()}
+        return sorted(name for name, player in players.items() if isinstance(player, ModelPlayer) and player.reflection)
+
+    @property
     def _chain(self) -> int | None:
         """The number of deals after which a model that reflects starts afresh."""
-        players = [entrant.player for entrant in self._roster.entrants.values()]
-        reflects = any(isinstance(player, ModelPlayer) and player.reflection for player in players)
-        return self._design.chain if reflects and self._task == "play" else None
+        return self._design.chain if self._reflecting and self._task == "play" else None
 
     def _default_matches(self) -> int:
         if self._config["precision"] and self._task == "play":
@@ -172,7 +175,7 @@ class PlannedCondition:
         facts = describe(self._game) | dict(self._study.rule_facts()) | dict(self._study.condition_facts(self._roster))
         opponents = self._roster.opponents
         optional = {
-            "reflects": any(matchup.reflects for matchup in self.matchups),
+            "reflects": self._reflecting,
             "chain": self._chain,
             "opponents": opponents if set(opponents) & set(self._roster.players) else None,
             "known": self._known() if self._task == "play" else None,

@@ -43,7 +43,7 @@ class Clusters:
     """The independent units of a condition: its deals, or, past 1,000, runs of consecutive deals.
 
     Runs of independent deals are independent too, so intervals stay valid while memory stays flat. Where each deal
-    builds on the last, in chains of `chain` deals, a cluster holds whole chains.
+    builds on the last, in chains of `chain` deals, no cluster straddles two chains.
     """
 
     deals: int
@@ -51,7 +51,7 @@ class Clusters:
 
     @functools.cached_property
     def size(self) -> int:
-        return self.chain * math.ceil(self.deals / self.chain / MAX_CLUSTERS)
+        return 1 if self.deals <= MAX_CLUSTERS else self.chain * math.ceil(self.deals / self.chain / MAX_CLUSTERS)
 
     @functools.cached_property
     def count(self) -> int:
@@ -59,6 +59,12 @@ class Clusters:
 
     def sum(self, deals: Array, values: Array | None = None) -> Array:
         return np.bincount(deals // self.size, values, self.count)
+
+    def by_chain(self, sums: Array) -> Array:
+        """Rows by cluster, added up so that each holds whole chains."""
+        if self.size >= self.chain:
+            return sums
+        return np.asarray(np.add.reduceat(sums, np.arange(0, len(sums), self.chain)))
 
 
 class Tally:
@@ -114,9 +120,9 @@ class Tally:
         are only the usual range, and the interval may pass them. `draws_per_deal` is how many independent draws of
         luck a deal's mean rests on.
         """
-        seen = self.weights > 0
-        sums, weights = self.sums[seen], self.weights[seen]
-        count = int(seen.sum())
+        sums, weights = self.clusters.by_chain(self.sums), self.clusters.by_chain(self.weights)
+        sums, weights = sums[weights > 0], weights[weights > 0]
+        count = len(sums)
         if not count:
             return None
         mean, means = self.mean, sums / weights
@@ -130,7 +136,7 @@ class Tally:
             return within((least, most), mean, least, most)
         error = math.sqrt(((sums - mean * weights) ** 2).sum()) / weights.sum()
         by_spread = critical(count, alpha) * error * math.sqrt(count / (count - 1))
-        chains = min(count * self.clusters.size // self.clusters.chain, weights.sum())
+        chains = count * max(1, self.clusters.size // self.clusters.chain)
         unseen = unseen_share(min(chains * draws_per_deal, weights.sum()), alpha)
         below, above = (
             max(by_spread, math.hypot(float(ndtri(1 - alpha / 2)) * error, unseen * room))
@@ -181,8 +187,9 @@ class Slope:
 
     def estimate(self) -> Estimate | None:
         """The slope and its interval. None unless several clusters differ in x."""
-        n = self._moments[0].weights
-        x, y, xx, xy = (moment.sums for moment in self._moments)
+        by_chain = self._moments[0].clusters.by_chain
+        n = by_chain(self._moments[0].weights)
+        x, y, xx, xy = (by_chain(moment.sums) for moment in self._moments)
         if (count := int((n > 0).sum())) < 4:
             return None
         mean_x, mean_y = x.sum() / n.sum(), y.sum() / n.sum()

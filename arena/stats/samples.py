@@ -27,6 +27,7 @@ class Sample:
     # any, a deal is one draw.
     sources: Mapping[Hashable, float] = field(default_factory=dict)
     choices: int = 1  # If `lower` is the highest of several candidates, how many. Its level is divided among them.
+    is_chained: bool = True  # Whether the chains of its clusters bear on it, if they have any.
 
     @classmethod
     def of(cls, tally: Tally, scale: Scale) -> "Sample":
@@ -36,7 +37,8 @@ class Sample:
     @classmethod
     def constant(cls, value: float, like: Tally) -> "Sample":
         """A value that is certain, in as many matches as a tally has."""
-        return cls.of(Tally.of_sums(like.clusters, value * like.weights, like.weights), Scale(value, value))
+        tally = Tally.of_sums(like.clusters, value * like.weights, like.weights)
+        return cls(tally, tally, tally, Scale(value, value), is_chained=False)
 
     @classmethod
     def pooled(cls, clusters: Clusters, samples: Sequence["Sample"]) -> "Sample":
@@ -121,11 +123,19 @@ class Sample:
         if math.isclose(self.scale.low, self.scale.high, rel_tol=1e-12) and not self.is_bracketed:
             return certain(float(f"{mean:.14g}"))  # Without the rounding errors of a long sum.
         draws = 1 / max(self.sources.values(), default=1.0)
-        lower = self.scale.estimate(self.lower, alpha / self.choices, draws)
-        upper = self.scale.estimate(self.upper, alpha, draws) if self.is_bracketed or self.choices > 1 else lower
+        lower = self.scale.estimate(self._as_drawn(self.lower), alpha / self.choices, draws)
+        upper = lower
+        if self.is_bracketed or self.choices > 1:
+            upper = self.scale.estimate(self._as_drawn(self.upper), alpha, draws)
         if lower is None or upper is None:
             return None
         return Estimate(mean=mean, low=min(mean, lower["low"]), high=max(mean, upper["high"]))
+
+    def _as_drawn(self, tally: Tally) -> Tally:
+        clusters = tally.clusters
+        if self.is_chained or clusters.size >= clusters.chain:
+            return tally
+        return Tally.of_sums(Clusters(clusters.deals), tally.sums, tally.weights)
 
 
 def unpaired_gap(first: Sample, second: Sample, alpha: float = ALPHA) -> Estimate | None:
@@ -151,8 +161,8 @@ def unpaired_gap(first: Sample, second: Sample, alpha: float = ALPHA) -> Estimat
     return Estimate(mean=gap, low=gap - below, high=gap + above)
 
 
-def _weighted(samples: Sequence[Sample], weights: Sequence[float]) -> tuple[Scale, dict[Hashable, float], int]:
-    """The scale, the sources of luck and the choices of a weighted sum."""
+def _weighted(samples: Sequence[Sample], weights: Sequence[float]) -> tuple[Scale, dict[Hashable, float], int, bool]:
+    """The fields of a weighted sum from its scale on."""
     low = high = widths = 0.0
     moved: dict[Hashable, float] = defaultdict(float)
     is_bounded = all(math.isfinite(sample.scale.high - sample.scale.low) for sample in samples)
@@ -166,7 +176,8 @@ def _weighted(samples: Sequence[Sample], weights: Sequence[float]) -> tuple[Scal
     open_ended = any(sample.scale.open_ended for sample in samples)
     unknown = moved.pop(None, 0.0)  # That may move with any other.
     sources = {source: (width + unknown) / widths for source, width in moved.items()}
-    return Scale(low, high, open_ended), sources, max((sample.choices for sample in samples), default=1)
+    choices = max((sample.choices for sample in samples), default=1)
+    return Scale(low, high, open_ended), sources, choices, any(sample.is_chained for sample in samples)
 
 
 def _mean_of(tallies: Sequence[Tally]) -> Tally:

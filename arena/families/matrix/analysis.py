@@ -229,5 +229,5 @@ class MatrixAnalysis(Analysis):
         for lineup, seat in seats:
             for units in self._units[lineup]:
                 by_cluster = [self.clusters.sum(units.deals, column) for column in units.counts[seat].T]
-                counts[seat] = counts.get(seat, 0) + np.column_stack(by_cluster)
+                counts[seat] = counts.get(seat, 0) + self.clusters.by_chain(np.column_stack(by_cluster))
         return behaviour.fits(self._stage, counts)

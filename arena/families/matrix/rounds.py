@@ -50,11 +50,13 @@ class CooperationByRound:
 
     def of(self, name: str, tallies: SeatTallies) -> list[Stretch]:
         whole, stretches = tallies.of_player("cooperation", name), list[Stretch]()
-        is_fixed = whole.scale.low == whole.scale.high and not whole.is_bracketed
+        is_fixed = whole.scale.low == whole.scale.high
         clusters, deals = Clusters(self._deals, tallies.clusters.chain), np.arange(self._deals)
+        voids = clusters.sum(deals, whole.missing[deals // tallies.clusters.size] / tallies.clusters.size)
         for index, (cooperated, made) in enumerate(self._counts[name].transpose(2, 0, 1)):
             tally = Tally.of_sums(clusters, clusters.sum(deals, cooperated), clusters.sum(deals, made))
-            if estimate := replace(Sample.of(tally, SHARE), sources=whole.sources).estimate():
+            sample = replace(Sample.of(tally, SHARE), sources=whole.sources, is_chained=whole.is_chained)
+            if estimate := sample.with_missing(voids * self._width).estimate():
                 stretches.append(
                     Stretch(
                         rounds=[index * self._width + 1, min(self._rounds, (index + 1) * self._width)],

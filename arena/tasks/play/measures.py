@@ -149,12 +149,17 @@ class StoredMeasures:
         return roles
 
     def result(self, tallies: SeatTallies) -> StudyResult:
-        lucky = [lineup for lineup in self._lineups if not tallies.is_certain(lineup)]
+        lucky = [lineup for lineup in tallies.condition.lineups if not tallies.is_certain(lineup)]
         uncertain: set[CurveGroup] = {group for lineup in lucky for group in _curve_groups(lineup)}
+        voids: dict[CurveGroup, Array] = defaultdict(lambda: np.zeros(tallies.clusters.count))
+        for lineup in lucky if self._curves else ():
+            for group in _curve_groups(lineup):
+                voids[group] += tallies.sample("payoff", [(lineup, 0)]).missing
         curves: dict[CurveGroup, dict[str, Curve]] = {}
         for (group, name), by_step in self._curves.items():
             scale = Scale(*self._measures[name].limits)
-            if points := {step: value for step in sorted(by_step) if (value := scale.estimate(by_step[step]))}:
+            samples = {step: Sample.of(by_step[step], scale).with_missing(voids[group]) for step in sorted(by_step)}
+            if points := {step: value for step, sample in samples.items() if (value := sample.estimate())}:
                 values = [value if group in uncertain else certain(value["mean"]) for value in points.values()]
                 curves.setdefault(group, {})[name] = Curve(steps=[*points], values=values)
         study, roles = self._study, self.by_role(None, tallies)

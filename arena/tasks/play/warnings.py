@@ -51,8 +51,8 @@ def model_warnings(
     chains = [math.ceil(condition.matches / condition.chain) for condition in conditions if condition.chain > 1]
     if chains and min(chains) < USUAL_MATCHES:
         yield (
-            f"With +reflect the independent unit is the chain of deals, and with only {min(chains)} the intervals are "
-            "wide; raise matches, or lower chain."
+            f"With +reflect the independent unit is the chain of deals, and with only {min(chains)} that player's "
+            "intervals are wide; raise matches, or lower chain."
         )
     failed = any(count.status in ("invalid", "cut_off", "refused") for counts in calls.values() for count in counts)
     if failed and any(identity["settings"]["on_invalid"] == "random" for identity in record.note("identity").values()):
