@@ -50,7 +50,9 @@ def test_run_report_export_and_verify_agree():
 
 def test_the_tables_fit_80_columns_without_breaking_a_number(monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
-    done = command("run", "game=battle_of_sexes", "players=[suspicious_tit_for_tat,win_stay_lose_shift,nash]")
+    done = command(
+        "run", "game=battle_of_sexes", "players=[suspicious_tit_for_tat,win_stay_lose_shift,nash]", "matches=8"
+    )
     lines = done.stdout.splitlines()
     assert max(map(len, lines)) <= 80
     assert all(line.count("[") == line.count("]") for line in lines)

@@ -102,7 +102,9 @@ def equilibrium_findings(result: ConditionResult) -> Iterator[Finding]:
     if verdicts.keys() == {None}:
         yield "These matches can't tell whether play is an equilibrium."
     elif len(verdicts) == 1:
-        where = f"In all {verdicts.total():,} pairings, play" if verdicts.total() > 1 else "Play"
+        where = {1: "Play", 2: "In both pairings, play"}.get(
+            verdicts.total(), f"In all {verdicts.total():,} pairings, play"
+        )
         yield f"{where} is {'an' if verdicts[True] else 'not an'} equilibrium of the whole match."
     else:
         parts = [f"{word} in {verdicts[verdict]:,}" for verdict, word in _VERDICTS.items() if verdicts[verdict]]

@@ -114,14 +114,15 @@ def test_an_unreadable_move_can_void_its_match_and_lengths_may_differ():
 
 
 def test_our_own_export_comes_back_with_the_same_means():
-    run = play(game="rock_paper_scissors", players=["random", "fictitious_play", "always:Rock"])
+    run = play(game="rock_paper_scissors", players=["random", "fictitious_play", "always:Rock"], matches=8)
     arena.export(run["run"], "moves", to="moves.csv")
     (before,), (after,) = run["results"], arena.import_play("moves.csv", game="rock_paper_scissors")["results"]
     for name, player in before["players"].items():
-        assert [after["players"][name][key]["mean"] for key in ("payoff", "regret")] == pytest.approx(
-            [player[key]["mean"] for key in ("payoff", "regret")]
+        assert [after["players"][name][key]["mean"] for key in ("payoff", "payoff_per_round")] == pytest.approx(
+            [player[key]["mean"] for key in ("payoff", "payoff_per_round")]
         )
-    assert after["overall"]["nash_conv"]["mean"] == pytest.approx(before["overall"]["nash_conv"]["mean"])
+    joint = [{tuple(each["players"]): each["joint"] for each in result["pairings"]} for result in (before, after)]
+    assert joint[0] == joint[1]
 
 
 def test_akatas_data():

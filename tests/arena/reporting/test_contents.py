@@ -44,12 +44,14 @@ def _no_charts(monkeypatch):
 @pytest.mark.usefixtures("_no_charts")
 def test_findings_give_intervals_and_sizes():
     run = play(**DILEMMA, matches=40)
-    gap, earned, _ = findings(run)
-    assert re.fullmatch(
-        r"At the top, defector is ahead of tit_for_tat by 5\.0* \[.*\] a match \(40 paired deals\)\.", gap
-    )
-    assert re.match(r"defector earns 8\.0* \[.*\] a match \(40 deals\) and tit_for_tat earns 3\.0* ", earned)
-    assert "can't be told apart" in findings(play(players=["tit_for_tat", "grudger"]))[0]
+    gain, _, gap, earned, verdict = findings(run)
+    assert gain == "defector would have gained exactly 6 a match by the best reply to tit_for_tat."
+    assert gap == "At the top, defector is ahead of tit_for_tat by 5 a match (40 paired deals)."
+    assert earned == "defector earns 8 a match (40 deals) and tit_for_tat earns 3 a match (40 deals)."
+    assert verdict == "In both pairings, play is not an equilibrium of the whole match."
+    assert "earn exactly the same" in findings(play(players=["tit_for_tat", "grudger"]))[2]
+    sampled = findings(play(players=["tit_for_tat", "random"], matches=4))[2]
+    assert re.search(r"can't be told apart: the gap is [\d.]+ \[.*\] \(4 paired deals\)", sampled)
     assert cautions(run) == []
     points = run["results"][0]["players"]["tit_for_tat"]["by_round"]
     assert [(each["rounds"], each["cooperation"]["mean"]) for each in points] == [([n, n], n == 1) for n in range(1, 5)]

@@ -72,6 +72,6 @@ def test_a_scheduler_that_is_not_there():
 def test_a_script_needs_no_main_guard():
     Path("study.py").write_text(
         "import arena\n\ndef mine(view, luck):\n    return 0\n\n"
-        "print(arena.run(players=[mine, 'random'], workers=1)['matches']['finished'])\n"
+        "print(arena.run(players=[mine, 'random'], matches=8, workers=1)['matches']['finished'])\n"
     )
     assert subprocess.run([sys.executable, "study.py"], capture_output=True, text=True).stdout == "16\n"
