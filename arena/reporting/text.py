@@ -47,6 +47,12 @@ def interval(estimate: Estimate | None, share: bool = False) -> str:
     return f"{mean} [{low}, {high}]"
 
 
+def between(estimate: Estimate) -> str:
+    """The ends of an interval alone, where its mean would mislead."""
+    scale = max(abs(estimate["low"]), abs(estimate["high"]))
+    return f"between {figure(estimate['low'], scale)} and {figure(estimate['high'], scale)}"
+
+
 def short_names(names: Iterable[str]) -> dict[str, str]:
     """Models without their providers, where that leaves no two alike."""
     tails = {name: name.rstrip("/").rpartition("/")[2] if _MODEL.fullmatch(name) else name for name in names}

@@ -10,7 +10,7 @@ from arena.reporting.conditions.results import GAIN, ConditionResult
 from arena.reporting.drawing import intervals
 from arena.reporting.report import Finding, Term
 from arena.reporting.tables import Table
-from arena.reporting.text import count, figure, interval, seat_name
+from arena.reporting.text import between, count, interval, seat_name
 from arena.stats.estimates import Estimate, is_certain
 
 MOST_NAMED = 3  # The most players that get a finding each.
@@ -77,6 +77,7 @@ def gain_findings(result: ConditionResult) -> Iterator[Finding]:
         names = (
             [*dict.fromkeys([min(means, key=means.__getitem__), max(means, key=means.__getitem__)])] if means else []
         )
+    names.sort(key=lambda name: result.players[name].estimates.get(GAIN) is None)
     for name in names if has_gains(result) else ():
         player, gain = result.players[name], result.players[name].estimates.get(GAIN)
         rivals = [*player.against]
@@ -88,9 +89,8 @@ def gain_findings(result: ConditionResult) -> Iterator[Finding]:
             yield f"{who} could not have done better against {whom}: its best-reply gain is 0."
         elif is_certain(gain):
             yield f"{who} would have gained exactly {interval(gain)} a match by the best reply to {whom}."
-        elif _meets_unknown(result, name):
-            low, high = figure(gain["low"], gain["high"]), figure(gain["high"])
-            yield f"{who} would have gained between {low} and {high} a match by the best reply to {whom}{size}."
+        elif _meets_unknown(result, name) or result.has_voids(name):
+            yield f"{who} would have gained {between(gain)} a match by the best reply to {whom}{size}."
         else:
             yield f"{who} would have gained {interval(gain)} a match by the best reply to {whom}{size}."
 

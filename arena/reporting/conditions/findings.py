@@ -6,8 +6,8 @@ from arena.reporting.cells import text_of
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.conditions.tables import ahead, measured
 from arena.reporting.report import Finding
-from arena.reporting.text import count, interval
-from arena.stats.estimates import is_certain
+from arena.reporting.text import between, count, interval
+from arena.stats.estimates import Estimate, is_certain
 
 _SOURCES = {"random": "under random play", "blind": "under blind play", "equilibrium": "in equilibrium"}
 
@@ -41,14 +41,20 @@ def outcome_findings(result: ConditionResult) -> Iterator[Finding]:
             return
 
 
+def _stated(estimate: Estimate | None, has_voids: bool) -> str:
+    """Where matches are void, the mean of the others may be far off, so a sentence gives only the interval."""
+    return between(estimate) if estimate and has_voids else interval(estimate)
+
+
 def leader_findings(result: ConditionResult) -> Iterator[Finding]:
     """The first two in the order. One is said to lead only if their paired comparison shows it."""
     names, players = result.names, result.players
     best = [name for name in result.compared if players[name].estimates["payoff"]][:2]
     if not best or result.ablation:
         return
-    earned = " and ".join(
-        f"{names[name]} earns {interval(players[name].estimates['payoff'])} a match "
+    has_voids = any(map(result.has_voids, best))
+    earned = (", and " if has_voids else " and ").join(
+        f"{names[name]} earns {_stated(players[name].estimates['payoff'], has_voids)} a match "
         f"({count(players[name].deals or result.deals, 'deal')})"
         for name in best
     )
@@ -58,11 +64,11 @@ def leader_findings(result: ConditionResult) -> Iterator[Finding]:
             size = f" ({count(comparison['deals'], 'paired deal')})" if comparison["deals"] else ""
             both = f"{names[first]} and {names[second]}"
             if comparison["distinct"]:
-                yield f"At the top, {names[first]} is ahead of {names[second]} by {interval(gap)} a match{size}."
+                yield f"At the top, {names[first]} is ahead of {names[second]} by {_stated(gap, has_voids)} a match{size}."
             elif is_certain(gap):
                 yield f"At the top, {both} earn exactly the same."
             else:
-                voids = ", which allows for the void matches" if result.matches["void"] else ""
-                yield f"At the top, {both} can't be told apart: the gap is {interval(gap)}{size}{voids}."
+                voids = ", depending on how the void matches would have ended" if has_voids else ""
+                yield f"At the top, {both} can't be told apart: the gap is {_stated(gap, has_voids)}{size}{voids}."
     in_unlike_seats = len(best) > 1 and result.condition.seating == "fixed" and not result.comparisons
     yield f"{earned}, in seats that can't be compared." if in_unlike_seats else f"{earned}."

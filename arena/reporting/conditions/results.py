@@ -150,6 +150,10 @@ class ConditionResult:
     def exhibits(self) -> Sequence[Exhibit]:
         return self.study.exhibits if self.study else ()
 
+    def has_voids(self, name: str) -> bool:
+        """Whether a player had a seat in a void match, so that its means are of a selection."""
+        return any(pairing.matches["void"] for lineup, pairing in self.pairings.items() if name in lineup.players)
+
     def lineup_name(self, players: Sequence[str]) -> str:
         if self.condition.seating == "sides" and self.study:
             first, last = self.study.facts["sides"]
