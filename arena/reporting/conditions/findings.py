@@ -69,6 +69,7 @@ def leader_findings(result: ConditionResult) -> Iterator[Finding]:
                 yield f"At the top, {both} earn exactly the same."
             else:
                 voids = ", depending on how the void matches would have ended" if has_voids else ""
-                yield f"At the top, {both} can't be told apart: the gap is {_stated(gap, has_voids)}{size}{voids}."
+                stated = _stated(gap, has_voids)
+                yield f"At the top, {both} can't be told apart: the gap is {stated}{size}{voids}."
     in_unlike_seats = len(best) > 1 and result.condition.seating == "fixed" and not result.comparisons
     yield f"{earned}, in seats that can't be compared." if in_unlike_seats else f"{earned}."
