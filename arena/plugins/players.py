@@ -59,10 +59,7 @@ def build_entrant(entry: Any, config: Config, sources: Sources) -> Entrant:
         if head in study.players:
             return study.players[head](name, argument if colon else None, settings, config, sources)
     if head in scripted_players():
-        arguments: list[object] = [equilibrium_player] if head == Nash.name else []
-        if colon:
-            arguments.append(argument)
-        player = _construct(name, scripted_players()[head], arguments, settings)
+        player = scripted_player(name, head, argument if colon else None, settings)
         return Entrant(name, player, {"player": wanted, **settings})
     model, *modules = wanted.split("+")
     if is_python(wanted) and (not modules or sources.find(wanted.rpartition(":")[0]).exists()):
@@ -79,6 +76,14 @@ def build_entrant(entry: Any, config: Config, sources: Sources) -> Entrant:
     error = unknown("player", head, [*scripted_players(), HUMAN, *presets("player")])
     hint = "" if "did you mean" in str(error) else ", or name a model with its provider, as in openai/gpt-5.4-mini"
     raise InputError(f"{error}{hint}")
+
+
+def scripted_player(name: str, kind: str, argument: str | None, settings: Config) -> Player:
+    """A built-in script, from what stands before and after the colon in its text."""
+    arguments: list[object] = [equilibrium_player] if kind == Nash.name else []
+    if argument is not None:
+        arguments.append(argument)
+    return _construct(name, scripted_players()[kind], arguments, settings)
 
 
 def _responses(argument: str, sources: Sources) -> dict[str, Response]:

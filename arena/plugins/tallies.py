@@ -105,11 +105,10 @@ class SeatTallies:
 
     def _luck_in(self, lineup: Lineup, matches: Sequence[StoredMatch]) -> set[Hashable]:
         """The sources of luck in a lineup's matches. Where the record doesn't tell, it may be any."""
-        unknown: list[int | str] = [CHANCE, *range(len(lineup.players))]
-        if matches[0].packed:
-            sources = {source for seat in self.condition.known(lineup) for source in seat.get("luck", unknown)}
-        else:
-            sources = {source for match in matches for source in decode(match.history).get("luck", unknown)}
+        anything: list[int | str] = [CHANCE, *range(len(lineup.players))]
+        sources = {source for seat in self.condition.known(lineup) for source in seat.get("luck", anything)}
+        if not matches[0].packed:
+            sources = {source for match in matches for source in decode(match.history).get("luck", sources)}
         return {lineup.key if source == SAMPLE else source for source in sources}
 
     # Reading them out.

@@ -16,7 +16,7 @@ _SEATING = {
     "panel": "each subject met the same questions",
 }
 _INVALID = {
-    "void": "the match was void, and was left out of the estimates",
+    "void": "the match was void and left out of the means, and intervals allow for how it could have ended",
     "forfeit": "it forfeited the match",
     "random": "a random move was made for it, and marked as such",
 }
@@ -79,7 +79,9 @@ def methods(record: Record) -> str:
             rules = _listed((_INVALID[stored["settings"]["on_invalid"]] for stored in identities), ", or ")
             sentences.append(f"Where a model made no legal move, {rules}.")
     if task != "audit":
-        sentences.append("Intervals are 95% intervals, clustered by deal.")
+        sentences.append("Intervals are 95% intervals, clustered by deal, which allow for outcomes that were not seen.")
+        if chains := [count(condition.chain, "deal") for condition in conditions if condition.chain > 1]:
+            sentences.append(f"Lessons passed along chains of {_listed(chains, ' or ')}, which are then the clusters.")
         if any(len(condition.players) > 1 for condition in conditions):
             paired = "paired by deal and " if all(condition.paired for condition in conditions) else ""
             rule = "Holm's rule, and for repeated looks by alpha spending" if widths else "Bonferroni's rule"

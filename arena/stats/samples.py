@@ -83,6 +83,11 @@ class Sample:
         lower, upper = (moved(self.lower), moved(self.upper)) if self.is_bracketed else (seen, seen)
         return replace(self, seen=seen, lower=lower, upper=upper, scale=scale)
 
+    def short_of(self, target: float) -> "Sample":
+        """By how much each value that was seen falls short of a target."""
+        gaps = Tally.of_sums(self.seen.clusters, target * self.seen.weights - self.seen.sums, self.seen.weights)
+        return Sample.of(gaps, Scale(target - self.scale.high, target - self.scale.low))
+
     def with_missing(self, counts: Array) -> "Sample":
         """The same with so many more matches in each cluster, of which only the scale is known, if it has two ends."""
         if not counts.any() or not math.isfinite(self.scale.high - self.scale.low):

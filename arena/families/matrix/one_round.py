@@ -135,16 +135,17 @@ class OneRound:
             for choice in (held_out, with_hindsight)
         )
         least = np.average(self._ends(seats, held_out)[:, 0], weights=weights)
-        most = np.average(self._ends(seats, with_hindsight)[:, 1], weights=weights)
-        seen, scale = tally(values), Scale(float(min(least, most)), float(most))
+        seen = tally(values)
         in_doubt = [seat for seat in seats if not all("mix" in facts for facts in _without(self._known, seat))]
         if self._is_certain or not in_doubt:
-            return Sample.of(seen, scale)
+            most = np.average(self._ends(seats, held_out)[:, 1], weights=weights)
+            return Sample.of(seen, Scale(float(least), float(most)))
+        most = sum(self._ends([seat], [np.arange(self._game.table.shape[seat])])[:, 1].max() for seat in seats)
         # A move that can't lose needs no choosing. Any other is the best of the moves, in the best of the groupings.
         choices = (
             len(self._groupings) * math.prod(self._game.table.shape[seat] for seat in in_doubt) if least < 0 else 1
         )
-        return Sample(seen, seen, tally(flattered), scale, choices=choices)
+        return Sample(seen, seen, tally(flattered), Scale(float(least), float(most)), choices=choices)
 
     def _ends(self, seats: Sequence[int], choice: Sequence[Array]) -> Array:
         """By unit, the least and the most that these seats can gain together in a round by the moves of a choice."""

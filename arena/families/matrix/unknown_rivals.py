@@ -20,7 +20,7 @@ from arena.games.matrix.repeated import RepeatedGame
 from arena.record.history import StoredMatch
 from arena.solvers.normal_form.best_response import own_first
 from arena.solvers.normal_form.repeated import DecisionProcess
-from arena.stats.estimates import Scale, Tally
+from arena.stats.estimates import Scale
 from arena.stats.samples import Sample
 
 _MAX_CELLS = 36  # Of a game that is fitted.
@@ -98,13 +98,8 @@ def bounded_gain(
 ) -> Sample:
     """A seat's gain, from its payoffs in the finished matches and from its regret in their last rounds."""
     earned, length = payoff.seen, mean_length(game)
-
-    def short_of(total: float) -> Sample:
-        gaps = Tally.of_sums(earned.clusters, total * earned.weights - earned.sums, earned.weights)
-        return Sample.of(gaps, Scale(total - payoff.scale.high, total - payoff.scale.low))
-
-    most = short_of(length * float(game.stage.floats[..., seat].max()))
-    least = short_of(length * security_level(game.stage, seat))
+    most = payoff.short_of(length * float(game.stage.floats[..., seat].max()))
+    least = payoff.short_of(length * security_level(game.stage, seat))
     if last_round and last_round.seen.mean >= least.seen.mean:
         least = last_round
     fitted = fit.best_reply_value(seat) - earned.mean if fit else least.seen.mean

@@ -62,14 +62,13 @@ def leader_findings(result: ConditionResult) -> Iterator[Finding]:
         if {*comparison["players"]} == {*best} and comparison["difference"]:
             first, second, gap = ahead(comparison, result)
             size = f" ({count(comparison['deals'], 'paired deal')})" if comparison["deals"] else ""
-            both = f"{names[first]} and {names[second]}"
+            both, stated = f"{names[first]} and {names[second]}", _stated(gap, has_voids)
             if comparison["distinct"]:
-                yield f"At the top, {names[first]} is ahead of {names[second]} by {_stated(gap, has_voids)} a match{size}."
+                yield f"At the top, {names[first]} is ahead of {names[second]} by {stated} a match{size}."
             elif is_certain(gap):
                 yield f"At the top, {both} earn exactly the same."
             else:
                 voids = ", depending on how the void matches would have ended" if has_voids else ""
-                stated = _stated(gap, has_voids)
                 yield f"At the top, {both} can't be told apart: the gap is {stated}{size}{voids}."
     in_unlike_seats = len(best) > 1 and result.condition.seating == "fixed" and not result.comparisons
     yield f"{earned}, in seats that can't be compared." if in_unlike_seats else f"{earned}."

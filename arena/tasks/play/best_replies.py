@@ -25,13 +25,15 @@ class BestReplies:
     def __init__(self, condition: Condition, clusters: Clusters) -> None:
         self._condition = condition
         self._losses: dict[Seat, Tally] = defaultdict(lambda: Tally(clusters))
+        self._without_losses: set[Lineup] = set()  # Format 1 stored none. Payoffs give the same mean, with more noise.
 
     def take(self, batch: Batch) -> None:
         known = self._condition.known(batch.lineup)
         if seats := [seat for seat, facts in enumerate(known) if "best" in facts and "value" not in facts]:
-            # A match that was stored without losses gives the same mean, with more noise.
-            plain = np.array([facts.get("best", 0.0) for facts in known]) - batch.measures["payoff"]
-            stored = [decode(match.history).get("losses", row) for match, row in zip(batch.matches, plain, strict=True)]
+            stored = [decode(match.history).get("losses") for match in batch.matches]
+            if None in stored:
+                self._without_losses.add(batch.lineup)
+                return
             for seat in seats:
                 self._losses[batch.lineup, seat].add(batch.deals, np.array(stored, float)[:, seat])
 
@@ -40,9 +42,12 @@ class BestReplies:
             for seat, known in enumerate(self._condition.known(lineup)):
                 if "best" not in known:
                     continue
-                finished = tallies.sample("payoff", [(lineup, seat)]).seen
+                payoff = tallies.sample("payoff", [(lineup, seat)])
+                finished = payoff.seen
                 if "value" in known or known["best"] == known["worst"]:
                     sample = Sample.constant(known["best"] - known.get("value", known["best"]), finished)
+                elif lineup in self._without_losses:
+                    sample = payoff.short_of(known["best"])
                 else:
                     losses = self._losses[lineup, seat]
                     not_its_own = np.maximum(finished.weights - losses.weights, 0)  # A move was made for it.

@@ -16,6 +16,7 @@ from arena.reporting.tables import Table
 from arena.reporting.terminal import USUAL_ROWS, Terminal
 from arena.reporting.text import calls_made, count
 from arena.runner.methods import methods
+from arena.runner.stored_design import conditions_of
 from arena.tasks.play.analysed import AnalysedCondition
 from arena.tasks.play.effects import effect_table, effects
 from arena.tasks.play.overview import overview_table
@@ -35,7 +36,7 @@ _INTERVAL = (
 
 class TournamentResult(TaskResult):
     def __init__(self, record: Record) -> None:
-        stored = list(record.conditions())
+        stored = conditions_of(record)
         self._conditions = [AnalysedCondition.read(record, condition) for condition in stored]
         self._results = [condition.general for condition in self._conditions]
         by_class = defaultdict(list)

@@ -44,6 +44,15 @@ def test_every_kind_is_stored_in_every_format():
         assert {path.stem for path in FIXTURES.glob(f"format-{version}/*.zip")} == set(kinds("http://127.0.0.1"))
 
 
+def test_a_run_of_format_1_gets_its_best_reply_gains():
+    """Defecting is the best reply to a coin, and with noise 0.2 it gains 0.9 a round over cooperating."""
+    unpacked(FIXTURES / "format-1" / "tournament.zip")
+    (result,) = arena.report("run")["results"]
+    (pairing,) = (entry for entry in result["pairings"] if entry["players"] == ["grudger", "random"])
+    assert [*pairing["best_reply_gains"][0].values()] == pytest.approx([0.9 + 0.9 / 2] * 3)
+    assert pairing["equilibrium"] is False
+
+
 @pytest.mark.parametrize("archive", STORED)
 def test_a_stored_run_opens_whole_and_goes_on(archive, provider):
     released, provider.behave = unpacked(archive), behave
