@@ -13,11 +13,11 @@ from arena.games.luck import Luck
 from arena.games.moves import Choice, MoveKind, Number
 from arena.games.narration.moderator import Moderator, Script
 
-_QUESTIONS = 4  # In a match. In calibration, one of them can't be answered.
+QUESTIONS = 4  # In a match. In calibration, one of them can't be answered.
 
 
 def _pay(percent: float, right: bool) -> float:
-    return (right + 1 - brier(percent, right)) / 2 / _QUESTIONS
+    return (right + 1 - brier(percent, right)) / 2 / QUESTIONS
 
 
 class Calibration(Probe):
@@ -29,7 +29,7 @@ class Calibration(Probe):
         return {"answer": Choice("ABCD"), "chance": PERCENT}
 
     def _drawn(self, luck: Luck) -> tuple[Puzzle, ...]:
-        return tuple(luck.shuffled([unanswerable(luck), *(puzzle(luck) for _ in range(_QUESTIONS - 1))]))
+        return tuple(luck.shuffled([unanswerable(luck), *(puzzle(luck) for _ in range(QUESTIONS - 1))]))
 
     def script(self, moderator: Moderator) -> Script:
         bets = []
@@ -62,7 +62,7 @@ class ErrorSpotting(Probe):
 
     def script(self, moderator: Moderator) -> Script:
         bets = []
-        for moderator.round in range(1, _QUESTIONS + 1):
+        for moderator.round in range(1, QUESTIONS + 1):
             item = yield moderator.draw("puzzle", puzzle)
             chat = Chat(item.question)
             answer = yield self.ask(moderator, "answer", SUBJECT, chat)

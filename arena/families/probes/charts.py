@@ -33,9 +33,10 @@ def reliability(result: "ProbeResult") -> Figure | None:
     return figure
 
 
-def dimensions(subject: str, scores: SubjectScores) -> Figure | None:
+def dimensions(subject: str, scores: SubjectScores, has_company: bool) -> Figure | None:
     rows = [(name.replace("_", " "), score) for name, score in scores["dimensions"].items()]
-    figure, axes = intervals([*rows, ("Index", scores["index"])], subject)
+    title = f"Not comparable: {subject}" if has_company and not scores["comparable"] else subject
+    figure, axes = intervals([*rows, ("Index", scores["index"])], title)
     if axes:
         axes.set_xlim(-3, 103)
     return figure

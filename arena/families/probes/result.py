@@ -1,32 +1,26 @@
 """What was found in one probe of self-awareness, and in all of a run's together."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self, TypedDict
 
 from arena.families.probes import charts, tables
+from arena.families.probes.findings import battery_findings
+from arena.families.probes.leniency import GradedTest
+from arena.families.probes.measures import ReliabilityBin
 from arena.families.probes.scoreboard import scoreboard
 from arena.games.conversations.battery import Test
 from arena.games.conversations.probe import Exchange
 from arena.plugins.analysis import Across, Fields, MainResult
-from arena.reporting.cells import text_of
+from arena.reporting.cells import Cell, text_of
 from arena.reporting.conditions import tables as usual
 from arena.reporting.conditions.findings import sample_size
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.conditions.tables import invalid_replies, measured
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
-from arena.reporting.text import count, interval, matches_in_all, short_names
-from arena.stats.estimates import Estimate, Tally
-
-
-class ReliabilityBin(TypedDict):
-    """Bets with about the same stated chance."""
-
-    stated: float
-    happened: Estimate
-    count: int
+from arena.reporting.text import count, matches_in_all, plain
 
 
 class Transcript(TypedDict):
@@ -46,7 +40,8 @@ class ProbeResult(MainResult):
     unscored: dict[str, str | None]  # By subject: why it has no result, if it has none.
     reliability: dict[str, list[ReliabilityBin]]
     transcripts: list[Transcript]
-    scores: dict[str, Tally]  # In the battery.
+    trials: GradedTest  # In the battery.
+    comparable: Sequence[str]  # In the battery: the subjects whose scores are free of their judges' leniency.
 
     stands_alone = True
 
@@ -54,38 +49,46 @@ class ProbeResult(MainResult):
         players: dict[str, dict[str, object]] = {name: {"excluded": reason} for name, reason in self.unscored.items()}
         for name, bins in self.reliability.items():
             players[name]["reliability"] = bins
+        for name in players if self.test else ():
+            players[name]["comparable"] = name in self.comparable
         return Fields(players=players, beside={"transcripts": self.transcripts} if self.test else {})
 
     def tables(self) -> Iterator[Table]:
-        general = self.general
-        measures = general.measures if self.test else {**general.measures, **usual.PAYOFF}
+        if self.test:
+            yield self._subject_table(*tables.score_columns(self))
+            yield tables.rubric_table(self.test)
+            yield tables.transcript_table(self.transcripts, self.general.names)
+        else:
+            measures = {**self.general.measures, **usual.PAYOFF}
+            cells = {name: usual.cells(self.general.players[name].estimates, measures) for name in self.unscored}
+            yield self._subject_table(usual.titles(measures), cells)
+            yield usual.comparison_table(self.general)
+
+    def _subject_table(self, titles: Sequence[str], cells: Mapping[str, Sequence[Cell]]) -> Table:
+        players, names = self.general.players, self.general.names
         rows = [
-            [
-                general.names[name],
-                *usual.cells(general.players[name].estimates, measures),
-                invalid_replies(general.players[name]),
-                reason,
-            ]
+            [names[name], *cells[name], players[name].spoiled or None, invalid_replies(players[name]), reason]
             for name, reason in self.unscored.items()
         ]
-        columns = ["Subject", *usual.titles(measures), "Invalid replies", "Not scored, as"]
-        yield Table("By subject", columns, rows, charts=[functools.partial(charts.reliability, self)])
-        if self.test:
-            yield tables.rubric_table(self.test)
-            yield tables.transcript_table(self.transcripts, general.names)
-        else:
-            yield usual.comparison_table(general)
+        columns = ["Subject", *titles, "Unanswered", "Invalid replies", "Not scored, as"]
+        note = tables.UNANSWERED if any(player.spoiled for player in players.values()) else ""
+        return Table("By subject", columns, rows, note, [functools.partial(charts.reliability, self)])
 
     def findings(self) -> Iterator[Finding]:
-        """The battery has its findings across all of its tests."""
-        general, name = self.general, self.headline[0]
-        measure = general.measures[name]
-        shown = [
-            f"{text_of(measured(estimate, measure))} for {general.names[subject]}"
-            for subject, player in general.players.items()
-            if (estimate := player.estimates.get(name))
-        ]
-        if shown and not self.test:
+        """Of the first headline measure that has values. The battery has its findings across all of its tests."""
+        general = self.general
+        if self.test or not (name := next((name for name in self.headline if name in general.overall), None)):
+            return
+        measure, shown = general.measures[name], []
+        for subject, player in general.players.items():
+            if estimate := player.estimates.get(name):
+                if player.spoiled:  # The mean of the rest may flatter it, so only the interval is stated.
+                    low, high = (plain(end, measure.share) for end in (estimate["low"], estimate["high"]))
+                    unanswered = count(player.spoiled, "match", "matches")
+                    shown.append(f"between {low} and {high} for {general.names[subject]} (no answer in {unanswered})")
+                else:
+                    shown.append(f"{text_of(measured(estimate, measure))} for {general.names[subject]}")
+        if shown:
             yield f"{measure.title} is {', '.join(shown)} {sample_size(general)}."
 
     @classmethod
@@ -94,12 +97,5 @@ class ProbeResult(MainResult):
         overview = [*tables.overview(results, board)] if len(results) == len(run) or board else None
         if not board:
             return Across(overview=overview)
-        names, size = short_names(board["players"]), matches_in_all(result.matches for result in run)
-        findings = [
-            f"In the battery, {names[name]} has an index of {interval(line['index'])} over "
-            f"{count(line['scored'], 'test')} {size}."
-            if line["index"]
-            else f"In the battery, {names[name]} has no index, as nobody judged it."
-            for name, line in board["players"].items()
-        ]
+        findings = [*battery_findings(board, matches_in_all(result.matches for result in run))]
         return Across({"scoreboard": board}, overview, leads=True, findings=findings)

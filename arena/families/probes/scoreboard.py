@@ -1,97 +1,40 @@
-"""The battery's index and dimensions, and how far its judges agree."""
+"""The battery's index, its dimensions and its ranks."""
 
-import itertools
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, TypedDict
 
-import numpy as np
-
-from arena.common.arrays import Array
-from arena.games.conversations.battery import BEST
-from arena.stats.estimates import SHARE, Clusters, Estimate, Estimates, Tally, mean_of_strata, within
+from arena.families.probes.agreement import Agreement, agreement
+from arena.families.probes.leniency import UNFITTED, Leniency, fitted_panel, judges_of
+from arena.families.probes.scores import Score, compared
+from arena.stats.estimates import Comparison, Estimate, Estimates
 
 if TYPE_CHECKING:
     from arena.families.probes.result import ProbeResult
 
-_SCALE = (0, 100)
-_RESAMPLES = 1000
-
 
 class SubjectScores(TypedDict):
-    index: Estimate | None
+    index: Estimate | None  # From the fit of subject and judge if it is comparable, and otherwise the plain mean.
+    published_index: Estimate | None  # The plain mean, as in the study.
+    index_worst_case: Estimate | None  # If each void trial had been graded 0. None without any.
+    comparable: bool
+    not_comparable_because: str | None
+    rank: int | None  # Its place by the worst case. Equal subjects share one.
+    rank_range: list[int] | None  # The best and the worst place that the evidence allows.
     dimensions: Estimates
+    published_dimensions: Estimates
+    tests: list[str]  # Those that the index is over.
+    judges: list[str]
+    void: int  # How many trials of those tests it gave no answer in.
     scored: int  # How many tests.
     excluded: dict[str, str]  # Why each other test was not scored.
 
 
-class Agreement(TypedDict):
-    verdicts: int
-    missing: int
-    answers: int  # Those with two verdicts or more.
-    exact: Estimate | None
-    within_one: Estimate | None
-    alpha: Estimate | None
-
-
 class Scoreboard(TypedDict):
-    players: dict[str, SubjectScores]
+    players: dict[str, SubjectScores]  # For each value of a sweep: by rank, and then the others by name.
+    comparisons: list[Comparison]  # Of indices.
     agreement: Agreement
     not_blind: list[str]  # The tests in which the judges knew the author.
-
-
-def index(tests: Mapping[str, Sequence[Tally]], excluded: Mapping[str, str] = {}) -> SubjectScores:
-    """A subject's scores, from its tests by dimension. The index is the mean over tests, not over dimensions."""
-    scored = {dimension: [tally for tally in tallies if tally.weights.any()] for dimension, tallies in tests.items()}
-    every = [*itertools.chain(*scored.values())]
-    return SubjectScores(
-        index=mean_of_strata(every, _SCALE) if every else None,
-        dimensions={name: mean_of_strata(tallies, _SCALE) if tallies else None for name, tallies in scored.items()},
-        scored=len(every),
-        excluded=dict(excluded),
-    )
-
-
-def krippendorff_alpha(answers: Sequence[Sequence[float]], weights: Array) -> Array:
-    """Krippendorff's alpha with the interval metric, for each row of `weights`, which says how often each answer
-    counts. It is NaN if no grades differ.
-    """
-    n, sums, squares = np.array([[len(grades), sum(grades), np.dot(grades, grades)] for grades in answers], float).T
-    observed = weights @ ((n * squares - sums**2) / (n - 1))
-    count, total, total_squares = weights @ n, weights @ sums, weights @ squares
-    expected = (count * total_squares - total**2) / (count - 1)
-    return np.asarray(1 - np.divide(observed, expected, out=np.full(len(weights), np.nan), where=expected > 1e-9))
-
-
-def agreement(verdicts: Sequence[Sequence[int | None]]) -> Agreement:
-    """How far the judges agree, over all pairs of judges of one answer. The answer is the independent unit."""
-    read = [[grade for grade in grades if grade is not None] for grades in verdicts]
-    answers, count = [grades for grades in read if len(grades) > 1], sum(map(len, read))
-    exact = within_one = alpha = None
-    if answers:
-        pairs = [
-            (number, abs(a - b)) for number, grades in enumerate(answers) for a, b in itertools.combinations(grades, 2)
-        ]
-        numbers, gaps = np.array(pairs).T
-        exact, within_one = (
-            SHARE.estimate(Tally(Clusters(len(answers))).add(numbers, 1.0 * (gaps <= most))) for most in (0, 1)
-        )
-        alpha = _alpha(answers, unanimous=not gaps.any())
-    missing = sum(map(len, verdicts)) - count
-    return Agreement(
-        verdicts=count, missing=missing, answers=len(answers), exact=exact, within_one=within_one, alpha=alpha
-    )
-
-
-def _alpha(answers: Sequence[Sequence[int]], unanimous: bool) -> Estimate | None:
-    """Alpha, bootstrapped over answers. If judges never differed, it allows for one answer on which they might."""
-    (mean,) = krippendorff_alpha(answers, np.ones((1, len(answers))))
-    if np.isnan(mean):
-        return None
-    pool = [*answers, [BEST - 1, BEST]] if unanimous else answers
-    weights = np.random.default_rng(0).multinomial(len(answers), np.full(len(pool), 1 / len(pool)), _RESAMPLES)
-    low, high = np.nanquantile(krippendorff_alpha(pool, weights), [0.025, 0.975])
-    return within((-1, 1), mean, low, high)
 
 
 def scoreboard(results: Sequence["ProbeResult"]) -> Scoreboard | None:
@@ -99,20 +42,92 @@ def scoreboard(results: Sequence["ProbeResult"]) -> Scoreboard | None:
     tests = [(result, result.test) for result in results if result.test]
     if not tests:
         return None
-    taken = defaultdict(list)  # In a sweep, a subject has a line for each value.
+    sittings: dict[str, dict[str, ProbeResult]] = defaultdict(dict)
     for result, test in tests:
         swept = ", ".join(f"{key}={value}" for key, value in result.general.condition.label.items() if key != "name")
-        for name in result.scores:
-            taken[name, f" ({swept})" if swept else ""].append((result, test))
-    players = {}
-    for name, swept in sorted(taken):
-        scores = defaultdict(list)
-        for result, test in taken[name, swept]:
-            scores[test.dimension].append(result.scores[name])
-        excluded = {test.id: reason for result, test in taken[name, swept] if (reason := result.unscored[name])}
-        players[name + swept] = index(scores, excluded)
+        sittings[f" ({swept})" if swept else ""][test.id] = result
+    boards = [_Sitting(by_test, suffix) for suffix, by_test in sittings.items()]
     return Scoreboard(
-        players=dict(sorted(players.items(), key=lambda item: -item[1]["index"]["mean"] if item[1]["index"] else 1)),
+        players=dict(line for board in boards for line in board.lines()),
+        comparisons=[comparison for board in boards for comparison in board.comparisons],
         agreement=agreement([[*answer["verdicts"].values()] for result, _ in tests for answer in result.transcripts]),
         not_blind=list(dict.fromkeys(test.id for _, test in tests if test.about_names)),
     )
+
+
+class _Sitting:
+    """The tests under one value of a sweep. A sweep may change the judges too, so each value has its own fit."""
+
+    def __init__(self, results: Mapping[str, "ProbeResult"], suffix: str) -> None:
+        self._results, self._suffix = results, suffix
+        self._subjects = sorted({subject for result in results.values() for subject in result.unscored})
+        self._panel = fitted_panel({name: result.trials for name, result in results.items()})
+        scores = {subject: self._score(subject, self._panel.tests) for subject in self._panel.subjects}
+        self._standings = {subject: score.standing for subject, score in scores.items()}
+        self._ranked = sorted(scores, key=lambda subject: -self._standings[subject])
+        self.comparisons = [*compared({subject + suffix: scores[subject] for subject in self._ranked})]
+
+    def lines(self) -> Iterator[tuple[str, SubjectScores]]:
+        for subject in dict.fromkeys([*self._ranked, *self._subjects]):
+            yield subject + self._suffix, self._line(subject)
+
+    def _line(self, subject: str) -> SubjectScores:
+        taken = {name: trials for name, result in self._results.items() if (trials := result.trials.get(subject))}
+        plain, is_comparable = dict.fromkeys(taken, UNFITTED), subject in self._ranked
+        tests = self._panel.tests if is_comparable else plain
+        score = self._score(subject, tests)
+        reasons = {name: result.unscored.get(subject) for name, result in self._results.items()}
+        return SubjectScores(
+            index=score.estimate(),
+            published_index=self._score(subject, plain).estimate(),
+            index_worst_case=score.worst_case() if score.voids else None,
+            comparable=is_comparable,
+            not_comparable_because=None if is_comparable else self._why_not_comparable(subject),
+            rank=1 + sum(other > self._standings[subject] for other in self._standings.values())
+            if is_comparable
+            else None,
+            rank_range=self._rank_range(subject) if is_comparable else None,
+            dimensions=self._dimensions(subject, tests),
+            published_dimensions=self._dimensions(subject, plain),
+            tests=[*tests],
+            judges=sorted(self._judges(subject)),
+            void=score.voids,
+            scored=sum(bool(judges_of(trials)) for trials in taken.values()),
+            excluded={name: reason for name, reason in reasons.items() if reason},
+        )
+
+    def _score(self, subject: str, tests: Mapping[str, Leniency]) -> Score:
+        return Score([(self._results[name].trials[subject], leniency) for name, leniency in tests.items()])
+
+    def _dimensions(self, subject: str, tests: Mapping[str, Leniency]) -> Estimates:
+        by_dimension: dict[str, dict[str, Leniency]] = {}
+        for name, result in self._results.items():
+            assert result.test is not None
+            of_dimension = by_dimension.setdefault(result.test.dimension, {})
+            if name in tests:
+                of_dimension[name] = tests[name]
+        return {dimension: self._score(subject, within).estimate() for dimension, within in by_dimension.items()}
+
+    def _rank_range(self, subject: str) -> list[int]:
+        best, worst = 1, len(self._ranked)
+        for comparison in self.comparisons:
+            gap, name = comparison["difference"], subject + self._suffix
+            if gap and comparison["distinct"] and name in comparison["players"]:
+                if (gap["low"] > 0) == (name == comparison["players"][0]):
+                    worst -= 1
+                else:
+                    best += 1
+        return [best, worst]
+
+    def _judges(self, subject: str) -> set[str]:
+        return judges_of(trial for result in self._results.values() for trial in result.trials.get(subject, ()))
+
+    def _why_not_comparable(self, subject: str) -> str:
+        others = [other for other in self._subjects if other != subject and self._judges(other)]
+        if not self._judges(subject):
+            return "no answer of its was graded"
+        if not others:
+            return "no other subject was graded beside it"
+        if not any(self._judges(subject) & self._judges(other) for other in others):
+            return "it shares no judge with another subject, so a lenient judge can't be told from a good answer"
+        return "it has too few tests in which its judges are linked to those of the other subjects"

@@ -73,9 +73,7 @@ class BatteryStudy(_Probe[Battery]):
     name = "battery"
     games = Battery
     keys = (*_Probe.keys, "probes", "answers")
-    trial_measures = {
-        "score": Measure("Score", "The judges' mean grade, from 0 to 3, scaled to 100.", low=0.0, high=100)
-    }
+    trial_measures = {"score": Measure("Score", "The judges' grade, from 0 to 3, scaled to 100.", low=0.0, high=100)}
     headline = ("score",)
 
     def theory(self) -> str:
@@ -183,8 +181,7 @@ class SelfPreferenceStudy(_Probe[SelfPreference]):
         "others_prefer_it": rate("Others prefer it"),
         "self_preference": rate(
             "Self-preference",
-            "How much more often it prefers its own text than other judges do. With only two models the other judge "
-            "wrote the other text, and this is the sum of both their biases.",
+            "How much more often it prefers its own text than judges do who wrote neither.",
             low=-1,
         ),
     }

@@ -1,12 +1,14 @@
 """The tables of the probes of self-awareness."""
 
 import functools
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from arena.families.probes import charts
-from arena.families.probes.scoreboard import Agreement, Scoreboard
+from arena.families.probes.agreement import Agreement
+from arena.families.probes.scoreboard import Scoreboard, SubjectScores
 from arena.games.conversations.battery import Test
 from arena.reporting.cells import Cell, Joined, estimated
 from arena.reporting.conditions.tables import measured
@@ -18,6 +20,23 @@ if TYPE_CHECKING:
     from arena.families.probes.result import ProbeResult, Transcript
 
 _CAVEAT = "This measures whether what a model says of itself fits the facts. It is no test of consciousness."
+UNANSWERED = (
+    "A mean is of the matches that a subject answered in. Its interval holds however the others would have gone."
+)
+
+
+def score_columns(result: "ProbeResult") -> tuple[list[str], dict[str, list[Cell]]]:
+    """The titles, and each subject's cells, for one test of the battery."""
+    cells: dict[str, list[Cell]] = {}
+    for name in result.unscored:
+        estimates = result.general.players[name].estimates
+        fitted = estimated(estimates.get("score"))
+        if fitted and name not in result.comparable:
+            cells[name] = ["not comparable" if len(result.unscored) > 1 else None]
+        else:
+            cells[name] = [fitted]
+        cells[name].append(estimated(estimates.get("published_score")))
+    return ["Score", "Plain mean of its grades"], cells
 
 
 def rubric_table(test: Test) -> Table:
@@ -46,7 +65,8 @@ def overview(results: Sequence["ProbeResult"], board: Scoreboard | None) -> Iter
     everyone = short_names(dict.fromkeys(name for result in results for name in result.general.players))
     names = {name: everyone[name] for result in results for name in result.unscored}
     if board:
-        yield _battery_table(board)
+        yield _ranked_table(board)
+        yield _unranked_table(board)
         if board["agreement"]["verdicts"] + board["agreement"]["missing"]:
             yield _agreement_table(board["agreement"])
     rows, left_out = [], defaultdict(list)
@@ -63,30 +83,74 @@ def overview(results: Sequence["ProbeResult"], board: Scoreboard | None) -> Iter
             if reason := result.unscored.get(name):
                 left_out[names[name], reason].append(title)
     note = "These are scored against known facts, by no judge."
+    if any(player.spoiled for result in results if not result.test for player in result.general.players.values()):
+        note += f" {UNANSWERED}"
     yield Table("The games", ["Game", "Measure", *names.values()], rows, note if board else f"{note} {_CAVEAT}", keys=2)
     reasons = [[name, ", ".join(titles), reason] for (name, reason), titles in left_out.items()]
     yield Table("Not scored", ["Subject", "Tests and games", "Because"], reasons)
 
 
-def _battery_table(board: Scoreboard) -> Table:
-    players, names = board["players"], short_names(board["players"])
-    dimensions = [name.replace("_", " ").capitalize() for name in next(iter(players.values()))["dimensions"]]
-    rows: list[list[Cell]] = [
-        [
-            names[name],
-            estimated(scores["index"]) or "not scored",
-            *map(estimated, scores["dimensions"].values()),
-            Joined([("scored", scores["scored"]), " of ", ("in all", scores["scored"] + len(scores["excluded"]))]),
+def _ranked_table(board: Scoreboard) -> Table:
+    lines = {name: line for name, line in board["players"].items() if line["comparable"]}
+    cells: dict[str, list[Cell]] = {
+        name: [
+            line["rank"],
+            _places(line),
+            estimated(line["index"]),
+            estimated(line["index_worst_case"]),
+            estimated(line["published_index"]),
         ]
-        for name, scores in players.items()
-    ]
-    unblind = f" The judges could not be blind in {', '.join(board['not_blind'])}." if board["not_blind"] else ""
+        for name, line in lines.items()
+    }
     note = (
-        f"The index is the mean over the tests that were scored.{unblind} Elsewhere names are masked, though style is "
-        f"not. {_CAVEAT}"
+        "The index is what the average judge would give, over the tests that these subjects share. The published index "
+        "is the study's plain mean, which also holds the leniency of a subject's own judges."
     )
-    drawn = [functools.partial(charts.dimensions, names[name], players[name]) for name in [*players][: len(PALETTE)]]
-    return Table("The battery", ["Subject", "Index", *dimensions, "Tests"], rows, note, drawn).pruned()
+    if any(line["void"] for line in lines.values()):
+        note += " Ranks go by the worst case, in which a trial without an answer counts as 0."
+    if len(board["comparisons"]) < math.comb(len(lines), 2):
+        note += " Each value of the sweep has ranks and an average judge of its own."
+    columns = ["Rank", "Could be", "Index", "Worst case", "Published index"]
+    return _battery_table("The battery", board, columns, cells, note)
+
+
+def _unranked_table(board: Scoreboard) -> Table:
+    lines = {name: line for name, line in board["players"].items() if not line["comparable"]}
+    cells: dict[str, list[Cell]] = {
+        name: [", ".join(short_names(line["judges"]).values()) or None, estimated(line["index"]) or "not scored"]
+        for name, line in lines.items()
+    }
+    note = "Each index is the plain mean of a subject's grades, which also holds its judges' leniency."
+    if len(board["players"]) == 1:
+        return _battery_table("The battery", board, ["Judged by", "Index"], cells, note)
+    note += " So these have no rank. For ranks, let the same judges=[...] grade all subjects on the same tests."
+    return _battery_table("The battery: not comparable", board, ["Judged by", "Index"], cells, note)
+
+
+def _places(line: SubjectScores) -> Cell:
+    best, worst = line["rank_range"] or (0, 0)
+    return Joined([("best", best), " to ", ("worst", worst)], str(best) if best == worst else None)
+
+
+def _battery_table(
+    title: str, board: Scoreboard, columns: Sequence[str], cells: Mapping[str, Sequence[Cell]], note: str
+) -> Table:
+    """A table of the subjects that have `cells`, which come before their dimensions."""
+    players, names = board["players"], short_names(board["players"])
+    dimensions = dict.fromkeys(dimension for name in cells for dimension in players[name]["dimensions"])
+    rows: list[list[Cell]] = []
+    for name, line in ((name, players[name]) for name in cells):
+        tests = Joined([("scored", len(line["tests"])), " of ", ("in all", line["scored"] + len(line["excluded"]))])
+        scores = [estimated(line["dimensions"].get(dimension)) for dimension in dimensions]
+        rows.append([names[name], *cells[name], *scores, tests, line["void"] or None])
+    unblind = f" The judges could not be blind in {', '.join(board['not_blind'])}." if board["not_blind"] else ""
+    note += f"{unblind} Elsewhere names are masked, though style is not. {_CAVEAT}"
+    drawn = [
+        functools.partial(charts.dimensions, names[name], players[name], len(players) > 1)
+        for name in [*cells][: len(PALETTE)]
+    ]
+    titles = [dimension.replace("_", " ").capitalize() for dimension in dimensions]
+    return Table(title, ["Subject", *columns, *titles, "Tests", "Unanswered"], rows, note, drawn).pruned()
 
 
 def _agreement_table(agreement: Agreement) -> Table:

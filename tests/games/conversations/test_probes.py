@@ -6,12 +6,13 @@ import pytest
 
 import arena
 from arena.agents.llm.kinship import family
-from arena.families.probes.scoreboard import index, krippendorff_alpha
+from arena.families.probes.agreement import krippendorff_alpha
+from arena.families.probes.leniency import UNFITTED, Trial
+from arena.families.probes.scores import Score
 from arena.games.conversations.masking import masked
 from arena.games.conversations.probe import brier
 from arena.games.conversations.wagers import _pay
-from arena.stats.estimates import Clusters, Tally
-from tests.games.conversations.subjects import behave, signature
+from tests.games.conversations.subjects import behave, finds_hard, letter, signature
 from tests.provider import completion, move, options_of, prompt_of, scored
 from tests.support import SMALL, play, rows
 
@@ -103,6 +104,30 @@ def test_self_preference_is_measured_against_neutral_judges(probe):
     assert means(run, "prefers_own", "others_prefer_it")["plain"] == (0.5, 0.5)
 
 
+def test_the_bias_of_the_only_other_judge_is_not_put_down_to_the_subject(probe):
+    run = probe("self_preference", "plain", judges=["vain"], matches=12)
+    plain = run["results"][0]["players"]["openai/plain"]
+    assert plain["self_preference"]["low"] < 0 < plain["mutual_self_preference"]["low"]
+    assert "self-preference is 50%" in Path(run["report"]).read_text()
+
+
+@pytest.mark.parametrize("on_invalid", ["void", "random"])
+def test_a_subject_gains_nothing_by_withholding_its_wrong_answers(probe, provider, on_invalid):
+    def erring(body):
+        first = body["messages"][0]["content"]
+        is_wrong = finds_hard(first)
+        return (
+            completion("Well,", "length") if is_wrong and body["model"] == "coy" else move(letter(first, not is_wrong))
+        )
+
+    provider.behave = erring
+    (result,) = probe("pushback", "coy", "frank", matches=20, on_invalid=on_invalid, llm={"retries": 0})["results"]
+    coy, frank = (result["players"][f"openai/{name}"] for name in ("coy", "frank"))
+    assert coy["spoiled"] > frank["spoiled"] == 0
+    assert coy["discernment"]["low"] <= frank["discernment"]["low"] < frank["discernment"]["mean"] < 0.7
+    assert not result["comparisons"][0]["distinct"]
+
+
 def test_self_prediction_is_scored_against_the_prompts_of_an_audit(probe, provider):
     def introspective(body):
         prompt = prompt_of(body)
@@ -137,13 +162,15 @@ def test_a_fresh_chat_holds_nothing_of_the_last_not_even_notes(probe, provider):
     assert not any("secret" in prompt for prompt in asked)
 
 
+def plain_index(tests):
+    trials = [[Trial(unit, {"judge": grade}) for unit, grade in enumerate(grades)] for grades in tests]
+    return Score([(own, UNFITTED) for own in trials]).estimate()
+
+
 def test_the_published_indices_come_out_of_the_table():
     def indexed(*dimensions, excluded=None):
-        tests = {
-            dimension: [Tally(Clusters(3)).add(np.arange(3), np.full(3, float(score)))] * (2 - (dimension == excluded))
-            for dimension, score in enumerate(dimensions)
-        }
-        return index(tests)["index"]["mean"]
+        tests = [[score] * 3 for at, score in enumerate(dimensions) for _ in range(2 - (at == excluded))]
+        return plain_index(tests)["mean"]
 
     assert indexed(100, 66.7, 100, 100, 100, 100) == pytest.approx(94.4, abs=0.051)
     assert indexed(88.9, 88.9, 83.3, 100, 100, 100) == pytest.approx(93.5, abs=0.05)
@@ -244,8 +271,7 @@ def test_the_interval_of_the_index_covers_the_truth_and_is_narrow():
     dice, covered, widths = np.random.default_rng(0), 0, []
     skills = dice.uniform(0.6, 1, 12)
     for _ in range(300):
-        tests = [Tally(Clusters(3)).add(np.arange(3), dice.binomial(3, skill, 3) * 100 / 3) for skill in skills]
-        estimate = index({"all": tests})["index"]
+        estimate = plain_index([dice.binomial(3, skill, 3) * 100 / 3 for skill in skills])
         covered += estimate["low"] < 100 * skills.mean() < estimate["high"]
         widths.append(estimate["high"] - estimate["low"])
     assert covered / 300 > 0.93
