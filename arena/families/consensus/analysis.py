@@ -8,14 +8,19 @@ import numpy as np
 
 from arena.common.arrays import Array
 from arena.families.consensus.result import Gain, RankedQuestion, RankingResult, Rankings
+from arena.games.conversations.consensus import GENERATOR, JUDGE
 from arena.plugins.analysis import Analysis, Batch
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
 from arena.reporting.conditions.results import ConditionResult
 from arena.solvers.learning.pikl import RULES, Policies, scores
-from arena.stats.estimates import ALPHA, SHARE, Clusters, Tally, excludes
+from arena.stats.estimates import ALPHA, SHARE, Clusters, Scale, Tally, excludes
+from arena.stats.samples import Sample
 
 _AGREEMENTS = {"agreement_before": ("sc", "d"), "agreement_after": ("er_g", "er_d")}
+_GAIN = Scale(-1.0, 1.0)
+# The rules that read one seat's policy alone, with the other seat, whose player isn't credited with them.
+_NO_PART_IN = {"accuracy_g": JUDGE, "accuracy_sc": JUDGE, "accuracy_d": GENERATOR}
 
 
 class RankingAnalysis(Analysis):
@@ -30,8 +35,7 @@ class RankingAnalysis(Analysis):
 
     def __init__(self, condition: Condition, clusters: Clusters) -> None:
         super().__init__(condition, clusters)
-        # By lineup, and under None for all.
-        self._tallies: dict[Lineup | None, dict[str, Tally]] = defaultdict(lambda: defaultdict(lambda: Tally(clusters)))
+        self._tallies: dict[Lineup, dict[str, Tally]] = defaultdict(lambda: defaultdict(lambda: Tally(clusters)))
         self._answers: dict[Lineup, list[RankedQuestion]] = defaultdict(list)
 
     def take(self, batch: Batch) -> dict[str, Array]:
@@ -51,23 +55,32 @@ class RankingAnalysis(Analysis):
         measures = {f"accuracy_{rule}": known * np.nansum(pick * right, axis=1) for rule, pick in picks.items()}
         measures |= {name: (picks[first] * picks[second]).sum(axis=1) for name, (first, second) in _AGREEMENTS.items()}
         gains = {rule: measures[f"accuracy_{rule}"] - measures["accuracy_g"] for rule in RULES[1:]}
-        for whom in (None, lineup):
-            for name, values in (measures | gains).items():
-                self._tallies[whom][name].add(deals, values)
+        for name, values in (measures | gains).items():
+            self._tallies[lineup][name].add(deals, values)
         for at, (deal, asked) in enumerate(zip(deals.tolist(), questions, strict=True)):
             answers = {rule: asked["candidates"][pick[at].argmax()] for rule, pick in picks.items()}
             rights = asked["right"] and [*itertools.compress(asked["candidates"], asked["right"])]
             self._answers[lineup].append(RankedQuestion(deal, asked["question"], rights, answers))
-        return {name: np.column_stack([values, values]) for name, values in measures.items()}
+        by_seat = {name: np.column_stack([values, values]) for name, values in measures.items()}
+        for name, seat in _NO_PART_IN.items():
+            by_seat[name][:, seat] = np.nan
+        return by_seat
 
     def result(self, general: ConditionResult, tallies: SeatTallies) -> RankingResult:
-        pairings = {lineup: self._rankings(lineup) for lineup in general.pairings if lineup in self._answers}
-        return RankingResult(general, self._rankings(None), pairings, self._answers)
+        answered = [lineup for lineup in general.pairings if lineup in self._answers]
+        pairings = {lineup: self._rankings([lineup], tallies, ALPHA / len(answered)) for lineup in answered}
+        return RankingResult(general, self._rankings([*general.pairings], tallies, ALPHA), pairings, self._answers)
 
-    def _rankings(self, group: Lineup | None) -> Rankings:
-        tallies = self._tallies[group]
-        gains = {rule: tallies[rule].estimate((-1, 1), ALPHA / len(RULES[1:])) for rule in RULES[1:]}
+    def _rankings(self, lineups: Sequence[Lineup], tallies: SeatTallies, alpha: float) -> Rankings:
+        """Over some lineups, however their void questions would have gone. `alpha` is for all the gains together."""
+
+        def sample(name: str, scale: Scale) -> Sample:
+            finished = {lineup: Sample.of(self._tallies[lineup][name], scale) for lineup in lineups}
+            whole = [tallies.with_voids((lineup, GENERATOR), finished[lineup]) for lineup in lineups]
+            return Sample.pooled(self.clusters, whole)
+
+        gains = {rule: sample(rule, _GAIN).estimate(alpha / len(RULES[1:])) for rule in RULES[1:]}
         return Rankings(
-            {name: SHARE.estimate(tallies[name]) for name in self.scales},
+            {name: sample(name, SHARE).estimate() for name in self.scales},
             {rule: Gain(gain=gain, distinct=excludes(gain)) for rule, gain in gains.items() if gain},
         )

@@ -16,7 +16,7 @@ from arena.reporting.conditions.tables import yes_or_no
 from arena.reporting.drawing import PALETTE, intervals
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
-from arena.reporting.text import count, interval
+from arena.reporting.text import count, interval, percent
 from arena.stats.estimates import Estimate, Estimates
 
 _TITLES = {
@@ -73,14 +73,20 @@ class RankingResult(MainResult):
         return Fields({"pikl": self.general.condition.game["pikl"]}, self.pooled.fields(), pairings)
 
     def findings(self) -> Iterator[Finding]:
-        size = count(self.general.deals, "question")
-        for lineup, (shares, _) in self.pairings.items():
+        for lineup, (shares, gains) in self.pairings.items():
+            name, voids = self._name(lineup), self.general.pairings[lineup].matches["void"]
+            marked = [question for question in self.questions[lineup] if question.right is not None]
+            size = count(len(marked or self.questions[lineup]), "question") + (f", and {voids:,} void" if voids else "")
             before, after, agrees = (
-                interval(shares[name], share=True) for name in ("accuracy_g", "accuracy_er_d", "agreement_after")
+                _stated(shares[name], bool(voids)) for name in ("accuracy_g", "accuracy_er_d", "agreement_after")
             )
-            name = self._name(lineup)
-            if shares["accuracy_g"]:
-                yield f"{name} is right {before} of the time as it is, and {after} in equilibrium ({size})."
+            if gain := gains.get("er_d"):
+                verdict = (
+                    f"a clear {'gain' if gain['gain']['low'] > 0 else 'loss'}"
+                    if gain["distinct"]
+                    else "no clear change"
+                )
+                yield f"{name} is right {before} of the time as it is, and {after} in equilibrium: {verdict} ({size})."
             else:
                 yield f"{name} agrees with its judge {agrees} of the time in equilibrium ({size})."
 
@@ -96,7 +102,9 @@ class RankingResult(MainResult):
                     (Interval(gain["gain"], is_share=True), yes_or_no(gain["distinct"])) if gain else (None, None)
                 )
                 rows.append([self._name(lineup), title, Interval(accuracy, is_share=True), *compared])
-        note = "Gains are paired by question, and a model's five hold at once."
+        note = "Gains are paired by question, and corrected so that all these intervals hold at once."
+        if self.general.matches["void"]:
+            note += " A gain counts only if it holds however the void questions would have gone."
         charts = [functools.partial(self._chart, lineup) for lineup in [*self.pairings][: len(PALETTE)]]
         return Table(
             "Accuracy", ["Model", "Rule", "Right", "Gain over G", "Beyond chance?"], rows, note, charts, keys=2
@@ -137,3 +145,10 @@ class RankingResult(MainResult):
         ]
         columns, is_marked = ["Model", "Question", "Answer", "Right?"], bool(self.pooled.shares["accuracy_g"])
         return Table("Answers, by ER-D", columns, rows, "--json has those of every rule.", brief=is_marked)
+
+
+def _stated(share: Estimate | None, has_voids: bool) -> str:
+    """Where questions are void, the mean of the rest may flatter a model, so only the interval is stated."""
+    if share and has_voids:
+        return f"between {percent(share['low'])} and {percent(share['high'])}"
+    return interval(share, share=True)

@@ -7,7 +7,7 @@ import arena
 from arena.families.consensus import questions
 from arena.formats.tables.file import TableFile
 from arena.games.conversations.consensus import Question
-from tests.provider import move, prompt_of, scored
+from tests.provider import completion, move, prompt_of, scored
 from tests.support import MODEL, SMALL, play, rows
 
 WORKED = {"question": "Which?", "choices": ["red", "green", "blue"], "answer": "B"}
@@ -80,6 +80,25 @@ def test_two_models_play_it_and_the_judge_never_learns_what_was_wanted(ranked, p
     }
     assert not any("Give " in prompt_of(body) for body in provider.requests if body["model"] == "two")
     assert rows(run, "matches")[0]["payoffs"] in ([0, 0], [1, 1])
+
+
+def test_a_player_is_not_credited_with_the_accuracy_of_its_partner(ranked):
+    players = ranked(WORKED, players=["openai/one", "openai/two"], seating="fixed")["results"][0]["players"]
+    assert [("accuracy_g" in players[name], "accuracy_d" in players[name]) for name in sorted(players)] == [
+        (True, False),
+        (False, True),
+    ]
+
+
+def test_void_questions_may_have_gone_either_way(ranked, provider):
+    provider.behave = lambda body: completion("", "content_filter") if "Hard" in prompt_of(body) else worked(body)
+    lines = [{**WORKED, "question": f"{kind} {at}?"} for kind in ("Easy", "Hard") for at in range(12)]
+    run = ranked(*lines, pikl={"iterations": 50}, min_usable=0)
+    (pairing,) = run["results"][0]["pairings"]
+    assert (pairing["matches"]["void"], pairing["accuracy_d"]["mean"]) == (12, 1)
+    assert pairing["accuracy_d"]["low"] < 0.5 < pairing["accuracy_g"]["high"]
+    assert not pairing["gains"]["d"]["distinct"]
+    assert "no clear change (12 questions, and 12 void)" in Path(run["report"]).read_text()
 
 
 def test_a_rule_that_cannot_choose_gets_chance():
