@@ -211,20 +211,6 @@ def mean_of_means(tallies: Sequence[Tally], bounds: Bounds, alpha: float = ALPHA
     return Tally(Clusters(count)).add(np.arange(count), values).estimate(bounds, alpha)
 
 
-def mean_of_strata(tallies: Sequence[Tally], bounds: Bounds) -> Estimate | None:
-    """The mean of measures that share no luck, each weighing the same. Each cluster of each is a unit of its own."""
-    strata = [tally.means[~np.isnan(tally.means)] for tally in tallies]
-    mean = np.mean([means.mean() for means in strata])
-    units = sum(map(len, strata))
-    # A stratum of one has no spread of its own, so its gap from the others stands in.
-    gaps = [
-        (means - means.mean()) / math.sqrt(len(means) * (len(means) - 1)) if len(means) > 1 else means - mean
-        for means in strata
-    ]
-    values = np.concatenate(gaps) * units / len(strata)
-    return Tally(Clusters(units)).add(np.arange(units), mean + values - values.mean()).estimate(bounds)
-
-
 def paired_gaps(first: Tally, second: Tally) -> Tally:
     """One mean less another, in each cluster that has both."""
     return Tally.of_means(first.clusters, first.means - second.means)
@@ -269,11 +255,6 @@ def clipped(estimate: Estimate, bounds: Bounds) -> Estimate:
     """An estimate of something that lies within these bounds, though the values that went into it need not."""
     mean, low, high = np.clip([estimate["mean"], estimate["low"], estimate["high"]], *bounds).tolist()
     return Estimate(mean=mean, low=low, high=high)
-
-
-def normal_interval(mean: float, error: float) -> Estimate:
-    half = float(ndtri(1 - ALPHA / 2) * error)
-    return Estimate(mean=float(mean), low=float(mean) - half, high=float(mean) + half)
 
 
 def of_draws(values: Array, alpha: float = ALPHA) -> Estimate:

@@ -54,7 +54,7 @@ def measure(folder: Path) -> Iterator[Figure]:
         found = [values_of(game, PLAYERS, EVALUATIONS, seed=seed) for seed in range(REPEATS)]
         plain = [_by_permutations(game, seed) for seed in range(REPEATS)]
         ours, theirs = (np.sqrt(np.mean((own - true) ** 2)) for own in ([each.values for each in found], plain))
-        covered = np.mean([np.abs(each.values - true) <= 1.96 * each.errors + 1e-9 for each in found])
+        covered = np.mean([np.abs(each.values - true) <= each.margins + 1e-9 for each in found])
         shown = f"{ours:.2g}, with {covered:.0%} of the true values in their intervals"
         yield Figure(
             f"{name}, root mean square error", shown, f"permutations {theirs:.2g}", ours / theirs, 0.5, "x", True

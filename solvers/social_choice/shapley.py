@@ -3,6 +3,9 @@
 Both are sums, over the sizes of coalitions, of a mean of v(S) - v(not S). So coalitions are drawn in complementary
 pairs, by size, without replacement, and most where the values spread most. A ridge regression, whose own values are
 known, takes out what it can predict; its leave-one-out residuals give the rest, and the standard errors.
+
+A rare interaction shows in few of the sampled coalitions, or in none, and the standard error is then smallest just when
+the estimate is furthest out. So intervals are widened as Wilson's is for a count, in units of one coalition's weight.
 """
 
 import itertools
@@ -19,6 +22,9 @@ Index = Literal["shapley", "banzhaf"]
 
 MAX_EXACT, MAX_PLAYERS = 20, 500
 _PILOT = 0.4  # The share of the budget that is spread before any value is known.
+_LEAST_A_PLAYER, _LEAST_SAMPLE = 10, 100  # With fewer, intervals miss rare interactions too often.
+_ALLOWANCE = 0.75  # Wilson's is 0.5. But sizes that show nothing at first are drawn less, which hides more.
+_Z = 1.959964  # For 95%.
 _RIDGES = 10.0 ** np.arange(-9, 3.1, 0.5)
 
 
@@ -27,12 +33,22 @@ class Values(NamedTuple):
 
     values: Array
     errors: Array  # Standard errors.
+    margins: Array  # Half the widths of 95% intervals.
     exact: bool
 
 
 def least_budget(players: int) -> int:
-    """The fewest evaluations from which values can be estimated."""
-    return int(min(2**players, 4 * players))
+    """The fewest evaluations from which values can be estimated, with intervals that cover."""
+    return int(min(2**players, max(_LEAST_SAMPLE, _LEAST_A_PLAYER * players)))
+
+
+def margins(errors: Array, weight: float, values: Array, z: float = _Z) -> Array:
+    """Half the widths of intervals, if one more unusual coalition would move an estimate by `weight` times its gap.
+
+    That gap is taken to be the range of the coalitions' `values`; if they are all alike, their size, or else 1.
+    """
+    allowance = _ALLOWANCE * z * z * weight * (np.ptp(values) or abs(values[0]) or 1.0)
+    return np.asarray(allowance + np.hypot(allowance, z * errors))
 
 
 class Coalitions:
@@ -44,10 +60,13 @@ class Coalitions:
         if budget is None and players > MAX_EXACT:
             raise TooLargeError(
                 f"exact values of {players} parts take 2^{players} evaluations, and the limit is {MAX_EXACT} parts; "
-                "sample them instead, with evaluations=2000 and without exact=true"
+                f"sample them instead, with evaluations={max(2000, least_budget(players))} and without exact=true"
             )
         if budget is not None and budget < least_budget(players):
-            raise InputError(f"{players} parts need at least evaluations={least_budget(players)}")
+            raise InputError(
+                f"{budget:,} evaluations are too few for {players} parts, as the intervals would miss the true values "
+                f"too often; use at least evaluations={least_budget(players)}"
+            )
         self._n = players
         self._dice = np.random.default_rng(seed)
         self._pairs = int(min(budget or math.inf, 2**players)) // 2
@@ -132,6 +151,7 @@ class Coalitions:
         n, values, sizes = self._n, np.asarray(values, float), self._smaller.sum(axis=1)
         exact = len(sizes) == self._room.sum()
         total, variance = np.zeros(n), np.zeros(n)
+        sampled_weight = pair_weight = 0.0  # Of the sizes that are sampled; and of one pair, summed by those weights.
         if exact:
             residuals = values[::2] - values[1::2]
             held_out = levels = slopes = np.zeros((n + 1, n))
@@ -151,7 +171,13 @@ class Coalitions:
                 # A player's own few terms may miss a rare large one, so what all players' terms show counts as well.
                 squares = (terms**2).mean(axis=0)
                 variance += unseen * (squares + squares.mean()) / 2 / of_size.sum()
-        return Values(total + 0.0, np.sqrt(variance), bool(exact))
+                weight = share * plus + (1 - share) * minus
+                sampled_weight += weight
+                pair_weight += weight * unseen * weight / of_size.sum()
+        errors = np.sqrt(variance)
+        if exact:
+            return Values(total + 0.0, errors, errors, True)
+        return Values(total + 0.0, errors, margins(errors, pair_weight / sampled_weight, values), False)
 
 
 def values_of(

@@ -76,6 +76,38 @@ def test_standard_errors_hold(index):
     assert np.mean([run.values for run in runs], axis=0) == pytest.approx(true, abs=0.012)
 
 
+def test_intervals_cover_an_interaction_that_most_samples_miss():
+    """The Shapley value of each of the three that are needed is 2! 3! / 6!."""
+
+    def game(team):
+        return team >= {0, 1, 2} and not team & {3, 4, 5}
+
+    values = [arena.shapley(game, range(10), evaluations=100, seed=seed)[0] for seed in range(40)]
+    assert sum(value["low"] < 1 / 60 < value["high"] for value in values) >= 38
+    assert np.median([value["high"] - value["low"] for value in values]) < 0.2
+    assert arena.shapley(game, range(6))[0] == pytest.approx(dict.fromkeys(["mean", "low", "high"], 1 / 60))
+
+
+@pytest.mark.parametrize(("players", "least"), [(5, 32), (8, 100), (30, 300)])
+def test_too_small_a_budget_is_refused_with_the_least_that_will_do(players, least):
+    with pytest.raises(arena.InputError, match=f"use at least evaluations={least}$"):
+        arena.shapley(len, range(players), evaluations=least - 1)
+    assert arena.shapley(len, range(players), evaluations=least)
+
+
+def test_tokenshaps_limits_hold_the_scores_of_all_coalitions():
+    def game(rows):
+        return rows @ np.arange(9.0) + 5 * (rows[:, 0] & rows[:, 1])
+
+    every = tokenshap.coalitions(9, 2**9)
+    true = tokenshap.scores(every, game(every))
+    for seed in range(20):
+        asked = tokenshap.coalitions(9, 200, seed)
+        low, high = tokenshap.score_limits(asked, game(asked))
+        assert (low <= true).all()
+        assert (true <= high).all()
+
+
 def test_too_many_players_are_refused_with_the_way_out():
     with pytest.raises(arena.InputError, match="limit is 20 parts; sample"):
         arena.shapley(len, range(21))

@@ -4,16 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from scipy.special import ndtri
-
 from arena.games.text import quoted
 from arena.reporting.cells import Cell, Interval, formatted, text_of
 from arena.reporting.report import Report
 from arena.reporting.tables import Table
 from arena.reporting.text import count, figure, shortened
-from arena.stats.estimates import ALPHA, Estimate
+from arena.stats.estimates import Estimate
 from arena.tasks.attribute import charts
-from arena.tasks.attribute.findings import AttributionFindings, AttributionLevel, PromptSpan
+from arena.tasks.attribute.findings import AttributedPart, AttributionFindings, AttributionLevel, PromptSpan
+from arena.tasks.attribute.verdicts import leaders
 
 _METHODS = {
     "shapley": "Shapley values",
@@ -31,10 +30,11 @@ _KINDS = {
     "rule": "Rules", "payoff": "Payoffs", "history": "Past rounds", "message": "Messages", "system": "System prompt",
     "note": "Its own notes", "attention": "Attention", "feed-forward": "Feed-forward",
 }  # fmt: skip
+_MOST_NAMED = 3
 _GLOSSARY = {
     "Value": "A part's mean gain when it joins some of the others. Shapley values add up to all parts' worth less that "
     "of none.",
-    "[low, high]": "A 95% interval for the sampling of coalitions. It leaves out any randomness of the model.",
+    "[low, high]": "A 95% interval for the value that all coalitions would give, with the model at temperature 0.",
 }
 
 
@@ -55,15 +55,17 @@ def _value_cell(estimate: Estimate, exact: bool) -> Cell:
     return formatted(estimate["mean"] + 0.0, "{:.4g}") if exact else Interval(estimate)
 
 
-def _is_beyond_noise(estimate: Estimate, part_count: int) -> bool:
-    """Whether a value is clear of 0. The largest of many seems so by chance, so Bonferroni's rule is applied."""
-    widening = ndtri(ALPHA / 2 / part_count) / ndtri(ALPHA / 2)
-    return bool(abs(estimate["mean"]) > widening * (estimate["high"] - estimate["low"]) / 2)
-
-
-def _with_its_value(level: AttributionLevel, rank: int) -> str:
-    part = level["parts"][rank]
-    return f"{quoted(shortened(part['text']))}, with {text_of(_value_cell(part['value'], level['exact']))}"
+def _named(parts: Sequence[AttributedPart], exact: bool) -> str:
+    """One part with its value; or several, of which none is clearly ahead."""
+    named = [
+        f"{quoted(shortened(part['text']))}, with {text_of(_value_cell(part['value'], exact))}"
+        for part in parts[:_MOST_NAMED]
+    ]
+    if len(parts) == 1:
+        return named[0]
+    more = f"; and {len(parts) - _MOST_NAMED:,} more" if len(parts) > _MOST_NAMED else ""
+    several = f"a tie of {len(parts):,} parts" if exact else f"among {len(parts):,} parts that can't be told apart"
+    return f"{several}: {'; '.join(named)}{more}"
 
 
 def _sentences(findings: AttributionFindings, worth: str) -> Iterator[str]:
@@ -71,20 +73,25 @@ def _sentences(findings: AttributionFindings, worth: str) -> Iterator[str]:
         shown = f" (shown as {move['shown']})" if move["shown"] != move["move"] else ""
         chosen = shortened(str(move["move"]))
         yield f"In round {move['round']} of match {move['match']}, seat {move['seat']} chose {chosen}{shown}."
-    parts = findings["parts"]
-    best, worst = parts[0]["value"], parts[-1]["value"]
-    coalitions = ("all " if findings["exact"] else "") + count(findings["evaluations"], "coalition")
-    if best["mean"] - worst["mean"] < 1e-12 and abs(best["mean"]) < 1e-12:
+    parts, exact, is_score = findings["parts"], findings["exact"], findings["method"] == "tokenshap"
+    coalitions = ("all " if exact else "") + count(findings["evaluations"], "coalition")
+    if exact and all(abs(part["value"]["mean"]) < 1e-12 for part in parts):
         yield f"No part makes any difference to {worth} ({coalitions})."
         return
-    if best["mean"] <= 0 or not _is_beyond_noise(best, len(parts)):
+    best = leaders(parts, hold_at_once=is_score)
+    if is_score and len(best) in (0, len(parts)):  # The scores only say how parts differ from each other.
+        yield f"No part clearly does more than another for {worth} ({coalitions})."
+    elif best:
+        yield f"What does most for {worth} is {_named(best, exact)} ({coalitions})."
+    else:
         yield f"No part clearly adds to {worth} ({coalitions})."
-        return
-    yield f"What does most for {worth} is {_with_its_value(findings, 0)} ({coalitions})."
-    if worst["mean"] < 0 and _is_beyond_noise(worst, len(parts)):
-        yield f"What does most against it is {_with_its_value(findings, -1)}."
+    if worst := leaders(parts, is_against=True):
+        yield f"What does most against it is {_named(worst, exact)}."
     for level in findings["finer"]:
-        yield f"Among the {level['by']} of the parts that matter, it is {_with_its_value(level, 0)}."
+        if best := leaders(level["parts"]):
+            yield f"Of the {level['by']} of the parts that matter, what does most is {_named(best, level['exact'])}."
+        else:
+            yield f"Of the {level['by']} of the parts that matter, none clearly adds to it."
     if "with_all" in findings:
         whole, empty = findings["with_all"], findings["without_any"]
         scale = max(abs(whole), abs(empty))
@@ -94,8 +101,6 @@ def _sentences(findings: AttributionFindings, worth: str) -> Iterator[str]:
 def _warnings(findings: AttributionFindings) -> Iterator[str]:
     if findings["method"] == "tokenshap":
         yield "TokenSHAP's score is not a Shapley value: it weighs all coalitions alike, and its least is always 0."
-    if not findings["exact"] and findings["evaluations"] < 10 * len(findings["parts"]):
-        yield "With fewer than ten evaluations for each part, intervals tend to be too narrow."
 
 
 def _level_table(level: AttributionLevel) -> Table:
@@ -110,15 +115,24 @@ def _level_table(level: AttributionLevel) -> Table:
 
 def _tables(findings: AttributionFindings) -> Iterator[Table]:
     yield from map(_level_table, [findings, *findings["finer"]])
-    totals: dict[str, float] = defaultdict(float)
+    by_kind: dict[str, list[Estimate]] = defaultdict(list)
     for part in findings["parts"]:
-        totals[_KINDS.get(part["kind"], "")] += part["value"]["mean"]
-    if len(totals) > 1:
-        note = "" if findings["exact"] else "Sums of estimates, without intervals."
-        yield Table("By kind", ["Kind", "Sum of values"], [*totals.items()], note)
+        by_kind[_KINDS.get(part["kind"], "")].append(part["value"])
+    if len(by_kind) > 1:
+        sums = [(kind, _value_cell(_summed(values), findings["exact"])) for kind, values in by_kind.items()]
+        yield Table("By kind", ["Kind", "Sum of values"], sums)
     if others := findings.get("other_answers"):
         rows = [(shortened(other["answer"]), shortened(other["part"]), Interval(other["value"])) for other in others]
         yield Table("Other answers that came up", ["Answer", "Brought most by", "Value"], rows)
+
+
+def _summed(values: Sequence[Estimate]) -> Estimate:
+    """The parts' errors may go together, so the ends of their intervals are added up."""
+    return Estimate(
+        mean=sum(value["mean"] for value in values),
+        low=sum(value["low"] for value in values),
+        high=sum(value["high"] for value in values),
+    )
 
 
 def _methods(findings: AttributionFindings, worth: str) -> str:

@@ -25,17 +25,18 @@ from arena.record.folder import RunFolder
 from arena.reporting.notebook import FrameRow
 from arena.runner.inquiry import Inquiry
 from arena.solvers.social_choice import tokenshap
-from arena.solvers.social_choice.shapley import MAX_PLAYERS, Coalitions, Index
-from arena.stats.estimates import Estimate, excludes, normal_interval, of_draws
+from arena.solvers.social_choice.shapley import MAX_EXACT, MAX_PLAYERS, Coalitions, Index, least_budget
+from arena.stats.estimates import Estimate, certain, excludes
 from arena.tasks.attribute import models, moves
 from arena.tasks.attribute.coalition_value import SCORED, CoalitionValue, answer_key
 from arena.tasks.attribute.findings import AttributedPart, AttributionFindings, AttributionLevel, OtherAnswer
 from arena.tasks.attribute.prompts import CutPrompt, Piece, cut, cutter, removable
 from arena.tasks.attribute.report import attribution_report
+from arena.tasks.attribute.values import with_intervals
+from arena.tasks.attribute.verdicts import is_beyond_noise
 
 _LEVELS = ("paragraphs", "sentences", "words")
 _OTHER_ANSWERS = 3
-_RESAMPLES = 200
 
 Players = Sequence[tuple[str, str]]  # The text and the kind of each part or sublayer.
 
@@ -163,6 +164,13 @@ class Attribution(Inquiry[AttributionFindings]):
             error.add_note("A coarser cut, as by=paragraphs, has fewer; method=textgenshap goes from coarse to fine.")
             raise
 
+    def _most_parts(self) -> int:
+        """How many parts a finer level can have, for `evaluations` to be enough."""
+        options = self._options
+        if options.exact:
+            return MAX_EXACT
+        return max(parts for parts in range(MAX_PLAYERS + 1) if least_budget(parts) <= options.evaluations)
+
     @classmethod
     def estimates(cls, findings: AttributionFindings) -> Iterable[FrameRow]:
         return ({"part": part["text"], "kind": part["kind"], **part["value"]} for part in findings["parts"])
@@ -173,7 +181,7 @@ class Attribution(Inquiry[AttributionFindings]):
         coarsest, finer = await self._level(call_source, prompt), []
         if self._options.method == "textgenshap":
             for by in _LEVELS[_LEVELS.index(self._by) + 1 :] if self._by in _LEVELS else ("words",):
-                prompt = prompt.finer(by, self._options.threshold, min(MAX_PLAYERS, self._options.evaluations // 4))
+                prompt = prompt.finer(by, self._options.threshold, self._most_parts())
                 if len(prompt.players) > 1:
                     finer.append(await self._level(call_source, prompt))
         findings: AttributionFindings = {
@@ -228,7 +236,7 @@ class Attribution(Inquiry[AttributionFindings]):
             evaluations=len(worths),
             without_any=float(worths[0]),
             with_all=float(worths[1]),
-            parts=_ranked_parts(players, [*map(normal_interval, result.values, result.errors)], sampler.asked, worths),
+            parts=_ranked_parts(players, with_intervals(result), sampler.asked, worths),
         )
         if self._options.method == "textgenshap" and self._worth.kind == "answer" and not self._asked:
             level["other_answers"] = [*_other_answers(sampler, players, observations, worths)]
@@ -268,19 +276,19 @@ def _other_answers(sampler: Coalitions, players: Players, replies: list[str], wo
     keys = [*map(answer_key, replies)]
     others = Counter(key for key, worth in zip(keys, worths, strict=True) if not worth)
     for key, _ in others.most_common(_OTHER_ANSWERS):
-        result = sampler.estimate(np.array(keys) == key)
-        best = int(result.values.argmax())
-        if result.values[best] > 1e-9:
-            value = normal_interval(result.values[best], result.errors[best])
-            yield OtherAnswer(answer=replies[keys.index(key)], part=players[best][0], value=value)
+        values = with_intervals(sampler.estimate(np.array(keys) == key))
+        best = int(np.argmax([value["mean"] for value in values]))
+        if values[best]["mean"] > 1e-9 and is_beyond_noise(values[best], len(values)):
+            yield OtherAnswer(answer=replies[keys.index(key)], part=players[best][0], value=values[best])
 
 
 def _tokenshap_estimates(coalitions: Array, worths: Array, exact: bool) -> list[Estimate]:
-    """TokenSHAP's scores, with intervals from resampling the coalitions that were drawn at random."""
-    count, fixed = coalitions.shape  # The first coalitions each leave out one player, and are in every resample.
-    generator = np.random.default_rng(0)
-    draws = [tokenshap.scores(coalitions, worths)]
-    for _ in range(0 if exact else _RESAMPLES):
-        rows = np.r_[:fixed, generator.integers(fixed, count, count - fixed)]
-        draws.append(tokenshap.scores(coalitions[rows], worths[rows]))
-    return [of_draws(scores) for scores in np.transpose(draws)]
+    """TokenSHAP's scores as the paper computes them, within limits for the scores that all coalitions would give."""
+    scores = tokenshap.scores(coalitions, worths).tolist()
+    if exact:
+        return [*map(certain, scores)]
+    lows, highs = (limits.tolist() for limits in tokenshap.score_limits(coalitions, worths))
+    return [
+        Estimate(mean=score, low=min(score, low), high=max(score, high))
+        for score, low, high in zip(scores, lows, highs, strict=True)
+    ]

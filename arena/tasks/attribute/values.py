@@ -9,8 +9,8 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.common.errors import InputError, unknown
 from arena.games.luck import address
-from arena.solvers.social_choice.shapley import Index, values_of
-from arena.stats.estimates import Estimate, normal_interval
+from arena.solvers.social_choice.shapley import Index, Values, values_of
+from arena.stats.estimates import Estimate
 
 Member = TypeVar("Member", bound=Hashable)
 
@@ -38,5 +38,12 @@ def shapley(
             raise InputError("the value of each coalition must be a finite number, but the function gave another")
         return values
 
-    result = values_of(game, len(names), evaluations, method, address(seed))
-    return dict(zip(names, map(normal_interval, result.values, result.errors), strict=True))
+    return dict(
+        zip(names, with_intervals(values_of(game, len(names), evaluations, method, address(seed))), strict=True)
+    )
+
+
+def with_intervals(result: Values) -> list[Estimate]:
+    """Each player's value as an estimate. Exact values are certain."""
+    pairs = zip(result.values.tolist(), result.margins.tolist(), strict=True)
+    return [Estimate(mean=value, low=value - margin, high=value + margin) for value, margin in pairs]

@@ -36,7 +36,7 @@ def test_the_planted_sentence_gets_it_all(attribute, provider, method):
 @pytest.mark.parametrize("by", ["words", "tokens"])
 def test_a_sample_is_counted_budgeted_resumed_and_verified(attribute, provider, by):
     provider.behave = lambda body: "Honey" if "bees" in prompt_of(body) else "No idea"
-    settings = {"prompt": TEXT, "by": by, "evaluations": 120, "out": "run"}
+    settings = {"prompt": TEXT, "by": by, "evaluations": {"words": 190, "tokens": 270}[by], "out": "run"}
     planned = arena.dry_run(task="attribute", model=MODEL, **settings)["calls"]["planned"]
     with pytest.raises(arena.StoppedError, match="budget.calls"):
         attribute(**settings, budget={"calls": 50})
@@ -44,6 +44,14 @@ def test_a_sample_is_counted_budgeted_resumed_and_verified(attribute, provider, 
     assert (found["parts"][0]["text"].strip("."), found["exact"], found["calls"]["reused"]) == ("bees", False, 50)
     assert len(rows(found, "calls")) == len(provider.requests) == pytest.approx(planned, abs=3)
     assert arena.verify("run")["ok"]
+
+
+def test_parts_that_do_the_same_are_a_tie(attribute, provider):
+    provider.behave = lambda body: "Both" if "bees" in prompt_of(body) and "zebra" in prompt_of(body) else "No"
+    assert "is a tie of 2 parts" in Path(attribute(prompt=TEXT)["report"]).read_text()
+    provider.behave = lambda body: "Same"
+    alike = attribute(prompt=TEXT, method="tokenshap", by="sentences")
+    assert "No part clearly does more than another" in Path(alike["report"]).read_text()
 
 
 def test_a_long_document_is_opened_from_coarse_to_fine(attribute, provider):
@@ -68,7 +76,7 @@ def test_the_round_that_made_it_defect_is_found(hosted, provider, decide):
     provider.behave = grudge
     game = {"rounds": 3, "labels": "named", "talk": True}
     run = hosted(game=game, players=[MODEL, "alternator"], seating="fixed", matches=1, llm={"decide": decide})
-    (found,) = printed("attribute", run["run"], "round=3", "target=Defect", "evaluations=120")
+    (found,) = printed("attribute", run["run"], "round=3", "target=Defect", "evaluations=300")
     best = found["parts"][0]
     assert (best["kind"], best["text"][:7]) == ("history", "Round 2")
     assert best["value"]["mean"] == pytest.approx(1 if decide == "generate" else 0.8, abs=0.02)
