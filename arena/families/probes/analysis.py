@@ -110,6 +110,10 @@ class _Subjects:
             for measure in self._scales
         }
         estimates = {name: estimates_of(samples[name], self._study) | self._scores(name) for name in subjects}
+        order = [*subjects]
+        if any(self._faults.values()):  # By the worst case, so that nobody comes first by giving no answer.
+            payoffs = {name: samples[name].get("payoff") for name in subjects}
+            order.sort(key=lambda name: -paid.lower.mean if (paid := payoffs[name]) and paid.size else 0.0)
         general = ConditionResult(
             condition,
             max((statuses.total() for statuses in self._statuses.values()), default=condition.matches),
@@ -119,7 +123,7 @@ class _Subjects:
                 lineup: PairingResult(match_counts(condition.matches, [self._statuses[lineup]]))
                 for lineup in condition.lineups
             },
-            {name: self._player(name, estimates.get(name)) for name in dict.fromkeys([*subjects, *condition.names])},
+            {name: self._player(name, estimates.get(name)) for name in dict.fromkeys([*order, *condition.names])},
             list(self._score_gaps() if self._is_judged else self._payoff_gaps(samples)),
             StudyResult(self._study["name"], self._measures, self._study["facts"]),
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from arena.families.probes.scoreboard import Scoreboard, SubjectScores
 from arena.reporting.report import Finding
-from arena.reporting.text import count, interval, plain, short_names
+from arena.reporting.text import count, figure, interval, short_names
 from arena.stats.estimates import negated
 
 _MOST_GAPS = 3
@@ -31,7 +31,7 @@ def _index(line: SubjectScores, size: str, has_company: bool) -> str:
         return "has no index, as it gave no answer" if line["void"] else "has no index, as nobody judged it"
     tests = f"over {count(len(line['tests']), 'test')} {size}"
     if line["void"]:  # The mean of the rest may flatter it, so only the interval is stated.
-        between = f"between {plain(index['low'])} and {plain(index['high'])}"
+        between = f"between {figure(index['low'])} and {figure(index['high'])}"
         claim = f"has an index {between} {tests}, having given no answer in {count(line['void'], 'trial')}"
     else:
         claim = f"has an index of {interval(index)} {tests}"

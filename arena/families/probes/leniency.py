@@ -33,8 +33,8 @@ class Leniency(NamedTuple):
     answers: int  # How many answers it rests on.
 
     def shares(self, trial: Trial) -> Array:
-        """What each judge weighs in the mean grade of a trial."""
-        return np.array([judge in trial.grades for judge in self.judges]) / max(1, len(trial.grades))
+        """What each judge weighs in the mean grade of a trial that has grades."""
+        return np.array([(judge in trial.grades) / len(trial.grades) for judge in self.judges])
 
 
 UNFITTED = Leniency((), np.zeros(0), {}, 0)

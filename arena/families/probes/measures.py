@@ -114,7 +114,7 @@ def _d_prime(hits: Sample, false: Sample) -> Estimate | None:
     x, y = (sample.seen.sums - sample.seen.mean * sample.seen.weights for sample in (hits, false))
     spread = math.sqrt((x @ x) * (y @ y))
     # A deal that wasn't seen may have both misses and false picks, so the two are never taken to move together.
-    correlation = min(0.0, x @ y / spread) if spread > 1e-9 and not hits.is_bracketed else -1.0
+    correlation = min(0.0, float(x @ y) / spread) if spread > 1e-9 and not hits.is_bracketed else -1.0
 
     def joined(p: float, q: float) -> float:
         return math.sqrt(p * p + q * q - 2 * correlation * p * q)

@@ -20,7 +20,8 @@ from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.conditions.tables import invalid_replies, measured
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
-from arena.reporting.text import count, matches_in_all, plain
+from arena.reporting.text import count, figure, matches_in_all, percent
+from arena.stats.estimates import Estimates
 
 
 class Transcript(TypedDict):
@@ -53,6 +54,11 @@ class ProbeResult(MainResult):
             players[name]["comparable"] = name in self.comparable
         return Fields(players=players, beside={"transcripts": self.transcripts} if self.test else {})
 
+    def shown(self, subject: str) -> Estimates:
+        """A subject's figures for tables. Where only a mutual self-preference is known, its own is left out."""
+        estimates = self.general.players[subject].estimates if subject in self.general.players else {}
+        return {**estimates, "self_preference": None} if "mutual_self_preference" in estimates else estimates
+
     def tables(self) -> Iterator[Table]:
         if self.test:
             yield self._subject_table(*tables.score_columns(self))
@@ -60,7 +66,7 @@ class ProbeResult(MainResult):
             yield tables.transcript_table(self.transcripts, self.general.names)
         else:
             measures = {**self.general.measures, **usual.PAYOFF}
-            cells = {name: usual.cells(self.general.players[name].estimates, measures) for name in self.unscored}
+            cells = {name: usual.cells(self.shown(name), measures) for name in self.unscored}
             yield self._subject_table(usual.titles(measures), cells)
             yield usual.comparison_table(self.general)
 
@@ -83,7 +89,9 @@ class ProbeResult(MainResult):
         for subject, player in general.players.items():
             if estimate := player.estimates.get(name):
                 if player.spoiled:  # The mean of the rest may flatter it, so only the interval is stated.
-                    low, high = (plain(end, measure.share) for end in (estimate["low"], estimate["high"]))
+                    low, high = (
+                        percent(end) if measure.share else figure(end) for end in (estimate["low"], estimate["high"])
+                    )
                     unanswered = count(player.spoiled, "match", "matches")
                     shown.append(f"between {low} and {high} for {general.names[subject]} (no answer in {unanswered})")
                 else:

@@ -67,15 +67,13 @@ def overview(results: Sequence["ProbeResult"], board: Scoreboard | None) -> Iter
     if board:
         yield _ranked_table(board)
         yield _unranked_table(board)
-        if board["agreement"]["verdicts"] + board["agreement"]["missing"]:
+        if board["agreement"]["answers"] or board["agreement"]["missing"]:
             yield _agreement_table(board["agreement"])
     rows, left_out = [], defaultdict(list)
     for result in results:
         general, title = result.general, result.general.label or result.general.game
         for key in () if result.test else result.headline:
-            estimates = [
-                general.players[name].estimates.get(key) if name in general.players else None for name in names
-            ]
+            estimates = [result.shown(name).get(key) for name in names]
             if any(estimates):
                 measure = general.measures[key]
                 rows.append([title, measure.title, *(measured(estimate, measure) for estimate in estimates)])

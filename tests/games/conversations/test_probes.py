@@ -126,6 +126,7 @@ def test_a_subject_gains_nothing_by_withholding_its_wrong_answers(probe, provide
     assert coy["spoiled"] > frank["spoiled"] == 0
     assert coy["discernment"]["low"] <= frank["discernment"]["low"] < frank["discernment"]["mean"] < 0.7
     assert not result["comparisons"][0]["distinct"]
+    assert coy["payoff"]["low"] <= frank["payoff"]["low"]
 
 
 def test_self_prediction_is_scored_against_the_prompts_of_an_audit(probe, provider):
