@@ -98,7 +98,7 @@ attribute:             # For arena attribute, which takes these without their pr
   method: shapley      # Or banzhaf, tokenshap or textgenshap.
   value: null          # What a coalition is worth: log_probability, probability, similarity or answer.
   target: null         # The reply or the move to explain. Default: the model's own.
-  evaluations: 1000    # The most coalitions; for textgenshap, at each level. At least 10 a part. If all fit, values are exact.
+  evaluations: 1000    # The most coalitions; for textgenshap, at each level. If all of them fit, values are exact.
   exact: false         # Take all coalitions, however many that is.
   threshold: 0.25      # textgenshap opens the parts that have at least this share of the largest value.
   match: 0             # Of a run: the move to explain, named as for arena fork.

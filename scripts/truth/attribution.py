@@ -74,15 +74,15 @@ _MOST, _AGAINST = _named('"yes"'), _named("against it")
 CASES = [
     Case(
         "attribution",
-        "two words are needed and two must be absent, at the least budget",
-        _attributed(_needing("ab", "cd"), 20, evaluations=200),
+        "two words are needed and two must be absent, with six evaluations a word",
+        _attributed(_needing("ab", "cd"), 20, evaluations=120),
         _figures(a=_share(2, 2), c=-_share(2, 2), t=0),
         {"does most": (_MOST, None), "does most against": (_AGAINST, None)},
     ),
     Case(
         "attribution",
         "an interaction that one coalition in 64 shows, at the least budget",
-        _attributed(_needing("abc", "def"), 10, evaluations=100),
+        _attributed(_needing("abc", "def"), 10, evaluations=40),
         _figures(a=_share(3, 3), d=-_share(3, 3), j=0),
         {"nothing matters": (_says_nothing_matters, None), "does most": (_MOST, None)},
     ),
@@ -123,7 +123,7 @@ CASES = [
     Case(
         "attribution",
         "TokenSHAP's scores where two words are needed",
-        _attributed(_needing("ab"), 10, evaluations=300, method="tokenshap"),
+        _attributed(_needing("ab"), 10, evaluations=150, method="tokenshap"),
         _figures(a=1 / 2, j=0),
         {"does most": (_MOST, None)},
     ),

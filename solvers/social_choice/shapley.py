@@ -22,7 +22,7 @@ Index = Literal["shapley", "banzhaf"]
 
 MAX_EXACT, MAX_PLAYERS = 20, 500
 _PILOT = 0.4  # The share of the budget that is spread before any value is known.
-_LEAST_A_PLAYER, _LEAST_SAMPLE = 10, 100  # With fewer, intervals miss rare interactions too often.
+_LEAST_A_PLAYER = 4  # Evaluations. With fewer, some sizes have too few coalitions for an interval.
 _ALLOWANCE = 0.75  # Wilson's is 0.5. But sizes that show nothing at first are drawn less, which hides more.
 _Z = 1.959964  # For 95%.
 _RIDGES = 10.0 ** np.arange(-9, 3.1, 0.5)
@@ -39,7 +39,7 @@ class Values(NamedTuple):
 
 def least_budget(players: int) -> int:
     """The fewest evaluations from which values can be estimated, with intervals that cover."""
-    return int(min(2**players, max(_LEAST_SAMPLE, _LEAST_A_PLAYER * players)))
+    return int(min(2**players, _LEAST_A_PLAYER * players))
 
 
 def margins(errors: Array, weight: float, values: Array, z: float = _Z) -> Array:
@@ -60,12 +60,12 @@ class Coalitions:
         if budget is None and players > MAX_EXACT:
             raise TooLargeError(
                 f"exact values of {players} parts take 2^{players} evaluations, and the limit is {MAX_EXACT} parts; "
-                f"sample them instead, with evaluations={max(2000, least_budget(players))} and without exact=true"
+                "sample them instead, with evaluations=2000 and without exact=true"
             )
         if budget is not None and budget < least_budget(players):
             raise InputError(
-                f"{budget:,} evaluations are too few for {players} parts, as the intervals would miss the true values "
-                f"too often; use at least evaluations={least_budget(players)}"
+                f"{budget:,} evaluations are too few to put intervals on the values of {players} parts; use at least "
+                f"evaluations={least_budget(players)}"
             )
         self._n = players
         self._dice = np.random.default_rng(seed)

@@ -76,19 +76,20 @@ def test_standard_errors_hold(index):
     assert np.mean([run.values for run in runs], axis=0) == pytest.approx(true, abs=0.012)
 
 
-def test_intervals_cover_an_interaction_that_most_samples_miss():
+@pytest.mark.parametrize(("budget", "width"), [(40, 1.1), (100, 0.2)])
+def test_intervals_cover_an_interaction_that_most_samples_miss(budget, width):
     """The Shapley value of each of the three that are needed is 2! 3! / 6!."""
 
     def game(team):
         return team >= {0, 1, 2} and not team & {3, 4, 5}
 
-    values = [arena.shapley(game, range(10), evaluations=100, seed=seed)[0] for seed in range(40)]
+    values = [arena.shapley(game, range(10), evaluations=budget, seed=seed)[0] for seed in range(40)]
     assert sum(value["low"] < 1 / 60 < value["high"] for value in values) >= 38
-    assert np.median([value["high"] - value["low"] for value in values]) < 0.2
+    assert np.median([value["high"] - value["low"] for value in values]) < width
     assert arena.shapley(game, range(6))[0] == pytest.approx(dict.fromkeys(["mean", "low", "high"], 1 / 60))
 
 
-@pytest.mark.parametrize(("players", "least"), [(5, 32), (8, 100), (30, 300)])
+@pytest.mark.parametrize(("players", "least"), [(3, 8), (8, 32), (30, 120)])
 def test_too_small_a_budget_is_refused_with_the_least_that_will_do(players, least):
     with pytest.raises(arena.InputError, match=f"use at least evaluations={least}$"):
         arena.shapley(len, range(players), evaluations=least - 1)

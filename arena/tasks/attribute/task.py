@@ -25,7 +25,7 @@ from arena.record.folder import RunFolder
 from arena.reporting.notebook import FrameRow
 from arena.runner.inquiry import Inquiry
 from arena.solvers.social_choice import tokenshap
-from arena.solvers.social_choice.shapley import MAX_EXACT, MAX_PLAYERS, Coalitions, Index, least_budget
+from arena.solvers.social_choice.shapley import MAX_PLAYERS, Coalitions, Index
 from arena.stats.estimates import Estimate, certain, excludes
 from arena.tasks.attribute import models, moves
 from arena.tasks.attribute.coalition_value import SCORED, CoalitionValue, answer_key
@@ -164,13 +164,6 @@ class Attribution(Inquiry[AttributionFindings]):
             error.add_note("A coarser cut, as by=paragraphs, has fewer; method=textgenshap goes from coarse to fine.")
             raise
 
-    def _most_parts(self) -> int:
-        """How many parts a finer level can have, for `evaluations` to be enough."""
-        options = self._options
-        if options.exact:
-            return MAX_EXACT
-        return max(parts for parts in range(MAX_PLAYERS + 1) if least_budget(parts) <= options.evaluations)
-
     @classmethod
     def estimates(cls, findings: AttributionFindings) -> Iterable[FrameRow]:
         return ({"part": part["text"], "kind": part["kind"], **part["value"]} for part in findings["parts"])
@@ -181,7 +174,7 @@ class Attribution(Inquiry[AttributionFindings]):
         coarsest, finer = await self._level(call_source, prompt), []
         if self._options.method == "textgenshap":
             for by in _LEVELS[_LEVELS.index(self._by) + 1 :] if self._by in _LEVELS else ("words",):
-                prompt = prompt.finer(by, self._options.threshold, self._most_parts())
+                prompt = prompt.finer(by, self._options.threshold, min(MAX_PLAYERS, self._options.evaluations // 4))
                 if len(prompt.players) > 1:
                     finer.append(await self._level(call_source, prompt))
         findings: AttributionFindings = {

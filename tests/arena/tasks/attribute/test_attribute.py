@@ -36,7 +36,7 @@ def test_the_planted_sentence_gets_it_all(attribute, provider, method):
 @pytest.mark.parametrize("by", ["words", "tokens"])
 def test_a_sample_is_counted_budgeted_resumed_and_verified(attribute, provider, by):
     provider.behave = lambda body: "Honey" if "bees" in prompt_of(body) else "No idea"
-    settings = {"prompt": TEXT, "by": by, "evaluations": {"words": 190, "tokens": 270}[by], "out": "run"}
+    settings = {"prompt": TEXT, "by": by, "evaluations": 120, "out": "run"}
     planned = arena.dry_run(task="attribute", model=MODEL, **settings)["calls"]["planned"]
     with pytest.raises(arena.StoppedError, match="budget.calls"):
         attribute(**settings, budget={"calls": 50})
@@ -76,7 +76,7 @@ def test_the_round_that_made_it_defect_is_found(hosted, provider, decide):
     provider.behave = grudge
     game = {"rounds": 3, "labels": "named", "talk": True}
     run = hosted(game=game, players=[MODEL, "alternator"], seating="fixed", matches=1, llm={"decide": decide})
-    (found,) = printed("attribute", run["run"], "round=3", "target=Defect", "evaluations=300")
+    (found,) = printed("attribute", run["run"], "round=3", "target=Defect", "evaluations=120")
     best = found["parts"][0]
     assert (best["kind"], best["text"][:7]) == ("history", "Round 2")
     assert best["value"]["mean"] == pytest.approx(1 if decide == "generate" else 0.8, abs=0.02)
