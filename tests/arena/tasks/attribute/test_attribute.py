@@ -46,6 +46,14 @@ def test_a_sample_is_counted_budgeted_resumed_and_verified(attribute, provider, 
     assert arena.verify("run")["ok"]
 
 
+def test_parts_that_do_the_same_are_a_tie(attribute, provider):
+    provider.behave = lambda body: "Both" if "bees" in prompt_of(body) and "zebra" in prompt_of(body) else "No"
+    assert "is a tie of 2 parts" in Path(attribute(prompt=TEXT)["report"]).read_text()
+    provider.behave = lambda body: "Same"
+    alike = attribute(prompt=TEXT, method="tokenshap", by="sentences")
+    assert "No part clearly does more than another" in Path(alike["report"]).read_text()
+
+
 def test_a_long_document_is_opened_from_coarse_to_fine(attribute, provider):
     filler = [f"Report {at} is dull. It lists ships." for at in range(5)]
     Path("long.txt").write_text("\n\n".join([*filler[:3], TEXT, *filler[3:]]))
