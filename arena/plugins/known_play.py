@@ -44,6 +44,16 @@ def without_rounding(losses: Array, stakes: float) -> Array:
     return np.where(losses > _ROUNDING * stakes, losses, 0.0)
 
 
+class KnownRanges:
+    """Known play of which only the range of each seat's payoff follows."""
+
+    def __init__(self, ranges: Sequence[tuple[float, float]]) -> None:
+        self.seats: Sequence[KnownSeat] = [KnownSeat(range=[float(low), float(high)]) for low, high in ranges]
+
+    def losses(self, match: Match, seat: int) -> float:
+        raise NotImplementedError("no seat has a best reply")
+
+
 class KnownOnTree:
     """Known play in a game whose whole tree is small."""
 

@@ -224,6 +224,11 @@ class Study(Generic[G]):
                 ]
         return history
 
+    @property
+    def has_our_rules(self) -> bool:
+        """Whether the game is one of ours, and no subclass that may pay otherwise."""
+        return type(self.game).__module__.startswith("arena.games.")
+
     def outlook(self, state: Any) -> list[list[float]]:
         """By seat, the least and the most that a match can still come to."""
         return outlook(self.game, state)

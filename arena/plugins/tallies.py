@@ -12,7 +12,7 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.record.design import Condition, Lineup
 from arena.record.history import CHANCE, LABELS, SAMPLE, StoredMatch, decode
-from arena.stats.estimates import Clusters, Estimate, Estimates, Scale, Tally, clipped
+from arena.stats.estimates import Bounds, Clusters, Estimate, Estimates, Scale, Tally, clipped
 from arena.stats.samples import Sample
 
 Seat = tuple[Lineup, int]
@@ -36,6 +36,9 @@ class SeatTallies:
         self.scales = {"payoff": Scale(*condition.game["bounds"])}
         # The measures whose sum over a table's seats is always the same.
         self.constant_sums = {"payoff"} if condition.game.get("constant_sum") else set()
+        # By measure: how far outcomes that weren't seen are allowed for, where its whole range would leave nothing to
+        # say. Void matches may still be anywhere in the whole range.
+        self.usual: dict[str, Scale] = {}
         self.all_seats = [(lineup, seat) for lineup in condition.lineups for seat in range(len(lineup.players))]
         self.seats: dict[str, list[Seat]] = defaultdict(list)  # By player: those that count for its own figures.
         self._ranges: dict[tuple[str, Seat], Scale] = {}
@@ -130,9 +133,14 @@ class SeatTallies:
         sources = self._luck.get(lineup, set()) - {LABELS} if self.condition.paired else ()
         return replace(sample, sources=dict.fromkeys(sources, 1.0))
 
-    def with_voids(self, seat: Seat, sample: Sample) -> Sample:
+    def with_voids(self, seat: Seat, sample: Sample, bounds: Bounds | None = None) -> Sample:
         """A sample of a seat's finished matches, with its void ones anywhere in the range of the measure."""
-        return sample.with_missing(self._voids[seat].least.weights) if seat in self._voids else sample
+        return sample.with_missing(self._voids[seat].least.weights, bounds) if seat in self._voids else sample
+
+    def part(self, measure: str, seat: Seat, tally: Tally, voids: Array) -> Sample:
+        """A measure over some of a seat's matches: the finished ones of a tally, and so many voids in each cluster."""
+        whole = self._range(measure, seat)
+        return Sample.of(tally, self.usual.get(measure, whole)).with_missing(voids, whole.bounds)
 
     def sample(self, measure: str, seats: Iterable[Seat]) -> Sample:
         """A measure over some seats, with their void matches."""
@@ -191,7 +199,8 @@ class SeatTallies:
         sample = self._given.get((measure, seat))
         if sample is None:
             tally = self._tallies.get(measure, {}).get(seat) or Tally(self.clusters)
-            sample = Sample.of(tally, self._range(measure, seat) if measure in self.scales else Scale(0, 0))
+            whole = self._range(measure, seat) if measure in self.scales else Scale(0, 0)
+            sample = Sample.of(tally, self.usual.get(measure, whole))
         sample = self.with_luck(seat[0], sample)
         if seat not in self._voids:
             return sample
@@ -200,7 +209,8 @@ class SeatTallies:
             lower, upper = (Tally.pooled(self.clusters, [sample.seen, end]) for end in (voids.least, voids.most))
             return replace(sample, lower=lower, upper=upper)
         is_its_measure = sample.size or not self._tallies["payoff"][seat].weights.any()
-        return self.with_voids(seat, sample) if is_its_measure else sample
+        bounds = self._range(measure, seat).bounds if measure in self.usual else None
+        return self.with_voids(seat, sample, bounds) if is_its_measure else sample
 
 
 def _is_constant(tally: Tally) -> bool:

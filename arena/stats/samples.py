@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from arena.common.arrays import Array
-from arena.stats.estimates import ALPHA, Clusters, Estimate, Scale, Tally, certain, paired_gaps
+from arena.stats.estimates import ALPHA, Bounds, Clusters, Estimate, Scale, Tally, certain, paired_gaps
 
 
 @dataclass(frozen=True)
@@ -81,14 +81,15 @@ class Sample:
         lower, upper = (moved(self.lower), moved(self.upper)) if self.is_bracketed else (seen, seen)
         return replace(self, seen=seen, lower=lower, upper=upper, scale=scale)
 
-    def with_missing(self, counts: Array) -> "Sample":
-        """The same with so many more matches in each cluster, of which only the scale is known, if it has two ends."""
-        if not counts.any() or not math.isfinite(self.scale.high - self.scale.low):
+    def with_missing(self, counts: Array, bounds: Bounds | None = None) -> "Sample":
+        """The same with so many more matches in each cluster, anywhere within two finite bounds, or the scale's."""
+        bounds = bounds or self.scale.bounds
+        if not counts.any() or not math.isfinite(bounds[1] - bounds[0]):
             return self
         clusters = self.seen.clusters
         lower, upper = (
             Tally.pooled(clusters, [tally, Tally.of_sums(clusters, end * counts, counts)])
-            for tally, end in zip((self.lower, self.upper), self.scale.bounds, strict=True)
+            for tally, end in zip((self.lower, self.upper), bounds, strict=True)
         )
         return replace(self, lower=lower, upper=upper)
 

@@ -114,8 +114,9 @@ class StoredMeasures:
         if self._measures[name].by_seat:
             return tallies.sample(name, [(lineup, seat) for seat in range(len(lineup.players))])
         tally = self._tallies.get(lineup, {}).get(name) or Tally(tallies.clusters)
-        sample = tallies.with_luck(lineup, Sample.of(tally, Scale(*self._measures[name].limits)))
-        return tallies.with_voids((lineup, 0), sample)
+        limits = self._measures[name].limits
+        sample = tallies.with_luck(lineup, Sample.of(tally, tallies.usual.get(name, Scale(*limits))))
+        return tallies.with_voids((lineup, 0), sample, limits if name in tallies.usual else None)
 
     def estimates(self, lineup: Lineup | None, tallies: SeatTallies) -> Estimates:
         """Of a lineup, or of all matches. A measure of whole matches that has no value is None."""
