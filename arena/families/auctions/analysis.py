@@ -19,7 +19,7 @@ from arena.record.design import Condition, Lineup
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.report import Finding
 from arena.reporting.tables import Chart, Table
-from arena.stats.estimates import Clusters, Estimate
+from arena.stats.estimates import Clusters, Estimate, Scale
 
 _SETTING = conduct.Setting(
     "Bidders",
@@ -77,7 +77,8 @@ class RingAnalysis(Analysis):
     def __init__(self, condition: Condition, clusters: Clusters) -> None:
         super().__init__(condition, clusters)
         ring, game = stored_fact(condition, "ring"), condition.game
-        rivalry = Rivalry(1 - np.eye(game["seats"]), -1, ring["gap"] or 1.0, ring["prize"], relative=False)
+        rivals, limits = 1 - np.eye(game["seats"]), (ring.get("swing", 0.0), ring.get("stakes", 0.0))
+        rivalry = Rivalry(rivals, -1, ring["gap"] or 1.0, ring["prize"], False, *limits)
         # By lineup, and under None for all.
         self._tests: dict[Lineup | None, Deviations] = defaultdict(
             partial(Deviations, rivalry, clusters, game["discount"])
@@ -90,16 +91,22 @@ class RingAnalysis(Analysis):
                 self._tests[group].take(match.deal, effects)
         return {}
 
+    def complete(self, tallies: SeatTallies) -> None:
+        """As in a market, outcomes that weren't seen are allowed for between the benchmarks."""
+        tallies.usual["profit_gain"] = Scale(0, 1, open_ended=True)
+
     def result(self, general: ConditionResult, tallies: SeatTallies) -> RingResult:
         pairings = {
-            lineup: self._evidence(lineup, pairing.estimates["profit_gain"])
+            lineup: self._evidence(lineup, pairing.estimates["profit_gain"], tallies)
             for lineup, pairing in general.pairings.items()
             if lineup in self._tests
         }
-        pooled = self._evidence(None, general.overall["profit_gain"])
+        pooled = self._evidence(None, general.overall["profit_gain"], tallies)
         return RingResult(general, {**pooled, **pooled_verdict(pooled, pairings.values())}, pairings)
 
-    def _evidence(self, group: Lineup | None, gain: Estimate | None) -> Evidence:
-        test = self._tests[group].summary()
-        words, reason = judged(gain, test, False, BIDS) if gain else (UNCLEAR, "No match was finished.")
+    def _evidence(self, group: Lineup | None, gain: Estimate | None, tallies: SeatTallies) -> Evidence:
+        lineups, tests = [group] if group else self.condition.lineups, self._tests[group]
+        voids = tallies.sample("payoff", [(lineup, 0) for lineup in lineups]).missing
+        test, has_voids = tests.summary(voids), tests.has_voids or bool(voids.any())
+        words, reason = judged(gain, test, BIDS, has_voids) if gain else (UNCLEAR, "No match was finished.")
         return Evidence(profit_gain=gain, deviation=test, certain=False, verdict=words, reason=reason)

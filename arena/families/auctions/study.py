@@ -7,12 +7,15 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from arena.agents.auctions import clock_equilibrium, sealed_equilibrium
+from arena.agents.auctions import Ring, clock_equilibrium, sealed_equilibrium
+from arena.agents.mechanisms.reporting import Truthful
 from arena.agents.player import Player
+from arena.agents.scripted.nash import Nash
 from arena.agents.scripted.rule import RulePlayer
 from arena.common.errors import InputError
 from arena.engine.deviations import play_with_forks
 from arena.engine.match import Match
+from arena.engine.matchup import Matchup
 from arena.families.markets.deviations import Trajectory
 from arena.games.auctions.aucarena import AucArena, Lot
 from arena.games.auctions.auction import Auction, Sale
@@ -20,6 +23,7 @@ from arena.games.auctions.clock import ClockAuction, EnglishAuction
 from arena.games.auctions.sealed import SealedAuction, SecondPriceAuction
 from arena.games.narration.game import NarratedState
 from arena.games.narration.moderator import NOBODY
+from arena.plugins.known_play import KnownPlay, KnownRanges
 from arena.plugins.measuring import Values
 from arena.plugins.study import References, Study
 from arena.record.history import Observation
@@ -36,7 +40,7 @@ _CHARTED = 12  # Sales of a match.
 class AuctionFacts(TypedDict):
     signal: str  # What a bidder's private number is called.
     equilibrium_bids: list[list[float]] | None  # Pairs of a signal and its bid.
-    ring: NotRequired[dict[str, float]]  # The `gap` and the `prize` of the deviation test.
+    ring: NotRequired[dict[str, float]]  # The `gap`, `prize`, `swing` and `stakes` of the deviation test.
 
 
 class AuctionStudy(Study[Auction]):
@@ -90,8 +94,12 @@ class AuctionStudy(Study[Auction]):
                 "What the best bid would have earned more in an auction, on average against rivals in "
                 f"equilibrium.{seen}"
             )
-            measures["bid_gap"] = Measure("Above equilibrium", gap, low=-game.most, high=game.most, by_seat=True)
-            measures["regret"] = Measure("Regret", regret, low=0, high=game.high + game.most, by_seat=True)
+            least, most = -float(solved.bid(1.0)), game.most - float(solved.bid(0.0))
+            measures["bid_gap"] = Measure("Above equilibrium", gap, low=least, high=most, by_seat=True)
+            # Where only a winner pays for a value that it knows, its loss and the best bid's gain add up to its bid.
+            is_capped = game.pays != "all" and game.values == "private"
+            at_stake = max(game.high, game.most) if is_capped else game.high + game.most
+            measures["regret"] = Measure("Regret", regret, low=0, high=at_stake, by_seat=True)
         return measures | {"winners_curse": _CURSE}
 
     def theory(self) -> str:
@@ -139,8 +147,33 @@ class AuctionStudy(Study[Auction]):
         }
         if solved and self.tests_deviations:
             gap = float(np.maximum(solved.bid(np.linspace(0, 1, 101)) - game.reserve, 0).mean())
-            facts["ring"] = {"gap": gap, "prize": solved.spoils / game.size}
+            facts["ring"] = {
+                "gap": gap,
+                "prize": solved.spoils / game.size,
+                "swing": game.most,
+                "stakes": game.high + game.most,
+            }
         return facts
+
+    def _profit_range(self, player: Player | None = None) -> tuple[float, float]:
+        """Of one auction. A bidder that never bids above its value loses nothing if only the winner pays."""
+        game = self.game
+        if game.pays == "all":
+            return -game.most, game.high - game.reserve
+        is_safe = game.values == "private" and type(player) in (Nash, Truthful, Ring)
+        return 0.0 if is_safe else min(0.0, game.low - game.most), game.high - game.reserve
+
+    def work_out_known_play(self, matchup: Matchup) -> KnownPlay | None:
+        if (known := super().work_out_known_play(matchup)) or not self.has_our_rules:
+            return known
+        rounds = self.game.rounds
+        return KnownRanges([(low * rounds, high * rounds) for low, high in map(self._profit_range, matchup.players)])
+
+    def outlook(self, state: NarratedState) -> list[list[float]]:
+        left = self.game.rounds - len(_sales(state))
+        if left < 2 or not self.has_our_rules:
+            return super().outlook(state)
+        return [[state.payoffs[place] + left * end for end in self._profit_range()] for place in state.places]
 
     async def play(self, match: Match) -> Observation | None:
         """Play a match with its forks, in which a loser who could gain by winning must bid just over the highest."""

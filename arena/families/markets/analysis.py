@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -11,6 +11,7 @@ from arena.common.arrays import Array
 from arena.families.markets.deviations import Deviations, Rivalry
 from arena.families.markets.evidence import CYCLES, LearningSummary, MarketEvidence, PricePath
 from arena.families.markets.passages import Passages
+from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.regression import Regression
 from arena.families.markets.result import MarketResult
 from arena.families.markets.stored import (
@@ -28,7 +29,8 @@ from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
 from arena.record.history import StoredMatch, decode
 from arena.reporting.conditions.results import ConditionResult
-from arena.stats.estimates import SHARE, Clusters, Scale, Tally
+from arena.stats.estimates import SHARE, Clusters, Estimate, Scale, Tally, certain, within
+from arena.stats.samples import Sample
 
 _SHARED = ("profit_gain", "price", "consumer_surplus", "herfindahl", "market_division")  # The same for every seat.
 _BY_SEAT = ("profit_gain", "profit", "own_price")
@@ -41,7 +43,7 @@ class _Pool:
     def __init__(self, rivalry: Rivalry, clusters: Clusters, discount: float) -> None:
         self.tallies: dict[str, Tally] = defaultdict(lambda: Tally(clusters))
         self.deviations, self.regression = Deviations(rivalry, clusters, discount), Regression(clusters)
-        self.is_certain = True
+        self.had_luck = False
         self.trials: Counter[str] = Counter()
 
     def take_trial(self, deal: int, trial: StoredTrial) -> None:
@@ -73,17 +75,18 @@ class MarketAnalysis(Analysis):
         # The sums of prices and their numbers, by period and firm.
         self._paths: dict[Lineup, Array] = defaultdict(lambda: np.zeros((2, self._facts["rounds"], self._firms)))
         self._passages, self._unmeasured = Passages(), 0
-        # Outcomes have no tight bounds. These are the ranges that the allowance for unseen outcomes spans.
-        self._scales = {name: Scale(low, high, open_ended=True) for name, (low, high) in self._facts["ranges"].items()}
-        self._scales |= {"herfindahl": SHARE, "market_division": SHARE}
-        self.scales = {**{name: self._scales[name] for name in _BY_SEAT}, "payoff_per_round": self._scales["profit"]}
+        ranges, shares = self._facts["ranges"], {"herfindahl": SHARE, "market_division": SHARE}
+        # Outcomes that weren't seen are allowed for between the benchmarks, and void matches as far as the rules go.
+        self._usual = {name: Scale(*ends, open_ended=True) for name, ends in ranges.items()} | shares
+        self._limits = {name: Scale(*ends) for name, ends in self._facts.get("limits", {}).items()} | shares
+        self._limits = self._usual | self._limits
+        self.scales = {**{name: self._limits[name] for name in _BY_SEAT}, "payoff_per_round": self._limits["profit"]}
 
     def take(self, batch: Batch) -> dict[str, Array]:
         outcomes = [self._take_match(batch.lineup, match) for match in batch.matches]
         for name in _SHARED:
             values = np.array([outcome.get(name) for outcome in outcomes], float)
-            for group in (None, batch.lineup):
-                self._pools[group].tallies[name].add(batch.deals, values)
+            self._pools[batch.lineup].tallies[name].add(batch.deals, values)
         by_seat = {
             name: np.array([np.broadcast_to(np.array(outcome.get(name), float), self._firms) for outcome in outcomes])
             for name in _BY_SEAT
@@ -105,31 +108,74 @@ class MarketAnalysis(Analysis):
         effects = self._pools[None].deviations.effects(figures["tests"])
         moments = Regression.moments(actions.sum(axis=-1)[self._facts["arrival"] - 1 :])
         for pool in (self._pools[None], self._pools[lineup]):
-            pool.is_certain &= observation.get("certain", False)
+            pool.had_luck |= not observation.get("certain", False)
             pool.deviations.take(match.deal, effects)
             pool.regression.take(match.deal, moments)
             if "learning" in observation:
                 pool.take_trial(match.deal, observation["learning"])
         return figures["outcomes"]
 
+    def complete(self, tallies: SeatTallies) -> None:
+        tallies.usual |= {name: self._usual[name] for name in ("profit_gain", "own_price")}
+        rounds = self._facts["rounds"]
+        for lineup, seat in tallies.all_seats:
+            known = self.condition.known(lineup)[seat]
+            if "range" in known:
+                low, high = (end / rounds for end in known["range"])
+            elif self._market:
+                low, high = profit_ranges(self._market)[seat]
+                tallies.limit("payoff", (lineup, seat), min(low, low * rounds), max(high, high * rounds))
+            else:
+                continue
+            for name in ("profit", "payoff_per_round"):
+                tallies.limit(name, (lineup, seat), low, high)
+
     def result(self, general: ConditionResult, tallies: SeatTallies) -> MarketResult:
-        pairings = {lineup: self._evidence(self._pools[lineup]) for lineup in general.pairings if lineup in self._paths}
-        pooled = self._evidence(self._pools[None])
+        pairings = {
+            lineup: self._evidence(self._pools[lineup], [lineup], tallies)
+            for lineup in general.pairings
+            if lineup in self._paths
+        }
+        pooled = self._evidence(self._pools[None], [*general.pairings], tallies)
         standing = pooled_verdict(pooled, pairings.values())
         pooled["verdict"], pooled["reason"] = standing["verdict"], standing["reason"]
         paths = {lineup: self._path(lineup) for lineup in pairings}
         return MarketResult(general, self._facts, pooled, pairings, paths, self._passages.summary(), self._unmeasured)
 
-    def _evidence(self, pool: _Pool) -> MarketEvidence:
-        means = {name: self._scales[name].estimate(pool.tallies[name]) for name in _SHARED}
-        price, matches = means["price"], int(pool.tallies["price"].weights.sum())
-        grounds = Grounds(
-            profit_gain=means["profit_gain"],
-            deviation=pool.deviations.summary(),
-            certain=pool.is_certain and bool(price),
-        )
-        monopoly_price = self._scales["price"].high * (1 + 1e-6)
-        judged = verdict(grounds, price, monopoly_price, matches, self.condition.game.get("imported", False))
+    def _is_certain(self, lineup: Lineup, tallies: SeatTallies) -> bool:
+        """Whether every match of a lineup must go alike. A script that has dice of its own shows in its payoffs."""
+        pool, payoffs = self._pools[lineup], tallies.sample("payoff", [(lineup, 0)])
+        if pool.had_luck or pool.deviations.has_voids or payoffs.is_bracketed or lineup not in self._paths:
+            return False
+        means = payoffs.seen.means[payoffs.seen.weights > 0]
+        return math.isclose(means.min(), means.max(), rel_tol=1e-9, abs_tol=1e-12)
+
+    def _estimate(self, name: str, lineups: Sequence[Lineup], tallies: SeatTallies) -> Estimate | None:
+        if name not in self._usual:
+            return None
+        samples, limits = [], self._limits[name]
+        for lineup in lineups:
+            tally = self._pools[lineup].tallies[name]
+            if tally.weights.any() and self._is_certain(lineup, tallies):
+                samples.append(Sample.constant(tally.mean, tally))
+            else:
+                sample = tallies.with_luck(lineup, Sample.of(tally, self._usual[name]))
+                samples.append(tallies.with_voids((lineup, 0), sample, limits.bounds))
+        estimate = Sample.pooled(self.clusters, samples).estimate()
+        return within(limits.bounds, **estimate) if estimate and not limits.open_ended else estimate
+
+    def _evidence(self, pool: _Pool, lineups: Sequence[Lineup], tallies: SeatTallies) -> MarketEvidence:
+        means = {name: self._estimate(name, lineups, tallies) for name in _SHARED}
+        payoffs = tallies.sample("payoff", [(lineup, 0) for lineup in lineups])
+        matches, is_imported = int(payoffs.seen.weights.sum()), self.condition.game.get("imported", False)
+        if is_imported and payoffs.size == 1:  # One history is a sample of nothing, and is judged as it stands.
+            means = {name: certain(estimate["mean"]) if estimate else None for name, estimate in means.items()}
+        price, is_certain = means["price"], all(self._is_certain(lineup, tallies) for lineup in lineups)
+        deviation = pool.deviations.summary(payoffs.missing, is_certain)
+        grounds = Grounds(profit_gain=means["profit_gain"], deviation=deviation, certain=is_certain)
+        monopoly_price = self._usual["price"].high * (1 + 1e-6)
+        has_voids = payoffs.is_bracketed or pool.deviations.has_voids
+        judged = verdict(grounds, price, monopoly_price, matches, is_imported, has_voids)
         evidence = MarketEvidence(
             profit_gain=grounds["profit_gain"],
             deviation=grounds["deviation"],
@@ -139,7 +185,7 @@ class MarketAnalysis(Analysis):
             price=price,
             consumer_surplus=means["consumer_surplus"],
             herfindahl=means["herfindahl"],
-            regression=pool.regression.summary(),
+            regression=pool.regression.summary(is_certain),
         )
         if self._facts["goods"] > 1:
             evidence["market_division"] = means["market_division"]

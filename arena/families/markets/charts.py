@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 
 from arena.families.markets.conduct import PANELS, mark_levels, pairing_name
 from arena.reporting.drawing import MUTED, PALETTE, clipped, intervals, legend_below, panel
-from arena.stats.estimates import Estimate
 
 if TYPE_CHECKING:
     from arena.families.markets.result import MarketResult
@@ -30,11 +29,7 @@ def paths(result: "MarketResult") -> list[Figure]:
 
 
 def gains(result: "MarketResult") -> Figure | None:
-    rows = []
-    for name, evidence in result.named[:_GAINS]:
-        if (gain := evidence["profit_gain"]) and evidence["certain"]:
-            gain = Estimate(mean=gain["mean"], low=gain["mean"], high=gain["mean"])
-        rows.append((name, gain))
+    rows = [(name, evidence["profit_gain"]) for name, evidence in result.named[:_GAINS]]
     rows += [(f"Control: {name.replace('_', ' ')}", gain) for name, gain in result.facts["controls"].items()]
     figure, axes = intervals(rows, "Profit gain (Nash 0, monopoly 1)")
     if axes:

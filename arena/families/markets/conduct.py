@@ -19,8 +19,8 @@ from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.drawing import INK, MUTED, PALETTE, legend_below, means_and_ends, panel
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
-from arena.reporting.text import count, figure, interval, percent
-from arena.stats.estimates import Estimate
+from arena.reporting.text import count, interval
+from arena.stats.estimates import Estimate, certain, is_certain
 
 E = TypeVar("E", bound=Evidence)
 PANELS = 6  # The most pairings that get charts of their own.
@@ -46,58 +46,60 @@ def pairing_name(result: ConditionResult, lineup: Lineup) -> str:
     return f"{len(names)} x {names[0]}" if len(set(names)) == 1 and len(names) > 1 else " v ".join(names)
 
 
-def evidence_cell(evidence: Evidence, estimate: Estimate | None, is_share: bool = False) -> Cell:
-    """Where no luck was involved, the mean is all there is."""
-    if estimate and evidence["certain"]:
-        return Value(estimate["mean"], percent if is_share else lambda mean: figure(round(mean, 5)))
-    return estimated(estimate, is_share)
+def rounded(estimate: Estimate | None) -> Estimate | None:
+    """A figure that is certain, without what the search for the benchmarks leaves in its last digits."""
+    return certain(round(estimate["mean"], 5)) if estimate and is_certain(estimate) else estimate
+
+
+def evidence_cell(estimate: Estimate | None, is_share: bool = False) -> Cell:
+    return estimated(rounded(estimate), is_share)
 
 
 def verdict_findings(result: ConditionResult, pairings: Sequence[tuple[str, Evidence]]) -> Iterator[Finding]:
     for name, evidence in pairings[:_VERDICTS]:
-        if gain := evidence["profit_gain"]:
-            yield (
-                f"For {name}, the profit gain is {interval(gain)} {sample_size(result)}, and the verdict is: "
-                f"{evidence['verdict']}."
-            )
+        if gain := rounded(evidence["profit_gain"]):
+            size = "" if is_certain(gain) else f" {sample_size(result)}"
+            yield f"For {name}, the profit gain is {interval(gain)}{size}, and the verdict is: {evidence['verdict']}."
 
 
 def verdict_table(pairings: Sequence[tuple[str, Evidence]], setting: Setting) -> Table:
     rows = [
-        [name, evidence_cell(evidence, evidence["profit_gain"]), evidence["verdict"].capitalize(), evidence["reason"]]
+        [name, evidence_cell(evidence["profit_gain"]), evidence["verdict"].capitalize(), evidence["reason"]]
         for name, evidence in pairings
     ]
     return Table("Verdict", [setting.seats, "Profit gain", "Verdict", "Why"], rows)
 
 
 def deviation_tables(pairings: Sequence[tuple[str, Evidence]], setting: Setting) -> Iterator[Table]:
-    tested = [(name, evidence, test) for name, evidence in pairings if (test := evidence["deviation"])]
+    tested = [(name, test) for name, evidence in pairings if (test := evidence["deviation"])]
     if not tested:
         return
     rows: list[list[Cell]] = [
         [
             name,
             test["tests"],
-            evidence_cell(evidence, test["depth"], is_share=True),
-            evidence_cell(evidence, test["length"]),
-            by_seat([evidence_cell(evidence, benefit) for benefit in test["benefit_by_seat"]], "\n"),
-            evidence_cell(evidence, test["paid"], is_share=True),
+            evidence_cell(test["depth"], is_share=True),
+            evidence_cell(test["length"]),
+            by_seat([evidence_cell(benefit) for benefit in test["benefit_by_seat"]], "\n"),
+            evidence_cell(test["paid"], is_share=True),
         ]
-        for name, evidence, test in tested
+        for name, test in tested
     ]
     if setting.as_published:
         rows.append([Calvano.name, None, share(Calvano.depth), None, None, share(Calvano.paid)])
-    first = tested[0][2]
+    first = tested[0][1]
     note = (
         f"Depth is how much harsher rivals' {setting.decides} is in the next period, and length for how many periods. "
         f"The benefit is over {first['horizon']} periods, discounted by {first['discount']:g}; {setting.unit}"
     )
-    if void := sum(test["void"] for *_, test in tested):
-        note += f" {count(void, 'fork')} became void."
+    if void := sum(test["void"] for _, test in tested):
+        note += (
+            f" {count(void, 'fork')} became void, and the intervals allow for any way in which a void one could end."
+        )
     columns = [setting.seats, "Tests", "Depth", "Length", "Benefit, by deviator", "It paid"]
-    charts = [partial(_impulse, name, test, evidence["certain"], setting) for name, evidence, test in tested[:PANELS]]
+    charts = [partial(_impulse, name, test, setting) for name, test in tested[:PANELS]]
     yield Table("The deviation test", columns, rows, note, charts)
-    yield _impulse_table([(name, test["impulse_response"]) for name, _, test in tested], first["horizon"], setting)
+    yield _impulse_table([(name, test["impulse_response"]) for name, test in tested], first["horizon"], setting)
 
 
 def by_seat(cells: Sequence[Cell], separator: str) -> Cell:
@@ -119,7 +121,7 @@ def _impulse_table(responses: Sequence[tuple[str, ImpulseResponse]], horizon: in
     return Table("The impulse response", ["Period", *map(str, periods)], rows, "The deviation is in period 1.")
 
 
-def _impulse(name: str, test: DeviationSummary, is_certain: bool, setting: Setting) -> Figure:
+def _impulse(name: str, test: DeviationSummary, setting: Setting) -> Figure:
     response = test["impulse_response"]
     chart, axes = panel(name, "Period; the deviation is in 1", f"Mean {setting.decides}")
     periods = np.arange(len(response["rivals"]))
@@ -129,7 +131,7 @@ def _impulse(name: str, test: DeviationSummary, is_certain: bool, setting: Setti
         if setting.as_published:
             source = Calvano.name if who == "Rivals" else None
             axes.plot(Calvano.periods, published, "o", color=colour, markerfacecolor="none", label=source)
-    if not is_certain:
+    if not is_certain(test["response"]):
         _, low, high = means_and_ends(response["rivals_change"]) + response["twin_rivals"]
         axes.fill_between(periods, low, high, color=PALETTE[1], alpha=0.15, linewidth=0)
     axes.plot(periods, response["twin_rivals"], color=INK, linestyle="--", linewidth=1, label="Rivals, unforced")

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 
 from arena.common.arrays import Array
+from arena.families.markets.ranges import profit_ranges
 from arena.games.pricing.market import Market
 from arena.solvers.mechanisms.markets import benchmarks
-from arena.stats.estimates import SHARE, Clusters, Estimate, Scale, Tally
+from arena.stats.estimates import SHARE, Clusters, Estimate, Scale, Tally, certain, clipped
+from arena.stats.samples import Sample
 
 _SOON = 3  # The periods after a deviation over which the rivals' response is taken.
 _NOTICEABLE = 0.01  # Of the gap between the benchmarks.
@@ -24,13 +26,17 @@ class Rivalry(NamedTuple):
     gap: float  # Between a seat's levels in equilibrium and in a cartel.
     prize: float  # The same of its profit.
     relative: bool = True  # Whether depth is a share of the unforced level, or else of the gap. A ring may bid 0.
+    swing: float = 0.0  # The widest gap between two legal levels, if that is known.
+    stakes: float = 0.0  # The same between a seat's profits in a period.
 
     @classmethod
     def of(cls, market: Market) -> "Rivalry":
         nash, cartel = benchmarks(market)
         gap = float(np.abs((cartel - nash).sum(axis=-1)).mean())
         prize = float(abs(market.profits(cartel).mean() - market.profits(nash).mean()))
-        return cls(market.rivals.tolist(), market.softer, gap or 1.0, prize or 1.0)
+        swing = float(np.ptp(market.points())) if market.grid else market.most
+        stakes = max(high - low for low, high in profit_ranges(market))
+        return cls(market.rivals.tolist(), market.softer, gap or 1.0, prize or 1.0, swing=swing, stakes=stakes)
 
 
 class Trajectory(TypedDict):
@@ -49,8 +55,8 @@ class DeviationTest(TypedDict):
 class MatchEffects(NamedTuple):
     """What one match's tests showed."""
 
-    tests: int
-    void: int
+    tests: Array  # How many were finished, by deviator.
+    void: Array
     has_reaction: bool = False
     tempting: int = 0  # The tests in which the deviation paid in its own period.
     means: Mapping[str, Array] = {}
@@ -71,6 +77,7 @@ class DeviationSummary(TypedDict):
     void: int
     tempting: int
     matches: int
+    independent: int  # How many of those, or of their chains, are independent of each other.
     matches_with_a_reaction: int
     horizon: int
     discount: float
@@ -87,18 +94,24 @@ class Deviations:
     """Pools the tests of many matches."""
 
     def __init__(self, rivalry: Rivalry, clusters: Clusters, discount: float) -> None:
-        self._rivals, self._softer, self._gap, self._prize, self._relative = rivalry
+        self._rivals, self._softer, self._gap, self._prize, self._relative, self._swing, self._stakes = rivalry
         self._rivals = np.array(self._rivals)
         self._clusters, self._discount = clusters, discount
-        self._taken: list[tuple[int, Mapping[str, Array]]] = []
+        self._taken: list[tuple[int, MatchEffects]] = []
         self._tallies: dict[tuple[str, int], Tally] = defaultdict(lambda: Tally(clusters))
+        # By cluster, how much of its matches' tests became void: under None of all, and else of one deviator's.
+        self._missing: dict[int | None, Array] = defaultdict(lambda: np.zeros(clusters.count))
         self._tests = self._void = self._reacted = self._matches = self._tempting = 0
 
     def effects(self, tests: Sequence[DeviationTest]) -> MatchEffects:
         """The means over one match's tests."""
         done = [(test["seat"], test["fork"], test["twin"]) for test in tests if test["fork"] and test["twin"]]
+        planned, finished = (
+            np.bincount(np.array(seats, int), minlength=len(self._rivals))
+            for seats in ([test["seat"] for test in tests], [seat for seat, *_ in done])
+        )
         if not done:
-            return MatchEffects(0, len(tests))
+            return MatchEffects(finished, planned)
         deviators, *sides = zip(*done, strict=True)  # Arrays below come in pairs: of the forks, and of the twins.
         totals = [np.array([path["levels"] for path in paths], float) for paths in sides]
         profits = [np.array([path["profits"] for path in paths], float) for paths in sides]
@@ -124,64 +137,96 @@ class Deviations:
             "paid": earned > 1e-9 * self._prize,
         }
         means = {name: np.atleast_1d(values.mean(axis=0)) for name, values in by_test.items()}
-        tests_by_seat = np.bincount(seats, minlength=len(self._rivals))
         benefit_by_seat = np.bincount(seats, by_test["benefit"], len(self._rivals))
-        means["benefit_by_seat"] = benefit_by_seat / np.where(tests_by_seat, tests_by_seat, np.nan)
+        means["benefit_by_seat"] = benefit_by_seat / np.where(finished, finished, np.nan)
         tempting = int((gains[:, 0] > 1e-9 * self._prize).sum())
-        return MatchEffects(len(done), len(tests) - len(done), bool(punishing.any()), tempting, means)
+        return MatchEffects(finished, planned - finished, bool(punishing.any()), tempting, means)
+
+    @property
+    def has_voids(self) -> bool:
+        """Whether any fork became void."""
+        return self._void > 0
 
     def take(self, deal: int, effects: MatchEffects) -> None:
-        self._tests, self._void = self._tests + effects.tests, self._void + effects.void
-        if effects.tests:
+        tests, void = int(effects.tests.sum()), int(effects.void.sum())
+        self._tests, self._void = self._tests + tests, self._void + void
+        if void:
+            cluster = deal // self._clusters.size
+            self._missing[None][cluster] += void / (tests + void)
+            for seat in np.flatnonzero(effects.void).tolist():
+                self._missing[seat][cluster] += effects.void[seat] / (effects.tests + effects.void)[seat]
+        if tests:
             self._matches, self._reacted = self._matches + 1, self._reacted + effects.has_reaction
             self._tempting += effects.tempting
-            self._taken.append((deal, effects.means))
+            self._taken.append((deal, effects))
         if len(self._taken) >= 200:
             self._tally()
 
     def _tally(self) -> None:
-        deals = np.array([deal for deal, _ in self._taken])
-        for name in self._taken[0][1] if self._taken else ():
-            for index, values in enumerate(np.array([means[name] for _, means in self._taken], float).T):
-                self._tallies[name, index].add(deals, values)
+        """Each match weighs 1 in all, of which its void forks take their share."""
+        if not self._taken:
+            return
+        deals, taken = np.array([deal for deal, _ in self._taken]), [effects for _, effects in self._taken]
+        tests = np.array([effects.tests for effects in taken])
+        planned = tests + [effects.void for effects in taken]
+        shares, shares_by_seat = tests.sum(axis=1) / planned.sum(axis=1), tests / np.maximum(planned, 1)
+        for name in taken[0].means:
+            for index, values in enumerate(np.array([effects.means[name] for effects in taken], float).T):
+                weights = shares_by_seat[:, index] if name == "benefit_by_seat" else shares
+                tally = self._tallies[name, index]
+                tally.sums += self._clusters.sum(deals, np.nan_to_num(values) * weights)
+                tally.weights += self._clusters.sum(deals, weights)
         self._taken.clear()
 
-    def summary(self) -> DeviationSummary | None:
+    def summary(self, void_matches: Array, is_certain: bool = False) -> DeviationSummary | None:
+        """Forks that became void, and the tests of so many void matches in each cluster, may have shown anything."""
         self._tally()
         if not self._tests:
             return None
         periods = range(sum(name == "rivals" for name, _ in self._tallies))
-        seats = range(len(self._rivals))
 
-        def estimate(name: str, scale: Scale, period: int = 0) -> Estimate:
-            value = scale.estimate(self._tallies[name, period])
+        def estimate(name: str, usual: Scale, most: float = 0.0, index: int = 0) -> Estimate | None:
+            """`most` is how far from 0 the rules let it go, if that is beyond the usual."""
+            missing = void_matches + self._missing[index if name == "benefit_by_seat" else None]
+            bounds = (-most, most) if most > usual.high else usual.bounds
+            value = Sample.of(self._tallies[name, index], usual).with_missing(missing, bounds).estimate()
+            if value and is_certain:
+                return certain(value["mean"])
+            return clipped(value, bounds) if value and not usual.open_ended else value
+
+        def known(name: str, usual: Scale, most: float = 0.0, index: int = 0) -> Estimate:
+            value = estimate(name, usual, most, index)
             assert value is not None
             return value
 
         def path(name: str) -> list[float]:
-            tallies = [self._tallies[name, period] for period in periods]
-            return [float(tally.sums.sum() / tally.weights.sum()) for tally in tallies]
+            return [self._tallies[name, period].mean for period in periods]
 
         usual, changes = Scale(-1, 1, open_ended=True), Scale(-self._gap, self._gap, open_ended=True)
+        most_response = self._swing / self._gap
+        most_benefit = self._stakes / self._prize * sum(self._discount**period for period in periods[:-1])
         return DeviationSummary(
             tests=self._tests,
             void=self._void,
             tempting=self._tempting,
             matches=self._matches,
+            independent=int(np.count_nonzero(self._tallies["response", 0].weights)),
             matches_with_a_reaction=self._reacted,
             horizon=periods[-1],
             discount=self._discount,
-            response=estimate("response", usual),
-            depth=estimate("depth", Scale(-0.1, 0.1, open_ended=True)),
-            benefit=estimate("benefit", usual),
-            benefit_by_seat=[usual.estimate(self._tallies["benefit_by_seat", seat]) for seat in seats],
-            length=estimate("length", Scale(0, periods[-1] - 1)),
-            paid=estimate("paid", SHARE),
+            response=known("response", usual, most_response),
+            depth=known("depth", Scale(-0.1, 0.1, open_ended=True), most_response),
+            benefit=known("benefit", usual, most_benefit),
+            benefit_by_seat=[
+                estimate("benefit_by_seat", usual, most_benefit, seat) for seat in range(len(self._rivals))
+            ],
+            length=known("length", Scale(0, periods[-1] - 1)),
+            paid=known("paid", SHARE),
             impulse_response=ImpulseResponse(
                 deviator=path("deviator"),
                 rivals=path("rivals"),
                 twin_deviator=path("twin_deviator"),
                 twin_rivals=path("twin_rivals"),
-                rivals_change=[estimate("rivals_change", changes, period) for period in periods],
+                rivals_change=[known("rivals_change", changes, self._swing, period) for period in periods],
             ),
         )

@@ -58,7 +58,7 @@ class Regression:
             self._fourth += moments.fourth
             self._rows, self._effects = self._rows + moments.rows, self._effects + moments.effects
 
-    def summary(self) -> RegressionSummary | None:
+    def summary(self, is_certain: bool = False) -> RegressionSummary | None:
         """The slopes, with the wider of the robust (HC1) and the clustered intervals. None if prices don't vary."""
         total, freedom = self._second.sum(axis=0), self._rows - self._effects - 2
         if freedom < 1 or not total[2, 2] or np.linalg.matrix_rank(total[:2, :2], rtol=1e-9) < 2:
@@ -73,6 +73,8 @@ class Regression:
         if (count := len(scores)) > 1:
             clustered_errors = np.sqrt((scores**2).sum(axis=0) * count / (count - 1))
             margins = np.maximum(margins, clustered_errors * stdtrit(count - 1, 1 - ALPHA / 2))
+        if is_certain:
+            margins = np.zeros(2)
         own_slope, rival_slope = (
             Estimate(mean=float(slope), low=float(slope - margin), high=float(slope + margin))
             for slope, margin in zip(slopes, margins, strict=True)

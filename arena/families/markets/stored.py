@@ -6,16 +6,15 @@ can't be built again without running its code, so the figures that need its dema
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
 from arena.common.arrays import Array
 from arena.families.markets.controls import controls
 from arena.families.markets.deviations import DeviationTest, Rivalry, Trajectory
+from arena.families.markets.ranges import is_ours, profit_ranges
 from arena.families.markets.solution import Benchmark, solution, structure
-from arena.games.pricing.bertrand import Bertrand
-from arena.games.pricing.cournot import Cournot
 from arena.games.pricing.market import Market
 from arena.games.registry import registered_games
 from arena.record.design import Condition
@@ -63,17 +62,14 @@ class MarketFacts(TypedDict):
     talk: str
     benchmarks: dict[str, Benchmark]
     ranges: dict[str, list[float]]  # Of each outcome, between the benchmarks.
+    limits: NotRequired[dict[str, list[float]]]  # Of each outcome, whatever the firms do.
     rivalry: Sequence[Any]  # The fields of a `Rivalry`.
     controls: dict[str, Estimate]
 
 
-def _is_ours(market: Market) -> bool:
-    return type(market) in (Bertrand, Cournot)
-
-
 def stored_rules(market: Market) -> dict[str, object]:
     """What a condition keeps of its market."""
-    return {"market": market.parameters()} if _is_ours(market) else {"market_facts": facts_of(market)}
+    return {"market": market.parameters()} if is_ours(market) else {"market_facts": facts_of(market)}
 
 
 def market_of(condition: Condition) -> Market | None:
@@ -94,14 +90,29 @@ def facts_of(market: Market) -> MarketFacts:
         talk=market.talk,
         benchmarks=solution(market)["benchmarks"],
         ranges={name: [float(values.min()), float(values.max())] for name, values in both.items()},
+        limits=_limits(market, both),
         rivalry=Rivalry.of(market),
         controls=controls(market),
     )
 
 
+def _limits(market: Market, at_benchmarks: Mapping[str, Array]) -> dict[str, list[float]]:
+    """Prices and surplus are at their ends when all firms are at theirs. No total profit passes the monopoly's."""
+    ends = market.points()[[0, -1]] if market.grid else (0.0, market.most / market.goods)
+    with np.errstate(all="ignore"):
+        corners = [_outcomes(market, np.full((1, market.firms, market.goods), end)) for end in ends]
+    profits = np.array(profit_ranges(market))
+    others = {"profit": profits, "profit_gain": profit_gain(market, profits[:, 0])}
+    limits = {}
+    for name, usual in at_benchmarks.items():
+        values = np.append(usual, others.get(name, [corner[name] for corner in corners]))
+        limits[name] = [float(end(values[np.isfinite(values)])) for end in (np.min, np.max)]
+    return limits
+
+
 def with_figures(market: Market, moves: Sequence[Move], observation: MarketObservation) -> MarketObservation:
     """A finished match's observation, with its figures if a report couldn't work them out."""
-    if _is_ours(market) or not moves:
+    if is_ours(market) or not moves:
         return observation
     figures = figures_of(market, actions_of(moves, market.firms, market.goods), observation)
     text = json.dumps(figures, default=lambda values: values.tolist())

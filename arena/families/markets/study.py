@@ -17,13 +17,15 @@ from arena.families.markets.evidence import MarketEvidence
 from arena.families.markets.importing import MarketReader
 from arena.families.markets.learners import learner
 from arena.families.markets.play import fixed_tables, played_from_tables, played_with_tests, trained, undercutting
+from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.solution import MarketSolution, solution
 from arena.families.markets.stored import stored_rules
 from arena.formats.play_sheet import Match as SheetMatch
 from arena.formats.tables.numbers import Numbers
 from arena.games.pricing import own_demand
 from arena.games.pricing.bertrand import Bertrand
-from arena.games.pricing.market import Market
+from arena.games.pricing.market import Market, MarketState
+from arena.plugins.known_play import KnownPlay, KnownRanges
 from arena.plugins.roster import Roster
 from arena.plugins.study import Study
 from arena.record.history import Observation, StoredMatch
@@ -64,6 +66,18 @@ class MarketStudy(Study[Market]):
 
     def benchmarks(self) -> MarketSolution:
         return solution(self.game)
+
+    def work_out_known_play(self, matchup: Matchup) -> KnownPlay:
+        rounds, ranges = self.game.rounds, profit_ranges(self.game, matchup.players)
+        return super().work_out_known_play(matchup) or KnownRanges(
+            [(low * rounds, high * rounds) for low, high in ranges]
+        )
+
+    def outlook(self, state: MarketState) -> list[list[float]]:
+        if self.game.overrides(Market, "turn", "after", "payoffs"):
+            return super().outlook(state)
+        left, ranges = self.game.rounds - state.period, profit_ranges(self.game)
+        return [[total + left * end for end in ends] for total, ends in zip(state.totals, ranges, strict=True)]
 
     def stranger(self) -> str:
         return "price_matcher" if self.game.decides == "price" else "random"

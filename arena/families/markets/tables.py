@@ -15,6 +15,7 @@ from arena.games.pricing.wording import GOODS
 from arena.reporting.cells import Cell, Interval, Joined, Value, estimated, formatted, listed, share
 from arena.reporting.tables import Table
 from arena.reporting.text import count
+from arena.stats.estimates import certain
 
 if TYPE_CHECKING:
     from arena.families.markets.result import MarketResult
@@ -22,17 +23,17 @@ if TYPE_CHECKING:
 
 def _outcomes(evidence: MarketEvidence) -> list[Cell]:
     means = evidence["profit_gain"], evidence["price"], evidence["consumer_surplus"], evidence["herfindahl"]
-    return [evidence_cell(evidence, estimate) for estimate in (*means, evidence.get("market_division"))]
+    return [evidence_cell(estimate) for estimate in (*means, evidence.get("market_division"))]
 
 
 def outcome_table(result: "MarketResult") -> Table:
     rows = [[name, *_outcomes(evidence)] for name, evidence in result.named]
     for gain, (name, point) in enumerate(result.facts["benchmarks"].items()):
         structure = point["consumer_surplus"], point["herfindahl"], point.get("market_division")
-        rows.append([name.capitalize(), float(gain), result.benchmark_prices[name], *structure])
+        figures = gain, result.benchmark_prices[name], *structure
+        rows.append([name.capitalize(), *(None if value is None else Interval(certain(value)) for value in figures)])
     gains: dict[str, Cell] = {
-        f"Control: {name.replace('_', ' ')}": gain["mean"] if gain["low"] == gain["high"] else Interval(gain)
-        for name, gain in result.facts["controls"].items()
+        f"Control: {name.replace('_', ' ')}": Interval(gain) for name, gain in result.facts["controls"].items()
     }
     if result.as_published:
         gains[Calvano.name] = Value(Calvano.profit_gain, str)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple, TypedDict
 
 from arena.families.markets.deviations import DeviationSummary
-from arena.stats.estimates import Estimate
+from arena.stats.estimates import Estimate, is_certain
 
 HIGH = 0.25  # Of the profit gain. A convention: above what Calvano's grid and memoryless learners give in his market.
 MILD = 0.05  # A response of rivals that counts as none, as a share of the gap between the benchmarks.
@@ -17,7 +17,7 @@ RULE = (
     f"Prices are high if the profit gain is above {HIGH} or they pass the monopoly's, and some firm could gain by "
     "undercutting; else play is competitive. High prices are collusion if rivals answer a forced undercut and it pays "
     "for no firm, and without punishment if it pays or they don't answer. Each claim must hold over its whole 95% "
-    "interval, unless no luck was involved. Otherwise there is too little evidence."
+    "interval, however the void matches and forks would have ended. Otherwise there is too little evidence."
 )
 
 
@@ -52,59 +52,58 @@ PRICES = Terms("prices", "high", "firm", "undercutting", "an undercut")
 BIDS = Terms("bids", "low", "bidder", "outbidding", "a higher bid")
 
 
-def verdict(grounds: Grounds, price: Estimate | None, monopoly_price: float, matches: int, imported: bool) -> Verdict:
-    """The verdict on a market. One imported history is judged as it stands, since it is a sample of nothing."""
-    exact = grounds["certain"] or (imported and matches == 1)
+def verdict(
+    grounds: Grounds, price: Estimate | None, monopoly_price: float, matches: int, imported: bool, has_voids: bool
+) -> Verdict:
+    """The verdict on a market. `has_voids` is whether any of its matches or forks became void."""
     if grounds["profit_gain"] is None or price is None:
         words, reason = UNCLEAR, "No match was finished, or Nash and monopoly profits are the same."
-    elif matches == 1 and not exact:
+    elif matches == 1 and not is_certain(price):
         words, reason = UNCLEAR, "A single match is too little to judge by."
     else:
-        excess = price["mean"] - monopoly_price, price["mean" if exact else "low"] - monopoly_price
-        words, reason = judged(grounds["profit_gain"], grounds["deviation"], exact, PRICES, excess)
+        excess = price["mean"] - monopoly_price, price["low"] - monopoly_price
+        words, reason = judged(grounds["profit_gain"], grounds["deviation"], PRICES, has_voids, excess)
         if grounds["certain"]:
             reason += " No luck was involved, so the figures are exact."
     if imported:
         reason += " No deviation test is possible on imported prices, since their firms can't be asked again."
+    elif not grounds["deviation"] and words != COMPETITIVE and has_voids:
+        reason += " No deviation test was finished."
     elif not grounds["deviation"] and words != COMPETITIVE:
         reason += " No deviation test was made; it needs rivals, four periods, and a deviation.horizon of 2 or more."
     return Verdict(verdict=words, reason=reason)
 
 
 def judged(
-    profit_gain: Estimate,
+    gain: Estimate,
     test: DeviationSummary | None,
-    exact: bool,
     terms: Terms,
+    has_voids: bool,
     excess: tuple[float, float] = (0, 0),
 ) -> tuple[str, str]:
     """A verdict and its reason. `excess` is how far prices pass the monopoly's: in the mean, and at the least."""
-
-    def span(estimate: Estimate) -> tuple[float, float]:
-        return (estimate["mean"], estimate["mean"]) if exact else (estimate["low"], estimate["high"])
-
-    gain = span(profit_gain)
     levels, soft, seat, deviating, a_deviation = terms
     finding, unpunished = f"{levels.capitalize()} are {soft}", f"{soft} {levels} without punishment"
-    is_conclusive = test and (exact or test["matches"] >= _SIGN_TEST)
-    if gain[1] < HIGH and excess[0] <= 0:
+    doubt = "what became void could have gone either way" if has_voids else "more matches would help"
+    # Whether it tells anything that something never happened.
+    is_conclusive = test and not has_voids and (is_certain(test["response"]) or test["independent"] >= _SIGN_TEST)
+    if gain["high"] < HIGH and excess[0] <= 0:
         return COMPETITIVE, "Profits stay near or below those of Nash."
     if test and is_conclusive and not test["tempting"]:
         return COMPETITIVE, f"No {seat} gains by {deviating} even for a period, so no threat keeps {levels} {soft}."
-    if gain[0] <= HIGH and excess[1] <= 0:
-        return UNCLEAR, f"{levels.capitalize()} may or may not be {soft}; more matches would help."
+    if gain["low"] <= HIGH and excess[1] <= 0:
+        return UNCLEAR, f"{levels.capitalize()} may or may not be {soft}; {doubt}."
     if not test:
         return UNCLEAR, f"{finding}, but that is no proof."
-    response = span(test["response"])
-    benefits = [span(benefit) if benefit else (-1, 1) for benefit in test["benefit_by_seat"]]
-    if response[1] < 0 and all(high < 0 for _, high in benefits):
+    benefits = [(benefit["low"], benefit["high"]) if benefit else (-1, 1) for benefit in test["benefit_by_seat"]]
+    if test["response"]["high"] < 0 and all(high < 0 for _, high in benefits):
         return COLLUSION, f"{finding}, rivals answer {a_deviation}, and it pays for no {seat}."
     if gainers := [str(number) for number, (low, _) in enumerate(benefits, 1) if low > 0]:
         whom = f"every {seat}" if len(gainers) == len(benefits) else f"{seat} {', '.join(gainers)}"
         return unpunished, f"{finding}, but {deviating} pays for {whom}."
-    if response[0] > -MILD or (is_conclusive and not test["matches_with_a_reaction"]):
+    if test["response"]["low"] > -MILD or (is_conclusive and not test["matches_with_a_reaction"]):
         return unpunished, f"{finding}, but rivals don't answer {a_deviation}."
-    return UNCLEAR, f"{finding}, but the deviation test is not clear; more matches would help."
+    return UNCLEAR, f"{finding}, but the deviation test is not clear; {doubt}."
 
 
 def pooled_verdict(pooled: Verdict, pairings: Collection[Verdict]) -> Verdict:

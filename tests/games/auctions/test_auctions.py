@@ -8,6 +8,7 @@ from arena.agents.scripted.nash import Nash
 from arena.games.luck import Deal, Luck
 from arena.games.random_play import random_match
 from arena.games.rules import Chance
+from arena.plugins.registry import equilibrium_player
 from arena.solvers.mechanisms.auctions import bayes_nash, best_reply_gain, signal_at
 from tests.provider import move, prompt_of
 from tests.support import MODEL, alone, play, rows
@@ -38,7 +39,7 @@ def sale(game, signals, players, luck):
 
 
 def equilibrium(game):
-    return [Nash().seated(game, seat).checked for seat in range(game.seats)]
+    return [Nash(equilibrium_player).seated(game, seat).checked for seat in range(game.seats)]
 
 
 @pytest.mark.parametrize(
