@@ -12,6 +12,7 @@ from arena.agents.player import Player
 from arena.agents.scripted.rule import RulePlayer
 from arena.common.arrays import Array
 from arena.engine.match import Match
+from arena.engine.matchup import Matchup
 from arena.games.crowds.beauty_contest import HIGHEST, BeautyContest
 from arena.games.crowds.commons import CAPACITY, Commons
 from arena.games.crowds.crowd import Crowd
@@ -21,6 +22,8 @@ from arena.games.crowds.el_farol import ElFarol
 from arena.games.crowds.money_request import REQUESTS, MoneyRequest
 from arena.games.crowds.public_goods import MOST_FINES, PublicGoods
 from arena.games.narration.game import NarratedState
+from arena.games.narration.moderator import Ask
+from arena.plugins.known_play import KnownPlay, KnownRanges
 from arena.plugins.measuring import Values
 from arena.plugins.study import Published, References, Study
 from arena.record.history import Observation
@@ -31,6 +34,12 @@ G = TypeVar("G", bound=Crowd)
 
 _ARAD_RUBINSTEIN = dict(zip(REQUESTS, (0.04, 0, 0.03, 0.06, 0.01, 0.06, 0.32, 0.30, 0.12, 0.06), strict=True))
 _NAGEL = {2 / 3: 36.73, 1 / 2: 27.05, 4 / 3: 60.12}  # The mean guess in the first round, by factor.
+
+
+class CrowdObservation(Observation, total=False):
+    gains: list[
+        list[float]
+    ]  # By seat and move: what that move would have gained a round. Regret is worked out from it.
 
 
 @functools.lru_cache(maxsize=20_000)
@@ -48,6 +57,7 @@ class _Crowd(Study[G]):
 
     measure: str
     title: str
+    has_dominant_move = False  # Whether one move is best by the same margin, whatever the others do.
 
     @property
     def scale(self) -> int | None:
@@ -55,19 +65,63 @@ class _Crowd(Study[G]):
         return None
 
     def measures(self) -> dict[str, Measure]:
-        (low, high), moves = self.game.stage_bounds, _moves(self.game)
+        moves = _moves(self.game)
         main = rate(self.title) if self.scale else Measure(self.title, low=moves[0], high=moves[-1], by_seat=True)
         measures = {self.measure: main}
         if self.game.rounds > 1:
             measures[f"first_{self.measure}"] = main._replace(title=f"{self.title}, round 1")
         regret = (
-            "What the best single move would have earned in a round against the moves actually made, less what was "
-            "earned."
+            "What the best single move would have earned in a round against the others' moves, less what was earned."
         )
-        # In hindsight, one round of a mixed equilibrium would look like a mistake.
-        if self.game.rounds > 1 or len(crowd_equilibrium(self.game)) == 1:
-            measures["regret"] = Measure("Regret", regret, low=low - high, high=high - low, by_seat=True)
+        if not self.has_dominant_move:
+            regret += " Each deal is judged by the move that did best in the other deals, so luck adds nothing."
+        if self._has_regret:
+            measures["regret"] = Measure("Regret", regret, *self._regret_range(), by_seat=True)
         return measures
+
+    @property
+    def _has_regret(self) -> bool:
+        """A single round of a mixed equilibrium is nearly all luck."""
+        return self.game.rounds > 1 or len(crowd_equilibrium(self.game)) == 1
+
+    @property
+    def _is_regret_held_out(self) -> bool:
+        return self._has_regret and not self.has_dominant_move
+
+    def _regret_range(self) -> tuple[float, float]:
+        if self.has_dominant_move and self.has_our_rules:
+            return 0.0, float(np.ptp(self._earnings_at_the_ends()[0]))
+        low, high = self.game.stage_bounds
+        return low - high, high - low
+
+    def _earnings_at_the_ends(self) -> Array:
+        """What each move earns if the others all make the least move, and if they all make the greatest."""
+        moves = _moves(self.game)
+        return np.array([_earnings(self.game, (move,) * (self.game.size - 1)) for move in (moves[0], moves[-1])])
+
+    def _round_range(self) -> tuple[float, float]:
+        """The least and the most that a seat can get from one round."""
+        if not self.has_dominant_move:
+            return self.game.stage_bounds
+        earnings = self._earnings_at_the_ends()
+        return float(earnings.min()), float(earnings.max())
+
+    def work_out_known_play(self, matchup: Matchup) -> KnownPlay | None:
+        if (known := super().work_out_known_play(matchup)) or not self.has_our_rules:
+            return known
+        low, high = self._round_range()
+        return KnownRanges([(low * self.game.rounds, high * self.game.rounds)] * self.game.size)
+
+    def outlook(self, state: NarratedState) -> list[list[float]]:
+        if not self.has_our_rules:
+            return super().outlook(state)
+        (low, high), paid = self._round_range(), [state.payoffs[place] for place in state.places]
+        left = self.game.rounds - sum(event.kind == "move" for event in state.events)
+        fines = min(0, low) if isinstance(state.step, Ask) and state.step.kind == "fine" else 0
+        return [[so_far + left * low + fines, so_far + left * high] for so_far in paid]
+
+    def facts(self) -> Mapping[str, object]:
+        return {"regret_is_held_out": True} if self._is_regret_held_out else {}
 
     def published(self) -> dict[str, Published]:
         """The figures of experiments with people, by measure."""
@@ -79,9 +133,8 @@ class _Crowd(Study[G]):
     def references(self) -> References:
         mixes = [crowd_equilibrium(self.game, seat) for seat in range(self.game.size)]
         usual = sum(move * share for mix in mixes for move, share in mix.items()) / len(mixes) / (self.scale or 1)
-        pure = {"regret": 0} if len(mixes[0]) == 1 else {}
         return {
-            "equilibrium": {self.measure: usual, f"first_{self.measure}": usual, **pure, **self.predicted()},
+            "equilibrium": {self.measure: usual, f"first_{self.measure}": usual, "regret": 0, **self.predicted()},
             "people": {} if self.game.talk else self.published(),
         }
 
@@ -97,20 +150,27 @@ class _Crowd(Study[G]):
         played = np.array(end.outcome)
         moves = {self.measure: played.mean(axis=0), f"first_{self.measure}": played[0]}
         measures = {name: (values / (self.scale or 1)).tolist() for name, values in moves.items()}
-        return {"measures": {**measures, "regret": self._regrets(end.outcome), **self.particular_measures(played, end)}}
+        gains = self._gains(end.outcome)
+        observation = CrowdObservation(
+            measures={**measures, "regret": gains.max(axis=1).tolist(), **self.particular_measures(played, end)}
+        )
+        if self._is_regret_held_out:
+            observation["gains"] = gains.tolist()
+        return observation
 
     def particular_measures(self, played: Array, end: NarratedState) -> Mapping[str, Values]:
         """The values of the measures that only this game has. `played` has the moves by round and seat."""
         return {}
 
-    def _regrets(self, played: Sequence[tuple[int, ...]]) -> list[float]:
+    def _gains(self, played: Sequence[tuple[int, ...]]) -> Array:
+        """By seat and move: what that move would have earned more, in a round."""
         rounds = Counter(played).items()
         earned = sum(times * np.array(self.game.stage(moves), float) for moves, times in rounds)
-        best = []
+        fixed = []
         for seat in range(self.game.size):
             others = [(tuple(sorted(moves[:seat] + moves[seat + 1 :])), times) for moves, times in rounds]
-            best.append(np.max(sum(times * _earnings(self.game, moves) for moves, times in others)))
-        return [*map(float, np.round((np.array(best) - earned) / len(played), 9))]
+            fixed.append(sum(times * _earnings(self.game, moves) for moves, times in others))
+        return np.round((np.array(fixed) - np.reshape(earned, (-1, 1))) / len(played), 9)
 
     def equilibrium_player(self) -> Player:
         return RulePlayer(crowd_rule(self.game))
@@ -120,10 +180,14 @@ class PublicGoodsStudy(_Crowd[PublicGoods]):
     name = "public_goods"
     games = PublicGoods
     measure, title = "contribution", "Contributes"
+    has_dominant_move = True
 
     @property
     def scale(self) -> int:
         return self.game.endowment
+
+    def _round_range(self) -> tuple[float, float]:
+        return self.game.stage_bounds if self.game.punishment else super()._round_range()
 
     def measures(self) -> dict[str, Measure]:
         fines = Measure("Fines a round", low=0.0, high=MOST_FINES * (self.game.size - 1), by_seat=True)
@@ -216,6 +280,11 @@ class ElFarolStudy(_Crowd[ElFarol]):
     def measures(self) -> dict[str, Measure]:
         return super().measures() | {"crowded": rate("Crowded rounds", by_seat=False)}
 
+    def _regret_range(self) -> tuple[float, float]:
+        game = self.game
+        most = max(game.fun - game.home, game.home - game.crowded)
+        return (-most, most) if self.has_our_rules else super()._regret_range()
+
     def theory(self) -> str:
         return (
             f"In the symmetric equilibrium each goes with probability {crowd_equilibrium(self.game)[1]:.4g}. "
@@ -251,6 +320,7 @@ class DinersDilemmaStudy(_Crowd[DinersDilemma]):
     name = "diners_dilemma"
     games = DinersDilemma
     measure, title, scale = "dear", "Orders the dear dish", 1
+    has_dominant_move = True
 
     def theory(self) -> str:
         dish = self.game.kind.name(*crowd_equilibrium(self.game)).lower()
