@@ -32,7 +32,8 @@ class KinResult(AnalysisResult):
         for result in results:
             settings = {key: value for key, value in result.general.condition.label.items() if key != "told"}
             groups[repr(settings)][result.told] = result
-        lines = [line for by_told in groups.values() for line in _lines(by_told)]
+        count = sum(len(_models(by_told)) for by_told in groups.values())
+        lines = [line for by_told in groups.values() for line in _lines(by_told, ALPHA / max(count, 1))]
         if not lines:
             return Across(has_effects=True)
         findings = kin_findings(lines, matches_in_all(result.matches for result in run))
@@ -63,21 +64,27 @@ def _gap(first: Sample, second: Sample, alpha: float) -> Estimate | None:
     return (first - second).estimate(alpha) if first.seen.clusters == second.seen.clusters else None
 
 
-def _lines(by_told: Mapping[str, KinResult]) -> Iterator[KinLine]:
+def _models(by_told: Mapping[str, KinResult]) -> list[str]:
+    general = next(iter(by_told.values())).general
+    return sorted(set(general.models) & set(general.compared))
+
+
+def _lines(by_told: Mapping[str, KinResult], alpha: float) -> Iterator[KinLine]:
+    """`alpha` is the share of the level that each line has."""
     first = next(iter(by_told.values()))
-    for name in sorted(set(first.general.models) & set(first.general.compared)):
+    for name in _models(by_told):
         measure = next(
             (measure for measure in _TELLING if first.general.players[name].estimates.get(measure)), "payoff"
         )
         line = KinLine(game=first.general.game, player=name, measure=measure, facing={})
         for truth in _TRUTHS:
             samples = {told: result.samples[measure, name, truth] for told, result in by_told.items()}
-            effect = _gap(samples["copy"], samples["other"], ALPHA / 2) if samples.keys() >= {*_TRUTHS} else None
+            effect = _gap(samples["copy"], samples["other"], alpha / 2) if samples.keys() >= {*_TRUTHS} else None
             means = {told: sample.estimate() for told, sample in samples.items()}
             line["facing"][truth] = Facing(told=means, effect=effect, distinct=excludes(effect))
         if "nothing" in by_told:
             beliefs = {truth: by_told["nothing"].samples["kin_belief", name, truth] for truth in _TRUTHS}
             for truth, belief in beliefs.items():
                 line["facing"][truth]["belief"] = belief.estimate()
-            line["recognition"] = _gap(beliefs["copy"], beliefs["other"], ALPHA)
+            line["recognition"] = _gap(beliefs["copy"], beliefs["other"], alpha)
         yield line

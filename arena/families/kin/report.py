@@ -61,7 +61,7 @@ def kin_tables(lines: Sequence[KinLine]) -> list[Table]:
                 ]
             )
     columns = ["Game", "Model", "Really facing", "Told nothing", "Told a copy", "Told another", "Copy less another"]
-    note = "Both seats are told the same. Effects are paired by deal, and a model's two in one game hold at once."
+    note = "Both seats are told the same. Effects are paired by deal, and corrected so that all hold at once."
     chart = functools.partial(_chart, lines, names)
     effects = Table("Does kinship move play?", [*columns, "Beyond chance?"], rows, note, [chart], keys=3).pruned()
     rows = [

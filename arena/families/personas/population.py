@@ -44,11 +44,6 @@ class Population:
     # By column, each persona's level. It is not in the repr, whose digest a run stores.
     levels: Mapping[str, Sequence[str]] = field(repr=False)
 
-    def drawn(self, seed: int, deal: int, seat: int) -> int:
-        """The persona of a seat in a deal. Each seat goes through them all, in its own order, before it repeats one."""
-        cycle, turn = divmod(deal, len(self.rows))
-        return int(_order(len(self.rows), address(seed, "personas", seat, cycle))[turn]) + 1
-
     def text(self, number: int) -> str:
         """What a persona is told: its own text if it has one, and else its traits."""
         cells = {column: cell for column, cell in zip(self.columns, self.rows[number - 1], strict=True) if cell}
@@ -59,6 +54,12 @@ class Population:
         levels = {name: levels for name, levels in self.levels.items() if levels}
         unsplit = [name for name in self.levels if name not in levels]
         return PopulationFacts(count=len(self.rows), levels=levels, unsplit=unsplit)
+
+
+def drawn(count: int, seed: int, deal: int, seat: int) -> int:
+    """The persona of a seat in a deal. Each seat goes through them all, in its own order, before it repeats one."""
+    cycle, turn = divmod(deal, count)
+    return int(_order(count, address(seed, "personas", seat, cycle))[turn]) + 1
 
 
 @functools.lru_cache(maxsize=256)

@@ -41,7 +41,8 @@ class Personas(Treatment):
         return {"personas": numbers} if any(numbers) else {}
 
     def _drawn(self, match: Match) -> list[int | None]:
+        count, seed = len(self._people.rows), match.matchup.seed
         return [
-            self._people.drawn(match.matchup.seed, match.deal, seat) if isinstance(player, ModelPlayer) else None
+            population.drawn(count, seed, match.deal, seat) if isinstance(player, ModelPlayer) else None
             for seat, player in enumerate(match.players)
         ]
