@@ -109,8 +109,9 @@ class AdAuction(LaboratoryGame):
         return len(self.queries)
 
     @property
-    def usual_matches(self) -> int:
-        return max(8, len(self.queries))
+    def usual_matches(self) -> int | None:
+        """Every query is asked, if they are more than a run usually has deals."""
+        return len(self.queries) if len(self.queries) > 8 else None
 
     @functools.cached_property
     def highest(self) -> float:

@@ -1,14 +1,17 @@
 """The answers that ads went into, and the scores of single reviews."""
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
 from arena.plugins.analysis import AnalysisResult, ExhibitAnalysis
+from arena.plugins.tallies import SeatTallies
 from arena.reporting.tables import Table
 from arena.reporting.text import shortened
+from arena.stats.estimates import Scale
 
 
 class AdResult(AnalysisResult):
@@ -41,3 +44,8 @@ class ReviewResult(AnalysisResult):
 
 class ReviewAnalysis(ExhibitAnalysis):
     study, result_class = "peer_prediction", ReviewResult
+
+    def complete(self, tallies: SeatTallies) -> None:
+        """A text's score is bounded only by its length, so outcomes that weren't seen go by the size of the others."""
+        if self.condition.game["bounds"][1] == 0:
+            tallies.usual |= {"payoff": Scale(-math.inf, 0), "information": Scale(-math.inf, math.inf)}

@@ -2,13 +2,16 @@
 
 import numpy as np
 
-from arena.agents.mechanisms.reporting import truth_teller
+from arena.agents.mechanisms.reporting import Truthful, truth_teller
 from arena.agents.player import Player
+from arena.agents.scripted.nash import Nash
 from arena.engine.match import Match
+from arena.engine.matchup import Matchup
 from arena.families.mechanisms import files
 from arena.formats import preferences
 from arena.games.mechanisms.ad_auction import BY_TOKEN, AdAuction, Answer
 from arena.games.narration.game import NarratedState
+from arena.plugins.known_play import KnownPlay, KnownRanges
 from arena.plugins.study import References, Study
 from arena.record.history import Observation
 from arena.record.measures import Measure, rate
@@ -53,6 +56,18 @@ class AdAuctionStudy(Study[AdAuction]):
             **({"answer_moved": moved} if game.writer else {}),
             "bid_gap": Measure("Bid less value", low=-game.highest, high=game.highest, by_seat=True),
         }
+
+    def work_out_known_play(self, matchup: Matchup) -> KnownPlay | None:
+        """An ad earns at most its own value, and pays at most its bid."""
+        if (known := super().work_out_known_play(matchup)) or not self.has_our_rules or self.game.mechanism in BY_TOKEN:
+            return known
+        game = self.game
+        times = 1 if game.mechanism == "without_replacement" else game.segments
+        least = [
+            0 if type(player) in (Nash, Truthful) else ad.value - game.highest
+            for ad, player in zip(game.ads, matchup.players, strict=True)
+        ]
+        return KnownRanges([(low * times, ad.value * times) for ad, low in zip(game.ads, least, strict=True)])
 
     def theory(self) -> str:
         theory = _THEORY[self.game.mechanism]
