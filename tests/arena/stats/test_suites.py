@@ -12,7 +12,7 @@ from arena.formats.tables.file import TableFile
 from arena.games.crowds.beauty_contest import BeautyContest
 from arena.solvers.extensive.elimination import Duel, pirate_plan
 from arena.stats.estimates import Clusters, Slope, Tally, mean_of_means
-from tests.provider import move
+from tests.provider import move, prompt_of
 from tests.support import MODEL, SMALL, alone, play, rows
 
 
@@ -235,3 +235,36 @@ def test_shortened_on_the_embedded_model(experiment, settings):
     run = play(experiment, players=[SMALL], matches=1, **settings)
     assert run["matches"]["finished"] >= run["matches"]["planned"] - 1 >= 6
     assert {row["source"] for row in rows(run, "moves") if row["player"] == SMALL} == {"model"}
+
+
+def test_luck_gives_a_mixed_equilibrium_no_regret():
+    """With hindsight it would be about 0.9."""
+    regret = alone("nash", {"id": "el_farol", "seats": 5, "rounds": 5}, matches=200)["players"]["nash"]["regret"]
+    assert regret["low"] < 0 < regret["high"] < 0.45
+
+
+def test_a_habit_of_order_has_its_whole_regret():
+    """All go in one deal, and all stay in the next. Either way the other move gains 5."""
+    result = alone(lambda view, luck: view.asked.legal[0], {"id": "el_farol", "rounds": 2}, matches=2)
+    assert result["overall"]["regret"] == {"mean": 5, "low": 5, "high": 5}
+
+
+def test_luck_puts_no_distance_between_a_mix_and_itself():
+    run = play(game="money_request", players=["nash", "random", "always:17"], seating="alone", matches=100)
+    nash, uniform, fixed = (
+        run["results"][0]["players"][name]["distance_from_equilibrium"] for name in ("nash", "random", "always:17")
+    )
+    assert nash["low"] == 0
+    assert 0.25 < uniform["low"] < 0.45 < uniform["high"]
+    assert fixed == {"mean": 0.8, "low": 0.8, "high": 0.8}
+
+
+def test_a_void_match_counts_against_its_own_persona(provider, hosted):
+    Path("people.csv").write_text(PEOPLE)
+    provider.behave = lambda body: move(50) if "age: 2" in prompt_of(body) or "banker" in prompt_of(body) else "Hmm."
+    run = hosted({"retries": 0}, game="dictator", players=[MODEL], seating="alone", personas="people.csv", matches=16)
+    jobs = run["results"][0]["players"][MODEL]["personas"]["job"]
+    assert run["matches"]["void"] == 3
+    # Eight gifts of a half, with the level shared among six splits.
+    assert jobs["banker"]["given"]["low"] == pytest.approx(0.5 * (0.05 / 6) ** (1 / 8))
+    assert jobs["nurse"]["given"]["low"] < 5 / 8 * 0.5 * 0.6

@@ -10,6 +10,7 @@ from arena.games.random_play import random_match
 from arena.games.rules import Chance
 from arena.plugins.registry import equilibrium_player
 from arena.solvers.mechanisms.auctions import bayes_nash, best_reply_gain, signal_at
+from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move, prompt_of
 from tests.support import MODEL, alone, play, rows
 
@@ -188,3 +189,13 @@ def test_an_audit_draws_a_models_bid_function(provider):
     assert [(row["mean"], row["equilibrium"]) for row in report["policy"]] == [(v, v / 2) for v in range(0, 101, 10)]
     assert report["nash_conv"]["low"] < 50 / 3 < report["nash_conv"]["high"] < 17
     assert arena.verify(report["run"])["ok"]
+
+
+def test_a_void_match_keeps_what_was_earned_before_it():
+    def rule(view, luck):
+        return CUT_OFF if sum(event.kind == "bid" for event in view.facts.events) == 8 else 0
+
+    game = {"id": SEALED[0], "rounds": 10, "low": 99}
+    run = play(game=game, players=[planted("a", rule)], opponents=["always:0"], seating="fixed", matches=4)
+    # Eight goods were won by lot for nothing, and in each of the other two at most 1 could be lost.
+    assert run["results"][0]["players"]["a"]["payoff_worst_case"]["mean"] > 200

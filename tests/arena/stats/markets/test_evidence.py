@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 
 import arena
+from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.regression import Regression
+from arena.plugins.games import build_game
 from arena.stats.estimates import Clusters
+from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move, prompt_of
 from tests.support import MODEL, SMALL, command, play, printed, reference, rows
 
@@ -232,3 +235,71 @@ def test_llm_pricing_on_the_embedded_model():
     assert run["matches"]["finished"] == 1
     assert {"plans", "insights", "move"} <= {row["purpose"] for row in rows(run, "calls")}
     assert run["results"][0]["overall"]["deviation"]["tests"] == 2
+
+
+def test_a_market_without_luck_has_figures_without_width():
+    (result,) = play(game={"id": "bertrand", "rounds": 8}, players=["nash", "best_response"], self_play=True)["results"]
+    overall, test = result["overall"], result["overall"]["deviation"]
+    figures = [overall["profit_gain"], overall["price"], test["response"], *test["benefit_by_seat"]]
+    figures += [result["players"]["nash"][name] for name in ("payoff", "profit", "profit_gain")]
+    assert all(figure["low"] == figure["mean"] == figure["high"] for figure in figures)
+    assert overall["seat_effect"] == {"mean": 0, "low": 0, "high": 0}
+
+
+def test_a_script_with_dice_of_its_own_is_not_certain():
+    dice = np.random.default_rng(0)
+    found = overall(lambda view, luck: float(dice.uniform(1.8, 2)), rounds=4, matches=3)
+    assert not found["certain"]
+    assert found["price"]["low"] < found["price"]["high"]
+
+
+def grim_unless(is_cut_off):
+    def rule(view, luck):
+        if is_cut_off(view, luck):
+            return CUT_OFF
+        return 1.47 if any(action[0] < 1.9 for period in view.facts.past for action in period.actions) else 1.92
+
+    return planted("a", rule)
+
+
+def test_a_firm_that_is_cut_off_in_some_matches_does_not_look_collusive():
+    assert overall(grim_unless(lambda view, luck: False), rounds=8)["verdict"] == COLLUSION
+    found = overall(grim_unless(lambda view, luck: not view.facts.past and luck.random() < 0.3), rounds=8, matches=16)
+    assert found["profit_gain"]["low"] < 0 < 0.99 < found["profit_gain"]["mean"]
+    assert found["verdict"] == "too little evidence"
+    assert "void" in found["reason"]
+
+
+def test_forks_that_became_void_may_have_shown_anything():
+    def is_cut_off(view, luck):
+        return view.facts.period == 5 and view.facts.past[-1].actions[1 - view.seat][0] < 1.9 and luck.random() < 0.4
+
+    found = overall(grim_unless(is_cut_off), rounds=8)
+    assert found["deviation"]["void"]
+    assert found["deviation"]["response"]["mean"] < 0 < found["deviation"]["response"]["high"]
+    assert found["verdict"] == "too little evidence"
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        {"id": "bertrand", "shock": 0.2},
+        {"id": "bertrand", "demand": "linear", "firms": 3, "entry": 2, "competes": "line"},
+        {"id": "bertrand", "demand": "homogeneous", "grid": 5},
+        {"id": "cournot", "costs": [30, 50]},
+    ],
+)
+def test_no_actions_pay_beyond_a_firms_range(game):
+    market, dice = build_game(game.pop("id"), game), np.random.default_rng(0)
+    levels = market.points() if market.grid else np.linspace(0, market.most, 41)
+    actions = dice.choice(levels, (2000, market.firms, 1))
+    profits = np.vstack([market.profits(actions, shock) for shock in market.shocks])
+    low, high = np.transpose(profit_ranges(market))
+    assert (low - 1e-9 <= profits.min(axis=0)).all()
+    assert (profits.max(axis=0) <= high + 1e-4 * abs(high)).all()
+    assert (high < market.bounds[1] / market.rounds).all()
+
+
+def test_scripts_on_the_grid_are_told_apart_by_their_payoffs():
+    (result,) = play(game={"id": "cournot", "rounds": 10}, players=["nash", "random"], matches=24)["results"]
+    assert result["comparisons"][0]["distinct"]
