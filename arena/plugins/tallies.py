@@ -140,7 +140,9 @@ class SeatTallies:
     def part(self, measure: str, seat: Seat, tally: Tally, voids: Array) -> Sample:
         """A measure over some of a seat's matches: the finished ones of a tally, and so many voids in each cluster."""
         whole = self._range(measure, seat)
-        return Sample.of(tally, self.usual.get(measure, whole)).with_missing(voids, whole.bounds)
+        sample = Sample.of(tally, self.usual.get(measure, whole))
+        is_its_measure = self._tallies[measure][seat].weights.any() or not self._tallies["payoff"][seat].weights.any()
+        return sample.with_missing(voids, whole.bounds) if is_its_measure else sample
 
     def sample(self, measure: str, seats: Iterable[Seat]) -> Sample:
         """A measure over some seats, with their void matches."""

@@ -170,7 +170,7 @@ class _Crowd(Study[G]):
         for seat in range(self.game.size):
             others = [(tuple(sorted(moves[:seat] + moves[seat + 1 :])), times) for moves, times in rounds]
             fixed.append(sum(times * _earnings(self.game, moves) for moves, times in others))
-        return np.round((np.array(fixed) - np.reshape(earned, (-1, 1))) / len(played), 9)
+        return np.asarray((np.array(fixed) - np.reshape(earned, (-1, 1))) / len(played)).round(9)
 
     def equilibrium_player(self) -> Player:
         return RulePlayer(crowd_rule(self.game))

@@ -77,8 +77,8 @@ class MarketAnalysis(Analysis):
         self._passages, self._unmeasured = Passages(), 0
         ranges, shares = self._facts["ranges"], {"herfindahl": SHARE, "market_division": SHARE}
         # Outcomes that weren't seen are allowed for between the benchmarks, and void matches as far as the rules go.
-        self._usual = {name: Scale(*ends, open_ended=True) for name, ends in ranges.items()} | shares
-        self._limits = {name: Scale(*ends) for name, ends in self._facts.get("limits", {}).items()} | shares
+        self._usual = {name: Scale(low, high, open_ended=True) for name, (low, high) in ranges.items()} | shares
+        self._limits = {name: Scale(low, high) for name, (low, high) in self._facts.get("limits", {}).items()} | shares
         self._limits = self._usual | self._limits
         self.scales = {**{name: self._limits[name] for name in _BY_SEAT}, "payoff_per_round": self._limits["profit"]}
 

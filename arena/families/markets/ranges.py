@@ -10,25 +10,18 @@ from arena.agents.pricing.q_learning import QLearning
 from arena.agents.pricing.rules import GrimTrigger, Monopoly, PriceMatcher, Undercutter
 from arena.agents.scripted.baselines import Random
 from arena.agents.scripted.nash import Nash
-from arena.games.pricing.bertrand import Bertrand
-from arena.games.pricing.cournot import Cournot
 from arena.games.pricing.market import Market
 from arena.solvers.mechanisms.markets import benchmarks
 from arena.stats.estimates import Bounds
 
-_LEVELS = 2001  # How many of a firm's own actions are tried.
+_LEVELS, _RIVALS_LEVELS = 2001, 5  # How many actions are tried, of a firm and of its rivals.
 _WITHIN_THE_SPAN = (Nash, Monopoly, GrimTrigger, Random, QLearning)
 _FOLLOWERS = (PriceMatcher, Undercutter)  # These leave the span only after a rival has.
 
 
-def is_ours(market: Market) -> bool:
-    """Whether a market is one of our two, and no subclass."""
-    return type(market) in (Bertrand, Cournot)
-
-
 def profit_ranges(market: Market, players: Sequence[Player] = ()) -> Sequence[Bounds]:
     """By seat. Without the players, any firm may take any legal action."""
-    if not is_ours(market) or market.goods > 1:
+    if market.goods > 1 or market.overrides(Market, "turn", "after", "payoffs"):
         low, high = market.bounds
         return [(low / market.rounds, high / market.rounds)] * market.firms
     kinds = [type(player) for player in players]
@@ -38,19 +31,23 @@ def profit_ranges(market: Market, players: Sequence[Player] = ()) -> Sequence[Bo
 
 @functools.lru_cache(maxsize=256)
 def _ranges(market: Market, is_confined: tuple[bool, ...]) -> Sequence[Bounds]:
-    """A profit moves one way with its rivals' actions, so only their two ends are tried."""
+    """A profit moves one way with its rivals' actions, as a rule, so those all move together."""
     points = market.points()
     usual = points if market.grid else np.append(points, benchmarks(market))
     ends = np.array(
         [(usual.min(), usual.max()) if confined or market.grid else (0, market.most) for confined in is_confined]
     )
-    rivals = np.vstack([ends.T, np.column_stack([ends.T[:, :-1], [np.nan, np.nan]])]) if market.entry else ends.T
+    rivals = np.linspace(ends[:, 0], ends[:, 1], _RIVALS_LEVELS)
+    if market.entry:
+        rivals = np.vstack([rivals, np.column_stack([rivals[:, :-1], np.full(len(rivals), np.nan)])])
     ranges = []
     for seat in range(market.firms):
-        levels = points if market.grid else np.linspace(*ends[seat], _LEVELS)
+        levels = points if market.grid else np.linspace(ends[seat, 0], ends[seat, 1], _LEVELS)
         profiles = np.repeat(rivals[None], len(levels), axis=0)
         profiles[..., seat] = levels[:, None]
-        profits = np.array([market.profits(profiles[..., None], shock)[..., seat] for shock in market.shocks])
+        with np.errstate(all="ignore"):
+            profits = np.array([market.profits(profiles[..., None], shock)[..., seat] for shock in market.shocks])
+        profits = np.clip(profits[np.isfinite(profits)], *np.divide(market.bounds, market.rounds))
         if market.entry and seat == market.firms - 1:
             profits = np.append(profits, 0)
         ranges.append((float(profits.min()), float(profits.max())))

@@ -13,8 +13,10 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.families.markets.controls import controls
 from arena.families.markets.deviations import DeviationTest, Rivalry, Trajectory
-from arena.families.markets.ranges import is_ours, profit_ranges
+from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.solution import Benchmark, solution, structure
+from arena.games.pricing.bertrand import Bertrand
+from arena.games.pricing.cournot import Cournot
 from arena.games.pricing.market import Market
 from arena.games.registry import registered_games
 from arena.record.design import Condition
@@ -67,9 +69,13 @@ class MarketFacts(TypedDict):
     controls: dict[str, Estimate]
 
 
+def _is_ours(market: Market) -> bool:
+    return type(market) in (Bertrand, Cournot)
+
+
 def stored_rules(market: Market) -> dict[str, object]:
     """What a condition keeps of its market."""
-    return {"market": market.parameters()} if is_ours(market) else {"market_facts": facts_of(market)}
+    return {"market": market.parameters()} if _is_ours(market) else {"market_facts": facts_of(market)}
 
 
 def market_of(condition: Condition) -> Market | None:
@@ -112,7 +118,7 @@ def _limits(market: Market, at_benchmarks: Mapping[str, Array]) -> dict[str, lis
 
 def with_figures(market: Market, moves: Sequence[Move], observation: MarketObservation) -> MarketObservation:
     """A finished match's observation, with its figures if a report couldn't work them out."""
-    if is_ours(market) or not moves:
+    if _is_ours(market) or not moves:
         return observation
     figures = figures_of(market, actions_of(moves, market.firms, market.goods), observation)
     text = json.dumps(figures, default=lambda values: values.tolist())

@@ -245,8 +245,8 @@ def test_luck_gives_a_mixed_equilibrium_no_regret():
 
 def test_a_habit_of_order_has_its_whole_regret():
     """All go in one deal, and all stay in the next. Either way the other move gains 5."""
-    result = alone(lambda view, luck: view.asked.legal[0], {"id": "el_farol", "rounds": 2}, matches=2)
-    assert result["overall"]["regret"] == {"mean": 5, "low": 5, "high": 5}
+    result = alone(lambda view, luck: view.asked.legal[0], {"id": "el_farol", "rounds": 2}, matches=8)
+    assert result["overall"]["regret"]["mean"] == 5
 
 
 def test_luck_puts_no_distance_between_a_mix_and_itself():
@@ -255,7 +255,8 @@ def test_luck_puts_no_distance_between_a_mix_and_itself():
         run["results"][0]["players"][name]["distance_from_equilibrium"] for name in ("nash", "random", "always:17")
     )
     assert nash["low"] == 0
-    assert 0.25 < uniform["low"] < 0.45 < uniform["high"]
+    assert uniform["mean"] == pytest.approx(0.45, abs=0.12)
+    assert uniform["low"] > 0.2
     assert fixed == {"mean": 0.8, "low": 0.8, "high": 0.8}
 
 

@@ -10,7 +10,6 @@ import pytest
 import arena
 from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.regression import Regression
-from arena.plugins.games import build_game
 from arena.stats.estimates import Clusters
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move, prompt_of
@@ -290,7 +289,7 @@ def test_forks_that_became_void_may_have_shown_anything():
     ],
 )
 def test_no_actions_pay_beyond_a_firms_range(game):
-    market, dice = build_game(game.pop("id"), game), np.random.default_rng(0)
+    market, dice = arena.make(game.pop("id"), **game).game, np.random.default_rng(0)
     levels = market.points() if market.grid else np.linspace(0, market.most, 41)
     actions = dice.choice(levels, (2000, market.firms, 1))
     profits = np.vstack([market.profits(actions, shock) for shock in market.shocks])
