@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from arena.common.arrays import Array
-from arena.stats.estimates import ALPHA, Clusters, Estimate, Scale, Tally, certain, paired_gaps
+from arena.stats.estimates import ALPHA, Bounds, Clusters, Estimate, Scale, Tally, certain, paired_gaps
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,9 @@ class Sample:
     def __sub__(self, other: "Sample") -> "Sample":
         """The gap between two measures, deal by deal."""
         seen = lower = upper = paired_gaps(self.seen, other.seen)
+        ends = [*self.scale.bounds, *other.scale.bounds]
+        if math.isclose(min(ends), max(ends), rel_tol=1e-7) and not (self.is_bracketed or other.is_bracketed):
+            return Sample.constant(0.0, seen)  # Both are certain, and differ only by a solver's rounding.
         if self.is_bracketed or other.is_bracketed:
             lower, upper = paired_gaps(self.lower, other.upper), paired_gaps(self.upper, other.lower)
             if self.seen.weights.any() and other.seen.weights.any():  # The two may have finished no deal in common.
@@ -88,14 +91,15 @@ class Sample:
         gaps = Tally.of_sums(self.seen.clusters, target * self.seen.weights - self.seen.sums, self.seen.weights)
         return Sample.of(gaps, Scale(target - self.scale.high, target - self.scale.low))
 
-    def with_missing(self, counts: Array) -> "Sample":
-        """The same with so many more matches in each cluster, of which only the scale is known, if it has two ends."""
-        if not counts.any() or not math.isfinite(self.scale.high - self.scale.low):
+    def with_missing(self, counts: Array, bounds: Bounds | None = None) -> "Sample":
+        """The same with so many more matches in each cluster, anywhere within two finite bounds, or the scale's."""
+        bounds = bounds or self.scale.bounds
+        if not counts.any() or not math.isfinite(bounds[1] - bounds[0]):
             return self
         clusters = self.seen.clusters
         lower, upper = (
             Tally.pooled(clusters, [tally, Tally.of_sums(clusters, end * counts, counts)])
-            for tally, end in zip((self.lower, self.upper), self.scale.bounds, strict=True)
+            for tally, end in zip((self.lower, self.upper), bounds, strict=True)
         )
         return replace(self, lower=lower, upper=upper)
 
