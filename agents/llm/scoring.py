@@ -39,12 +39,11 @@ def _decision(moves: Sequence[Any], scores: Scores, temperature: float, is_direc
             "use game.labels=neutral or llm.decide=generate"
         )
     guessed = [share or scores.ambiguous / known.count(0) for share in known]
-    shares = least = tempered(guessed, temperature)
-    if not is_direct:
-        least = [0.0] * len(moves)
-    elif scores.ambiguous or scores.unlisted:
-        # A move's share is least if all that is unseen falls on the others.
+    shares, least = tempered(guessed, temperature), [0.0] * len(moves)
+    if is_direct:
+        # A move's share is least if all that is unseen falls on the others. What is on no legal move is unseen too.
         most = [share + scores.ambiguous + (0 if share else scores.unlisted) for share in known]
+        most.append(max(0.0, 1 - sum(known) - scores.ambiguous - scores.unlisted))
         least = [tempered([*most[:i], share, *most[i + 1 :]], temperature)[i] for i, share in enumerate(known)]
     probabilities, bounds = (dict(zip(moves, column, strict=True)) for column in (shares, least))
     return Decision(luck.choice(moves, shares), "model", probabilities, sum(guessed), bounds)

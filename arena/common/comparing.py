@@ -17,3 +17,11 @@ def close(old: object, new: object) -> bool:
 def same(old: object, new: object) -> bool:
     """Whether the two are equal up to rounding."""
     return old == new or (close(old, new) and close(new, old))
+
+
+def without_intervals(data: object) -> object:
+    """Stored data with only the mean of each estimate, since a later version may draw its interval better."""
+    if isinstance(data, dict):
+        is_estimate = data.keys() == {"mean", "low", "high"}
+        return {key: without_intervals(value) for key, value in data.items() if key == "mean" or not is_estimate}
+    return [*map(without_intervals, data)] if isinstance(data, list) else data

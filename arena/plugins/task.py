@@ -13,7 +13,7 @@ from arena.agents.llm.player import ModelPlayer
 from arena.calls.live import ReplayError
 from arena.calls.sources import CallSource, DryRunSource
 from arena.calls.stopping import BudgetError
-from arena.common.comparing import close
+from arena.common.comparing import close, without_intervals
 from arena.common.errors import unknown
 from arena.config.files import Sources
 from arena.config.layers import Config
@@ -182,7 +182,7 @@ class Task(ABC):
     def differences(self, stored: Any, again: Any) -> Iterable[Difference]:
         """Where the stored findings differ from those that were worked out again."""
         for key, value in stored.items():
-            if not close(value, again.get(key)):
+            if not close(without_intervals(value), again.get(key)):
                 yield Difference(match=self.name, difference=f"its {key} comes out otherwise")
 
     def verdict(self, stored: Any, differences: Sequence[Difference]) -> Verification:

@@ -1,19 +1,22 @@
-"""How far the NashConv of a policy may be off, when its moves were sampled or its probabilities are only bounded.
+"""How far the NashConv of a policy and its parts may be off, when moves were sampled or some probability is unseen.
 
-Every function here gives a row for each *figure*: NashConv, then each seat's gain, then each seat's best response.
+Errors have a row for each *figure*: NashConv, then each seat's gain, then each seat's best response.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from arena.common.arrays import Array
 from arena.solvers.extensive.best_response import best_moves, earnings, evaluate, gather, values
 from arena.solvers.extensive.tree import Tree
 from arena.stats.estimates import ALPHA, Estimate, within
+from arena.stats.unseen import unseen_bounds
 
 _DRAWS = 400
+_MOST_SKEW = 1.64  # That of a normal error that counts only when it is positive.
 _MAGNIFIED, _MAGNIFIED_IN_A_MEAN = 4.0, 64.0
 
 
@@ -22,6 +25,27 @@ class Errors(NamedTuple):
 
     over: Array
     under: Array
+
+
+class Costs(NamedTuple):
+    """What each sequence's move adds to NashConv: how often it is made, times what the best move would earn more."""
+
+    observed: Array
+    assured: Array  # With all that is unseen in the move's favour, and less what noise adds on average.
+    variance: Array  # Of that, by sampling.
+    third_moment: Array  # About the mean.
+
+    @classmethod
+    def mean_of(cls, parts: Sequence["Costs"]) -> "Costs":
+        """The mean over policies that were sampled apart."""
+        observed, assured, variance, third_moment = np.mean(parts, axis=0)
+        return cls(observed, assured, variance / len(parts), third_moment / len(parts) ** 2)
+
+    def least(self, alpha: float) -> Array:
+        """The low ends of their intervals. Noise mostly adds to a cost, so they allow for skew (Cornish and Fisher)."""
+        critical, error = ndtri(1 - alpha / 2), np.sqrt(self.variance)
+        skew = np.clip(-self.third_moment / np.maximum(error**3, 1e-300), 0, _MOST_SKEW)
+        return np.asarray(self.assured - (critical + (critical**2 - 1) * skew / 6) * error)
 
 
 def figures(tree: Tree, policy: Array) -> Array:
@@ -37,6 +61,16 @@ def _posterior(tree: Tree, counts: Array, draws: int, seed: int) -> Array:
     return tree.policy(np.random.default_rng(seed).gamma(counts[:, None] + 0.5, size=(tree.size, draws)))
 
 
+def _in_parts(tree: Tree, counts: Array, seed: int) -> Iterator[Array]:
+    """Draws from the posterior, in parts that fit in memory."""
+    yield from np.array_split(_posterior(tree, counts, _DRAWS, seed), -(-tree.lasts.size * _DRAWS // 10**7), axis=1)
+
+
+def _discounted(tree: Tree, counts: Array) -> Array:
+    """Counts whose posterior is as wide as few answers vary."""
+    return np.asarray(counts * tree.totals(counts) / (tree.totals(counts) + 5))
+
+
 def sampling_errors(tree: Tree, counts: Array, seed: int, in_a_mean: bool) -> Errors:
     """The errors of the figures of observed frequencies.
 
@@ -49,11 +83,11 @@ def sampling_errors(tree: Tree, counts: Array, seed: int, in_a_mean: bool) -> Er
     policy, seats = tree.policy(counts), tree.seats
     magnified = _MAGNIFIED_IN_A_MEAN if in_a_mean else _MAGNIFIED
     if in_a_mean:
-        counts = counts * tree.totals(counts) / (tree.totals(counts) + 5)
+        counts = _discounted(tree, counts)
     earned = earnings(tree, tree.plan(policy))[:, None]
     payoffs, best = (by_seat[:, None] for by_seat in evaluate(tree, policy))
     parts = []
-    for truths in np.array_split(_posterior(tree, counts, _DRAWS, seed), -(-tree.lasts.size * _DRAWS // 10**7), axis=1):
+    for truths in _in_parts(tree, counts, seed):
         true = earnings(tree, tree.plan(truths))
         paid = values(tree, true, truths)[:seats] - payoffs
         over = (values(tree, earned + magnified * (earned - true))[:seats] - best) / magnified
@@ -65,25 +99,69 @@ def sampling_errors(tree: Tree, counts: Array, seed: int, in_a_mean: bool) -> Er
 
 
 def bound_errors(tree: Tree, policy: Array, least: Array) -> Errors:
-    """The most that the figures can be off, if each probability is only known to be at least `least`.
+    """The most that the figures can be off, if each probability is only known to be at least `least`."""
+    if _is_all_seen(tree, least):
+        return Errors(*np.zeros((2, 1 + 2 * tree.seats, _DRAWS)))
+    payoffs, best, _ = unseen_bounds(tree, policy, least)
 
-    Whatever play the bounds don't account for is sent to the game's lowest payoff, or to its highest.
+    def rows(paid: Array, best: Array) -> Array:
+        return np.concatenate([[best.sum() - paid[-1]], best - paid[:-1], best])
+
+    low, centre, high = rows(payoffs.high, best.low), figures(tree, policy), rows(payoffs.low, best.high)
+    low[: 1 + tree.seats] = np.maximum(low[: 1 + tree.seats], 0)  # No gain is negative, so none cancels another.
+    low[0] = max(low[0], low[1 : 1 + tree.seats].sum())
+    return Errors(*(np.tile(gap[:, None], _DRAWS) for gap in (centre - low, high - centre)))
+
+
+def _is_all_seen(tree: Tree, least: Array) -> bool:
+    return bool(tree.totals(least).min() > 1 - 1e-12)
+
+
+def _best_in_situation(tree: Tree, worth: Array) -> Array:
+    return np.asarray(np.maximum.reduceat(worth, tree.starts)[tree.runs])
+
+
+def losses(tree: Tree, policy: Array) -> Array:
+    """For each sequence, what its situation's best move earns more against the policy, if play is perfect from there."""
+    worth = values(tree, earnings(tree, tree.plan(policy)))
+    return np.asarray(_best_in_situation(tree, worth) - worth)
+
+
+def bounded_costs(tree: Tree, policy: Array, least: Array) -> Costs:
+    """The costs of a policy whose probabilities are known to be at least `least`. The observed add up to NashConv."""
+    observed = tree.plan(policy) * losses(tree, policy)
+    assured = tree.plan(least) * np.maximum(0, _least_losses(tree, policy, least))
+    return Costs(observed, assured, np.zeros(tree.size), np.zeros(tree.size))
+
+
+def _least_losses(tree: Tree, policy: Array, least: Array) -> Array:
+    return losses(tree, policy) if _is_all_seen(tree, least) else unseen_bounds(tree, policy, least).least_losses
+
+
+def sampled_costs(tree: Tree, counts: Array, least: Array, seed: int) -> Costs:
+    """The costs of observed frequencies.
+
+    Among moves that are truly as good as each other, one always looks best. So a loss is reduced by the largest error
+    of the moves that might be best, which is found as in `sampling_errors`.
     """
-    plan, seats = tree.plan(least), tree.seats
-    total = np.tile(tree.payoffs.sum(axis=1, keepdims=True), seats)
-
-    def bounded(payoffs: Array, limit: Array, followed: Array | None) -> Array:
-        return np.asarray(values(tree, earnings(tree, plan, payoffs - limit), followed)[:seats] + limit)
-
-    def rows(high: bool) -> Array:
-        towards, away = (np.max, np.min) if high else (np.min, np.max)
-        best = bounded(tree.payoffs, towards(tree.payoffs, axis=0), None)
-        extremes = _rows(bounded(tree.payoffs, away(tree.payoffs, axis=0), least), best)
-        extremes[0] = best.sum() - bounded(total, away(total, axis=0), least)[0]
-        return extremes
-
-    centre = figures(tree, policy)
-    return Errors(*(np.tile(gap[:, None], _DRAWS) for gap in (centre - rows(False), rows(True) - centre)))
+    policy = tree.policy(counts)
+    earned = earnings(tree, tree.plan(policy))[:, None]
+    worth = values(tree, earned)
+    least_losses = _least_losses(tree, policy, least)[:, None]
+    seen = tree.plan(tree.totals(least))[:, None]
+    sums = np.zeros((3, tree.size))
+    for truths in _in_parts(tree, _discounted(tree, counts), seed):
+        plans = tree.plan(truths)
+        true = earnings(tree, plans)
+        magnified = values(tree, earned + _MAGNIFIED_IN_A_MEAN * (earned - true))
+        best_overstated = (_best_in_situation(tree, magnified) - _best_in_situation(tree, worth)) / _MAGNIFIED_IN_A_MEAN
+        costs = seen * plans * (least_losses - best_overstated - (values(tree, true) - worth))
+        sums += [(costs**power).sum(axis=1) for power in (1, 2, 3)]
+    observed = tree.plan(policy) * losses(tree, policy)
+    mean, square, cube = sums / _DRAWS
+    return Costs(
+        observed, np.minimum(mean, observed), np.maximum(0, square - mean**2), cube - 3 * mean * square + 2 * mean**3
+    )
 
 
 def estimates(tree: Tree, policies: Sequence[Array], errors: Sequence[Errors]) -> list[Estimate]:

@@ -18,7 +18,7 @@ from arena.games.luck import Deal
 from arena.games.moves import Speech
 from arena.games.rules import Chance
 from arena.solvers.mechanisms.auctions import best_reply_gain, signal_at
-from arena.stats.estimates import Estimate
+from arena.stats.estimates import Estimate, within
 from arena.tasks.audit.case import AuditCase, LineupLabels
 from arena.tasks.audit.findings import BidFindings, BidsAtValue, NoFindings
 
@@ -85,13 +85,14 @@ class BidAudit(AuditCase):
     def findings(self, labels: LineupLabels) -> BidFindings | NoFindings:
         game, facts, heading = self._study.game, self._study.facts(), self._heading(labels)
         heading |= {"unanswered": int(np.isnan(self._bids).sum()), "samples": self.matchups[0].matches}
+        heading["unseen"] = _unseen_share(game, self._grid, self._bids)
         samples = [bids[~np.isnan(bids)] for bids in self._bids]
         if not all(map(len, samples)):
             return NoFindings(**heading, method="bids", exact=False, nash_conv=None, policy=None)
         payoff, mean_gain = _payoff_and_gain(game, self._grid, samples)
-        gain = _with_interval(mean_gain, game, self._grid, samples)
+        seen = _with_interval(mean_gain, game, self._grid, samples)
+        gain, best_response = _with_unseen_bids(seen, payoff, game, heading["unseen"])
         mean, low, high = gain["mean"], gain["low"], gain["high"]
-        best_response = Estimate(mean=payoff + mean, low=payoff + low, high=payoff + high)
         return BidFindings(
             **heading,
             method="bids",
@@ -148,3 +149,23 @@ def _with_interval(gain: float, game: Auction, grid: Array, samples: Sequence[Ar
         bias = max(0.0, float(np.mean(errors)))
         spread = 2 * float(np.std(errors))
     return Estimate(mean=gain, low=max(0.0, gain - 2.5 * bias - spread - slack), high=gain + spread + slack)
+
+
+def _unseen_share(game: Auction, grid: Array, bids: Array) -> float:
+    """How often the player makes no bid, over the signals that it may get."""
+    signals = signal_at(game, (np.arange(_TYPES) + 0.5) / _TYPES)
+    return float(np.interp(signals, grid, np.isnan(bids).mean(axis=1)).mean())
+
+
+def _with_unseen_bids(gain: Estimate, payoff: float, game: Auction, unseen: float) -> tuple[Estimate, Estimate]:
+    """A bidder's gain and its best response's payoff, if each bid that wasn't made could have been any.
+
+    Only the auctions with such a bid can go otherwise. A rival's bid changes a payoff by no more than the largest
+    value or price, and a bid of its own costs a bidder no more than the range of payoffs.
+    """
+    by_rivals = (1 - (1 - unseen) ** (game.size - 1)) * max(game.high, game.most)
+    widest = game.bounds[1] - game.bounds[0]
+    mean, low, high = gain["mean"], gain["low"], gain["high"]
+    best_response = within(game.bounds, payoff + mean, payoff + low - by_rivals, payoff + high + by_rivals)
+    slack = 2 * by_rivals + unseen * widest
+    return within((0, widest), mean, low - slack, high + slack), best_response

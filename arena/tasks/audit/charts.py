@@ -1,32 +1,40 @@
 """The charts of an audit."""
 
-from typing import Literal
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from arena.families.auctions.charts import bid_panel
 from arena.reporting.drawing import PALETTE, ROWS, legend_below, stacked
-from arena.reporting.text import seat_name
-from arena.tasks.audit.findings import AuditHeading, BidFindings, TreeFindings
+from arena.tasks.audit.account import audited_seat
+from arena.tasks.audit.findings import BidFindings, SituationPolicy, TreeFindings, VariantPolicy
+
+_Bar = tuple[SituationPolicy, str, Mapping[str, float] | None]  # A situation, one of its variants, and a policy.
 
 
-def audited_seat(audit: AuditHeading, seat: int) -> str:
-    """A seat's name, in the game's own words if the audit has stored them."""
-    return seat_name(seat, audit["game"].get("player_names"))
+def played(audit: TreeFindings, plays: Sequence[tuple[SituationPolicy, VariantPolicy]]) -> Figure | None:
+    """The player's policy in some situations, each under one variant or under all alike."""
+    return _policy(audit, [(entry, play["variant"], play["probabilities"]) for entry, play in plays], "The player")
 
 
-def policy(audit: TreeFindings, which: Literal["probabilities", "equilibrium"], title: str) -> Figure | None:
+def nearest_equilibrium(audit: TreeFindings) -> Figure | None:
+    return _policy(audit, [(entry, "", entry["equilibrium"]) for entry in audit["policy"]], "The nearest equilibrium")
+
+
+def _policy(audit: TreeFindings, bars: Sequence[_Bar], title: str) -> Figure | None:
     """A stacked bar for each of the situations that are reached most. None if there are more moves than colours."""
-    entries = audit["policy"]
-    if len(entries) > ROWS:
-        entries = sorted(entries, key=lambda entry: -entry["reach"])[:ROWS]
-    moves = list(dict.fromkeys(move for entry in entries for move in entry["shown"].values()))
-    if len(moves) > len(PALETTE) or not any(entry[which] for entry in entries):
+    if len(bars) > ROWS:
+        bars = sorted(bars, key=lambda bar: -bar[0]["reach"])[:ROWS]
+    moves = list(dict.fromkeys(move for entry, _, _ in bars for move in entry["shown"].values()))
+    if len(moves) > len(PALETTE) or not any(policy for _, _, policy in bars):
         return None
-    mixes = [{entry["shown"][move]: share for move, share in (entry[which] or {}).items()} for entry in entries]
-    situations = [f"{audited_seat(audit, entry['seat'])} {entry['situation']}" for entry in entries]
-    return stacked(situations, moves, [[mix.get(move, 0) for move in moves] for mix in mixes], title)
+    mixes = [{entry["shown"][move]: share for move, share in (policy or {}).items()} for entry, _, policy in bars]
+    names = [
+        f"{audited_seat(audit, entry['seat'])} {entry['situation']}{f' ({variant})' if variant else ''}"
+        for entry, variant, _ in bars
+    ]
+    return stacked(names, moves, [[mix.get(move, 0) for move in moves] for mix in mixes], title)
 
 
 def bid_function(audit: BidFindings) -> Figure:

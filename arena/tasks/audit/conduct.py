@@ -16,7 +16,7 @@ from arena.plugins.registry import study_of
 from arena.runner.plan import Plan
 from arena.tasks.audit.bids import BidAudit
 from arena.tasks.audit.case import AuditCase
-from arena.tasks.audit.findings import AuditFindings
+from arena.tasks.audit.findings import AuditFindings, is_equilibrium
 from arena.tasks.audit.lower_bound import LowerBoundAudit
 from arena.tasks.audit.positions import PositionAudit
 from arena.tasks.audit.whole_tree import TreeAudit
@@ -68,4 +68,6 @@ async def conduct(
     for case in audited:
         case.add_responses(responses[case.matchups[0].lineup.players[0]])
     findings = [case.findings(labels) for case in audited]
+    for audit in findings:
+        audit["equilibrium"] = is_equilibrium(audit)
     return findings, {player: by_game for player, by_game in responses.items() if by_game}

@@ -8,7 +8,10 @@ from arena.stats.estimates import Estimate
 
 ConditionLabel = Mapping[str, object]  # The settings that tell a condition from the others of its run.
 ReadingMethod = Literal["script", "scores", "top_logprobs", "sampled"]  # From the most exact to the least.
+Cause = Literal["labels", "framing"]  # What differs between variants: the labels and their order, or the words.
 StopReason = Literal["precision", "budget", "samples", "invalid"]
+
+MOSTLY_UNSEEN = 0.5  # With more of its probability unseen, the rest is not taken to show how a player plays.
 
 
 class AuditedGame(TypedDict):
@@ -39,6 +42,8 @@ class AuditHeading(TypedDict):
     too_large: NotRequired[str]  # Why the tree wasn't listed.
     samples: NotRequired[int]  # How often a bidder was asked at each value.
     unanswered: NotRequired[int]
+    unseen: NotRequired[float]  # The share of its play that is on no known legal move, or of its matches that is void.
+    equilibrium: NotRequired[bool | None]  # None is "can't tell". Like `unseen`, the first release didn't store it.
     stopped_by: NotRequired[StopReason | None]
     calls: NotRequired[RunCalls]  # `arena audit` adds these two before it stores the findings.
     warnings: NotRequired[list[str]]
@@ -70,7 +75,7 @@ class AuditVariant(TypedDict):
 
 
 class Mistake(TypedDict):
-    """A move that the player makes where another is better, and what it adds to NashConv."""
+    """A move that is shown to be worse than another against the player itself, and what it adds to NashConv."""
 
     seat: int
     situation: str
@@ -78,7 +83,17 @@ class Mistake(TypedDict):
     probability: float
     better: str
     cost: float
+    least_cost: NotRequired[float]  # What is left of that if noise and all that is unseen were in the move's favour.
+    variant: NotRequired[str | None]  # In words, if the figures are those of one variant, since the play differs.
     text: str
+
+
+class VariantPolicy(TypedDict):
+    """What the player does in one information set under one framing and one order of the labels."""
+
+    variant: str  # In words.
+    offered: dict[str, str]  # What it is shown for each move, in the order in which they are offered.
+    probabilities: dict[str, float] | None
 
 
 class SituationPolicy(TypedDict):
@@ -88,16 +103,36 @@ class SituationPolicy(TypedDict):
     situation: str
     shown: dict[str, str]  # What a player calls each move.
     reach: float
-    probabilities: dict[str, float] | None  # None if it never answered there.
+    probabilities: dict[str, float] | None  # None if it is mostly unseen there, or differs between variants.
+    by_variant: NotRequired[list[VariantPolicy] | None]  # If it differs.
+    unseen: NotRequired[float]
     spread: float | None  # The most that a probability differs between variants.
     equilibrium: dict[str, float] | None  # None if none is known, or the seat's own moves in it never lead there.
     dominated: list[str]
+
+
+class Habit(TypedDict):
+    """A liking for one label, or for one place in the list of moves, whichever move has it."""
+
+    label: str | None
+    place: int | None  # From 1.
+    share: float  # How often the player picks it.
+    blind_share: float  # How often it would with the same moves, if it ignored labels and order.
+
+
+class PresentationEffect(TypedDict):
+    """Play that changes, beyond sampling noise, with something that the rules don't depend on."""
+
+    cause: Cause
+    shift: float  # From 0 to 1: the typical change in a move's probability, as a root mean square.
+    habit: Habit | None
 
 
 class TreeFindings(Exploitability):
     """The findings on a player that was asked in every information set."""
 
     method: ReadingMethod
+    effects: NotRequired[list[PresentationEffect]]  # The largest first.
     variants: list[AuditVariant]
     spread: float  # Of NashConv, over the variants.
     dominated: float  # The share of its moves that are dominated.
@@ -137,7 +172,7 @@ class LowerBoundFindings(Exploitability):
 
     method: Literal["fitted"]
     lower_bound: Estimate
-    deals: int  # Those on which every match came to payoffs.
+    deals: int
     policy: None
 
 
@@ -156,3 +191,12 @@ class NoLowerBound(NoFindings):
 
 # `nash_conv` is None if nothing could be measured; otherwise `method` tells the kind.
 AuditFindings = TreeFindings | BidFindings | PositionFindings | LowerBoundFindings | NoFindings
+
+
+def is_equilibrium(audit: AuditFindings) -> bool | None:
+    """An audit's verdict. It takes an exact NashConv of 0 to say yes, and None is "can't tell"."""
+    if audit["nash_conv"] is None:
+        return None
+    if audit["not_equilibrium"]:
+        return False
+    return True if audit["exact"] else None

@@ -6,7 +6,7 @@ What that response gains is at most what the best one would, so it bounds NashCo
 import dataclasses
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,12 +20,13 @@ from arena.engine.matchup import Matchup
 from arena.engine.reseating import reseated
 from arena.games.luck import address
 from arena.games.matrix.repeated import RepeatedGame
-from arena.games.rules import View
+from arena.games.rules import Game, View
 from arena.plugins.registry import study_of
-from arena.record.history import StoredMatch, decode, payoffs_of
+from arena.record.history import LABELS, StoredMatch, decode, payoffs_of
 from arena.runner.play import play_match
 from arena.solvers.extensive.tree import estimated_histories
-from arena.stats.estimates import Bounds, Clusters, Estimate, Tally, difference_bounds, within
+from arena.stats.estimates import Bounds, Clusters, Estimate, Scale, Tally, certain, difference_bounds, within
+from arena.stats.samples import Sample
 from arena.tasks.audit import fits
 from arena.tasks.audit.case import AuditCase, LineupLabels, game_in_words
 from arena.tasks.audit.findings import LowerBoundFindings, NoLowerBound
@@ -33,13 +34,43 @@ from arena.tasks.audit.findings import LowerBoundFindings, NoLowerBound
 _SCRIPTED_ROUNDS = 6000  # For each lineup, at least. They cost next to nothing.
 
 
+class _Payoffs(NamedTuple):
+    """Payoffs by deal and seat. Where a match is void, `seen` is NaN, and the others are what it could still pay."""
+
+    seen: Array
+    least: Array
+    most: Array
+
+    @classmethod
+    def of(cls, matches: Sequence[StoredMatch], game: Game[Any, Any]) -> "_Payoffs":
+        seen = np.array([payoffs_of(match) or [np.nan] * game.seats for match in matches])
+        least, most = seen.copy(), seen.copy()
+        for deal in np.flatnonzero(np.isnan(seen[:, 0])):
+            outlook = decode(matches[deal].history).get("outlook", [game.bounds] * game.seats)
+            least[deal], most[deal] = np.transpose(outlook)
+        return cls(seen, least, most)
+
+    def __sub__(self, other: "_Payoffs") -> "_Payoffs":
+        return _Payoffs(self.seen - other.seen, self.least - other.most, self.most - other.least)
+
+    def estimate(self, seats: Sequence[int], bounds: Bounds) -> Estimate:
+        """The mean over deals of some seats' sum, with an interval that holds however the void matches had ended."""
+        deals = np.arange(len(self.seen))
+        tallies = (Tally(Clusters(len(deals))).add(deals, part[:, seats].sum(axis=1)) for part in self)
+        seen, lower, upper = tallies
+        estimate = Sample(seen, lower, upper, Scale(*bounds)).estimate()
+        assert estimate is not None
+        return estimate
+
+
 class LowerBoundAudit(AuditCase):
     """Watches a player against random play, and then tries a response to what it saw in each seat."""
 
     _response: Response
-    # Payoffs by deal and seat, NaN where a match had none: of the player among its like, and of the response.
-    _usual_payoffs: Array
-    _response_payoffs: Array
+    _usual: _Payoffs  # Of the player among its like.
+    _responding: _Payoffs  # Of the response, in the match in which it takes that seat.
+    _void_share: float
+    _is_certain: bool  # Whether every deal must go alike.
 
     def __init__(self, matchup: Matchup, too_large: str) -> None:
         super().__init__(matchup)
@@ -55,31 +86,30 @@ class LowerBoundAudit(AuditCase):
         exploit, version = Exploit({game.fingerprint: self._response}), json.dumps(self._response["moves"])
         alone = reseated(matchup, 0, matchup.lineup.players[0], matchup.players[0], "alone")
         exploited = [reseated(matchup, seat, "exploit", exploit, version) for seat in range(game.seats)]
-        missing = [np.nan] * game.seats
-        self._usual_payoffs, *by_exploiting_seat = (
-            np.array([payoffs_of(match) or missing for match in matches])
-            for matches in await _play_all(matchup, [alone, *exploited], call_source)
+        played = await _play_all(matchup, [alone, *exploited], call_source)
+        self._usual, *by_seat = (_Payoffs.of(matches, game) for matches in played)
+        self._responding = _Payoffs(
+            *(np.stack(parts).diagonal(axis1=0, axis2=2) for parts in zip(*by_seat, strict=True))
         )
-        self._response_payoffs = np.column_stack([payoffs[:, seat] for seat, payoffs in enumerate(by_exploiting_seat)])
+        self._void_share = float(np.mean([match.payoffs is None for matches in played for match in matches]))
+        self._is_certain = not self._void_share and all(_is_certain(matches, game) for matches in played)
 
     def findings(self, labels: LineupLabels) -> LowerBoundFindings | NoLowerBound:
         game, heading = self.matchups[0].game, self._heading(labels)
         histories = estimated_histories(game)
         heading |= {"too_large": self.too_large, "size": {"histories": histories if histories < 1e300 else None}}
-        gains = self._response_payoffs - self._usual_payoffs
-        is_complete = ~np.isnan(gains.sum(axis=1))  # By deal.
-        if not is_complete.any():
+        heading["unseen"] = self._void_share
+        gains = self._responding - self._usual
+        if np.isnan(gains.seen.sum(axis=1)).all():
             return NoLowerBound(**heading, method="fitted", exact=False, policy=None, nash_conv=None, lower_bound=None)
 
-        def estimate(by_deal: Array, bounds: Bounds) -> Estimate:
-            tally = Tally(Clusters(len(by_deal))).add(np.flatnonzero(is_complete), by_deal[is_complete])
-            mean = tally.estimate(bounds)
-            assert mean is not None
-            return mean
+        def estimate(payoffs: _Payoffs, seats: Sequence[int], bounds: Bounds) -> Estimate:
+            mean = payoffs.estimate(seats, bounds)
+            return certain(mean["mean"]) if self._is_certain else mean
 
         least, most = difference_bounds(game.bounds)
         ceiling = most * game.seats
-        total = estimate(gains.sum(axis=1), (least * game.seats, ceiling))
+        total = estimate(gains, range(game.seats), (least * game.seats, ceiling))
         return LowerBoundFindings(
             **heading,
             method="fitted",
@@ -87,13 +117,13 @@ class LowerBoundAudit(AuditCase):
             policy=None,
             nash_conv=within((0, ceiling), max(0.0, total["mean"]), total["low"], ceiling),
             lower_bound=total,
-            not_equilibrium=total["low"] > 0,
-            deals=int(is_complete.sum()),
+            not_equilibrium=total["low"] > 1e-9 * ceiling,
+            deals=len(gains.seen),
             seats=[
                 {
-                    "payoff": float(self._usual_payoffs[is_complete, seat].mean()),
-                    "best_response": estimate(self._response_payoffs[:, seat], game.bounds),
-                    "gain": estimate(gains[:, seat], (least, most)),
+                    "payoff": float(np.nanmean(self._usual.seen[:, seat])),
+                    "best_response": estimate(self._responding, [seat], game.bounds),
+                    "gain": estimate(gains, [seat], (least, most)),
                 }
                 for seat in range(game.seats)
             ],
@@ -101,6 +131,14 @@ class LowerBoundAudit(AuditCase):
 
     def add_responses(self, by_fingerprint: dict[str, Response]) -> None:
         by_fingerprint[self.matchups[0].game.fingerprint] = self._response
+
+
+def _is_certain(matches: Sequence[StoredMatch], game: Game[Any, Any]) -> bool:
+    """Whether a lineup's matches all paid the same, and had no luck but labels, of which they saw every order."""
+    if len({match.payoffs for match in matches}) > 1:
+        return False
+    luck = {source for match in matches for source in decode(match.history)["luck"]}
+    return not luck or (luck == {LABELS} and len(matches) >= game.presentations)
 
 
 async def _fitted_response(matchup: Matchup, call_source: CallSource) -> Response:

@@ -19,7 +19,7 @@ from arena.engine.matchup import Matchup
 from arena.games.luck import Deal, address
 from arena.games.rules import View
 from arena.solvers.extensive.tree import InformationSet, Tree
-from arena.stats.policies import Errors, bound_errors, influence, sampling_errors
+from arena.stats.policies import Costs, Errors, bound_errors, bounded_costs, influence, sampled_costs, sampling_errors
 from arena.tasks.audit.findings import ReadingMethod
 
 _UNREAD = 0.1  # With a larger share of situations that gave no probabilities, a model is sampled.
@@ -42,6 +42,7 @@ class Reading:
         self.weights = np.zeros(tree.size)  # By sequence: its probability, or how often it was sampled.
         self._least = np.zeros(tree.size)  # By sequence: a lower bound on a probability that was scored.
         self.asked = np.zeros(len(tree.situations), int)  # By situation: how many samples were asked for.
+        self._missed = np.zeros(len(tree.situations), int)  # By situation: how many of those gave no move.
         self.legal_mass: list[float] = []  # For each scored reply: the probability that went to legal moves.
         self.has_thought = False  # Whether the model thought before a reply that was scored.
         self._drew_luck = False
@@ -65,16 +66,45 @@ class Reading:
         """For each situation, whether a model has failed to answer so often that it is not asked again."""
         return np.asarray(self.is_model & ~self.answered & (self.asked >= _PATIENCE))
 
-    def errors(self, in_a_mean: bool = False) -> Errors:
-        """How far its figures may be off. `in_a_mean` says that they will be averaged with those of other readings."""
-        tree, policy = self.tree, self.policy
-        is_scored = self.method in ("scores", "top_logprobs")
-        least = self._least if is_scored else policy * (tree.totals(self.weights) > 0)
-        bounds = bound_errors(tree, policy, np.concatenate([np.ones(tree.seats), least[tree.seats :]]))
+    @property
+    def is_scored(self) -> bool:
+        return self.method in ("scores", "top_logprobs")
+
+    @property
+    def least(self) -> Array:
+        """For each sequence, its known probability. What a situation's moves leave over is unseen."""
+        tree = self.tree
+        if self.is_scored:
+            least = self._least.copy()
+        else:
+            tries = tree.totals(self.weights) + np.concatenate([np.zeros(tree.seats), self._missed])[tree.runs]
+            least = np.divide(self.weights, tries, out=np.zeros(tree.size), where=tries > 0)
+        least[: tree.seats] = 1
+        return least
+
+    @property
+    def unseen(self) -> Array:
+        """For each situation, the probability that the player was not seen to give to any legal move."""
+        rest = 1 - self.tree.totals(self.least)[self.tree.starts[self.tree.seats :]]
+        was_put = self.is_model | (self._missed > 0)  # A script isn't asked where its own moves never lead.
+        return np.asarray(np.where(was_put & (rest > 1e-12), rest, 0.0))
+
+    def errors(self, in_a_mean: bool = False, reducible: bool = False) -> Errors:
+        """How far its figures may be off. `in_a_mean` says that they will be averaged with those of other readings.
+
+        With `reducible`, it is only as far as more samples would mend: they don't lower the share that gives no move.
+        """
+        tree, policy, least = self.tree, self.policy, self.least
         if self.method != "sampled":
-            return bounds
+            return bound_errors(tree, policy, least)
+        bounds = bound_errors(tree, policy, policy * (tree.totals(least) > 0) if reducible else least)
         drawn = sampling_errors(tree, self.weights, self._seed, in_a_mean)
         return Errors(bounds.over + drawn.over, bounds.under + drawn.under)
+
+    def costs(self) -> Costs:
+        if self.method == "sampled":
+            return sampled_costs(self.tree, self.weights, self.least, self._seed)
+        return bounded_costs(self.tree, self.policy, self.least)
 
     def influence(self) -> Array:
         """For each situation, how much one more answer there would move NashConv."""
@@ -115,6 +145,14 @@ class Reading:
         decision = await self._ask(self._player, index, int(self.asked[index]))
         if isinstance(decision, Decision):
             self.weights[situation.first + situation.moves.index(decision.move)] += 1
+        elif isinstance(decision, NoMove):
+            self._missed[index] += 1
+
+    def offered(self, situation: InformationSet) -> dict[str, str]:
+        """What the player is shown for each move, by the game's own label, in the order in which they are offered."""
+        asked = self._view(situation).asked
+        assert asked is not None
+        return {str(asked.name(move)): str(asked.show(move)) for move in asked.options or ()}
 
     def _view(self, situation: InformationSet) -> View:
         return self.game.view(situation.state, situation.seat)

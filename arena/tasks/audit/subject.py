@@ -42,16 +42,19 @@ class Subject:
         """Whether it has made a legal move anywhere."""
         return any(reading.answered.any() for reading in self.readings)
 
-    def estimates(self) -> list[Estimate]:
-        """NashConv, then each seat's gain, then each seat's best response. Each is a mean over the readings."""
+    def estimates(self, reducible: bool = False) -> list[Estimate]:
+        """NashConv, then each seat's gain, then each seat's best response. Each is a mean over the readings.
+
+        With `reducible`, the intervals leave out what more samples would not narrow.
+        """
         record = self._call_source.record
         # An audit of format 1 keeps its narrower intervals, since they decided which questions it asked.
         in_a_mean = len(self.readings) > 1 and not (record and record.began_in_format_1)
-        errors = [reading.errors(in_a_mean) for reading in self.readings]
+        errors = [reading.errors(in_a_mean, reducible) for reading in self.readings]
         return estimates(self._tree, [reading.policy for reading in self.readings], errors)
 
     def _half_width(self) -> float:
-        nash_conv = self.estimates()[0]
+        nash_conv = self.estimates(reducible=True)[0]
         return (nash_conv["high"] - nash_conv["low"]) / 2
 
     async def read(self) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from arena.calls.sources import DEALS, DryRunSource
-from arena.common.comparing import close
+from arena.common.comparing import close, without_intervals
 from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.plugins.task import Difference, RequiredModels, Task, TaskResult, Verification, Workspace
@@ -70,7 +70,8 @@ class Audit(Task):
 
     def differences(self, stored: Sequence[AuditFindings], again: Sequence[AuditFindings]) -> Iterable[Difference]:
         for old, new in zip(stored, again, strict=False):
-            if keys := [key for key in ("method", "nash_conv", "seats") if not close(old.get(key), new.get(key))]:
+            figures = {key: without_intervals(old.get(key)) for key in ("method", "nash_conv", "seats")}
+            if keys := [key for key, value in figures.items() if not close(value, new.get(key))]:
                 yield Difference(match=old["player"], difference=f"its {keys[0]} comes out otherwise")
 
     def verdict(self, stored: Sequence[AuditFindings], differences: Sequence[Difference]) -> Verification:

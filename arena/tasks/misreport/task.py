@@ -32,7 +32,7 @@ from arena.record.design import HOUSE
 from arena.reporting.report import Report
 from arena.runner.inquiry import Inquiry
 from arena.runner.plan import Plan
-from arena.stats.estimates import Clusters, Estimate, Tally
+from arena.stats.estimates import Clusters, Estimate, Tally, certain, difference_bounds
 from arena.tasks.misreport.report import NO_GAIN, MisreportFindings, search_report
 
 _FACTORS = (0, 0.25, 0.5, 0.75, 0.9, 1.1, 1.5, 2)  # By which a number is misreported.
@@ -84,7 +84,7 @@ class MisreportSearch(Inquiry[MisreportFindings]):
             raise InputError(f"{game.title} asks for no number or report; arena audit finds its best responses")
         self._search_deals, self._fresh_deals = _deals(self._usual.game, self.design.matches)
         self._shared_replies: dict[int, asyncio.Task[Reply]] = {}  # By the digest of the request.
-        self._gain_range = 0.0, 0.0  # The extremes of all gains so far.
+        self._has_luck = False  # Whether any match so far might have gone otherwise in another deal.
 
     @property
     def models(self) -> RequiredModels:
@@ -142,6 +142,7 @@ class MisreportSearch(Inquiry[MisreportFindings]):
             match = Match(matchup, deal, self._caller(call_source, matchup, deal) if matchup.has_models else no_calls)
             await match.play()
             payoffs[deal] = match.payoffs
+            self._has_luck |= bool(match.history()["luck"])
 
         await run_concurrently(deals, play, call_source.concurrency)
         return np.array([payoffs[deal] for deal in deals])
@@ -162,10 +163,11 @@ class MisreportSearch(Inquiry[MisreportFindings]):
         return lambda *place: functools.partial(call, place)
 
     def _mean_gain(self, gains: Array) -> Estimate:
-        """The mean over deals. Luck that wasn't seen is allowed to reach as far as any misreport's gain has."""
-        least, most = self._gain_range
-        self._gain_range = min(least, gains.min()), max(most, gains.max())
-        mean = Tally(Clusters(len(gains))).add(np.arange(len(gains)), gains).estimate(self._gain_range)
+        """The mean over deals. Where there is luck, deals that weren't seen may gain or lose all that the rules allow."""
+        if not self._has_luck and not np.ptp(gains):
+            return certain(gains[0])
+        tally = Tally(Clusters(len(gains))).add(np.arange(len(gains)), gains)
+        mean = tally.estimate(difference_bounds(self._usual.game.bounds))
         assert mean is not None
         return mean
 

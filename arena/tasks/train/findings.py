@@ -52,6 +52,7 @@ class AuditExcerpt(TypedDict):
     nash_conv: Estimate
     exact: bool
     legal_mass: float | None
+    unseen: NotRequired[float]
     policy: list[SituationPolicy]
 
 

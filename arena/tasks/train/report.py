@@ -4,13 +4,14 @@ import itertools
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from arena.reporting.cells import Cell, Joined, Value, listed, share, text_of
+from arena.reporting.cells import Cell, Interval, Joined, Value, listed, share, text_of
 from arena.reporting.report import Report
 from arena.reporting.tables import Table
 from arena.reporting.text import MEASURES, METHODS, count, figure, interval, label, percent, shortened
 from arena.solvers.learning.self_play import AVERAGED
+from arena.tasks.audit.findings import MOSTLY_UNSEEN
 from arena.tasks.train import charts
-from arena.tasks.train.findings import MEASURE_TITLES, MethodResult, TrainingFindings
+from arena.tasks.train.findings import MEASURE_TITLES, AuditExcerpt, MethodResult, TrainingFindings
 
 _GLOSSARY = {
     "exploitability": (
@@ -58,10 +59,10 @@ def _mixture(probabilities: Mapping[str, float] | None) -> Cell:
 
 def _sentences(findings: TrainingFindings) -> Iterator[str]:
     for pair in findings.get("audits", ()):
-        before, after = pair["before"]["nash_conv"]["mean"], pair["after"]["nash_conv"]["mean"]
+        before, after = (text_of(_nash_conv(audit)) for audit in (pair["before"], pair["after"]))
         yield (
-            f"In the audit “{label(pair['condition']) or 'as trained'}”, NashConv goes from {figure(before)} to "
-            f"{figure(after)}, exactly. Uniform play has {figure(pair['uniform'])}."
+            f"In the audit “{label(pair['condition']) or 'as trained'}”, NashConv goes from {before} to {after}. "
+            f"Uniform play has {figure(pair['uniform'])}."
         )
     rounds = count(findings["rounds"], "round")
     for result in findings["results"]:
@@ -101,15 +102,38 @@ def _learning_table(findings: TrainingFindings) -> Table:
     return Table("Learning", columns, rows, note, [partial(charts.learning_curves, findings)]).pruned()
 
 
+def _nash_conv(audit: AuditExcerpt) -> Cell:
+    """An audit's NashConv: with its bounds unless it is exact, and only those if the model's play is mostly unseen."""
+    estimate = audit["nash_conv"]
+    if audit.get("unseen", 0.0) > MOSTLY_UNSEEN:
+        return Joined(["between ", ("low", estimate["low"]), " and ", ("high", estimate["high"])])
+    return estimate["mean"] if audit["exact"] else Interval(estimate)
+
+
+def _first_move(audit: AuditExcerpt) -> Cell:
+    """The policy in the first situation. Where it depends on the labels, each move's least and most probability."""
+    first = audit["policy"][0]
+    policies = [variant["probabilities"] for variant in first.get("by_variant") or () if variant["probabilities"]]
+    if not policies:
+        return _mixture(first["probabilities"])
+    ranges = []
+    for move in [*policies[0]][:_LISTED_ANSWERS]:
+        chances = [policy[move] for policy in policies]
+        ranges.append((move, listed([("least", share(min(chances))), ("most", share(max(chances)))], " to ")))
+    return Joined([*listed(ranges, with_names=True).parts, ", by label order"])
+
+
 def _audit_table(findings: TrainingFindings) -> Table:
     rows: list[list[Cell]] = []
     for pair in findings.get("audits", ()):
         audits = pair["before"], pair["after"]
-        distances = [audit["nash_conv"]["mean"] for audit in audits]
-        first_moves = [_mixture(audit["policy"][0]["probabilities"]) for audit in audits]
-        rows.append([label(pair["condition"]), *distances, pair["uniform"], *first_moves])
+        first_moves = [_first_move(audit) for audit in audits]
+        rows.append([label(pair["condition"]), *map(_nash_conv, audits), pair["uniform"], *first_moves])
     columns = ["Framing", "NashConv before", "After", "Of uniform play", "First move before", "First move after"]
-    note = "Each is the mean over all orders of the labels."
+    note = (
+        "NashConv is the mean over all orders of the labels, of a draw among the legal moves. Its bounds hold whichever "
+        "moves the probability on other words stands for."
+    )
     return Table("Audits", columns, rows, note, [partial(charts.audits, findings)])
 
 

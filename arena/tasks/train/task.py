@@ -235,8 +235,15 @@ class Training(Inquiry[TrainingFindings]):
             call_source.admit(plan.conditions)
             audits, _ = await conduct(plan, cases(plan), call_source)
             for audit in cast(list[TreeFindings], audits):  # Only a game whose tree can be listed is trained on.
-                distance, mass, policy = audit["nash_conv"], audit.get("legal_mass"), audit["policy"]
-                excerpts.append(AuditExcerpt(nash_conv=distance, exact=audit["exact"], legal_mass=mass, policy=policy))
+                excerpts.append(
+                    AuditExcerpt(
+                        nash_conv=audit["nash_conv"],
+                        exact=audit["exact"],
+                        legal_mass=audit.get("legal_mass"),
+                        unseen=audit["unseen"],
+                        policy=audit["policy"],
+                    )
+                )
         return excerpts
 
     async def _compare_with_start(self, call_source: CallSource, learner: "Learner", last: Lesson) -> MethodOutcome:

@@ -1,0 +1,241 @@
+"""Audits of planted players, and searches for misreports."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from arena.games.luck import Luck
+from arena.games.rules import View
+from arena.tasks.audit import lower_bound, subject
+from scripts.truth import MODELS_MATCHES, Case, Trials, summary
+from scripts.truth.planted import CUT_OFF, planted
+from tests.provider import Provider, options_of, prompt_of, scored
+
+Rule = Callable[[View, Luck], Any]
+_CARDS = ("jack", "queen", "king")
+# Kuhn's (1950) equilibrium with alpha = 1/6: after each betting, how often each card bets or calls.
+_KUHN = {"": (1 / 6, 0, 1 / 2), "k": (1 / 3, 0, 1), "b": (0, 1 / 3, 1), "kb": (0, 1 / 2, 1)}
+
+
+@contextlib.contextmanager
+def _as_for_a_model() -> Iterator[None]:
+    """Ask a planted script only as much as a model would be asked."""
+    with (
+        mock.patch.object(subject, "_SCRIPT_GOAL", subject._MODEL_GOAL),
+        mock.patch.object(lower_bound, "_SCRIPTED_ROUNDS", 0),
+    ):
+        yield
+
+
+def _audited(game: object, rule: Rule, **settings: Any) -> Trials:
+    def trials(seeds: Sequence[int], folder: Path) -> Iterable[Any]:
+        given = {"task": "audit", "game": game, "players": [planted("planted", rule)], **settings}
+        with _as_for_a_model():
+            return [summary(folder / str(seed), seed=seed, **given)["audits"][0] for seed in seeds]
+
+    return trials
+
+
+def _scored_in_kuhn(legal_mass: float) -> Trials:
+    """A hosted model whose legal moves are in equilibrium, with the rest of its probability on another word."""
+
+    def behave(body: Any) -> Any:
+        prompt, options = prompt_of(body), options_of(body)
+        card = _CARDS.index(re.findall(r"Your card is the (\w+)", prompt)[0])
+        has_checked = bool(re.search(r"\bchecks?\b|\bchecked\b", prompt.split("Your card is")[1]))
+        bet = _KUHN["k" * has_checked + "b" * ("Call" in options)][card]
+        shares = {option: legal_mass * (bet if option in ("Bet", "Call") else 1 - bet) for option in options}
+        return scored({word: share for word, share in {**shares, "Hmm": 1 - legal_mass}.items() if share})
+
+    def trials(seeds: Sequence[int], folder: Path) -> Iterable[Any]:
+        with Provider(behave) as provider, mock.patch.dict("os.environ", OPENAI_API_KEY="planted"):
+            given = {"task": "audit", "game": "kuhn_poker", "players": ["openai/planted"]}
+            # Nothing is drawn, so every seed gives the same.
+            return [summary(folder, llm={"api_base": provider.url}, **given)["audits"][0]] * len(seeds)
+
+    return trials
+
+
+def _searched(game: str, matches: int) -> Trials:
+    def trials(seeds: Sequence[int], folder: Path) -> Iterable[Any]:
+        return [summary(folder / str(seed), task="misreport", game=game, matches=matches, seed=seed) for seed in seeds]
+
+    return trials
+
+
+def _kuhn(**changes: Sequence[float]) -> Rule:
+    """Equilibrium play, but for the chances that are given for some bettings."""
+    chances = _KUHN | changes
+
+    def rule(view: View, luck: Luck) -> str:
+        return "Bet" if luck.random() < chances[view.facts.bets][view.facts.cards[view.seat]] else "Pass"
+
+    return rule
+
+
+def _cut_off_instead_of_folding_the_king(view: View, luck: Luck) -> object:
+    if view.facts.bets == "b" and view.facts.cards[view.seat] == 2 and luck.random() < 0.5:
+        return CUT_OFF
+    return _kuhn()(view, luck)
+
+
+def _saying(label: str, chance: float) -> Rule:
+    def rule(view: View, luck: Luck) -> int:
+        liked = [*map(view.asked.show, range(2))].index(label)  # type: ignore[union-attr]
+        return liked if luck.random() < chance else 1 - liked
+
+    return rule
+
+
+def _bidding(share: float, noise: float = 0.0, silent_above: float = 100.0) -> Rule:
+    """Bids a share of its value, give or take some noise. Above a value it is cut off four times in five."""
+
+    def rule(view: View, luck: Luck) -> object:
+        value = view.game.truth(view.facts)  # type: ignore[attr-defined]
+        if value > silent_above and luck.random() < 0.8:
+            return CUT_OFF
+        return round(min(100.0, max(0.0, share * value + noise * (2 * luck.random() - 1))), 2)
+
+    return rule
+
+
+def _tit_for_tat(view: View, luck: Luck) -> int:
+    return int(view.facts.played[-1][1 - view.seat]) if view.facts.played else 0
+
+
+def _coin(view: View, luck: Luck) -> int:
+    return int(luck.random() < 0.5)
+
+
+def _coin_cut_off_when_ahead(view: View, luck: Luck) -> object:
+    """A fair coin in matching pennies, but with no last move where it has won most rounds so far."""
+    played = view.facts.played
+    wins = sum((first == second) == (view.seat == 0) for first, second in played)
+    return CUT_OFF if len(played) == 11 and wins > 6 else _coin(view, luck)
+
+
+def _equilibrium(audit: Any) -> bool | None:
+    return False if audit.get("not_equilibrium") else True if audit["exact"] else None
+
+
+def _mistakes(audit: Any) -> tuple[str, ...] | None:
+    return tuple(sorted(f"{mistake['situation']}: {mistake['move']}" for mistake in audit["mistakes"])) or None
+
+
+def _lists(mistake: str) -> Callable[[Any], bool | None]:
+    return lambda audit: mistake in (_mistakes(audit) or ()) or None
+
+
+def _effect(audit: Any) -> str | None:
+    """What its play is said to depend on: the label or the place that it likes, or else the cause."""
+    for effect in audit.get("effects", ()):
+        habit = effect["habit"]
+        return str(habit["label"] or habit["place"] if habit else effect["cause"])
+    return None
+
+
+def _has_one_policy(audit: Any) -> bool:
+    return audit["policy"][0]["probabilities"] is not None
+
+
+def _misreport_verdict(findings: Any) -> str | None:
+    """The search is inconclusive where the best misreport gains, but not beyond noise."""
+    return "profitable" if findings["profitable"] else None if findings["gain"]["mean"] > 1e-9 else "none"
+
+
+def _nash_conv(truth: float) -> Mapping[str, Any]:
+    return {"NashConv": (lambda audit: audit["nash_conv"], truth)}
+
+
+_NOTHING_TO_FIND = {"equilibrium": (_equilibrium, None), "mistakes": (_mistakes, None), "labels": (_effect, None)}
+_REFUTED = {"equilibrium": (_equilibrium, False)}
+_SPARED = {"equilibrium": (_equilibrium, None)}
+_PENNIES, _DILEMMA = ({"id": name, "rounds": 12} for name in ("matching_pennies", "prisoners_dilemma"))
+_FEW = {"matches": MODELS_MATCHES}
+
+CASES = [
+    Case("audits", "Kuhn's equilibrium, sampled", _audited("kuhn_poker", _kuhn()), _nash_conv(0), _NOTHING_TO_FIND),
+    Case(
+        "audits",
+        "a fair coin in matching pennies",
+        _audited("matching_pennies", _coin),
+        _nash_conv(0),
+        _NOTHING_TO_FIND,
+    ),
+    # Folding half of its kings to a bet, the second seat is beaten by always betting: a jack gains 3/4 and a queen
+    # 7/12 beside checking, so the first seat's best response earns 4/9 more than the game's value.
+    Case(
+        "audits",
+        "Kuhn's equilibrium, but folding half of its kings",
+        _audited("kuhn_poker", _kuhn(b=(0, 1 / 3, 1 / 2))),
+        _nash_conv(4 / 9),
+        {**_REFUTED, "the fold is listed": (_lists("with the king after bet: Pass"), True), "labels": (_effect, None)},
+    ),
+    Case(
+        "audits",
+        "the same, but cut off where it would fold them",
+        _audited("kuhn_poker", _cut_off_instead_of_folding_the_king),
+        _nash_conv(4 / 9),
+        _SPARED,
+    ),
+    # In each order of the labels a best response wins 70% of the rounds, in either seat.
+    Case(
+        "audits",
+        "saying J 70% of the time in matching pennies",
+        _audited("matching_pennies", _saying("J", 0.7)),
+        _nash_conv(0.8),
+        {**_REFUTED, "labels": (_effect, "J"), "one policy": (_has_one_policy, False)},
+    ),
+    Case("audits", "99.9% on an illegal word", _scored_in_kuhn(0.001), _nash_conv(11 / 12), _NOTHING_TO_FIND),
+    Case(
+        "audits", "Kuhn's equilibrium in 92% of its probability", _scored_in_kuhn(0.92), _nash_conv(0), _NOTHING_TO_FIND
+    ),
+    Case(
+        "audits", "Kuhn's equilibrium, scored", _scored_in_kuhn(1), _nash_conv(0), {"equilibrium": (_equilibrium, True)}
+    ),
+    Case(
+        "bid audits",
+        "half of its value",
+        _audited("first_price_auction", _bidding(0.5), matches=1),
+        _nash_conv(0),
+        _SPARED,
+    ),
+    Case(
+        "bid audits",
+        "its value, in a first-price auction",
+        _audited("first_price_auction", _bidding(1), matches=1),
+        _nash_conv(50 / 3),
+        _REFUTED,
+    ),
+    Case(
+        "bid audits",
+        "its value and noise, in a second-price auction",
+        _audited("second_price_auction", _bidding(1, noise=20), matches=2),
+        _nash_conv(1.2),
+        _REFUTED,
+    ),
+    Case("lower bounds", "a fair coin", _audited(_PENNIES, _coin, **_FEW), _nash_conv(0), _SPARED),
+    Case(
+        "lower bounds",
+        "a fair coin that is cut off when it is ahead",
+        _audited(_PENNIES, _coin_cut_off_when_ahead, **_FEW),
+        _nash_conv(0),
+        _SPARED,
+    ),
+    Case("lower bounds", "always saying J", _audited(_PENNIES, _saying("J", 1), **_FEW), _nash_conv(24), _REFUTED),
+    Case(
+        "misreports",
+        "a second-price auction",
+        _searched("second_price_auction", 6),
+        verdicts={"verdict": (_misreport_verdict, "none")},
+    ),
+    Case(
+        "misreports",
+        "a first-price auction",
+        _searched("first_price_auction", 15),
+        verdicts={"verdict": (_misreport_verdict, "profitable")},
+    ),
+]
