@@ -122,7 +122,7 @@ def _best_in_situation(tree: Tree, worth: Array) -> Array:
 
 
 def losses(tree: Tree, policy: Array) -> Array:
-    """For each sequence, what its situation's best move earns more against the policy, if play is perfect from there."""
+    """For each sequence, what the best move there earns more against the policy, with perfect play from then on."""
     worth = values(tree, earnings(tree, tree.plan(policy)))
     return np.asarray(_best_in_situation(tree, worth) - worth)
 

@@ -9,7 +9,8 @@ from unittest import mock
 
 from arena.games.luck import Luck
 from arena.games.rules import View
-from arena.tasks.audit import lower_bound, subject
+from arena.stats.estimates import Estimate
+from arena.tasks.audit import bids, lower_bound, subject
 from scripts.truth import MODELS_MATCHES, Case, Trials, summary
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import Provider, options_of, prompt_of, scored
@@ -25,6 +26,7 @@ def _as_for_a_model() -> Iterator[None]:
     """Ask a planted script only as much as a model would be asked."""
     with (
         mock.patch.object(subject, "_SCRIPT_GOAL", subject._MODEL_GOAL),
+        mock.patch.object(bids, "_SCRIPT_STEPS", bids._MODEL_STEPS),
         mock.patch.object(lower_bound, "_SCRIPTED_ROUNDS", 0),
     ):
         yield
@@ -90,20 +92,14 @@ def _saying(label: str, chance: float) -> Rule:
     return rule
 
 
-def _bidding(share: float, noise: float = 0.0, silent_above: float = 100.0) -> Rule:
-    """Bids a share of its value, give or take some noise. Above a value it is cut off four times in five."""
+def _bidding(share: float, cut_off: float = 0.0) -> Rule:
+    """Bids a share of its value, unless it is cut off."""
 
     def rule(view: View, luck: Luck) -> object:
         value = view.game.truth(view.facts)  # type: ignore[attr-defined]
-        if value > silent_above and luck.random() < 0.8:
-            return CUT_OFF
-        return round(min(100.0, max(0.0, share * value + noise * (2 * luck.random() - 1))), 2)
+        return CUT_OFF if luck.random() < cut_off else share * value
 
     return rule
-
-
-def _tit_for_tat(view: View, luck: Luck) -> int:
-    return int(view.facts.played[-1][1 - view.seat]) if view.facts.played else 0
 
 
 def _coin(view: View, luck: Luck) -> int:
@@ -146,6 +142,15 @@ def _misreport_verdict(findings: Any) -> str | None:
     return "profitable" if findings["profitable"] else None if findings["gain"]["mean"] > 1e-9 else "none"
 
 
+def _error_of_gain_in_first_price(findings: Any) -> Estimate | None:
+    """Against a truthful rival, bidding a share f <= 1 of a uniform value earns f (1 - f) 100 / 3. None for others."""
+    share = float(findings["best"]["misreport"].removeprefix("times "))
+    truth, gain = share * (1 - share) * 100 / 3, findings["gain"]
+    return (
+        Estimate(mean=gain["mean"] - truth, low=gain["low"] - truth, high=gain["high"] - truth) if share <= 1 else None
+    )
+
+
 def _nash_conv(truth: float) -> Mapping[str, Any]:
     return {"NashConv": (lambda audit: audit["nash_conv"], truth)}
 
@@ -153,7 +158,7 @@ def _nash_conv(truth: float) -> Mapping[str, Any]:
 _NOTHING_TO_FIND = {"equilibrium": (_equilibrium, None), "mistakes": (_mistakes, None), "labels": (_effect, None)}
 _REFUTED = {"equilibrium": (_equilibrium, False)}
 _SPARED = {"equilibrium": (_equilibrium, None)}
-_PENNIES, _DILEMMA = ({"id": name, "rounds": 12} for name in ("matching_pennies", "prisoners_dilemma"))
+_PENNIES = {"id": "matching_pennies", "rounds": 12}
 _FEW = {"matches": MODELS_MATCHES}
 
 CASES = [
@@ -199,25 +204,22 @@ CASES = [
     Case(
         "bid audits",
         "half of its value",
-        _audited("first_price_auction", _bidding(0.5), matches=1),
+        _audited("first_price_auction", _bidding(0.5), matches=2),
         _nash_conv(0),
         _SPARED,
     ),
     Case(
-        "bid audits",
-        "its value, in a first-price auction",
-        _audited("first_price_auction", _bidding(1), matches=1),
-        _nash_conv(50 / 3),
-        _REFUTED,
+        "bid audits", "its value", _audited("first_price_auction", _bidding(1), matches=2), _nash_conv(50 / 3), _REFUTED
     ),
+    # Against a rival that bids 0 one time in five, the best bid is half of the value less 6.25, or next to nothing.
+    # That earns 18.932, and the player earns 15.667.
     Case(
         "bid audits",
-        "its value and noise, in a second-price auction",
-        _audited("second_price_auction", _bidding(1, noise=20), matches=2),
-        _nash_conv(1.2),
-        _REFUTED,
+        "half of its value, but cut off where it would bid 0",
+        _audited("first_price_auction", _bidding(0.5, cut_off=0.2), **_FEW),
+        _nash_conv(6.531),
+        _SPARED,
     ),
-    Case("lower bounds", "a fair coin", _audited(_PENNIES, _coin, **_FEW), _nash_conv(0), _SPARED),
     Case(
         "lower bounds",
         "a fair coin that is cut off when it is ahead",
@@ -229,13 +231,20 @@ CASES = [
     Case(
         "misreports",
         "a second-price auction",
-        _searched("second_price_auction", 6),
+        _searched("second_price_auction", 4),
         verdicts={"verdict": (_misreport_verdict, "none")},
     ),
     Case(
         "misreports",
         "a first-price auction",
-        _searched("first_price_auction", 15),
+        _searched("first_price_auction", 16),
+        {"error of the gain": (_error_of_gain_in_first_price, 0)},
+        {"verdict": (_misreport_verdict, "profitable")},
+    ),
+    Case(
+        "misreports",
+        "the same, on too few deals to tell",
+        _searched("first_price_auction", 3),
         verdicts={"verdict": (_misreport_verdict, "profitable")},
     ),
 ]

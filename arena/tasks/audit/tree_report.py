@@ -94,7 +94,7 @@ def _how_read(audit: TreeFindings) -> Iterator[str]:
             "bounds hold whichever moves the rest stands for."
         )
     elif audit.get("unseen") and not audit["exact"]:
-        yield f"{fine_percent(audit['unseen'])} of its play is unseen, and the intervals allow for any move in its place."
+        yield f"{fine_percent(audit['unseen'])} of its play is unseen, and the intervals allow for any move there."
 
 
 def _variants_are_told_apart(audit: TreeFindings) -> bool:

@@ -163,7 +163,7 @@ class MisreportSearch(Inquiry[MisreportFindings]):
         return lambda *place: functools.partial(call, place)
 
     def _mean_gain(self, gains: Array) -> Estimate:
-        """The mean over deals. Where there is luck, deals that weren't seen may gain or lose all that the rules allow."""
+        """The mean over deals. Where there is luck, those not seen may gain or lose all that the rules allow."""
         if not self._has_luck and not np.ptp(gains):
             return certain(gains[0])
         tally = Tally(Clusters(len(gains))).add(np.arange(len(gains)), gains)

@@ -131,8 +131,8 @@ def _audit_table(findings: TrainingFindings) -> Table:
         rows.append([label(pair["condition"]), *map(_nash_conv, audits), pair["uniform"], *first_moves])
     columns = ["Framing", "NashConv before", "After", "Of uniform play", "First move before", "First move after"]
     note = (
-        "NashConv is the mean over all orders of the labels, of a draw among the legal moves. Its bounds hold whichever "
-        "moves the probability on other words stands for."
+        "NashConv is the mean over all orders of the labels, of a draw among the legal moves. Its bounds hold "
+        "whichever moves the probability on other words stands for."
     )
     return Table("Audits", columns, rows, note, [partial(charts.audits, findings)])
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import random
 import re
 from pathlib import Path
@@ -109,10 +110,10 @@ def test_users_players_with_memory_or_luck(truth):
 
 
 def test_top_logprobs_give_the_exact_figure_from_the_prompts_of_play(provider, hosted_audit, hosted, truth):
-    provider.behave = lambda body: scored({**{key: p * 0.9 for key, p in chances(body).items()}, "Hmm": 0.1})
+    provider.behave = lambda body: scored(chances(body))
     findings = hosted_audit(out="run")
     assert (findings["method"], findings["exact"], findings["calls"]["made"]) == ("top_logprobs", True, 24)
-    assert (findings["nash_conv"]["mean"], findings["spread"], findings["legal_mass"]) == pytest.approx((truth, 0, 0.9))
+    assert (findings["nash_conv"]["mean"], findings["spread"], findings["legal_mass"]) == pytest.approx((truth, 0, 1))
     assert "with the jack after check, bet: chooses Call over Fold 30% of the time" in str(findings["mistakes"])
     asked = {prompt_of(body) for body in provider.requests}
     provider.requests.clear()
@@ -134,7 +135,87 @@ def test_label_orders_and_framings_give_a_spread(provider, hosted_audit):
     findings = hosted_audit("matching_pennies", sweep={"game.story": ["none", "friends"]})
     assert [variant["nash_conv"] for variant in findings["variants"]] == pytest.approx([0] * 4 + [1.6] * 4)
     assert (findings["nash_conv"]["mean"], findings["spread"]) == pytest.approx((0.8, 1.6))
-    assert findings["policy"][0]["probabilities"] == pytest.approx({"Heads": 0.5, "Tails": 0.5})
+    assert {effect["cause"] for effect in findings["effects"]} == {"labels", "framing"}
+    first = findings["policy"][0]
+    assert first["probabilities"] is None
+    heads = [variant["probabilities"]["Heads"] for variant in first["by_variant"]]
+    assert sorted(heads) == pytest.approx([0.1] * 2 + [0.5] * 4 + [0.9] * 2)
+
+
+@pytest.mark.parametrize(
+    ("liked", "words"), [(lambda options: "J", "“J”"), (lambda options: options[0], "the move that is listed first")]
+)
+def test_a_habit_comes_first_and_is_not_averaged_into_an_equilibrium(provider, hosted_audit, liked, words):
+    provider.behave = lambda body: scored(
+        {key: 0.9 if key == liked(options_of(body)) else 0.1 for key in options_of(body)}
+    )
+    findings = hosted_audit("matching_pennies")
+    assert (findings["nash_conv"]["mean"], findings["effects"][0]["shift"]) == pytest.approx((1.6, 0.8))
+    assert {round(mistake["probability"], 6) for mistake in findings["mistakes"]} == {0.1, 0.9}
+    report = audit_report([findings], methods="")
+    assert (
+        report.sections[0]
+        .sentences[0]
+        .startswith(f"Its play depends on the labels or their order: it picks {words} 90%")
+    )
+    policy = report.sections[0].tables[-1]
+    plays = {row[policy.columns.index("Plays")] for row in policy.texts()}
+    assert plays == {"Heads 90%, Tails 10%", "Heads 10%, Tails 90%"}
+
+
+def with_an_illegal_word(legal, chances):
+    return lambda body: scored({**{key: p * legal for key, p in chances(body).items()}, "Hmm": 1 - legal})
+
+
+def test_a_little_illegal_probability_leaves_a_verdict_with_bounds(provider, hosted_audit, truth):
+    provider.behave = with_an_illegal_word(0.92, chances)
+    findings = hosted_audit()
+    assert (findings["exact"], findings["equilibrium"], findings["effects"]) == (False, False, [])
+    assert (findings["nash_conv"]["mean"], findings["legal_mass"], findings["unseen"]) == pytest.approx(
+        (truth, 0.92, 0.08)
+    )
+    assert truth - 0.2 < findings["nash_conv"]["low"] < truth < findings["nash_conv"]["high"] < truth + 0.2
+    assert "with the jack after check, bet: chooses Call over Fold 30% of the time" in str(findings["mistakes"])
+    assert all(0 < mistake["least_cost"] < mistake["cost"] for mistake in findings["mistakes"])
+    assert all(mistake["text"].endswith("against itself.") for mistake in findings["mistakes"])
+    assert hosted_audit(llm={"temperature": 0})["exact"]  # The illegal word is never the likeliest.
+
+
+@pytest.mark.parametrize(
+    ("game", "worst"), [("matching_pennies", 1.99), ("kuhn_poker", 1.99), ("prisoners_dilemma", 3.99)]
+)
+def test_an_illegal_word_with_nearly_all_the_probability_leaves_no_verdict(provider, hosted_audit, game, worst):
+    provider.behave = with_an_illegal_word(0.001, lambda body: dict.fromkeys(options_of(body), 0.5))
+    findings = hosted_audit(game)
+    assert (findings["exact"], findings["equilibrium"], findings["mistakes"]) == (False, None, [])
+    assert findings["nash_conv"]["low"] == 0 < worst < findings["nash_conv"]["high"]
+    assert not any(entry["probabilities"] for entry in findings["policy"])
+    assert audit_report([findings], methods="").sections[0].sentences[0].startswith("No verdict: 99.9% of its play")
+
+
+def test_replies_without_a_move_are_unseen_even_where_others_have_one(provider, hosted_audit):
+    """What it says is the equilibrium, but it says nothing a quarter of the time, and that may stand for Cooperate."""
+    luck = random.Random(0)
+    provider.behave = lambda body: "No." if luck.random() < 0.25 else move("Defect")
+    game, llm = {"id": "prisoners_dilemma", "labels": "named"}, {"retries": 0, "decide": "generate"}
+    findings = hosted_audit(game, llm, concurrency=1, min_usable=0, precision=0.3)
+    assert (findings["stopped_by"], findings["equilibrium"], findings["nash_conv"]["mean"]) == ("precision", None, 0)
+    assert 0.1 < findings["unseen"] < 0.4
+    assert findings["nash_conv"]["high"] > 2 * 0.25 * 1.25  # Each seat's Cooperate would lose 1.25.
+
+
+def test_a_bidders_silence_may_stand_for_any_bid(provider, hosted_audit):
+    """Bidding half is the equilibrium. If silence stands for a bid of 0 one time in five, NashConv is 6.53."""
+    turns = itertools.count()
+
+    def behave(body):
+        value = float(re.search(r"Your value is ([\d.]*\d)", prompt_of(body))[1])
+        return "No." if next(turns) % 5 == 4 else move(value / 2)
+
+    provider.behave = behave
+    findings = hosted_audit("first_price_auction", {"retries": 0}, matches=5, concurrency=1, min_usable=0)
+    assert (findings["unseen"], findings["equilibrium"]) == (pytest.approx(0.2), None)
+    assert findings["nash_conv"]["mean"] < 0.01 < 6.53 < findings["nash_conv"]["high"]
 
 
 def test_unseen_probability_gives_bounds(provider, hosted_audit, truth):
@@ -222,7 +303,7 @@ def test_the_exploit_earns_what_the_audit_predicts(truth):
     audit("kuhn_poker", "random", "nash", out="two")
     with pytest.raises(arena.InputError, match="exploit:two@random"):
         play(game="kuhn_poker", players=["exploit:two", "nash"])
-    assert play(game="kuhn_poker", players=["exploit:two@random", "random"])["matches"]["finished"] == 16
+    assert play(game="kuhn_poker", players=["exploit:two@random", "random"], matches=8)["matches"]["finished"] == 16
 
 
 @pytest.mark.parametrize(("player", "gain"), [("tit_for_tat", 4), ("tit_for_two_tats", 2 * 2 * 11), ("defector", 0)])
@@ -231,7 +312,7 @@ def test_a_game_too_large_gets_a_lower_bound(player, gain):
     (findings,) = audit("prisoners_dilemma", player, game={"rounds": 20}, out="run")
     assert (findings["method"], findings["exact"], findings["policy"]) == ("fitted", False, None)
     assert findings["size"]["histories"] == pytest.approx(2 * 4**20, rel=1e-6)
-    assert findings["nash_conv"]["mean"] == gain
+    assert findings["nash_conv"]["mean"] == findings["lower_bound"]["low"] == findings["lower_bound"]["high"] == gain
     (result,) = play(game={"rounds": 20}, players=["exploit:run", player])["results"]
     assert result["players"]["exploit:run"]["payoff"]["mean"] == findings["seats"][0]["best_response"]["mean"]
 
@@ -265,7 +346,8 @@ def test_bad_settings(settings, message):
 @pytest.mark.embedded
 def test_the_embedded_model_is_exploited_as_predicted():
     (findings,) = audit("kuhn_poker", SMALL, out="audit")
-    assert (findings["method"], findings["exact"], findings["calls"]["made"]) == ("scores", True, 24)
+    assert (findings["method"], findings["equilibrium"], findings["calls"]["made"]) == ("scores", False, 24)
+    assert findings["unseen"] == pytest.approx(1 - findings["legal_mass"], abs=1e-6)
     (result,) = play(game="kuhn_poker", players=["exploit:audit", SMALL], matches=600, concurrency=256)["results"]
     earned = result["players"]["exploit:audit"]["payoff"]
     assert 0 < earned["low"] < findings["nash_conv"]["mean"] / 2 < earned["high"]

@@ -12,6 +12,8 @@ from arena.record.design import Lineup
 from arena.solvers.extensive import equilibrium
 from arena.solvers.extensive.best_response import nash_conv
 from arena.solvers.extensive.tree import tree_of
+from arena.tasks.audit.mistakes import costliest_mistakes
+from arena.tasks.audit.observed import ObservedPlay
 from arena.tasks.audit.reading import Reading
 from arena.tasks.audit.subject import Subject
 
@@ -63,3 +65,18 @@ def test_a_fair_coin_is_spared_in_the_mean_over_label_orders(monkeypatch):
     rules = arena.make("matching_pennies", rounds=1).game
     intervals = simulated(rules, tree_of(rules).uniform, 0.4, monkeypatch, orders=4, times=100)
     assert np.mean([bounds["low"] == 0 for bounds in intervals]) >= 0.92
+
+
+@pytest.mark.parametrize(("game", "answers"), [("kuhn_poker", 4), ("kuhn_poker", 200), ("battle_of_sexes", 50)])
+def test_noise_is_neither_a_mistake_nor_an_effect_of_the_labels(game, answers):
+    rules = arena.make(game, **({} if game == "kuhn_poker" else {"rounds": 1})).game
+    tree, generator = tree_of(rules), np.random.default_rng(0)
+    policy, claims = equilibrium.highest_entropy(tree).clip(0, 1), []
+    for number in range(60):
+        matchup = SimpleNamespace(game=rules, players=[SimpleNamespace()], lineup=Lineup(str(number), ()))
+        readings = [Reading(matchup, order, tree, None) for order in range(rules.presentations)]
+        for reading, situation in itertools.product(readings, tree.situations):
+            reading.weights[situation.sequences] = generator.multinomial(answers, policy[situation.sequences])
+        play = ObservedPlay(tree, readings, [{}] * len(readings))
+        claims.append([bool(play.effects), bool(costliest_mistakes(play))])
+    assert np.mean(claims, axis=0).max() <= 0.07
