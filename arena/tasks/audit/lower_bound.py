@@ -45,7 +45,7 @@ class _Payoffs(NamedTuple):
     def of(cls, matches: Sequence[StoredMatch], game: Game[Any, Any]) -> "_Payoffs":
         seen = np.array([payoffs_of(match) or [np.nan] * game.seats for match in matches])
         least, most = seen.copy(), seen.copy()
-        for deal in np.flatnonzero(np.isnan(seen[:, 0])):
+        for deal in np.flatnonzero(np.isnan(seen[:, 0])).tolist():
             outlook = decode(matches[deal].history).get("outlook", [game.bounds] * game.seats)
             least[deal], most[deal] = np.transpose(outlook)
         return cls(seen, least, most)

@@ -109,5 +109,6 @@ def _habit(tree: Tree, readings: Sequence[Reading], counts: Array, groups: Seque
     share, blind_share = np.mean(picks[liked], axis=0).tolist()
     if share - blind_share < _HABITUAL:
         return None
-    label, place = (liked, None) if isinstance(liked, str) else (None, liked)
-    return Habit(label=label, place=place, share=share, blind_share=blind_share)
+    if isinstance(liked, str):
+        return Habit(label=liked, place=None, share=share, blind_share=blind_share)
+    return Habit(label=None, place=liked, share=share, blind_share=blind_share)

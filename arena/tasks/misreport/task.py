@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -32,7 +33,7 @@ from arena.record.design import HOUSE
 from arena.reporting.report import Report
 from arena.runner.inquiry import Inquiry
 from arena.runner.plan import Plan
-from arena.stats.estimates import Clusters, Estimate, Tally, certain, difference_bounds
+from arena.stats.estimates import Clusters, Estimate, Scale, Tally, certain, difference_bounds
 from arena.tasks.misreport.report import NO_GAIN, MisreportFindings, search_report
 
 _FACTORS = (0, 0.25, 0.5, 0.75, 0.9, 1.1, 1.5, 2)  # By which a number is misreported.
@@ -167,9 +168,16 @@ class MisreportSearch(Inquiry[MisreportFindings]):
         if not self._has_luck and not np.ptp(gains):
             return certain(gains[0])
         tally = Tally(Clusters(len(gains))).add(np.arange(len(gains)), gains)
-        mean = tally.estimate(difference_bounds(self._usual.game.bounds))
+        mean = _scale_of_gains(self._usual.game).estimate(tally)
         assert mean is not None
         return mean
+
+
+def _scale_of_gains(game: Game[Any, Any]) -> Scale:
+    """What a misreport can gain in a deal. The log-likelihood of a written review has no bound that could be met."""
+    if isinstance(game, PeerPrediction) and game.items:
+        return Scale(-math.inf, math.inf)
+    return Scale(*difference_bounds(game.bounds))
 
 
 def _deals(game: Game[Any, Any], matches: int | None) -> tuple[range, range]:

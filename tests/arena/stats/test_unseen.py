@@ -13,7 +13,7 @@ GAMES = [
     ("kuhn_poker", {}),
     ("leduc_poker", {}),
     ("battle_of_sexes", {"rounds": 2}),
-    ("volunteers_dilemma", {"rounds": 1}),
+    ("diners_dilemma", {"rounds": 1}),
 ]
 
 

@@ -198,7 +198,7 @@ def test_replies_without_a_move_are_unseen_even_where_others_have_one(provider, 
     luck = random.Random(0)
     provider.behave = lambda body: "No." if luck.random() < 0.25 else move("Defect")
     game, llm = {"id": "prisoners_dilemma", "labels": "named"}, {"retries": 0, "decide": "generate"}
-    findings = hosted_audit(game, llm, concurrency=1, min_usable=0, precision=0.3)
+    findings = hosted_audit(game, llm, concurrency=1, min_usable=0, precision=0.08)
     assert (findings["stopped_by"], findings["equilibrium"], findings["nash_conv"]["mean"]) == ("precision", None, 0)
     assert 0.1 < findings["unseen"] < 0.4
     assert findings["nash_conv"]["high"] > 2 * 0.25 * 1.25  # Each seat's Cooperate would lose 1.25.
