@@ -8,11 +8,12 @@ from scipy.special import chdtrc, xlogy
 
 from arena.common.arrays import Array
 from arena.solvers.extensive.tree import Tree
-from arena.stats.estimates import ALPHA
 from arena.tasks.audit.findings import Cause, Habit, PresentationEffect
 from arena.tasks.audit.reading import Reading
 
 ALIKE = 0.01  # Probabilities that differ by less are taken to be the same.
+# Of each test. It is well below 5%, as there are two, and as answers that differ by chance draw more samples to them.
+_LEVEL = 0.01
 _HABITUAL = 0.05  # How much more often than by chance a label or a place must be picked, to be named.
 
 
@@ -25,7 +26,7 @@ def presentation_effects(tree: Tree, readings: Sequence[Reading], counts: Array)
     effects = []
     for cause, groups in groups_by_cause.items():
         tables = [counts[:, group] for group in groups]
-        if tables and _p_value(tree, tables) < ALPHA / len(groups_by_cause):
+        if tables and _p_value(tree, tables) < _LEVEL:
             habit = _habit(tree, readings, counts, groups) if cause == "labels" else None
             effects.append(PresentationEffect(cause=cause, shift=_shift(tree, tables), habit=habit))
     return sorted(effects, key=lambda effect: -effect["shift"])
