@@ -8,7 +8,8 @@ game:
   id: prisoners_dilemma  # Also written game=ID. A listed id, a game file, or FILE.py:Class.
 players: []            # They meet each other.
 opponents: []          # If given, each player meets only these.
-anchors: []            # Further players that mark 0 and 1 for arena rank, as in [random, nash].
+anchors: []            # Further players that mark 0 and 1 on the run's leaderboard, as in [random, nash].
+random_as_offered: true  # With anchors, random draws a price from all that a model is offered, and not from the market's grid.
 ablate: []             # Each model among the players also enters with each of these modules.
 self_play: false       # Each player also meets itself.
 seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed. Also alone, sides and mixed.

@@ -1,6 +1,7 @@
 """Players that fit any game."""
 
 import contextlib
+import dataclasses
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -21,8 +22,13 @@ class Random(Player):
 
     name = "random"
 
+    def __init__(self, *, as_offered: bool = False) -> None:
+        self.as_offered = as_offered  # Whether it draws a number from its whole range, even where some are usual.
+
     def play(self, view: View, luck: Luck) -> Any:
         assert view.asked is not None
+        if self.as_offered and isinstance(view.asked, Number):
+            return dataclasses.replace(view.asked, usual=()).random(luck)
         return view.asked.random(luck)
 
     def policy(self, view: View) -> Mapping[Any, float] | None:

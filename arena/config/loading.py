@@ -52,6 +52,8 @@ def from_run(folder: RunFolder, stored: Config, settings: Config, trust: Trust) 
         base["llm"] = {**base["llm"], "timeout": None}
     if "chain" not in stored:  # Format 1 had no chains and no free deals.
         base |= {"chain": None, "free_moves": 0}
+    if "random_as_offered" not in stored:  # Its random players kept to the grid.
+        base["random_as_offered"] = False
     # The run has its own copy of each file. One that is named again is read again.
     named = [str(value) for _, value in layers.flattened(settings) if isinstance(value, str | Path)]
     reread = [name for name in base["files"] if name in named and Path(name).suffix and Path(name).is_file()]

@@ -32,6 +32,7 @@ class Design(Checked):
     players: Annotated[list[Any], BeforeValidator(_listed)]
     opponents: Annotated[list[Any], BeforeValidator(_listed)]
     anchors: Annotated[list[str], BeforeValidator(_listed)]
+    random_as_offered: bool
     ablate: Annotated[list[str], BeforeValidator(_listed)]
     self_play: bool
     seating: Literal["rotate", "fixed", "alone", "sides", "mixed"]

@@ -2,8 +2,10 @@
 
 import itertools
 from collections.abc import Iterable
+from dataclasses import replace
 
 from arena.agents.llm.player import ModelPlayer
+from arena.agents.scripted.baselines import Random
 from arena.common.errors import InputError
 from arena.config.files import Sources
 from arena.config.layers import Config
@@ -34,6 +36,12 @@ class Roster:
     def entered(self, entries: Iterable[object]) -> list[str]:
         """Enter players as a user writes them, and return their names."""
         return [self.enter(build_entrant(entry, self.config, self.sources)) for entry in entries]
+
+    def widen_random(self) -> None:
+        """Let every `random` draw from all that a model is offered."""
+        for name, entrant in self.entrants.items():
+            if type(entrant.player) is Random:
+                self.entrants[name] = replace(entrant, player=Random(as_offered=True))
 
     def models(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if isinstance(self.entrants[name].player, ModelPlayer)]

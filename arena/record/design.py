@@ -69,6 +69,15 @@ class KnownSeat(TypedDict, total=False):
     moves: list[int]  # In a matrix game: those that it can come to choose, if its strategy is known.
 
 
+class AnchorPayoffs(TypedDict):
+    """What a condition's two anchors earn. It has these under `anchor_payoffs`, if they could be worked out."""
+
+    low: float
+    high: float
+    deals: int  # How many free deals they rest on; 0 if they are exact.
+    are_apart: bool  # Whether the second clearly earns more.
+
+
 class ConditionIdentity(TypedDict):
     """What a condition's matches have in common, and must have in common with any that join them."""
 

@@ -68,7 +68,7 @@ def _differences(stored: Identity, identity: Identity, limits: Mapping[str, Any]
             if name in old["players"]:
                 pairs.append((f" for {name}", old["players"][name], settings))
         for whose, before, after in pairs:
-            before, after = _comparable(before), _comparable(after)
+            before, after = comparable(before), comparable(after)
             for key in {**before, **after}:
                 was, now = before.get(key), after.get(key)
                 if key.endswith(_LIMIT):  # It may rise. None is the model's own limit, which grows as needed.
@@ -80,11 +80,11 @@ def _differences(stored: Identity, identity: Identity, limits: Mapping[str, Any]
                     yield key + whose, before.get(key, "its default"), after.get(key, "its default")
 
 
-def _comparable(settings: Mapping[str, Any]) -> dict[str, Any]:
+def comparable(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Settings in one flat mapping, without those that may change in a run. An assistant's go among the game's."""
     kept = {key: value for key, value in settings.items() if key not in ("llm.on_overflow", "llm.extra")}
     for role in [key for key, value in kept.items() if isinstance(value, dict) and "llm.extra" in value]:
-        kept |= {f"{role}: {key}": value for key, value in _comparable(kept.pop(role)).items()}
+        kept |= {f"{role}: {key}": value for key, value in comparable(kept.pop(role)).items()}
     for key, values in itertools.groupby(bearing_on_replies(settings.get("llm.extra") or {}), lambda pair: pair[0]):
         listed = [value for _, value in values]
         kept[f"llm.extra.{key}"] = listed if len(listed) > 1 else listed[0]

@@ -17,6 +17,7 @@ from arena.engine.forecasts import MEASURES as FORECASTS
 from arena.engine.matchup import Matchup
 from arena.games.environment import Environment
 from arena.games.luck import address
+from arena.games.moves import Number
 from arena.games.rules import Game
 from arena.plugins.games import build_game
 from arena.plugins.registry import all_studies, declared, study_of, users_studies
@@ -44,6 +45,9 @@ class PlannedCondition:
         game = self._checked_game(sources)
         self._assistants = {role: engaged(role, wanted, config, sources) for role, wanted in game.assistants.items()}
         self._roster = roster = Roster(config, sources)
+        self._widens_random = bool(design.anchors) and design.random_as_offered and _has_usual_numbers(game)
+        if self._widens_random:
+            roster.widen_random()
         self._treatments = treatments_of(roster, study_of(game))
         if task == "audit" and roster.players:
             seating = Seating(design.seating, game, {(name,) * game.seats: game for name in roster.players})
@@ -70,6 +74,8 @@ class PlannedCondition:
         }
         if studies := users_studies(type(game)):
             settings["the study's code"] = code_digest(studies[-1])
+        if self._widens_random:
+            settings["random_as_offered"] = True
         if self._chain:
             settings["chain"] = self._chain
         if self._study.tests_deviations:
@@ -208,3 +214,9 @@ class PlannedCondition:
                 "opponents or rotate through the seats; it doesn't go with ablate or with a panel of judges"
             )
         return float(self._config["precision"])
+
+
+def _has_usual_numbers(game: Game[Any, Any]) -> bool:
+    """Whether random play would keep to a few of the numbers that a seat may give."""
+    kinds = [kind for seat in range(game.seats) for kind in game.kinds(seat).values()]
+    return any(isinstance(kind, Number) and kind.usual for kind in kinds)

@@ -7,6 +7,7 @@ would.
 
 import itertools
 import math
+from collections.abc import Callable, Sequence
 
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
@@ -92,6 +93,11 @@ class SequentialTest:
             "distinct": distinct,
             "settled": distinct or narrow,
         }
+
+
+def strictest_of(tests: Sequence[SequentialTest]) -> Callable[[float], float]:
+    """What lowers a level so that it holds wherever these tests stopped play."""
+    return lambda alpha: min([alpha, *(test.strictest(alpha) for test in tests)])
 
 
 def sequential_test_of(record: Record | None, condition: Condition) -> SequentialTest | None:

@@ -197,20 +197,6 @@ class Slope:
         return Estimate(mean=slope, low=slope - half, high=slope + half)
 
 
-def mean_of_means(tallies: Sequence[Tally], bounds: Bounds, alpha: float = ALPHA) -> Estimate | None:
-    """The mean of measures on the same deals, each weighing the same however many of its values are missing."""
-    if not all(tally.weights.any() for tally in tallies):
-        return None
-    means = [tally.sums.sum() / tally.weights.sum() for tally in tallies]
-    count = max(tally.clusters.count for tally in tallies)
-    influence, seen = np.zeros(count), np.zeros(count, bool)
-    for tally, mean in zip(tallies, means, strict=True):
-        influence[: len(tally.sums)] += (tally.sums - mean * tally.weights) / tally.weights.sum()
-        seen[: len(tally.sums)] |= tally.weights > 0
-    values = np.where(seen, (sum(means) + seen.sum() * influence) / len(tallies), np.nan)
-    return Tally(Clusters(count)).add(np.arange(count), values).estimate(bounds, alpha)
-
-
 def mean_of_strata(tallies: Sequence[Tally], bounds: Bounds) -> Estimate | None:
     """The mean of measures that share no luck, each weighing the same. Each cluster of each is a unit of its own."""
     strata = [tally.means[~np.isnan(tally.means)] for tally in tallies]

@@ -13,6 +13,7 @@ from arena.record.design import Lineup
 from arena.record.folder import RunFolder
 from arena.record.store import Record, Reopened
 from arena.reporting.text import count
+from arena.runner.anchors import store_anchors
 from arena.runner.cut_offs import cut_off_calls, with_what_followed
 from arena.runner.plan import Plan
 from arena.runner.scheduler import Scheduler
@@ -56,6 +57,7 @@ class Tournament(Task):
         assert isinstance(call_source, LiveSource)  # A dry run samples the matches, and a verification replays them.
         assert workspace.workers is not None
         record = call_source.record
+        await store_anchors(self.plan, record, workspace.say)
         self._scheduler = Scheduler(record, workspace.workers, call_source.calls)
         self._expected_calls = self._scheduler.expected_calls(self._left)
         if others := record.count_all_played() - self._stored:

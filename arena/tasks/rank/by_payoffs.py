@@ -1,105 +1,96 @@
 """Ranking by what the players earned, in one game or across several."""
 
-from collections import Counter
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from arena.common.errors import InputError
-from arena.tasks.rank.meta_game import add_cycles, alpha_ranker, rank_by_meta_game
-from arena.tasks.rank.places import as_settled, check_player_count, standings
-from arena.tasks.rank.results import LeaderboardDraft, Standing
-from arena.tasks.rank.runs import GamePayoffs, cost_of
-from arena.tasks.rank.scores import GameScores, MeanScores
-from arena.tasks.rank.settings import BY_WINS
+from arena.families.leaderboard.board import across_games
+from arena.families.leaderboard.ground import OWN, Payoffs, SharedGame
+from arena.stats.standings import Ratings, Standing
+from arena.tasks.rank.head_to_head import HeadToHead
+from arena.tasks.rank.meta_game import add_cycles, add_tie_breaks, alpha_ranker, meta_game_ratings
+from arena.tasks.rank.ratings import as_certain, as_settled, check_player_count
+from arena.tasks.rank.results import LeaderboardDraft
+from arena.tasks.rank.voids import Filling, Sides, despite_voids, favouring_first_names
 
 
-def anchor_games(all_payoffs: Sequence[GameScores], draft: LeaderboardDraft) -> list[GameScores]:
-    """The anchored scores of the games that have such a scale. The draft gets each player's profile over all games."""
-    is_averaged = draft.method not in BY_WINS
-    obstacles = [payoffs.why_unanchored() for payoffs in all_payoffs]
-    if all(obstacles):
-        obstacles = [payoffs.why_unanchored(rough=True) for payoffs in all_payoffs]
-        if not all(obstacles):
-            draft.notes.append(
-                "In no game are the anchors clearly apart, so the scores are rough, and their intervals too narrow. "
-                "Play more matches."
-            )
-        elif is_averaged:
-            reasons = [f"in {payoffs.game.title}, {why}" for payoffs, why in zip(all_payoffs, obstacles, strict=True)]
-            raise InputError(
-                f"unlike games can be averaged only on anchored scales, but {'; '.join(reasons[:3])}. Runs need "
-                "anchors=[random,nash] and enough matches to tell those apart; or rank each by itself"
-            )
-    kept = []
-    profiles = draft.details["profiles"] = {}
-    for payoffs, obstacle in zip(all_payoffs, obstacles, strict=True):
-        game = payoffs.game
-        anchored = None if obstacle else payoffs.anchored()
-        if anchored:
-            kept.append(anchored)
-        elif is_averaged:
-            draft.notes.append(f"{game.title} has no anchored scale, and is left out of the mean: {obstacle}.")
-        for name in sorted(payoffs.tallies):
-            profiles.setdefault(name, {})[game.title] = {
-                "score": anchored.estimate(name) if anchored else None,
-                "payoff": payoffs.estimate(name),
-                "matches": game.played[name],
-                **cost_of(name, [game]),
-            }
-    return kept
-
-
-def rank_by_payoffs(
-    games: Sequence[GamePayoffs], all_scores: Sequence[GameScores], draft: LeaderboardDraft
-) -> list[Standing]:
-    """The standings by the draft's method. `all_scores` are the payoffs of the only game, or else anchored scores."""
-    all_scores = _comparable_games(all_scores, draft.notes)
-    means = MeanScores(all_scores)
-    check_player_count(len(means.names), draft.notes)
-    played = sum((scores.game.played for scores in all_scores), Counter[str]())
-    for scores in all_scores:
-        _note_unlike_treatment(scores.game, means.names, draft.notes)
-    tests = draft.sequential_tests
-    is_one_stopped_run = len(games) == len(games[0].sequential_tests) == len(tests) == 1
-    difference = as_settled(tests[0], means.difference) if is_one_stopped_run else means.difference
-    ranking = standings({name: means.rating(name) for name in means.names}, difference, played, tests)
-    names = [standing["name"] for standing in ranking]
-    if len(games) == 1 and (head_to_head := games[0].head_to_head(names)):
-        add_cycles(head_to_head, "nash_average", draft)
-        shares = alpha_ranker(head_to_head)(head_to_head.means())
-        draft.details["alpha_rank"] = dict(zip(names, shares.tolist(), strict=True))
+def rank_by_payoffs(games: Sequence[SharedGame], draft: LeaderboardDraft) -> list[Standing]:
+    """The standings by the draft's method."""
+    unsuited = InputError(f"{draft.method} needs one game for two, in which all players met; use method=payoff")
+    if len(games) > 1:
         if draft.method != "payoff":
-            return rank_by_meta_game(head_to_head, played, draft)
-    elif draft.method != "payoff":
-        raise InputError(f"{draft.method} needs one game for two, in which all players met; use method=payoff")
-    draft.details["scale"] = "anchored" if len(games) > 1 else "payoff"
-    return ranking
+            raise unsuited
+        board = across_games(games, draft.notes)
+        check_player_count(len(board.played), draft.notes)
+        draft.details["scale"], draft.details["anchors"] = "anchored", board.anchors
+        return draft.standings(board.ratings, board.played)
+    (game,) = games
+    payoffs = game.payoffs
+    draft.notes += game.notes
+    check_player_count(len(payoffs), draft.notes)
+    ratings, played = _mean_payoffs(payoffs), {name: earned.matches for name, earned in payoffs.items()}
+    if len(game.entries) == len(draft.sequential_tests) == 1:
+        ratings = as_settled(ratings, draft.sequential_tests[0])
+    ranking = draft.standings(ratings, played)
+    table = _PayoffTable(game, [standing["name"] for standing in ranking])
+    if table.is_complete:
+        head_to_head = table.filled(None)
+        add_cycles(head_to_head, [*map(table.filled, favouring_first_names(table.sides))], "nash_average", draft)
+        shares = alpha_ranker(head_to_head)(head_to_head.means())
+        draft.details["alpha_rank"] = dict(zip(table.names, shares.tolist(), strict=True))
+    if draft.method == "payoff":
+        draft.details["scale"] = "payoff"
+        return ranking
+    if not table.is_complete:
+        raise unsuited
+
+    def rate(filling: Filling | None, resamples: int) -> Ratings:
+        return meta_game_ratings(table.filled(filling), draft.method, resamples)
+
+    if table.sides:
+        draft.note_voids()
+    is_certain = not table.sides and np.allclose(head_to_head.lows, head_to_head.highs, 1e-12, 0)
+    ratings = as_certain(rate(None, 0)) if is_certain else despite_voids(rate, table.sides, draft.settings.resamples)
+    return add_tie_breaks(draft.standings(ratings, played), head_to_head, draft.method)
 
 
-def _comparable_games(all_scores: Sequence[GameScores], notes: list[str]) -> Sequence[GameScores]:
-    """The games to average: all, unless fewer than two players have a score in all. Then, those that all finished."""
-    anchors = {name for scores in all_scores for name in scores.game.anchors}
-    entered = {name for scores in all_scores for name in scores.game.players} - anchors
-    incomplete = sorted(name for name in entered if any(name not in scores.tallies for scores in all_scores))
-    for name in incomplete:
-        lacking = [scores.game.title for scores in all_scores if name not in scores.tallies]
-        notes.append(f"{name} finished no match of {'; '.join(lacking)}.")
-    if incomplete:
-        shared = [scores for scores in all_scores if entered <= scores.tallies.keys()]
-        fate = "Such a player is not ranked."
-        if len(entered) - len(incomplete) < 2 and shared:
-            all_scores = shared
-            titles = "; ".join(scores.game.title for scores in shared)
-            fate = f"So the mean is over only {titles}, which may flatter them."
-        notes.append(f"{fate} More matches, or a higher llm.max_tokens, may help.")
-    if unranked := sorted(name for name in anchors if any(name not in scores.tallies for scores in all_scores)):
-        notes.append(f"The anchors {', '.join(unranked)} aren't in every game, so they have no rank.")
-    return all_scores
+def _mean_payoffs(payoffs: Mapping[str, Payoffs]) -> Ratings:
+    has_voids = any(earned.sample.is_bracketed for earned in payoffs.values())
+    return Ratings(
+        {name: earned.estimate() for name, earned in payoffs.items()},
+        lambda first, second, alpha: payoffs[first].gap(payoffs[second], alpha),
+        {name: earned.worst.mean for name, earned in payoffs.items()} if has_voids else None,
+        narrows=not has_voids,
+    )
 
 
-def _note_unlike_treatment(game: GamePayoffs, names: Sequence[str], notes: list[str]) -> None:
-    opponents = {name: game.opponents_of(name) for name in names}
-    is_round_robin = len({met ^ {name} for name, met in opponents.items()}) == 1
-    if len(set(opponents.values())) > 1 and not is_round_robin:
-        notes.append(f"In {game.title} the players met different opponents, so their payoffs may not be comparable.")
-    if len({game.seats_of(name) for name in names}) > 1:
-        notes.append(f"In {game.title} the players had different seats, so a gap may be the seat's doing.")
+class _PayoffTable:
+    """What some players earned against each other in a game for two, over both seats."""
+
+    def __init__(self, game: SharedGame, names: Sequence[str]) -> None:
+        self.names = names
+        self._cells: dict[tuple[str, str], Payoffs] = {}
+        for name, rival in itertools.product(names, repeat=2):
+            seats = [(OWN, OWN)] if name == rival else [(OWN, rival), (rival, OWN)]
+            if parts := [game.grounds[name][ground] for ground in seats if ground in game.grounds[name]]:
+                self._cells[name, rival] = Payoffs.pooled(game.deals.clusters, parts)
+        self.is_complete = all(pair in self._cells for pair in itertools.permutations(names, 2))
+        voided = {tuple(sorted(pair)) for pair, payoffs in self._cells.items() if payoffs.sample.is_bracketed}
+        self._numbers = {pair: number for number, pair in enumerate(sorted(voided))}
+        self.sides = [Sides([first], [second]) for first, second in self._numbers]  # Of the pairs that have voids.
+
+    def filled(self, filling: Filling | None) -> HeadToHead:
+        places = {name: place for place, name in enumerate(self.names)}
+        lows, highs = np.zeros((2, len(places), len(places)))
+        entries = []
+        for (name, rival), payoffs in self._cells.items():
+            tally, number = payoffs.worst, self._numbers.get(tuple(sorted((name, rival))))
+            if filling is not None and number is not None:
+                tally = payoffs.sample.upper if filling[number] == (name <= rival) else payoffs.sample.lower
+            units, cell = np.flatnonzero(tally.weights), places[name] * len(places) + places[rival]
+            entries.append(np.array([units, np.full(len(units), cell), tally.sums[units], tally.weights[units]]))
+            lows.flat[cell], highs.flat[cell] = payoffs.sample.scale.bounds
+        units, cells, sums, counts = np.hstack(entries)
+        return HeadToHead(self.names, units.astype(int), cells.astype(int), sums, counts, lows, highs)

@@ -158,6 +158,10 @@ class Elo(Generic[Rated]):
         return Estimate(mean=gap, low=gap - half, high=gap + half)
 
 
+def has_teams(contests: Contests) -> bool:
+    return any(len(pairing.second) > 1 for _, pairing, _ in contests.counts)
+
+
 def has_both_orders(contests: Contests) -> bool:
     """Whether some pairs met in each order, without which a seat effect is mostly a guess."""
     pairings = {pairing for _, pairing, _ in contests.counts}

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import numpy as np
@@ -13,7 +13,7 @@ from scipy.special import betainc
 
 from arena.common.arrays import Array
 from arena.formats.contests import TIE, Contests, players
-from arena.stats.estimates import ALPHA, Bounds, Clusters, Tally, difference_bounds
+from arena.stats.estimates import ALPHA, Clusters, Tally
 from arena.tasks.rank.results import Transitivity, WinCycle
 
 _MAX_CYCLES_LISTED = 20
@@ -30,7 +30,8 @@ class HeadToHead:
     cells: Array  # The player's place in `names` times their number, plus the opponent's place.
     sums: Array
     counts: Array
-    bounds: Bounds
+    lows: Array  # By player and opponent: the least that a result can be.
+    highs: Array
     unit_sizes: Array | None = None  # Where a unit has one result for a pair, how many equal units it stands for.
 
     @classmethod
@@ -56,7 +57,13 @@ class HeadToHead:
         units, cells, sums, counts = np.array(rows).reshape(-1, 4).T
         copies = np.array([size for _, size in by_unit], float) if contests.copies else None
         unit_sizes = np.bincount(units.astype(int), counts) / 2 if lacks_units else copies
-        return cls(names, units.astype(int), cells.astype(int), sums, counts, (0, 1), unit_sizes)
+        lows = np.zeros((len(names), len(names)))
+        return cls(names, units.astype(int), cells.astype(int), sums, counts, lows, lows + 1, unit_sizes)
+
+    def certain(self) -> "HeadToHead":
+        """The same, of results that could not have been otherwise."""
+        means = np.nan_to_num(self.means())
+        return replace(self, lows=means, highs=means)
 
     def means(self, dice: np.random.Generator | None = None) -> Array:
         """Each player's mean result against each other, or NaN where two never met. With `dice`, a resample's.
@@ -70,7 +77,7 @@ class HeadToHead:
         sums, counts = np.array(totals, float).reshape(2, *shape)
         if dice:
             made_up_wins = dice.gamma(0.5, size=shape) * (counts > 0)
-            sums = sums + made_up_wins * self.bounds[1] + made_up_wins.T * self.bounds[0]
+            sums = sums + made_up_wins * self.highs + made_up_wins.T * self.lows
             counts = counts + made_up_wins + made_up_wins.T
         return _ratios(sums, counts)
 
@@ -86,27 +93,35 @@ class HeadToHead:
             return _ratios(sums, np.bincount(self.units[side], self.counts[side], unit_count))
 
         gaps = Tally(Clusters(unit_count)).add(np.arange(unit_count), means_by_unit(sides[0]) - means_by_unit(sides[1]))
-        gap = gaps.estimate(difference_bounds(self.bounds), alpha)
+        margins = self.lows - self.highs.T, self.highs - self.lows.T
+        gap = gaps.estimate((margins[0][winner, loser], margins[1][winner, loser]), alpha)
         return gap is not None and gap["low"] > 0
 
-    def cycles(self) -> Transitivity:
-        """The shortest cycles of wins. One is beyond noise if each of its wins is, allowing for the number of pairs."""
+    def cycles(self, fillings: Sequence["HeadToHead"] = ()) -> Transitivity:
+        """The shortest cycles of wins. One is beyond noise if each of its wins is, allowing for the number of pairs.
+
+        Such a win must also hold in the `fillings`, which are the same results with voids filled in other ways.
+        """
         means = self.means()
         margins = margins_of(means)
-        graph = nx.DiGraph(np.argwhere(margins > 1e-12 * np.ptp(self.bounds)).tolist())
+        graph = nx.DiGraph(np.argwhere(margins > 1e-12 * (self.highs.max() - self.lows.min())).tolist())
         is_transitive = nx.is_directed_acyclic_graph(graph)
         alpha = ALPHA / max(1, np.isfinite(means + means.T).sum() // 2)
-        clearly_beats = functools.cache(self._clearly_beats)
+
+        @functools.cache
+        def clearly_beats(winner: int, loser: int) -> bool:
+            return all(results._clearly_beats(winner, loser, alpha) for results in (self, *fillings))
 
         def is_beyond_noise(cycle: Sequence[int]) -> bool:
-            return all(clearly_beats(*win, alpha) for win in itertools.pairwise([*cycle, cycle[0]]))
+            return all(clearly_beats(*win) for win in itertools.pairwise([*cycle, cycle[0]]))
 
         def narrowest_win(cycle: Sequence[int]) -> float:
             return float(min(margins[win] for win in itertools.pairwise([*cycle, cycle[0]])))
 
         cycles = [] if is_transitive else _shortest_cycles(graph)
         cycles.sort(key=lambda cycle: (not is_beyond_noise(cycle), -narrowest_win(cycle), cycle))
-        winners = [name for place, name in enumerate(self.names) if (np.delete(margins[place], place) > 0).all()]
+        least = np.min([margins_of(results.means()) for results in (self, *fillings)], axis=0)
+        winners = [name for place, name in enumerate(self.names) if (np.delete(least[place], place) > 0).all()]
         return Transitivity(
             transitive=is_transitive,
             count=len(cycles),

@@ -1,13 +1,15 @@
 """`arena.rank`: ranks players, by the method that suits their games or by a named one."""
 
+import itertools
 import os
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
 
 from arena.common.errors import InputError, brief, unknown, validated
 from arena.config.files import Sources
+from arena.families.leaderboard.board import profiles_of
+from arena.families.leaderboard.ground import games_of_all
 from arena.formats import comparisons
 from arena.formats.ballots import Ballot
 from arena.formats.contests import Contests, completed
@@ -17,13 +19,14 @@ from arena.record.folder import RunFolder
 from arena.reporting.notebook import data_frame, framed
 from arena.reporting.progress import say
 from arena.tasks.rank import representative
-from arena.tasks.rank.by_payoffs import anchor_games, rank_by_payoffs
+from arena.tasks.rank.by_payoffs import rank_by_payoffs
 from arena.tasks.rank.by_wins import rank_by_wins
+from arena.tasks.rank.elo import has_both_orders, has_teams
 from arena.tasks.rank.report import leaderboard_report
 from arena.tasks.rank.results import Leaderboard, LeaderboardDraft
-from arena.tasks.rank.runs import PooledRuns, cost_of
-from arena.tasks.rank.scores import GameScores
+from arena.tasks.rank.runs import PooledRuns
 from arena.tasks.rank.settings import BY_VOTER, BY_WINS, METHODS, RankingSettings
+from arena.tasks.rank.wins import Wins
 
 _MIN_RESAMPLES = 20
 
@@ -33,7 +36,7 @@ class Ranking(dict[str, Any]):
 
     def frame(self) -> Any:
         """A pandas data frame, with a row for each player."""
-        keys = ("name", "rank", "matches")
+        keys = ("name", "rank", "rank_range", "matches")
         return data_frame({key: standing[key] for key in keys} | standing["rating"] for standing in self["ranking"])
 
     def _repr_html_(self) -> str:
@@ -122,32 +125,49 @@ def _rank_votes(contests: Contests, candidates: Sequence[Ballot], settings: Rank
     if partial:
         fate = "come last; unranked=unknown leaves them out" if settings.unranked == "last" else "are left out"
         draft.notes.append(f"{partial:,.0f} ballots don't rank every name. Those that they omit {fate}.")
-    return draft.finish(rank_by_wins(contests, draft))
+    return draft.finish(rank_by_wins(Wins(contests, is_certain=False), draft))
 
 
 def _rank_runs(runs: PooledRuns, settings: RankingSettings) -> Leaderboard:
-    games = [game for game in runs.games.values() if game.payoffs]
-    if not games:
-        raise InputError("no match in these runs has been finished, so there is nothing to rank; play some first")
-    have_winners = all(game.has_winners and game.contests.counts for game in games)
-    method = settings.method or ("bradley_terry" if have_winners else "payoff")
-    draft = LeaderboardDraft(method, settings, [test for game in games for test in game.sequential_tests if test])
-    for name, count in sorted(runs.spoiled.items()):
-        draft.notes.append(
-            f"{name} made {count:,} matches void, which are left out and may flatter it. A higher llm.max_tokens "
-            "prevents cut-offs, and on_invalid=forfeit counts illegal moves as losses."
-        )
-    if draft.sequential_tests and method != "payoff":
-        draft.notes.append("Under precision, play stopped once payoffs were told apart; method=payoff ranks those.")
-    scores = [GameScores.of_payoffs(game, runs.clusters) for game in games]
-    if len(games) > 1:
-        scores = anchor_games(scores, draft)
-    if method in BY_WINS:
-        if lacking := next((game.title for game in games if not game.contests.counts), None):
-            raise InputError(f"{method} needs wins of one side over another, and {lacking} has none; use method=payoff")
-        ranking = rank_by_wins(Contests(sum((game.contests.counts for game in games), Counter())), draft)
+    draft = LeaderboardDraft(settings.method or "payoff", settings, [*runs.tests.values()], runs.notes)
+    if wins := _wins_to_rank(runs, draft):
+        draft.method = settings.method or "bradley_terry"
+        ranking = rank_by_wins(wins, draft)
     else:
-        ranking = rank_by_payoffs(games, scores, draft)
+        ranking = rank_by_payoffs(runs.games, draft)
+    if draft.sequential_tests and draft.method != "payoff":
+        draft.notes.append("Under precision, play stopped once payoffs were told apart; method=payoff ranks those.")
+    if len(runs.games) > 1:
+        draft.details["profiles"] = profiles = profiles_of(runs.games)
+        for game, (name, by_game) in itertools.product(runs.games, profiles.items()):
+            if profile := by_game.get(game.title):
+                cost = runs.cost_of(name, [game])
+                profile["calls"], profile["usd"] = cost["calls"], cost["usd"]
     for standing in ranking:
-        standing["cost"] = cost_of(standing["name"], runs.games.values())
+        standing["cost"] = runs.cost_of(standing["name"], runs.games)
     return draft.finish(ranking)
+
+
+def _wins_to_rank(runs: PooledRuns, draft: LeaderboardDraft) -> Wins | None:
+    """Who beat whom, if the method asks for that. By default it is for games with winners, played in both seats."""
+    method, notes = draft.settings.method, list[str]()
+    if method not in BY_WINS and (method or not all(game.facts.get("winners") for game in runs.games)):
+        return None
+    parts = []
+    for game in games_of_all(runs.games, set().union(*(game.entered for game in runs.games)), notes):
+        parts.append(wins := runs.wins_in(game))
+        contests, is_imported = wins.filled(None), not any(entry.condition.paired for entry in game.entries)
+        if not contests.counts:
+            obstacle = f"{method} needs wins of one side over another, and {game.title} has none; use method=payoff"
+        elif is_imported or draft.settings.seat_effect is False or has_teams(contests) or has_both_orders(contests):
+            continue
+        else:
+            obstacle = (
+                f"in {game.title} no two players met in both seats, so a gap may be the seat's doing; play with "
+                "seating=rotate, or give seat_effect=false if seats don't matter"
+            )
+        if method:
+            raise InputError(obstacle)
+        return None
+    draft.notes += notes
+    return Wins.pooled(parts)

@@ -3,25 +3,24 @@
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
+from arena.families.leaderboard.scale import DEFAULT_ANCHORS
+from arena.families.leaderboard.tables import SCORE, game_table
 from arena.reporting.cells import Cell, Interval, Joined, Value, estimated, formatted, listed, share, text_of
 from arena.reporting.report import Report
+from arena.reporting.standings import RANGE_TITLE, WORST_TITLE, leader_finding, places_note, range_cell, rating_chart
 from arena.reporting.tables import Table
 from arena.reporting.terminal import Terminal
 from arena.reporting.text import METHODS, count, figure, interval, percent, short_names
 from arena.stats.estimates import Estimate
-from arena.tasks.rank.results import Leaderboard, PlayerCost, Standing, VoterGroup, VotingOutcome
-from arena.tasks.rank.scores import DEFAULT_ANCHORS
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from arena.stats.standings import PlayerCost, Standing
+from arena.tasks.rank.results import Leaderboard, VoterGroup, VotingOutcome
 
 # By method, or by the scale of payoffs: the title of the rating's column, and what the rating means.
 _RATINGS = {
     "bradley_terry": ("Elo", "Bradley-Terry ratings, with a tie as half a win. 400 points are odds of ten to one."),
     "payoff": ("Payoff a match", "Mean payoffs."),
-    "anchored": ("Score", "The mean over games, on scales on which each game's first anchor is 0 and its second is 1."),
+    "anchored": ("Score", SCORE),
     "alpha_rank": ("Share of time", "α-Rank: how long evolution dwells on each player."),
     "maximal_lottery": ("Weight", "Each player's part in the mix of players that none beats."),
     "borda": ("Borda score", "The chance of being preferred to a player drawn at random."),
@@ -46,25 +45,28 @@ def leaderboard_report(board: Leaderboard) -> Report:
     tables = [_leaderboard_table(board, names)]
     if (cycles := board.get("cycles")) and not cycles["transitive"]:
         tables.append(_cycle_table(board, names))
+    if anchors := board.get("anchors"):
+        tables.append(
+            game_table([standing["name"] for standing in board["ranking"]], board["profiles"], anchors, names)
+        )
     tables += [_profile_table(board, names), *_rule_tables(board.get("rules", {}))]
     if groups := board.get("groups"):
         tables.append(_group_table(groups, board["policies"]))
     if sample := board.get("sample"):
         tables.append(Table("The choice", ["Issue", "Stand"], [*sample.get("choice", {}).items()]))
     tables = [table for table in tables if table.rows]
-    return Report(_findings(board), warnings=board["notes"], across=tables, methods=_methods(board))
+    return Report(_findings(board, names), warnings=board["notes"], across=tables, methods=_methods(board))
 
 
 def print_leaderboard(board: Leaderboard) -> None:
     Terminal().report(leaderboard_report(board), limit=None)
 
 
-def _findings(board: Leaderboard) -> list[str]:
-    best = board["ranking"][0]
-    rivals = sum(standing["rank"] == 1 for standing in board["ranking"]) - 1
-    doubt = f"{count(rivals, 'other')} can't be told from the best" if rivals else "no other shares its rank"
-    rating = interval(best["rating"], board["method"] in _RATED_BY_SHARE)
-    findings = [f"{best['name']} comes first, at {rating}, and {doubt}."]
+def _findings(board: Leaderboard, names: Mapping[str, str]) -> list[str]:
+    findings = [
+        (f"In group {group}, " if group else "") + leader_finding([*ranked], names, board["method"] in _RATED_BY_SHARE)
+        for group, ranked in itertools.groupby(board["ranking"], lambda standing: standing.get("group"))
+    ][:_MAX_LISTED]
     if sample := board.get("sample"):
         findings.append(
             f"If those {sample['size']:,.0f} were drawn independently, then with 95% confidence the whole population "
@@ -83,8 +85,8 @@ def _methods(board: Leaderboard) -> str:
         meaning = meaning[0].lower() + meaning[1:]
     return (
         f"We ranked {count(len(board['ranking']), 'player')} with Nash Arena, by the method {method}. The rating: "
-        f"{meaning} Intervals are 95% intervals, {_INTERVAL_SOURCES.get(method, 'from a Bayesian bootstrap')}. A "
-        "player's rank is 1, and 1 more for each that is better after correcting for the number of pairs."
+        f"{meaning} Intervals are 95% intervals, {_INTERVAL_SOURCES.get(method, 'from a Bayesian bootstrap')}. The "
+        "range of a player's rank follows from the gaps of all pairs, corrected for their number by Bonferroni's rule."
     )
 
 
@@ -93,14 +95,16 @@ def _leaderboard_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
     title, note = _RATINGS[board.get("scale", method)]
     roles = sorted({role for standing in ranking for role in standing.get("roles", ())})
     alpha_rank = board.get("alpha_rank", {}) if method == "payoff" else {}
-    columns = ["Rank", "Player", "Group", title, *(f"As {role}" for role in roles)]
+    columns = ["Rank", "Player", "Group", RANGE_TITLE, title, WORST_TITLE, *(f"As {role}" for role in roles)]
     columns += ["Part of the mix", "α-Rank", "Matches", "More to clear the next", "Cost"]
     rows: list[list[Cell]] = [
         [
             standing["rank"],
             _player_cell(standing, names[standing["name"]]),
             standing.get("group"),
+            range_cell(standing),
             _rating_cell(standing["rating"], method in _RATED_BY_SHARE),
+            standing.get("worst_case"),
             *(estimated(standing.get("roles", {}).get(role)) for role in roles),
             share(standing.get("weight")),
             share(alpha_rank.get(standing["name"])),
@@ -110,12 +114,12 @@ def _leaderboard_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
         ]
         for standing in ranking
     ]
-    note += " A player's rank is 1, and 1 more for each that is clearly better."
+    note += f" {places_note(ranking)}"
     seat = "first seat or hidden side" if roles else "first seat"
     for game, effect in board.get("seat_effects", {}).items():
         where = f" in {game}" if game else ""
         note += f" The {seat}{where} is worth {interval(effect)}."
-    return Table("Leaderboard", columns, rows, note, [partial(_rating_chart, ranking, names)], keys=2).pruned()
+    return Table("Leaderboard", columns, rows, note, [partial(rating_chart, ranking, names, "Rating")], keys=2).pruned()
 
 
 def _player_cell(standing: Standing, name: str) -> Cell:
@@ -141,12 +145,6 @@ def _roughly(number: float) -> str:
     return f"{float(f'{number:.2g}'):,.0f}" if number <= 10**6 else "over a million"
 
 
-def _rating_chart(ranking: Sequence[Standing], names: Mapping[str, str]) -> "Figure | None":
-    from arena.reporting.drawing import intervals  # Matplotlib is slow to import.
-
-    return intervals([(names[standing["name"]], standing["rating"]) for standing in ranking], "Rating")[0]
-
-
 def _cycle_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
     cycles = board["cycles"]
     rows = []
@@ -169,13 +167,21 @@ def _cycle_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
 def _profile_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
     profiles = board.get("profiles", {})
     rows = [
-        [game, names[name], estimated(profile["score"]), estimated(profile["payoff"]), _cost_cell(profile)]
+        [
+            game,
+            names[name],
+            estimated(profile["score"]),
+            estimated(profile["payoff"]),
+            _cost_cell(PlayerCost(calls=profile["calls"], usd=profile["usd"])),
+        ]
         for game in dict.fromkeys(game for by_game in profiles.values() for game in by_game)
         for name, by_game in profiles.items()
         if (profile := by_game.get(game)) and name not in DEFAULT_ANCHORS
     ]
     note = "Where a game has anchors, by default random and nash, the first scores 0 and the second 1."
-    return Table("Profiles", ["Game", "Player", "Score", "Payoff", "Cost"], rows, note, keys=2).pruned()
+    return Table(
+        "Profiles", ["Game", "Player", "Score", "Payoff", "Cost"], rows, note, keys=2, brief="anchors" in board
+    ).pruned()
 
 
 def _rule_tables(outcomes: Mapping[str, VotingOutcome]) -> Iterator[Table]:

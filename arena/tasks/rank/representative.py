@@ -13,9 +13,9 @@ from arena.common.errors import InputError, brief
 from arena.formats.ballots import Ballot
 from arena.formats.contests import completed, options_by_issue
 from arena.stats.estimates import ALPHA, Estimate, within
+from arena.stats.standings import Ratings, Standing, standings
 from arena.tasks.rank.electorate import Electorate
-from arena.tasks.rank.places import standings
-from arena.tasks.rank.results import SampleBound, Standing
+from arena.tasks.rank.results import SampleBound
 
 _Stands = dict[str, Ballot]  # A candidate's ballot on each issue.
 
@@ -104,5 +104,5 @@ def _rank_with_bound(
         return within((-1, 1), gap, gap - 2 * bound, gap + 2 * bound)
 
     ratings = {name: within((0, 1), mean, mean - bound, mean + bound) for name, mean in means.items()}
-    ranking = standings(ratings, difference, dict.fromkeys(names, size))
+    ranking = standings(Ratings(ratings, difference), dict.fromkeys(names, size))
     return ranking, SampleBound(size=size, bound=bound, most_lost=min(1.0, 2 * bound))

@@ -1,39 +1,14 @@
 """The types of a leaderboard, as `rank --json` prints it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NotRequired, TypedDict
 
-from arena.runner.sequential import SequentialTest
+from arena.families.leaderboard.board import GameAnchors, Profiles
+from arena.runner.sequential import SequentialTest, strictest_of
 from arena.stats.estimates import Estimate
+from arena.stats.standings import Ratings, Standing, standings
 from arena.tasks.rank.settings import RankingSettings
-
-
-class PlayerCost(TypedDict):
-    calls: int
-    usd: float | None  # None if the price of any call is unknown.
-
-
-class Standing(TypedDict):
-    """A player's row of the leaderboard."""
-
-    name: str
-    rating: Estimate
-    rank: int
-    matches: int
-    more_matches: int | None  # About how many more would tell it from the next player.
-    group: NotRequired[int]  # If the players form groups that never met.
-    unbeaten: NotRequired[bool]
-    winless: NotRequired[bool]
-    roles: NotRequired[dict[str, Estimate]]  # Its rating in each role of a game of teams.
-    weight: NotRequired[float]  # Under nash_average, its part in the mix that no player beats.
-    margin: NotRequired[float]  # Under maximal_lottery, how it fares against that mix.
-    cost: NotRequired[PlayerCost]
-
-
-class GameProfile(PlayerCost):
-    score: Estimate | None  # None if the game has no anchored scale.
-    payoff: Estimate | None
-    matches: int
 
 
 class WinCycle(TypedDict):
@@ -79,7 +54,8 @@ class LeaderboardDetails(TypedDict, total=False):
     """The parts of a leaderboard that only some methods and some data have."""
 
     scale: Literal["payoff", "anchored"]
-    profiles: dict[str, dict[str, GameProfile]]  # By player, and then by game.
+    profiles: Profiles
+    anchors: dict[str, GameAnchors]  # By game, for those that count in the mean.
     seat_effects: dict[str, Estimate]  # By game.
     cycles: Transitivity
     maximal_lottery: dict[str, float]  # Where wins have a cycle, the mix of players that none beats.
@@ -106,6 +82,15 @@ class LeaderboardDraft:
     sequential_tests: list[SequentialTest] = field(default_factory=list)  # Of the runs that `precision` stopped.
     notes: list[str] = field(default_factory=list)
     details: LeaderboardDetails = field(default_factory=LeaderboardDetails)
+
+    def standings(self, ratings: Ratings, played: Mapping[str, float]) -> list[Standing]:
+        return standings(ratings, played, strictest_of(self.sequential_tests))
+
+    def note_voids(self) -> None:
+        self.notes.append(
+            "In the ratings a void match goes against whoever made it void. Intervals and places hold however it "
+            "would have ended."
+        )
 
     def finish(self, ranking: list[Standing]) -> Leaderboard:
         if self.method not in ("payoff", "representative") and not self.settings.resamples:

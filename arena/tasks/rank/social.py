@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -12,10 +12,10 @@ from arena.formats.contests import Contests
 from arena.solvers.social_choice import axioms, voting_rules
 from arena.solvers.social_choice.axioms import Rule
 from arena.solvers.social_choice.maxmin import common_scale, max_min_policy, tilted
-from arena.tasks.rank import representative
+from arena.stats.standings import Ratings
 from arena.tasks.rank.electorate import Electorate
-from arena.tasks.rank.places import bootstrap, standings_of_draws
-from arena.tasks.rank.results import AxiomVerdict, LeaderboardDraft, Standing, VoterGroup, VotingOutcome
+from arena.tasks.rank.ratings import bootstrapped
+from arena.tasks.rank.results import AxiomVerdict, LeaderboardDraft, VoterGroup, VotingOutcome
 from arena.tasks.rank.settings import BY_GROUP
 
 _MAX_CLONED = 8  # How many of the leaders by Borda's rule are tried with copies.
@@ -47,17 +47,11 @@ def voters(contests: Contests, names: Sequence[str], draft: LeaderboardDraft) ->
     return electorate
 
 
-def rank_by_votes(electorate: Electorate, played: Mapping[str, float], draft: LeaderboardDraft) -> list[Standing]:
-    """The standings by the voting rule that is the draft's method."""
-    method, settings = draft.method, draft.settings
-    if method in BY_GROUP:
-        _add_groups(electorate, draft)
-    if method == "representative":
-        ranking, draft.details["sample"] = representative.among_alternatives(electorate)
-        return ranking
-    scores = functools.partial(_max_min, beta=settings.beta) if method == "maxmin" else _RULES[method].scores
-    draws = bootstrap(lambda dice: scores(electorate.wins(dice)), settings.resamples)
-    return standings_of_draws(electorate.names, draws, played)
+def ratings_by_votes(electorate: Electorate, draft: LeaderboardDraft, resamples: int) -> Ratings:
+    """The ratings by the voting rule that is the draft's method."""
+    method = draft.method
+    scores = functools.partial(_max_min, beta=draft.settings.beta) if method == "maxmin" else _RULES[method].scores
+    return bootstrapped(electorate.names, lambda dice: scores(electorate.wins(dice)), resamples)
 
 
 def compare_rules(electorate: Electorate, ballots: Sequence[Ballot]) -> dict[str, VotingOutcome]:
@@ -122,7 +116,7 @@ def _group_rewards(wins: Array) -> Array:
     return common_scale(np.array([*map(voting_rules.rewards, wins)]))
 
 
-def _add_groups(electorate: Electorate, draft: LeaderboardDraft) -> None:
+def add_groups(electorate: Electorate, draft: LeaderboardDraft) -> None:
     """Add the max-min policy and that of one pooled reward to the draft, and how each group fares under them."""
     wins, names, beta = electorate.wins(), electorate.names, draft.settings.beta
     pooled_rewards = voting_rules.rewards(wins.sum(axis=0))

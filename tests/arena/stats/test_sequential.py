@@ -32,7 +32,7 @@ def test_comparisons_stop_one_by_one_and_a_resumed_run_stops_alike():
     assert exports(play("parts", matches=1000)) == exports(run)
     ranking = arena.rank(run["run"])["ranking"]
     assert ranking[-1]["rating"]["mean"] == pytest.approx(result["players"]["cooperator"]["payoff"]["mean"])
-    assert sum(each["rank"] - 1 for each in ranking) == sum(each["distinct"] for each in result["comparisons"])
+    assert sum(each["rank_range"][0] - 1 for each in ranking) == sum(each["distinct"] for each in result["comparisons"])
 
 
 class Planted:

@@ -11,7 +11,8 @@ from arena.families.personas import population as personas
 from arena.formats.tables.file import TableFile
 from arena.games.crowds.beauty_contest import BeautyContest
 from arena.solvers.extensive.elimination import Duel, pirate_plan
-from arena.stats.estimates import Clusters, Slope, Tally, mean_of_means
+from arena.stats.estimates import Clusters, Scale, Slope, Tally
+from arena.stats.samples import Sample
 from tests.provider import move
 from tests.support import MODEL, SMALL, alone, play, rows
 
@@ -209,7 +210,9 @@ def test_slopes_and_means_of_means_cover_the_truth():
         slope, x, shared = Slope(Clusters(12)), dice.random(12), dice.random(12)
         slope.add(deals, np.column_stack([x, 0.4 * x + dice.normal(0, 0.1 + 0.1 * x)]))
         parts = [np.where(dice.random(12) < 0.2, np.nan, shared + offset) for offset in (0, 1)]
-        overall = mean_of_means([Tally(Clusters(12)).add(deals, own) for own in parts], (0, 2))
+        overall = Sample.mean_of(
+            [Sample.of(Tally(Clusters(12)).add(deals, own), Scale(0, 2)) for own in parts]
+        ).estimate()
         covered += [own["low"] < truth < own["high"] for own, truth in ((slope.estimate(), 0.4), (overall, 1))]
     assert (covered / 400 > 0.93).all()
 

@@ -16,8 +16,6 @@ from arena.formats.contests import Contests
 from arena.solvers.normal_form.alpha_rank import alpha_rank
 from arena.solvers.social_choice.maximal_lottery import maximal_lottery
 from arena.tasks.rank.elo import SCALE, Elo
-from arena.tasks.rank.scores import GameScores
-from tests.provider import prompt_of, steady
 from tests.support import MODEL, command, play, reference
 
 COUNTS = "model_a,model_b,wins_a,wins_b,ties"
@@ -30,6 +28,10 @@ def ranked(header, *rows, **settings):
 
 def ratings(board):
     return {each["name"]: each["rating"]["mean"] for each in board["ranking"]}
+
+
+def places(ranking):
+    return [(each["rank"], each["rank_range"]) for each in ranking]
 
 
 def evalicas(rows):
@@ -127,14 +129,14 @@ def test_intervals_cover_planted_strengths_and_a_seat_effect():
     assert 0.9 < np.mean(covered) < 1
 
 
-def test_close_players_share_a_rank_until_they_have_played_enough():
+def test_close_players_may_have_either_place_until_they_have_played_enough():
     def board(times):
         return ranked(COUNTS, ("a", "b", 11 * times, 9 * times, 0), resamples=400)["ranking"]
 
-    first, second = board(5)
-    assert (first["rank"], second["rank"]) == (1, 1)
+    first, _ = board(5)
+    assert places(board(5)) == [(1, [1, 2]), (2, [1, 2])]
     assert first["matches"] + first["more_matches"] == pytest.approx(1.96**2 * 0.25 / 0.05**2, rel=0.3)
-    assert [each["rank"] for each in board(40)] == [1, 2]
+    assert places(board(40)) == [(1, [1, 1]), (2, [2, 2])]
 
 
 @pytest.mark.parametrize(
@@ -195,60 +197,17 @@ def test_teams_are_rated_by_role(seating, role):
         matches=100,
     )
     best, worst = arena.rank(run["run"], resamples=100)["ranking"]
-    assert (best["name"], worst["rank"]) == ("rule_based", 2)
+    assert (best["name"], worst["rank_range"]) == ("rule_based", [2, 2])
     assert best["roles"][role]["mean"] > worst["roles"][role]["mean"]
-
-
-def test_the_leaderboard_puts_every_family_on_one_scale():
-    run = play("leaderboard", players=[{"name": "twin", "player": "random"}], matches=60)
-    board = arena.rank(run["run"])
-    assert {name: round(own, 9) for name, own in ratings(board).items()} == {"random": 0, "twin": 0}
-    assert not any("not ranked" in note or "different opponents" in note for note in board["notes"])
-    assert board["profiles"]["nash"]["auction"]["score"]["mean"] == pytest.approx(1)
-
-
-def test_a_player_that_is_also_an_opponent_met_another_field():
-    run = play(players=["defector", "grudger"], opponents=["grudger"])
-    assert any("different opponents" in note for note in arena.rank(run["run"])["notes"])
 
 
 @pytest.mark.parametrize("method", ["bradley_terry", "alpha_rank", "maximal_lottery"])
 def test_three_votes_settle_nothing(method):
     board = ranked("winner,loser\na,b\nb,c\na,c", method=method, resamples=200)
-    assert [each["rank"] for each in board["ranking"]] == [1, 1, 1]
+    assert [each["rank_range"] for each in board["ranking"]] == [[1, 3]] * 3
 
 
 def test_playing_the_same_deals_again_shifts_no_weight_between_opponents(hosted):
     for out in ("once", "again"):
         hosted(players=[MODEL, "defector", "random"], out=out)
     assert ratings(arena.rank("once", "again")) == pytest.approx(ratings(arena.rank("once")))
-
-
-def test_unlike_seats_are_noted():
-    run = play(game="dictator", players=["nash", "random"], seating="fixed")
-    assert any("different seats" in note for note in arena.rank(run["run"])["notes"])
-
-
-def test_players_who_spoiled_different_games_are_ranked_on_the_rest(hosted, provider):
-    provider.behave = lambda body: "No." if ("card" in prompt_of(body)) else steady(body)
-    games = [{"game": "prisoners_dilemma", "game.rounds": 2}, {"game": "kuhn_poker"}]
-    rivals = {"opponents": [{"name": "rival", "player": "random"}], "anchors": ["random", "nash"]}
-    run = play(
-        conditions=games, players=[MODEL, "openai/b"], **rivals, matches=1, llm={"api_base": provider.url, "retries": 0}
-    )
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(GameScores, "why_unanchored", lambda scores: None)  # One deal can't tell the anchors apart.
-        patch.setattr(GameScores, "anchored", lambda scores: scores)
-        board = arena.rank(run["run"])
-    assert {MODEL, "openai/b"} <= set(ratings(board))
-    assert f"{MODEL} finished no match of kuhn_poker." in board["notes"]
-    assert len(board.frame()) == 4
-
-
-def test_anchors_that_one_deal_cannot_tell_apart_give_rough_scores():
-    games = [{"game": "prisoners_dilemma", "game.rounds": rounds} for rounds in (20, 30)]
-    field = {"conditions": games, "players": ["grudger", "cooperator"], "opponents": ["alternator"]}
-    few, many = (arena.rank(play(**field, anchors=["random", "nash"], matches=n)["run"]) for n in (1, 40))
-    assert [any("rough" in note for note in board["notes"]) for board in (few, many)] == [True, False]
-    with pytest.raises(arena.InputError, match="nash doesn't clearly earn more than defector"):
-        arena.rank(play(**field, anchors=["defector", "nash"], matches=1)["run"])

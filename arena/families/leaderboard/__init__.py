@@ -1,0 +1,1 @@
+"""Players compared on shared ground, and across games on the scales that anchors fix."""

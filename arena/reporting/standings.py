@@ -1,0 +1,46 @@
+"""How a leaderboard's places are shown."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from arena.reporting.cells import Cell, Joined
+from arena.reporting.text import count, interval
+from arena.stats.standings import Standing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+RANGE_TITLE, WORST_TITLE = "Could be", "If voids went badly"
+
+
+def range_cell(standing: Standing) -> Cell:
+    best, worst = standing["rank_range"]
+    return Joined([("best", best), " to ", ("worst", worst)], str(best) if best == worst else None)
+
+
+def places_note(ranking: Sequence[Standing]) -> str:
+    note = f'"{RANGE_TITLE}" gives the places that a player may truly have; at 95% they all hold at once.'
+    if any("worst_case" in standing for standing in ranking):
+        note += (
+            " Intervals and places hold however the void matches would have ended, and players are in the order of "
+            "their worst case."
+        )
+    return note
+
+
+def leader_finding(ranking: Sequence[Standing], names: Mapping[str, str], is_share: bool = False) -> str:
+    """Who comes first, and whether that is settled."""
+    best, *others = ranking
+    lead = f"{names[best['name']]} comes first, at {interval(best['rating'], is_share)}"
+    rivals = [standing for standing in others if standing["rank_range"][0] == 1]
+    if not rivals:
+        return f"{lead}, clearly ahead of the rest." if others else f"{lead}."
+    if all(standing["rank_range"] == [1, 1] for standing in [best, *rivals]):
+        return f"{lead}, tied with {count(len(rivals), 'other')}."
+    return f"{lead}, but {count(len(rivals), 'other')} may be as good or better."
+
+
+def rating_chart(ranking: Sequence[Standing], names: Mapping[str, str], title: str) -> "Figure | None":
+    from arena.reporting.drawing import intervals  # Matplotlib is slow to import.
+
+    return intervals([(names[standing["name"]], standing["rating"]) for standing in ranking], title)[0]
