@@ -10,6 +10,7 @@ from arena.common.arrays import Array
 from arena.common.errors import InputError
 from arena.formats.contests import FIRST, TIE, Contests
 from arena.solvers.social_choice.maxmin import MOST_FOUND, groups_by_em
+from arena.tasks.rank.ratings import unit_weights
 
 
 class Electorate:
@@ -62,7 +63,7 @@ class Electorate:
 
     def wins(self, dice: np.random.Generator | None = None) -> Array:
         """Each group's table of wins. With `dice`, a resample's, with about half a made-up win each way for a pair."""
-        weights = dice.gamma(self.copies) if dice else self.copies
+        weights = unit_weights(dice, self.copies) if dice else self.copies
         membership = sparse.csr_array((weights, (self.members, np.arange(len(weights)))))
         wins: Array = (membership @ self.votes).toarray().reshape(-1, len(self.names), len(self.names))
         if dice:

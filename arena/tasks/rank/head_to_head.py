@@ -14,6 +14,7 @@ from scipy.special import betainc
 from arena.common.arrays import Array
 from arena.formats.contests import TIE, Contests, players
 from arena.stats.estimates import ALPHA, Clusters, Tally
+from arena.tasks.rank.ratings import unit_weights
 from arena.tasks.rank.results import Transitivity, WinCycle
 
 _MAX_CYCLES_LISTED = 20
@@ -71,7 +72,7 @@ class HeadToHead:
         A resample has about half a made-up match at each extreme for every pair, so that few results look uncertain.
         """
         sizes = np.ones(self.units.max(initial=0) + 1) if self.unit_sizes is None else self.unit_sizes
-        weights = (dice.gamma(sizes) / sizes)[self.units] if dice else 1
+        weights = (unit_weights(dice, sizes) / sizes)[self.units] if dice else 1
         shape = len(self.names), len(self.names)
         totals = [np.bincount(self.cells, values * weights, math.prod(shape)) for values in (self.sums, self.counts)]
         sums, counts = np.array(totals, float).reshape(2, *shape)

@@ -10,10 +10,11 @@ from arena.common.arrays import Array
 from arena.common.errors import InputError
 from arena.formats.contests import MAX_PLAYERS
 from arena.runner.sequential import SequentialTest
-from arena.stats.estimates import Estimate, certain, negated, of_draws
+from arena.stats.estimates import ALPHA, Estimate, certain, critical, negated, of_draws
 from arena.stats.standings import Ratings
 
 _MAX_SOLVED_RESAMPLES = 200  # The limit where each resample is a problem to solve.
+_LEAST_SHAPE = 0.2  # Below it, weights would be so small as to vanish.
 
 
 def check_player_count(count: int, notes: Sequence[str] = ()) -> None:
@@ -21,6 +22,16 @@ def check_player_count(count: int, notes: Sequence[str] = ()) -> None:
     if not 2 <= count <= MAX_PLAYERS:
         limits = f"a ranking takes from 2 to {MAX_PLAYERS} players who can be compared, and there are {count:,}"
         raise InputError("\n".join([f"{limits}; give results of {'more' if count < 2 else 'fewer'} players", *notes]))
+
+
+def unit_weights(dice: np.random.Generator, sizes: Array) -> Array:
+    """Weights for a Bayesian bootstrap of units that each stand for so many. Their means are those sizes.
+
+    With few units they vary more than usual, so that a mean's resamples spread as far as Student's t calls for.
+    """
+    units = max(2, round(float(sizes.sum())))
+    shape = max(_LEAST_SHAPE, ((units - 1) * (float(ndtri(1 - ALPHA / 2)) / critical(units)) ** 2 - 1) / units)
+    return np.asarray(dice.gamma(sizes * shape) / shape)
 
 
 def bootstrapped(

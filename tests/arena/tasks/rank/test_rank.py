@@ -174,7 +174,9 @@ def test_a_cycle_of_scripts_is_found_and_a_general_sum_game_is_ranked_by_payoff(
     assert (board["method"], board["cycles"]["beyond_noise"]) == ("bradley_terry", 1)
     assert [*board["maximal_lottery"].values()] == pytest.approx([1 / 3] * 3)
     assert "not transitive" in command("rank", run["run"], "resamples=20").stdout
-    run = play(game={"rounds": 50}, players=["defector", "tit_for_tat", "grudger"], self_play=True, out="dilemma")
+    run = play(
+        game={"rounds": 50}, players=["defector", "tit_for_tat", "grudger"], self_play=True, matches=8, out="dilemma"
+    )
     board, players = arena.rank("dilemma"), run["results"][0]["players"]
     assert (board["method"], board["cycles"]["condorcet_winner"], board["ranking"][-1]["name"]) == (
         "payoff",
@@ -183,7 +185,7 @@ def test_a_cycle_of_scripts_is_found_and_a_general_sum_game_is_ranked_by_payoff(
     )
     assert [each["rating"] for each in board["ranking"]] == [pytest.approx(own["payoff"]) for own in players.values()]
     assert arena.rank("dilemma", method="alpha_rank")["ranking"][-1]["name"] == "defector"
-    play(game={"rounds": 50}, players=["defector", "tit_for_tat", "grudger"], self_play=True, out="again")
+    play(game={"rounds": 50}, players=["defector", "tit_for_tat", "grudger"], self_play=True, matches=8, out="again")
     assert arena.rank("dilemma", "again") == board
 
 
