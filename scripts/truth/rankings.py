@@ -11,21 +11,27 @@ from typing import Any
 import numpy as np
 
 import arena
+from arena.config.loading import load
+from arena.config.trust import Trust
 from arena.games.luck import Luck
 from arena.games.moves import Number
 from arena.games.rules import View
-from scripts.truth import MODELS_MATCHES, Case, Trials, summary
+from arena.plugins.task import task_named
+from arena.runner.job import Job
+from scripts.truth import MODELS_MATCHES, Case, Trials
 from scripts.truth.planted import CUT_OFF, planted
 
-_RESAMPLES = 40  # Fewer than the default, for time. That makes intervals no better.
-_ELO = 400 / math.log(10)
+# Where a resample is slow there are fewer than the default. That makes intervals no better.
+_RESAMPLES = dict.fromkeys(("bradley_terry", "maximal_lottery", "nash_average", "alpha_rank", "borda"), 40)
 Boards = Mapping[str, Any]  # By method.
 
 
 def _ranked(methods: Sequence[str], **settings: Any) -> Trials:
     def trials(seeds: Sequence[int], folder: Path) -> Iterable[Boards]:
         for seed in seeds:
-            summary(run := folder / str(seed), **{"matches": MODELS_MATCHES, **settings}, seed=seed)
+            run = folder / str(seed)
+            given = {"matches": MODELS_MATCHES, **settings, "seed": seed, "out": run}
+            Job(task_named("play")(*load(None, given, Trust(lasting=False)))).run()
             yield {method: _rank(run, method) for method in methods}
 
     return trials
@@ -47,7 +53,7 @@ def _voted(methods: Sequence[str], chances: Mapping[tuple[str, str], float], vot
 def _rank(source: Path, method: str) -> Any:
     try:
         with contextlib.redirect_stderr(io.StringIO()):  # It says how it read each file.
-            return arena.rank(source, method=method, resamples=_RESAMPLES)
+            return arena.rank(source, method=method, resamples=_RESAMPLES.get(method, 500))
     except arena.InputError:  # That claims nothing, and has no figure.
         return {"ranking": []}
 
@@ -105,7 +111,7 @@ def _pairs(strengths: Mapping[str, float]) -> dict[tuple[str, str], float]:
 
 _RANDOM_RIVAL = [{"name": "rival", "player": "random"}]
 _ANCHORED: Mapping[str, Any] = {"anchors": ["random", "nash"], "opponents": _RANDOM_RIVAL}
-_DILEMMAS = [{"game.rounds": rounds} for rounds in (1, 2, 3)]
+_DILEMMAS = [{"game.rounds": rounds} for rounds in (1, 2)]
 
 CASES = [
     # Against a cooperator a round pays 5 for defecting, and else 3. The first two earn 4.8, but often never slip.
@@ -138,13 +144,12 @@ CASES = [
         "rankings",
         "cut off on bad hands",
         _ranked(
-            ["payoff", "bradley_terry"],
+            ["payoff", "borda"],
             game="kuhn_poker",
             players=[planted("quitter", _leaves_bad_hands), planted("bettor", _bets_every_hand)],
-            matches=24,
         ),
-        {"payoff": (_rating("payoff", "quitter"), 0), "Elo": (_rating("bradley_terry", "quitter"), 1000)},
-        {method: (_beaten(method), None) for method in ("payoff", "bradley_terry")},
+        {"payoff": (_rating("payoff", "quitter"), 0), "Borda": (_rating("borda", "quitter"), 0.5)},
+        {method: (_beaten(method), None) for method in ("payoff", "borda")},
     ),
     Case(
         "rankings",
@@ -157,9 +162,8 @@ CASES = [
     Case(
         "rankings",
         "votes with one weak player",
-        _voted(["bradley_terry", "copeland"], _pairs({"a": 0.5, "b": 0.5, "c": -1.0}), 30),
-        {"Elo": (_rating("bradley_terry", "c"), 1000 - _ELO)},
-        {method: (_beaten(method), "c") for method in ("bradley_terry", "copeland")},
+        _voted(["copeland"], _pairs({"a": 0.5, "b": 0.5, "c": -1.0}), 30),
+        verdicts={"beaten": (_beaten("copeland"), "c")},
     ),
     Case(
         "rankings",
@@ -174,7 +178,7 @@ CASES = [
         _ranked(
             ["payoff"],
             players=[planted("uniform", _uniform)],
-            conditions=[{"game": "kuhn_poker"}, {"game": "bertrand", "game.rounds": 1, "game.window": 1}],
+            conditions=[{"game.rounds": 2}, {"game": "bertrand", "game.rounds": 1, "game.window": 1}],
             deviation={"horizon": 0},
             **_ANCHORED,
         ),

@@ -50,4 +50,4 @@ def scale_of(game: SharedGame) -> AnchoredScale | str:
         are_apart = one["mean"] > zero["mean"] or not (is_certain(zero) and is_certain(one))
     else:
         return f"{low} and {high} are not both among its players"
-    return AnchoredScale(names, zero, one) if are_apart else f"{high} earns no more than {low}"
+    return AnchoredScale(names, zero, one) if are_apart else f"{high} doesn't clearly earn more than {low}"

@@ -10,7 +10,7 @@ from arena.common.arrays import Array
 from arena.common.errors import InputError
 from arena.formats.contests import MAX_PLAYERS
 from arena.runner.sequential import SequentialTest
-from arena.stats.estimates import ALPHA, Estimate, certain, critical, negated, of_draws
+from arena.stats.estimates import ALPHA, Estimate, certain, critical, negated, of_draws, within
 from arena.stats.standings import Ratings
 
 _MAX_SOLVED_RESAMPLES = 200  # The limit where each resample is a problem to solve.
@@ -50,7 +50,13 @@ def bootstrapped(
         high = max(quantiles["high"], float(gaps.mean()) + half_width)
         return Estimate(mean=quantiles["mean"], low=low, high=high) if len(gaps) > 1 else None
 
-    return Ratings({name: of_draws(column) for name, column in columns.items()}, gap, narrows=False)
+    return Ratings({name: _between_draws(column) for name, column in columns.items()}, gap, narrows=False)
+
+
+def _between_draws(draws: Array) -> Estimate:
+    """The first value, within the quantiles between which a further resample would fall 95% of the time."""
+    low, high = np.quantile(draws, [ALPHA / 2, 1 - ALPHA / 2], method="weibull").tolist()
+    return within((-np.inf, np.inf), float(draws[0]), low, high)
 
 
 def as_certain(ratings: Ratings) -> Ratings:

@@ -11,6 +11,7 @@ from arena.common.errors import InputError
 from arena.families.leaderboard.entries import Entry
 from arena.families.leaderboard.ground import SharedGame, shared_games
 from arena.plugins.tallies import SeatTallies
+from arena.plugins.task import task_named
 from arena.record.calls import CallCount
 from arena.record.counts import call_counts, calls_by_player
 from arena.record.design import Condition, ConditionIdentity, Lineup, identity_key
@@ -79,8 +80,8 @@ class PooledRuns:
 
     def _read(self, record: Record, run: int) -> None:
         path = self._folders[run].path
-        if record.note("config", {}).get("task") == "audit":
-            raise InputError(f"{path} is an audit, and rank takes tournaments; its own report compares players")
+        if (task := record.note("config", {}).get("task", "play")) not in ("play", "import"):
+            raise InputError(f"{path} is {task_named(task).noun}, and rank takes tournaments; see its own report")
         identities, played, planned = record.note("identity", {}), 0, 0
         for stored in record.conditions():
             test, calls = sequential_test_of(record, stored), calls_by_player(record, stored)

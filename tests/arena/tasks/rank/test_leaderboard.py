@@ -1,6 +1,5 @@
 """The leaderboard across games, with planted players whose scores are known."""
 
-import json
 import random
 from pathlib import Path
 
@@ -15,14 +14,17 @@ from arena.agents.scripted import scripted_players
 from arena.agents.scripted.nash import Nash
 from arena.config.presets import defaults
 from arena.plugins.registry import equilibrium_player
+from arena.record.folder import RunFolder
+from arena.reporting.terminal import Terminal
 from arena.runner import anchors
+from arena.tasks.play.summary import TournamentResult
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move, prompt_of
-from tests.support import MODEL, command, play
+from tests.support import MODEL, play
 
 ANCHORED = {"anchors": ["random", "nash"], "opponents": [{"name": "rival", "player": "random"}]}
 DILEMMAS = [{"game.rounds": rounds} for rounds in (2, 3)]
-SMALL = {"matches": 4, "free_moves": 5000}
+SMALL = {"matches": 4, "free_moves": 8000}
 
 
 def standing(board, name):
@@ -74,7 +76,6 @@ def test_a_uniformly_random_model_scores_0_and_one_as_good_as_the_anchor_in_seve
     models = [{"model": "openai/uniform", "json_schema": True}, "openai/tutored"]
     run = play("leaderboard", players=models, llm={"api_base": provider.url}, concurrency=1, **SMALL)
     board = run["leaderboard"]
-    print(json.dumps(board["ranking"]), run["calls"])
     assert len(board["anchors"]) == 8
     good, chance = standing(board, "openai/tutored"), standing(board, "openai/uniform")
     assert chance["rating"]["mean"] == pytest.approx(0, abs=0.25)
@@ -88,13 +89,15 @@ def test_a_uniformly_random_model_scores_0_and_one_as_good_as_the_anchor_in_seve
     ]
 
 
-def test_known_anchors_are_exact_and_the_run_shows_its_leaderboard():
+def test_known_anchors_are_exact_and_the_run_shows_its_leaderboard(capsys):
     run = play(conditions=DILEMMAS, players=["cooperator", "grudger"], **ANCHORED, matches=8, out="run")
     # Against a random rival, a round pays 2.25 for a random move and 3 for defecting.
     paid = [[payoff["mean"] for payoff in game["payoffs"]] for game in run["leaderboard"]["anchors"].values()]
     assert np.allclose(paid, [[4.5, 6], [6.75, 9]])
     assert standing(run["leaderboard"], "nash")["rating"] == {"mean": 1, "low": 1, "high": 1}
-    for text in (command("run", "run").stdout, Path("run/report.html").read_text(encoding="utf-8")):
+    with RunFolder.existing("run").reading() as record:
+        TournamentResult(record).show(Terminal())
+    for text in (capsys.readouterr().out, Path("run/report.html").read_text(encoding="utf-8")):
         assert "Leaderboard" in text
         assert "Scores by game" in text
 
@@ -113,8 +116,8 @@ def test_a_game_in_which_the_anchors_earn_the_same_never_counts():
     for seed in range(3):
         run = play(conditions=games, players=["alternator"], **ANCHORED, matches=1, seed=seed)
         assert len(run["leaderboard"]["anchors"]) == 2
-        assert any("nash earns no more than random" in warning for warning in run["warnings"])
-    with pytest.raises(arena.InputError, match="nash earns no more than defector"):
+        assert any("nash doesn't clearly earn more than random" in warning for warning in run["warnings"])
+    with pytest.raises(arena.InputError, match="nash doesn't clearly earn more than defector"):
         arena.rank(
             play(conditions=DILEMMAS, players=["grudger"], **ANCHORED | {"anchors": ["defector", "nash"]}, matches=1)[
                 "run"
