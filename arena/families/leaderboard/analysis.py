@@ -9,7 +9,7 @@ import numpy as np
 
 from arena.common.errors import InputError
 from arena.families.leaderboard.board import across_games, profiles_of
-from arena.families.leaderboard.entries import Entry
+from arena.families.leaderboard.entries import RankingEntry
 from arena.families.leaderboard.ground import shared_games
 from arena.families.leaderboard.tables import SCORE, game_table
 from arena.plugins.analysis import Across, Analysis, AnalysisResult
@@ -26,7 +26,7 @@ from arena.stats.standings import Standing, standings
 
 @dataclass
 class LeaderboardResult(AnalysisResult):
-    entry: Entry
+    entry: RankingEntry
 
     @property
     def has_begun(self) -> bool:
@@ -72,7 +72,7 @@ class LeaderboardAnalysis(Analysis):
         return "anchors" in condition.game and "identity" in condition.game
 
     def result(self, general: ConditionResult, tallies: SeatTallies) -> LeaderboardResult:
-        return LeaderboardResult(general, Entry(self.condition, self.condition.game["identity"], tallies))
+        return LeaderboardResult(general, RankingEntry(self.condition, self.condition.game["identity"], tallies))
 
 
 def _ranking_table(ranking: Sequence[Standing], names: Mapping[str, str]) -> Table:

@@ -18,7 +18,7 @@ _LONGEST = 24  # Of a setting's value in a name.
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class RankingEntry:
     """One condition of one run, with its payoffs."""
 
     condition: Condition
@@ -49,14 +49,14 @@ class Entry:
         return {key: json.dumps(value, sort_keys=True) for key, value in settings.items() if value not in (None, [])}
 
 
-def distinct_names(entries: Sequence[Entry]) -> dict[Entry, dict[str, str]]:
+def distinct_names(entries: Sequence[RankingEntry]) -> dict[RankingEntry, dict[str, str]]:
     """What a ranking calls each player of each entry. Unlike namesakes get the settings in which they differ."""
-    by_name: dict[str, dict[Entry, dict[str, str]]] = defaultdict(dict)
+    by_name: dict[str, dict[RankingEntry, dict[str, str]]] = defaultdict(dict)
     for entry in entries:
         for name in {*entry.condition.names, *entry.condition.players}:
             by_name[name][entry] = entry.settings_of(name)
     games = {entry: entry.game_key for entry in entries}
-    names: dict[Entry, dict[str, str]] = {entry: {} for entry in entries}
+    names: dict[RankingEntry, dict[str, str]] = {entry: {} for entry in entries}
     for name, settings in by_name.items():
         keys = _differing(settings, games)
         called: dict[tuple[str | None, ...], str] = {}
@@ -70,7 +70,7 @@ def distinct_names(entries: Sequence[Entry]) -> dict[Entry, dict[str, str]]:
     return names
 
 
-def _differing(settings: Mapping[Entry, Mapping[str, str]], games: Mapping[Entry, str]) -> list[str]:
+def _differing(settings: Mapping[RankingEntry, Mapping[str, str]], games: Mapping[RankingEntry, str]) -> list[str]:
     """The settings that differ within a game, or between runs. One run may suit a player's settings to each game."""
     keys = []
     for key in sorted({key for given in settings.values() for key in given}):

@@ -10,7 +10,7 @@ import numpy as np
 
 from arena.common.arrays import Array
 from arena.common.errors import InputError
-from arena.families.leaderboard.entries import Entry, distinct_names
+from arena.families.leaderboard.entries import RankingEntry, distinct_names
 from arena.record.design import Lineup
 from arena.reporting.text import label
 from arena.stats.estimates import ALPHA, Clusters, Estimate, Tally
@@ -73,19 +73,19 @@ class Payoffs:
 class Deals:
     """The deals of several entries, numbered so that those with the same luck have the same number."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[RankingEntry]) -> None:
         chain = max(entry.condition.chain for entry in entries)
         span = chain * math.ceil(max(entry.condition.matches for entry in entries) / chain)
         lucks = sorted({entry.luck for entry in entries})
         self._starts = {luck: number * span for number, luck in enumerate(lucks)}
         self.clusters = Clusters(len(lucks) * span, chain)
 
-    def cluster_of(self, entry: Entry, deals: Array) -> Array:
+    def cluster_of(self, entry: RankingEntry, deals: Array) -> Array:
         """The joint cluster of each of an entry's deals. Each of its own clusters stays whole."""
         size = entry.tallies.clusters.size
         return np.asarray((self._starts[entry.luck] + deals // size * size) // self.clusters.size)
 
-    def joined(self, entry: Entry, payoffs: Payoffs) -> Payoffs:
+    def joined(self, entry: RankingEntry, payoffs: Payoffs) -> Payoffs:
         """An entry's payoffs, in the joint clusters."""
         own, joint = entry.tallies.clusters, self.clusters
         if own == joint:
@@ -98,7 +98,7 @@ class Deals:
 class SharedGame:
     """One game, in all the entries that have it."""
 
-    def __init__(self, title: str, names: Mapping[Entry, Mapping[str, str]], deals: Deals) -> None:
+    def __init__(self, title: str, names: Mapping[RankingEntry, Mapping[str, str]], deals: Deals) -> None:
         self.title, self.names, self.deals = title, names, deals
         self.entries = [*names]
         self.facts = self.entries[0].condition.game
@@ -198,7 +198,7 @@ class SharedGame:
         return kept
 
 
-def shared_games(entries: Sequence[Entry]) -> list[SharedGame]:
+def shared_games(entries: Sequence[RankingEntry]) -> list[SharedGame]:
     """The entries gathered by game, with unlike players kept apart."""
     names, deals = distinct_names(entries), Deals(entries)
     by_key = defaultdict(list)
@@ -230,7 +230,7 @@ def games_of_all(games: Sequence[SharedGame], players: set[str], notes: list[str
     return shared
 
 
-def _payoffs_in(entry: Entry, lineup: Lineup, seats: Sequence[int]) -> Payoffs:
+def _payoffs_in(entry: RankingEntry, lineup: Lineup, seats: Sequence[int]) -> Payoffs:
     tallies, places = entry.tallies, [(lineup, seat) for seat in seats]
     sample = tallies.sample("payoff", places)
     worst = tallies.worst_case("payoff", places).seen if sample.is_bracketed else sample.seen

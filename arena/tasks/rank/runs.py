@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from arena.common.errors import InputError
-from arena.families.leaderboard.entries import Entry
+from arena.families.leaderboard.entries import RankingEntry
 from arena.families.leaderboard.ground import SharedGame, shared_games
 from arena.plugins.tallies import SeatTallies
 from arena.plugins.task import task_named
@@ -32,8 +32,8 @@ class PooledRuns:
     def __init__(self, folders: Sequence[RunFolder]) -> None:
         self._folders = folders
         self.notes: list[str] = []
-        self.tests: dict[Entry, SequentialTest] = {}  # Of those that had `precision`.
-        self._calls: dict[Entry, dict[str, list[CallCount]]] = {}
+        self.tests: dict[RankingEntry, SequentialTest] = {}  # Of those that had `precision`.
+        self._calls: dict[RankingEntry, dict[str, list[CallCount]]] = {}
         for run, folder in enumerate(folders):
             with folder.reading() as record:
                 self._read(record, run)
@@ -98,7 +98,7 @@ class PooledRuns:
                 has_matches = True
             if has_matches:
                 identity = identities.get(identity_key(condition.label), ConditionIdentity(settings={}, players={}))
-                entry = Entry(condition, identity, tallies, run)
+                entry = RankingEntry(condition, identity, tallies, run)
                 self._calls[entry] = calls
                 if test:
                     self.tests[entry] = test

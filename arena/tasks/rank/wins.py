@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.families.leaderboard.entries import Entry
+from arena.families.leaderboard.entries import RankingEntry
 from arena.families.leaderboard.ground import SharedGame
 from arena.formats.contests import FIRST, SECOND, TIE, Contests, Pairing, players
 from arena.record.history import StoredMatch, decode
@@ -59,7 +59,9 @@ class Wins:
                 counts[void.unit, pairing, outcome] += 1
         return replace(self.contests, counts=counts)
 
-    def take(self, game: SharedGame, entry: Entry, seated: Sequence[str], matches: Sequence[StoredMatch]) -> None:
+    def take(
+        self, game: SharedGame, entry: RankingEntry, seated: Sequence[str], matches: Sequence[StoredMatch]
+    ) -> None:
         """Add a lineup's matches, if they are between two sides."""
         units = game.deals.cluster_of(entry, np.array([match.deal for match in matches], int)).tolist()
         if entry.condition.game.get("study", {}).get("facts", {}).get("sides"):
@@ -76,7 +78,9 @@ class Wins:
                 worst, best = _outcome(first[0] - second[1]), _outcome(first[1] - second[0])
                 self._add_void(pairing, unit, match, [FIRST, SECOND], worst, best)
 
-    def _take_teams(self, title: str, entry: Entry, seated: Sequence[str], unit: int, match: StoredMatch) -> None:
+    def _take_teams(
+        self, title: str, entry: RankingEntry, seated: Sequence[str], unit: int, match: StoredMatch
+    ) -> None:
         """The hidden side comes first."""
         facts, has_sides = entry.condition.game["study"]["facts"], entry.condition.seating == "sides"
         if roles := decode(match.history).get("study", {}).get("roles"):
