@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, NotRequired, Self, TypedDict
 
@@ -202,20 +202,6 @@ class Slope:
         residuals = (products - slope * squares) / np.maximum(1 - squares / spread - n / n.sum(), 0.01)
         half = critical(count - 1) * math.sqrt((residuals**2).sum()) / spread
         return Estimate(mean=slope, low=slope - half, high=slope + half)
-
-
-def mean_of_means(tallies: Sequence[Tally], bounds: Bounds, alpha: float = ALPHA) -> Estimate | None:
-    """The mean of measures on the same deals, each weighing the same however many of its values are missing."""
-    if not all(tally.weights.any() for tally in tallies):
-        return None
-    means = [tally.sums.sum() / tally.weights.sum() for tally in tallies]
-    count = max(tally.clusters.count for tally in tallies)
-    influence, seen = np.zeros(count), np.zeros(count, bool)
-    for tally, mean in zip(tallies, means, strict=True):
-        influence[: len(tally.sums)] += (tally.sums - mean * tally.weights) / tally.weights.sum()
-        seen[: len(tally.sums)] |= tally.weights > 0
-    values = np.where(seen, (sum(means) + seen.sum() * influence) / len(tallies), np.nan)
-    return Tally(Clusters(count)).add(np.arange(count), values).estimate(bounds, alpha)
 
 
 def paired_gaps(first: Tally, second: Tally) -> Tally:
