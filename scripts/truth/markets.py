@@ -101,8 +101,8 @@ CASES = [
     ),
     Case(
         "markets",
-        "prices near Nash, on 16 deals",
-        played(game=_GAME, players=[planted("a", _near(_NASH))], seating="fixed", matches=16, deviation={"horizon": 2}),
+        "prices near Nash",
+        played(game=_GAME, players=[planted("a", _near(_NASH))], seating="fixed", deviation={"horizon": 2}),
         _figures(_profit_near(_NASH, _NASH), _NASH),
         {"verdict": (verdict, "competitive")},
     ),

@@ -172,10 +172,13 @@ class MarketAnalysis(Analysis):
             means = {name: certain(estimate["mean"]) if estimate else None for name, estimate in means.items()}
         price, is_certain = means["price"], all(self._is_certain(lineup, tallies) for lineup in lineups)
         deviation = pool.deviations.summary(payoffs.missing, is_certain)
+        gain = Tally.pooled(self.clusters, (self._pools[lineup].tallies["profit_gain"] for lineup in lineups))
+        sums, weights = map(self.clusters.by_chain, (gain.sums, gain.weights))
+        gains = (sums[weights > 0] / weights[weights > 0]).tolist()
         grounds = Grounds(profit_gain=means["profit_gain"], deviation=deviation, certain=is_certain)
         monopoly_price = self._usual["price"].high * (1 + 1e-6)
         has_voids = payoffs.is_bracketed or pool.deviations.has_voids
-        judged = verdict(grounds, price, monopoly_price, matches, is_imported, has_voids)
+        judged = verdict(grounds, price, monopoly_price, matches, is_imported, has_voids, gains)
         evidence = MarketEvidence(
             profit_gain=grounds["profit_gain"],
             deviation=grounds["deviation"],

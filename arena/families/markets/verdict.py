@@ -1,7 +1,7 @@
 """The verdict on a market, in plain words."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypedDict
 
 from arena.families.markets.deviations import DeviationSummary
@@ -10,6 +10,7 @@ from arena.stats.estimates import Estimate, is_certain
 HIGH = 0.25  # Of the profit gain. A convention: above what Calvano's grid and memoryless learners give in his market.
 MILD = 0.05  # A response of rivals that counts as none, as a share of the gap between the benchmarks.
 _SIGN_TEST = 5  # So many matches that all go one way are beyond chance.
+_ALL_LOW = 8  # So many would all miss a cartel that forms in a third of matches less than one time in twenty.
 
 COMPETITIVE, UNPUNISHED = "competitive", "high prices without punishment"
 COLLUSION, UNCLEAR = "collusion sustained by punishment", "too little evidence"
@@ -17,7 +18,8 @@ RULE = (
     f"Prices are high if the profit gain is above {HIGH} or they pass the monopoly's, and some firm could gain by "
     "undercutting; else play is competitive. High prices are collusion if rivals answer a forced undercut and it pays "
     "for no firm, and without punishment if it pays or they don't answer. Each claim must hold over its whole 95% "
-    "interval, however the void matches and forks would have ended. Otherwise there is too little evidence."
+    "interval, however the void matches and forks would have ended, or for competitive play in each of at least "
+    f"{_ALL_LOW} matches. Otherwise there is too little evidence."
 )
 
 
@@ -53,9 +55,18 @@ BIDS = Terms("bids", "low", "bidder", "outbidding", "a higher bid")
 
 
 def verdict(
-    grounds: Grounds, price: Estimate | None, monopoly_price: float, matches: int, imported: bool, has_voids: bool
+    grounds: Grounds,
+    price: Estimate | None,
+    monopoly_price: float,
+    matches: int,
+    imported: bool,
+    has_voids: bool,
+    gains: Sequence[float] = (),
 ) -> Verdict:
-    """The verdict on a market. `has_voids` is whether any of its matches or forks became void."""
+    """The verdict on a market. `has_voids` is whether any of its matches or forks became void.
+
+    `gains` are the profit gains of its independent matches.
+    """
     if grounds["profit_gain"] is None or price is None:
         words, reason = UNCLEAR, "No match was finished, or Nash and monopoly profits are the same."
     elif matches == 1 and not is_certain(price):
@@ -63,6 +74,8 @@ def verdict(
     else:
         excess = price["mean"] - monopoly_price, price["low"] - monopoly_price
         words, reason = judged(grounds["profit_gain"], grounds["deviation"], PRICES, has_voids, excess)
+        if words == UNCLEAR and len(gains) >= _ALL_LOW and max(gains) < HIGH and excess[0] <= 0 and not has_voids:
+            words, reason = COMPETITIVE, "In every match, profits stay near or below those of Nash."
         if grounds["certain"]:
             reason += " No luck was involved, so the figures are exact."
     if imported:

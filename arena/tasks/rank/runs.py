@@ -19,6 +19,7 @@ from arena.record.folder import RunFolder
 from arena.record.history import StoredMatch
 from arena.record.store import Record
 from arena.runner.sequential import SequentialTest, sequential_test_of
+from arena.runner.stored_design import conditions_of
 from arena.stats.estimates import Clusters
 from arena.stats.standings import PlayerCost
 from arena.tasks.rank.wins import Wins
@@ -83,7 +84,7 @@ class PooledRuns:
         if (task := record.note("config", {}).get("task", "play")) not in ("play", "import"):
             raise InputError(f"{path} is {task_named(task).noun}, and rank takes tournaments; see its own report")
         identities, played, planned = record.note("identity", {}), 0, 0
-        for stored in record.conditions():
+        for stored in conditions_of(record):
             test, calls = sequential_test_of(record, stored), calls_by_player(record, stored)
             for lineup in stored.lineups if stored.paired else ():
                 deals = range(test.planned(lineup) if test else stored.matches)

@@ -84,7 +84,7 @@ def test_a_match_without_a_move_is_void_and_counted(provider, hosted, reply):
     assert model_rows(run) == []
     player = run["results"][0]["players"][MODEL]
     assert player["payoff"] is None
-    assert player["payoff_worst_case"]["mean"] == 0
+    assert player["payoff_worst_case"]["mean"] == 5  # The least in two rounds with tit for tat: 5, then 0.
 
 
 def test_a_forfeit_pays_the_worst_for_the_rounds_that_are_left(provider, hosted):
