@@ -134,8 +134,8 @@ class Tally:
             return certain(mean)
         if count == 1:
             return within((least, most), mean, least, most)
-        error = math.sqrt(((sums - mean * weights) ** 2).sum()) / weights.sum()
-        by_spread = critical(count, alpha) * error * math.sqrt(count / (count - 1))
+        error = math.sqrt(count / (count - 1) * ((sums - mean * weights) ** 2).sum()) / weights.sum()
+        by_spread = critical(count, alpha) * error
         chains = count * max(1, self.clusters.size // self.clusters.chain)
         unseen = unseen_share(min(chains * draws_per_deal, weights.sum()), alpha)
         below, above = (
