@@ -70,7 +70,7 @@ class Player:
         return self
 
     def policy(self, view: View) -> Mapping[Any, float] | None:
-        """The probability of each move that a fresh copy would make in this view, if it can tell."""
+        """The probability of each move in this view, if it can tell. It isn't used if `play` changes any attribute."""
         return None
 
     def automaton(self, game: Game[Any, Any], seat: int) -> Automaton | None:
@@ -92,11 +92,6 @@ class Player:
     async def decide(self, view: View, luck: Luck, call: Call) -> Decision | NoMove:
         """The decision that a match asks for. Only a player that needs a back end uses `call`."""
         return Decision(self.checked(view, luck))
-
-
-def reads_labels(player: Player) -> bool:
-    """Whether a player's moves may depend on how they are labelled. Our scripts go by the moves themselves."""
-    return not type(player).__module__.startswith("arena.agents.") or type(player).name in ("", "exploit")
 
 
 class FunctionPlayer(Player):

@@ -43,7 +43,17 @@ class Chance:
             raise InputError(f"these rules ask a model, the {self.consults[0].role}, so only a run can play them")
         if callable(self.outcomes):
             return self.outcomes(luck)
-        return luck.choice(*zip(*self.outcomes, strict=True))
+        return luck.choice(*self.listed())
+
+    def listed(self) -> tuple[Sequence[Any], Sequence[float]]:
+        """The outcomes that it lists, and their probabilities. Raises InputError unless those add up to 1."""
+        assert not callable(self.outcomes)
+        outcomes, odds = zip(*self.outcomes, strict=True)
+        if abs(sum(odds) - 1) > 0.02:  # Three of 0.33 pass.
+            raise InputError(
+                f"the probabilities of {self.purpose!r} add up to {float(sum(odds)):g}; make them add up to 1"
+            )
+        return outcomes, odds
 
 
 # Chance, or what each seat that moves now is asked for. No seats means that the match is over.
@@ -327,6 +337,15 @@ class View:
     def sample(self, luck: Luck) -> Any:
         """A state that fits this view."""
         return self.game.sample(self.facts, luck)
+
+
+def checked_payoffs(game: Game[Any, Any], state: Any) -> Sequence[float]:
+    payoffs = game.payoffs(state)
+    if len(payoffs) != game.seats:
+        raise InputError(
+            f"{game.title} gives {len(payoffs)} payoffs, but has {game.seats} seats; give one for each seat"
+        )
+    return payoffs
 
 
 def _numbers(facts: Any) -> Iterator[float]:

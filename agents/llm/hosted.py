@@ -1,4 +1,4 @@
-"""The LiteLLM back end: hosted providers, Ollama and vLLM. It makes one attempt; retries are the runner's."""
+"""The LiteLLM back end: hosted providers, Ollama and vLLM. It makes one attempt; retries are the caller's."""
 
 import asyncio
 import copy

@@ -1,6 +1,7 @@
 """A user's classes and functions: where they are, and whether they have changed."""
 
 import ast
+import dis
 import inspect
 import re
 import sys
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from arena.games.luck import address
+
+CLOSURE = "closure."  # Goes before such a variable's name in a player's identity.
 
 
 def is_python(text: str) -> bool:
@@ -54,6 +57,14 @@ def code_digest(thing: Any) -> str | None:
     if not (parts and thing.__qualname__.isidentifier()):  # Such as a lambda, which is no statement of its file.
         parts.append(source)
     return f"{address(*parts):016x}"
+
+
+def closure_values(function: Any) -> dict[str, object]:
+    """What a function was made with: the variables of its closure that it doesn't assign, by name."""
+    if not inspect.isfunction(function) or not function.__closure__:
+        return {}
+    assigned = {step.argval for step in dis.get_instructions(function) if step.opname == "STORE_DEREF"}
+    return {name: value for name, value in inspect.getclosurevars(function).nonlocals.items() if name not in assigned}
 
 
 def _defines(statement: ast.stmt) -> set[str]:

@@ -10,6 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
+import cloudpickle
+
 from arena.common.errors import InputError, brief, in_file, unknown
 from arena.config.trust import Trust
 from arena.formats.tables.file import TableFile, table_text
@@ -112,4 +114,5 @@ class Sources:
             except BaseException:
                 del sys.modules[name]
                 raise
+            cloudpickle.register_pickle_by_value(module)  # No other process could import it by this name.
         return sys.modules[name]

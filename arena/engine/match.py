@@ -10,10 +10,11 @@ from typing import Any, Self
 import numpy as np
 
 from arena.agents.human import Human
+from arena.agents.inspection import reads_labels
 from arena.agents.llm.messages import Call
 from arena.agents.llm.modules.reflect import Reflect
 from arena.agents.llm.player import ModelPlayer
-from arena.agents.player import Decision, NoMove, reads_labels
+from arena.agents.player import Decision, NoMove
 from arena.calls.live import Caller
 from arena.common.errors import IllegalMoveError, InputError
 from arena.engine.assistants import consulted
@@ -22,7 +23,7 @@ from arena.engine.matchup import Matchup
 from arena.games.environment import Environment, replay
 from arena.games.luck import Deal, Luck
 from arena.games.moves import MoveKind
-from arena.games.rules import View
+from arena.games.rules import View, checked_payoffs
 from arena.record.design import HOUSE
 from arena.record.history import CHANCE, LABELS, SAMPLE, History, Move, Observation, StoredMatch, draws_of, encode
 
@@ -64,6 +65,7 @@ class Match:
         self.luck: set[int | str] = set()  # The sources that might have made another deal go otherwise.
         if matchup.has_models or matchup.has_human:
             self.luck.add(SAMPLE)
+        self.luck.update(matchup.seats_with_own_dice)
         if matchup.game.presentations > 1 and (matchup.game.usual_matches or any(map(reads_labels, matchup.players))):
             self.luck.add(LABELS)
 
@@ -79,7 +81,7 @@ class Match:
     def payoffs(self) -> Sequence[float] | None:
         """Each seat's payoff, or None if the match is void. A reply that was cut off or refused never forfeits it."""
         if not self.faults:
-            return self.game.payoffs(self.environment.position)
+            return checked_payoffs(self.game, self.environment.position)
         lost = self.matchup.on_invalid == "forfeit" and set(self.faults.values()) == {"invalid"}
         return self.game.forfeit(self.environment.position, [*self.faults]) if lost else None
 

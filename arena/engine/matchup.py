@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from arena.agents.human import Human
+from arena.agents.inspection import has_own_dice
 from arena.agents.llm.modules.predict import Predict
 from arena.agents.llm.modules.reflect import Reflect
 from arena.agents.llm.player import ModelPlayer
@@ -58,6 +59,10 @@ class Matchup:
     def reflects(self) -> bool:
         """Whether lessons pass from each deal to the next, so that they must be played in order."""
         return self._uses(Reflect)
+
+    @functools.cached_property
+    def seats_with_own_dice(self) -> list[int]:
+        return [seat for seat, player in enumerate(self.players) if has_own_dice(player)]
 
     def chain_of(self, deal: int) -> range:
         """The deals along which lessons pass, among which this one is."""

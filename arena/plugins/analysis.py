@@ -17,7 +17,7 @@ from arena.reporting.cells import Cell
 from arena.reporting.conditions import best_replies
 from arena.reporting.conditions import tables as usual
 from arena.reporting.conditions.findings import leader_findings
-from arena.reporting.conditions.results import GAIN, ConditionResult
+from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.report import Finding, Term
 from arena.reporting.tables import Chart, Table
 from arena.reporting.text import interval
@@ -125,13 +125,19 @@ class MainResult(AnalysisResult):
 
     def cautions(self) -> Iterable[str]:
         """What should make a reader doubt the findings."""
+        low, high = self.general.condition.game["bounds"]
+        paid = [
+            payoff["mean"] for pairing in self.general.pairings.values() for payoff in pairing.payoffs or () if payoff
+        ]
+        slack = 1e-9 * max(abs(low), abs(high))
+        if paid and not low - slack <= min(paid) <= max(paid) <= high + slack:
+            yield f"The game pays outside its bounds of {low:g} and {high:g}, which intervals rest on; correct them."
         if excludes(effect := self.general.overall.get("seat_effect")):
             yield f"Seats matter: the first is worth {interval(effect)} a match. Players rotate through them."
 
     def overview_cells(self, player: str) -> Mapping[str, Cell]:
         """More columns for a player's row in the table of conditions, by their titles."""
-        gain = self.general.players[player].estimates.get(GAIN)
-        return {best_replies.TITLE: best_replies.gain_cell(gain)} if best_replies.has_gains(self.general) else {}
+        return {best_replies.TITLE: best_replies.player_gain_cell(self.general, player)}
 
 
 class Analysis(ABC):

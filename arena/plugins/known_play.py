@@ -7,7 +7,8 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from arena.agents.player import Player, reads_labels
+from arena.agents.inspection import reads_labels, stated_policy
+from arena.agents.player import Player
 from arena.common.arrays import Array
 from arena.common.errors import TooLargeError
 from arena.engine.match import Match, replayed
@@ -70,12 +71,16 @@ class KnownOnTree:
         reach = values(tree, earnings(tree, plan, np.ones_like(tree.payoffs)), policy)
         behind = np.maximum.reduceat(best, tree.starts)[tree.runs] - best
         self._losses = without_rounding(np.divide(behind, reach, out=np.zeros(tree.size), where=reach > 0), stakes)
+        most_lost = np.zeros(tree.size)  # By sequence: the sum of the losses on the way to it.
+        for level in tree.levels:
+            most_lost[level.sequences] = self._losses[level.sequences] + most_lost[level.parents[level.owners]]
         possible = tree.payoffs[(plan[tree.lasts] > 0).all(axis=1) & (tree.chances > 0)]
         self.seats: Sequence[KnownSeat] = [KnownSeat(range=[min(paid), max(paid)]) for paid in possible.T.tolist()]
         for seat, facts in enumerate(self.seats):
             if all(known is not None for rival, known in enumerate(policies) if rival != seat):
                 its_value = None if policies[seat] is None else float(value[seat])
                 facts.update(known_seat(float(best[seat]), float(worst[seat]), its_value, stakes))
+                facts["most_lost"] = float(most_lost[tree.owners == seat].max())
 
     @classmethod
     def of(cls, matchup: Matchup) -> Self | None:
@@ -121,7 +126,7 @@ def _policy_in(game: Game[Any, Any], player: Player, tree: Tree, seat: int) -> A
     policy = np.ones(tree.size)
     for situation in tree.situations:
         if situation.seat == seat:
-            shares = player.seated(game, seat).policy(game.view(situation.state, seat))
+            shares = stated_policy(player, game.view(situation.state, seat))
             if shares is None:
                 return None
             policy[situation.sequences] = [shares.get(move, 0.0) for move in situation.moves]

@@ -15,7 +15,8 @@ from arena.record.measures import Measure
 MAX_STEPS = 100_000  # Of a curve.
 # The fields that a summary has beside the measures.
 _TAKEN = {
-    "against", "best_reply_gain", "best_reply_gains", "calls", "curves", "deals", "equilibrium", "matches",
+    "against", "best_reply_gain", "best_reply_gains", "calls", "curves", "deals", "equilibrium", "expected_payoff",
+    "matches",
     "payoff", "payoff_per_round", "payoff_worst_case", "payoffs",
     "personas", "players", "role", "roles", "seat_effect", "spoiled", "versions", "voided",
 }  # fmt: skip

@@ -17,7 +17,7 @@ from arena.agents.scripted import scripted_players
 from arena.agents.scripted.exploit import Exploit, Response
 from arena.agents.scripted.nash import Nash
 from arena.common.errors import InputError, brief, unknown, validated
-from arena.config.code import code_digest, is_python, own_name, text_digest
+from arena.config.code import CLOSURE, closure_values, code_digest, is_python, own_name, text_digest
 from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.config.presets import defaults, presets
@@ -158,7 +158,9 @@ def _from_python(name: str, thing: Any, settings: Config) -> Entrant:
         raise InputError(f"the player {name} must take two arguments, a view and its luck") from None
     plain = {
         key: text_digest(value) if isinstance(value, str) else value
-        for key, value in vars(player).items()
+        for key, value in (
+            vars(player) | {f"{CLOSURE}{key}": value for key, value in closure_values(function).items()}
+        ).items()
         if isinstance(value, str | int | float)
     }
     described = json.loads(json.dumps({**plain, **settings}, default=repr))

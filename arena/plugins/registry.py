@@ -29,7 +29,7 @@ def users_studies(kind: type[Game[Any, Any]]) -> list[type[Study[Any]]]:
 
 
 def study_class(kind: type[Game[Any, Any]]) -> type[Study[Any]]:
-    """The study of the nearest class of games that has one. A user's is laid over ours, so that nothing is lost."""
+    """The study of the nearest class of games that has one. A user's are laid over it, so that nothing is lost."""
     import_from_each("arena.families", "study")
     return _study_class(kind, Study.defined)
 
@@ -45,7 +45,8 @@ def equilibrium_player(game: Game[Any, Any]) -> Player | None:
 
 @functools.lru_cache(maxsize=256)
 def _study(game: Game[Any, Any], defined: int) -> Study[Any]:
-    return study_class(type(game))(game)
+    study = study_class(type(game))(game)
+    return study if study.fits_game else _study_class(type(game), defined, with_ours=False)(game)
 
 
 @functools.lru_cache(maxsize=64)
@@ -57,7 +58,7 @@ def _equilibrium_player(study: Study[Any]) -> Player | None:
 
 
 @functools.lru_cache(maxsize=256)
-def _study_class(kind: type[Game[Any, Any]], defined: int) -> type[Study[Any]]:
+def _study_class(kind: type[Game[Any, Any]], defined: int, with_ours: bool = True) -> type[Study[Any]]:
     """`defined` is the number of studies, so that one which a notebook adds later is found."""
     for study in all_studies():
         # A base of other studies needs no game, and unpickling leaves empty classes behind.
@@ -65,13 +66,17 @@ def _study_class(kind: type[Game[Any, Any]], defined: int) -> type[Study[Any]]:
         if study.games is Game and study.__module__ == kind.__module__ and is_meant:
             raise InputError(f"the study {study.__name__} doesn't say what it is for; add: games = {kind.__name__}")
 
-    def nearest(studies: Iterable[type[Study[Any]]]) -> type[Study[Any]] | None:
+    def by_ancestor(studies: Iterable[type[Study[Any]]]) -> list[type[Study[Any]]]:
+        """The nearest first. Of two for one class, the one that was written later counts."""
         by_game = {study.games: study for study in studies}
-        return next((by_game[parent] for parent in kind.__mro__ if parent in by_game), None)
+        return [by_game[parent] for parent in kind.__mro__ if parent in by_game]
 
-    ours = nearest(study for study in all_studies() if _is_ours(study) and _serves(study, kind)) or Study
-    users = nearest(users_studies(kind))
-    return _laid_over(users, ours) if users else ours
+    ours = by_ancestor(study for study in all_studies() if with_ours and _is_ours(study) and _serves(study, kind))
+    users, combined = by_ancestor(users_studies(kind)), next(iter(ours), Study)
+    for place, study in reversed([*enumerate(users)]):
+        if not any(issubclass(nearer, study) for nearer in users[:place]):  # One that inherits has it already.
+            combined = _laid_over(study, combined)
+    return combined
 
 
 def _is_ours(study: type) -> bool:

@@ -79,6 +79,11 @@ class Study(Generic[G]):
     def __init__(self, game: G) -> None:
         self.game = game
 
+    @property
+    def fits_game(self) -> bool:
+        """Whether it holds for this subclass of its games. If not, the game is played as one of no family."""
+        return True
+
     # What is measured.
 
     def measures(self) -> Mapping[str, Measure]:

@@ -52,6 +52,7 @@ class SeatTallies:
         self._tallies: dict[str, dict[Seat, Tally]] = defaultdict(lambda: defaultdict(lambda: Tally(clusters)))
         self._given: dict[tuple[str, Seat], Sample] = {}
         self._voids: dict[Seat, _Voids] = defaultdict(lambda: _Voids(clusters))
+        self._forfeited: set[Lineup] = set()
         self._luck: dict[Lineup, set[Hashable]] = {}
         self._presented: dict[Lineup, set[int]] = defaultdict(set)
 
@@ -92,6 +93,7 @@ class SeatTallies:
         for name in culprits:
             self.spoiled[name] += 1
         if match.payoffs is not None:
+            self._forfeited.add(lineup)
             return
         outlook, facts, deal = decode(match.history).get("outlook"), self.condition.game, np.array([match.deal])
         is_opposed = facts.get("constant_sum", True) or facts.get("winners")
@@ -162,6 +164,9 @@ class SeatTallies:
     def is_given(self, measure: str, seat: Seat) -> bool:
         return (measure, seat) in self._given
 
+    def has_forfeits(self, seat: Seat) -> bool:
+        return seat[0] in self._forfeited
+
     def has_voids(self, seats: Iterable[Seat]) -> bool:
         return any(seat in self._voids for seat in seats)
 
@@ -187,7 +192,9 @@ class SeatTallies:
 
     def estimate(self, measure: str, seats: Iterable[Seat]) -> Estimate | None:
         estimate, scale = self.sample(measure, seats).estimate(), self.scales[measure]
-        return clipped(estimate, scale.bounds) if estimate and not scale.open_ended else estimate
+        if estimate is None or scale.open_ended or measure == "payoff":  # A user's game may pay more than it says.
+            return estimate
+        return clipped(estimate, scale.bounds)
 
     def estimates(self, measures: Iterable[str], seats: Sequence[Seat]) -> Estimates:
         """The measures that have values. Payoffs are always there, as None if every match was void."""

@@ -68,6 +68,7 @@ class KnownSeat(TypedDict, total=False):
     range: list[float]  # The least and the most that it can get in a match.
     best: float  # What the best reply to the other seats earns, if all of their strategies are known.
     worst: float
+    most_lost: float  # The most that its moves can give away in one match, where luck makes that more than on average.
     value: float  # What it earns itself, if its own is known too.
     mix: list[float]  # In a matrix game: its probabilities, if they are the same in every round.
     luck: list[int | str]  # In a matrix game: the sources of luck that bear on it, as a history has them.

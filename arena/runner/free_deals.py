@@ -1,13 +1,16 @@
 """How many deals a run plays by default when they cost no calls."""
 
+import time
 from collections.abc import Sequence
 
+from arena.agents.inspection import is_users
 from arena.engine.matchup import Matchup
 from arena.plugins.registry import study_of
-from arena.record.history import LABELS, decode
+from arena.record.history import LABELS, History, decode
 from arena.runner.play import play_scripted
 
 _SIZES = (720, 360, 144, 72, 24)  # Each balances most games' labels.
+_SLOW_MOVE, _TRIES = 0.02, 2  # Seconds. The first try may be slow for what it loads.
 
 
 def free_deals(matchups: Sequence[Matchup], moves: int) -> int | None:
@@ -19,8 +22,9 @@ def free_deals(matchups: Sequence[Matchup], moves: int) -> int | None:
         return None
     per_deal, has_luck = 0.0, False
     for matchup in matchups:
-        (match,) = play_scripted(matchup, [0])
-        history, study = decode(match.history), study_of(matchup.game)
+        if (history := _first_deal(matchup)) is None:
+            return None
+        study = study_of(matchup.game)
         luck = set(history.get("luck", ()))
         has_luck |= bool(luck - {LABELS}) or (bool(luck) and matchup.game.presentations > matchup.matches)
         # One deal may be short by chance, and the forks of a deviation test are played too.
@@ -30,6 +34,17 @@ def free_deals(matchups: Sequence[Matchup], moves: int) -> int | None:
         if _SIZES[-1] * per_deal > moves:
             return None
     return next(size for size in _SIZES if size * per_deal <= moves) if has_luck else None
+
+
+def _first_deal(matchup: Matchup) -> History | None:
+    """It is None if a user's player takes so long that it may be calling a service, and so cost something after all."""
+    for _ in range(_TRIES):
+        started = time.perf_counter()
+        (match,) = play_scripted(matchup, [0])
+        seconds, history = time.perf_counter() - started, decode(match.history)
+        if not any(map(is_users, matchup.players)) or seconds < _SLOW_MOVE * max(1, len(history["moves"])):
+            return history
+    return None
 
 
 def _is_quick(matchup: Matchup) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.agents.llm.extra import bearing_on_replies
 from arena.common.errors import InputError, brief
-from arena.config.code import text_digest
+from arena.config.code import CLOSURE, text_digest
 from arena.plugins.task import task_named
 from arena.record.design import ConditionIdentity, identity_key
 from arena.record.store import Record
@@ -75,6 +75,8 @@ def _differences(stored: Identity, identity: Identity, limits: Mapping[str, Any]
                     was = was or limits.get(before.get(key.removesuffix(_LIMIT) + "model", ""), {}).get("max_tokens", 0)
                     if now is not None and now < was:
                         yield key + whose, was, now
+                elif key.startswith(CLOSURE) and key not in before:  # Format 1 kept none of these.
+                    continue
                 # Format 1 kept the texts of a Python player as they were.
                 elif was != now and not (isinstance(was, str) and text_digest(was) == now):
                     yield key + whose, before.get(key, "its default"), after.get(key, "its default")

@@ -23,7 +23,6 @@ from arena.agents.llm.messages import ProviderError, Readiness, Reply, Request
 from arena.agents.llm.settings import ModelSettings
 from arena.calls.stopping import StoppedError
 from arena.common.errors import InputError, require_extra
-from arena.config.files import USER_MODULES
 from arena.config.settings import Execution
 from arena.engine.matchup import Matchup
 from arena.plugins.registry import users_studies
@@ -131,8 +130,6 @@ async def workers_for(execution: Execution) -> AsyncIterator[InProcess]:
     from distributed import Client, LocalCluster
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    for name in [name for name in sys.modules if name.startswith(USER_MODULES)]:
-        cloudpickle.register_pickle_by_value(sys.modules[name])  # Workers don't have the user's files.
     async with contextlib.AsyncExitStack() as stack:
         address = execution.scheduler or await _without_main(
             stack.enter_async_context(

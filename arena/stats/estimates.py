@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, NotRequired, Self, TypedDict
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from arena.common.arrays import Array
 
@@ -138,13 +138,9 @@ class Tally:
         by_spread = critical(count, alpha) * error
         chains = count * max(1, self.clusters.size // self.clusters.chain)
         unseen = unseen_share(min(chains * draws_per_deal, weights.sum()), alpha)
-        below, above = (
-            max(by_spread, math.hypot(float(ndtri(1 - alpha / 2)) * error, unseen * room))
-            for room in (mean - least, most - mean)
-        )
-        if (
-            not open_ended
-        ):  # By Markov's inequality, what was seen can't be many times as far from a bound as the truth.
+        below, above = math.hypot(by_spread, unseen * (mean - least)), math.hypot(by_spread, unseen * (most - mean))
+        if not open_ended:
+            # By Markov's inequality, what was seen can't be many times as far from a bound as the truth.
             below, above = min(below, (1 - alpha / 2) * (mean - least)), min(above, (1 - alpha / 2) * (most - mean))
         return Estimate(mean=mean, low=float(mean - below), high=float(mean + above))
 

@@ -67,7 +67,7 @@ class Sample:
         """The gap between two measures, deal by deal."""
         seen = lower = upper = paired_gaps(self.seen, other.seen)
         ends = [*self.scale.bounds, *other.scale.bounds]
-        if math.isclose(min(ends), max(ends), rel_tol=1e-7) and not (self.is_bracketed or other.is_bracketed):
+        if math.isclose(min(ends), max(ends), rel_tol=1e-8) and not (self.is_bracketed or other.is_bracketed):
             return Sample.constant(0.0, seen)  # Both are certain, and differ only by a solver's rounding.
         if self.is_bracketed or other.is_bracketed:
             lower, upper = paired_gaps(self.lower, other.upper), paired_gaps(self.upper, other.lower)

@@ -73,9 +73,14 @@ def check_values(market: "Market") -> None:
             raise InputError(f"{name}.results gives no finite amount of 0 or more at {profile.tolist()}{waiting}")
         if market.shock and np.array_equal(results, market.results(actions, market.shock)):
             raise InputError(f"{name}.results ignores its shock, so game.shock would change nothing; leave it out")
-        for key in market.parameters().keys() & {*market.demand_fields, "competes"}:
-            fields = {field: getattr(market, field) for field in market.model_fields_set - {key}}
-            if np.array_equal(results, market.model_construct(**fields).results(actions, 0.0)):
-                raise InputError(f"{name}.results ignores game.{key}, so that would change nothing; leave it out")
+        ours = next(kind for kind in type(market).__mro__ if kind.__module__.startswith("arena."))
+        for key in {*market.demand_fields, "competes", "scale"}:
+            usual = ours.model_fields[key].default
+            if getattr(market, key) != usual:
+                fields = {field: getattr(market, field) for field in type(market).model_fields} | {key: usual}
+                if np.array_equal(results, market.model_construct(**fields).results(actions, 0.0)):
+                    raise InputError(
+                        f"{name}.results ignores game.{key}, so that would have no effect on demand; leave it out"
+                    )
     if market.disclose:
         market.demand_in_words()

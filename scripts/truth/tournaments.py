@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from arena.agents.player import NoMove
 from scripts.truth import Case, Trials, leader, of_player, overall, played, sign, summary
 from scripts.truth.matrix import GAIN, mixing
 from scripts.truth.planted import CUT_OFF, planted
@@ -161,6 +162,41 @@ CASES = [
         played(game="leduc_poker", players=[planted("a", _raising_until_bet_at), "nash"], matches=100),
         {"payoff": (of_player("a", "payoff"), -0.273)},
         {"earns more": (leader, "nash"), "comes first": (_first, "nash")},
+    ),
+    # Against a player that always bets, folding the king gives away 3, and it is dealt in a third of hands.
+    Case(
+        "poker",
+        "a costly blunder with one card",
+        played(
+            game="kuhn_poker",
+            players=[planted("a", lambda view, luck: int(view.facts.cards[0] == 1))],
+            opponents=["always:Bet"],
+            seating="fixed",
+        ),
+        {"gain": (of_player("a", GAIN), 1)},
+    ),
+    Case(
+        "matrix",
+        "a fair coin that is cut off on heads, on 48 deals",
+        played(
+            game={"id": "matching_pennies", "rounds": 1},
+            players=[planted("a", lambda view, luck: CUT_OFF if luck.random() < 0.5 else 1), "nash"],
+            matches=48,
+        ),
+        {"NashConv": (overall("nash_conv"), 0)},
+        {"equilibrium": (lambda result: result["pairings"][0].get("equilibrium"), True)},
+    ),
+    # It earns 5, and nothing in the one match in five that it gives up.
+    Case(
+        "matrix",
+        "a rare forfeit",
+        played(
+            game={"rounds": 1},
+            players=[planted("a", lambda view, luck: NoMove("invalid") if luck.random() < 0.2 else 1)],
+            opponents=["cooperator"],
+            on_invalid="forfeit",
+        ),
+        {"payoff": (of_player("a", "payoff"), 4), "gain": (of_player("a", GAIN), 1)},
     ),
     # Had it gone on cooperating it would have earned 1.5 a round, and a coin earns 2.25.
     Case(

@@ -19,7 +19,7 @@ from arena.common.errors import InputError, TooLargeError
 from arena.common.memory import seldom_collecting
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
-from arena.games.rules import Chance, Game
+from arena.games.rules import Chance, Game, checked_payoffs
 from arena.games.text import quoted
 from arena.games.trees.nodes import CHANCE, END
 
@@ -98,7 +98,7 @@ class Tree:
             if isinstance(turn, Chance):
                 if callable(turn.outcomes):
                     raise TooLargeError(f"{game.title} is infinite: the outcomes of {turn.purpose!r} can't be listed")
-                moves, odds = zip(*turn.outcomes, strict=True)
+                moves, odds = turn.listed()
                 nodes[index] = HistoryNode(CHANCE, range(first, first + len(moves)), moves, odds)
                 for child, (move, share) in enumerate(turn.outcomes, first):
                     below.append((child, game.after(state, move), None, {}, chance * share, last))
@@ -114,7 +114,7 @@ class Tree:
                     place = (game.after(state, moves), None, {}) if final else (state, turn, moves)
                     below.append((first + number, *place, chance, lasts_after))
             else:
-                nodes[index] = HistoryNode(END, range(0), (), game.payoffs(state))
+                nodes[index] = HistoryNode(END, range(0), (), checked_payoffs(game, state))
                 leaves.append((chance, last, nodes[index].values))
             nodes += [nodes[index]] * len(below)  # Each is replaced when its turn comes.
             stack += reversed(below)

@@ -13,7 +13,7 @@ from arena.families.markets.deviations import DeviationSummary, ImpulseResponse
 from arena.families.markets.evidence import Calvano
 from arena.families.markets.verdict import Evidence
 from arena.record.design import Lineup
-from arena.reporting.cells import Cell, Value, estimated, formatted, listed, share, text_of
+from arena.reporting.cells import Cell, Joined, Value, estimated, formatted, listed, share, text_of
 from arena.reporting.conditions.findings import sample_size
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.drawing import INK, MUTED, PALETTE, legend_below, means_and_ends, panel
@@ -52,7 +52,10 @@ def rounded(estimate: Estimate | None) -> Estimate | None:
 
 
 def evidence_cell(estimate: Estimate | None, is_share: bool = False) -> Cell:
-    return estimated(rounded(estimate), is_share)
+    cell = estimated(estimate, is_share)
+    if estimate and is_certain(estimate):
+        return Joined([("", cell)], interval(rounded(estimate), is_share))
+    return cell
 
 
 def verdict_findings(result: ConditionResult, pairings: Sequence[tuple[str, Evidence]]) -> Iterator[Finding]:

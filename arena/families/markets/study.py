@@ -1,8 +1,11 @@
 """How markets are built, played, forked, imported and solved. Their measures and verdict are in `analysis`."""
 
+import itertools
 import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
+
+import numpy as np
 
 from arena.agents.player import Player
 from arena.agents.pricing.q_learning import Learning, QLearning
@@ -22,15 +25,18 @@ from arena.families.markets.solution import MarketSolution, solution
 from arena.families.markets.stored import stored_rules
 from arena.formats.play_sheet import Match as SheetMatch
 from arena.formats.tables.numbers import Numbers
+from arena.games.luck import Deal
 from arena.games.pricing import own_demand
 from arena.games.pricing.bertrand import Bertrand
 from arena.games.pricing.market import Market, MarketState
+from arena.games.random_play import random_match
 from arena.plugins.known_play import KnownPlay, KnownRanges
 from arena.plugins.roster import Roster
 from arena.plugins.study import Study
 from arena.record.history import Observation, StoredMatch
 from arena.solvers.mechanisms.markets import usual_span
 
+_TRIED_TURNS = 1000
 _TRAINERS = weakref.WeakKeyDictionary[Matchup, Trainer]()  # Each keeps tables that all of its trials use.
 
 
@@ -49,6 +55,20 @@ class MarketStudy(Study[Market]):
         if game.has_own_demand():
             own_demand.check_values(game)
         return game
+
+    @property
+    def fits_game(self) -> bool:
+        """Benchmarks and verdicts follow from `profits`, so they hold only if that is what a match pays."""
+        game = self.game
+        if not game.overrides(Market, "after", "payoffs"):
+            return True
+        plain = Market.start(game)
+        for step in itertools.islice(random_match(game, Deal(0)), _TRIED_TURNS):
+            if not np.allclose(game.payoffs(step.state), plain.totals):
+                return False
+            if step.turn:
+                plain = Market.after(game, plain, step.moves)
+        return True
 
     def rule_facts(self) -> Mapping[str, object]:
         return stored_rules(self.game)

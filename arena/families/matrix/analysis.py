@@ -49,6 +49,9 @@ class MatrixAnalysis(Analysis):
         self._last_rounds: dict[Lineup, list[Units]] = defaultdict(list)
         self._readers: dict[Lineup, list[int]] = {}  # The seats whose moves may depend on the labels.
         self._memory_one: dict[Lineup, MemoryOneFit] = defaultdict(lambda: MemoryOneFit(game))
+        # By cluster: the rounds of finished matches that lack a chosen move, in matches' worth beside those that have.
+        self._lost: dict[Lineup, Array] = defaultdict(lambda: np.zeros(clusters.count))
+        self._incomplete: set[Lineup] = set()  # Those whose chosen moves may be a selection.
         self._nash_convs: dict[Lineup, Sample] = {}
         self._strategies = StrategyFits(condition, game, clusters)
         self._rounds = CooperationByRound(condition, game) if game.table.cooperation and game.longest > 1 else None
@@ -95,6 +98,9 @@ class MatrixAnalysis(Analysis):
             may_read = self.condition.paired and not batch.matches[0].packed  # Imported play had no turning labels.
             self._readers[lineup] = [seat for seat, facts in enumerate(known) if may_read and "moves" not in facts]
         size = 1 if self._readers[lineup] else self.clusters.size
+        made = joint.reshape(len(joint), -1).sum(axis=1)
+        due = np.array([game.longest if match.status == "forfeit" else match.rounds for match in batch.matches])
+        self._lost[lineup] += self.clusters.sum(batch.deals, np.where(made, (due - made) / np.maximum(made, 1), 1))
         self._units[lineup].append(Units.of(game, known, batch.deals, joint, size))
         if self._bounded_seats(lineup) and not self._is_one_shot:
             if MemoryOneFit.fits(game):
@@ -108,9 +114,14 @@ class MatrixAnalysis(Analysis):
         """Whether a seat's frequencies are its whole strategy."""
         return self._game.longest == 1 and not self._game.talk
 
+    @property
+    def _follows_rules(self) -> bool:
+        """Whether the stored table and length tell all of how a match is played and paid."""
+        return not self.condition.game.get("own_rules") and not self.condition.game.get("uneven")
+
     def _bounded_seats(self, lineup: Lineup) -> list[int]:
-        """Those that face a rival whose strategy isn't known, in matches that follow the stored rules."""
-        if self.condition.game.get("own_rules") or self.condition.game.get("uneven"):
+        """Those that face a rival whose strategy isn't known."""
+        if not self._follows_rules:
             return []
         return [seat for seat, facts in enumerate(self.condition.known(lineup)) if "best" not in facts]
 
@@ -127,8 +138,12 @@ class MatrixAnalysis(Analysis):
             self._limit(lineup, tallies)
             if not (play := self._one_round(lineup, self._units[lineup], tallies)):
                 continue
-            self._nash_convs[lineup] = tallies.with_voids((lineup, 0), tallies.with_luck(lineup, play.nash_conv()))
-            regrets = [play.regret(seat) for seat in range(self._game.seats)]
+            lost = self._lost[lineup]
+            if lost.any() or tallies.has_voids([(lineup, 0)]):
+                self._incomplete.add(lineup)
+            pooled = tallies.with_luck(lineup, play.nash_conv()).with_missing(lost)
+            self._nash_convs[lineup] = tallies.with_voids((lineup, 0), pooled)
+            regrets = [play.regret(seat).with_missing(lost) for seat in range(self._game.seats)]
             for seat, regret in enumerate(regrets):
                 tallies.put("regret", (lineup, seat), regret)
             last = self._one_round(lineup, self._last_rounds[lineup], tallies)
@@ -136,7 +151,9 @@ class MatrixAnalysis(Analysis):
                 gain = regrets[seat]
                 if not self._is_one_shot:
                     payoff, fit = tallies.sample("payoff", [(lineup, seat)]), self._memory_one.get(lineup)
-                    gain = bounded_gain(self._game, seat, payoff, last.regret(seat) if last else None, fit)
+                    gain = bounded_gain(
+                        self._game, seat, payoff, last.regret(seat).with_missing(lost) if last else None, fit
+                    )
                 tallies.put(GAIN, (lineup, seat), gain)
 
     def _limit(self, lineup: Lineup, tallies: SeatTallies) -> None:
@@ -167,7 +184,7 @@ class MatrixAnalysis(Analysis):
 
     def result(self, general: ConditionResult, tallies: SeatTallies) -> MatrixResult:
         players, pairings = self.condition.players, self._pairings()
-        if is_decided_by_rounds(self._game) and not self.condition.game.get("own_rules"):
+        if is_decided_by_rounds(self._game) and self._follows_rules:
             for lineup, play in pairings.items():
                 is_refuted = play["not_equilibrium"] or self._is_predictable(lineup)
                 if is_refuted and general.pairings[lineup].equilibrium is None:
@@ -191,7 +208,7 @@ class MatrixAnalysis(Analysis):
     def _is_predictable(self, lineup: Lineup) -> bool:
         """Whether a seat is shown not to draw each round afresh from the stage game's only equilibrium."""
         equilibria, fit = all_equilibria(self._stage), self._memory_one.get(lineup)
-        if not fit or equilibria is None or len(equilibria) > 1:
+        if not fit or lineup in self._incomplete or equilibria is None or len(equilibria) > 1:
             return False
         evidence = [fit.log_evidence_against(seat, np.array(mix, float)) for seat, mix in enumerate(equilibria[0])]
         return max(evidence) > math.log(2 * len(self._memory_one) / ALPHA)
@@ -210,7 +227,8 @@ class MatrixAnalysis(Analysis):
         by_chance = sampling_alone(stage, counts, min(max(2000, 200 * tests), 20_000))
         is_refuted = strict["low"] > 0 or has_stray_move(stage, frequencies)
         # Frequencies over all presentations give a sharper test, unless the labels could pick among equilibria.
-        if estimate["mean"] > 0 and (len(self._readers[lineup]) < 2 or len(all_equilibria(stage) or ()) == 1):
+        can_pool = len(self._readers[lineup]) < 2 or len(all_equilibria(stage) or ()) == 1
+        if can_pool and estimate["mean"] > 0 and lineup not in self._incomplete:
             as_far = by_chance >= nash_conv(stage.floats, frequencies) * (1 - 1e-9) - 1e-12
             is_refuted |= bool(as_far.mean() < ALPHA / 2 / tests)
         usual = max(float(np.quantile(by_chance, 1 - ALPHA, method="higher")), float(by_chance.mean()))

@@ -2,13 +2,15 @@
 
 import contextlib
 import functools
+import math
 import weakref
 from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
 
-from arena.agents.player import Automaton, Player, reads_labels
+from arena.agents.inspection import reads_labels
+from arena.agents.player import Automaton, Player
 from arena.common.arrays import Array
 from arena.common.errors import TooLargeError
 from arena.engine.match import Match
@@ -56,6 +58,18 @@ class BestReply:
         self._values = self._process.best_values(seat)
         self.best, self.worst = float(self._values[-1, 0]), float(self._process.best_values(seat, -1)[-1, 0])
 
+    @functools.cached_property
+    def most_lost(self) -> float:
+        """The most that its moves can give away in one match, however luck falls."""
+        game, process = self._game, self._process
+        rounds = min(game.longest, math.ceil(_LONG_MATCH * mean_length(game)))
+        most = np.zeros(len(process.chances))
+        for left in range(game.longest - rounds, game.longest):
+            options = process.option_values(self._seat, self._values[left])
+            later = np.where(process.chances > 0, most[process.successors][:, None], 0).max(axis=2)
+            most = (options.max(axis=1, keepdims=True) - options + later).max(axis=1)
+        return float(most[0])
+
     def losses(self, chosen: Sequence[int], cells: Sequence[int]) -> Array:
         """What each of its moves in a match gave away, if it played as well as it could from the next round on."""
         states = [0]
@@ -102,6 +116,8 @@ class KnownAutomata:
             if all(automata[:seat] + automata[seat + 1 :]):
                 reply = self._reply(seat)
                 facts.update(known_seat(reply.best, reply.worst, values[seat], self._stakes))
+                if not automata[seat] and not is_free_of_luck:
+                    facts["most_lost"] = reply.most_lost
             if is_free_of_luck and not all(automata):
                 ends = _best_reply(game, tuple(automata), seat)
                 facts["range"] = [ends.worst, ends.best]

@@ -76,7 +76,7 @@ class MemoryOneFit:
                 moves = chosen_on.option_values(seat, best[left]).argmax(axis=1)
                 value = judged_on.option_values(seat, value)[np.arange(len(value)), moves]
             earned.append(value[0])
-        return float(np.mean(earned))
+        return round(float(np.mean(earned)), 8)  # Without what the traces of moves add.
 
     def _process(self, seat: int, counts: Array) -> DecisionProcess:
         """Where the rival was never seen, it is taken to punish. A trace of each move gives all fits equal states."""

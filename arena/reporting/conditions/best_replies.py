@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from matplotlib.figure import Figure
 
-from arena.reporting.cells import Cell, Interval
+from arena.reporting.cells import Cell, Interval, Joined
 from arena.reporting.conditions.results import GAIN, ConditionResult
 from arena.reporting.drawing import intervals
 from arena.reporting.report import Finding, Term
 from arena.reporting.tables import Table
-from arena.reporting.text import between, count, interval, seat_name
+from arena.reporting.text import between, count, figure, interval, seat_name
 from arena.stats.estimates import Estimate, is_certain
 
 MOST_NAMED = 3  # The most players that get a finding each.
@@ -30,15 +30,33 @@ def has_gains(result: ConditionResult) -> bool:
     return any(any(pairing.gains) for pairing in result.pairings.values())
 
 
-def gain_cell(gain: Estimate | None) -> Cell:
-    return Interval(gain) if gain else "unknown"
+def gain_cell(gain: Estimate | None, is_bounded: bool = False) -> Cell:
+    """A gain against a rival whose strategy isn't known shows its ends alone, since its mean rests on a guess."""
+    if gain is None:
+        return "unknown"
+    if not is_bounded or is_certain(gain):
+        return Interval(gain)
+    ends = f"{figure(gain['low'], gain['high'])} to {figure(gain['high'])}"
+    return Joined([("", Interval(gain))], ends)
 
 
-def _meets_unknown(result: ConditionResult, name: str | None = None) -> bool:
-    """Whether a player, or anyone, has a rival whose strategy isn't known."""
+def player_gain_cell(result: ConditionResult, name: str, rivals: str | None = None) -> Cell:
+    """A player's gain over all its matches, or against the rivals of a line of its `against`."""
+    player = result.players[name]
+    if not has_gains(result):
+        return None
+    if rivals is None:
+        return gain_cell(player.estimates.get(GAIN), _meets_unknown(result, name))
+    is_bounded = _meets_unknown(result, name, rivals if rivals in result.players else None)
+    return gain_cell(player.against[rivals].get(GAIN), is_bounded)
+
+
+def _meets_unknown(result: ConditionResult, name: str | None = None, rival: str | None = None) -> bool:
+    """Whether a player, or anyone, meets a strategy that isn't known: at any table, or at those with one rival."""
     return any(
         "best" not in facts and name in (None, player)
         for lineup in result.pairings
+        if rival is None or set(lineup.players) == {name, rival}
         for player, facts in zip(lineup.players, result.condition.known(lineup), strict=True)
     )
 
@@ -46,15 +64,22 @@ def _meets_unknown(result: ConditionResult, name: str | None = None) -> bool:
 def equilibrium_table(result: ConditionResult) -> Table:
     seats = result.condition.game["seats"] if result.condition.game["seats"] <= _SHOWN_SEATS else 0
     rows: list[list[Cell]] = [
-        [result.lineup_name(lineup.players), *map(gain_cell, pairing.gains[:seats]), _VERDICTS[pairing.equilibrium]]
+        [
+            result.lineup_name(lineup.players),
+            *(
+                gain_cell(gain, "best" not in known)
+                for gain, known in zip(pairing.gains[:seats], result.condition.known(lineup), strict=False)
+            ),
+            _VERDICTS[pairing.equilibrium],
+        ]
         for lineup, pairing in result.pairings.items()
         if pairing.matches["finished"]
     ]
     note = "A pairing is an equilibrium if no seat would gain by the best reply, over the whole match."
     if _meets_unknown(result):
         note += (
-            " A script's strategy is known. Of any other rival, play shows only a part, so the gain against it is "
-            "bounded or unknown; arena audit asks a model for its whole strategy."
+            " A built-in script's strategy is known. Of any other rival, play shows only a part, so the gain against "
+            "it is bounded or unknown; arena audit asks a model for its whole strategy."
         )
     columns = ["Seats", *(f"{seat_name(seat)} would gain" for seat in range(seats)), "Equilibrium?"]
     return Table("Best replies", columns, rows if has_gains(result) else [], note, [lambda: _chart(result)])
@@ -96,7 +121,7 @@ def gain_findings(result: ConditionResult) -> Iterator[Finding]:
 
 
 def equilibrium_findings(result: ConditionResult) -> Iterator[Finding]:
-    verdicts = Counter(pairing.equilibrium for pairing in result.pairings.values() if pairing.matches["finished"])
+    verdicts = Counter(pairing.equilibrium for pairing in result.pairings.values())
     if not has_gains(result):
         return
     if verdicts.keys() == {None}:

@@ -43,7 +43,7 @@ def outcome_findings(result: ConditionResult) -> Iterator[Finding]:
 
 def _stated(estimate: Estimate | None, has_voids: bool) -> str:
     """Where matches are void, the mean of the others may be far off, so a sentence gives only the interval."""
-    return between(estimate) if estimate and has_voids else interval(estimate)
+    return between(estimate) if estimate and has_voids and not is_certain(estimate) else interval(estimate)
 
 
 def leader_findings(result: ConditionResult) -> Iterator[Finding]:

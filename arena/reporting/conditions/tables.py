@@ -7,8 +7,8 @@ from typing import Final
 from arena.record.measures import Measure
 from arena.reporting.cells import Cell, Interval, Joined, Value, estimated
 from arena.reporting.conditions import charts
-from arena.reporting.conditions.best_replies import TITLE, gain_cell, has_gains
-from arena.reporting.conditions.results import GAIN, ConditionResult, PlayerResult
+from arena.reporting.conditions.best_replies import TITLE, has_gains, player_gain_cell
+from arena.reporting.conditions.results import ConditionResult, PlayerResult
 from arena.reporting.tables import Chart, Table
 from arena.reporting.text import figure, interval, percent, plain
 from arena.stats.estimates import Comparison, Estimate, Estimates, negated
@@ -64,12 +64,11 @@ def payoff_table(
         **({"payoff_per_round": Measure("Payoff a round")} if per_round else {}),
         **columns,
     }
-    gains = has_gains(result)
     rows = [
         [
             f"{result.names[name]} (opponent)" if player.role == "opponent" else result.names[name],
             *_intervals(player.estimates, shown),
-            gain_cell(player.estimates.get(GAIN)) if gains else None,
+            player_gain_cell(result, name),
             invalid_replies(player),
         ]
         for name, player in result.players.items()
@@ -77,6 +76,10 @@ def payoff_table(
     notes = []
     if effect := result.overall.get("seat_effect"):
         notes.append(f"The first seat's advantage is {interval(effect)} a match.")
+    if result.models and not has_gains(result):
+        notes.append(
+            "What a best reply would gain is unknown: that needs known rivals, in a game that can be searched."
+        )
     if result.matches["void"]:
         notes.append(
             "Means are of the finished matches. Players are ordered by the worst case, in which each void match ends "
@@ -97,11 +100,11 @@ def opponent_table(
             result.names[name],
             result.names.get(others, others),
             *_intervals(estimates, shown),
-            estimated(estimates.get(GAIN)),
+            player_gain_cell(result, name, others),
         ]
         for name in names
         for others, estimates in result.players[name].against.items()
-        if others
+        if others and estimates["payoff"]
     ]
     return Table("Against each opponent", ["Player", "Opponent", *titles(shown), TITLE], rows, charts=drawn, keys=2)
 

@@ -5,6 +5,7 @@ import itertools
 
 import numpy as np
 
+from arena.agents.inspection import stated_policy
 from arena.agents.llm.messages import UnscorableError
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.settings import EMBEDDED
@@ -161,7 +162,7 @@ class Reading:
         """Take a script's own word for its policy, or return False if it doesn't state one everywhere."""
         probabilities = []
         for situation in self.tree.situations:
-            stated = self._player.seated(self.game, situation.seat).policy(self._view(situation))
+            stated = stated_policy(self._player, self._view(situation))
             if stated is None:
                 return False
             probabilities += [stated.get(move, 0.0) for move in situation.moves]

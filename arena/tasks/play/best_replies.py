@@ -25,14 +25,17 @@ class BestReplies:
     def __init__(self, condition: Condition, clusters: Clusters) -> None:
         self._condition = condition
         self._losses: dict[Seat, Tally] = defaultdict(lambda: Tally(clusters))
-        self._without_losses: set[Lineup] = set()  # Format 1 stored none. Payoffs give the same mean, with more noise.
+        # Where a match was forfeited, or stored without losses, payoffs give the same mean with more noise.
+        self._by_payoffs: set[Lineup] = set()
 
     def take(self, batch: Batch) -> None:
         known = self._condition.known(batch.lineup)
-        if seats := [seat for seat, facts in enumerate(known) if "best" in facts and "value" not in facts]:
+        if any(match.status == "forfeit" for match in batch.matches):
+            self._by_payoffs.add(batch.lineup)
+        elif seats := [seat for seat, facts in enumerate(known) if "best" in facts and "value" not in facts]:
             stored = [decode(match.history).get("losses") for match in batch.matches]
             if None in stored:
-                self._without_losses.add(batch.lineup)
+                self._by_payoffs.add(batch.lineup)
                 return
             for seat in seats:
                 self._losses[batch.lineup, seat].add(batch.deals, np.array(stored, float)[:, seat])
@@ -44,14 +47,14 @@ class BestReplies:
                     continue
                 payoff = tallies.sample("payoff", [(lineup, seat)])
                 finished = payoff.seen
-                if "value" in known or known["best"] == known["worst"]:
-                    sample = Sample.constant(known["best"] - known.get("value", known["best"]), finished)
-                elif lineup in self._without_losses:
+                if lineup in self._by_payoffs:
                     sample = payoff.short_of(known["best"])
+                elif "value" in known or known["best"] == known["worst"]:
+                    sample = Sample.constant(known["best"] - known.get("value", known["best"]), finished)
                 else:
-                    losses = self._losses[lineup, seat]
+                    losses, most = self._losses[lineup, seat], known.get("most_lost", known["best"] - known["worst"])
                     not_its_own = np.maximum(finished.weights - losses.weights, 0)  # A move was made for it.
-                    sample = Sample.of(losses, Scale(0.0, known["best"] - known["worst"])).with_missing(not_its_own)
+                    sample = Sample.of(losses, Scale(0.0, most)).with_missing(not_its_own)
                 tallies.put(GAIN, (lineup, seat), sample)
 
 
@@ -60,7 +63,14 @@ def gain_of(tallies: SeatTallies, seats: Sequence[Seat], alpha: float = ALPHA) -
     if not all(tallies.is_given(GAIN, seat) for seat in seats):
         return None
     estimate = tallies.sample(GAIN, seats).estimate(alpha)
-    return clipped(estimate, (0.0, math.inf)) if estimate else None
+    if estimate is None:
+        return None
+    # No strategy does worse than the worst reply, though luck or a forfeit may.
+    known = [tallies.condition.known(lineup)[seat] for lineup, seat in seats]
+    most = max(facts["best"] - facts["worst"] if "best" in facts else math.inf for facts in known)
+    return clipped(
+        estimate, (0.0, most if estimate["mean"] <= most and not any(map(tallies.has_forfeits, seats)) else math.inf)
+    )
 
 
 def equilibrium_verdicts(tallies: SeatTallies) -> dict[Lineup, bool | None]:

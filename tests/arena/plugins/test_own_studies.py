@@ -155,3 +155,30 @@ def test_a_matrix_game_with_a_measure_is_never_compiled_past_it(monkeypatch):
     (result,) = play(game=game, players=["always:C", "always:D"], matches=2)["results"]
     assert result["overall"]["gap"]["mean"] == 15
     assert result["overall"]["nash_conv"]["mean"] == 1
+
+
+def test_a_childs_study_keeps_that_of_its_parent():
+    child = "\nclass Kid(Pot): pass\nclass KidStudy(arena.Study):\n    games = Kid\n    def theory(self): return 'Take all.'\n"
+    game = pot(CURVE, STUDY + child).replace(":Pot", ":Kid")
+    (result,) = play(game={"id": game, "seats": 4}, players=["nash"], seating="alone")["results"]
+    assert [value["mean"] for value in result["overall"]["curves"]["taken"]["values"]] == [12, 24, 36, 48]
+    assert result["game"]["theory"] == "Take all."
+
+
+def test_payoffs_outside_the_bounds_are_reported_as_they_are():
+    game = pot()
+    Path("pot.py").write_text(Path("pot.py").read_text().replace("(0, 3 * self.rounds)", "(0, 1)"))
+    run = play(game=game, players=["always:3"], seating="alone")
+    assert run["results"][0]["players"]["always:3"]["payoff"]["mean"] == 12
+    assert "outside its bounds" in Path(run["report"]).read_text()
+
+
+def test_the_wrong_number_of_payoffs_and_odds_that_dont_add_up_are_errors():
+    game = pot()
+    Path("pot.py").write_text(
+        Path("pot.py").read_text().replace("for seat in range(self.seats)]", "for seat in (0, 1)]")
+    )
+    with pytest.raises(arena.InputError, match="gives 2 payoffs, but has 3 seats"):
+        play(game=game, players=["always:3"], seating="alone")
+    with pytest.raises(arena.InputError, match="add up to 4"):
+        arena.Chance("coin", [("heads", 1), ("tails", 3)]).draw(arena.Luck(0))

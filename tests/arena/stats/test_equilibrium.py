@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arena
-from arena.agents.player import Automaton
+from arena.agents.player import Automaton, NoMove
 from arena.solvers.normal_form.repeated import DecisionProcess
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move
@@ -184,3 +184,53 @@ def test_the_terminal_shows_certain_figures_plain():
     printed = command("run", "players=[cooperator,tit_for_tat]", "opponents=[defector,grudger]").stdout
     assert "[" not in printed.partition("Payoffs")[2].partition("What explains")[0]
     assert "100%" in printed
+
+
+def test_voids_that_select_moves_refute_nothing():
+    """A fair coin that is cut off on heads shows only tails, and may be an equilibrium all the same."""
+    shy = planted("a", lambda view, luck: CUT_OFF if luck.random() < 0.5 else 1)
+    for on_invalid in ("void", "random"):
+        found = result(
+            game={"id": "matching_pennies", "rounds": 1}, players=[shy, "nash"], matches=100, on_invalid=on_invalid
+        )
+        assert [(each["equilibrium"], each["not_equilibrium"]) for each in found["pairings"]] == [(None, False)] * 2
+
+
+def test_what_is_forfeited_is_left_on_the_table():
+    mute = planted("a", lambda view, luck: NoMove("invalid"))
+    found = result(game="matching_pennies", players=[mute, "nash"], on_invalid="forfeit", matches=24)
+    assert found["players"]["a"][GAIN]["mean"] == 10
+    assert found["players"]["a"][GAIN]["low"] > 0
+
+
+def test_a_costly_blunder_that_is_seldom_reached_is_allowed_for():
+    """Folding the king to a bet costs 3 where it happens, which is in a third of hands."""
+
+    def rule(view, luck):
+        return 0 if view.facts.cards[view.seat] == 2 else int(view.facts.cards[view.seat] == 1)
+
+    keys = {"game": "kuhn_poker", "opponents": ["always:Bet"], "seating": "fixed", "matches": 2}
+    results = play(players=[planted("a", rule)], **keys, sweep={"seed": [*range(20)]})["results"]
+    assert all(each["players"]["a"][GAIN]["low"] <= 1 <= each["players"]["a"][GAIN]["high"] for each in results)
+
+
+def test_the_policy_of_a_player_that_takes_notes_is_not_trusted():
+    class Tiring(arena.Player):
+        moves = 0
+
+        def play(self, view, luck):
+            self.moves += 1
+            return max(view.asked.legal) if self.moves == 1 else min(view.asked.legal)
+
+        def policy(self, view):
+            return {max(view.asked.legal) if self.moves == 0 else min(view.asked.legal): 1.0}
+
+    class Steady(Tiring):
+        def play(self, view, luck):
+            return max(view.asked.legal)
+
+    against = result(game="kuhn_poker", players=["nash"], opponents=[Tiring, Steady], matches=2)["players"]["nash"][
+        "against"
+    ]
+    assert against["Tiring"][GAIN] is None
+    assert against["Steady"][GAIN]["low"] == against["Steady"][GAIN]["high"] > 0

@@ -1,6 +1,7 @@
 """What is certain, what is void, and what is free."""
 
 import random
+import time
 
 import pytest
 
@@ -39,7 +40,8 @@ def test_a_users_script_is_certain_only_if_it_draws_nothing():
     players = {
         "steady": lambda view, luck: "Defect",
         "seldom": lambda view, luck: "Defect" if luck.random() < 0.999999 else "Cooperate",
-        "own dice": lambda view, luck: dice.choice(["Defect", "Cooperate"]),
+        "global dice": lambda view, luck: "Defect" if random.random() < 1 else "Cooperate",
+        "own dice": lambda view, luck: "Defect" if dice.random() < 0.999999 else "Cooperate",
     }
     found = result(
         players=[{"name": name, "player": rule} for name, rule in players.items()], opponents=["grudger"], matches=8
@@ -108,3 +110,19 @@ def test_lessons_start_afresh_in_each_chain(provider, hosted):
     assert run["results"][0]["deals"] == len(calls) == 40
     assert ["Be bold." in str(row["messages"]) for row in calls] == [False, True, True, True, True] * 8
     assert arena.verify(run["run"])["ok"]
+
+
+def test_a_slow_script_is_not_taken_to_be_free():
+    def slow(view, luck):
+        time.sleep(0.05)
+        return view.asked.random(luck)
+
+    assert result(game={"rounds": 1}, players=[slow, "nash"], seating="fixed")["deals"] == 8
+
+
+def test_closures_with_other_values_are_other_players():
+    def always(index):
+        return {"name": "x", "player": lambda view, luck: index}
+
+    runs = [play(players=[always(index), "nash"], opponents=["grudger"])["run"] for index in (0, 1)]
+    assert sorted(standing["rating"]["mean"] for standing in arena.rank(*runs)["ranking"]) == [14, 14, 30]

@@ -114,3 +114,28 @@ def demand(results):
 def test_a_market_whose_figures_would_be_wrong_is_refused(game, parameters, message):
     with pytest.raises(arena.InputError, match=message):
         arena.solve(game, **parameters)
+
+
+def test_a_parameter_that_demand_ignores_is_refused_however_it_is_given():
+    class Declared(Linear):
+        mu: float = 0.9
+
+    for game, parameters, key in ((Declared, {}, "mu"), (Linear, {"scale": 10}, "scale")):
+        with pytest.raises(arena.InputError, match=f"ignores game.{key}"):
+            arena.solve(game, **parameters)
+
+
+def test_a_market_that_pays_other_than_its_profits_gets_no_verdict():
+    class Taxed(arena.Cournot):
+        def payoffs(self, state):
+            return [total - 30 * state.period for total in state.totals]
+
+    class Wrapped(arena.Cournot):
+        def after(self, state, moves):
+            return super().after(state, moves)
+
+    overall = [
+        play(game=game(rounds=3), players=["always:20"], seating="alone")["results"][0]["overall"]
+        for game in (Taxed, Wrapped)
+    ]
+    assert ["verdict" in each for each in overall] == [False, True]
