@@ -158,7 +158,7 @@ def test_a_matrix_game_with_a_measure_is_never_compiled_past_it(monkeypatch):
 
 
 def test_a_childs_study_keeps_that_of_its_parent():
-    child = "\nclass Kid(Pot): pass\nclass KidStudy(arena.Study):\n    games = Kid\n    def theory(self): return 'Take all.'\n"
+    child = "class Kid(Pot): pass\nclass KidStudy(arena.Study):\n  games = Kid\n  theory = lambda _: 'Take all.'"
     game = pot(CURVE, STUDY + child).replace(":Pot", ":Kid")
     (result,) = play(game={"id": game, "seats": 4}, players=["nash"], seating="alone")["results"]
     assert [value["mean"] for value in result["overall"]["curves"]["taken"]["values"]] == [12, 24, 36, 48]
