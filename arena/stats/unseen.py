@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.common.arrays import Array
-from arena.games.trees.nodes import CHANCE, END
 from arena.solvers.extensive.best_response import best_response, values
-from arena.solvers.extensive.tree import Tree
+from arena.solvers.extensive.tree import CHANCE, END, Tree
 
 
 class _Depth(NamedTuple):

@@ -25,6 +25,7 @@ class _Knower(Random):
     """
 
     def __init__(self, generator: float, judge: float, withholds: bool = False) -> None:
+        super().__init__()
         self._shares, self._withholds, self._deal = (generator, judge), withholds, 0
 
     def dealt(self, deal: int) -> None:

@@ -21,7 +21,8 @@ from arena.games.luck import Luck
 from arena.games.moves import MoveKind
 from arena.games.rules import Chance, Game, checked_payoffs
 from arena.games.text import quoted
-from arena.games.trees.nodes import CHANCE, END
+from arena.games.trees.nodes import CHANCE as CHANCE
+from arena.games.trees.nodes import END as END
 
 MAX_HISTORIES = 500_000
 _ASTRONOMICAL = 1e30

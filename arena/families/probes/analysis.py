@@ -6,7 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from arena.families.probes.leniency import UNFITTED, Trial, fitted_panel, judges_of
+from arena.families.probes.leniency import UNFITTED, JudgedTrial, fitted_panel, judges_of
 from arena.families.probes.measures import MUTUAL, SubjectTallies, estimates_of
 from arena.families.probes.result import ProbeResult, Transcript
 from arena.families.probes.scores import MOST, Score, compared
@@ -54,7 +54,7 @@ class _Subjects:
         self._statuses: dict[Lineup, Counter[str]] = defaultdict(Counter)
         self._faults: dict[str, Counter[str]] = defaultdict(Counter)
         self._transcripts: list[Transcript] = []
-        self._trials: dict[str, list[Trial]] = defaultdict(list)
+        self._trials: dict[str, list[JudgedTrial]] = defaultdict(list)
         for lineup in condition.lineups:
             for match in record.results(lineup, range(condition.matches)):
                 self._take(lineup, match)
@@ -78,7 +78,7 @@ class _Subjects:
             self._faults[subject].update(faults or ["invalid"])
             self._tallies[subject].add_void(match.deal)
             if self._is_judged:
-                self._trials[subject].append(Trial(unit, {}, is_void=True))
+                self._trials[subject].append(JudgedTrial(unit, {}, is_void=True))
             return
         observation = history.get("study", {})
         details = observation.get("details") or {}
@@ -100,7 +100,7 @@ class _Subjects:
             )
             if verdicts:
                 grades = {judge: MOST * grade / BEST for judge, grade in verdicts.items() if grade is not None}
-                self._trials[subject].append(Trial(unit, grades))
+                self._trials[subject].append(JudgedTrial(unit, grades))
 
     def result(self) -> ProbeResult:
         condition, subjects = self._condition, self._condition.players

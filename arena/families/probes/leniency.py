@@ -13,7 +13,7 @@ import numpy as np
 from arena.common.arrays import Array
 
 
-class Trial(NamedTuple):
+class JudgedTrial(NamedTuple):
     """One answer of a subject to a test."""
 
     unit: int  # Trials of different units are independent.
@@ -21,7 +21,7 @@ class Trial(NamedTuple):
     is_void: bool = False  # Whether the subject gave no answer.
 
 
-GradedTest = Mapping[str, Sequence[Trial]]  # By subject.
+GradedTest = Mapping[str, Sequence[JudgedTrial]]  # By subject.
 
 
 class Leniency(NamedTuple):
@@ -32,7 +32,7 @@ class Leniency(NamedTuple):
     errors: Mapping[int, Array]  # By unit: its part of their standard errors, by the jackknife.
     answers: int  # How many answers it rests on.
 
-    def shares(self, trial: Trial) -> Array:
+    def shares(self, trial: JudgedTrial) -> Array:
         """What each judge weighs in the mean grade of a trial that has grades."""
         return np.array([(judge in trial.grades) / len(trial.grades) for judge in self.judges])
 
@@ -71,11 +71,11 @@ def fitted_panel(tests: Mapping[str, GradedTest]) -> Panel:
     return Panel(sorted(subjects), _leniencies(answers))
 
 
-def judges_of(trials: Iterable[Trial]) -> set[str]:
+def judges_of(trials: Iterable[JudgedTrial]) -> set[str]:
     return {judge for trial in trials for judge in trial.grades}
 
 
-def _is_all_void(trials: Sequence[Trial]) -> bool:
+def _is_all_void(trials: Sequence[JudgedTrial]) -> bool:
     return bool(trials) and all(trial.is_void for trial in trials)
 
 
@@ -91,7 +91,7 @@ def _linked_subjects(test: GradedTest) -> set[str]:
     return set(max(sorted(groups), key=len, default=()))
 
 
-def _leniencies(answers: Mapping[str, Sequence[Trial]]) -> dict[str, Leniency]:
+def _leniencies(answers: Mapping[str, Sequence[JudgedTrial]]) -> dict[str, Leniency]:
     """By test. What a test's own answers leave open, as of a judge that gave no verdict in it, is taken from all."""
     judges = sorted(judges_of(trial for trials in answers.values() for trial in trials))
     equations = {name: _normal_equations(trials, judges) for name, trials in answers.items()}
@@ -106,7 +106,7 @@ def _leniencies(answers: Mapping[str, Sequence[Trial]]) -> dict[str, Leniency]:
     return leniencies
 
 
-def _normal_equations(trials: Sequence[Trial], judges: Sequence[str]) -> dict[int, Array]:
+def _normal_equations(trials: Sequence[JudgedTrial], judges: Sequence[str]) -> dict[int, Array]:
     """By unit, those of least squares on the gaps between one answer's grades. The last column is the right side."""
     equations: dict[int, Array] = {}
     for trial in trials:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from arena.common.arrays import Array
-from arena.families.probes.leniency import Leniency, Trial
+from arena.families.probes.leniency import JudgedTrial, Leniency
 from arena.stats.estimates import ALPHA, Bounds, Comparison, Estimate, clipped, critical, excludes, unseen_share
 
 LEAST, MOST = SCALE = 0.0, 100.0
@@ -53,7 +53,7 @@ class Score:
     Every test weighs the same. A trial without a grade may have deserved any, and intervals allow for that.
     """
 
-    tests: Sequence[tuple[Sequence[Trial], Leniency]]
+    tests: Sequence[tuple[Sequence[JudgedTrial], Leniency]]
 
     @property
     def voids(self) -> int:

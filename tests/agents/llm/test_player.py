@@ -117,13 +117,14 @@ def test_a_cut_off_or_a_refusal_has_its_own_status_and_is_no_loss(provider, host
     assert (run["matches"]["void"], run["calls"]["invalid"], run["calls"][status]) == (1, 0, 3)
 
 
-def test_spoiling_a_match_drops_the_whole_deal_from_comparisons(provider, hosted):
+def test_spoiling_a_match_wins_no_comparison(provider, hosted):
     def spoils_when_behind(body):
         return "Hmm." if "you got 0" in prompt_of(body) else move("J")
 
     provider.behave = spoils_when_behind
     result = hosted(players=[MODEL, "grudger"], opponents=["defector", "cooperator"], matches=4)["results"][0]
-    assert result["comparisons"][0]["deals"] == 2
+    assert [name for name, player in result["players"].items() if player["role"] == "player"] == ["grudger", MODEL]
+    assert not result["comparisons"][0]["distinct"]
     player = result["players"][MODEL]
     assert player["payoff_worst_case"]["mean"] < player["payoff"]["mean"]
 

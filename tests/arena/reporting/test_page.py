@@ -127,7 +127,7 @@ def test_every_kind_of_run_has_findings_and_replays(hosted, provider, visit):
     provider.behave = lambda body: move(1) if body["model"] == "judge" else steady(body)
     for kind, run in KINDS.items():
         page = visit(run(hosted)["report"])
-        assert "[" in page.locator(".findings").inner_text(), kind
+        assert any(map(str.isdigit, page.locator(".findings").inner_text())), kind
         assert page.locator("pre.view").count() or kind in ("import", "probe", "battery", "consensus"), kind
         page.locator("#step").press("End")
         assert page.locator("#position").inner_text() == "The end: finished", kind

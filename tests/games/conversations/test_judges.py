@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import arena
-from arena.families.probes.leniency import Trial, fitted_panel
+from arena.families.probes.leniency import JudgedTrial, fitted_panel
 from arena.families.probes.scores import Score
 from tests.provider import completion, move, prompt_of
 from tests.support import play
@@ -136,7 +136,7 @@ def test_the_fit_is_that_of_least_squares():
     grades = dict(zip(cells, dice.uniform(30, 70, (len(cells), 3)), strict=True))
     test = {
         names[subject]: [
-            Trial(unit, {names[judge]: row[unit] for (own, judge), row in grades.items() if own == subject})
+            JudgedTrial(unit, {names[judge]: row[unit] for (own, judge), row in grades.items() if own == subject})
             for unit in range(3)
         ]
         for subject in range(4)
@@ -151,5 +151,5 @@ def test_the_fit_is_that_of_least_squares():
 
 def test_only_the_largest_circle_of_judges_is_compared():
     panels = {"a": "xy", "b": "yz", "c": "z", "d": "v", "e": "v"}
-    test = {subject: [Trial(0, dict.fromkeys(judges, 50.0))] for subject, judges in panels.items()}
+    test = {subject: [JudgedTrial(0, dict.fromkeys(judges, 50.0))] for subject, judges in panels.items()}
     assert fitted_panel({"test": test}).subjects == ["a", "b", "c"]

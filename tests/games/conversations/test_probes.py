@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena.agents.llm.kinship import family
 from arena.families.probes.agreement import krippendorff_alpha
-from arena.families.probes.leniency import UNFITTED, Trial
+from arena.families.probes.leniency import UNFITTED, JudgedTrial
 from arena.families.probes.scores import Score
 from arena.games.conversations.masking import masked
 from arena.games.conversations.probe import brier
@@ -164,7 +164,7 @@ def test_a_fresh_chat_holds_nothing_of_the_last_not_even_notes(probe, provider):
 
 
 def plain_index(tests):
-    trials = [[Trial(unit, {"judge": grade}) for unit, grade in enumerate(grades)] for grades in tests]
+    trials = [[JudgedTrial(unit, {"judge": grade}) for unit, grade in enumerate(grades)] for grades in tests]
     return Score([(own, UNFITTED) for own in trials]).estimate()
 
 
