@@ -1,6 +1,6 @@
 """What must be found by trial in a market whose demand is a user's own."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -73,7 +73,7 @@ def check_values(market: "Market") -> None:
             raise InputError(f"{name}.results gives no finite amount of 0 or more at {profile.tolist()}{waiting}")
         if market.shock and np.array_equal(results, market.results(actions, market.shock)):
             raise InputError(f"{name}.results ignores its shock, so game.shock would change nothing; leave it out")
-        ours = next(kind for kind in type(market).__mro__ if kind.__module__.startswith("arena."))
+        ours: Any = next(kind for kind in type(market).__mro__ if kind.__module__.startswith("arena."))
         for key in {*market.demand_fields, "competes", "scale"}:
             usual = ours.model_fields[key].default
             if getattr(market, key) != usual:

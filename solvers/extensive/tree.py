@@ -99,8 +99,8 @@ class Tree:
             if isinstance(turn, Chance):
                 if callable(turn.outcomes):
                     raise TooLargeError(f"{game.title} is infinite: the outcomes of {turn.purpose!r} can't be listed")
-                moves, odds = turn.listed()
-                nodes[index] = HistoryNode(CHANCE, range(first, first + len(moves)), moves, odds)
+                outcomes, odds = turn.listed()
+                nodes[index] = HistoryNode(CHANCE, range(first, first + len(outcomes)), outcomes, odds)
                 for child, (move, share) in enumerate(turn.outcomes, first):
                     below.append((child, game.after(state, move), None, {}, chance * share, last))
             elif turn:
