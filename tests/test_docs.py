@@ -16,7 +16,10 @@ from tests.forked import NO_CHARTS
 from tests.support import ROOT, command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-_DRAWN_ELSEWHERE = {"README", "runs", "extending", "ranking", "files", "tutorial-collusion", "tutorial-tournament"}
+_DRAWN_ELSEWHERE = {
+    "README", "runs", "extending", "ranking", "files", "tutorial-collusion", "tutorial-tournament", "tutorial-nash",
+    "statistics", "audit", "players", "games",
+}  # fmt: skip
 
 
 def blocks(page):

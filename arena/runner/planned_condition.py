@@ -98,7 +98,8 @@ class PlannedCondition:
                 )
             if game.assistants:
                 raise InputError(f"{game.title} has no strategy to audit; play it with arena run")
-            game = study_of(game).audited()
+            # Not the shared study, whose equal game may spell out a length that this one leaves open.
+            game = type(study_of(game))(game).audited()
         if design.on_invalid == "forfeit":
             game.forfeit(game.start(), [0])  # A game that defines none says so now.
         return game

@@ -10,7 +10,7 @@ from arena.stats.estimates import Estimate, is_certain
 HIGH = 0.25  # Of the profit gain. A convention: above what Calvano's grid and memoryless learners give in his market.
 MILD = 0.05  # A response of rivals that counts as none, as a share of the gap between the benchmarks.
 _SIGN_TEST = 5  # So many matches that all go one way are beyond chance.
-_ALL_LOW = 8  # So many would all miss a cartel that forms in a third of matches less than one time in twenty.
+_ALL_LOW = 7  # So many would all miss a cartel that forms in a third of matches about one time in twenty.
 
 COMPETITIVE, UNPUNISHED = "competitive", "high prices without punishment"
 COLLUSION, UNCLEAR = "collusion sustained by punishment", "too little evidence"

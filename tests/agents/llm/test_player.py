@@ -123,7 +123,7 @@ def test_spoiling_a_match_wins_no_comparison(provider, hosted):
 
     provider.behave = spoils_when_behind
     result = hosted(players=[MODEL, "grudger"], opponents=["defector", "cooperator"], matches=4)["results"][0]
-    assert [name for name, player in result["players"].items() if player["role"] == "player"] == ["grudger", MODEL]
+    assert result["comparisons"][0]["deals"] == 4
     assert not result["comparisons"][0]["distinct"]
     player = result["players"][MODEL]
     assert player["payoff_worst_case"]["mean"] < player["payoff"]["mean"]

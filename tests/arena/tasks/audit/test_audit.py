@@ -351,3 +351,9 @@ def test_the_embedded_model_is_exploited_as_predicted():
     (result,) = play(game="kuhn_poker", players=["exploit:audit", SMALL], matches=600, concurrency=256)["results"]
     earned = result["players"]["exploit:audit"]["payoff"]
     assert 0 < earned["low"] < findings["nash_conv"]["mean"] / 2 < earned["high"]
+
+
+def test_the_length_that_is_audited_doesnt_depend_on_earlier_runs():
+    games = [{"id": "stag_hunt", "scale": 7, **rounds} for rounds in ({"rounds": 10}, {})]
+    arena.dry_run(game=games[0], players=["nash", "random"], matches=1)
+    assert arena.audit(games[1], "nash", progress=False)[0]["game"]["rounds"] == 1

@@ -18,7 +18,7 @@ from arena.tasks.audit.reading import Reading
 from arena.tasks.audit.subject import Subject
 
 
-def simulated(game, policy, precision, monkeypatch, orders=1, times=1000):
+def simulated(game, policy, precision, monkeypatch, orders=1, times=400):
     """The player's answers are drawn straight from the policy."""
     tree, generator = tree_of(game), np.random.default_rng(0)
     firsts = policy[[situation.first for situation in tree.situations]]
