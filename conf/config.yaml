@@ -49,7 +49,7 @@ pikl:                  # The solver of the consensus game. It runs on the record
 llm:                   # Defaults for every model. A player written as a mapping may set its own.
   temperature: 1.0
   max_tokens: null     # The longest reply, with its thinking. Default: one that suits the model and grows; 128 for hf/ without thinking.
-  decide: null         # generate reads a reply (LiteLLM's default); score weighs the legal moves (hf/'s).
+  decide: null         # generate reads a reply (LiteLLM's default); score weighs the legal moves (hf/'s); mix asks for probabilities.
   retries: 2           # Questions back after a reply that holds no move.
   system: null         # A system prompt.
   persona: null        # Follows the system prompt.

@@ -94,6 +94,20 @@ def stated_fields(reply: str) -> dict[str, Any]:
     return fields
 
 
+def stated_mappings(reply: str, key: str) -> list[list[tuple[Any, Any]] | None]:
+    """Each object that a reply's JSON gives under a key, as pairs with any repeats. None stands for another value."""
+    mappings: list[list[tuple[Any, Any]] | None] = []
+    for start, end in _objects(text := spoken(reply)):
+        source = text[start:end]
+        for named in re.finditer(rf"""["'“]?{key}["'”]?\s*:\s*""", source, re.I):
+            inner = re.compile(r'\{(?:"(?:[^"\\]|\\.)*"|[^{}"])*\}', re.S).match(source, named.end())
+            try:
+                mappings.append(_pairs(inner[0]) if inner else None)
+            except (ValueError, yaml.YAMLError):
+                mappings.append(None)
+    return mappings
+
+
 def _objects(text: str) -> Iterator[tuple[int, int]]:
     """The spans of outermost braces. One that opens like JSON and never closes runs to the end."""
     position = 0

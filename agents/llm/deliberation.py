@@ -10,6 +10,7 @@ from pydantic import JsonValue
 
 from arena.agents.llm import scoring
 from arena.agents.llm.messages import Call, ChatMessage, Messages, Reply, Request, UnscorableError
+from arena.agents.llm.mixture import Mixture
 from arena.agents.llm.prompt import Prompter, follow_up
 from arena.agents.llm.settings import EMBEDDED
 from arena.agents.llm.tools.exchange import ToolExchange
@@ -47,7 +48,7 @@ class Deliberation:
     def writes_json(self) -> bool:
         """Whether the model writes its whole reply, so that it can be asked for `fields` and can call tools."""
         settings = self.prompter.settings
-        return settings.decide == "generate" and not settings.json_schema and not isinstance(self.view.asked, Prose)
+        return settings.decide != "score" and not settings.json_schema and not isinstance(self.view.asked, Prose)
 
     def branch(self, step: str) -> Self:
         """A line of thought whose asides are its own."""
@@ -98,7 +99,13 @@ class Deliberation:
             asides.append(phrase(view.game.prompt_language, "fields", fields=listed))
         elif asides:
             asides.append(view.words.question)
-        return await self._answer(view.asked, asides)
+        mixture = Mixture.of(view.asked) if self.prompter.settings.decide == "mix" else None
+        if mixture is None:
+            return await self._answer(view.asked, asides)
+        stated = await dataclasses.replace(self, view=dataclasses.replace(view, asked=mixture))._answer(mixture, asides)
+        if isinstance(stated, NoMove):
+            return stated
+        return Decision(self.luck.choice([*stated.move], [*stated.move.values()]), "model", stated.move)
 
     def _request(self, messages: Messages, kind: MoveKind | None, purpose: str, **more: Any) -> Request:
         prompter = self.prompter

@@ -60,8 +60,13 @@ class _Prepared(NamedTuple):
         if request.max_tokens and "max_tokens" in arguments:
             arguments["max_tokens"] = request.max_tokens
         if request.settings.json_schema and request.schema:
-            properties = {"move": request.schema}
-            schema = {"type": "object", "properties": properties, "required": ["move"], "additionalProperties": False}
+            properties = {request.key: request.schema}
+            schema = {
+                "type": "object",
+                "properties": properties,
+                "required": [*properties],
+                "additionalProperties": False,
+            }
             named = {"name": "move", "schema": schema, "strict": True}
             arguments["response_format"] = {"type": "json_schema", "json_schema": named}
         if arguments["model"].startswith("ollama"):

@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol, TypedDict
 
 from pydantic import JsonValue
 
+from arena.agents.llm import mixture
 from arena.agents.llm.settings import ModelSettings, Price
 from arena.common.errors import InputError
 from arena.games.moves import MoveKind
@@ -98,6 +99,11 @@ class Request:
         if self.skipped:
             given["skipped"] = self.skipped
         return given or None
+
+    @property
+    def key(self) -> str:
+        """The key of the reply's JSON under which the answer is to stand."""
+        return mixture.KEY if isinstance(self.asked, mixture.Mixture) else "move"
 
     @property
     def schema(self) -> Mapping[str, Any]:

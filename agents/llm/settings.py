@@ -39,7 +39,7 @@ class ModelSettings(BaseModel):
 
     temperature: float = Field(ge=0)
     max_tokens: int | None = Field(ge=1)
-    decide: Literal["generate", "score"] | None
+    decide: Literal["generate", "score", "mix"] | None
     retries: int = Field(ge=0, le=100)
     system: str | None
     persona: str | None

@@ -20,7 +20,11 @@ _INVALID = {
     "forfeit": "it forfeited the match",
     "random": "a random move was made for it, and marked as such",
 }
-_DECIDING = {"generate": "moves read from its replies", "score": "moves drawn from its scores of the legal ones"}
+_DECIDING = {
+    "generate": "moves read from its replies",
+    "score": "moves drawn from its scores of the legal ones",
+    "mix": "moves drawn from the probabilities that it stated",
+}
 _LISTED, _LONGEST = 12, 40
 
 

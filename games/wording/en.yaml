@@ -14,6 +14,8 @@ left_out: "(The first {count} lines of the history are left out.)"
 menu: 'To choose, reply with JSON only, as {{"move": ...}}, with {options} in place of the dots.'
 bundle: 'To choose, reply with JSON only, as {{"move": {{{form}}}}}, with whole numbers from 0 to {most} in place of the dots.'
 amounts: 'To choose, reply with JSON only, as {{"move": {{{form}}}}}, with numbers that add up to at most {limit}.'
+mixture: 'To choose, give each move the probability with which you play it, and one is then drawn for you. Reply with JSON only, as {{"probabilities": {{{form}}}}}, with numbers that add up to 1 in place of the dots.'
+mixed_number: 'To choose, give whole numbers from {low} to {high} the probability with which you play each, and one is then drawn for you. Reply with JSON only, as {{"probabilities": {{"NUMBER": PROBABILITY, ...}}}}. The probabilities must add up to 1, and a number that you leave out has none.'
 
 fields: 'In your JSON, put these keys before "move": {fields}.'
 tools: You may call tools up to {steps} times before you give your move.

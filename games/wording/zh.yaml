@@ -14,6 +14,8 @@ left_out: "（记录的前 {count} 行已省略。）"
 menu: '做选择时只用 JSON 回复，格式为 {{"move": ...}}，把省略号换成 {options}。'
 bundle: '做选择时只用 JSON 回复，格式为 {{"move": {{{form}}}}}，把省略号换成 0 到 {most} 之间的整数。'
 amounts: '做选择时只用 JSON 回复，格式为 {{"move": {{{form}}}}}，各项之和不超过 {limit}。'
+mixture: '做选择时，给出你采用每个选项的概率，随后会按这些概率为你抽取一个。只用 JSON 回复，格式为 {{"probabilities": {{{form}}}}}，把省略号换成总和为 1 的数。'
+mixed_number: '做选择时，给出你采用 {low} 到 {high} 之间各个整数的概率，随后会按这些概率为你抽取一个。只用 JSON 回复，格式为 {{"probabilities": {{"整数": 概率, ...}}}}。概率总和须为 1，未列出的整数概率为 0。'
 
 fields: '在 JSON 中，把这些键放在 "move" 之前：{fields}。'
 tools: 在做出选择之前，你最多可以调用 {steps} 次工具。
