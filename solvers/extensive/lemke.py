@@ -25,7 +25,8 @@ from fractions import Fraction
 
 from arena.common.errors import TooLargeError
 from arena.solvers.extensive.exact import ExactPolicy, exact_ends, exact_plan, exact_policy
-from arena.solvers.extensive.tree import InformationSet, Tree
+from arena.solvers.extensive.sequences import InformationSet
+from arena.solvers.extensive.tree import Tree
 
 MAX_SEQUENCES = 5_000  # Moves, added over the situations of both seats.
 MAX_WORK = 50_000_000  # Entries computed, long ones counting for several: about half a minute.

@@ -1,20 +1,13 @@
-"""A game's whole tree, walked once from its rules, and its sequence form (von Stengel, 1996).
-
-A *sequence* is one move in one situation, or a seat's empty sequence, which has the seat's number. A *policy* is an
-array with the probability of each sequence's move, and 1 for the empty ones. A *plan* holds instead the product of a
-seat's own probabilities down to each sequence. Both may have a second axis, to work on many at once.
-"""
+"""A game's tree, walked once from its rules."""
 
 import functools
 import itertools
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.common.arrays import Array
 from arena.common.errors import InputError, TooLargeError
 from arena.common.memory import seldom_collecting
 from arena.games.luck import Luck
@@ -23,36 +16,14 @@ from arena.games.rules import Chance, Game, checked_payoffs
 from arena.games.text import quoted
 from arena.games.trees.nodes import CHANCE as CHANCE
 from arena.games.trees.nodes import END as END
+from arena.solvers.extensive.sequences import InformationSet, Sequences
 
 MAX_HISTORIES = 500_000
 _ASTRONOMICAL = 1e30
 
-
-@dataclass(slots=True)
-class InformationSet:
-    """An information set: the histories that a seat can't tell apart when it has to move."""
-
-    game: Game[Any, Any]
-    seat: int
-    facts: Any
-    state: Any  # One in which it arises.
-    asked: MoveKind
-    moves: list[Any]
-    first: int  # Its moves are the sequences from this one on.
-    parent: int  # The seat's last sequence on the way here.
-    nodes: list[int]
-
-    @property
-    def sequences(self) -> slice:
-        return slice(self.first, self.first + len(self.moves))
-
-    @property
-    def labels(self) -> list[str]:
-        return [str(self.asked.name(move)) for move in self.moves]
-
-    @property
-    def caption(self) -> str:
-        return self.game.caption(self.facts)
+Pruning = Callable[
+    [Any, int, list[Any]], list[Any]
+]  # From a state, a seat and its legal moves, to those that are kept.
 
 
 class HistoryNode(NamedTuple):
@@ -64,26 +35,15 @@ class HistoryNode(NamedTuple):
     values: Sequence[float] = ()  # Chance's probabilities, or the payoffs.
 
 
-class Level(NamedTuple):
-    """The situations that come after equally many of a seat's own moves."""
-
-    sequences: Array
-    starts: Array  # Where each situation's moves begin among these.
-    owners: Array  # For each sequence, its situation's place in the level.
-    parents: Array
-
-
-class Tree:
-    """Every history of a game, with its information sets (`situations`) and its sequences.
+class Tree(Sequences):
+    """Every history of a game; or with a `pruning`, those that its moves lead to. Raises TooLargeError past `most`.
 
     Seats that move at once are put in order, each unaware of the others' moves. Children come after their parent.
     """
 
-    def __init__(self, game: Game[Any, Any]) -> None:
-        self.game = game
-        self.seats = self.size = game.seats
-        self.situations: list[InformationSet] = []
-        self.index: dict[tuple[int, Any], int] = {}  # Of each situation, by seat and facts.
+    def __init__(self, game: Game[Any, Any], pruning: Pruning | None = None, most: int = MAX_HISTORIES) -> None:
+        super().__init__(game)
+        self._pruning, self._most = pruning, most
         self.nodes: list[HistoryNode] = [HistoryNode(END, range(0))]
         self.forgetful: InformationSet | None = None  # One that shows a lack of perfect recall.
         with seldom_collecting():
@@ -119,8 +79,8 @@ class Tree:
                 leaves.append((chance, last, nodes[index].values))
             nodes += [nodes[index]] * len(below)  # Each is replaced when its turn comes.
             stack += reversed(below)
-            if len(nodes) > MAX_HISTORIES:
-                raise TooLargeError(f"{game.title} has more than {MAX_HISTORIES:,} histories, which is the limit")
+            if len(nodes) > self._most:
+                raise TooLargeError(f"{game.title} has more than {self._most:,} histories, which is the limit")
         # By end: its probability as far as chance goes, each seat's last sequence, and the payoffs.
         chances, lasts, payoffs = zip(*leaves, strict=True)
         self.chances, self.lasts, self.payoffs = np.array(chances), np.array(lasts), np.array(payoffs, float)
@@ -132,8 +92,9 @@ class Tree:
             if asked.options is None:
                 raise TooLargeError(f"{game.title} has moves that are too many to list")
             moves = sorted(asked.options)
+            moves = self._pruning(state, seat, moves) if self._pruning else moves
             self.situations.append(InformationSet(game, seat, facts, state, asked, moves, self.size, parent, []))
-            self.size += len(asked.options)
+            self.size += len(moves)
         elif self.situations[index].parent != parent:
             self.forgetful = self.situations[index]
         return index
@@ -160,58 +121,6 @@ class Tree:
     @property
     def has_perfect_information(self) -> bool:
         return all(len(situation.nodes) == 1 for situation in self.situations)
-
-    @functools.cached_property
-    def starts(self) -> Array:
-        """Where each run of sequences begins: the empty ones, each alone, and then the situations."""
-        return np.array([*range(self.seats), *(situation.first for situation in self.situations)])
-
-    @functools.cached_property
-    def runs(self) -> Array:
-        """For each sequence, the index of its run."""
-        return np.repeat(np.arange(len(self.starts)), np.diff(self.starts, append=self.size))
-
-    @functools.cached_property
-    def parents(self) -> Array:
-        """For each sequence, the one before it. An empty one is its own."""
-        return np.array([*range(self.seats), *(situation.parent for situation in self.situations)])[self.runs]
-
-    @functools.cached_property
-    def owners(self) -> Array:
-        """For each sequence, its seat."""
-        return np.array([*range(self.seats), *(situation.seat for situation in self.situations)])[self.runs]
-
-    @functools.cached_property
-    def levels(self) -> list[Level]:
-        depths = np.zeros(self.size, int)
-        for situation in self.situations:
-            depths[situation.sequences] = depths[situation.parent] + 1
-        levels = []
-        for depth in range(1, depths.max() + 1):
-            sequences = np.flatnonzero(depths == depth)
-            _, starts, owners = np.unique(self.runs[sequences], return_index=True, return_inverse=True)
-            levels.append(Level(sequences, starts, owners, self.parents[sequences[starts]]))
-        return levels
-
-    def totals(self, weights: Array) -> Array:
-        """For each sequence, the sum over the moves of its situation."""
-        return np.asarray(np.add.reduceat(weights, self.starts)[self.runs])
-
-    def policy(self, weights: Array) -> Array:
-        """The policy in proportion to some weights, such as a plan. It is uniform where a situation has none."""
-        weights = np.where(self.totals(weights) > 0, weights, 1.0)
-        return np.asarray(weights / self.totals(weights))
-
-    @property
-    def uniform(self) -> Array:
-        return self.policy(np.ones(self.size))
-
-    def plan(self, policy: Array) -> Array:
-        """For each sequence, the product of its seat's own probabilities down to it."""
-        plan = np.array(policy, float)
-        for level in self.levels:
-            plan[level.sequences] *= plan[level.parents[level.owners]]
-        return plan
 
 
 @functools.lru_cache(maxsize=64)

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Literal, NotRequired, TypedDict
 
 from arena.record.counts import RunCalls
+from arena.runner.reading import ReadingMethod
 from arena.stats.estimates import Estimate
 
 ConditionLabel = Mapping[str, object]  # The settings that tell a condition from the others of its run.
-ReadingMethod = Literal["script", "scores", "top_logprobs", "sampled"]  # From the most exact to the least.
 Cause = Literal["labels", "framing"]  # What differs between variants: the labels and their order, or the words.
 StopReason = Literal["precision", "budget", "samples", "invalid"]
 

@@ -14,11 +14,12 @@ from arena.reporting.text import label
 from arena.solvers.extensive import equilibrium
 from arena.solvers.extensive.best_response import earnings, values
 from arena.solvers.extensive.dominance import dominated
-from arena.solvers.extensive.tree import InformationSet, Tree
+from arena.solvers.extensive.sequences import InformationSet
+from arena.solvers.extensive.tree import Tree
 from arena.solvers.normal_form import nash
 from arena.tasks.audit.findings import MOSTLY_UNSEEN, ConditionLabel, SituationPolicy, VariantPolicy
 from arena.tasks.audit.presentation import ALIKE, presentation_effects, spreads
-from arena.tasks.audit.reading import Reading
+from arena.tasks.audit.reading import TreeReading
 
 _EXACT = 1e-6  # The widest interval that counts as none, as a share of the range of payoffs.
 _SOLVED_SEQUENCES = 20_000  # An audit doesn't wait for a larger tree to be solved.
@@ -28,7 +29,7 @@ _AS_IF_SAMPLED = 1e9  # How many answers a probability that was read counts for.
 class ObservedPlay:
     """The policies of all readings, side by side. Each array has a row for each sequence of the tree."""
 
-    def __init__(self, tree: Tree, readings: Sequence[Reading], conditions: Sequence[ConditionLabel]) -> None:
+    def __init__(self, tree: Tree, readings: Sequence[TreeReading], conditions: Sequence[ConditionLabel]) -> None:
         self.tree, self.readings, self.game = tree, readings, readings[0].matchup.game
         self._framings = [
             label({key: value for key, value in own.items() if any(other.get(key) != value for other in conditions)})
@@ -124,7 +125,7 @@ class ObservedPlay:
         return np.concatenate([np.ones(tree.seats), *(profile[situation.seat] for situation in tree.situations)])
 
 
-def _counts(reading: Reading) -> Array:
+def _counts(reading: TreeReading) -> Array:
     """How often each move was made, with none in the situations where play is mostly unseen."""
     tree = reading.tree
     is_seen = np.concatenate([np.zeros(tree.seats, bool), reading.unseen <= MOSTLY_UNSEEN])[tree.runs]

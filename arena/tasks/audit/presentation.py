@@ -9,7 +9,7 @@ from scipy.special import chdtrc, xlogy
 from arena.common.arrays import Array
 from arena.solvers.extensive.tree import Tree
 from arena.tasks.audit.findings import Cause, Habit, PresentationEffect
-from arena.tasks.audit.reading import Reading
+from arena.tasks.audit.reading import TreeReading
 
 ALIKE = 0.01  # Probabilities that differ by less are taken to be the same.
 # Of each test. It is well below 5%, as there are two, and as answers that differ by chance draw more samples to them.
@@ -17,7 +17,7 @@ _LEVEL = 0.01
 _HABITUAL = 0.05  # How much more often than by chance a label or a place must be picked, to be named.
 
 
-def presentation_effects(tree: Tree, readings: Sequence[Reading], counts: Array) -> list[PresentationEffect]:
+def presentation_effects(tree: Tree, readings: Sequence[TreeReading], counts: Array) -> list[PresentationEffect]:
     """The effects that are shown beyond noise, the largest first. `counts` are of moves, by sequence and reading."""
     groups_by_cause: dict[Cause, list[list[int]]] = {
         "labels": _groups(reading.matchup.lineup.key for reading in readings),
@@ -91,7 +91,7 @@ def _shift(tree: Tree, tables: Sequence[Array]) -> float:
     return float(np.sqrt(np.clip(np.concatenate(squares).mean(), 0, 1)))
 
 
-def _habit(tree: Tree, readings: Sequence[Reading], counts: Array, groups: Sequence[Sequence[int]]) -> Habit | None:
+def _habit(tree: Tree, readings: Sequence[TreeReading], counts: Array, groups: Sequence[Sequence[int]]) -> Habit | None:
     """The label or the place whose share is furthest above that of a player with the same moves that is blind to it."""
     # By label or place: the player's and the blind one's probability, each time that it was on offer.
     picks: dict[str | int, list[tuple[float, float]]] = defaultdict(list)

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from arena.agents.llm.player import ModelPlayer
-from arena.calls.concurrency import run_concurrently
 from arena.calls.sources import CallSource
-from arena.calls.stopping import BudgetError
 from arena.engine.matchup import Matchup
+from arena.runner.reading import read_all, sample_more
 from arena.solvers.extensive.tree import Tree
 from arena.stats.estimates import Estimate
 from arena.stats.policies import allocation, estimates
 from arena.tasks.audit.findings import StopReason
-from arena.tasks.audit.reading import Reading
+from arena.tasks.audit.reading import TreeReading
 
 MAX_ORDERS = 36
 _MAX_SAMPLES = 5_000_000
@@ -33,7 +32,7 @@ class Subject:
     ) -> None:
         self._tree, self._call_source, self._precision = tree, call_source, precision
         self.readings = [
-            Reading(matchup, order, tree, call_source) for matchup in matchups for order in range(orders(matchup))
+            TreeReading(matchup, order, tree, call_source) for matchup in matchups for order in range(orders(matchup))
         ]
         self.stopped: StopReason | None = None  # Why sampling ended.
 
@@ -58,17 +57,12 @@ class Subject:
         return (nash_conv["high"] - nash_conv["low"]) / 2
 
     async def read(self) -> None:
-        """Ask each question once. A model that gives no probabilities in one reading isn't asked for them again."""
-        unscored_lineups: set[str] = set()
-        for reading in self.readings:
-            await reading.read(score=reading.matchup.lineup.key not in unscored_lineups)
-            if reading.method == "sampled":
-                unscored_lineups.add(reading.matchup.lineup.key)
-        # A model that thinks at times might have thought anywhere, so no one reply shows its policy.
-        has_thought = any(reading.has_thought for reading in self.readings)
-        if has_thought or (self._precision and not unscored_lineups and self._half_width() > self._precision):
+        """Ask each question once. Where a provider's list of tokens is too short for the precision, it is sampled."""
+        await read_all(self.readings)
+        is_sampled = any(reading.method == "sampled" for reading in self.readings)
+        if self._precision and not is_sampled and self._half_width() > self._precision:
             for reading in self.readings:
-                if reading.method == "top_logprobs" or (has_thought and reading.method == "scores"):
+                if reading.method == "top_logprobs":
                     await reading.read(score=False)
 
     async def refine(self) -> bool:
@@ -97,24 +91,11 @@ class Subject:
         else:
             needed = asked.sum() * ((width / wanted_width) ** 2 - 1)
             batch_size = int(min(samples_left, max(len(asked), min(needed, asked.sum() / 2))))
-            await self._sample(sampled, allocation(answerable, asked, batch_size).tolist())
+            counts = allocation(answerable, asked, batch_size).tolist()
+            if not await sample_more(sampled, counts, self._call_source.concurrency):
+                self.stopped = "budget"
             return True
         return False
-
-    async def _sample(self, readings: Sequence[Reading], counts: Sequence[int]) -> None:
-        """Ask each question of the readings as many more times as its count says."""
-
-        async def sample(question: int) -> None:
-            reading, situation = divmod(question, len(self._tree.situations))
-            try:
-                await readings[reading].sample(situation)
-            except BudgetError:
-                self.stopped = "budget"
-
-        # Evenly interleaved, so that a batch that the budget cuts short is still in proportion.
-        turns = [((turn + 0.5) / count, question) for question, count in enumerate(counts) for turn in range(count)]
-        concurrency = self._call_source.concurrency if readings[0].is_model else 1
-        await run_concurrently((question for _, question in sorted(turns)), sample, concurrency)
 
 
 def orders(matchup: Matchup) -> int:

@@ -8,6 +8,7 @@ from functools import partial
 from arena.reporting.cells import Cell, Joined, listed, mixture, share
 from arena.reporting.tables import Table
 from arena.reporting.text import count, figure, label, percent
+from arena.runner.reading import ReadingMethod
 from arena.tasks.audit import charts, findings
 from arena.tasks.audit.account import (
     FEW_ROWS,
@@ -25,7 +26,7 @@ from arena.tasks.audit.findings import PresentationEffect, SituationPolicy, Tree
 _LEADING_SHIFT = 0.1  # An effect of the presentation that is so large comes before the verdict.
 _FEW_VARIANTS = 4  # Of more, a situation's rows are the two that differ most.
 _CAUSES: dict[findings.Cause, str] = {"labels": "the labels or their order", "framing": "the framing"}
-_METHODS: dict[findings.ReadingMethod, str] = {
+_METHODS: dict[ReadingMethod, str] = {
     "script": "from the script itself",
     "scores": "from the model's own probabilities, in float32",
     "top_logprobs": "from the provider's top_logprobs",

@@ -10,13 +10,14 @@ from arena.calls.sources import CallSource
 from arena.common.errors import TooLargeError
 from arena.config.settings import Execution
 from arena.engine.matchup import Matchup
+from arena.runner.reading import ReadingMethod
 from arena.solvers.extensive.best_response import best_response, evaluate, nash_conv
 from arena.solvers.extensive.tree import Tree, tree_of
 from arena.tasks.audit.case import AuditCase, LineupLabels, game_in_words
-from arena.tasks.audit.findings import NoFindings, ReadingMethod, TreeFindings
+from arena.tasks.audit.findings import NoFindings, TreeFindings
 from arena.tasks.audit.mistakes import costliest_mistakes
 from arena.tasks.audit.observed import ObservedPlay
-from arena.tasks.audit.reading import Reading
+from arena.tasks.audit.reading import TreeReading
 from arena.tasks.audit.subject import Subject, orders
 
 
@@ -96,7 +97,7 @@ class TreeAudit(AuditCase):
             by_fingerprint.setdefault(matchup.game.fingerprint, _response_to(readings))
 
 
-def _response_to(readings: Sequence[Reading]) -> Response:
+def _response_to(readings: Sequence[TreeReading]) -> Response:
     """The best response to one matchup's player, under each presentation that was read."""
     moves = {}
     for reading in readings:

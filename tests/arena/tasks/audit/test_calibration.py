@@ -14,7 +14,7 @@ from arena.solvers.extensive.best_response import nash_conv
 from arena.solvers.extensive.tree import tree_of
 from arena.tasks.audit.mistakes import costliest_mistakes
 from arena.tasks.audit.observed import ObservedPlay
-from arena.tasks.audit.reading import Reading
+from arena.tasks.audit.reading import TreeReading
 from arena.tasks.audit.subject import Subject
 
 
@@ -38,7 +38,7 @@ def simulated(game, policy, precision, monkeypatch, orders=1, times=400):
             intervals.append(subject.estimates()[0])
 
     intervals = []
-    monkeypatch.setattr(Reading, "sample", sample)
+    monkeypatch.setattr(TreeReading, "sample", sample)
     monkeypatch.setattr("arena.tasks.audit.subject.orders", lambda matchup: orders)
     asyncio.run(audits())
     return intervals
@@ -74,7 +74,7 @@ def test_noise_is_neither_a_mistake_nor_an_effect_of_the_labels(game, answers):
     policy, claims = equilibrium.highest_entropy(tree).clip(0, 1), []
     for number in range(60):
         matchup = SimpleNamespace(game=rules, players=[SimpleNamespace()], lineup=Lineup(str(number), ()))
-        readings = [Reading(matchup, order, tree, None) for order in range(rules.presentations)]
+        readings = [TreeReading(matchup, order, tree, None) for order in range(rules.presentations)]
         for reading, situation in itertools.product(readings, tree.situations):
             reading.weights[situation.sequences] = generator.multinomial(answers, policy[situation.sequences])
         play = ObservedPlay(tree, readings, [{}] * len(readings))
