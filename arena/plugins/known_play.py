@@ -86,12 +86,9 @@ class KnownOnTree:
     def of(cls, matchup: Matchup) -> Self | None:
         """None if no strategy is known, or the tree is too large."""
         game = matchup.game
-        tells = [type(player).policy is not Player.policy for player in matchup.players]
-        if game.assistants or (game.seats > 1 and not any(tells)) or not (tree := _small_tree(game)):
+        if (game.seats > 1 and not any(map(_tells_policy, matchup.players))) or not (tree := small_tree(game)):
             return None
-        return cls(
-            tree, [_policy(player, tree, seat) if tells[seat] else None for seat, player in enumerate(matchup.players)]
-        )
+        return cls(tree, known_policies(matchup, tree))
 
     def losses(self, match: Match, seat: int) -> float:
         tree, total = self._tree, 0.0
@@ -102,7 +99,21 @@ class KnownOnTree:
         return float(total)
 
 
-def _small_tree(game: Game[Any, Any]) -> Tree | None:
+def known_policies(matchup: Matchup, tree: Tree) -> list[Array | None]:
+    """Each seat's policy, where it is known."""
+    return [
+        _policy(player, tree, seat) if _tells_policy(player) else None for seat, player in enumerate(matchup.players)
+    ]
+
+
+def _tells_policy(player: Player) -> bool:
+    return type(player).policy is not Player.policy
+
+
+def small_tree(game: Game[Any, Any]) -> Tree | None:
+    """The game's tree, if it is worth a run's wait, and its seats forget nothing."""
+    if game.assistants:
+        return None
     with contextlib.suppress(TooLargeError, TypeError):  # A game whose facts can't be hashed can still be played.
         if estimated_histories(game, 10 * _MAX_HISTORIES) <= _MAX_HISTORIES and not tree_of(game).forgetful:
             return tree_of(game)

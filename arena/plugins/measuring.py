@@ -10,13 +10,13 @@ import numpy as np
 from arena.common.errors import InputError, brief
 from arena.engine.match import Match
 from arena.games.rules import Game
-from arena.record.measures import Measure
+from arena.record.measures import PLAIN, Measure
 
 MAX_STEPS = 100_000  # Of a curve.
 # The fields that a summary has beside the measures.
 _TAKEN = {
-    "against", "best_reply_gain", "best_reply_gains", "calls", "curves", "deals", "equilibrium", "expected_payoff",
-    "matches",
+    "against", "best_reply_gain", "best_reply_gains", "calls", "curves", "deals", "equilibrium", "expected_payoffs",
+    "matches", *PLAIN,
     "payoff", "payoff_per_round", "payoff_worst_case", "payoffs",
     "personas", "players", "role", "roles", "seat_effect", "spoiled", "versions", "voided",
 }  # fmt: skip

@@ -17,11 +17,14 @@ from arena.engine.matchup import Matchup
 from arena.formats.tables.file import TableFile
 from arena.games.rules import Game
 from arena.plugins.entrant import Entrant
-from arena.plugins.known_play import KnownOnTree, KnownPlay
+from arena.plugins.known_play import KnownOnTree, KnownPlay, known_policies, small_tree
+from arena.plugins.luck import LuckModel, Terms
 from arena.plugins.measuring import Measuring, has_own_measures
 from arena.plugins.seating import Seating, usual_seating
+from arena.plugins.tree_luck import TreeLuck
 from arena.record.history import History, Observation, StoredMatch
 from arena.record.measures import Measure
+from arena.record.stored_formats import stored_id
 from arena.solvers.extensive.outlook import outlook
 from arena.solvers.extensive.positions import positions_of
 from arena.stats.estimates import Estimate
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
 G = TypeVar("G", bound=Game[Any, Any])
 Label = dict[str, object]  # What tells a condition from the others of its run.
 _KNOWN = weakref.WeakKeyDictionary[Matchup, KnownPlay | None]()
+_LUCK = weakref.WeakKeyDictionary[Matchup, LuckModel | None]()
 
 
 class Published(NamedTuple):
@@ -227,7 +231,27 @@ class Study(Generic[G]):
                 history["losses"] = [
                     known.losses(match, seat) if seat in counted else None for seat in range(self.game.seats)
                 ]
+        if terms := self._luck_to_store(match, history):
+            history["luck_terms"] = {measure: by_seat.tolist() for measure, by_seat in terms.items()}
         return history
+
+    def _luck_to_store(self, match: Match, history: History) -> Terms | None:
+        """A report works a match's luck out for itself, unless that would take a user's code."""
+        if self._can_be_rebuilt:
+            return None
+        if match.matchup not in _LUCK:
+            _LUCK[match.matchup] = self.luck_model(match.matchup)
+        model = _LUCK[match.matchup]
+        return model.terms(match.deal, history) if model else None
+
+    @functools.cached_property
+    def _can_be_rebuilt(self) -> bool:
+        return stored_id(self.game) is not None
+
+    def luck_model(self, matchup: Matchup) -> LuckModel | None:
+        """What tells the luck in a matchup's matches from the play, if anything does. Each call gives a fresh one."""
+        tree = small_tree(self.game)
+        return TreeLuck(tree, known_policies(matchup, tree)) if tree else None
 
     @property
     def has_our_rules(self) -> bool:

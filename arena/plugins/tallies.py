@@ -4,19 +4,23 @@ import itertools
 import json
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from arena.common.arrays import Array
+from arena.plugins.lineup_luck import LineupLuck
+from arena.plugins.luck import LuckModel
 from arena.record.design import Condition, Lineup
 from arena.record.history import CHANCE, LABELS, SAMPLE, StoredMatch, decode
-from arena.stats.estimates import Bounds, Clusters, Estimate, Estimates, Scale, Tally, clipped
+from arena.record.measures import EXPECTED, PLAIN
+from arena.stats.estimates import Bounds, Clusters, Estimate, Estimates, Scale, Tally, clipped, excludes
 from arena.stats.samples import Sample
 
 Seat = tuple[Lineup, int]
 _SEARCHED = 8  # How many of a lineup's matches are searched for its sources of luck.
+_BELIED = 1e-6  # The level at which play is taken to belie the strategies that its scripts have stated.
 
 
 class _Voids:
@@ -26,12 +30,18 @@ class _Voids:
         self.least, self.most = Tally(clusters), Tally(clusters)
         self.as_victim = Tally(clusters)  # Has a value for those in which its rival's worst is its own best.
         self.worst_case = Tally(clusters)
+        self.luck = Tally(clusters)  # In their play up to the void.
 
 
 class SeatTallies:
-    """A tally for each measure in each seat of each lineup, which can be pooled over any of them."""
+    """A tally for each measure in each seat of each lineup, which can be pooled over any of them.
 
-    def __init__(self, condition: Condition, clusters: Clusters) -> None:
+    A measure's name in `EXPECTED` gives it without its luck, as far as the lineups' `luck_models` tell that.
+    """
+
+    def __init__(self, condition: Condition, clusters: Clusters, luck_models: Mapping[Lineup, LuckModel]) -> None:
+        self._lineup_luck = {lineup: LineupLuck(model, condition) for lineup, model in luck_models.items()}
+        self._is_as_stated: dict[Lineup, bool] = {}
         self.condition, self.clusters = condition, clusters
         self.scales = {"payoff": Scale(*condition.game["bounds"])}
         # The measures whose sum over a table's seats is always the same.
@@ -66,8 +76,14 @@ class SeatTallies:
         seats, paid = len(lineup.players), [match for match in matches if match.payoffs is not None]
         deals, limits = np.array([match.deal for match in paid], int), limits or [math.inf] * seats
         payoffs = np.frombuffer(b"".join(match.payoffs or b"" for match in paid), "<f8").reshape(-1, seats)
+        self._is_as_stated.pop(lineup, None)
+        if lineup in self._lineup_luck:
+            self._lineup_luck[lineup].take(matches)
+        with_voids = np.array([match.deal for match in matches], int)
+        values = np.full((len(matches), seats), np.nan)
+        values[[match.payoffs is not None for match in matches]] = payoffs
         for seat, limit in enumerate(limits):
-            self.add("payoff", (lineup, seat), deals[deals < limit], payoffs[deals < limit, seat])
+            self.add("payoff", (lineup, seat), with_voids[with_voids < limit], values[with_voids < limit, seat])
         for match in matches:
             if match.faults or match.payoffs is None:
                 self._take_fault(lineup, match, limits)
@@ -78,7 +94,13 @@ class SeatTallies:
         return payoffs
 
     def add(self, measure: str, seat: Seat, deals: Array, values: Array) -> None:
+        """Tally a measure of the matches that were last taken in. NaN marks one that has no value."""
         self._tallies[measure][seat].add(deals, values)
+        known = self._lineup_luck.get(seat[0])
+        if known and (luck := known.of(measure, seat[1], deals, values)) is not None:
+            self._tallies[EXPECTED[measure]][seat].add(deals, values - luck)
+            if measure == "payoff" and (is_void := np.isnan(values)).any():
+                self._voids[seat].luck.add(deals[is_void], luck[is_void])
 
     def put(self, measure: str, seat: Seat, sample: Sample) -> None:
         """Give a seat's finished matches a measure that could only be worked out from all of them."""
@@ -151,7 +173,11 @@ class SeatTallies:
         samples = []
         for lineup, group in itertools.groupby(sorted(seats, key=lambda seat: seat[0].key), lambda seat: seat[0]):
             table = [self._of_seat(measure, seat) for seat in group]
-            if measure in self.constant_sums and len(table) == len(lineup.players) and table[0].seen.weights.any():
+            if (
+                PLAIN.get(measure, measure) in self.constant_sums
+                and len(table) == len(lineup.players)
+                and table[0].seen.weights.any()
+            ):
                 mean = Tally.pooled(self.clusters, (sample.seen for sample in table)).mean
                 table = [Sample.constant(mean, sample.lower) for sample in table]
             samples += table
@@ -180,7 +206,9 @@ class SeatTallies:
             sample = self._of_seat(measure, seat)
             if (voids := self._voids.get(seat)) and sample.is_bracketed:
                 filled = voids.worst_case
-                if measure != "payoff":
+                if PLAIN.get(measure, measure) == "payoff":
+                    filled = self._as_measured(measure, seat, filled)
+                else:
                     filled = Tally(self.clusters)
                     low, high = sample.scale.bounds
                     filled.weights = voids.as_victim.weights
@@ -191,20 +219,30 @@ class SeatTallies:
         return Sample.pooled(self.clusters, samples)
 
     def estimate(self, measure: str, seats: Iterable[Seat]) -> Estimate | None:
-        estimate, scale = self.sample(measure, seats).estimate(), self.scales[measure]
-        if estimate is None or scale.open_ended or measure == "payoff":  # A user's game may pay more than it says.
+        plain = PLAIN.get(measure, measure)
+        estimate, scale = self.sample(measure, seats).estimate(), self.scales[plain]
+        if estimate is None or scale.open_ended or plain == "payoff":  # A user's game may pay more than it says.
             return estimate
         return clipped(estimate, scale.bounds)
 
     def estimates(self, measures: Iterable[str], seats: Sequence[Seat]) -> Estimates:
-        """The measures that have values. Payoffs are always there, as None if every match was void."""
-        estimates = {name: self.estimate(name, seats) for name in measures if name in self.scales}
-        return {name: value for name, value in estimates.items() if value or name in ("payoff", "payoff_per_round")}
+        """The measures that have values, also without their luck. Payoffs are there even if every match was void."""
+        estimates: Estimates = {}
+        for name in measures:
+            if name in self.scales and (
+                (estimate := self.estimate(name, seats)) or name in ("payoff", "payoff_per_round")
+            ):
+                estimates[name] = estimate
+                if name in EXPECTED:
+                    estimates[EXPECTED[name]] = self.estimate(EXPECTED[name], seats)
+        return estimates
 
     def _range(self, measure: str, seat: Seat) -> Scale:
         return self._ranges.get((measure, seat)) or self.scales[measure]
 
     def _of_seat(self, measure: str, seat: Seat) -> Sample:
+        if measure in PLAIN:
+            return self._expected(PLAIN[measure], seat)
         sample = self._given.get((measure, seat))
         if sample is None:
             tally = self._tallies.get(measure, {}).get(seat) or Tally(self.clusters)
@@ -214,12 +252,56 @@ class SeatTallies:
         if seat not in self._voids:
             return sample
         if measure == "payoff":
-            voids = self._voids[seat]
-            lower, upper = (Tally.pooled(self.clusters, [sample.seen, end]) for end in (voids.least, voids.most))
-            return replace(sample, lower=lower, upper=upper)
+            return self._with_outlooks(measure, seat, sample)
         is_its_measure = sample.size or not self._tallies["payoff"][seat].weights.any()
         bounds = self._range(measure, seat).bounds if measure in self.usual else None
         return self.with_voids(seat, sample, bounds) if is_its_measure else sample
+
+    def _with_outlooks(self, measure: str, seat: Seat, sample: Sample) -> Sample:
+        """Payoffs, with each void match at the least and at the most that it could still have come to."""
+        ends = (self._as_measured(measure, seat, end) for end in (self._voids[seat].least, self._voids[seat].most))
+        lower, upper = (Tally.pooled(self.clusters, [sample.seen, end]) for end in ends)
+        return replace(sample, lower=lower, upper=upper)
+
+    def _as_measured(self, measure: str, seat: Seat, payoffs: Tally) -> Tally:
+        """Some payoffs for a seat's void matches, without the luck so far if the measure is without it."""
+        if measure == "payoff" or not self._has_luck_taken_out("payoff", seat):
+            return payoffs
+        return Tally.of_sums(self.clusters, payoffs.sums - self._voids[seat].luck.sums, payoffs.weights)
+
+    def _expected(self, measure: str, seat: Seat) -> Sample:
+        """A measure without its luck: exact if all the strategies are known, and else as far as the luck is."""
+        (lineup, place), sample = seat, self._of_seat(measure, seat)
+        if not sample.size or sample.scale.low == sample.scale.high:
+            return sample
+        known = self.condition.known(lineup)[place]
+        value = known.get("value") if measure == "payoff" else known.get("rates", {}).get(measure)
+        if value is not None and self._plays_as_stated(lineup):
+            return Sample.constant(value, sample.seen)
+        if self._has_luck_taken_out(measure, seat):
+            tally = self._tallies[EXPECTED[measure]][seat]
+            sample = replace(sample, seen=tally, lower=tally, upper=tally)
+            if seat in self._voids:
+                sample = self._with_outlooks(EXPECTED[measure], seat, sample)
+        is_stratified = self.condition.paired and LABELS in self._luck.get(lineup, ())
+        return replace(sample, strata=self.condition.game["presentations"]) if is_stratified else sample
+
+    def _has_luck_taken_out(self, measure: str, seat: Seat) -> bool:
+        """Luck is 0 on average only over all matches, and one that ends early has no rates."""
+        known = self._lineup_luck.get(seat[0])
+        is_whole = measure == "payoff" or not (seat in self._voids or self.has_forfeits(seat))
+        return bool(known and known.is_known and is_whole and seat in self._tallies.get(EXPECTED[measure], ()))
+
+    def _plays_as_stated(self, lineup: Lineup) -> bool:
+        """Whether a lineup's payoffs fit what its scripts' own word for their strategies implies."""
+        if lineup not in self._is_as_stated:
+            samples = [self._of_seat("payoff", (lineup, seat)) for seat in range(len(lineup.players))]
+            self._is_as_stated[lineup] = lineup not in self._forfeited and not any(
+                sample.is_bracketed or excludes(sample.estimate(_BELIED), known["value"])
+                for sample, known in zip(samples, self.condition.known(lineup), strict=True)
+                if sample.scale.low < sample.scale.high
+            )
+        return self._is_as_stated[lineup]
 
 
 def _is_constant(tally: Tally) -> bool:

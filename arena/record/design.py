@@ -70,6 +70,7 @@ class KnownSeat(TypedDict, total=False):
     worst: float
     most_lost: float  # The most that its moves can give away in one match, where luck makes that more than on average.
     value: float  # What it earns itself, if its own is known too.
+    rates: dict[str, float]  # And then, in a matrix game with luck, the means of its other measures.
     mix: list[float]  # In a matrix game: its probabilities, if they are the same in every round.
     luck: list[int | str]  # In a matrix game: the sources of luck that bear on it, as a history has them.
     moves: list[int]  # In a matrix game: those that it can come to choose, if its strategy is known.

@@ -47,6 +47,7 @@ class History(TypedDict):
     luck: NotRequired[list[int | str]]  # What could have made it go otherwise: the seats that drew, and those below.
     outlook: NotRequired[list[list[float]]]  # If it is void: the least and the most that each seat could still get.
     losses: NotRequired[list[float | None]]  # What each seat's moves gave away beside the best reply, where known.
+    luck_terms: NotRequired[dict[str, list[list[float]]]]  # Of a user's own game: by measure, seat and term.
 
 
 class StoredMatch(NamedTuple):

@@ -11,7 +11,9 @@ from collections.abc import Callable, Sequence
 
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
+from arena.record.measures import EXPECTED_PAYOFF
 from arena.record.store import Record
+from arena.runner.stored_design import tallies_of
 from arena.stats.estimates import ALPHA, MAX_CLUSTERS, Clusters, Comparison, excludes
 from arena.stats.samples import Sample
 from arena.stats.spending import levels, schedule
@@ -67,18 +69,20 @@ class SequentialTest:
     def _read(self, active: set[str], deals: int) -> bool:
         """Tally the active players' lineups up to so many deals. False if some of those are still unplayed."""
         condition, record = self._condition, self._record
+        if record is None:
+            return False
         if self._tallies is None or deals > self._tallies.clusters.deals:  # Start again, with larger clusters.
             room = min(condition.matches, max(MAX_CLUSTERS, 2 * deals))
-            self._tallies, self._read_to = SeatTallies(condition, Clusters(room, condition.chain)), 0
+            self._tallies, self._read_to = tallies_of(record, condition, Clusters(room, condition.chain)), 0
         lineups, new = (
             [lineup for lineup in condition.lineups if active & set(lineup.players)],
             range(self._read_to, deals),
         )
-        if record is None or any(record.count_played(lineup, new) < len(new) for lineup in lineups):
+        if any(record.count_played(lineup, new) < len(new) for lineup in lineups):
             return False
         for lineup, start in itertools.product(lineups, new[::_BATCH]):
             self._tallies.take(lineup, [*record.results(lineup, range(start, min(start + _BATCH, deals)))])
-        self._payoffs = {name: self._tallies.of_player("payoff", name) for name in active}
+        self._payoffs = {name: self._tallies.of_player(EXPECTED_PAYOFF, name) for name in active}
         self._read_to = deals
         return True
 

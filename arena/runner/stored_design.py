@@ -1,22 +1,26 @@
-"""A record's conditions, with what follows from the strategies that are known, even if that wasn't stored."""
+"""A record's conditions, with what follows from our own games and scripts, even if that wasn't stored."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from arena.agents.player import Player
 from arena.agents.scripted import scripted_players
 from arena.agents.scripted.exploit import Exploit
+from arena.common.comparing import close
 from arena.common.errors import InputError
 from arena.config.layers import Config
 from arena.engine.matchup import Matchup
 from arena.games.rules import Game
+from arena.plugins.luck import LuckModel, StoredLuck
 from arena.plugins.players import scripted_player
 from arena.plugins.registry import study_of
-from arena.record.design import Condition, describe, identity_key
+from arena.plugins.tallies import SeatTallies
+from arena.record.design import Condition, Lineup, describe, identity_key
 from arena.record.store import Record
 from arena.runner.views import stored_game
+from arena.stats.estimates import Clusters
 
 
 def conditions_of(record: Record) -> list[Condition]:
@@ -33,12 +37,51 @@ def conditions_of(record: Record) -> list[Condition]:
 
 
 def _with_known_play(condition: Condition, game: Game[Any, Any], settings: Mapping[str, Config]) -> Condition:
-    players, known = {name: _script(settings.get(name, {})) for name in condition.names}, {}
-    for lineup in condition.lineups:
-        seated = tuple(players[name] for name in lineup.players)
-        if play := study_of(game).known_play(Matchup(lineup, game, seated, condition.matches, condition.seed, "void")):
-            known[lineup.key] = play.seats
+    plays = {matchup.lineup.key: study_of(game).known_play(matchup) for matchup in _matchups(condition, game, settings)}
+    known = {key: play.seats for key, play in plays.items() if play}
     return replace(condition, game={**describe(game), **condition.game, "known": known})
+
+
+def tallies_of(record: Record, condition: Condition, clusters: Clusters) -> SeatTallies:
+    """Empty tallies for a condition, which take the luck out of its matches as far as that can be told."""
+    return SeatTallies(condition, clusters, _luck_models(record, condition))
+
+
+def _luck_models(record: Record, condition: Condition) -> dict[Lineup, LuckModel]:
+    """A lineup needs none if all of its strategies are known."""
+    lineups = [lineup for lineup in condition.lineups if any("value" not in seat for seat in condition.known(lineup))]
+    if not lineups or not condition.paired or condition.seating == "panel":
+        return {}
+    identity = record.note("identity", {}).get(identity_key(condition.label), {})
+    game = stored_game(identity.get("settings", {}))
+    if game is None:
+        return {lineup: StoredLuck() for lineup in lineups}
+    models = {}
+    with contextlib.suppress(InputError):
+        for matchup in _matchups(replace(condition, lineups=lineups), game, identity["players"]):
+            if _is_as_played(matchup, condition) and (model := study_of(game).luck_model(matchup)):
+                models[matchup.lineup] = model
+    return models
+
+
+def _is_as_played(matchup: Matchup, condition: Condition) -> bool:
+    """Whether the scripts that were built again have the best replies that those had which played."""
+    stored = condition.known(matchup.lineup)
+    if not any("best" in seat for seat in stored) or not (play := study_of(matchup.game).known_play(matchup)):
+        return True
+    return all(
+        close([old.get("best"), old.get("worst")], [new["best"], new["worst"]])
+        for old, new in zip(stored, play.seats, strict=True)
+        if "best" in new
+    )
+
+
+def _matchups(condition: Condition, game: Game[Any, Any], settings: Mapping[str, Config]) -> Iterator[Matchup]:
+    players = {name: _script(settings.get(name, {})) for name in condition.names}
+    for lineup in condition.lineups:
+        yield Matchup(
+            lineup, game, tuple(players[name] for name in lineup.players), condition.matches, condition.seed, "void"
+        )
 
 
 def _script(settings: Config) -> Player:

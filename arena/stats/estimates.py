@@ -111,17 +111,23 @@ class Tally:
         return float(self.sums.sum() / self.weights.sum())
 
     def estimate(
-        self, bounds: Bounds, alpha: float = ALPHA, open_ended: bool = False, draws_per_deal: float = 1.0
+        self,
+        bounds: Bounds,
+        alpha: float = ALPHA,
+        open_ended: bool = False,
+        draws_per_deal: float = 1.0,
+        strata: int = 1,
     ) -> Estimate | None:
         """The plain mean, within an interval that allows both for the spread and for outcomes that weren't seen.
 
         A t interval is too short when an outcome is rare, and has no width when there is no spread. So each side also
         allows for a share of the deals, `unseen_share`, going as far as that side's bound. With `open_ended` the bounds
         are only the usual range, and the interval may pass them. `draws_per_deal` is how many independent draws of
-        luck a deal's mean rests on.
+        luck a deal's mean rests on, and `strata` after how many deals the presentations repeat.
         """
         sums, weights = self.clusters.by_chain(self.sums), self.clusters.by_chain(self.weights)
-        sums, weights = sums[weights > 0], weights[weights > 0]
+        places = np.flatnonzero(weights > 0)
+        sums, weights = sums[places], weights[places]
         count = len(sums)
         if not count:
             return None
@@ -134,8 +140,9 @@ class Tally:
             return certain(mean)
         if count == 1:
             return within((least, most), mean, least, most)
-        error = math.sqrt(count / (count - 1) * ((sums - mean * weights) ** 2).sum()) / weights.sum()
-        by_spread = critical(count, alpha) * error
+        period = strata // math.gcd(strata, max(self.clusters.size, self.clusters.chain))
+        is_stratified = 1 < period <= count / 2 and np.bincount(places % period, minlength=period).min() > 1
+        by_spread = _by_spread(sums, weights, places % (period if is_stratified else 1), alpha)
         chains = count * max(1, self.clusters.size // self.clusters.chain)
         unseen = unseen_share(min(chains * draws_per_deal, weights.sum()), alpha)
         below, above = math.hypot(by_spread, unseen * (mean - least)), math.hypot(by_spread, unseen * (most - mean))
@@ -143,6 +150,17 @@ class Tally:
             # By Markov's inequality, what was seen can't be many times as far from a bound as the truth.
             below, above = min(below, (1 - alpha / 2) * (mean - least)), min(above, (1 - alpha / 2) * (most - mean))
         return Estimate(mean=mean, low=float(mean - below), high=float(mean + above))
+
+
+def _by_spread(sums: Array, weights: Array, strata: Array, alpha: float) -> float:
+    """Half of Student's interval for a mean over clusters, given the stratum of each.
+
+    Strata are fixed, so the gaps between them add nothing, except as far as they weigh unequally in the mean.
+    """
+    sizes, means = np.bincount(strata), np.bincount(strata, sums) / np.bincount(strata, weights)
+    variance = (sizes / (sizes - 1))[strata] @ (sums - means[strata] * weights) ** 2
+    imbalance = abs(sums.sum() / weights.sum() - means.mean()) if len(sizes) > 1 else 0.0
+    return float(critical(len(sums) - len(sizes) + 1, alpha) * math.sqrt(variance) / weights.sum() + imbalance)
 
 
 class Scale(NamedTuple):
@@ -156,14 +174,16 @@ class Scale(NamedTuple):
     def bounds(self) -> Bounds:
         return self.low, self.high
 
-    def estimate(self, tally: Tally, alpha: float = ALPHA, draws_per_deal: float = 1.0) -> Estimate | None:
+    def estimate(
+        self, tally: Tally, alpha: float = ALPHA, draws_per_deal: float = 1.0, strata: int = 1
+    ) -> Estimate | None:
         """Without two ends, deals that were not seen are taken to lie as far away as the size of those that were."""
         if math.isfinite(self.high - self.low) or not tally.weights.any():
-            return tally.estimate(self.bounds, alpha, self.open_ended, draws_per_deal)
+            return tally.estimate(self.bounds, alpha, self.open_ended, draws_per_deal, strata)
         seen = tally.means[tally.weights > 0]
         reach = float(np.abs(seen).max()) or 1.0
         usual = max(self.low, seen.min() - reach), min(self.high, seen.max() + reach)
-        estimate = tally.estimate(usual, alpha, True, draws_per_deal)
+        estimate = tally.estimate(usual, alpha, True, draws_per_deal, strata)
         return within(self.bounds, **estimate) if estimate else None
 
 

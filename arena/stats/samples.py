@@ -28,6 +28,7 @@ class Sample:
     sources: Mapping[Hashable, float] = field(default_factory=dict)
     choices: int = 1  # If `lower` is the highest of several candidates, how many. Its level is divided among them.
     is_chained: bool = True  # Whether the chains of its clusters bear on it, if they have any.
+    strata: int = 1  # After how many deals the presentations repeat, if they are to be taken as fixed.
 
     @classmethod
     def of(cls, tally: Tally, scale: Scale) -> "Sample":
@@ -132,10 +133,10 @@ class Sample:
         if math.isclose(self.scale.low, self.scale.high, rel_tol=1e-12) and not self.is_bracketed:
             return certain(float(f"{mean:.14g}"))  # Without the rounding errors of a long sum.
         draws = 1 / max(self.sources.values(), default=1.0)
-        lower = self.scale.estimate(self._as_drawn(self.lower), alpha / self.choices, draws)
+        lower = self.scale.estimate(self._as_drawn(self.lower), alpha / self.choices, draws, self.strata)
         upper = lower
         if self.is_bracketed or self.choices > 1:
-            upper = self.scale.estimate(self._as_drawn(self.upper), alpha, draws)
+            upper = self.scale.estimate(self._as_drawn(self.upper), alpha, draws, self.strata)
         if lower is None or upper is None:
             return None
         return Estimate(mean=mean, low=min(mean, lower["low"]), high=max(mean, upper["high"]))
@@ -170,7 +171,9 @@ def unpaired_gap(first: Sample, second: Sample, alpha: float = ALPHA) -> Estimat
     return Estimate(mean=gap, low=gap - below, high=gap + above)
 
 
-def _weighted(samples: Sequence[Sample], weights: Sequence[float]) -> tuple[Scale, dict[Hashable, float], int, bool]:
+def _weighted(
+    samples: Sequence[Sample], weights: Sequence[float]
+) -> tuple[Scale, dict[Hashable, float], int, bool, int]:
     """The fields of a weighted sum from its scale on."""
     low = high = widths = 0.0
     moved: dict[Hashable, float] = defaultdict(float)
@@ -186,7 +189,8 @@ def _weighted(samples: Sequence[Sample], weights: Sequence[float]) -> tuple[Scal
     unknown = moved.pop(None, 0.0)  # That may move with any other.
     sources = {source: (width + unknown) / widths for source, width in moved.items()}
     choices = max((sample.choices for sample in samples), default=1)
-    return Scale(low, high, open_ended), sources, choices, any(sample.is_chained for sample in samples)
+    is_chained, strata = any(sample.is_chained for sample in samples), math.lcm(*(sample.strata for sample in samples))
+    return Scale(low, high, open_ended), sources, choices, is_chained, strata
 
 
 def _mean_of(tallies: Sequence[Tally]) -> Tally:

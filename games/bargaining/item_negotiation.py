@@ -34,25 +34,25 @@ class Interests(NamedTuple):
 
 
 @functools.cache
-def _instances() -> dict[Counts, list[tuple[Interests, Interests]]]:
+def instances() -> dict[Counts, list[tuple[Interests, Interests]]]:
     """Every instance of the game, by pool. Every good matters to someone, and at least one to both."""
-    instances = {}
+    by_pool = {}
     for pool in itertools.product(range(1, _POOL_SIZES[-1]), repeat=len(GOODS)):
         if sum(pool) not in _POOL_SIZES:
             continue
         candidates = (Interests(pool, values) for values in itertools.product(range(TOTAL + 1), repeat=len(GOODS)))
         possible = [interests for interests in candidates if interests.of(pool) == TOTAL]
-        instances[pool] = [
+        by_pool[pool] = [
             (first, second)
             for first, second in itertools.product(possible, possible)
             if all(map(max, first.values, second.values)) and any(map(min, first.values, second.values))
         ]
-    return {pool: pairs for pool, pairs in instances.items() if pairs}
+    return {pool: pairs for pool, pairs in by_pool.items() if pairs}
 
 
 @functools.cache
 def _rivals(interests: Interests) -> list[Interests]:
-    return [second for first, second in _instances()[interests.pool] if first == interests]
+    return [second for first, second in instances()[interests.pool] if first == interests]
 
 
 class ItemNegotiation(Haggling):
@@ -78,9 +78,9 @@ class ItemNegotiation(Haggling):
         return (yield moderator.draw("interests", self._drawn))
 
     def _drawn(self, luck: Luck) -> tuple[Interests, Interests]:
-        pools = [*_instances().values()]
-        instances = pools[luck.bits() % len(pools)]
-        return instances[luck.bits() % len(instances)]
+        pools = [*instances().values()]
+        pairs = pools[luck.bits() % len(pools)]
+        return pairs[luck.bits() % len(pairs)]
 
     def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> tuple[Interests, ...]:
         rival = luck.choice(_rivals(facts.briefing))

@@ -30,7 +30,8 @@ class DecisionProcess:
     that can be reached are listed, and the first is the start. Raises TooLargeError if they are too many.
     """
 
-    def __init__(self, game: RepeatedGame, strategies: Sequence[FiniteStates | None]) -> None:
+    def __init__(self, game: RepeatedGame, strategies: Sequence[FiniteStates | None], most: int = _MAX_STATES) -> None:
+        self._strategies = strategies
         self._game, shape = game, game.table.shape
         self._payoffs = game.table.floats.reshape(-1, game.seats)
         self._discount = 1.0 if game.continuation is None else game.continuation
@@ -40,7 +41,7 @@ class DecisionProcess:
         self.chosen: list[set[int]] = [set() for _ in shape]  # By seat with a strategy: the moves that it can choose.
         self.draws = [False] * game.seats  # Whether it ever mixes them.
         for state in states:  # The list grows as new states are reached.
-            if len(states) > _MAX_STATES or len(states) * options * len(self._payoffs) > _MAX_ENTRIES:
+            if len(states) > most or len(states) * options * len(self._payoffs) > _MAX_ENTRIES:
                 raise TooLargeError("these strategies have too many states together")
             chances.append(functools.reduce(np.kron, self._carried_out(strategies, state)))
             successors.append([0] * len(self._payoffs))
@@ -53,6 +54,7 @@ class DecisionProcess:
                     numbers[after] = len(states)
                     states.append(after)
                 successors[-1][cell] = numbers[after]
+        self.states = states  # Each with every seat's own.
         self.chances = np.array(chances)  # By state, option and the cell that is played.
         self.successors = np.array(successors)  # By state and cell.
 
@@ -65,8 +67,7 @@ class DecisionProcess:
                 support = np.flatnonzero(choices).tolist()
                 self.chosen[seat].update(support)
                 self.draws[seat] |= len(support) > 1
-            noise = self._game.noise if size > 1 else 0
-            yield (1 - noise) * choices + noise * (1 - choices) / (size - 1) if noise else choices
+            yield _trembling(self._game, choices)
 
     @property
     def possible_payoffs(self) -> Array:
@@ -114,3 +115,37 @@ class DecisionProcess:
         step[:states] = np.hstack([np.zeros((states, states)), rewards])
         np.add.at(step, (np.arange(states)[:, None], self.successors), self._discount * chances)
         return np.asarray(np.linalg.matrix_power(step, rounds)[0, states:])
+
+    def chosen_by_round(self) -> Array:
+        """For each round, if it is played, the probability that each cell is chosen. All seats need a strategy."""
+        states, rounds = len(self.chances), self._game.longest
+        if rounds * max(states, len(self._payoffs)) > _MAX_ENTRIES:
+            raise TooLargeError("these strategies have too many states for so many rounds")
+        reached = np.eye(1, states)  # By round and state.
+        if states > _SQUARED_STATES:
+            reached = np.repeat(reached, rounds, axis=0)
+            for now in range(1, rounds):
+                flows = reached[now - 1, :, None] * self.chances[:, 0]
+                reached[now] = np.bincount(self.successors.ravel(), flows.ravel(), states)
+        else:
+            leap = np.zeros((states, states))  # Over as many rounds as are known so far.
+            np.add.at(leap, (np.arange(states)[:, None], self.successors), self.chances[:, 0])
+            while len(reached) < rounds:
+                reached, leap = np.vstack([reached, reached[: rounds - len(reached)] @ leap]), leap @ leap
+        chosen = np.ones((states, 1))
+        for strategy, own in zip(self._strategies, np.transpose(self.states), strict=True):
+            assert strategy is not None
+            mixes = np.array(strategy.probabilities, float)[own]
+            chosen = (chosen[:, :, None] * mixes[:, None, :]).reshape(states, -1)
+        return np.asarray(reached @ chosen)
+
+
+def noise_matrix(game: RepeatedGame) -> Array:
+    """For each cell that is chosen, the probability that each is played."""
+    return np.asarray(functools.reduce(np.kron, [_trembling(game, np.eye(size)) for size in game.table.shape]))
+
+
+def _trembling(game: RepeatedGame, choices: Array) -> Array:
+    """For each row of one seat's choices, the chance of each move after noise."""
+    others = choices.shape[1] - 1
+    return (1 - game.noise) * choices + game.noise * (1 - choices) / others if game.noise and others else choices

@@ -16,6 +16,7 @@ from arena.common.errors import InputError
 from arena.engine.deviations import play_with_forks
 from arena.engine.match import Match
 from arena.engine.matchup import Matchup
+from arena.families.auctions.luck import luck_of_signals
 from arena.families.markets.deviations import Trajectory
 from arena.games.auctions.aucarena import AucArena, Lot
 from arena.games.auctions.auction import Auction, Sale
@@ -24,6 +25,7 @@ from arena.games.auctions.sealed import SealedAuction, SecondPriceAuction
 from arena.games.narration.game import NarratedState
 from arena.games.narration.moderator import NOBODY
 from arena.plugins.known_play import KnownPlay, KnownRanges
+from arena.plugins.luck import LuckModel
 from arena.plugins.measuring import Values
 from arena.plugins.study import References, Study
 from arena.record.history import Observation
@@ -168,6 +170,9 @@ class AuctionStudy(Study[Auction]):
             return known
         rounds = self.game.rounds
         return KnownRanges([(low * rounds, high * rounds) for low, high in map(self._profit_range, matchup.players)])
+
+    def luck_model(self, matchup: Matchup) -> LuckModel | None:
+        return super().luck_model(matchup) or (luck_of_signals(self.game) if self.has_our_rules else None)
 
     def outlook(self, state: NarratedState) -> list[list[float]]:
         left = self.game.rounds - len(_sales(state))

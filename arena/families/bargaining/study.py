@@ -14,12 +14,15 @@ from arena.agents.bargaining import (
 from arena.agents.player import Player
 from arena.agents.scripted.rule import RulePlayer
 from arena.engine.match import Match
+from arena.engine.matchup import Matchup
+from arena.families.bargaining.luck import luck_of_cost_and_value, luck_of_interests
 from arena.games.bargaining.alternating_offers import Splitting, Ultimatum
 from arena.games.bargaining.buyer_seller import BuyerSeller
 from arena.games.bargaining.item_negotiation import TOTAL, Counts, Interests, ItemNegotiation
 from arena.games.bargaining.nash_demand import NashDemand
 from arena.games.bargaining.offers import Bargaining, Haggling, Settlement
 from arena.games.narration.game import NarratedState
+from arena.plugins.luck import LuckModel
 from arena.plugins.measuring import Values
 from arena.plugins.study import Published, References, Study, of_seat
 from arena.record.history import Observation
@@ -258,6 +261,9 @@ class BuyerSellerStudy(_Haggling[BuyerSeller]):
     def equilibrium_player(self) -> Player:
         return RulePlayer(buyer_seller_equilibrium(self.game))
 
+    def luck_model(self, matchup: Matchup) -> LuckModel | None:
+        return super().luck_model(matchup) or (luck_of_cost_and_value(self.game) if self.has_our_rules else None)
+
 
 class ItemNegotiationStudy(_Haggling[ItemNegotiation]):
     name = "item_negotiation"
@@ -282,3 +288,6 @@ class ItemNegotiationStudy(_Haggling[ItemNegotiation]):
 
     def equilibrium_player(self) -> Player:
         return RulePlayer(item_negotiation_equilibrium(self.game))
+
+    def luck_model(self, matchup: Matchup) -> LuckModel | None:
+        return luck_of_interests() if self.has_our_rules else None

@@ -11,6 +11,7 @@ from arena.families.kin.report import Facing, KinLine, kin_findings, kin_tables
 from arena.plugins.analysis import Across, Analysis, AnalysisResult
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
+from arena.record.measures import EXPECTED
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.text import matches_in_all
 from arena.stats.estimates import ALPHA, Estimate, excludes
@@ -54,7 +55,9 @@ class KinAnalysis(Analysis):
             return (len({facts["families"][name] for name in lineup.players}) == 1) == (truth == "copy")
 
         split = {
-            (measure, name, truth): tallies.of_player(measure, name, functools.partial(faces, truth))
+            (measure, name, truth): tallies.of_player(
+                EXPECTED.get(measure, measure), name, functools.partial(faces, truth)
+            )
             for measure, name, truth in itertools.product((*_TELLING, "kin_belief"), self.condition.players, _TRUTHS)
         }
         return KinResult(general, facts["told"], split)

@@ -12,6 +12,7 @@ from arena.common.arrays import Array
 from arena.common.errors import InputError
 from arena.families.leaderboard.entries import RankingEntry, distinct_names
 from arena.record.design import Lineup
+from arena.record.measures import EXPECTED_PAYOFF
 from arena.reporting.text import label
 from arena.stats.estimates import ALPHA, Clusters, Estimate, Tally
 from arena.stats.samples import Sample, unpaired_gap
@@ -232,8 +233,8 @@ def games_of_all(games: Sequence[SharedGame], players: set[str], notes: list[str
 
 def _payoffs_in(entry: RankingEntry, lineup: Lineup, seats: Sequence[int]) -> Payoffs:
     tallies, places = entry.tallies, [(lineup, seat) for seat in seats]
-    sample = tallies.sample("payoff", places)
-    worst = tallies.worst_case("payoff", places).seen if sample.is_bracketed else sample.seen
+    sample = tallies.sample(EXPECTED_PAYOFF, places)
+    worst = tallies.worst_case(EXPECTED_PAYOFF, places).seen if sample.is_bracketed else sample.seen
     return Payoffs(sample, worst, float(sample.seen.weights.sum()) / len(seats))
 
 

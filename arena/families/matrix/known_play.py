@@ -42,6 +42,24 @@ def mean_length(game: RepeatedGame) -> float:
     return game.longest if game.continuation is None else 1 / (1 - game.continuation)
 
 
+def round_weights(game: RepeatedGame) -> Array:
+    """What each round weighs, on average, in a mean over the rounds of a match."""
+    if game.continuation is None:
+        return np.full(game.longest, 1 / game.longest)
+    lengths = np.arange(1, game.longest + 1)
+    chances = game.continuation ** (lengths - 1) * np.where(lengths < game.longest, 1 - game.continuation, 1)
+    return np.asarray((chances / lengths)[::-1].cumsum()[::-1])
+
+
+def rates_by_cell(game: RepeatedGame) -> dict[str, Array]:
+    """What a round adds to each rate on average, by the cell that is chosen and by seat."""
+    rates = {"payoff_per_round": game.stage.floats.reshape(-1, game.seats)}
+    if game.table.cooperation:
+        moves = np.indices(game.table.shape).reshape(game.seats, -1).T
+        rates["cooperation"] = np.asarray(moves == [roles[0] for roles in game.table.cooperation], float)
+    return rates
+
+
 def usual_range(game: RepeatedGame, payoffs: Array) -> list[float]:
     """The least and the most that a match pays, if its rounds pay these. A length by chance counts up to a long one."""
     lengths = [game.longest] if game.continuation is None else [1, min(game.longest, _LONG_MATCH * mean_length(game))]
@@ -121,6 +139,12 @@ class KnownAutomata:
             if is_free_of_luck and not all(automata):
                 ends = _best_reply(game, tuple(automata), seat)
                 facts["range"] = [ends.worst, ends.best]
+        if all(automata) and not is_free_of_luck:
+            shares = round_weights(game) @ process.chosen_by_round()
+            for seat, facts in enumerate(self.seats):
+                facts["rates"] = {
+                    name: float(shares @ by_cell[:, seat]) for name, by_cell in rates_by_cell(game).items()
+                }
 
     def _reply(self, seat: int) -> BestReply:
         return _best_reply(self._game, (*self._automata[:seat], None, *self._automata[seat + 1 :]), seat)

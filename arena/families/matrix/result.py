@@ -23,7 +23,7 @@ from arena.record.measures import Measure, rate
 from arena.reporting.cells import Cell, estimated
 from arena.reporting.conditions import tables as usual
 from arena.reporting.conditions.best_replies import equilibrium_table
-from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.conditions.results import ConditionResult, sharpest
 from arena.reporting.tables import Table
 from arena.reporting.text import interval, percent
 from arena.stats.estimates import Estimate, excludes
@@ -137,7 +137,7 @@ class MatrixResult(MainResult):
                 )
 
     def overview_cells(self, player: str) -> Mapping[str, Cell]:
-        cooperation = self.general.players[player].estimates.get("cooperation")
+        cooperation = sharpest(self.general.players[player].estimates, "cooperation")
         return {"Cooperation": estimated(cooperation, is_share=True), **super().overview_cells(player)}
 
     @classmethod

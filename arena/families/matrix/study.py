@@ -1,17 +1,21 @@
 """How matrix games are played, audited, imported and solved. Their measures follow from the moves, in `analysis`."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
 
+from arena.common.errors import TooLargeError
 from arena.engine.matchup import Matchup
 from arena.families.matrix.compiled import CompiledMatches
 from arena.families.matrix.importing import MatrixReader
 from arena.families.matrix.known_play import KnownAutomata, automaton_of, mean_length
+from arena.families.matrix.luck import MatrixLuck
 from arena.families.matrix.stored_moves import matrix_facts
 from arena.formats.play_sheet import Match as SheetMatch
 from arena.formats.tables.numbers import Numbers
 from arena.games.matrix.repeated import RepeatedGame, RepeatedState
 from arena.games.matrix.table import PayoffTable
 from arena.plugins.games import rebuilt
+from arena.plugins.luck import LuckModel
 from arena.plugins.study import Study
 
 
@@ -33,6 +37,16 @@ class MatrixStudy(Study[RepeatedGame]):
 
     def work_out_known_play(self, matchup: Matchup) -> KnownAutomata | None:
         return None if self._has_own_rules else KnownAutomata(self.game, matchup.players)
+
+    def luck_model(self, matchup: Matchup) -> LuckModel | None:
+        game = self.game
+        if self._has_own_rules:
+            return super().luck_model(matchup)
+        known = [automaton_of(player, game, seat) for seat, player in enumerate(matchup.players)]
+        for automata in (known, [None] * game.seats):  # A script with too many states counts as unknown.
+            with contextlib.suppress(TooLargeError):
+                return MatrixLuck(game, automata)
+        return None
 
     def outlook(self, state: RepeatedState) -> list[list[float]]:
         game = self.game

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from arena.record.measures import Measure
-from arena.reporting.conditions.results import ConditionResult, Curve
+from arena.reporting.conditions.results import ConditionResult, Curve, sharpest
 from arena.reporting.drawing import MUTED, ROWS, clipped, intervals, line_with_band, panel, stacked
 from arena.reporting.text import figure as written
 
@@ -18,7 +18,7 @@ _FAULTS: Final = ("invalid", "cut_off", "refused", "too_long", "missing")
 
 def payoffs(result: ConditionResult) -> Figure | None:
     measure = result.payoff_measure
-    rows = [(result.names[name], player.estimates[measure]) for name, player in result.players.items()]
+    rows = [(result.names[name], sharpest(player.estimates, measure)) for name, player in result.players.items()]
     return intervals(rows, "Payoff a match" if measure == "payoff" else "Payoff a round")[0]
 
 
@@ -27,7 +27,7 @@ def cross_table(result: ConditionResult) -> Figure | None:
     players, names, measure = result.players, result.names, result.payoff_measure
     rows = result.compared[:ROWS]
     columns = [name for name in players if any(name in players[row].against for row in rows)][:ROWS]
-    estimates = [[players[row].against.get(column, {}).get(measure) for column in columns] for row in rows]
+    estimates = [[sharpest(players[row].against.get(column, {}), measure) for column in columns] for row in rows]
     means = np.array([[estimate["mean"] if estimate else np.nan for estimate in row] for row in estimates])
     if result.condition.game["seats"] != 2 or np.isfinite(means).sum() < 3:
         return None

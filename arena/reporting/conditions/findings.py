@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from arena.reporting.cells import text_of
-from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.conditions.results import ConditionResult, sharpest
 from arena.reporting.conditions.tables import ahead, measured
 from arena.reporting.report import Finding
 from arena.reporting.text import between, count, interval
@@ -54,7 +54,7 @@ def leader_findings(result: ConditionResult) -> Iterator[Finding]:
         return
     has_voids = any(map(result.has_voids, best))
     earned = (", and " if has_voids else " and ").join(
-        f"{names[name]} earns {_stated(players[name].estimates['payoff'], has_voids)} a match "
+        f"{names[name]} earns {_stated(sharpest(players[name].estimates, 'payoff'), has_voids)} a match "
         f"({count(players[name].deals or result.deals, 'deal')})"
         for name in best
     )

@@ -2,17 +2,23 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
 from arena.record.counts import CallTotals, MatchCounts
 from arena.record.design import Condition, Lineup
-from arena.record.measures import Measure, Reference
+from arena.record.measures import EXPECTED, Measure, Reference
 from arena.reporting.text import label, short_names
 from arena.stats.estimates import Comparison, Estimate, Estimates
 
 GAIN = "best_reply_gain"
+
+
+def sharpest(estimates: Mapping[str, Estimate | None], measure: str) -> Estimate | None:
+    """A measure as reports show it: with its luck taken out, where that has been done."""
+    return estimates.get(EXPECTED.get(measure, measure)) or estimates.get(measure)
 
 
 @dataclass
@@ -34,6 +40,7 @@ class PairingResult:
     estimates: Estimates = field(default_factory=dict)
     gains: Sequence[Estimate | None] = ()  # By seat: what the best reply would add to its payoff.
     equilibrium: bool | None = None  # Of the whole match. None if the matches don't tell.
+    expected_payoffs: list[Estimate | None] | None = None  # By seat, with the luck taken out.
 
 
 class Exhibit(TypedDict):
@@ -127,6 +134,14 @@ class ConditionResult:
     def focus(self) -> list[str]:
         """The players whose results are broken down: the models, or else all who are compared."""
         return self.models or self.compared
+
+    @functools.cached_property
+    def has_luck_taken_out(self) -> bool:
+        """Whether any player's expected payoff is other than its plain mean."""
+        pairs = [(player.estimates["payoff"], sharpest(player.estimates, "payoff")) for player in self.players.values()]
+        return any(
+            not math.isclose(plain["mean"], sharp["mean"], abs_tol=1e-9) for plain, sharp in pairs if plain and sharp
+        )
 
     @property
     def payoff_measure(self) -> str:

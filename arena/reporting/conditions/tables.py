@@ -8,7 +8,7 @@ from arena.record.measures import Measure
 from arena.reporting.cells import Cell, Interval, Joined, Value, estimated
 from arena.reporting.conditions import charts
 from arena.reporting.conditions.best_replies import TITLE, has_gains, player_gain_cell
-from arena.reporting.conditions.results import ConditionResult, PlayerResult
+from arena.reporting.conditions.results import ConditionResult, PlayerResult, sharpest
 from arena.reporting.tables import Chart, Table
 from arena.reporting.text import figure, interval, percent, plain
 from arena.stats.estimates import Comparison, Estimate, Estimates, negated
@@ -16,6 +16,7 @@ from arena.stats.estimates import Comparison, Estimate, Estimates, negated
 Columns = Mapping[str, Measure]
 PAYOFF: Columns = {"payoff": Measure("Payoff")}
 _NONE: Columns = {}
+_LUCK = "These figures have the known luck of cards, noise and draws taken out. The plain mean is what a match paid."
 _COSTS: Final = ("calls", "input_tokens", "output_tokens", "usd")
 
 
@@ -29,7 +30,7 @@ def measured(estimate: Estimate | None, measure: Measure) -> Cell:
 
 
 def cells(estimates: Mapping[str, Estimate | None], columns: Columns) -> list[Cell]:
-    return [measured(estimates.get(name), measure) for name, measure in columns.items()]
+    return [measured(sharpest(estimates, name), measure) for name, measure in columns.items()]
 
 
 def titles(columns: Columns) -> list[str]:
@@ -37,7 +38,7 @@ def titles(columns: Columns) -> list[str]:
 
 
 def _intervals(estimates: Estimates, columns: Columns) -> list[Cell]:
-    return [estimated(estimates.get(name), measure.share) for name, measure in columns.items()]
+    return [estimated(sharpest(estimates, name), measure.share) for name, measure in columns.items()]
 
 
 def yes_or_no(truth: bool) -> str:
@@ -69,11 +70,12 @@ def payoff_table(
             f"{result.names[name]} (opponent)" if player.role == "opponent" else result.names[name],
             *_intervals(player.estimates, shown),
             player_gain_cell(result, name),
+            _plain_mean(player) if result.has_luck_taken_out else None,
             invalid_replies(player),
         ]
         for name, player in result.players.items()
     ]
-    notes = []
+    notes = [_LUCK] if result.has_luck_taken_out else []
     if effect := result.overall.get("seat_effect"):
         notes.append(f"The first seat's advantage is {interval(effect)} a match.")
     if result.models and not has_gains(result):
@@ -86,7 +88,14 @@ def payoff_table(
             "as badly for them as it still could. In a contest, a void counts against whoever made it."
         )
     drawn: list[Chart] = [partial(charts.payoffs, result), partial(charts.cross_table, result), *more_charts]
-    return Table("Payoffs", ["Player", *titles(shown), TITLE, "Invalid replies"], rows, " ".join(notes), drawn)
+    return Table(
+        "Payoffs", ["Player", *titles(shown), TITLE, "Plain mean", "Invalid replies"], rows, " ".join(notes), drawn
+    )
+
+
+def _plain_mean(player: PlayerResult) -> Cell:
+    payoff = player.estimates["payoff"]
+    return payoff["mean"] if payoff else None
 
 
 def opponent_table(

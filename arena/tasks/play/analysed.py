@@ -6,10 +6,11 @@ from typing import Self
 
 from arena.plugins.analysis import AnalysisResult, MainResult, sole_analysis_of
 from arena.record.design import Condition, Lineup
+from arena.record.measures import EXPECTED_PAYOFF
 from arena.record.store import Record
 from arena.reporting.conditions.findings import ablation_findings, outcome_findings
 from arena.reporting.conditions.measures import measure_tables
-from arena.reporting.conditions.results import ConditionResult, PairingResult, PlayerResult
+from arena.reporting.conditions.results import ConditionResult, PairingResult, PlayerResult, sharpest
 from arena.reporting.conditions.tables import ablation_table
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
@@ -126,7 +127,7 @@ def _pairing_fields(lineup: Lineup, pairing: PairingResult) -> dict[str, object]
     return {
         "players": [*lineup.players],
         "matches": pairing.matches,
-        **_present(payoffs=pairing.payoffs),
+        **_present(payoffs=pairing.payoffs, expected_payoffs=pairing.expected_payoffs),
         **_present(best_reply_gains=[*pairing.gains]),
         "equilibrium": pairing.equilibrium,
         **pairing.estimates,
@@ -137,6 +138,7 @@ def _player_fields(player: PlayerResult) -> dict[str, object]:
     return {
         "role": player.role,
         **player.estimates,
+        EXPECTED_PAYOFF: sharpest(player.estimates, "payoff"),
         **_present(roles=player.roles),
         **({} if player.deals is None else {"deals": player.deals}),
         **({} if player.spoiled is None else {"spoiled": player.spoiled}),

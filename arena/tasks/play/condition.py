@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from arena.plugins.analysis import AnalysisResult, Batch, analyses_of
-from arena.plugins.tallies import SeatTallies
 from arena.record.counts import call_counts, calls_by_player, match_counts, model_versions
 from arena.record.design import Condition, Lineup
+from arena.record.measures import EXPECTED_PAYOFF
 from arena.record.store import Record
 from arena.reporting.conditions.results import (
     GAIN,
@@ -21,6 +21,7 @@ from arena.reporting.conditions.results import (
     PlayerResult,
 )
 from arena.runner.sequential import sequential_test_of
+from arena.runner.stored_design import tallies_of
 from arena.stats.estimates import (
     ALPHA,
     Clusters,
@@ -43,7 +44,7 @@ class ConditionReader:
         clusters, self._test = Clusters(condition.matches, condition.chain), sequential_test_of(record, condition)
         self._deals = max(self._test.deals.values()) if self._test else condition.matches
         self._calls = calls_by_player(record, condition)
-        self.tallies = SeatTallies(condition, clusters)
+        self.tallies = tallies_of(record, condition, clusters)
         self._stored = StoredMeasures(condition.game["study"], clusters) if "study" in condition.game else None
         self._analyses = [kind(condition, clusters) for kind in analyses_of(condition)]
         for analysis in self._analyses:
@@ -117,12 +118,14 @@ class ConditionReader:
         overall = stored.estimates(None, tallies) if stored else {}
         overall |= tallies.estimates(pooled, seats)
         if condition.seating in ("rotate", "mixed"):
-            first = tallies.sample("payoff", [seat for seat in seats if seat[1] == 0])
-            others = tallies.sample("payoff", [seat for seat in seats if seat[1] > 0])
+            first = tallies.sample(EXPECTED_PAYOFF, [seat for seat in seats if seat[1] == 0])
+            others = tallies.sample(EXPECTED_PAYOFF, [seat for seat in seats if seat[1] > 0])
             overall["seat_effect"] = (first - others).estimate() if self.is_balanced else None
         players = {name: self._player(name, [*pooled, "regret"]) for name in condition.names}
         verdicts = equilibrium_verdicts(tallies)
-        payoffs = {name: tallies.of_player("payoff", name) for name in self._compared()} if self.is_balanced else {}
+        payoffs = (
+            {name: tallies.of_player(EXPECTED_PAYOFF, name) for name in self._compared()} if self.is_balanced else {}
+        )
         return ConditionResult(
             condition,
             deals,
@@ -148,6 +151,7 @@ class ConditionReader:
             self._stored.estimates(lineup, self.tallies) if self._stored else {},
             [gain_of(self.tallies, [seat]) for seat in seats],
             is_equilibrium,
+            [self.tallies.estimate(EXPECTED_PAYOFF, [seat]) for seat in seats],
         )
 
     def _player(self, name: str, by_opponent: Sequence[str]) -> PlayerResult:
@@ -155,7 +159,7 @@ class ConditionReader:
         estimates = tallies.estimates(tallies.scales, tallies.seats[name])
         estimates[GAIN] = gain_of(tallies, tallies.seats[name])
         if tallies.spoiled[name] or tallies.has_voids(tallies.seats[name]):
-            estimates["payoff_worst_case"] = tallies.worst_case("payoff", tallies.seats[name]).estimate()
+            estimates["payoff_worst_case"] = tallies.worst_case(EXPECTED_PAYOFF, tallies.seats[name]).estimate()
         seats_against = defaultdict(list)
         for lineup, seat in tallies.seats[name]:
             others = sorted(lineup.players[:seat] + lineup.players[seat + 1 :])
@@ -200,5 +204,5 @@ class ConditionReader:
 
 def _rank(player: PlayerResult) -> tuple[bool, float]:
     """Players are ordered by their worst case, so that nobody rises by making a match void."""
-    payoff = player.estimates.get("payoff_worst_case") or player.estimates["payoff"]
+    payoff = player.estimates.get("payoff_worst_case") or player.estimates[EXPECTED_PAYOFF]
     return player.role != "player", -payoff["mean"] if payoff else math.inf

@@ -10,6 +10,7 @@ from typing import Self, TypedDict
 
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition
+from arena.record.measures import EXPECTED
 from arena.reporting.cells import Cell, estimated
 from arena.reporting.drawing import intervals, means_and_ends
 from arena.reporting.tables import Table
@@ -32,7 +33,7 @@ class Course:
         """A condition whose lineups have no deal in common has nothing to compare."""
         names, counted = tallies.condition.players, bool if is_balanced else lambda lineup: False
         samples = {
-            measure: {name: tallies.of_player(measure, name, counted) for name in names}
+            measure: {name: tallies.of_player(EXPECTED.get(measure, measure), name, counted) for name in names}
             for measure in ("payoff", telling)
         }
         return cls(tallies.condition, telling, samples)

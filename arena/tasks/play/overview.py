@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.record.measures import Measure
 from arena.reporting.cells import estimated
-from arena.reporting.conditions.results import ConditionResult, compared_names
+from arena.reporting.conditions.results import ConditionResult, compared_names, sharpest
 from arena.reporting.conditions.tables import cells, invalid_replies, measured, titles
 from arena.reporting.drawing import INK, PALETTE, intervals, legend_below, means_and_ends, panel
 from arena.reporting.tables import Table
@@ -42,7 +42,7 @@ def _by_player(conditions: Sequence[AnalysedCondition]) -> Table:
         [
             result.label,
             result.names[name],
-            estimated(result.players[name].estimates[payoff]),
+            estimated(sharpest(result.players[name].estimates, payoff)),
             *map(more.get, added),
             invalid_replies(result.players[name]),
         ]

@@ -61,6 +61,7 @@ async def _difference(matchup: Matchup, condition: Condition, stored: StoredMatc
     was["luck"] = now["luck"] = []
     for old_figures, figures in [
         (was.pop("outlook", None), now.pop("outlook", None)),
+        (was.pop("luck_terms", None), now.pop("luck_terms", None)),
         (was.pop("losses", None), now.pop("losses", None)),
     ]:
         observed_alike &= old_figures is None or close(old_figures, figures)

@@ -10,7 +10,6 @@ from dataclasses import replace
 from arena.common.errors import InputError
 from arena.families.leaderboard.entries import RankingEntry
 from arena.families.leaderboard.ground import SharedGame, shared_games
-from arena.plugins.tallies import SeatTallies
 from arena.plugins.task import task_named
 from arena.record.calls import CallCount
 from arena.record.counts import call_counts, calls_by_player
@@ -19,7 +18,7 @@ from arena.record.folder import RunFolder
 from arena.record.history import StoredMatch
 from arena.record.store import Record
 from arena.runner.sequential import SequentialTest, sequential_test_of
-from arena.runner.stored_design import conditions_of
+from arena.runner.stored_design import conditions_of, tallies_of
 from arena.stats.estimates import Clusters
 from arena.stats.standings import PlayerCost
 from arena.tasks.rank.wins import Wins
@@ -92,7 +91,7 @@ class PooledRuns:
             if stored.game["name"] == "battery":  # Its matches have grades, and no payoffs.
                 continue
             condition = _of_subjects(stored) if stored.seating == "panel" else stored
-            tallies, has_matches = SeatTallies(condition, Clusters(condition.matches, condition.chain)), False
+            tallies, has_matches = tallies_of(record, condition, Clusters(condition.matches, condition.chain)), False
             for lineup, matches in _counted(record, condition, test):
                 # Past its last look, a player still meets those who go on, but no longer all the others.
                 tallies.take(lineup, matches, [test.counted(name) if test else math.inf for name in lineup.players])
