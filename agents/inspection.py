@@ -9,7 +9,8 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from arena.agents.player import FunctionPlayer, Player
+from arena.agents.player import Decision, FunctionPlayer, Player
+from arena.common.errors import InputError
 from arena.games.luck import Luck
 from arena.games.rules import View
 
@@ -34,12 +35,37 @@ def stated_policy(player: Player, view: View) -> Mapping[Any, float] | None:
     policy = seated.policy(view)
     if policy is None or not is_users(seated):
         return policy
-    with contextlib.suppress(TypeError):  # What can't be pickled can't be compared.
-        before = cloudpickle.dumps(vars(seated))
-        seated.checked(view, Luck(0))
-        if cloudpickle.dumps(vars(seated)) == before:
-            return policy
+    before = _attributes(seated)
+    seated.checked(view, Luck(0))
+    return policy if before is not None and _attributes(seated) == before else None
+
+
+def sure_move(player: Player, view: View) -> Mapping[Any, float] | None:
+    """The policy of a script that makes its move in this view without luck, or else None.
+
+    Raises InputError if it is a user's, and takes notes as it plays.
+    """
+    seated, luck = player.seated(view.game, view.seat), Luck(0)
+    is_watched = is_users(seated) and not isinstance(seated, FunctionPlayer) and not has_own_dice(seated)
+    before = _attributes(seated) if is_watched else None
+    try:
+        seated.decide(view, luck, _no_call).send(None)
+    except StopIteration as end:
+        decision = end.value
+    if is_watched and _attributes(seated) != before:
+        raise InputError("it changes its attributes as it plays")
+    return {decision.move: 1.0} if isinstance(decision, Decision) and not luck.used else None
+
+
+def _attributes(player: Player) -> bytes | None:
+    """What a player holds, in a form that can be compared. None if it can't be pickled."""
+    with contextlib.suppress(TypeError):
+        return bytes(cloudpickle.dumps(vars(player)))
     return None
+
+
+async def _no_call(*arguments: object) -> Any:
+    raise InputError("it calls a model")
 
 
 def has_own_dice(player: Player) -> bool:

@@ -26,7 +26,7 @@ class Decision:
     """A player's move, with what is known of how it was made."""
 
     move: Any
-    source: Literal["model", "script", "human", "fallback", "forced", "missing", "imported"] = "script"
+    source: Literal["model", "script", "human", "fallback", "forced", "missing", "imported", "policy"] = "script"
     probabilities: Mapping[Any, float] | None = None  # The distribution that the move was drawn from.
     legal_mass: float | None = None  # The share of a model's probability that fell on legal moves.
     least: Mapping[Any, float] | None = None  # For each move, the least that its true probability can be.

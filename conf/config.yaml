@@ -13,6 +13,8 @@ random_as_offered: true  # With anchors, random draws a price from all that a mo
 ablate: []             # Each model among the players also enters with each of these modules.
 self_play: false       # Each player also meets itself.
 seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed. Also alone, sides and mixed.
+evaluate: sample       # sample: play matches. exact: read each player's policy once, and compute every pairing; matches are then replays.
+from_audits: []        # For evaluate=exact: the folders of audits whose replies are reused.
 matches: null          # For each pairing and seat order. Default: 8, or see the next two; with precision, up to 1,000; in consensus, all.
 free_moves: 60000      # If only scripts play and luck matters, matches defaults to what fits in about so many moves: at most 720.
 chain: 5               # A model with +reflect starts afresh after so many deals, or with null never. matches defaults to 8 chains.
@@ -144,8 +146,8 @@ budget:                # The run stops before it would pass these.
   usd: null
   calls: null
 
-precision: null        # The half-width at which a run stops a comparison, or an audit stops sampling.
-most_questions: 5000   # For an audit: with more calls than this to cover the game, it gives a lower bound.
+precision: null        # The half-width at which a run stops a comparison, or an audit or an exact run stops sampling.
+most_questions: 5000   # For an audit: with more calls than this to cover the game, it gives a lower bound. An exact run refuses.
 
 task: play             # Set by the command: play, audit, import, attribute, train, formalize or misreport.
 paths: []              # Folders in which relative paths are looked up, before the current one.

@@ -29,7 +29,19 @@ _EXAMPLES = {
 }
 _GROUPS = ("game", "llm.extra", "llm.price", *_EXAMPLES)
 _WHO_PLAYS = ("players", "opponents", "judges", "challenger", "anchors", "ablate", "self_play", "seating", "matches")
-_MAY_VARY = ("game", "llm", "learning", "deviation", "seed", "on_invalid", "personas", "told", "questions", *_WHO_PLAYS)
+_MAY_VARY = (
+    "game",
+    "llm",
+    "learning",
+    "deviation",
+    "seed",
+    "on_invalid",
+    "personas",
+    "told",
+    "questions",
+    "evaluate",
+    *_WHO_PLAYS,
+)
 
 
 def read_settings(path: Path) -> Config:

@@ -35,6 +35,7 @@ class Design(Checked):
     random_as_offered: bool
     ablate: Annotated[list[str], BeforeValidator(_listed)]
     self_play: bool
+    evaluate: Literal["sample", "exact"]
     seating: Literal["rotate", "fixed", "alone", "sides", "mixed"]
     judges: Annotated[list[Any], BeforeValidator(_listed)]
     challenger: Any
@@ -53,6 +54,7 @@ class Execution(Checked):
     task: str
     precision: float | None = Field(gt=0)
     most_questions: int = Field(ge=0)
+    from_audits: Annotated[list[Text], BeforeValidator(_listed)]
     free_moves: int = Field(ge=0)
     out: Annotated[Path | None, BeforeValidator(lambda value: str(value) if value else None)]
     concurrency: int = Field(ge=1, le=10_000)

@@ -148,6 +148,9 @@ class Analysis(ABC):
     """
 
     order: ClassVar[int]  # Lower ones take each batch first, and their tables come first.
+    evaluations: ClassVar[Sequence[str]] = (
+        "sample",
+    )  # The values of `evaluate` that it serves. An exact run has no batches.
     batch_size = 2000
     scales: Mapping[str, Scale] = {}  # Of the measures that `take` returns.
     by_opponent: Sequence[str] = ()  # The measures that are also given over all players, and against each opponent.
@@ -206,7 +209,8 @@ def stored_fact(condition: Condition, name: str) -> Any:
 def analyses_of(condition: Condition) -> list[type[Analysis]]:
     import_from_each("arena.families", "analysis")
     kinds = [kind for kind in subclasses(Analysis) if not inspect.isabstract(kind) and kind.applies(condition)]
-    return sorted(kinds, key=lambda kind: kind.order)
+    evaluation = "exact" if condition.is_exact else "sample"
+    return sorted((kind for kind in kinds if evaluation in kind.evaluations), key=lambda kind: kind.order)
 
 
 def sole_analysis_of(condition: Condition) -> SoleAnalysis | None:

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from arena.agents.player import Player
 from arena.agents.scripted.rule import RulePlayer
 from arena.calls.live import Caller
+from arena.common.errors import InputError
 from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.engine.match import Lessons, Match
@@ -17,6 +18,7 @@ from arena.engine.matchup import Matchup
 from arena.formats.tables.file import TableFile
 from arena.games.rules import Game
 from arena.plugins.entrant import Entrant
+from arena.plugins.exact import ExactMeasures
 from arena.plugins.known_play import KnownOnTree, KnownPlay, known_policies, small_tree
 from arena.plugins.luck import LuckModel, Terms
 from arena.plugins.measuring import Measuring, has_own_measures
@@ -270,6 +272,21 @@ class Study(Generic[G]):
 
     def work_out_known_play(self, matchup: Matchup) -> KnownPlay | None:
         return KnownOnTree.of(matchup)
+
+    def exact_measures(self) -> ExactMeasures:
+        """Its measures, for a run that computes their expectations. Raises InputError if the study needs real play."""
+        if self.tests_deviations:
+            raise InputError("its deviation test needs matches that can be forked")
+        return ExactMeasures(self._at_the_end if self.measures_matches else None)
+
+    def _at_the_end(self, match: Match) -> Mapping[str, Any]:
+        """The measures of a finished match, without curves and slopes."""
+        declared, observed = self.measures(), self.measured(match, self.observe(match.environment.position, match))
+        return {
+            name: value
+            for name, value in observed.get("measures", {}).items()
+            if name not in declared or not (declared[name].along or declared[name].slope)
+        }
 
     def measured(self, match: Match, observation: Observation | None) -> Observation:
         """An observation of a match that is over, with the game's own measures, and with only those that count."""

@@ -215,13 +215,17 @@ class SeatTallies:
                     filled.sums = low * filled.weights + (high - low) * voids.as_victim.sums
                 whole = Tally.pooled(self.clusters, [sample.seen, filled])
                 sample = replace(sample, seen=whole, lower=whole, upper=whole)
+            elif self.condition.is_exact:  # All that wasn't seen of the policies goes against it.
+                sample = replace(sample, seen=sample.lower, upper=sample.lower)
             samples.append(sample)
         return Sample.pooled(self.clusters, samples)
 
     def estimate(self, measure: str, seats: Iterable[Seat]) -> Estimate | None:
         plain = PLAIN.get(measure, measure)
         estimate, scale = self.sample(measure, seats).estimate(), self.scales[plain]
-        if estimate is None or scale.open_ended or plain == "payoff":  # A user's game may pay more than it says.
+        if (
+            estimate is None or scale.open_ended or (plain == "payoff" and not self.condition.is_exact)
+        ):  # A user's game may pay more than it says.
             return estimate
         return clipped(estimate, scale.bounds)
 
@@ -276,7 +280,7 @@ class SeatTallies:
             return sample
         known = self.condition.known(lineup)[place]
         value = known.get("value") if measure == "payoff" else known.get("rates", {}).get(measure)
-        if value is not None and self._plays_as_stated(lineup):
+        if value is not None and not self.condition.is_exact and self._plays_as_stated(lineup):
             return Sample.constant(value, sample.seen)
         if self._has_luck_taken_out(measure, seat):
             tally = self._tallies[EXPECTED[measure]][seat]

@@ -111,7 +111,7 @@ class Task(ABC):
     name: ClassVar[str]  # As the key `task` has it.
     noun: ClassVar[str]  # What messages call its run, as in "a tournament".
     # The statuses of stored replies that stop the work. They are asked again, as the server may have been mended.
-    dead_ends: ClassVar[tuple[str, ...]] = ("too_long", "unscored")
+    dead_ends: tuple[str, ...] = ("too_long", "unscored")
     stores_settings: ClassVar[bool] = True  # Whether its settings become those of the run.
 
     def __init__(self, config: Config, sources: Sources) -> None:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+REUSED = "reused"  # The purpose of a call that was copied from another run, which paid for it.
+
 
 class StoredCall(NamedTuple):
     deal: int

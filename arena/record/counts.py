@@ -53,8 +53,8 @@ class RunCalls(CallTotals):
 
 def calls_by_player(record: Record, condition: Condition) -> dict[str, list[CallCount]]:
     calls = defaultdict(list)
-    for lineup in condition.lineups:
-        for count in record.count_calls(lineup, range(condition.matches)):
+    for lineup, deals in condition.called:
+        for count in record.count_calls(lineup, deals):
             calls[lineup.name(count.seat)].append(count)
     return dict(calls)
 

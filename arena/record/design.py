@@ -37,6 +37,18 @@ class Condition:
     players: Sequence[str]  # Those who are compared, as opposed to their opponents.
     lineups: Sequence[Lineup]
     paired: bool = True  # Whether every lineup plays every deal. An imported match is a deal of its own.
+    readings: Sequence[Lineup] = ()  # Under `evaluate=exact`: one for each model, under which its calls are stored.
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether its figures are computed from policies. Its matches are then only replays, drawn from those."""
+        return "exact" in self.game
+
+    @property
+    def called(self) -> list[tuple[Lineup, range]]:
+        """The lineups, each with the deals whose calls count."""
+        played = [(lineup, range(self.matches)) for lineup in self.lineups]
+        return played + [(lineup, range(2**62)) for lineup in self.readings]
 
     @functools.cached_property
     def names(self) -> list[str]:

@@ -41,8 +41,8 @@ def rows(record: Record, table: str) -> Iterator[dict[str, Any]]:
     """The rows of a table, each with all of its `COLUMNS`."""
     read = {"matches": _matches, "moves": _moves, "calls": _calls}[table]
     for condition in record.conditions():
-        for lineup in condition.lineups:
-            for row in read(record, condition, lineup):
+        for lineup, deals in condition.called:
+            for row in read(record, condition, lineup, deals):
                 yield {column: row.get(column) for column in COLUMNS[table]}
 
 
@@ -51,8 +51,8 @@ def check_table(table: str) -> None:
         raise unknown("table", table, COLUMNS)
 
 
-def _matches(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Mapping[str, object]]:
-    for result in record.results(lineup, range(condition.matches)):
+def _matches(record: Record, condition: Condition, lineup: Lineup, deals: range) -> Iterator[Mapping[str, object]]:
+    for result in record.results(lineup, deals):
         yield result._asdict() | {
             "match": lineup.match(result.deal),
             "game": condition.game["name"],
@@ -64,15 +64,15 @@ def _matches(record: Record, condition: Condition, lineup: Lineup) -> Iterator[M
         }
 
 
-def _moves(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Mapping[str, object]]:
-    for result in record.results(lineup, range(condition.matches)):
+def _moves(record: Record, condition: Condition, lineup: Lineup, deals: range) -> Iterator[Mapping[str, object]]:
+    for result in record.results(lineup, deals):
         match = lineup.match(result.deal)
         for move, played in played_moves(history_of(result, condition), condition):
             yield {**move, "match": match, "player": lineup.players[move["seat"]], "played": played}
 
 
-def _calls(record: Record, condition: Condition, lineup: Lineup) -> Iterator[Mapping[str, object]]:
-    for call in record.all_calls(lineup, range(condition.matches)):
+def _calls(record: Record, condition: Condition, lineup: Lineup, deals: range) -> Iterator[Mapping[str, object]]:
+    for call in record.all_calls(lineup, deals):
         nested = {
             key: json.loads(getattr(call, key) or "null")
             for key in ("messages", "options", "probabilities", "unseen", "tool_use", "given", "numbers")

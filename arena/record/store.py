@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from arena.common.errors import InputError
 from arena.record import upgrades
-from arena.record.calls import CallCount, StoredCall, Usage
+from arena.record.calls import REUSED, CallCount, StoredCall, Usage
 from arena.record.design import Condition, Lineup
 from arena.record.history import StoredMatch
 from arena.record.prompts import Prompts
@@ -21,6 +21,7 @@ ALL_DEALS = range(2**62)
 _APPLICATION = int.from_bytes(b"Nash")
 _OUT_OF_REACH = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY)
 _CALL_COLUMNS = ", ".join([*StoredCall._fields[:-1], "prompt"])
+_LINEUPS = ("lineups", "readings")  # The fields of a condition that hold them.
 _DECISION = "lineup = ? AND deal = ? AND branch = ? AND step = ? AND seat = ?"
 _RESTED_ON = "AND number >= 0 AND status NOT IN ('too_long', 'unscored') LIMIT 1"
 
@@ -102,11 +103,11 @@ class Record:
 
     def set_design(self, conditions: Sequence[Condition], **notes: object) -> None:
         """Store the conditions of the run, along with some notes."""
-        self.enlist(lineup for condition in conditions for lineup in condition.lineups)
+        self.enlist(lineup for condition in conditions for lineup, _ in condition.called)
         stored = []
         for condition in conditions:
             fields = {key: getattr(condition, key) for key in condition.__dataclass_fields__}
-            stored.append(fields | {"lineups": [*map(vars, condition.lineups)]})
+            stored.append(fields | {key: [*map(vars, fields[key])] for key in _LINEUPS})
         self.set_notes(**notes, conditions=stored)
 
     def set_notes(self, **notes: object) -> None:
@@ -122,8 +123,11 @@ class Record:
 
     def conditions(self) -> Iterator[Condition]:
         for stored in self.note("conditions", []):
-            lineups = [Lineup(lineup["key"], tuple(lineup["players"])) for lineup in stored["lineups"]]
-            yield Condition(**{**stored, "lineups": lineups})
+            lineups = {
+                key: [Lineup(lineup["key"], tuple(lineup["players"])) for lineup in stored.get(key, ())]
+                for key in _LINEUPS
+            }
+            yield Condition(**{**stored, **lineups})
 
     def add_results(self, lineup: Lineup, results: Iterable[StoredMatch]) -> None:
         query = f"REPLACE INTO matches VALUES ({self._ids[lineup.key]:d}, ?, ?, ?, ?, ?, ?, ?)"
@@ -196,6 +200,10 @@ class Record:
         order = "ORDER BY deal, branch, step, seat, number >= 0, abs(number)"
         return map(self._unpacked, self._select(_CALL_COLUMNS, "calls", lineup, deals, order))
 
+    def decisions(self, lineup: Lineup) -> list[tuple[int, int, str]]:
+        """The deal and the step of each decision that has a call, with the purpose of its first."""
+        return self._select("deal, step, purpose", "calls", lineup, ALL_DEALS, "AND number = 0").fetchall()
+
     def latest_calls(self, model: str, most: int) -> list[StoredCall]:
         """A model's last calls whose tokens are known, oldest first."""
         query = f"SELECT {_CALL_COLUMNS} FROM calls WHERE model = ? AND input_tokens ORDER BY rowid DESC LIMIT ?"
@@ -253,7 +261,7 @@ class Record:
 
     def spent(self) -> tuple[int, float]:
         """The most calls and dollars that the run can have used."""
-        calls, usd = self._db.execute("SELECT count(*), total(usd) FROM calls").fetchone()
+        calls, usd = self._db.execute("SELECT count(*), total(usd) FROM calls WHERE purpose != ?", [REUSED]).fetchone()
         more_calls, more_usd = self._db.execute("SELECT total(calls), total(usd) FROM unsettled").fetchone()
         return calls + int(more_calls), usd + more_usd
 

@@ -16,7 +16,7 @@ def cut_off_calls(task: Task, record: Record) -> Iterator[Reopened]:
     raised = given_more_room(record, task.identity)
     for condition in task.conditions:
         names = raised.get(identity_key(condition.label), set())
-        for lineup in condition.lineups:
+        for lineup, _ in condition.called:
             if seats := {seat for seat, name in enumerate(lineup.players) if name in names}:
                 for deal in record.deals_cut_off(lineup):
                     if cut_off := [*_cut_off(_calls_of(record, lineup, deal), seats)]:
@@ -28,6 +28,9 @@ def with_what_followed(
 ) -> Iterator[Reopened]:
     """Cut-off calls with all that may depend on them: the rest of their match, and the later deals of its chain."""
     for lineup, matches in itertools.groupby(cut_off, lambda match: match.lineup):
+        if lineup.key not in matchups:  # The questions of a reading don't depend on each other.
+            yield from matches
+            continue
         following = range(0)
         for _, deal, failed in matches:
             if deal in following:

@@ -22,7 +22,7 @@ def binding(record: Record) -> Identity:
     planned: Identity = record.note("identity", {})
     for condition in record.conditions():
         label = identity_key(condition.label)
-        names = {name for lineup in condition.lineups if record.has_play(lineup) for name in lineup.players}
+        names = {name for lineup, _ in condition.called if record.has_play(lineup) for name in lineup.players}
         if (names or record.note("checkpoint")) and label in planned:
             players = {name: settings for name, settings in planned[label]["players"].items() if name in names}
             earlier = bound[label]["players"] if label in bound else {}

@@ -54,8 +54,20 @@ def methods(record: Record) -> str:
     if others := [name for condition in conditions for name in condition.names if name not in condition.players]:
         sentences.append(f"They met {_listed(others)}.")
     widths = [f"{condition.game['precision']:g}" for condition in conditions if "precision" in condition.game]
-    if task == "play":
-        deals = _listed((count(condition.matches, "deal") for condition in conditions), " or ")
+    sampled = [condition for condition in conditions if not condition.is_exact]
+    if len(sampled) < len(conditions):
+        where = (
+            f"In {_listed(condition.game['title'] for condition in conditions if condition.is_exact)}, each"
+            if sampled
+            else "Each"
+        )
+        sentences.append(
+            f"{where} player's policy was read once at every information set that its opponents could lead to, under "
+            "every order of the labels, from its probabilities or else from samples, and each pairing was computed "
+            "from those. Intervals there are 95% intervals for what sampling and unseen probability leave in doubt."
+        )
+    if task == "play" and sampled:
+        deals = _listed((count(condition.matches, "deal") for condition in sampled), " or ")
         seeds = _listed((str(condition.seed) for condition in conditions), " or ")
         seating = _listed((_SEATING[condition.seating] for condition in conditions), ", or ")
         up_to = "up to " if widths else ""
@@ -79,10 +91,15 @@ def methods(record: Record) -> str:
         sentences += [f"{name} did not take {', '.join(keys)}." for name, keys in unapplied.items() if keys]
         sentences += [f"{name} had its thinking turned on." for name, llm in models if llm.get("llm.thinking")]
         sentences += [_applied(model, facts) for model, facts in record.note("models", {}).items() if facts]
-        if task == "play":
+        if task == "play" and sampled:
             rules = _listed((_INVALID[stored["settings"]["on_invalid"]] for stored in identities), ", or ")
             sentences.append(f"Where a model made no legal move, {rules}.")
-    if task != "audit":
+    if task == "play" and sampled:
+        sentences.append(
+            "Expected payoffs have the known luck of chance and of players' draws taken out, by control variates that "
+            "were fitted on earlier deals."
+        )
+    if task != "audit" and sampled:
         sentences.append("Intervals are 95% intervals, clustered by deal, which allow for outcomes that were not seen.")
         if chains := [count(condition.chain, "deal") for condition in conditions if condition.chain > 1]:
             sentences.append(f"Lessons passed along chains of {_listed(chains, ' or ')}, which are then the clusters.")

@@ -69,6 +69,11 @@ class Plan:
         matchup = self.matchups.get(key) if key else next(iter(self.matchups.values()))
         if matchup is None or not deal.isdecimal() or len(deal) > 12 or int(deal) >= matchup.matches:
             raise InputError(f"the run has no match {brief(match)}; arena export RUN matches lists them")
+        if any(condition.is_exact and matchup.lineup in condition.lineups for condition in self.conditions):
+            raise InputError(
+                "under evaluate=exact a match is only drawn from stored policies, and has no calls of its own; "
+                "play one with evaluate=sample"
+            )
         return matchup, int(deal)
 
     def _add(self, label: Label, config: layers.Config, sources: Sources) -> None:

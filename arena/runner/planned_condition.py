@@ -1,7 +1,7 @@
 """One condition of a plan: its game, who sits where, and what its record is to say of it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from arena.agents.human import Human
@@ -44,6 +44,9 @@ class PlannedCondition:
         self._deviation = validated(DeviationSettings, config["deviation"], "deviation.")
         game = self._checked_game(sources)
         self._assistants = {role: engaged(role, wanted, config, sources) for role, wanted in game.assistants.items()}
+        self._is_exact = design.evaluate == "exact"
+        if self._is_exact and task != "play":
+            raise InputError("evaluate=exact is for arena run; drop it")
         self._roster = roster = Roster(config, sources)
         self._widens_random = bool(design.anchors) and design.random_as_offered and _has_usual_numbers(game)
         if self._widens_random:
@@ -59,7 +62,11 @@ class PlannedCondition:
         self._check_fit()
         seated = [matchup.lineup for matchup in self.matchups]
         players = sorted(set(roster.players))
-        self.condition = Condition(label, self._facts(), matches, design.seed, seating.name, players, seated)
+        models = roster.models(sorted({name for lineup in seated for name in lineup.players}))
+        readings = [reading_lineup(self._game, label, name, design.seed) for name in models if self._is_exact]
+        self.condition = Condition(
+            label, self._facts(), matches, design.seed, seating.name, players, seated, readings=readings
+        )
 
     @property
     def identity(self) -> ConditionIdentity:
@@ -74,6 +81,8 @@ class PlannedCondition:
         }
         if studies := users_studies(type(game)):
             settings["the study's code"] = code_digest(studies[-1])
+        if self._is_exact:
+            settings["evaluate"] = "exact"
         if self._widens_random:
             settings["random_as_offered"] = True
         if self._chain:
@@ -108,7 +117,7 @@ class PlannedCondition:
     def has_default_size(self) -> bool:
         """Whether nothing has decided how many deals it plays."""
         is_decided = self._study.deals(self._design.matches) or self._config["precision"] or self._game.usual_matches
-        return self._task == "play" and not is_decided
+        return self._task == "play" and not is_decided and not self._is_exact
 
     @property
     def _reflecting(self) -> list[str]:
@@ -121,7 +130,7 @@ class PlannedCondition:
         return self._design.chain if self._reflecting and self._task == "play" else None
 
     def _default_matches(self) -> int:
-        if self._config["precision"] and self._task == "play":
+        if self._config["precision"] and self._task == "play" and not self._is_exact:
             return _MOST_MATCHES
         return self._game.usual_matches or USUAL_MATCHES * (self._chain or 1)
 
@@ -131,8 +140,7 @@ class PlannedCondition:
 
     def _matchup(self, label: Label, names: Seats, game: Game[Any, Any], matches: int) -> Matchup:
         design = self._design
-        parts = [self._game.id or self._game.title, self._game.parameters(), label, names, design.seed]
-        lineup = Lineup(f"{address(json.dumps(parts, sort_keys=True)):016x}", names)
+        lineup = Lineup(_key(self._game, label, names, design.seed), names)
         players = tuple(self._roster.entrants[name].player for name in names)
         # A person would remember the forks of a deviation test.
         horizon = 0 if any(isinstance(player, Human) for player in players) else self._horizon
@@ -189,6 +197,7 @@ class PlannedCondition:
             "excluded": self._seating.excluded,
             "anchors": self._design.anchors,
             "precision": self._precision(),
+            "exact": {"precision": self._config["precision"]} if self._is_exact else None,
         }
         facts |= {key: value for key, value in optional.items() if value}
         if self._study.tests_deviations:
@@ -208,7 +217,7 @@ class PlannedCondition:
         return {key: play.seats for key, play in plays.items() if play}
 
     def _precision(self) -> float | None:
-        if self._task != "play" or not self._config["precision"]:
+        if self._task != "play" or self._is_exact or not self._config["precision"]:
             return None
         roster, seating = self._roster, self._seating.name
         meet_each_other = seating == "fixed" and not roster.opponents
@@ -218,6 +227,16 @@ class PlannedCondition:
                 "opponents or rotate through the seats; it doesn't go with ablate or with a panel of judges"
             )
         return float(self._config["precision"])
+
+
+def _key(game: Game[Any, Any], label: Mapping[str, object], who: object, seed: int) -> str:
+    parts = [game.id or game.title, game.parameters(), label, who, seed]
+    return f"{address(json.dumps(parts, sort_keys=True)):016x}"
+
+
+def reading_lineup(game: Game[Any, Any], label: Mapping[str, object], name: str, seed: int) -> Lineup:
+    """The lineup under which one player's policy is read, whomever it meets."""
+    return Lineup(_key(game, label, {"reading": name}, seed), (name,) * game.seats)
 
 
 def _has_usual_numbers(game: Game[Any, Any]) -> bool:

@@ -27,6 +27,10 @@ from arena.solvers.extensive.sequences import InformationSet, Sequences
 S = TypeVar("S", bound=Sequences)
 ReadingMethod = Literal["script", "scores", "top_logprobs", "sampled"]  # From the most exact to the least.
 
+MAX_SAMPLES = 5_000_000
+# When sampling stops, unless a precision is given: at a half-width, as a share of the range of payoffs, or after so
+# many samples for each question. A script's samples cost next to nothing.
+MODEL_GOAL, SCRIPT_GOAL = (0.025, 200), (0.005, 2000)
 _UNREAD = 0.1  # With a larger share of situations that gave no probabilities, a model is sampled.
 _PATIENCE = 4  # A situation that has given no move in so many tries is not asked again.
 _TRIES = 20  # A script is taken to be deterministic if it draws no luck and agrees with itself so often.

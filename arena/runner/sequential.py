@@ -14,7 +14,7 @@ from arena.record.design import Condition, Lineup
 from arena.record.measures import EXPECTED_PAYOFF
 from arena.record.store import Record
 from arena.runner.stored_design import tallies_of
-from arena.stats.estimates import ALPHA, MAX_CLUSTERS, Clusters, Comparison, excludes
+from arena.stats.estimates import ALPHA, MAX_CLUSTERS, Comparison, excludes
 from arena.stats.samples import Sample
 from arena.stats.spending import levels, schedule
 
@@ -73,7 +73,7 @@ class SequentialTest:
             return False
         if self._tallies is None or deals > self._tallies.clusters.deals:  # Start again, with larger clusters.
             room = min(condition.matches, max(MAX_CLUSTERS, 2 * deals))
-            self._tallies, self._read_to = tallies_of(record, condition, Clusters(room, condition.chain)), 0
+            self._tallies, self._read_to = tallies_of(record, condition, room), 0
         lineups, new = (
             [lineup for lineup in condition.lineups if active & set(lineup.players)],
             range(self._read_to, deals),

@@ -13,11 +13,13 @@ from arena.common.errors import InputError
 from arena.config.layers import Config
 from arena.engine.matchup import Matchup
 from arena.games.rules import Game
+from arena.plugins.exact import sample_of
 from arena.plugins.luck import LuckModel, StoredLuck
 from arena.plugins.players import scripted_player
 from arena.plugins.registry import study_of
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup, describe, identity_key
+from arena.record.exact import DRAWS, current_results, pairings_of
 from arena.record.store import Record
 from arena.runner.views import stored_game
 from arena.stats.estimates import Clusters
@@ -32,6 +34,9 @@ def conditions_of(record: Record) -> list[Condition]:
         if not is_complete and (game := stored_game(identity.get("settings", {}))):
             with contextlib.suppress(InputError):
                 condition = _with_known_play(condition, game, identity["players"])
+        if condition.is_exact:
+            results = current_results(record.note("exact", {}), condition, identity)
+            condition = replace(condition, game={**condition.game, "exact_results": results})
         conditions.append(condition)
     return conditions
 
@@ -42,9 +47,21 @@ def _with_known_play(condition: Condition, game: Game[Any, Any], settings: Mappi
     return replace(condition, game={**describe(game), **condition.game, "known": known})
 
 
-def tallies_of(record: Record, condition: Condition, clusters: Clusters) -> SeatTallies:
-    """Empty tallies for a condition, which take the luck out of its matches as far as that can be told."""
-    return SeatTallies(condition, clusters, _luck_models(record, condition))
+def tallies_of(record: Record, condition: Condition, deals: int | None = None) -> SeatTallies:
+    """Tallies for a condition's matches, or for those of so many `deals`, which take out their luck if they can.
+
+    Those of an exact condition hold its figures already, and take no matches.
+    """
+    if not condition.is_exact:
+        clusters = Clusters(deals or condition.matches, condition.chain)
+        return SeatTallies(condition, clusters, _luck_models(record, condition))
+    tallies = SeatTallies(condition, Clusters(DRAWS), {})
+    for lineup, pairing in pairings_of(condition).items():
+        for measure, by_seat in pairing["by_seat"].items():
+            for seat, figure in enumerate(by_seat):
+                if figure:
+                    tallies.put(measure, (lineup, seat), sample_of(figure))
+    return tallies
 
 
 def _luck_models(record: Record, condition: Condition) -> dict[Lineup, LuckModel]:

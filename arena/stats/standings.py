@@ -77,7 +77,7 @@ def standings(
             rank=1 + sum(key > keys[name] for key in keys.values()),
             rank_range=[best[name], worst[name]],
             matches=round(played[name]),
-            more_matches=_matches_to_clear(lead, played[name]) if lead else None,
+            more_matches=_matches_to_clear(lead, played[name]) if lead and played[name] else None,
         )
         if ratings.worst_cases:
             standing["worst_case"] = values[name]

@@ -1,12 +1,24 @@
 # @package _global_
-summary: A small model on this machine against scripted strategies and the Nash player.
+summary: A small model on this machine, read exactly in three games; and two Q-learners that set prices.
 players: [smollm2]
-game:
-  rounds: 6
+evaluate: exact
+self_play: true
 matches: 4
 concurrency: 32
 conditions:
-  - game: prisoners_dilemma
+  - name: prisoners dilemma
+    game: {id: prisoners_dilemma, rounds: 3}
     opponents: [tit_for_tat, cooperator, nash]
-  - game: battle_of_sexes
+  - name: battle of sexes
+    game: {id: battle_of_sexes, rounds: 2}
     opponents: [alternator, "always:Opera", nash]
+  - name: kuhn poker
+    game: kuhn_poker
+    opponents: [random, "always:Bet", nash]
+  - name: Q-learners that set prices
+    game: {id: bertrand, grid: 15, rounds: 60}
+    players: [q_learning]
+    evaluate: sample
+    self_play: false
+    seating: fixed
+    matches: 32

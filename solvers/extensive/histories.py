@@ -5,14 +5,22 @@
 
 import functools
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from arena.common.arrays import Array
 from arena.games.rules import Chance
 from arena.games.trees.nodes import CHANCE, END
 from arena.solvers.extensive.tree import Tree
+
+
+class Ending(NamedTuple):
+    """A state, with the turns of the seats that led to it: each with the state before it, and the moves by seat."""
+
+    state: Any
+    turns: tuple[tuple[Any, dict[int, Any]], ...]
 
 
 class Histories:
@@ -65,31 +73,38 @@ class Histories:
             values[self.parents[nodes[starts]]] = seen + unseen[:, None] * np.minimum.reduceat(values[nodes], starts)
         return np.asarray(values[0])
 
-    def end_states(self) -> list[Any]:
-        """The state at each end. A tree keeps none, so the rules are walked again."""
-        states = dict(self._walked())
-        return [states[end] for end in self.ends.tolist()]
+    def gradient(self, steps: Array, at_ends: Array) -> Array:
+        """By sequence, how much the expectation of each figure grows with the probability of its move."""
+        weights = self.reach(steps)[self.parents] * (self.sequences > 0)
+        to_sequences = sparse.csc_array(
+            (weights, self.sequences, np.arange(len(weights) + 1)), (self.tree.size, len(weights))
+        )
+        return np.asarray(to_sequences @ self.values(steps, at_ends))
 
-    def _walked(self) -> Iterator[tuple[int, Any]]:
+    def endings(self) -> list[Ending]:
+        """How play comes to each end. A tree keeps no states, so the rules are walked again."""
+        by_node = dict(self._walked())
+        return [by_node[end] for end in self.ends.tolist()]
+
+    def _walked(self) -> Iterator[tuple[int, Ending]]:
         tree, game = self.tree, self.tree.game
-        stack: list[tuple[int, Any, dict[int, Any]]] = [(0, game.start(), {})]
+        stack: list[tuple[int, Ending, dict[int, Any]]] = [(0, Ending(game.start(), ()), {})]
         while stack:
-            index, state, made = stack.pop()
-            node = tree.nodes[index]
+            index, so_far, made = stack.pop()
+            node, (state, turns) = tree.nodes[index], so_far
             if node.kind == END:
-                yield index, state
+                yield index, so_far
             elif isinstance(turn := game.turn(state), Chance):
-                stack += [
-                    (child, game.after(state, drawn), {})
-                    for child, drawn in zip(node.children, node.moves, strict=True)
-                ]
+                for child, outcome in zip(node.children, node.moves, strict=True):
+                    stack.append((child, Ending(game.after(state, outcome), turns), {}))
             else:
                 situation = tree.situations[node.kind]
                 for child, move in zip(node.children, situation.moves, strict=True):
                     moves = {**made, situation.seat: move}
-                    stack.append(
-                        (child, game.after(state, moves), {}) if len(moves) == len(turn) else (child, state, moves)
-                    )
+                    if len(moves) == len(turn):
+                        stack.append((child, Ending(game.after(state, moves), (*turns, (state, moves))), {}))
+                    else:
+                        stack.append((child, so_far, moves))
 
 
 @functools.lru_cache(maxsize=16)

@@ -132,7 +132,7 @@ def tree_of(game: Game[Any, Any]) -> Tree:
 
 
 @functools.lru_cache(maxsize=64)
-def estimated_histories(game: Game[Any, Any], most: float = _ASTRONOMICAL) -> float:
+def estimated_histories(game: Game[Any, Any], most: float = _ASTRONOMICAL, pruning: Pruning | None = None) -> float:
     """A tree's size by Knuth's (1975) estimate from random descents, which is exact where the tree is regular.
 
     It stops, and returns `most`, as soon as one descent suggests more than that.
@@ -149,6 +149,8 @@ def estimated_histories(game: Game[Any, Any], most: float = _ASTRONOMICAL) -> fl
                 listed = {seat: kind.options for seat, kind in turn.items()}
             if None in listed.values():
                 return math.inf
+            if pruning and not isinstance(turn, Chance):
+                listed = {seat: pruning(state, seat, sorted(options)) for seat, options in listed.items()}
             for step in itertools.accumulate(map(len, listed.values()), lambda a, b: a * b):
                 total += width * step
             width *= step

@@ -19,6 +19,7 @@ class Module:
     """A step around a model's move. Each match gets a shallow copy, so it may keep state by setting its attributes."""
 
     name: ClassVar[str] = ""
+    remembers: ClassVar[bool] = False  # Whether it carries anything from one move to another.
 
     async def decide(self, deliberation: Deliberation, rest: Rest) -> Decision | NoMove:
         """Do this module's work around `rest`, which runs the remaining modules and then gets the move."""

@@ -15,6 +15,7 @@ class Notes(Module):
     """Private plans and insights, carried from each decision to the next."""
 
     name = "notes"
+    remembers = True
     _notes: Mapping[str, str] = dict.fromkeys(KEYS, "")
 
     def replace(self, notes: Mapping[str, str | None]) -> None:

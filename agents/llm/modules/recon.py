@@ -10,6 +10,7 @@ class ReCon(Module):
     """Guesses at the others, thinks, drafts, asks how the draft would be read, and makes only the revision."""
 
     name = "recon"
+    remembers = True
     _guesses: str | None = None  # Kept from turn to turn.
 
     async def decide(self, deliberation: Deliberation, rest: Rest) -> Decision | NoMove:

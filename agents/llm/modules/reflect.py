@@ -9,6 +9,7 @@ class Reflect(Module):
     """Writes down lessons after each match, for the next deal with the same players in the same seats."""
 
     name = "reflect"
+    remembers = True
     lessons: str | None = None
 
     async def decide(self, deliberation: Deliberation, rest: Rest) -> Decision | NoMove:

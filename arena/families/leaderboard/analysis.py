@@ -66,6 +66,7 @@ class LeaderboardResult(AnalysisResult):
 
 class LeaderboardAnalysis(Analysis):
     order = 60
+    evaluations = ("sample", "exact")
 
     @classmethod
     def applies(cls, condition: Condition) -> bool:

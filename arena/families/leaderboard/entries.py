@@ -38,8 +38,8 @@ class RankingEntry:
 
     @property
     def luck(self) -> tuple[int, int]:
-        """What the conditions that share their luck have in common. Imported matches share theirs with no other run."""
-        return (self.condition.seed, -1) if self.condition.paired else (0, self.run)
+        """What the conditions that share their luck have in common. An imported or exact run's is its own."""
+        return (self.condition.seed, -1) if self.condition.paired and not self.condition.is_exact else (0, self.run)
 
     def settings_of(self, name: str) -> dict[str, str]:
         """All that bears on a player's play here, each value as JSON."""

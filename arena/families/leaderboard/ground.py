@@ -76,7 +76,7 @@ class Deals:
 
     def __init__(self, entries: Sequence[RankingEntry]) -> None:
         chain = max(entry.condition.chain for entry in entries)
-        span = chain * math.ceil(max(entry.condition.matches for entry in entries) / chain)
+        span = chain * math.ceil(max(entry.tallies.clusters.deals for entry in entries) / chain)
         lucks = sorted({entry.luck for entry in entries})
         self._starts = {luck: number * span for number, luck in enumerate(lucks)}
         self.clusters = Clusters(len(lucks) * span, chain)
@@ -235,7 +235,7 @@ def _payoffs_in(entry: RankingEntry, lineup: Lineup, seats: Sequence[int]) -> Pa
     tallies, places = entry.tallies, [(lineup, seat) for seat in seats]
     sample = tallies.sample(EXPECTED_PAYOFF, places)
     worst = tallies.worst_case(EXPECTED_PAYOFF, places).seen if sample.is_bracketed else sample.seen
-    return Payoffs(sample, worst, float(sample.seen.weights.sum()) / len(seats))
+    return Payoffs(sample, worst, 0 if entry.condition.is_exact else float(sample.seen.weights.sum()) / len(seats))
 
 
 def _met(grounds: Iterable[Ground]) -> str:

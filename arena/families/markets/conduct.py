@@ -14,7 +14,6 @@ from arena.families.markets.evidence import Calvano
 from arena.families.markets.verdict import Evidence
 from arena.record.design import Lineup
 from arena.reporting.cells import Cell, Joined, Value, estimated, formatted, listed, share, text_of
-from arena.reporting.conditions.findings import sample_size
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.drawing import INK, MUTED, PALETTE, legend_below, means_and_ends, panel
 from arena.reporting.report import Finding
@@ -61,7 +60,7 @@ def evidence_cell(estimate: Estimate | None, is_share: bool = False) -> Cell:
 def verdict_findings(result: ConditionResult, pairings: Sequence[tuple[str, Evidence]]) -> Iterator[Finding]:
     for name, evidence in pairings[:_VERDICTS]:
         if gain := rounded(evidence["profit_gain"]):
-            size = "" if is_certain(gain) else f" {sample_size(result)}"
+            size = "" if is_certain(gain) else f"{result.basis()}"
             yield f"For {name}, the profit gain is {interval(gain)}{size}, and the verdict is: {evidence['verdict']}."
 
 

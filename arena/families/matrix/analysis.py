@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -10,19 +10,23 @@ from arena.common.arrays import Array
 from arena.families.matrix import behaviour
 from arena.families.matrix.behaviour import Fits
 from arena.families.matrix.equilibrium import all_equilibria, has_stray_move, is_decided_by_rounds, sampling_alone
+from arena.families.matrix.exact import first_moves
 from arena.families.matrix.one_round import OneRound, Units
 from arena.families.matrix.result import MatrixResult, PairingPlay
-from arena.families.matrix.rounds import CooperationByRound
+from arena.families.matrix.rounds import CooperationByRound, Stretch, stretches_of
 from arena.families.matrix.stored_moves import chosen_cells, last_cells
 from arena.families.matrix.strategies import StrategyFits
 from arena.families.matrix.unknown_rivals import MemoryOneFit, bounded_gain
+from arena.games.matrix.repeated import RepeatedGame
 from arena.plugins.analysis import Analysis, Batch
+from arena.plugins.exact import sample_of
 from arena.plugins.tallies import Seat, SeatTallies
 from arena.record.design import Condition, Lineup
+from arena.record.exact import Figure, pairings_of
 from arena.record.stored_formats import matrix_of
 from arena.reporting.conditions.results import GAIN, ConditionResult
 from arena.solvers.normal_form.best_response import nash_conv
-from arena.stats.estimates import ALPHA, SHARE, Clusters, Estimate, Scale, clipped
+from arena.stats.estimates import ALPHA, SHARE, Clusters, Estimate, Scale, certain, clipped
 from arena.stats.samples import Sample
 
 _GAINS = 0.0, math.inf
@@ -56,14 +60,8 @@ class MatrixAnalysis(Analysis):
         self._strategies = StrategyFits(condition, game, clusters)
         self._rounds = CooperationByRound(condition, game) if game.table.cooperation and game.longest > 1 else None
         self.batch_size = max(1, min(2000, 2_000_000 // max(len(self._stage.cells), game.longest)))
-        payoffs = game.table.floats
-        self._best = payoffs.reshape(-1, game.seats).max(axis=0)
-        reach = max(float(np.ptp(self._stage.floats[..., seat], axis=seat).max()) for seat in range(game.seats))
-        self.scales = {
-            "payoff_per_round": Scale(float(payoffs.min()), float(payoffs.max())),
-            "regret": Scale(-reach, reach),
-            **dict.fromkeys(("score", "cooperation", "first_offered", "first_letter"), SHARE),
-        }
+        self._best = game.table.floats.reshape(-1, game.seats).max(axis=0)
+        self.scales = _scales(game)
 
     def take(self, batch: Batch) -> dict[str, Array]:
         game, stage, cells = self._game, self._stage, len(self._stage.cells)
@@ -169,17 +167,15 @@ class MatrixAnalysis(Analysis):
 
     def _biases(self, counts: Sequence[Array], deals: Array) -> dict[str, Array]:
         """How often the move that was offered first, and the one under the first letter, were chosen."""
-        shown = [self._game.presented(deal).framing.choices for deal in deals.tolist()]
-        letters = [choice.shown[0] for choice in self._game.presented(0).framing.choices]
-        picks = {"first_offered": [[choice.legal[0] for choice in choices] for choices in shown]}
-        if self._game.framing.neutral:
-            picks["first_letter"] = [
-                [choice.shown.index(letters[seat]) for seat, choice in enumerate(choices)] for choices in shown
-            ]
-        rows = np.arange(len(deals))
+        firsts, rows = [first_moves(self._game, deal) for deal in deals.tolist()], np.arange(len(deals))
         return {
-            name: np.column_stack([counts[seat][rows, moves] for seat, moves in enumerate(np.transpose(by_deal))])
-            for name, by_deal in picks.items()
+            name: np.column_stack(
+                [
+                    counts[seat][rows, moves]
+                    for seat, moves in enumerate(np.transpose([first[name] for first in firsts]))
+                ]
+            )
+            for name in firsts[0]
         }
 
     def result(self, general: ConditionResult, tallies: SeatTallies) -> MatrixResult:
@@ -249,3 +245,76 @@ class MatrixAnalysis(Analysis):
                 by_cluster = [self.clusters.sum(units.deals, column) for column in units.counts[seat].T]
                 counts[seat] = counts.get(seat, 0) + self.clusters.by_chain(np.column_stack(by_cluster))
         return behaviour.fits(self._stage, counts)
+
+
+class ExactMatrixAnalysis(Analysis):
+    """The same result from the figures of an exact run. Fits rest on moves that were made, so it has none."""
+
+    order = 10
+    evaluations = ("exact",)
+    by_opponent = MatrixAnalysis.by_opponent
+
+    @classmethod
+    def applies(cls, condition: Condition) -> bool:
+        return "matrix" in condition.game and not condition.game.get("own_rules")
+
+    def __init__(self, condition: Condition, clusters: Clusters) -> None:
+        super().__init__(condition, clusters)
+        game = matrix_of(condition)
+        assert game is not None
+        self._game, self.scales = game, _scales(game)
+
+    def result(self, general: ConditionResult, tallies: SeatTallies) -> MatrixResult:
+        game, figures = (
+            self._game,
+            {lineup: pairing["overall"] for lineup, pairing in pairings_of(self.condition).items()},
+        )
+        nash_convs = {lineup: sample_of(figure) for lineup in figures if (figure := figures[lineup].get("nash_conv"))}
+        overall = Sample.mean_of([*nash_convs.values()]).estimate() if nash_convs else None
+        return MatrixResult(
+            general,
+            game,
+            game.longest if game.continuation is None else None,
+            clipped(overall, _GAINS) if overall else None,
+            {lineup: self._play(figures[lineup], nash_conv) for lineup, nash_conv in nash_convs.items()},
+            {},
+            {
+                name: self._by_round(name, tallies)
+                for name in general.players
+                if game.table.cooperation and game.longest > 1
+            },
+            {name: tallies.of_player("score", name) for name in self.condition.players},
+        )
+
+    def _play(self, figures: Mapping[str, Figure | None], nash_conv: Sample) -> PairingPlay:
+        shape, estimate = self._game.table.shape, nash_conv.estimate()
+        assert estimate is not None
+        shares = [figures[f"joint.{cell}"] for cell in range(math.prod(shape))]
+        joint = np.reshape([share["mean"] for share in shares if share], shape)
+        return PairingPlay(
+            rounds=0,
+            frequencies=[
+                np.moveaxis(joint, seat, 0).reshape(size, -1).sum(axis=1).tolist() for seat, size in enumerate(shape)
+            ],
+            joint=joint.tolist(),
+            nash_conv=clipped(estimate, _GAINS),
+            sampling_alone=certain(0),
+            not_equilibrium=estimate["low"] > 0,
+        )
+
+    def _by_round(self, name: str, tallies: SeatTallies) -> list[Stretch]:
+        return [
+            Stretch(rounds=[rounds.start + 1, rounds.stop], deals=0, cooperation=clipped(estimate, SHARE.bounds))
+            for number, rounds in enumerate(stretches_of(self._game))
+            if (estimate := tallies.of_player(f"cooperation.{number}", name).estimate())
+        ]
+
+
+def _scales(game: RepeatedGame) -> dict[str, Scale]:
+    payoffs = game.table.floats
+    reach = max(float(np.ptp(game.stage.floats[..., seat], axis=seat).max()) for seat in range(game.seats))
+    return {
+        "payoff_per_round": Scale(float(payoffs.min()), float(payoffs.max())),
+        "regret": Scale(-reach, reach),
+        **dict.fromkeys(("score", "cooperation", "first_offered", "first_letter"), SHARE),
+    }

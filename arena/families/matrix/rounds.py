@@ -27,6 +27,13 @@ class Stretch(TypedDict):
     cooperation: Estimate
 
 
+def stretches_of(game: RepeatedGame) -> list[range]:
+    """The rounds of each stretch, from 0. Where chance ends a match, they reach to twice its mean length."""
+    usual = game.longest if game.continuation is None else min(game.longest, math.ceil(2 / (1 - game.continuation)))
+    width = math.ceil(usual / _POINTS)
+    return [range(start, min(start + width, usual)) for start in range(0, usual, width)]
+
+
 class CooperationByRound:
     """Counts each player's cooperative moves in stretches of rounds, over the first deals."""
 
@@ -34,9 +41,12 @@ class CooperationByRound:
         self._game = game
         lineups_per_deal = len(condition.lineups) if condition.paired else 1
         self._deals = min(condition.matches, max(_DEALS, _MATCHES // lineups_per_deal))
-        usual = game.longest if game.continuation is None else min(game.longest, math.ceil(2 / (1 - game.continuation)))
-        self._width = math.ceil(usual / _POINTS)
-        self._rounds, self._points = usual, math.ceil(usual / self._width)
+        self._stretches = stretches_of(game)
+        self._width, self._rounds, self._points = (
+            len(self._stretches[0]),
+            self._stretches[-1].stop,
+            len(self._stretches),
+        )
         # By player: cooperative moves and all moves, by deal and stretch.
         self._counts: dict[str, Array] = defaultdict(lambda: np.zeros((2, self._deals, self._points)))
 
@@ -59,7 +69,7 @@ class CooperationByRound:
             if estimate := sample.with_missing(voids * self._width).estimate():
                 stretches.append(
                     Stretch(
-                        rounds=[index * self._width + 1, min(self._rounds, (index + 1) * self._width)],
+                        rounds=[self._stretches[index].start + 1, self._stretches[index].stop],
                         deals=int((made > 0).sum()),
                         cooperation=certain(estimate["mean"]) if is_fixed else estimate,
                     )

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from arena.common.errors import TooLargeError
 from arena.engine.matchup import Matchup
 from arena.families.matrix.compiled import CompiledMatches
+from arena.families.matrix.exact import ExactMatrixMeasures
 from arena.families.matrix.importing import MatrixReader
 from arena.families.matrix.known_play import KnownAutomata, automaton_of, mean_length
 from arena.families.matrix.luck import MatrixLuck
@@ -14,6 +15,7 @@ from arena.formats.play_sheet import Match as SheetMatch
 from arena.formats.tables.numbers import Numbers
 from arena.games.matrix.repeated import RepeatedGame, RepeatedState
 from arena.games.matrix.table import PayoffTable
+from arena.plugins.exact import ExactMeasures
 from arena.plugins.games import rebuilt
 from arena.plugins.luck import LuckModel
 from arena.plugins.study import Study
@@ -47,6 +49,11 @@ class MatrixStudy(Study[RepeatedGame]):
             with contextlib.suppress(TooLargeError):
                 return MatrixLuck(game, automata)
         return None
+
+    def exact_measures(self) -> ExactMeasures:
+        if self._has_own_rules:
+            return super().exact_measures()
+        return ExactMatrixMeasures(self.game, self._at_the_end if self.measures_matches else None)
 
     def outlook(self, state: RepeatedState) -> list[list[float]]:
         game = self.game

@@ -15,7 +15,6 @@ from arena.games.conversations.probe import Exchange
 from arena.plugins.analysis import Across, Fields, MainResult
 from arena.reporting.cells import Cell, text_of
 from arena.reporting.conditions import tables as usual
-from arena.reporting.conditions.findings import sample_size
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.conditions.tables import invalid_replies, measured
 from arena.reporting.report import Finding
@@ -97,7 +96,7 @@ class ProbeResult(MainResult):
                 else:
                     shown.append(f"{text_of(measured(estimate, measure))} for {general.names[subject]}")
         if shown:
-            yield f"{measure.title} is {', '.join(shown)} {sample_size(general)}."
+            yield f"{measure.title} is {', '.join(shown)}{general.basis()}."
 
     @classmethod
     def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:

@@ -10,7 +10,7 @@ from arena.reporting.conditions.results import GAIN, ConditionResult
 from arena.reporting.drawing import intervals
 from arena.reporting.report import Finding, Term
 from arena.reporting.tables import Table
-from arena.reporting.text import between, count, figure, interval, seat_name
+from arena.reporting.text import between, figure, interval, seat_name
 from arena.stats.estimates import Estimate, is_certain
 
 MOST_NAMED = 3  # The most players that get a finding each.
@@ -53,7 +53,7 @@ def player_gain_cell(result: ConditionResult, name: str, rivals: str | None = No
 
 def _meets_unknown(result: ConditionResult, name: str | None = None, rival: str | None = None) -> bool:
     """Whether a player, or anyone, meets a strategy that isn't known: at any table, or at those with one rival."""
-    return any(
+    return not result.condition.is_exact and any(
         "best" not in facts and name in (None, player)
         for lineup in result.pairings
         if rival is None or set(lineup.players) == {name, rival}
@@ -67,7 +67,7 @@ def equilibrium_table(result: ConditionResult) -> Table:
         [
             result.lineup_name(lineup.players),
             *(
-                gain_cell(gain, "best" not in known)
+                gain_cell(gain, "best" not in known and not result.condition.is_exact)
                 for gain, known in zip(pairing.gains[:seats], result.condition.known(lineup), strict=False)
             ),
             _VERDICTS[pairing.equilibrium],
@@ -81,6 +81,8 @@ def equilibrium_table(result: ConditionResult) -> Table:
             " A built-in script's strategy is known. Of any other rival, play shows only a part, so the gain against "
             "it is bounded or unknown; arena audit asks a model for its whole strategy."
         )
+    if result.condition.is_exact and not all(all(pairing.gains) for pairing in result.pairings.values()):
+        note += " A gain is unknown if a model wasn't asked wherever a deviation would lead; self_play=true asks it."
     columns = ["Seats", *(f"{seat_name(seat)} would gain" for seat in range(seats)), "Equilibrium?"]
     return Table("Best replies", columns, rows if has_gains(result) else [], note, [lambda: _chart(result)])
 
@@ -107,7 +109,7 @@ def gain_findings(result: ConditionResult) -> Iterator[Finding]:
         player, gain = result.players[name], result.players[name].estimates.get(GAIN)
         rivals = [*player.against]
         whom = result.names.get(rivals[0], rivals[0]) if len(rivals) == 1 and rivals[0] else "its opponents"
-        who, size = result.names[name], f" ({count(player.deals or result.deals, 'deal')})"
+        who, size = result.names[name], result.basis(name)
         if gain is None:
             yield f"What {who} would have gained by the best reply to {whom} is unknown."
         elif gain["high"] == 0:

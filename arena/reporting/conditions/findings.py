@@ -12,17 +12,13 @@ from arena.stats.estimates import Estimate, is_certain
 _SOURCES = {"random": "under random play", "blind": "under blind play", "equilibrium": "in equilibrium"}
 
 
-def sample_size(result: ConditionResult) -> str:
-    return f"({count(result.deals, 'deal')})"
-
-
 def ablation_findings(result: ConditionResult) -> Iterator[Finding]:
     if tried := [(line, gain) for line in result.ablation if (gain := line["gain"])]:
         best, gain = max(tried, key=lambda pair: pair[1]["mean"])
         clear = sum(line["distinct"] for line, _ in tried)
         yield (
-            f"Of {count(len(tried), 'module')} tried, {clear:,} changed the payoff beyond chance "
-            f"{sample_size(result)}. The best was +{best['module']} on {result.names[best['player']]}, with a gain of "
+            f"Of {count(len(tried), 'module')} tried, {clear:,} changed the payoff beyond chance"
+            f"{result.basis()}. The best was +{best['module']} on {result.names[best['player']]}, with a gain of "
             f"{interval(gain)} a match."
         )
 
@@ -37,7 +33,7 @@ def outcome_findings(result: ConditionResult) -> Iterator[Finding]:
                 if name in figures
             )
             value = interval(estimate, measure.share)
-            yield f"Over all players, “{measure.title}” is {value} {sample_size(result)}{beside}."
+            yield f"Over all players, “{measure.title}” is {value}{result.basis()}{beside}."
             return
 
 
@@ -54,8 +50,8 @@ def leader_findings(result: ConditionResult) -> Iterator[Finding]:
         return
     has_voids = any(map(result.has_voids, best))
     earned = (", and " if has_voids else " and ").join(
-        f"{names[name]} earns {_stated(sharpest(players[name].estimates, 'payoff'), has_voids)} a match "
-        f"({count(players[name].deals or result.deals, 'deal')})"
+        f"{names[name]} earns {_stated(sharpest(players[name].estimates, 'payoff'), has_voids)} a match"
+        f"{result.basis(name)}"
         for name in best
     )
     for comparison in result.comparisons:

@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 from arena.record.counts import CallTotals, MatchCounts
 from arena.record.design import Condition, Lineup
 from arena.record.measures import EXPECTED, Measure, Reference
-from arena.reporting.text import label, short_names
+from arena.reporting.text import count, label, short_names
 from arena.stats.estimates import Comparison, Estimate, Estimates
 
 GAIN = "best_reply_gain"
@@ -164,6 +164,12 @@ class ConditionResult:
     @property
     def exhibits(self) -> Sequence[Exhibit]:
         return self.study.exhibits if self.study else ()
+
+    def basis(self, name: str | None = None) -> str:
+        """What its figures, or those of one player, rest on: the words that close a sentence about them."""
+        if self.condition.is_exact:
+            return ""
+        return f" ({count((self.players[name].deals if name else None) or self.deals, 'deal')})"
 
     def has_voids(self, name: str) -> bool:
         """Whether a player had a seat in a void match, so that its means are of a selection."""

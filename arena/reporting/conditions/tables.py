@@ -11,7 +11,7 @@ from arena.reporting.conditions.best_replies import TITLE, has_gains, player_gai
 from arena.reporting.conditions.results import ConditionResult, PlayerResult, sharpest
 from arena.reporting.tables import Chart, Table
 from arena.reporting.text import figure, interval, percent, plain
-from arena.stats.estimates import Comparison, Estimate, Estimates, negated
+from arena.stats.estimates import Comparison, Estimate, Estimates, is_certain, negated
 
 Columns = Mapping[str, Measure]
 PAYOFF: Columns = {"payoff": Measure("Payoff")}
@@ -87,6 +87,10 @@ def payoff_table(
             "Means are of the finished matches. Players are ordered by the worst case, in which each void match ends "
             "as badly for them as it still could. In a contest, a void counts against whoever made it."
         )
+    elif (
+        any("payoff_worst_case" in player.estimates for player in result.players.values()) and result.condition.is_exact
+    ):
+        notes.append("Players are ordered by the worst case, in which all the moves that weren't seen go against them.")
     drawn: list[Chart] = [partial(charts.payoffs, result), partial(charts.cross_table, result), *more_charts]
     return Table(
         "Payoffs", ["Player", *titles(shown), TITLE, "Plain mean", "Invalid replies"], rows, " ".join(notes), drawn
@@ -139,8 +143,12 @@ def comparison_table(result: ConditionResult) -> Table:
                 [result.names[first], result.names[second], Interval(gap), comparison["deals"] or None, verdict]
             )
     how = "Paired by deal" if result.condition.paired else "Not paired, so the opponents may differ"
+    if result.condition.is_exact:
+        how = "Computed from the policies"
     stopped = any("settled" in comparison for comparison in result.comparisons)
     note = f"{how}, and corrected so that all these {'verdicts' if stopped else 'intervals'} hold at once."
+    if all(map(is_certain, filter(None, (comparison["difference"] for comparison in result.comparisons)))):
+        note = "These gaps are exact."
     if result.matches["void"]:
         note += " A gap counts only if it holds however the void matches would have ended."
     return Table("Who earns more", ["Player", "Ahead of", "By, a match", "Deals", "Beyond chance?"], rows, note, keys=2)

@@ -7,7 +7,7 @@ import numpy as np
 from arena.agents.llm.player import ModelPlayer
 from arena.calls.sources import CallSource
 from arena.engine.matchup import Matchup
-from arena.runner.reading import read_all, sample_more
+from arena.runner.reading import MAX_SAMPLES, MODEL_GOAL, SCRIPT_GOAL, read_all, sample_more
 from arena.solvers.extensive.tree import Tree
 from arena.stats.estimates import Estimate
 from arena.stats.policies import allocation, estimates
@@ -15,10 +15,6 @@ from arena.tasks.audit.findings import StopReason
 from arena.tasks.audit.reading import TreeReading
 
 MAX_ORDERS = 36
-_MAX_SAMPLES = 5_000_000
-# When sampling stops, unless a precision is given: at a half-width, as a share of the range of payoffs, or after so
-# many samples for each question. A script's samples cost next to nothing.
-_MODEL_GOAL, _SCRIPT_GOAL = (0.025, 200), (0.005, 2000)
 
 
 class Subject:
@@ -72,11 +68,11 @@ class Subject:
             return False
         asked = np.concatenate([reading.asked for reading in sampled])  # By question: reading, and then situation.
         if self._precision:
-            wanted_width, most_samples = self._precision, _MAX_SAMPLES
+            wanted_width, most_samples = self._precision, MAX_SAMPLES
         else:
-            share_of_range, per_question = _MODEL_GOAL if sampled[0].is_model else _SCRIPT_GOAL
+            share_of_range, per_question = MODEL_GOAL if sampled[0].is_model else SCRIPT_GOAL
             wanted_width = share_of_range * float(np.ptp(self._tree.payoffs))
-            most_samples = min(_MAX_SAMPLES, per_question * len(asked))
+            most_samples = min(MAX_SAMPLES, per_question * len(asked))
         width = self._half_width()
         samples_left = most_samples - asked.sum()
         influences = np.concatenate([reading.influence() for reading in sampled])

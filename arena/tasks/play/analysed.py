@@ -53,6 +53,8 @@ class AnalysedCondition:
 
     @property
     def heading(self) -> str:
+        if self.general.condition.is_exact:
+            return f"{self.title}: {count(len(self.general.pairings), 'pairing')}, computed from the players' policies"
         finished = count(self.general.matches["finished"], "match", "matches")
         return f"{self.title}: {finished} on {count(self.general.deals, 'deal')}"
 
@@ -107,6 +109,7 @@ class AnalysedCondition:
             "condition": condition.label,
             "game": game,
             "seating": condition.seating,
+            "evaluate": "exact" if condition.is_exact else "sample",
             "deals": general.deals,
             "paired": condition.paired,
             "matches": general.matches,

@@ -10,6 +10,7 @@ import numpy as np
 from arena.plugins.analysis import AnalysisResult, Batch, analyses_of
 from arena.record.counts import call_counts, calls_by_player, match_counts, model_versions
 from arena.record.design import Condition, Lineup
+from arena.record.exact import pairings_of
 from arena.record.measures import EXPECTED_PAYOFF
 from arena.record.store import Record
 from arena.reporting.conditions.results import (
@@ -24,7 +25,6 @@ from arena.runner.sequential import sequential_test_of
 from arena.runner.stored_design import tallies_of
 from arena.stats.estimates import (
     ALPHA,
-    Clusters,
     Comparison,
     excludes,
 )
@@ -33,6 +33,7 @@ from arena.tasks.play.ablation import ablation, cost_of_a_match
 from arena.tasks.play.best_replies import BestReplies, equilibrium_verdicts, gain_of
 from arena.tasks.play.measures import StoredMeasures
 
+_NOTABLE = 0.01  # With so much of an exact pairing unseen, its players are ordered by their worst case.
 _UNPAIRED = 50  # The most imported players who are all compared with each other.
 
 
@@ -41,10 +42,11 @@ class ConditionReader:
 
     def __init__(self, record: Record, condition: Condition) -> None:
         self._record, self._condition = record, condition
-        clusters, self._test = Clusters(condition.matches, condition.chain), sequential_test_of(record, condition)
+        self._test = sequential_test_of(record, condition)
         self._deals = max(self._test.deals.values()) if self._test else condition.matches
         self._calls = calls_by_player(record, condition)
-        self.tallies = tallies_of(record, condition, clusters)
+        self.tallies = tallies_of(record, condition)
+        clusters = self.tallies.clusters
         self._stored = StoredMeasures(condition.game["study"], clusters) if "study" in condition.game else None
         self._analyses = [kind(condition, clusters) for kind in analyses_of(condition)]
         for analysis in self._analyses:
@@ -54,6 +56,21 @@ class ConditionReader:
         self.is_balanced = True  # Whether all lineups have played the deals that count, so that they can be compared.
 
     def read(self) -> tuple[ConditionResult, list[AnalysisResult]]:
+        general = self._result(self._take_exact() if self._condition.is_exact else self._take_matches())
+        return general, [analysis.result(general, self.tallies) for analysis in self._analyses]
+
+    def _take_exact(self) -> int:
+        """Take in the figures that the tallies don't hold. They rest on no deal, so replays are only counted."""
+        pairings = pairings_of(self._condition)
+        self.is_balanced = bool(pairings)
+        for lineup, pairing in pairings.items():
+            self._statuses[lineup]["finished"] = self._record.count_played(lineup, range(self._condition.matches))
+            if self._stored:
+                self._stored.take_exact(lineup, pairing, self.tallies.scales.keys() | {GAIN, "nash_conv"})
+        return 0
+
+    def _take_matches(self) -> int:
+        """Tally the matches, and return how many deals count."""
         size = min([500 if self._stored else 2000, *(analysis.batch_size for analysis in self._analyses)])
         spans = [range(start, min(start + size, self._deals)) for start in range(0, self._deals, size)]
         # Part of a run is unbalanced, as scripts are far ahead of models. So it counts only deals that all have played.
@@ -67,8 +84,7 @@ class ConditionReader:
         self._best_replies.complete(self.tallies)
         for analysis in self._analyses:
             analysis.complete(self.tallies)
-        general = self._result(shared or self._deals)
-        return general, [analysis.result(general, self.tallies) for analysis in self._analyses]
+        return shared or self._deals
 
     def _is_finished(self) -> bool:
         if self._test:
@@ -158,7 +174,9 @@ class ConditionReader:
         tallies, calls = self.tallies, self._calls.get(name, [])
         estimates = tallies.estimates(tallies.scales, tallies.seats[name])
         estimates[GAIN] = gain_of(tallies, tallies.seats[name])
-        if tallies.spoiled[name] or tallies.has_voids(tallies.seats[name]):
+        pairings = pairings_of(self._condition)
+        is_partly_unseen = any(pairings[lineup]["unseen"] > _NOTABLE for lineup, _ in tallies.seats[name] if pairings)
+        if tallies.spoiled[name] or tallies.has_voids(tallies.seats[name]) or is_partly_unseen:
             estimates["payoff_worst_case"] = tallies.worst_case(EXPECTED_PAYOFF, tallies.seats[name]).estimate()
         seats_against = defaultdict(list)
         for lineup, seat in tallies.seats[name]:
@@ -189,7 +207,7 @@ class ConditionReader:
                 gap = unpaired_gap(payoffs[first], payoffs[second], alpha)
             elif payoffs:
                 paired = payoffs[first] - payoffs[second]
-                gap, deals = paired.estimate(alpha), paired.deals
+                gap, deals = paired.estimate(alpha), 0 if self._condition.is_exact else paired.deals
             yield Comparison(players=[first, second], difference=gap, deals=deals, distinct=excludes(gap))
 
     def _ablation(self, payoffs: Mapping[str, Sample], players: Mapping[str, PlayerResult]) -> list[AblationLine]:
@@ -197,7 +215,7 @@ class ConditionReader:
             matches = sum(
                 self._statuses[lineup].total() * lineup.players.count(name) for lineup in self._condition.lineups
             )
-            return cost_of_a_match(players[name].calls, matches)
+            return cost_of_a_match(players[name].calls, 0 if self._condition.is_exact else matches)
 
         return ablation(payoffs, cost)
 

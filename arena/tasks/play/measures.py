@@ -2,17 +2,19 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from arena.common.arrays import Array
 from arena.plugins.analysis import Batch
+from arena.plugins.exact import sample_of
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Lineup
+from arena.record.exact import ExactPairing
 from arena.record.measures import Measure, StoredStudy
 from arena.reporting.conditions.results import Curve, CurveGroup, Exhibit, StudyResult
-from arena.stats.estimates import Clusters, Estimates, Scale, Slope, Tally, certain
+from arena.stats.estimates import Clusters, Estimates, Scale, Slope, Tally, certain, clipped
 from arena.stats.samples import Sample
 
 Role = tuple[str | None, str]  # A player, or None for all, in a role.
@@ -30,6 +32,7 @@ class StoredMeasures:
         self._curves: dict[tuple[CurveGroup, str], dict[int, Tally]] = defaultdict(
             lambda: defaultdict(lambda: Tally(clusters))
         )
+        self._exact: dict[tuple[Lineup, str], Sample] = {}
         self._exhibits: list[Exhibit] = []
         self._lineups: set[Lineup] = set()  # Those that have finished a match.
 
@@ -60,6 +63,14 @@ class StoredMeasures:
         self._take_roles(batch, {"payoff": batch.measures["payoff"], **by_seat})
         self._take_exhibits(batch)
         return by_seat
+
+    def take_exact(self, lineup: Lineup, pairing: ExactPairing, others: Collection[str]) -> None:
+        """Take in a pairing's figures, except `others` than the study's. The tallies hold those of seats."""
+        figures = {**pairing["overall"], **pairing["by_seat"]}
+        named = [name for name in figures if name in self._measures or ("." not in name and name not in others)]
+        self._discover([{name: [0.5] if name in pairing["by_seat"] else 0.5 for name in named}])
+        self._lineups.add(lineup)
+        self._exact |= {(lineup, name): sample_of(figure) for name, figure in pairing["overall"].items() if figure}
 
     def _discover(self, stored: Sequence[Mapping[str, object]]) -> None:
         """A measure that nobody described is titled by its name. It is a share while it has only been true or false."""
@@ -113,6 +124,8 @@ class StoredMeasures:
         """A measure of one lineup's matches, over all of its seats."""
         if self._measures[name].by_seat:
             return tallies.sample(name, [(lineup, seat) for seat in range(len(lineup.players))])
+        if (lineup, name) in self._exact:
+            return self._exact[lineup, name]
         tally = self._tallies.get(lineup, {}).get(name) or Tally(tallies.clusters)
         limits = self._measures[name].limits
         sample = tallies.with_luck(lineup, Sample.of(tally, tallies.usual.get(name, Scale(*limits))))
@@ -132,6 +145,8 @@ class StoredMeasures:
                 lineups = [lineup] if lineup else tallies.condition.lineups
                 samples = [self._sample(name, seated, tallies) for seated in lineups]
                 estimate = Sample.pooled(tallies.clusters, samples).estimate()
+                if estimate and tallies.condition.is_exact:
+                    estimate = clipped(estimate, measure.limits)
             if estimate or not measure.by_seat:
                 estimates[name] = estimate
         return estimates

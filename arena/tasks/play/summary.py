@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from arena.plugins.task import TaskResult
 from arena.record.calls import CallCount
 from arena.record.counts import calls_by_player, run_calls, total_matches
+from arena.record.exact import pairings_of
 from arena.record.store import Record
 from arena.reporting.conditions import best_replies
 from arena.reporting.conditions.measures import measure_glossary
@@ -32,6 +33,10 @@ _INTERVAL = (
     "A 95% interval. Its unit is the deal: all the matches that share their luck and labels. A figure without one is "
     "certain.",
 )
+_EXACT_INTERVAL = (
+    "[low, high]",
+    "A 95% interval, where a policy had to be sampled or wasn't all seen. A figure without one is exact.",
+)
 
 
 class TournamentResult(TaskResult):
@@ -47,13 +52,14 @@ class TournamentResult(TaskResult):
         courses = [condition.course for condition in self._conditions if condition.course]
         self._effects = effects(courses) if courses and not any(part.has_effects for part in self._across) else []
         self._matches = total_matches([result.matches for result in self._results])
+        self._sampled = total_matches([result.matches for result in self._results if not result.condition.is_exact])
         calls: dict[str, list[CallCount]] = defaultdict(list)
         for name, counts in (item for condition in stored for item in calls_by_player(record, condition).items()):
             calls[name] += counts
         self.calls = [run_calls([*itertools.chain(*calls.values())])]
         self._methods = methods(record)
         self._warnings = [
-            *match_warnings(record, self._matches),
+            *match_warnings(record, self._sampled, stored),
             *precision_warnings(self._results),
             *model_warnings(record, stored, calls),
             *(warning for part in self._across for warning in part.warnings),
@@ -118,6 +124,9 @@ class TournamentResult(TaskResult):
         for table in self._effect_tables():
             terminal.table(table, None)
         terminal.glossary(glossary)
+        if any(result.condition.is_exact for result in self._results):
+            terminal.heading("Findings")
+            terminal.text("\n\n".join(self._findings()))
         terminal.text()
         terminal.warnings(self._warnings)
         terminal.text(self._headline())
@@ -139,14 +148,19 @@ class TournamentResult(TaskResult):
         return tables + [table for part in self._across for table in part.tables]
 
     def _headline(self) -> str:
-        finished, void = self._matches["finished"], self._matches["void"]
-        planned = count(self._matches["planned"], "match", "matches")
-        return f"{finished:,} of {planned} finished, {void:,} void. {calls_made(self.calls[0])}".strip()
+        parts = []
+        if exact := [result for result in self._results if result.condition.is_exact]:
+            computed = sum(len(pairings_of(result.condition)) for result in exact)
+            parts.append(f"{computed:,} of {count(sum(len(result.pairings) for result in exact), 'pairing')} computed.")
+        if len(exact) < len(self._results):
+            planned = count(self._sampled["planned"], "match", "matches")
+            parts.append(f"{self._sampled['finished']:,} of {planned} finished, {self._sampled['void']:,} void.")
+        return " ".join([*parts, calls_made(self.calls[0])]).strip()
 
     def _glossary(self) -> list[Term]:
         gains = best_replies.GLOSSARY if any(map(best_replies.has_gains, self._results)) else []
         return [
-            _INTERVAL,
+            _INTERVAL if any(result.deals for result in self._results) else _EXACT_INTERVAL,
             *gains,
             *(term for part in self._across for term in part.glossary),
             *measure_glossary(self._results),

@@ -18,7 +18,10 @@ from arena.runner.cut_offs import cut_off_calls, with_what_followed
 from arena.runner.plan import Plan
 from arena.runner.scheduler import Scheduler
 from arena.runner.sequential import sequential_test_of
-from arena.tasks.play.dry_run import add_forecast
+from arena.tasks.play.dry_run import add_forecast, both_ways
+from arena.tasks.play.exact.conditions import ExactConditions
+from arena.tasks.play.exact.field import Field
+from arena.tasks.play.exact.forecast import add_exact_forecast
 from arena.tasks.play.summary import TournamentResult
 from arena.tasks.play.verification import verify
 
@@ -33,7 +36,18 @@ class Tournament(Task):
         self.plan = Plan(config, sources)
         self.conditions, self.identity = self.plan.conditions, self.plan.identity
         self.shows_progress = not self.plan.has_human
-        self._planned = sum(matchup.matches for matchup in self.plan.matchups.values())
+        self._exact = ExactConditions(self.plan, sources)
+        self._sampled = {
+            lineup.key: self.plan.matchups[lineup.key]
+            for condition in self.conditions
+            if not condition.is_exact
+            for lineup in condition.lineups
+        }
+        if self._exact.fields:
+            self.dead_ends = ("too_long",)  # That a model gave no probabilities is worth remembering.
+        self._planned = sum(matchup.matches for matchup in self._sampled.values())
+        self._unread: list[Field] = []  # The exact conditions that are still to be computed.
+        self._is_reading = False
         self._left: list[Matchup] = []  # Those that may have matches to play.
         self._stored = 0
         self._scheduler: Scheduler | None = None
@@ -45,9 +59,11 @@ class Tournament(Task):
 
     def models_needed(self, record: Record | None) -> RequiredModels | None:
         self._take_stock(record)
-        if not self._left:
+        self._exact.reusable(self._unread, record)  # An audit that doesn't fit is refused before any call.
+        left = [*self._left, *(matchup for field in self._unread for matchup in field.matchups)]
+        if not left:
             return None
-        return self.models if any(matchup.has_models for matchup in self._left) else {}
+        return self.models if any(matchup.has_models for matchup in left) else {}
 
     def to_ask_again(self, record: Record) -> Iterable[Reopened]:
         return with_what_followed(cut_off_calls(self, record), record, self.plan.matchups)
@@ -58,9 +74,20 @@ class Tournament(Task):
         assert workspace.workers is not None
         record = call_source.record
         await store_anchors(self.plan, record, workspace.say)
+        if self._unread:
+            pairings = sum(len(field.matchups) for field in self._unread)
+            workspace.say(f"Computing {count(pairings, 'pairing')} from the players' policies in {workspace.folder}")
+            self._is_reading = True
+            await self._exact.compute(call_source)
+            self._is_reading = False
+        replays = sum(
+            record.count_played(matchup.lineup, range(matchup.matches))
+            for field in self._exact.fields
+            for matchup in field.matchups
+        )
         self._scheduler = Scheduler(record, workspace.workers, call_source.calls)
         self._expected_calls = self._scheduler.expected_calls(self._left)
-        if others := record.count_all_played() - self._stored:
+        if others := record.count_all_played() - self._stored - replays:
             workspace.say(f"These settings leave out {others:,} stored matches; the earlier ones bring them back")
         if self._left:
             up_to = "up to " if self.execution.precision else ""
@@ -71,6 +98,11 @@ class Tournament(Task):
             await self._scheduler.play(due)
 
     def status(self, calls_made: int) -> tuple[float | None, str]:
+        if self._is_reading:
+            fewest = sum(field.fewest_calls for field in self._unread)
+            if calls_made <= fewest:
+                return calls_made / max(1, fewest), f"{calls_made:,} of about {fewest:,} calls"
+            return None, f"{calls_made:,} calls made"
         done = self._stored + (self._scheduler.played if self._scheduler else 0)
         matches = f"{done:,} of {self._planned:,} matches"
         if self._expected_calls and calls_made <= self._expected_calls:
@@ -83,10 +115,20 @@ class Tournament(Task):
         self._take_stock(record)
         again = {(match.lineup, match.deal) for match in self.to_ask_again(record)} if record else set()
         await add_forecast([matchup for matchup in self._left if matchup.has_models], call_source, again)
-        return {"matches": {"planned": self._planned, "stored": self._stored}}
+        reusable = self._exact.reusable(self._unread, record)
+        for field in self._unread:
+            await add_exact_forecast(field, call_source, reusable)
+        fields: dict[str, object] = {"matches": {"planned": self._planned, "stored": self._stored}}
+        if self.models and not self.plan.has_human:
+            priced = call_source if record is None and not self._exact.fields else None
+            fields["ways"] = await both_ways(self.plan, self._exact.fields, call_source.forecaster, priced)
+        return fields
 
     async def verify(self, call_source: CallSource, record: Record) -> Verification:
-        return await verify(self.plan, record)
+        replays, differences = await self._exact.verify(call_source, record)
+        matches = await verify(self._sampled | replays, record)
+        different = matches.different + len(differences)
+        return Verification("matches", max(matches.checked, different), different, [*differences, *matches.differences])
 
     @classmethod
     def result(cls, record: Record, folder: RunFolder) -> TaskResult:
@@ -94,7 +136,7 @@ class Tournament(Task):
 
     def _take_stock(self, record: Record | None) -> None:
         """Find the matchups that may have matches left to play, and how many matches are stored."""
-        matchups = list(self.plan.matchups.values())
+        matchups, self._unread = list(self._sampled.values()), self._exact.left(record)
         if record is None:
             self._left, self._stored = matchups, 0
             return

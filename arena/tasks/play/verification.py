@@ -1,6 +1,6 @@
 """Play every stored match again from its stored replies, offline, and compare."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from arena.agents.llm.messages import Reply, Request
 from arena.calls.live import Place, ReplayError, replaying
@@ -12,19 +12,19 @@ from arena.record.design import Condition
 from arena.record.history import StoredMatch, payoffs_of
 from arena.record.store import Record
 from arena.record.stored_formats import history_of
-from arena.runner.plan import Plan
 from arena.runner.play import lessons_for, play_match
 
 _DEALS = 500
 _LISTED = 100  # Differences beyond these are only counted.
 
 
-async def verify(plan: Plan, record: Record) -> Verification:
+async def verify(matchups: Mapping[str, Matchup], record: Record) -> Verification:
+    """Check the stored matches of these matchups, which are by key."""
     checked = different = 0
     differences: list[Difference] = []
     for condition in record.conditions():
-        for lineup in condition.lineups:
-            matchup = plan.matchups[lineup.key]
+        for lineup in (lineup for lineup in condition.lineups if lineup.key in matchups):
+            matchup = matchups[lineup.key]
             compiled = study_of(matchup.game).compiled(matchup)
             for start in range(0, condition.matches, _DEALS):
                 stored = list(record.results(lineup, range(start, min(start + _DEALS, condition.matches))))

@@ -7,12 +7,14 @@ from arena.games.conversations.consensus import Consensus
 from arena.record.calls import CallCount
 from arena.record.counts import MatchCounts, reply_warnings
 from arena.record.design import Condition
+from arena.record.exact import results_of
 from arena.record.store import Record
 from arena.reporting.conditions.results import ConditionResult
 from arena.runner.planned_condition import USUAL_MATCHES
 
 
-def match_warnings(record: Record, matches: MatchCounts) -> Iterator[str]:
+def match_warnings(record: Record, matches: MatchCounts, conditions: Sequence[Condition]) -> Iterator[str]:
+    """`matches` are those of the conditions that are sampled."""
     played = matches["finished"] + matches["void"]
     if played < matches["planned"]:
         yield (
@@ -26,7 +28,11 @@ def match_warnings(record: Record, matches: MatchCounts) -> Iterator[str]:
         )
     if forfeited := matches.get("forfeit"):
         yield f"{forfeited:,} of {played:,} matches were forfeited."
-    if others := record.count_all_played() - played:
+    exact = [condition for condition in conditions if condition.is_exact]
+    if not all(map(results_of, exact)):
+        yield "The run is unfinished: not all policies have been read, and pairings are computed only once they are."
+    replays = sum(record.count_played(lineup, deals) for condition in exact for lineup, deals in condition.called)
+    if others := record.count_all_played() - played - replays:
         yield f"The record also keeps {others:,} matches that the present settings leave out."
 
 
@@ -43,7 +49,7 @@ def model_warnings(
 ) -> Iterator[str]:
     for name, counts in calls.items():
         yield from reply_warnings(record, name, counts)
-    for condition in conditions:
+    for condition in (condition for condition in conditions if not condition.is_exact):
         period = condition.game["presentations"]  # In the consensus game these are questions, and no labels.
         if condition.matches % period and condition.game["name"] != Consensus.id and calls.keys() & condition.names:
             yield f"Labels and their order are fully balanced only when matches is a multiple of {period}."

@@ -153,6 +153,12 @@ def _wins_to_rank(runs: PooledRuns, draft: LeaderboardDraft) -> Wins | None:
     method, notes = draft.settings.method, list[str]()
     if method not in BY_WINS and (method or not all(game.facts.get("winners") for game in runs.games)):
         return None
+    if any(entry.condition.is_exact for game in runs.games for entry in game.entries):
+        if method:
+            raise InputError(
+                f"{method} counts wins, and evaluate=exact gives payoffs; use method=payoff, alpha_rank or nash_average"
+            )
+        return None
     parts = []
     for game in games_of_all(runs.games, set().union(*(game.entered for game in runs.games)), notes):
         parts.append(wins := runs.wins_in(game))

@@ -14,12 +14,12 @@ from arena.plugins.task import task_named
 from arena.record.calls import CallCount
 from arena.record.counts import call_counts, calls_by_player
 from arena.record.design import Condition, ConditionIdentity, Lineup, identity_key
+from arena.record.exact import results_of
 from arena.record.folder import RunFolder
 from arena.record.history import StoredMatch
 from arena.record.store import Record
 from arena.runner.sequential import SequentialTest, sequential_test_of
 from arena.runner.stored_design import conditions_of, tallies_of
-from arena.stats.estimates import Clusters
 from arena.stats.standings import PlayerCost
 from arena.tasks.rank.wins import Wins
 
@@ -91,8 +91,8 @@ class PooledRuns:
             if stored.game["name"] == "battery":  # Its matches have grades, and no payoffs.
                 continue
             condition = _of_subjects(stored) if stored.seating == "panel" else stored
-            tallies, has_matches = tallies_of(record, condition, Clusters(condition.matches, condition.chain)), False
-            for lineup, matches in _counted(record, condition, test):
+            tallies, has_matches = tallies_of(record, condition), results_of(condition) is not None
+            for lineup, matches in () if condition.is_exact else _counted(record, condition, test):
                 # Past its last look, a player still meets those who go on, but no longer all the others.
                 tallies.take(lineup, matches, [test.counted(name) if test else math.inf for name in lineup.players])
                 has_matches = True
