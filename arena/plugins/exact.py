@@ -11,7 +11,7 @@ from arena.engine.match import Match, no_calls, recorded
 from arena.engine.matchup import Matchup
 from arena.games.rules import Chance
 from arena.record.exact import DRAWS, Figure
-from arena.solvers.extensive.histories import Ending
+from arena.solvers.extensive.histories import PlayedOut
 from arena.stats.estimates import Clusters, Scale, Tally
 from arena.stats.samples import Sample
 
@@ -35,7 +35,7 @@ class ExactMeasures:
     def __init__(self, observe: Observe | None) -> None:
         self._observe = observe
 
-    def at_ends(self, endings: Sequence[Ending], matchup: Matchup, order: int) -> dict[str, Array]:
+    def at_ends(self, endings: Sequence[PlayedOut], matchup: Matchup, order: int) -> dict[str, Array]:
         """Each measure by end; and then by seat, if each has its own. NaN is no value."""
         if self._observe is None:
             return {}
@@ -61,7 +61,7 @@ class ExactMeasures:
         return {}
 
 
-def _ended(match: Match, ending: Ending) -> Match:
+def _ended(match: Match, ending: PlayedOut) -> Match:
     """The same match, as if it had come to this end."""
     game, match.moves = match.game, []
     for step, (state, moves) in enumerate(ending.turns):

@@ -12,11 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.common.arrays import Array
-from arena.games.trees.nodes import CHANCE, END
 from arena.plugins.luck import LuckModel, Terms, recorded_shares, shrunk
 from arena.record.history import History, Move, draws_of
 from arena.solvers.extensive.histories import histories_of
-from arena.solvers.extensive.tree import Tree
+from arena.solvers.extensive.tree import CHANCE, END, Tree
 
 
 class _Valuation(NamedTuple):

@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
 # The measures that are also given with their luck taken out, each with the name that it then has; and the reverse.
-EXPECTED = {name: f"expected_{name}" for name in ("payoff", "payoff_per_round", "cooperation")}
+EXPECTED = {name: f"expected_{name}" for name in ("payoff", "payoff_worst_case", "payoff_per_round", "cooperation")}
 PLAIN = {expected: name for name, expected in EXPECTED.items()}
 EXPECTED_PAYOFF = EXPECTED["payoff"]
 

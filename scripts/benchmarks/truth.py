@@ -24,3 +24,7 @@ def measure(folder: Path) -> Iterator[Figure]:
             ours = f"{len(wrong)} verdicts over {SEEDS} seeds"
             yield Figure(f"{family}, false verdicts", ours, "planted truths", mean(wrong), 7, "%", at_most=True)
             yield Figure(f"{family}, the most false verdicts", ours, "planted truths", max(wrong), 9, "%", at_most=True)
+        if biases := [abs(score.bias) for score in scores if score.bias is not None]:
+            ours = f"{len(biases)} figures over {SEEDS} seeds"
+            what = f"{family}, the largest bias in standard errors"
+            yield Figure(what, ours, "planted truths", max(biases), 3.5, "", at_most=True)

@@ -31,6 +31,7 @@ class Case:
     # By name: what reads a verdict from a result, with None for "can't tell", and the right one.
     # Where the right one is None there is nothing to find, and any claim is false.
     verdicts: Mapping[str, tuple[Callable[[Any], object], object]] = field(default_factory=dict)
+    unbiased: Sequence[str] = ()  # The figures whose mean over the seeds must be the truth.
 
 
 def all_cases() -> list[Case]:

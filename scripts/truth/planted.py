@@ -18,9 +18,9 @@ def planted(name: str, rule: Callable[[View, Luck], Any]) -> Mapping[str, object
     return {"name": name, "player": _Planted(name, rule)}
 
 
-def mixing(name: str, policy: Callable[[View], Mapping[Any, float]], is_recorded: bool) -> Mapping[str, object]:
+def drawing(name: str, policy: Callable[[View], Mapping[Any, float]], is_recorded: bool) -> Mapping[str, object]:
     """An entry of `players` that draws from a policy. If `is_recorded`, its moves have their probabilities."""
-    return {"name": name, "player": _Mixing(name, policy, is_recorded)}
+    return {"name": name, "player": _Drawing(name, policy, is_recorded)}
 
 
 def noisy_nash(noise: float) -> Callable[[View], Mapping[Any, float]]:
@@ -54,7 +54,7 @@ class _Planted(Player):
         return Decision(view.asked.named(move) if isinstance(move, str) else view.asked.check(move))
 
 
-class _Mixing(_Planted):
+class _Drawing(_Planted):
     def __init__(self, salt: str, policy: Callable[[View], Mapping[Any, float]], is_recorded: bool) -> None:
         super().__init__(salt, lambda view, luck: luck.choice(*zip(*policy(view).items(), strict=True)))
         self._policy, self._is_recorded = policy, is_recorded

@@ -1,11 +1,12 @@
 """Play cases over many seeds, and count how often their figures and verdicts are right."""
 
+import math
 import multiprocessing
 import shutil
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean, median, stdev
 from typing import NamedTuple
 
 from arena.stats.estimates import Estimate
@@ -25,6 +26,7 @@ class Score(NamedTuple):
     width: float | None = None  # The median.
     wrong: float | None = None
     found: float | None = None  # How often the right verdict was given, where there is one to give.
+    bias: float | None = None  # Of a figure's mean over the seeds, in standard errors of that mean.
 
 
 def scored(
@@ -61,13 +63,20 @@ def scores_of(case: Case, readings: Sequence[Readings]) -> list[Score]:
         estimates = [figures[place] for figures, _ in readings]
         widths = [estimate["high"] - estimate["low"] for estimate in estimates if estimate]
         covered = mean(_covers(estimate, truth) for estimate in estimates)
-        scores.append(Score(name, covered=covered, width=median(widths) if widths else None))
+        bias = (
+            _bias([estimate["mean"] - truth for estimate in estimates if estimate]) if name in case.unbiased else None
+        )
+        scores.append(Score(name, covered=covered, width=median(widths) if widths else None, bias=bias))
     for place, (name, (_, right)) in enumerate(case.verdicts.items()):
         verdicts = [verdicts[place] for _, verdicts in readings]
         wrong = mean(verdict is not None and verdict != right for verdict in verdicts)
         found = None if right is None else mean(verdict == right for verdict in verdicts)
         scores.append(Score(name, wrong=wrong, found=found))
     return scores
+
+
+def _bias(errors: Sequence[float]) -> float:
+    return mean(errors) / max(stdev(errors) / math.sqrt(len(errors)), 1e-7)
 
 
 def _covers(estimate: Estimate | None, truth: float) -> bool:
@@ -82,4 +91,6 @@ def print_scores(case: Case, scores: Sequence[Score]) -> None:
         parts = [f"{word} {share:.1%}" for word, share in shares.items() if share is not None]
         if score.width is not None:
             parts.append(f"median width {score.width:.3g}")
+        if score.bias is not None:
+            parts.append(f"off by {score.bias:+.1f} standard errors")
         print(f"    {score.name}: {', '.join(parts)}", flush=True)

@@ -16,7 +16,7 @@ from arena.games.trees.nodes import CHANCE, END
 from arena.solvers.extensive.tree import Tree
 
 
-class Ending(NamedTuple):
+class PlayedOut(NamedTuple):
     """A state, with the turns of the seats that led to it: each with the state before it, and the moves by seat."""
 
     state: Any
@@ -81,14 +81,14 @@ class Histories:
         )
         return np.asarray(to_sequences @ self.values(steps, at_ends))
 
-    def endings(self) -> list[Ending]:
+    def endings(self) -> list[PlayedOut]:
         """How play comes to each end. A tree keeps no states, so the rules are walked again."""
         by_node = dict(self._walked())
         return [by_node[end] for end in self.ends.tolist()]
 
-    def _walked(self) -> Iterator[tuple[int, Ending]]:
+    def _walked(self) -> Iterator[tuple[int, PlayedOut]]:
         tree, game = self.tree, self.tree.game
-        stack: list[tuple[int, Ending, dict[int, Any]]] = [(0, Ending(game.start(), ()), {})]
+        stack: list[tuple[int, PlayedOut, dict[int, Any]]] = [(0, PlayedOut(game.start(), ()), {})]
         while stack:
             index, so_far, made = stack.pop()
             node, (state, turns) = tree.nodes[index], so_far
@@ -96,13 +96,13 @@ class Histories:
                 yield index, so_far
             elif isinstance(turn := game.turn(state), Chance):
                 for child, outcome in zip(node.children, node.moves, strict=True):
-                    stack.append((child, Ending(game.after(state, outcome), turns), {}))
+                    stack.append((child, PlayedOut(game.after(state, outcome), turns), {}))
             else:
                 situation = tree.situations[node.kind]
                 for child, move in zip(node.children, situation.moves, strict=True):
                     moves = {**made, situation.seat: move}
                     if len(moves) == len(turn):
-                        stack.append((child, Ending(game.after(state, moves), (*turns, (state, moves))), {}))
+                        stack.append((child, PlayedOut(game.after(state, moves), (*turns, (state, moves))), {}))
                     else:
                         stack.append((child, so_far, moves))
 

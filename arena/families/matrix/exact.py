@@ -14,7 +14,7 @@ from arena.families.matrix.rounds import stretches_of
 from arena.games.matrix.repeated import RepeatedGame
 from arena.plugins.exact import ExactMeasures, Expectation, Observe
 from arena.record.exact import Figure
-from arena.solvers.extensive.histories import Ending
+from arena.solvers.extensive.histories import PlayedOut
 from arena.solvers.normal_form.best_response import gains
 from arena.solvers.normal_form.repeated import DecisionProcess
 from arena.stats.estimates import ALPHA
@@ -32,7 +32,7 @@ class ExactMatrixMeasures(ExactMeasures):
         # The probability that each round is played.
         self._survival = (1.0 if game.continuation is None else game.continuation) ** np.arange(game.longest)
 
-    def at_ends(self, endings: Sequence[Ending], matchup: Matchup, order: int) -> dict[str, Array]:
+    def at_ends(self, endings: Sequence[PlayedOut], matchup: Matchup, order: int) -> dict[str, Array]:
         game = self._game
         chosen = np.zeros((len(endings), game.longest, len(game.table.cells)))
         for by_round, ending in zip(chosen, endings, strict=True):

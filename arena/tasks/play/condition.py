@@ -11,7 +11,7 @@ from arena.plugins.analysis import AnalysisResult, Batch, analyses_of
 from arena.record.counts import call_counts, calls_by_player, match_counts, model_versions
 from arena.record.design import Condition, Lineup
 from arena.record.exact import pairings_of
-from arena.record.measures import EXPECTED_PAYOFF
+from arena.record.measures import EXPECTED, EXPECTED_PAYOFF
 from arena.record.store import Record
 from arena.reporting.conditions.results import (
     GAIN,
@@ -20,6 +20,7 @@ from arena.reporting.conditions.results import (
     MatchCost,
     PairingResult,
     PlayerResult,
+    sharpest,
 )
 from arena.runner.sequential import sequential_test_of
 from arena.runner.stored_design import tallies_of
@@ -177,7 +178,8 @@ class ConditionReader:
         pairings = pairings_of(self._condition)
         is_partly_unseen = any(pairings[lineup]["unseen"] > _NOTABLE for lineup, _ in tallies.seats[name] if pairings)
         if tallies.spoiled[name] or tallies.has_voids(tallies.seats[name]) or is_partly_unseen:
-            estimates["payoff_worst_case"] = tallies.worst_case(EXPECTED_PAYOFF, tallies.seats[name]).estimate()
+            for measure, payoff in (("payoff_worst_case", "payoff"), (EXPECTED["payoff_worst_case"], EXPECTED_PAYOFF)):
+                estimates[measure] = tallies.worst_case(payoff, tallies.seats[name]).estimate()
         seats_against = defaultdict(list)
         for lineup, seat in tallies.seats[name]:
             others = sorted(lineup.players[:seat] + lineup.players[seat + 1 :])
@@ -222,5 +224,5 @@ class ConditionReader:
 
 def _rank(player: PlayerResult) -> tuple[bool, float]:
     """Players are ordered by their worst case, so that nobody rises by making a match void."""
-    payoff = player.estimates.get("payoff_worst_case") or player.estimates[EXPECTED_PAYOFF]
+    payoff = sharpest(player.estimates, "payoff_worst_case") or player.estimates[EXPECTED_PAYOFF]
     return player.role != "player", -payoff["mean"] if payoff else math.inf

@@ -15,6 +15,7 @@ from tests.support import ROOT, play, rows
 FIXTURES = ROOT / "tests" / "fixtures"
 INFERRED = {
     "low", "high", "distinct", "warnings", "fits", "regret", "nash_conv", "not_equilibrium", "payoff_worst_case",
+    "difference", "seat_effect",
 }  # fmt: skip
 STORED = [
     pytest.param(

@@ -9,15 +9,21 @@ from arena.runner.sequential import SequentialTest
 from arena.stats.spending import levels, schedule
 from tests.support import exports, play
 
+
+def coin(view, luck):
+    """Its strategy isn't known, so payoffs against it must be sampled."""
+    return luck.choice([0, 1])
+
+
 FIELD = {
     "game": {"noise": 0.1},
     "players": ["cooperator", "grudger", "tit_for_tat", "win_stay_lose_shift"],
-    "opponents": ["random", "alternator"],
+    "opponents": [coin, "alternator"],
 }
 
 
 def test_comparisons_stop_one_by_one_and_a_resumed_run_stops_alike():
-    run = play(**FIELD, precision=0.5)
+    run = play(**FIELD, precision=0.6)
     (result,) = run["results"]
     deals = [each["deals"] for each in result["comparisons"]]
     assert all(each["settled"] for each in result["comparisons"])
@@ -27,10 +33,10 @@ def test_comparisons_stop_one_by_one_and_a_resumed_run_stops_alike():
     assert result["players"]["cooperator"]["payoff"] == pytest.approx(
         fixed["results"][0]["players"]["cooperator"]["payoff"]
     )
-    assert "not settled" in play(**FIELD, precision=0.5, matches=12, out="parts")["warnings"][-1]
+    assert "not settled" in play(**FIELD, precision=0.6, matches=12, out="parts")["warnings"][-1]
     assert exports(play("parts", matches=1000)) == exports(run)
     ranking = arena.rank(run["run"])["ranking"]
-    assert ranking[-1]["rating"]["mean"] == pytest.approx(result["players"]["cooperator"]["payoff"]["mean"])
+    assert ranking[-1]["rating"]["mean"] == pytest.approx(result["players"]["cooperator"]["expected_payoff"]["mean"])
     assert sum(each["rank_range"][0] - 1 for each in ranking) == sum(each["distinct"] for each in result["comparisons"])
 
 
@@ -39,6 +45,9 @@ class Planted:
 
     def __init__(self, dice):
         self.payoffs = {name: dice.normal(3 * (name == "c"), size=200) for name in "abc"}
+
+    def note(self, key, default):
+        return default
 
     def count_played(self, lineup, deals):
         return len(deals)

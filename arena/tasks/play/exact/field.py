@@ -31,6 +31,8 @@ class Field:
 
     def __init__(self, condition: Condition, matchups: Sequence[Matchup], execution: Execution) -> None:
         self.precision, most_questions = execution.precision, execution.most_questions
+        if condition.seating == "panel":
+            raise InputError("a probe's answers are free text")
         self.condition, self.matchups, self.game = condition, matchups, matchups[0].game
         self._check()
         self.measures = study_of(self.game).exact_measures()
@@ -78,11 +80,7 @@ class Field:
         game, first = self.game, self.matchups[0]
         if game.assistants:
             raise InputError(f"the rules of {game.title} consult a model")
-        if (
-            game.usual_matches
-            or self.condition.seating == "panel"
-            or any(matchup.game != game for matchup in self.matchups)
-        ):
+        if game.usual_matches or any(matchup.game != game for matchup in self.matchups):
             raise InputError(f"{game.title} is not the same game in every match")
         if first.observers:
             raise InputError("personas, told and suite work on matches that are really played")

@@ -17,7 +17,7 @@ CERTAIN = 1e12  # The count of samples that stands for a probability that is kno
 _PSEUDO_MOVES = 4  # Added to a question's samples for its error (Agresti and Coull, 1998).
 
 
-class Policies(NamedTuple):
+class TreePolicies(NamedTuple):
     """All by sequence."""
 
     shares: Array
@@ -34,7 +34,7 @@ class PolicyBook:
         self._field, self.readings = field, readings
         self._places: dict[tuple[Tree, str, int], tuple[Array, Array]] = {}
         self._told: dict[tuple[Tree, str, int, int], Array] = {}
-        self._taken: dict[FieldReading, Policies] = {}
+        self._taken: dict[FieldReading, TreePolicies] = {}
         self._errors: dict[FieldReading, Array] = {}
 
     def refresh(self) -> None:
@@ -67,10 +67,10 @@ class PolicyBook:
             self._places[tree, name, seat] = in_tree, in_reading
         return self._places[tree, name, seat]
 
-    def policies(self, lineup: Lineup, order: int) -> Policies:
+    def policies(self, lineup: Lineup, order: int) -> TreePolicies:
         tree = self._field.trees[lineup]
         uniform = tree.uniform
-        policies = Policies(
+        policies = TreePolicies(
             uniform.copy(), uniform.copy(), CERTAIN * uniform, uniform, np.arange(tree.size) < tree.seats
         )
         for seat, name in enumerate(lineup.players):
@@ -103,7 +103,7 @@ class PolicyBook:
                     policy[situation.sequences] = [shares.get(move, 0.0) for move in situation.moves]
         return self._told[key]
 
-    def _of_reading(self, reading: FieldReading) -> Policies:
+    def _of_reading(self, reading: FieldReading) -> TreePolicies:
         if reading not in self._taken:
             policies, sequences = _known(reading.policy)._replace(least=reading.least), reading.tree
             if reading.method == "sampled":
@@ -128,5 +128,5 @@ def variance_factor(samples: Array) -> Array:
     return np.asarray(np.divide(samples + 1, samples**2, out=np.zeros(len(samples)), where=samples > 0))
 
 
-def _known(shares: Array) -> Policies:
-    return Policies(shares, shares, CERTAIN * shares, shares, np.ones(len(shares), bool))
+def _known(shares: Array) -> TreePolicies:
+    return TreePolicies(shares, shares, CERTAIN * shares, shares, np.ones(len(shares), bool))

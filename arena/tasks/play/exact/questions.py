@@ -27,7 +27,7 @@ from arena.runner.reading import Reading
 from arena.solvers.extensive.sequences import InformationSet, Sequences
 
 _STEPS = 2**62
-_MOSTLY_LEGAL = 0.5
+_LEAST_LEGAL = 0.1
 
 
 class Questions:
@@ -112,11 +112,11 @@ class FieldReading(Reading[Sequences]):
     def least(self) -> Array:
         """A model that plays by its scores draws from those of the legal moves, so nothing of its play is unseen.
 
-        That isn't taken for its play if they had the lesser part of its probability.
+        That isn't taken for its play if they had under a tenth of its probability.
         """
         player = self._questions.player
         plays_by_scores = self.is_scored and isinstance(player, ModelPlayer) and player.settings.decide == "score"
-        if plays_by_scores and np.mean(self.legal_mass) >= _MOSTLY_LEGAL:
+        if plays_by_scores and np.mean(self.legal_mass) >= _LEAST_LEGAL:
             return np.asarray(self.policy * (self.tree.totals(super().least) > 0))
         return super().least
 

@@ -139,9 +139,10 @@ def test_a_game_that_a_player_spoils_still_counts_and_at_its_worst():
 
 
 def test_anchors_that_meet_the_players_are_measured_with_their_error():
-    run = play(conditions=DILEMMAS, players=["cooperator"], anchors=["random", "nash"], matches=2)
+    Path("coin.py").write_text("def coin(view, luck):\n    return luck.choice([0, 1])\n")
+    run = play(conditions=DILEMMAS, players=["cooperator"], anchors=["coin.py:coin", "nash"], matches=2)
     rating = standing(run["leaderboard"], "cooperator")["rating"]
-    # Over both rivals a round pays 0.75 to the cooperator, 2.25 to random and 4 to nash.
+    # Over both rivals a round pays 0.75 to the cooperator, 2.25 to the coin and 4 to nash.
     assert rating["low"] < (0.75 - 2.25) / (4 - 2.25) < rating["high"]
 
 

@@ -153,8 +153,15 @@ class ExactResult(AnalysisResult):
                 f"In up to {percent(unseen)} of a pairing's matches, a model comes to where its move wasn't seen or "
                 "wasn't legal. Intervals allow for any move there."
             )
+        masses = {
+            f"{name} gave the legal moves of {result.general.game} only {percent(mass)} of its probability, so its "
+            "policy among them says little of what it would write."
+            for result in results
+            for name, reading in result._stored["readings"].items()
+            if (mass := reading["legal_mass"]) is not None and mass < 0.5
+        }
         has_nash_conv = any(standing["nash_conv"] for result in results for standing in result.standings.values())
-        return Across(warnings=warnings, glossary=[_NASH_CONV] if has_nash_conv else [])
+        return Across(warnings=[*warnings, *sorted(masses)], glossary=[_NASH_CONV] if has_nash_conv else [])
 
 
 def _span(values: Sequence[float | None]) -> Cell:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from arena.families.exact.result import ExactResult, ExactStanding, UnderOrder
+from arena.families.exact_runs.result import ExactResult, ExactStanding, UnderOrder
 from arena.plugins.analysis import Analysis
 from arena.plugins.tallies import Seat, SeatTallies
 from arena.record.design import Condition, Lineup
