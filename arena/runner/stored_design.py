@@ -1,6 +1,8 @@
 """A record's conditions, with what follows from our own games and scripts, even if that wasn't stored."""
 
 import contextlib
+import functools
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -94,16 +96,17 @@ def _is_as_played(matchup: Matchup, condition: Condition) -> bool:
 
 
 def _matchups(condition: Condition, game: Game[Any, Any], settings: Mapping[str, Config]) -> Iterator[Matchup]:
-    players = {name: _script(settings.get(name, {})) for name in condition.names}
+    players = {name: _script(json.dumps(settings.get(name, {}))) for name in condition.names}
     for lineup in condition.lineups:
         yield Matchup(
             lineup, game, tuple(players[name] for name in lineup.players), condition.matches, condition.seed, "void"
         )
 
 
-def _script(settings: Config) -> Player:
-    """The built-in script that these settings name. Any other player is one of which nothing is known."""
-    given = dict(settings)
+@functools.lru_cache(maxsize=256)
+def _script(settings: str) -> Player:
+    """The built-in script that these settings, in JSON, name. Any other player is one of which nothing is known."""
+    given = json.loads(settings)
     name, colon, argument = str(given.pop("player", "")).partition(":")
     if name not in scripted_players() or name == Exploit.name or "code" in given:
         return Player()

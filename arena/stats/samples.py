@@ -90,7 +90,7 @@ class Sample:
     def short_of(self, target: float) -> "Sample":
         """By how much each value that was seen falls short of a target."""
         gaps = Tally.of_sums(self.seen.clusters, target * self.seen.weights - self.seen.sums, self.seen.weights)
-        return Sample.of(gaps, Scale(target - self.scale.high, target - self.scale.low))
+        return Sample(gaps, gaps, gaps, Scale(target - self.scale.high, target - self.scale.low), strata=self.strata)
 
     def with_missing(self, counts: Array, bounds: Bounds | None = None) -> "Sample":
         """The same with so many more matches in each cluster, anywhere within two finite bounds, or the scale's."""

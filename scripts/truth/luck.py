@@ -1,11 +1,12 @@
 """Luck taken out of sampled play: the estimates must cover, and be right on average, however the fits turn out."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from arena.games.matrix.classics import PrisonersDilemma
 from arena.games.poker.kuhn import KuhnPoker
-from scripts.truth import Case, leader, of_player, played
+from scripts.truth import Case, leader, of_pairing, of_player, played
 from scripts.truth.enumeration import (
     Policy,
     cooperation_in_both_seats,
@@ -15,7 +16,7 @@ from scripts.truth.enumeration import (
     tit_for_tat,
     uniform,
 )
-from scripts.truth.planted import CUT_OFF, drawing, planted
+from scripts.truth.planted import CUT_OFF, drawing, noisy_nash, planted
 
 
 def _case(name: str, payoff: float, cooperation: float | None = None, **settings: Any) -> Case:
@@ -26,15 +27,10 @@ def _case(name: str, payoff: float, cooperation: float | None = None, **settings
 
 
 def _kuhn(name: str, policy: Policy, is_recorded: bool, matches: int = 8) -> Case:
-    truth = payoff_in_both_seats(KuhnPoker(), policy, uniform)
-    return _case(
-        name,
-        truth,
-        game="kuhn_poker",
-        players=[drawing("a", policy, is_recorded)],
-        opponents=["random"],
-        matches=matches,
-    )
+    """The best replies to uniform play earn 11/24 over both seats."""
+    truth, players = payoff_in_both_seats(KuhnPoker(), policy, uniform), [drawing("a", policy, is_recorded)]
+    case = _case(name, truth, game="kuhn_poker", players=players, opponents=["random"], matches=matches)
+    return replace(case, figures={**case.figures, "gain": (of_player("a", "best_reply_gain"), 11 / 24 - truth)})
 
 
 def _dilemma(name: str, is_recorded: bool, matches: int, **parameters: Any) -> Case:
@@ -61,6 +57,13 @@ CASES = [
     _kuhn("uniform play in Kuhn", uniform, False),
     _kuhn("a rare fold, on 40 deals", seldom_folding, False, 40),
     _kuhn("the same with its probabilities", seldom_folding, True, 40),
+    Case(
+        "luck",
+        "an equilibrium whose probabilities are recorded",
+        played(game="kuhn_poker", players=[drawing("a", noisy_nash(0), True)], opponents=["nash"]),
+        {"gain": (of_player("a", "best_reply_gain"), 0)},
+        {"equilibrium": (of_pairing(["a", "nash"], "equilibrium"), True)},
+    ),
     _case(
         "always raising in Leduc, on 24 deals",
         -0.273,

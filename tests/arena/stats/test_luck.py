@@ -1,5 +1,7 @@
 """Luck taken out of sampled play. `scripts/truth/luck.py` has the cases on bias and coverage."""
 
+import itertools
+import math
 import zipfile
 from pathlib import Path
 
@@ -7,8 +9,16 @@ import numpy as np
 import pytest
 
 import arena
+from arena.agents.player import Decision
+from arena.agents.scripted.baselines import Random
+from arena.engine.match import recorded
+from arena.engine.matchup import Matchup
+from arena.families.auctions.luck import luck_of_signals
+from arena.games.auctions.sealed import FirstPriceAuction
 from arena.games.matrix.classics import PrisonersDilemma
 from arena.games.poker.kuhn import KuhnPoker
+from arena.plugins.registry import study_of
+from arena.record.design import Lineup
 from arena.stats.control_variates import ControlVariates
 from arena.stats.estimates import Clusters, Tally
 from scripts.truth import enumeration
@@ -62,6 +72,7 @@ def test_a_models_recorded_probabilities_stand_in_for_its_draws(provider):
     assert player["expected_payoff"]["mean"] == pytest.approx(truth, abs=0.05)
     assert covers(player["expected_payoff"], truth)
     assert width(player["expected_payoff"]) < width(player["payoff"])
+    assert player["best_reply_gain"]["mean"] == pytest.approx(3 - player["expected_payoff"]["mean"])
 
 
 @pytest.mark.parametrize(("is_recorded", "least"), [(False, 3), (True, 7)])
@@ -79,6 +90,63 @@ def test_private_values_are_taken_out():
     player = figures("truthful", game=game, players=["truthful"], opponents=["nash"], seating="fixed", matches=600)
     assert player["expected_payoff"]["mean"] == pytest.approx(100 / 12, abs=0.3)
     assert width(player["expected_payoff"]) < width(player["payoff"]) / 2
+
+
+def every_match(game, policies, is_recorded, stop):
+    """Each way in which a match can go, with its probability. It is void from the turn `stop` on."""
+
+    def following(state, chance, moves, draws):
+        turn = game.turn(state)
+        if isinstance(turn, arena.Chance):
+            for outcome, odds in turn.outcomes:
+                yield from following(game.after(state, outcome), chance * odds, moves, [*draws, outcome])
+        elif not turn or (step := moves[-1]["step"] + 1 if moves else 0) == stop:
+            yield chance, {"moves": moves, "chance": draws}
+        else:
+            shares = {seat: policies[seat](game.view(state, seat)) for seat in turn}
+            for picks in itertools.product(*shares.values()):
+                made = dict(zip(turn, picks, strict=True))
+                told = {seat: shares[seat] if is_recorded else None for seat in turn}
+                new = [recorded(step, 1, seat, turn[seat], Decision(made[seat], "model", told[seat])) for seat in turn]
+                new[0]["chance"] = draws
+                odds = math.prod(shares[seat][made[seat]] for seat in turn)
+                yield from following(game.after(state, made), chance * odds, moves + new, [])
+
+    return [*following(game.start(), 1.0, [], [])]
+
+
+@pytest.mark.parametrize("is_recorded", [False, True])
+@pytest.mark.parametrize("rival", [Random(), arena.Player()], ids=["known", "unknown"])
+@pytest.mark.parametrize(
+    ("game", "policy", "stop"),
+    [
+        (KuhnPoker(), enumeration.seldom_folding, None),
+        (KuhnPoker(), enumeration.seldom_folding, 2),
+        (PrisonersDilemma(rounds=2, noise=0.2), enumeration.creature_of_habit, None),
+        (PrisonersDilemma(continuation=0.7), enumeration.creature_of_habit, 3),
+    ],
+)
+def test_luck_is_0_on_average_whatever_has_been_fitted(game, policy, stop, rival, is_recorded):
+    matches = every_match(game, [policy, enumeration.uniform], is_recorded, stop)
+    model = study_of(game).luck_model(Matchup(Lineup("", ("a", "b")), game, (arena.Player(), rival), 1, 0, "void"))
+    for _, history in matches[:: len(matches) // 5]:
+        model.take(0, history)
+    model.fit()
+    terms = [model.terms(0, history) for _, history in matches]
+    for measure in terms[0]:
+        values = np.array([by_measure[measure] for by_measure in terms])
+        assert np.average(values, axis=0, weights=[chance for chance, _ in matches]) == pytest.approx(0, abs=1e-12)
+    if is_recorded:
+        assert np.ptp([by_measure["payoff"] for by_measure in terms]) > 0.1
+
+
+@pytest.mark.parametrize(
+    "game", [FirstPriceAuction(seats=3, high=5, step=1), FirstPriceAuction(low=3, high=205, step=1)]
+)
+def test_the_luck_of_values_is_0_on_average(game):
+    model, values = luck_of_signals(game), range(game.low, game.high + 1)
+    draws = [*itertools.product(values, repeat=game.seats)]
+    assert model.terms(0, {"moves": [], "chance": draws})["payoff"] / len(draws) == pytest.approx(0, abs=1e-9)
 
 
 def test_a_match_is_corrected_by_earlier_deals_alone():
