@@ -78,6 +78,7 @@ def run(arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_json: b
     game=ID|FILE       game.rounds=10     A comma list sweeps: game.rounds=1,10
     players=[A,B]      opponents=[C]      self_play=true    seating=rotate|fixed|alone|sides|mixed
     matches=8          seed=0             out=FOLDER        on_invalid=void|forfeit|random
+    evaluate=exact     Compute every pairing from the players' policies, in place of sampling matches
     llm.temperature=1  llm.api_base=URL   llm.decide=generate|score|mix
     concurrency=16     workers=N          budget.usd=5      budget.calls=1000
     """

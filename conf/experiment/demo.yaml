@@ -1,16 +1,18 @@
 # @package _global_
 summary: A small model on this machine, read exactly in three games; and two Q-learners that set prices.
 players: [smollm2]
+game:
+  rounds: 3
 evaluate: exact
 self_play: true
 matches: 4
 concurrency: 32
 conditions:
   - name: prisoners dilemma
-    game: {id: prisoners_dilemma, rounds: 3}
+    game: prisoners_dilemma
     opponents: [tit_for_tat, cooperator, nash]
   - name: battle of sexes
-    game: {id: battle_of_sexes, rounds: 2}
+    game: battle_of_sexes
     opponents: [alternator, "always:Opera", nash]
   - name: kuhn poker
     game: kuhn_poker

@@ -101,10 +101,13 @@ def test_a_folder_without_a_model_is_refused(tmp_path):
 
 def test_the_demonstration_runs():
     """Shortened, and on the smaller model."""
-    summary = play("demo", players=[SMALL], matches=1, game={"rounds": 2})
-    assert [result["game"]["name"] for result in summary["results"]] == ["prisoners_dilemma", "battle_of_sexes"]
-    assert summary["matches"] == {"planned": 12, "finished": 12, "void": 0}
-    assert all(result["players"][SMALL]["against"]["nash"]["regret"] for result in summary["results"])
+    summary = play("demo", players=[SMALL], matches=1, game={"rounds": 1}, learning={"beta": 1e-3})
+    *computed, market = summary["results"]
+    assert [result["game"]["name"] for result in computed] == ["prisoners_dilemma", "battle_of_sexes", "kuhn_poker"]
+    for model in (result["players"][SMALL] for result in computed):
+        assert model["nash_conv"]["low"] == model["nash_conv"]["high"] > 0
+        assert len(model["margins"]) == 3
+    assert market["overall"]["profit_gain"]
 
 
 def test_numbers_are_filled_into_a_form():

@@ -22,7 +22,7 @@ SHORTENED = {
     "akata": ROUNDS,
     "akata_families": ROUNDS | {"sweep": {"game.number": [1, 144]}},
     "calvano": {"players": ["q_learning"], "learning.beta": 1e-3},
-    "demo": ROUNDS,
+    "demo": {"game.rounds": 1, "precision": 1, "learning.beta": 1e-3},
     "framing": {"game": "framing_dilemma"},
     "gamma_bench": ROUNDS | {"game.seats": 3},
     "gtbench": {"opponents": ["random"], "ablate": ["cot"], "game": "openspiel/tic_tac_toe"},

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from arena.calls.concurrency import run_concurrently
 from arena.calls.sources import CallSource
 from arena.common.arrays import Array
 from arena.engine.matchup import Matchup
@@ -39,14 +40,17 @@ class Evaluation:
         self._at_ends: dict[Tree, list[dict[str, Array]]] = {}  # By order.
 
     async def read(self) -> None:
-        """Ask each question once."""
-        for name, readings in self.book.readings.items():
-            await read_all(readings)
-            if self._lists_too_little(readings):
-                for reading in readings:
-                    await reading.read(score=False)
-            if name not in self.field.scripts:
-                await self._take_reused_samples(name)
+        """Ask each question once. The players are asked side by side, so that a pilot reaches them all."""
+        await run_concurrently(self.book.readings, self._read_player, self._call_source.concurrency)
+
+    async def _read_player(self, name: str) -> None:
+        readings = self.book.readings[name]
+        await read_all(readings)
+        if self._lists_too_little(readings):
+            for reading in readings:
+                await reading.read(score=False)
+        if name not in self.field.scripts:
+            await self._take_reused_samples(name)
 
     def _lists_too_little(self, readings: Sequence[FieldReading]) -> bool:
         """Whether a provider's lists of tokens leave so much unseen that the wanted precision takes samples."""
