@@ -22,6 +22,11 @@ _POWER = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹]")
 _FENCE = re.compile(r"```(?:json)?\n?", re.I)
 _LATEX_FONT = re.compile(r"\\(?:text|math)[a-z]*\{([^{}]*)\}")
 _LATEX_MARK = re.compile(r"\\[()\[\]]|\\(?=\$)|\$(?![\d.])")
+_NARROW = str.maketrans({"：": ": ", "，": ", ", "｛": "{", "｝": "}", "“": '"', "”": '"', "\t": " "})
+
+
+class Pairs(list[tuple[Any, Any]]):
+    """The keys and values of a JSON object, in order and with any repeats."""
 
 
 class Format1Reply(str):
@@ -94,18 +99,49 @@ def stated_fields(reply: str) -> dict[str, Any]:
     return fields
 
 
-def stated_mappings(reply: str, key: str) -> list[list[tuple[Any, Any]] | None]:
-    """Each object that a reply's JSON gives under a key, as pairs with any repeats. None stands for another value."""
-    mappings: list[list[tuple[Any, Any]] | None] = []
-    for start, end in _objects(text := spoken(reply)):
-        source = text[start:end]
-        for named in re.finditer(rf"""["'“]?{key}["'”]?\s*:\s*""", source, re.I):
-            inner = re.compile(r'\{(?:"(?:[^"\\]|\\.)*"|[^{}"])*\}', re.S).match(source, named.end())
-            try:
-                mappings.append(_pairs(inner[0]) if inner else None)
-            except (ValueError, yaml.YAMLError):
-                mappings.append(None)
-    return mappings
+def stated_mappings(reply: str, key: str) -> list[Pairs | None]:
+    """Each mapping that a reply's JSON gives under a key, with its repeats, and with numbers as they were written.
+
+    None stands for a value that is no mapping, or that can't be read. A reply that is one flat object and nothing else
+    needs no key. There are none if each stands in the middle of a sentence, where it may be another's words.
+    """
+    text = _FENCE.sub("\n", spoken(reply)).strip()
+    text = text if any(_objects(text)) else text.translate(_NARROW)
+    mappings: list[Pairs | None] = []
+    stands_alone = False
+    for start, end in _objects(text):
+        if (pairs := _nested_pairs(text[start:end])) is not None:
+            given = [value if isinstance(value, Pairs) else None for name, value in pairs if _is_key(name, key)]
+        else:
+            given = [None] if re.search(rf"\b{key}\W?\s*:", text[start:end], re.I) else []
+        beside = text[:start].rpartition("\n")[2], text[end:].partition("\n")[0]
+        stands_alone |= bool(given) and not all(re.search(r"\w", words) for words in beside)
+        mappings += given
+    if not mappings and text.startswith("{") and (pairs := _nested_pairs(text)):
+        is_flat = all(isinstance(value, str) and not _is_key(name, "move") for name, value in pairs)
+        return [pairs] if is_flat else []
+    return mappings if stands_alone else []
+
+
+def _is_key(name: Any, key: str) -> bool:
+    return isinstance(name, str) and name.strip().casefold() == key
+
+
+def _nested_pairs(source: str) -> Pairs | None:
+    """An object's pairs at every depth, with numbers as text. None if it is no object, even in sloppy JSON."""
+
+    def built(node: yaml.Node, depth: int = 0) -> Any:
+        if isinstance(node, yaml.MappingNode) and depth < 2:
+            return Pairs((built(name, 2), built(value, depth + 1)) for name, value in node.value)
+        return node.value if isinstance(node, yaml.ScalarNode) else None
+
+    value = None
+    with contextlib.suppress(ValueError, yaml.YAMLError, RecursionError):
+        try:
+            value = json.loads(source, object_pairs_hook=Pairs, parse_float=str, parse_int=str, strict=False)
+        except ValueError:
+            value = built(yaml.compose(source.translate(_NARROW), yaml.BaseLoader))
+    return value if isinstance(value, Pairs) else None
 
 
 def _objects(text: str) -> Iterator[tuple[int, int]]:

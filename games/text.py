@@ -19,7 +19,7 @@ def wording(language: str, folder: Path = Path(__file__).parent) -> dict[str, An
     return dict(yaml.safe_load((folder / "wording" / f"{language}.yaml").read_bytes()))
 
 
-def phrase(language: str, key: str, **values: object) -> str:
+def phrase(language: str, key: str, /, **values: object) -> str:
     return str(wording(language)[key]).format(**values)
 
 

@@ -32,8 +32,20 @@ def move(value):
     return json.dumps({"move": value})
 
 
+def mixed_options_of(body):
+    """The labels for which the prompt asks for probabilities."""
+    forms = re.findall(r'\{"probabilities": \{(".*": \.\.\.)\}\}', prompt_of(body))
+    return [json.loads(label) for label in re.findall(r'"(?:[^"\\]|\\.)*"', forms[-1])] if forms else []
+
+
+def stated(probabilities, **fields):
+    return json.dumps({**fields, "probabilities": probabilities})
+
+
 def steady(body):
     """A legal move that depends on the prompt alone, so that runs can be compared."""
+    if labels := mixed_options_of(body):
+        return stated({label: 1 / len(labels) for label in labels})
     options = options_of(body) or ["Hello"]
     return move(options[zlib.crc32(prompt_of(body).encode()) % len(options)])
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -10,8 +10,8 @@ from pydantic import JsonValue
 
 from arena.agents.llm import scoring
 from arena.agents.llm.messages import Call, ChatMessage, Messages, Reply, Request, UnscorableError
-from arena.agents.llm.mixture import Mixture
-from arena.agents.llm.prompt import Prompter, follow_up
+from arena.agents.llm.mixture import Mixture, answer_key
+from arena.agents.llm.prompt import Prompter, follow_up, mixture_asked
 from arena.agents.llm.settings import EMBEDDED
 from arena.agents.llm.tools.exchange import ToolExchange
 from arena.agents.llm.tools.tool import Tool
@@ -49,6 +49,15 @@ class Deliberation:
         """Whether the model writes its whole reply, so that it can be asked for `fields` and can call tools."""
         settings = self.prompter.settings
         return settings.decide != "score" and not settings.json_schema and not isinstance(self.view.asked, Prose)
+
+    @property
+    def mixture(self) -> Mixture | None:
+        """What the model states in place of a move, if the move is drawn for it."""
+        return mixture_asked(self.view, self.prompter.settings)
+
+    def drawn_from(self, shares: Mapping[Any, float]) -> Decision:
+        """The decision that a stated mixture comes to."""
+        return Decision(self.luck.choice([*shares], [*shares.values()]), "model", shares)
 
     def branch(self, step: str) -> Self:
         """A line of thought whose asides are its own."""
@@ -92,20 +101,15 @@ class Deliberation:
 
     async def move(self) -> Decision | NoMove:
         """The move that the view asks for. A reply that holds none is asked for again, with the reason."""
-        view, asides = self.view, [*self.asides]
+        view, asides, mixture = self.view, [*self.asides], self.mixture
         assert view.asked is not None
         if self.fields:
             listed = "; ".join(f"{quoted(key)}, {meaning}" for key, meaning in self.fields.items())
-            asides.append(phrase(view.game.prompt_language, "fields", fields=listed))
+            asides.append(phrase(view.game.prompt_language, "fields", key=answer_key(mixture), fields=listed))
         elif asides:
             asides.append(view.words.question)
-        mixture = Mixture.of(view.asked) if self.prompter.settings.decide == "mix" else None
-        if mixture is None:
-            return await self._answer(view.asked, asides)
-        stated = await dataclasses.replace(self, view=dataclasses.replace(view, asked=mixture))._answer(mixture, asides)
-        if isinstance(stated, NoMove):
-            return stated
-        return Decision(self.luck.choice([*stated.move], [*stated.move.values()]), "model", stated.move)
+        answer = await self._answer(mixture or view.asked, asides)
+        return self.drawn_from(answer.move) if mixture and isinstance(answer, Decision) else answer
 
     def _request(self, messages: Messages, kind: MoveKind | None, purpose: str, **more: Any) -> Request:
         prompter = self.prompter
@@ -156,7 +160,8 @@ class Deliberation:
                     return NoMove(outcome)
                 case _:
                     reason = "it states no move" if scored else read(reply.text, reply.finish)
-                    question = f"{phrase(language, outcome, reason=reason)} {kind.describe(language)}"
+                    complaint = "invalid_mixture" if outcome == "invalid" and isinstance(kind, Mixture) else outcome
+                    question = f"{phrase(language, complaint, reason=reason)} {kind.describe(language)}"
                     retries += follow_up(spoken(reply.text), question)
 
     def _status(

@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol, TypedDict
 
 from pydantic import JsonValue
 
-from arena.agents.llm import mixture
+from arena.agents.llm.mixture import answer_key
 from arena.agents.llm.settings import ModelSettings, Price
 from arena.common.errors import InputError
 from arena.games.moves import MoveKind
@@ -103,7 +103,7 @@ class Request:
     @property
     def key(self) -> str:
         """The key of the reply's JSON under which the answer is to stand."""
-        return mixture.KEY if isinstance(self.asked, mixture.Mixture) else "move"
+        return answer_key(self.asked)
 
     @property
     def schema(self) -> Mapping[str, Any]:

@@ -1,100 +1,131 @@
 """Under `decide=mix` a model states a probability for each move, and the arena draws one (Tewolde et al., 2026)."""
 
+import functools
 import json
-import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Self
 
 from gymnasium import spaces
 
 from arena.common.errors import IllegalMoveError, brief
+from arena.common.text import normal
+from arena.games.conversations.conversation import ChatGame
+from arena.games.labels import escaped
 from arena.games.luck import Luck
-from arena.games.moves import MoveKind, Number
-from arena.games.replies import stated_mappings
-from arena.games.text import phrase, quoted, series
+from arena.games.moves import Choice, MoveKind, Number
+from arena.games.replies import Pairs, stated_mappings
+from arena.games.rules import Game
+from arena.games.text import phrase, quoted
 
 KEY = "probabilities"
-_ROUNDING = 0.005  # How far each stated probability may have been rounded, as in 0.33 for a third.
-_MOST_ROUNDING = 0.02
+_ROUNDING = Fraction(5, 1000)  # How far each stated probability may have been rounded, as in 0.33 for a third.
+_MOST_ROUNDING = Fraction(2, 100)
+_SHARE = re.compile(r"((?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:e[-+]?\d\d?)?) ?(?:(%)|[/⁄] ?([1-9]\d{0,30}))?", re.I)
+_DOTS = ("...", "…", "PROBABILITY", "概率")  # What stands for a number in the form that the prompt shows.
 
 
 @dataclass(frozen=True)
 class Mixture(MoveKind):
-    """A kind of move, asked for as probabilities. Only `read` differs in what it gives: those, by legal move."""
+    """A kind of move, asked for as probabilities. Its own "move" is a mapping from each legal move to its share."""
 
     kind: MoveKind
+    language: str
 
     @classmethod
-    def of(cls, kind: MoveKind) -> Self | None:
-        """None unless the moves can be listed, and each is one label or number."""
-        options = kind.options
-        return cls(kind) if options and isinstance(kind.show(options[0]), str | int | float) else None
+    def of(cls, game: Game[Any, Any], kind: MoveKind | None) -> Self | None:
+        """None where a plain move is asked for all the same.
 
-    @property
-    def options(self) -> Sequence[Any]:
-        return self.kind.options or ()
+        That is any move but one of some labels or of a short range of whole numbers, and the answer to a question in
+        a chat, such as a judge's grade, which is no strategy.
+        """
+        if isinstance(game, ChatGame) or not isinstance(kind, Choice | Number) or not kind.options:
+            return None
+        is_listed = isinstance(kind, Choice) or len(kind.options) == kind.high - kind.low + 1
+        return cls(kind, game.prompt_language) if is_listed else None
 
-    @property
-    def _labels(self) -> list[str]:
-        return [str(self.kind.show(move)) for move in self.options]
+    @functools.cached_property
+    def labels(self) -> dict[Any, str]:
+        """What the model is shown for each legal move, in the order in which they are offered."""
+        return {move: str(self.kind.show(move)) for move in self.kind.options or ()}
 
     def check(self, move: Any) -> Any:
-        return self.kind.check(move)
+        return self.read(self.write(move))
 
     def space(self) -> spaces.Space[Any]:
-        return self.kind.space()
+        return spaces.Box(0, 1, (len(self.labels),))
 
-    def random(self, luck: Luck) -> Any:
-        return self.kind.random(luck)
+    def random(self, luck: Luck) -> dict[Any, float]:
+        """The mixture of a player that moves at random. Of many moves it names about ten, as a model would."""
+        moves = [*self.labels][:: max(1, len(self.labels) // 10)]
+        return dict.fromkeys(moves, 1 / len(moves))
 
-    def show(self, move: Any) -> Any:
-        return self.kind.show(move)
+    def show(self, move: Mapping[Any, float]) -> dict[str, float]:
+        return {self.labels[option]: share for option, share in move.items()}
 
     def schema(self) -> Mapping[str, Any]:
-        properties = {label: {"type": "number"} for label in self._labels}
-        return {"type": "object", "properties": properties, "required": self._labels, "additionalProperties": False}
+        shares = {label: {"type": "number"} for label in self.labels.values()}
+        return {"type": "object", "properties": shares, "required": [*shares], "additionalProperties": False}
 
     def describe(self, language: str) -> str:
+        labels = [*self.labels.values()]
         if isinstance(self.kind, Number):
-            return phrase(language, "mixed_number", low=self._labels[0], high=self._labels[-1])
-        return phrase(language, "mixture", form=", ".join(f"{quoted(label)}: ..." for label in self._labels))
+            return phrase(language, "mixed_number", low=labels[0], high=labels[-1])
+        return phrase(language, "mixture", form=", ".join(f"{quoted(label)}: ..." for label in labels))
 
-    def write(self, move: Any) -> str:
-        return json.dumps({KEY: {str(self.show(move)): 1}}, ensure_ascii=False)
+    def write(self, move: Mapping[Any, float]) -> str:
+        return json.dumps({KEY: self.show(move)}, ensure_ascii=False)
 
     def read(self, reply: str) -> dict[Any, float]:
         """A move that is left out has probability 0. Nothing but rounding is put right."""
-        stated = stated_mappings(reply, KEY)
+        mappings = stated_mappings(escaped(reply, tuple(self.labels.values())), KEY)
+        stated = [self._shares(pairs) for pairs in mappings if not _is_the_form(pairs)]
         if not stated:
-            raise IllegalMoveError(f'it holds no JSON object with the key "{KEY}"')
-        first, *others = map(self._shares, stated)
-        if any(other != first for other in others):
-            raise IllegalMoveError("it gives more than one set of probabilities")
-        return first
+            raise self._error("mix_absent")
+        if any(other != stated[0] for other in stated):
+            raise self._error("mix_twice")
+        return stated[0]
 
-    def _shares(self, pairs: Sequence[tuple[Any, Any]] | None) -> dict[Any, float]:
+    def _shares(self, pairs: Pairs | None) -> dict[Any, float]:
         if not pairs:
-            legal = series("en", "or", map(quoted, self._labels[:3]))
-            raise IllegalMoveError(f'"{KEY}" must be an object that gives moves, such as {legal}, a number each')
-        shares: dict[Any, float] = {}
+            raise self._error("mix_unread")
+        shares: dict[Any, Fraction] = {}
         for label, value in pairs:
-            move = self.kind.from_json(label)
-            if move in shares:
-                raise IllegalMoveError(f"it gives {brief(label)} more than one probability")
-            shares[move] = _probability(label, value)
-        total = math.fsum(shares.values())
-        if abs(total - 1) > min(_MOST_ROUNDING, _ROUNDING * sum(map(bool, shares.values()))) + 1e-9:
-            raise IllegalMoveError(f"its probabilities add up to {total:g}, and must add up to 1")
-        return {move: shares.get(move, 0.0) / total for move in self.options}
+            if (share := _share(value)) is None:
+                raise self._error("mix_number", label=brief(label), value=brief(value))
+            if (move := self._move(label)) in shares:
+                raise self._error("mix_repeated", label=brief(label))
+            shares[move] = share
+        total = sum(shares.values(), Fraction())
+        if abs(total - 1) > min(_MOST_ROUNDING, _ROUNDING * sum(share > 0 for share in shares.values())):
+            raise self._error("mix_total", total=f"{float(total):g}")
+        return {move: float(shares.get(move, 0) / total) for move in self.labels}
+
+    def _move(self, label: Any) -> Any:
+        try:
+            return self.kind.from_json(label)
+        except IllegalMoveError as error:
+            raise self._error("mix_illegal", label=brief(label), reason=error) from None
+
+    def _error(self, key: str, **values: object) -> IllegalMoveError:
+        return IllegalMoveError(phrase(self.language, key, **values))
 
 
-def _probability(label: Any, value: Any) -> float:
-    """A number from 0 to 1. Sloppy JSON gives it as text."""
-    try:
-        share = math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, OverflowError):
-        share = math.nan
-    if not 0 <= share <= 1:
-        raise IllegalMoveError(f"the probability of {brief(label)} is {brief(value)}, and must be a number from 0 to 1")
-    return share
+def answer_key(kind: MoveKind | None) -> str:
+    """The key of a reply's JSON under which an answer of this kind stands."""
+    return KEY if isinstance(kind, Mixture) else "move"
+
+
+def _is_the_form(pairs: Pairs | None) -> bool:
+    """Whether a reply only repeats the form that it was shown."""
+    return bool(pairs) and all(value in _DOTS or label in _DOTS for label, value in pairs or ())
+
+
+def _share(value: Any) -> Fraction | None:
+    """The number that is written as a decimal, a percentage or a fraction. None if it is anything else, or negative."""
+    if not isinstance(value, str) or not (written := _SHARE.fullmatch(normal(value).strip())):
+        return None
+    digits, percent, denominator = written.groups()
+    return Fraction(digits) / (100 if percent else int(denominator or 1))

@@ -11,6 +11,7 @@ import jinja2.meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from arena.agents.llm.messages import ChatMessage, Messages
+from arena.agents.llm.mixture import Mixture
 from arena.agents.llm.settings import EMBEDDED, ModelSettings
 from arena.common.errors import InputError, unknown
 from arena.games.rules import View
@@ -33,6 +34,11 @@ def compiled(template: str) -> jinja2.Template:
         raise InputError(f"the prompt template has an error on line {error.lineno}: {error.message}") from None
 
 
+def mixture_asked(view: View, settings: ModelSettings) -> Mixture | None:
+    """The mixture that a model is to state in place of this view's move, if any."""
+    return Mixture.of(view.game, view.asked) if settings.decide == "mix" else None
+
+
 def prompt(view: View, settings: ModelSettings, left_out: int = 0, persona: str = "") -> Messages:
     """The messages for a view, without the first `left_out` lines of its history."""
     asked, words, language = view.asked, view.words, view.game.prompt_language
@@ -42,7 +48,7 @@ def prompt(view: View, settings: ModelSettings, left_out: int = 0, persona: str 
             rules=words.rules,
             events=[*gap, *words.events[left_out:]],
             question=words.question,
-            reply_format=asked.describe(language) if asked else "",
+            reply_format=(mixture_asked(view, settings) or asked).describe(language) if asked else "",
             options=[asked.show(move) for move in asked.options or ()] if asked else [],
             steady=view.game.is_steady(view.facts, view.seat),
             seat=view.seat,

@@ -34,7 +34,7 @@ class StandIn:
                 fields = {key: _FILLER for key in _FIELDS if f'"{key}", ' in request.messages[-1]["content"]}
                 if request.model == HUMAN:
                     return Reply(json.dumps(asked.show(move)))
-                reply = _FILLER if isinstance(asked, Prose) else json.dumps(fields | json.loads(asked.write(move)))
+                reply = _FILLER if isinstance(asked, Prose) else json.dumps({**fields, request.key: asked.show(move)})
             if (branch, step, seat) not in self._paid:
                 visible = 0 if request.reading else _MOVE_TOKENS + len(reply) // 5
                 for key, value in self._forecaster.figures(request, visible, self._cached.get(seat, 0)).items():

@@ -16,8 +16,16 @@ bundle: 'To choose, reply with JSON only, as {{"move": {{{form}}}}}, with whole 
 amounts: 'To choose, reply with JSON only, as {{"move": {{{form}}}}}, with numbers that add up to at most {limit}.'
 mixture: 'To choose, give each move the probability with which you play it, and one is then drawn for you. Reply with JSON only, as {{"probabilities": {{{form}}}}}, with numbers that add up to 1 in place of the dots.'
 mixed_number: 'To choose, give whole numbers from {low} to {high} the probability with which you play each, and one is then drawn for you. Reply with JSON only, as {{"probabilities": {{"NUMBER": PROBABILITY, ...}}}}. The probabilities must add up to 1, and a number that you leave out has none.'
+invalid_mixture: "That reply can't be used: {reason}."
+mix_absent: it gives no JSON object with the key "probabilities" as its answer
+mix_unread: '"probabilities" must be a JSON object that gives moves a number each'
+mix_twice: it gives more than one set of probabilities
+mix_repeated: it gives {label} more than one probability
+mix_illegal: "{reason}"
+mix_number: the probability of {label} is {value}, and must be a number from 0 to 1
+mix_total: its probabilities add up to {total}, and must add up to 1
 
-fields: 'In your JSON, put these keys before "move": {fields}.'
+fields: 'In your JSON, put these keys before "{key}": {fields}.'
 tools: You may call tools up to {steps} times before you give your move.
 text_tools: 'You may call a tool before you give your move, up to {steps} times. To do so, reply only with JSON, as {{"tool": "NAME", "arguments": {{...}}}}. The tools:
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from arena.agents.llm import mixture
 from arena.agents.llm.messages import ChatMessage, Messages, Reply, ToolSchema
 from arena.agents.llm.prompt import Prompter, follow_up
 from arena.agents.llm.tools.tool import Tool
@@ -58,7 +59,7 @@ class ToolExchange:
             functions = [call["function"] for call in reply.tool_use["tool_calls"]]
             return [(function["name"], _decoded(function["arguments"])) for function in functions]
         fields = stated_fields(reply.text) if reply.finish == "stop" else {}
-        if "tool" in fields and "move" not in fields:
+        if "tool" in fields and fields.keys().isdisjoint(("move", mixture.KEY)):
             return [(str(fields["tool"]), fields.get("arguments") or {})]
         return []
 

@@ -71,6 +71,11 @@ def recorded_move(
         who = "any seat" if seat is None else f"seat {seat}"
         when = f"in round {round}" if step is None else f"at step {step}"
         raise InputError(f"no model made a move in {who} {when} of {match_id}; arena export RUN moves lists them")
+    if "probabilities" in move and "legal_mass" not in move:
+        raise InputError(
+            f"that move of {match_id} was drawn from probabilities that the model stated, so its prompt asks for no "
+            "move to explain; name a run that was played with llm.decide=generate or score"
+        )
     calls = [call for call in calls if (call.branch, call.step, call.seat) == (0, move["step"], view.seat)]
     last_call = next((call for call in reversed(calls) if call.purpose in ("move", "retry")), calls[-1])
     messages = json.loads(last_call.messages)

@@ -86,6 +86,8 @@ class Training(Inquiry[TrainingFindings]):
             raise InputError("a model is trained in this process at llm.temperature=1; drop it, workers and scheduler")
         if player.settings.thinking:
             raise InputError("a model can't be trained with llm.thinking=true, as only moves are scored; drop that")
+        if player.settings.decide == "mix":
+            raise InputError("a model can't be trained with llm.decide=mix, as only moves are scored; drop that")
         require_extra("local", "training", "peft")
         checked_source(player.model)
         return player
