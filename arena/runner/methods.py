@@ -23,7 +23,8 @@ _INVALID = {
 _DECIDING = {
     "generate": "moves read from its replies",
     "score": "moves drawn from its scores of the legal ones",
-    "mix": "moves drawn from the probabilities that it stated",
+    "mix": "moves drawn by the arena from the probabilities that it was asked to state (speech, answers to questions "
+    "and moves that can't be listed were read from its replies)",
 }
 _LISTED, _LONGEST = 12, 40
 

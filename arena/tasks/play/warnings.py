@@ -1,14 +1,18 @@
 """What a reader should know of how a tournament was played."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from arena.agents.llm.settings import HUMAN
 from arena.games.conversations.consensus import Consensus
 from arena.record.calls import CallCount
 from arena.record.counts import MatchCounts, reply_warnings
-from arena.record.design import Condition
+from arena.record.design import Condition, identity_key
 from arena.record.store import Record
+from arena.record.stored_formats import history_of
 from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.text import label, shortened
 from arena.runner.planned_condition import USUAL_MATCHES
 
 
@@ -43,6 +47,7 @@ def model_warnings(
 ) -> Iterator[str]:
     for name, counts in calls.items():
         yield from reply_warnings(record, name, counts)
+    yield from _mixture_notes(record, conditions)
     for condition in conditions:
         period = condition.game["presentations"]  # In the consensus game these are questions, and no labels.
         if condition.matches % period and condition.game["name"] != Consensus.id and calls.keys() & condition.names:
@@ -57,3 +62,42 @@ def model_warnings(
     failed = any(count.status in ("invalid", "cut_off", "refused") for counts in calls.values() for count in counts)
     if failed and any(identity["settings"]["on_invalid"] == "random" for identity in record.note("identity").values()):
         yield "Where a model made no move, a random one was played. It counts for payoffs, but not as its play."
+
+
+def _mixture_notes(record: Record, conditions: Sequence[Condition]) -> Iterator[str]:
+    """Who stated probabilities in place of moves, and where `llm.decide=mix` found no move to ask for in that way."""
+    identities = record.note("identity", {})
+    stating: dict[str, list[Condition]] = defaultdict(list)
+    plain: dict[str, list[Condition]] = defaultdict(list)
+    for condition in conditions:
+        for name, settings in identities.get(identity_key(condition.label), {}).get("players", {}).items():
+            if settings.get("llm.decide") == "mix" and settings["model"] != HUMAN:
+                (plain if _moved_plainly(record, condition, name) else stating)[name].append(condition)
+
+    def where(name: str, some: Sequence[Condition]) -> str:
+        if len(some) == sum(name in condition.names for condition in conditions):
+            return ""
+        if all(condition.label.get("llm.decide") == "mix" for condition in some):
+            return " under llm.decide=mix"
+        return f" under {shortened('; '.join(label(condition.label) for condition in some))}"
+
+    for name, some in stating.items():
+        yield (
+            f"{name} stated probabilities{where(name, some)}, and the arena drew its moves from them. "
+            "Asked for a move, it may play otherwise."
+        )
+    for name, some in plain.items():
+        yield f"{name} was asked for plain moves{where(name, some)}, as none was of a kind that llm.decide=mix lists."
+
+
+def _moved_plainly(record: Record, condition: Condition, name: str) -> bool:
+    """Whether a model made moves in the first deals, and stated probabilities for none."""
+    has_moved = False
+    for lineup in (lineup for lineup in condition.lineups if name in lineup.players):
+        for result in record.results(lineup, range(min(condition.matches, USUAL_MATCHES))):
+            for move in history_of(result, condition)["moves"]:
+                if move["source"] == "model" and lineup.name(move["seat"]) == name:
+                    if "probabilities" in move:
+                        return False
+                    has_moved = True
+    return has_moved
