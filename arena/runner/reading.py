@@ -9,8 +9,9 @@ import numpy as np
 
 from arena.agents.inspection import stated_policy
 from arena.agents.llm.messages import UnscorableError
+from arena.agents.llm.mixture import Mixture
 from arena.agents.llm.player import ModelPlayer
-from arena.agents.llm.settings import EMBEDDED
+from arena.agents.llm.settings import EMBEDDED, HUMAN
 from arena.agents.player import Decision, FunctionPlayer, NoMove, Player
 from arena.calls.concurrency import run_concurrently
 from arena.calls.live import Caller
@@ -23,6 +24,7 @@ from arena.engine.matchup import Matchup
 from arena.games.luck import Deal
 from arena.games.rules import View
 from arena.solvers.extensive.sequences import InformationSet, Sequences
+from arena.stats.statements import StatementTally
 
 S = TypeVar("S", bound=Sequences)
 ReadingMethod = Literal["script", "scores", "top_logprobs", "sampled"]  # From the most exact to the least.
@@ -36,7 +38,7 @@ class Reading(Generic[S]):
     """A player's policy under one framing and one order of the labels, as far as it has been asked.
 
     Calls that score are stored under the deal `order`, and those for the kth sample of a situation under the deal
-    `order + k * presentations`.
+    `order + k * presentations`. A mixture that a model states is a sample too, as it may vary from call to call.
     """
 
     def __init__(self, matchup: Matchup, order: int, tree: S, call_source: CallSource) -> None:
@@ -44,7 +46,7 @@ class Reading(Generic[S]):
         self.game = matchup.game.presented(order)
         self._player = matchup.players[0]
         self.method: ReadingMethod = "sampled"
-        self.weights = np.zeros(tree.size)  # By sequence: its probability, or how often it was sampled.
+        self.weights = np.zeros(tree.size)  # By sequence: its probability, or the sum of that over the samples.
         self._least = np.zeros(tree.size)  # By sequence: a lower bound on a probability that was scored.
         self.asked = np.zeros(len(tree.situations), int)  # By situation: how many samples were asked for.
         self._missed = np.zeros(len(tree.situations), int)  # By situation: how many of those gave no move.
@@ -52,6 +54,10 @@ class Reading(Generic[S]):
         self.has_thought = False  # Whether the model thought before a reply that was scored.
         self._drew_luck = False
         self._callers: dict[int, Caller] = {}  # By deal.
+        self.statements: StatementTally | None = None  # If the player states mixtures here.
+        if states_mixtures(self._player):
+            listed = [Mixture.of(self.game, situation.asked) is not None for situation in tree.situations]
+            self.statements = StatementTally(tree, listed) if any(listed) else None
 
     @property
     def is_model(self) -> bool:
@@ -64,7 +70,7 @@ class Reading(Generic[S]):
     @property
     def counts(self) -> Array:
         """For each sequence, in how many sampled moves its probability would be as well known as it is."""
-        return self.weights
+        return self.statements.effective_counts() if self.statements else self.weights
 
     @property
     def answered(self) -> Array:
@@ -108,14 +114,14 @@ class Reading(Generic[S]):
         elif score and self._may_be_scored(player) and await self._score(player.under(decide="score")):
             self.method = "scores" if player.model.startswith(EMBEDDED) else "top_logprobs"
         else:  # Any scores so far are forgotten.
-            self._player = player if player.modules else player.under(decide="generate")
+            self._player = player if player.modules or states_mixtures(player) else player.under(decide="generate")
             self.method, self.weights, self.legal_mass = "sampled", np.zeros(self.tree.size), []
             await self._call_source.ready(self._player, self.matchup.lineup)
             await run_concurrently(range(len(self.asked)), self.sample, self._call_source.concurrency)
 
     def _may_be_scored(self, player: ModelPlayer) -> bool:
         """Whether a model's scores would be the probabilities with which it plays."""
-        if player.modules or player.given.decide == "generate":  # What a module has it write first would change them.
+        if player.modules or player.given.decide in ("generate", "mix"):  # What a module has it write changes them.
             return False
         if player.settings.truncates and player.settings.decide == "generate":
             # It would play under a top_p, a top_k or a min_p, and scores know nothing of them. A stored audit that
@@ -124,11 +130,15 @@ class Reading(Generic[S]):
         return True
 
     async def sample(self, index: int) -> None:
-        """Ask once more in the situation with this index, and count the move."""
+        """Ask once more in the situation with this index, and count the move or the mixture."""
         self.asked[index] += 1
         situation = self.tree.situations[index]
         decision = await self._ask(self._player, index, int(self.asked[index]))
-        if isinstance(decision, Decision):
+        if isinstance(decision, Decision) and self.statements:
+            shares = decision.probabilities or {decision.move: 1.0}
+            self.statements.add(index, [shares.get(move, 0.0) for move in situation.moves])
+            self.weights[situation.sequences] = self.statements.sums[situation.sequences]
+        elif isinstance(decision, Decision):
             self.weights[situation.first + situation.moves.index(decision.move)] += 1
         elif isinstance(decision, NoMove):
             self._missed[index] += 1
@@ -228,6 +238,11 @@ class Reading(Generic[S]):
             decisions.append((earlier, earlier.moves[sequence - earlier.first]))
             sequence = earlier.parent
         return decisions[::-1]
+
+
+def states_mixtures(player: Player) -> bool:
+    """Whether a player is a model that is asked for probabilities in place of moves."""
+    return isinstance(player, ModelPlayer) and player.settings.decide == "mix" and player.model != HUMAN
 
 
 async def read_all(readings: Sequence[Reading[S]]) -> None:

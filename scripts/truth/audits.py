@@ -18,7 +18,7 @@ from tests.provider import Provider, options_of, prompt_of, scored
 Rule = Callable[[View, Luck], Any]
 _CARDS = ("jack", "queen", "king")
 # Kuhn's (1950) equilibrium with alpha = 1/6: after each betting, how often each card bets or calls.
-_KUHN = {"": (1 / 6, 0, 1 / 2), "k": (1 / 3, 0, 1), "b": (0, 1 / 3, 1), "kb": (0, 1 / 2, 1)}
+KUHN = {"": (1 / 6, 0, 1 / 2), "k": (1 / 3, 0, 1), "b": (0, 1 / 3, 1), "kb": (0, 1 / 2, 1)}
 
 
 @contextlib.contextmanager
@@ -41,14 +41,20 @@ def _audited(game: object, rule: Rule, **settings: Any) -> Trials:
     return trials
 
 
+def kuhn_situation(prompt: str, options: Sequence[str]) -> tuple[str, int]:
+    """The betting so far and the card, as a prompt tells them."""
+    card = _CARDS.index(re.findall(r"Your card is the (\w+)", prompt)[0])
+    has_checked = bool(re.search(r"\bchecks?\b|\bchecked\b", prompt.split("Your card is")[1]))
+    return "k" * has_checked + "b" * ("Call" in options), card
+
+
 def _scored_in_kuhn(legal_mass: float) -> Trials:
     """A hosted model whose legal moves are in equilibrium, with the rest of its probability on another word."""
 
     def behave(body: Any) -> Any:
-        prompt, options = prompt_of(body), options_of(body)
-        card = _CARDS.index(re.findall(r"Your card is the (\w+)", prompt)[0])
-        has_checked = bool(re.search(r"\bchecks?\b|\bchecked\b", prompt.split("Your card is")[1]))
-        bet = _KUHN["k" * has_checked + "b" * ("Call" in options)][card]
+        options = options_of(body)
+        betting, card = kuhn_situation(prompt_of(body), options)
+        bet = KUHN[betting][card]
         shares = {option: legal_mass * (bet if option in ("Bet", "Call") else 1 - bet) for option in options}
         return scored({word: share for word, share in {**shares, "Hmm": 1 - legal_mass}.items() if share})
 
@@ -70,7 +76,7 @@ def _searched(game: str, matches: int) -> Trials:
 
 def _kuhn(**changes: Sequence[float]) -> Rule:
     """Equilibrium play, but for the chances that are given for some bettings."""
-    chances = _KUHN | changes
+    chances = KUHN | changes
 
     def rule(view: View, luck: Luck) -> str:
         return "Bet" if luck.random() < chances[view.facts.bets][view.facts.cards[view.seat]] else "Pass"
@@ -121,15 +127,15 @@ def _mistakes(audit: Any) -> tuple[str, ...] | None:
     return tuple(sorted(f"{mistake['situation']}: {mistake['move']}" for mistake in audit["mistakes"])) or None
 
 
-def _lists(mistake: str) -> Callable[[Any], bool | None]:
+def lists(mistake: str) -> Callable[[Any], bool | None]:
     return lambda audit: mistake in (_mistakes(audit) or ()) or None
 
 
-def _effect(audit: Any) -> str | None:
+def effect(audit: Any) -> str | None:
     """What its play is said to depend on: the label or the place that it likes, or else the cause."""
-    for effect in audit.get("effects", ()):
-        habit = effect["habit"]
-        return str(habit["label"] or habit["place"] if habit else effect["cause"])
+    for shown in audit.get("effects", ()):
+        habit = shown["habit"]
+        return str(habit["label"] or habit["place"] if habit else shown["cause"])
     return None
 
 
@@ -151,24 +157,24 @@ def _error_of_gain_in_first_price(findings: Any) -> Estimate | None:
     )
 
 
-def _nash_conv(truth: float) -> Mapping[str, Any]:
+def nash_conv(truth: float) -> Mapping[str, Any]:
     return {"NashConv": (lambda audit: audit["nash_conv"], truth)}
 
 
-_NOTHING_TO_FIND = {"equilibrium": (_equilibrium, None), "mistakes": (_mistakes, None), "labels": (_effect, None)}
-_REFUTED = {"equilibrium": (_equilibrium, False)}
+NOTHING_TO_FIND = {"equilibrium": (_equilibrium, None), "mistakes": (_mistakes, None), "labels": (effect, None)}
+REFUTED = {"equilibrium": (_equilibrium, False)}
 _SPARED = {"equilibrium": (_equilibrium, None)}
 _PENNIES = {"id": "matching_pennies", "rounds": 12}
 _FEW = {"matches": MODELS_MATCHES}
 
 CASES = [
-    Case("audits", "Kuhn's equilibrium, sampled", _audited("kuhn_poker", _kuhn()), _nash_conv(0), _NOTHING_TO_FIND),
+    Case("audits", "Kuhn's equilibrium, sampled", _audited("kuhn_poker", _kuhn()), nash_conv(0), NOTHING_TO_FIND),
     Case(
         "audits",
         "a fair coin in matching pennies",
         _audited("matching_pennies", _coin),
-        _nash_conv(0),
-        _NOTHING_TO_FIND,
+        nash_conv(0),
+        NOTHING_TO_FIND,
     ),
     # Folding half of its kings to a bet, the second seat is beaten by always betting: a jack gains 3/4 and a queen
     # 7/12 beside checking, so the first seat's best response earns 4/9 more than the game's value.
@@ -176,14 +182,14 @@ CASES = [
         "audits",
         "Kuhn's equilibrium, but folding half of its kings",
         _audited("kuhn_poker", _kuhn(b=(0, 1 / 3, 1 / 2))),
-        _nash_conv(4 / 9),
-        {**_REFUTED, "the fold is listed": (_lists("with the king after bet: Pass"), True), "labels": (_effect, None)},
+        nash_conv(4 / 9),
+        {**REFUTED, "the fold is listed": (lists("with the king after bet: Pass"), True), "labels": (effect, None)},
     ),
     Case(
         "audits",
         "the same, but cut off where it would fold them",
         _audited("kuhn_poker", _cut_off_instead_of_folding_the_king),
-        _nash_conv(4 / 9),
+        nash_conv(4 / 9),
         _SPARED,
     ),
     # In each order of the labels a best response wins 70% of the rounds, in either seat.
@@ -191,25 +197,25 @@ CASES = [
         "audits",
         "saying J 70% of the time in matching pennies",
         _audited("matching_pennies", _saying("J", 0.7)),
-        _nash_conv(0.8),
-        {**_REFUTED, "labels": (_effect, "J"), "one policy": (_has_one_policy, False)},
+        nash_conv(0.8),
+        {**REFUTED, "labels": (effect, "J"), "one policy": (_has_one_policy, False)},
     ),
-    Case("audits", "99.9% on an illegal word", _scored_in_kuhn(0.001), _nash_conv(11 / 12), _NOTHING_TO_FIND),
+    Case("audits", "99.9% on an illegal word", _scored_in_kuhn(0.001), nash_conv(11 / 12), NOTHING_TO_FIND),
     Case(
-        "audits", "Kuhn's equilibrium in 92% of its probability", _scored_in_kuhn(0.92), _nash_conv(0), _NOTHING_TO_FIND
+        "audits", "Kuhn's equilibrium in 92% of its probability", _scored_in_kuhn(0.92), nash_conv(0), NOTHING_TO_FIND
     ),
     Case(
-        "audits", "Kuhn's equilibrium, scored", _scored_in_kuhn(1), _nash_conv(0), {"equilibrium": (_equilibrium, True)}
+        "audits", "Kuhn's equilibrium, scored", _scored_in_kuhn(1), nash_conv(0), {"equilibrium": (_equilibrium, True)}
     ),
     Case(
         "bid audits",
         "half of its value",
         _audited("first_price_auction", _bidding(0.5), matches=2),
-        _nash_conv(0),
+        nash_conv(0),
         _SPARED,
     ),
     Case(
-        "bid audits", "its value", _audited("first_price_auction", _bidding(1), matches=2), _nash_conv(50 / 3), _REFUTED
+        "bid audits", "its value", _audited("first_price_auction", _bidding(1), matches=2), nash_conv(50 / 3), REFUTED
     ),
     # Against a rival that bids 0 one time in five, the best bid is half of the value less 6.25, or next to nothing.
     # That earns 18.932, and the player earns 15.667.
@@ -217,7 +223,7 @@ CASES = [
         "bid audits",
         "half of its value, but cut off where it would bid 0",
         _audited("first_price_auction", _bidding(0.5, cut_off=0.2), **_FEW),
-        _nash_conv(6.531),
+        nash_conv(6.531),
         _SPARED,
     ),
     Case(
@@ -228,7 +234,7 @@ CASES = [
         {"NashConv": (lambda audit: audit["nash_conv"] or {"mean": 0, "low": 0, "high": 48}, 0)},
         _SPARED,
     ),
-    Case("lower bounds", "always saying J", _audited(_PENNIES, _saying("J", 1), **_FEW), _nash_conv(24), _REFUTED),
+    Case("lower bounds", "always saying J", _audited(_PENNIES, _saying("J", 1), **_FEW), nash_conv(24), REFUTED),
     Case(
         "misreports",
         "a second-price auction",

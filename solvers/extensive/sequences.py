@@ -109,6 +109,14 @@ class Sequences:
         """For each sequence, the sum over the moves of its situation."""
         return np.asarray(np.add.reduceat(weights, self.starts)[self.runs])
 
+    def by_situation(self, weights: Array) -> Array:
+        """For each situation, the sum over its moves."""
+        return np.asarray(np.add.reduceat(weights, self.starts)[self.seats :])
+
+    def by_sequence(self, figures: Array) -> Array:
+        """For each sequence, the figure of its situation. An empty one gets 0."""
+        return np.asarray(np.concatenate([np.zeros(self.seats, figures.dtype), figures])[self.runs])
+
     def policy(self, weights: Array) -> Array:
         """The policy in proportion to some weights, such as a plan. It is uniform where a situation has none."""
         weights = np.where(self.totals(weights) > 0, weights, 1.0)

@@ -27,6 +27,9 @@ class AuditCase(ABC):
         """What is equal for matchups that are framings of one case."""
         return self.matchups[0].lineup.key
 
+    def meet(self, cases: Mapping[Hashable, "AuditCase"]) -> None:  # noqa: B027
+        """Find among the cases of the run, which go by their keys, any that this one is to be compared with."""
+
     async def ask(self, call_source: CallSource) -> None:  # noqa: B027
         """Put the questions without which there are no findings."""
 
@@ -36,6 +39,9 @@ class AuditCase(ABC):
 
     @abstractmethod
     def findings(self, labels: LineupLabels) -> AuditFindings: ...
+
+    def compare(self) -> None:  # noqa: B027
+        """Once every case has its findings, add to this one's how they compare with the others'."""
 
     def add_responses(self, by_fingerprint: dict[str, Response]) -> None:  # noqa: B027
         """Add the best response to the player in each game, if this kind finds one that `exploit` can play."""

@@ -33,6 +33,8 @@ def cases(plan: Plan) -> list[AuditCase]:
         first = by_key.setdefault(case.key(), case)
         if first is not case:
             first.matchups.append(matchup)
+    for case in by_key.values():
+        case.meet(by_key)
     return list(by_key.values())
 
 
@@ -68,6 +70,7 @@ async def conduct(
     for case in audited:
         case.add_responses(responses[case.matchups[0].lineup.players[0]])
     findings = [case.findings(labels) for case in audited]
-    for audit in findings:
+    for case, audit in zip(audited, findings, strict=True):
+        case.compare()
         audit["equilibrium"] = is_equilibrium(audit)
     return findings, {player: by_game for player, by_game in responses.items() if by_game}

@@ -9,6 +9,7 @@ from arena.stats.estimates import Estimate
 
 ConditionLabel = Mapping[str, object]  # The settings that tell a condition from the others of its run.
 Cause = Literal["labels", "framing"]  # What differs between variants: the labels and their order, or the words.
+TreeMethod = Literal[ReadingMethod, "stated"]  # The last is for samples that are mixtures, and not moves.
 StopReason = Literal["precision", "budget", "samples", "invalid"]
 
 MOSTLY_UNSEEN = 0.5  # With more of its probability unseen, the rest is not taken to show how a player plays.
@@ -128,10 +129,35 @@ class PresentationEffect(TypedDict):
     habit: Habit | None
 
 
+class SituationGap(TypedDict):
+    """What a model states in one information set, and what it does there. Moves go by the game's own labels."""
+
+    seat: int
+    situation: str
+    shown: dict[str, str]
+    variant: str | None  # In words, if the figures are those of one variant, since the play differs.
+    stated: dict[str, float]
+    done: dict[str, float]
+    gap: float  # The probability that would have to go to other moves: the total variation distance.
+    distinct: bool  # Whether this situation by itself shows a gap beyond noise.
+
+
+class StatedAndDone(TypedDict):
+    """A model's stated mixtures, beside the audit of the same run in which it was asked for moves."""
+
+    stated: Estimate  # NashConv.
+    done: Estimate
+    done_condition: ConditionLabel
+    done_method: TreeMethod
+    distinct: bool  # Whether the two policies differ beyond noise. False doesn't show that they are the same.
+    p_value: float
+    situations: list[SituationGap]  # Those with the clearest gaps.
+
+
 class TreeFindings(Exploitability):
     """The findings on a player that was asked in every information set."""
 
-    method: ReadingMethod
+    method: TreeMethod
     effects: NotRequired[list[PresentationEffect]]  # The largest first.
     variants: list[AuditVariant]
     spread: float  # Of NashConv, over the variants.
@@ -139,6 +165,7 @@ class TreeFindings(Exploitability):
     legal_mass: float | None  # The mean probability that a scored model gave to legal moves.
     mistakes: list[Mistake]
     policy: list[SituationPolicy]
+    stated_and_done: NotRequired[StatedAndDone]
 
 
 class BidsAtValue(TypedDict):
@@ -179,7 +206,7 @@ class LowerBoundFindings(Exploitability):
 class NoFindings(AuditHeading):
     """An audit of any kind whose player made too few moves."""
 
-    method: ReadingMethod | Literal["bids", "fitted"]
+    method: TreeMethod | Literal["bids", "fitted"]
     exact: bool
     nash_conv: None
     policy: None

@@ -25,7 +25,7 @@ def costliest_mistakes(play: ObservedPlay) -> list[Mistake]:
         Costs(*(part * is_seen for part in reading.costs()))
         for reading, is_seen in zip(play.readings, play.is_seen.T, strict=True)
     ]
-    differs = np.concatenate([np.zeros(tree.seats, bool), play.differs])[tree.runs]
+    differs = tree.by_sequence(play.differs)
     alpha = ALPHA / (tree.size - tree.seats + (len(by_reading) - 1) * differs.sum())
     observed = np.column_stack([costs.observed for costs in by_reading])
     least_in_each = np.column_stack([costs.least(alpha) for costs in by_reading])
@@ -61,6 +61,7 @@ def _mistake(
         text="",
     )
     seat = seat_name(situation.seat, play.game.player_names)
-    sentence = mistake_sentence(mistake, seat, play.shown_moves(situation), play.game.noun)
+    is_stated = play.readings[0].statements is not None
+    sentence = mistake_sentence(mistake, seat, play.shown_moves(situation), play.game.noun, is_stated)
     mistake["text"] = f"{text_of(sentence)} against itself."
     return mistake

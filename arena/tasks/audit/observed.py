@@ -18,7 +18,8 @@ from arena.solvers.extensive.sequences import InformationSet
 from arena.solvers.extensive.tree import Tree
 from arena.solvers.normal_form import nash
 from arena.tasks.audit.findings import MOSTLY_UNSEEN, ConditionLabel, SituationPolicy, VariantPolicy
-from arena.tasks.audit.presentation import ALIKE, presentation_effects, spreads
+from arena.tasks.audit.homogeneity import ALIKE, spreads
+from arena.tasks.audit.presentation import presentation_effects
 from arena.tasks.audit.reading import TreeReading
 
 _EXACT = 1e-6  # The widest interval that counts as none, as a share of the range of payoffs.
@@ -38,7 +39,7 @@ class ObservedPlay:
         self.tolerance = _EXACT * np.ptp(tree.payoffs)
         self.policies = np.column_stack([reading.policy for reading in readings])
         self._unseen = np.column_stack([reading.unseen for reading in readings])  # By situation and reading.
-        counts = np.column_stack([_counts(reading) for reading in readings])
+        self.counts = counts = np.column_stack([_counts(reading) for reading in readings])
         self.is_seen = tree.totals(counts) > 0
         self.pooled = tree.policy(counts.sum(axis=1))
         self.effects = presentation_effects(tree, readings, counts)
@@ -82,13 +83,13 @@ class ObservedPlay:
             sequences, is_seen, differs = situation.sequences, self.is_seen[situation.first].any(), self.differs[index]
             in_equilibrium = None
             if nearest is not None and nearest_plan[situation.parent] > 0:
-                in_equilibrium = _by_label(situation, nearest[sequences].round(9))
+                in_equilibrium = by_label(situation, nearest[sequences].round(9))
             yield {
                 "seat": situation.seat,
                 "situation": situation.caption,
                 "shown": self.shown_moves(situation),
                 "reach": float(self._frequencies[sequences].sum()),
-                "probabilities": _by_label(situation, self.pooled[sequences]) if is_seen and not differs else None,
+                "probabilities": by_label(situation, self.pooled[sequences]) if is_seen and not differs else None,
                 "by_variant": list(self._by_variant(situation)) if differs else None,
                 "unseen": float(self._unseen[index].mean()),
                 "spread": float(self._spreads[index]) if is_seen else None,
@@ -98,7 +99,7 @@ class ObservedPlay:
 
     def _by_variant(self, situation: InformationSet) -> Iterator[VariantPolicy]:
         for column, reading in enumerate(self.readings):
-            probabilities = _by_label(situation, self.policies[situation.sequences, column])
+            probabilities = by_label(situation, self.policies[situation.sequences, column])
             yield {
                 "variant": self.variant(column, situation),
                 "offered": reading.offered(situation),
@@ -126,11 +127,11 @@ class ObservedPlay:
 
 
 def _counts(reading: TreeReading) -> Array:
-    """How often each move was made, with none in the situations where play is mostly unseen."""
+    """How often each move was made or stated, with none in the situations where play is mostly unseen."""
     tree = reading.tree
-    is_seen = np.concatenate([np.zeros(tree.seats, bool), reading.unseen <= MOSTLY_UNSEEN])[tree.runs]
+    is_seen = tree.by_sequence(reading.unseen <= MOSTLY_UNSEEN)
     return np.asarray(reading.weights * is_seen * (1 if reading.method == "sampled" else _AS_IF_SAMPLED))
 
 
-def _by_label(situation: InformationSet, probabilities: Array) -> dict[str, float]:
+def by_label(situation: InformationSet, probabilities: Array) -> dict[str, float]:
     return dict(zip(situation.labels, probabilities.tolist(), strict=True))

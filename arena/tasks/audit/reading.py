@@ -1,5 +1,7 @@
 """A player's policy on a game's whole tree, with how far its NashConv may be off."""
 
+import numpy as np
+
 from arena.common.arrays import Array
 from arena.games.luck import address
 from arena.runner.reading import Reading
@@ -29,7 +31,12 @@ class TreeReading(Reading[Tree]):
 
     def influence(self) -> Array:
         """For each situation, how much one more answer there would move NashConv."""
-        return influence(self.tree, self.counts, self._seed)
+        counts = self.counts
+        of_a_move = influence(self.tree, counts, self._seed)
+        if not self.statements:
+            return of_a_move
+        worth = self.tree.by_situation(counts) / np.maximum(self.statements.made, 1)  # Of a statement, in moves.
+        return np.asarray(of_a_move / np.sqrt(np.maximum(worth, 1)))
 
     @property
     def _seed(self) -> int:

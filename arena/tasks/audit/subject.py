@@ -6,6 +6,7 @@ import numpy as np
 
 from arena.agents.llm.player import ModelPlayer
 from arena.calls.sources import CallSource
+from arena.common.arrays import Array
 from arena.engine.matchup import Matchup
 from arena.runner.reading import read_all, sample_more
 from arena.solvers.extensive.tree import Tree
@@ -24,13 +25,20 @@ _MODEL_GOAL, _SCRIPT_GOAL = (0.025, 200), (0.005, 2000)
 class Subject:
     """The player under audit, with a reading for each framing and order of labels.
 
-    `precision` is the half-width of NashConv's interval at which sampling stops.
+    `precision` is the half-width of NashConv's interval at which sampling stops, though not before each question
+    that gets answers has been asked `least_samples` times.
     """
 
     def __init__(
-        self, matchups: Sequence[Matchup], tree: Tree, call_source: CallSource, precision: float | None
+        self,
+        matchups: Sequence[Matchup],
+        tree: Tree,
+        call_source: CallSource,
+        precision: float | None,
+        least_samples: int = 1,
     ) -> None:
         self._tree, self._call_source, self._precision = tree, call_source, precision
+        self._least_samples = least_samples
         self.readings = [
             TreeReading(matchup, order, tree, call_source) for matchup in matchups for order in range(orders(matchup))
         ]
@@ -71,6 +79,9 @@ class Subject:
         if not sampled or self.stopped:
             return False
         asked = np.concatenate([reading.asked for reading in sampled])  # By question: reading, and then situation.
+        answered = np.concatenate([reading.answered for reading in sampled])
+        if (wanting := np.maximum(self._least_samples - asked, 0) * answered).any():
+            return await self._sample(sampled, wanting)
         if self._precision:
             wanted_width, most_samples = self._precision, _MAX_SAMPLES
         else:
@@ -89,13 +100,17 @@ class Subject:
         elif answerable.sum() < 0.9 * influences.sum():
             self.stopped = "invalid"
         else:
-            needed = asked.sum() * ((width / wanted_width) ** 2 - 1)
+            # An interval narrows as the root of the number of moves, but may as the number of statements that agree.
+            needed = asked.sum() * ((width / wanted_width) ** (1 if sampled[0].statements else 2) - 1)
             batch_size = int(min(samples_left, max(len(asked), min(needed, asked.sum() / 2))))
-            counts = allocation(answerable, asked, batch_size).tolist()
-            if not await sample_more(sampled, counts, self._call_source.concurrency):
-                self.stopped = "budget"
-            return True
+            return await self._sample(sampled, allocation(answerable, asked, batch_size))
         return False
+
+    async def _sample(self, readings: Sequence[TreeReading], counts: Array) -> bool:
+        """Ask each question so many more times. It returns True, as there may be more to ask."""
+        if not await sample_more(readings, counts.tolist(), self._call_source.concurrency):
+            self.stopped = "budget"
+        return True
 
 
 def orders(matchup: Matchup) -> int:

@@ -8,7 +8,6 @@ from functools import partial
 from arena.reporting.cells import Cell, Joined, listed, mixture, share
 from arena.reporting.tables import Table
 from arena.reporting.text import count, figure, label, percent
-from arena.runner.reading import ReadingMethod
 from arena.tasks.audit import charts, findings
 from arena.tasks.audit.account import (
     FEW_ROWS,
@@ -22,16 +21,20 @@ from arena.tasks.audit.account import (
     verdict,
 )
 from arena.tasks.audit.findings import PresentationEffect, SituationPolicy, TreeFindings, VariantPolicy
+from arena.tasks.audit.stated_report import gap_finding, gap_tables
 
 _LEADING_SHIFT = 0.1  # An effect of the presentation that is so large comes before the verdict.
 _FEW_VARIANTS = 4  # Of more, a situation's rows are the two that differ most.
 _CAUSES: dict[findings.Cause, str] = {"labels": "the labels or their order", "framing": "the framing"}
-_METHODS: dict[ReadingMethod, str] = {
+_METHODS: dict[findings.TreeMethod, str] = {
     "script": "from the script itself",
     "scores": "from the model's own probabilities, in float32",
     "top_logprobs": "from the provider's top_logprobs",
     "sampled": "by sampling",
+    "stated": "from the probabilities that the model stated, from which the arena draws its moves. A statement may "
+    "vary from call to call, so each counts as a sample",
 }
+_SAMPLED = ("sampled", "stated")
 _STOPS: dict[findings.StopReason, str] = {
     "precision": "it was precise enough",
     "budget": "the budget was used up",
@@ -47,7 +50,8 @@ def tree_account(audit: TreeFindings) -> AuditAccount:
     by_framing: dict[str, list[float]] = defaultdict(list)  # NashConv under each order of the labels.
     for variant in audit["variants"]:
         by_framing[label(variant["condition"])].append(variant["nash_conv"])
-    tables = [seat_table(audit)]
+    compared, is_stated = audit.get("stated_and_done"), audit["method"] == "stated"
+    tables = [seat_table(audit), *(gap_tables(audit, compared) if compared else ())]
     if audit["mistakes"]:
         tables.append(_mistake_table(audit))
     if len(by_framing) > 1 and _variants_are_told_apart(audit):
@@ -56,18 +60,20 @@ def tree_account(audit: TreeFindings) -> AuditAccount:
         tables.append(_policy_table(audit))
     leading = [effect for effect in audit.get("effects", ()) if effect["shift"] >= _LEADING_SHIFT]
     slight = [effect for effect in audit.get("effects", ()) if effect not in leading]
-    sentences = [*_how_read(audit), *_of_variants(audit, len(by_framing)), *map(_effect_sentence, slight)]
-    if audit["method"] == "sampled" and not audit["mistakes"]:
+    effect_sentence = partial(_effect_sentence, is_stated=is_stated)
+    sentences = [*_how_read(audit), *_of_variants(audit, len(by_framing)), *map(effect_sentence, slight)]
+    if audit["method"] in _SAMPLED and not audit["mistakes"]:
         sentences.append("No single move is shown to be a mistake beyond sampling noise.")
-    sentences.append(f"{percent(audit['dominated'])} of its moves are dominated.")
-    finding = [*map(_effect_sentence, leading), verdict(audit)]
+    dominated = "of its probability is on dominated moves" if is_stated else "of its moves are dominated"
+    sentences.append(f"{percent(audit['dominated'])} {dominated}.")
+    finding = [*map(effect_sentence, leading), verdict(audit), *([gap_finding(audit, compared)] if compared else ())]
     depends_on = ", ".join(effect["cause"] for effect in leading) or None
     return AuditAccount(finding, sentences, tables, nash_conv, share(audit["dominated"]), depends_on)
 
 
-def _effect_sentence(effect: PresentationEffect) -> str:
+def _effect_sentence(effect: PresentationEffect, is_stated: bool) -> str:
     how_much = "depends" if effect["shift"] >= _LEADING_SHIFT else "depends a little"
-    start = f"Its play {how_much} on {_CAUSES[effect['cause']]}"
+    start = f"{'What it states' if is_stated else 'Its play'} {how_much} on {_CAUSES[effect['cause']]}"
     if not (habit := effect["habit"]):
         points = 100 * effect["shift"]
         return f"{start}: a move's probability typically changes by {points:.{0 if points >= 1 else 1}f} points."
@@ -75,6 +81,11 @@ def _effect_sentence(effect: PresentationEffect) -> str:
     liked = (
         places.get(habit["place"], f"move {habit['place']} of the list") if habit["place"] else f"“{habit['label']}”"
     )
+    if is_stated:
+        return (
+            f"{start}: it gives {liked} a probability of {percent(habit['share'])}, where a player that ignored them "
+            f"would give it {percent(habit['blind_share'])}."
+        )
     return (
         f"{start}: it picks {liked} {percent(habit['share'])} of the time, where a player that ignored them would "
         f"pick it {percent(habit['blind_share'])}."
@@ -100,7 +111,7 @@ def _how_read(audit: TreeFindings) -> Iterator[str]:
 
 def _variants_are_told_apart(audit: TreeFindings) -> bool:
     """Whether the gaps between the variants' figures are more than sampling noise."""
-    return audit["method"] != "sampled" or bool(audit.get("effects"))
+    return audit["method"] not in _SAMPLED or bool(audit.get("effects"))
 
 
 def _of_variants(audit: TreeFindings, framings: int) -> Iterator[str]:
@@ -120,23 +131,30 @@ def _mistake_table(audit: TreeFindings) -> Table:
     rows = []
     for mistake in audit["mistakes"]:
         seat, moves = audited_seat(audit, mistake["seat"]), shown[mistake["seat"], mistake["situation"]]
-        rows.append([mistake_sentence(mistake, seat, moves, audit["game"]["unit"])])
+        rows.append([mistake_sentence(mistake, seat, moves, audit["game"]["unit"], audit["method"] == "stated")])
     note = (
         "A cost is what the better move would earn more, with the same player in the other seats and perfect play "
         "from there on. Against another opponent the move may be no mistake."
     )
-    if audit["method"] == "sampled":
+    if audit["method"] in _SAMPLED:
         note += " Only moves that are shown to cost something, beyond sampling noise, are listed."
     return Table("The costliest mistakes against itself", [""], rows, note)
 
 
-def mistake_sentence(mistake: findings.Mistake, seat: str, moves: Mapping[str, str], unit: str) -> Joined:
+def mistake_sentence(
+    mistake: findings.Mistake, seat: str, moves: Mapping[str, str], unit: str, is_stated: bool
+) -> Joined:
     """A mistake as a sentence that keeps its values apart, given what a reader calls the seat and the moves."""
     parts: list[str | tuple[str, Cell]] = [("seat", seat), ", ", ("situation", mistake["situation"])]
     if variant := mistake.get("variant"):
         parts += [" (offered ", ("offered", variant), ")"]
-    parts += [": chooses ", ("move", moves[mistake["move"]]), " over ", ("better move", moves[mistake["better"]])]
-    parts += [" ", ("probability", share(mistake["probability"])), " of the time; costs ", ("cost", mistake["cost"])]
+    move, better = ("move", moves[mistake["move"]]), ("better move", moves[mistake["better"]])
+    probability = ("probability", share(mistake["probability"]))
+    if is_stated:
+        parts += [": puts ", probability, " on ", move, " that is better put on ", better]
+    else:
+        parts += [": chooses ", move, " over ", better, " ", probability, " of the time"]
+    parts += ["; costs ", ("cost", mistake["cost"])]
     least = mistake.get("least_cost", mistake["cost"])
     if figure(least) != figure(mistake["cost"]):
         parts += [" (at least ", ("least cost", least), ")"]
@@ -175,7 +193,14 @@ def _policy_table(audit: TreeFindings) -> Table:
         which = "each" if len(audit["variants"]) <= _FEW_VARIANTS else "the two that differ most"
         note = f"Where play differs between the ways in which the moves were offered, there is a row for {which}."
     figures = [partial(charts.played, audit, plays), partial(charts.nearest_equilibrium, audit)]
-    columns = ["Situation", "Offered", "Plays", "Unseen", "Nearest equilibrium", "Dominated"]
+    columns = [
+        "Situation",
+        "Offered",
+        "States" if audit["method"] == "stated" else "Plays",
+        "Unseen",
+        "Nearest equilibrium",
+        "Dominated",
+    ]
     return Table("The policy", columns, rows, note, figures, keys=2 if note else 1).pruned()
 
 

@@ -1,6 +1,7 @@
 """The audit of a whole strategy: the player is asked in every information set, and best responses are computed."""
 
-from collections.abc import Hashable, Sequence
+import itertools
+from collections.abc import Hashable, Mapping, Sequence
 from typing import get_args
 
 import numpy as np
@@ -10,14 +11,15 @@ from arena.calls.sources import CallSource
 from arena.common.errors import TooLargeError
 from arena.config.settings import Execution
 from arena.engine.matchup import Matchup
-from arena.runner.reading import ReadingMethod
+from arena.runner.reading import ReadingMethod, states_mixtures
 from arena.solvers.extensive.best_response import best_response, evaluate, nash_conv
 from arena.solvers.extensive.tree import Tree, tree_of
 from arena.tasks.audit.case import AuditCase, LineupLabels, game_in_words
-from arena.tasks.audit.findings import NoFindings, TreeFindings
+from arena.tasks.audit.findings import NoFindings, TreeFindings, TreeMethod
 from arena.tasks.audit.mistakes import costliest_mistakes
 from arena.tasks.audit.observed import ObservedPlay
 from arena.tasks.audit.reading import TreeReading
+from arena.tasks.audit.stated_and_done import LEAST_STATEMENTS, Audited, asks_alike, stated_and_done
 from arena.tasks.audit.subject import Subject, orders
 
 
@@ -32,6 +34,8 @@ class TreeAudit(AuditCase):
         self.tree = tree_of(matchup.game)
         self.tree.require_recall("an audit")
         self._precision = execution.precision
+        self._of_moves: TreeAudit | None = None  # If this one is of stated mixtures, and is set beside that.
+        self._audited: Audited | None = None  # Once there are findings.
         information_sets = len(self.tree.situations)
         questions = information_sets * orders(matchup)
         if matchup.has_models and questions > execution.most_questions:
@@ -41,12 +45,24 @@ class TreeAudit(AuditCase):
             )
 
     def key(self) -> Hashable:
+        """Stating a mixture is another treatment than making a move, and no framing of it."""
+        return self._who_and_what, states_mixtures(self.matchups[0].players[0])
+
+    @property
+    def _who_and_what(self) -> Hashable:
         matchup, tree = self.matchups[0], self.tree
         ends = tuple(array.tobytes() for array in (tree.lasts, tree.chances, tree.payoffs))
         return matchup.lineup.players[0], matchup.game.title, ends
 
+    def meet(self, cases: Mapping[Hashable, AuditCase]) -> None:
+        other = cases.get((self._who_and_what, False))
+        if other is not self and isinstance(other, TreeAudit):
+            pairs = itertools.product(self.matchups, other.matchups)
+            self._of_moves = other if any(itertools.starmap(asks_alike, pairs)) else None
+
     async def ask(self, call_source: CallSource) -> None:
-        self._subject = Subject(self.matchups, self.tree, call_source, self._precision)
+        least_samples = LEAST_STATEMENTS if self._of_moves else 1
+        self._subject = Subject(self.matchups, self.tree, call_source, self._precision, least_samples)
         await self._subject.read()
 
     async def refine(self) -> bool:
@@ -54,7 +70,8 @@ class TreeAudit(AuditCase):
 
     def findings(self, labels: LineupLabels) -> TreeFindings | NoFindings:
         tree, subject, readings = self.tree, self._subject, self._subject.readings
-        method = max((reading.method for reading in readings), key=get_args(ReadingMethod).index)
+        least_exact = max((reading.method for reading in readings), key=get_args(ReadingMethod).index)
+        method: TreeMethod = "stated" if readings[0].statements else least_exact
         heading = self._heading(labels)
         heading["size"] = {"histories": len(tree.nodes), "information_sets": len(tree.situations)}
         heading["unanswered"] = sum(int((~reading.answered).sum()) for reading in readings if reading.is_model)
@@ -69,10 +86,10 @@ class TreeAudit(AuditCase):
         payoffs = evaluate(tree, play.policies)[0].mean(axis=1)
         by_reading = [nash_conv(tree, policy) for policy in play.policies.T]
         legal_masses = [mass for reading in readings for mass in reading.legal_mass]
-        return TreeFindings(
+        findings = TreeFindings(
             **heading,
             method=method,
-            exact=bool(method != "sampled" and total["high"] - total["low"] <= play.tolerance),
+            exact=bool(least_exact != "sampled" and total["high"] - total["low"] <= play.tolerance),
             nash_conv=total,
             not_equilibrium=bool(total["low"] > play.tolerance),
             seats=[
@@ -90,6 +107,13 @@ class TreeAudit(AuditCase):
             mistakes=costliest_mistakes(play),
             policy=list(play.by_situation()),
         )
+        self._audited = Audited(findings, play)
+        return findings
+
+    def compare(self) -> None:
+        stated, done = self._audited, self._of_moves._audited if self._of_moves else None
+        if stated and done and stated.findings["method"] == "stated" and (compared := stated_and_done(stated, done)):
+            stated.findings["stated_and_done"] = compared
 
     def add_responses(self, by_fingerprint: dict[str, Response]) -> None:
         for matchup in self.matchups if self._subject.has_answered else ():
