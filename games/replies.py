@@ -130,7 +130,7 @@ def _is_key(name: Any, key: str) -> bool:
 def _nested_pairs(source: str) -> Pairs | None:
     """An object's pairs at every depth, with numbers as text. None if it is no object, even in sloppy JSON."""
 
-    def built(node: yaml.Node, depth: int = 0) -> Any:
+    def built(node: yaml.Node | None, depth: int = 0) -> Any:
         if isinstance(node, yaml.MappingNode) and depth < 2:
             return Pairs((built(name, 2), built(value, depth + 1)) for name, value in node.value)
         return node.value if isinstance(node, yaml.ScalarNode) else None

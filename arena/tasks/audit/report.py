@@ -26,7 +26,7 @@ _ANSWERS = {True: "yes", False: "no", None: "can't tell"}
 _OUTDATED = "An earlier version stored these findings; arena run works them out again from the stored calls."
 _GLOSSARY = [
     ("NashConv", "What best responses to the player would gain, added over the seats; 0 at an equilibrium."),
-    ("[low, high]", "Bounds over whatever is unseen, and a 95% interval if the player was sampled."),
+    ("[low, high]", "Bounds over whatever is unseen, and a 95% interval if its moves or statements were sampled."),
     ("Unseen", "Probability on illegal or unlisted words, and replies that gave no move. It may stand for any move."),
     ("Dominated", "Another move never pays less, whatever is hidden and whatever follows."),
 ]

@@ -47,7 +47,7 @@ def stated_and_done(stated: Audited, done: Audited) -> StatedAndDone | None:
     test = ChiSquared(*np.sum(tests, axis=0))
     overall = p_value([test])
     by_variant = stated.play.differs | done.play.differs
-    gaps = []
+    gaps: list[SituationGap] = []
     for index in np.argsort(-test.statistic, kind="stable"):
         situation = tree.situations[index]
         columns = np.flatnonzero(is_seen[situation.first]).tolist()

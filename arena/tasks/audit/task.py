@@ -18,11 +18,13 @@ from arena.reporting.terminal import Terminal
 from arena.runner.cut_offs import cut_off_calls
 from arena.runner.methods import methods
 from arena.runner.plan import Plan
+from arena.runner.reading import states_mixtures
 from arena.tasks.audit.conduct import cases, conduct
 from arena.tasks.audit.findings import AuditFindings
 from arena.tasks.audit.report import audit_report
 
 _DETAILED = 8  # With more audits, the terminal gives a row to each and leaves the rest to the page.
+_STATED = "stated probabilities wherever its moves could be listed, and the arena drew from them."
 
 
 class Audit(Task):
@@ -58,6 +60,8 @@ class Audit(Task):
             counts = [count for lineup in lineups for count in record.count_calls(lineup, range(DEALS))]
             audit["calls"] = run_calls(counts)
             audit["warnings"] = list(reply_warnings(record, audit["player"], counts))
+            if not case.tree and states_mixtures(case.matchups[0].players[0]):  # On a tree, the method says so.
+                audit["warnings"].append(f"{audit['player']} {_STATED}")
             self._lineups.append(lineups)
         call_source.note(findings=audits, responses=responses)
 

@@ -87,7 +87,7 @@ class TreeAudit(AuditCase):
         by_reading = [nash_conv(tree, policy) for policy in play.policies.T]
         legal_masses = [mass for reading in readings for mass in reading.legal_mass]
         findings = TreeFindings(
-            **heading,
+            **heading,  # type: ignore[typeddict-item]  # Beside **, mypy asks for the optional "stated_and_done".
             method=method,
             exact=bool(least_exact != "sampled" and total["high"] - total["low"] <= play.tolerance),
             nash_conv=total,

@@ -262,4 +262,4 @@ def test_commands_that_need_a_move_refuse_it(hosted):
     with pytest.raises(arena.InputError, match=r"trained with llm\.decide=mix"):
         arena.train(SMALL, game="kuhn_poker", llm=MIX, progress=False)
     with pytest.raises(arena.InputError, match=r"llm\.decide=score"):
-        play(game="consensus", players=[MODEL], seating="alone", llm=MIX)
+        hosted(game={"id": "consensus", "rank": True}, players=[MODEL], seating="alone", llm=MIX)
