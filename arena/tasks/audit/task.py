@@ -24,7 +24,7 @@ from arena.tasks.audit.findings import AuditFindings
 from arena.tasks.audit.report import audit_report
 
 _DETAILED = 8  # With more audits, the terminal gives a row to each and leaves the rest to the page.
-_STATED = "stated probabilities wherever its moves could be listed, and the arena drew from them."
+_STATED = "was asked for probabilities wherever its moves could be listed, and the arena drew from them."
 
 
 class Audit(Task):

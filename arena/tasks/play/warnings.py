@@ -83,7 +83,7 @@ def _mixture_notes(record: Record, conditions: Sequence[Condition]) -> Iterator[
 
     for name, some in stating.items():
         yield (
-            f"{name} stated probabilities{where(name, some)}, and the arena drew its moves from them. "
+            f"{name} was asked for probabilities{where(name, some)}, and the arena drew its moves from them. "
             "Asked for a move, it may play otherwise."
         )
     for name, some in plain.items():

@@ -152,7 +152,7 @@ def test_moves_are_drawn_from_the_very_probabilities_that_are_recorded(provider,
     assert all(sum(row["probabilities"].values()) == 1 for row in moves)
     assert sum(row["shown"] == "J" for row in moves) / len(moves) == pytest.approx(0.25, abs=0.1)  # Three errors.
     assert not any("logprobs" in body for body in provider.requests)
-    note = f"{MODEL} stated probabilities, and the arena drew its moves from them."
+    note = f"{MODEL} was asked for probabilities, and the arena drew its moves from them."
     page = Path(run["report"]).read_text(encoding="utf-8")
     assert note in command("report", run["run"]).stdout
     assert note in page

@@ -113,7 +113,7 @@ def test_conditions_that_differ_in_more_than_the_way_to_decide_are_not_compared(
 def test_an_audit_of_a_large_game_says_that_mixtures_were_stated(audit):
     (found,) = audit({"id": "matching_pennies", "rounds": 2}, "mix", most_questions=1, matches=1)
     assert found["method"] == "fitted"
-    assert "stated probabilities" in found["warnings"][-1]
+    assert "asked for probabilities" in found["warnings"][-1]
 
 
 def test_statements_count_for_as_many_moves_as_have_the_same_variance(pennies):
