@@ -45,7 +45,11 @@ class StatementTally:
         """
         tree, made = self._tree, np.maximum(self.made, 1)
         scatter, listed = tree.by_situation(self.scatter), self._is_listed
-        pooled = (scatter[listed].sum() + _PRIOR_SPREAD * _PRIOR_WEIGHT) / ((made[listed] - 1).sum() + _PRIOR_WEIGHT)
+        repeats = made - 1
+        pooled = (scatter[listed].sum() + _PRIOR_SPREAD * _PRIOR_WEIGHT) / (repeats[listed].sum() + _PRIOR_WEIGHT)
+        # Where statements have varied less than elsewhere, that may be luck, which would also bring fewer calls there.
+        usual = repeats * scatter[listed].sum() / max(1, repeats[listed].sum())
+        scatter = np.maximum(scatter, (scatter + usual) / 2)
         variance = (scatter + pooled + _UNSEEN / (2 if in_each else 2 * listed.sum())) / made**2
         # That of m sampled moves is diversity / m, and 1 / m² for the moves that never came up.
         diversity = 1 - tree.by_situation(tree.policy(self.sums) ** 2)

@@ -1,5 +1,6 @@
 """Audits of models that state their mixtures."""
 
+import itertools
 import random
 import re
 from pathlib import Path
@@ -116,13 +117,14 @@ def test_an_audit_of_a_large_game_says_that_mixtures_were_stated(audit):
     assert "asked for probabilities" in found["warnings"][-1]
 
 
-def test_statements_count_for_as_many_moves_as_have_the_same_variance(pennies):
-    """A mean of m fair coins has the variance 1 / (4 m), and one of n statements of 0.4 or 0.6 has 0.01 / n."""
+@pytest.mark.parametrize(("share", "worth"), [(0.4, 25), (0.0, 1)])
+def test_statements_count_for_as_many_moves_as_have_the_same_variance(pennies, share, worth):
+    """A fair coin has the variance 1/4, and a statement of 0.4 or 0.6 has 1/100."""
     tally = StatementTally(pennies, [True, True])
-    for number in range(4000):
-        tally.add(0, [[0.4, 0.6], [0.6, 0.4]][number % 2])
-        tally.add(1, [[0.0, 1.0], [1.0, 0.0]][number % 2])
-    assert pennies.by_situation(tally.effective_counts()) == pytest.approx([25 * 4000, 4000], rel=0.02)
+    for _, index in itertools.product(range(1000), range(2)):
+        tally.add(index, [share, 1 - share])
+        tally.add(index, [1 - share, share])
+    assert pennies.by_situation(tally.effective_counts()) == pytest.approx([2000 * worth] * 2, rel=0.02)
 
 
 def test_plain_moves_among_statements_count_once_each_and_order_changes_nothing(pennies):
