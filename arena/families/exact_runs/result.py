@@ -15,7 +15,13 @@ from arena.reporting.tables import Table
 from arena.reporting.text import figure, interval, percent
 from arena.stats.estimates import Estimate, is_certain, negated
 
-_METHODS = {"scores": "its scores of the legal moves", "top_logprobs": "log-probabilities", "script": "asking it"}
+_METHODS = {
+    "scores": "its scores of the legal moves",
+    "top_logprobs": "log-probabilities",
+    "script": "asking it",
+    "stated": "the mixtures that it stated",
+    "sampled": "samples",
+}
 _NASH_CONV = (
     "NashConv",
     "A player's distance from equilibrium: what the seats together would gain in a match by best replies, if it filled "
@@ -106,7 +112,7 @@ class ExactResult(AnalysisResult):
         rows: list[list[Cell]] = [
             [
                 self.general.names[name],
-                _METHODS.get(reading["method"], "samples"),
+                _METHODS[reading["method"]],
                 reading["questions"],
                 reading["samples"] or None,
                 share(reading["legal_mass"]),

@@ -1,5 +1,7 @@
 """A player's policy on a game's whole tree, with how far its NashConv may be off."""
 
+import numpy as np
+
 from arena.common.arrays import Array
 from arena.games.luck import address
 from arena.runner.reading import Reading
@@ -29,7 +31,7 @@ class TreeReading(Reading[Tree]):
 
     def influence(self) -> Array:
         """For each situation, how much one more answer there would move NashConv."""
-        return influence(self.tree, self.counts, self._seed)
+        return np.asarray(influence(self.tree, self.counts, self._seed) / np.sqrt(self.worth_of_an_answer))
 
     @property
     def _seed(self) -> int:

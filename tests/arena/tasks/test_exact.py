@@ -1,6 +1,8 @@
 """Tournaments under evaluate=exact. `scripts/truth/exact.py` has the cases on bias and coverage."""
 
+import json
 import random
+import re
 import sqlite3
 from collections import Counter
 from pathlib import Path
@@ -170,6 +172,25 @@ def test_a_model_without_probabilities_is_sampled_to_a_precision(exact, provider
     assert model["reading"]["samples"] == len(provider.requests) - 1
     assert arena.verify(run["run"])["ok"]
     assert arena.rank(run["run"])["ranking"][0]["rating"] == pytest.approx(model["payoff"])
+
+
+def test_stated_mixtures_take_few_calls_and_are_never_exact(exact, provider):
+    def stating(body):
+        labels = re.findall(r'"(\w+)": \.\.\.', prompt_of(body))[-2:]
+        return json.dumps({"probabilities": dict(zip(labels, (0.7, 0.3), strict=True))})
+
+    provider.behave = stating
+    run = exact(llm={"decide": "mix"}, precision=0.04)
+    payoff, truth = (
+        player_of(run)["payoff"],
+        enumeration.payoff_in_both_seats(KuhnPoker(), leaning_policy, enumeration.uniform),
+    )
+    assert payoff["low"] < payoff["mean"] == pytest.approx(truth)
+    assert player_of(run)["reading"]["method"] == "stated"
+    assert any("probabilities" in warning for warning in run["warnings"])
+    sampled = exact(work=arena.dry_run, llm={"decide": "generate"}, precision=0.04)
+    assert run["calls"]["made"] < sampled["calls"]["planned"] / 3
+    assert arena.verify(run["run"])["ok"]
 
 
 def test_scores_after_a_thought_are_not_taken_for_the_policy(exact, provider):

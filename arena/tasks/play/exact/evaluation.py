@@ -126,7 +126,7 @@ def _account(readings: Sequence[FieldReading]) -> PlayerReading:
     sampled = [reading for reading in readings if reading.method == "sampled"]
     masses = [mass for reading in readings for mass in reading.legal_mass]
     return PlayerReading(
-        method=(sampled or readings)[0].method,
+        method="stated" if readings[0].statements else (sampled or readings)[0].method,
         questions=sum(len(reading.asked) for reading in readings),
         samples=int(sum(reading.asked.sum() for reading in sampled)),
         legal_mass=float(np.mean(masses)) if masses else None,

@@ -79,7 +79,8 @@ def _samples_wanted(field: Field, sampled: list[str], precision: float | None) -
     }
     for name, by_order in readings.items():
         for reading in by_order:
-            reading.weights, reading.method = reading.tree.uniform, "sampled" if name in sampled else "script"
+            reading.weights, reading.statements = reading.tree.uniform, None
+            reading.method = "sampled" if name in sampled else "script"
     influences, wanted = need_of(field, PolicyBook(field, readings), precision).influences, {}
     for name in sampled:
         player, questions = field.players[name], len(field.questions[name])

@@ -56,7 +56,9 @@ def need_of(field: Field, book: PolicyBook, precision: float | None) -> Need:
             excess = max(excess, width)
             for reading, variance in parts:
                 variances[reading] = np.maximum(variances[reading], variance)
-    return Need({reading: np.sqrt(variance) for reading, variance in variances.items()}, excess)
+    return Need(
+        {reading: np.sqrt(variance / reading.worth_of_an_answer) for reading, variance in variances.items()}, excess
+    )
 
 
 def next_batch(need: Need, precision: float | None) -> dict[FieldReading, Array] | Literal["precision", "samples"]:
