@@ -78,7 +78,7 @@ class Reading(Generic[S]):
 
     @property
     def worth_of_an_answer(self) -> Array:
-        """For each situation, how many sampled moves one answer tells as much as. Only a statement tells more than 1."""
+        """For each situation, how many sampled moves one answer is worth. Only a statement is worth more than 1."""
         if not self.statements:
             return np.ones(len(self.asked))
         return np.maximum(self.tree.by_situation(self.counts) / np.maximum(self.statements.made, 1), 1)
