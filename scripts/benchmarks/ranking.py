@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from pathlib import Path
+from unittest import mock
 
 import evalica
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 import arena
+from arena.plugins.tallies import SeatTallies
 from scripts.benchmarks import Figure, timed
 
 VOTES, PLAYERS, RUNS = 1_000_000, 60, 30
@@ -23,7 +25,9 @@ FIELD = {
 
 def measure(folder: Path) -> Iterator[Figure]:
     yield _votes(folder / "votes.csv")
-    yield from _precision(folder)
+    # These scripts stand for players whose strategies aren't known, so their exact payoffs are not used.
+    with mock.patch.object(SeatTallies, "_plays_as_stated", return_value=False):
+        yield from _precision(folder)
 
 
 def _votes(path: Path) -> Figure:
