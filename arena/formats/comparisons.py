@@ -1,5 +1,6 @@
 """A table of comparisons: a row for each vote, or the counts for each pair."""
 
+import functools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
@@ -28,6 +29,7 @@ _SIDES = [
     ("winner", "loser"),
     *_TAGS[:3],
 ]
+_SIDE_NAMES = [set(names) for names in zip(*_SIDES, strict=True)]
 _WINS = [
     *((f"wins{a}", f"wins{b}") for a, b in _TAGS),
     *((f"{a}wins", f"{b}wins") for a, b in _TAGS),
@@ -154,6 +156,7 @@ def _outcomes(cells: dict[str, str], columns: _Columns, numbers: Numbers, result
     return {_winner(cells, columns.sides, results) if "winner" in cells else FIRST: count}
 
 
+@functools.lru_cache(4 * MAX_PLAYERS)
 def _plain(result: str) -> str:
     """A number for the winner, however a spreadsheet wrote it."""
     return re.sub(r"^([012])[.,]0+$", r"\1", result).replace("0,5", "0.5")
@@ -175,6 +178,6 @@ def _winner(cells: dict[str, str], sides: Sequence[str], results: set[str]) -> i
             return (SECOND, FIRST)[int(said)]
         raise InputError(f"the winner {said} could be either player; write {sides[0]}, {sides[1]} or tie")
     for outcome in (FIRST, SECOND):
-        if key in {pair[outcome] for pair in _SIDES} or said == ("1-0", "0-1")[outcome]:
+        if key in _SIDE_NAMES[outcome] or said == ("1-0", "0-1")[outcome]:
             return outcome
     raise InputError(f"the winner {brief(said)} is neither of its players, nor {sides[0]}, {sides[1]} or tie")

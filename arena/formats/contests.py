@@ -1,5 +1,6 @@
 """Who beat whom: all that a rating by wins needs."""
 
+import functools
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -37,11 +38,14 @@ class Contests:
     @classmethod
     def of_votes(cls, votes: Mapping[tuple[Hashable, str, str, int], float]) -> "Contests":
         """The contests from the number of votes, by unit, first player, second player and outcome."""
-        contests = cls()
-        for (unit, first, second, outcome), count in votes.items():
-            if count and first != second:
-                contests.counts[unit, Pairing(((first, ""),), ((second, ""),)), outcome] += count  # type: ignore[assignment]
-        return contests
+        side = functools.cache(lambda name: ((name, ""),))
+        pairing = functools.cache(lambda first, second: Pairing(side(first), side(second)))
+        counts = {
+            (unit, pairing(first, second), outcome): count
+            for (unit, first, second, outcome), count in votes.items()
+            if count and first != second
+        }
+        return cls(Counter(counts))
 
     @classmethod
     def of_ballots(cls, ballots: Sequence[Ballot], unranked_last: bool, declared: Iterable[str] = ()) -> "Contests":
@@ -84,8 +88,12 @@ class Contests:
         self.options |= {issue: names | self.options.get(issue, set()) for issue, names in other.options.items()}
 
     @property
+    def pairings(self) -> set[Pairing]:
+        return {pairing for _, pairing, _ in self.counts}
+
+    @property
     def names(self) -> list[str]:
-        return sorted({name for _, pairing, _ in self.counts for name, _ in (*pairing.first, *pairing.second)})
+        return sorted({name for _, pairing, _ in self.counts for name, _ in pairing.first + pairing.second})
 
     def played(self) -> Counter[str]:
         """How many contests each player had, or on how many ballots it was ranked."""
@@ -94,7 +102,8 @@ class Contests:
             totals.update(dict.fromkeys(itertools.chain(*ballot.order), ballot.copies))
         if not self.ballots:
             for (_, pairing, _), count in self.counts.items():
-                totals.update(dict.fromkeys(players(pairing.first + pairing.second), count))
+                for name in dict(pairing.first + pairing.second):
+                    totals[name] += count
         return totals
 
 
@@ -112,4 +121,4 @@ def completed(ballot: Ballot, options: Iterable[str]) -> Ballot:
 
 
 def players(side: Iterable[tuple[str, str]]) -> list[str]:
-    return list(dict.fromkeys(name for name, _ in side))
+    return [*dict(side)]

@@ -1,14 +1,20 @@
 """Strengths from wins and losses (Bradley and Terry, 1952), by Newton's method."""
 
+import itertools
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit, log_expit
 
 from arena.common.arrays import Array
 
 _RIDGE = 1e-10  # Picks the solution of least norm, so that strengths have a mean of 0.
 _STEPS = 100
+_SETTLED = 1e-4  # A refit ends with a step that is so small a part of its first.
+_BATCH = 2**19  # Resamples are refitted together until they have so many rows in all.
+_DENSE = 20_000  # A design with so few entries, zeros included, is quicker as a plain array.
 _CERTAIN = 1e-5  # A fitted chance that is this near to 0 or 1 is on its way there.
 
 
@@ -16,7 +22,7 @@ def strengths(design: Any, wins: Array, losses: Array, start: Array | None = Non
     """The most likely strengths. A row of the sparse `design` times the result is the log-odds of that row's wins."""
     fitted = np.zeros(design.shape[1]) if start is None else start
     games = wins + losses
-    ridge = _RIDGE * max(1.0, games.sum() / len(fitted))
+    design, ridge = _handy(design), _ridge(games, len(fitted))
 
     def likelihood(point: Array) -> float:
         odds = design @ point
@@ -24,9 +30,8 @@ def strengths(design: Any, wins: Array, losses: Array, start: Array | None = Non
 
     for _ in range(_STEPS):
         chances = expit(design @ fitted)
-        curvature = (design.T @ design.multiply((games * chances * (1 - chances))[:, None])).toarray()
         gradient = design.T @ (wins - games * chances) - ridge * fitted
-        step = np.linalg.solve(curvature + ridge * np.eye(len(fitted)), gradient)
+        step = np.linalg.solve(_curvature(design, games, chances, ridge), gradient)
         if np.abs(step).max() > 0.1:
             before = likelihood(fitted)
             while likelihood(fitted + step) < before and np.abs(step).max() > 1e-12:
@@ -35,6 +40,64 @@ def strengths(design: Any, wins: Array, losses: Array, start: Array | None = Non
         if np.abs(design @ step).max() < 1e-7:
             break
     return fitted
+
+
+def refitted(design: Any, fit: Array, games: Array, resamples: Iterable[Array]) -> Iterator[Array]:
+    """The `strengths` for each resample's wins and losses, given the `fit` to data with so many `games` in each row.
+
+    Resamples of many games have nearly the curvature of the data, so that is inverted once for all (the chord method).
+    It bears only on the steps, and not on where they end. Where they shrink slowly, Newton's method takes over.
+    """
+    design, resamples = _handy(design), iter(resamples)
+    inverse = np.linalg.inv(_curvature(design, games, expit(design @ fit), _ridge(games, len(fit))))
+    links = _dense(design.T @ design)
+    determined = np.linalg.pinv(links, 1e-10, hermitian=True) @ links  # In other directions, a step is only rounding.
+    inverse = determined @ inverse @ determined
+    while batch := [*itertools.islice(resamples, max(1, _BATCH // len(games)))]:
+        fits, is_settled = _chord_fits(design, fit, inverse, np.array(batch))
+        for (wins, losses), fitted, settled in zip(batch, fits, is_settled, strict=True):
+            yield fitted if settled else strengths(design, wins, losses, fit)
+
+
+def _chord_fits(design: Any, fit: Array, inverse: Array, batch: Array) -> tuple[Array, Array]:
+    """Each resample's strengths, and whether its steps settled.
+
+    The rows are worked in single precision, which is twice as quick. Where that is too coarse, steps don't settle.
+    """
+    wins, games = (np.ascontiguousarray(part.T, np.float32) for part in (batch[:, 0], batch.sum(axis=1)))
+    design, fits = design.astype(np.float32), np.repeat(fit[:, None], len(batch), axis=1)
+    first, before = np.zeros(len(batch)), np.full(len(batch), 2.0)
+    is_going, is_settled = np.ones(len(batch), bool), np.zeros(len(batch), bool)
+    while is_going.any():
+        surplus = design @ -fits.astype(np.float32)  # It becomes the wins beyond those expected, without a copy.
+        with np.errstate(over="ignore"):
+            np.exp(surplus, out=surplus)
+        surplus += 1
+        np.subtract(wins, np.divide(games, surplus, out=surplus), out=surplus)
+        steps = inverse @ (design.T @ surplus)
+        sizes = np.abs(steps).max(axis=0)
+        first = np.maximum(first, sizes)
+        is_going &= sizes < before / 2
+        fits += steps * is_going
+        is_settled |= is_going & (sizes <= _SETTLED * first)
+        is_going, before = is_going & ~is_settled, sizes
+    return fits.T, is_settled
+
+
+def _dense(matrix: Any) -> Array:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
+
+
+def _handy(design: Any) -> Any:
+    return _dense(design) if design.shape[0] * design.shape[1] <= _DENSE else design
+
+
+def _ridge(games: Array, count: int) -> float:
+    return _RIDGE * max(1.0, float(games.sum()) / count)
+
+
+def _curvature(design: Any, games: Array, chances: Array, ridge: float) -> Array:
+    return _dense(design.T @ (design * (games * chances * (1 - chances))[:, None])) + ridge * np.eye(design.shape[1])
 
 
 def unbounded(design: Any, wins: Array, losses: Array) -> Array:

@@ -1,25 +1,19 @@
 """How each player fares against each other one, and where that is not transitive."""
 
-import functools
-import itertools
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import networkx as nx
 import numpy as np
 from scipy.special import betainc
 
 from arena.common.arrays import Array
 from arena.formats.contests import TIE, Contests, players
 from arena.stats.estimates import ALPHA, Clusters, Tally
+from arena.tasks.rank.cycles import is_acyclic, shortest_cycles
 from arena.tasks.rank.ratings import unit_weights
 from arena.tasks.rank.results import Transitivity, WinCycle
-
-_MAX_CYCLES_LISTED = 20
-_MAX_CYCLES_COUNTED = 100_000
-_MAX_CYCLE_LENGTH = 6
 
 
 @dataclass
@@ -39,27 +33,28 @@ class HeadToHead:
     def of_wins(cls, contests: Contests, names: Sequence[str]) -> "HeadToHead":
         """The results of the contests in which each side is one player: 1 for a win, and half for a tie."""
         index = {name: place for place, name in enumerate(names)}
-        entries: dict[Hashable, list[tuple[int, float, float]]] = defaultdict(list)
-        lacks_units = False
-        for (unit, pairing, outcome), count in contests.counts.items():
-            first_side, second_side = players(pairing.first), players(pairing.second)
-            if len(first_side) == len(second_side) == 1 and first_side != second_side:
-                first, second = index[first_side[0]], index[second_side[0]]
-                won = 0.5 if outcome == TIE else 1.0 - outcome
-                if first > second:
-                    first, second, won = second, first, 1 - won
-                lacks_units = unit is None
-                entries[(first, second, won) if lacks_units else unit] += [
-                    (first * len(names) + second, won * count, count),
-                    (second * len(names) + first, (1 - won) * count, count),
-                ]
-        by_unit = sorted((sorted(results), contests.copies.get(unit, 1)) for unit, results in entries.items())
-        rows = [(unit, *entry) for unit, (results, _) in enumerate(by_unit) for entry in results]
-        units, cells, sums, counts = np.array(rows).reshape(-1, 4).T
-        copies = np.array([size for _, size in by_unit], float) if contests.copies else None
-        unit_sizes = np.bincount(units.astype(int), counts) / 2 if lacks_units else copies
+        rivals = {
+            pairing: (index[first[0]], index[second[0]])
+            for pairing in contests.pairings
+            if len(first := players(pairing.first)) == len(second := players(pairing.second)) == 1 and first != second
+        }
+        duels = [(key[0], *rivals[key[1]], key[2], count) for key, count in contests.counts.items() if key[1] in rivals]
+        first, second, outcomes, counts = np.array([duel[1:] for duel in duels], float).reshape(-1, 4).T
+        won = np.where(outcomes == TIE, 0.5, 1 - outcomes)
+        # By contest, side and field: the cell, the sum and the count.
+        results = np.array(
+            [
+                [first * len(names) + second, won * counts, counts],
+                [second * len(names) + first, (1 - won) * counts, counts],
+            ]
+        ).transpose(2, 0, 1)
+        results[first > second] = results[first > second, ::-1]
+        if duels and duels[0][0] is None:
+            units, entries, unit_sizes = _as_lone_units(results)
+        else:
+            units, entries, unit_sizes = _by_unit([duel[0] for duel in duels], results, contests.copies)
         lows = np.zeros((len(names), len(names)))
-        return cls(names, units.astype(int), cells.astype(int), sums, counts, lows, lows + 1, unit_sizes)
+        return cls(names, units, entries[0].astype(int), entries[1], entries[2], lows, lows + 1, unit_sizes)
 
     def certain(self) -> "HeadToHead":
         """The same, of results that could not have been otherwise."""
@@ -82,11 +77,18 @@ class HeadToHead:
             counts = counts + made_up_wins + made_up_wins.T
         return _ratios(sums, counts)
 
+    def _clear_among(self, wins: Array, alpha: float) -> Array:
+        """Those of the marked wins, by winner and loser, that are beyond noise."""
+        is_clear = np.zeros_like(wins)
+        if self.unit_sizes is not None:  # The sign test.
+            won = np.bincount(self.cells, self.counts * (self.sums == self.counts), wins.size).reshape(wins.shape)
+            is_clear[wins] = betainc(won[wins], won.T[wins] + 1, 0.5) < alpha / 2
+        else:
+            is_clear[wins] = [self._clearly_beats(winner, loser, alpha) for winner, loser in np.argwhere(wins)]
+        return is_clear
+
     def _clearly_beats(self, winner: int, loser: int, alpha: float) -> bool:
         sides = self.cells == winner * len(self.names) + loser, self.cells == loser * len(self.names) + winner
-        if self.unit_sizes is not None:  # The sign test.
-            wins, losses = (self.counts[side & (self.sums == self.counts)].sum() for side in sides)
-            return bool(betainc(wins, losses + 1, 0.5) < alpha / 2)
         unit_count = self.units.max() + 1
 
         def means_by_unit(side: Array) -> Array:
@@ -105,31 +107,24 @@ class HeadToHead:
         """
         means = self.means()
         margins = margins_of(means)
-        graph = nx.DiGraph(np.argwhere(margins > 1e-12 * (self.highs.max() - self.lows.min())).tolist())
-        is_transitive = nx.is_directed_acyclic_graph(graph)
+        beats = margins > 1e-12 * (self.highs.max() - self.lows.min())
         alpha = ALPHA / max(1, np.isfinite(means + means.T).sum() // 2)
 
-        @functools.cache
-        def clearly_beats(winner: int, loser: int) -> bool:
-            return all(results._clearly_beats(winner, loser, alpha) for results in (self, *fillings))
+        def clear_among(wins: Array) -> Array:
+            for results in (self, *fillings):
+                wins = results._clear_among(wins, alpha)
+            return wins
 
-        def is_beyond_noise(cycle: Sequence[int]) -> bool:
-            return all(clearly_beats(*win) for win in itertools.pairwise([*cycle, cycle[0]]))
-
-        def narrowest_win(cycle: Sequence[int]) -> float:
-            return float(min(margins[win] for win in itertools.pairwise([*cycle, cycle[0]])))
-
-        cycles = [] if is_transitive else _shortest_cycles(graph)
-        cycles.sort(key=lambda cycle: (not is_beyond_noise(cycle), -narrowest_win(cycle), cycle))
+        cycles = shortest_cycles(beats, margins, clear_among)
         least = np.min([margins_of(results.means()) for results in (self, *fillings)], axis=0)
         winners = [name for place, name in enumerate(self.names) if (np.delete(least[place], place) > 0).all()]
         return Transitivity(
-            transitive=is_transitive,
-            count=len(cycles),
-            beyond_noise=sum(map(is_beyond_noise, cycles)),
+            transitive=is_acyclic(beats),
+            count=cycles.total,
+            beyond_noise=cycles.beyond_noise,
             listed=[
-                WinCycle(players=[self.names[place] for place in cycle], beyond_noise=is_beyond_noise(cycle))
-                for cycle in cycles[:_MAX_CYCLES_LISTED]
+                WinCycle(players=[self.names[place] for place in cycle.players], beyond_noise=not cycle.is_doubtful)
+                for cycle in cycles.listed
             ],
             condorcet_winner=winners[0] if winners else None,
         )
@@ -144,10 +139,20 @@ def _ratios(sums: Array, counts: Array) -> Array:
     return np.asarray(np.divide(sums, counts, out=np.full(sums.shape, np.nan), where=counts > 0))
 
 
-def _shortest_cycles(graph: "nx.DiGraph[int]") -> list[list[int]]:
-    """The cycles of the least length that has any, each starting from its lowest node."""
-    for length in range(3, _MAX_CYCLE_LENGTH + 1):
-        if cycles := list(itertools.islice(nx.simple_cycles(graph, length), _MAX_CYCLES_COUNTED)):
-            starts = [cycle.index(min(cycle)) for cycle in cycles]
-            return [cycle[start:] + cycle[:start] for cycle, start in zip(cycles, starts, strict=True)]
-    return []
+def _as_lone_units(results: Array) -> tuple[Array, Array, Array]:
+    """The units, entries and units' sizes of contests that are each their own unit. Equal ones are weighed at once."""
+    kinds = 3 * results[:, 0, 0] + 2 * results[:, 0, 1] / results[:, 0, 2]
+    units = np.unique(kinds, return_inverse=True)[1]
+    return units.repeat(2), results.reshape(-1, 3).T, np.bincount(units, results[:, 0, 2])
+
+
+def _by_unit(
+    units: Sequence[Hashable], results: Array, copies: Mapping[Hashable, float]
+) -> tuple[Array, Array, Array | None]:
+    """The same for contests that belong to units, which are sorted by their results."""
+    entries: dict[Hashable, list[list[float]]] = defaultdict(list)
+    for unit, sides in zip(units, results.tolist(), strict=True):
+        entries[unit] += sides
+    in_order = sorted((sorted(held), copies.get(unit, 1)) for unit, held in entries.items())
+    rows = np.array([(unit, *entry) for unit, (held, _) in enumerate(in_order) for entry in held]).reshape(-1, 4).T
+    return rows[0].astype(int), rows[1:], np.array([size for _, size in in_order], float) if copies else None
