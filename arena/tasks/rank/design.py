@@ -17,7 +17,7 @@ _FEW = 4  # Up to so many exponentials are quicker to draw than their sum, a gam
 _NOTHING = 37  # A weight of exp(-37) is lost in rounding beside that of one contest.
 
 
-class Design(NamedTuple):
+class FitDesign(NamedTuple):
     """A design matrix with the results of its rows, in an order that depends only on that of its columns."""
 
     matrix: Any  # Sparse. A row times the strengths is the log-odds that its first side wins.
@@ -76,7 +76,7 @@ class ContestTable(Generic[Rated]):
             in_game = np.arange(len(games)), np.searchsorted(self.games, games)
             self._leads = sparse.hstack([self._leads, sparse.csr_array((np.ones(len(games)), in_game))], format="csr")
 
-    def design(self, order: Array) -> Design:
+    def design(self, order: Array) -> FitDesign:
         """The design whose first columns are the `names` at these places. The seat effects follow."""
         leads = self._leads[:, np.concatenate([order, np.arange(len(order), self._leads.shape[1])])]
         leads.sort_indices()
@@ -91,7 +91,7 @@ class ContestTable(Generic[Rated]):
         counts = sparse.csr_array((self._counts, (self._units, cells)), (1 + len(self._copies), 3 * matrix.shape[0]))
         return self._with_results(matrix, counts)
 
-    def _with_results(self, matrix: Any, counts: Any) -> Design:
+    def _with_results(self, matrix: Any, counts: Any) -> FitDesign:
         """`counts` has a row for the unit None and then for each other, and a column for each outcome of each row."""
         lone, shared = counts[[0]], counts[1:]
         entries = [*zip(shared.indices.tolist(), shared.data.tolist(), strict=True)]
@@ -104,7 +104,7 @@ class ContestTable(Generic[Rated]):
         by_outcome = sparse.vstack([shared[order] * (1 / copies[:, None]), ones], format="csr").T
         halves = [sparse.kron(sparse.eye_array(matrix.shape[0]), shares[None], "csr") for shares in _WINS_AND_LOSSES.T]
         by_unit = (sparse.vstack(halves, format="csr") @ by_outcome).tocsc()
-        return Design(matrix, by_unit, np.concatenate([copies, lone.data[~is_few]]), len(singles))
+        return FitDesign(matrix, by_unit, np.concatenate([copies, lone.data[~is_few]]), len(singles))
 
 
 def gammas(dice: np.random.Generator, shapes: Array) -> Array:

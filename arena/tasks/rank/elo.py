@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from arena.formats.contests import FIRST, SECOND, TIE, Contests, players
 from arena.solvers.social_choice.bradley_terry import refitted, strengths, unbounded
 from arena.stats.estimates import ALPHA, Estimate, critical
-from arena.tasks.rank.design import ContestTable, Design, Rated
+from arena.tasks.rank.design import ContestTable, FitDesign, Rated
 
 CENTRE = 1000
 SCALE = 400 / math.log(10)
@@ -42,7 +42,7 @@ class Elo(Generic[Rated]):
         """A fit with one rating for each player, whatever its role."""
         return Elo(contests, seat_effect, lambda name, role: name)
 
-    def _fit(self, design: Design) -> None:
+    def _fit(self, design: FitDesign) -> None:
         self._design, self._matrix = design, design.matrix
         self._unit_count = max(2, round(design.unit_count))
         self._padded = unbounded(self._matrix, *design.totals)
