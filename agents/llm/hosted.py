@@ -95,6 +95,8 @@ class Hosted:
             route = f"ollama_chat/{model.partition('/')[2]}" if provider == "ollama" else model
             arguments, readiness = _for_chat(route, settings, listing, readiness)
         arguments |= {"num_retries": 0, "max_retries": 0}
+        if settings.price or not price:  # Its own sum of the cost is then not read.
+            arguments |= responses.NOMINAL_RATES
         if settings.api_base:
             arguments["api_base"] = settings.api_base
         if not offline:

@@ -18,6 +18,11 @@ _UNLISTED = 24  # So many tokens that are billed, but missing from the log-proba
 # These take a message's `reasoning_content` back. Others refuse the key, or have blocks for it.
 _TAKING_REASONING = ("deepseek", "hosted_vllm", "moonshot", "ollama", "ollama_chat", "openai", "openrouter", "zai")
 
+# Given no rates, LiteLLM searches its list for a model's many times a call, which can be a third of its work. By some
+# routes it reports its sum as if the provider had, so these are too small to be taken for a bill.
+NOMINAL_RATES = {"input_cost_per_token": 1e-30, "output_cost_per_token": 1e-30}
+_LEAST_BILL = 1e-20
+
 
 def from_completion(response: Any, request: Request, price: Price | None, redact: Redactor) -> Reply:
     """The reply in a chat completion, without any credential that the server may have echoed."""
@@ -98,7 +103,7 @@ def _with_usage(reply: Reply, response: Any, request: Request, price: Price | No
     output = max(counted, usage.get("total_tokens", 0) - prompt, counted + thinking if thinking > counted else 0)
     read = _fields(usage.get("prompt_tokens_details", {})).get("cached_tokens", 0)
     usd = None
-    if isinstance(cost := usage.get("cost"), int | float) and 0 <= cost < float("inf"):
+    if isinstance(cost := usage.get("cost"), int | float) and (cost == 0 or _LEAST_BILL < cost < float("inf")):
         # With a user's own key for the model's maker, OpenRouter's `cost` is only its fee.
         upstream = (usage.get("cost_details") or {}).get("upstream_inference_cost") if usage.get("is_byok") else None
         usd = float(cost + (upstream or 0))
