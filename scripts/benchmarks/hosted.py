@@ -18,7 +18,7 @@ from tests.provider import Provider
 from tests.support import KEY, MODEL
 
 IN_FLIGHT = 64
-TURNS = 11
+RUNS, TURNS = 5, 11
 
 
 def _play(url: str, out: Path, matches: int, rounds: int = 10) -> None:
@@ -46,21 +46,32 @@ def _costs(url: str, out: Path) -> tuple[float, float]:
     return 1000 * (ours - reporting) / len(prompts), 1000 * bare / len(prompts)
 
 
+def _client() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
+def _rates(out: Path) -> tuple[float, float]:
+    """Calls a second in a fresh process: with the first and the last few aside, and in all."""
+    with Provider(latency=1.0) as provider, _client() as client:
+        client.submit(_play, provider.url, out, 100).result()
+    times, steady = provider.times, provider.times[2 * IN_FLIGHT : -2 * IN_FLIGHT]
+    return (len(steady) - 1) / (steady[-1] - steady[0]), len(times) / (times[-1] + 1 - times[0])
+
+
 def measure(folder: Path) -> Iterator[Figure]:
     os.environ["OPENAI_API_KEY"] = KEY
-    with Provider(latency=1.0) as provider, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as client:
-        client.submit(_play, provider.url, folder / "run", 100).result()
-        times = list(provider.times)
-        steady = times[2 * IN_FLIGHT : -2 * IN_FLIGHT]
-        rate, whole = (len(steady) - 1) / (steady[-1] - steady[0]), len(times) / (times[-1] + 1 - times[0])
-        yield Figure(
-            f"Share of the ideal rate over {len(times):,} calls, the first and last 128 aside",
-            f"{rate:.1f} calls/s ({whole:.1f} with start and end)",
-            f"ideal {IN_FLIGHT} calls/s",
-            100 * rate / IN_FLIGHT,
-            95,
-            "%",
-        )
+    runs = sorted(_rates(folder / f"run{number}") for number in range(RUNS))
+    rate, whole = runs[RUNS // 2]
+    yield Figure(
+        f"Share of the ideal rate over 2,000 calls, the first and last 128 aside, the median of {RUNS} runs",
+        f"{rate:.1f} calls/s ({whole:.1f} with start and end), with runs from {runs[0][0]:.1f} to {runs[-1][0]:.1f}",
+        f"ideal {IN_FLIGHT} calls/s",
+        100 * rate / IN_FLIGHT,
+        96,
+        "%",
+    )
+    with Provider(latency=1.0) as provider, _client() as client:
+        client.submit(_costs, provider.url, folder / "imports").result()
         # A shared machine's speed drifts by more than the gap, so the two take turns.
         turns = [client.submit(_costs, provider.url, folder / str(turn)).result() for turn in range(TURNS)]
     ours, bare = map(statistics.median, zip(*turns, strict=True))
