@@ -1,9 +1,11 @@
+import gc
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from arena.calls import throttle
+from arena.common.memory import SELDOM
 from tests.forked import NO_CHARTS
 from tests.provider import Provider
 from tests.support import KEY, MODEL, ROOT, SMALL, play
@@ -21,6 +23,7 @@ def pytest_configure():
     # Two test workers that each spin up a thread for every core only get in each other's way.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(name, "1")
+    gc.set_threshold(SELDOM)  # A full collection walks every library that any test has imported.
 
 
 def pytest_collection_modifyitems(items):

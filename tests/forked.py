@@ -15,11 +15,8 @@ NO_CHARTS = "ARENA_TEST_NO_CHARTS"
 @functools.cache
 def _context():
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(
-        ["litellm", "arena.cli", "arena.api", "arena.tasks.catalogue", "arena.tasks.solve.solve"]
-    )
-    offline = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True"}
-    with mock.patch.dict(os.environ, offline, LITELLM_MODE="PRODUCTION"):
+    context.set_forkserver_preload(["tests.preloaded"])
+    with mock.patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parents[1])):  # The server gets no `sys.path`.
         multiprocessing.forkserver.ensure_running()
     return context
 
