@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from arena.calls.stopping import StoppedError
 from arena.common.errors import InputError, validated
@@ -27,10 +27,9 @@ from arena.reporting.progress import say
 from arena.reporting.terminal import Terminal
 from arena.runner.job import Job
 from arena.runner.replays import Replays
-from arena.tasks.fork.report import ReportedFork
-from arena.tasks.fork.task import Fork, Intervention
-from arena.tasks.formalize import saving
-from arena.tasks.import_play import task as importing
+
+if TYPE_CHECKING:  # A task is imported when it is used, so that no command waits for the others.
+    from arena.tasks.fork.report import ReportedFork
 
 Location = str | os.PathLike[str]
 
@@ -155,6 +154,8 @@ def formalize(
     lets that replace a file that arena didn't write. `settings` are the keys under `formalize` in conf/config.yaml, and
     those of `run`.
     """
+    from arena.tasks.formalize import saving
+
     settings = task_settings("formalize", source, settings)
     group = settings.get("formalize", {})
     described = settings.get("source") or settings.get("formalize.source") or group.get("source")
@@ -181,13 +182,15 @@ def misreport(game: Any, /, *, progress: bool = True, **settings: Any) -> Summar
     return run(progress=progress, **{**dict(layers.flattened({"game": game})), **settings, "task": "misreport"})
 
 
-def fork(run: Location, /, *, progress: bool = True, trust: bool = False, **settings: Any) -> ReportedFork:
+def fork(run: Location, /, *, progress: bool = True, trust: bool = False, **settings: Any) -> "ReportedFork":
     """Play a stored match again with one change, beside the match as it was.
 
     `match` is an id or a deal's number. In `round`, the `seat` is forced to make the `move` or to `say` a text, or gets
     other `notes`. In a market the default is to undercut. `rounds` limits the fork. The other settings are a run's,
     and hold for the fork alone. `trust` is as for `run`.
     """
+    from arena.tasks.fork.task import Fork, Intervention
+
     intervention = {key: value for key, value in settings.items() if key.partition(".")[0] in Intervention.model_fields}
     run_settings = {key: value for key, value in settings.items() if key not in intervention}
     if "out" in run_settings:
@@ -205,6 +208,8 @@ def import_play(file: Location, /, **settings: Any) -> Summary:
     `game={"id": ..., "labels": [...]}` says what the file calls the moves, and `columns={"move": [...]}` names
     columns whose names aren't the usual ones. With `game="battery"` the file holds answers, which the `judges` grade.
     """
+    from arena.tasks.import_play import task as importing
+
     nested = layers.grouped(layers.flattened(settings))
     if experiment := importing.JUDGED_BY.get(str(nested.get("game", {}).get("id"))):
         return run(experiment, **{"players": [], **settings, "answers": str(file)})

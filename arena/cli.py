@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 import arena
+from arena.common import startup
 
 if TYPE_CHECKING:
     from arena.config.layers import Config
@@ -47,6 +48,7 @@ def commands() -> None:
 
     Exit status: 0 done, 2 bad input, 3 stopped early and can be resumed, 130 interrupted.
     """
+    startup.import_less()
 
 
 @commands.command("list")
@@ -420,6 +422,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="replace")
+    startup.collect_late()
     try:
         commands.main(prog_name="arena", standalone_mode=False)
     except click.ClickException as error:

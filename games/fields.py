@@ -6,6 +6,7 @@ Pydantic only warns of a field that has the name of a base class's property, and
 import inspect
 import re
 import warnings
+from collections.abc import Mapping
 from typing import ClassVar, NoReturn
 
 from pydantic import BaseModel, Field
@@ -18,11 +19,12 @@ def check_declarations(game: type[BaseModel], root: type) -> None:
     annotations = inspect.get_annotations(game)
     if "seats" in vars(game) and "seats" not in annotations:  # It is fixed, even if a base class has it as a field.
         game.__annotations__ = {**annotations, "seats": ClassVar[int]}
-    declared = {name: hint for base in reversed(game.__mro__) for name, hint in inspect.get_annotations(base).items()}
+    by_base = {base: inspect.get_annotations(base) for base in game.__mro__ if base not in BaseModel.__mro__}
+    declared = {name: hint for hints in reversed(by_base.values()) for name, hint in hints.items()}
     fields = [name for name, hint in declared.items() if not name.startswith("_") and not _is_class_variable(hint)]
     for name in fields:
         if name != "seats":
-            _check_name(game, name)
+            _check_name(game, name, by_base)
     for name, member in vars(game).items():
         if inspect.isfunction(member) and isinstance(vars(root).get(name), property):
             raise InputError(f"the method {name!r} of {game.__name__} would never be called; put `@property` above it")
@@ -68,19 +70,19 @@ def _is_class_variable(hint: object) -> bool:
     return bool(re.match(r"(\w+\.)?ClassVar\b", str(hint)))  # A hint may be a string.
 
 
-def _check_name(game: type, name: str) -> None:
-    """Refuse a field that has the name of a property, a method or a class variable."""
-    for base in game.__mro__:
+def _check_name(game: type, name: str, by_base: Mapping[type, Mapping[str, object]]) -> None:
+    """Refuse a field that has the name of a property, a method or a class variable. `by_base` has annotations."""
+    for base, hints in by_base.items():
         member = vars(base).get(name)
-        is_default = base is game and name in inspect.get_annotations(game) and inspect.isfunction(member)
-        if base in BaseModel.__mro__ or is_default:
+        is_default = base is game and name in hints and inspect.isfunction(member)
+        if is_default:
             continue
-        if _is_class_variable(inspect.get_annotations(base).get(name)):
+        if name in hints and _is_class_variable(hints[name]):
             what, advice = "class variable", f"write `{name} = ...` without an annotation"
         elif hasattr(member, "__get__"):
             what = "method" if inspect.isfunction(member) or isinstance(member, classmethod) else "property"
             advice = f"override the {what} with `def {name}`"
-            if base is game and name not in inspect.get_annotations(game):
+            if base is game and name not in hints:
                 advice = f"give the field another default with `{name}: TYPE = ...`"
         else:
             continue

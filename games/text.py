@@ -11,12 +11,13 @@ import yaml
 
 # Control characters, line breaks, and the start of a chat template's token, such as <|im_end|> or [INST].
 _UNSAFE = re.compile(r"[\x7f-\x9f\u2028\u2029]|<(?=[|｜/A-Za-z])|\[(?=/?[A-Z_]{4,}\])")
+_SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 @functools.cache
 def wording(language: str, folder: Path = Path(__file__).parent) -> dict[str, Any]:
     """The phrases that a package keeps in `wording/LANGUAGE.yaml`."""
-    return dict(yaml.safe_load((folder / "wording" / f"{language}.yaml").read_bytes()))
+    return dict(yaml.load((folder / "wording" / f"{language}.yaml").read_bytes(), _SAFE_LOADER))
 
 
 def phrase(language: str, key: str, **values: object) -> str:

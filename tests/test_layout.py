@@ -60,15 +60,42 @@ def modules_after(code):
 
 
 def test_help_imports_nothing_heavy():
-    modules = modules_after("import arena.cli; sys.argv[1:] = ['--help']; arena.cli.main()")
+    modules = modules_after_command("--help")
     assert "click" in modules
     assert not modules & {"numpy", "pydantic", "hydra", "rich"}
 
 
-def test_a_scripted_run_imports_neither_litellm_nor_torch():
-    modules = modules_after("import arena; arena.run(players=['nash', 'tit_for_tat'])")
-    assert "arena.tasks.play.summary" in modules
-    assert not modules & {"litellm", "torch", "transformers"}
+SLOW_PACKAGES = {
+    "litellm",
+    "torch",
+    "transformers",
+    "numba",
+    "pandas",
+    "networkx",
+    "nashpy",
+    "hydra",
+    "httpx",
+    "numpy.f2py.f2py2e",
+}
+
+
+def modules_after_command(*arguments):
+    return modules_after(f"import arena.cli; sys.argv[1:] = {[*arguments]}; arena.cli.main()")
+
+
+def test_a_short_scripted_run_imports_only_what_it_uses():
+    modules = modules_after_command("run", "players=[tit_for_tat,defector]")
+    assert {"arena.tasks.play.summary", "matplotlib.figure"} <= modules
+    assert not modules & SLOW_PACKAGES
+    assert not modules & {
+        f"scipy.{name}" for name in ("optimize", "sparse", "linalg", "stats", "interpolate", "spatial")
+    }
+    assert {name.split(".")[2] for name in modules if name.startswith("arena.tasks.")} == {"play"}
+
+
+def test_a_ranking_of_votes_imports_only_what_it_uses():
+    Path("votes.csv").write_text("winner,loser\na,b\nb,c\nc,a\n")
+    assert not modules_after_command("rank", "votes.csv") & {*SLOW_PACKAGES, "matplotlib"}
 
 
 @pytest.mark.parametrize("form", ["wheel", "git"])

@@ -22,7 +22,7 @@ from arena.games.rules import Game, View
 class Learning(BaseModel):
     """The settings of a Q-learner: the keys under `learning`. Their defaults and meanings are in conf/config.yaml."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     alpha: float = Field(gt=0, le=1)
     beta: float = Field(ge=0)

@@ -23,7 +23,7 @@ _SPARE, _SPARE_TOKENS = 3, 1024  # A limit that a budget lowers is so many times
 class Budget(BaseModel):
     """The most that a run may spend, over all the commands that work on it."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     usd: float | None = Field(ge=0)
     calls: int | None = Field(ge=0)

@@ -1,14 +1,13 @@
 """KEY=VALUE arguments, in Hydra's syntax."""
 
+import contextlib
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.errors import HydraException
-
 from arena.common.errors import InputError, brief, unknown
+from arena.config.plain_values import plain_values
 
 MAX_CONDITIONS = 10_000
 # The values of these keys are taken as typed, and never swept.
@@ -42,19 +41,26 @@ def parse_values(key: str, text: str) -> list[Any]:
         raise InputError(f"""a comma makes a sweep; for one text, quote it twice: "{key}='Some, words'\"""")
     if len(text) > 100_000 or max(map(len, re.findall(r"[\[{(]+", text)), default=0) > 40:
         raise InputError(f"the value of {key} is too long or too deeply nested; put it in a file")
+    choices = plain_values(text) or _parsed_by_hydra(text)
+    if choices is None:
+        # The value is not repeated, since it could hold a credential.
+        raise InputError(f"can't read the value of {key}; a list is written [a,b], in quotes if it has spaces")
+    if not 0 < len(choices) <= MAX_CONDITIONS:
+        raise InputError(f"the sweep of {key} must have from 1 to {MAX_CONDITIONS:,} values; change its range")
+    return choices
+
+
+def _parsed_by_hydra(text: str) -> list[Any] | None:
+    from hydra.core.override_parser.overrides_parser import OverridesParser
+    from hydra.errors import HydraException
+
     for attempt in (text, _with_quotes(text)):
-        try:
+        with contextlib.suppress(HydraException, RecursionError):
             override = OverridesParser.create().parse_override(f"key={attempt}")
             if not override.is_sweep_override():
                 return [override.value()]
-            choices = list(itertools.islice(override.sweep_iterator(_plain), MAX_CONDITIONS + 1))
-        except (HydraException, RecursionError):
-            continue
-        if not 0 < len(choices) <= MAX_CONDITIONS:
-            raise InputError(f"the sweep of {key} must have from 1 to {MAX_CONDITIONS:,} values; change its range")
-        return choices
-    # The value is not repeated, since it could hold a credential.
-    raise InputError(f"can't read the value of {key}; a list is written [a,b], in quotes if it has spaces")
+            return list(itertools.islice(override.sweep_iterator(_plain), MAX_CONDITIONS + 1))
+    return None
 
 
 def _plain(value: Any) -> Any:

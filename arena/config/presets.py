@@ -5,10 +5,6 @@ import functools
 from pathlib import Path
 from typing import Any
 
-import hydra
-from hydra.core.global_hydra import GlobalHydra
-from omegaconf import OmegaConf
-
 import arena.conf
 from arena.common.errors import unknown
 from arena.formats.documents import parse
@@ -31,11 +27,22 @@ def defaults(experiment: str | None = None) -> dict[str, Any]:
     """Every key's default, under a named experiment if one is given."""
     if experiment is not None and experiment not in _group("experiment"):
         raise unknown("experiment", experiment, _group("experiment"))
-    return dict(copy.deepcopy(_composed(experiment)))
+    return dict(copy.deepcopy(_composed(experiment) if experiment else _primary()))
+
+
+@functools.cache
+def _primary() -> dict[str, Any]:
+    """The primary file, which is all that there is to compose without an experiment. Hydra is slow to start."""
+    path = _FOLDER / "config.yaml"
+    return {key: value for key, value in parse(read_text(path), path).items() if key != "defaults"}
 
 
 @functools.cache
 def _composed(experiment: str | None) -> Any:
+    import hydra
+    from hydra.core.global_hydra import GlobalHydra
+    from omegaconf import OmegaConf
+
     # Hydra keeps one global instance, which may be that of the caller's own Hydra application.
     callers_hydra = GlobalHydra.instance().hydra
     GlobalHydra.instance().clear()

@@ -11,10 +11,17 @@ T = TypeVar("T")
 
 
 @functools.cache
-def import_from_each(package: str, module: str) -> None:
-    """Import the module of that name from every folder of a package that has one, as `study` from each family."""
+def import_from_each(package: str, module: str, only: str | None = None) -> None:
+    """Import the module of that name from every folder of a package that has one, as `study` from each family.
+
+    With `only`, it is from the folder of that name alone.
+    """
     for folder in pkgutil.iter_modules(importlib.import_module(package).__path__, f"{package}."):
-        if folder.ispkg and importlib.util.find_spec(f"{folder.name}.{module}"):
+        if (
+            folder.ispkg
+            and only in (None, folder.name.rpartition(".")[2])
+            and importlib.util.find_spec(f"{folder.name}.{module}")
+        ):
             importlib.import_module(f"{folder.name}.{module}")
 
 

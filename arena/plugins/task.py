@@ -190,8 +190,9 @@ class Task(ABC):
 
 
 def task_named(name: str) -> type[Task]:
-    import_from_each("arena.tasks", "task")
-    tasks = {task.name: task for task in subclasses(Task) if "name" in vars(task)}
-    if name not in tasks:
-        raise unknown("task", name, tasks)
-    return tasks[name]
+    for folder in (name, None):  # Most are in a folder of their own name, and then no other task is imported.
+        import_from_each("arena.tasks", "task", folder)
+        tasks = {task.name: task for task in subclasses(Task) if "name" in vars(task)}
+        if name in tasks:
+            return tasks[name]
+    raise unknown("task", name, tasks)

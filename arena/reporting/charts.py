@@ -11,6 +11,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from arena.reporting.drawing import GRID, INK
+from arena.reporting.svg import as_svg
 from arena.reporting.tables import Chart
 
 _STYLE: Any = {
@@ -29,13 +30,12 @@ _STYLE: Any = {
     "grid.color": GRID,
     **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), INK),
 }
-_UNDATED = {"svg": ("Date", "Creator", "Format", "Type"), "pdf": ("CreationDate",)}  # Metadata that is left out.
 
 
 def draw(charts: Sequence[Chart]) -> list[str]:
     """The figures of a table's charts, each as an SVG element."""
     with _drawn(charts) as figures:
-        drawn = [_saved(figure, "svg").decode() for figure in figures]
+        drawn = [*map(as_svg, figures)]
     themed = (svg[svg.index("<svg") :].replace(INK, "currentColor").replace(GRID, "var(--line)") for svg in drawn)
     return [re.sub(r'<g id="[^"]*"', "<g", svg) for svg in themed]
 
@@ -43,7 +43,7 @@ def draw(charts: Sequence[Chart]) -> list[str]:
 def files(charts: Sequence[Chart]) -> list[dict[str, bytes]]:
     """The same figures for print, each by its format."""
     with _drawn(charts) as figures:
-        return [{form: _saved(figure, form) for form in _UNDATED} for figure in figures]
+        return [{"svg": as_svg(figure).encode(), "pdf": _as_pdf(figure)} for figure in figures]
 
 
 @contextlib.contextmanager
@@ -57,7 +57,7 @@ def _drawn(charts: Sequence[Chart]) -> Iterator[list[Figure]]:
         yield figures
 
 
-def _saved(figure: Figure, form: str) -> bytes:
+def _as_pdf(figure: Figure) -> bytes:
     content = io.BytesIO()
-    figure.savefig(content, format=form, transparent=True, bbox_inches="tight", metadata=dict.fromkeys(_UNDATED[form]))
+    figure.savefig(content, format="pdf", transparent=True, bbox_inches="tight", metadata={"CreationDate": None})
     return content.getvalue()

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import ndtr
 
 _FIRST, _GROWTH = 8, 1.2
@@ -41,7 +41,7 @@ def levels(looks: tuple[int, ...], alpha: float) -> list[float]:
     for deals in looks:
         means, spread = points * math.sqrt(before / deals), math.sqrt(1 - before / deals)
         share = alpha * (_spent(deals) - _spent(before))
-        bound = brentq(
+        bound = scipy.optimize.brentq(
             lambda z, m, s, p, wanted: 2 * p @ ndtr((m - z) / s) - wanted, 0, 40, (means, spread, masses, share)
         )
         by_look.append(2 * float(ndtr(-bound)))

@@ -25,7 +25,7 @@ _LEAST_RELEVANCE = 0.01  # A cosine may be below 0, and a click rate can't.
 class Ad(BaseModel):
     """An advertiser's ad, with the value of a click on it, and perhaps its chance of being clicked."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     name: str = Field(min_length=1)
     text: str = Field(min_length=1)

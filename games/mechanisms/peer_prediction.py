@@ -27,7 +27,7 @@ _NATS = 10  # The most that a character of a report is taken to cost.
 class Item(BaseModel):
     """Something that was reviewed, with its reviews."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     name: str
     synopsis: str = ""

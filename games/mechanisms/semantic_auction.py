@@ -31,7 +31,7 @@ _PREMIUMS = (40, 20)  # For the two features that a buyer cares about.
 class Appraisal(BaseModel):
     """What an item with this description is worth to a buyer with these tastes."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     description: str
     tastes: str

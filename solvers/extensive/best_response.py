@@ -1,7 +1,7 @@
 """Expected payoffs, best responses and NashConv on a tree with perfect recall, for all seats at once."""
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from arena.common.arrays import Array
 from arena.solvers.extensive.tree import Tree
@@ -12,7 +12,7 @@ def gather(tree: Tree, seat: int, weights: Array) -> Array:
     if weights.ndim == 1:
         return np.bincount(tree.lasts[:, seat], weights, tree.size)
     ends = len(weights)
-    to_sequences = sparse.csc_array((np.ones(ends), tree.lasts[:, seat], np.arange(ends + 1)), (tree.size, ends))
+    to_sequences = scipy.sparse.csc_array((np.ones(ends), tree.lasts[:, seat], np.arange(ends + 1)), (tree.size, ends))
     return np.asarray(to_sequences @ weights)
 
 

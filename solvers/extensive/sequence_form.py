@@ -3,8 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import linprog
+import scipy
 
 from arena.common.arrays import Array
 from arena.solvers.extensive.tree import Tree
@@ -17,14 +16,16 @@ def sequence_form(tree: Tree, near: Array | None = None) -> Array:
     assert tree.is_constant_sum
     # One row for each run of sequences: an empty one has weight 1, and a situation's moves share their parent's.
     runs = np.arange(len(tree.starts))
-    flow = sparse.csr_array((np.ones(tree.size), (tree.runs, np.arange(tree.size))))
-    flow -= sparse.csr_array(((runs >= 2) * 1.0, (runs, tree.parents[tree.starts])), flow.shape)
+    flow = scipy.sparse.csr_array((np.ones(tree.size), (tree.runs, np.arange(tree.size))))
+    flow -= scipy.sparse.csr_array(((runs >= 2) * 1.0, (runs, tree.parents[tree.starts])), flow.shape)
     plan = np.zeros(tree.size)
     for seat in (0, 1):
         ours, theirs = tree.owners == seat, tree.owners != seat
         our_runs = tree.owners[tree.starts] == seat
         stakes = tree.chances * unit_payoffs(tree.payoffs[:, seat])
-        payoffs = sparse.csr_array((stakes, (tree.lasts[:, 1 - seat], tree.lasts[:, seat])), (tree.size, tree.size))
+        payoffs = scipy.sparse.csr_array(
+            (stakes, (tree.lasts[:, 1 - seat], tree.lasts[:, seat])), (tree.size, tree.size)
+        )
         target = None if near is None else tree.plan(near)[ours]
         plan[ours] = _optimal(payoffs[theirs][:, ours], flow[our_runs][:, ours], flow[~our_runs][:, theirs], target)
     return tree.policy(np.where(plan > 1e-9, plan, 0))
@@ -33,20 +34,23 @@ def sequence_form(tree: Tree, near: Array | None = None) -> Array:
 def _optimal(payoffs: Any, ours: Any, theirs: Any, target: Array | None) -> Array:
     """Our maximin plan. The variables are that, and what we can count on in each of the other seat's situations."""
     size, prices = ours.shape[1], theirs.shape[0]
-    limits = sparse.hstack([-payoffs, theirs.T])
-    flow, source = sparse.hstack([ours, sparse.csr_array((ours.shape[0], prices))]), np.eye(1, ours.shape[0])[0]
+    limits = scipy.sparse.hstack([-payoffs, theirs.T])
+    flow, source = (
+        scipy.sparse.hstack([ours, scipy.sparse.csr_array((ours.shape[0], prices))]),
+        np.eye(1, ours.shape[0])[0],
+    )
     loss, bounds = -np.eye(1, size + prices, size), [(0, None)] * size + [(None, None)] * prices
-    best = linprog(loss[0], limits, np.zeros(limits.shape[0]), flow, source, bounds)
+    best = scipy.optimize.linprog(loss[0], limits, np.zeros(limits.shape[0]), flow, source, bounds)
     if target is None:
         return np.asarray(best.x[:size])
     # More variables, for how far the plan lies above the target and how far below.
-    apart = sparse.hstack([-sparse.eye_array(size), sparse.eye_array(size)])
-    limits = sparse.vstack([limits, sparse.csr_array(loss)])
-    nearest = linprog(
+    apart = scipy.sparse.hstack([-scipy.sparse.eye_array(size), scipy.sparse.eye_array(size)])
+    limits = scipy.sparse.vstack([limits, scipy.sparse.csr_array(loss)])
+    nearest = scipy.optimize.linprog(
         np.repeat([0, 1], [size + prices, 2 * size]),
-        sparse.hstack([limits, sparse.csr_array((limits.shape[0], 2 * size))]),
+        scipy.sparse.hstack([limits, scipy.sparse.csr_array((limits.shape[0], 2 * size))]),
         np.append(np.zeros(limits.shape[0] - 1), best.fun + 1e-12),
-        sparse.block_array([[flow, None], [sparse.eye_array(size, size + prices), apart]]),
+        scipy.sparse.block_array([[flow, None], [scipy.sparse.eye_array(size, size + prices), apart]]),
         np.concatenate([source, target]),
         bounds + [(0, None)] * (2 * size),
     )

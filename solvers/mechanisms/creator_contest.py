@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 
 from arena.common.arrays import Array
 from arena.games.mechanisms.creator_contest import CreatorContest, Flags, Profile
@@ -74,7 +74,7 @@ def _topic(game: CreatorContest, topic: int, costs: Array, copies: int) -> Array
         if low == _FLOOR:
             return np.zeros_like(costs)
         step *= 2
-    root = brentq(excess, low, high, xtol=1e-15, maxiter=500)
+    root = scipy.optimize.brentq(excess, low, high, xtol=1e-15, maxiter=500)
     at_root = shares(root)
     return np.asarray(at_root * (math.exp(root) / at_root.sum()))
 

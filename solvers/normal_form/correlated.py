@@ -1,8 +1,7 @@
 """Correlated (Aumann, 1974) and coarse correlated (Moulin and Vial, 1978) equilibria, by linear programming."""
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import linprog
+import scipy
 
 from arena.common.arrays import Array
 from arena.common.errors import TooLargeError
@@ -28,7 +27,9 @@ def best_correlated(payoffs: Array, coarse: bool) -> Array:
         temptation = rows[None] - rows[:, None]  # By the move advised, the move made, and the others' moves.
         advised, made, others = np.indices(temptation.shape).reshape(3, -1)
         constraint = made if coarse else advised * size + made
-        blocks.append(sparse.coo_array((temptation.ravel(), (constraint, places[advised, others]))))
-    limits = sparse.vstack(blocks)
-    shares = linprog(-unit.sum(axis=-1).ravel(), limits, np.zeros(limits.shape[0]), np.ones((1, cells.size)), [1]).x
+        blocks.append(scipy.sparse.coo_array((temptation.ravel(), (constraint, places[advised, others]))))
+    limits = scipy.sparse.vstack(blocks)
+    shares = scipy.optimize.linprog(
+        -unit.sum(axis=-1).ravel(), limits, np.zeros(limits.shape[0]), np.ones((1, cells.size)), [1]
+    ).x
     return np.asarray(np.maximum(shares, 0).reshape(shape))

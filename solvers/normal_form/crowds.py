@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Mapping
 
-from scipy.optimize import brentq
+import scipy
 
 from arena.games.crowds.beauty_contest import HIGHEST, BeautyContest
 from arena.games.crowds.crowd import Crowd
@@ -51,7 +51,9 @@ def _money_request(game: MoneyRequest, seat: int = 0) -> Mix:
 def _el_farol(game: ElFarol, seat: int = 0) -> Mix:
     """Each goes so often that going is worth as much as staying."""
     needed = (game.home - game.crowded) / (game.fun - game.crowded)
-    going = brentq(lambda chance: sum(binomial(game.size - 1, chance)[: game.room]) - needed, 0, 1, xtol=1e-14)
+    going = scipy.optimize.brentq(
+        lambda chance: sum(binomial(game.size - 1, chance)[: game.room]) - needed, 0, 1, xtol=1e-14
+    )
     return {STAY: 1 - going, GO: going}
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-import networkx as nx
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -18,6 +17,8 @@ def accusations(match: Exhibit, names: Mapping[str, str]) -> Figure:
     details, influence = match["details"], match["measures"]["influence"]
     figure = Figure(figsize=(4.6, 3.6))
     axes = figure.add_axes((0, 0, 1, 1))
+    import networkx as nx  # Slow to import, and every run loads each family's analysis.
+
     graph = nx.DiGraph()
     graph.add_nodes_from(sorted(range(len(influence)), key=lambda seat: details["names"][seat]))
     places = nx.circular_layout(graph)

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from typing import TypedDict
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 from scipy.special import chdtri, log_softmax, xlogy
 
 from arena.common.arrays import Array
+from arena.common.geometry import pchip
 from arena.families.matrix.strategies import StrategyFit
 from arena.games.matrix.table import PayoffTable
 from arena.solvers.normal_form.best_response import by_seat
@@ -81,7 +81,7 @@ def _fine_path(table: PayoffTable) -> tuple[Array, Array]:
     points = np.column_stack([precisions, logs])
     lengths = np.append(0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())
     positions = np.interp(np.linspace(0, len(points) - 1, 4000), range(len(points)), lengths)
-    fine = PchipInterpolator(lengths, points)(positions)
+    fine = pchip(lengths, points, positions)
     normalised = [log_softmax(seat_logs, axis=1) for seat_logs in by_seat(fine[:, 1:], table.shape)]
     return fine[:, 0] / np.ptp(table.floats), np.hstack(normalised)
 

@@ -8,8 +8,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
-from scipy.spatial import ConvexHull, QhullError
 
+from arena.common.geometry import convex_hull
 from arena.reporting.drawing import (
     INK,
     MUTED,
@@ -60,11 +60,7 @@ def payoff_space(result: "MatrixResult") -> Figure | None:
         return None
     chart, axes = _square()
     cells = result.game.table.floats.reshape(-1, 2)
-    try:
-        corners = cells[ConvexHull(cells).vertices]
-    except QhullError:  # They lie on a line.
-        corners = np.unique(cells, axis=0)
-    marks: list[Artist] = [*axes.fill(*corners.T, color=MUTED, alpha=0.25)]
+    marks: list[Artist] = [*axes.fill(*convex_hull(cells).T, color=MUTED, alpha=0.25)]
     paid = np.reshape([np.outer(first, second).ravel() @ cells for first, second in result.equilibria], (-1, 2))
     marks += axes.plot(*paid.T, "*", color=INK, markersize=17, markerfacecolor="none")
     points = np.array([np.ravel(play["joint"]) @ cells for _, play in plays])

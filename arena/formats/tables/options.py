@@ -18,7 +18,7 @@ _named = BeforeValidator(lambda value: _BY_SIGN.get(str(value), value))
 class TableOptions(BaseModel):
     """The settings `table.*`, whose meanings are in conf/config.yaml."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     separator: Annotated[Literal["comma", "semicolon", "tab", "bar", "none"] | None, _named] = None
     header: int | None = Field(default=None, ge=0)
