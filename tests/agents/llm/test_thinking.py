@@ -358,3 +358,16 @@ def test_a_formalisation_with_a_higher_limit_keeps_what_it_paid_for(thinker):
     assert not arena.formalize("car.txt", model=GPT, method="form", llm=llm, out="run")["valid"]
     run = play("run", llm={"max_tokens": None})
     assert (run["valid"], run["calls"]["usd"]) == (True, pytest.approx(thinker.bill))
+
+
+@pytest.mark.parametrize(("price", "usd"), [(None, None), ({"input": 1, "output": 2}, 120e-6)])
+def test_the_rates_that_litellm_is_given_are_never_taken_for_a_bill(price, usd, hosted, provider):
+    """By the Responses protocol, LiteLLM puts its own sum where a provider would report a cost."""
+    content = [{"type": "output_text", "text": '{"move": "J"}', "annotations": []}]
+    output = [{"id": "message", "type": "message", "role": "assistant", "status": "completed", "content": content}]
+    usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
+    reply = {"id": "reply", "object": "response", "created_at": 0, "model": "fake", "status": "completed"}
+    provider.behave = lambda body: {**reply, "output": output, "usage": usage}
+    run = hosted(players=["openai/responses/fake", "nash"], llm={"price": price})
+    assert [call["usd"] for call in rows(run, "calls")] == [usd and pytest.approx(usd)] * 8
+    assert "cost_per_token" not in json.dumps(provider.requests)
