@@ -46,7 +46,8 @@ class Throttle:
             self._in_flight, self._started = self._in_flight + 1, self._started + 1
             self._next_start = time.monotonic() + max(
                 # Calls that start together stay bunched, and then queue for this process's one core.
-                self._stagger if self._started <= self._most else 0.0,
+                # There are two waves: the few calls of a model's trial, and then all that waited for it.
+                self._stagger if self._started <= 2 * self._most else 0.0,
                 60 / settings.requests_per_minute if settings.requests_per_minute else 0.0,
                 60 * tokens / settings.tokens_per_minute if settings.tokens_per_minute else 0.0,
             )
