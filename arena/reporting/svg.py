@@ -30,7 +30,7 @@ class _Renderer(RendererSVG):
 
 
 class _Canvas(FigureCanvasSVG):
-    def print_svg(self, filename: Any, **_: Any) -> None:  # type: ignore[override]
+    def print_svg(self, filename: Any, **_: Any) -> None:
         self.figure.draw(renderer := _Renderer(self.figure, filename))
         renderer.finalize()
 

@@ -139,7 +139,7 @@ def _ratios(sums: Array, counts: Array) -> Array:
     return np.asarray(np.divide(sums, counts, out=np.full(sums.shape, np.nan), where=counts > 0))
 
 
-def _as_lone_units(results: Array) -> tuple[Array, Array, Array]:
+def _as_lone_units(results: Array) -> tuple[Array, Array, Array | None]:
     """The units, entries and units' sizes of contests that are each their own unit. Equal ones are weighed at once."""
     kinds = 3 * results[:, 0, 0] + 2 * results[:, 0, 1] / results[:, 0, 2]
     units = np.unique(kinds, return_inverse=True)[1]
