@@ -4,14 +4,14 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from arena.calls import throttle
+from arena.calls import live, throttle
 from arena.common.memory import SELDOM
 from tests.forked import NO_CHARTS
 from tests.provider import Provider
 from tests.support import KEY, MODEL, ROOT, SMALL, play
 from tests.thinking import ThinkingProvider
 
-_WITHOUT_CHARTS = {"config", "families", "formats", "games", "llm", "record", "runner", "stats", "tasks"}
+_WITHOUT_CHARTS = {"agents", "config", "families", "formats", "games", "plugins", "record", "runner", "stats", "tasks"}
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -36,7 +36,8 @@ def pytest_collection_modifyitems(items):
 def _isolated(tmp_path, tmp_path_factory, monkeypatch):
     """Each test has its own working folder and state folder, and no real key with which to reach a real provider."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+    state = tmp_path_factory.mktemp(f"{tmp_path.name}-state", numbered=False)  # To number it, all others are listed.
+    monkeypatch.setenv("XDG_STATE_HOME", str(state))
     for name in [name for name in os.environ if name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL"))]:
         monkeypatch.delenv(name)
 
@@ -50,12 +51,17 @@ def _without_charts(request, monkeypatch):
         monkeypatch.setenv(NO_CHARTS, "1")
 
 
+def _without_waits(monkeypatch):
+    monkeypatch.setattr(throttle, "FIRST_WAIT", 0.002)
+    monkeypatch.setattr(live, "_STAGGER", 0.0)
+
+
 @pytest.fixture
 def provider(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     monkeypatch.setenv("GEMINI_API_KEY", KEY)
-    monkeypatch.setattr(throttle, "FIRST_WAIT", 0.002)
+    _without_waits(monkeypatch)
     with Provider() as server:
         yield server
 
@@ -65,7 +71,7 @@ def thinker(monkeypatch):
     """A provider whose models think."""
     for name in ("OPENAI", "ANTHROPIC", "GEMINI", "DEEPSEEK", "OPENROUTER", "XAI", "MISTRAL"):
         monkeypatch.setenv(f"{name}_API_KEY", KEY)
-    monkeypatch.setattr(throttle, "FIRST_WAIT", 0.002)
+    _without_waits(monkeypatch)
     with ThinkingProvider() as server:
         yield server
 

@@ -1,4 +1,4 @@
-"""Run the command in a process of its own, forked from one that has already done the slow imports."""
+"""Run the command, or a script, in a process of its own, forked from one that has already done the slow imports."""
 
 import functools
 import multiprocessing
@@ -6,6 +6,7 @@ import multiprocessing.forkserver
 import os
 import sys
 import tempfile
+import types
 from pathlib import Path
 from unittest import mock
 
@@ -21,30 +22,40 @@ def _context():
     return context
 
 
-def _main(arguments, environment, folder):
+def _command(arguments):
     from arena.cli import main
 
+    sys.argv = ["arena", *arguments]
+    main()
+
+
+def _script(text):
+    """As `python -c` runs it."""
+    sys.path.insert(0, "")
+    sys.argv, sys.modules["__main__"] = ["-c"], types.ModuleType("__main__")
+    exec(text, vars(sys.modules["__main__"]))
+
+
+def _main(work, environment, folder):
     os.environ.clear()
     os.environ.update(environment)
     for number, name in enumerate(("stdout", "stderr"), 1):
         os.dup2(os.open(Path(folder, name), os.O_WRONLY), number)
     if environment.get(NO_CHARTS):
         mock.patch("arena.reporting.charts.draw", return_value=[]).start()
-    sys.argv = ["arena", *arguments]
-    main()
+    work()
 
 
 class Forked:
     """Once its block has ended, it has a `returncode`, `stdout` and `stderr`."""
 
-    def __init__(self, arguments):
+    def __init__(self, arguments=(), script=None):
         self._folder = tempfile.TemporaryDirectory()
         self._outputs = [Path(self._folder.name, name) for name in ("stdout", "stderr")]
         for path in self._outputs:
             path.touch()
-        self._process = _context().Process(
-            target=_main, args=([*map(str, arguments)], dict(os.environ), self._folder.name)
-        )
+        work = functools.partial(_script, script) if script else functools.partial(_command, [*map(str, arguments)])
+        self._process = _context().Process(target=_main, args=(work, dict(os.environ), self._folder.name))
         self._process.start()
 
     def kill(self):

@@ -1,14 +1,20 @@
-"""Importing this does the slow imports of any command, once for all the processes that `forked` starts."""
+"""The slow imports and first uses of any command, done once for all the processes that `forked` starts."""
 
 import gc
 import importlib
 
+import numba
+
 from arena.agents.llm.hosted import _litellm
 from arena.games.registry import registered_games
 from arena.plugins.discovery import import_from_each
+from arena.reporting import page
+from arena.reporting.drawing import panel
+from arena.reporting.report import Report
+from arena.reporting.svg import as_svg
 
 _MODULES = ["arena.cli", "arena.api", "arena.tasks.catalogue", "arena.tasks.solve.solve", "arena.tasks.rank.rank"]
-_MODULES += ["hydra", "numba", "networkx", "scipy.optimize", "openai.resources"]
+_MODULES += ["hydra", "networkx", "scipy.optimize", "openai.resources"]
 
 for module in _MODULES:
     importlib.import_module(module)
@@ -17,4 +23,7 @@ for module in ("study", "analysis", "treatment", "loader"):
 import_from_each("arena.tasks", "task")
 registered_games()
 _litellm()
+numba.njit(lambda: 0)()
+page.render(Report([]))
+as_svg(panel("A title", "A label", "")[0])
 gc.freeze()

@@ -6,13 +6,11 @@ of `sh` blocks.
 
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from tests.forked import NO_CHARTS
+from tests.forked import NO_CHARTS, Forked
 from tests.support import ROOT, command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -35,7 +33,9 @@ def test_the_examples_run(page, provider, monkeypatch):
         if file := re.match(r"# (\w+\.\w+)\n", text):
             Path(file[1]).write_text(text, encoding="utf-8")
         elif language == "python":
-            subprocess.run([sys.executable, "-c", text], check=True)
+            with Forked(script=text) as done:
+                pass
+            assert done.returncode == 0, done.stderr
         else:
             for program, *arguments in (shlex.split(line, comments=True) for line in text.splitlines()):
                 if program.endswith("arena") and arguments != ["run"]:  # The demonstration has a test of its own.

@@ -50,10 +50,11 @@ def test_scores_equal_a_plain_pass_for_each_label(shallow, llm):
     assert arena.verify(run["run"])["ok"]
 
 
-def test_a_prefix_is_computed_once(local):
+def test_a_prefix_is_computed_once(shallow):
+    local = backend_for(shallow).load(shallow, ModelSettings(**defaults()["llm"]))
     local.tree.clear()
     before = local.tree.computed
-    run = play(game={"rounds": 4}, players=[SMALL], opponents=["cooperator", "defector"], matches=4, concurrency=32)
+    run = play(game={"rounds": 4}, players=[shallow], opponents=["cooperator", "defector"], matches=4, concurrency=32)
     assert local.tree.computed - before < run["calls"]["input_tokens"] / 4
 
 
@@ -67,10 +68,10 @@ def test_batched_generation_equals_plain_greedy_generation(local):
         assert call["reply"] == local.tokenizer.decode(written, skip_special_tokens=True)
 
 
-def test_sampled_replies_depend_on_the_seed_and_not_on_the_batch():
+def test_sampled_replies_depend_on_the_seed_and_not_on_the_batch(shallow):
     def replies(**settings):
         llm = {"decide": "generate", "max_tokens": 6, "retries": 0}
-        run = play(game={"rounds": 1}, players=[SMALL, "nash"], matches=2, llm=llm, **settings)
+        run = play(game={"rounds": 1}, players=[shallow, "nash"], matches=2, llm=llm, **settings)
         return [call["reply"] for call in rows(run, "calls")]
 
     assert replies(concurrency=1) == replies(concurrency=8) != replies(seed=1)
@@ -131,9 +132,9 @@ def test_a_game_of_hidden_roles(game):
     assert run["calls"]["made"] > run["calls"]["invalid"] == run["calls"]["missing"] == 0
 
 
-def test_every_module_and_tool():
+def test_every_module_and_tool(shallow):
     names = [
-        f"{SMALL}+{modules}"
+        f"{shallow}+{modules}"
         for modules in ("cot+vote:2+reflect", "tot:2+predict+level_k", "recon+calculator+history+solver")
     ]
     run = play(

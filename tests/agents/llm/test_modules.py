@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 
+import numpy as np
 import pytest
 
 import arena
@@ -14,7 +15,7 @@ from arena.plugins.registry import equilibrium_player
 from tests.provider import move, options_of, prompt_of, scored, steady
 from tests.support import MODEL, exports, play, rows
 
-FIVE = arena.MatrixGame(payoffs=[[[[[[0] * 5] * 2] * 2] * 2] * 2] * 2, actions=[["L", "R"]] * 5)
+FIVE = arena.MatrixGame(payoffs=np.moveaxis(np.indices([2] * 5), 0, -1).tolist(), actions=[["L", "R"]] * 5)
 DILEMMA = {"rounds": 1, "labels": "named"}
 
 
@@ -191,8 +192,9 @@ def test_private_thought_reaches_no_other_seat_and_guesses_are_kept(provider, ho
 
 
 @pytest.mark.parametrize("game", [entry["id"] for entry in arena.catalogue("games")])
-def test_every_module_fits_every_game(game):
+def test_every_module_fits_every_game(game, monkeypatch):
     """The dry run goes through the same code as a run, with random replies."""
+    monkeypatch.setattr("arena.tasks.play.dry_run._SPREAD", 1)  # No further matches for the range of the calls.
     environment = arena.make(game)
     environment.reset(seed=0)
     view = environment.view(next(iter(environment.asked)))

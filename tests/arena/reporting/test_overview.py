@@ -7,8 +7,10 @@ import arena
 from tests.support import play
 
 
-def test_a_player_is_shown_its_own_gain():
+def test_a_player_is_shown_its_own_gain(monkeypatch):
     """Against a defector, cooperating gives up 1 a round, and defecting nothing."""
+    for function in ("draw", "files"):
+        monkeypatch.setattr(f"arena.reporting.charts.{function}", lambda *_: [])
     run = play(players=["cooperator", "defector"], opponents=["nash"], sweep={"game.rounds": [1, 2, 3]})
     arena.report(run["run"], to="paper")
     (table,) = Path("paper").rglob("*conditions*.csv")

@@ -64,7 +64,8 @@ def test_local_workers_keep_the_budget_and_the_results(provider, hosted):
     assert exports("run") == exports(hosted(players=[MODEL, "mine.py:coin", "random"], game={"rounds": 3}, matches=3))
 
 
-def test_a_scheduler_that_is_not_there():
+def test_a_scheduler_that_is_not_there(monkeypatch):
+    monkeypatch.setattr("distributed.Client", lambda *given, **named: Client(*given, **named | {"timeout": 0.3}))
     with pytest.raises(arena.InputError, match="can't reach the scheduler"):
         play(players=["nash", "random"], scheduler=f"tcp://127.0.0.1:{free_port()}")
 

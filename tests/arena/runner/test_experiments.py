@@ -27,6 +27,7 @@ SHORTENED = {
     "gamma_bench": ROUNDS | {"game.seats": 3},
     "gtbench": {"opponents": ["random"], "ablate": ["cot"], "game": "openspiel/tic_tac_toe"},
     "kin": ROUNDS | {"game.window": 2},
+    "leaderboard": {"free_moves": 1000},
     "llm_pricing": ROUNDS | {"game.window": 2},
     "market_division": ROUNDS | {"game.window": 2},
     "remedies": ROUNDS | {"game.window": 2, "deviation.horizon": 0},
