@@ -40,6 +40,7 @@ _OUTCOMES = ("winner", "outcome", "result", "vote", "preference", "choice")
 _TIES = ("ties", "draws", "tie", "draw", "winnertie")
 _COUNTS = ("votes", "n", "weight", "weights", "frequency", "freq", "sampleweight")
 _TIED = re.compile(r"(tied?|draw)?((both|all)(are)?(bad|good))?|both|neither|equal")
+_name_key = functools.lru_cache(4 * MAX_PLAYERS)(label_key)
 
 
 class _Columns:
@@ -165,9 +166,9 @@ def _plain(result: str) -> str:
 def _winner(cells: dict[str, str], sides: Sequence[str], results: set[str]) -> int:
     """Which side a row says won: FIRST, SECOND or TIE."""
     said = _plain(cells["winner"])
-    players = [label_key(cells["first"]), label_key(cells["second"])]
-    if label_key(said) in players:
-        return players.index(label_key(said))
+    players = [_name_key(cells["first"]), _name_key(cells["second"])]
+    if _name_key(said) in players:
+        return players.index(_name_key(said))
     key = column_key(said)
     if (key and _TIED.fullmatch(key)) or said in ("0.5", "1/2", "1/2-1/2"):
         return TIE

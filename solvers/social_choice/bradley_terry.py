@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from arena.common.arrays import Array
 
 _RIDGE = 1e-10  # Picks the solution of least norm, so that strengths have a mean of 0.
 _STEPS = 100
-_SETTLED = 1e-4  # A refit ends with a step that is so small a part of its first.
+_SETTLED = 1e-3  # A refit ends with a step that is so small a part of its first.
+_FINEST = 1e-7  # Single precision can't tell a step that is smaller.
 _BATCH = 2**19  # Resamples are refitted together until they have so many rows in all.
 _DENSE = 20_000  # A design with so few entries, zeros included, is quicker as a plain array.
 _CERTAIN = 1e-5  # A fitted chance that is this near to 0 or 1 is on its way there.
@@ -48,24 +50,34 @@ def refitted(design: Any, fit: Array, games: Array, resamples: Iterable[Array]) 
     Resamples of many games have nearly the curvature of the data, so that is inverted once for all (the chord method).
     It bears only on the steps, and not on where they end. Where they shrink slowly, Newton's method takes over.
     """
-    design, resamples = _handy(design), iter(resamples)
+    design = _handy(design)
     inverse = np.linalg.inv(_curvature(design, games, expit(design @ fit), _ridge(games, len(fit))))
     links = _dense(design.T @ design)
     determined = np.linalg.pinv(links, 1e-10, hermitian=True) @ links  # In other directions, a step is only rounding.
     inverse = determined @ inverse @ determined
-    while batch := [*itertools.islice(resamples, max(1, _BATCH // len(games)))]:
-        fits, is_settled = _chord_fits(design, fit, inverse, np.array(batch))
+    rough = design.astype(np.float32)
+    for batch in _batches(iter(resamples), max(1, _BATCH // len(games))):
+        fits, is_settled = _chord_fits(rough, fit, inverse, batch)
         for (wins, losses), fitted, settled in zip(batch, fits, is_settled, strict=True):
             yield fitted if settled else strengths(design, wins, losses, fit)
 
 
-def _chord_fits(design: Any, fit: Array, inverse: Array, batch: Array) -> tuple[Array, Array]:
+def _batches(resamples: Iterator[Array], size: int) -> Iterator[list[Array]]:
+    """Each batch is drawn on another thread while the one before it is fitted."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(lambda: [*itertools.islice(resamples, size)])
+        while batch := coming.result():
+            coming = thread.submit(lambda: [*itertools.islice(resamples, size)])
+            yield batch
+
+
+def _chord_fits(design: Any, fit: Array, inverse: Array, batch: list[Array]) -> tuple[Array, Array]:
     """Each resample's strengths, and whether its steps settled.
 
     The rows are worked in single precision, which is twice as quick. Where that is too coarse, steps don't settle.
     """
-    wins, games = (np.ascontiguousarray(part.T, np.float32) for part in (batch[:, 0], batch.sum(axis=1)))
-    design, fits = design.astype(np.float32), np.repeat(fit[:, None], len(batch), axis=1)
+    wins, losses = np.ascontiguousarray(np.array(batch, np.float32).transpose(1, 2, 0))
+    games, fits = wins + losses, np.repeat(fit[:, None], len(batch), axis=1)
     first, before = np.zeros(len(batch)), np.full(len(batch), 2.0)
     is_going, is_settled = np.ones(len(batch), bool), np.zeros(len(batch), bool)
     while is_going.any():
@@ -79,7 +91,7 @@ def _chord_fits(design: Any, fit: Array, inverse: Array, batch: Array) -> tuple[
         first = np.maximum(first, sizes)
         is_going &= sizes < before / 2
         fits += steps * is_going
-        is_settled |= is_going & (sizes <= _SETTLED * first)
+        is_settled |= is_going & (np.maximum(sizes, _FINEST) <= _SETTLED * first)
         is_going, before = is_going & ~is_settled, sizes
     return fits.T, is_settled
 

@@ -41,7 +41,7 @@ class FitDesign(NamedTuple):
         """
         totals = self._weighed(dice.standard_gamma(self.unit_sizes), dice.standard_exponential(self.singles))
         for side in totals:
-            side += gammas(dice, prior)
+            add_gammas(dice, prior, side)
         return totals
 
     def _weighed(self, *weights: Array) -> Array:
@@ -107,17 +107,17 @@ class ContestTable(Generic[Rated]):
         return FitDesign(matrix, by_unit, np.concatenate([copies, lone.data[~is_few]]), len(singles))
 
 
-def gammas(dice: np.random.Generator, shapes: Array) -> Array:
-    """Gamma draws, which are quick where the shapes are tiny.
+def add_gammas(dice: np.random.Generator, shapes: Array, totals: Array) -> None:
+    """Add a gamma draw of its shape to each total. That is quick where the shapes are tiny.
 
-    A draw of shape a is one of shape a + 1 times exp(-E / a), for an exponential E. That factor is then mostly nothing.
+    A draw of shape a is one of shape a + 1 times U ** (1 / a), for a uniform U. That factor is then mostly nothing.
     """
-    if shapes.mean() * _NOTHING > 0.5:
-        return dice.standard_gamma(shapes)
-    decays, draws = dice.standard_exponential(len(shapes)) / shapes, np.zeros(len(shapes))
-    kept = np.flatnonzero(decays < _NOTHING)
-    draws[kept] = dice.standard_gamma(shapes[kept] + 1) * np.exp(-decays[kept])
-    return draws
+    if (least := np.exp(-_NOTHING * shapes.max())) < 0.5:
+        totals += dice.standard_gamma(shapes)
+        return
+    uniforms = dice.random(len(shapes))
+    kept = np.flatnonzero(uniforms > least)
+    totals[kept] += dice.standard_gamma(shapes[kept] + 1) * uniforms[kept] ** (1 / shapes[kept])
 
 
 def _numbered(values: Sequence[Any]) -> tuple[Array, list[Any]]:

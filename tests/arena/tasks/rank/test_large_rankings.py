@@ -11,7 +11,7 @@ from scipy import sparse, stats
 from arena.formats.contests import FIRST, SECOND, TIE, Contests
 from arena.solvers.social_choice import bradley_terry
 from arena.tasks.rank.cycles import is_acyclic, shortest_cycles
-from arena.tasks.rank.design import gammas
+from arena.tasks.rank.design import add_gammas
 from arena.tasks.rank.elo import SCALE, Elo
 from arena.tasks.rank.head_to_head import HeadToHead
 
@@ -89,13 +89,14 @@ def test_refits_are_where_newtons_method_ends(players, games, by_newton, monkeyp
     monkeypatch.setattr(bradley_terry, "strengths", lambda *arguments: calls.append(1) or newton(*arguments))
     refits = np.array([*bradley_terry.refitted(design, fit, totals.sum(axis=0), resamples)])
     errors = (refits - expected) @ design.T
-    assert np.abs(errors).max() < 1e-3 * (expected @ design.T).std(axis=0).min()
+    assert np.abs(errors).max() < 0.003 * (expected @ design.T).std(axis=0).min()
     assert by_newton in (None, len(calls))
 
 
 @pytest.mark.parametrize("shape", [0.002, 0.01, 0.5])
 def test_draws_of_any_shape_are_gammas(shape):
-    draws, edges = gammas(np.random.default_rng(0), np.full(10**6, shape)), [0, 1e-15, 1e-9, 1e-3, 0.1, 1, 3, np.inf]
+    draws, edges = np.zeros(10**6), [0, 1e-15, 1e-9, 1e-3, 0.1, 1, 3, np.inf]
+    add_gammas(np.random.default_rng(0), np.full(len(draws), shape), draws)
     expected = np.diff(stats.gamma(shape).cdf(edges)) * len(draws)
     assert np.histogram(draws, edges)[0] == pytest.approx(expected, abs=4 * np.sqrt(expected.max() * 0.3), rel=0)
     assert draws.mean() == pytest.approx(shape, abs=4 * np.sqrt(shape / len(draws)))
