@@ -1,5 +1,6 @@
 """A table of comparisons: a row for each vote, or the counts for each pair."""
 
+import functools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
@@ -28,6 +29,7 @@ _SIDES = [
     ("winner", "loser"),
     *_TAGS[:3],
 ]
+_SIDE_NAMES = [set(names) for names in zip(*_SIDES, strict=True)]
 _WINS = [
     *((f"wins{a}", f"wins{b}") for a, b in _TAGS),
     *((f"{a}wins", f"{b}wins") for a, b in _TAGS),
@@ -38,6 +40,7 @@ _OUTCOMES = ("winner", "outcome", "result", "vote", "preference", "choice")
 _TIES = ("ties", "draws", "tie", "draw", "winnertie")
 _COUNTS = ("votes", "n", "weight", "weights", "frequency", "freq", "sampleweight")
 _TIED = re.compile(r"(tied?|draw)?((both|all)(are)?(bad|good))?|both|neither|equal")
+_name_key = functools.lru_cache(4 * MAX_PLAYERS)(label_key)
 
 
 class _Columns:
@@ -154,6 +157,7 @@ def _outcomes(cells: dict[str, str], columns: _Columns, numbers: Numbers, result
     return {_winner(cells, columns.sides, results) if "winner" in cells else FIRST: count}
 
 
+@functools.lru_cache(4 * MAX_PLAYERS)
 def _plain(result: str) -> str:
     """A number for the winner, however a spreadsheet wrote it."""
     return re.sub(r"^([012])[.,]0+$", r"\1", result).replace("0,5", "0.5")
@@ -162,9 +166,9 @@ def _plain(result: str) -> str:
 def _winner(cells: dict[str, str], sides: Sequence[str], results: set[str]) -> int:
     """Which side a row says won: FIRST, SECOND or TIE."""
     said = _plain(cells["winner"])
-    players = [label_key(cells["first"]), label_key(cells["second"])]
-    if label_key(said) in players:
-        return players.index(label_key(said))
+    players = [_name_key(cells["first"]), _name_key(cells["second"])]
+    if _name_key(said) in players:
+        return players.index(_name_key(said))
     key = column_key(said)
     if (key and _TIED.fullmatch(key)) or said in ("0.5", "1/2", "1/2-1/2"):
         return TIE
@@ -175,6 +179,6 @@ def _winner(cells: dict[str, str], sides: Sequence[str], results: set[str]) -> i
             return (SECOND, FIRST)[int(said)]
         raise InputError(f"the winner {said} could be either player; write {sides[0]}, {sides[1]} or tie")
     for outcome in (FIRST, SECOND):
-        if key in {pair[outcome] for pair in _SIDES} or said == ("1-0", "0-1")[outcome]:
+        if key in _SIDE_NAMES[outcome] or said == ("1-0", "0-1")[outcome]:
             return outcome
     raise InputError(f"the winner {brief(said)} is neither of its players, nor {sides[0]}, {sides[1]} or tie")
