@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from arena.common.arrays import Array
 from arena.games.rules import Chance
@@ -76,10 +75,8 @@ class Histories:
     def gradient(self, steps: Array, at_ends: Array) -> Array:
         """By sequence, how much the expectation of each figure grows with the probability of its move."""
         weights = self.reach(steps)[self.parents] * (self.sequences > 0)
-        to_sequences = sparse.csc_array(
-            (weights, self.sequences, np.arange(len(weights) + 1)), (self.tree.size, len(weights))
-        )
-        return np.asarray(to_sequences @ self.values(steps, at_ends))
+        values = self.values(steps, at_ends)
+        return np.column_stack([np.bincount(self.sequences, weights * column, self.tree.size) for column in values.T])
 
     def endings(self) -> list[PlayedOut]:
         """How play comes to each end. A tree keeps no states, so the rules are walked again."""
