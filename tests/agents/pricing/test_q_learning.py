@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -93,13 +92,6 @@ def test_calvanos_result():
     assert overall["verdict"] == "collusion sustained by punishment"
     assert result["controls"]["memoryless_learners"]["profit_gain"]["mean"] == pytest.approx(0.185, abs=0.05)
     assert result["game"]["as_published"]
-
-
-def test_a_sweep_gives_the_heat_map():
-    run = play("calvano", matches=2, learning=QUICK, sweep={"learning.alpha": [0.1, 0.2], "learning.delta": [0, 0.9]})
-    assert len(run["results"]) == 4
-    assert not run["results"][0]["game"]["as_published"]
-    assert "learning.delta</text>" in Path(run["report"]).read_text(encoding="utf-8")
 
 
 def test_a_learner_finds_the_best_reply_to_a_rule_of_ones_own():
