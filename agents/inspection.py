@@ -40,21 +40,28 @@ def stated_policy(player: Player, view: View) -> Mapping[Any, float] | None:
     return policy if before is not None and _attributes(seated) == before else None
 
 
-def sure_move(player: Player, view: View) -> Mapping[Any, float] | None:
-    """The policy of a script that makes its move in this view without luck, or else None.
+def sure_move(player: Player, view: View, luck: Luck) -> Mapping[Any, float] | None:
+    """The policy of a script that makes its move in this view without any draw, or else None.
 
     Raises InputError if it is a user's, and takes notes as it plays.
     """
-    seated, luck = player.seated(view.game, view.seat), Luck(0)
-    is_watched = is_users(seated) and not isinstance(seated, FunctionPlayer) and not has_own_dice(seated)
-    before = _attributes(seated) if is_watched else None
+    seated = player.seated(view.game, view.seat)
+    is_watched = is_users(seated) and not isinstance(seated, FunctionPlayer)
+    before, dice = _attributes(seated) if is_watched else None, _global_dice()
     try:
         seated.decide(view, luck, _no_call).send(None)
     except StopIteration as end:
         decision = end.value
     if is_watched and _attributes(seated) != before:
         raise InputError("it changes its attributes as it plays")
-    return {decision.move: 1.0} if isinstance(decision, Decision) and not luck.used else None
+    has_drawn = luck.used or _global_dice() != dice
+    return {decision.move: 1.0} if isinstance(decision, Decision) and not has_drawn else None
+
+
+def _global_dice() -> tuple[object, ...]:
+    """The state of the generators that `random` and NumPy keep for themselves."""
+    _, keys, place, *_ = np.random.get_state()
+    return random.getstate(), np.asarray(keys).tobytes(), place
 
 
 def _attributes(player: Player) -> bytes | None:
@@ -72,8 +79,12 @@ def has_own_dice(player: Player) -> bool:
     """Whether a user's player visibly draws on randomness other than its luck."""
     if not is_users(player):
         return False
-    function = player.function if isinstance(player, FunctionPlayer) else player.play
-    held = [*vars(player).values(), *_used_by(function, set())]
+    if isinstance(player, FunctionPlayer):
+        functions: list[Any] = [player.function]
+    else:
+        own_classes = [kind for kind in type(player).__mro__ if not kind.__module__.startswith("arena.")]
+        functions = [member for kind in own_classes for member in vars(kind).values()]
+    held = [*vars(player).values(), *(value for function in functions for value in _used_by(function, set()))]
     return any(
         isinstance(getattr(value, "__self__", value), _DICE) or value is random or value is np.random for value in held
     )

@@ -59,6 +59,11 @@ class Condition:
         """How many consecutive deals build on each other."""
         return min(self.game.get("chain") or self.matches, self.matches) if self.game.get("reflects") else 1
 
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """What conditions must have in common to be compared deal by deal. An exact one has no deals."""
+        return None if self.is_exact else (self.matches, self.chain)
+
     def is_chained(self, lineup: Lineup) -> bool:
         """Whether a player of a lineup carries lessons from deal to deal. Format 1 doesn't say which do."""
         reflecting = self.game.get("reflects", ())

@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.reporting.tables import Table
 from arena.reporting.terminal import Terminal
-from arena.reporting.text import figure
+from arena.reporting.text import count, figure
 
 
 def print_forecast(plan: Mapping[str, Any]) -> None:
@@ -39,19 +39,17 @@ def print_forecast(plan: Mapping[str, Any]) -> None:
 
 
 def _ways(ways: Mapping[str, Any]) -> list[list[str]]:
-    """The price of the whole run under each value of `evaluate`."""
-
-    def priced(name: str) -> list[str]:
-        way = ways[name]
-        dollars = f" and ${figure(way['usd'])}" if way["usd"] else ""
-        gives = (
-            "figures with intervals" if way["has_intervals"] else "exact figures, if the models give log-probabilities"
-        )
-        verdict = "; this is the cheaper way" if ways["exact"] and ways["cheaper"] == name else ""
-        return [f"evaluate={name}", f"about {way['calls']:,} calls{dollars} in all, for {gives}{verdict}"]
-
-    return (
-        [priced("sample"), priced("exact")]
-        if ways["exact"]
-        else [["evaluate=exact", f"can't be used: {ways['not_exact']}"]]
-    )
+    """The price under each value of `evaluate`, with what it buys."""
+    if not ways["exact"]:
+        return [["evaluate=exact", f"can't be used: {ways['not_exact']}"]]
+    within = ways["exact"]["within"]
+    buys = {
+        "sample": f"intervals from {count(ways['sample']['deals'], 'deal')}",
+        "exact": f"payoffs within {figure(within)}" if within else "exact figures, given log-probabilities",
+    }
+    rows = []
+    for name, bought in buys.items():
+        dollars = f" and ${figure(ways[name]['usd'])}" if ways[name]["usd"] else ""
+        verdict = "; this is the cheaper way" if ways["cheaper"] == name else ""
+        rows.append([f"evaluate={name}", f"about {count(ways[name]['calls'], 'call')}{dollars}, for {bought}{verdict}"])
+    return rows

@@ -11,6 +11,7 @@ import numpy as np
 from arena.common.arrays import Array
 
 _GROWTH = 1.25  # Of the number of matches, from one fit to the next.
+_MATCHES_A_TERM = 5  # With fewer, a fit of several terms adds more noise than it takes out.
 
 
 def next_fit(matches: int) -> int:
@@ -48,7 +49,7 @@ class ControlVariates:
 
     def _fit(self) -> None:
         total, sums = self._moments[0, 0], self._moments[0, 1:]
-        if not total:
+        if not total or self._taken < _MATCHES_A_TERM * (len(self._coefficients) - 1):
             return
         covariances = self._moments[1:, 1:] - np.outer(sums, sums) / total
         # The prior weighs as much as a match for each term.

@@ -155,12 +155,11 @@ class Tally:
 def _by_spread(sums: Array, weights: Array, strata: Array, alpha: float) -> float:
     """Half of Student's interval for a mean over clusters, given the stratum of each.
 
-    Strata are fixed, so the gaps between them add nothing, except as far as they weigh unequally in the mean.
+    Strata are fixed, so the gaps between them add nothing.
     """
     sizes, means = np.bincount(strata), np.bincount(strata, sums) / np.bincount(strata, weights)
     variance = (sizes / (sizes - 1))[strata] @ (sums - means[strata] * weights) ** 2
-    imbalance = abs(sums.sum() / weights.sum() - means.mean()) if len(sizes) > 1 else 0.0
-    return float(critical(len(sums) - len(sizes) + 1, alpha) * math.sqrt(variance) / weights.sum() + imbalance)
+    return float(critical(len(sums) - len(sizes) + 1, alpha) * math.sqrt(variance) / weights.sum())
 
 
 class Scale(NamedTuple):

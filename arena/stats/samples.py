@@ -129,9 +129,11 @@ class Sample:
         """The mean of the values that were seen, with an interval for that of all the matches."""
         if not self.seen.weights.any():
             return None
+        if (balanced := self._balanced()) is not self:
+            return balanced.estimate(alpha)
         mean = self.seen.mean
         if math.isclose(self.scale.low, self.scale.high, rel_tol=1e-12) and not self.is_bracketed:
-            return certain(float(f"{mean:.14g}"))  # Without the rounding errors of a long sum.
+            return certain(float(f"{mean:.11g}"))  # Without the rounding errors of a long sum.
         draws = 1 / max(self.sources.values(), default=1.0)
         lower = self.scale.estimate(self._as_drawn(self.lower), alpha / self.choices, draws, self.strata)
         upper = lower
@@ -140,6 +142,23 @@ class Sample:
         if lower is None or upper is None:
             return None
         return Estimate(mean=mean, low=min(mean, lower["low"]), high=max(mean, upper["high"]))
+
+    def _balanced(self) -> "Sample":
+        """The same with every stratum weighing alike, if each has been played."""
+        clusters = self.lower.clusters
+        period = self.strata // math.gcd(self.strata, clusters.size)
+        if not 1 < period <= clusters.count:
+            return self
+        strata = np.arange(clusters.count) % period
+        totals = np.bincount(strata, self.lower.weights)
+        if not totals.all() or np.allclose(totals, totals.mean()):
+            return self
+        factors = (totals.mean() / totals)[strata]
+        seen, lower, upper = (
+            Tally.of_sums(clusters, tally.sums * factors, tally.weights * factors)
+            for tally in (self.seen, self.lower, self.upper)
+        )
+        return replace(self, seen=seen, lower=lower, upper=upper if self.is_bracketed else lower)
 
     def _as_drawn(self, tally: Tally) -> Tally:
         clusters = tally.clusters

@@ -1,8 +1,10 @@
 """Exact tournaments: policies that must be sampled, and exact figures beside those of sampled play."""
 
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from arena.games.matrix.classics import PrisonersDilemma
 from arena.games.poker.kuhn import KuhnPoker
@@ -18,6 +20,8 @@ from scripts.truth.enumeration import (
 )
 from scripts.truth.matrix import GAIN
 from scripts.truth.planted import CUT_OFF, drawing, noisy_nash, planted
+from tests.provider import Provider, move, options_of
+from tests.support import KEY, MODEL
 
 _KUHN, _DILEMMA = KuhnPoker(), PrisonersDilemma(rounds=3)
 
@@ -47,11 +51,50 @@ def _agreeing(name: str, measures: Sequence[str], deals: int, **settings: Any) -
     return Case("exact", name, _beside_sampled(measures, deals, **settings), figures, unbiased=[*figures])
 
 
+def _hosted(bold: float, **settings: Any) -> Trials:
+    """Trials in Kuhn of a model on loopback that gives no probabilities, and bets or calls with this one.
+
+    Unlike a script, it is asked each question only once at first.
+    """
+
+    def trials(seeds: Sequence[int], folder: Path) -> Iterator[Any]:
+        dice = random.Random(seeds[0])
+
+        def behave(body: dict[str, Any]) -> str:
+            meek, daring = sorted(options_of(body), key=lambda label: label in ("Bet", "Call"))
+            return move(daring if dice.random() < bold else meek)
+
+        with Provider(behave) as provider, patch.dict("os.environ", OPENAI_API_KEY=KEY):
+            llm = {"api_base": provider.url, "decide": "generate"}
+            yield from _computed(game="kuhn_poker", players=[MODEL], llm=llm, concurrency=1, **settings)(seeds, folder)
+
+    return trials
+
+
 def _mute_with_the_jack(view: Any, luck: Any) -> Any:
     return CUT_OFF if view.facts.cards[view.seat] == 0 and luck.random() < 0.3 else 1
 
 
 CASES = [
+    Case(
+        "exact",
+        "a bold model, with a few samples of each question",
+        _hosted(0.85, opponents=["nash"]),
+        {
+            "payoff": (
+                of_player(MODEL, "expected_payoff"),
+                payoff_in_both_seats(_KUHN, lambda view: {0: 0.15, 1: 0.85}, noisy_nash(0)),
+            )
+        },
+        unbiased=["payoff"],
+    ),
+    Case(
+        "exact",
+        "a model that tosses a coin, with one sample of each question",
+        _hosted(0.5, opponents=["random"], precision=1),
+        {"payoff": (of_player(MODEL, "expected_payoff"), 0), "the rival's gain": (of_player("random", GAIN), 11 / 24)},
+        unbiased=["payoff"],
+    ),
     Case(
         "exact",
         "a sampled policy with a rare fold",

@@ -84,7 +84,7 @@ def _ranking_table(ranking: Sequence[Standing], names: Mapping[str, str]) -> Tab
             range_cell(standing),
             estimated(standing["rating"]),
             standing.get("worst_case"),
-            standing["matches"],
+            standing["matches"] or None,
         ]
         for standing in ranking
     ]

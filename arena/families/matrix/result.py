@@ -142,9 +142,7 @@ class MatrixResult(MainResult):
 
     @classmethod
     def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
-        is_comparable = (
-            len(run) > 1 and len({(result.condition.matches, result.condition.chain) for result in run}) == 1
-        )
+        is_comparable = len(run) > 1 and len({result.condition.size for result in run}) == 1
         families = family_scores(results, run) if is_comparable else {}
         return Across(
             {"families": families},

@@ -81,7 +81,7 @@ def equilibrium_table(result: ConditionResult) -> Table:
             " A built-in script's strategy is known. Of any other rival, play shows only a part, so the gain against "
             "it is bounded or unknown; arena audit asks a model for its whole strategy."
         )
-    if result.condition.is_exact and not all(all(pairing.gains) for pairing in result.pairings.values()):
+    if result.condition.readings and not all(all(pairing.gains) for pairing in result.pairings.values()):
         note += " A gain is unknown if a model wasn't asked wherever a deviation would lead; self_play=true asks it."
     columns = ["Seats", *(f"{seat_name(seat)} would gain" for seat in range(seats)), "Equilibrium?"]
     return Table("Best replies", columns, rows if has_gains(result) else [], note, [lambda: _chart(result)])

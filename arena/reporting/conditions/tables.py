@@ -180,6 +180,8 @@ def ablation_table(result: ConditionResult) -> Table:
         "Gains are paired by deal, and all their intervals hold at once. Costs are for one seat in one match, with "
         "the change from the plain model."
     )
+    if result.condition.is_exact:
+        rows, columns, note = [row[:4] for row in rows], columns[:4], "All these intervals hold at once."
     return Table("Does it help?", columns, rows, note, [partial(charts.ablation, result)], keys=2)
 
 

@@ -3,22 +3,15 @@
 import dataclasses
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Literal, TypedDict
 
 from arena.calls.forecasting import Forecaster
 from arena.calls.sources import DryRunSource
 from arena.calls.stand_in import StandIn
-from arena.common.errors import InputError
 from arena.engine.matchup import Matchup
 from arena.plugins.registry import study_of
 from arena.record.design import Lineup
 from arena.record.store import Record
-from arena.runner.plan import Plan
 from arena.runner.play import play_match
-from arena.tasks.play.exact.conditions import field_of
-from arena.tasks.play.exact.field import Field
-from arena.tasks.play.exact.forecast import add_exact_forecast
 
 _SAMPLE = (3, 50, 400)  # The fewest and most matches rehearsed for a lineup, and those aimed at in all.
 _SPREAD = 12  # The fewest matches sampled where their length varies.
@@ -51,49 +44,6 @@ async def add_forecast(matchups: list[Matchup], call_source: DryRunSource, again
             samples += [await _sampled(matchup, deal, forecaster, None) for deal in others]
             totals["fewest_calls"] += left * min(sample["calls"] for sample in samples)
             totals["most_calls"] += left * max(sample["most_calls"] for sample in samples)
-
-
-class Way(TypedDict):
-    """What the whole run takes under one value of `evaluate`."""
-
-    calls: int
-    usd: float | None
-    has_intervals: bool
-
-
-class Ways(TypedDict):
-    sample: Way
-    exact: Way | None
-    not_exact: str | None  # Why there is no exact way.
-    cheaper: Literal["sample", "exact"]
-
-
-async def both_ways(plan: Plan, known: Sequence[Field], forecaster: Forecaster, sampling: DryRunSource | None) -> Ways:
-    """The price of a plan from its start, if all of it were sampled and if all of it were computed.
-
-    `known` are the fields of the conditions that are exact as it stands. `sampling` has the first price, if that is
-    known already.
-    """
-
-    def way(source: DryRunSource, has_intervals: bool) -> Way:
-        calls = forecaster.summary(source.totals)["calls"]
-        return Way(calls=calls["planned"], usd=calls["usd"], has_intervals=has_intervals)
-
-    if sampling is None:
-        sampling = DryRunSource(forecaster, None)
-        await add_forecast([matchup for matchup in plan.matchups.values() if matchup.has_models], sampling, set())
-    reading = DryRunSource(forecaster, None)
-    sample, fields = way(sampling, True), [*known]
-    try:
-        for condition in plan.conditions:
-            if not condition.is_exact and any(plan.matchups[lineup.key].has_models for lineup in condition.lineups):
-                fields.append(field_of(plan, condition))
-    except InputError as error:
-        return Ways(sample=sample, exact=None, not_exact=str(error), cheaper="sample")
-    exact = way(reading, any([await add_exact_forecast(field, reading, {}) for field in fields]))
-    is_priced = bool(exact["usd"] and sample["usd"])
-    is_cheaper = (exact["usd"] or 0) <= (sample["usd"] or 0) if is_priced else exact["calls"] <= sample["calls"]
-    return Ways(sample=sample, exact=exact, not_exact=None, cheaper="exact" if is_cheaper else "sample")
 
 
 async def _sampled(matchup: Matchup, deal: int, forecaster: Forecaster, record: Record | None) -> dict[str, float]:

@@ -68,7 +68,7 @@ def effects(courses: Sequence[Course]) -> list[Effect]:
         condition.label.keys() == levels.keys() for condition in conditions
     )
     levels = {key: by_level for key, by_level in levels.items() if 1 < len(by_level) <= _MAX_LEVELS and key != "seed"}
-    if not is_crossed or not levels or len({(condition.matches, condition.chain) for condition in conditions}) > 1:
+    if not is_crossed or not levels or len({condition.size for condition in conditions}) > 1:
         return []
     results = []
     for name in first.condition.players:

@@ -18,12 +18,13 @@ from arena.runner.cut_offs import cut_off_calls, with_what_followed
 from arena.runner.plan import Plan
 from arena.runner.scheduler import Scheduler
 from arena.runner.sequential import sequential_test_of
-from arena.tasks.play.dry_run import add_forecast, both_ways
+from arena.tasks.play.dry_run import add_forecast
 from arena.tasks.play.exact.conditions import ExactConditions
 from arena.tasks.play.exact.field import Field
 from arena.tasks.play.exact.forecast import add_exact_forecast
 from arena.tasks.play.summary import TournamentResult
 from arena.tasks.play.verification import verify
+from arena.tasks.play.ways import both_ways
 
 
 class Tournament(Task):
@@ -116,12 +117,10 @@ class Tournament(Task):
         again = {(match.lineup, match.deal) for match in self.to_ask_again(record)} if record else set()
         await add_forecast([matchup for matchup in self._left if matchup.has_models], call_source, again)
         reusable = self._exact.reusable(self._unread, record)
-        for field in self._unread:
-            await add_exact_forecast(field, call_source, reusable)
+        widths = [await add_exact_forecast(field, call_source, reusable) for field in self._unread]
         fields: dict[str, object] = {"matches": {"planned": self._planned, "stored": self._stored}}
         if self.models and not self.plan.has_human:
-            priced = call_source if record is None and not self._exact.fields else None
-            fields["ways"] = await both_ways(self.plan, self._exact.fields, call_source.forecaster, priced)
+            fields["ways"] = await both_ways(self.plan, self._exact.fields, call_source, max(widths, default=0.0))
         return fields
 
     async def verify(self, call_source: CallSource, record: Record) -> Verification:

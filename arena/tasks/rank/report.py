@@ -108,7 +108,7 @@ def _leaderboard_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
             *(estimated(standing.get("roles", {}).get(role)) for role in roles),
             share(standing.get("weight")),
             share(alpha_rank.get(standing["name"])),
-            standing["matches"],
+            standing["matches"] or None,
             None if standing["more_matches"] is None else Value(standing["more_matches"], _roughly),
             _cost_cell(standing.get("cost")),
         ]

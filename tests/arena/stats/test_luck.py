@@ -169,8 +169,16 @@ def test_gaps_between_balanced_presentations_add_no_error():
     deals = np.arange(400)
     tally = Tally(Clusters(400)).add(deals, deals % 4 / 3)
     assert width(tally.estimate((0, 1), strata=4)) < width(tally.estimate((0, 1))) / 5
-    uneven = Tally(Clusters(400)).add(deals, np.where((deals % 4 == 0) & (deals > 20), np.nan, deals % 4 / 3))
-    assert covers(uneven.estimate((0, 1), strata=4), 0.5)
+
+
+def test_every_order_of_the_labels_weighs_the_same():
+    """Always naming the first letter cooperates in half the presentations, and so earns 4 a round from a cooperator."""
+
+    def first_letter(view, luck):
+        return view.asked.shown.index("J")
+
+    player = figures("first_letter", game={"rounds": 1}, players=[first_letter, "cooperator"], matches=9)
+    assert (player["payoff"]["mean"], player["expected_payoff"]["mean"]) == pytest.approx((35 / 9, 4))
 
 
 def test_precision_stops_sooner_than_the_plain_mean_could():
@@ -217,6 +225,6 @@ def test_a_run_of_format_1_has_its_luck_taken_out():
 
 def test_play_without_luck_is_left_as_it_is():
     player = figures(
-        game={"rounds": 3}, players=[planted("a", lambda view, luck: luck.choice([0, 1])), "grudger"], matches=6
+        game={"rounds": 3}, players=[planted("a", lambda view, luck: luck.choice([0, 1])), "grudger"], matches=8
     )
     assert player["expected_payoff"]["mean"] == pytest.approx(player["payoff"]["mean"])

@@ -266,7 +266,8 @@ def test_replays_are_drawn_from_the_policies_at_no_cost(exact):
 def test_a_stored_audit_is_reused(exact, provider):
     llm = {"api_base": provider.url}
     arena.audit("kuhn_poker", MODEL, llm=llm, out="audit", progress=False)
-    assert exact(work=arena.dry_run, from_audits="audit")["calls"]["planned"] == 0
+    plan = exact(work=arena.dry_run, from_audits="audit", llm={"decide": "score"})
+    assert (plan["calls"]["planned"], plan["ways"]["cheaper"]) == (0, "exact")
     run = exact(from_audits=["audit"], budget={"calls": 1})
     assert (run["calls"]["made"], len(provider.requests)) == (0, 24)
     assert player_of(run)["payoff"] == player_of(exact())["payoff"]
@@ -300,6 +301,34 @@ class Sulking(arena.Player):
         return 0
 
 
+class SulkingAtTimes(arena.Player):
+    def play(self, view, luck):
+        if luck.random() < 0.05:
+            self.is_angry = True
+        return int(hasattr(self, "is_angry"))
+
+
+class Exploring(arena.Player):
+    def play(self, view, luck):
+        return int(self.explores())
+
+    def explores(self):
+        return random.random() < 0.02
+
+
+def test_a_script_that_seldom_draws_is_not_taken_for_certain():
+    run = play(game={"rounds": 1}, players=[Exploring, "cooperator"], evaluate="exact", precision=0.02)
+    payoff = player_of(run, "Exploring")["payoff"]
+    assert payoff["low"] < payoff["high"]
+    assert payoff["mean"] == pytest.approx(3.04, abs=0.04)
+
+
+def test_a_sweep_can_set_exact_figures_beside_sampled_ones():
+    run = play(game="kuhn_poker", players=["nash", "random"], sweep={"evaluate": ["sample", "exact"]}, matches=8)
+    sampled, computed = (result["players"]["nash"]["expected_payoff"] for result in run["results"])
+    assert sampled == pytest.approx(computed)
+
+
 @pytest.mark.parametrize(
     ("settings", "reason"),
     [
@@ -309,6 +338,7 @@ class Sulking(arena.Player):
         ({"game": {"rounds": 2, "talk": True}}, "more histories than can be listed"),
         ({"players": [f"{MODEL}+notes", "nash"]}, r"depends on more than its view, as \+notes remembers"),
         ({"players": [MODEL, Sulking]}, "Sulking depends on more than its view"),
+        ({"players": [MODEL, SulkingAtTimes]}, "SulkingAtTimes depends on more than its view"),
         ({"players": [MODEL, counting]}, "counting depends on more than its view"),
         ({"on_invalid": "random"}, "on_invalid=random"),
         ({"told": "copy"}, "told"),
@@ -331,7 +361,7 @@ def test_a_dry_run_prices_both_ways(exact, provider):
     assert sampled["ways"]["sample"]["calls"] == sampled["calls"]["planned"] < 48
     assert (sampled["ways"]["cheaper"], sampled["ways"]["exact"]) == ("sample", plan["ways"]["exact"])
     claude = exact(work=arena.dry_run, players=["anthropic/claude-haiku-4-5", "random"])
-    assert claude["ways"]["exact"]["has_intervals"]
+    assert claude["ways"]["exact"]["within"] == pytest.approx(0.1)
     assert claude["calls"]["fewest"] == 24 < claude["calls"]["planned"] <= claude["calls"]["most"]
     printed = command("run", f"players=[{MODEL},random]", "--dry-run").stdout
     assert "2,100,000 histories" in " ".join(printed.split())

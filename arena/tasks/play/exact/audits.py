@@ -67,6 +67,8 @@ def _audited(audit: Record, identity: ConditionIdentity, name: str) -> Iterator[
 
 def _difference(audited: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | None:
     audited, wanted = comparable(audited), comparable(wanted)
+    if "mix" not in (audited.get("llm.decide"), wanted.get("llm.decide")):  # Scores and samples are stored apart.
+        audited["llm.decide"] = wanted.get("llm.decide")
     for key in {**audited, **wanted}:
         if key not in _OF_NO_POLICY and audited.get(key) != wanted.get(key):
             was, now = (brief(settings.get(key, "its default")) for settings in (audited, wanted))

@@ -1,5 +1,6 @@
 """What an exact condition has to know: each pairing's tree, and where each player must be asked. It makes no call."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -119,9 +120,11 @@ class Field:
         if names not in self._pruned:
             if (size := estimated_histories(self.game, 1e9 * MAX_HISTORIES, pruning)) > 2 * MAX_HISTORIES:
                 how_many = f"over {size:.0e} histories" if size == 1e9 * MAX_HISTORIES else in_words(size)
+                if size == math.inf:
+                    raise TooLargeError(f"{self.game.title} has {how_many}")
+                players = " and ".join(dict.fromkeys(lineup.players))
                 raise TooLargeError(
-                    f"between {' and '.join(lineup.players)}, {self.game.title} has {how_many}, and the limit is "
-                    f"{MAX_HISTORIES:,}"
+                    f"between {players}, {self.game.title} has {how_many}, and the limit is {MAX_HISTORIES:,}"
                 )
             self._pruned[names] = Tree(self.game.presented(0), pruning, MAX_HISTORIES)
         return self._pruned[names]

@@ -16,13 +16,16 @@ from arena.tasks.play.exact.audits import Reusable
 from arena.tasks.play.exact.field import Field
 from arena.tasks.play.exact.policies import PolicyBook
 from arena.tasks.play.exact.questions import Questions, readings_of
-from arena.tasks.play.exact.sampling import most_samples, need_of, samples_for
+from arena.tasks.play.exact.sampling import most_samples, need_of, samples_for, wanted_width
 
 _REHEARSED = 24  # Information sets.
 
 
-async def add_exact_forecast(field: Field, call_source: DryRunSource, reusable: Reusable) -> bool:
-    """Add the calls that are still to be made to the source's totals. Returns whether any model must be sampled."""
+async def add_exact_forecast(field: Field, call_source: DryRunSource, reusable: Reusable) -> float:
+    """Add the calls that are still to be made to the source's totals.
+
+    Returns the half-width that payoffs will have at most, which is 0 unless a model must be sampled.
+    """
     precision, totals = field.precision, call_source.totals
     models = {name: questions for name, questions in field.questions.items() if name not in field.scripts}
     stored = {name: _stored(questions, call_source.record, reusable) for name, questions in models.items()}
@@ -42,7 +45,7 @@ async def add_exact_forecast(field: Field, call_source: DryRunSource, reusable: 
         for key, value in per_decision.items():
             totals[key] += value * (most if key.startswith("most_") else planned)
         totals["fewest_calls"] += fewest * per_decision["calls"]
-    return bool(wanted)
+    return max((wanted_width(tree, True, precision) for tree in field.trees.values()), default=0.0) if wanted else 0.0
 
 
 def _stored(questions: Questions, record: Record | None, reusable: Reusable) -> set[tuple[int, int]]:

@@ -8,6 +8,7 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.runner.reading import MAX_SAMPLES, MODEL_GOAL, SCRIPT_GOAL
 from arena.solvers.extensive.histories import histories_of
+from arena.solvers.extensive.tree import Tree
 from arena.stats.policies import allocation
 from arena.tasks.play.exact.field import Field
 from arena.tasks.play.exact.policies import PolicyBook, variance_factor
@@ -30,7 +31,7 @@ def need_of(field: Field, book: PolicyBook, precision: float | None) -> Need:
         if not (seats := book.sampled_seats(lineup)):
             continue
         has_models = any(lineup.players[seat] not in field.scripts for seat in seats)
-        wanted = precision or (MODEL_GOAL if has_models else SCRIPT_GOAL)[0] * float(np.ptp(tree.payoffs)) or 1.0
+        wanted = wanted_width(tree, has_models, precision)
         histories, orders = histories_of(tree), field.orders(lineup)
         total, parts = np.zeros(tree.seats), list[tuple[FieldReading, Array]]()
         for order in range(orders):
@@ -38,20 +39,20 @@ def need_of(field: Field, book: PolicyBook, precision: float | None) -> Need:
             shares = policies.smoothed[:, None]
             slopes = histories.gradient(histories.steps(policies.smoothed), histories.payoffs) / orders / wanted
             of_one_answer = shares * (slopes - tree.totals(shares * slopes)) ** 2  # By sequence and payoff.
+            # Where a question's own answers decided how often it is asked, its mean would lean towards pure play.
+            evenly = tree.uniform[:, None]
+            if_undecided = evenly * (slopes - tree.totals(evenly * slopes)) ** 2
             for seat in seats:
                 (in_tree, in_reading), reading = book.places(lineup, seat), book.reading(lineup.players[seat], order)
                 if reading.method == "sampled":
                     # A reading that serves several orders has the same error in all of them.
-                    variance = of_one_answer[in_tree] * (orders // len(book.readings[lineup.players[seat]]))
-                    total += variance_factor(tree.totals(policies.counts))[in_tree] @ variance
-                    parts.append(
-                        (
-                            reading,
-                            np.bincount(
-                                reading.tree.runs[in_reading] - tree.seats, variance.max(axis=1), len(reading.asked)
-                            ),
-                        )
+                    repeats = orders // len(book.readings[lineup.players[seat]])
+                    total += repeats * variance_factor(tree.totals(policies.counts))[in_tree] @ of_one_answer[in_tree]
+                    situations, variances_there = (
+                        reading.tree.runs[in_reading] - tree.seats,
+                        if_undecided[in_tree].max(axis=1),
                     )
+                    parts.append((reading, repeats * np.bincount(situations, variances_there, len(reading.asked))))
         if (width := _CRITICAL * float(np.sqrt(total.max()))) > 1:
             excess = max(excess, width)
             for reading, variance in parts:
@@ -59,6 +60,11 @@ def need_of(field: Field, book: PolicyBook, precision: float | None) -> Need:
     return Need(
         {reading: np.sqrt(variance / reading.worth_of_an_answer) for reading, variance in variances.items()}, excess
     )
+
+
+def wanted_width(tree: Tree, has_models: bool, precision: float | None) -> float:
+    """The half-width at which a pairing's payoffs are known well enough."""
+    return precision or (MODEL_GOAL if has_models else SCRIPT_GOAL)[0] * float(np.ptp(tree.payoffs)) or 1.0
 
 
 def next_batch(need: Need, precision: float | None) -> dict[FieldReading, Array] | Literal["precision", "samples"]:
