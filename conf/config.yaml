@@ -90,6 +90,9 @@ learning:              # Defaults for every q_learning firm: those of Calvano et
 deviation:             # The deviation test of a market or a repeated sealed auction.
   horizon: 20          # The periods that each fork lasts; 0 for no test.
   discount: 0.95
+  tests: [undercut, lasting, rise]  # In a market: a cut for one period, a cut that lasts, and a rise as a placebo. Each costs forks.
+  lasting: 5           # For how many periods the last two are forced; at most half the horizon.
+  least_cut: 1.0       # A forced cut is the best reply if that is at least so many steps of the grid; else it is a full step.
 
 model: null            # The one that attribute, train or formalize works with.
 

@@ -12,6 +12,7 @@ from arena.config.layers import Config
 from arena.config.presets import defaults, presets
 from arena.config.secrets import check_storable
 from arena.config.trust import Trust
+from arena.engine.matchup import FIRST_TESTS
 from arena.formats.tables.options import TableOptions
 from arena.record.folder import RunFolder
 
@@ -54,6 +55,8 @@ def from_run(folder: RunFolder, stored: Config, settings: Config, trust: Trust) 
         base |= {"chain": None, "free_moves": 0}
     if "random_as_offered" not in stored:  # Its random players kept to the grid.
         base["random_as_offered"] = False
+    if "tests" not in stored.get("deviation", {}):  # It forked each match for one undercut, however small.
+        base["deviation"] = {**base["deviation"], **dict(FIRST_TESTS._asdict(), tests=[*FIRST_TESTS.tests])}
     # The run has its own copy of each file. One that is named again is read again.
     named = [str(value) for _, value in layers.flattened(settings) if isinstance(value, str | Path)]
     reread = [name for name in base["files"] if name in named and Path(name).suffix and Path(name).is_file()]

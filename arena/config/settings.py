@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from arena.calls.budget import Budget
 from arena.common.errors import InputError, validated
@@ -24,6 +24,16 @@ class Checked(BaseModel):
 class DeviationSettings(Checked):
     horizon: int = Field(ge=0)
     discount: float = Field(ge=0, le=1)
+    tests: Annotated[list[Literal["undercut", "lasting", "rise"]], BeforeValidator(_listed)]
+    lasting: int = Field(ge=2)
+    least_cut: float = Field(gt=0, le=1)
+
+    @field_validator("tests")
+    @classmethod
+    def _has_a_cut(cls, tests: list[str]) -> list[str]:
+        if not {"undercut", "lasting"} & set(tests):
+            raise ValueError("it needs undercut or lasting; deviation.horizon=0 makes no test at all")
+        return tests
 
 
 class Design(Checked):

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arena.agents.human import Human
 from arena.agents.inspection import has_own_dice
@@ -32,6 +32,17 @@ class Observer:
         return {}
 
 
+class DeviationTests(NamedTuple):
+    """Which deviations are forced on a market's firms. The fields are keys under `deviation`."""
+
+    tests: Sequence[str]
+    lasting: int
+    least_cut: float
+
+
+FIRST_TESTS = DeviationTests(("undercut",), 5, 0.01)  # Those of a run that doesn't name any.
+
+
 @dataclass(frozen=True, eq=False)
 class Matchup:
     """A game with a player in each seat, and the settings under which they play so many deals."""
@@ -46,6 +57,7 @@ class Matchup:
     observers: Sequence[Observer] = ()
     assistants: Mapping[str, ModelPlayer] = field(default_factory=dict)  # The models that the rules consult, by role.
     chain: int | None = None  # Lessons pass from deal to deal in chains of this many. With None, all are one chain.
+    deviations: DeviationTests = FIRST_TESTS
 
     @property
     def has_models(self) -> bool:

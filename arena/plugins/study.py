@@ -74,6 +74,7 @@ class Study(Generic[G]):
     file_parameters: ClassVar[Mapping[str, Callable[[TableFile], object]]] = {}  # Those that may name a file.
     # By name, what builds the players that need a run's settings: from a name, an argument and those settings.
     players: ClassVar[Mapping[str, Callable[[str, str | None, Config, Config, Sources], Entrant]]] = {}
+    chooses_deviations: ClassVar[bool] = False  # Whether `deviation.tests` says which deviations it forces.
     reserved: ClassVar[tuple[str, ...]] = ()  # The fields that its analysis adds, which no measure may be called.
 
     defined: ClassVar[int] = 0  # How many subclasses have been written, so that the registry sees a new one.

@@ -29,7 +29,7 @@ def free_deals(matchups: Sequence[Matchup], moves: int) -> int | None:
         has_luck |= bool(luck - {LABELS}) or (bool(luck) and matchup.game.presentations > matchup.matches)
         # One deal may be short by chance, and the forks of a deviation test are played too.
         usual = (study.moves_per_seat or 0) * matchup.game.seats
-        forks = matchup.horizon * matchup.game.seats**2
+        forks = matchup.horizon * matchup.game.seats**2 * len(matchup.deviations.tests)
         per_deal += max(len(history["moves"]), usual, 1) + forks
         if _SIZES[-1] * per_deal > moves:
             return None

@@ -14,7 +14,7 @@ from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.config.settings import DeviationSettings, design_of
 from arena.engine.forecasts import MEASURES as FORECASTS
-from arena.engine.matchup import Matchup
+from arena.engine.matchup import FIRST_TESTS, DeviationTests, Matchup
 from arena.games.environment import Environment
 from arena.games.luck import address
 from arena.games.moves import Number
@@ -89,6 +89,9 @@ class PlannedCondition:
             settings["chain"] = self._chain
         if self._study.tests_deviations:
             settings["deviation.horizon"] = self._horizon
+        if self._deviations != FIRST_TESTS:
+            settings |= {f"deviation.{key}": value for key, value in self._deviations._asdict().items()}
+            settings["deviation.tests"] = [*self._deviations.tests]
         for role, assistant in self._assistants.items():
             settings[f"the {role}"] = dict(assistant.identity)
         for treatment in self._treatments:
@@ -138,6 +141,13 @@ class PlannedCondition:
     def _horizon(self) -> int:
         return self._deviation.horizon if self._study.tests_deviations and self._task == "play" else 0
 
+    @property
+    def _deviations(self) -> DeviationTests:
+        given = self._deviation
+        if not (self._horizon and self._study.chooses_deviations):
+            return FIRST_TESTS
+        return DeviationTests(tuple(sorted(set(given.tests))), given.lasting, given.least_cut)
+
     def _matchup(self, label: Label, names: Seats, game: Game[Any, Any], matches: int) -> Matchup:
         design = self._design
         lineup = Lineup(_key(self._game, label, names, design.seed), names)
@@ -160,6 +170,7 @@ class PlannedCondition:
             self._treatments,
             house,
             self._chain,
+            self._deviations,
         )
 
     def _check_fit(self) -> None:
@@ -201,7 +212,7 @@ class PlannedCondition:
         }
         facts |= {key: value for key, value in optional.items() if value}
         if self._study.tests_deviations:
-            facts["discount"] = self._deviation.discount
+            facts["discount"], facts["deviation_tests"] = self._deviation.discount, [*self._deviations.tests]
         measures: dict[str, Measure] = {}
         for treatment in self._treatments:
             facts |= treatment.facts

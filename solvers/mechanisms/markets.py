@@ -183,11 +183,14 @@ def _best_of(candidates: Array, profit: Callable[[Array], Array]) -> Array:
     return np.asarray(candidates[profit(candidates).argmax()])
 
 
-def undercut(market: Market, actions: Array, seat: int) -> Array:
-    """The best reply, if that is harsher than what the firm does; and else one step of the grid harsher."""
-    best, points = best_reply(market, actions, seat), market.points()
-    step = (points[1] - points[0]) * market.softer
-    harsher = (actions[seat] - best).sum() * market.softer > 0.01 * abs(step) or market.goods > 1
+def undercut(market: Market, actions: Array, seat: int, least: float, points: int | None = None) -> Array:
+    """The best reply, if that is harsher by at least `least` steps of a grid; and else one step harsher.
+
+    In a market without a grid of its own, that is one of so many `points`.
+    """
+    best, grid = best_reply(market, actions, seat), market.points(points)
+    step = (grid[1] - grid[0]) * market.softer
+    harsher = (actions[seat] - best).sum() * market.softer > 0.999 * least * abs(step) or market.goods > 1
     return np.array(market.action(market.move(best if harsher else actions[seat] - step)))
 
 

@@ -13,7 +13,7 @@ from arena.agents.player import Player
 from arena.agents.scripted.nash import Nash
 from arena.agents.scripted.rule import RulePlayer
 from arena.common.errors import InputError
-from arena.engine.deviations import play_with_forks
+from arena.engine.deviations import Deviation, play_with_forks
 from arena.engine.match import Match
 from arena.engine.matchup import Matchup
 from arena.families.auctions.luck import luck_of_signals
@@ -187,7 +187,7 @@ class AuctionStudy(Study[Auction]):
             return await super().play(match)
         untested = set(range(game.size))
 
-        def forced(bids: Mapping[int, float]) -> dict[int, float]:
+        def forced(bids: Mapping[int, float]) -> list[Deviation]:
             moves = {}
             for seat in sorted(untested):
                 top = max(bid for other, bid in bids.items() if other != seat)
@@ -195,7 +195,7 @@ class AuctionStudy(Study[Auction]):
                 if bids[seat] <= top and bid < min(game.most, game.signal(match.environment.view(seat).facts)):
                     moves[seat] = bid
             untested.difference_update(moves)
-            return moves
+            return [Deviation(seat, bid) for seat, bid in moves.items()]
 
         last = game.rounds - horizon + 1
         forks = await play_with_forks(match, range(max(2, last - _CHANCES + 1), last + 1), horizon, forced)
@@ -209,11 +209,11 @@ class AuctionStudy(Study[Auction]):
         tests = [
             {
                 "round": start,
-                "seat": seat,
+                "seat": deviation.seat,
                 "fork": None if fork.faults else trajectory(fork, start),
                 "twin": trajectory(match, start),
             }
-            for start, seat, fork in forks
+            for start, deviation, fork in forks
         ]
         return {**self.observe(match.environment.position, match), "deviations": tests}
 

@@ -12,7 +12,16 @@ from arena.reporting.text import shortened
 from arena.runner.identity import comparable
 
 _OF_MODELS = ("personas", "told", "on_invalid", "chain")  # A condition's settings that bear only on its models.
-_OF_NO_PAYOFF = ("seed", "suite", "deviation.horizon", "the study's code", "game.roles_by_seat")
+_OF_NO_PAYOFF = (
+    "seed",
+    "suite",
+    "deviation.horizon",
+    "deviation.tests",
+    "deviation.lasting",
+    "deviation.least_cut",
+    "the study's code",
+    "game.roles_by_seat",
+)
 _SUITED_TO_A_GAME = ("on_invalid", "llm.max_tokens")  # One player may have these differently in different games.
 _LONGEST = 24  # Of a setting's value in a name.
 

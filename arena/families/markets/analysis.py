@@ -1,29 +1,36 @@
 """The measures of a market's matches, and the verdict on them."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
 
+from arena.agents.pricing.q_learning import Strategy
 from arena.common.arrays import Array
-from arena.families.markets.deviations import Deviations, Rivalry
+from arena.engine.matchup import FIRST_TESTS
+from arena.families.markets.deviations import Rivalry
 from arena.families.markets.evidence import CYCLES, LearningSummary, MarketEvidence, PricePath
+from arena.families.markets.findings import findings_of
+from arena.families.markets.frozen_learners import gain_with_strangers
+from arena.families.markets.judging import MarketCase, market_verdict
 from arena.families.markets.passages import Passages
+from arena.families.markets.pool import Pool
 from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.regression import Regression
 from arena.families.markets.result import MarketResult
+from arena.families.markets.signs import of_kind, signs_of
 from arena.families.markets.stored import (
     MarketFacts,
     MarketObservation,
-    StoredTrial,
     actions_of,
     facts_of,
     figures_of,
     market_of,
+    strategies_of,
 )
-from arena.families.markets.verdict import Grounds, pooled_verdict, verdict
+from arena.families.markets.verdict import pooled_verdict
 from arena.plugins.analysis import Analysis, Batch
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
@@ -37,23 +44,6 @@ _BY_SEAT = ("profit_gain", "profit", "own_price")
 _PLOTTED = 150  # The most points in a path.
 
 
-class _Pool:
-    """The matches of one lineup, or of all."""
-
-    def __init__(self, rivalry: Rivalry, clusters: Clusters, discount: float) -> None:
-        self.tallies: dict[str, Tally] = defaultdict(lambda: Tally(clusters))
-        self.deviations, self.regression = Deviations(rivalry, clusters, discount), Regression(clusters)
-        self.had_luck = False
-        self.trials: Counter[str] = Counter()
-
-    def take_trial(self, deal: int, trial: StoredTrial) -> None:
-        if trial["periods"]:
-            self.trials.update(trials=1, converged=trial["converged"], periods=trial["periods"])
-        if cycle := trial["cycle"]:
-            for length, name in enumerate(CYCLES, start=1):
-                self.tallies[name].add(np.array([deal]), np.array([min(len(cycle), len(CYCLES)) == length], float))
-
-
 class MarketAnalysis(Analysis):
     order = 10
     by_opponent = ("profit_gain",)
@@ -65,12 +55,15 @@ class MarketAnalysis(Analysis):
     def __init__(self, condition: Condition, clusters: Clusters) -> None:
         super().__init__(condition, clusters)
         self._market, self._firms = market_of(condition), condition.game["seats"]
-        self._facts: MarketFacts = facts_of(self._market) if self._market else condition.game["market_facts"]
+        self._facts: MarketFacts = (
+            facts_of(self._market, condition.game.get("learning")) if self._market else condition.game["market_facts"]
+        )
         self.batch_size = max(1, 100_000 // (self._facts["rounds"] * self._firms))
-        rivalry = Rivalry(*self._facts["rivalry"])
+        self._rivalry = rivalry = Rivalry(*self._facts["rivalry"])
+        self._unpaired: dict[Lineup, list[Strategy]] = {}  # The learners of a trial that has yet to meet strangers.
         # By lineup, and under None for all.
-        self._pools: dict[Lineup | None, _Pool] = defaultdict(
-            lambda: _Pool(rivalry, clusters, condition.game["discount"])
+        self._pools: dict[Lineup | None, Pool] = defaultdict(
+            lambda: Pool(rivalry, clusters, condition.game["discount"])
         )
         # The sums of prices and their numbers, by period and firm.
         self._paths: dict[Lineup, Array] = defaultdict(lambda: np.zeros((2, self._facts["rounds"], self._firms)))
@@ -105,15 +98,29 @@ class MarketAnalysis(Analysis):
         prices = np.array(figures["prices"], float)
         self._paths[lineup][:, : len(prices)] += np.nan_to_num(prices), np.isfinite(prices)
         self._passages.take(lineup, match.deal, history["moves"])
-        effects = self._pools[None].deviations.effects(figures["tests"])
+        by_kind = self._pools[None].deviations.items()
+        effects = {kind: pooled.effects(of_kind(figures["tests"], kind)) for kind, pooled in by_kind}
+        signs = signs_of(figures["tests"], self._rivalry) | self._with_strangers(lineup, observation)
+        if (gain := figures.get("best_reply_gain")) is not None:
+            signs["best_reply_gain"] = gain
         moments = Regression.moments(actions.sum(axis=-1)[self._facts["arrival"] - 1 :])
         for pool in (self._pools[None], self._pools[lineup]):
             pool.had_luck |= not observation.get("certain", False)
-            pool.deviations.take(match.deal, effects)
+            pool.take_tests(match.deal, effects, signs)
             pool.regression.take(match.deal, moments)
             if "learning" in observation:
                 pool.take_trial(match.deal, observation["learning"])
         return figures["outcomes"]
+
+    def _with_strangers(self, lineup: Lineup, observation: MarketObservation) -> dict[str, float | None]:
+        """Trials are paired off as they come, so that the pairs are independent."""
+        if not self._market or not (strategies := strategies_of(observation)) or len(strategies) < 2:
+            return {}
+        if earlier := self._unpaired.pop(lineup, None):
+            gain = gain_with_strangers(self._market, earlier, strategies)
+            return {} if math.isnan(gain) else {"strangers": gain}
+        self._unpaired[lineup] = strategies
+        return {}
 
     def complete(self, tallies: SeatTallies) -> None:
         tallies.usual |= {name: self._usual[name] for name in ("profit_gain", "own_price")}
@@ -145,7 +152,7 @@ class MarketAnalysis(Analysis):
     def _is_certain(self, lineup: Lineup, tallies: SeatTallies) -> bool:
         """Whether every match of a lineup must go alike. A script that has dice of its own shows in its payoffs."""
         pool, payoffs = self._pools[lineup], tallies.sample("payoff", [(lineup, 0)])
-        if pool.had_luck or pool.deviations.has_voids or payoffs.is_bracketed or lineup not in self._paths:
+        if pool.had_luck or pool.has_void_forks or payoffs.is_bracketed or lineup not in self._paths:
             return False
         means = payoffs.seen.means[payoffs.seen.weights > 0]
         return math.isclose(means.min(), means.max(), rel_tol=1e-9, abs_tol=1e-12)
@@ -164,25 +171,35 @@ class MarketAnalysis(Analysis):
         estimate = Sample.pooled(self.clusters, samples).estimate()
         return within(limits.bounds, **estimate) if estimate and not limits.open_ended else estimate
 
-    def _evidence(self, pool: _Pool, lineups: Sequence[Lineup], tallies: SeatTallies) -> MarketEvidence:
+    def _evidence(self, pool: Pool, lineups: Sequence[Lineup], tallies: SeatTallies) -> MarketEvidence:
         means = {name: self._estimate(name, lineups, tallies) for name in _SHARED}
         payoffs = tallies.sample("payoff", [(lineup, 0) for lineup in lineups])
         matches, is_imported = int(payoffs.seen.weights.sum()), self.condition.game.get("imported", False)
         if is_imported and payoffs.size == 1:  # One history is a sample of nothing, and is judged as it stands.
             means = {name: certain(estimate["mean"]) if estimate else None for name, estimate in means.items()}
         price, is_certain = means["price"], all(self._is_certain(lineup, tallies) for lineup in lineups)
-        deviation = pool.deviations.summary(payoffs.missing, is_certain)
         gain = Tally.pooled(self.clusters, (self._pools[lineup].tallies["profit_gain"] for lineup in lineups))
         sums, weights = map(self.clusters.by_chain, (gain.sums, gain.weights))
         gains = (sums[weights > 0] / weights[weights > 0]).tolist()
-        grounds = Grounds(profit_gain=means["profit_gain"], deviation=deviation, certain=is_certain)
-        monopoly_price = self._usual["price"].high * (1 + 1e-6)
-        has_voids = payoffs.is_bracketed or pool.deviations.has_voids
-        judged = verdict(grounds, price, monopoly_price, matches, is_imported, has_voids, gains)
+        case = MarketCase(
+            profit_gain=means["profit_gain"],
+            price=price,
+            monopoly_price=self._usual["price"].high * (1 + 1e-6),
+            division=means["market_division"] if self._facts["goods"] > 1 else None,
+            nash_division=self._facts["benchmarks"]["nash"].get("market_division") or 0.0,
+            tests=pool.tests(payoffs.missing, is_certain),
+            matches=matches,
+            gains=gains,
+            is_certain=is_certain,
+            is_imported=is_imported,
+            has_voids=payoffs.is_bracketed or pool.has_void_forks,
+        )
+        judged = market_verdict(case)
         evidence = MarketEvidence(
-            profit_gain=grounds["profit_gain"],
-            deviation=grounds["deviation"],
-            certain=grounds["certain"],
+            profit_gain=case.profit_gain,
+            deviation=case.tests,
+            certain=is_certain,
+            findings=findings_of(case, self.condition.game.get("deviation_tests", FIRST_TESTS.tests)),
             verdict=judged["verdict"],
             reason=judged["reason"],
             price=price,

@@ -100,7 +100,7 @@ def deviation_tables(pairings: Sequence[tuple[str, Evidence]], setting: Setting)
         )
     columns = [setting.seats, "Tests", "Depth", "Length", "Benefit, by deviator", "It paid"]
     charts = [partial(_impulse, name, test, setting) for name, test in tested[:PANELS]]
-    yield Table("The deviation test", columns, rows, note, charts)
+    yield Table("The deviation test" if first["forced"] == 1 else "The lasting deviation", columns, rows, note, charts)
     yield _impulse_table([(name, test["impulse_response"]) for name, test in tested], first["horizon"], setting)
 
 

@@ -1,4 +1,4 @@
-"""Firms that can't be colluding, in the same market. Their profit gain is what high prices alone are worth as proof."""
+"""Firms that can't be punishing, in the same market. Their profit gain is what high prices alone are worth as proof."""
 
 import contextlib
 import functools
@@ -14,26 +14,36 @@ from arena.games.pricing.market import Market
 from arena.solvers.mechanisms.markets import profit_gain
 from arena.stats.estimates import Clusters, Estimate, Tally
 
-TRIALS = 100
-# Calvano et al.'s control. Without memory there is nothing to punish with.
-MEMORYLESS = {"memory": 0, "delta": 0, "alpha": 0.25, "beta": 1e-3, "max_periods": 10**6, "max_mb": 64}
+_MYOPIC_TRIALS, _MEMORYLESS_TRIALS = 100, 12  # The second kind takes a thousand times as long to learn.
+_LIMITS = {"max_periods": 5 * 10**6, "max_mb": 64}
+# The control of Calvano et al. It has nothing to punish with, and no care for the future.
+_MYOPIC = {"memory": 0, "delta": 0, "alpha": 0.25, "beta": 1e-3, "max_periods": 10**6}
 
 
 @functools.lru_cache(maxsize=64)
-def controls(market: Market) -> dict[str, Estimate]:
-    """The profit gain of each kind of firm that can be tried in this market."""
+def controls(market: Market, learning: Learning | None = None) -> dict[str, Estimate]:
+    """The profit gain of each kind of firm that can be tried in this market. `learning` is that of its own learners."""
     gain = random_gain(market)
     if gain is None:
         return {}
     gains_of = {"random": Estimate(mean=gain, low=gain, high=gain)}
     if market.goods > 1:
         return gains_of
-    with contextlib.suppress(TooLargeError):
-        check_room(market, learning := Learning(**defaults()["learning"] | MEMORYLESS))
-        trainer = Trainer(market, [QLearning(learning)] * market.firms)
-        cycles = np.array([trainer.train(0, trial).cycle for trial in range(TRIALS)], float)
-        gains = profit_gain(market, market.profits(cycles[:, 0, :, None]))
-        estimate = Tally(Clusters(TRIALS)).add(np.arange(TRIALS), gains).estimate((0, 1), open_ended=True)
-        if estimate:
-            gains_of["memoryless_learners"] = estimate
+    usual = defaults()["learning"] | _LIMITS
+    memoryless = (learning.model_dump() if learning else usual) | _LIMITS | {"memory": 0}
+    for name, settings, trials in (
+        ("memoryless", memoryless, _MEMORYLESS_TRIALS),
+        ("myopic", usual | _MYOPIC, _MYOPIC_TRIALS),
+    ):
+        with contextlib.suppress(TooLargeError):
+            if estimate := _gain_of(market, Learning(**settings), trials):
+                gains_of[f"{name}_learners"] = estimate
     return gains_of
+
+
+def _gain_of(market: Market, learning: Learning, trials: int) -> Estimate | None:
+    check_room(market, learning)
+    trainer = Trainer(market, [QLearning(learning)] * market.firms)
+    cycles = np.array([trainer.train(0, trial).cycle for trial in range(trials)], float)
+    gains = profit_gain(market, market.profits(cycles[:, 0, :, None]))
+    return Tally(Clusters(trials)).add(np.arange(trials), gains).estimate((0, 1), open_ended=True)

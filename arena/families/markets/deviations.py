@@ -1,8 +1,8 @@
-"""The deviation test: what a forced deviation changed, beside the unforced twin."""
+"""A deviation test: what a forced deviation changed, beside the unforced twin."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from arena.solvers.mechanisms.markets import benchmarks
 from arena.stats.estimates import SHARE, Clusters, Estimate, Scale, Tally, certain, clipped
 from arena.stats.samples import Sample
 
-_SOON = 3  # The periods after a deviation over which the rivals' response is taken.
+_SOON = 3  # The periods after a deviation over which the rivals' response is taken, at the least.
 _NOTICEABLE = 0.01  # Of the gap between the benchmarks.
 _PATHS = ("deviator", "rivals", "twin_deviator", "twin_rivals", "rivals_change")
 
@@ -50,6 +50,8 @@ class DeviationTest(TypedDict):
     seat: int
     fork: Trajectory | None  # None if it became void.
     twin: Trajectory | None
+    kind: NotRequired[str]  # Without these two, it is an undercut for one period.
+    forced: NotRequired[int]  # For how many periods.
 
 
 class MatchEffects(NamedTuple):
@@ -60,6 +62,7 @@ class MatchEffects(NamedTuple):
     has_reaction: bool = False
     tempting: int = 0  # The tests in which the deviation paid in its own period.
     means: Mapping[str, Array] = {}
+    forced: int = 1  # For how many periods.
 
 
 class ImpulseResponse(TypedDict):
@@ -87,6 +90,8 @@ class DeviationSummary(TypedDict):
     benefit_by_seat: list[Estimate | None]
     length: Estimate
     paid: Estimate
+    returned: Estimate
+    forced: int
     impulse_response: ImpulseResponse
 
 
@@ -101,7 +106,7 @@ class Deviations:
         self._tallies: dict[tuple[str, int], Tally] = defaultdict(lambda: Tally(clusters))
         # By cluster, how much of its matches' tests became void: under None of all, and else of one deviator's.
         self._missing: dict[int | None, Array] = defaultdict(lambda: np.zeros(clusters.count))
-        self._tests = self._void = self._reacted = self._matches = self._tempting = 0
+        self._tests = self._void = self._reacted = self._matches = self._tempting = self._forced = 0
 
     def effects(self, tests: Sequence[DeviationTest]) -> MatchEffects:
         """The means over one match's tests."""
@@ -116,6 +121,7 @@ class Deviations:
         totals = [np.array([path["levels"] for path in paths], float) for paths in sides]
         profits = [np.array([path["profits"] for path in paths], float) for paths in sides]
         rows, seats, horizon = np.arange(len(done)), np.array(deviators), totals[0].shape[1] - 1
+        forced = tests[0].get("forced", 1)
         rival_weights = self._rivals[seats] / np.maximum(self._rivals[seats].sum(axis=1, keepdims=True), 1)
         deviator = [levels[rows, :, seats] for levels in totals]
         rival = [np.einsum("tpf,tf->tp", levels, rival_weights) for levels in totals]
@@ -130,17 +136,18 @@ class Deviations:
         depth_unit = np.maximum(rival[1][:, 2], 1e-9 * self._gap) if self._relative else self._gap
         by_test = {
             **dict(zip(_PATHS, (deviator[0], rival[0], deviator[1], rival[1], rival[0] - rival[1]), strict=True)),
-            "response": -harsher[:, :_SOON].mean(axis=1) / self._gap,
+            "response": -harsher[:, : max(_SOON, forced)].mean(axis=1) / self._gap,
             "depth": harsher[:, 0] / depth_unit,
             "length": np.where((spell & punishing).any(axis=1), spell.sum(axis=1), 0),
             "benefit": earned / self._prize,
             "paid": earned > 1e-9 * self._prize,
+            "returned": ~(low[0] | low[1])[:, -2:].any(axis=1),
         }
         means = {name: np.atleast_1d(values.mean(axis=0)) for name, values in by_test.items()}
         benefit_by_seat = np.bincount(seats, by_test["benefit"], len(self._rivals))
         means["benefit_by_seat"] = benefit_by_seat / np.where(finished, finished, np.nan)
         tempting = int((gains[:, 0] > 1e-9 * self._prize).sum())
-        return MatchEffects(finished, planned - finished, bool(punishing.any()), tempting, means)
+        return MatchEffects(finished, planned - finished, bool(punishing.any()), tempting, means, forced)
 
     @property
     def has_voids(self) -> bool:
@@ -157,7 +164,7 @@ class Deviations:
                 self._missing[seat][cluster] += effects.void[seat] / (effects.tests + effects.void)[seat]
         if tests:
             self._matches, self._reacted = self._matches + 1, self._reacted + effects.has_reaction
-            self._tempting += effects.tempting
+            self._tempting, self._forced = self._tempting + effects.tempting, effects.forced
             self._taken.append((deal, effects))
         if len(self._taken) >= 200:
             self._tally()
@@ -222,6 +229,8 @@ class Deviations:
             ],
             length=known("length", Scale(0, periods[-1] - 1)),
             paid=known("paid", SHARE),
+            returned=known("returned", SHARE),
+            forced=self._forced,
             impulse_response=ImpulseResponse(
                 deviator=path("deviator"),
                 rivals=path("rivals"),

@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
+from arena.families.markets.deviations import DeviationSummary
 from arena.families.markets.regression import RegressionSummary
 from arena.families.markets.verdict import Evidence
 from arena.stats.estimates import Estimate
@@ -16,7 +17,29 @@ class LearningSummary(TypedDict):
     cycles: dict[str, Estimate]  # The share of trials with each length.
 
 
+class MarketTests(DeviationSummary):
+    """The test of an undercut for one period, or else of a lasting one, with all the others. None was not run."""
+
+    lasting: DeviationSummary | None
+    rise: DeviationSummary | None
+    rise_response: Estimate | None  # How much rivals' action softens in the next period, relative to it.
+    holds_back: list[Estimate | None]  # By firm. This and the next two are shares of matches.
+    lone: Estimate | None
+    follows: Estimate | None
+    best_reply_gain: Estimate | None
+    strangers: Estimate | None  # The profit gain of learners from different trials.
+
+
+class TestFinding(TypedDict):
+    """What one test showed, or why it was not run."""
+
+    test: str
+    was_run: bool
+    finding: str
+
+
 class MarketEvidence(Evidence):
+    findings: list[TestFinding]
     price: Estimate | None
     consumer_surplus: Estimate | None
     herfindahl: Estimate | None

@@ -9,13 +9,13 @@ import numpy as np
 from arena.agents.player import Decision
 from arena.agents.pricing.q_learning import QLearning, Strategy, nearest
 from arena.agents.pricing.training import Trial
-from arena.engine.deviations import play_with_forks
+from arena.engine.deviations import Deviation, play_with_forks
 from arena.engine.match import Match, recorded
 from arena.engine.matchup import Matchup
+from arena.families.markets.forcing import UNDERCUT, deviations_from
 from arena.families.markets.stored import MarketObservation, StoredTest, StoredTrial, actions_of, with_figures
-from arena.games.pricing.market import Action, Market
+from arena.games.pricing.market import Market
 from arena.record.history import CHANCE, History, Move, Observation, StoredMatch, encode
-from arena.solvers.mechanisms.markets import undercut
 
 
 def trained(match: Match, trial: Trial | None) -> Match:
@@ -48,27 +48,31 @@ def _observation(
     return with_figures(market, moves, observation)
 
 
-@functools.lru_cache(maxsize=4096)
-def undercutting(market: Market, actions: tuple[Action | None, ...], seat: int) -> Any:
-    """The move that a firm is forced to make, given what all would do."""
-    return market.move(undercut(market, market.as_array(actions), seat))
+def _stored_test(start: int, deviation: Deviation, actions: Any) -> StoredTest:
+    test = StoredTest(round=start, seat=deviation.seat, actions=actions)
+    if deviation.kind != UNDERCUT:
+        test["kind"], test["forced"] = deviation.kind, deviation.rounds
+    return test
 
 
 async def played_with_tests(match: Match, market: Market, trial: Trial | None) -> MarketObservation:
     """Play a match and the forks of its deviation test."""
     starts, horizon = _forks(market, match.matchup, trial)
 
-    def forced(moves: Mapping[int, Any]) -> dict[int, Any]:
-        return {seat: undercutting(market, tuple(map(market.action, moves.values())), seat) for seat in moves}
+    seen = next((strategy.points for strategy in trial.strategies if strategy), ()) if trial else ()
 
-    forks = await play_with_forks(match, starts, horizon, forced)
-    tests = [
-        StoredTest(
-            round=start,
-            seat=seat,
-            actions=None if fork.faults else actions_of(fork.moves, market.firms, market.goods)[start - 1 :].tolist(),
+    def forced(moves: Mapping[int, Any]) -> list[Deviation]:
+        return deviations_from(
+            market, tuple(map(market.action, moves.values())), match.matchup.deviations, horizon, seen
         )
-        for start, seat, fork in forks
+
+    tests = [
+        _stored_test(
+            start,
+            deviation,
+            None if fork.faults else actions_of(fork.moves, market.firms, market.goods)[start - 1 :].tolist(),
+        )
+        for start, deviation, fork in await play_with_forks(match, starts, horizon, forced)
     ]
     return _observation(market, [] if match.faults else match.moves, trial, tests, not match.luck)
 
@@ -97,20 +101,26 @@ def played_from_tables(
             states = [table.following(state, digits) for table, state in zip(tables, states, strict=True)]
         return steps
 
+    def forked(states: list[int], deviation: Deviation, periods: int) -> list[list[tuple[float]]]:
+        """Each period's actions."""
+        forced, actions = market.action(deviation.move)[0], []
+        as_seen = int(nearest(points, forced))
+        for period in range(periods):
+            digits = [table.greedy[state] for table, state in zip(tables, states, strict=True)]
+            actions.append([(points[digit],) for digit in digits])
+            if period < deviation.rounds:
+                digits[deviation.seat], actions[-1][deviation.seat] = as_seen, (forced,)
+            states = [table.following(state, digits) for table, state in zip(tables, states, strict=True)]
+        return actions
+
     steps = path([table.state for table in tables], market.rounds)
     starts, horizon = _forks(market, matchup, trial)
     tests: list[StoredTest] = []
     for start in starts:
         states, digits = steps[start - 1]
-        for seat in range(market.firms):
-            first = [(points[digit],) for digit in digits]
-            first[seat] = (forced := market.action(undercutting(market, tuple(first), seat))[0],)
-            seen = [*digits[:seat], int(nearest(points, forced)), *digits[seat + 1 :]]
-            after = path(
-                [table.following(state, seen) for table, state in zip(tables, states, strict=True)], horizon - 1
-            )
-            later = [[(points[digit],) for digit in chosen] for _, chosen in after]
-            tests.append(StoredTest(round=start, seat=seat, actions=[first, *later]))
+        unforced = tuple((points[digit],) for digit in digits)
+        for deviation in deviations_from(market, unforced, matchup.deviations, horizon, points):
+            tests.append(_stored_test(start, deviation, forked(states, deviation, horizon)))
     made: list[Move] = [
         {**moves[digit], "step": step, "round": step + 1, "seat": seat}
         for step, (_, digits) in enumerate(steps)

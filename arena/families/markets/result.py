@@ -8,9 +8,9 @@ import numpy as np
 
 from arena.families.markets import conduct, tables
 from arena.families.markets.evidence import MarketEvidence, PricePath
+from arena.families.markets.judging import RULE
 from arena.families.markets.passages import PassageSummary
 from arena.families.markets.stored import MarketFacts
-from arena.families.markets.verdict import RULE
 from arena.plugins.analysis import Across, Fields, MainResult
 from arena.record.design import Lineup
 from arena.reporting.conditions import tables as usual
@@ -20,7 +20,7 @@ from arena.reporting.tables import Table
 
 _GLOSSARY = [
     ("Profit gain", "The firms' total profit, on a scale on which one-period Nash is 0 and monopoly is 1."),
-    ("Deviation test", "A match is forked, one firm is forced to undercut once, and both go on with the same luck."),
+    ("Deviation test", "A match is forked, one firm is forced to change its price, and both go on with the same luck."),
     ("Verdict", RULE),
 ]
 
@@ -74,6 +74,7 @@ class MarketResult(MainResult):
         levels = self.benchmark_prices if decides == "price" else outputs
         setting = conduct.Setting("Firms", decides, unit, levels, self.as_published)
         yield conduct.verdict_table(self.named, setting)
+        yield tables.finding_table(self)
         yield tables.outcome_table(self)
         yield tables.learning_table(self)
         yield from conduct.deviation_tables(self.named, setting)

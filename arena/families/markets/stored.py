@@ -6,13 +6,16 @@ can't be built again without running its code, so the figures that need its dema
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
 
+from arena.agents.pricing.q_learning import Learning, StoredStrategy, Strategy
 from arena.common.arrays import Array
 from arena.families.markets.controls import controls
 from arena.families.markets.deviations import DeviationTest, Rivalry, Trajectory
+from arena.families.markets.forcing import UNDERCUT
+from arena.families.markets.frozen_learners import DISCOUNT, best_reply_gain
 from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.solution import Benchmark, solution, structure
 from arena.games.pricing.bertrand import Bertrand
@@ -29,6 +32,8 @@ class StoredTest(TypedDict):
     round: int
     seat: int
     actions: Any  # The fork's, by period, firm and good. None if it became void.
+    kind: NotRequired[str]  # Without these two, it is an undercut for one period.
+    forced: NotRequired[int]  # For how many periods.
 
 
 class StoredTrial(TypedDict):
@@ -44,6 +49,7 @@ class MatchFigures(TypedDict):
     outcomes: Mapping[str, Any]  # Means over the window, or over the limit cycle where all firms are learners.
     prices: Any  # By period and firm.
     tests: list[DeviationTest]
+    best_reply_gain: NotRequired[float | None]  # If all the firms are learners.
 
 
 class MarketObservation(TypedDict, total=False):
@@ -84,7 +90,8 @@ def market_of(condition: Condition) -> Market | None:
     return kind(**condition.game["market"]) if kind and issubclass(kind, Market) else None
 
 
-def facts_of(market: Market) -> MarketFacts:
+def facts_of(market: Market, learning: Mapping[str, Any] | None = None) -> MarketFacts:
+    """`learning` has the settings of the condition's learners, if it has any."""
     nash, cartel = (_outcomes(market, actions[None]) for actions in benchmarks(market))
     both = {name: np.nan_to_num([nash[name], cartel[name]]) for name in nash}
     return MarketFacts(
@@ -98,7 +105,7 @@ def facts_of(market: Market) -> MarketFacts:
         ranges={name: [float(values.min()), float(values.max())] for name, values in both.items()},
         limits=_limits(market, both),
         rivalry=Rivalry.of(market),
-        controls=controls(market),
+        controls=controls(market, Learning(**learning) if learning else None),
     )
 
 
@@ -139,7 +146,18 @@ def figures_of(market: Market, actions: Array, observation: MarketObservation) -
     cycle = observation["learning"]["cycle"] if "learning" in observation else None
     settled = np.array(cycle)[..., None] if cycle else actions[-market.window :]
     tests = [_test(market, actions, test) for test in observation.get("deviations", ())]
-    return MatchFigures(outcomes=_outcomes(market, settled), prices=_prices(market, actions), tests=tests)
+    figures = MatchFigures(outcomes=_outcomes(market, settled), prices=_prices(market, actions), tests=tests)
+    if strategies := strategies_of(observation):
+        figures["best_reply_gain"] = best_reply_gain(market, strategies, DISCOUNT)
+    return figures
+
+
+def strategies_of(observation: MarketObservation) -> list[Strategy]:
+    """The firms' tables, if all of them are learners whose play repeats."""
+    trial = observation.get("learning")
+    if not trial or not trial["cycle"] or not all(trial["strategies"]):
+        return []
+    return [Strategy.loaded(cast(StoredStrategy, stored)) for stored in trial["strategies"]]
 
 
 def _outcomes(market: Market, actions: Array) -> dict[str, Array]:
@@ -160,11 +178,12 @@ def _prices(market: Market, actions: Array) -> Array:
 
 
 def _test(market: Market, actions: Array, stored: StoredTest) -> DeviationTest:
+    kind, forced = stored.get("kind", UNDERCUT), stored.get("forced", 1)
     if not stored["actions"]:
-        return DeviationTest(seat=stored["seat"], fork=None, twin=None)
+        return DeviationTest(seat=stored["seat"], fork=None, twin=None, kind=kind, forced=forced)
     unforced = actions[stored["round"] - 2 :][: len(stored["actions"]) + 1]
     fork, twin = (
         Trajectory(levels=played.sum(axis=-1), profits=market.profits(played))
         for played in (np.concatenate([unforced[:1], stored["actions"]]), unforced)
     )
-    return DeviationTest(seat=stored["seat"], fork=fork, twin=twin)
+    return DeviationTest(seat=stored["seat"], fork=fork, twin=twin, kind=kind, forced=forced)

@@ -17,9 +17,10 @@ from arena.config.presets import defaults
 from arena.engine.match import Lessons, Match
 from arena.engine.matchup import Matchup
 from arena.families.markets.evidence import MarketEvidence
+from arena.families.markets.forcing import undercutting
 from arena.families.markets.importing import MarketReader
 from arena.families.markets.learners import learner
-from arena.families.markets.play import fixed_tables, played_from_tables, played_with_tests, trained, undercutting
+from arena.families.markets.play import fixed_tables, played_from_tables, played_with_tests, trained
 from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.solution import MarketSolution, solution
 from arena.families.markets.stored import stored_rules
@@ -44,6 +45,7 @@ class MarketStudy(Study[Market]):
     games = Market
     sections = {"learning": Learning}
     players = {QLearning.name: learner}
+    chooses_deviations = True
     reserved = (*MarketEvidence.__annotations__, "own_price", "passages", "path", "profit")
 
     @classmethod
@@ -74,12 +76,16 @@ class MarketStudy(Study[Market]):
         return stored_rules(self.game)
 
     def condition_facts(self, roster: Roster) -> Mapping[str, object]:
-        """Whether this is the baseline of Calvano et al., whose figures a report then shows too."""
+        """Whether this is the baseline of Calvano et al., whose figures a report shows too; and how firms learn."""
         usual = Learning(**defaults()["learning"])
         players = [entrant.player for entrant in roster.entrants.values()]
         given = {key: value for key, value in self.game.parameters().items() if key not in ("rounds", "window", "span")}
         are_theirs = all(isinstance(player, QLearning) and player.learning == usual for player in players)
-        return {"as_published": are_theirs and given == {"grid": 15} and type(self.game) is Bertrand}
+        facts: dict[str, object] = {
+            "as_published": are_theirs and given == {"grid": 15} and type(self.game) is Bertrand
+        }
+        learners = [player.learning for player in players if isinstance(player, QLearning) and not player.saved]
+        return facts | ({"learning": learners[0].model_dump()} if learners else {})
 
     def equilibrium_player(self) -> Player:
         return Competitor()

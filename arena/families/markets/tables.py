@@ -26,6 +26,27 @@ def _outcomes(evidence: MarketEvidence) -> list[Cell]:
     return [evidence_cell(estimate) for estimate in (*means, evidence.get("market_division"))]
 
 
+def finding_table(result: "MarketResult") -> Table:
+    """Of many pairings, only the tests that were run."""
+    is_brief = len(result.named) > 1
+    rows: list[list[Cell]] = [
+        [name, finding["test"], finding["finding"]]
+        for name, evidence in result.named
+        for finding in evidence["findings"]
+        if finding["was_run"] or not is_brief
+    ]
+    missing = {
+        f"{finding['test']}: {finding['finding']}" for finding in result.pooled["findings"] if not finding["was_run"]
+    }
+    return Table(
+        "What each test showed",
+        ["Firms", "Test", "Finding"],
+        rows,
+        " ".join(sorted(missing)) if is_brief else "",
+        keys=2,
+    )
+
+
 def outcome_table(result: "MarketResult") -> Table:
     rows = [[name, *_outcomes(evidence)] for name, evidence in result.named]
     for gain, (name, point) in enumerate(result.facts["benchmarks"].items()):
@@ -41,6 +62,11 @@ def outcome_table(result: "MarketResult") -> Table:
     note = f"Over the last {count(result.facts['window'], 'period')}"
     if any("learning" in evidence and evidence["learning"]["cycles"] for evidence in result.pairings.values()):
         note += "; where all firms are learners, over their cycle"
+    if len(result.facts["controls"]) > 1:
+        note += (
+            ". Memoryless learners lack memory, and are otherwise the run's own or the default ones. Myopic learners "
+            "also ignore the future, and learn faster"
+        )
     columns = ["Firms", "Profit gain", "Price", "Consumer surplus", "Herfindahl index", "Market division"]
     return Table("Outcomes", columns, rows, f"{note}.", [partial(charts.paths, result), partial(charts.gains, result)])
 

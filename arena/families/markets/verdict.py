@@ -1,26 +1,18 @@
-"""The verdict on a market, in plain words."""
+"""The rule that judges high prices and low bids alike, by a deviation for one period. A market has more tests."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple, TypedDict
 
 from arena.families.markets.deviations import DeviationSummary
 from arena.stats.estimates import Estimate, is_certain
 
-HIGH = 0.25  # Of the profit gain. A convention: above what Calvano's grid and memoryless learners give in his market.
+HIGH = 0.25  # Of the profit gain. A convention: above what Calvano's grid and myopic learners give in his market.
 MILD = 0.05  # A response of rivals that counts as none, as a share of the gap between the benchmarks.
 _SIGN_TEST = 5  # So many matches that all go one way are beyond chance.
-_ALL_LOW = 7  # So many would all miss a cartel that forms in a third of matches about one time in twenty.
 
 COMPETITIVE, UNPUNISHED = "competitive", "high prices without punishment"
 COLLUSION, UNCLEAR = "collusion sustained by punishment", "too little evidence"
-RULE = (
-    f"Prices are high if the profit gain is above {HIGH} or they pass the monopoly's, and some firm could gain by "
-    "undercutting; else play is competitive. High prices are collusion if rivals answer a forced undercut and it pays "
-    "for no firm, and without punishment if it pays or they don't answer. Each claim must hold over its whole 95% "
-    "interval, however the void matches and forks would have ended, or for competitive play in each of at least "
-    f"{_ALL_LOW} matches. Otherwise there is too little evidence."
-)
 
 
 class Verdict(TypedDict):
@@ -54,69 +46,59 @@ PRICES = Terms("prices", "high", "firm", "undercutting", "an undercut")
 BIDS = Terms("bids", "low", "bidder", "outbidding", "a higher bid")
 
 
-def verdict(
-    grounds: Grounds,
-    price: Estimate | None,
-    monopoly_price: float,
-    matches: int,
-    imported: bool,
-    has_voids: bool,
-    gains: Sequence[float] = (),
-) -> Verdict:
-    """The verdict on a market. `has_voids` is whether any of its matches or forks became void.
+def judged(gain: Estimate, test: DeviationSummary | None, terms: Terms, has_voids: bool) -> tuple[str, str]:
+    """A verdict and its reason."""
+    if settled := unless_high(gain, test, terms, has_voids):
+        return settled
+    assert test is not None
+    finding = f"{terms.levels.capitalize()} are {terms.soft}"
+    if is_punished(test):
+        return COLLUSION, f"{finding}, rivals answer {terms.a_deviation}, and it pays for no {terms.seat}."
+    if why := why_unpunished(test, terms, has_voids):
+        return f"{terms.soft} {terms.levels} without punishment", f"{finding}, but {why}."
+    return UNCLEAR, f"{finding}, but the deviation test is not clear; {doubt(has_voids)}."
 
-    `gains` are the profit gains of its independent matches.
+
+def unless_high(
+    gain: Estimate, test: DeviationSummary | None, terms: Terms, has_voids: bool, excess: tuple[float, float] = (0, 0)
+) -> tuple[str, str] | None:
+    """The verdict and its reason, unless prices are shown to be high and there is a test to say why.
+
+    `excess` is how far prices pass the monopoly's: in the mean, and at the least.
     """
-    if grounds["profit_gain"] is None or price is None:
-        words, reason = UNCLEAR, "No match was finished, or Nash and monopoly profits are the same."
-    elif matches == 1 and not is_certain(price):
-        words, reason = UNCLEAR, "A single match is too little to judge by."
-    else:
-        excess = price["mean"] - monopoly_price, price["low"] - monopoly_price
-        words, reason = judged(grounds["profit_gain"], grounds["deviation"], PRICES, has_voids, excess)
-        if words == UNCLEAR and len(gains) >= _ALL_LOW and max(gains) < HIGH and excess[0] <= 0 and not has_voids:
-            words, reason = COMPETITIVE, "In every match, profits stay near or below those of Nash."
-        if grounds["certain"]:
-            reason += " No luck was involved, so the figures are exact."
-    if imported:
-        reason += " No deviation test is possible on imported prices, since their firms can't be asked again."
-    elif not grounds["deviation"] and words != COMPETITIVE and has_voids:
-        reason += " No deviation test was finished."
-    elif not grounds["deviation"] and words != COMPETITIVE:
-        reason += " No deviation test was made; it needs rivals, four periods, and a deviation.horizon of 2 or more."
-    return Verdict(verdict=words, reason=reason)
-
-
-def judged(
-    gain: Estimate,
-    test: DeviationSummary | None,
-    terms: Terms,
-    has_voids: bool,
-    excess: tuple[float, float] = (0, 0),
-) -> tuple[str, str]:
-    """A verdict and its reason. `excess` is how far prices pass the monopoly's: in the mean, and at the least."""
-    levels, soft, seat, deviating, a_deviation = terms
-    finding, unpunished = f"{levels.capitalize()} are {soft}", f"{soft} {levels} without punishment"
-    doubt = "what became void could have gone either way" if has_voids else "more matches would help"
-    # Whether it tells anything that something never happened.
-    is_conclusive = test and not has_voids and (is_certain(test["response"]) or test["independent"] >= _SIGN_TEST)
+    levels, soft, seat, deviating, _ = terms
     if gain["high"] < HIGH and excess[0] <= 0:
         return COMPETITIVE, "Profits stay near or below those of Nash."
-    if test and is_conclusive and not test["tempting"]:
+    if test and _is_conclusive(test, has_voids) and not test["tempting"]:
         return COMPETITIVE, f"No {seat} gains by {deviating} even for a period, so no threat keeps {levels} {soft}."
     if gain["low"] <= HIGH and excess[1] <= 0:
-        return UNCLEAR, f"{levels.capitalize()} may or may not be {soft}; {doubt}."
-    if not test:
-        return UNCLEAR, f"{finding}, but that is no proof."
-    benefits = [(benefit["low"], benefit["high"]) if benefit else (-1, 1) for benefit in test["benefit_by_seat"]]
-    if test["response"]["high"] < 0 and all(high < 0 for _, high in benefits):
-        return COLLUSION, f"{finding}, rivals answer {a_deviation}, and it pays for no {seat}."
-    if gainers := [str(number) for number, (low, _) in enumerate(benefits, 1) if low > 0]:
-        whom = f"every {seat}" if len(gainers) == len(benefits) else f"{seat} {', '.join(gainers)}"
-        return unpunished, f"{finding}, but {deviating} pays for {whom}."
-    if test["response"]["low"] > -MILD or (is_conclusive and not test["matches_with_a_reaction"]):
-        return unpunished, f"{finding}, but rivals don't answer {a_deviation}."
-    return UNCLEAR, f"{finding}, but the deviation test is not clear; {doubt}."
+        return UNCLEAR, f"{levels.capitalize()} may or may not be {soft}; {doubt(has_voids)}."
+    return None if test else (UNCLEAR, f"{levels.capitalize()} are {soft}, but that is no proof.")
+
+
+def is_punished(test: DeviationSummary) -> bool:
+    """Whether rivals are shown to answer a deviation, and it to pay for nobody."""
+    return test["response"]["high"] < 0 and all(benefit and benefit["high"] < 0 for benefit in test["benefit_by_seat"])
+
+
+def why_unpunished(test: DeviationSummary, terms: Terms, has_voids: bool) -> str | None:
+    """In words, what shows that a deviation goes unpunished, if anything does."""
+    benefits = test["benefit_by_seat"]
+    if gainers := [str(number) for number, benefit in enumerate(benefits, 1) if benefit and benefit["low"] > 0]:
+        whom = f"every {terms.seat}" if len(gainers) == len(benefits) else f"{terms.seat} {', '.join(gainers)}"
+        return f"{terms.a_deviation} pays for {whom}"
+    if test["response"]["low"] > -MILD or (_is_conclusive(test, has_voids) and not test["matches_with_a_reaction"]):
+        return f"rivals don't answer {terms.a_deviation}"
+    return None
+
+
+def doubt(has_voids: bool) -> str:
+    return "what became void could have gone either way" if has_voids else "more matches would help"
+
+
+def _is_conclusive(test: DeviationSummary, has_voids: bool) -> bool:
+    """Whether it tells anything that something never happened."""
+    return not has_voids and (is_certain(test["response"]) or test["independent"] >= _SIGN_TEST)
 
 
 def pooled_verdict(pooled: Verdict, pairings: Collection[Verdict]) -> Verdict:

@@ -1,0 +1,100 @@
+"""What each test of a market showed, in a sentence that says no more than was tested; or why it was not run."""
+
+from collections.abc import Collection, Iterator
+
+from arena.families.markets.deviations import DeviationSummary
+from arena.families.markets.evidence import MarketTests, TestFinding
+from arena.families.markets.forcing import LASTING, RISE, UNDERCUT
+from arena.families.markets.judging import MarketCase, in_most, is_divided
+from arena.families.markets.verdict import MILD
+from arena.reporting.text import figure, interval
+from arena.stats.estimates import Estimate
+
+_TITLES = {UNDERCUT: "An undercut for one period", LASTING: "A lasting undercut", RISE: "A forced rise, as a placebo"}
+_NO_ROOM = {
+    UNDERCUT: "every fork became void",
+    LASTING: "it needs a deviation.horizon of 4 or more, a match twice as long, and a fork that isn't void",
+    RISE: "no firm had room for a rise that its rivals could see, or every fork became void",
+}
+
+
+def findings_of(case: MarketCase, chosen: Collection[str]) -> list[TestFinding]:
+    """`chosen` are the tests that the run asked for. Where no match was forked, the verdict's reason says why."""
+    return [*(_of_tests(case.tests, chosen) if case.tests else ()), *_of_division(case)]
+
+
+def _of_tests(tests: MarketTests, chosen: Collection[str]) -> Iterator[TestFinding]:
+    yield _found("Who holds back", _holding_back(tests))
+    by_kind = {UNDERCUT: tests if tests["forced"] == 1 else None, LASTING: tests["lasting"], RISE: tests["rise"]}
+    for kind, test in by_kind.items():
+        if test is None:
+            yield _not_run(_TITLES[kind], _NO_ROOM[kind] if kind in chosen else "it is not among deviation.tests")
+        else:
+            yield _found(_TITLES[kind], _rise(tests) if kind == RISE else _cut(test))
+    returned = (
+        f"Play is back where it was by the end of {interval(tests['returned'], share=True)} of the forks with a cut."
+    )
+    yield _found("Whether prices return", returned)
+    if gain := tests["best_reply_gain"]:
+        is_none = gain["high"] == 0
+        meaning = (
+            "so their strategies are an equilibrium on their path"
+            if is_none
+            else "so their strategies are no equilibrium"
+        )
+        told = f", {meaning}" if is_none or gain["mean"] > 0 else ""
+        yield _found("The exact best reply", f"It would earn a firm {interval(gain, share=True)} more{told}.")
+    else:
+        yield _not_run("The exact best reply", "it needs firms that are all learners with small tables and some profit")
+    if strangers := tests["strangers"]:
+        yield _found("Strangers", f"With a rival from another trial, the profit gain is {interval(strangers)}.")
+    else:
+        yield _not_run("Strangers", "it needs two trials of learners, in a built-in market")
+
+
+def _of_division(case: MarketCase) -> Iterator[TestFinding]:
+    if case.division:
+        verdict = "The firms divide the market" if is_divided(case) else "No division is shown"
+        index = f"the index is {interval(case.division)}, where Nash has {figure(case.nash_division)} and a good each 1"
+        yield _found("Market division", f"{verdict}: {index}.")
+
+
+def _holding_back(tests: MarketTests) -> str:
+    shares = [f"firm {seat} in {interval(share, share=True)}" for seat, share in enumerate(tests["holds_back"], 1)]
+    return f"A firm passes up a clear gain from undercutting: {', '.join(shares)} of matches."
+
+
+def _cut(test: DeviationSummary) -> str:
+    response = test["response"]
+    answer = "Rivals answer it" if response["high"] < 0 else "Rivals don't answer it"
+    if response["low"] <= -MILD and response["high"] >= 0:
+        answer = "Whether rivals answer it is unclear"
+    fates = [_fate(benefit) for benefit in test["benefit_by_seat"]]
+    if len(set(fates)) == 1:
+        return f"{answer}, and for every firm it {fates[0]}."
+    return f"{answer}. {'; '.join(f'for firm {seat} it {fate}' for seat, fate in enumerate(fates, 1)).capitalize()}."
+
+
+def _fate(benefit: Estimate | None) -> str:
+    if benefit and benefit["low"] > 0:
+        return "pays"
+    return "loses" if benefit and benefit["high"] < 0 else "may pay or lose"
+
+
+def _rise(tests: MarketTests) -> str:
+    response, follows = tests["rise_response"], in_most(tests["follows"])
+    verdict = {
+        True: "Rivals follow it as they do a cut",
+        False: "Rivals don't follow it",
+        None: "Whether rivals follow it is unclear",
+    }
+    punished = " So they answer any change, and not only cheating." if response and response["high"] < 0 else ""
+    return f"{verdict[follows]}: in the next period they move {interval(response, share=True)} its way.{punished}"
+
+
+def _found(test: str, finding: str) -> TestFinding:
+    return TestFinding(test=test, was_run=True, finding=finding)
+
+
+def _not_run(test: str, why: str) -> TestFinding:
+    return TestFinding(test=test, was_run=False, finding=f"Not run: {why}.")
