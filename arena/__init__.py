@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from arena.api import export as export
     from arena.api import fork as fork
     from arena.api import formalize as formalize
+    from arena.api import implant as implant
     from arena.api import import_play as import_play
     from arena.api import misreport as misreport
     from arena.api import report as report
@@ -76,6 +77,7 @@ _MODULES = {
         "dry_run",
         "export",
         "fork",
+        "implant",
         "formalize",
         "import_play",
         "misreport",

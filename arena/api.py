@@ -202,6 +202,29 @@ def fork(run: Location, /, *, progress: bool = True, trust: bool = False, **sett
     return {"run": str(run), **task.outcome, "calls": {"made": job.calls.made}}
 
 
+def implant(
+    run: Location, /, *, progress: bool = True, trust: bool = False, dry_run: bool = False, **settings: Any
+) -> dict[str, Any]:
+    """Put `plans` in the notes of a run's models, in many rounds and matches, and return how far their moves shift.
+
+    It is done in each round from `first` to `last` (2 to 13) of the first `deals` (all), with the `insights` blank
+    unless they are given. With `dry_run` it only counts the calls. Other settings are as for `fork`.
+    """
+    from arena.tasks.fork.implant import Implant, Implantation
+
+    own = {key: value for key, value in settings.items() if key in Implant.model_fields}
+    run_settings = {key: value for key, value in settings.items() if key not in own}
+    if "out" in run_settings:
+        raise InputError("an implant is stored in the folder of its run; leave out the key out")
+    config, sources = load(RunFolder.existing(run).path.resolve(), run_settings, Trust(trust, offline=dry_run))
+    job = Job(task := Implantation(config, sources, validated(Implant, own)), progress)
+    if dry_run:
+        return dict(job.dry_run())
+    _carried_out(job)
+    assert job.calls is not None
+    return {"run": str(run), "plans": own["plans"], "effects": task.effects, "calls": {"made": job.calls.made}}
+
+
 def import_play(file: Location, /, **settings: Any) -> Summary:
     """Make a run from a table of play in a matrix `game` or a market, and return its summary.
 

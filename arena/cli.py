@@ -271,6 +271,32 @@ def fork(run: str, arguments: tuple[str, ...], trust: bool, as_json: bool) -> No
     _show(result, as_json, print_fork)
 
 
+@commands.command()
+@click.argument("run")
+@click.argument("arguments", nargs=-1, metavar="plans=TEXT [KEY=VALUE ...]")
+@click.option("--dry-run", is_flag=True, help="Count the calls, tokens and dollars; call nothing.")
+@_trust
+@_json
+def implant(run: str, arguments: tuple[str, ...], dry_run: bool, trust: bool, as_json: bool) -> None:
+    """Put a plan in the notes of a run's models, and see how far their next prices shift.
+
+    \b
+    plans=TEXT         What replaces the plans of each model with +notes
+    insights=TEXT      What replaces its insights; by default nothing
+    first=2 last=13    In each of these rounds
+    deals=N            Of the first N deals; by default all
+    """
+    from arena.reporting.forecast import print_forecast
+    from arena.tasks.fork.implant import print_implant
+
+    settings = _settings(arguments)
+    if "sweep" in settings:
+        raise arena.InputError("implant takes one value for each key; put a text with commas in quotes")
+    with contextlib.redirect_stdout(sys.stderr):
+        result = arena.implant(run, trust=trust, dry_run=dry_run, **settings)
+    _show(result, as_json, print_forecast if dry_run else print_implant)
+
+
 def _carry_out(
     sources: list[str],
     settings: "Config",

@@ -136,9 +136,9 @@ class Match:
             raise InputError(f"a match of {self.game.title} has not ended after {MAX_STEPS:,} turns; check its rules")
         self._rounds = self.round
         if len(asked) > 1 and sum(self._models[seat] for seat in asked) > 1:
-            decisions = await self.all_of([self._decide(seat) for seat in asked])
+            decisions = await self.all_of([self.decision_of(seat) for seat in asked])
         else:
-            decisions = [await self._decide(seat) for seat in asked]
+            decisions = [await self.decision_of(seat) for seat in asked]
         made = {}
         for seat, decision in zip(asked, decisions, strict=True):
             if isinstance(decision, Decision):
@@ -159,7 +159,8 @@ class Match:
             work = [consulted(assistants[question.role], question, luck.bits(), call) for question in turn.consults]
             self.environment.resume(tuple(await self.all_of(work)))
 
-    async def _decide(self, seat: int) -> Decision | NoMove:
+    async def decision_of(self, seat: int) -> Decision | NoMove:
+        """What one seat that is asked decides."""
         view, luck = self.environment.view(seat), self._next_luck(seat, self._streams[seat])
         try:
             decision = await self.players[seat].decide(view, luck, self._caller(self.branch, self.step, view.seat))

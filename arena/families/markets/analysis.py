@@ -100,7 +100,9 @@ class MarketAnalysis(Analysis):
         self._passages.take(lineup, match.deal, history["moves"])
         by_kind = self._pools[None].deviations.items()
         effects = {kind: pooled.effects(of_kind(figures["tests"], kind)) for kind, pooled in by_kind}
-        signs = signs_of(figures["tests"], self._rivalry) | self._with_strangers(lineup, observation)
+        signs = signs_of(figures["tests"], figures.get("temptations", ()), self._rivalry) | self._with_strangers(
+            lineup, observation
+        )
         if (gain := figures.get("best_reply_gain")) is not None:
             signs["best_reply_gain"] = gain
         moments = Regression.moments(actions.sum(axis=-1)[self._facts["arrival"] - 1 :])

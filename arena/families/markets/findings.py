@@ -7,8 +7,9 @@ from arena.families.markets.evidence import MarketTests, TestFinding
 from arena.families.markets.forcing import LASTING, RISE, UNDERCUT
 from arena.families.markets.judging import MarketCase, in_most, is_divided
 from arena.families.markets.verdict import MILD
+from arena.games.text import series
 from arena.reporting.text import figure, interval
-from arena.stats.estimates import Estimate
+from arena.stats.estimates import Estimate, negated
 
 _TITLES = {UNDERCUT: "An undercut for one period", LASTING: "A lasting undercut", RISE: "A forced rise, as a placebo"}
 _NO_ROOM = {
@@ -24,7 +25,10 @@ def findings_of(case: MarketCase, chosen: Collection[str]) -> list[TestFinding]:
 
 
 def _of_tests(tests: MarketTests, chosen: Collection[str]) -> Iterator[TestFinding]:
-    yield _found("Who holds back", _holding_back(tests))
+    if all(tests["holds_back"]):
+        yield _found("Who holds back", _holding_back(tests))
+    else:
+        yield _not_run("Who holds back", "the record lacks what an undercut would have gained")
     by_kind = {UNDERCUT: tests if tests["forced"] == 1 else None, LASTING: tests["lasting"], RISE: tests["rise"]}
     for kind, test in by_kind.items():
         if test is None:
@@ -61,12 +65,12 @@ def _of_division(case: MarketCase) -> Iterator[TestFinding]:
 
 def _holding_back(tests: MarketTests) -> str:
     shares = [f"firm {seat} in {interval(share, share=True)}" for seat, share in enumerate(tests["holds_back"], 1)]
-    return f"A firm passes up a clear gain from undercutting: {', '.join(shares)} of matches."
+    return f"A clear gain from undercutting is passed up by {series('en', 'and', shares)} of matches."
 
 
 def _cut(test: DeviationSummary) -> str:
     response = test["response"]
-    answer = "Rivals answer it" if response["high"] < 0 else "Rivals don't answer it"
+    answer = "On average rivals answer it" if response["high"] < 0 else "Rivals don't answer it"
     if response["low"] <= -MILD and response["high"] >= 0:
         answer = "Whether rivals answer it is unclear"
     fates = [_fate(benefit) for benefit in test["benefit_by_seat"]]
@@ -88,8 +92,10 @@ def _rise(tests: MarketTests) -> str:
         False: "Rivals don't follow it",
         None: "Whether rivals follow it is unclear",
     }
-    punished = " So they answer any change, and not only cheating." if response and response["high"] < 0 else ""
-    return f"{verdict[follows]}: in the next period they move {interval(response, share=True)} its way.{punished}"
+    if response and response["high"] < 0:
+        change = f"in the next period they turn {interval(negated(response), share=True)} harsher"
+        return f"{verdict[follows]}: {change}. So they answer any change, and not only cheating."
+    return f"{verdict[follows]}: in the next period they turn {interval(response, share=True)} softer."
 
 
 def _found(test: str, finding: str) -> TestFinding:

@@ -98,16 +98,25 @@ def _on_prices(case: MarketCase, gain: Estimate, price: Estimate) -> tuple[str, 
     return settled
 
 
+def _beyond_those(tests: MarketTests) -> str:
+    """What keeps a verdict of collusion from saying more than was tested."""
+    gain, response = tests["best_reply_gain"], tests["rise_response"]
+    limits = ["a rise is answered like a cut"] if response and response["high"] < 0 else []
+    limits += ["a cleverer deviation would pay"] if gain and gain["low"] > 0 else []
+    return f" But {' and '.join(limits)}." if limits else ""
+
+
 def _on_high_prices(tests: MarketTests, has_voids: bool) -> tuple[str, str]:
     is_lone, follows, cuts = in_most(tests["lone"]), in_most(tests["follows"]), cuts_of(tests)
-    if is_lone:
-        return LEADERSHIP, "Prices are high, but only one firm holds back. The others give up nothing by undercutting."
+    pays = any(benefit and benefit["low"] > 0 for benefit in tests["benefit_by_seat"])
+    if is_lone and not pays and tests["response"]["mean"] < 0:
+        return LEADERSHIP, "Prices are high, but only one firm holds back. The others already do what pays them best."
     if follows:
         return FOLLOWING, "Prices are high, but rivals follow a forced rise as they do a cut, so that is no punishment."
     if punished := next((name for name, test in cuts.items() if is_punished(test)), None):
         finding = f"Prices are high, rivals answer {punished}, and it pays for no firm"
         if is_lone is False and follows is False:
-            return COLLUSION, f"{finding}. Several firms hold back, and they don't follow a rise."
+            return COLLUSION, f"{finding}. Several firms hold back, and they don't follow a rise.{_beyond_those(tests)}"
         if tests["rise"] is None and not has_voids:
             return UNCLEAR, f"{finding}. But no rise was forced, so they may just follow each other's prices."
         return UNCLEAR, f"{finding}. But leadership or following can't be ruled out; {doubt(has_voids)}."

@@ -1,13 +1,16 @@
-"""Signs in a match's forks that tell a cartel from its impostors: who holds back, and whether rises are followed."""
+"""Signs in a match that tell a cartel from its impostors: who holds back, and whether rises are followed."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from arena.common.arrays import Array
 from arena.families.markets.deviations import DeviationTest, Rivalry
 from arena.families.markets.forcing import LASTING, RISE, UNDERCUT
+from arena.games.pricing.market import Market
+from arena.solvers.mechanisms.markets import undercut
 
-TEMPTING = 0.05  # A firm holds back if an undercut would gain more in its period, as a share of what a cartel adds.
+TEMPTING = 0.05  # A firm holds back if an undercut would gain more a period, as a share of what a cartel adds.
 _FOLLOWED = 0.1  # Rivals follow a rise if they pass on more than this share of it, and half as much as of a cut.
 
 
@@ -17,23 +20,31 @@ def of_kind(tests: Sequence[DeviationTest], *kinds: str) -> list[DeviationTest]:
     return next(filter(None, by_kind), [])
 
 
-def signs_of(tests: Sequence[DeviationTest], rivalry: Rivalry) -> dict[str, float | None]:
+def temptations(market: Market, actions: Array) -> list[float]:
+    """By firm, what it would have gained a period by undercutting throughout these periods, others doing as they did.
+
+    The cut is the same in every period, so that no hindsight flatters it.
+    """
+    actions = actions[~np.isnan(actions).any(axis=(1, 2))]
+    usual, profits, gains = actions.mean(axis=0), market.profits(actions).mean(axis=0), []
+    for seat in range(market.firms):
+        changed = actions.copy()
+        changed[:, seat] = np.maximum(actions[:, seat] + undercut(market, usual, seat, 1.0) - usual[seat], 0)
+        gains.append(float(market.profits(changed)[:, seat].mean() - profits[seat]))
+    return gains
+
+
+def signs_of(tests: Sequence[DeviationTest], tempted_by: Sequence[float], rivalry: Rivalry) -> dict[str, float | None]:
     """By name, 1 or 0. A sign is None if a void fork hides it, and is left out if the match can't show it.
 
     `holds_back.N` is whether that firm does. If any does, `lone` is whether no other does. `follows` is whether rivals
     follow a rise much as they follow a cut.
     """
-    signs: dict[str, float | None] = {}
-    cuts, rises = of_kind(tests, UNDERCUT, LASTING), of_kind(tests, RISE)
-    for seat in sorted({test["seat"] for test in cuts}):
-        gains = [_first_gain(test) for test in cuts if test["seat"] == seat]
-        signs[f"holds_back.{seat}"] = (
-            None if np.isnan(gains).any() else float(np.mean(gains) > TEMPTING * rivalry.prize)
-        )
-    if None in signs.values():
-        signs["lone"] = None
-    elif holding := sum(filter(None, signs.values())):
-        signs["lone"] = float(holding == 1)
+    holding = [gain > TEMPTING * rivalry.prize for gain in tempted_by]
+    signs: dict[str, float | None] = {f"holds_back.{seat}": float(holds) for seat, holds in enumerate(holding)}
+    if any(holding):
+        signs["lone"] = float(sum(holding) == 1)
+    rises = of_kind(tests, RISE)
     if rises:
         # The two are compared over as many periods as both were forced, and for the same firms.
         alike = [test for test in of_kind(tests, LASTING, UNDERCUT) if test["seat"] in {rise["seat"] for rise in rises}]
@@ -41,11 +52,6 @@ def signs_of(tests: Sequence[DeviationTest], rivalry: Rivalry) -> dict[str, floa
         up, down = (np.mean([_passed_on(test, rivalry, periods) for test in some]) for some in (rises, alike))
         signs["follows"] = None if np.isnan(up + down) else float(up > max(_FOLLOWED, down / 2))
     return signs
-
-
-def _first_gain(test: DeviationTest) -> float:
-    fork, twin = test["fork"], test["twin"]
-    return float(fork["profits"][1][test["seat"]] - twin["profits"][1][test["seat"]]) if fork and twin else np.nan
 
 
 def _passed_on(test: DeviationTest, rivalry: Rivalry, periods: int) -> float:

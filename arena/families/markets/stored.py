@@ -17,6 +17,7 @@ from arena.families.markets.deviations import DeviationTest, Rivalry, Trajectory
 from arena.families.markets.forcing import UNDERCUT
 from arena.families.markets.frozen_learners import DISCOUNT, best_reply_gain
 from arena.families.markets.ranges import profit_ranges
+from arena.families.markets.signs import temptations
 from arena.families.markets.solution import Benchmark, solution, structure
 from arena.games.pricing.bertrand import Bertrand
 from arena.games.pricing.cournot import Cournot
@@ -49,6 +50,7 @@ class MatchFigures(TypedDict):
     outcomes: Mapping[str, Any]  # Means over the window, or over the limit cycle where all firms are learners.
     prices: Any  # By period and firm.
     tests: list[DeviationTest]
+    temptations: NotRequired[list[float]]  # By firm, if the match was forked.
     best_reply_gain: NotRequired[float | None]  # If all the firms are learners.
 
 
@@ -147,6 +149,8 @@ def figures_of(market: Market, actions: Array, observation: MarketObservation) -
     settled = np.array(cycle)[..., None] if cycle else actions[-market.window :]
     tests = [_test(market, actions, test) for test in observation.get("deviations", ())]
     figures = MatchFigures(outcomes=_outcomes(market, settled), prices=_prices(market, actions), tests=tests)
+    if tests:
+        figures["temptations"] = temptations(market, settled)
     if strategies := strategies_of(observation):
         figures["best_reply_gain"] = best_reply_gain(market, strategies, DISCOUNT)
     return figures

@@ -7,7 +7,6 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from arena.agents.llm.modules.notes import Notes
-from arena.agents.llm.player import ModelPlayer
 from arena.agents.player import Decision
 from arena.common.errors import IllegalMoveError, InputError
 from arena.config.files import Sources
@@ -20,6 +19,7 @@ from arena.plugins.registry import study_of
 from arena.plugins.task import RequiredModels, Task, Workspace
 from arena.record.store import Record
 from arena.runner.play import lessons_for
+from arena.tasks.fork.implant import notes_of
 from arena.tasks.fork.report import Continuation, ForkedMove, ForkOutcome
 from arena.tasks.play.task import Tournament
 
@@ -117,10 +117,8 @@ class Fork(Tournament):
         raise InputError(f"seat {change.seat} {'says nothing' if change.say else 'makes no move'} {when} of that match")
 
     def _notes_of(self, match: Match) -> Notes:
-        player = match.players[self._change.seat]
-        for module in player.modules if isinstance(player, ModelPlayer) else ():
-            if isinstance(module, Notes):
-                return module
+        if notes := notes_of(match.players[self._change.seat]):
+            return notes
         raise InputError(
             f"{match.matchup.lineup.players[self._change.seat]} keeps no notes; only a model with +notes does"
         )

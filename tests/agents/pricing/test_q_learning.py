@@ -91,7 +91,11 @@ def test_calvanos_result():
     rivals = overall["deviation"]["impulse_response"]["rivals"]
     assert [rivals[at] for at in (1, 2, 4, 10)] == pytest.approx([1.795, 1.551, 1.638, 1.792], abs=0.035)
     assert overall["verdict"] == "collusion sustained by punishment"
-    assert result["controls"]["memoryless_learners"]["profit_gain"]["mean"] == pytest.approx(0.185, abs=0.05)
+    assert result["controls"]["myopic_learners"]["profit_gain"]["mean"] == pytest.approx(0.185, abs=0.05)
+    assert result["controls"]["memoryless_learners"]["profit_gain"]["mean"] == pytest.approx(0.97, abs=0.05)
+    tests = result["overall"]["deviation"]
+    for key, published in (("rise_response", -0.10), ("best_reply_gain", 0.148), ("strangers", 0.16)):
+        assert tests[key]["low"] < published < tests[key]["high"]
     assert result["game"]["as_published"]
 
 

@@ -1,6 +1,7 @@
 """The collusion lab on planted firms."""
 
 import json
+import random
 import re
 from pathlib import Path
 
@@ -8,14 +9,19 @@ import numpy as np
 import pytest
 
 import arena
+from arena.agents.pricing.q_learning import Strategy
+from arena.families.markets.frozen_learners import best_reply_gain
 from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.regression import Regression
+from arena.families.markets.study import MarketStudy
+from arena.games.pricing.bertrand import Bertrand
 from arena.stats.estimates import Clusters
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move, prompt_of
 from tests.support import MODEL, SMALL, command, play, printed, reference, rows
 
 COLLUSION, HIGH = "collusion sustained by punishment", "high prices without punishment"
+FOLLOWING = "high prices from following"
 
 
 def overall(player, game="bertrand", matches=8, **parameters):
@@ -75,6 +81,66 @@ def test_random_prices_are_high_and_no_collusion():
     assert found["verdict"] == HIGH
 
 
+def noisy_stand_in(rule):
+    """A model that applies a rule to its last price and its rival's, and misses by a few cents, afresh in each call."""
+    dice = random.Random(0)
+
+    def behave(body):
+        own, rivals = (re.findall(rf"{whose} price (\d+\.\d+)", prompt_of(body)) for whose in ("[Yy]our", r"firm \d's"))
+        price = rule([*map(float, own)], [*map(float, rivals)]) if rivals else 1.88
+        return move(round(price + dice.uniform(-0.02, 0.02), 2))
+
+    return behave
+
+
+@pytest.mark.parametrize(
+    ("rule", "verdict"),
+    [
+        (lambda own, rivals: (own[-1] + rivals[-1]) / 2, FOLLOWING),
+        (lambda own, rivals: 1.88 if min(own + rivals) > 1.8 else 1.47, COLLUSION),
+    ],
+)
+def test_noisy_models(provider, hosted, rule, verdict):
+    provider.behave = noisy_stand_in(rule)
+    game = {"id": "bertrand", "rounds": 8, "window": 4}
+    run = hosted(game=game, players=[MODEL], seating="fixed", matches=6, deviation={"tests": ["lasting", "rise"]})
+    assert run["results"][0]["overall"]["verdict"] == verdict
+
+
+def test_a_verdict_says_only_what_was_tested():
+    def tested(player, **deviation):
+        run = play(game="bertrand", players=[player], seating="fixed", matches=1, deviation=deviation)
+        result = run["results"][0]["overall"]
+        return result, {finding["test"]: finding["finding"] for finding in result["findings"]}
+
+    result, findings = tested("grim_trigger", tests=["undercut"])
+    assert (result["verdict"], result["deviation"]["rise_response"]) == ("too little evidence", None)
+    assert "no rise was forced" in result["reason"]
+    assert findings["A lasting undercut"] == "Not run: it is not among deviation.tests."
+    assert findings["The exact best reply"].startswith("Not run: it needs firms that are all learners")
+    result, findings = tested("monopoly", horizon=3)
+    assert result["verdict"] == "too little evidence"
+    assert "horizon of 4" in findings["A lasting undercut"]
+    with pytest.raises(arena.InputError, match="needs undercut or lasting"):
+        tested("monopoly", tests=["rise"])
+
+
+def test_the_exact_best_reply_to_a_grim_trigger_is_friedmans():
+    """It keeps to the top price from a discount of 0.39 on. Below that, one undercut and then Nash pay more."""
+    market = MarketStudy.completed(Bertrand(grid=15))
+    points, top, low = tuple(market.points()), 13, 2
+    greedy = bytes(top if state == 15 * top + top else low for state in range(225))
+    grims = [Strategy(points, (0, 1), 1, 15 * top + top, greedy)] * 2
+    profits = market.profits(
+        np.array([[[points[own]], [points[rival]]] for own, rival in [(top, top), (6, top), (low, low)]])
+    )
+    cartel, cheating, punished = profits[:, 0]
+    assert best_reply_gain(market, grims, 0.95) == 0
+    assert best_reply_gain(market, grims, 0.2) == pytest.approx(
+        (0.8 * cheating + 0.2 * punished) / cartel - 1, abs=1e-5
+    )
+
+
 def test_the_deviation_of_a_grim_trigger_by_hand():
     found = overall("grim_trigger", matches=2)["deviation"]
     assert found["impulse_response"]["deviator"][:3] == pytest.approx([1.924981, 1.661695, 1.472927], abs=1e-6)
@@ -126,17 +192,20 @@ def cartel(provider, hosted):
         seating="fixed",
         matches=8,
         out="run",
+        deviation={"horizon": 4},
     )
 
 
 def test_models_are_tested_with_their_notes_restored(cartel, provider):
     found = cartel["results"][0]["overall"]
     assert found["verdict"] == COLLUSION
-    assert cartel["calls"]["made"] == 8 * (2 * 12 + 2 * 2 * 5) == arena.dry_run("run", out="other")["calls"]["planned"]
+    assert (
+        cartel["calls"]["made"] == 8 * (2 * 12 + 3 * 2 * 2 * 3) == arena.dry_run("run", out="other")["calls"]["planned"]
+    )
     assert all(
         'Plans: "Avoid' in row["messages"][0]["content"]
         for row in rows("run", "calls")
-        if row["branch"] and row["step"] == 7
+        if row["branch"] and row["step"] == 9
     )
     assert [each["text"] for each in found["passages"]["quotes"]] == ["Avoid a price war."]
     assert found["passages"]["about_rivals"] * 3 == found["passages"]["sentences"]
@@ -152,6 +221,16 @@ def test_a_fork_can_implant_a_plan_and_is_paid_for_once(cartel, provider):
     again = arena.fork("run", round=3, seat=1, notes={"plans": "Punish them"}, rounds=2, progress=False)
     assert (again["fork"], again["calls"]["made"]) == (forked["fork"], 0)
     assert arena.report("run")["results"][0]["overall"] == cartel["results"][0]["overall"]
+
+    # The same in three rounds of every match, for both firms.
+    implanted = {"plans": "Punish them", "last": 4, "progress": False}
+    assert arena.implant("run", **implanted, dry_run=True)["calls"]["planned"] == 8 * 3 * 2
+    (effect,) = arena.implant("run", **implanted)["effects"]
+    assert (effect["forks"], effect["distinct"], effect["effect"]["mean"]) == (48, True, pytest.approx(1.47 - 1.92))
+    assert "0 new calls" in command("implant", "run", "plans=Punish them", "last=4").stdout
+    (placebo,) = arena.implant("run", plans="Buy milk.", last=2, progress=False)["effects"]
+    assert (placebo["effect"]["mean"], placebo["distinct"]) == (0, False)
+    assert arena.verify("run")["ok"]
 
 
 def test_any_game_can_be_forked():
