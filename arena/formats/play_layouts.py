@@ -45,7 +45,7 @@ class Played(NamedTuple):
     cells: dict[str, list[str]]
 
 
-def _as_names(given: object) -> list[str]:
+def as_names(given: object) -> list[str]:
     if given is None:
         return []
     return [*map(str, given)] if isinstance(given, list) else [str(given)]
@@ -61,7 +61,7 @@ class Layout:
         self._seats, self._has_numeric_moves = seats, bool(moves)
         # Numeric moves often come with dates. Those are no numbers of rounds, but rows must not be paired across them.
         self._usual = {**_NAMES, "move": moves, "round": (*_NAMES["round"], "date")} if moves else _NAMES
-        self.named = {role: _as_names(names) for role, names in mapped.items()}
+        self.named = {role: as_names(names) for role, names in mapped.items()}
         given = {column_key(name) for names in [*self.named.values(), *_OTREE.values()] for name in names}
 
         def fit(cells: Sequence[str]) -> int:

@@ -69,6 +69,8 @@ class Across:
 class AnalysisResult:
     """What an analysis found in one condition. Its tables come before those of the players."""
 
+    comes_last: ClassVar[bool] = False  # Whether its tables follow those of the players instead.
+
     general: ConditionResult
 
     def fields(self) -> Fields:

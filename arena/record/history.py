@@ -38,6 +38,18 @@ class Observation(TypedDict, total=False):
 CHANCE, SAMPLE, LABELS = "chance", "sample", "labels"
 
 
+class StoredPanel(TypedDict):
+    """A market's imported prices. All but the first two have an entry for each price, by period and then by seat."""
+
+    market: str
+    dates: Sequence[str]
+    periods: list[int]  # From 0.
+    seats: list[int]
+    prices: list[float]
+    costs: NotRequired[list[float | None]]
+    quantities: NotRequired[list[float | None]]
+
+
 class History(TypedDict):
     """The moves of a match, with the outcomes of chance between them."""
 
@@ -48,6 +60,7 @@ class History(TypedDict):
     outlook: NotRequired[list[list[float]]]  # If it is void: the least and the most that each seat could still get.
     losses: NotRequired[list[float | None]]  # What each seat's moves gave away beside the best reply, where known.
     luck_terms: NotRequired[dict[str, list[list[float]]]]  # Of a user's own game: by measure, seat and term.
+    panel: NotRequired[StoredPanel]  # Where no demand is known, this stands for the moves.
 
 
 class StoredMatch(NamedTuple):

@@ -20,7 +20,7 @@ from arena.games.registry import registered_games
 from arena.games.rules import Game
 from arena.games.trees.tree import TreeGame
 from arena.record.design import Condition
-from arena.record.history import History, Move, StoredMatch, decode
+from arena.record.history import History, Move, StoredMatch, decode, imported_move
 
 FILE_GAMES: dict[str, type[Game[Any, Any]]] = {"matrix": MatrixGame, "tree": TreeGame}
 _MATRICES = weakref.WeakKeyDictionary[Condition, RepeatedGame | None]()  # Each is built once.
@@ -64,7 +64,11 @@ def packing(cells: int) -> np.dtype[Any]:
 def history_of(result: StoredMatch, condition: Condition) -> History:
     """A match's moves, whether it is packed or not."""
     if not result.packed:
-        return decode(result.history)
+        history = decode(result.history)
+        if (panel := history.get("panel")) and not history["moves"]:
+            prices = zip(panel["periods"], panel["seats"], panel["prices"], strict=True)
+            history["moves"] = [imported_move(step, seat, price, price, price) for step, seat, price in prices]
+        return history
     matrix = matrix_of(condition)
     assert matrix is not None
     game, moves = matrix.presented(result.deal), []

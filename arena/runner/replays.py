@@ -133,7 +133,8 @@ class Replays:
             return False
         index, condition, lineup = self._lineups[key]
         result = next(self._record.results(lineup, range(deal, min(deal + 1, condition.matches))), None)
-        if result and (index, deal, key) not in self._held and (asked or result.rounds <= _LONGEST):
+        is_worth_showing = result and result.rounds <= _LONGEST and "unjudged" not in condition.game  # Mere prices.
+        if result and (index, deal, key) not in self._held and (asked or is_worth_showing):
             if index not in self._games:
                 identity = self._identity.get(identity_key(condition.label), {})
                 self._games[index] = stored_game(identity.get("settings", {}))

@@ -1,24 +1,48 @@
 """Read histories of prices, or of quantities."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import cast
 
 import numpy as np
 
 from arena.common.arrays import Array
 from arena.common.errors import InputError
-from arena.families.markets.stored import stored_rules, with_figures
+from arena.families.markets.stored import market_of, stored_rules, with_figures
 from arena.formats.play_sheet import Entry, Match
 from arena.formats.tables.file import AmbiguityError
 from arena.formats.tables.numbers import Numbers, within_rounding
 from arena.games.pricing.bertrand import Bertrand
 from arena.games.pricing.market import Market
 from arena.plugins.games import rebuilt
-from arena.record.design import describe
+from arena.record.design import Condition, describe
 from arena.record.history import History, Observation, StoredMatch, encode, imported_move
 
 _AGREEMENT = 0.005  # Of a match's highest profit: recorded prices are often rounded.
+_VARIED = 0.05  # Profits that differ by less could be those of any demand, in a market of the right size.
+HOW_TO_STATE = "For those, state the demand and the costs, as in game.demand=logit game.mu=0.25 game.costs=1."
+
+
+def states_demand(market: Market, keys: Collection[str] | None = None) -> bool:
+    """Whether the user chose a market's demand, by its class or by one of these keys. Its size is no demand."""
+    given = market.model_fields_set if keys is None else keys
+    return market.has_own_demand() or any(key in given for key in market.demand_fields if key != "customers")
+
+
+def unjudged_because(condition: Condition, given: Collection[str]) -> str | None:
+    """Why an imported market gets no verdict, if it gets none. `given` are the keys under `game` that the user set."""
+    if "unjudged" in condition.game:
+        return str(condition.game["unjudged"])
+    market = market_of(condition)
+    if market is None or condition.game.get("known_demand") or states_demand(market, given):
+        return None
+    # Earlier releases didn't note whether the file had profits, but only profits could give it another size.
+    if "customers" in condition.game["market"] and "customers" not in given:
+        return None
+    return (
+        "There is no profit gain and no verdict, since nothing in this run's record shows that its demand was stated "
+        "or confirmed by profits. For those, import the file again, with its demand or its profits."
+    )
 
 
 class MarketReader:
@@ -27,19 +51,32 @@ class MarketReader:
     def __init__(self, market: Market, matches: Sequence[Match], numbers: Numbers, void: bool) -> None:
         self._market, self._numbers, self._void = market, numbers, void
         changes: dict[str, float] = {"rounds": max(map(len, matches))}
-        if isinstance(market, Bertrand) and not market.has_own_demand() and "customers" not in market.model_fields_set:
-            changes["customers"] = self._customers(matches[0])
+        self.knows_demand = states_demand(market)  # If the file has profits, `result` holds them against it.
+        if not market.has_own_demand():
+            unit, written = self._recorded(matches)
+            is_sized = isinstance(market, Bertrand) and "customers" not in market.model_fields_set
+            if is_sized:
+                changes["customers"] = _customers(unit, written)
+            self.knows_demand |= _could_refute(unit, changes.get("customers", 1))
         self._market = played = rebuilt(market, **changes)
-        self.facts: Mapping[str, object] = {**describe(played), **stored_rules(played), "discount": 0, "imported": True}
+        self.facts: Mapping[str, object] = {
+            **describe(played),
+            **stored_rules(played),
+            "discount": 0,
+            "imported": True,
+            "known_demand": self.knows_demand,
+        }
 
-    def _customers(self, match: Match) -> float:
-        """The size of a market changes no profit gain, so it is taken from the recorded profits."""
-        actions, written = self._column(match, "move"), self._column(match, "payoff")
+    def _recorded(self, matches: Sequence[Match]) -> tuple[Array, Array]:
+        """The market's profits and the file's, where it has any, and they aren't next to nothing."""
+        rounds = [entries for match in matches for entries in match if any(entry.payoff for entry in entries)]
+        if not rounds:
+            return np.empty(0), np.empty(0)
+        actions, written = self._column(rounds, "move"), self._column(rounds, "payoff")
         unit = self._market.profits(actions[..., None])
         is_recorded = np.isfinite(written) & np.isfinite(actions).all(axis=1, keepdims=True)
-        known = is_recorded & (np.abs(unit) > 1e-3 * np.abs(unit).max())
-        size = float(np.median(written[known] / unit[known])) if known.any() else 1.0
-        return float(f"{size:.3g}") if size > 0 else 1.0
+        known = is_recorded & (np.abs(unit) > 1e-3 * np.abs(unit[is_recorded]).max(initial=0))
+        return unit[known], written[known]
 
     def _column(self, match: Match, field: str) -> Array:
         def read(entry: Entry) -> float:
@@ -84,3 +121,17 @@ class MarketReader:
         if observation := with_figures(market, moves, {}):
             history["study"] = cast(Observation, observation)
         return StoredMatch(deal, "finished", None, totals, len(match), False, encode(history))
+
+
+def _customers(unit: Array, written: Array) -> float:
+    """The size of a market changes no profit gain, so it is taken from the recorded profits."""
+    size = float(np.median(written / unit)) if unit.size else 1.0
+    return float(f"{size:.3g}") if size > 0 else 1.0
+
+
+def _could_refute(profits: Array, size: float) -> bool:
+    """Whether agreeing with these profits says anything of a demand, given the size that was fitted to them."""
+    if not profits.size:
+        return False
+    is_varied = len(np.unique(profits)) > 2 and np.ptp(profits) > _VARIED * np.abs(profits).max()
+    return bool(is_varied or np.log10(size).is_integer())

@@ -5,23 +5,23 @@ from collections import defaultdict
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
-from pydantic import BaseModel
 
 from arena.calls.sources import CallSource
-from arena.common.errors import InputError, in_file, validated
+from arena.common.errors import InputError, validated
 from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.config.presets import defaults
 from arena.config.trust import Trust
 from arena.families.markets.stored import actions_of, market_of
 from arena.families.matrix.stored_moves import rounds_of
-from arena.formats import play_sheet
+from arena.formats.tables.file import TableFile
 from arena.formats.tables.options import split_off
 from arena.games.conversations.battery import Battery
 from arena.games.luck import address
+from arena.games.pricing.market import Market
 from arena.plugins.abilities import Importing
 from arena.plugins.games import build_game
 from arena.plugins.registry import study_of
@@ -32,19 +32,13 @@ from arena.record.history import StoredMatch, decode, payoffs_of
 from arena.record.store import Record
 from arena.record.stored_formats import matrix_of
 from arena.reporting.progress import say
-from arena.tasks.play.summary import TournamentResult
+from arena.tasks.import_play.matches import ImportedMatches, ImportSettings, read_play
+from arena.tasks.import_play.prices import read_prices
+from arena.tasks.import_play.results import result_of
 
 MAX_BYTES = 128 * 2**20
 JUDGED_BY = {Battery.id: "self_awareness"}  # A file for these games holds answers, which this experiment grades.
 _MISMATCH = "its moves don't give its payoffs"
-
-
-class _Settings(BaseModel):
-    game: Config
-    columns: Config = {}
-    players: list[str] = []  # The seats' names, where the file has none.
-    on_invalid: Literal["error", "void"] = "error"
-    out: Any = None
 
 
 def imported(file: Path, given: Config) -> RunFolder:
@@ -52,7 +46,7 @@ def imported(file: Path, given: Config) -> RunFolder:
     if "id" not in given.get("game", {}):
         raise InputError("say which game was played, as in game=prisoners_dilemma or game=my_game.yaml")
     table_options, given = split_off(given)
-    settings, sources = validated(_Settings, given), Sources(table_options=table_options)
+    settings, sources = validated(ImportSettings, given), Sources(table_options=table_options)
     parameters = dict(settings.game)
     game = build_game(parameters.pop("id"), parameters, sources)
     study = study_of(game)
@@ -61,30 +55,27 @@ def imported(file: Path, given: Config) -> RunFolder:
             f"play of {game.title} can't be imported; name a matrix game without noise or talk, "
             "or a market of one good without a grid, shocks or entry"
         )
-    length = game.model_dump(include={"rounds"}, exclude_unset=True).get("rounds")
-    names = settings.players or [f"player {seat + 1}" for seat in range(game.seats)]
-    if len(names) != game.seats:
-        raise InputError(f"players names the seats, so it needs {game.seats} names")
-    moves = study.move_columns
-    matches, numbers = sources.table(
-        str(file), lambda table: play_sheet.read(table, game.seats, settings.columns, length, moves), MAX_BYTES
-    )
+
+    def read(table: TableFile) -> ImportedMatches:
+        if isinstance(game, Market) and game.decides == "price":
+            return read_prices(table, game, settings)
+        play = read_play(table, game, study, settings)
+        if play.facts.get("known_demand") is False:
+            raise InputError(
+                "quantities say nothing of prices or profits without a demand; state one, as in game.intercept=100 "
+                "game.slope=0.5 game.costs=40, or add a column of profits that confirms it"
+            )
+        return play
+
+    facts, matches = sources.table(str(file), read, MAX_BYTES)
     results = defaultdict(list)
-    try:
-        reader = study.reader(matches, numbers, settings.on_invalid == "void")
-        for deal, match in enumerate(matches):
-            if length not in (None, len(match)):
-                line = match[0][0].line
-                raise InputError(f"line {line}: this match has {len(match)} rounds, but game.rounds={length}")
-            seated = tuple(entry.player or name for entry, name in zip(match[0], names, strict=True))
-            results[seated].append(reader.result(deal, match))
-    except InputError as error:
-        raise in_file(file, error) from None
+    for seated, match in matches:
+        results[seated].append(match)
     say(sources.accounts)
 
     lineups = [Lineup(f"{address(game.fingerprint, seated):016x}", seated) for seated in sorted(results)]
     players = sorted({name for seated in results for name in seated})
-    condition = Condition({}, reader.facts, len(matches), 0, "rotate", players, lineups, paired=False)
+    condition = Condition({}, facts, len(matches), 0, "rotate", players, lineups, paired=False)
     config = {
         "task": "import",
         "summary": f"Imported from {file.name}.",
@@ -144,7 +135,7 @@ class ImportedPlay(Task):
 
     @classmethod
     def result(cls, record: Record, folder: RunFolder) -> TaskResult:
-        return TournamentResult(record)
+        return result_of(record)
 
 
 def _payoffs(condition: Condition, match: StoredMatch) -> Any:

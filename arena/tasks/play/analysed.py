@@ -63,8 +63,9 @@ class AnalysedCondition:
         if not self.main.stands_alone:
             charts = [chart for result in self.results for chart in result.measure_charts()]
             tables += [ablation_table(self.general), *measure_tables(self.general, charts)]
-            tables += [table for result in self.others for table in result.tables()]
-        return [table.pruned() for table in [*tables, *self.main.tables()] if table.rows]
+            tables += [table for result in self.others if not result.comes_last for table in result.tables()]
+        last = [table for result in self.others if result.comes_last for table in result.tables()]
+        return [table.pruned() for table in [*tables, *self.main.tables(), *last] if table.rows]
 
     def findings(self) -> list[Finding]:
         """The most telling first."""

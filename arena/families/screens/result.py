@@ -1,0 +1,120 @@
+"""What the screens say of imported prices: as JSON, as a page and in the terminal."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from arena.families.screens.screening import CAVEAT, TITLES, ScreenedMarket, flag_counts, screen_markets
+from arena.families.screens.tables import market_tables, overview_tables
+from arena.formats.price_panel import PriceHistory
+from arena.reporting.report import Finding, Section, Term
+from arena.reporting.tables import Table
+from arena.reporting.terminal import Terminal
+from arena.reporting.text import count, shortened
+
+_CHARTED = 6  # Markets after these get their tables only,
+_DETAILED = 100  # and after these only a row.
+_IN_TERMINAL = 3  # With more markets, the terminal gives a row to each.
+_NAMED = 3
+
+GLOSSARY: list[Term] = [
+    ("Marker", "A pattern in prices that known cartels have shown. It has innocent causes too."),
+    ("Regime", "A spell of high or of low prices, found from the prices alone."),
+    (TITLES["level"], "Sudden and lasting steps, as when a cartel forms or collapses, unless costs explain them."),
+    (TITLES["variance"], "Prices move less when they are high than when they are low, or than in other markets."),
+    (
+        TITLES["rigidity"],
+        "Prices change less often when they are high, or hardly ever. Agreed prices are hard to change.",
+    ),
+    (TITLES["simultaneity"], "Firms change their prices in the same period more often than chance would have it."),
+    (TITLES["leadership"], "One firm's changes come first, and its rivals go the same way."),
+    (TITLES["pass_through"], "Prices take up under half of a change in cost, or follow rises faster than falls."),
+    (
+        TITLES["edgeworth_cycles"],
+        "Firms undercut each other in small steps, until one raises its price and all follow.",
+    ),
+]
+METHODS = (
+    "Prices were screened over each market's whole history. Regimes are those of a two-state hidden Markov model of "
+    "the log price, cut again at each break. Breaks were found by a likelihood ratio for a step in an autoregression "
+    "with a trend, whose critical value allows for a random walk. Variance and rigidity were compared between high and "
+    "low regimes by Welch's test, simultaneous changes with circular shifts of each firm's changes, and leadership "
+    "with the reverse order in time. Pass-through is from a distributed lag with robust errors, and Edgeworth cycles "
+    "from a sign test of cuts against rises. Tests are at the 5% level, and are not corrected for the number of "
+    "screens or markets. Where a test had too little to compare, a rule of thumb may stand in for it."
+)
+
+
+class PanelScreens:
+    """The screens on all the markets of a file."""
+
+    def __init__(self, histories: Iterable[PriceHistory]) -> None:
+        self.markets = screen_markets(histories)
+        self._ranked = sorted(self.markets, key=lambda market: -len(market.markers))
+
+    def fields(self) -> dict[str, object]:
+        """The field `screens`."""
+        return {
+            "regimes": self.markets[0].regimes if len(self.markets) == 1 else None,
+            "counts": flag_counts([market.screens for market in self.markets]),
+            "markets": [market.fields() for market in self.markets],
+            "note": CAVEAT,
+        }
+
+    def overview(self) -> list[Table]:
+        if len(self.markets) < 2:
+            return []
+        by_screen, by_market = overview_tables(self._ranked)
+        if len(self.markets) > _DETAILED:
+            by_market = replace(by_market, note=f"{by_market.note} The page details {_DETAILED}, and --json all.")
+        return [by_screen, by_market]
+
+    def sections(self, most: int = _DETAILED) -> list[Section]:
+        sections = []
+        for rank, market in enumerate(self._ranked[:most]):
+            tables = [table if rank < _CHARTED else table.without_charts() for table in market_tables(market)]
+            sections.append(Section(_heading(market), tables, name=market.series.history.market))
+        return sections
+
+    def findings(self, brief: bool = False) -> list[Finding]:
+        """If `brief`, they only name the markers, as they stand right under the tables."""
+        if not self.markets:
+            return []
+        if len(self.markets) > 1:
+            marked = [market for market in self._ranked if market.markers]
+            named = [f"{_name(market)} ({_titles(market.markers)})" for market in marked[:_NAMED]]
+            most = f" The most are in {'; '.join(named)}." if named else ""
+            return [f"The screens find markers in {len(marked):,} of {len(self.markets):,} markets.{most}", CAVEAT]
+        (market,) = self.markets
+        run = sum(screen.flagged is not None for screen in market.screens.values())
+        if not run:
+            return ["No screen could be run on so few prices."]
+        summary = f"Of the {count(run, 'screen')} that could be run, {len(market.markers) or 'none'} found a marker"
+        if brief and market.markers:
+            return [f"{summary}: {_titles(market.markers)}.", CAVEAT]
+        return [f"{summary}.", *(f"{TITLES[name]}: {market.screens[name].finding}" for name in market.markers), CAVEAT]
+
+    def show(self, terminal: Terminal) -> None:
+        """Print the tables."""
+        for section in self.sections(_IN_TERMINAL) if len(self.markets) <= _IN_TERMINAL else ():
+            terminal.heading(section.heading)
+            for table in section.tables:
+                terminal.table(table)
+        if overview := self.overview():
+            terminal.heading(f"The screens on {len(self.markets):,} markets")
+            for table in overview:
+                terminal.table(table)
+
+
+def _name(market: ScreenedMarket) -> str:
+    return shortened(market.series.history.market, 60)
+
+
+def _titles(names: Iterable[str]) -> str:
+    return ", ".join(TITLES[name] if name == "edgeworth_cycles" else TITLES[name].lower() for name in names)
+
+
+def _heading(market: ScreenedMarket) -> str:
+    series, dates = market.series, market.series.history.dates
+    size = f"{count(series.firms, 'firm') if series.firms > 1 else 'one series'} over {count(series.periods, 'period')}"
+    span = "" if dates[0] == "1" else f", {dates[0]} to {dates[-1]}"
+    return f"{_name(market) or 'Prices'}: {size}{span}"

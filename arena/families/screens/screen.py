@@ -1,0 +1,92 @@
+"""What a screen says, and the series that all screens look at."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+import numpy as np
+
+from arena.common.arrays import Array
+from arena.formats.price_panel import PriceHistory
+from arena.stats.estimates import Estimate
+
+ALPHA = 0.05  # The most that a screen's test should flag where there is nothing to find.
+MIN_PERIODS = 20
+
+
+@dataclass(frozen=True)
+class Screen:
+    """What one screen found in one market."""
+
+    flagged: bool | None  # None if it was not run.
+    finding: str  # In words; or why it was not run.
+    figures: Mapping[str, Estimate] = field(default_factory=dict)
+    basis: Literal["test", "rule of thumb"] | None = "test"
+
+    @classmethod
+    def not_run(cls, reason: str, figures: Mapping[str, Estimate] | None = None) -> Self:
+        return cls(None, reason, figures or {}, None)
+
+    def fields(self) -> dict[str, object]:
+        return {"flagged": self.flagged, "basis": self.basis, "finding": self.finding, **self.figures}
+
+
+class MarketSeries:
+    """A market's history, with what follows from it by period."""
+
+    def __init__(self, history: PriceHistory) -> None:
+        self.history = history
+        self.periods, self.firms = history.prices.shape
+        self.seen = int(np.isfinite(history.prices).any(axis=1).sum())  # The periods that have a price.
+
+    @functools.cached_property
+    def level(self) -> Array:
+        """The market's price in each period."""
+        return chained_mean(self.history.prices)
+
+    @functools.cached_property
+    def cost(self) -> Array | None:
+        return None if self.history.costs is None else chained_mean(self.history.costs)
+
+    @functools.cached_property
+    def changes(self) -> Array:
+        """Each firm's change of price from one period to the next. NaN unless both have its price."""
+        return changes_of(self.history.prices)
+
+    def when(self, period: int) -> str:
+        """A period, counted from 0, as the file calls it."""
+        date = self.history.dates[period]
+        return f"period {date}" if date.removeprefix("-").isdecimal() else date
+
+
+def changes_of(values: Array) -> Array:
+    """Differences by period, without those that only floating point makes."""
+    changes = np.diff(values, axis=0)
+    return np.where(np.abs(changes) <= 1e-9 * np.abs(values[1:]), 0.0, changes)
+
+
+def mean_of_known(values: Array, otherwise: float = np.nan) -> Array:
+    """The mean over firms in each period, of those that have a value."""
+    counts = np.isfinite(values).sum(axis=1)
+    return np.where(counts > 0, np.nansum(values, axis=1) / np.maximum(counts, 1), otherwise)
+
+
+def chained_mean(values: Array) -> Array:
+    """The mean over firms, chained from their changes, so that a dear firm's entry, exit or gap doesn't move it.
+
+    A value stands until the firm's next.
+    """
+    is_known = np.isfinite(values)
+    if is_known.all():
+        return np.asarray(values.mean(axis=1))
+    latest = np.maximum.accumulate(np.where(is_known, np.arange(len(values))[:, None], 0), axis=0)
+    will_return = np.logical_or.accumulate(is_known[::-1], axis=0)[::-1]
+    standing = np.where(will_return, np.take_along_axis(values, latest, axis=0), np.nan)
+    path = np.append(0, np.cumsum(mean_of_known(changes_of(standing), 0)))
+    return np.asarray(path + np.nanmean(values - path[:, None]))
+
+
+def logarithm(level: Array) -> Array:
+    """Of prices, which may touch 0."""
+    return np.asarray(np.log(np.maximum(level, max(0.01 * level.mean(), 1e-300))))

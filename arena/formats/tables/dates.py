@@ -1,0 +1,190 @@
+"""Dates in cells, in any usual spelling, or numbers of periods in their place."""
+
+import datetime
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from arena.common.errors import InputError, brief
+
+_LONGEST = 60
+_DAY = 86_400
+# English, German, French, Spanish, Italian, Portuguese and Dutch. A month may be cut short after three letters.
+_MONTHS = (
+    "january januar janvier enero gennaio janeiro januari",
+    "february februar fevrier febrero febbraio fevereiro februari",
+    "march marz mrz mars marzo marco maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august aout agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember decembre diciembre dicembre dezembro",
+)
+_MONTH_OF = {
+    name[:length]: number
+    for number, names in enumerate(_MONTHS, 1)
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+    if name[:length] != "jui"
+}
+_NUMBER = re.compile(r"(?:round|period|week|day|month|[tpw])?[ _]?(-?\d{1,13})(?:[.,]0+)?")
+_TIME = re.compile(
+    r"(?:t|,? +(?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:z|utc|gmt)?(?:([-+]\d\d):?(\d\d)?)?$"
+)
+_FILLERS = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de)\b|[年月日]")
+_ORDERS = {"day_first": (2, 1, 0), "month_first": (2, 0, 1), "year_first": (0, 1, 2)}  # Of year, month and day.
+
+
+class Period(NamedTuple):
+    """A cell's place in time, and how a report writes it."""
+
+    position: int  # Its number, or for a date, in seconds.
+    label: str
+
+
+_Readings = Mapping[str, Period]  # Of a date, by the order of its parts; under "" if its spelling leaves no choice.
+
+
+def is_date(cell: str) -> bool:
+    """Whether a cell is a date under some order of its parts."""
+    return bool(_date(cell))
+
+
+def are_numbered(cells: Mapping[str, int]) -> bool:
+    """Whether these cells count periods, and are no dates such as 20260131."""
+    return all(_NUMBER.fullmatch(_plain(cell)) for cell in cells) and not all(map(is_date, cells))
+
+
+def read_periods(cells: Mapping[str, int], order: str | None, doubt: Callable[[str], None]) -> list[Period]:
+    """The period of each cell, which comes with its first line. `order` is table.dates.
+
+    Where day and month could change places, the other cells settle it, or else `doubt` raises its message.
+    """
+    if are_numbered(cells):
+        numbers = (int(match[1]) for cell in cells if (match := _NUMBER.fullmatch(_plain(cell))))
+        return [Period(number, str(number)) for number in numbers]
+    dates = {cell: _date(cell) for cell in cells}
+    unread = [cell for cell, date in dates.items() if not date]
+    if unread:
+        cell = next((cell for cell in unread if not _NUMBER.fullmatch(_plain(cell))), unread[0])
+        raise InputError(
+            f"line {cells[cell]}: the date is {brief(cell)}; write dates as in 2026-01-31 or 31 Jan 2026, or number "
+            "all the periods"
+        )
+    open_dates = {cell: date for cell, date in dates.items() if "" not in date}
+    settled = _order(open_dates, cells, order, doubt) if open_dates else ""
+    return [date.get("") or date[settled] for date in dates.values()]
+
+
+def _order(
+    dates: Mapping[str, _Readings], lines: Mapping[str, int], given: str | None, doubt: Callable[[str], None]
+) -> str:
+    """The one order of day, month and year under which all of these are dates."""
+    orders, cause = [given] if given else [*_ORDERS], f"table.dates is {given}"
+    for cell, date in dates.items():
+        fitting = [order for order in orders if order in date]
+        if not fitting:
+            raise InputError(f"line {lines[cell]}: {brief(cell)} is no date, since {cause}; write all dates alike")
+        if not given and {*orders} - {*fitting} - {"year_first"}:
+            cause = f"line {lines[cell]} has the {fitting[0].replace('_', ' ')}"
+        orders = fitting
+
+    def span(order: str) -> int:
+        positions = [date[order].position for date in dates.values()]
+        return max(positions) - min(positions)
+
+    # Almost any 15/01/26 could have its year first. That counts only if it brings the dates closer together.
+    if orders[1:] and orders[-1] == "year_first" and span("year_first") >= min(map(span, orders[:-1])):
+        orders.pop()
+    for cell, date in dates.items():
+        if rival := next((order for order in orders if date[order] != date[orders[0]]), None):
+            doubt(
+                f"line {lines[cell]}: the date {brief(cell)} could be {date[orders[0]].label} or "
+                f"{date[rival].label}, and no other row settles it; say which, with table.dates={orders[0]} "
+                f"or table.dates={rival}"
+            )
+    return orders[0]
+
+
+def _plain(cell: str) -> str:
+    """A cell in lower case, without accents or a spreadsheet's leading apostrophe."""
+    if not cell.isascii():
+        cell = "".join(sign for sign in unicodedata.normalize("NFKD", cell) if not unicodedata.combining(sign))
+    return " ".join(cell.lower().removeprefix("'").split())
+
+
+def _date(cell: str) -> _Readings:
+    if len(cell) > _LONGEST:
+        return {}
+    text, seconds = _plain(cell), 0
+    if time := _TIME.search(text):
+        hour, minute, second = (int(part or 0) for part in time.group(1, 2, 3))
+        if hour > 24 or minute > 59 or second > 60:
+            return {}
+        hour = hour % 12 + (12 if time[4] == "pm" else 0) if time[4] else hour
+        text, seconds = text[: time.start()], 3600 * hour + 60 * minute + second
+        # A zone orders the hours in which clocks go back. Midnight stands for its day, in any zone.
+        if time[5] and seconds:
+            offset = 3600 * int(time[5]) + 60 * int(time[5][0] + (time[6] or "0"))
+            shifted = _day(text, seconds).items()
+            return {order: Period(position - offset, label) for order, (position, label) in shifted}
+    return _day(text, seconds)
+
+
+def _day(text: str, seconds: int) -> _Readings:
+    parts = re.findall(r"\d+|[^\W\d_]+", _FILLERS.sub(" ", text))
+    numbers, words = [part for part in parts if part.isdecimal()], [part for part in parts if not part.isdecimal()]
+    lengths = [*map(len, numbers)]
+    if words[1:] or not numbers:
+        return {}
+    if not words and lengths == [8]:
+        numbers, lengths = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]], [4, 2, 2]
+    if not words and len(numbers) == 3:
+        orders = {"": _ORDERS["year_first"]} if lengths[0] == 4 else _ORDERS
+        readings = {order: _period(*(numbers[at] for at in places), seconds) for order, places in orders.items()}
+        return {order: period for order, period in readings.items() if period}
+    if words and words[0] in _MONTH_OF:
+        period = _with_named_month(str(_MONTH_OF[words[0]]), numbers, seconds)
+    elif len(numbers) == 2 and lengths.count(4) == 1 and not re.fullmatch(r"\d{4}[.,]\d+", text):
+        year, part = sorted(numbers, key=len, reverse=True)
+        period = _part_of_year(year, words[0] if words else "m", int(part))
+    else:
+        period = None
+    return {"": period} if period else {}
+
+
+def _with_named_month(month: str, numbers: list[str], seconds: int) -> Period | None:
+    if len(numbers) == 1:  # Jan-26 is how a spreadsheet shows a month.
+        return _part_of_year(numbers[0], "m", int(month))
+    if len(numbers) > 2:
+        return None
+    day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+    return _period(year, month, day, seconds)
+
+
+def _part_of_year(year: str, unit: str, number: int) -> Period | None:
+    """A month, a quarter or a week."""
+    if unit in ("w", "week", "kw") and 1 <= number <= 53 and (start := _period(year, "1", "1")):
+        return Period(start.position + 7 * _DAY * (number - 1), f"{year}-W{number:02d}")
+    if unit == "q" and (start := _period(year, str(3 * number - 2), "1")):
+        return Period(start.position, f"{year}-Q{number}")
+    if unit == "m" and (start := _period(year, str(number), "1")):
+        return Period(start.position, start.label[:7])
+    return None
+
+
+def _period(year: str, month: str, day: str, seconds: int = 0) -> Period | None:
+    if len(year) not in (2, 4) or len(month) > 2 or len(day) > 2:
+        return None
+    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000
+    try:
+        date = datetime.date(century + int(year), int(month), int(day))
+    except ValueError:
+        return None
+    time = f" {seconds // 3600:02d}:{seconds // 60 % 60:02d}:{seconds % 60:02d}".removesuffix(":00") if seconds else ""
+    return Period(date.toordinal() * _DAY + seconds, date.isoformat() + time) if date.year >= 1500 else None
