@@ -28,6 +28,7 @@ _NAMES = {
     "profit": "profit profits payoff payoffs points reward payout utility score",
 }
 _NAMES_OF = {role: names.split() for role, names in _NAMES.items()}
+_ALL_NAMES = " ".join(_NAMES.values()).split()
 _ALSO_MARKET = ("product", "fuel", "fueltype", "grade", "item", "sku", "match", "game", "episode", "session", "pair",
                 "dyad", "group", "run", "trial")  # fmt: skip
 _AS_IN_PLAY = {"move": "price", "player": "firm", "payoff": "profit", "round": "date", "match": "market"}
@@ -69,10 +70,17 @@ class PriceLayout:
         def fit(cells: Sequence[str]) -> int:
             if len(cells) > MAX_COLUMNS:
                 raise InputError(f"a row has {len(cells):,} cells, and the limit is {MAX_COLUMNS:,}")
-            usual = [any(_is_called(column_key(cell), names) for names in _NAMES_OF.values()) for cell in cells]
-            return sum(usual) + sum(column_key(cell) in given or bool(_tagged(cell)) for cell in cells)
+            keys = [*map(column_key, cells)]
+            known = sum(
+                key in given or _is_called(key, _ALL_NAMES) or bool(_tagged(cell))
+                for key, cell in zip(keys, cells, strict=True)
+            )
+            # The firms of a wide file may have any names, but a row of them has no prices.
+            return known + (
+                sum(map(bool, cells)) > 1 and not any(is_amount(cell) and not is_date(cell) for cell in cells)
+            )
 
-        if not (sheet := file.sheet(fit) or file.sheet(lambda cells: len(cells) > 1)):
+        if not (sheet := file.sheet(fit)):
             raise InputError("no row names the columns; the first should have such names as date, firm and price")
         self.sheet, self._header = sheet, sheet.header.cells
         self._sample = [*itertools.islice(sheet.rows(), _SAMPLE)]
@@ -199,14 +207,17 @@ class PriceLayout:
         """The columns with `price` in their names, or else all that hold numbers, each of which is then a firm."""
         if bare := [(tag, index) for tag, index in tagged if not tag]:
             return bare if is_long or len(tagged) < 3 else [column for column in tagged if column[0]]
+        others = [index for index in self._free() if has_dates and not _NO_FIRM.fullmatch(self.sheet.keys[index])]
+        untagged = [(self._header[index], index) for index in others if self._holds_amounts(index)]
+        if len(tagged) == 1 and untagged and not is_long:
+            return []  # It may be one series, or a firm with "Price" in its name.
         if tagged:
             return (
                 sorted(tagged, key=lambda column: int(column[0]))
                 if all(tag.isdecimal() for tag, _ in tagged)
                 else tagged
             )
-        others = [index for index in self._free() if has_dates and not _NO_FIRM.fullmatch(self.sheet.keys[index])]
-        return [(self._header[index], index) for index in others if self._holds_amounts(index)]
+        return untagged
 
     def _holds_amounts(self, index: int) -> bool:
         """A column that is empty so far counts: its firm may enter later."""

@@ -4,7 +4,7 @@ import datetime
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,12 @@ import numpy as np
 from arena.families.screens.screen import MarketSeries
 from arena.families.screens.screening import TITLES, flag_counts, screen_market
 from arena.families.screens.stored import played_history
+from arena.formats.price_panel import PriceHistory
 from arena.games.luck import Luck
+from arena.games.pricing.bertrand import Bertrand
 from arena.games.rules import View
 from arena.record.folder import RunFolder
+from arena.solvers.mechanisms.markets import benchmarks
 from scripts.benchmarks import Figure, timed
 from scripts.truth import summary
 from scripts.truth.planted import planted
@@ -60,10 +63,26 @@ def measure(folder: Path) -> Iterator[Figure]:
             (condition,) = record.conditions()
             (lineup,) = condition.lineups
             histories = [played_history(condition, lineup, match) for match in record.results(lineup, range(MATCHES))]
-        counts = flag_counts([screen_market(MarketSeries(history)).screens for history in histories if history])
-        print(f"  {name}: profit gain {results[0]['overall']['profit_gain']['mean']:.2f}")
-        for screen, own in counts.items():
-            print(f"    {TITLES[screen]}: flags {own['flagged']} of {MATCHES} matches, and was run on {own['run']}")
+        _print_flags(f"{name}, profit gain {results[0]['overall']['profit_gain']['mean']:.2f}", filter(None, histories))
+    for point, name in enumerate(("competition", "collusion")):
+        _print_flags(f"{name}, moving costs", _under_moving_costs(point))
+
+
+def _print_flags(name: str, histories: Iterable[PriceHistory]) -> None:
+    print(f"  {name}")
+    for screen, own in flag_counts([screen_market(MarketSeries(history)).screens for history in histories]).items():
+        print(f"    {TITLES[screen]}: flags {own['flagged']} of {MATCHES} markets, and was run on {own['run']}")
+
+
+def _under_moving_costs(point: int) -> Iterator[PriceHistory]:
+    """Our markets have fixed costs. Here they wander, and three times in ten a firm resets its price to a benchmark."""
+    levels, periods = np.linspace(0.3, 1.7, 29), np.arange(200)[:, None]
+    best = [benchmarks(Bertrand(costs=float(cost)))[point][0, 0] for cost in levels]
+    for dice in map(np.random.default_rng, range(MATCHES)):
+        costs = 1 + np.cumsum(dice.normal(0, 0.01, len(periods)))
+        resets = np.maximum.accumulate(np.where(dice.random((len(periods), 2)) < 0.3, periods, 0), axis=0)
+        prices = np.interp(costs[resets], levels, best)
+        yield PriceHistory("", "AB", [*map(str, periods[:, 0])], prices, np.column_stack([costs, costs]))
 
 
 def _million_rows(folder: Path) -> Iterator[Figure]:

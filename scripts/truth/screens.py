@@ -63,6 +63,10 @@ def _cartel(dice: Generator) -> tuple[Array, Array]:
     return np.where(_IN_CARTEL, _sticky(dice, 2 + _noise(dice), 0.08), competing), cost
 
 
+def _price_wars(dice: Generator) -> Array:
+    return np.where(_TIME % 50 >= 35, 1.5 + _noise(dice, 0.02), 2.0)
+
+
 def _led(dice: Generator) -> Array:
     leader = _sticky(dice, _walk(dice), 0.12)[:, 0]
     return np.column_stack([leader[np.maximum(_TIME[:, 0] - lag, 0)] for lag in range(FIRMS)])
@@ -140,6 +144,13 @@ CASES = [
         lambda dice: _sticky(dice, _walk(dice), 0.15)[:, [0, 0, 0]],
         ["simultaneity"],
         ["level"],
+    ),
+    _case(
+        "a cartel with price wars",
+        _price_wars,
+        ["level", "variance", "rigidity"],
+        ["simultaneity"],
+        regimes=[1, 36, 51, 86, 101, 136, 151, 186],
     ),
     _case("a leader and two followers", _led, ["leadership"], ["level"], leader="A"),
     _case("a fifth of costs passed on", _passing_on(0.2), ["pass_through"], passed_on=0.2),

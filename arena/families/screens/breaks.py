@@ -5,6 +5,7 @@ Andrews, 1992). Its critical value holds for a random walk, which a plain compar
 Periods in which no price moved are left out, so that a sticky price is judged by its own changes.
 """
 
+import itertools
 from typing import NamedTuple, TypedDict
 
 import numpy as np
@@ -39,13 +40,14 @@ class FoundBreaks(NamedTuple):
     breaks: list[Break]
 
 
-def find_breaks(series: MarketSeries) -> FoundBreaks:
+def find_breaks(series: MarketSeries, is_cyclical: bool) -> FoundBreaks:
+    """If prices are cyclical, the jump that starts each cycle is no break."""
     if series.seen < MIN_PERIODS:
         return FoundBreaks(Screen.not_run(f"It needs {MIN_PERIODS} periods."), [])
     logs = logarithm(series.level)
     moved = np.flatnonzero(changes_of(series.level)) + 1
     is_tested = len(moved) >= _LEAST_MOVES
-    starts = _tested(logs, moved) if is_tested else _lone_steps(logs, moved)
+    starts = _tested(logs, moved, is_cyclical) if is_tested else _jumps(logs, moved, 0, _LEAST_LONE_STEP)
     ends = [0, *starts, series.periods]
     breaks = [_described(series, *ends[place : place + 3]) for place in range(len(starts))]
     unexplained = [step for step in breaks if not step["explained_by_cost"]]
@@ -60,25 +62,31 @@ def _steps(logs: Array, periods: Array) -> Array:
     return np.asarray(np.median(windows[periods + _WINDOW], axis=1) - np.median(windows[periods], axis=1))
 
 
-def _lone_steps(logs: Array, moved: Array) -> list[int]:
+def _jumps(logs: Array, moved: Array, least_jump: float, least_step: float) -> list[int]:
+    """The periods in which the price jumped, and stayed. Of those that are close together, the largest jump stands."""
+    sizes = np.abs(logs[moved] - logs[moved - 1]).round(9)
+    is_inside = (moved >= _SHORTEST) & (moved <= len(logs) - _SHORTEST)
+    steps = _steps(logs, moved) * np.sign(logs[moved] - logs[moved - 1])
+    is_jump = is_inside & (sizes >= least_jump) & (steps >= np.maximum(least_step, sizes / 2))
     starts: list[int] = []
-    moved = moved[np.argsort(-np.abs(logs[moved] - logs[moved - 1]).round(9), kind="stable")]
-    for period, step in zip(moved.tolist(), _steps(logs, moved), strict=True):
-        is_apart = (
-            all(abs(period - other) > _SHORTEST for other in starts) and _SHORTEST <= period <= len(logs) - _SHORTEST
-        )
-        if is_apart and abs(step) >= _LEAST_LONE_STEP:
+    for period in moved[is_jump][np.argsort(-sizes[is_jump], kind="stable")].tolist():
+        if len(starts) < _MOST and all(abs(period - other) > _SHORTEST for other in starts):
             starts.append(period)
     return sorted(starts)
 
 
-def _tested(logs: Array, moved: Array) -> list[int]:
-    """Binary segmentation: take the clearest step, and look again on both sides of it."""
+def _tested(logs: Array, moved: Array, is_cyclical: bool) -> list[int]:
+    """First the jumps that dwarf the usual move, since several would hide each other from the likelihood ratio.
+
+    Then binary segmentation: take the clearest step, and look again on both sides of it.
+    """
     moves = np.append(0, moved)
     is_large = np.abs(_steps(logs, moves)) >= _LEAST_STEP
-    critical = 22 + 1.5 * np.log(len(moves))  # From simulated random walks, with heavy tails among them.
-    starts: list[int] = []
-    spans = [(0, len(logs))]
+    # From simulated random walks. It grows as the largest squared step does under Student's t with 5 degrees.
+    critical = max(27, 6 * len(moves) ** 0.4)
+    usual_move = np.quantile(np.abs(logs[moved] - logs[moved - 1]), 0.75)
+    starts = [] if is_cyclical else _jumps(logs, moved, 1.5 * np.sqrt(critical) * usual_move, _LEAST_STEP)
+    spans = [*itertools.pairwise([0, *starts, len(logs)])]
     while spans and len(starts) < _MOST:
         first, end = spans.pop(0)
         within = slice(*np.searchsorted(moves, [first, end]))

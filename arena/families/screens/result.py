@@ -35,8 +35,9 @@ GLOSSARY: list[Term] = [
 ]
 METHODS = (
     "Prices were screened over each market's whole history. Regimes are those of a two-state hidden Markov model of "
-    "the log price, cut again at each break. Breaks were found by a likelihood ratio for a step in an autoregression "
-    "with a trend, whose critical value allows for a random walk. Variance and rigidity were compared between high and "
+    "the log price, cut again at each break. Breaks are lasting jumps far beyond the usual move, or steps found by a "
+    "likelihood ratio in an autoregression with a trend, whose critical value allows for a random walk. "
+    "Variance and rigidity were compared between high and "
     "low regimes by Welch's test, simultaneous changes with circular shifts of each firm's changes, and leadership "
     "with the reverse order in time. Pass-through is from a distributed lag with robust errors, and Edgeworth cycles "
     "from a sign test of cuts against rises. Tests are at the 5% level, and are not corrected for the number of "

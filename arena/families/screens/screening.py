@@ -72,7 +72,8 @@ def screen_markets(histories: Iterable[PriceHistory]) -> list[ScreenedMarket]:
 
 
 def screen_market(series: MarketSeries, usual: UsualMarket | None = None) -> ScreenedMarket:
-    is_high, (level, breaks) = high_spells(series), find_breaks(series)
+    is_high, cycles = high_spells(series), edgeworth_cycles(series)
+    level, breaks = find_breaks(series, bool(cycles.flagged))
     leading, passing = leadership(series), pass_through(series)
     screens = {
         "level": level,
@@ -81,7 +82,7 @@ def screen_market(series: MarketSeries, usual: UsualMarket | None = None) -> Scr
         "simultaneity": simultaneity(series),
         "leadership": leading.screen,
         "pass_through": passing.screen,
-        "edgeworth_cycles": edgeworth_cycles(series),
+        "edgeworth_cycles": cycles,
     }
     regimes = regimes_of(series, is_high, [step["period"] - 1 for step in breaks])
     return ScreenedMarket(series, regimes, breaks, screens, leading, passing)

@@ -59,7 +59,7 @@ def simultaneity(series: MarketSeries) -> Screen:
         f"When a firm changes its price, a given rival does so in the same period {percent(together)} of the time; "
         f"chance would give {percent(share)}."
     )
-    is_marked = bool(p_value <= ALPHA and rates[0] >= _NOTABLE * rates[1:].mean())
+    is_marked = bool(p_value < ALPHA and rates[0] >= _NOTABLE * rates[1:].mean())
     if is_marked:
         finding += " Common news, or a usual day for repricing, would do that too."
     elif together >= _NOTABLE * share:

@@ -205,8 +205,8 @@ def test_imported_prices_get_no_deviation_test():
         arena.import_play("prices.csv", game="bertrand")
     Path("prices.csv").write_text(Path("prices.csv").read_text().replace("1,925", "1,92"))
     with pytest.raises(arena.InputError, match="line 2: the price 1.92 is not from 0 to 0.4512; check game.scale"):
-        arena.import_play("prices.csv", game={"id": "bertrand", "scale": 0.1})
-    run = arena.import_play("prices.csv", game="bertrand")
+        arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit", "scale": 0.1})
+    run = arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit"})
     found = run["results"][0]["overall"]
     assert (found["profit_gain"]["mean"], found["deviation"]) == (pytest.approx(1, abs=0.001), None)
     assert "No deviation test is possible" in found["reason"]
