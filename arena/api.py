@@ -207,6 +207,7 @@ def import_play(file: Location, /, **settings: Any) -> Summary:
 
     `game={"id": ..., "labels": [...]}` says what the file calls the moves, and `columns={"move": [...]}` names
     columns whose names aren't the usual ones. With `game="battery"` the file holds answers, which the `judges` grade.
+    With `game="bertrand"` it holds prices, and the summary has their `screens`.
     """
     from arena.tasks.import_play import task as importing
 

@@ -238,6 +238,8 @@ def import_(arguments: tuple[str, ...], as_json: bool) -> None:
     game.labels=[J,F]     What the file calls the game's moves, in the game's order
     columns.move=[a,b]    Columns with unusual names; also player, payoff, round, match, seat
     on_invalid=void       Leave out matches with an unreadable move, instead of stopping
+    game=bertrand         The file holds prices, which are screened for markers of collusion
+    columns.price=NAME    Its columns with unusual names; also date, firm, market, cost, quantity
     game=battery judges=[A,B]   The file holds answers to the battery of self-awareness, to be judged
     """
     files, settings = _split(arguments)

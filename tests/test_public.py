@@ -46,6 +46,8 @@ def surface(hosted, provider):
             yield from (f"games {each['id']} {key}" for key in document.parameters(each["id"]) if kind == "games")
     yield from (f"export {table} {column}" for table, own in COLUMNS.items() for column in own)
     Path("ballots.csv").write_text("ranking\na>b\nb>a\na>b")
+    days = "".join(f"{day},{1 + (day > 25) + day % 3 / 100},{1 + (day > 25) + day % 2 / 100}\n" for day in range(50))
+    Path("prices.csv").write_text(f"day,North,East\n{days}")
     quiet = {"progress": False}
     printed = {
         "run": (run := hosted()),
@@ -53,6 +55,7 @@ def surface(hosted, provider):
         "market": play(game={"id": "bertrand", "rounds": 6}, players=["grim_trigger"], self_play=True, matches=1)[
             "results"
         ][0]["overall"],
+        "screens": arena.import_play("prices.csv", game="bertrand")["screens"],
         "verify": arena.verify(run["run"]),
         "fork": arena.fork(run["run"], move="Defect", **quiet),
         "solve": arena.solve("matching_pennies"),

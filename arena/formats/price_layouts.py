@@ -11,7 +11,7 @@ from typing import NamedTuple
 from arena.common.errors import InputError, brief, unknown
 from arena.formats.play_layouts import MAX_COLUMNS, NamedColumns, as_names
 from arena.formats.tables.amounts import is_amount, is_gap
-from arena.formats.tables.cells import SEAT_TAG, TOTALS, column_key, items_of
+from arena.formats.tables.cells import SEAT_TAG, TOTALS, column_key, items_of, seat_of
 from arena.formats.tables.dates import are_numbered, is_date
 from arena.formats.tables.file import TableFile
 
@@ -29,8 +29,8 @@ _NAMES = {
 }
 _NAMES_OF = {role: names.split() for role, names in _NAMES.items()}
 _ALL_NAMES = " ".join(_NAMES.values()).split()
-_ALSO_MARKET = ("product", "fuel", "fueltype", "grade", "item", "sku", "match", "game", "episode", "session", "pair",
-                "dyad", "group", "run", "trial")  # fmt: skip
+_PRODUCTS = ("product", "fuel", "fueltype", "grade", "item", "sku")
+_MATCHES = ("match", "game", "episode", "session", "pair", "dyad", "group", "run", "trial")
 _AS_IN_PLAY = {"move": "price", "player": "firm", "payoff": "profit", "round": "date", "match": "market"}
 _SUFFIX = "(?:id|no|num|number|index|name|code|uuid)?"
 _OF_PLAY = re.compile(
@@ -65,6 +65,8 @@ class PriceLayout:
             if role not in (known := [*_NAMES, *_AS_IN_PLAY, "seat", "partner"]):
                 raise unknown("key", role, known, "columns.")
         self._named = {_AS_IN_PLAY.get(role, role): as_names(names) for role, names in mapped.items()}
+        self._names_seats = "move" in mapped  # As in a table of play, where columns don't name their players.
+        self._names_matches = "match" in mapped
         given = {column_key(name) for names in self._named.values() for name in names}
 
         def fit(cells: Sequence[str]) -> int:
@@ -114,7 +116,7 @@ class PriceLayout:
         firm = named["firm"] if "firm" in named else self._called(_NAMES_OF["firm"])
         if (markets := named.get("market")) is None:
             markets = self._called(_NAMES_OF["market"])
-            markets += [index for name in _ALSO_MARKET for index in self._called([name])]
+            markets += [index for name in (*_PRODUCTS, *_MATCHES) for index in self._called([name])]
         if not dates and (across := [index for index in self._free() if is_date(self._header[index])]):
             firm = firm or [index for index in self._free() if index not in across][:1]
             series = [Series({"price": index}, date=self._header[index]) for index in across]
@@ -124,10 +126,12 @@ class PriceLayout:
         self.sheet.check_distinct(columns.places)
         return columns
 
-    def is_dated(self, columns: "PanelColumns") -> bool:
-        """Whether its periods are dates, to judge by the first rows."""
+    def may_hold_matches(self, columns: "PanelColumns") -> bool:
+        """Whether it could be an experiment's record: it has neither dates nor named markets, to judge by its start."""
         cells = {columns.template.format(*map(row.cell, columns.dates)): row.line for row in self._sample}
-        return bool(columns.series[0].date) or (bool(columns.dates) and not are_numbered(cells))
+        is_dated = bool(columns.series[0].date) or (bool(columns.dates) and not are_numbered(cells))
+        has_markets = any(not _is_called(self.sheet.keys[index], _MATCHES) for index in columns.markets)
+        return not is_dated and (not has_markets or self._names_matches)
 
     def _place(self, name: str) -> int:
         if column_key(name) not in self.sheet.keys:
@@ -192,6 +196,10 @@ class PriceLayout:
                 f"can't tell which of the columns {names} hold the prices; name them, as in columns.price=NAME, or "
                 "columns.price=[first,second] columns.firm=null if each firm has its own"
             )
+        seats = [re.fullmatch(SEAT_TAG, tag.casefold()) for tag, at in prices if _tagged(self._header[at])]
+        are_seats = len(seats) == len(prices) and all(seats)
+        if are_seats and "price" not in named:
+            prices = [column for _, column in sorted(zip(map(seat_of, filter(None, seats)), prices, strict=True))]
         series = []
         for seat, (tag, place) in enumerate(prices):
             amounts = {"price": place}
@@ -200,24 +208,20 @@ class PriceLayout:
                     amounts[role] = found[role][seat][1]
                 elif (own := self._of_firm(role, found[role], tag, len(prices))) is not None:
                     amounts[role] = own
-            series.append(Series(amounts, tag if prices[1:] else ""))
+            name = f"player {seat + 1}" if are_seats or self._names_seats else tag
+            series.append(Series(amounts, name if prices[1:] else ""))
         return series
 
     def _prices(self, tagged: list[tuple[str, int]], is_long: bool, has_dates: bool) -> list[tuple[str, int]]:
         """The columns with `price` in their names, or else all that hold numbers, each of which is then a firm."""
-        if bare := [(tag, index) for tag, index in tagged if not tag]:
+        bare: list[tuple[str, int]] = [(tag, index) for tag, index in tagged if not tag]
+        if bare:
             return bare if is_long or len(tagged) < 3 else [column for column in tagged if column[0]]
         others = [index for index in self._free() if has_dates and not _NO_FIRM.fullmatch(self.sheet.keys[index])]
         untagged = [(self._header[index], index) for index in others if self._holds_amounts(index)]
         if len(tagged) == 1 and untagged and not is_long:
             return []  # It may be one series, or a firm with "Price" in its name.
-        if tagged:
-            return (
-                sorted(tagged, key=lambda column: int(column[0]))
-                if all(tag.isdecimal() for tag, _ in tagged)
-                else tagged
-            )
-        return untagged
+        return tagged or untagged
 
     def _holds_amounts(self, index: int) -> bool:
         """A column that is empty so far counts: its firm may enter later."""

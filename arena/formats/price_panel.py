@@ -26,8 +26,8 @@ _BATCH = 2_000  # Rows.
 Indices = NDArray[np.int_]
 
 
-class RepeatedPriceError(InputError):
-    """A firm has two prices for one date."""
+class RestartError(InputError):
+    """A firm has two prices for a market's first period, as it would if another match began there."""
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,15 @@ def read_panel(layout: PriceLayout, lenient: bool = False) -> list[PriceHistory]
         raise sheet.error("no row has a price")
     priced = priced[np.argsort(market_of[priced], kind="stable")]
     panel = _Panel(
-        firms, firm_of, positions, dict(periods), is_numbered, lines, amounts, cells.amounts["price"].currencies()
+        firms,
+        firm_of,
+        positions,
+        dict(periods),
+        is_numbered,
+        columns.firm is not None,
+        lines,
+        amounts,
+        cells.amounts["price"].currencies(),
     )
     groups = np.split(priced, np.flatnonzero(np.diff(market_of[priced])) + 1)
     histories = [panel.history(markets[market_of[entries[0]]], entries) for entries in groups]
@@ -169,13 +177,17 @@ class _Panel:
     positions: Indices
     labels: Mapping[int, str]  # By position.
     is_numbered: bool
+    is_long: bool
     lines: Indices
     amounts: Mapping[str, Array]
     currencies: tuple[list[str], Array]
     cells: int = 0  # Of the histories so far.
 
     def history(self, market: str, entries: Indices) -> PriceHistory:
-        firms, columns = np.unique(self.firm_of[entries], return_inverse=True)
+        firms, firsts, columns = np.unique(self.firm_of[entries], return_index=True, return_inverse=True)
+        if self.is_long:  # Firms take their seats as they first come in this market.
+            order = np.argsort(self.lines[entries][firsts], kind="stable")
+            firms, columns = firms[order], np.argsort(order)[columns]
         positions = np.unique(self.positions[entries])
         if self.is_numbered and positions[-1] - positions[0] < 2 * len(positions):  # Periods keep their numbers.
             positions = np.arange(positions[0], positions[-1] + 1)
@@ -229,7 +241,7 @@ class _Panel:
             period, firm = divmod(int(cells[order][first]), len(firms))
             who = brief(firms[firm]) if firms[firm] else "the series"
             when = f"period {dates[period]}" if self.is_numbered else dates[period]
-            raise RepeatedPriceError(
+            raise (InputError if period else RestartError)(
                 f"line {lines[first + 1]}: {who} already has a price for {when}, on line {lines[first]}; remove one, "
                 "or name the column that tells them apart in columns.market or columns.firm"
             )

@@ -150,7 +150,7 @@ def _described(series: MarketSeries, first: int, start: int, end: int) -> Break:
 def _medians(values: Array) -> Array:
     """By firm, with NaN for one that has no value."""
     ordered, counts, firms = np.sort(values, axis=0), np.isfinite(values).sum(axis=0), np.arange(values.shape[1])
-    return np.asarray(ordered[(counts - 1) // 2, firms] + ordered[counts // 2, firms]) / 2
+    return np.asarray((ordered[(counts - 1) // 2, firms] + ordered[counts // 2, firms]) / 2)
 
 
 def _finding(series: MarketSeries, breaks: list[Break]) -> str:
@@ -170,4 +170,4 @@ def _finding(series: MarketSeries, breaks: list[Break]) -> str:
         f" There {'is' if len(breaks) == 2 else 'are'} {count(len(breaks) - 1, 'other break')}." if breaks[1:] else ""
     )
     when = series.when(step["period"] - 1)
-    return f"A {kind}{size} at {when}, from {plain(before)} to {plain(after)}{who}. {cause}{others}"
+    return f"A {kind}{size} {when}, from {plain(before)} to {plain(after)}{who}. {cause}{others}"

@@ -20,7 +20,7 @@ _FIRMS = 12
 def _dated(series: MarketSeries, title: str, up: str, size: tuple[float, float]) -> tuple[Figure, Axes]:
     """A panel whose horizontal axis has the periods from 0, under the file's own names for them."""
     dates = series.history.dates
-    is_numbered = series.when(0) != dates[0]
+    is_numbered = series.is_numbered
     figure, axes = panel(title, "Period" if is_numbered else "Date", up)
     figure.set_size_inches(*size)
     ticks = MaxNLocator(max(2, round(size[0] * (1 if is_numbered else 0.7))), integer=True).tick_values(1, len(dates))
@@ -59,7 +59,7 @@ def prices(market: ScreenedMarket) -> Figure:
         handles[axes.plot(places.ravel(), heights.ravel(), color=INK, linewidth=1.2, linestyle="--")[0]] = "Regime"
     marks = [axes.axvline(step["period"] - 1.5, color=MUTED, linestyle=":") for step in market.breaks]
     handles |= dict.fromkeys(marks[:1], "Break")
-    axes.legend([*handles], [*handles.values()], loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=5)
+    axes.legend([*handles], [*handles.values()], loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=6)
     return figure
 
 
@@ -101,16 +101,18 @@ def simultaneity(market: ScreenedMarket) -> Figure | None:
 
 
 def leadership(market: ScreenedMarket) -> Figure | None:
-    after, before = market.leadership.after, market.leadership.before
-    if after is None or before is None:
+    _, _, scores, critical = market.leadership
+    if scores is None:
         return None
-    shown = np.argsort(before - after, kind="stable")[:_FIRMS]
-    figure, axes = panel("Who leads", "Rivals' moves its way: after its own, less before", "")
+    shown = np.argsort(-scores, kind="stable")[:_FIRMS]
+    figure, axes = panel(
+        "Who leads: past the dots is beyond chance", "Follows (-) or leads (+), in standard errors", ""
+    )
     figure.set_size_inches(3.4, max(1.8, 0.24 * len(shown)))
-    axes.barh(range(len(shown)), (after - before)[shown], 0.6, color=PALETTE[0])
+    axes.barh(range(len(shown)), scores[shown], 0.6, color=PALETTE[0])
     axes.set_yticks(range(len(shown)), [clipped(market.series.history.firms[firm]) for firm in shown])
     axes.invert_yaxis()
-    axes.axvline(0, color=MUTED, linestyle=":")
+    axes.axvline(critical, color=MUTED, linestyle=":")
     axes.xaxis.set_major_locator(MaxNLocator(5))
     return figure
 

@@ -6,6 +6,7 @@ as a price usually stands, so that slow firms don't pass for deaf ones.
 
 import itertools
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,8 @@ class PassThrough(NamedTuple):
     falls: list[Estimate] | None = None
 
 
-def pass_through(series: MarketSeries) -> PassThrough:
+def pass_through(series: MarketSeries, breaks: Sequence[int]) -> PassThrough:
+    """`breaks` are the periods, from 0, of steps that costs don't explain. They would drown all else."""
     if series.cost is None:
         return PassThrough(Screen.not_run("No costs are given."))
     costs, prices = changes_of(series.cost), changes_of(series.level)
@@ -39,7 +41,7 @@ def pass_through(series: MarketSeries) -> PassThrough:
     if series.cost.mean() > 1.5 * series.level.mean():
         return PassThrough(Screen.not_run("Costs are far above prices, so they seem to be in another unit."))
     if not prices.any():
-        finding = f"Costs changed {count(np.count_nonzero(costs), 'time')}, and no price ever did."
+        finding = f"Costs changed {count(int(np.count_nonzero(costs)), 'time')}, and no price ever did."
         return PassThrough(Screen(True, finding, {"total": certain(0)}, "rule of thumb"))
     moves = np.mean(
         [np.count_nonzero(changes_of(firm[np.isfinite(firm)])) / series.periods for firm in series.history.prices.T]
@@ -49,14 +51,20 @@ def pass_through(series: MarketSeries) -> PassThrough:
         return PassThrough(Screen.not_run("Prices change too seldom to tell a slow response from a weak one."))
     ends = [*(2**power for power in range(math.ceil(math.log2(horizon)))), horizon]
     widths = np.diff([0, *ends])
-    total = _Fit.of(_lagged(costs, ends), prices[horizon - 1 :]).estimate(widths)
+    is_kept = ~np.isin(np.arange(horizon, series.periods), np.add.outer(breaks, [-1, 0, 1]))
+    outcomes = prices[horizon - 1 :][is_kept]
+    total = _Fit.of(_lagged(costs, ends)[is_kept], outcomes).estimate(widths)
     if not total:
         return PassThrough(Screen.not_run("Costs change too regularly to tell their effects apart."))
+    if total["low"] < 0 and total["high"] > 1:
+        return PassThrough(Screen.not_run("Costs move too little beside prices to tell how much is passed on."))
     figures, is_marked = {"total": total}, total["high"] < _WEAK
     finding = f"Within {horizon} periods, prices take up {percent(total['mean'])} of a change in cost"
+    if percent(total["low"]) != percent(total["high"]):
+        finding += f" (between {percent(total['low'])} and {percent(total['high'])})"
     finding += ", which is weak." if is_marked else "."
     parts = np.maximum(costs, 0), np.minimum(costs, 0)
-    split = _Fit.of(np.hstack([_lagged(part, ends) for part in parts]), prices[horizon - 1 :])
+    split = _Fit.of(np.hstack([_lagged(part, ends) for part in parts])[is_kept], outcomes)
     so_far = [widths * (np.array(ends) <= end) for end in ends]
     first = so_far[ends.index(_AT_ONCE)]
     gap = split.estimate(np.append(first, -first))
@@ -91,8 +99,10 @@ class _Fit(NamedTuple):
 
     @classmethod
     def of(cls, regressors: Array, outcomes: Array) -> "_Fit":
-        regressors, outcomes = regressors - regressors.mean(axis=0), outcomes - outcomes.mean()
         size, width = regressors.shape
+        if size <= width + 1:
+            return cls(np.zeros(width), np.zeros((width, width)), 0)
+        regressors, outcomes = regressors - regressors.mean(axis=0), outcomes - outcomes.mean()
         moments = regressors.T @ regressors
         if np.linalg.matrix_rank(moments, rtol=1e-10) < width:
             return cls(np.zeros(width), moments, 0)
@@ -100,7 +110,7 @@ class _Fit(NamedTuple):
         coefficients = weights.T @ outcomes
         leverage = (weights * regressors).sum(axis=1) + 1 / size
         influence = weights * ((outcomes - regressors @ coefficients) / np.maximum(1 - leverage, 0.01))[:, None]
-        return cls(coefficients, influence.T @ influence, max(0, size - width - 1))
+        return cls(coefficients, influence.T @ influence, size - width - 1)
 
     def estimate(self, weights: Array) -> Estimate | None:
         """Of a weighted sum of the coefficients."""

@@ -54,10 +54,15 @@ class MarketSeries:
         """Each firm's change of price from one period to the next. NaN unless both have its price."""
         return changes_of(self.history.prices)
 
+    @property
+    def is_numbered(self) -> bool:
+        """Whether its periods have numbers, and no dates."""
+        return self.history.dates[0].removeprefix("-").isdecimal()
+
     def when(self, period: int) -> str:
-        """A period, counted from 0, as the file calls it."""
+        """A period, counted from 0, as in "at period 41", "on 2026-01-31" or "in 2026-Q1"."""
         date = self.history.dates[period]
-        return f"period {date}" if date.removeprefix("-").isdecimal() else date
+        return f"{'at period' if self.is_numbered else 'on' if date.count('-') > 1 else 'in'} {date}"
 
 
 def changes_of(values: Array) -> Array:

@@ -74,7 +74,8 @@ def screen_markets(histories: Iterable[PriceHistory]) -> list[ScreenedMarket]:
 def screen_market(series: MarketSeries, usual: UsualMarket | None = None) -> ScreenedMarket:
     is_high, cycles = high_spells(series), edgeworth_cycles(series)
     level, breaks = find_breaks(series, bool(cycles.flagged))
-    leading, passing = leadership(series), pass_through(series)
+    leading = leadership(series)
+    passing = pass_through(series, [step["period"] - 1 for step in breaks if not step["explained_by_cost"]])
     screens = {
         "level": level,
         "variance": variance(series, is_high, usual),

@@ -63,7 +63,7 @@ def simultaneity(series: MarketSeries) -> Screen:
     if is_marked:
         finding += " Common news, or a usual day for repricing, would do that too."
     elif together >= _NOTABLE * share:
-        finding += " With so few changes, that could be luck."
+        finding += " The gap could be luck."
     return Screen(is_marked, finding + aside, figures)
 
 
@@ -82,9 +82,8 @@ def _shifted_pairs(marks: Array, shifts: Array) -> Array:
 class Leadership(NamedTuple):
     screen: Screen
     leader: str | None = None
-    # By firm: how often rivals go its way soon after its move, and how often soon before; less the other way.
-    after: Array | None = None
-    before: Array | None = None
+    scores: Array | None = None  # By firm, in standard errors. Above 0 if its changes come first.
+    critical: float = 0  # The score that a leader must pass.
 
 
 def leadership(series: MarketSeries) -> Leadership:
@@ -99,23 +98,17 @@ def leadership(series: MarketSeries) -> Leadership:
         return Leadership(Screen.not_run("Firms too seldom change their prices soon after one another."))
     # The sum is scaled by its own terms, so that it has no heavier tails than the normal law (Efron, 1969).
     scores = blocks.sum(axis=0) / np.maximum(np.sqrt((blocks**2).sum(axis=0)), 1e-9)
-    moves = np.maximum(np.abs(own).sum(axis=0), 1)
-    after, before, first = followed.sum(axis=0) / moves, following.sum(axis=0) / moves, int(scores.argmax())
-    p_value = min(1.0, series.firms * float(scipy.special.ndtr(-scores[first])))
-    figures = {"p_value": certain(p_value)}
-    if p_value > ALPHA:
-        return Leadership(
-            Screen(False, "No firm's changes come before its rivals' more than by chance.", figures),
-            None,
-            after,
-            before,
-        )
+    first, critical = int(scores.argmax()), -float(scipy.special.ndtri(ALPHA / series.firms))
+    figures = {"p_value": certain(min(1.0, series.firms * scipy.special.ndtr(-scores[first])))}
+    if scores[first] <= critical:
+        finding = "No firm's changes come before its rivals' more than by chance."
+        return Leadership(Screen(False, finding, figures), None, scores, critical)
     name = series.history.firms[first]
     finding = (
         f"{shortened(name, 60)} leads: its rivals go the same way in the {count(_FOLLOWING, 'period')} after its "
         "changes more often than in those before. A firm that is only quicker to see costs would lead too."
     )
-    return Leadership(Screen(True, finding, figures), name, after, before)
+    return Leadership(Screen(True, finding, figures), name, scores, critical)
 
 
 def _soon_after(values: Array) -> Array:

@@ -52,7 +52,7 @@ _Readings = Mapping[str, Period]  # Of a date, by the order of its parts; under 
 
 def is_date(cell: str) -> bool:
     """Whether a cell is a date under some order of its parts."""
-    return bool(_date(cell))
+    return bool(_day(_split(cell)[0]))
 
 
 def are_numbered(cells: Mapping[str, int]) -> bool:
@@ -68,17 +68,27 @@ def read_periods(cells: Mapping[str, int], order: str | None, doubt: Callable[[s
     if are_numbered(cells):
         numbers = (int(match[1]) for cell in cells if (match := _NUMBER.fullmatch(_plain(cell))))
         return [Period(number, str(number)) for number in numbers]
-    dates = {cell: _date(cell) for cell in cells}
-    unread = [cell for cell, date in dates.items() if not date]
-    if unread:
+    firsts: dict[str, str] = {}  # For each day, the first cell that has it.
+    for cell in cells:
+        firsts.setdefault(_split(cell)[0], cell)
+    days = {text: _day(text) for text in firsts}
+    if unread := [firsts[text] for text, day in days.items() if not day]:
         cell = next((cell for cell in unread if not _NUMBER.fullmatch(_plain(cell))), unread[0])
         raise InputError(
             f"line {cells[cell]}: the date is {brief(cell)}; write dates as in 2026-01-31 or 31 Jan 2026, or number "
             "all the periods"
         )
-    open_dates = {cell: date for cell, date in dates.items() if "" not in date}
-    settled = _order(open_dates, cells, order, doubt) if open_dates else ""
-    return [date.get("") or date[settled] for date in dates.values()]
+    open_days = {firsts[text]: day for text, day in days.items() if "" not in day}
+    settled = _order(open_days, cells, order, doubt) if open_days else ""
+    return [_at(days[text].get("") or days[text][settled], time, zone) for text, time, zone in map(_split, cells)]
+
+
+def _at(day: Period, seconds: int, zone: int) -> Period:
+    """A zone orders the hours in which clocks go back. Midnight stands for its day, in any zone."""
+    if not seconds:
+        return day
+    time = f"{seconds // 3600:02d}:{seconds // 60 % 60:02d}:{seconds % 60:02d}".removesuffix(":00")
+    return Period(day.position + seconds - zone, f"{day.label} {time}")
 
 
 def _order(
@@ -118,25 +128,20 @@ def _plain(cell: str) -> str:
     return " ".join(cell.lower().removeprefix("'").split())
 
 
-def _date(cell: str) -> _Readings:
-    if len(cell) > _LONGEST:
-        return {}
-    text, seconds = _plain(cell), 0
-    if time := _TIME.search(text):
-        hour, minute, second = (int(part or 0) for part in time.group(1, 2, 3))
-        if hour > 24 or minute > 59 or second > 60:
-            return {}
-        hour = hour % 12 + (12 if time[4] == "pm" else 0) if time[4] else hour
-        text, seconds = text[: time.start()], 3600 * hour + 60 * minute + second
-        # A zone orders the hours in which clocks go back. Midnight stands for its day, in any zone.
-        if time[5] and seconds:
-            offset = 3600 * int(time[5]) + 60 * int(time[5][0] + (time[6] or "0"))
-            shifted = _day(text, seconds).items()
-            return {order: Period(position - offset, label) for order, (position, label) in shifted}
-    return _day(text, seconds)
+def _split(cell: str) -> tuple[str, int, int]:
+    """A cell's day, its time of day, and how far its zone is ahead of UTC, both in seconds."""
+    text = _plain(cell) if len(cell) <= _LONGEST else ""
+    if not (time := _TIME.search(text)):
+        return text, 0, 0
+    hour, minute, second = int(time[1]), int(time[2]), int(time[3] or 0)
+    if hour > 24 or minute > 59 or second > 60:
+        return "", 0, 0
+    hour = hour % 12 + (12 if time[4] == "pm" else 0) if time[4] else hour
+    zone = 3600 * int(time[5]) + 60 * int(time[5][0] + (time[6] or "0")) if time[5] else 0
+    return text[: time.start()], 3600 * hour + 60 * minute + second, zone
 
 
-def _day(text: str, seconds: int) -> _Readings:
+def _day(text: str) -> _Readings:
     parts = re.findall(r"\d+|[^\W\d_]+", _FILLERS.sub(" ", text))
     numbers, words = [part for part in parts if part.isdecimal()], [part for part in parts if not part.isdecimal()]
     lengths = [*map(len, numbers)]
@@ -146,10 +151,10 @@ def _day(text: str, seconds: int) -> _Readings:
         numbers, lengths = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]], [4, 2, 2]
     if not words and len(numbers) == 3:
         orders = {"": _ORDERS["year_first"]} if lengths[0] == 4 else _ORDERS
-        readings = {order: _period(*(numbers[at] for at in places), seconds) for order, places in orders.items()}
+        readings = {order: _period(*(numbers[at] for at in places)) for order, places in orders.items()}
         return {order: period for order, period in readings.items() if period}
     if words and words[0] in _MONTH_OF:
-        period = _with_named_month(str(_MONTH_OF[words[0]]), numbers, seconds)
+        period = _with_named_month(str(_MONTH_OF[words[0]]), numbers)
     elif len(numbers) == 2 and lengths.count(4) == 1 and not re.fullmatch(r"\d{4}[.,]\d+", text):
         year, part = sorted(numbers, key=len, reverse=True)
         period = _part_of_year(year, words[0] if words else "m", int(part))
@@ -158,13 +163,13 @@ def _day(text: str, seconds: int) -> _Readings:
     return {"": period} if period else {}
 
 
-def _with_named_month(month: str, numbers: list[str], seconds: int) -> Period | None:
+def _with_named_month(month: str, numbers: list[str]) -> Period | None:
     if len(numbers) == 1:  # Jan-26 is how a spreadsheet shows a month.
         return _part_of_year(numbers[0], "m", int(month))
     if len(numbers) > 2:
         return None
     day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
-    return _period(year, month, day, seconds)
+    return _period(year, month, day)
 
 
 def _part_of_year(year: str, unit: str, number: int) -> Period | None:
@@ -178,7 +183,7 @@ def _part_of_year(year: str, unit: str, number: int) -> Period | None:
     return None
 
 
-def _period(year: str, month: str, day: str, seconds: int = 0) -> Period | None:
+def _period(year: str, month: str, day: str) -> Period | None:
     if len(year) not in (2, 4) or len(month) > 2 or len(day) > 2:
         return None
     century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000
@@ -186,5 +191,4 @@ def _period(year: str, month: str, day: str, seconds: int = 0) -> Period | None:
         date = datetime.date(century + int(year), int(month), int(day))
     except ValueError:
         return None
-    time = f" {seconds // 3600:02d}:{seconds // 60 % 60:02d}:{seconds % 60:02d}".removesuffix(":00") if seconds else ""
-    return Period(date.toordinal() * _DAY + seconds, date.isoformat() + time) if date.year >= 1500 else None
+    return Period(date.toordinal() * _DAY, date.isoformat()) if date.year >= 1500 else None

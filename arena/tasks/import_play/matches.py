@@ -21,10 +21,10 @@ class ImportSettings(BaseModel):
     on_invalid: Literal["error", "void"] = "error"
     out: Any = None
 
-    def seat_names(self, seats: int, noun: str = "player") -> list[str]:
+    def seat_names(self, seats: int) -> list[str]:
         if self.players and len(self.players) != seats:
             raise InputError(f"players names the seats, so it needs {seats} names")
-        return self.players or [f"{noun} {seat + 1}" for seat in range(seats)]
+        return self.players or [f"player {seat + 1}" for seat in range(seats)]
 
 
 class ImportedMatches(NamedTuple):

@@ -12,7 +12,7 @@ from arena.families.screens.stored import stored_panel
 from arena.formats import play_sheet
 from arena.formats.play_sheet import Entry
 from arena.formats.price_layouts import PriceLayout, play_columns
-from arena.formats.price_panel import PriceHistory, RepeatedPriceError, read_panel
+from arena.formats.price_panel import PriceHistory, RestartError, read_panel
 from arena.formats.tables.amounts import AmountColumn
 from arena.formats.tables.cells import Typed
 from arena.formats.tables.file import TableFile
@@ -20,14 +20,14 @@ from arena.games.pricing.market import Market
 from arena.plugins.games import rebuilt
 from arena.record.design import describe
 from arena.record.history import History, StoredMatch, decode, encode
-from arena.tasks.import_play.matches import ImportedMatches, ImportSettings, check_lengths, stated_length
+from arena.tasks.import_play.matches import ImportedMatches, ImportSettings, check_lengths, players_of, stated_length
 
 MAX_JUDGED = 400_000  # The most prices that get a profit gain, since each is then stored as a move.
 _NO_MODEL = {"firms", "rounds", "window"}  # These keys say nothing of what the firms earn.
 
 
 def read_prices(file: TableFile, market: Market, settings: ImportSettings) -> ImportedMatches:
-    histories = [_named(history, settings) for history in _histories(file, market, settings)]
+    histories = _histories(file, market, settings)
     is_stated = states_demand(market)
     has_profits = any(history.profits is not None for history in histories)
     if "firms" in market.model_fields_set and (
@@ -56,44 +56,30 @@ def _unpaid(deal: int, history: PriceHistory) -> StoredMatch:
     return StoredMatch(deal, "finished", None, None, len(history.dates), False, stored)
 
 
-def _named(history: PriceHistory, settings: ImportSettings) -> PriceHistory:
-    """Firms that the file only numbers or letters in its header get the names of their seats."""
-    firms = [*history.firms]
-    is_numbered = all(name.isdecimal() and len(name) < 3 for name in firms) and _is_wide(history)
-    if not all(firms) or is_numbered or (settings.players and _is_wide(history)):
-        names = settings.seat_names(len(firms))
-        return replace(
-            history, firms=names if all(firms) else [own or name for own, name in zip(firms, names, strict=True)]
-        )
-    return history
-
-
-def _is_wide(history: PriceHistory) -> bool:
-    assert history.lines is not None
-    return all(len({*lines} - {0}) <= 1 for lines in history.lines[:50].tolist())
-
-
 def _histories(file: TableFile, market: Market, settings: ImportSettings) -> list[PriceHistory]:
     """The file as a panel; or as a table of play, where it is the record of an experiment's matches."""
-    layout, length = PriceLayout(file, settings.columns), stated_length(market)
+    layout = PriceLayout(file, settings.columns)
     if layout.is_table_of_play:
         return _played(file, market, settings)
     columns = layout.columns()
-    is_dated = layout.is_dated(columns)
-    if (length and not is_dated) or (
-        not columns.dates and not is_dated and columns.firm is None and not columns.series[1:] and states_demand(market)
-    ):
+    may_hold_matches = layout.may_hold_matches(columns)
+    if may_hold_matches and stated_length(market):
         return _played(file, market, settings)
     try:
         histories = read_panel(layout, settings.on_invalid == "void")
-    except RepeatedPriceError:
-        if not is_dated and (matches := _whole_matches(file, market, settings)):
+    except RestartError:
+        if may_hold_matches and (matches := _whole_matches(file, market, settings)):
             return matches
         raise
-    may_be_matches = (
-        not is_dated and columns.firm is not None and any(len(history.firms) > market.firms for history in histories)
-    )
-    return (columns.dates and may_be_matches and _whole_matches(file, market, settings)) or histories
+    if columns.firm is None:
+        own = [series.firm for series in columns.series]
+        names = dict(zip(own, settings.seat_names(len(own)), strict=True)) if settings.players else {"": "all firms"}
+        return [replace(history, firms=[names.get(firm, firm) for firm in history.firms]) for history in histories]
+    sizes = {len(history.firms) for history in histories}
+    has_several_tables = max(sizes) > market.firms and not any(size % market.firms for size in sizes)
+    if may_hold_matches and has_several_tables and columns.dates:
+        return _whole_matches(file, market, settings) or histories
+    return histories
 
 
 def _whole_matches(file: TableFile, market: Market, settings: ImportSettings) -> list[PriceHistory] | None:
@@ -123,7 +109,10 @@ def _played(file: TableFile, market: Market, settings: ImportSettings) -> list[P
     ):
         if (own < 0).any() or np.isnan(own).all():
             raise InputError(f"line {places[~(own >= 0)][0]:.0f}: the price is missing or below 0")
-        firms, dates = [entry.player for entry in match[0]], [str(period + 1) for period in range(len(match))]
+        firms, dates = (
+            players_of(match, settings.seat_names(market.firms)),
+            [str(period + 1) for period in range(len(match))],
+        )
         recorded = paid if np.isfinite(paid).any() else None
         histories.append(PriceHistory("", firms, dates, own, profits=recorded, lines=places.astype(int)))
     return histories

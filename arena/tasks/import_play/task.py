@@ -24,7 +24,7 @@ from arena.games.luck import address
 from arena.games.pricing.market import Market
 from arena.plugins.abilities import Importing
 from arena.plugins.games import build_game
-from arena.plugins.registry import study_class
+from arena.plugins.registry import study_of
 from arena.plugins.task import Difference, RequiredModels, Task, TaskResult, Verification, Workspace
 from arena.record.design import Condition, Lineup
 from arena.record.folder import RunFolder
@@ -49,7 +49,7 @@ def imported(file: Path, given: Config) -> RunFolder:
     settings, sources = validated(ImportSettings, given), Sources(table_options=table_options)
     parameters = dict(settings.game)
     game = build_game(parameters.pop("id"), parameters, sources)
-    study = study_class(type(game))(game)  # That of an equal game wouldn't know which keys were typed.
+    study = type(study_of(game))(game)  # The study of an equal game wouldn't know which keys were typed.
     if not isinstance(study, Importing) or not study.is_importable:
         raise InputError(
             f"play of {game.title} can't be imported; name a matrix game without noise or talk, "

@@ -30,7 +30,7 @@ def read(text, **columns):
         LONG.replace("date,firm,price", "Day,Station name,Price (EUR/l)").replace(",1.", ",EUR 1."),
         "Tag;Brand;Station;Preis\n15.01.2026;X;North;1,55 €\n15.01.2026;X;East;1,5 €\n14.01.2026;X;North;1,600 €\n"
         "13.01.2026;X;East;1,70 €\n13.01.2026;X;North;1,65 €\n",
-        "Prices in January\n\ndate,North,East,Average\n13 Jan 2026,1.65,1.7,2\n14 Jan 2026,1.6,,2\n15 Jan 2026,1.55,1.5,2\n",
+        "Prices\n\ndate,North,East,Mean\n13 Jan 2026,1.65,1.7,2\n14 Jan 2026,1.6,,2\n15 Jan 2026,1.55,1.5,2\n",
         ",North,East\n2026-01-13,1.65,1.7\n2026-01-14,1.6,\n2026-01-15,155e-2,3/2\n",
         "year,month,day,price_North,price_East\n2026,1,13,₹1.65,₹1.7\n2026,1,14,₹1.6,-\n2026,1,15,₹1.55,₹1.5\n",
         "station,1/13/2026,1/14/2026,1/15/2026\nNorth,1.65,1.6,1.55\nEast,1.7,,1.5\n",
