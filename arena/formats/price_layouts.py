@@ -209,7 +209,7 @@ class PriceLayout:
                 elif (own := self._of_firm(role, found[role], tag, len(prices))) is not None:
                     amounts[role] = own
             name = f"player {seat + 1}" if are_seats or self._names_seats else tag
-            series.append(Series(amounts, name if prices[1:] else ""))
+            series.append(Series(amounts, name if prices[1:] or not (is_long or _tagged(self._header[place])) else ""))
         return series
 
     def _prices(self, tagged: list[tuple[str, int]], is_long: bool, has_dates: bool) -> list[tuple[str, int]]:
