@@ -19,6 +19,7 @@ from arena.record.design import Condition, describe
 from arena.record.history import History, Observation, StoredMatch, encode, imported_move
 
 _AGREEMENT = 0.005  # Of a match's highest profit: recorded prices are often rounded.
+_SAMPLED = 2000  # The most periods from which a market's size is fitted.
 _VARIED = 0.05  # Profits that differ by less could be those of any demand, in a market of the right size.
 HOW_TO_STATE = "For those, state the demand and the costs, as in game.demand=logit game.mu=0.25 game.costs=1."
 
@@ -70,6 +71,7 @@ class MarketReader:
     def _recorded(self, matches: Sequence[Match]) -> tuple[Array, Array]:
         """The market's profits and the file's, where it has any, and they aren't next to nothing."""
         rounds = [entries for match in matches for entries in match if any(entry.payoff for entry in entries)]
+        rounds = rounds[:: 1 + len(rounds) // _SAMPLED]
         if not rounds:
             return np.empty(0), np.empty(0)
         actions, written = self._column(rounds, "move"), self._column(rounds, "payoff")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from arena.common.errors import InputError, validated
+from arena.common.errors import InputError, TooLargeError, validated
 from arena.families.markets.importing import HOW_TO_STATE, MarketReader, states_demand
 from arena.families.screens.stored import stored_panel
 from arena.formats import play_sheet
@@ -125,8 +125,12 @@ def _judged(file: TableFile, histories: Sequence[PriceHistory], market: Market, 
         raise InputError(
             f"its markets have {sizes[0]} and {sizes[1]} firms, but a demand is for one number; split the file"
         )
-    if sum(history.prices.size for history in histories) > MAX_JUDGED:
-        raise InputError(f"a profit gain takes at most {MAX_JUDGED:,} prices; split the file, or state no demand")
+    pairings = {tuple(history.firms) for history in histories}
+    if sum(history.prices.size for history in histories) > MAX_JUDGED or len(pairings) > play_sheet.MAX_PAIRINGS:
+        raise TooLargeError(
+            f"a profit gain takes at most {MAX_JUDGED:,} prices and {play_sheet.MAX_PAIRINGS:,} sets of firms; split "
+            "the file, or state no demand"
+        )
     if sizes[0] != market.firms:
         given = market.model_dump(by_alias=True, exclude_unset=True, exclude={"span"})
         market = rebuilt(validated(type(market), given | {"firms": sizes[0]}, "game."))
