@@ -106,7 +106,8 @@ class PriceLayout:
         return False
 
     def _has_dates(self) -> bool:
-        return any(self._holds_dates(index) for index in range(len(self._header)))
+        is_calendar = not {"day", "week", "month", "quarter", "year"}.isdisjoint(self.sheet.keys)
+        return is_calendar or any(self._holds_dates(index) for index in range(len(self._header)))
 
     def columns(self) -> "PanelColumns":
         self._taken = set()
@@ -128,8 +129,10 @@ class PriceLayout:
 
     def may_hold_matches(self, columns: "PanelColumns") -> bool:
         """Whether it could be an experiment's record: it has neither dates nor named markets, to judge by its start."""
-        cells = {columns.template.format(*map(row.cell, columns.dates)): row.line for row in self._sample}
-        is_dated = bool(columns.series[0].date) or (bool(columns.dates) and not are_numbered(cells))
+        cells = {
+            columns.template.format(*map(row.cell, columns.dates)): row.line for row in self._sample if columns.dates
+        }
+        is_dated = bool(columns.series[0].date) or (bool(cells) and not are_numbered(cells))
         has_markets = any(not _is_called(self.sheet.keys[index], _MATCHES) for index in columns.markets)
         return not is_dated and (not has_markets or self._names_matches)
 
@@ -143,6 +146,9 @@ class PriceLayout:
 
     def _cells(self, index: int) -> list[str]:
         return [cell for row in self._sample if not is_gap(cell := row.cell(index))]
+
+    def _kinds(self, index: int) -> int:
+        return len({*self._cells(index)})
 
     def _holds_dates(self, index: int) -> bool:
         cells = self._cells(index)[:10]
@@ -166,6 +172,9 @@ class PriceLayout:
             if {*parts} <= {*keys} and (parts[0] == "date" or not dated) and keys.index(parts[1]) not in dated:
                 places, template = [*map(keys.index, parts)], joined
                 break
+        rounds = [index for index in self._free() if _is_called(keys[index], ["round", "period"])][:1]
+        if dated and rounds and self._kinds(rounds[0]) > self._kinds(dated[0]):
+            places, template = rounds, "{}"  # An experiment's rounds, all played on one day.
         if not places:
             usual = self._called(_NAMES_OF["date"])
             places = usual if not dated or {*usual} & {*dated} else dated[:1]

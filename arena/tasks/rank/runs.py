@@ -84,6 +84,8 @@ class PooledRuns:
             raise InputError(f"{path} is {task_named(task).noun}, and rank takes tournaments; see its own report")
         identities, played, planned = record.note("identity", {}), 0, 0
         for stored in conditions_of(record):
+            if "unjudged" in stored.game:
+                raise InputError(f"{path} holds prices without a demand, so there are no profits to rank")
             test, calls = sequential_test_of(record, stored), calls_by_player(record, stored)
             for lineup in stored.lineups if stored.paired else ():
                 deals = range(test.planned(lineup) if test else stored.matches)

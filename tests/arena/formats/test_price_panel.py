@@ -57,6 +57,11 @@ def test_a_wide_file_has_one_cost_for_all_or_one_for_each():
     assert read("t,price2,price1,cost1,cost2\n1,3,2,1,1.5\n")[0].costs.tolist() == [[1, 1.5]]
 
 
+def test_periods_without_dates_or_within_one():
+    assert read("price\n1.2\n1.3\n")[0].dates == ["1", "2"]
+    assert read("timestamp,round,price\n2026-01-02,1,2\n2026-01-02,2,2\n")[0].dates == ["1", "2"]
+
+
 def test_columns_can_be_named():
     (history,) = read("when,who,e5,diesel\n1,A,2,3\n", date="when", firm="who", price="diesel")
     assert history.prices.tolist() == [[3]]

@@ -48,6 +48,8 @@ def test_a_joint_jump_is_a_break_and_gets_no_verdict():
     assert arena.verify(summary["run"])["ok"]
     moves = [(row["round"], row["player"], row["move"]) for row in rows(summary, "moves")]
     assert (len(moves), moves[81]) == (200, (41, "East", 1.39))
+    with pytest.raises(arena.InputError, match="no profits to rank"):
+        arena.rank(summary["run"])
 
 
 def test_the_cartel_of_the_railways_is_found_from_its_prices():
@@ -96,6 +98,8 @@ def test_quantities_need_a_demand():
         ("round,firm,price\n1,a,2\n1,b,2\n2,a,2\n2,b,2\n1,c,1\n1,d,1\n2,c,1\n2,d,1\n", [["a", "b"], ["c", "d"]]),
         ("round,firm,price\n1,a,2\n1,b,2\n1,c,1\n1,d,1\n2,a,2\n2,b,2\n2,c,1\n2,d,1\n", [["a", "b", "c", "d"]]),
         ("round,firm,price\n1,a,2\n2,a,2\n1,b,2\n2,b,2\n1,c,1\n2,c,1\n1,d,1\n2,d,1\n", [["a", "b", "c", "d"]]),
+        ("week,firm,role,price\n1,a,chain,2\n1,b,chain,2\n1,c,other,2\n", [["a", "b", "c"]]),
+        ("price\n1.2\n1.3\n", [["all firms"]]),
         ("match,round,seat,model,price\n1,1,1,m,2\n1,1,2,m,2\n", [["m (firm 1)", "m (firm 2)"]]),
     ],
 )
