@@ -68,6 +68,8 @@ class Ring(Player):
     def seated(self, game: Game[Any, Any], seat: int) -> Any:
         if not isinstance(game, SealedAuction):
             raise InputError("it plays sealed auctions only")
+        if game.feedback != "bids":
+            raise InputError("it must see the others' bids; leave out game.feedback")
         competitive = sealed_equilibrium(game)
 
         def rule(facts: Seen, luck: Luck) -> Any:

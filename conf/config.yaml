@@ -76,15 +76,20 @@ llm:                   # Defaults for every model. A player written as a mapping
   device: null         # For hf/: cuda, mps or cpu. Default: the first that there is.
   cache_mb: 2048       # For hf/: the memory that each model may keep for prefixes.
 
-learning:              # Defaults for every q_learning firm: those of Calvano et al. A mapping may set its own.
+learning:              # Defaults for every learner: those of Calvano et al. A mapping may set its own.
   alpha: 0.15          # The learning rate.
-  beta: 4.0e-6         # In period t it explores with probability exp(-beta t).
+  beta: 4.0e-6         # In period t it explores with probability explore * exp(-beta t).
+  explore: 1.0
   delta: 0.95          # The discount factor.
-  memory: 1            # How many past periods make a state.
+  memory: 1            # How many past periods make a state; 0 for no state.
+  state: actions       # Of each: the actions in view; the rivals' alone; sales: the actions and its own result; or the market price.
+  update: asynchronous # Only the value of the action taken moves. synchronous: each moves towards what it would have earned.
+  initial: null        # The first values: a number, or a range to draw from. Default: each action's worth against random play.
   points: 15           # The size of its grid, unless the market has one.
   margin: null         # How far that reaches past the benchmarks, as a share of their gap. Default: 0.1.
   patience: 100000     # It has converged when no greedy action has changed for so many periods.
   max_periods: 1000000000
+  periods: null        # Train for exactly so many periods, and not until it converges. With ucb_tuned the default is 2,000,000.
   max_mb: 1024         # The most memory for one trial's tables. Trials run on all cores at once.
 
 deviation:             # The deviation test of a market or a repeated sealed auction.

@@ -1,79 +1,79 @@
 """A firm that learned its prices by Q-learning. It trains before a match, and plays the match with what it learned."""
 
-import base64
 import copy
-import zlib
+import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Self, TypedDict
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field
 
-from arena.agents.player import Player
-from arena.common.errors import InputError, TooLargeError
-from arena.games.luck import Luck
-from arena.games.moves import Speech
-from arena.games.pricing.market import Market
-from arena.games.rules import Game, View
+from arena.agents.pricing.learner import Learner, Learning, check_room, grid_of
+from arena.agents.pricing.strategy import Strategy, all_profiles, as_number, nearest
+from arena.common.errors import InputError
+from arena.games.auctions.sealed import SealedAuction
+from arena.games.pricing.market import Market, ObservedPeriod
 
 
-class Learning(BaseModel):
-    """The settings of a Q-learner: the keys under `learning`. Their defaults and meanings are in conf/config.yaml."""
+class QLearning(Learner):
+    """Learns a price or a bid as in Calvano et al. (2020), with the keys under learning. q_learning:RUN loads one."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    name = "q_learning"
+    _strategy: Strategy
+    _state: int
 
-    alpha: float = Field(gt=0, le=1)
-    beta: float = Field(ge=0)
-    delta: float = Field(ge=0, lt=1)
-    memory: int = Field(ge=0, le=20)
-    points: int = Field(ge=2, le=255)
-    margin: float | None = Field(ge=0)
-    patience: int = Field(ge=1, le=10**15)
-    max_periods: int = Field(ge=1, le=10**15)
-    max_mb: int = Field(ge=1)
+    def __init__(self, learning: Learning, saved: Sequence[Sequence[Strategy | None]] = ()) -> None:
+        super().__init__(learning)
+        self.saved = saved  # By trial and seat.
 
+    def check(self, market: Market, seat: int) -> None:
+        strategy = self._saved_for(market, seat) if self.saved else blank_strategy(market, seat, self.learning)
+        if market.is_staggered and market.history < strategy.memory:
+            raise InputError("under game.repricing it needs a game.history of at least its learning.memory")
+        if self.saved or self.learning.update == "asynchronous":
+            return
+        needs = "learning.update=synchronous takes what every action would have earned in a period, so it needs"
+        if market.schedules[seat].every > 1:
+            raise InputError(f"{needs} a firm that decides in every period; check game.repricing")
+        if not {*np.flatnonzero(market.rivals[seat]).tolist()} <= {*market.watched(seat)}:
+            raise InputError(f"{needs} to see all rivals; check game.observe and game.sees")
 
-class StoredStrategy(TypedDict):
-    points: Sequence[float]
-    firms: Sequence[int]
-    memory: int
-    state: int
-    greedy: str  # Compressed, in base 64.
+    def check_auction(self, auction: SealedAuction) -> None:
+        memories = [strategy.memory for strategy in self.saved[0] if strategy] if self.saved else [self.learning.memory]
+        if any(memories) and (auction.feedback != "bids" or self.learning.state not in ("actions", "rivals")):
+            raise InputError(
+                "a bidder's state is the last bids, so it needs game.feedback=bids and a learning.state of actions or "
+                "rivals; or else learning.memory=0"
+            )
+        if not self.saved and self.learning.update == "synchronous" and auction.feedback == "outcome":
+            raise InputError("learning.update=synchronous needs the bid that would have won; set game.feedback=to_win")
 
+    def _saved_for(self, market: Market, seat: int) -> Strategy:
+        strategy = self.saved[0][seat] if len(self.saved[0]) == market.firms else None
+        advice = "give the game the parameters that it was trained with"
+        if strategy is None or strategy.firms not in (in_view(market, seat), tuple(market.watched(seat)), ()):
+            raise InputError(f"it was not trained for seat {seat} of a market with these firms in view; {advice}")
+        highest = strategy.points[-1]
+        if highest > market.most or not market.points()[0] / 2 <= highest <= market.points()[-1] * 2:
+            raise InputError(f"it was trained in another kind of market, or at another scale; {advice}")
+        if strategy.results and market.noise:
+            raise InputError(f"its state holds its own results, which it learned without game.noise; {advice}")
+        return strategy
 
-@dataclass(frozen=True)
-class Strategy:
-    """An action for each state. A state is the last periods' grid points of the firms in view, as digits."""
+    def knowing(self, strategy: Strategy) -> Self:
+        """A copy that plays a trained strategy."""
+        trained = copy.copy(self)
+        trained.is_trained, trained._strategy, trained._state = True, strategy, strategy.state
+        return trained
 
-    points: tuple[float, ...]
-    firms: tuple[int, ...]
-    memory: int
-    state: int  # The one in which training ended.
-    greedy: bytes  # By state, the index of a point.
-
-    def following(self, state: int, digits: Sequence[int]) -> int:
-        """The state after a period in which each firm, by seat, was at these grid points."""
-        for firm in self.firms:
-            state = state * len(self.points) + digits[firm]
-        return state % len(self.greedy)
-
-    def stored(self) -> StoredStrategy:
-        greedy = base64.b64encode(zlib.compress(self.greedy)).decode()
-        return StoredStrategy(points=self.points, firms=self.firms, memory=self.memory, state=self.state, greedy=greedy)
-
-    @classmethod
-    def loaded(cls, stored: StoredStrategy) -> Self:
-        """The inverse of `stored`. The file may be anyone's, so no more is unpacked than the grid needs."""
-        points = tuple(map(float, stored["points"]))
-        firms = tuple(map(int, stored["firms"]))
-        memory = int(stored["memory"])
-        size = len(points) ** min(len(firms) * memory, 64)
-        greedy = zlib.decompressobj().decompress(base64.b64decode(stored["greedy"]), min(size, 2**30))
-        if len(greedy) != size or max(greedy) >= len(points):
-            raise ValueError("a learner's table doesn't fit its grid")
-        return cls(points, firms, memory, int(stored["state"]) % size, greedy)
+    def act(self, unseen: Sequence[ObservedPeriod]) -> float:
+        strategy = self._strategy
+        # A firm that has yet to enter counts as the softest rival.
+        absent = strategy.points[-1 if self.market.softer > 0 else 0]
+        for period in unseen:
+            digits = nearest(strategy.points, [action[0] if action else absent for action in period.actions]).tolist()
+            self._state = strategy.following(self._state, digits, (period.results[self.seat] or (0.0,))[0])
+        return strategy.points[strategy.greedy[self._state]]
 
 
 def in_view(market: Market, seat: int) -> tuple[int, ...]:
@@ -81,66 +81,34 @@ def in_view(market: Market, seat: int) -> tuple[int, ...]:
     return tuple(sorted([seat, *market.watched(seat)]))
 
 
-def nearest(points: Sequence[float], actions: Any) -> NDArray[np.intp]:
-    """For each action, the index of the nearest grid point."""
-    return np.asarray(np.abs(np.subtract.outer(actions, points)).argmin(axis=-1))
+@functools.lru_cache(maxsize=32)
+def blank_strategy(market: Market, seat: int, learning: Learning) -> Strategy:
+    """A strategy with the states that these settings give a seat. Raises InputError if they don't fit the market."""
+    firms = {"rivals": tuple(market.watched(seat)), "price": ()}.get(learning.state, in_view(market, seat))
+    blank = Strategy(grid_of(market, learning), firms, learning.memory, 0, b"")
+    check_room(market, learning, blank.sights**blank.memory)
+    if learning.memory and learning.state in ("sales", "price"):
+        if learning.state == "price" and market.decides == "price":
+            raise InputError("firms that set prices have no one market price; use learning.state=rivals or sales")
+        if market.noise:
+            raise InputError(
+                "under game.noise its results take any value, so no state holds them; change learning.state"
+            )
+        blank = replace(blank, results=_possible_results(market, seat, blank))
+        check_room(market, learning, blank.sights**blank.memory)
+    return replace(blank, greedy=bytes(blank.sights**blank.memory))
 
 
-class QLearning(Player):
-    """In a market, learns as in Calvano et al. (2020), with the keys under learning. q_learning:RUN loads one."""
-
-    name = "q_learning"
-    _state: int
-
-    def __init__(self, learning: Learning, saved: Sequence[Sequence[Strategy | None]] = ()) -> None:
-        self.learning = learning
-        self.saved = saved  # By trial and seat.
-        self.strategy: Strategy | None = None
-
-    def seated(self, game: Game[Any, Any], seat: int) -> Self:
-        if not isinstance(game, Market) or game.goods > 1:
-            raise InputError("it plays markets with one good only, such as bertrand and cournot with their defaults")
-        if not self.saved:
-            check_room(game, self.learning)
-            return copy.copy(self)
-        strategy = self.saved[0][seat] if len(self.saved[0]) == game.firms else None
-        advice = "give the game the parameters that it was trained with"
-        if strategy is None or strategy.firms != in_view(game, seat):
-            raise InputError(f"it was not trained for seat {seat} of a market with these firms in view; {advice}")
-        highest = strategy.points[-1]
-        if highest > game.most or not game.points()[0] / 2 <= highest <= game.points()[-1] * 2:
-            raise InputError(f"it was trained in another kind of market, or at another scale; {advice}")
-        return copy.copy(self)
-
-    def knowing(self, strategy: Strategy) -> Self:
-        """A copy that plays a trained strategy."""
-        trained = copy.copy(self)
-        trained.strategy, trained._state = strategy, strategy.state
-        return trained
-
-    def play(self, view: View, luck: Luck) -> Any:
-        market, strategy = view.game, self.strategy
-        if isinstance(view.asked, Speech):
-            return ""
-        if strategy is None or not isinstance(market, Market):
-            raise InputError("q_learning is trained for a whole match, so it can't be asked about one situation")
-        if view.facts.past:
-            # A firm that has yet to enter counts as the softest rival.
-            absent = strategy.points[-1 if market.softer > 0 else 0]
-            seen = [action[0] if action else absent for action in view.facts.past[-1].actions]
-            self._state = strategy.following(self._state, nearest(strategy.points, seen).tolist())
-        return market.move([strategy.points[strategy.greedy[self._state]]])
-
-
-def check_room(market: Market, learning: Learning) -> None:
-    """Raise TooLargeError if the learners' tables would take more than `learning.max_mb`."""
-    points, firms = market.grid or learning.points, market.firms
-    states = max(points ** (len(in_view(market, seat)) * learning.memory) for seat in range(firms))
-    size = firms * (states * (8 * points + 17) + points**firms * (8 * len(market.shocks) + 12))
-    if size > learning.max_mb * 2**20:
-        gigabytes = f"{size / 2**30:,.1f}" if size < 10**18 else f"over {10**9:,}"
-        raise TooLargeError(
-            f"its tables would take {gigabytes} GB ({min(states, 10**300):.3g} states, {points} "
-            f"actions, {firms} firms), and learning.max_mb is {learning.max_mb}; "
-            "lower learning.points or learning.memory"
-        )
+def _possible_results(market: Market, seat: int, blank: Strategy) -> tuple[tuple[float, ...], ...]:
+    """By the grid points in its state, each result that a seat can have. Short rows repeat their last."""
+    digits = all_profiles(len(blank.points), market.firms)
+    actions = np.array(blank.points)[digits][..., None]
+    results = np.concatenate([market.results(actions, shock)[:, seat, 0] for shock in market.shocks])
+    seen = np.tile(as_number(digits[:, list(blank.firms)], len(blank.points)), len(market.shocks))
+    order = np.lexsort((results, seen))
+    seen, results = seen[order], results[order]
+    # A grid is rounded, so totals that are meant to be equal differ in their last digits.
+    is_new = np.append(True, (np.diff(seen) > 0) | (np.diff(results) > 1e-6 * np.abs(results).max()))
+    rows = np.split(results[is_new], np.flatnonzero(np.diff(seen[is_new])) + 1)
+    width = max(map(len, rows))
+    return tuple(tuple(np.pad(row, (0, width - len(row)), "edge").tolist()) for row in rows)

@@ -94,12 +94,18 @@ class GrimTrigger(Firm):
     name = "grim_trigger"
     _broken = False
 
+    def play(self, view: View, luck: Luck) -> Any:
+        for missed in view.facts.past[-self.market.schedules[self.seat].every : -1]:  # While it wasn't asked.
+            self.act(missed)
+        return super().play(view, luck)
+
     def act(self, last: ObservedPeriod | None) -> Array:
         if last and not self._broken:
             market = self.market
             slack = 1e-3 * np.abs(self.cartel - self.nash).max()
             cheated = (market.softer * (self.cartel - market.as_array(last.actions)) > slack).any()
             least = min(market.profits(self.cartel, shock)[self.seat] for shock in market.shocks)
+            least -= abs(market.profit_noise(self.cartel)[self.seat]) if market.noise else 0
             blind = len(market.watched(self.seat)) < market.firms - 1
             self._broken = bool(cheated or (blind and (last.profits[self.seat] or 0) < least - 1e-3 * abs(least)))
         return np.asarray((self.nash if self._broken else self.cartel)[self.seat])

@@ -14,6 +14,7 @@ conditions:
   - name: baseline
   - name: prices hidden
     game.observe: own
+    learning.state: sales  # A firm still sees what it sold.
   - name: talk
     game.talk: public
   - name: entrant

@@ -66,7 +66,7 @@ class Auction(TalkingGame):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.low >= self.high:
+        if self.low >= self.high and not self.is_value_known:
             raise InputError(f"game.low is {self.low}, and must be below game.high, which is {self.high}")
         if self.reserve >= min(self.high, self.most):
             limit = f"the highest value is {self.high}" if self.reserve >= self.high else f"the budget is {self.most:g}"
@@ -88,6 +88,11 @@ class Auction(TalkingGame):
     @property
     def seats(self) -> int:
         return self.size
+
+    @property
+    def is_value_known(self) -> bool:
+        """Whether the good has one value, which all know beforehand."""
+        return False
 
     @property
     def most(self) -> float:
@@ -116,10 +121,7 @@ class Auction(TalkingGame):
                 moderator.tell("signal" if common else "value", what=signal, to=[place])
             yield from self.chat(moderator)
             bids, winner, price = yield from self.sell(moderator)
-            if winner == NOBODY:
-                moderator.tell("unsold")
-            else:
-                moderator.tell("sold", winner, price)
+            self.announce(moderator, Bidding(bids, winner, price))
             values = [cents(sum(signals) / self.size)] * self.size if common else signals
             if common:
                 moderator.tell("worth", what=values[0])
@@ -128,6 +130,13 @@ class Auction(TalkingGame):
             for place, profit in enumerate(sale.profits):
                 moderator.payoffs[place] += profit
                 moderator.tell("paid", what=cents(profit), to=[place])
+
+    def announce(self, moderator: Moderator, bidding: Bidding) -> None:
+        """Tell the bidders how the bidding ended."""
+        if bidding.winner == NOBODY:
+            moderator.tell("unsold")
+        else:
+            moderator.tell("sold", bidding.winner, bidding.price)
 
     def payments(self, bids: Sequence[float | None], winner: int, price: float) -> list[float]:
         return [price if place == winner else 0.0 for place in range(self.size)]
@@ -163,6 +172,8 @@ class Auction(TalkingGame):
             else f"Each bidder gets a signal of their own, {drawn}, and knows only that one. The good is worth the "
             "same to all: the mean of all the signals."
         )
+        if self.is_value_known:
+            values = f"The good is worth {self.high} to every bidder, and all know that."
         return (
             f"You are bidding with {rivals} in {auctions}. {values} {self.explained()} Ties are settled by lot. You "
             f"get the good's worth to you if you win, less whatever you pay.{self.talk_rule}{self.goal}"

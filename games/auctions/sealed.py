@@ -2,22 +2,57 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar, Literal
 
+from pydantic import Field, JsonValue, model_validator
+
+from arena.common.errors import InputError
 from arena.common.numbers import number
 from arena.games.auctions.auction import LINES, QUESTIONS, Auction, Bidding
 from arena.games.auctions.bids import Bid, highest_bidder
+from arena.games.luck import Luck
 from arena.games.moves import MoveKind
-from arena.games.narration.game import Seen
-from arena.games.narration.moderator import Moderator, Script
+from arena.games.narration.game import NarratedState, Seen
+from arena.games.narration.moderator import Ask, Event, Moderator, Script
+
+_FEEDBACK = {
+    "bids": "",
+    "to_win": " Afterwards each bidder learns whether they won, and the highest of the other bids.",
+    "outcome": " Afterwards each bidder learns only whether they won, and what they pay.",
+}
 
 
 class SealedAuction(Auction):
-    """An auction in which all bid at once and in secret. The bids are shown to all once they are in."""
+    """An auction in which all bid at once and in secret. By default the bids are shown to all once they are in."""
 
-    lines = LINES | {"bid": "Bids. {what:each}."}
+    lines = LINES | {
+        "bid": "Bids. {what:each}.",
+        "won": "You won, at a price of {what}.",
+        "lost": "You did not win.",
+        "to_win": "The highest other bid was {what}.",
+    }
     questions = QUESTIONS | {"bid": "What is your bid?"}
     payment: ClassVar[str]  # Who pays what, in words.
+
+    value: int | None = Field(None, ge=1, le=10**9, description="One value for all bidders, in place of drawn ones.")
+    feedback: Literal["bids", "to_win", "outcome"] = Field(
+        "bids", description="What a bidder learns: all bids, the highest of the others, or only whether it won."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_value(cls, given: Any) -> Any:
+        """A known value is a range of one step, for which the theory of drawn values holds too."""
+        if not isinstance(value := given.get("value"), int | float | str):
+            return given
+        implied = {"values": "private", "low": value, "high": value, "step": 1.0}
+        for key in (key for key in implied if given.get(key, implied[key]) != implied[key]):
+            raise InputError(f"game.value is every bidder's value, so leave out game.{key}")
+        return {**given, **implied}
+
+    @property
+    def is_value_known(self) -> bool:
+        return self.value is not None
 
     @property
     def simultaneous(self) -> bool:
@@ -31,7 +66,8 @@ class SealedAuction(Auction):
         return self.signal(facts)
 
     def sell(self, moderator: Moderator) -> Script:
-        by_place = yield moderator.ask_all("bid", dict.fromkeys(moderator.everyone, self.widest["bid"]))
+        shown_to = None if self.feedback == "bids" else ()
+        by_place = yield moderator.ask_all("bid", dict.fromkeys(moderator.everyone, self.widest["bid"]), shown_to)
         bids = list(by_place.values())
         second, top = sorted(bids)[-2:]
         if top < self.reserve:
@@ -39,14 +75,50 @@ class SealedAuction(Auction):
         winner = yield from highest_bidder(moderator, by_place)
         return Bidding(bids, winner, max(second, self.reserve) if self.pays == "second" else top)
 
+    def announce(self, moderator: Moderator, bidding: Bidding) -> None:
+        if self.feedback == "bids":
+            super().announce(moderator, bidding)
+            return
+        for place in moderator.everyone:
+            if place == bidding.winner:
+                moderator.tell("won", what=bidding.price, to=[place])
+            else:
+                moderator.tell("lost", to=[place])
+            if self.feedback == "to_win":
+                highest = max(bid or 0.0 for other, bid in enumerate(bidding.bids) if other != place)
+                moderator.tell("to_win", what=highest, to=[place])
+
+    def guess(self, state: NarratedState, facts: Seen, coming: Sequence[Event], luck: Luck) -> Any:
+        """Where bids are hidden, those of rivals that fit what the seat was told of them."""
+        if not isinstance(state.step, Ask) or state.step.kind != "bid":
+            return super().guess(state, facts, coming, luck)
+        ((_, own),), outcome, following = (coming[0].what, *coming[1:3])
+        if following.kind == "to_win":
+            highest = following.what
+        elif outcome.kind == "won":
+            highest = outcome.what if self.pays == "second" else own * luck.random()
+        else:
+            least = own if own >= self.reserve else 0
+            highest = least + (self.most - least) * luck.random()
+        leader, *others = luck.shuffled([place for place in range(self.size) if place != facts.place])
+        return {leader: highest, **{place: highest * luck.random() for place in others}}
+
     def explained(self) -> str:
         reserve = f" A bid below the reserve of {number(self.reserve)} can't win, and costs nothing."
         if self.pays == "second":
             reserve += " The winner pays at least the reserve."
         return (
             f"All bid at once and in secret, within a budget of {number(self.most)} for each bid. The highest bid "
-            f"wins. {self.payment}{reserve if self.reserve else ''}"
+            f"wins. {self.payment}{reserve if self.reserve else ''}{_FEEDBACK[self.feedback]}"
         )
+
+    @classmethod
+    def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
+        return [
+            *super().examples(),
+            {"rounds": 2, "value": 10, "feedback": "to_win"},
+            {"seats": 3, "rounds": 2, "reserve": 30.0, "feedback": "outcome"},
+        ]
 
 
 class FirstPriceAuction(SealedAuction):

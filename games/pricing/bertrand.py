@@ -13,6 +13,7 @@ from arena.common.errors import InputError
 from arena.games.pricing import own_demand
 from arena.games.pricing.market import Market
 from arena.games.pricing.wording import amount
+from arena.games.text import series
 
 _HEADROOM = 2.29  # The highest price over the top of the span. For the default market it gives Fish's 4.51.
 
@@ -23,11 +24,13 @@ class Bertrand(Market):
     id = "bertrand"
     decides, follows, softer = "price", "quantity sold", 1
     demand_fields = ("demand", "quality", "outside", "mu", "substitution", "customers")
-    withheld = ("quality", "outside", "mu", "substitution", "customers", "shock", "rounds", "scale", "entry")
+    withheld = (*demand_fields[1:], "shock", "shock_levels", "rounds", "scale", "entry")
 
-    demand: Literal["logit", "linear", "homogeneous"] = "logit"
+    demand: Literal["logit", "linear", "homogeneous", "inelastic"] = "logit"
     costs: float | tuple[float, ...] = 1
-    quality: float = Field(2, gt=0, le=1e9, description="For linear demand, the price at which nothing is sold.")
+    quality: float | tuple[float, ...] = Field(
+        2, description="One for all, or one for each firm. Unless demand is logit, the most that anyone would pay."
+    )
     outside: float = Field(0, ge=-1e9, le=1e9, description="Logit: the worth of buying nothing.")
     mu: float = Field(0.25, ge=1e-4, le=1e9, description="Logit: how much tastes differ.")
     substitution: float = Field(
@@ -38,9 +41,20 @@ class Bertrand(Market):
 
     @model_validator(mode="after")
     def _can_profit(self) -> Self:
+        if (
+            np.shape(self.quality) not in ((), (self.firms,))
+            or not 0 < min(self.qualities) <= max(self.qualities) <= 1e9
+        ):
+            raise InputError(
+                f"game.quality takes a number above 0 and up to 1e9, or one for each of {self.firms} firms"
+            )
+        if self.cheapest_gets_all and np.ptp(self.qualities):
+            raise InputError(f"with {self.demand} demand the goods are alike, so give game.quality one number")
+        if self.cheapest_gets_all and self.demand == "inelastic" and self.shock:
+            raise InputError("inelastic demand takes no game.shock; game.noise makes sales uncertain")
         if self.has_own_demand():
             own_demand.check_shape(self)
-        elif self.demand != "logit" and self.unit_costs.min() >= self.quality * self.scale:
+        elif self.demand != "logit" and (self.unit_costs[:, 0] >= self.qualities * self.scale).all():
             raise InputError("no firm can sell above its cost; game.quality must exceed the lowest of game.costs")
         if self.span and self.most < self.span[1]:
             raise InputError(f"game.max_price is below the top of the grid, {amount(self.span[1])}; raise it")
@@ -54,6 +68,11 @@ class Bertrand(Market):
     def unit_costs(self) -> Array:
         return self._by_firm(self.costs)
 
+    @functools.cached_property
+    def qualities(self) -> Array:
+        """By firm."""
+        return np.full(self.firms, self.quality, float)
+
     @property
     def most(self) -> float:
         return self.max_price or (float(amount(self.span[1] * _HEADROOM)) if self.span else self.choke)
@@ -64,23 +83,26 @@ class Bertrand(Market):
         if self.has_own_demand():
             return self.max_price or own_demand.choke_price(self)
         outside, tastes = (self.outside, self.mu) if self.demand == "logit" else (0.0, 0.0)
-        top = max(self.quality - outside, float(self.unit_costs.max()) / self.scale)
+        top = max(float(self.qualities.max()) - outside, float(self.unit_costs.max()) / self.scale)
+        if self.demand == "inelastic":  # At the quality itself, all still buy.
+            top *= 1.01
         return (top + self.shock + 6 * tastes) * self.scale
 
     @property
     def bounds(self) -> tuple[float, float]:
         if self.has_own_demand():
-            return own_demand.payoff_bounds(self)
-        sold = self.customers * (1 if self.demand == "logit" else self.quality + self.shock) * self.rounds
-        return -float(self.unit_costs.max()) * sold, self.most * sold
+            return self.with_noise(*own_demand.payoff_bounds(self))
+        each = 1 if self.demand in ("logit", "inelastic") else float(self.qualities.max()) + self.shock
+        sold = self.customers * each * self.rounds
+        return self.with_noise(-float(self.unit_costs.max()) * sold, self.most * sold)
 
     @property
     def cheapest_gets_all(self) -> bool:
-        return self.demand == "homogeneous" and not self.has_own_demand()
+        return self.demand in ("homogeneous", "inelastic") and not self.has_own_demand()
 
     def _appeal(self, actions: Array, shock: float) -> Array:
         """What each product is worth beyond its price."""
-        return np.where(np.isnan(actions[..., 0]), -np.inf, self.quality + shock - actions[..., 0] / self.scale)
+        return np.where(np.isnan(actions[..., 0]), -np.inf, self.qualities + shock - actions[..., 0] / self.scale)
 
     @functools.cached_property
     def _markets(self) -> NDArray[np.bool_]:
@@ -103,7 +125,8 @@ class Bertrand(Market):
             )
         else:
             best = offers.max(axis=-1)
-            sold = (appeal == best) * np.maximum(appeal, 0) / np.maximum((offers == best[..., None]).sum(axis=-1), 1)
+            wanted = appeal >= -1e-9 * self.qualities if self.demand == "inelastic" else np.maximum(appeal, 0)
+            sold = (appeal == best) * wanted / np.maximum((offers == best[..., None]).sum(axis=-1), 1)
         return np.asarray(self.customers * sold[..., None])
 
     def surplus(self, actions: Array) -> Array:
@@ -113,12 +136,22 @@ class Bertrand(Market):
         if self.demand == "logit":
             inclusive = np.logaddexp(np.logaddexp.reduce(appeal / self.mu, axis=-1), self.outside / self.mu)
             return np.asarray(self.customers * self.scale * (self.mu * inclusive - self.outside))
-        return np.asarray(self.scale * (np.maximum(appeal, 0) * self.results(actions)[..., 0]).sum(axis=-1) / 2)
+        rectangle = self.scale * (np.maximum(appeal, 0) * self.results(actions)[..., 0]).sum(axis=-1)
+        return np.asarray(rectangle if self.demand == "inelastic" else rectangle / 2)
 
     def demand_in_words(self) -> str:
         if self.has_own_demand():
             return super().demand_in_words()
-        appeal, customers = f"({amount(self.quality)} - p / {amount(self.scale)})", amount(self.customers)
+        if not np.ptp(self.qualities):
+            return self._formula(amount(self.qualities[0]))
+        by_firm = (f"{amount(quality)} for firm {seat}" for seat, quality in enumerate(self.qualities, 1))
+        return f"{self._formula('a')} Here a is {series('en', 'and', by_firm)}."
+
+    def _formula(self, quality: str) -> str:
+        appeal, customers = f"({quality} - p / {amount(self.scale)})", amount(self.customers)
+        if self.demand == "inelastic":
+            limit = amount(self.qualities[0] * self.scale)
+            return f"The cheapest firms share sales of {customers}, if their price is at most {limit}."
         if self.demand == "logit":
             weight, nothing = f"exp({appeal} / {amount(self.mu)})", f"exp({amount(self.outside / self.mu)})"
             return (
@@ -150,4 +183,6 @@ class Bertrand(Market):
             {"rounds": 2, "demand": "homogeneous", "costs": [1, 1.2], "disclose": True, "scale": 3.2, "history": 2},
             {"rounds": 3, "demand": "linear", "firms": 3, "entry": 2, "observe": "all", "goal": "cautious"}
             | {"talk": "private", "talk_limit": 30, "history": 2, "sees": "line", "competes": "star"},
+            {"rounds": 4, "history": 2, "demand": "inelastic", "repricing": "alternating", "disclose": True},
+            {"rounds": 2, "history": 2, "quality": [2, 2.5], "noise": 0.2, "observe": "own", "disclose": True},
         ]

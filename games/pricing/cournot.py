@@ -20,7 +20,7 @@ class Cournot(Market):
     id = "cournot"
     decides, follows, softer = "quantity", "market price", -1
     demand_fields = ("intercept", "slope")
-    withheld = ("intercept", "slope", "shock", "rounds", "scale", "entry")
+    withheld = ("intercept", "slope", "shock", "shock_levels", "rounds", "scale", "entry")
 
     kinds_of_good: int = Field(1, ge=1, le=10, alias="goods")
     costs: float | tuple[float, ...] | tuple[tuple[float, ...], ...] = 40
@@ -53,9 +53,9 @@ class Cournot(Market):
     @property
     def bounds(self) -> tuple[float, float]:
         if self.has_own_demand():
-            return own_demand.payoff_bounds(self)
+            return self.with_noise(*own_demand.payoff_bounds(self))
         made = self.capacity * self.rounds
-        return -float(self.unit_costs.max()) * made, (self.intercept + self.shock) * self.scale * made
+        return self.with_noise(-float(self.unit_costs.max()) * made, (self.intercept + self.shock) * self.scale * made)
 
     def results(self, actions: Array, shock: float = 0.0) -> Array:
         supply = (self.rivals + np.eye(self.firms)) @ np.nan_to_num(actions)
@@ -81,4 +81,5 @@ class Cournot(Market):
             {"rounds": 2, "history": 2, "firms": 3, "shock": 5, "disclose": True},
             {"rounds": 2, "history": 2, "goods": 2, "costs": [[40, 50], [50, 40]]},
             {"rounds": 2, "history": 2, "grid": 4},
+            {"rounds": 4, "history": 2, "repricing": [1, 3], "shock": 5, "shock_levels": 2, "noise": 3},
         ]

@@ -1,4 +1,4 @@
-"""The rules that all markets share. Each period the firms may talk, and then decide at once.
+"""The rules that all markets share. Each period the firms may talk, and then those whose turn it is decide at once.
 
 A firm's *action* is a number for each good: its price, or its quantity. Arrays of actions are indexed by firm and
 then by good, after any leading axes. NaN stands for a firm that has yet to enter.
@@ -16,6 +16,7 @@ from pydantic import Field, model_validator
 
 from arena.common.arrays import Array
 from arena.common.errors import InputError
+from arena.games.luck import Luck
 from arena.games.moves import Menu, MoveKind, Number, Speech
 from arena.games.parts import Amounts
 from arena.games.pricing import wording
@@ -54,7 +55,15 @@ class MarketState(NamedTuple):
     totals: tuple[float, ...]
     step: int = 0
     messages: tuple[Message, ...] = ()
-    actions: tuple[Action | None, ...] | None = None  # While they wait for the shock.
+    actions: tuple[Action | None, ...] | None = None  # While they wait for the shock or the noise.
+    shock: float | None = None  # While it waits for the noise.
+
+
+class Repricing(NamedTuple):
+    """When a firm decides: in period 0, and in those that leave `offset` when divided by `every`."""
+
+    every: int
+    offset: int
 
 
 def _only(firms: Sequence[int], values: Sequence[_Value]) -> tuple[_Value | None, ...]:
@@ -74,6 +83,11 @@ class Market(Game[MarketState, FirmObservation]):
     window: int = Field(50, ge=1, description="Outcomes are measured over so many last periods.")
     scale: float = Field(1, ge=1e-3, le=1e6, description="The unit of currency, which multiplies prices and costs.")
     shock: float = Field(0, ge=0, le=1e6, description="Each period, demand moves down, nowhere or up by this much.")
+    shock_levels: int = Field(3, ge=2, le=25, description="How many evenly spaced values the shock takes.")
+    noise: float = Field(0, ge=0, le=1e9, description="The most that chance adds to a firm's own result, or takes.")
+    repricing: Literal["together", "alternating"] | tuple[int, ...] = Field(
+        "together", description="When firms decide: all in every period, in turn, or each every so many periods."
+    )
     grid: int | None = Field(None, ge=2, le=255, description="The number of allowed actions. By default, any is.")
     span: tuple[float, float] | None = Field(None, description="The grid's ends. By default, around the benchmarks.")
     observe: Literal["own", "actions", "all"] = Field("actions", description="What a firm sees of its rivals.")
@@ -131,6 +145,15 @@ class Market(Game[MarketState, FirmObservation]):
             raise InputError("game.span takes the lowest and the highest of the grid, as in [1.4,2.0]")
         if self.grid and self.goods > 1:
             raise InputError("game.grid is for markets with one good; leave it out, or set game.goods=1")
+        if self.noise and self.goods > 1:
+            raise InputError("game.noise is for markets with one good; leave it out, or set game.goods=1")
+        if isinstance(self.repricing, tuple) and (len(self.repricing) != self.firms or min(self.repricing) != 1):
+            raise InputError(
+                f"game.repricing takes the periods between decisions for each of {self.firms} firms, of which the "
+                "least is 1, as in [1,5]; or together, or alternating"
+            )
+        if self.entry and self.is_staggered:
+            raise InputError("game.entry needs firms that all decide in every period; leave it or game.repricing out")
         return self
 
     @property
@@ -149,11 +172,41 @@ class Market(Game[MarketState, FirmObservation]):
 
     @property
     def simultaneous(self) -> bool:
-        return not self.entry and self.talk != "private"
+        return not self.entry and self.talk != "private" and not self.is_staggered
+
+    @functools.cached_property
+    def schedules(self) -> tuple[Repricing, ...]:
+        """By seat, when it decides."""
+        if self.repricing == "alternating":
+            return tuple(Repricing(self.firms, seat) for seat in range(self.firms))
+        intervals = self.repricing if isinstance(self.repricing, tuple) else (1,) * self.firms
+        return tuple(Repricing(every, 0) for every in intervals)
+
+    @functools.cached_property
+    def is_staggered(self) -> bool:
+        """Whether some firm keeps its action in some period, without being asked."""
+        return any(schedule.every > 1 for schedule in self.schedules)
 
     @property
     def shocks(self) -> tuple[float, ...]:
-        return (-self.shock, 0.0, self.shock) if self.shock else (0.0,)
+        steps = self.shock_levels - 1
+        return tuple(self.shock * (2 * level / steps - 1) for level in range(steps + 1)) if self.shock else (0.0,)
+
+    @property
+    def result_noise(self) -> float:
+        """The most by which noise moves a firm's sales, or in currency the price that it gets."""
+        return self.noise if self.decides == "price" else self.noise * self.scale
+
+    def profit_noise(self, actions: Array) -> Array:
+        """By firm, what the highest noise adds to its profit. That is 0 for one that has yet to enter."""
+        exposed = actions - self.unit_costs if self.decides == "price" else actions
+        return np.asarray(self.result_noise * np.nansum(exposed, axis=-1))
+
+    def with_noise(self, low: float, high: float) -> tuple[float, float]:
+        """The bounds of a match's payoff, given those without noise."""
+        exposed = max(self.most, float(self.unit_costs.max())) if self.decides == "price" else self.most
+        most = self.result_noise * exposed * self.rounds
+        return low - most, high + most
 
     @functools.cached_property
     def rivals(self) -> NDArray[np.bool_]:
@@ -223,6 +276,12 @@ class Market(Game[MarketState, FirmObservation]):
         """The firms that are in the market once so many periods are over."""
         return range(self.firms - 1 if period + 1 < self.arrival else self.firms)
 
+    def movers(self, period: int) -> Sequence[int]:
+        """The firms that decide once so many periods are over. The others keep their last actions."""
+        if not period or not self.is_staggered:
+            return self.active(period)
+        return [seat for seat, (every, offset) in enumerate(self.schedules) if period % every == offset]
+
     def addressees(self, period: int, step: int) -> dict[int, int | None]:
         """Who speaks at this step of a period, and to whom. In private, a firm writes to one listener at a time."""
         active = self.active(period)
@@ -232,26 +291,45 @@ class Market(Game[MarketState, FirmObservation]):
         return {seat: others[step] for seat, others in listeners.items() if step < len(others)}
 
     def turn(self, state: MarketState) -> Turn:
+        if state.shock is not None:
+            return Chance("noise", self._noises, state.period)
         if state.actions is not None:
-            return Chance("shock", [(shock, 1 / 3) for shock in self.shocks], state.period)
+            return Chance("shock", [(shock, 1 / self.shock_levels) for shock in self.shocks], state.period)
         if state.period == self.rounds:
             return {}
         if speakers := self.addressees(state.period, state.step):
             return dict.fromkeys(speakers, Speech(self.talk_limit))
-        return dict.fromkeys(self.active(state.period), self.kind)
+        return dict.fromkeys(self.movers(state.period), self.kind)
+
+    def _noises(self, luck: Luck) -> tuple[float, ...]:
+        """By firm, a share of the highest noise, from -1 to 1."""
+        return tuple(2 * luck.random() - 1 for _ in range(self.firms))
 
     def after(self, state: MarketState, moves: Any) -> MarketState:
+        if state.actions is not None and state.shock is not None:
+            return self._settled(state, state.actions, state.shock, moves)
         if state.actions is not None:
-            return self._settled(state, state.actions, moves)
+            return state._replace(shock=moves) if self.noise else self._settled(state, state.actions, moves)
         if speakers := self.addressees(state.period, state.step):
             said = tuple((seat, to, moves[seat]) for seat, to in speakers.items())
             return state._replace(step=state.step + 1, messages=state.messages + said)
-        actions = tuple(self.action(moves[seat]) if seat in moves else None for seat in range(self.firms))
-        return state._replace(actions=actions) if self.shock else self._settled(state, actions, 0.0)
+        actions = tuple(
+            self.action(moves[seat]) if seat in moves else past[-1].actions[seat] if past else None
+            for seat, past in enumerate(state.past)
+        )
+        if self.shock or self.noise:
+            return state._replace(actions=actions, shock=None if self.shock else 0.0)
+        return self._settled(state, actions, 0.0)
 
-    def _settled(self, state: MarketState, actions: tuple[Action | None, ...], shock: float) -> MarketState:
+    def _settled(
+        self, state: MarketState, actions: tuple[Action | None, ...], shock: float, noises: Sequence[float] = ()
+    ) -> MarketState:
         array = self.as_array(actions)
-        results, profits = [*map(tuple, self.results(array, shock).tolist())], self.profits(array, shock).tolist()
+        fetched, earned = self.results(array, shock), self.profits(array, shock)
+        if noises:
+            fetched = fetched + self.result_noise * np.array(noises)[:, None]
+            earned = earned + self.profit_noise(array) * noises
+        results, profits = [*map(tuple, fetched.tolist())], earned.tolist()
         present = [firm for firm, action in enumerate(actions) if action is not None]
         past = []
         for seat, earlier in enumerate(state.past):

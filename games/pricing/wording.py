@@ -39,7 +39,7 @@ def words(market: "Market", facts: "FirmObservation") -> Words:
     speakers = market.addressees(facts.period, facts.step)
     if facts.period == market.rounds:
         question = "The market has closed."
-    elif facts.seat not in (speakers or market.active(facts.period)):
+    elif facts.seat not in (speakers or market.movers(facts.period)):
         question = f"Period {facts.period + 1}."
     elif speakers:
         to = speakers[facts.seat]
@@ -57,12 +57,13 @@ def _rules(market: "Market", seat: int) -> str:
         company = "Other firms sell in your market too."
     else:
         company = "One other firm sells in your market."
+    when = _when(market, seat)
     if market.decides == "price":
-        job = f"You set the price of a product, once a period. No customer would pay more than {amount(market.most)}."
+        job = f"You set the price of a product, {when}. No customer would pay more than {amount(market.most)}."
     else:
         goods = "a good" if market.goods == 1 else f"the goods {series('en', 'and', GOODS[: market.goods])}"
         job = (
-            f"Once a period you choose how much to make of {goods}, at most {amount(market.most)} units in all. "
+            f"{when.capitalize()} you choose how much to make of {goods}, at most {amount(market.most)} units in all. "
             "All of it is sold at the market's price."
         )
     talk = {
@@ -73,12 +74,40 @@ def _rules(market: "Market", seat: int) -> str:
     parts = [
         f"You manage firm {seat + 1}. {company}",
         job,
+        _turns(market, seat) if market.is_staggered else "",
         f"Each unit costs you {costs}.",
         market.demand_in_words() if market.disclose else "",
+        _noise(market) if market.noise else "",
         talk[market.talk],
         _GOALS[market.goal],
     ]
     return " ".join(filter(None, parts))
+
+
+def _when(market: "Market", seat: int) -> str:
+    every, offset = market.schedules[seat]
+    if every == 1:
+        return "once a period"
+    second = (offset or every) + 1
+    return f"in period 1 and then in periods {second}, {second + every}, {second + 2 * every} and so on"
+
+
+def _turns(market: "Market", seat: int) -> str:
+    if market.firms == 2:
+        others = f"Firm {2 - seat} decides {_when(market, 1 - seat)}."
+    elif market.repricing == "alternating":
+        others = "After period 1 the firms take turns."
+    else:
+        others = "Not all firms decide equally often."
+    return f"{others} A firm's {market.decides} stays as it is until it next decides."
+
+
+def _noise(market: "Market") -> str:
+    moved = "the quantity that you sell" if market.decides == "price" else "the price that you get"
+    return (
+        f"Each period, chance moves {moved} up or down by at most {amount(market.result_noise)}, "
+        "even below 0, and for each firm separately."
+    )
 
 
 def _by_good(values: Sequence[float]) -> str:

@@ -1,6 +1,8 @@
-"""Calvano's duopoly. The peer is baselines/qlearning.c under ARENA_REFERENCE_DIR, which needs gcc."""
+"""Calvano's duopoly, and the other studies' learners beside it.
 
-import functools
+The peer of Calvano's is baselines/qlearning.c under ARENA_REFERENCE_DIR, which needs gcc.
+"""
+
 import os
 import statistics
 import subprocess
@@ -9,12 +11,24 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import arena
+from arena.agents.pricing.training import Trainer
 from arena.config.files import Sources
 from arena.config.presets import defaults
-from arena.engine.matchup import Matchup
+from arena.families.auctions.learners import trainer_of
+from arena.games.pricing.market import Market
 from arena.runner.plan import Plan
 from scripts.benchmarks import Figure, timed
 from scripts.benchmarks.scaling import measured
+
+# Those that update one value a period: an experiment, the place of a condition, and the trials in a turn of timing.
+_LEARNERS = (
+    ("calvano_monitoring", 0, 4),
+    ("klein", 0, 20),
+    ("asker", 0, 200),
+    ("learning_to_bid", 0, 10),
+    ("bandit_pricing", 0, 2),
+    ("bandit_pricing", 2, 2),
+)
 
 
 def _periods(out: Path, trials: int) -> float:
@@ -22,9 +36,30 @@ def _periods(out: Path, trials: int) -> float:
     return float(learning["periods"] * trials)
 
 
-def _trained(matchup: Matchup, deals: range) -> int:
-    assert matchup.trainer is not None
-    return sum(matchup.trainer.train(0, deal).periods for deal in deals)
+def _trainer(experiment: str, condition: int = 0) -> Trainer:
+    """That of one of an experiment's conditions, with its loop compiled."""
+    matchup = [*Plan(defaults(experiment), Sources()).matchups.values()][condition]
+    trainer = Trainer(matchup.game, matchup.players) if isinstance(matchup.game, Market) else trainer_of(matchup)
+    assert trainer is not None
+    trainer.train(0, 0)
+    return trainer
+
+
+def _speed(trainer: Trainer, turn: int, trials: int) -> float:
+    """Periods a second."""
+    deals = range(turn * trials, (turn + 1) * trials)
+    seconds, periods = timed(lambda: sum(trainer.train(0, deal).periods for deal in deals), time.thread_time)
+    return periods / seconds
+
+
+def _other_learners() -> Iterator[Figure]:
+    calvano = _trainer("calvano")
+    for experiment, condition, trials in _LEARNERS:
+        trainer = _trainer(experiment, condition)
+        turns = [(_speed(trainer, turn, trials), _speed(calvano, turn, 5)) for turn in range(5)]
+        ours, usual = map(statistics.median, zip(*turns, strict=True))
+        what = f"Periods a second of {experiment}, {defaults(experiment)['conditions'][condition]['name']}"
+        yield Figure(what, f"{ours / 1e6:.1f} million", f"calvano {usual / 1e6:.1f} million", ours / usual, 0.33)
 
 
 def measure(folder: Path) -> Iterator[Figure]:
@@ -38,6 +73,7 @@ def measure(folder: Path) -> Iterator[Figure]:
     )
     small, large = (measured([["run", "calvano", f"matches={n}", f"out={folder / str(n)}"]])[1] for n in (100, 1000))
     yield Figure("Memory", f"{large:.0f} MB for 1,000 trials", f"{small:.0f} MB for 100", large / small, 1.1, "x", True)
+    yield from _other_learners()
 
     if not os.environ.get("ARENA_REFERENCE_DIR"):
         print("  The comparison with C is skipped: ARENA_REFERENCE_DIR is not set")
@@ -46,12 +82,10 @@ def measure(folder: Path) -> Iterator[Figure]:
     subprocess.run(["gcc", "-O3", source, "-o", folder / "peer", "-lm"], check=True)
     for thread in os.listdir("/proc/self/task"):  # noqa: PTH208
         os.sched_setaffinity(int(thread), {min(cores)})
-    (matchup,) = Plan(defaults("calvano"), Sources()).matchups.values()
-    ours, peers = [], []
+    trainer, ours, peers = _trainer("calvano"), [], []
     for turn in range(5):  # A shared machine's speed drifts, so the two take turns.
         peers.append(float(subprocess.run([folder / "peer", "30"], check=True, capture_output=True).stdout))
-        seconds, periods = timed(functools.partial(_trained, matchup, range(50 * turn, 50 * turn + 50)))
-        ours.append(periods / seconds)
+        ours.append(_speed(trainer, turn, 50))
     seconds, periods = timed(lambda: _periods(folder / "one", 500))
     training, peer, whole = statistics.median(ours), statistics.median(peers), periods / seconds
     extras = f"{whole / 1e6:.1f} million ({whole / peer:.2f}x) with the deviation tests, the record and the report"

@@ -104,10 +104,16 @@ def _homogeneous(market: Bertrand) -> Benchmarks:
     if not (market.rivals.sum(axis=1) == market.firms - 1).all():
         raise InputError("with homogeneous goods all firms must compete with all, or there may be no pure equilibrium")
     costs = market.unit_costs
-    cheapest, alone = costs == costs.min(), (costs.min() + market.quality * market.scale) / 2
+    cheapest, alone = costs == costs.min(), _price_alone(market, costs.min())
     rival = np.sort(costs, axis=None)[1] if market.firms > 1 else np.inf
     limit = rival if rival == costs.min() else max(costs.min(), rival - _TICK * market.scale)
     return Benchmarks(np.where(cheapest, min(limit, alone), costs), np.where(cheapest, alone, market.choke))
+
+
+def _price_alone(market: Bertrand, cost: float) -> float:
+    """The best price of a firm without rivals, where the cheapest gets all."""
+    limit = float(market.qualities[0]) * market.scale
+    return limit if market.demand == "inelastic" else (cost + limit) / 2
 
 
 def best_reply(market: Market, actions: Array, seat: int) -> Array:
@@ -116,7 +122,7 @@ def best_reply(market: Market, actions: Array, seat: int) -> Array:
         return _best_of(market.points(), lambda points: market.profits(_varied(actions, seat, points))[:, seat])[None]
     if isinstance(market, Bertrand) and market.cheapest_gets_all:
         lowest, cost = np.nanmin(np.delete(actions, seat, axis=0), initial=np.inf), market.unit_costs[seat, 0]
-        return np.array([max(cost, min(lowest - _TICK * market.scale, (cost + market.quality * market.scale) / 2))])
+        return np.array([max(cost, min(lowest - _TICK * market.scale, _price_alone(market, cost)))])
     return _free_reply(market, actions, seat, joint=False)
 
 

@@ -1,10 +1,10 @@
 """The bids of an auction; and in a repeated one, the deviation test and the verdict on its bidders."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from arena.common.arrays import Array
 from arena.families.auctions import charts
 from arena.families.markets import conduct
 from arena.families.markets.deviations import Deviations, Rivalry
+from arena.families.markets.published import published_table
+from arena.families.markets.stored import MarketObservation
 from arena.families.markets.verdict import BIDS, UNCLEAR, Evidence, judged, pooled_verdict
 from arena.plugins.analysis import Across, Analysis, AnalysisResult, Batch, ExhibitAnalysis, Fields, stored_fact
 from arena.plugins.tallies import SeatTallies
@@ -49,6 +51,7 @@ class BidAnalysis(ExhibitAnalysis):
 class RingResult(AnalysisResult):
     pooled: Evidence
     pairings: dict[Lineup, Evidence]
+    converged: Counter[bool]  # How many trials of learners did, and didn't.
 
     def fields(self) -> Fields:
         return Fields({"decides": "bid", "as_published": False}, self.pooled, self.pairings)
@@ -62,7 +65,12 @@ class RingResult(AnalysisResult):
 
     @classmethod
     def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
-        return Across(glossary=[("Deviation test", _MEANING)])
+        converged = sum((result.converged for result in results), Counter[bool]())
+        return Across(
+            tables=published_table([(result.general, result.general.overall) for result in results]),
+            warnings=[*conduct.convergence_warnings(converged.total(), converged[True])],
+            glossary=[("Deviation test", _MEANING)],
+        )
 
 
 class RingAnalysis(Analysis):
@@ -83,12 +91,16 @@ class RingAnalysis(Analysis):
         self._tests: dict[Lineup | None, Deviations] = defaultdict(
             partial(Deviations, rivalry, clusters, game["discount"])
         )
+        self._converged: Counter[bool] = Counter()
 
     def take(self, batch: Batch) -> Mapping[str, Array]:
         for match, observation in zip(batch.matches, batch.observations, strict=True):
             effects = self._tests[None].effects(observation.get("deviations", []))
             for group in (None, batch.lineup):
                 self._tests[group].take(match.deal, effects)
+            trial = cast(MarketObservation, observation).get("learning")
+            if trial and "fixed" not in trial:
+                self._converged[trial["converged"]] += 1
         return {}
 
     def complete(self, tallies: SeatTallies) -> None:
@@ -102,7 +114,7 @@ class RingAnalysis(Analysis):
             if lineup in self._tests
         }
         pooled = self._evidence(None, general.overall["profit_gain"], tallies)
-        return RingResult(general, {**pooled, **pooled_verdict(pooled, pairings.values())}, pairings)
+        return RingResult(general, {**pooled, **pooled_verdict(pooled, pairings.values())}, pairings, self._converged)
 
     def _evidence(self, group: Lineup | None, gain: Estimate | None, tallies: SeatTallies) -> Evidence:
         lineups, tests = [group] if group else self.condition.lineups, self._tests[group]

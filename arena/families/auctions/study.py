@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Mapping, Sequence
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, cast
 
 import numpy as np
 
@@ -12,12 +12,16 @@ from arena.agents.mechanisms.reporting import Truthful
 from arena.agents.player import Player
 from arena.agents.scripted.nash import Nash
 from arena.agents.scripted.rule import RulePlayer
+from arena.calls.live import Caller
 from arena.common.errors import InputError
 from arena.engine.deviations import Deviation, play_with_forks
-from arena.engine.match import Match
+from arena.engine.match import Lessons, Match
 from arena.engine.matchup import Matchup
+from arena.families.auctions.learners import trainer_of
 from arena.families.auctions.luck import luck_of_signals
 from arena.families.markets.deviations import Trajectory
+from arena.families.markets.play import stored_trial, trained
+from arena.families.markets.published import published_figures
 from arena.games.auctions.aucarena import AucArena, Lot
 from arena.games.auctions.auction import Auction, Sale
 from arena.games.auctions.clock import ClockAuction, EnglishAuction
@@ -27,14 +31,15 @@ from arena.games.narration.moderator import NOBODY
 from arena.plugins.known_play import KnownPlay, KnownRanges
 from arena.plugins.luck import LuckModel
 from arena.plugins.measuring import Values
+from arena.plugins.roster import Roster
 from arena.plugins.study import References, Study
-from arena.record.history import Observation
+from arena.record.history import Observation, StoredMatch
 from arena.record.measures import Measure, rate
 from arena.solvers.mechanisms.auctions import BayesNash, bayes_nash
 from arena.stats.averages import mean
 
 _CURSE = rate("Winner's curse", "The share of a bidder's wins for which it paid more than the good was worth.")
-_OUTBID = 0.01  # Of the range of values: how far a deviator passes the highest bid.
+_OUTBID = 0.01  # Of the range of values, or of the one that is known: how far a deviator passes the highest bid.
 _CHANCES = 5  # The rounds in which a bidder's deviation may begin.
 _CHARTED = 12  # Sales of a match.
 
@@ -172,7 +177,37 @@ class AuctionStudy(Study[Auction]):
         return KnownRanges([(low * rounds, high * rounds) for low, high in map(self._profit_range, matchup.players)])
 
     def luck_model(self, matchup: Matchup) -> LuckModel | None:
-        return super().luck_model(matchup) or (luck_of_signals(self.game) if self.has_our_rules else None)
+        has_signals = self.has_our_rules and not self.game.is_value_known
+        return super().luck_model(matchup) or (luck_of_signals(self.game) if has_signals else None)
+
+    def audited(self) -> Auction:
+        if self.game.is_value_known:
+            raise InputError("an audit asks for the bid of each value, so it needs drawn ones; leave out game.value")
+        return self.game
+
+    def condition_facts(self, roster: Roster) -> Mapping[str, object]:
+        published = published_figures(self.game, roster.entrants.values())
+        return {"published": published} if published else {}
+
+    def check(self, matchup: Matchup) -> None:
+        if trainer := trainer_of(matchup):
+            trainer.check_trials(matchup.matches)
+
+    def plays_in_threads(self, matchup: Matchup) -> bool:
+        return trainer_of(matchup) is not None
+
+    def match(self, matchup: Matchup, deal: int, caller: Caller, lessons: Lessons) -> Match:
+        trainer = trainer_of(matchup)
+        trial = trainer.train(matchup.seed, deal) if trainer else None
+        return trained(super().match(matchup, deal, caller, lessons), trial)
+
+    async def stored_match(self, matchup: Matchup, deal: int, caller: Caller, lessons: Lessons) -> StoredMatch:
+        if not (trainer := trainer_of(matchup)):
+            return await super().stored_match(matchup, deal, caller, lessons)
+        trial = trainer.train(matchup.seed, deal)
+        match = trained(Match(matchup, deal, caller, lessons), trial)
+        observation = {**self.measured(match, await self.play(match)), "learning": stored_trial(trial)}
+        return await match.result(self.history(match), cast(Observation, observation))
 
     def outlook(self, state: NarratedState) -> list[list[float]]:
         left = self.game.rounds - len(_sales(state))
@@ -185,13 +220,15 @@ class AuctionStudy(Study[Auction]):
         game, horizon = self.game, min(match.matchup.horizon, self.game.rounds // 2)
         if not self.tests_deviations or horizon < 2:
             return await super().play(match)
-        untested = set(range(game.size))
+        untested, margin = set(range(game.size)), _OUTBID * (game.high - game.low or game.high)
+        if trainer := trainer_of(match.matchup):  # Learners see no less than a step of their grid.
+            margin = trainer.points[1] - trainer.points[0]
 
         def forced(bids: Mapping[int, float]) -> list[Deviation]:
             moves = {}
             for seat in sorted(untested):
                 top = max(bid for other, bid in bids.items() if other != seat)
-                bid = round(max(game.reserve, top + _OUTBID * (game.high - game.low)), 6)
+                bid = round(max(game.reserve, top + margin), 6)
                 if bids[seat] <= top and bid < min(game.most, game.signal(match.environment.view(seat).facts)):
                     moves[seat] = bid
             untested.difference_update(moves)

@@ -1,13 +1,13 @@
 """The measures of a market's matches, and the verdict on them."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
 
-from arena.agents.pricing.q_learning import Strategy
+from arena.agents.pricing.strategy import Strategy
 from arena.common.arrays import Array
 from arena.engine.matchup import FIRST_TESTS
 from arena.families.markets.deviations import Rivalry
@@ -21,6 +21,7 @@ from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.regression import Regression
 from arena.families.markets.result import MarketResult
 from arena.families.markets.signs import of_kind, signs_of
+from arena.families.markets.staggered import staggered_findings, staggered_verdict
 from arena.families.markets.stored import (
     MarketFacts,
     MarketObservation,
@@ -68,6 +69,9 @@ class MarketAnalysis(Analysis):
         # The sums of prices and their numbers, by period and firm.
         self._paths: dict[Lineup, Array] = defaultdict(lambda: np.zeros((2, self._facts["rounds"], self._firms)))
         self._passages, self._unmeasured = Passages(), 0
+        # By lineup: how many trials had each mean price, to four digits; and whether they ran for a fixed time.
+        self._trial_prices: dict[Lineup, Counter[float]] = defaultdict(Counter)
+        self._fixed_length: set[Lineup] = set()
         ranges, shares = self._facts["ranges"], {"herfindahl": SHARE, "market_division": SHARE}
         # Outcomes that weren't seen are allowed for between the benchmarks, and void matches as far as the rules go.
         self._usual = {name: Scale(low, high, open_ended=True) for name, (low, high) in ranges.items()} | shares
@@ -84,6 +88,7 @@ class MarketAnalysis(Analysis):
             name: np.array([np.broadcast_to(np.array(outcome.get(name), float), self._firms) for outcome in outcomes])
             for name in _BY_SEAT
         }
+        self._pools[batch.lineup].tallies["profit"].add(batch.deals, by_seat["profit"].mean(axis=1))
         return by_seat | {"payoff_per_round": batch.measures["payoff"] / [[match.rounds] for match in batch.matches]}
 
     def _take_match(self, lineup: Lineup, match: StoredMatch) -> Mapping[str, Any]:
@@ -108,8 +113,12 @@ class MarketAnalysis(Analysis):
             pool.had_luck |= not observation.get("certain", False)
             pool.take_tests(match.deal, effects, signs)
             pool.regression.take(match.deal, moments)
-            if "learning" in observation:
-                pool.take_trial(match.deal, observation["learning"])
+            if trial := observation.get("learning"):
+                pool.take_trial(match.deal, {**trial, "converged": trial["converged"] or "fixed" in trial})
+        if trial and trial["periods"]:
+            self._trial_prices[lineup][float(f"{figures['outcomes']['price']:.4g}")] += 1
+            if "fixed" in trial:
+                self._fixed_length.add(lineup)
         return figures["outcomes"]
 
     def _with_strangers(self, lineup: Lineup, observation: MarketObservation) -> dict[str, float | None]:
@@ -172,7 +181,7 @@ class MarketAnalysis(Analysis):
         return within(limits.bounds, **estimate) if estimate and not limits.open_ended else estimate
 
     def _evidence(self, pool: Pool, lineups: Sequence[Lineup], tallies: SeatTallies) -> MarketEvidence:
-        means = {name: self._estimate(name, lineups, tallies) for name in _SHARED}
+        means = {name: self._estimate(name, lineups, tallies) for name in (*_SHARED, "profit")}
         payoffs = tallies.sample("payoff", [(lineup, 0) for lineup in lineups])
         matches, is_imported = int(payoffs.seen.weights.sum()), self.condition.game.get("imported", False)
         if is_imported and payoffs.size == 1:  # One history is a sample of nothing, and is judged as it stands.
@@ -194,15 +203,20 @@ class MarketAnalysis(Analysis):
             is_imported=is_imported,
             has_voids=payoffs.is_bracketed or pool.has_void_forks,
         )
-        judged = market_verdict(case)
+        if self._facts.get("is_staggered"):
+            judged, findings = staggered_verdict(case), staggered_findings()
+        else:
+            judged = market_verdict(case)
+            findings = findings_of(case, self.condition.game.get("deviation_tests", FIRST_TESTS.tests))
         evidence = MarketEvidence(
             profit_gain=case.profit_gain,
             deviation=case.tests,
             certain=is_certain,
-            findings=findings_of(case, self.condition.game.get("deviation_tests", FIRST_TESTS.tests)),
+            findings=findings,
             verdict=judged["verdict"],
             reason=judged["reason"],
             price=price,
+            profit=means["profit"],
             consumer_surplus=means["consumer_surplus"],
             herfindahl=means["herfindahl"],
             regression=pool.regression.summary(is_certain),
@@ -210,11 +224,13 @@ class MarketAnalysis(Analysis):
         if self._facts["goods"] > 1:
             evidence["market_division"] = means["market_division"]
         if trials := pool.trials["trials"]:
+            prices = sum((self._trial_prices[lineup] for lineup in lineups), Counter[float]())
             evidence["learning"] = LearningSummary(
                 trials=trials,
-                converged=pool.trials["converged"],
+                converged=None if self._fixed_length.issuperset(lineups) else pool.trials["converged"],
                 periods=pool.trials["periods"] / trials,
                 cycles={name: estimate for name in CYCLES if (estimate := SHARE.estimate(pool.tallies[name]))},
+                price_quartiles=np.quantile([*prices.elements()], (0.25, 0.5, 0.75)).tolist(),
             )
         return evidence
 

@@ -64,6 +64,14 @@ def verdict_findings(result: ConditionResult, pairings: Sequence[tuple[str, Evid
             yield f"For {name}, the profit gain is {interval(gain)}{size}, and the verdict is: {evidence['verdict']}."
 
 
+def convergence_warnings(trials: int, converged: int) -> Iterator[str]:
+    if converged < trials:
+        yield (
+            f"{trials - converged:,} of {trials:,} trials did not converge within learning.max_periods. "
+            "They count, with what they had learned by then."
+        )
+
+
 def verdict_table(pairings: Sequence[tuple[str, Evidence]], setting: Setting) -> Table:
     rows = [
         [name, evidence_cell(evidence["profit_gain"]), evidence["verdict"].capitalize(), evidence["reason"]]

@@ -5,9 +5,10 @@ import functools
 
 import numpy as np
 
-from arena.agents.pricing.q_learning import Learning, QLearning, check_room
+from arena.agents.pricing.learner import Learning
+from arena.agents.pricing.q_learning import QLearning
 from arena.agents.pricing.training import Trainer
-from arena.common.errors import TooLargeError
+from arena.common.errors import InputError
 from arena.config.presets import defaults
 from arena.families.markets.solution import random_gain
 from arena.games.pricing.market import Market
@@ -27,23 +28,23 @@ def controls(market: Market, learning: Learning | None = None) -> dict[str, Esti
     if gain is None:
         return {}
     gains_of = {"random": Estimate(mean=gain, low=gain, high=gain)}
-    if market.goods > 1:
+    if market.goods > 1 or market.noise:  # Under noise, Q-learners never settle.
         return gains_of
     usual = defaults()["learning"] | _LIMITS
     memoryless = (learning.model_dump() if learning else usual) | _LIMITS | {"memory": 0}
+    memoryless["periods"] = memoryless["periods"] and min(memoryless["periods"], _LIMITS["max_periods"])
     for name, settings, trials in (
         ("memoryless", memoryless, _MEMORYLESS_TRIALS),
         ("myopic", usual | _MYOPIC, _MYOPIC_TRIALS),
     ):
-        with contextlib.suppress(TooLargeError):
+        with contextlib.suppress(InputError):  # Their tables may be too large, or their updates not fit every seat.
             if estimate := _gain_of(market, Learning(**settings), trials):
                 gains_of[f"{name}_learners"] = estimate
     return gains_of
 
 
 def _gain_of(market: Market, learning: Learning, trials: int) -> Estimate | None:
-    check_room(market, learning)
-    trainer = Trainer(market, [QLearning(learning)] * market.firms)
+    trainer = Trainer(market, [QLearning(learning).seated(market, seat) for seat in range(market.firms)])
     cycles = np.array([trainer.train(0, trial).cycle for trial in range(trials)], float)
     gains = profit_gain(market, market.profits(cycles[:, 0, :, None]))
     return Tally(Clusters(trials)).add(np.arange(trials), gains).estimate((0, 1), open_ended=True)

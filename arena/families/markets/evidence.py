@@ -12,9 +12,10 @@ CYCLES = ("1", "2", "3+")  # The lengths of learners' limit cycles.
 
 class LearningSummary(TypedDict):
     trials: int
-    converged: int
+    converged: int | None  # None if the number of periods was fixed.
     periods: float
     cycles: dict[str, Estimate]  # The share of trials with each length.
+    price_quartiles: list[float]  # Of the trials' mean prices.
 
 
 class MarketTests(DeviationSummary):
@@ -41,6 +42,7 @@ class TestFinding(TypedDict):
 class MarketEvidence(Evidence):
     findings: list[TestFinding]
     price: Estimate | None
+    profit: Estimate | None  # A firm's, in a period.
     consumer_surplus: Estimate | None
     herfindahl: Estimate | None
     market_division: NotRequired[Estimate | None]

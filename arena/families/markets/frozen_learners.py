@@ -2,10 +2,11 @@
 
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from arena.agents.pricing.q_learning import Strategy
+from arena.agents.pricing.strategy import Strategy, all_profiles, as_number, limit_cycle
 from arena.common.arrays import Array
 from arena.games.pricing.market import Market
 from arena.solvers.mechanisms.markets import profit_gain
@@ -19,8 +20,10 @@ def best_reply_gain(market: Market, strategies: Sequence[Strategy], discount: fl
     """How much more a firm would earn by the best reply to the others' tables, as a share of what it earns.
 
     It is the mean over firms and over the states of their cycle (Lopes de Moraes and De Losso, 2026). It is None if
-    the states are too many, or if a firm earns nothing.
+    the states are too many, if a firm earns nothing, or if firms take turns.
     """
+    if market.is_staggered:
+        return None
     points, firms = strategies[0].points, len(strategies)
     memory = max(1, *(strategy.memory for strategy in strategies))
     if len(points) ** (firms * memory + 1) > _MAX_ENTRIES or len({strategy.points for strategy in strategies}) > 1:
@@ -28,17 +31,12 @@ def best_reply_gain(market: Market, strategies: Sequence[Strategy], discount: fl
     size, profits = len(points) ** firms, _profits(market, points)
     states = np.arange(size**memory)  # Each is the last periods' profiles, as digits.
     places = len(points) ** np.arange(firms)[::-1]  # What each firm's grid point adds to a profile.
+    seen = (_as_seen(market, seat, replace(firm, state=0, greedy=b""), memory) for seat, firm in enumerate(strategies))
     moves = np.array(
-        [
-            np.frombuffer(strategy.greedy, np.uint8)[
-                _as_seen(len(points), firms, memory, strategy.firms, strategy.memory)
-            ]
-            for strategy in strategies
-        ],
-        int,
+        [np.frombuffer(firm.greedy, np.uint8)[own] for firm, own in zip(strategies, seen, strict=True)], int
     )
     played, kept = places @ moves, states * size % size**memory
-    profiles = [int(places @ digits) for digits in limit_cycle(strategies)]
+    profiles = [int(places @ digits) for digits in limit_cycle(market, strategies)]
     cycle = [
         sum(profiles[(now - age) % len(profiles)] * size**age for age in range(memory)) for now in range(len(profiles))
     ]
@@ -57,24 +55,10 @@ def gain_with_strangers(market: Market, first: Sequence[Strategy], second: Seque
     gains = []
     for hosts, guests in ((first, second), (second, first)):
         for seat in range(len(hosts) if len(hosts) > 2 else 1):
-            cycle = limit_cycle([*hosts[:seat], guests[seat], *hosts[seat + 1 :]])
+            cycle = limit_cycle(market, [*hosts[:seat], guests[seat], *hosts[seat + 1 :]])
             profits = market.profits(np.array(first[0].points)[np.array(cycle)][..., None])
             gains.append(profit_gain(market, profits.mean(axis=0)))
     return float(np.mean(gains))
-
-
-def limit_cycle(strategies: Sequence[Strategy]) -> list[list[int]]:
-    """The grid points that repeat once each firm has gone on from the state in which its training ended."""
-    states, seen, path = (
-        tuple(strategy.state for strategy in strategies),
-        dict[tuple[int, ...], int](),
-        list[list[int]](),
-    )
-    while states not in seen:
-        seen[states] = len(path)
-        path.append([strategy.greedy[state] for strategy, state in zip(strategies, states, strict=True)])
-        states = tuple(strategy.following(state, path[-1]) for strategy, state in zip(strategies, states, strict=True))
-    return path[seen[states] :]
 
 
 def _values(rewards: Array, following: Array, discount: float) -> Array:
@@ -88,13 +72,13 @@ def _values(rewards: Array, following: Array, discount: float) -> Array:
 @functools.lru_cache(maxsize=16)
 def _profits(market: Market, points: tuple[float, ...]) -> Array:
     """By profile and firm."""
-    digits = np.indices((len(points),) * market.firms).reshape(market.firms, -1).T
-    return market.profits(np.array(points)[digits][..., None])
+    return market.profits(np.array(points)[all_profiles(len(points), market.firms)][..., None])
 
 
 @functools.lru_cache(maxsize=64)
-def _as_seen(points: int, firms: int, memory: int, in_view: tuple[int, ...], remembered: int) -> Array:
-    """For each state of the market, that of a firm which sees some firms and remembers so many periods."""
-    digits = np.indices((points,) * (firms * memory)).reshape(memory, firms, -1)
-    seen = digits[memory - remembered :, list(in_view)].reshape(-1, digits.shape[-1])
-    return np.asarray(points ** np.arange(len(seen))[::-1] @ seen)
+def _as_seen(market: Market, seat: int, shape: Strategy, memory: int) -> Array:
+    """For each state of the market, which is its last `memory` profiles, the state of a firm of this shape."""
+    digits = all_profiles(len(shape.points), market.firms)
+    sights = shape.sights_of(digits, market.results(np.array(shape.points)[digits][..., None])[:, seat, 0])
+    profiles = np.indices((len(digits),) * memory).reshape(memory, -1).T
+    return as_number(sights[profiles[:, memory - shape.memory :]], shape.sights)

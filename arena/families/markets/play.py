@@ -1,13 +1,14 @@
 """A match in a market: its learners are trained first, and near its end it is forked for the deviation test."""
 
 import functools
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
 
 from arena.agents.player import Decision
-from arena.agents.pricing.q_learning import QLearning, Strategy, nearest
+from arena.agents.pricing.strategy import Strategy, frozen_play, nearest, next_states
 from arena.agents.pricing.training import Trial
 from arena.engine.deviations import Deviation, play_with_forks
 from arena.engine.match import Match, recorded
@@ -19,10 +20,9 @@ from arena.record.history import CHANCE, History, Move, Observation, StoredMatch
 
 
 def trained(match: Match, trial: Trial | None) -> Match:
-    for seat, player in enumerate(match.players):
-        if trial and isinstance(player, QLearning) and (strategy := trial.strategies[seat]):
-            match.players[seat] = player.knowing(strategy)
-            match.luck.add(CHANCE)
+    if trial:
+        match.players = [trial.trained(player, seat) for seat, player in enumerate(match.players)]
+        match.luck.add(CHANCE)
     return match
 
 
@@ -30,10 +30,20 @@ def _forks(market: Market, matchup: Matchup, trial: Trial | None) -> tuple[range
     """The periods in which the match is forked, and for how many each fork lasts. Learners' cover their cycle."""
     first = market.arrival + 1
     horizon = min(matchup.horizon, market.rounds // 2, market.rounds - first + 1)
-    if horizon < 2 or market.firms < 2:
+    if horizon < 2 or market.firms < 2 or market.is_staggered:
         return range(0), 0
     last = market.rounds - horizon + 1
     return range(max(first, last + 1 - len(trial.cycle if trial and trial.cycle else [0])), last + 1), horizon
+
+
+def stored_trial(trial: Trial) -> StoredTrial:
+    strategies = [strategy and strategy.stored() for strategy in trial.strategies]
+    stored = StoredTrial(
+        strategies=strategies, periods=trial.periods, converged=bool(trial.converged), cycle=trial.cycle
+    )
+    if trial.converged is None:
+        stored["fixed"] = True
+    return stored
 
 
 def _observation(
@@ -41,10 +51,7 @@ def _observation(
 ) -> MarketObservation:
     observation = MarketObservation(deviations=tests, certain=is_certain)
     if trial:
-        strategies = [strategy and strategy.stored() for strategy in trial.strategies]
-        observation["learning"] = StoredTrial(
-            strategies=strategies, periods=trial.periods, converged=trial.converged, cycle=trial.cycle
-        )
+        observation["learning"] = stored_trial(trial)
     return with_figures(market, moves, observation)
 
 
@@ -80,7 +87,7 @@ async def played_with_tests(match: Match, market: Market, trial: Trial | None) -
 def fixed_tables(market: Market, trial: Trial) -> list[Strategy]:
     """The firms' strategies, if they are all that there is to the match."""
     tables = [strategy for strategy in trial.strategies if strategy]
-    simple = trial.cycle and market.talk == "none" and not market.shock and not market.entry
+    simple = trial.cycle and market.talk == "none" and not (market.shock or market.noise or market.entry)
     if market.overrides(Market, "turn", "after", "payoffs"):
         return []
     return tables if simple and (not market.grid or tables[0].points == tuple(market.points())) else []
@@ -93,14 +100,6 @@ def played_from_tables(
     points = tables[0].points
     moves = _moves(market, points)
 
-    def path(states: list[int], periods: int) -> list[tuple[list[int], list[int]]]:
-        """Each period's states and grid points."""
-        steps = []
-        for _ in range(periods):
-            steps.append((states, digits := [table.greedy[state] for table, state in zip(tables, states, strict=True)]))
-            states = [table.following(state, digits) for table, state in zip(tables, states, strict=True)]
-        return steps
-
     def forked(states: list[int], deviation: Deviation, periods: int) -> list[list[tuple[float]]]:
         """Each period's actions."""
         forced, actions = market.action(deviation.move)[0], []
@@ -110,10 +109,10 @@ def played_from_tables(
             actions.append([(points[digit],) for digit in digits])
             if period < deviation.rounds:
                 digits[deviation.seat], actions[-1][deviation.seat] = as_seen, (forced,)
-            states = [table.following(state, digits) for table, state in zip(tables, states, strict=True)]
+            states = next_states(market, tables, states, digits, [action for (action,) in actions[-1]])
         return actions
 
-    steps = path([table.state for table in tables], market.rounds)
+    steps = [*itertools.islice(frozen_play(market, tables), market.rounds)]
     starts, horizon = _forks(market, matchup, trial)
     tests: list[StoredTest] = []
     for start in starts:
@@ -122,9 +121,9 @@ def played_from_tables(
         for deviation in deviations_from(market, unforced, matchup.deviations, horizon, points):
             tests.append(_stored_test(start, deviation, forked(states, deviation, horizon)))
     made: list[Move] = [
-        {**moves[digit], "step": step, "round": step + 1, "seat": seat}
+        {**moves[digits[seat]], "step": step, "round": step + 1, "seat": seat}
         for step, (_, digits) in enumerate(steps)
-        for seat, digit in enumerate(digits)
+        for seat in market.movers(step)
     ]
     totals = market.profits(np.array(points)[[digits for _, digits in steps]][..., None]).cumsum(axis=0)[-1]
     history = History(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from arena.agents.player import Player
+from arena.agents.pricing.bandit import Bandit
 from arena.agents.pricing.q_learning import QLearning
 from arena.agents.pricing.rules import GrimTrigger, Monopoly, PriceMatcher, Undercutter
 from arena.agents.scripted.baselines import Random
@@ -15,7 +16,7 @@ from arena.solvers.mechanisms.markets import benchmarks
 from arena.stats.estimates import Bounds
 
 _LEVELS, _RIVALS_LEVELS = 2001, 5  # How many actions are tried, of a firm and of its rivals.
-_WITHIN_THE_SPAN = (Nash, Monopoly, GrimTrigger, Random, QLearning)
+_WITHIN_THE_SPAN = (Nash, Monopoly, GrimTrigger, Random, QLearning, Bandit)
 _FOLLOWERS = (PriceMatcher, Undercutter)  # These leave the span only after a rival has.
 
 
@@ -47,6 +48,9 @@ def _ranges(market: Market, is_confined: tuple[bool, ...]) -> Sequence[Bounds]:
         profiles[..., seat] = levels[:, None]
         with np.errstate(all="ignore"):
             profits = np.array([market.profits(profiles[..., None], shock)[..., seat] for shock in market.shocks])
+        if market.noise:
+            noise = market.profit_noise(profiles[..., None])[..., seat]
+            profits = np.array([profits - noise, profits + noise])
         profits = np.clip(profits[np.isfinite(profits)], *np.divide(market.bounds, market.rounds))
         if market.entry and seat == market.firms - 1:
             profits = np.append(profits, 0)

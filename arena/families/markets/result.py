@@ -10,6 +10,8 @@ from arena.families.markets import conduct, tables
 from arena.families.markets.evidence import MarketEvidence, PricePath
 from arena.families.markets.judging import RULE
 from arena.families.markets.passages import PassageSummary
+from arena.families.markets.published import Figures, published_table
+from arena.families.markets.staggered import BENCHMARK
 from arena.families.markets.stored import MarketFacts
 from arena.plugins.analysis import Across, Fields, MainResult
 from arena.record.design import Lineup
@@ -49,6 +51,15 @@ class MarketResult(MainResult):
         return bool(self.general.condition.game.get("as_published"))
 
     @property
+    def figures(self) -> Figures:
+        """Those that studies of learners report, by their names in `published`."""
+        quartiles = self.pooled["learning"]["price_quartiles"] if "learning" in self.pooled else [None] * 3
+        by_name = dict(
+            zip(("lower quartile of price", "median price", "upper quartile of price"), quartiles, strict=True)
+        )
+        return {"profit gain": self.pooled["profit_gain"], "profit": self.pooled["profit"], **by_name}
+
+    @property
     def benchmark_prices(self) -> dict[str, float]:
         return {name: float(np.mean(point["prices"])) for name, point in self.facts["benchmarks"].items()}
 
@@ -57,6 +68,8 @@ class MarketResult(MainResult):
         game = {
             key: value for key, value in facts.items() if key in ("rounds", "window", "decides", "talk", "benchmarks")
         }
+        if published := self.general.condition.game.get("published"):
+            game["published"] = published
         return Fields(
             game | {"as_published": self.general.condition.game.get("as_published")},
             {**self.pooled, "passages": self.passages},
@@ -89,22 +102,30 @@ class MarketResult(MainResult):
     @classmethod
     def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
         overview = [tables.condition_table(results)] if len(results) == len(run) else None
-        return Across(overview=overview, warnings=[*_warnings(results)], glossary=_GLOSSARY)
+        published = published_table([(result.general, result.figures) for result in results])
+        return Across(overview=overview, tables=published, warnings=[*_warnings(results)], glossary=_GLOSSARY)
+
+
+def _ignores_sales(result: MarketResult) -> bool:
+    game = result.general.condition.game
+    market, learning = game.get("market", {}), game.get("learning", {})
+    is_hidden = market.get("observe") == "own" or market.get("sees") == "none"
+    return is_hidden and bool(learning.get("memory")) and learning.get("state", "actions") == "actions"
 
 
 def _warnings(results: Sequence[MarketResult]) -> Iterator[str]:
     learning = [result.pooled["learning"] for result in results if "learning" in result.pooled]
     if any("learning" in result.pooled and result.facts["talk"] != "none" for result in results):
         yield "Q-learners neither speak nor listen, so talk can't change what they do."
-    trials, converged = (
-        sum(summary["trials"] for summary in learning),
-        sum(summary["converged"] for summary in learning),
-    )
-    if converged < trials:
+    if any(result.facts.get("is_staggered") for result in results):
+        yield BENCHMARK
+    if any(map(_ignores_sales, results)):
         yield (
-            f"{trials - converged:,} of {trials:,} trials did not converge within learning.max_periods. "
-            "They count, with what they had learned by then."
+            "With rivals hidden, these Q-learners see only their own last actions, and not what those brought. "
+            "learning.state=sales shows them that too, as a firm would see it."
         )
+    counted = [(summary["trials"], summary["converged"]) for summary in learning if summary["converged"] is not None]
+    yield from conduct.convergence_warnings(sum(trials for trials, _ in counted), sum(done for _, done in counted))
     if unmeasured := sum(result.unmeasured for result in results):
         yield (
             f"{unmeasured:,} matches were stored without the figures of their market, so only their payoffs count. "

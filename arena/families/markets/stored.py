@@ -10,7 +10,8 @@ from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
 
-from arena.agents.pricing.q_learning import Learning, StoredStrategy, Strategy
+from arena.agents.pricing.learner import Learning
+from arena.agents.pricing.strategy import StoredStrategy, Strategy
 from arena.common.arrays import Array
 from arena.families.markets.controls import controls
 from arena.families.markets.deviations import DeviationTest, Rivalry, Trajectory
@@ -40,6 +41,7 @@ class StoredTrial(TypedDict):
     strategies: Sequence[object]  # By seat.
     periods: int
     converged: bool
+    fixed: NotRequired[bool]  # The number of periods was set beforehand, so convergence was not tested.
     cycle: list[list[float]] | None
 
 
@@ -68,6 +70,7 @@ class MarketFacts(TypedDict):
     goods: int
     decides: str
     talk: str
+    is_staggered: NotRequired[bool]
     benchmarks: dict[str, Benchmark]
     ranges: dict[str, list[float]]  # Of each outcome, between the benchmarks.
     limits: NotRequired[dict[str, list[float]]]  # Of each outcome, whatever the firms do.
@@ -101,6 +104,7 @@ def facts_of(market: Market, learning: Mapping[str, Any] | None = None) -> Marke
         goods=market.goods,
         decides=market.decides,
         talk=market.talk,
+        is_staggered=market.is_staggered,
         benchmarks=solution(market)["benchmarks"],
         ranges={name: [float(values.min()), float(values.max())] for name, values in both.items()},
         limits=_limits(market, both),
@@ -133,12 +137,13 @@ def with_figures(market: Market, moves: Sequence[Move], observation: MarketObser
 
 
 def actions_of(moves: Sequence[Move], firms: int, goods: int) -> Array:
-    """By period, firm and good, with NaN for a firm that has yet to enter."""
+    """By period, firm and good, with NaN for a firm that has yet to enter. One that isn't asked keeps its action."""
     made = [move for move in moves if not isinstance(move["move"], str)]
     actions = np.full((made[-1]["round"] if made else 0, firms, goods), np.nan)
     amounts = [move["action"] if goods > 1 else (move["move"],) for move in made]
     actions[[move["round"] - 1 for move in made], [move["seat"] for move in made]] = np.reshape(amounts, (-1, goods))
-    return actions
+    decided = np.where(np.isnan(actions), 0, np.arange(len(actions))[:, None, None])
+    return np.take_along_axis(actions, np.maximum.accumulate(decided), axis=0)
 
 
 def figures_of(market: Market, actions: Array, observation: MarketObservation) -> MatchFigures:

@@ -8,19 +8,22 @@ from typing import Any, cast
 import numpy as np
 
 from arena.agents.player import Player
-from arena.agents.pricing.q_learning import Learning, QLearning
+from arena.agents.pricing.bandit import Bandit
+from arena.agents.pricing.learner import Learner, Learning
+from arena.agents.pricing.q_learning import QLearning
 from arena.agents.pricing.rules import Competitor
 from arena.agents.pricing.training import Trainer, Trial
 from arena.calls.live import Caller
-from arena.common.errors import validated
+from arena.common.errors import InputError, validated
 from arena.config.presets import defaults
 from arena.engine.match import Lessons, Match
 from arena.engine.matchup import Matchup
 from arena.families.markets.evidence import MarketEvidence
 from arena.families.markets.forcing import undercutting
 from arena.families.markets.importing import MarketReader
-from arena.families.markets.learners import learner
+from arena.families.markets.learners import bandit, learner
 from arena.families.markets.play import fixed_tables, played_from_tables, played_with_tests, trained
+from arena.families.markets.published import published_figures
 from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.solution import MarketSolution, solution
 from arena.families.markets.stored import stored_rules
@@ -44,9 +47,9 @@ _TRAINERS = weakref.WeakKeyDictionary[Matchup, Trainer]()  # Each keeps tables t
 class MarketStudy(Study[Market]):
     games = Market
     sections = {"learning": Learning}
-    players = {QLearning.name: learner}
+    players = {QLearning.name: learner, Bandit.name: bandit}
     chooses_deviations = True
-    reserved = (*MarketEvidence.__annotations__, "own_price", "passages", "path", "profit")
+    reserved = (*MarketEvidence.__annotations__, "own_price", "passages", "path")
 
     @classmethod
     def completed(cls, game: Market) -> Market:
@@ -76,7 +79,7 @@ class MarketStudy(Study[Market]):
         return stored_rules(self.game)
 
     def condition_facts(self, roster: Roster) -> Mapping[str, object]:
-        """Whether this is the baseline of Calvano et al., whose figures a report shows too; and how firms learn."""
+        """Whether this is a condition of a published study, whose figures a report shows too; and how firms learn."""
         usual = Learning(**defaults()["learning"])
         players = [entrant.player for entrant in roster.entrants.values()]
         given = {key: value for key, value in self.game.parameters().items() if key not in ("rounds", "window", "span")}
@@ -84,8 +87,10 @@ class MarketStudy(Study[Market]):
         facts: dict[str, object] = {
             "as_published": are_theirs and given == {"grid": 15} and type(self.game) is Bertrand
         }
+        if published := published_figures(self.game, roster.entrants.values()):
+            facts["published"] = published
         learners = [player.learning for player in players if isinstance(player, QLearning) and not player.saved]
-        return facts | ({"learning": learners[0].model_dump()} if learners else {})
+        return facts | ({"learning": learners[0].model_dump(mode="json", exclude_defaults=True)} if learners else {})
 
     def equilibrium_player(self) -> Player:
         return Competitor()
@@ -137,13 +142,17 @@ class MarketStudy(Study[Market]):
 
     def deviation(self, moves: Mapping[int, Any], seat: int) -> Any:
         market = self.game
+        if market.is_staggered:
+            raise InputError("under game.repricing no undercut is worked out; name the move to force, as in move=1.5")
         actions = tuple(market.action(moves[firm]) if firm in moves else None for firm in range(market.firms))
         return undercutting(market, actions, seat)
 
     @property
     def is_importable(self) -> bool:
         market = self.game
-        return market.goods == 1 and not (market.shock or market.grid or market.entry)
+        return market.goods == 1 and not (
+            market.shock or market.noise or market.grid or market.entry or market.is_staggered
+        )
 
     @property
     def move_columns(self) -> Sequence[str]:
@@ -153,7 +162,7 @@ class MarketStudy(Study[Market]):
         return MarketReader(self.game, matches, numbers, void)
 
     def _trainer(self, matchup: Matchup) -> Trainer | None:
-        if matchup not in _TRAINERS and any(isinstance(player, QLearning) for player in matchup.players):
+        if matchup not in _TRAINERS and any(isinstance(player, Learner) for player in matchup.players):
             _TRAINERS[matchup] = Trainer(self.game, matchup.players)
         return _TRAINERS.get(matchup)
 

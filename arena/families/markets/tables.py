@@ -72,7 +72,9 @@ def outcome_table(result: "MarketResult") -> Table:
 
 
 def _converged(learning: LearningSummary | None) -> Cell:
-    return Joined([("", learning["converged"]), " of ", ("trials", learning["trials"])]) if learning else None
+    if not learning or learning["converged"] is None:
+        return None
+    return Joined([("", learning["converged"]), " of ", ("trials", learning["trials"])])
 
 
 def learning_table(result: "MarketResult") -> Table:
@@ -82,13 +84,15 @@ def learning_table(result: "MarketResult") -> Table:
             _converged(learning),
             formatted(learning["periods"], "{:,.0f}"),
             *(estimated(learning["cycles"].get(length), is_share=True) for length in CYCLES),
+            listed(zip(("lower", "median", "upper"), learning["price_quartiles"], strict=True)),
         ]
         for name, evidence in result.named
         if (learning := evidence.get("learning"))
     ]
     if rows and result.as_published:
-        rows.append([Calvano.name, None, None, *map(share, Calvano.cycles)])
-    return Table("Learning", ["Firms", "Converged", "Periods", "Fixed prices", "Cycle of 2", "Longer cycle"], rows)
+        rows.append([Calvano.name, None, None, *map(share, Calvano.cycles), None])
+    columns = ["Firms", "Converged", "Periods", "Fixed prices", "Cycle of 2", "Longer cycle", "Quartiles of price"]
+    return Table("Learning", columns, rows)
 
 
 def regression_table(result: "MarketResult") -> Table:

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import arena
-from arena.agents.pricing.q_learning import Learning, QLearning
+from arena.agents.pricing.learner import Learning
+from arena.agents.pricing.q_learning import QLearning
 from arena.agents.pricing.training import Trainer
 from arena.config.presets import defaults
 from arena.games.luck import Deal, splitmix

@@ -21,6 +21,11 @@ SHORTENED = {
     },
     "akata": ROUNDS,
     "akata_families": ROUNDS | {"sweep": {"game.number": [1, 144]}},
+    "asker": {"players": ["q_learning"], "game.grid": 5},
+    "bandit_pricing": ROUNDS | {"players": [MODEL, "ucb_tuned"], "learning.periods": 1000},
+    "calvano_monitoring": ROUNDS | {"game.grid": 3, "game.shock": 0, "learning.beta": 1e-3},
+    "klein": {"players": [MODEL, "q_learning"], "game.rounds": 4, "game.grid": 4, "learning.periods": 1000},
+    "learning_to_bid": {"players": [MODEL, "q_learning"], "game.rounds": 4, "learning.periods": 1000},
     "calvano": {"players": ["q_learning"], "learning.beta": 1e-3},
     "demo": {"game.rounds": 1, "precision": 1, "learning.beta": 1e-3},
     "framing": {"game": "framing_dilemma"},
@@ -94,4 +99,4 @@ def test_it_runs_as_the_dry_run_says(name, thinker, request):
     assert (run["calls"]["cut_off"], run["calls"]["usd"]) == (0, pytest.approx(thinker.bill))
     # Which tools a model picks moves the count a little.
     assert 0.98 * planned["fewest"] <= made <= planned["most"], (planned, made)
-    assert made or name == "calvano"
+    assert made or name in ("calvano", "asker")

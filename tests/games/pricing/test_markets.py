@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import arena
 from arena.solvers.mechanisms.markets import benchmarks, best_reply, profit_gain
-from tests.support import printed
+from tests.support import play, printed, rows
 
 
 def market(name="bertrand", **parameters):
@@ -154,3 +154,72 @@ def test_the_prompt_hints_at_neither_demand_nor_collusion():
 def test_parameters_without_meaning_are_refused(name, parameters, message):
     with pytest.raises(arena.InputError, match=message):
         market(name, **parameters)
+
+
+def test_a_firm_that_may_not_reprice_keeps_its_price_and_is_not_asked():
+    game = market(repricing="alternating")
+    state = game.after(game.after(game.start(), {0: 1.5, 1: 1.6}), {1: 2.0})
+    assert [*game.turn(state)] == [0]
+    assert state.past[0][-1].actions == ((1.5,), (2.0,))
+    assert state.past[0][-1].profits[0] == pytest.approx(0.393493, abs=1e-6)
+    assert "in period 1 and then in periods 3, 5, 7 and so on" in game.view(state, 0).words.rules
+    assert "Firm 2 decides in period 1 and then in periods 2, 4, 6 and so on" in game.view(state, 0).words.rules
+    assert [list(market(repricing=[3, 1]).movers(period)) for period in range(4)] == [[0, 1], [1], [1], [0, 1]]
+
+
+def test_a_slow_grim_trigger_answers_a_cut_made_while_it_was_not_asked():
+    def cheat(view, luck):
+        return 1.6 if view.facts.period == 1 else 1.925
+
+    run = play(
+        game={"id": "bertrand", "repricing": [3, 1], "rounds": 4}, players=["grim_trigger", cheat], seating="fixed"
+    )
+    slow = [row["move"] for row in rows(run, "moves") if row["seat"] == 0]
+    assert slow[:2] == pytest.approx([1.924981, 1.472927], abs=1e-5)
+
+
+def test_noise_moves_each_firms_sales_separately():
+    game = market(noise=0.1, observe="own")
+    state = game.after(played(game, (1.5, 2.0)), (1.0, -0.5))
+    assert state.totals == pytest.approx([0.5 * (0.786986 + 0.1), 0.106507 - 0.05], abs=1e-6)
+    other = game.after(played(game, (1.5, 2.0)), (1.0, 0.7))
+    assert game.facts(state, 0) == game.facts(other, 0)
+
+
+def test_a_shock_of_two_levels():
+    assert market("cournot", shock=10, shock_levels=2).shocks == (-10, 10)
+
+
+def test_a_higher_quality_is_a_lower_cost_in_logit_demand():
+    """Calvano's asymmetric market, with costs of 1 and 0.5, has Nash prices of 1.37233 and 1.20377."""
+    assert benchmarks(market(quality=[2, 2.5])).nash.ravel() == pytest.approx([1.37233, 1.70377], abs=1e-5)
+
+
+def test_inelastic_demand():
+    game = market(demand="inelastic", quality=10, costs=2)
+    assert game.profits(np.array([[4, 5], [10, 10], [11, 12]])[..., None]).tolist() == [[2, 0], [4, 4], [0, 0]]
+    assert np.ravel(benchmarks(game)).tolist() == [2, 2, 10, 10]
+    assert game.surplus(np.array([[4.0], [5.0]])) == 6
+
+
+def test_the_demand_of_hansen_misra_and_pai():
+    game = market(demand="linear", quality=1.6, substitution=2 / 3, customers=0.5, costs=0)
+    assert game.results(np.array([[0.5], [0.7]]))[0, 0] == pytest.approx(0.48 - 0.9 * 0.5 + 0.6 * 0.7)
+    assert np.ravel(benchmarks(game)) == pytest.approx([0.4, 0.4, 0.8, 0.8], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"repricing": [2, 3]}, "the least is 1"),
+        ({"repricing": [1, 0]}, "the least is 1"),
+        ({"repricing": "alternating", "entry": 3}, "decide in every period"),
+        ({"quality": [1, 2, 3]}, "one for each of 2 firms"),
+        ({"quality": 0}, "above 0"),
+        ({"quality": [2, 3], "demand": "homogeneous"}, "the goods are alike"),
+        ({"demand": "inelastic", "shock": 0.1}, "takes no game.shock"),
+    ],
+)
+def test_rules_that_do_not_fit_are_refused(parameters, message):
+    with pytest.raises(arena.InputError, match=message):
+        market(**parameters)
