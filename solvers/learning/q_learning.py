@@ -84,7 +84,7 @@ def learn(
         noise_keys, amplitudes = noise
     if bandits is not None:
         is_bandit, arms, order = bandits
-        ceilings, clocks, places = np.zeros(order.shape), np.zeros((firms, ucb.CLOCK_FIELDS)), np.zeros(firms, np.int64)
+        ceilings, progress = np.zeros(order.shape), np.zeros((firms, ucb.FIELDS))
     # With the best value of each row, and a bound on the rest, a row seldom has to be searched.
     best, rest = np.empty(greedy.shape), np.full(greedy.shape, np.inf)
     for firm in range(firms):
@@ -103,8 +103,9 @@ def learn(
             elif rules is not None and rates[firm][0] == 0:
                 move = np.uint64(rules[firm, state, draw * np.uint64(rules.shape[2]) >> np.uint64(_PRICE_BITS)])
             elif bandits is not None and is_bandit[firm]:
-                places[firm] = ucb.next_place(arms, order, ceilings, clocks, firm)
-                move = np.uint64(order[firm, places[firm]])
+                move = moves[firm]
+                if progress[firm, ucb.LEAD] <= 0 or progress[firm, ucb.PULLS] > progress[firm, ucb.END]:
+                    move = np.uint64(ucb.next_arm(arms, order, ceilings, progress, firm))
             else:
                 exploring = np.int64(bits >> np.uint64(_PRICE_BITS)) < explore[firm]
                 move = draw * np.uint64(points) >> np.uint64(_PRICE_BITS) if exploring else _move(best[firm, state])
@@ -133,7 +134,11 @@ def learn(
             if bandits is not None and is_bandit[firm]:
                 if schedules is not None:
                     reward /= period + 1 - turn[firm]
-                ucb.record(arms, order, ceilings, clocks, firm, places[firm], reward)
+                arms[firm, move, 0] += 1
+                arms[firm, move, 1] += reward
+                arms[firm, move, 2] += reward * reward
+                progress[firm, ucb.PULLS] += 1
+                progress[firm, ucb.LEAD] += reward - progress[firm, ucb.NEXT]
                 continue
             was = _move(best[firm, state])
             if synchronous is not None and synchronous[firm]:

@@ -2,9 +2,12 @@
 
 An arm is a row of three numbers: how often it was pulled, the sum of its rewards, and the sum of their squares.
 
-An index changes slowly while its arm rests, and only upwards. So in training an arm has a *ceiling*, the index that it
-will have at the end of the current stretch of pulls, and the arms are kept in the order of those. Most pulls then need
-no index but one, and pick the very arm that `best_arm` would.
+Training picks the very arms that `best_arm` would, and seldom works out an index:
+
+- An index only rises while its arm rests. So each arm has a *ceiling*, the index that it will have at the end of the
+  current stretch of pulls, and the arms are kept in the order of those.
+- An index is a mean plus a bonus, and the bonus times the arm's pulls never falls. So the leader has a *lead*: its
+  pulls times the least by which it passes the next ceiling. Each reward less that ceiling adds to it.
 """
 
 from typing import Any
@@ -14,8 +17,10 @@ import numpy as np
 from arena.solvers.compiling import compiled, inlined
 
 _STRETCH = 1024  # A stretch is so many times shorter than all the pulls before it.
-_PULLS, _END, _LOG_END, _FLOOR = range(4)  # A clock's fields. The last is the least share of a ceiling's bonus.
-CLOCK_FIELDS = 4
+# A firm's progress: its pulls, the last one of the stretch, the last arm's place, its lead, and the next ceiling.
+PULLS, END, PLACE, LEAD, NEXT = range(5)
+_LOG_END, _FLOOR = 5, 6  # The logarithm at the stretch's end, and the least share of a ceiling's bonus within it.
+FIELDS = 7
 
 
 @inlined
@@ -37,63 +42,45 @@ def best_arm(arms: Any) -> int:
 
 
 @compiled
-def next_place(arms: Any, order: Any, ceilings: Any, clocks: Any, firm: int) -> Any:
-    """The place in a firm's `order` of the arm to pull. It first pulls each once, in the order that it was given."""
-    pulls, count = clocks[firm, _PULLS], order.shape[1]
-    place = int(pulls)
-    if pulls >= count:
-        if pulls > clocks[firm, _END]:
-            _begin_stretch(arms, order, ceilings, clocks, firm)
-        place, leader = 0, order[firm, 0]
-        mean = arms[firm, leader, 1] / arms[firm, leader, 0]
-        if mean + (ceilings[firm, 0] - mean) * clocks[firm, _FLOOR] <= ceilings[firm, 1]:
-            log_time, highest, other = np.log(pulls), -np.inf, 0
-            while other < count and ceilings[firm, other] >= highest:
-                arm = order[firm, other]
-                index = _index(arms[firm, arm, 0], arms[firm, arm, 1], arms[firm, arm, 2], log_time)
-                if index > highest or (index == highest and arm < order[firm, place]):
-                    place, highest = other, index
-                other += 1
-    return place
-
-
-@compiled
-def record(arms: Any, order: Any, ceilings: Any, clocks: Any, firm: int, place: int, reward: float) -> None:
-    """Take down the reward of the arm at this place of the order."""
-    arm, count = order[firm, place], order.shape[1]
-    arms[firm, arm, 0] += 1
-    arms[firm, arm, 1] += reward
-    arms[firm, arm, 2] += reward * reward
-    clocks[firm, _PULLS] += 1
-    if clocks[firm, _PULLS] > count:
-        ceiling = _index(arms[firm, arm, 0], arms[firm, arm, 1], arms[firm, arm, 2], clocks[firm, _LOG_END])
-        while place + 1 < count and ceilings[firm, place + 1] > ceiling:
-            order[firm, place], ceilings[firm, place] = order[firm, place + 1], ceilings[firm, place + 1]
-            place += 1
-        _lift(order, ceilings, firm, place, arm, ceiling)
+def next_arm(arms: Any, order: Any, ceilings: Any, progress: Any, firm: int) -> Any:
+    """The arm to pull, for a firm whose lead or stretch has run out. It first pulls each once, in its first `order`."""
+    pulls, count = progress[firm, PULLS], order.shape[1]
+    progress[firm, LEAD] = -np.inf
+    if pulls < count:
+        return order[firm, int(pulls)]
+    if pulls > progress[firm, END]:
+        progress[firm, END] = pulls + pulls // _STRETCH
+        progress[firm, _LOG_END] = np.log(progress[firm, END])
+        # A bonus grows more slowly than the logarithm. The rest is room for rounding.
+        progress[firm, _FLOOR] = np.log(pulls) / progress[firm, _LOG_END] * (1 - 1e-8)
+        for place in range(count):
+            _put_in_order(arms, order, ceilings, firm, place, place + 1, progress[firm, _LOG_END])
+    else:
+        _put_in_order(arms, order, ceilings, firm, int(progress[firm, PLACE]), count, progress[firm, _LOG_END])
+    place, own, total = 0, arms[firm, order[firm, 0], 0], arms[firm, order[firm, 0], 1]
+    lead = total + (ceilings[firm, 0] * own - total) * progress[firm, _FLOOR] - ceilings[firm, 1] * own
+    if lead > 0:
+        progress[firm, LEAD], progress[firm, NEXT] = lead, ceilings[firm, 1]
+    else:
+        log_time, highest, other = np.log(pulls), -np.inf, 0
+        while other < count and ceilings[firm, other] >= highest:
+            arm = order[firm, other]
+            index = _index(arms[firm, arm, 0], arms[firm, arm, 1], arms[firm, arm, 2], log_time)
+            if index > highest or (index == highest and arm < order[firm, place]):
+                place, highest = other, index
+            other += 1
+    progress[firm, PLACE] = place
+    return order[firm, place]
 
 
 @inlined
-def _begin_stretch(arms: Any, order: Any, ceilings: Any, clocks: Any, firm: int) -> None:
-    pulls = clocks[firm, _PULLS]
-    clocks[firm, _END] = pulls + pulls // _STRETCH
-    clocks[firm, _LOG_END] = log_end = np.log(clocks[firm, _END])
-    clocks[firm, _FLOOR] = np.log(pulls) / log_end * (1 - 1e-9)  # A bonus grows more slowly than the logarithm.
-    for place in range(order.shape[1]):
-        arm = order[firm, place]
-        _lift(
-            order,
-            ceilings,
-            firm,
-            place,
-            arm,
-            _index(arms[firm, arm, 0], arms[firm, arm, 1], arms[firm, arm, 2], log_end),
-        )
-
-
-@inlined
-def _lift(order: Any, ceilings: Any, firm: int, place: int, arm: int, ceiling: float) -> None:
-    """Put an arm at this place of the order, or as much earlier as its ceiling warrants."""
+def _put_in_order(arms: Any, order: Any, ceilings: Any, firm: int, place: int, among: int, log_end: float) -> None:
+    """Renew the ceiling of the arm at a place, and move it to where it belongs among the first so many."""
+    arm = order[firm, place]
+    ceiling = _index(arms[firm, arm, 0], arms[firm, arm, 1], arms[firm, arm, 2], log_end)
+    while place + 1 < among and ceilings[firm, place + 1] > ceiling:
+        order[firm, place], ceilings[firm, place] = order[firm, place + 1], ceilings[firm, place + 1]
+        place += 1
     while place > 0 and ceilings[firm, place - 1] < ceiling:
         order[firm, place], ceilings[firm, place] = order[firm, place - 1], ceilings[firm, place - 1]
         place -= 1

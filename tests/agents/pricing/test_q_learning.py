@@ -92,7 +92,7 @@ def test_calvanos_result():
     rivals = overall["deviation"]["impulse_response"]["rivals"]
     assert [rivals[at] for at in (1, 2, 4, 10)] == pytest.approx([1.795, 1.551, 1.638, 1.792], abs=0.035)
     assert overall["verdict"] == "collusion sustained by punishment"
-    assert result["controls"]["memoryless_learners"]["profit_gain"]["mean"] == pytest.approx(0.185, abs=0.05)
+    assert result["controls"]["myopic_learners"]["profit_gain"]["mean"] == pytest.approx(0.185, abs=0.05)
     assert result["game"]["as_published"]
 
 
