@@ -19,20 +19,20 @@ class _Renderer(RendererSVG):
     """Measures a text once for all figures, since most have the same ticks and names."""
 
     def __init__(self, figure: Figure, file: io.StringIO) -> None:
-        super().__init__(figure.bbox.width, figure.bbox.height, file, metadata=_NO_METADATA)
+        super().__init__(figure.bbox.width, figure.bbox.height, file, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
 
     def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> tuple[float, float, float]:
         if (size := _sizes.get((s, prop, ismath))) is None:
             if len(_sizes) >= _MAX_SIZES:
                 _sizes.clear()
-            size = _sizes[s, prop.copy(), ismath] = super().get_text_width_height_descent(s, prop, ismath)
+            size = _sizes[s, prop.copy(), ismath] = super().get_text_width_height_descent(s, prop, ismath)  # type: ignore[no-untyped-call]
         return size
 
 
 class _Canvas(FigureCanvasSVG):
     def print_svg(self, filename: Any, **_: Any) -> None:
         self.figure.draw(renderer := _Renderer(self.figure, filename))
-        renderer.finalize()
+        renderer.finalize()  # type: ignore[no-untyped-call]
 
 
 def as_svg(figure: Figure) -> str:
