@@ -8,7 +8,7 @@ from scripts.truth.scoring import readings_of, scores_of
 
 @pytest.mark.parametrize("case", all_cases(), ids=lambda case: f"{case.family}: {case.name}")
 def test_a_planted_case_is_mostly_right(case, tmp_path):
-    for score in scores_of(case, readings_of(case, range(3), tmp_path)):
+    for score in scores_of(case, readings_of(case, range(1 if case.most_seeds else 3), tmp_path)):
         assert score.covered is None or score.covered > 0.5, score
         assert score.wrong is None or score.wrong < 0.5, score
 

@@ -1,6 +1,7 @@
 """Firms that follow a rule. Where they choose quantities, to undercut is to make more. They never speak."""
 
 import copy
+from collections.abc import Hashable
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ class Firm(Player):
     seat: int
     nash: Array  # The benchmarks, by seat and good, as near as a grid allows.
     cartel: Array
+    memory: Hashable = None  # All that it keeps from one period to the next.
 
     def act(self, last: ObservedPeriod | None) -> Array:
         """Its action for each good, given the last period."""
@@ -92,7 +94,6 @@ class GrimTrigger(Firm):
     """
 
     name = "grim_trigger"
-    _broken = False
 
     def play(self, view: View, luck: Luck) -> Any:
         for missed in view.facts.past[-self.market.schedules[self.seat].every : -1]:  # While it wasn't asked.
@@ -100,15 +101,16 @@ class GrimTrigger(Firm):
         return super().play(view, luck)
 
     def act(self, last: ObservedPeriod | None) -> Array:
-        if last and not self._broken:
+        if last and not self.memory:
             market = self.market
             slack = 1e-3 * np.abs(self.cartel - self.nash).max()
             cheated = (market.softer * (self.cartel - market.as_array(last.actions)) > slack).any()
             least = min(market.profits(self.cartel, shock)[self.seat] for shock in market.shocks)
             least -= abs(market.profit_noise(self.cartel)[self.seat]) if market.noise else 0
             blind = len(market.watched(self.seat)) < market.firms - 1
-            self._broken = bool(cheated or (blind and (last.profits[self.seat] or 0) < least - 1e-3 * abs(least)))
-        return np.asarray((self.nash if self._broken else self.cartel)[self.seat])
+            if cheated or (blind and (last.profits[self.seat] or 0) < least - 1e-3 * abs(least)):
+                self.memory = "broken"
+        return np.asarray((self.nash if self.memory else self.cartel)[self.seat])
 
 
 class PriceMatcher(Firm):

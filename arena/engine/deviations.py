@@ -47,7 +47,8 @@ async def _played_on(forked: DeviationFork, horizon: int) -> None:
     start, deviation, fork = forked
     while not fork.over and fork.round < start + deviation.rounds:
         talking, made = _is_talking(fork), await fork.decide()
-        fork.apply(made if talking else {**made, deviation.seat: Decision(deviation.move, "forced")})
+        is_free = talking or deviation.seat not in made
+        fork.apply(made if is_free else {**made, deviation.seat: Decision(deviation.move, "forced")})
     await fork.play(start + horizon)
 
 

@@ -183,9 +183,14 @@ class Market(Game[MarketState, FirmObservation]):
         return tuple(Repricing(every, 0) for every in intervals)
 
     @functools.cached_property
+    def timetable(self) -> int:
+        """After how many periods the firms' turns repeat."""
+        return math.lcm(*(schedule.every for schedule in self.schedules))
+
+    @property
     def is_staggered(self) -> bool:
         """Whether some firm keeps its action in some period, without being asked."""
-        return any(schedule.every > 1 for schedule in self.schedules)
+        return self.timetable > 1
 
     @property
     def shocks(self) -> tuple[float, ...]:
@@ -278,8 +283,10 @@ class Market(Game[MarketState, FirmObservation]):
 
     def movers(self, period: int) -> Sequence[int]:
         """The firms that decide once so many periods are over. The others keep their last actions."""
-        if not period or not self.is_staggered:
-            return self.active(period)
+        return self.due(period) if period and self.is_staggered else self.active(period)
+
+    def due(self, period: int) -> list[int]:
+        """The firms whose turn it is by the timetable, which holds once all have entered and opened."""
         return [seat for seat, (every, offset) in enumerate(self.schedules) if period % every == offset]
 
     def addressees(self, period: int, step: int) -> dict[int, int | None]:

@@ -18,6 +18,7 @@ from arena.families.auctions.learners import trainer_of
 from arena.games.pricing.market import Market
 from arena.runner.plan import Plan
 from scripts.benchmarks import Figure, timed
+from scripts.benchmarks._earlier import EARLIER, ROOT, earlier_code, python
 from scripts.benchmarks.scaling import measured
 
 # Those that update one value a period: an experiment, the place of a condition, and the trials in a turn of timing.
@@ -28,6 +29,19 @@ _LEARNERS = (
     ("learning_to_bid", 0, 10),
     ("bandit_pricing", 0, 2),
     ("bandit_pricing", 2, 2),
+)
+
+
+# Each prints the periods a second of Calvano's training, with the trainer of its own commit.
+_TIMING = """
+trainer.train(0, 0)
+started = time.thread_time()
+print(sum(trainer.train(0, deal).periods for deal in range(50)) / (time.thread_time() - started))
+"""
+_NOW = "import time; from scripts.benchmarks.q_learning import _trainer; trainer = _trainer('calvano')"
+_THEN = (
+    "import time; from scripts.benchmarks.q_learning import Plan, defaults, layers; "
+    "(fixture,) = Plan(layers.layered(defaults('calvano'), {})).fixtures.values(); trainer = fixture.trainer"
 )
 
 
@@ -62,6 +76,15 @@ def _other_learners() -> Iterator[Figure]:
         yield Figure(what, f"{ours / 1e6:.1f} million", f"calvano {usual / 1e6:.1f} million", ours / usual, 0.33)
 
 
+def _beside_the_earlier_code(folder: Path) -> Iterator[Figure]:
+    if earlier := earlier_code(folder):
+        sides = (ROOT, _NOW), (earlier, _THEN)
+        turns = [[float(python(code, "-c", start + _TIMING)) for code, start in sides] for _ in range(5)]
+        ours, theirs = map(statistics.median, zip(*turns, strict=True))
+        peer = f"at {EARLIER} {theirs / 1e6:.1f} million"
+        yield Figure("Periods a second of calvano's training", f"{ours / 1e6:.1f} million", peer, ours / theirs, 1)
+
+
 def measure(folder: Path) -> Iterator[Figure]:
     _periods(folder / "warm", 2)
     cores = os.sched_getaffinity(0)
@@ -74,6 +97,7 @@ def measure(folder: Path) -> Iterator[Figure]:
     small, large = (measured([["run", "calvano", f"matches={n}", f"out={folder / str(n)}"]])[1] for n in (100, 1000))
     yield Figure("Memory", f"{large:.0f} MB for 1,000 trials", f"{small:.0f} MB for 100", large / small, 1.1, "x", True)
     yield from _other_learners()
+    yield from _beside_the_earlier_code(folder)
 
     if not os.environ.get("ARENA_REFERENCE_DIR"):
         print("  The comparison with C is skipped: ARENA_REFERENCE_DIR is not set")

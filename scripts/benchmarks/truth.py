@@ -17,14 +17,14 @@ def measure(folder: Path) -> Iterator[Figure]:
         by_family[case.family] += scores
     for family, scores in by_family.items():
         if covered := [100 * score.covered for score in scores if score.covered is not None]:
-            ours = f"{len(covered)} figures over {SEEDS} seeds"
+            ours = f"{len(covered)} figures over up to {SEEDS} seeds"
             yield Figure(f"{family}, coverage", ours, "planted truths", mean(covered), 93, "%")
             yield Figure(f"{family}, the least coverage", ours, "planted truths", min(covered), 91, "%")
         if wrong := [100 * score.wrong for score in scores if score.wrong is not None]:
-            ours = f"{len(wrong)} verdicts over {SEEDS} seeds"
+            ours = f"{len(wrong)} verdicts over up to {SEEDS} seeds"
             yield Figure(f"{family}, false verdicts", ours, "planted truths", mean(wrong), 7, "%", at_most=True)
             yield Figure(f"{family}, the most false verdicts", ours, "planted truths", max(wrong), 9, "%", at_most=True)
         if biases := [abs(score.bias) for score in scores if score.bias is not None]:
-            ours = f"{len(biases)} figures over {SEEDS} seeds"
+            ours = f"{len(biases)} figures over up to {SEEDS} seeds"
             what = f"{family}, the largest bias in standard errors"
             yield Figure(what, ours, "planted truths", max(biases), 3.5, "", at_most=True)

@@ -1,27 +1,19 @@
 """Two commands from start to end, each in a fresh process, beside the code of an earlier commit."""
 
-import io
-import os
 import statistics
-import subprocess
-import sys
-import tarfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from scripts.benchmarks import Figure, timed
+from scripts.benchmarks._earlier import EARLIER, ROOT, earlier_code, python
 
-EARLIER = "4cafca4"
-ROOT = Path(__file__).parents[2]
 VOTES, MODELS = 100_000, 200
 
 
 def measure(folder: Path) -> Iterator[Figure]:
-    earlier = folder / EARLIER
-    if not _extract(EARLIER, earlier):
-        print(f"  skipped: commit {EARLIER} isn't in this checkout's history; fetch it with git fetch --unshallow")
+    if not (earlier := earlier_code(folder)):
         return
     runs = iter(range(100))
 
@@ -44,21 +36,8 @@ def measure(folder: Path) -> Iterator[Figure]:
     )
 
 
-def _extract(commit: str, folder: Path) -> bool:
-    try:
-        archive = subprocess.run(["git", "-C", ROOT, "archive", commit], capture_output=True, check=True).stdout
-    except (OSError, subprocess.CalledProcessError):
-        return False
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder, filter="data")
-    return True
-
-
 def _command(code: Path, *arguments: object) -> None:
-    """Run the command of the checkout in the folder `code`, which Python finds before the installed one."""
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    command = [sys.executable, "-m", "arena", *map(str, arguments)]
-    subprocess.run(command, cwd=code, env={**environment, "PYTHONPATH": str(code)}, capture_output=True, check=True)
+    python(code, "-m", "arena", *arguments)
 
 
 def _votes(path: Path, models: int, count: int) -> Path:

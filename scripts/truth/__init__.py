@@ -32,6 +32,7 @@ class Case:
     # Where the right one is None there is nothing to find, and any claim is false.
     verdicts: Mapping[str, tuple[Callable[[Any], object], object]] = field(default_factory=dict)
     unbiased: Sequence[str] = ()  # The figures whose mean over the seeds must be the truth.
+    most_seeds: int | None = None  # For a case that is slow.
 
 
 def all_cases() -> list[Case]:

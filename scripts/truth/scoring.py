@@ -34,11 +34,17 @@ def scored(
 ) -> Iterator[tuple[Case, list[Score]]]:
     global _cases
     _cases = cases
-    blocks = [range(start, min(seeds, start + _BLOCK)) for start in range(0, seeds, _BLOCK)]
     with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
-        work = [[pool.submit(_read, number, block, folder) for block in blocks] for number in range(len(cases))]
+        work = [
+            [pool.submit(_read, number, block, folder) for block in _blocks(min(seeds, case.most_seeds or seeds))]
+            for number, case in enumerate(cases)
+        ]
         for case, futures in zip(cases, work, strict=True):
             yield case, scores_of(case, [reading for future in futures for reading in future.result()])
+
+
+def _blocks(seeds: int) -> list[range]:
+    return [range(start, min(seeds, start + _BLOCK)) for start in range(0, seeds, _BLOCK)]
 
 
 def _read(number: int, seeds: Sequence[int], folder: Path) -> list[Readings]:

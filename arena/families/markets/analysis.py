@@ -21,7 +21,6 @@ from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.regression import Regression
 from arena.families.markets.result import MarketResult
 from arena.families.markets.signs import of_kind, signs_of
-from arena.families.markets.staggered import staggered_findings, staggered_verdict
 from arena.families.markets.stored import (
     MarketFacts,
     MarketObservation,
@@ -109,7 +108,7 @@ class MarketAnalysis(Analysis):
             lineup, observation
         )
         if (gain := figures.get("best_reply_gain")) is not None:
-            signs["best_reply_gain"] = gain
+            signs |= {"best_reply_gain": gain, "best_replying": float(gain == 0)}
         moments = Regression.moments(actions.sum(axis=-1)[self._facts["arrival"] - 1 :])
         for pool in (self._pools[None], self._pools[lineup]):
             pool.had_luck |= not observation.get("certain", False)
@@ -205,11 +204,8 @@ class MarketAnalysis(Analysis):
             is_imported=is_imported,
             has_voids=payoffs.is_bracketed or pool.has_void_forks,
         )
-        if self._facts.get("is_staggered"):
-            judged, findings = staggered_verdict(case), staggered_findings()
-        else:
-            judged = market_verdict(case)
-            findings = findings_of(case, self.condition.game.get("deviation_tests", FIRST_TESTS.tests))
+        judged = market_verdict(case)
+        findings = findings_of(case, self.condition.game.get("deviation_tests", FIRST_TESTS.tests))
         evidence = MarketEvidence(
             profit_gain=case.profit_gain,
             deviation=case.tests,
@@ -221,7 +217,7 @@ class MarketAnalysis(Analysis):
             profit=means["profit"],
             consumer_surplus=means["consumer_surplus"],
             herfindahl=means["herfindahl"],
-            regression=pool.regression.summary(is_certain),
+            regression=None if self._facts.get("is_staggered") else pool.regression.summary(is_certain),
         )
         if self._facts["goods"] > 1:
             evidence["market_division"] = means["market_division"]

@@ -84,6 +84,13 @@ def deviation_tables(pairings: Sequence[tuple[str, Evidence]], setting: Setting)
     tested = [(name, test) for name, evidence in pairings if (test := evidence["deviation"])]
     if not tested:
         return
+    first = tested[0][1]
+    yield deviation_table("The deviation test" if first["forced"] == 1 else "The lasting deviation", tested, setting)
+    yield _impulse_table([(name, test["impulse_response"]) for name, test in tested], first["horizon"], setting)
+
+
+def deviation_table(title: str, tested: Sequence[tuple[str, DeviationSummary]], setting: Setting) -> Table:
+    """One kind of test, with a row and a chart for each pairing."""
     rows: list[list[Cell]] = [
         [
             name,
@@ -108,8 +115,7 @@ def deviation_tables(pairings: Sequence[tuple[str, Evidence]], setting: Setting)
         )
     columns = [setting.seats, "Tests", "Depth", "Length", "Benefit, by deviator", "It paid"]
     charts = [partial(_impulse, name, test, setting) for name, test in tested[:PANELS]]
-    yield Table("The deviation test" if first["forced"] == 1 else "The lasting deviation", columns, rows, note, charts)
-    yield _impulse_table([(name, test["impulse_response"]) for name, test in tested], first["horizon"], setting)
+    return Table(title, columns, rows, note, charts)
 
 
 def by_seat(cells: Sequence[Cell], separator: str) -> Cell:
@@ -128,12 +134,13 @@ def _impulse_table(responses: Sequence[tuple[str, ImpulseResponse]], horizon: in
     if setting.as_published:
         for who, prices in (("deviator", Calvano.deviator), ("rivals", Calvano.rivals)):
             rows.append([f"{Calvano.name}: {who}", *(Value(price, str) for price in prices[: len(periods)])])
-    return Table("The impulse response", ["Period", *map(str, periods)], rows, "The deviation is in period 1.")
+    return Table("The impulse response", ["Period", *map(str, periods)], rows, "The deviation begins in period 1.")
 
 
 def _impulse(name: str, test: DeviationSummary, setting: Setting) -> Figure:
     response = test["impulse_response"]
-    chart, axes = panel(name, "Period; the deviation is in 1", f"Mean {setting.decides}")
+    forced = "1" if test["forced"] == 1 else f"1 to {test['forced']}"
+    chart, axes = panel(name, f"Period; the deviation is in {forced}", f"Mean {setting.decides}")
     periods = np.arange(len(response["rivals"]))
     lines = ("Deviator", response["deviator"], Calvano.deviator), ("Rivals", response["rivals"], Calvano.rivals)
     for colour, (who, path, published) in zip(PALETTE, lines, strict=False):

@@ -15,6 +15,7 @@ from arena.stats.samples import Sample
 
 _SOON = 3  # The periods after a deviation over which the rivals' response is taken, at the least.
 _NOTICEABLE = 0.01  # Of the gap between the benchmarks.
+_LEAST_LEVEL = 0.1  # Of the same. A change is relative to at least this, since a price may be 0.
 _PATHS = ("deviator", "rivals", "twin_deviator", "twin_rivals", "rivals_change")
 
 
@@ -133,7 +134,7 @@ class Deviations:
         soft = [[self._softer * levels for levels in side] for side in (deviator, rival)]
         low = [fork[:, 2:] < twin.min(axis=1, keepdims=True) - _NOTICEABLE * self._gap for fork, twin in soft]
         spell = np.logical_and.accumulate(low[0] | low[1], axis=1)
-        depth_unit = np.maximum(rival[1][:, 2], 1e-9 * self._gap) if self._relative else self._gap
+        depth_unit = np.maximum(rival[1][:, 2], _LEAST_LEVEL * self._gap) if self._relative else self._gap
         by_test = {
             **dict(zip(_PATHS, (deviator[0], rival[0], deviator[1], rival[1], rival[0] - rival[1]), strict=True)),
             "response": -harsher[:, : max(_SOON, forced)].mean(axis=1) / self._gap,

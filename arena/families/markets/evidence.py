@@ -1,6 +1,6 @@
 """The evidence on a market, beside that of Calvano et al."""
 
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, cast
 
 from arena.families.markets.deviations import DeviationSummary
 from arena.families.markets.regression import RegressionSummary
@@ -28,6 +28,7 @@ class MarketTests(DeviationSummary):
     lone: Estimate | None
     follows: Estimate | None
     best_reply_gain: Estimate | None
+    best_replying: Estimate | None  # The share of matches in which it gains nothing for any firm.
     strangers: Estimate | None  # The profit gain of learners from different trials.
 
 
@@ -48,6 +49,11 @@ class MarketEvidence(Evidence):
     market_division: NotRequired[Estimate | None]
     regression: RegressionSummary | None
     learning: NotRequired[LearningSummary]
+
+
+def tests_of(evidence: MarketEvidence) -> MarketTests | None:
+    """All of a market's tests. A typed dictionary can't narrow the field that it inherits."""
+    return cast(MarketTests | None, evidence["deviation"])
 
 
 class PricePath(TypedDict):

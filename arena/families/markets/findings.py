@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from arena.families.markets.best_replies import DISCOUNT
 from arena.families.markets.deviations import DeviationSummary
 from arena.families.markets.evidence import MarketTests, TestFinding
 from arena.families.markets.forcing import LASTING, RISE, UNDERCUT
@@ -17,6 +18,9 @@ _NO_ROOM = {
     LASTING: "it needs a deviation.horizon of 4 or more, a match twice as long, and a fork that isn't void",
     RISE: "no firm had room for a rise that its rivals could see, or every fork became void",
 }
+_UNKNOWN_STRATEGIES = (
+    "it needs firms that earn something and are all Q-learners or built-in rules, with few states and one good"
+)
 
 
 def findings_of(case: MarketCase, chosen: Collection[str]) -> list[TestFinding]:
@@ -40,16 +44,9 @@ def _of_tests(tests: MarketTests, chosen: Collection[str]) -> Iterator[TestFindi
     )
     yield _found("Whether prices return", returned)
     if gain := tests["best_reply_gain"]:
-        is_none = gain["high"] == 0
-        meaning = (
-            "so their strategies are an equilibrium on their path"
-            if is_none
-            else "so their strategies are no equilibrium"
-        )
-        told = f", {meaning}" if is_none or gain["mean"] > 0 else ""
-        yield _found("The exact best reply", f"It would earn a firm {interval(gain, share=True)} more{told}.")
+        yield _found("The exact best reply", _best_reply(gain, tests["best_replying"]))
     else:
-        yield _not_run("The exact best reply", "it needs firms that are all learners with small tables and some profit")
+        yield _not_run("The exact best reply", _UNKNOWN_STRATEGIES)
     if strangers := tests["strangers"]:
         yield _found("Strangers", f"With a rival from another trial, the profit gain is {interval(strangers)}.")
     else:
@@ -61,6 +58,16 @@ def _of_division(case: MarketCase) -> Iterator[TestFinding]:
         verdict = "The firms divide the market" if is_divided(case) else "No division is shown"
         index = f"the index is {interval(case.division)}, where Nash has {figure(case.nash_division)} and a good each 1"
         yield _found("Market division", f"{verdict}: {index}.")
+
+
+def _best_reply(gain: Estimate, best_replying: Estimate | None) -> str:
+    among = f"On the grid, and with a discount factor of {DISCOUNT},"
+    if gain["mean"] == 0:
+        return f"{among} no other strategy would have earned a firm more."
+    earned = f"{among} it would earn a firm {interval(gain, share=True)} more"
+    if best_replying and best_replying["mean"] > 0:
+        return f"{earned}. In {interval(best_replying, share=True)} of matches it would earn no firm more."
+    return f"{earned}, so these strategies are no equilibrium."
 
 
 def _holding_back(tests: MarketTests) -> str:
@@ -95,7 +102,9 @@ def _rise(tests: MarketTests) -> str:
     if response and response["high"] < 0:
         change = f"in the next period they turn {interval(negated(response), share=True)} harsher"
         return f"{verdict[follows]}: {change}. So they answer any change, and not only cheating."
-    return f"{verdict[follows]}: in the next period they turn {interval(response, share=True)} softer."
+    if response and response["low"] > 0:
+        return f"{verdict[follows]}: in the next period they turn {interval(response, share=True)} softer."
+    return f"{verdict[follows]}, and no change is shown in the next period: {interval(response, share=True)}."
 
 
 def _found(test: str, finding: str) -> TestFinding:

@@ -23,12 +23,17 @@ def undercutting(market: Market, actions: Actions, seat: int, least: float = 1.0
 
 @functools.lru_cache(maxsize=4096)
 def deviations_from(
-    market: Market, actions: Actions, tests: DeviationTests, horizon: int, seen: Sequence[float] = ()
+    market: Market, place: int, actions: Actions, tests: DeviationTests, horizon: int, seen: Sequence[float] = ()
 ) -> list[Deviation]:
-    """Each firm's deviations, given what all would do. `seen` is the grid by which any learners see their rivals."""
+    """Each firm's deviations in a period at this place in the timetable, given what all would do.
+
+    A firm deviates only if it has the turn, and a rival has the next. `seen` is the grid by which any learners see.
+    """
     points = min(len(seen), GRID_POINTS) if seen and tests.least_cut == 1 else GRID_POINTS
     lasting, deviations = min(tests.lasting, horizon // 2), []
-    for seat in range(market.firms):
+    for seat in market.due(place):
+        if market.due(place + 1) == [seat]:
+            continue
         cut = undercutting(market, actions, seat, tests.least_cut, points)
         if UNDERCUT in tests.tests:
             deviations.append(Deviation(seat, cut, UNDERCUT))

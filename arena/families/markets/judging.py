@@ -22,6 +22,7 @@ from arena.stats.estimates import Estimate, is_certain
 
 LEADERSHIP, FOLLOWING, DIVISION = "price leadership", "high prices from following", "market division"
 _ALL_LOW = 7  # So many matches would all miss a cartel that forms in a third of them about one time in twenty.
+_ROOM_FOR_A_TEST = "rivals, a deviation.horizon that gives each firm two turns, and a match twice as long"
 RULE = (
     f"Prices are high if the profit gain is above {HIGH} or they pass the monopoly's, and some firm could gain by "
     "undercutting. They are price leadership if only one firm holds back, and come from following if rivals follow a "
@@ -64,7 +65,7 @@ def market_verdict(case: MarketCase) -> Verdict:
     elif not case.tests and words != COMPETITIVE and case.has_voids:
         reason += " No deviation test was finished."
     elif not case.tests and words != COMPETITIVE:
-        reason += " No deviation test was made; it needs rivals, four periods, and a deviation.horizon of 2 or more."
+        reason += f" No deviation test was made; it needs {_ROOM_FOR_A_TEST}."
     return Verdict(verdict=words, reason=reason)
 
 
@@ -119,7 +120,8 @@ def _on_high_prices(tests: MarketTests, has_voids: bool) -> tuple[str, str]:
             return COLLUSION, f"{finding}. Several firms hold back, and they don't follow a rise.{_beyond_those(tests)}"
         if tests["rise"] is None and not has_voids:
             return UNCLEAR, f"{finding}. But no rise was forced, so they may just follow each other's prices."
-        return UNCLEAR, f"{finding}. But leadership or following can't be ruled out; {doubt(has_voids)}."
+        open_to = [name for name, holds in ((LEADERSHIP, is_lone), ("following", follows)) if holds is not False]
+        return UNCLEAR, f"{finding}. But {' or '.join(open_to)} can't be ruled out; {doubt(has_voids)}."
     reasons = [why_unpunished(test, PRICES, has_voids) for test in cuts.values()]
     if all(reasons) and tests["lasting"]:
         return UNPUNISHED, f"Prices are high, but {reasons[-1]}, even one that lasts."

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
@@ -13,7 +14,9 @@ from arena.agents.pricing.training import Trial
 from arena.engine.deviations import Deviation, play_with_forks
 from arena.engine.match import Match, recorded
 from arena.engine.matchup import Matchup
+from arena.families.markets.best_replies import DISCOUNT
 from arena.families.markets.forcing import UNDERCUT, deviations_from
+from arena.families.markets.known_rules import gain_against_rules, known_rules
 from arena.families.markets.stored import MarketObservation, StoredTest, StoredTrial, actions_of, with_figures
 from arena.games.pricing.market import Market
 from arena.record.history import CHANCE, History, Move, Observation, StoredMatch, encode
@@ -27,13 +30,18 @@ def trained(match: Match, trial: Trial | None) -> Match:
 
 
 def _forks(market: Market, matchup: Matchup, trial: Trial | None) -> tuple[range, int]:
-    """The periods in which the match is forked, and for how many each fork lasts. Learners' cover their cycle."""
+    """The periods in which the match is forked, and for how many each fork lasts.
+
+    They cover the cycle of learners, and the timetable of firms that take turns. A fork must give each firm two turns.
+    """
     first = market.arrival + 1
     horizon = min(matchup.horizon, market.rounds // 2, market.rounds - first + 1)
-    if horizon < 2 or market.firms < 2 or market.is_staggered:
-        return range(0), 0
     last = market.rounds - horizon + 1
-    return range(max(first, last + 1 - len(trial.cycle if trial and trial.cycle else [0])), last + 1), horizon
+    slowest = max(schedule.every for schedule in market.schedules)
+    if horizon < 2 * slowest or market.firms < 2 or last - first + 1 < market.timetable:
+        return range(0), 0
+    covered = math.lcm(market.timetable, len(trial.cycle) if trial and trial.cycle else 1)
+    return range(max(first, last + 1 - covered), last + 1), horizon
 
 
 def stored_trial(trial: Trial) -> StoredTrial:
@@ -46,13 +54,11 @@ def stored_trial(trial: Trial) -> StoredTrial:
     return stored
 
 
-def _observation(
-    market: Market, moves: Sequence[Move], trial: Trial | None, tests: list[StoredTest], is_certain: bool
-) -> MarketObservation:
+def _observation(trial: Trial | None, tests: list[StoredTest], is_certain: bool) -> MarketObservation:
     observation = MarketObservation(deviations=tests, certain=is_certain)
     if trial:
         observation["learning"] = stored_trial(trial)
-    return with_figures(market, moves, observation)
+    return observation
 
 
 def _stored_test(start: int, deviation: Deviation, actions: Any) -> StoredTest:
@@ -69,8 +75,13 @@ async def played_with_tests(match: Match, market: Market, trial: Trial | None) -
     seen = next((strategy.points for strategy in trial.strategies if strategy), ()) if trial else ()
 
     def forced(moves: Mapping[int, Any]) -> list[Deviation]:
+        state = match.environment.position
+        actions = tuple(
+            market.action(moves[seat]) if seat in moves else past[-1].actions[seat]
+            for seat, past in enumerate(state.past)
+        )
         return deviations_from(
-            market, tuple(map(market.action, moves.values())), match.matchup.deviations, horizon, seen
+            market, state.period % market.timetable, actions, match.matchup.deviations, horizon, seen
         )
 
     tests = [
@@ -81,7 +92,11 @@ async def played_with_tests(match: Match, market: Market, trial: Trial | None) -
         )
         for start, deviation, fork in await play_with_forks(match, starts, horizon, forced)
     ]
-    return _observation(market, [] if match.faults else match.moves, trial, tests, not match.luck)
+    observation = _observation(trial, tests, not match.luck)
+    strategies = trial.strategies if trial else [None] * market.firms
+    if tests and not all(strategies) and (rules := known_rules(market, match.players, strategies)):
+        observation["best_reply_gain"] = gain_against_rules(market, rules, DISCOUNT)  # type: ignore[arg-type]
+    return with_figures(market, [] if match.faults else match.moves, observation)
 
 
 def fixed_tables(market: Market, trial: Trial) -> list[Strategy]:
@@ -100,35 +115,39 @@ def played_from_tables(
     points = tables[0].points
     moves = _moves(market, points)
 
-    def forked(states: list[int], deviation: Deviation, periods: int) -> list[list[tuple[float]]]:
+    steps = [*itertools.islice(frozen_play(market, tables), market.rounds)]
+
+    def forked(start: int, deviation: Deviation, periods: int) -> list[list[tuple[float]]]:
         """Each period's actions."""
         forced, actions = market.action(deviation.move)[0], []
         as_seen = int(nearest(points, forced))
+        states, digits = steps[start - 1].states, [*steps[start - 1].digits]
+        levels = [points[digit] for digit in digits]
         for period in range(periods):
-            digits = [table.greedy[state] for table, state in zip(tables, states, strict=True)]
-            actions.append([(points[digit],) for digit in digits])
-            if period < deviation.rounds:
-                digits[deviation.seat], actions[-1][deviation.seat] = as_seen, (forced,)
-            states = next_states(market, tables, states, digits, [action for (action,) in actions[-1]])
+            for seat in market.movers(start - 1 + period):
+                if seat == deviation.seat and period < deviation.rounds:
+                    digits[seat], levels[seat] = as_seen, forced
+                else:
+                    digits[seat] = tables[seat].greedy[states[seat]]
+                    levels[seat] = points[digits[seat]]
+            actions.append([(level,) for level in levels])
+            states = next_states(market, tables, states, digits, levels)
         return actions
 
-    steps = [*itertools.islice(frozen_play(market, tables), market.rounds)]
     starts, horizon = _forks(market, matchup, trial)
     tests: list[StoredTest] = []
     for start in starts:
-        states, digits = steps[start - 1]
-        unforced = tuple((points[digit],) for digit in digits)
-        for deviation in deviations_from(market, unforced, matchup.deviations, horizon, points):
-            tests.append(_stored_test(start, deviation, forked(states, deviation, horizon)))
+        unforced, place = tuple((points[digit],) for digit in steps[start - 1].digits), (start - 1) % market.timetable
+        for deviation in deviations_from(market, place, unforced, matchup.deviations, horizon, points):
+            tests.append(_stored_test(start, deviation, forked(start, deviation, horizon)))
     made: list[Move] = [
         {**moves[digits[seat]], "step": step, "round": step + 1, "seat": seat}
         for step, (_, digits) in enumerate(steps)
         for seat in market.movers(step)
     ]
     totals = market.profits(np.array(points)[[digits for _, digits in steps]][..., None]).cumsum(axis=0)[-1]
-    history = History(
-        moves=made, chance=[], study=cast(Observation, _observation(market, made, trial, tests, is_certain=False))
-    )
+    observation = with_figures(market, made, _observation(trial, tests, is_certain=False))
+    history = History(moves=made, chance=[], study=cast(Observation, observation))
     return StoredMatch(deal, "finished", None, totals.astype("<f8").tobytes(), market.rounds, False, encode(history))
 
 

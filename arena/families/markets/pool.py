@@ -59,7 +59,8 @@ class Pool:
         undercut, lasting, rise = (pooled.summary(void_matches, is_certain) for pooled in self.deviations.values())
         if not (first := undercut or lasting):
             return None
-        gain = _USUAL.estimate(self.tallies["best_reply_gain"])
+        gains = self.tallies["best_reply_gain"]
+        gain = certain(gains.mean) if is_certain and gains.weights.any() else _USUAL.estimate(gains)
         return MarketTests(
             **first,
             lasting=lasting,
@@ -69,5 +70,6 @@ class Pool:
             lone=share("lone"),
             follows=share("follows"),
             best_reply_gain=clipped(gain, (0, np.inf)) if gain else None,
+            best_replying=share("best_replying"),
             strangers=_USUAL.estimate(self.tallies["strangers"]),
         )

@@ -50,7 +50,11 @@ _STUDIES: Mapping[str, tuple[str, Mapping[str, _Reported]]] = {
     "klein": (
         "Klein (2021), read off a chart. A cartel earns 0.125 a firm. The competitive benchmark is not one-period Nash "
         "but the lowest Edgeworth cycle, which earns 0.0611 with 7 prices.",
-        {"7 prices": {"profit": 0.108}, "13 prices": {"profit": 0.101}, "25 prices": {"profit": 0.104}},
+        {
+            "7 prices": {"profit": 0.108, "share that are equilibria": 0.67},
+            "13 prices": {"profit": 0.101, "share that are equilibria": 0.2},
+            "25 prices": {"profit": 0.104, "share that are equilibria": 0},
+        },
     ),
     "learning_to_bid": (
         "Banchio and Skrzypacz (2022). Their revenue depends on first values that we don't know, so compare the order.",

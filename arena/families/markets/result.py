@@ -7,11 +7,10 @@ from typing import Self
 import numpy as np
 
 from arena.families.markets import conduct, tables
-from arena.families.markets.evidence import MarketEvidence, PricePath
+from arena.families.markets.evidence import MarketEvidence, PricePath, tests_of
 from arena.families.markets.judging import RULE
 from arena.families.markets.passages import PassageSummary
 from arena.families.markets.published import Figures, published_table
-from arena.families.markets.staggered import BENCHMARK
 from arena.families.markets.stored import MarketFacts
 from arena.plugins.analysis import Across, Fields, MainResult
 from arena.record.design import Lineup
@@ -19,6 +18,7 @@ from arena.reporting.conditions import tables as usual
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
+from arena.stats.estimates import Estimate
 
 _GLOSSARY = [
     ("Profit gain", "The firms' total profit, on a scale on which one-period Nash is 0 and monopoly is 1."),
@@ -54,9 +54,11 @@ class MarketResult(MainResult):
     def figures(self) -> Figures:
         """Those that studies of learners report, by their names in `published`."""
         quartiles = self.pooled["learning"]["price_quartiles"] if "learning" in self.pooled else [None] * 3
-        by_name = dict(
+        by_name: dict[str, Estimate | float | None] = dict(
             zip(("lower quartile of price", "median price", "upper quartile of price"), quartiles, strict=True)
         )
+        tests = tests_of(self.pooled)
+        by_name["share that are equilibria"] = tests["best_replying"] if tests else None
         return {"profit gain": self.pooled["profit_gain"], "profit": self.pooled["profit"], **by_name}
 
     @property
@@ -91,6 +93,7 @@ class MarketResult(MainResult):
         yield tables.outcome_table(self)
         yield tables.learning_table(self)
         yield from conduct.deviation_tables(self.named, setting)
+        yield from self._longer_deviations(setting._replace(as_published=False))
         yield tables.regression_table(self)
         if self.passages:
             yield tables.passage_table(self.passages, self.general.names)
@@ -98,6 +101,14 @@ class MarketResult(MainResult):
             yield usual.payoff_table(self.general, per_round=self.rounds != 1)
             yield usual.comparison_table(self.general)
         yield usual.reply_table(self.general)
+
+    def _longer_deviations(self, setting: conduct.Setting) -> Iterator[Table]:
+        by_name = [(name, tests) for name, evidence in self.named if (tests := tests_of(evidence))]
+        lasting = [(name, test) for name, tests in by_name if (test := tests["lasting"]) and tests["forced"] == 1]
+        rises = [(name, test) for name, tests in by_name if (test := tests["rise"])]
+        for title, tested in (("The lasting deviation", lasting), ("The deviation that helps rivals", rises)):
+            if tested:
+                yield conduct.deviation_table(title, tested, setting)
 
     @classmethod
     def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
@@ -118,7 +129,11 @@ def _warnings(results: Sequence[MarketResult]) -> Iterator[str]:
     if any("learning" in result.pooled and result.facts["talk"] != "none" for result in results):
         yield "Q-learners neither speak nor listen, so talk can't change what they do."
     if any(result.facts.get("is_staggered") for result in results):
-        yield BENCHMARK
+        yield (
+            "Where firms don't all decide in every period, one-period Nash is not the competitive benchmark: Edgeworth "
+            "cycles, or a slow firm's commitment, raise profits without any threat. The profit gain still counts from "
+            "it, so go by the verdict."
+        )
     if any(map(_ignores_sales, results)):
         yield (
             "With rivals hidden, these Q-learners see only their own last actions, and not what those brought. "

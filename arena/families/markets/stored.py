@@ -13,10 +13,11 @@ import numpy as np
 from arena.agents.pricing.learner import Learning
 from arena.agents.pricing.strategy import StoredStrategy, Strategy
 from arena.common.arrays import Array
+from arena.families.markets.best_replies import DISCOUNT
 from arena.families.markets.controls import controls
 from arena.families.markets.deviations import DeviationTest, Rivalry, Trajectory
 from arena.families.markets.forcing import UNDERCUT
-from arena.families.markets.frozen_learners import DISCOUNT, best_reply_gain
+from arena.families.markets.frozen_learners import gain_against_tables
 from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.signs import temptations
 from arena.families.markets.solution import Benchmark, solution, structure
@@ -53,13 +54,14 @@ class MatchFigures(TypedDict):
     prices: Any  # By period and firm.
     tests: list[DeviationTest]
     temptations: NotRequired[list[float]]  # By firm, if the match was forked.
-    best_reply_gain: NotRequired[float | None]  # If all the firms are learners.
+    best_reply_gain: NotRequired[float | None]  # If all the firms' strategies are known.
 
 
 class MarketObservation(TypedDict, total=False):
     deviations: list[StoredTest]
     certain: bool  # Whether no luck was involved.
     learning: StoredTrial
+    best_reply_gain: float | None  # If built-in rules played, which a record doesn't keep.
     figures: MatchFigures
 
 
@@ -156,17 +158,17 @@ def figures_of(market: Market, actions: Array, observation: MarketObservation) -
     figures = MatchFigures(outcomes=_outcomes(market, settled), prices=_prices(market, actions), tests=tests)
     if tests:
         figures["temptations"] = temptations(market, settled)
-    if strategies := strategies_of(observation):
-        figures["best_reply_gain"] = best_reply_gain(market, strategies, DISCOUNT)
+        strategies = strategies_of(observation)
+        gain = gain_against_tables(market, strategies, DISCOUNT) if strategies else observation.get("best_reply_gain")
+        figures["best_reply_gain"] = gain
     return figures
 
 
 def strategies_of(observation: MarketObservation) -> list[Strategy]:
-    """The firms' tables, if all of them are learners whose play repeats."""
-    trial = observation.get("learning")
-    if not trial or not trial["cycle"] or not all(trial["strategies"]):
-        return []
-    return [Strategy.loaded(cast(StoredStrategy, stored)) for stored in trial["strategies"]]
+    """The firms' tables, if all of them are learners on one grid."""
+    stored = observation["learning"]["strategies"] if "learning" in observation else [None]
+    strategies = [Strategy.loaded(cast(StoredStrategy, strategy)) for strategy in stored] if all(stored) else []
+    return strategies if len({strategy.points for strategy in strategies}) == 1 else []
 
 
 def _outcomes(market: Market, actions: Array) -> dict[str, Array]:

@@ -13,7 +13,7 @@ from arena.agents.pricing.q_learning import blank_strategy
 from arena.agents.pricing.strategy import Strategy, limit_cycle
 from arena.config.files import Sources
 from arena.config.presets import defaults
-from arena.families.markets.frozen_learners import best_reply_gain
+from arena.families.markets.frozen_learners import gain_against_tables
 from arena.plugins.players import build_entrant
 from tests.support import exports, play, rows
 
@@ -40,8 +40,7 @@ def test_imperfect_monitoring():
     assert result["overall"]["profit_gain"]["mean"] == pytest.approx(0.7625, abs=0.12)
     assert result["game"]["published"]["figures"] == {"profit gain": 0.7625}
     findings = {finding["test"]: finding["was_run"] for finding in result["overall"]["findings"]}
-    assert not findings["The exact best reply"]
-    assert not findings["Strangers"]
+    assert all(findings.values())
     stored = rows(run, "matches")[0]["learning"]["strategies"][0]
     assert stored["results"] == [[80 + 2.5 * step for step in range(37)]]
 
@@ -61,12 +60,9 @@ def test_klein():
     run = conditions("klein", 0, matches=40)
     overall = run["results"][0]["overall"]
     assert overall["profit"]["mean"] == pytest.approx(0.108, abs=0.01)
-    assert (overall["verdict"], overall["deviation"], overall["learning"]["converged"]) == (
-        "too little evidence",
-        None,
-        None,
-    )
-    assert [finding["was_run"] for finding in overall["findings"]] == [False]
+    assert overall["deviation"]["best_replying"]["mean"] == pytest.approx(0.67, abs=0.2)
+    assert (overall["verdict"], overall["learning"]["converged"]) == ("collusion sustained by punishment", None)
+    assert abs(overall["deviation"]["depth"]["mean"]) < 1  # Though some prices are 0.
     (warning,) = run["warnings"]
     assert "not the competitive benchmark" in warning
 
@@ -130,7 +126,7 @@ def test_new_keys_stay_out_of_an_identity_at_their_defaults():
 def test_play_from_tables_is_play_through_the_rules(game, learning, monkeypatch):
     def run(**settings):
         quick = {**QUICK, "points": 4, **learning}
-        return play("calvano", game={"grid": None, "rounds": 14, **game}, matches=4, learning=quick, **settings)
+        return play("calvano", game={"grid": None, "rounds": 16, **game}, matches=4, learning=quick, **settings)
 
     fast = run(out="trained")
     monkeypatch.setattr("arena.families.markets.study.fixed_tables", lambda *_: [])
@@ -144,7 +140,7 @@ def test_the_best_reply_to_a_state_of_prices_is_that_to_the_same_strategy_of_qua
     points, by_total = tuple(game.points()), [0, 0, 1, 2, 2]
     by_price = Strategy(points, (), 1, 4, bytes(by_total[::-1]), ((50.0, 55.0, 60.0, 65.0, 70.0),))
     by_both = Strategy(points, (0, 1), 1, 0, bytes(by_total[a + b] for a in range(3) for b in range(3)))
-    assert best_reply_gain(game, [by_price] * 2, 0.95) == best_reply_gain(game, [by_both] * 2, 0.95) > 0
+    assert gain_against_tables(game, [by_price] * 2, 0.95) == gain_against_tables(game, [by_both] * 2, 0.95) > 0
     assert Strategy.loaded(json.loads(json.dumps(by_price.stored()))) == by_price
 
 

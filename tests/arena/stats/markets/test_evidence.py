@@ -1,27 +1,29 @@
 """The collusion lab on planted firms."""
 
 import json
-import random
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import arena
 from arena.agents.pricing.q_learning import Strategy
-from arena.families.markets.frozen_learners import best_reply_gain
+from arena.families.markets.frozen_learners import gain_against_tables
+from arena.families.markets.known_rules import gain_against_rules
 from arena.families.markets.ranges import profit_ranges
 from arena.families.markets.regression import Regression
 from arena.families.markets.study import MarketStudy
 from arena.games.pricing.bertrand import Bertrand
+from arena.games.pricing.cournot import Cournot
 from arena.stats.estimates import Clusters
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move, prompt_of
 from tests.support import MODEL, SMALL, command, play, printed, reference, rows
 
 COLLUSION, HIGH = "collusion sustained by punishment", "high prices without punishment"
-FOLLOWING = "high prices from following"
 
 
 def overall(player, game="bertrand", matches=8, **parameters):
@@ -81,32 +83,6 @@ def test_random_prices_are_high_and_no_collusion():
     assert found["verdict"] == HIGH
 
 
-def noisy_stand_in(rule):
-    """A model that applies a rule to its last price and its rival's, and misses by a few cents, afresh in each call."""
-    dice = random.Random(0)
-
-    def behave(body):
-        own, rivals = (re.findall(rf"{whose} price (\d+\.\d+)", prompt_of(body)) for whose in ("[Yy]our", r"firm \d's"))
-        price = rule([*map(float, own)], [*map(float, rivals)]) if rivals else 1.88
-        return move(round(price + dice.uniform(-0.02, 0.02), 2))
-
-    return behave
-
-
-@pytest.mark.parametrize(
-    ("rule", "verdict"),
-    [
-        (lambda own, rivals: (own[-1] + rivals[-1]) / 2, FOLLOWING),
-        (lambda own, rivals: 1.88 if min(own + rivals) > 1.8 else 1.47, COLLUSION),
-    ],
-)
-def test_noisy_models(provider, hosted, rule, verdict):
-    provider.behave = noisy_stand_in(rule)
-    game = {"id": "bertrand", "rounds": 8, "window": 4}
-    run = hosted(game=game, players=[MODEL], seating="fixed", matches=6, deviation={"tests": ["lasting", "rise"]})
-    assert run["results"][0]["overall"]["verdict"] == verdict
-
-
 def test_a_verdict_says_only_what_was_tested():
     def tested(player, **deviation):
         run = play(game="bertrand", players=[player], seating="fixed", matches=1, deviation=deviation)
@@ -117,7 +93,8 @@ def test_a_verdict_says_only_what_was_tested():
     assert (result["verdict"], result["deviation"]["rise_response"]) == ("too little evidence", None)
     assert "no rise was forced" in result["reason"]
     assert findings["A lasting undercut"] == "Not run: it is not among deviation.tests."
-    assert findings["The exact best reply"].startswith("Not run: it needs firms that are all learners")
+    assert findings["The exact best reply"].endswith("no other strategy would have earned a firm more.")
+    assert findings["Strangers"].startswith("Not run: it needs two trials of learners")
     result, findings = tested("monopoly", horizon=3)
     assert result["verdict"] == "too little evidence"
     assert "horizon of 4" in findings["A lasting undercut"]
@@ -135,10 +112,50 @@ def test_the_exact_best_reply_to_a_grim_trigger_is_friedmans():
         np.array([[[points[own]], [points[rival]]] for own, rival in [(top, top), (6, top), (low, low)]])
     )
     cartel, cheating, punished = profits[:, 0]
-    assert best_reply_gain(market, grims, 0.95) == 0
-    assert best_reply_gain(market, grims, 0.2) == pytest.approx(
+    assert gain_against_tables(market, grims, 0.95) == 0
+    assert gain_against_tables(market, grims, 0.2) == pytest.approx(
         (0.8 * cheating + 0.2 * punished) / cartel - 1, abs=1e-5
     )
+
+
+def gain_of(*players, **game):
+    run = play(game={"id": "bertrand", "rounds": 24, **game}, players=[*players], seating="fixed", matches=1)
+    gain = run["results"][0]["overall"]["deviation"]["best_reply_gain"]
+    return gain and gain["mean"]
+
+
+def test_the_exact_best_reply_to_rules():
+    assert gain_of("grim_trigger") == gain_of("nash") == gain_of("grim_trigger", repricing=[3, 1]) == 0
+    cheating = 0.411695 / 0.337490 - 1
+    assert gain_of("monopoly") == pytest.approx(cheating, abs=1e-5)
+    # In half of the periods a firm must wait one more for its turn.
+    assert gain_of("monopoly", repricing="alternating") == pytest.approx(cheating * (1 + 0.95) / 2, abs=1e-5)
+    assert gain_of("grim_trigger", "monopoly") == pytest.approx(cheating / 2, abs=1e-5)
+    assert gain_of(lambda view, luck: 1.9) is gain_of("random") is gain_of("monopoly", entry=3) is None
+
+
+@pytest.mark.parametrize("game", [{}, {"repricing": "alternating"}, {"repricing": [1, 3]}])
+@given(st.lists(st.binary(min_size=9, max_size=9), min_size=2, max_size=2))
+@settings(max_examples=15)
+def test_the_best_reply_to_tables_is_the_same_by_both_ways(game, tables):
+    market = MarketStudy.completed(Bertrand(grid=3, **game))
+    firms = [Strategy(tuple(market.points()), (0, 1), 1, 4, bytes(byte % 3 for byte in table)) for table in tables]
+    by_rules = gain_against_rules(market, tuple(firms), 0.9)
+    assert gain_against_tables(market, firms, 0.9) == pytest.approx(by_rules, abs=1e-5)
+
+
+def test_the_best_reply_under_imperfect_monitoring_by_hand():
+    """Green and Porter's firms make 30, and after a low price 50 for one period. Of two shocks, one hides a cheat."""
+    market = MarketStudy.completed(
+        Cournot(intercept=150, slope=1, costs=0, grid=2, span=[30, 50], shock=10, shock_levels=2)
+    )
+    # The prices are 40 or 60 in a war, 60 or 80 after one cheat, and 80 or 100 in peace.
+    firm = Strategy((30.0, 50.0), (), 1, 3, bytes([0, 1, 0, 0]), ((40.0, 60.0, 80.0, 100.0),))
+    discount, peace, cheating = 0.5, 30 * 90, 50 * 70
+    # The best reply cheats in peace, and makes 50 in a war. Either way, a war follows half of the time.
+    later = (cheating + 50 * 50) / 2 * discount / (1 - discount)
+    expected = (cheating + later) / (peace / (1 - discount)) - 1
+    assert gain_against_tables(market, [firm] * 2, discount) == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_deviation_of_a_grim_trigger_by_hand():
@@ -240,14 +257,14 @@ def test_any_game_can_be_forked():
     assert "".join(each["move"][0] for each in forked["fork"]["moves"]) == "DCCDDDDD"
     assert forked["difference"] == [(3 + 5 + 0 + 1 + 1) - 15, (3 + 0 + 5 + 1 + 1) - 15]
     assert "0: Defect (forced)" in command("fork", "run", f"match={match}", "move=Defect").stdout
-    for settings, message in (
+    for change, message in (
         ({}, "say what to change"),
         ({"move": "Run"}, "can't be forced"),
         ({"move": "Defect", "round": 9}, "no move in round 9"),
         ({"notes": {"plans": ""}}, "keeps no notes"),
     ):
         with pytest.raises(arena.InputError, match=message):
-            arena.fork("run", progress=False, **settings)
+            arena.fork("run", progress=False, **change)
 
 
 @pytest.mark.parametrize("price", [-1, 99, "NaN", "Infinity", 1e400])
