@@ -8,9 +8,18 @@ from scripts.truth.scoring import readings_of, scores_of
 
 @pytest.mark.parametrize("case", all_cases(), ids=lambda case: f"{case.family}: {case.name}")
 def test_a_planted_case_is_mostly_right(case, tmp_path):
-    for score in scores_of(case, readings_of(case, range(1 if case.most_seeds else 3), tmp_path)):
-        assert score.covered is None or score.covered > 0.5, score
-        assert score.wrong is None or score.wrong < 0.5, score
+    def poor_scores(seeds, allowed):
+        (folder := tmp_path / str(len(seeds))).mkdir()
+        scores = scores_of(case, readings_of(case, seeds, folder))
+        return [
+            score
+            for score in scores
+            if max(score.wrong or 0, 1 - (1 if score.covered is None else score.covered)) > allowed
+        ]
+
+    # Of so many figures, one that is right 19 times in 20 may miss twice in three. It then gets more seeds.
+    if poor_scores(range(1 if case.most_seeds else 3), 0.5):
+        assert poor_scores(range(30), 0.2) == []
 
 
 def test_the_scores_count_misses_and_false_claims():

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Sequence
 from typing import Self
 
-from arena.agents.pricing.learner import Learner, check_room, grid_of
+from arena.agents.pricing.learning_firm import LearningFirm, check_room, grid_of
 from arena.agents.pricing.strategy import nearest
 from arena.common.arrays import Array
 from arena.games.pricing.market import Market, ObservedPeriod
@@ -12,7 +12,7 @@ from arena.games.pricing.market import Market, ObservedPeriod
 PERIODS = 2_000_000  # Of training with a bandit, which never converges, unless `learning.periods` is given.
 
 
-class Bandit(Learner):
+class Bandit(LearningFirm):
     """Sees only its own profit, tries each price once, and then follows UCB-tuned. It learns on during its match."""
 
     name = "ucb_tuned"

@@ -8,14 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from arena.agents.pricing.learner import Learner, Learning, check_room, grid_of
+from arena.agents.pricing.learning_firm import Learning, LearningFirm, check_room, grid_of
 from arena.agents.pricing.strategy import Strategy, all_profiles, as_number, nearest
 from arena.common.errors import InputError
 from arena.games.auctions.sealed import SealedAuction
 from arena.games.pricing.market import Market, ObservedPeriod
 
 
-class QLearning(Learner):
+class QLearning(LearningFirm):
     """Learns a price or a bid as in Calvano et al. (2020), with the keys under learning. q_learning:RUN loads one."""
 
     name = "q_learning"

@@ -104,7 +104,7 @@ def all_profiles(points: int, firms: int) -> Array:
     return np.indices((points,) * firms, np.uint8).reshape(firms, -1).T
 
 
-class Step(NamedTuple):
+class PlayedPeriod(NamedTuple):
     """One period of play between strategies, by seat."""
 
     states: list[int]
@@ -134,7 +134,7 @@ def _results(market: Market, actions: tuple[float, ...]) -> tuple[float, ...]:
     return tuple(market.results(np.array(actions)[:, None])[:, 0].tolist())
 
 
-def frozen_play(market: Market, strategies: Sequence[Strategy]) -> Iterator[Step]:
+def frozen_play(market: Market, strategies: Sequence[Strategy]) -> Iterator[PlayedPeriod]:
     """The periods of a match at mean demand, from the states in which training ended. All firms take part."""
     states, digits = [strategy.state for strategy in strategies], list[int]()
     for period in itertools.count():
@@ -143,7 +143,7 @@ def frozen_play(market: Market, strategies: Sequence[Strategy]) -> Iterator[Step
             movers = market.movers(period)
             chosen = [digit if seat in movers else digits[seat] for seat, digit in enumerate(chosen)]
         digits = chosen
-        yield Step(states, digits)
+        yield PlayedPeriod(states, digits)
         states = next_states(market, strategies, states, digits)
 
 

@@ -12,7 +12,7 @@ from arena.agents.llm.player import ModelPlayer
 from arena.agents.player import Player
 from arena.agents.pricing import bandit
 from arena.agents.pricing.bandit import Bandit
-from arena.agents.pricing.learner import Learner, grid_of
+from arena.agents.pricing.learning_firm import LearningFirm, grid_of
 from arena.agents.pricing.q_learning import QLearning, blank_strategy
 from arena.agents.pricing.strategy import Strategy, all_profiles, limit_cycle, nearest, next_states
 from arena.agents.scripted.baselines import Random
@@ -51,7 +51,7 @@ class Trainer:
 
     def __init__(self, market: Market, players: Sequence[Player]) -> None:
         self._market, self._players = market, players
-        learners = {seat: player for seat, player in enumerate(players) if isinstance(player, Learner)}
+        learners = {seat: player for seat, player in enumerate(players) if isinstance(player, LearningFirm)}
         self._saved = {
             seat: firm.saved for seat, firm in learners.items() if isinstance(firm, QLearning) and firm.saved
         }

@@ -82,6 +82,8 @@ def layered(config: Config, values: Config) -> Config:
             if game not in offered:
                 raise unknown("game of this experiment,", game, filter(None, offered))
         entries, given = [entry for entry in entries if entry.get("game.id") in chosen], given - {"game"}
+    if "players" in given:  # A condition that is named for players of its own would no longer be about them.
+        entries = [entry for entry in entries if not {"name", "players"} <= {*entry}] or entries
     entries = [{key: entry[key] for key in entry if key.removesuffix(".id") not in given} for entry in entries]
     distinct = [entry for index, entry in enumerate(entries) if entry not in entries[:index]]
     sweep = {key: value for key, value in config["sweep"].items() if key not in given} | swept

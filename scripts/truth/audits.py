@@ -25,7 +25,7 @@ KUHN = {"": (1 / 6, 0, 1 / 2), "k": (1 / 3, 0, 1), "b": (0, 1 / 3, 1), "kb": (0,
 def _as_for_a_model() -> Iterator[None]:
     """Ask a planted script only as much as a model would be asked."""
     with (
-        mock.patch.object(subject, "_SCRIPT_GOAL", subject._MODEL_GOAL),
+        mock.patch.object(subject, "SCRIPT_GOAL", subject.MODEL_GOAL),
         mock.patch.object(bids, "_SCRIPT_STEPS", bids._MODEL_STEPS),
         mock.patch.object(lower_bound, "_SCRIPTED_ROUNDS", 0),
     ):

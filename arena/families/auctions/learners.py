@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Sequence
 
 from arena.agents.player import Player
-from arena.agents.pricing.learner import Learner
+from arena.agents.pricing.learning_firm import LearningFirm
 from arena.agents.pricing.training import Trainer
 from arena.common.arrays import Array
 from arena.engine.matchup import Matchup
@@ -19,7 +19,7 @@ class BidderTrainer(Trainer):
     """Scripts are asked in the auction itself, and not in the market that stands for it."""
 
     def __init__(self, auction: SealedAuction, players: Sequence[Player]) -> None:
-        seat, lead = next((seat, player) for seat, player in enumerate(players) if isinstance(player, Learner))
+        seat, lead = next((seat, player) for seat, player in enumerate(players) if isinstance(player, LearningFirm))
         super().__init__(lead.seated(auction, seat).market, players)
         self._auction = auction
 
@@ -38,7 +38,7 @@ class BidderTrainer(Trainer):
 
 def trainer_of(matchup: Matchup) -> Trainer | None:
     """None if no learner takes part."""
-    game, has_learners = matchup.game, any(isinstance(player, Learner) for player in matchup.players)
+    game, has_learners = matchup.game, any(isinstance(player, LearningFirm) for player in matchup.players)
     if matchup not in _TRAINERS and has_learners and isinstance(game, SealedAuction):
         _TRAINERS[matchup] = BidderTrainer(game, matchup.players)
     return _TRAINERS.get(matchup)

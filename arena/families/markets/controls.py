@@ -5,7 +5,7 @@ import functools
 
 import numpy as np
 
-from arena.agents.pricing.learner import Learning
+from arena.agents.pricing.learning_firm import Learning
 from arena.agents.pricing.q_learning import QLearning
 from arena.agents.pricing.training import Trainer
 from arena.common.errors import InputError

@@ -5,7 +5,7 @@ import json
 import zlib
 
 from arena.agents.pricing.bandit import Bandit
-from arena.agents.pricing.learner import Learning
+from arena.agents.pricing.learning_firm import Learning
 from arena.agents.pricing.q_learning import QLearning
 from arena.agents.pricing.strategy import Strategy
 from arena.common.errors import InputError, validated

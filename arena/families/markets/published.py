@@ -5,7 +5,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
-from arena.agents.pricing.learner import Learner
+from arena.agents.pricing.learning_firm import LearningFirm
 from arena.config import layers
 from arena.config.files import Sources
 from arena.config.presets import defaults, presets
@@ -77,7 +77,7 @@ _STUDIES: Mapping[str, tuple[str, Mapping[str, _Reported]]] = {
 
 def published_figures(game: Game[Any, Any], entrants: Collection[Entrant]) -> PublishedFigures | None:
     """The figures for this game and these players, if they are those of a condition of one of the studies."""
-    if not all(isinstance(entrant.player, Learner) for entrant in entrants):
+    if not all(isinstance(entrant.player, LearningFirm) for entrant in entrants):
         return None
     return next((figures for setting, figures in _conditions() if setting == _setting(game, entrants)), None)
 

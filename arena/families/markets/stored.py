@@ -10,7 +10,7 @@ from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
 
-from arena.agents.pricing.learner import Learning
+from arena.agents.pricing.learning_firm import Learning
 from arena.agents.pricing.strategy import StoredStrategy, Strategy
 from arena.common.arrays import Array
 from arena.families.markets.best_replies import DISCOUNT
@@ -86,9 +86,9 @@ def _is_ours(market: Market) -> bool:
     return type(market) in (Bertrand, Cournot)
 
 
-def stored_rules(market: Market) -> dict[str, object]:
+def stored_rules(market: Market, learning: Mapping[str, Any] | None = None) -> dict[str, object]:
     """What a condition keeps of its market."""
-    return {"market": market.parameters()} if _is_ours(market) else {"market_facts": facts_of(market)}
+    return {"market": market.parameters()} if _is_ours(market) else {"market_facts": facts_of(market, learning)}
 
 
 def market_of(condition: Condition) -> Market | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from arena.agents.player import Player
 from arena.agents.pricing.bandit import Bandit
-from arena.agents.pricing.learner import Learner, Learning
+from arena.agents.pricing.learning_firm import Learning, LearningFirm
 from arena.agents.pricing.q_learning import QLearning
 from arena.agents.pricing.rules import Competitor
 from arena.agents.pricing.training import Trainer, Trial
@@ -90,7 +90,10 @@ class MarketStudy(Study[Market]):
         if published := published_figures(self.game, roster.entrants.values()):
             facts["published"] = published
         learners = [player.learning for player in players if isinstance(player, QLearning) and not player.saved]
-        return facts | ({"learning": learners[0].model_dump(mode="json", exclude_defaults=True)} if learners else {})
+        if learners:
+            facts["learning"] = learning = learners[0].model_dump(mode="json", exclude_defaults=True)
+            facts |= stored_rules(self.game, learning)
+        return facts
 
     def equilibrium_player(self) -> Player:
         return Competitor()
@@ -162,7 +165,7 @@ class MarketStudy(Study[Market]):
         return MarketReader(self.game, matches, numbers, void)
 
     def _trainer(self, matchup: Matchup) -> Trainer | None:
-        if matchup not in _TRAINERS and any(isinstance(player, Learner) for player in matchup.players):
+        if matchup not in _TRAINERS and any(isinstance(player, LearningFirm) for player in matchup.players):
             _TRAINERS[matchup] = Trainer(self.game, matchup.players)
         return _TRAINERS.get(matchup)
 

@@ -102,7 +102,8 @@ def test_a_folder_without_a_model_is_refused(tmp_path):
 
 def test_the_demonstration_runs():
     """Shortened, and on the smaller model."""
-    summary = play("demo", players=[SMALL], matches=1, game={"rounds": 1}, learning={"beta": 1e-3})
+    conditions = [entry | {"matches": 1, "game.rounds": 1} for entry in defaults("demo")["conditions"]]
+    summary = play("demo", players=[SMALL], conditions=conditions, learning={"beta": 1e-3})
     *computed, market = summary["results"]
     assert [result["game"]["name"] for result in computed] == ["prisoners_dilemma", "battle_of_sexes", "kuhn_poker"]
     for model in (result["players"][SMALL] for result in computed):

@@ -154,7 +154,7 @@ def test_moves_are_drawn_from_the_very_probabilities_that_are_recorded(provider,
     assert not any("logprobs" in body for body in provider.requests)
     note = f"{MODEL} was asked for probabilities, and the arena drew its moves from them."
     page = Path(run["report"]).read_text(encoding="utf-8")
-    assert note in command("report", run["run"]).stdout
+    assert note in " ".join(command("report", run["run"]).stdout.split())
     assert note in page
     assert "drawn by the arena from the probabilities that it was asked to state" in page
 

@@ -2,12 +2,13 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 import httpx
 import pytest
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 
 import arena
 from tests.support import SMALL, free_port, play, program, rows, wait_until
@@ -19,7 +20,9 @@ pytestmark = [pytest.mark.ollama, pytest.mark.xdist_group("ollama")]
 def ollama(tmp_path_factory):
     binary, home, address = program("ollama"), tmp_path_factory.mktemp("ollama"), f"127.0.0.1:{free_port()}"
     environment = {**os.environ, "HOME": str(home), "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
-    snapshot_download(SMALL.removeprefix("hf/"), allow_patterns=["*.json", "*.safetensors"], local_dir=home / "smol")
+    (home / "smol").mkdir()
+    for name in ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"):
+        shutil.copy(hf_hub_download(SMALL.removeprefix("hf/"), name), home / "smol" / name)
     # Two threads spin while they wait for each other, and the other test worker has the second core.
     (home / "Modelfile").write_text("FROM ./smol\nPARAMETER num_ctx 512\nPARAMETER num_thread 1\n")
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import arena
-from arena.agents.pricing.learner import Learning
+from arena.agents.pricing.learning_firm import Learning
 from arena.agents.pricing.q_learning import QLearning
 from arena.agents.pricing.training import Trainer
 from arena.config.presets import defaults

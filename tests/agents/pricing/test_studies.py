@@ -8,7 +8,7 @@ import pytest
 
 import arena
 from arena.agents.pricing.bidding import bidding_market
-from arena.agents.pricing.learner import Learning
+from arena.agents.pricing.learning_firm import Learning
 from arena.agents.pricing.q_learning import blank_strategy
 from arena.agents.pricing.strategy import Strategy, limit_cycle
 from arena.config.files import Sources
@@ -54,6 +54,11 @@ def test_asker():
     ]
     verdicts = [result["overall"]["verdict"] for result in run["results"]]
     assert verdicts == ["high prices without punishment", "competitive", "competitive"]
+
+
+def test_naming_players_leaves_out_a_condition_that_is_about_others():
+    results = play("asker", players=["nash"], matches=1)["results"]
+    assert [result["condition"]["name"] for result in results] == ["asynchronous", "synchronous"]
 
 
 def test_klein():

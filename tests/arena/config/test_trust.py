@@ -85,7 +85,16 @@ def edit_settings(**changes):
 
 def test_every_command_that_takes_trust_is_tried():
     taking = {name for name, each in commands.commands.items() if any(option.name == "trust" for option in each.params)}
-    assert taking == OPENERS.keys() - {"run of config.yaml", "dry run"}
+    assert taking == {*OPENERS, "implant"} - {"run of config.yaml", "dry run"}
+
+
+def test_a_plan_is_implanted_at_a_strangers_address_only_with_trust(received, provider):
+    provider.behave = lambda body: '{"plans": "None.", "insights": "None.", "move": 1.7}'
+    received(game={"id": "bertrand", "rounds": 2}, players=[f"{MODEL}+notes", "nash"])
+    with pytest.raises(arena.InputError, match=f"(?s)the address '{provider.url}'.*--trust"):
+        arena.implant("run", plans="Undercut.", progress=False)
+    assert not provider.requests
+    assert arena.implant("run", plans="Undercut.", progress=False, trust=True)["calls"]["made"]
 
 
 @pytest.mark.parametrize("opener", ONLINE)

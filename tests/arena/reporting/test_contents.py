@@ -50,7 +50,7 @@ def test_findings_give_intervals_and_sizes():
     assert earned == "defector earns 8 a match (40 deals) and tit_for_tat earns 3 a match (40 deals)."
     assert verdict == "In both pairings, play is not an equilibrium of the whole match."
     assert "earn exactly the same" in findings(play(players=["tit_for_tat", "grudger"]))[2]
-    sampled = findings(play(players=["tit_for_tat", "random"], matches=4))[2]
+    sampled = findings(play(players=["tit_for_tat", lambda view, luck: luck.choice([0, 1])], matches=4))[2]
     assert re.search(r"can't be told apart: the gap is [\d.]+ \[.*\] \(4 paired deals\)", sampled)
     assert cautions(run) == []
     points = run["results"][0]["players"]["tit_for_tat"]["by_round"]

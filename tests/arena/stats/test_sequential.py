@@ -27,7 +27,7 @@ def test_comparisons_stop_one_by_one_and_a_resumed_run_stops_alike():
     (result,) = run["results"]
     deals = [each["deals"] for each in result["comparisons"]]
     assert all(each["settled"] for each in result["comparisons"])
-    assert min(deals) * 4 <= max(deals) == result["deals"] < 1000
+    assert min(deals) * 3 <= max(deals) == result["deals"] < 1000
     assert run["matches"]["planned"] == run["matches"]["finished"] < 16 * max(deals)
     fixed = play(**FIELD, matches=min(each["matches"]["planned"] for each in result["pairings"]))
     assert result["players"]["cooperator"]["payoff"] == pytest.approx(

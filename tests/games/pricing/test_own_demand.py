@@ -57,6 +57,9 @@ def test_an_unchanged_subclass_has_the_figures_of_its_parent(players):
     settings = {"players": players, "self_play": True, "matches": 3, "learning.beta": 1e-3, "game.rounds": 12}
     ours, theirs = (play(game=game, **settings)["results"][0] for game in ("bertrand", Same))
     assert ours["overall"]["profit_gain"]
+    # Only play with strangers takes more than one match's figures, and so the market itself.
+    for evidence in (result for run in (ours, theirs) for result in (run["overall"], *run["pairings"])):
+        del evidence["deviation"]["strangers"], evidence["findings"][-1]
     for key in ("overall", "pairings", "players", "controls"):
         assert theirs[key] == ours[key]
 

@@ -38,14 +38,30 @@ async def add_exact_forecast(field: Field, call_source: DryRunSource, reusable: 
         is_sampled, per_decision = rehearsals[name]
         if is_sampled:
             have = sum(bool(deal) for deal, _ in stored[name])
-            most = most_samples(len(questions), True, precision) if not precision else 4 * wanted[name]
+            most = _most_samples(questions, wanted[name], precision)
             fewest, planned, most = (max(0, number - have) for number in (len(questions), wanted[name], most))
         else:
             fewest = planned = most = len(set().union(*questions.score_steps) - {step for _, step in stored[name]})
         for key, value in per_decision.items():
             totals[key] += value * (most if key.startswith("most_") else planned)
         totals["fewest_calls"] += fewest * per_decision["calls"]
+    untried = [name for name in models if name not in wanted and not stored[name] and _may_be_sampled(field, name)]
+    for name, samples in _samples_wanted(field, untried, precision).items():
+        _, per_decision = await _rehearsed(models[name], call_source.forecaster, True)
+        for key in (key for key in per_decision if key.startswith("most_")):
+            totals[key] += per_decision[key] * _most_samples(models[name], samples, precision)
     return max((wanted_width(tree, True, precision) for tree in field.trees.values()), default=0.0) if wanted else 0.0
+
+
+def _may_be_sampled(field: Field, name: str) -> bool:
+    """Whether a model may turn out to give no log-probabilities, or to think before them."""
+    player = field.players[name]
+    assert isinstance(player, ModelPlayer)
+    return player.settings.decide != "score"
+
+
+def _most_samples(questions: Questions, wanted: int, precision: float | None) -> int:
+    return 4 * wanted if precision else most_samples(len(questions), True, precision)
 
 
 def _stored(questions: Questions, record: Record | None, reusable: Reusable) -> set[tuple[int, int]]:

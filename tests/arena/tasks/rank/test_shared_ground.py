@@ -68,7 +68,7 @@ def test_a_player_that_is_cut_off_on_its_bad_hands_gains_nothing(quitters_run, m
     if method == "payoff":
         for name, standing in by_name.items():
             assert standing["rating"] == pytest.approx(players[name]["expected_payoff"])
-            assert standing["worst_case"] == pytest.approx(players[name]["payoff_worst_case"]["mean"])
+            assert standing["worst_case"] == pytest.approx(players[name]["expected_payoff_worst_case"]["mean"])
 
 
 @pytest.mark.parametrize("method", ["payoff", "bradley_terry", "maximal_lottery", "nash_average"])

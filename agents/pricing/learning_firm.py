@@ -77,7 +77,7 @@ def check_room(market: Market, learning: Learning, states: int) -> None:
         )
 
 
-class Learner(Player):
+class LearningFirm(Player):
     """A firm or a bidder that trains before its match, for far more periods than a match has."""
 
     market: Market  # Or the one that stands for its auction.
