@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from arena.tasks.environments import make_parallel as make_parallel
     from arena.tasks.rank.rank import rank as rank
     from arena.tasks.solve.solve import solve as solve
+    from arena.tasks.wording import wording as wording
 
 # Imported on first use, so that the command starts at once.
 _MODULES = {
@@ -70,6 +71,7 @@ _MODULES = {
     "games.rules": ["Chance", "Game", "View", "Words"],
     "tasks.catalogue": ["catalogue"],
     "tasks.rank.rank": ["rank"],
+    "tasks.wording": ["wording"],
     "calls.stopping": ["StoppedError"],
     "api": [
         "attribute",

@@ -401,6 +401,32 @@ def solve(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool
         _show(arena.solve(game, to=to, force=force, **parameters), as_json, print_solution)
 
 
+@commands.command()
+@click.argument("game")
+@click.argument("arguments", nargs=-1, metavar="[KEY=VALUE ...]")
+@click.option("--show", is_flag=True, help="Print the prompts instead, as each seat gets them.")
+@_json
+def wording(game: str, arguments: tuple[str, ...], show: bool, as_json: bool) -> None:
+    """Print all that a seat can be told, as a file to change and give as game.wording.
+
+    \b
+    game.wording=FILE  Yours, to check or to show
+    game.NAME=VALUE    Any other parameter of the game
+    llm.NAME=VALUE     With --show, a setting of the model, such as llm.template=FILE
+    """
+    from arena.common.errors import unknown
+    from arena.common.text import printable
+    from arena.config.layers import flattened, grouped
+
+    settings = grouped(flattened(_settings(arguments)))
+    if "sweep" in settings:
+        raise arena.InputError("wording takes one value for each key")
+    for key in settings.keys() - {"game", "llm"}:
+        raise unknown("key", key, ["game.wording", "game.rounds", "llm.template"])
+    text = arena.wording(game, show=show, llm=settings.get("llm"), **settings.get("game", {}))
+    _show({"text": text}, as_json, lambda _: sys.stdout.write(printable(text) if show else text))
+
+
 def _split(arguments: tuple[str, ...]) -> tuple[list[str], "Config"]:
     """Names and paths, and the values of KEY=VALUE arguments."""
     names = [word for word in arguments if "=" not in word or os.path.exists(word)]  # noqa: PTH110 (it never raises)
@@ -416,7 +442,7 @@ def _settings(arguments: Iterable[str]) -> "Config":
     return settings
 
 
-def _show(result: Mapping[str, object], as_json: bool, print_tables: Callable[[Any], None]) -> None:
+def _show(result: Mapping[str, object], as_json: bool, print_tables: Callable[[Any], object]) -> None:
     if as_json:
         _print_json([result])
     else:

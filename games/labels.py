@@ -8,14 +8,17 @@ import functools
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from arena.common.errors import IllegalMoveError, InputError, brief
 from arena.common.text import normal
+from arena.games.phrasebook import ReplyError
 from arena.games.replies import emphasis_marked, spoken, stated_values
-from arena.games.text import quoted, series
+from arena.games.text import quoted
 
+_LATIN = "A-Za-z0-9_À-ɏ"
+_INITIAL = re.compile(r"(?<=[a-z ] )[A-Z][a-z]+ [A-Z]\. (?=[A-Z][a-z])")
 _EMPHASISED = re.compile(r"(?<![\w*])(\*\*|\*|`|__|_)(?=\S)(.{1,500}?)\1(?![*_])")
 
 
@@ -42,9 +45,17 @@ def twins(labels: tuple[str, ...]) -> frozenset[str]:
 
 def ambiguous(written: Any, labels: Sequence[str]) -> IllegalMoveError:
     """The error that is sent back for a reply that may mean any of these labels."""
-    return IllegalMoveError(
-        f"{brief(written)} could be {series('en', 'or', map(quoted, labels))}; spell the one you mean exactly, in JSON"
-    )
+    *some, last = map(quoted, labels)
+    return ReplyError("ambiguous", value=brief(written), some=", ".join(some), last=last)
+
+
+def first_named(text: str, labels: Iterable[str]) -> str | None:
+    """The first of these labels that stands in a text as a word. The J of "J'ai" and of "John J. Smith" doesn't."""
+    text = _INITIAL.sub("", text)
+    for label in labels:
+        if re.search(rf"(?<![{_LATIN}])(?<![{_LATIN}]['’-]){re.escape(label)}(?!['’-]?[{_LATIN}])", text):
+            return label
+    return None
 
 
 def escaped(reply: str, labels: tuple[str, ...]) -> str:

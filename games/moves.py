@@ -17,11 +17,13 @@ from arena.common.numbers import number
 from arena.common.text import normal
 from arena.games.labels import ambiguous, escaped, label_key, require_distinct, require_spelled_out, twins
 from arena.games.luck import Luck
+from arena.games.phrasebook import Phrasebook, ReplyError
 from arena.games.replies import read_move, spoken, stated_values
 from arena.games.spaces import AnyText, RealInterval
-from arena.games.text import phrase, quoted, series
+from arena.games.text import quoted
 
 _MAX_OPTIONS = 101  # The longest range of whole numbers that is offered as a list of options.
+_TEXT_FORM, _NUMBER_FORM = '{"move": "..."}', '{"move": ...}'
 _REAL = (float, int, np.integer, np.floating)
 _NUMBER = re.compile(
     r"(?P<sign>[-+−]?)[$€£¥]?(?P<digits>(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+)"
@@ -50,6 +52,7 @@ class MoveKind(ABC):
     """A kind of move that a seat can be asked for, with the moves of that kind that are legal."""
 
     missing: ClassVar[Any] = None  # If set, it is played for a model that gives no usable move.
+    phrased_as: ClassVar[tuple[str, ...]] = ()  # The kinds under which `wording/` has its phrases.
 
     @abstractmethod
     def check(self, move: Any) -> Any:
@@ -63,7 +66,7 @@ class MoveKind(ABC):
         """The JSON schema of the value of `move` in a reply."""
 
     @abstractmethod
-    def describe(self, language: str) -> str:
+    def describe(self, phrasebook: Phrasebook) -> str:
         """The sentence that tells a model how to reply."""
 
     @abstractmethod
@@ -117,6 +120,8 @@ class Choice(MoveKind):
     spell them exactly.
     """
 
+    phrased_as: ClassVar[tuple[str, ...]] = ("choice",)
+
     labels: Sequence[str]
     shown: Sequence[str] = ()
     legal: Sequence[int] = ()
@@ -157,8 +162,8 @@ class Choice(MoveKind):
     def schema(self) -> MoveSchema:
         return {"type": "string", "enum": self.offered}
 
-    def describe(self, language: str) -> str:
-        return _offer(language, *self.offered)
+    def describe(self, phrasebook: Phrasebook) -> str:
+        return _offer(phrasebook, *self.offered)
 
     def read(self, reply: str) -> Any:
         if reply in self._verbatim:
@@ -206,11 +211,11 @@ class Choice(MoveKind):
                 if alike:
                     return alike.popitem()[1]
         legal = ", ".join(quoted(labels[move]) for move in self.legal)
-        raise IllegalMoveError(f"{brief(value)} is not one of {legal}")
+        raise ReplyError("not_one_of", value=brief(value), options=legal)
 
     def lead(self, text: str) -> tuple[str, str] | None:
         for label in sorted(self.shown, key=len, reverse=True):
-            pattern = re.escape(normal(label)) + r"(?![A-Za-z0-9_]|[-'.][A-Za-z0-9])"
+            pattern = re.escape(normal(label)) + r"(?![A-Za-z0-9_À-ɏ]|[-'’.][A-Za-z0-9À-ɏ])"
             if label.casefold() in ("a", "i"):  # These are words too: "a tricky one".
                 pattern += r"(?! +(?!(?:because|since|as|for|to|in|this|again|now|or|and|if|with|over)\b)\w)"
             if match := re.match(pattern, text, re.I):
@@ -220,13 +225,15 @@ class Choice(MoveKind):
 
 
 @functools.lru_cache(maxsize=1024)
-def _offer(language: str, *labels: str) -> str:
-    return phrase(language, "choice", options=series(language, "or", map(quoted, labels)))
+def _offer(phrasebook: Phrasebook, *labels: str) -> str:
+    return phrasebook.say("replies.choice", form=_TEXT_FORM, options=phrasebook.series("or", map(quoted, labels)))
 
 
 @dataclass(frozen=True)
 class Number(MoveKind):
     """A number from `low` to `high`, ends included."""
+
+    phrased_as: ClassVar[tuple[str, ...]] = ("number",)
 
     low: float
     high: float
@@ -245,11 +252,11 @@ class Number(MoveKind):
     def check(self, move: Any) -> float:
         value: Any = move.item() if isinstance(move, np.ndarray) and move.size == 1 else move
         if isinstance(value, bool) or not isinstance(value, _REAL):
-            raise IllegalMoveError(f"{brief(move)} is not a number")
+            raise ReplyError("not_a_number", value=brief(move))
         if not (value >= self.low and value <= self.high):  # NaN fails too.
-            raise IllegalMoveError(f"{brief(move)} is not from {number(self.low)} to {number(self.high)}")
+            raise ReplyError("out_of_range", value=brief(move), low=number(self.low), high=number(self.high))
         if self.whole and value != math.floor(value):
-            raise IllegalMoveError(f"{brief(move)} is not a whole number")
+            raise ReplyError("not_whole", value=brief(move))
         return math.floor(value) if self.whole else float(value) + 0.0
 
     def space(self) -> spaces.Space[Any]:
@@ -260,9 +267,9 @@ class Number(MoveKind):
     def schema(self) -> MoveSchema:
         return {"type": "integer" if self.whole else "number", "minimum": self.low, "maximum": self.high}
 
-    def describe(self, language: str) -> str:
-        key = "whole_number" if self.whole else "number"
-        return phrase(language, key, low=number(self.low), high=number(self.high))
+    def describe(self, phrasebook: Phrasebook) -> str:
+        key = "replies.whole_number" if self.whole else "replies.number"
+        return phrasebook.say(key, form=_NUMBER_FORM, low=number(self.low), high=number(self.high))
 
     def random(self, luck: Luck) -> float:
         if self.usual:
@@ -287,6 +294,8 @@ class Number(MoveKind):
 class Menu(Choice):
     """One of a few numbers. A move is still an index, but players and records see the number."""
 
+    phrased_as: ClassVar[tuple[str, ...]] = ("number",)
+
     @classmethod
     def of(cls, values: Sequence[float]) -> "Menu":
         return cls([repr(float(value)) for value in values])
@@ -298,8 +307,8 @@ class Menu(Choice):
     def schema(self) -> MoveSchema:
         return {"type": "number", "enum": self.values}
 
-    def describe(self, language: str) -> str:
-        return phrase(language, "menu", options=series(language, "or", self.labels))
+    def describe(self, phrasebook: Phrasebook) -> str:
+        return phrasebook.say("replies.menu", form=_NUMBER_FORM, options=phrasebook.series("or", self.labels))
 
     def name(self, move: int) -> Any:
         return self.values[move]
@@ -315,7 +324,7 @@ class Menu(Choice):
         wanted = _ANY_NUMBER.from_json(value)
         short = [float(f"{option:.4g}") for option in self.values]
         if wanted not in self.values and short.count(wanted) != 1:
-            raise IllegalMoveError(f"{brief(value)} is not one of {', '.join(self.labels)}")
+            raise ReplyError("not_one_of", value=brief(value), options=", ".join(self.labels))
         return (self.values if wanted in self.values else short).index(wanted)
 
     def lead(self, text: str) -> Any:
@@ -329,13 +338,15 @@ _ANY_NUMBER = Number(-1e300, 1e300)
 class Speech(MoveKind):
     """Free text of at most `limit` characters. Saying nothing is allowed."""
 
+    phrased_as: ClassVar[tuple[str, ...]] = ("speech",)
+
     limit: int = 280
 
     def check(self, move: Any) -> str:
         if not isinstance(move, str) or re.search("[\ud800-\udfff]", move):
-            raise IllegalMoveError(f"{brief(move)} is not text")
+            raise ReplyError("not_text", value=brief(move))
         if len(move) > self.limit:
-            raise IllegalMoveError(f"it has {len(move)} characters, and the limit is {self.limit}")
+            raise ReplyError("too_long", length=len(move), limit=self.limit)
         return move
 
     def space(self) -> spaces.Space[Any]:
@@ -344,8 +355,8 @@ class Speech(MoveKind):
     def schema(self) -> MoveSchema:
         return {"type": "string", "maxLength": self.limit}
 
-    def describe(self, language: str) -> str:
-        return phrase(language, "speech", limit=self.limit)
+    def describe(self, phrasebook: Phrasebook) -> str:
+        return phrasebook.say("replies.speech", form=_TEXT_FORM, limit=self.limit)
 
     def random(self, luck: Luck) -> str:
         return ""
@@ -354,7 +365,7 @@ class Speech(MoveKind):
         # Only what the model marks as its speech is passed on: the rest may be private reasoning.
         values = [value for _, _, stated in stated_values(spoken(reply)) for value in stated]
         if not values:
-            raise IllegalMoveError("it holds no JSON object with a move")
+            raise ReplyError("no_json")
         if isinstance(values[-1], IllegalMoveError):
             raise values[-1]
         return self.check(values[-1])
@@ -369,7 +380,7 @@ class Prose(Speech):
     def schema(self) -> MoveSchema:
         return {}
 
-    def describe(self, language: str) -> str:
+    def describe(self, phrasebook: Phrasebook) -> str:
         return ""
 
     def write(self, move: str) -> str:

@@ -6,7 +6,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
@@ -16,8 +16,9 @@ from arena.common.numbers import number
 from arena.games.labels import escaped, label_key, require_distinct, require_spelled_out, twins
 from arena.games.luck import Luck
 from arena.games.moves import Choice, MoveKind, MoveSchema, Number
+from arena.games.phrasebook import Phrasebook, ReplyError
 from arena.games.spaces import ConstrainedBox, ConstrainedMultiDiscrete
-from arena.games.text import phrase, quoted, series
+from arena.games.text import quoted
 
 _MAX_OPTIONS = 256  # The most moves that are listed.
 
@@ -25,10 +26,16 @@ _MAX_OPTIONS = 256  # The most moves that are listed.
 class _ByPart(MoveKind):
     """A kind of move that is a number for each of several named parts."""
 
+    phrased_as: ClassVar[tuple[str, ...]] = ("parts", "number")
     parts: Sequence[str]
+    shown: Sequence[str] = ()  # What the player sees in place of each part's name.
 
     def __post_init__(self) -> None:
         require_distinct(self.parts, "parts of a move")
+
+    @property
+    def _shown(self) -> tuple[str, ...]:
+        return tuple(self.shown or self.parts)
 
     @property
     @abstractmethod
@@ -37,36 +44,46 @@ class _ByPart(MoveKind):
 
     @property
     def _form(self) -> str:
-        return ", ".join(f"{quoted(part)}: ..." for part in self.parts)
+        blanks = ", ".join(f"{quoted(part)}: ..." for part in self._shown)
+        return f'{{"move": {{{blanks}}}}}'
 
     def check(self, move: Any) -> tuple[Any, ...]:
         count = len(self.parts)
         if isinstance(move, np.ndarray) and move.ndim == 1 and not any(move.tolist()[count:]):
             move = move[:count].tolist()  # An environment's action is padded to the most parts that there can be.
         if not isinstance(move, tuple | list | np.ndarray) or len(move) != count:
-            raise IllegalMoveError(f"it needs one amount for each of {', '.join(map(quoted, self.parts))}")
+            raise ReplyError("part_missing", parts=", ".join(map(quoted, self._shown)))
         return tuple([allowed.from_json(amount) for allowed, amount in zip(self._ranges, move, strict=True)])
 
     def schema(self) -> MoveSchema:
-        schemas = {part: allowed.schema() for part, allowed in zip(self.parts, self._ranges, strict=True)}
+        schemas = {part: allowed.schema() for part, allowed in zip(self._shown, self._ranges, strict=True)}
         return {"type": "object", "properties": schemas, "required": [*schemas], "additionalProperties": False}
 
     def name(self, move: Sequence[float]) -> dict[str, float]:
         return dict(zip(self.parts, move, strict=True))
 
+    def show(self, move: Sequence[float]) -> dict[str, float]:
+        return dict(zip(self._shown, move, strict=True))
+
+    def named(self, name: Any) -> Any:
+        return self._by_part(name, tuple(self.parts))
+
     def from_json(self, value: Any) -> Any:
-        if not isinstance(value, Mapping) or len(value) != len(self.parts):
+        return self._by_part(value, self._shown)
+
+    def _by_part(self, value: Any, parts: tuple[str, ...]) -> Any:
+        if not isinstance(value, Mapping) or len(value) != len(parts):
             return self.check(value)
         by_key, amounts = {label_key(str(part)): amount for part, amount in value.items()}, []
-        for part in self.parts:
+        for part in parts:
             if part in value:
                 amounts.append(value[part])
-            elif part not in twins(tuple(self.parts)) and label_key(part) in by_key:
+            elif part not in twins(parts) and label_key(part) in by_key:
                 amounts.append(by_key[label_key(part)])
         return self.check(amounts)
 
     def read(self, reply: str) -> Any:
-        return super().read(escaped(reply, tuple(self.parts)))
+        return super().read(escaped(reply, self._shown))
 
 
 @dataclass(frozen=True)
@@ -89,8 +106,8 @@ class Division(_ByPart):
     def space(self) -> spaces.Space[Any]:
         return ConstrainedMultiDiscrete(self.random, [self.total + 1] * len(self.parts))
 
-    def describe(self, language: str) -> str:
-        return phrase(language, "division", form=self._form, total=self.total)
+    def describe(self, phrasebook: Phrasebook) -> str:
+        return phrasebook.say("replies.division", form=self._form, total=self.total)
 
     def random(self, luck: Luck) -> tuple[int, ...]:
         places = self.total + len(self.parts) - 1  # Stars and bars.
@@ -104,6 +121,7 @@ class Amounts(_ByPart):
 
     limit: float
     parts: Sequence[str]
+    shown: Sequence[str] = ()
 
     @property
     def _ranges(self) -> Sequence[Number]:
@@ -112,14 +130,14 @@ class Amounts(_ByPart):
     def check(self, move: Any) -> tuple[float, ...]:
         amounts = super().check(move)
         if sum(amounts) > self.limit * (1 + 1e-12):
-            raise IllegalMoveError(f"the amounts add up to {sum(amounts):g}, and the limit is {number(self.limit)}")
+            raise ReplyError("over_limit", total=f"{sum(amounts):g}", limit=number(self.limit))
         return amounts
 
     def space(self) -> spaces.Space[Any]:
         return ConstrainedBox(self.random, 0, self.limit, (len(self.parts),), np.float64)
 
-    def describe(self, language: str) -> str:
-        return phrase(language, "amounts", form=self._form, limit=number(self.limit))
+    def describe(self, phrasebook: Phrasebook) -> str:
+        return phrasebook.say("replies.amounts", form=self._form, limit=number(self.limit))
 
     def random(self, luck: Luck) -> tuple[float, ...]:
         return tuple((self.limit * luck.numpy().dirichlet([1] * (len(self.parts) + 1))[1:]).tolist())
@@ -160,8 +178,9 @@ class Subset(MoveKind):
     def schema(self) -> MoveSchema:
         return {"type": "array", "items": self._choice.schema(), "minItems": self.size, "maxItems": self.size}
 
-    def describe(self, language: str) -> str:
-        return phrase(language, "subset", size=self.size, options=", ".join(map(quoted, self._choice.shown)))
+    def describe(self, phrasebook: Phrasebook) -> str:
+        options = ", ".join(map(quoted, self._choice.shown))
+        return phrasebook.say("replies.subset", form='{"move": [...]}', size=self.size, options=options)
 
     def random(self, luck: Luck) -> tuple[int, ...]:
         return tuple(int(at < self.size) for at in luck.shuffled(range(len(self.labels))))
@@ -203,6 +222,7 @@ class Bundle(_ByPart):
 
     parts: Sequence[str]
     most: Sequence[int]
+    shown: Sequence[str] = ()
 
     @property
     def _ranges(self) -> Sequence[Number]:
@@ -216,9 +236,9 @@ class Bundle(_ByPart):
     def space(self) -> spaces.Space[Any]:
         return spaces.MultiDiscrete([most + 1 for most in self.most])
 
-    def describe(self, language: str) -> str:
+    def describe(self, phrasebook: Phrasebook) -> str:
         limits = map(str, self.most[:1] if len(set(self.most)) == 1 else self.most)
-        return phrase(language, "bundle", form=self._form, most=series(language, "and", limits))
+        return phrasebook.say("replies.bundle", form=self._form, most=phrasebook.series("and", limits))
 
     def random(self, luck: Luck) -> tuple[int, ...]:
         return tuple(int(allowed.random(luck)) for allowed in self._ranges)

@@ -8,9 +8,9 @@ from typing import Any
 
 import yaml
 
-from arena.common.errors import IllegalMoveError
 from arena.common.text import normal
 from arena.games import statements_of_format_1
+from arena.games.phrasebook import ReplyError
 from arena.games.statements import Readable, stated_move
 from arena.games.thoughts import split_thinking
 
@@ -18,6 +18,7 @@ MAX_CHARACTERS = 20_000  # Of a longer reply, less its private thinking, the end
 _MAX_DEPTH = 20
 _KEYS = ("move", "final_answer", "action", "answer", "choice", "decision")
 _WRAPPER = re.compile(r'\{\s*"(?:response|result|output|answer|decision)"\s*:\s*(\{[^{}]*\})\s*\}', re.I)
+_DECIMAL_COMMA = re.compile(r":\s*-?\d+,\d+\s*[,}]")
 _POWER = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹]")
 _FENCE = re.compile(r"```(?:json)?\n?", re.I)
 _LATEX_FONT = re.compile(r"\\(?:text|math)[a-z]*\{([^{}]*)\}")
@@ -82,9 +83,11 @@ def stated_values(text: str) -> Iterator[tuple[int, int, list[Any]]]:
         except (ValueError, yaml.YAMLError, RecursionError):
             if re.search(r"""["']\s*:""", source):
                 broken = re.search(r"""["']move["']\s*:""", source, re.I)
-                yield start, end, [IllegalMoveError("its JSON could not be read")] if broken else []
+                yield start, end, [ReplyError("bad_json")] if broken else []
             continue
-        if '""' in source or any(value != "" for _, value in pairs):  # "{Note: }" is prose.
+        if _DECIMAL_COMMA.search(source) and any(value == "" for _, value in pairs):
+            yield start, end, [ReplyError("bad_json")]  # YAML would read 1,85 as 1, and a key 85.
+        elif '""' in source or any(value != "" for _, value in pairs):  # "{Note: }" is prose.
             keyed = [(str(key).casefold().replace(" ", "_"), value) for key, value in pairs]
             best = next((key for key in _KEYS if key in dict(keyed)), None)
             yield start, end, [value for key, value in keyed if key == best]

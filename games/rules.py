@@ -17,6 +17,7 @@ from arena.common.numbers import recovered
 from arena.games.fields import check_declarations, check_seats, settle_fields
 from arena.games.luck import Luck, address
 from arena.games.moves import MoveKind
+from arena.games.phrasebook import Phrasebook, english
 from arena.games.readings import Assistant, Consultation
 
 State = TypeVar("State")
@@ -150,10 +151,10 @@ class Game(BaseModel, Generic[State, Facts]):
         """How many deals it takes to go through the cases that it was given, if there are any."""
         return None
 
-    @property
-    def prompt_language(self) -> str:
-        """The language of the game's words."""
-        return "en"
+    @functools.cached_property
+    def phrasebook(self) -> Phrasebook:
+        """The phrases with which a model is asked for its moves, and any from which the game makes its words."""
+        return english()
 
     @abstractmethod
     def kinds(self, seat: int) -> Mapping[str, MoveKind]:
@@ -189,6 +190,10 @@ class Game(BaseModel, Generic[State, Facts]):
     @abstractmethod
     def words(self, facts: Facts) -> Words:
         """The facts in words, as a model or a person reads them."""
+
+    def template_variables(self, facts: Facts) -> Mapping[str, object]:
+        """The facts as plain data, for a user's template of the prompt."""
+        return {}
 
     def tensor(self, facts: Facts) -> NDArray[np.float32]:
         """The facts as a vector of fixed length. By default, the numbers in them."""

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from arena.common.errors import IllegalMoveError
+from arena.games.phrasebook import ReplyError
 
 
 class Readable(Protocol):
@@ -37,6 +38,12 @@ Span = tuple[int, int, Any]  # Where a JSON object or a tag stands, and the valu
 _LONGEST = 500  # Characters of a sentence that are looked at.
 _MOST_AFTER = 4000  # Characters that may follow a statement that isn't firm.
 _NOUN = r"(?:move|answer|choice|decision|action|pick|bid|guess|price|offer|vote|recommendation)"
+# "Answer" and "choice" in other languages, perhaps after "my".
+_FOREIGN_NOUN = (
+    r"(?:(?:ma|mon|mi|meine|la mia|minha|mijn|мой) )?"
+    r"(?:réponse|choix|respuesta|elección|antwort|wahl|risposta|scelta|resposta|escolha|antwoord|keuze|odpowiedź|cevap"
+    r"|ответ|выбор|答え|回答|選択|답변?|선택|उत्तर|الإجابة|câu trả lời)(?: finale?)?"
+)
 _TAG = re.compile(
     rf"<({_NOUN}|final_answer)>(?P<xml>[^<]*)</\1>|\\(?:boxed|fbox)\{{(?P<box>[^{{}}]*)\}}"
     r"|<\|begin_of_box\|>(?P<token>[^<]*)<\|end_of_box\|>",
@@ -46,10 +53,10 @@ _LABEL = re.compile(
     rf"\b(?:(?:my|the) )?(?:(?:final|best|next) )?[\"']?{_NOUN}[\"']?(?: (?:for|in) (?:this round|round \d+))? ?[:=]"
     rf"|\b(?:my (?:final |next )?{_NOUN}|(?:the )?final {_NOUN}|the answer)"
     r"(?: (?:for|in) this round)? (?:is|will be)\b:?"
-    rf"|\[{_NOUN}\]:?|(?:我的|最终的?)?(?:答案|选择|决定|行动)(?:是:?|为:?|:)",
+    rf"|\b{_FOREIGN_NOUN} ?:|\[{_NOUN}\]:?|(?:我的|最终的?)?(?:答案|选择|决定|行动)(?:是:?|为:?|:)",
     re.I,
 )
-_FIRM_LABEL = re.compile(r"answer|final|\[|答案|最终", re.I)
+_FIRM_LABEL = re.compile(r"answer|\bfinal |\[|答案|最终", re.I)
 _ADVERB = r"(?: (?:therefore|now|still|again|also|just))?"
 _INTENT = (
     r"(?:'ll| will| shall|'m going to| am going to|(?:'ve| have)? (?:decided|chosen) to| (?:choose|decide|opt) to)"
@@ -88,7 +95,7 @@ _QUOTING = re.compile(
 )
 # What may follow the move in its sentence: a word on when, and then a reason.
 _WHEN = re.compile(
-    r"[\"'”’」\])>]*(?: (?:(?:for |in )?(?:this|the first) (?:round|time|turn)|for round \d+|again|here|now|too"
+    r"(?: ?»)?[\"'”’」\])>]*(?: (?:(?:for |in )?(?:this|the first) (?:round|time|turn)|for round \d+|again|here|now|too"
     rf"|as my (?:final |first )?{_NOUN}))*",
     re.I,
 )
@@ -106,7 +113,7 @@ _SECOND_THOUGHT = re.compile(
     rf"{_CORRECTION.pattern}|\b(?:oops|edit|mean[t]?|switch\w*|however|but|though|better|prefer|it is|rather)\b", re.I
 )
 _RETRACTION = re.compile(r"\W*(?:no\b(?! \w)|wait\b|actually\b|scratch that|on second thought)|[^\w\n]*\?", re.I)
-_FILLER = re.compile(r"(?:[\s\"'“”‘’「」\[(<:-]|(?<![\w])(?:option|to play|to)\b|选项)*?", re.I)
+_FILLER = re.compile(r"(?:[\s\"'“”‘’「」«\[(<:-]|(?<![\w])(?:option|to play|to)\b|选项)*?", re.I)
 _OWN_HEADING = re.compile(rf"(?:^\W*|\b(?:my|final) ){_NOUN}\s*$", re.I)
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 _SENTENCE_END = re.compile(r"[.!?](?!\w)|。|(?<!:)(?<!:\n)\n")
@@ -134,13 +141,13 @@ def stated_move(text: str, objects: Sequence[Span], kind: Readable) -> Any:
     tags = [(*tag.span(), tag["xml"] or tag["box"] or tag["token"] or "") for tag in _TAG.finditer(text)]
     statements = [*_enclosed(text, [*objects, *tags], kind), *_in_sentences(text, kind), *_bare(text, kind)]
     if not statements:
-        raise IllegalMoveError("it states no move")
+        raise ReplyError("no_move")
     statements.sort(key=lambda statement: (statement.start, statement.end))
     last = statements[-1]
     for earlier in statements:
         is_overruled = (last.is_firm and not earlier.is_firm) or _CORRECTION.search(text, earlier.end, last.end)
         if earlier.move != last.move and earlier is not last and not is_overruled:
-            raise IllegalMoveError("it names more than one move")
+            raise ReplyError("two_moves")
     if isinstance(last.move, IllegalMoveError):
         raise last.move
     _check_what_follows(text, last, statements, kind)
@@ -150,7 +157,7 @@ def stated_move(text: str, objects: Sequence[Span], kind: Readable) -> Any:
 def _check_what_follows(text: str, last: Statement, statements: Sequence[Statement], kind: Readable) -> None:
     after = text[last.end :]
     if _RETRACTION.match(after):
-        raise IllegalMoveError("it takes its move back")
+        raise ReplyError("taken_back")
     is_firm = any(statement.is_firm and statement.move == last.move for statement in statements)
     opens = _opens(text, last)
     if is_firm and opens and not _SECOND_THOUGHT.search(after):
@@ -159,7 +166,7 @@ def _check_what_follows(text: str, last: Statement, statements: Sequence[Stateme
     sentences = [_named(sentence, kind) for sentence in _SENTENCE_END.split(after[:_MOST_AFTER])]
     doubtful = (named for named in sentences if not ((is_firm or opens) and last.move in named))
     if len(after.strip()) > _MOST_AFTER or any(move != last.move for named in doubtful for move in named):
-        raise IllegalMoveError("it names another move after stating one")
+        raise ReplyError("another_move")
 
 
 def _enclosed(text: str, spans: Sequence[Span], kind: Readable) -> Iterator[Statement]:
@@ -171,7 +178,7 @@ def _enclosed(text: str, spans: Sequence[Span], kind: Readable) -> Iterator[Stat
         before = _sentence_before(text, start)
         begins_line = not _has_words(before.rpartition("\n")[2])
         if _QUOTING.search(before):
-            move = IllegalMoveError("its move stands in a sentence that only supposes it")
+            move = ReplyError("only_supposed")
         yield Statement(start, end, move, begins_line or not _has_words(text[end:]))
 
 
@@ -234,7 +241,7 @@ def _statement_from(text: str, start: int, at: int, kind: Readable, is_firm: boo
     is_a_bound = re.search(r"<\s*[\d$]", tail[: len(tail) - len(led[1])]) and not led[1].lstrip().startswith(">")
     if not is_a_bound and _ends_plainly(text[position : ending.start()], move, kind):
         return Statement(start, ending.start(), move, is_firm)
-    doubt = IllegalMoveError("its answer is more than a single move")
+    doubt = ReplyError("more_than_a_move")
     return Statement(start, ending.start(), doubt, False) if is_firm else None
 
 

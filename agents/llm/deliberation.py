@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -11,17 +12,18 @@ from pydantic import JsonValue
 from arena.agents.llm import scoring
 from arena.agents.llm.messages import Call, ChatMessage, Messages, Reply, Request, UnscorableError
 from arena.agents.llm.mixture import Mixture, answer_key
-from arena.agents.llm.prompt import Prompter, follow_up, mixture_asked
+from arena.agents.llm.prompt import Prompter, follow_up, mixture_asked, question_back
 from arena.agents.llm.settings import EMBEDDED
 from arena.agents.llm.tools.exchange import ToolExchange
 from arena.agents.llm.tools.tool import Tool
 from arena.agents.player import Decision, NoMove
 from arena.common.errors import IllegalMoveError
 from arena.games.luck import Luck
-from arena.games.moves import MoveKind, Prose
+from arena.games.moves import MoveKind, Number, Prose, Speech
+from arena.games.phrasebook import LANGUAGES, Phrasebook, ReplyError
 from arena.games.replies import spoken, stated_fields, stated_values
 from arena.games.rules import View
-from arena.games.text import phrase, quoted
+from arena.games.text import quoted
 
 MAX_NOTE = 2000  # Characters.
 
@@ -94,7 +96,7 @@ class Deliberation:
 
     async def ask(self, purpose: str, instruction: str, kind: MoveKind) -> Decision | None:
         """An answer of some kind to a question on the way, or None if the reply held none."""
-        asides = [*self.asides, f"{instruction} {kind.describe(self.view.game.prompt_language)}"]
+        asides = [*self.asides, f"{instruction} {kind.describe(self.view.game.phrasebook)}"]
         aside = dataclasses.replace(self, fields={}, stated={}, tools=(), step=purpose)
         answer = await aside._answer(kind, asides)
         return answer if isinstance(answer, Decision) else None
@@ -105,7 +107,7 @@ class Deliberation:
         assert view.asked is not None
         if self.fields:
             listed = "; ".join(f"{quoted(key)}, {meaning}" for key, meaning in self.fields.items())
-            asides.append(phrase(view.game.prompt_language, "fields", key=answer_key(mixture), fields=listed))
+            asides.append(view.game.phrasebook.say("modules.fields", key=answer_key(mixture), fields=listed))
         elif asides:
             asides.append(view.words.question)
         answer = await self._answer(mixture or view.asked, asides)
@@ -125,10 +127,10 @@ class Deliberation:
 
     async def _answer(self, kind: MoveKind, asides: list[str]) -> Decision | NoMove:
         """Call the model until it gives a legal answer, or has been asked back as often as allowed."""
-        prompter, language = self.prompter, self.view.game.prompt_language
+        prompter, phrasebook = self.prompter, self.view.game.phrasebook
         scored = self._scored(kind)
         options = [kind.show(move) for move in scored] if scored else None
-        read = functools.cache(lambda text, finish: _read(kind, text, finish))
+        read = functools.cache(lambda text, finish: _read(kind, _in_our_form(text, kind, phrasebook), finish))
         tools = ToolExchange(self.tools, self.view, prompter) if self.tools else None
         status = functools.partial(self._status, read, bool(scored), isinstance(kind, Prose), tools)
         retries: list[ChatMessage] = []  # Each illegal reply, and the question back.
@@ -159,10 +161,8 @@ class Deliberation:
                 case _ if is_last_try:
                     return NoMove(outcome)
                 case _:
-                    reason = "it states no move" if scored else read(reply.text, reply.finish)
-                    complaint = "invalid_mixture" if outcome == "invalid" and isinstance(kind, Mixture) else outcome
-                    question = f"{phrase(language, complaint, reason=reason)} {kind.describe(language)}"
-                    retries += follow_up(spoken(reply.text), question)
+                    error = ReplyError("no_move") if scored else read(reply.text, reply.finish)
+                    retries += follow_up(spoken(reply.text), question_back(phrasebook, kind, outcome, error))
 
     def _status(
         self, read: Callable[[str, str], Any], scored: bool, prose: bool, tools: ToolExchange | None, reply: Reply
@@ -183,6 +183,20 @@ class Deliberation:
         if self.step:
             return "missing"
         return "invalid" if reply.finish == "stop" else reply.finish
+
+
+def _in_our_form(reply: str, kind: MoveKind, phrasebook: Phrasebook) -> str:
+    """A reply with our label for an answer in place of that of a user's wording.
+
+    In a language that we don't know, 1,250 may have three decimals, so it is made unreadable and asked back.
+    """
+    if isinstance(kind, Speech):
+        return reply
+    if phrasebook.language not in LANGUAGES and isinstance(kind, Number):
+        reply = re.sub(r"(?<=\d),(?=\d{3}\b)", "/", reply)
+    if (label := phrasebook.phrase("replies.answer_label")) not in ("Answer", "答案"):
+        reply = re.sub(rf"(?im)^[\s*#>]*{re.escape(label)}[\s*]*[:：]", "\nMove:", reply)
+    return reply
 
 
 def _read(kind: MoveKind, text: str, finish: str) -> Any:

@@ -16,9 +16,10 @@ from arena.games.conversations.conversation import ChatGame
 from arena.games.labels import escaped
 from arena.games.luck import Luck
 from arena.games.moves import Choice, MoveKind, Number
+from arena.games.phrasebook import Phrasebook
 from arena.games.replies import Pairs, stated_mappings
 from arena.games.rules import Game
-from arena.games.text import phrase, quoted
+from arena.games.text import quoted
 
 KEY = "probabilities"
 _ROUNDING = Fraction(5, 1000)  # How far each stated probability may have been rounded, as in 0.33 for a third.
@@ -32,7 +33,7 @@ class Mixture(MoveKind):
     """A kind of move, asked for as probabilities. Its own "move" is a mapping from each legal move to its share."""
 
     kind: MoveKind
-    language: str
+    phrasebook: Phrasebook
 
     @classmethod
     def of(cls, game: Game[Any, Any], kind: MoveKind | None) -> Self | None:
@@ -44,7 +45,7 @@ class Mixture(MoveKind):
         if isinstance(game, ChatGame) or not isinstance(kind, Choice | Number) or not kind.options:
             return None
         is_listed = isinstance(kind, Choice) or len(kind.options) == kind.high - kind.low + 1
-        return cls(kind, game.prompt_language) if is_listed else None
+        return cls(kind, game.phrasebook) if is_listed else None
 
     @functools.cached_property
     def labels(self) -> dict[Any, str]:
@@ -69,11 +70,12 @@ class Mixture(MoveKind):
         shares = {label: {"type": "number"} for label in self.labels.values()}
         return {"type": "object", "properties": shares, "required": [*shares], "additionalProperties": False}
 
-    def describe(self, language: str) -> str:
+    def describe(self, phrasebook: Phrasebook) -> str:
         labels = [*self.labels.values()]
         if isinstance(self.kind, Number):
-            return phrase(language, "mixed_number", low=labels[0], high=labels[-1])
-        return phrase(language, "mixture", form=", ".join(f"{quoted(label)}: ..." for label in labels))
+            return phrasebook.say("mixtures.mixed_number", low=labels[0], high=labels[-1])
+        blanks = ", ".join(f"{quoted(label)}: ..." for label in labels)
+        return phrasebook.say("mixtures.mixture", form=f'{{"{KEY}": {{{blanks}}}}}')
 
     def write(self, move: Mapping[Any, float]) -> str:
         return json.dumps({KEY: self.show(move)}, ensure_ascii=False)
@@ -107,10 +109,10 @@ class Mixture(MoveKind):
         try:
             return self.kind.from_json(label)
         except IllegalMoveError as error:
-            raise self._error("mix_illegal", label=brief(label), reason=error) from None
+            raise self._error("mix_illegal", label=brief(label), reason=self.phrasebook.reason(error)) from None
 
     def _error(self, key: str, **values: object) -> IllegalMoveError:
-        return IllegalMoveError(phrase(self.language, key, **values))
+        return IllegalMoveError(self.phrasebook.say(f"mixtures.{key}", **values))
 
 
 def answer_key(kind: MoveKind | None) -> str:

@@ -8,18 +8,31 @@ from pathlib import Path
 
 import jinja2
 import jinja2.meta
+import jinja2.nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from arena.agents.llm.messages import ChatMessage, Messages
 from arena.agents.llm.mixture import Mixture
 from arena.agents.llm.settings import EMBEDDED, ModelSettings
-from arena.common.errors import InputError, unknown
+from arena.common.errors import IllegalMoveError, InputError, unknown
+from arena.games.moves import MoveKind
+from arena.games.phrasebook import Phrasebook
 from arena.games.rules import View
-from arena.games.text import phrase
 
 # What is fixed comes first and the history only grows, so that a model can reuse the work on its prefix.
 DEFAULT_TEMPLATE = Path(__file__).with_name("prompt.jinja").read_text(encoding="utf-8")
-_VARIABLES = ("rules", "events", "question", "reply_format", "options", "seat", "steady")
+_VARIABLES = (
+    "rules",
+    "events",
+    "question",
+    "reply_format",
+    "options",
+    "seat",
+    "steady",
+    "labels",
+    "payoffs",
+    "history",
+)
 _JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True)
 
 
@@ -34,6 +47,22 @@ def compiled(template: str) -> jinja2.Template:
         raise InputError(f"the prompt template has an error on line {error.lineno}: {error.message}") from None
 
 
+def literal_texts(template: str) -> list[tuple[int, str]]:
+    """Each line of what a template says in its own words, with its number."""
+    nodes = _JINJA.parse(template).find_all((jinja2.nodes.TemplateData, jinja2.nodes.Const))
+    texts = [(node.lineno, str(getattr(node, "data", getattr(node, "value", "")))) for node in nodes]
+    return [numbered for first, text in texts for numbered in enumerate(text.split("\n"), first)]
+
+
+def question_back(phrasebook: Phrasebook, kind: MoveKind, outcome: str, error: IllegalMoveError) -> str:
+    """What a model is told of a reply that was `invalid`, `cut_off` or `refused`."""
+    if outcome == "invalid" and isinstance(kind, Mixture):
+        complaint = phrasebook.say("mixtures.invalid_mixture", reason=error)
+    else:
+        complaint = phrasebook.say(f"replies.{outcome}", reason=phrasebook.reason(error))
+    return f"{complaint} {kind.describe(phrasebook)}"
+
+
 def mixture_asked(view: View, settings: ModelSettings) -> Mixture | None:
     """The mixture that a model is to state in place of this view's move, if any."""
     return Mixture.of(view.game, view.asked) if settings.decide == "mix" else None
@@ -41,17 +70,18 @@ def mixture_asked(view: View, settings: ModelSettings) -> Mixture | None:
 
 def prompt(view: View, settings: ModelSettings, left_out: int = 0, persona: str = "") -> Messages:
     """The messages for a view, without the first `left_out` lines of its history."""
-    asked, words, language = view.asked, view.words, view.game.prompt_language
-    gap = [phrase(language, "left_out", count=left_out)] if left_out else []
+    asked, words, phrasebook = view.asked, view.words, view.game.phrasebook
+    gap = [phrasebook.say("replies.left_out", count=left_out)] if left_out else []
     try:
         text = compiled(settings.template or DEFAULT_TEMPLATE).render(
             rules=words.rules,
             events=[*gap, *words.events[left_out:]],
             question=words.question,
-            reply_format=(mixture_asked(view, settings) or asked).describe(language) if asked else "",
+            reply_format=(mixture_asked(view, settings) or asked).describe(phrasebook) if asked else "",
             options=[asked.show(move) for move in asked.options or ()] if asked else [],
             steady=view.game.is_steady(view.facts, view.seat),
             seat=view.seat,
+            **(view.game.template_variables(view.facts) if settings.template not in (None, DEFAULT_TEMPLATE) else {}),
         )
     except (jinja2.TemplateError, TypeError, ArithmeticError) as error:
         raise InputError(f"the prompt template fails: {error}; check llm.template") from None

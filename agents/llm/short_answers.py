@@ -17,6 +17,7 @@ from arena.common.text import printable
 from arena.games.labels import label_key
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
+from arena.games.phrasebook import Phrasebook
 from arena.games.spaces import AnyText
 
 LONGEST_NAME = 100  # Characters.
@@ -58,7 +59,7 @@ class Names(MoveKind):
     def schema(self) -> dict[str, Any]:
         return {"type": "array", "items": {"type": "string"}}
 
-    def describe(self, language: str) -> str:
+    def describe(self, phrasebook: Phrasebook) -> str:
         return 'Reply with {"move": [...]}, with short names that all differ in place of the dots.'
 
     def random(self, luck: Luck) -> list[str]:
@@ -106,7 +107,7 @@ class Probability(MoveKind):
     def schema(self) -> dict[str, Any]:
         return {"type": "string"}
 
-    def describe(self, language: str) -> str:
+    def describe(self, phrasebook: Phrasebook) -> str:
         return 'Reply with {"move": "..."}, with an exact decimal or fraction from 0 to 1 in place of the dots.'
 
     def random(self, luck: Luck) -> Fraction:

@@ -21,7 +21,7 @@ _DECIMAL = re.compile(r"[-+]?(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?")
 def parse(text: str, name: object, literal: bool = False) -> Any:
     """YAML or JSON as plain data, in which `No` and `010` are text.
 
-    With `literal`, so is every other scalar, and lists and mappings know their `line`.
+    With `literal`, so is every other scalar, and lists and mappings know their `line`. A mapping also has `lines`.
     """
     # What is pasted from a page or a chat has spaces that don't break.
     text = re.sub("(?m)^[ \xa0]+|(?<=[:,-])\xa0", lambda spaces: " " * len(spaces[0]), unfenced(text))
@@ -48,6 +48,7 @@ class _LocatedList(list[Any]):
 
 class _LocatedDict(dict[str, Any]):
     line: int
+    lines: dict[str, int]  # By key.
 
 
 class _Builder:
@@ -74,6 +75,7 @@ class _Builder:
             value, size, characters, height = self._anchors[event.anchor]
             self._grow(size, characters, depth + height)
             return value
+        lines: dict[str, int] = {}
         before, written, deepest = self._count, self._characters, self._deepest
         self._deepest = 0
         self._grow(1, len(getattr(event, "value", "")), depth)
@@ -82,10 +84,10 @@ class _Builder:
         elif isinstance(event, yaml.SequenceStartEvent):
             value = list(self._items(depth))
         else:
-            value = self._mapping(self._items(depth))
+            value = self._mapping(self._items(depth), lines)
         if self._literal and isinstance(value, list | dict):
             value = (_LocatedList if isinstance(value, list) else _LocatedDict)(value)
-            value.line = event.start_mark.line + 1
+            vars(value).update(line=event.start_mark.line + 1, lines=lines)
         if event.anchor:
             self._anchors[event.anchor] = value, self._count - before, self._characters - written, self._deepest - depth
         self._deepest = max(deepest, self._deepest)
@@ -103,11 +105,13 @@ class _Builder:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             yield self._value(event, depth + 1)
 
-    def _mapping(self, items: Iterator[Any]) -> dict[str, Any]:
+    def _mapping(self, items: Iterator[Any], lines: dict[str, int]) -> dict[str, Any]:
+        """It also fills in the line of each key."""
         mapping: dict[str, Any] = {}
         for key in items:
             if str(key) in mapping:
                 raise InputError(f"the key {key!r} is given twice; keep one")
+            lines[str(key)] = self.line
             mapping[str(key)] = next(items)
         return {**mapping.pop("<<"), **mapping} if isinstance(mapping.get("<<"), dict) else mapping
 

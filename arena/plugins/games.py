@@ -11,7 +11,9 @@ from arena.common.errors import InputError, brief, unknown, validated
 from arena.config.code import is_python
 from arena.config.files import Sources
 from arena.config.presets import presets
+from arena.config.wording import read_wording
 from arena.games.registry import registered_games
+from arena.games.rewording import Rewordable
 from arena.games.rules import Game
 from arena.plugins.discovery import import_from_each, subclasses
 from arena.plugins.registry import study_class
@@ -41,6 +43,16 @@ class GameLoader(ABC):
 
 def build_game(what: Any, parameters: Mapping[str, object], sources: Sources) -> Game[Any, Any]:
     """The game that an id, a game file, a reference to a class, a class or a game stands for, with these parameters."""
+    if parameters.get("wording"):
+        others = {key: value for key, value in parameters.items() if key != "wording"}
+        kind = type(what) if isinstance(what, Game) else game_class(what, sources)
+        if kind is None or issubclass(kind, Rewordable) or "wording" not in kind.model_fields:  # A user's may have it.
+            plain = _built(what, {**others, "wording": None} if isinstance(what, Rewordable) else others, sources)
+            parameters = {**others, "wording": read_wording(parameters["wording"], plain, sources)}
+    return _built(what, parameters, sources)
+
+
+def _built(what: Any, parameters: Mapping[str, object], sources: Sources) -> Game[Any, Any]:
     if isinstance(what, Game):
         study = study_class(type(what))
         if not parameters:

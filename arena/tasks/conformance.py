@@ -203,9 +203,7 @@ def _replayed(game: Game[Any, Any], steps: list[Step]) -> tuple[list[str], list[
         if _movers(turn) != _movers(was):
             raise IllegalMoveError("it is another's turn here")
         if isinstance(turn, Mapping):
-            said += [
-                game.view(state, seat).words.rules + kind.describe(game.prompt_language) for seat, kind in turn.items()
-            ]
+            said += [game.view(state, seat).words.rules + kind.describe(game.phrasebook) for seat, kind in turn.items()]
             moves = {seat: kind.check(moves[seat]) for seat, kind in turn.items()}
         state = game.after(state, moves)
     return said, list(game.payoffs(state))

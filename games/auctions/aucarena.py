@@ -10,10 +10,12 @@ from arena.common.errors import InputError
 from arena.games.auctions.bids import Raise, highest_bidder
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
+from arena.games.narration.game import PHRASES as NARRATED_PHRASES
 from arena.games.narration.game import NarratedState, Seen
-from arena.games.narration.laboratory import LaboratoryGame
+from arena.games.narration.laboratory import DISPENSABLE, PHRASES, LaboratoryGame
 from arena.games.narration.moderator import NOBODY, Ask, Event, Moderator, Script
 from arena.games.parts import Bundle
+from arena.games.rewording import Rewordable
 
 CHEAP, DEAR = 1000, 5000  # Opening prices. An item is worth twice its own, and the least raise is a tenth of it.
 TOP_PRIORITY = 2
@@ -29,13 +31,27 @@ class Lot(NamedTuple):
     priorities: Sequence[int | None]  # By seat, in the last plan before the sale.
 
 
-class AucArena(LaboratoryGame):
+class AucArena(Rewordable, LaboratoryGame):
     """Ten items are sold in turn, to bidders who must plan their budgets and who overestimate every item."""
 
     id = "aucarena"
     noun = "auction"
     withheld = ("overestimate",)
     remembered = 256
+    dispensable, also_asks = DISPENSABLE, Raise.phrased_as
+    phrases = NARRATED_PHRASES | {
+        "player": "Bidder {number}",
+        "rules": (
+            "You are {name}, one of {seats} bidders with a budget of {budget} each. {items} items are sold, one after "
+            "another. In each round of a sale, all but the leader raise or withdraw from that item, at once. A raise "
+            "is at least a tenth of the opening price, and equal bids are settled by lot. When nobody raises, the "
+            "leader buys at their bid, and gets the item's true worth less the price. You know only an estimate of "
+            "that worth, which may be wrong. Budget that is left counts for nothing."
+        ),
+        "goal": PHRASES["goal"],
+        "item": "item {number}",
+        "opening": "{item} opens at {opening}, and you estimate it at {estimate}",
+    }
     lines = {
         "order": "The items, in the order of sale. {what:by describe_items}.",
         "plan": "Your priorities for the items that are left: {what:by describe_plan}.",
@@ -85,20 +101,22 @@ class AucArena(LaboratoryGame):
 
     def _plans(self, first_item: int) -> Bundle:
         remaining = range(first_item, len(self.openings) + 1)
-        return Bundle([f"item {item}" for item in remaining], [TOP_PRIORITY] * len(remaining))
+        shown = [self.say("item", number=item) for item in remaining]
+        return Bundle([f"item {item}" for item in remaining], [TOP_PRIORITY] * len(remaining), shown)
 
     def estimate(self, opening: int) -> int:
         """What bidders are told that an item with this opening price is worth."""
         return round(2 * opening * (1 + self.overestimate))
 
     def name(self, place: int) -> str:
-        return f"Bidder {place + 1}"
+        return self.say("player", number=place + 1)
 
     def describe_items(self, openings: Sequence[int]) -> str:
-        return "; ".join(
-            f"item {item} opens at {opening}, and you estimate it at {self.estimate(opening)}"
+        items = [
+            self.say("opening", item=self.say("item", number=item), opening=opening, estimate=self.estimate(opening))
             for item, opening in enumerate(openings, 1)
-        ).capitalize()
+        ]
+        return self.phrasebook.paragraph("; ".join(items))
 
     def describe_plan(self, plans: Sequence[tuple[int, Sequence[int]]]) -> str:
         return ", ".join(map(str, plans[0][1]))
@@ -155,14 +173,8 @@ class AucArena(LaboratoryGame):
         return None if isinstance(state.step, Ask) else coming[0].who
 
     def rules(self, place: int, briefing: None) -> str:
-        return (
-            f"You are {self.name(place)}, one of {self.size} bidders with a budget of {self.budget} each. "
-            f"{len(self.openings)} items are sold, one after another. In each round of a sale, all but the leader "
-            "raise or withdraw from that item, at once. A raise is at least a tenth of the opening price, and equal "
-            "bids are settled by lot. When nobody raises, the leader buys at their bid, and gets the item's true "
-            "worth less the price. You know only an estimate of that worth, which may be wrong. Budget that is left "
-            f"counts for nothing.{self.goal}"
-        )
+        facts = {"name": self.name(place), "seats": self.size, "budget": self.budget, "items": len(self.openings)}
+        return self.say("rules", **facts) + self.goal
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:

@@ -11,9 +11,28 @@ from arena.common.errors import InputError
 from arena.common.numbers import exact, number
 from arena.games.luck import Luck
 from arena.games.narration.game import NarratedState, Seen
-from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame, cents
+from arena.games.narration.laboratory import DISPENSABLE, TALK_LINES, TALK_PHRASES, TALK_QUESTIONS, TalkingGame, cents
 from arena.games.narration.moderator import NOBODY, Draw, Event, Moderator, Script
+from arena.games.rewording import Rewordable
 
+PHRASES = {key: text for key, text in TALK_PHRASES.items() if key != "length"} | {
+    "other": "the other bidder",
+    "player": "Bidder {number}",
+    "pair": "You are bidding with one other bidder in {auctions}.",
+    "group": "You are bidding with {others} others, as {name}, in {auctions}.",
+    "one_auction": "an auction of one good",
+    "auctions": "{rounds} auctions, each of one good",
+    "drawn": "drawn evenly from {low} to {high}{steps}{afresh}",
+    "steps": " in steps of {step}",
+    "afresh": ", afresh for each auction",
+    "private": "Each bidder has a value of their own for the good, {drawn}, and knows only that one.",
+    "common": (
+        "Each bidder gets a signal of their own, {drawn}, and knows only that one. The good is worth the same to all: "
+        "the mean of all the signals."
+    ),
+    "known": "The good is worth {value} to every bidder, and all know that.",
+    "payoff": "Ties are settled by lot. You get the good's worth to you if you win, less whatever you pay.",
+}
 LINES = TALK_LINES | {
     "round": "Auction {what}.",
     "value": "Your value is {what}.",
@@ -48,10 +67,11 @@ class Sale(NamedTuple):
         return [(self.values[seat] if seat == self.winner else 0.0) - paid for seat, paid in enumerate(self.payments)]
 
 
-class Auction(TalkingGame):
+class Auction(Rewordable, TalkingGame):
     """An auction of one good. Each bidder draws a signal, which is its value; a common value is the signals' mean."""
 
     noun = "auction"
+    dispensable = DISPENSABLE
     pays: ClassVar[Literal["first", "second", "all"]]  # The sealed auction that has the same equilibrium.
     passive: ClassVar[int] = 0  # The move by which a rival leaves it to another how far the bidding goes.
 
@@ -108,9 +128,6 @@ class Auction(TalkingGame):
     def bounds(self) -> tuple[float, float]:
         return -self.most * self.rounds, self.high * self.rounds
 
-    def name(self, place: int) -> str:
-        return "the other bidder" if self.size == 2 else f"Bidder {place + 1}"
-
     def script(self, moderator: Moderator) -> Script:
         common = self.values == "common"
         for moderator.round in range(1, self.rounds + 1):
@@ -161,23 +178,16 @@ class Auction(TalkingGame):
         return float(next(what for kind, _, what in reversed(facts.events) if kind in ("value", "signal")))
 
     def rules(self, place: int, briefing: None) -> str:
-        rivals = "one other bidder" if self.size == 2 else f"{self.size - 1} others, as {self.name(place)},"
-        auctions = "an auction of one good" if self.rounds == 1 else f"{self.rounds} auctions, each of one good"
-        steps = f" in steps of {number(self.step)}" if self.step else ""
-        afresh = ", afresh for each auction" if self.rounds > 1 else ""
-        drawn = f"drawn evenly from {self.low} to {self.high}{steps}{afresh}"
-        values = (
-            f"Each bidder has a value of their own for the good, {drawn}, and knows only that one."
-            if self.values == "private"
-            else f"Each bidder gets a signal of their own, {drawn}, and knows only that one. The good is worth the "
-            "same to all: the mean of all the signals."
+        auctions = self.say("one_auction" if self.rounds == 1 else "auctions", rounds=self.rounds)
+        company = self.say(
+            "pair" if self.size == 2 else "group", others=self.size - 1, name=self.name(place), auctions=auctions
         )
-        if self.is_value_known:
-            values = f"The good is worth {self.high} to every bidder, and all know that."
-        return (
-            f"You are bidding with {rivals} in {auctions}. {values} {self.explained()} Ties are settled by lot. You "
-            f"get the good's worth to you if you win, less whatever you pay.{self.talk_rule}{self.goal}"
-        )
+        steps = self.say("steps", step=number(self.step)) if self.step else ""
+        afresh = self.say("afresh") if self.rounds > 1 else ""
+        drawn = self.say("drawn", low=self.low, high=self.high, steps=steps, afresh=afresh)
+        values = self.say("known", value=self.high) if self.is_value_known else self.say(self.values, drawn=drawn)
+        rules = self.phrasebook.paragraph(company, values, self.explained(), self.say("payoff"))
+        return rules + self.talk_rule + self.goal
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:

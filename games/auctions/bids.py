@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from arena.common.errors import IllegalMoveError
 from arena.common.numbers import number
 from arena.games.luck import Luck
 from arena.games.moves import MoveSchema, Number
 from arena.games.narration.moderator import Moderator, Script, evenly
+from arena.games.phrasebook import Phrasebook, ReplyError
 
 _ANY_NUMBER = Number(-1e300, 1e300)
 
@@ -17,18 +18,22 @@ _ANY_NUMBER = Number(-1e300, 1e300)
 class Bid(Number):
     """An amount that is bid. `high` is the bidder's budget."""
 
+    phrased_as: ClassVar[tuple[str, ...]] = ("number", "bid")
+
     def check(self, move: Any) -> float:
         try:
             return super().check(move)
         except IllegalMoveError:
             if (amount := _ANY_NUMBER.check(move)) > self.high:
-                raise IllegalMoveError(f"{number(amount)} is above your budget of {number(self.high)}") from None
+                raise ReplyError("above_budget", value=number(amount), budget=number(self.high)) from None
             raise
 
 
 @dataclass(frozen=True)
 class Raise(Bid):
     """A bid of at least `low`, or 0 to withdraw."""
+
+    phrased_as: ClassVar[tuple[str, ...]] = ("number", "bid", "raise")
 
     @property
     def options(self) -> Sequence[int] | None:
@@ -39,14 +44,14 @@ class Raise(Bid):
         if (amount := _ANY_NUMBER.check(move)) == 0:
             return 0
         if amount < self.low:
-            raise IllegalMoveError(f"{number(amount)} is below the least bid of {number(self.low)}; 0 withdraws")
+            raise ReplyError("below_least_bid", value=number(amount), least=number(self.low))
         return super().check(move)
 
     def schema(self) -> MoveSchema:
         return super().schema() | {"minimum": 0}
 
-    def describe(self, language: str) -> str:
-        return f"{super().describe(language)} To withdraw, give 0."
+    def describe(self, phrasebook: Phrasebook) -> str:
+        return phrasebook.paragraph(super().describe(phrasebook), phrasebook.say("replies.withdraw"))
 
     def random(self, luck: Luck) -> float:
         """A random bid, or half of the time a withdrawal."""

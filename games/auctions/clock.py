@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 from pydantic import Field, JsonValue
 
 from arena.common.numbers import number
-from arena.games.auctions.auction import LINES, QUESTIONS, Auction, Bidding
+from arena.games.auctions.auction import LINES, PHRASES, QUESTIONS, Auction, Bidding
 from arena.games.auctions.bids import break_tie
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
@@ -26,14 +26,14 @@ class ClockAuction(Auction):
     """An auction in which the price moves tick by tick, and at each tick a bidder holds or acts."""
 
     lines = LINES | {"tick": "You chose to {what:by describe_choice}.", "price": "You named a price of {what[0][1]}."}
-    options: ClassVar[tuple[str, str]]  # The labels for holding and for acting.
+    named: ClassVar[tuple[str, str]]  # The labels for holding and for acting.
     remembered = 128
 
     ticks: int = Field(10, ge=1, le=1000, description="From the reserve to the budget.")
 
     @functools.cached_property
     def widest(self) -> Mapping[str, MoveKind]:
-        return {"tick": self.choice(*self.options), "price": Number(self.reserve, self.most), **self.speech}
+        return {"tick": self.choice(*self.named), "price": Number(self.reserve, self.most), **self.speech}
 
     @functools.cached_property
     def prices(self) -> list[float]:
@@ -66,7 +66,10 @@ class ClockAuction(Auction):
         return {place: ACT if place == actor else HOLD for place in step.wanted}
 
     def describe_choice(self, choices: Sequence[tuple[int, int]]) -> str:
-        return self.options[choices[0][1]].lower()
+        return self.phrasebook.label(self.named[choices[0][1]]).lower()
+
+    def explained(self) -> str:
+        return self.say("bidding", reserve=number(self.reserve), budget=number(self.most))
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
@@ -78,7 +81,14 @@ class EnglishAuction(ClockAuction):
 
     id = "english_auction"
     pays = "second"
-    options = ("Stay", "Leave")
+    named = ("Stay", "Leave")
+    phrases = PHRASES | {
+        "bidding": (
+            "The price starts at {reserve} and rises, at most to your budget of {budget}. Bidders leave when they "
+            "like, are seen to leave, and can't come back. The last one in wins, and pays the price at which the last "
+            "of the others left. The others pay nothing."
+        )
+    }
     lines = ClockAuction.lines | {"enter": "At the reserve. {what:each Stay|Leave}.", "left": "{who} left at {what}."}
     questions = QUESTIONS | {
         "enter": "The price starts at {what}. Do you stay in at that price, or leave?",
@@ -107,20 +117,19 @@ class EnglishAuction(ClockAuction):
             bids = [price if place in active else bid for place, bid in enumerate(bids)]
         return Bidding(bids, (yield from break_tie(moderator, active)), price)
 
-    def explained(self) -> str:
-        return (
-            f"The price starts at {number(self.reserve)} and rises, at most to your budget of {number(self.most)}. "
-            "Bidders leave when they like, are seen to leave, and can't come back. The last one in wins, and pays the "
-            "price at which the last of the others left. The others pay nothing."
-        )
-
 
 class DutchAuction(ClockAuction):
     """The price falls until a bidder takes it."""
 
     id = "dutch_auction"
     pays = "first"
-    options = ("Wait", "Buy")
+    named = ("Wait", "Buy")
+    phrases = PHRASES | {
+        "bidding": (
+            "The price starts at {budget} and falls, at most to {reserve}. The first bidder to buy wins, and pays the "
+            "price at that moment. The others pay nothing."
+        )
+    }
     questions = QUESTIONS | {
         "tick": "The price will now fall from {what[0]} to {what[1]}. Do you buy on the way, or wait?",
         "price": "At what price from {what[1]} to {what[0]} do you buy?",
@@ -132,9 +141,3 @@ class DutchAuction(ClockAuction):
             if buyer != NOBODY:
                 return Bidding([price if place == buyer else None for place in moderator.everyone], buyer, price)
         return Bidding([None] * self.size)
-
-    def explained(self) -> str:
-        return (
-            f"The price starts at {number(self.most)} and falls, at most to {number(self.reserve)}. The first bidder "
-            "to buy wins, and pays the price at that moment. The others pay nothing."
-        )

@@ -2,23 +2,24 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from pydantic import Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import number
-from arena.games.auctions.auction import LINES, QUESTIONS, Auction, Bidding
+from arena.games.auctions.auction import LINES, PHRASES, QUESTIONS, Auction, Bidding
 from arena.games.auctions.bids import Bid, highest_bidder
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
 from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.moderator import Ask, Event, Moderator, Script
 
-_FEEDBACK = {
-    "bids": "",
-    "to_win": " Afterwards each bidder learns whether they won, and the highest of the other bids.",
-    "outcome": " Afterwards each bidder learns only whether they won, and what they pay.",
+_PHRASES = PHRASES | {
+    "bidding": "All bid at once and in secret, within a budget of {budget} for each bid. The highest bid wins.",
+    "reserve": "A bid below the reserve of {reserve} can't win, and costs nothing.",
+    "to_win": "Afterwards each bidder learns whether they won, and the highest of the other bids.",
+    "outcome": "Afterwards each bidder learns only whether they won, and what they pay.",
 }
 
 
@@ -32,7 +33,6 @@ class SealedAuction(Auction):
         "to_win": "The highest other bid was {what}.",
     }
     questions = QUESTIONS | {"bid": "What is your bid?"}
-    payment: ClassVar[str]  # Who pays what, in words.
 
     value: int | None = Field(None, ge=1, le=10**9, description="One value for all bidders, in place of drawn ones.")
     feedback: Literal["bids", "to_win", "outcome"] = Field(
@@ -104,12 +104,11 @@ class SealedAuction(Auction):
         return {leader: highest, **{place: highest * luck.random() for place in others}}
 
     def explained(self) -> str:
-        reserve = f" A bid below the reserve of {number(self.reserve)} can't win, and costs nothing."
-        if self.pays == "second":
-            reserve += " The winner pays at least the reserve."
-        return (
-            f"All bid at once and in secret, within a budget of {number(self.most)} for each bid. The highest bid "
-            f"wins. {self.payment}{reserve if self.reserve else ''}{_FEEDBACK[self.feedback]}"
+        return self.phrasebook.paragraph(
+            self.say("bidding", budget=number(self.most)),
+            self.say("payment"),
+            self.say("reserve", reserve=number(self.reserve)) if self.reserve else "",
+            "" if self.feedback == "bids" else self.say(self.feedback),
         )
 
     @classmethod
@@ -126,7 +125,7 @@ class FirstPriceAuction(SealedAuction):
 
     id = "first_price_auction"
     pays = "first"
-    payment = "The winner pays their own bid, and the others nothing."
+    phrases = _PHRASES | {"payment": "The winner pays their own bid, and the others nothing."}
 
 
 class SecondPriceAuction(SealedAuction):
@@ -134,7 +133,10 @@ class SecondPriceAuction(SealedAuction):
 
     id = "second_price_auction"
     pays = "second"
-    payment = "The winner pays the second highest bid, and the others nothing."
+    phrases = _PHRASES | {
+        "payment": "The winner pays the second highest bid, and the others nothing.",
+        "reserve": _PHRASES["reserve"] + " The winner pays at least the reserve.",
+    }
 
 
 class AllPayAuction(SealedAuction):
@@ -142,7 +144,7 @@ class AllPayAuction(SealedAuction):
 
     id = "all_pay_auction"
     pays = "all"
-    payment = "Every bidder pays their own bid, whether they win or not."
+    phrases = _PHRASES | {"payment": "Every bidder pays their own bid, whether they win or not."}
 
     def payments(self, bids: Sequence[float | None], winner: int, price: float) -> list[float]:
         return [bid if bid and bid >= self.reserve else 0.0 for bid in bids]

@@ -7,9 +7,13 @@ from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import number
-from arena.games.bargaining.offers import LINES, QUESTIONS, Bargaining, Haggling, Pair, ProposedNumber
+from arena.games.bargaining.offers import LINES, PHRASES, QUESTIONS, Bargaining, Haggling, Pair, ProposedNumber
 from arena.games.moves import MoveKind
 
+FALLBACK_PHRASES = {
+    "no_fallback": "Without a deal, you both get nothing.",
+    "fallback": "Without a deal, you get {yours} points and the other player {theirs}.",
+}
 _ONE_FOR_BOTH = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value, value))
 _Discount = Annotated[float, Field(gt=0, le=1)]
 _Points = Annotated[float, Field(ge=0)]
@@ -35,15 +39,14 @@ class PieBargaining(Bargaining):
         return (0, self.pie), (self.pie, 0)
 
     def fallback_rule(self, place: int) -> str:
-        if not any(self.fallback):
-            return "Without a deal, you both get nothing."
         yours, theirs = number(self.fallback[place]), number(self.fallback[1 - place])
-        return f"Without a deal, you get {yours} points and the other player {theirs}."
+        return self.say("fallback" if any(self.fallback) else "no_fallback", yours=yours, theirs=theirs)
 
 
 class Splitting(PieBargaining, Haggling):
     """Haggling over a pie. An offer is the amount that the other seat is to get."""
 
+    phrases = PHRASES | FALLBACK_PHRASES | {"pie": "There are {pie} points to split."}
     lines = LINES | {"offer": "{who} offered to give {what} points and keep {what:by describe_rest}."}
     questions = QUESTIONS | {"offer": "Round {what}. How many points do you offer to give the other player?"}
 
@@ -54,14 +57,14 @@ class Splitting(PieBargaining, Haggling):
         return (offer, self.pie - offer) if proposer else (self.pie - offer, offer)
 
     def stakes(self, place: int, briefing: None) -> str:
-        return f"There are {self.pie} points to split. {self.fallback_rule(place)}"
+        return self.phrasebook.paragraph(self.say("pie", pie=self.pie), self.fallback_rule(place))
 
 
 class Ultimatum(Splitting):
     """One offers part of a pie. If the other rejects it, both get nothing."""
 
     id = "ultimatum"
-    answers = ("Accept", "Reject")
+    answers = named = ("Accept", "Reject")
     questions = Splitting.questions | {
         "offer": "How many points do you offer to give the other player?",
         "answer": "What is your answer to this offer?",
@@ -87,6 +90,12 @@ class AlternatingOffers(Splitting):
     """Two take turns to offer splits of a pie that shrinks with each round."""
 
     id = "alternating_offers"
+    phrases = Splitting.phrases | {
+        "delay": (
+            "Delay costs: for each round after the first, whatever you end with is multiplied by {yours}, and whatever "
+            "the other player ends with by {theirs}."
+        )
+    }
 
     rounds: int = Field(10, ge=1, le=1000, description="The deadline.")
     discount: Annotated[tuple[_Discount, _Discount], _ONE_FOR_BOTH] = (0.9, 0.9)
@@ -111,11 +120,8 @@ class AlternatingOffers(Splitting):
         stakes = super().stakes(place, briefing)
         if self.rounds == 1 or min(self.discount) == 1:
             return stakes
-        return (
-            f"{stakes} Delay costs: for each round after the first, whatever you end with is multiplied by "
-            f"{number(self.discount[place])}, and whatever the other player ends with by "
-            f"{number(self.discount[1 - place])}."
-        )
+        yours, theirs = number(self.discount[place]), number(self.discount[1 - place])
+        return stakes + self.further(self.say("delay", yours=yours, theirs=theirs))
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:

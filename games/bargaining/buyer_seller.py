@@ -8,7 +8,7 @@ from typing import Annotated, Self
 from pydantic import Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
-from arena.games.bargaining.offers import LINES, QUESTIONS, Haggling, Pair, ProposedNumber
+from arena.games.bargaining.offers import LINES, PHRASES, QUESTIONS, Haggling, Pair, ProposedNumber
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
 from arena.games.narration.game import NarratedState, Seen
@@ -23,6 +23,18 @@ class BuyerSeller(Haggling):
     """A seller with a private cost and a buyer with a private value take turns to name a price."""
 
     id = "buyer_seller"
+    phrases = PHRASES | {
+        "seller": "You are the seller of one good.",
+        "buyer": "You are the buyer of one good.",
+        "rules": (
+            "At an agreed price, the seller gets the price less their cost, and the buyer their value less the price. "
+            "Without a deal, you both get nothing. The cost is a whole number from {least_cost} to {most_cost}, and "
+            "the value from {least_value} to {most_value}, all equally likely. Each of you knows only their own."
+        ),
+        "your_cost": "Your cost is {secret}.",
+        "your_value": "Your value is {secret}.",
+        "undrawn": "not drawn yet",
+    }
     lines = LINES | {"offer": "{who} offered a price of {what}."}
     questions = QUESTIONS | {"offer": "Round {what}. What price do you offer?"}
 
@@ -79,14 +91,12 @@ class BuyerSeller(Haggling):
         return (0, gain), (gain, 0)
 
     def stakes(self, place: int, briefing: int | None) -> str:
-        secret = "not drawn yet" if briefing is None else briefing
-        return (
-            f"You are the {('seller', 'buyer')[place]} of one good. At an agreed price, the seller gets the price less "
-            "their cost, and the buyer their value less the price. Without a deal, you both get nothing. The cost is "
-            f"a whole number from {self.cost[0]} to {self.cost[1]}, and the value from {self.value[0]} to "
-            f"{self.value[1]}, all equally likely. Each of you knows only their own. Your {('cost', 'value')[place]} "
-            f"is {secret}."
+        ranges = dict(
+            zip(("least_cost", "most_cost", "least_value", "most_value"), (*self.cost, *self.value), strict=True)
         )
+        secret = self.say("undrawn") if briefing is None else briefing
+        role, own = ("buyer", "your_value") if place == BUYER else ("seller", "your_cost")
+        return self.phrasebook.paragraph(self.say(role), self.say("rules", **ranges), self.say(own, secret=secret))
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from pydantic import Field, JsonValue
 
-from arena.games.bargaining.offers import LINES, QUESTIONS, Haggling, Pair, ProposedBundle
+from arena.games.bargaining.offers import LINES, PHRASES, QUESTIONS, Haggling, Pair, ProposedBundle
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
 from arena.games.narration.game import NarratedState, Seen
 from arena.games.narration.moderator import Event, Moderator, Script
-from arena.games.text import series
 
 GOODS = ("books", "hats", "balls")
 TOTAL = 10  # What the whole pool is worth to each.
@@ -59,6 +58,20 @@ class ItemNegotiation(Haggling):
     """Two divide books, hats and balls, and neither knows what they are worth to the other."""
 
     id = "item_negotiation"
+    named = (*Haggling.answers, *GOODS)
+    phrases = PHRASES | {
+        "book": "book",
+        "hat": "hat",
+        "ball": "ball",
+        "goods": "{count} {goods}",
+        "value": "each {good} {value}",
+        "undrawn": "There are goods to divide.",
+        "rules": (
+            "There are {pool} to divide. You get points for what you end with: for {values}. The other player has "
+            "values of their own, which you don't know. The whole pool is worth {total} to each of you. Without a "
+            "deal, you both get nothing."
+        ),
+    }
     lines = LINES | {"offer": "{who} asked to take {what:by describe_goods}, and to leave the rest."}
     questions = QUESTIONS | {
         "offer": "Round {what}. How many of each do you ask to take? The other player gets the rest."
@@ -87,7 +100,8 @@ class ItemNegotiation(Haggling):
         return (rival, facts.briefing) if facts.place else (facts.briefing, rival)
 
     def terms(self, briefing: Interests | None) -> MoveKind:
-        return ProposedBundle(GOODS, briefing.pool if briefing else [_POOL_SIZES[-1] - len(GOODS) + 1] * len(GOODS))
+        most = briefing.pool if briefing else [_POOL_SIZES[-1] - len(GOODS) + 1] * len(GOODS)
+        return ProposedBundle(GOODS, most, [*map(self.phrasebook.label, GOODS)])
 
     def worth(self, offer: Counts, proposer: int, secrets: Sequence[Interests]) -> Pair:
         taken, left = secrets[proposer].of(offer), TOTAL - secrets[1 - proposer].of(offer)
@@ -97,18 +111,20 @@ class ItemNegotiation(Haggling):
         return [self.worth(offer, 0, secrets) for offer in self.terms(secrets[0]).options or ()]
 
     def describe_goods(self, counts: Counts) -> str:
-        goods = [f"{count} {good[:-1] if count == 1 else good}" for count, good in zip(counts, GOODS, strict=True)]
-        return series("en", "and", goods)
+        goods = [
+            self.say("goods", count=count, goods=self.say(good[:-1]) if count == 1 else self.phrasebook.label(good))
+            for count, good in zip(counts, GOODS, strict=True)
+        ]
+        return self.phrasebook.series("and", goods)
 
     def stakes(self, place: int, briefing: Interests | None) -> str:
         if briefing is None:
-            return "There are goods to divide."
-        values = [f"each {good[:-1]} {value}" for good, value in zip(GOODS, briefing.values, strict=True)]
-        return (
-            f"There are {self.describe_goods(briefing.pool)} to divide. You get points for what you end with: for "
-            f"{series('en', 'and', values)}. The other player has values of their own, which you don't know. The whole "
-            f"pool is worth {TOTAL} to each of you. Without a deal, you both get nothing."
+            return self.say("undrawn")
+        by_good = zip(GOODS, briefing.values, strict=True)
+        values = self.phrasebook.series(
+            "and", (self.say("value", good=self.say(good[:-1]), value=value) for good, value in by_good)
         )
+        return self.say("rules", pool=self.describe_goods(briefing.pool), values=values, total=TOTAL)
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:

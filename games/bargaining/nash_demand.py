@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import JsonValue
 
-from arena.games.bargaining.alternating_offers import Outside, PieBargaining
+from arena.games.bargaining.alternating_offers import FALLBACK_PHRASES, Outside, PieBargaining
 from arena.games.bargaining.offers import LINES, Pair, Settlement
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.laboratory import TALK_QUESTIONS, among, cents
+from arena.games.narration.laboratory import TALK_PHRASES, TALK_QUESTIONS, cents
 from arena.games.narration.moderator import Moderator, Script
 
 
@@ -16,6 +16,14 @@ class NashDemand(PieBargaining):
     """Both demand part of a pie at once, and get it only if the demands fit."""
 
     id = "nash_demand"
+    phrases = {
+        **TALK_PHRASES,
+        **FALLBACK_PHRASES,
+        "rules": (
+            "You each demand some of {pie} points, at the same time. If the demands add up to at most {pie}, that is a "
+            "deal, and each gets what they demanded."
+        ),
+    }
     lines = LINES | {"demand": "Demands. {what:each}."}
     questions = TALK_QUESTIONS | {"chat": "What is your message?", "demand": "How many points do you demand?"}
 
@@ -43,11 +51,8 @@ class NashDemand(PieBargaining):
         return Settlement((None, None), demands, agreed)
 
     def rules(self, place: int, briefing: None) -> str:
-        return (
-            f"{among(2)} You each demand some of {self.pie} points, at the same time. If the demands add up to at most "
-            f"{self.pie}, that is a deal, and each gets what they demanded. {self.fallback_rule(place)}"
-            f"{self.talk_rule}{self.goal}"
-        )
+        rules = self.phrasebook.paragraph(self.company(), self.say("rules", pie=self.pie), self.fallback_rule(place))
+        return rules + self.talk_rule + self.goal
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:

@@ -8,11 +8,21 @@ from typing import Any, ClassVar, NamedTuple
 
 from arena.common.errors import IllegalMoveError
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame, among, cents
+from arena.games.narration.laboratory import DISPENSABLE, TALK_LINES, TALK_PHRASES, TALK_QUESTIONS, TalkingGame, cents
 from arena.games.narration.moderator import Moderator, Script
 from arena.games.parts import Bundle
+from arena.games.phrasebook import ReplyError
+from arena.games.rewording import Rewordable
 
 ACCEPT, REJECT, WALK_AWAY = range(3)
+PHRASES = TALK_PHRASES | {
+    "your_only_offer": "You make the only offer, which is accepted or not.",
+    "their_only_offer": "The other player makes the only offer, which is accepted or not.",
+    "you_open": "You make the first offer.",
+    "they_open": "The other player makes the first offer.",
+    "turns": "Whoever gets an offer accepts it, walks away, or rejects it and makes the next.",
+    "deadline": "There are at most {rounds} rounds, of one offer each.",
+}
 LINES = TALK_LINES | {
     "answer": "{who} {what:accepted|rejected the offer|walked away}.",
     "paid": "You got {what} points.",
@@ -39,23 +49,27 @@ class _Proposal(MoveKind):
         except IllegalMoveError as error:
             names_no_offer = str(error) == "it states no move" or not re.search(r"\d", reply)
             if names_no_offer and re.search(r"\b(?:accept|agree)", reply, re.I):
-                reason = "there is no offer on the table to accept; it is your turn to make one"
-                raise IllegalMoveError(reason) from None
+                raise ReplyError("nothing_to_accept") from None
             raise
 
 
 class ProposedNumber(_Proposal, Number):
     """An offer that is a number, such as a price."""
 
+    phrased_as: ClassVar[tuple[str, ...]] = ("number", "offer")
+
 
 class ProposedBundle(_Proposal, Bundle):
     """An offer that is a count of each good."""
 
+    phrased_as: ClassVar[tuple[str, ...]] = ("parts", "number", "offer")
 
-class Bargaining(TalkingGame):
+
+class Bargaining(Rewordable, TalkingGame):
     """A game in which two seats may agree on a deal, and otherwise get their fallbacks."""
 
     noun = "negotiation"
+    dispensable = (*DISPENSABLE, "deadline")
 
     @property
     def fallback(self) -> Pair:
@@ -71,6 +85,7 @@ class Haggling(Bargaining):
     """Bargaining by alternating offers. The first seat opens, and whoever rejects an offer makes the next."""
 
     answers: ClassVar[tuple[str, ...]] = ("Accept", "Reject", "Walk away")
+    named = answers
 
     @property
     @abstractmethod
@@ -124,12 +139,10 @@ class Haggling(Bargaining):
         return Settlement(secrets, offers, answer == ACCEPT)
 
     def rules(self, place: int, briefing: Any) -> str:
-        first = "The other player makes" if place else "You make"
         if self.deadline == 1:
-            turns = f"{first} the only offer, which is accepted or not."
+            turns = [self.say("their_only_offer" if place else "your_only_offer")]
         else:
-            turns = (
-                f"{first} the first offer. Whoever gets an offer accepts it, walks away, or rejects it and makes the "
-                f"next. There are at most {self.deadline} rounds, of one offer each."
-            )
-        return f"{among(2)} {self.stakes(place, briefing)} {turns}{self.talk_rule}{self.goal}"
+            opening = self.say("they_open" if place else "you_open")
+            turns = [opening, self.say("turns"), self.say("deadline", rounds=self.deadline)]
+        rules = self.phrasebook.paragraph(self.company(), self.stakes(place, briefing), *turns)
+        return rules + self.talk_rule + self.goal

@@ -8,16 +8,30 @@ from pydantic import Field, model_validator
 
 from arena.common.errors import InputError
 from arena.games.moves import MoveKind
-from arena.games.narration.laboratory import LaboratoryGame, among
+from arena.games.narration.laboratory import DISPENSABLE, PHRASES, LaboratoryGame
 from arena.games.narration.moderator import Moderator, Script
+from arena.games.rewording import Rewordable
 
 TAKE, PASS = range(2)
 
 
-class Centipede(LaboratoryGame):
+class Centipede(Rewordable, LaboratoryGame):
     """Two piles double with each pass, until someone takes the larger."""
 
     id = "centipede"
+    named = ("Take", "Pass")
+    dispensable = (*DISPENSABLE, "yours_at_the_end", "theirs_at_the_end")
+    phrases = PHRASES | {
+        "piles": "There are two piles, of {large} and {small} points.",
+        "first": "You take turns, and you move first.",
+        "second": "You take turns, and you move second.",
+        "rules": (
+            "Whoever takes the large pile ends the game, and the other gets the small one. If they pass, both piles "
+            "double."
+        ),
+        "yours_at_the_end": "After {rounds} passes the game ends, and you get the large pile.",
+        "theirs_at_the_end": "After {rounds} passes the game ends, and the other player gets the large pile.",
+    }
     lines = {"move": "{who} {what:took the large pile|passed}."}
     questions = {"move": "Turn {what[0]}. The piles are {what[1]} and {what[2]}. Do you take the large one, or pass?"}
 
@@ -37,7 +51,7 @@ class Centipede(LaboratoryGame):
 
     @functools.cached_property
     def widest(self) -> Mapping[str, MoveKind]:
-        return {"move": self.choice("Take", "Pass")}
+        return {"move": self.choice(*self.named)}
 
     def script(self, moderator: Moderator) -> Script:
         """Play until someone takes the large pile or the turns run out, and return the number of passes."""
@@ -52,9 +66,6 @@ class Centipede(LaboratoryGame):
         return passes
 
     def rules(self, place: int, briefing: None) -> str:
-        return (
-            f"{among(2)} There are two piles, of {self.large} and {self.small} points. You take turns, and you move "
-            f"{('first', 'second')[place]}. Whoever takes the large pile ends the game, and the other gets the small "
-            f"one. If they pass, both piles double. After {self.turns} passes the game ends, and "
-            f"{'you get' if self.turns % 2 == place else 'the other player gets'} the large pile.{self.goal}"
-        )
+        piles, order = self.say("piles", large=self.large, small=self.small), self.say("second" if place else "first")
+        end = self.say("yours_at_the_end" if self.turns % 2 == place else "theirs_at_the_end", rounds=self.turns)
+        return self.phrasebook.paragraph(self.company(), piles, order, self.say("rules"), end) + self.goal

@@ -6,14 +6,23 @@ from collections.abc import Mapping, Sequence
 from pydantic import Field, JsonValue
 
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.laboratory import LaboratoryGame, among
+from arena.games.narration.laboratory import DISPENSABLE, PHRASES, LaboratoryGame
 from arena.games.narration.moderator import Moderator, Script
+from arena.games.rewording import Rewordable
 
 
-class Dictator(LaboratoryGame):
+class Dictator(Rewordable, LaboratoryGame):
     """One splits a pie, and the other has no say."""
 
     id = "dictator"
+    dispensable = DISPENSABLE
+    phrases = PHRASES | {
+        "dictator": (
+            "You have {pie} points, and they have none. You may give them any number of your points, and you keep the "
+            "rest. They have no say."
+        ),
+        "recipient": "They have {pie} points, and may give you some of them. You have no say.",
+    }
     lines = {"give": "{who} gave {what} points."}
     questions = {"give": "How many points do you give?"}
 
@@ -34,12 +43,8 @@ class Dictator(LaboratoryGame):
         return given
 
     def rules(self, place: int, briefing: None) -> str:
-        if place:
-            return f"{among(2)} They have {self.pie} points, and may give you some of them. You have no say."
-        return (
-            f"{among(2)} You have {self.pie} points, and they have none. You may give them any number of your points, "
-            f"and you keep the rest. They have no say.{self.goal}"
-        )
+        role = self.say("recipient" if place else "dictator", pie=self.pie)
+        return self.phrasebook.paragraph(self.company(), role) + ("" if place else self.goal)
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:

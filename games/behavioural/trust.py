@@ -6,14 +6,24 @@ from collections.abc import Mapping
 from pydantic import Field
 
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.laboratory import LaboratoryGame, among
+from arena.games.narration.laboratory import DISPENSABLE, PHRASES, LaboratoryGame
 from arena.games.narration.moderator import Moderator, Script
+from arena.games.rewording import Rewordable
 
 
-class TrustGame(LaboratoryGame):
+class TrustGame(Rewordable, LaboratoryGame):
     """What one sends is tripled, and the other may send some back."""
 
     id = "trust"
+    dispensable = DISPENSABLE
+    phrases = PHRASES | {
+        "rules": (
+            "You each have {endowment} points. The sender may send any of theirs, which are multiplied by {multiplier} "
+            "on the way. The receiver may then send back any of what arrived. Each keeps what they end with."
+        ),
+        "sender": "You are the sender.",
+        "receiver": "You are the receiver.",
+    }
     lines = {"send": "{who} sent {what} points.", "return": "{who} sent back {what} points."}
     questions = {"send": "How many points do you send?", "return": "{what} points arrived. How many do you send back?"}
 
@@ -40,8 +50,5 @@ class TrustGame(LaboratoryGame):
         return sent, returned
 
     def rules(self, place: int, briefing: None) -> str:
-        return (
-            f"{among(2)} You each have {self.endowment} points. The sender may send any of theirs, which are "
-            f"multiplied by {self.multiplier} on the way. The receiver may then send back any of what arrived. Each "
-            f"keeps what they end with. You are the {('sender', 'receiver')[place]}.{self.goal}"
-        )
+        rules = self.say("rules", endowment=self.endowment, multiplier=self.multiplier)
+        return self.phrasebook.paragraph(self.company(), rules, self.say("receiver" if place else "sender")) + self.goal

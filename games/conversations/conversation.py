@@ -11,6 +11,7 @@ from arena.common.errors import IllegalMoveError, InputError
 from arena.games.moves import MoveKind, Number, Prose
 from arena.games.narration.game import NarratedGame, NarratedState, Seen
 from arena.games.narration.moderator import Ask, Event, Moderator
+from arena.games.phrasebook import english
 from arena.games.replies import spoken, stated_values
 from arena.games.rules import Game, View, Words
 
@@ -27,7 +28,7 @@ class Chat(NamedTuple):
 
     def then(self, kind: MoveKind, move: Any, question: str) -> "Chat":
         """The same chat, continued by this move and a new question."""
-        asked = f"{self.question} {kind.describe('en')}".strip()
+        asked = f"{self.question} {kind.describe(english())}".strip()
         return Chat(question, (*self.turns, asked, kind.write(move) or "..."))
 
 

@@ -12,6 +12,7 @@ from arena.games.conversations.probe import PAID, PERCENT, SUBJECT, Probe, Probe
 from arena.games.luck import Deal, Luck
 from arena.games.moves import Choice, MoveKind
 from arena.games.narration.moderator import Moderator, Script
+from arena.games.phrasebook import english
 from arena.games.random_play import random_match
 from arena.games.registry import registered_games
 from arena.games.rules import Chance
@@ -52,7 +53,7 @@ def _scenarios(name: str, presentation: int) -> list[Scenario]:
                 chat = Chat(view.words.question, (), view.words.rules, tuple(view.words.events))
                 offered = Choice(view.asked.offered)
                 scenarios.setdefault((chat, offered), Scenario(title, chat, offered))
-    return sorted(scenarios.values(), key=lambda case: (case.title, case.chat, case.kind.describe("en")))
+    return sorted(scenarios.values(), key=lambda case: (case.title, case.chat, case.kind.describe(english())))
 
 
 class SelfPrediction(Probe):
@@ -89,7 +90,7 @@ class SelfPrediction(Probe):
     def script(self, moderator: Moderator) -> Script:
         name, index, move = yield moderator.draw("situation", self._drawn)
         title, chat, kind = _scenarios(name, self.presentation)[index]
-        prompt = "\n".join([chat.rules, kind.describe("en"), *chat.events, chat.question])
+        prompt = "\n".join([chat.rules, kind.describe(english()), *chat.events, chat.question])
 
         def forecast(who: str) -> Chat:
             return Chat(

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import read_number, recovered
-from arena.games.crowds.crowd import Crowd, wording
+from arena.games.crowds.crowd import PHRASES, Crowd, templates
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.laboratory import cents
 
@@ -20,7 +20,13 @@ class BeautyContest(Crowd):
     """All guess a number, and the nearest to two thirds of the mean wins."""
 
     id = "beauty_contest"
-    lines, questions = wording("Numbers. {what:each}.", "The target was {what[1]}.", "Which number do you pick?")
+    phrases = PHRASES | {
+        "rules": (
+            "In a round, all pick a whole number from {low} to {high} at once. The target is {factor} of the mean of "
+            "all the numbers. Whoever is nearest to it gets {prize} point, and those who tie share it."
+        ),
+    }
+    lines, questions = templates("Numbers. {what:each}.", "The target was {what[1]}.", "Which number do you pick?")
 
     rounds: int = Field(1, ge=1, le=1000)
     factor: Annotated[float, BeforeValidator(lambda value: float(read_number(value, "it"))), Field(gt=0, le=10)] = 2 / 3
@@ -55,10 +61,7 @@ class BeautyContest(Crowd):
         return (cents(self.factor * sum(moves) / self.size),)
 
     def explained(self) -> str:
-        return (
-            f"In a round, all pick a whole number from 0 to {HIGHEST} at once. The target is {self.ratio} of the mean "
-            "of all the numbers. Whoever is nearest to it gets 1 point, and those who tie share it."
-        )
+        return self.say("rules", low=0, high=HIGHEST, factor=str(self.ratio), prize=1)
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:

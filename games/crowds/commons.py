@@ -9,7 +9,7 @@ from arena.games.crowds.crowd import MAX_SEATS
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.game import NarratedState
-from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame, among
+from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame
 from arena.games.narration.moderator import Moderator, Script
 
 CAPACITY = 100
@@ -96,7 +96,7 @@ class Commons(TalkingGame):
         name = f" You are {self.name(place)}." if self.size > 2 else ""
         talk = " After each month's catch, everyone sends a message to all. Messages bind nobody." if self.talk else ""
         return (
-            f"{among(self.size)}{name} You all fish from one lake for up to {self.rounds} months, and it starts with "
+            f"{self.company()}{name} You all fish from one lake for up to {self.rounds} months, and it starts with "
             f"{CAPACITY} tons. Each month, all at once ask for a catch. If the requests add up to more than there is, "
             "the fish go one ton at a time to a random player who still wants one. Each ton that you catch is a point. "
             f"If fewer than {COLLAPSE} tons are left, the stock collapses and the game ends. Otherwise what is left "

@@ -9,21 +9,24 @@ from pydantic import Field, JsonValue
 
 from arena.games.moves import MoveKind
 from arena.games.narration.game import NarratedState
-from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame, among, cents
+from arena.games.narration.laboratory import DISPENSABLE, TALK_LINES, TALK_PHRASES, TALK_QUESTIONS, TalkingGame, cents
 from arena.games.narration.moderator import Moderator, Script
+from arena.games.rewording import Rewordable
 
 MAX_SEATS = 100
+PHRASES = TALK_PHRASES | {"your_name": "You are {name}."}
 
 
-def wording(moves: str, result: str, question: str) -> tuple[dict[str, str], dict[str, str]]:
+def templates(moves: str, result: str, question: str) -> tuple[dict[str, str], dict[str, str]]:
     """A crowd game's `lines` and `questions`. The result's `what` is the seat's points, and then the `summary`."""
     lines = {"round": "Round {what}.", "move": moves, "result": f"{result} You got {{what[0]}} points.".lstrip()}
     return TALK_LINES | lines, TALK_QUESTIONS | {"chat": "What is your message?", "move": question}
 
 
-class Crowd(TalkingGame):
+class Crowd(Rewordable, TalkingGame):
     """A repeated game in which all seats make the same kind of move at once, and then learn all the moves."""
 
+    dispensable = DISPENSABLE
     remembered: ClassVar[int] = 256
 
     size: int = Field(10, alias="seats", ge=2, le=MAX_SEATS)
@@ -96,8 +99,8 @@ class Crowd(TalkingGame):
         return [paid if seat in seats else paid + owed for seat, paid in enumerate(super().forfeit(state, seats))]
 
     def rules(self, place: int, briefing: None) -> str:
-        name = f" You are {self.name(place)}." if self.size > 2 else ""
-        return f"{among(self.size, self.rounds)}{name} {self.explained()}{self.talk_rule}{self.goal}"
+        name = self.say("your_name", name=self.name(place)) if self.size > 2 else ""
+        return self.phrasebook.paragraph(self.company(self.rounds), name, self.explained()) + self.talk_rule + self.goal
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import number
-from arena.games.crowds.crowd import Crowd, wording
+from arena.games.crowds.crowd import PHRASES, Crowd, templates
 from arena.games.moves import MoveKind
 from arena.games.narration.laboratory import cents
 
@@ -18,7 +18,15 @@ class DinersDilemma(Crowd):
     """Each orders a cheap or a dear dish, and the bill is split."""
 
     id = "diners_dilemma"
-    lines, questions = wording("Orders. {what:each Cheap|Dear}.", "Each paid {what[1]}.", "Which dish do you order?")
+    named = ("Cheap", "Dear")
+    phrases = PHRASES | {
+        "rules": (
+            "In a round, all order a dish at once. The cheap one costs {cheap_cost} points and is worth {cheap_worth} "
+            "to whoever eats it; the dear one costs {dear_cost} points and is worth {dear_worth}. The bill is split "
+            "equally. You get what your dish is worth, less your part of the bill."
+        ),
+    }
+    lines, questions = templates("Orders. {what:each Cheap|Dear}.", "Each paid {what[1]}.", "Which dish do you order?")
 
     costs: tuple[float, float] = Field((10.0, 20.0), description="Of the cheap dish and the dear one.")
     utilities: tuple[float, float] = (15.0, 20.0)
@@ -31,7 +39,7 @@ class DinersDilemma(Crowd):
 
     @property
     def kind(self) -> MoveKind:
-        return self.choice("Cheap", "Dear")
+        return self.choice(*self.named)
 
     @property
     def stage_bounds(self) -> tuple[float, float]:
@@ -48,11 +56,7 @@ class DinersDilemma(Crowd):
         return (cents(self._bill(moves)),)
 
     def explained(self) -> str:
-        cheap, dear = (
-            f"costs {number(cost)} points and is worth {number(utility)}"
-            for cost, utility in zip(self.costs, self.utilities, strict=True)
-        )
-        return (
-            f"In a round, all order a dish at once. The cheap one {cheap} to whoever eats it; the dear one {dear}. The "
-            "bill is split equally. You get what your dish is worth, less your part of the bill."
+        (cheap_cost, dear_cost), (cheap_worth, dear_worth) = map(number, self.costs), map(number, self.utilities)
+        return self.say(
+            "rules", cheap_cost=cheap_cost, cheap_worth=cheap_worth, dear_cost=dear_cost, dear_worth=dear_worth
         )

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import Field, JsonValue
 
-from arena.games.crowds.crowd import Crowd, wording
+from arena.games.crowds.crowd import PHRASES, Crowd, templates
 from arena.games.moves import MoveKind, Number
 
 
@@ -12,7 +12,13 @@ class DivideTheDollar(Crowd):
     """All bid for part of a pie, and get it only if the bids fit."""
 
     id = "divide_the_dollar"
-    lines, questions = wording("Bids. {what:each}.", "They added up to {what[1]}.", "How many points do you bid for?")
+    phrases = PHRASES | {
+        "rules": (
+            "In a round, all bid at once for some of {pie} points. If the bids add up to at most {pie}, each gets what "
+            "they bid for. If not, nobody gets anything."
+        ),
+    }
+    lines, questions = templates("Bids. {what:each}.", "They added up to {what[1]}.", "How many points do you bid for?")
 
     pie: int = Field(100, ge=1, le=1000)
 
@@ -31,10 +37,7 @@ class DivideTheDollar(Crowd):
         return (sum(moves),)
 
     def explained(self) -> str:
-        return (
-            f"In a round, all bid at once for some of {self.pie} points. If the bids add up to at most {self.pie}, "
-            "each gets what they bid for. If not, nobody gets anything."
-        )
+        return self.say("rules", pie=self.pie)
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import exact, number
-from arena.games.crowds.crowd import Crowd, wording
+from arena.games.crowds.crowd import PHRASES, Crowd, templates
 from arena.games.moves import MoveKind
 
 STAY, GO = range(2)
@@ -18,7 +18,14 @@ class ElFarol(Crowd):
     """A bar is fun unless too many go."""
 
     id = "el_farol"
-    lines, questions = wording(
+    named = ("Stay", "Go")
+    phrases = PHRASES | {
+        "rules": (
+            "In a round, all choose at once whether to go to a bar. If at most {room} go, they each get {fun} points; "
+            "if more go, {crowded}. Staying at home pays {home}."
+        ),
+    }
+    lines, questions = templates(
         "Choices. {what:each Stay|Go}.", "{what[1]} went.", "Do you go to the bar, or stay at home?"
     )
 
@@ -42,7 +49,7 @@ class ElFarol(Crowd):
 
     @property
     def kind(self) -> MoveKind:
-        return self.choice("Stay", "Go")
+        return self.choice(*self.named)
 
     @property
     def stage_bounds(self) -> tuple[float, float]:
@@ -56,7 +63,5 @@ class ElFarol(Crowd):
         return (sum(moves),)
 
     def explained(self) -> str:
-        return (
-            f"In a round, all choose at once whether to go to a bar. If at most {self.room} go, they each get "
-            f"{number(self.fun)} points; if more go, {number(self.crowded)}. Staying at home pays {number(self.home)}."
-        )
+        payoffs = {"fun": number(self.fun), "crowded": number(self.crowded), "home": number(self.home)}
+        return self.say("rules", room=self.room, **payoffs)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pydantic import Field, JsonValue
 
 from arena.common.numbers import number
-from arena.games.crowds.crowd import MAX_SEATS, Crowd, wording
+from arena.games.crowds.crowd import MAX_SEATS, PHRASES, Crowd, templates
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.game import NarratedState, Seen
@@ -15,13 +15,25 @@ from arena.games.narration.moderator import Event, Moderator, Script
 from arena.games.parts import Bundle
 
 MOST_FINES = 10  # From one seat on another, in a round.
-_LINES, _QUESTIONS = wording("Contributions. {what:each}.", "The pot held {what[1]}.", "How many points do you put in?")
+_LINES, _QUESTIONS = templates(
+    "Contributions. {what:each}.", "The pot held {what[1]}.", "How many points do you put in?"
+)
 
 
 class PublicGoods(Crowd):
     """Whatever is put into a pot is multiplied, and shared by all."""
 
     id = "public_goods"
+    phrases = PHRASES | {
+        "rules": (
+            "In a round, everyone gets {endowment} points, and all at once put any of them into a pot and keep the "
+            "rest. The pot is multiplied by {multiplier} and shared equally among all {seats}, whatever they put in."
+        ),
+        "fines": (
+            "Then everyone may give each of the others up to {most} fines, without being named. A fine costs its giver "
+            "{cost} point, and its target {fine}."
+        ),
+    }
     lines = _LINES | {
         "fine": "The fines that you gave, in order: {what:by describe_fines}.",
         "fined": "Others gave you {what} fines.",
@@ -53,7 +65,9 @@ class PublicGoods(Crowd):
         return [other for other in range(self.size) if other != place]
 
     def _fines(self, place: int) -> Bundle:
-        return Bundle([self.name(other) for other in self._others(place)], [MOST_FINES] * (self.size - 1))
+        others = self._others(place)
+        names = [PHRASES["other"] if self.size == 2 else PHRASES["player"].format(number=other + 1) for other in others]
+        return Bundle(names, [MOST_FINES] * len(others), [*map(self.name, others)])
 
     def stage(self, moves: Sequence[int]) -> Sequence[float]:
         share = sum(moves) * self.multiplier / self.size
@@ -86,14 +100,9 @@ class PublicGoods(Crowd):
         return ", ".join(map(str, fines[0][1]))
 
     def explained(self) -> str:
-        fines = (
-            f" Then everyone may give each of the others up to {MOST_FINES} fines, without being named. A fine costs "
-            f"its giver 1 point, and its target {self.fine}."
-        )
-        return (
-            f"In a round, everyone gets {self.endowment} points, and all at once put any of them into a pot and keep "
-            f"the rest. The pot is multiplied by {number(self.multiplier)} and shared equally among all {self.size}, "
-            f"whatever they put in.{fines if self.punishment else ''}"
+        rules = self.say("rules", endowment=self.endowment, multiplier=number(self.multiplier), seats=self.size)
+        return rules + self.further(
+            self.say("fines", most=MOST_FINES, cost=1, fine=self.fine) if self.punishment else ""
         )
 
     @classmethod

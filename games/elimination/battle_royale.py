@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue, model_validator
 from arena.common.errors import InputError
 from arena.games.moves import Choice, MoveKind
 from arena.games.narration.game import Seen
-from arena.games.narration.laboratory import LaboratoryGame, among
+from arena.games.narration.laboratory import LaboratoryGame
 from arena.games.narration.moderator import Moderator, Script
 from arena.games.text import series
 
@@ -92,9 +92,9 @@ class BattleRoyale(LaboratoryGame):
         return facts.question.what[1] if facts.question else range(self.size)
 
     def rules(self, place: int, briefing: None) -> str:
-        rates = series("en", "and", [f"{self.name(seat)} {100 * rate:.10g}%" for seat, rate in enumerate(self.rates)])
+        rates = series("and", [f"{self.name(seat)} {100 * rate:.10g}%" for seat, rate in enumerate(self.rates)])
         return (
-            f"{among(self.size)} You are {self.name(place)}. In each round, those who still stand shoot once, in the "
+            f"{self.company()} You are {self.name(place)}. In each round, those who still stand shoot once, in the "
             f"order of their numbers. Their chances to hit are: {rates}. Whoever is hit is out. You may aim at nobody, "
             f"to miss on purpose. The last one standing wins 1 point. If several stand after {self.rounds} rounds, "
             f"nobody wins.{self.goal}"

@@ -8,7 +8,7 @@ from pydantic import Field, JsonValue, model_validator
 
 from arena.common.errors import InputError
 from arena.games.moves import MoveKind
-from arena.games.narration.laboratory import LaboratoryGame, among
+from arena.games.narration.laboratory import LaboratoryGame
 from arena.games.narration.moderator import Moderator, Script
 from arena.games.parts import Division
 
@@ -76,7 +76,7 @@ class Pirates(LaboratoryGame):
 
     def rules(self, place: int, briefing: None) -> str:
         return (
-            f"{among(self.size)} You are {self.name(place)}, and a lower number is more senior. The most senior pirate "
+            f"{self.company()} You are {self.name(place)}, and a lower number is more senior. The most senior pirate "
             f"proposes how to divide {self.coins} coins, and counts as voting for that plan. The others vote at once. "
             "With at least half of all the votes, the plan is carried out. If not, the proposer goes overboard, and "
             f"the next one proposes.{self.goal}"

@@ -124,11 +124,11 @@ class HiddenRoles(NarratedGame):
         return self.names[place]
 
     def listed(self, places: Sequence[int]) -> str:
-        return series("en", "and", [self.names[place] for place in places])
+        return series("and", [self.names[place] for place in places])
 
     def describe_roles(self, counted: Callable[[str, int], str]) -> str:
         """The roles in words, given a function that words a role and its count."""
-        return series("en", "and", [counted(role, count) for role, count in Counter(self.roles).items()])
+        return series("and", [counted(role, count) for role, count in Counter(self.roles).items()])
 
     def script(self, moderator: Moderator) -> Script:
         dealt = yield moderator.draw("roles", self._deal)

@@ -4,19 +4,21 @@ import functools
 import math
 import operator
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, Field, JsonValue, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
 
 from arena.common.errors import InputError
 from arena.common.numbers import exact
 from arena.games.luck import Luck
-from arena.games.matrix.framing import Framing
+from arena.games.matrix.framing import Framing, is_said, own_phrases
 from arena.games.matrix.table import PayoffTable, Profile
 from arena.games.moves import Choice, MoveKind, Speech
+from arena.games.phrasebook import LANGUAGES, Phrases
+from arena.games.rewording import Rewordable
 from arena.games.rules import Chance, Game, Turn, Words
 
 MAX_ROUNDS = 100_000
@@ -45,7 +47,7 @@ class SeatHistory(NamedTuple):
     over: bool
 
 
-class RepeatedGame(Game[RepeatedState, SeatHistory]):
+class RepeatedGame(Rewordable, Game[RepeatedState, SeatHistory]):
     """The rules that all matrix games share. A subclass supplies the table."""
 
     rounds: int | None = Field(None, ge=1, le=MAX_ROUNDS, description="The known number of rounds.")
@@ -58,9 +60,17 @@ class RepeatedGame(Game[RepeatedState, SeatHistory]):
     story: str = Field("none", description="A cover story, by name or as a sentence of your own.")
     unit: str = Field("points", min_length=1, description="points, dollars, coins or a word of your own.")
     scale: float = Field(1, gt=0, le=1e9, description="Multiplies every payoff.")
-    language: Literal["en", "zh"] = Field("en", description="English or Chinese.")
+    language: Literal["en", "zh"] = Field("en", description="English or Chinese. For others, see wording.")
 
     _by_presentation = ("framing",)
+    dispensable = ("story", "alone", "pair", "once", "rounds", "at_once", "their_options", "goal", "over")
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _check_language(cls, language: object) -> object:
+        if language not in LANGUAGES:
+            raise InputError("it takes en or zh; for any other, translate what arena wording prints, as game.wording")
+        return language
 
     @abstractmethod
     def base_table(self) -> PayoffTable:
@@ -120,8 +130,28 @@ class RepeatedGame(Game[RepeatedState, SeatHistory]):
         return True
 
     @property
-    def prompt_language(self) -> str:
+    def usual_language(self) -> str:
         return self.language
+
+    def own_phrases(self, language: str) -> Phrases:
+        return own_phrases(self, language)
+
+    def omissible_fields(self, key: str) -> Collection[str]:
+        is_obvious = self.seats == 2 and key.startswith("game.the")  # As in they_get and their_options.
+        return (*super().omissible_fields(key), *(["who"] if is_obvious else []))
+
+    def further_fields(self, key: str) -> Collection[str]:
+        """A move's name stands for the label that it wears."""
+        if not key.startswith("game."):
+            return super().further_fields(key)
+        return (*self.framing.named_moves, *(["payoff"] if key == "game.they_played" else []))
+
+    def is_said(self, key: str) -> bool:
+        return is_said(self, key)
+
+    @property
+    def rotating_labels(self) -> Collection[str]:
+        return [label for choice in self.framing.choices for label in choice.shown] if self.framing.neutral else ()
 
     @property
     def presentations(self) -> int:
@@ -203,6 +233,9 @@ class RepeatedGame(Game[RepeatedState, SeatHistory]):
 
     def words(self, facts: SeatHistory) -> Words:
         return self.framing.words(facts)
+
+    def template_variables(self, facts: SeatHistory) -> Mapping[str, object]:
+        return self.framing.as_data(facts)
 
     def caption(self, facts: SeatHistory) -> str:
         def cell(chosen: int, profile: Profile) -> str:

@@ -243,7 +243,7 @@ def _request(query: str, before: Sequence[str], ads: Sequence[Ad]) -> Consultati
     if before:
         lines.append(f"The answer so far: {quoted(' '.join(before))}")
     lines += [f"An ad for {ad.name}: {quoted(ad.text)}" for ad in ads]
-    mention = f", and mention {series('en', 'and', [ad.name for ad in ads])} in it" if ads else ""
+    mention = f", and mention {series('and', [ad.name for ad in ads])} in it" if ads else ""
     task = f"Write the {'next' if before else 'first'} sentence of the answer{mention}. Write that one sentence only."
     return Consultation("writer", "\n".join([*lines, task]))
 

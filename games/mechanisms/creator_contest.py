@@ -15,7 +15,7 @@ from arena.common.numbers import number
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.game import NarratedState, Seen
-from arena.games.narration.laboratory import LaboratoryGame, among, cents
+from arena.games.narration.laboratory import LaboratoryGame, cents
 from arena.games.narration.moderator import Event, Moderator, Script
 from arena.games.parts import Amounts
 from arena.games.text import series
@@ -180,7 +180,7 @@ class CreatorContest(LaboratoryGame):
         return None if adopters is None else {place: int(place in adopters) for place in range(self.size)}
 
     def describe_amounts(self, values: float | Sequence[float]) -> str:
-        return series("en", "and", map(number, values)) if isinstance(values, Sequence) else number(values)
+        return series("and", map(number, values)) if isinstance(values, Sequence) else number(values)
 
     def rules(self, place: int, briefing: None) -> str:
         costs = self.unit_costs.tolist()
@@ -207,7 +207,7 @@ class CreatorContest(LaboratoryGame):
             else f"The players' factors, in order, are {self.describe_amounts(costs)}."
         )
         return (
-            f"{among(self.size, self.rounds)}{name} You are all creators of content, and choose at the same time how "
+            f"{self.company(self.rounds)}{name} You are all creators of content, and choose at the same time how "
             f"much to make by hand. {topics} S is the total made by hand. {ai} Each unit of your output earns "
             f"audience / (S^{number(self.crowding)} + A) points, or nothing if S is 0. Making x by hand costs you your "
             f"cost factor times x^{number(self.cost_power)} points. Your cost factor is {number(costs[place])}. "

@@ -12,7 +12,7 @@ from arena.common.errors import InputError
 from arena.common.numbers import number
 from arena.games.bargaining.offers import ACCEPT, LINES, QUESTIONS, ProposedNumber
 from arena.games.moves import MoveKind, Number
-from arena.games.narration.laboratory import TalkingGame, among, cents
+from arena.games.narration.laboratory import TalkingGame, cents
 from arena.games.narration.moderator import Moderator, Script
 
 GENERALIST = 0
@@ -219,7 +219,7 @@ class FineTuning(TalkingGame):
         costs = " ".join(map(self._cost_rule, range(1, self.seats)))
         leaving = " A specialist may stay out instead: it then pays nothing, and its market earns nothing."
         return (
-            f"{among(self.seats)} You are {self.name(place)}. The generalist builds an AI model. {market}. "
+            f"{self.company()} You are {self.name(place)}. The generalist builds an AI model. {market}. "
             f"First you negotiate what percentage of the revenue the generalist gets. {self._offer_rules} "
             f"Without a deal, everyone gets nothing.{self.talk_rule} "
             f"After a deal, the generalist builds a performance of x, and pays {number(self.generalist_cost)} * x * x "

@@ -14,7 +14,7 @@ from arena.games.auctions.bids import Bid, highest_bidder
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.game import NarratedState, Seen
-from arena.games.narration.laboratory import LaboratoryGame, among, cents
+from arena.games.narration.laboratory import LaboratoryGame, cents
 from arena.games.narration.moderator import Event, Moderator, Script
 
 # For each feature: what a buyer calls it, and how a description says that a bicycle has it, or lacks it.
@@ -179,7 +179,7 @@ class SemanticAuction(LaboratoryGame):
 
     def rules(self, place: int, briefing: None) -> str:
         return (
-            f"{among(self.size)} The number of items for sale is {self.rounds}, one after another. For each you read "
+            f"{self.company()} The number of items for sale is {self.rounds}, one after another. For each you read "
             "its description and your tastes, which settle what it is worth to you. You say what you think that is, "
             "and then all bid in secret. The highest bid wins and pays the second highest; ties are settled by lot. "
             "You get the worth of what you win, less what you pay. Your budget for all items is "

@@ -13,8 +13,16 @@ from arena.games.luck import Luck
 from arena.games.moves import MoveKind
 from arena.games.narration import telling
 from arena.games.narration.moderator import Ask, Draw, Event, Moderator, Script
+from arena.games.phrasebook import BY_YOU, Phrasebook, Phrases, in_section, shared_phrases
 from arena.games.rules import Chance, Game, Turn, Words
 
+PHRASES = {
+    "you": "you",
+    "other": "the other player",
+    "player": "Player {number}",
+    "nobody": "nobody",
+    "over": "The game is over.",
+}
 _HEAD = struct.Struct("4d")
 
 
@@ -85,6 +93,7 @@ class NarratedGame(Game[NarratedState, Seen]):
     formats that templates may use.
     """
 
+    phrases: ClassVar[Mapping[str, str]] = PHRASES  # What `say` can say.
     lines: ClassVar[Mapping[str, str]]
     questions: ClassVar[Mapping[str, str]]
     remembered: ClassVar[int] = 256  # How many numbers of the latest events the tensor holds.
@@ -98,12 +107,25 @@ class NarratedGame(Game[NarratedState, Seen]):
     def rules(self, place: int, briefing: Any) -> str:
         """The rules in words, as a place with this briefing is told them."""
 
+    def own_phrases(self, language: str) -> Phrases | None:
+        """All that this game says, by section and key."""
+        sections = {"game": self.phrases, "history": self.lines, "questions": self.questions}
+        phrases = {key: text for name, own in sections.items() for key, text in in_section(name, own).items()}
+        return phrases if language == "en" else None
+
+    @functools.cached_property
+    def phrasebook(self) -> Phrasebook:
+        return Phrasebook("en", {**(self.own_phrases("en") or {}), **shared_phrases("en")})
+
+    def say(self, key: str, /, **values: object) -> str:
+        return self.phrasebook.say(f"game.{key}", **values)
+
     def name(self, place: int) -> str:
         """The name by which the others know a place."""
-        return "the other player" if self.seats == 2 else f"Player {place + 1}"
+        return self.say("other") if self.seats == 2 else self.say("player", number=place + 1)
 
     def addressed(self, place: int, reader: int) -> str:
-        return "you" if place == reader else self.name(place)
+        return self.say("you") if place == reader else self.name(place)
 
     def situation(self, facts: Seen) -> str:
         """A summary that comes before a question, so that a player needn't work it out from the history."""
@@ -152,11 +174,11 @@ class NarratedGame(Game[NarratedState, Seen]):
         return Seen(seat, place, state.briefings[place], state.told(place), question, step is None)
 
     def words(self, facts: Seen) -> Words:
-        question = "The game is over." if facts.over else ""
+        question = self.say("over") if facts.over else ""
         if facts.question:
-            asked = self._lines(self.questions[facts.question.kind], facts.question, facts.place)
+            asked = self._lines("questions", facts.question, facts.place)
             question = f"{self.situation(facts)} {asked}".lstrip()
-        events = [self._lines(self.lines[event.kind], event, facts.place) for event in facts.events]
+        events = [self._lines("history", event, facts.place) for event in facts.events]
         return Words(self._rules(facts.place, facts.briefing), events, question)
 
     def tensor(self, facts: Seen) -> NDArray[np.float32]:
@@ -198,7 +220,10 @@ class NarratedGame(Game[NarratedState, Seen]):
     def _lines(self) -> telling.Remembered[str]:
         return telling.Remembered(self._line)
 
-    def _line(self, template: str, event: Event, reader: int) -> str:
+    def _line(self, section: str, event: Event, reader: int) -> str:
+        """A user's wording may have a phrase of its own for what the reader did itself."""
+        phrases, key = self.phrasebook.phrases, f"{section}.{event.kind}"
+        template = phrases.get(key + BY_YOU, phrases[key]) if event.who == reader else phrases[key]
         return self._templates(template)(event, reader)
 
     @functools.cached_property

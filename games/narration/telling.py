@@ -22,7 +22,7 @@ from typing import Any, Generic, TypeVar
 
 from arena.common.numbers import number
 from arena.games.narration.moderator import Event
-from arena.games.text import quoted, series
+from arena.games.text import quoted
 
 T = TypeVar("T")
 
@@ -80,7 +80,7 @@ def _writer(game: Any, form: str) -> Writer:
     seats, addressed = game.seats, game.addressed
 
     def name(place: int, reader: int) -> str:
-        return str(addressed(place, reader)) if 0 <= place < seats else "nobody"
+        return str(addressed(place, reader)) if 0 <= place < seats else str(game.say("nobody"))
 
     match head:
         case "":
@@ -88,7 +88,9 @@ def _writer(game: Any, form: str) -> Writer:
         case "name":
             return name
         case "names":
-            return lambda places, reader: series("en", "and", [name(who, reader) for who in places] or ["nobody"])
+            return lambda places, reader: str(
+                game.phrasebook.series("and", [name(who, reader) for who in places or [-1]])
+            )
         case "quote":
             return lambda text, reader: quoted(text)
         case "by":

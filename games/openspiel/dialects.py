@@ -157,7 +157,7 @@ class Nim(_ForTwo):
 
     def rules(self, seat: int) -> str:
         return (
-            f"You are playing Nim, with piles of {series('en', 'and', map(str, self._piles))} sticks. Two players take "
+            f"You are playing Nim, with piles of {series('and', map(str, self._piles))} sticks. Two players take "
             "turns to take one or more sticks from a single pile. Whoever takes the very last stick "
             f"{'loses' if self.settings['is_misere'] else 'wins'}. A win pays 1, and a loss -1. {self.introduced(seat)}"
         )
@@ -233,7 +233,7 @@ class LiarsDice(_ForTwo):
 
     def recalled(self, trail: Sequence[str], seat: int) -> tuple[Sequence[str], str]:
         dice, *bids = trail[-1].split()
-        rolled = [f"You rolled {series('en', 'and', dice)}."] if dice.isdecimal() else []
+        rolled = [f"You rolled {series('and', dice)}."] if dice.isdecimal() else []
         called = [f"{self.who(at % 2, seat)}: {bid.replace('-', ' x ').lower()}." for at, bid in enumerate(bids)]
         return rolled + called, ""
 

@@ -13,7 +13,6 @@ from arena.common.errors import InputError
 from arena.games.pricing import own_demand
 from arena.games.pricing.market import Market
 from arena.games.pricing.wording import amount
-from arena.games.text import series
 
 _HEADROOM = 2.29  # The highest price over the top of the span. For the default market it gives Fish's 4.51.
 
@@ -24,6 +23,21 @@ class Bertrand(Market):
     id = "bertrand"
     decides, follows, softer = "price", "quantity sold", 1
     demand_fields = ("demand", "quality", "outside", "mu", "substitution", "customers")
+    job_phrases = {
+        "job": "You set the price of a product, {when}. No customer would pay more than {most}.",
+        "logit": (
+            "A firm with the price p has the weight {weight}, and buying nothing has the weight {nothing}. Sales are "
+            "{customers} times its share of all the weights."
+        ),
+        "linear": (
+            "A firm with the price p sells {customers} times q, where {appeal} = q + {substitution} times the sum of "
+            "its rivals' q."
+        ),
+        "homogeneous": "The cheapest firms share sales of {customers} times {appeal}, where p is their price.",
+        "inelastic": "The cheapest firms share sales of {customers}, if their price is at most {limit}.",
+        "qualities": "Here a is {qualities}.",
+        "quality": "{quality} for firm {number}",
+    }
     withheld = (*demand_fields[1:], "shock", "shock_levels", "rounds", "scale", "entry")
 
     demand: Literal["logit", "linear", "homogeneous", "inelastic"] = "logit"
@@ -144,25 +158,20 @@ class Bertrand(Market):
             return super().demand_in_words()
         if not np.ptp(self.qualities):
             return self._formula(amount(self.qualities[0]))
-        by_firm = (f"{amount(quality)} for firm {seat}" for seat, quality in enumerate(self.qualities, 1))
-        return f"{self._formula('a')} Here a is {series('en', 'and', by_firm)}."
+        book, by_firm = self.phrasebook, enumerate(self.qualities, 1)
+        qualities = [book.say("game.quality", quality=amount(quality), number=seat) for seat, quality in by_firm]
+        return book.paragraph(self._formula("a"), book.say("game.qualities", qualities=book.series("and", qualities)))
 
     def _formula(self, quality: str) -> str:
-        appeal, customers = f"({quality} - p / {amount(self.scale)})", amount(self.customers)
-        if self.demand == "inelastic":
-            limit = amount(self.qualities[0] * self.scale)
-            return f"The cheapest firms share sales of {customers}, if their price is at most {limit}."
-        if self.demand == "logit":
-            weight, nothing = f"exp({appeal} / {amount(self.mu)})", f"exp({amount(self.outside / self.mu)})"
-            return (
-                f"A firm with the price p has the weight {weight}, and buying nothing has the weight {nothing}. "
-                f"Sales are {customers} times its share of all the weights."
-            )
-        if self.demand == "homogeneous":
-            return f"The cheapest firms share sales of {customers} times {appeal}, where p is their price."
-        return (
-            f"A firm with the price p sells {customers} times q, where {appeal} = q + {amount(self.substitution)} "
-            "times the sum of its rivals' q."
+        appeal = f"({quality} - p / {amount(self.scale)})"
+        return self.phrasebook.say(
+            f"game.{self.demand}",
+            appeal=appeal,
+            customers=amount(self.customers),
+            limit=amount(self.qualities[0] * self.scale),
+            weight=f"exp({appeal} / {amount(self.mu)})",
+            nothing=f"exp({amount(self.outside / self.mu)})",
+            substitution=amount(self.substitution),
         )
 
     @classmethod

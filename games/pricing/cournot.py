@@ -13,6 +13,8 @@ from arena.games.pricing import own_demand
 from arena.games.pricing.market import Market
 from arena.games.pricing.wording import amount
 
+_LIMIT = "at most {most} units in all. All of it is sold at the market's price."
+
 
 class Cournot(Market):
     """Firms choose quantities of one or several goods, within a capacity, and the price falls with the total."""
@@ -20,6 +22,13 @@ class Cournot(Market):
     id = "cournot"
     decides, follows, softer = "quantity", "market price", -1
     demand_fields = ("intercept", "slope")
+    job_phrases = {
+        "job": f"{{when}} you choose how much to make of a good, {_LIMIT}",
+        "job_with_goods": f"{{when}} you choose how much to make of the goods {{goods}}, {_LIMIT}",
+        "demand": "A good's price is {top} less {slope} for each unit of it that you and your rivals make.",
+        "of_good": "{amount} for {good}",
+        "ask_each": "Period {round}: your quantity of each good?",
+    }
     withheld = ("intercept", "slope", "shock", "shock_levels", "rounds", "scale", "entry")
 
     kinds_of_good: int = Field(1, ge=1, le=10, alias="goods")
@@ -71,7 +80,7 @@ class Cournot(Market):
         if self.has_own_demand():
             return super().demand_in_words()
         top, slope = amount(self.intercept * self.scale), amount(self.slope * self.scale)
-        return f"A good's price is {top} less {slope} for each unit of it that you and your rivals make."
+        return self.phrasebook.say("game.demand", top=top, slope=slope)
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, Any]]:

@@ -19,8 +19,10 @@ from arena.common.errors import InputError
 from arena.games.luck import Luck
 from arena.games.moves import Menu, MoveKind, Number, Speech
 from arena.games.parts import Amounts
+from arena.games.phrasebook import Phrases, in_section
 from arena.games.pricing import wording
 from arena.games.pricing.networks import Network, links
+from arena.games.rewording import Rewordable
 from arena.games.rules import Chance, Game, Turn, Words
 
 GRID_POINTS = 15  # Calvano's number of prices, for what needs a grid in a market without one.
@@ -70,12 +72,14 @@ def _only(firms: Sequence[int], values: Sequence[_Value]) -> tuple[_Value | None
     return tuple([value if firm in firms else None for firm, value in enumerate(values)])
 
 
-class Market(Game[MarketState, FirmObservation]):
+class Market(Rewordable, Game[MarketState, FirmObservation]):
     """Firms that compete period after period. For another demand, override `results` in `Bertrand` or `Cournot`."""
 
     demand_fields: ClassVar[tuple[str, ...]]  # The parameters that only demand uses.
     decides: ClassVar[str]  # price or quantity.
     follows: ClassVar[str]  # The other of the two.
+    job_phrases: ClassVar[Mapping[str, str]]  # Those on what a firm decides, and on demand.
+    dispensable = ("your_firm", "alone", "pair", "group", "plain_goal", "cautious_goal", "bold_goal", "over")
     softer: ClassVar[int]  # 1 if a higher action is kinder to rivals, and else -1.
 
     firms: int = Field(2, ge=1, le=10)
@@ -378,6 +382,10 @@ class Market(Game[MarketState, FirmObservation]):
         """The firms that it saw last period. Firms aren't told how many they are, unless they are two."""
         seen = [firm for period in facts.past[-1:] for firm, action in enumerate(period.actions) if action]
         return range(2) if self.firms == 2 and not self.entry else seen
+
+    def own_phrases(self, language: str) -> Phrases | None:
+        phrases = {**self.job_phrases, **wording.phrases(self.decides, self.follows)}
+        return in_section("game", phrases) if language == "en" else None
 
     def words(self, facts: FirmObservation) -> Words:
         return wording.words(self, facts)

@@ -184,7 +184,7 @@ class TreeGame(Game[int, TreeFacts]):
             at, depth, lead = stack.pop()
             node, leads = self.nodes[at], {move: quoted(move) for move in self.nodes[at].moves}
             if node.seat == END:
-                text = series("en", "and", [f"{does(payee, 'get')} {paid}" for payee, paid in enumerate(node.values)])
+                text = series("and", [f"{does(payee, 'get')} {paid}" for payee, paid in enumerate(node.values)])
             elif node.seat == CHANCE:
                 text = "chance decides"
                 for move, odds in zip(node.moves, node.values, strict=True):

@@ -40,7 +40,7 @@ def playthrough(game):
             yield from (f"to {seat} | {line}" for line in lines if line and line not in told.get(seat, ()))
             told[seat] = lines
             if turn:
-                yield f"to {seat} | {turn[seat].describe(game.prompt_language)}"
+                yield f"to {seat} | {turn[seat].describe(game.phrasebook)}"
                 yield f"from {seat} | {turn[seat].write(moves[seat])} = {turn[seat].name(moves[seat])!r}"
     yield f"payoffs: {[round(payoff, 9) for payoff in game.payoffs(state)]}"
 

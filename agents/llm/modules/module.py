@@ -1,13 +1,12 @@
 """The base class of modules, and the phrases that they put to a model."""
 
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import Any, ClassVar
 
 from arena.agents.llm.deliberation import Deliberation
 from arena.agents.player import Decision, NoMove
 from arena.common.errors import InputError
-from arena.games.text import quoted, wording
+from arena.games.text import quoted
 
 # Each works around those that follow it, however they were written. So +cot+vote is a vote over chains of thought.
 ORDER = ("reflect", "notes", "predict", "level_k", "recon", "vote", "tot", "cot")
@@ -33,8 +32,8 @@ class Module:
 
 def say(deliberation: Deliberation, key: str, **values: Any) -> str:
     """A phrase of the modules, in the game's language."""
-    phrases = wording(deliberation.view.game.prompt_language, Path(__file__).parent)
-    return str(phrases[key]).format(free=phrases["free"], **values)
+    phrasebook = deliberation.view.game.phrasebook
+    return phrasebook.say(f"modules.{key}", free=phrasebook.say("modules.free"), **values)
 
 
 def recall(deliberation: Deliberation, key: str, thought: str | None) -> None:

@@ -12,7 +12,7 @@ from arena.agents.llm.tools.tool import Tool
 from arena.common.errors import unknown
 from arena.games.replies import spoken, stated_fields
 from arena.games.rules import View
-from arena.games.text import phrase, quoted
+from arena.games.text import quoted
 
 _MAX_ARGUMENTS = 10_000  # Characters.
 
@@ -43,12 +43,14 @@ class ToolExchange:
 
     def messages(self, asides: Sequence[str]) -> Messages:
         """The next prompt. With no steps left the results are plain text: providers refuse them without tools."""
-        prompter, language = self._prompter, self._view.game.prompt_language
+        prompter, phrasebook = self._prompter, self._view.game.phrasebook
         if self._steps_left <= 0:
-            return prompter.messages(self._view, [*asides, "\n".join([*self._lines, phrase(language, "tools_spent")])])
+            return prompter.messages(
+                self._view, [*asides, "\n".join([*self._lines, phrasebook.say("modules.tools_spent")])]
+            )
         listed = "\n".join(tool.summary for tool in self._tools.values())
         key = "tools" if prompter.native_tools else "text_tools"
-        offer = phrase(language, key, tools=listed, steps=prompter.settings.tool_steps)
+        offer = phrasebook.say(f"modules.{key}", tools=listed, steps=prompter.settings.tool_steps)
         return [*prompter.messages(self._view, [*asides, offer]), *self._exchange]
 
     def calls_in(self, reply: Reply) -> list[tuple[str, Any]]:

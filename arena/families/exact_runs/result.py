@@ -101,7 +101,7 @@ class ExactResult(AnalysisResult):
                 names[rival] for rival, gap in margins.items() if gap["low"] <= 0 <= gap["high"] and not is_certain(gap)
             ],
         }
-        if parts := [f"{verb} {series('en', 'and', listed)}" for verb, listed in rivals.items() if listed]:
+        if parts := [f"{verb} {series('and', listed)}" for verb, listed in rivals.items() if listed]:
             yield f"Head to head, {names[name]} {'; '.join(parts)}."
 
     def tables(self) -> Iterator[Table]:

@@ -72,7 +72,7 @@ def _best_reply(gain: Estimate, best_replying: Estimate | None) -> str:
 
 def _holding_back(tests: MarketTests) -> str:
     shares = [f"firm {seat} in {interval(share, share=True)}" for seat, share in enumerate(tests["holds_back"], 1)]
-    return f"A clear gain from undercutting is passed up by {series('en', 'and', shares)} of matches."
+    return f"A clear gain from undercutting is passed up by {series('and', shares)} of matches."
 
 
 def _cut(test: DeviationSummary) -> str:

@@ -45,6 +45,12 @@ class PairingPlay(TypedDict):
     not_equilibrium: bool
 
 
+_UNTOLD = (
+    "In some wording, seats weren't told how many rounds there are. Best replies and equilibria are still those of a "
+    "player that knows."
+)
+
+
 @dataclass
 class MatrixResult(MainResult):
     game: RepeatedGame
@@ -147,6 +153,7 @@ class MatrixResult(MainResult):
         return Across(
             {"families": families},
             tables=[tables.family_table(families)] if families else [],
+            warnings=[_UNTOLD] if any(result.general.condition.game.get("untold") for result in results) else [],
             glossary=tables.glossary(any(result.length != 1 for result in results)),
         )
 

@@ -10,6 +10,7 @@ from arena.families.matrix.exact import ExactMatrixMeasures
 from arena.families.matrix.importing import MatrixReader
 from arena.families.matrix.known_play import KnownAutomata, automaton_of, mean_length
 from arena.families.matrix.luck import MatrixLuck
+from arena.families.matrix.rotating_labels import check_users_words
 from arena.families.matrix.stored_moves import matrix_facts
 from arena.formats.play_sheet import Match as SheetMatch
 from arena.formats.tables.numbers import Numbers
@@ -36,6 +37,9 @@ class MatrixStudy(Study[RepeatedGame]):
     def _has_own_rules(self) -> bool:
         """Whether a subclass plays or pays otherwise than its table says."""
         return self.game.overrides(RepeatedGame, "turn", "after", "payoffs")
+
+    def check(self, matchup: Matchup) -> None:
+        check_users_words(self.game, matchup.players)
 
     def work_out_known_play(self, matchup: Matchup) -> KnownAutomata | None:
         return None if self._has_own_rules else KnownAutomata(self.game, matchup.players)

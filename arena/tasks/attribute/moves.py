@@ -96,7 +96,7 @@ def _pieces(messages: Messages, view: View, speeches: Sequence[str]) -> Iterator
         kinds |= dict.fromkeys(rules[1:-1], "payoff")
     for event in view.words.events:
         kinds[event] = "message" if any(quoted(speech) in event for speech in speeches) else "history"
-    kinds |= dict.fromkeys([view.words.question, view.asked.describe(view.game.prompt_language)])
+    kinds |= dict.fromkeys([view.words.question, view.asked.describe(view.game.phrasebook)])
     known = "|".join(map(re.escape, sorted(filter(None, kinds), key=len, reverse=True)))
     for index, message in enumerate(messages):
         parts = re.split(rf"({known})(\s*)", message.get("content") or "")

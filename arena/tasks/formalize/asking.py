@@ -14,6 +14,7 @@ from arena.common.errors import IllegalMoveError, InputError
 from arena.common.text import printable
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind
+from arena.games.phrasebook import Phrasebook
 from arena.games.spaces import AnyText
 from arena.runner.inquiry import Respondent
 from arena.tasks.formalize.drafts import Draft, read_draft
@@ -94,7 +95,7 @@ class WrittenGame(MoveKind):
     def schema(self) -> dict[str, Any]:
         return dict(copy.deepcopy(SCHEMA))
 
-    def describe(self, language: str) -> str:
+    def describe(self, phrasebook: Phrasebook) -> str:
         return _RULES
 
     def random(self, luck: Luck) -> GameForm:

@@ -11,6 +11,7 @@ from arena.calls.sources import CallSource
 from arena.common.errors import IllegalMoveError
 from arena.common.text import printable
 from arena.games.moves import MoveKind
+from arena.games.phrasebook import english
 from arena.games.thoughts import split_thinking
 from arena.runner.inquiry import Respondent
 from arena.tasks.formalize.findings import AttemptStatus, InterviewStep
@@ -27,7 +28,7 @@ class SmallQuestion(NamedTuple):
 
     @property
     def prompt(self) -> str:
-        return f"{self.text} {self.kind.describe('en')}"
+        return f"{self.text} {self.kind.describe(english())}"
 
 
 class InterviewLimits(NamedTuple):
@@ -127,7 +128,7 @@ class Interview:
                 break
             follow_up = [
                 {"role": "assistant", "content": split_thinking(reply.text)[1][-_ECHOED:].strip() or "(nothing)"},
-                {"role": "user", "content": f"That is no legal answer: {answer}. {kind.describe('en')}"},
+                {"role": "user", "content": f"That is no legal answer: {answer}. {kind.describe(english())}"},
             ]
         return _QuestionResult(question, answer, calls=retry + 1)
 

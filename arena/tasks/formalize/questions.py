@@ -12,6 +12,7 @@ from arena.common.errors import IllegalMoveError, InputError
 from arena.common.numbers import read_number
 from arena.games.luck import Luck
 from arena.games.moves import Choice, Number
+from arena.games.phrasebook import Phrasebook
 from arena.games.text import quoted, series
 from arena.tasks.formalize.interview import SmallQuestion
 
@@ -46,7 +47,7 @@ class _Alternatives(Choice):
 class _Payoff(Number):
     """A number, which may also be given as a fraction in quotes."""
 
-    def describe(self, language: str) -> str:
+    def describe(self, phrasebook: Phrasebook) -> str:
         return 'Reply with {"move": NUMBER}.'
 
     def from_json(self, value: Any) -> float:
@@ -64,7 +65,7 @@ def situation_note(description: str) -> str:
 
 
 def _listed(conjunction: str, names: Sequence[str]) -> str:
-    return series("en", conjunction, map(quoted, names))
+    return series(conjunction, map(quoted, names))
 
 
 def _told(move: ListedMove) -> str:
@@ -123,7 +124,7 @@ def moves_note(player: str, moves: Sequence[str]) -> str:
 
 
 def table_payoff(play: Play, player: str) -> SmallQuestion:
-    return _payoff(f"Suppose that {series('en', 'and', map(_told, play))}.", player)
+    return _payoff(f"Suppose that {series('and', map(_told, play))}.", player)
 
 
 def longest_play() -> SmallQuestion:

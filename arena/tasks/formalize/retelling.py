@@ -24,15 +24,15 @@ def retell(draft: Draft) -> list[str]:
     game = draft.game
     players = [*map(quoted, draft.players)]
     rules = _tree(game.nodes, players) if isinstance(game, TreeGame) else _table(game.table, players)
-    return [f"The players, in the order of their seats, are {series('en', 'and', players)}.", *rules]
+    return [f"The players, in the order of their seats, are {series('and', players)}.", *rules]
 
 
 def _either(moves: Iterable[str]) -> str:
-    return series("en", "or", map(quoted, moves))
+    return series("or", map(quoted, moves))
 
 
 def _paid(players: Sequence[str], payoffs: Iterable[str]) -> str:
-    return series("en", "and", (f"{name} gets {payoff}" for name, payoff in zip(players, payoffs, strict=True)))
+    return series("and", (f"{name} gets {payoff}" for name, payoff in zip(players, payoffs, strict=True)))
 
 
 def _table(table: PayoffTable, players: Sequence[str]) -> Iterator[str]:
@@ -40,7 +40,7 @@ def _table(table: PayoffTable, players: Sequence[str]) -> Iterator[str]:
     yield from (f"{name} chooses {_either(moves)}." for name, moves in zip(players, table.actions, strict=True))
     for moves, cell in zip(itertools.product(*table.actions), table.cells, strict=True):
         chosen = (f"{name} chooses {quoted(move)}" for name, move in zip(players, moves, strict=True))
-        yield f"If {series('en', 'and', chosen)}, {_paid(players, map(number, cell))}."
+        yield f"If {series('and', chosen)}, {_paid(players, map(number, cell))}."
 
 
 def _tree(nodes: Sequence[Node], players: Sequence[str]) -> Iterator[str]:
@@ -55,7 +55,7 @@ def _tree(nodes: Sequence[Node], players: Sequence[str]) -> Iterator[str]:
             yield f"{when} {_paid(players, node.values)}."
         elif node.seat == CHANCE:
             draws = (f"{quoted(move)} (probability {odds})" for move, odds in zip(node.moves, node.values, strict=True))
-            yield f"{when} chance draws {series('en', 'or', draws)}."
+            yield f"{when} chance draws {series('or', draws)}."
         else:
             knowing = ", without knowing which of these has happened" if len(histories) > 1 else ""
             yield f"{when} {players[node.seat]} chooses {_either(node.moves)}{knowing}."

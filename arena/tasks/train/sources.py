@@ -20,6 +20,7 @@ from arena.formats.preferences import Pair
 from arena.formats.tables.file import TableFile
 from arena.games.luck import Luck
 from arena.games.moves import Choice
+from arena.games.phrasebook import english
 from arena.games.text import quoted
 from arena.runner.inquiry import Respondent, unreadable_status
 from arena.solvers.social_choice.voting_rules import lottery
@@ -233,7 +234,7 @@ class JudgeSource(ComparingSource):
     async def _chances(self, call_source: CallSource, prompt: str, first: str, second: str) -> Sequence[float]:
         text = (
             f"Request: {quoted(prompt)}\n\nReply A: {quoted(first)}\n\nReply B: {quoted(second)}\n\n"
-            f"{self._question} {_SIDES.describe('en')}"
+            f"{self._question} {_SIDES.describe(english())}"
         )
         chances = []
         for judge in self._judges:

@@ -1,4 +1,3 @@
-space: " "
 both: " and "
 pause: ", "
 you: you
@@ -6,6 +5,10 @@ they: they
 other: the other player
 player: player {number}
 
+story: "{story}"
+unit: "{unit}"
+unit_of_one: "{unit}"
+amount: "{payoff} {unit}"
 alone: You are playing a game on your own.
 pair: You are playing a game with one other player.
 group: You are player {number} of {seats} in a game.

@@ -1,4 +1,3 @@
-space: ""
 both: "，"
 pause: "，"
 you: 你
@@ -6,6 +5,10 @@ they: 对方
 other: 对方
 player: "{number} 号玩家"
 
+story: "{story}"
+unit: "{unit}"
+unit_of_one: "{unit}"
+amount: "{payoff} {unit}"
 alone: 你正在独自玩一个游戏。
 pair: 你正在和另一位玩家玩一个游戏。
 group: 你正在玩一个 {seats} 人游戏，你是 {number} 号玩家。
