@@ -149,6 +149,8 @@ def frozen_play(market: Market, strategies: Sequence[Strategy]) -> Iterator[Play
 
 def limit_cycle(market: Market, strategies: Sequence[Strategy]) -> list[list[int]]:
     """The grid points that end up repeating in `frozen_play`."""
+    if not any(strategy.memory for strategy in strategies):
+        return [[strategy.greedy[0] for strategy in strategies]]
     seen: dict[tuple[int, ...], int] = {}
     path: list[list[int]] = []
     for period, (states, digits) in enumerate(frozen_play(market, strategies)):

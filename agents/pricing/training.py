@@ -170,13 +170,10 @@ class Trainer:
         values, bandits = self._first_values(luck), self._first_arms(luck)
         greedy = np.empty(values.shape[:2], np.uint8)
         states = np.array(self._first_states(luck.chance("learning", 0)), np.uint64)
-        synchronous = np.array(
-            [seat in self._learning and self._learning[seat].update == "synchronous" for seat in seats]
-        )
         fixed = self._lead.periods or (bandit.PERIODS if bandits else None)
         periods, converged = learn(
             keys=tuple(np.uint64(luck.key("learning", seat)) for seat in seats),
-            rates=tuple(map(self._rates, seats)),
+            rates=self._rates,
             profits=profits,
             sights=sights,
             values=values,
@@ -185,11 +182,11 @@ class Trainer:
             patience=fixed + 1 if fixed else self._lead.patience,
             most=fixed or self._lead.max_periods,
             shock_key=np.uint64(luck.key("learning shocks")) if market.shock else None,
-            sizes=sizes if sizes[:, 1].max() > 1 else None,
+            sizes=sizes if any(shape.memory > 1 for shape in self._shapes) else None,
             rules=self._rules(strategies, values.shape[1]),
             schedules=np.array(market.schedules) if market.is_staggered else None,
             noise=self._noise(luck),
-            synchronous=synchronous if synchronous.any() else None,
+            synchronous=self._synchronous,
             bandits=bandits,
         )
         for seat in self._untrained.keys() & self._learning.keys():
@@ -198,7 +195,17 @@ class Trainer:
         arms = {seat: bandits[1][seat] for seat in self._bandits} if bandits else {}
         return Trial(strategies, periods, None if fixed else converged, _cycle(market, strategies), arms)
 
-    def _rates(self, seat: int) -> tuple[float, float, float, float]:
+    @functools.cached_property
+    def _synchronous(self) -> Array | None:
+        """By seat, whether all of a row's values move. None if that holds for none."""
+        seats = [seat for seat, learning in self._learning.items() if learning.update == "synchronous"]
+        return np.isin(range(self._market.firms), seats) if seats else None
+
+    @functools.cached_property
+    def _rates(self) -> tuple[tuple[float, float, float, float], ...]:
+        return tuple(map(self._rates_of, range(self._market.firms)))
+
+    def _rates_of(self, seat: int) -> tuple[float, float, float, float]:
         if learning := self._learning.get(seat):
             return learning.alpha, learning.beta, learning.delta, float(learning.explore)
         # Only a rule has an alpha of 0, and a bandit doesn't discount the periods between its turns.
@@ -207,9 +214,10 @@ class Trainer:
     def _first_values(self, luck: Deal) -> Array:
         """By seat, state and grid point."""
         values = np.repeat(self._tables[3][:, None], max(len(shape.greedy) for shape in self._shapes), axis=1)
-        for seat, learning in self._learning.items():
-            if learning.initial:
-                values[seat] = luck.chance("first values", seat).numpy().uniform(*learning.initial, values.shape[1:])
+        if ranges := {seat: learning.initial for seat, learning in self._learning.items() if learning.initial}:
+            draws = luck.chance("first values").numpy().random(values.shape)
+            for seat, (low, high) in ranges.items():
+                values[seat] = low + (high - low) * draws[seat]
         return values
 
     def _first_arms(self, luck: Deal) -> tuple[Array, Array, Array] | None:
