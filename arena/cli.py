@@ -424,7 +424,7 @@ def wording(game: str, arguments: tuple[str, ...], show: bool, as_json: bool) ->
     for key in settings.keys() - {"game", "llm"}:
         raise unknown("key", key, ["game.wording", "game.rounds", "llm.template"])
     text = arena.wording(game, show=show, llm=settings.get("llm"), **settings.get("game", {}))
-    _show({"text": text}, as_json, lambda _: sys.stdout.write(printable(text) if show else text))
+    _show({"text": text}, as_json, lambda _: click.echo(printable(text) if show else text.encode(), nl=False))
 
 
 def _split(arguments: tuple[str, ...]) -> tuple[list[str], "Config"]:
@@ -442,7 +442,7 @@ def _settings(arguments: Iterable[str]) -> "Config":
     return settings
 
 
-def _show(result: Mapping[str, object], as_json: bool, print_tables: Callable[[Any], object]) -> None:
+def _show(result: Mapping[str, object], as_json: bool, print_tables: Callable[[Any], None]) -> None:
     if as_json:
         _print_json([result])
     else:
