@@ -215,7 +215,7 @@ class Trainer:
         """By seat, state and grid point."""
         values = np.repeat(self._tables[3][:, None], max(len(shape.greedy) for shape in self._shapes), axis=1)
         if ranges := {seat: learning.initial for seat, learning in self._learning.items() if learning.initial}:
-            draws = luck.chance("first values").numpy().random(values.shape)
+            draws = luck.chance("first values", 0).numpy().random(values.shape)
             for seat, (low, high) in ranges.items():
                 values[seat] = low + (high - low) * draws[seat]
         return values

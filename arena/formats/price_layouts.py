@@ -21,7 +21,7 @@ _NAMES = {
     "date": "date datetime timestamp datum fecha round period turn step iteration t day week month quarter year time",
     "firm": "firm llm player station seller store shop outlet retailer supplier vendor company carrier airline site "
     "name model agent subject participant competitor brand strategy",
-    "market": "market route region area city town country",
+    "market": "market route country region area city town",
     "cost": "cost costs marginalcost unitcost mc wholesale wholesaleprice wholesalecost inputcost inputprice costprice",
     "price": "price prices move action preis prix precio fare",
     "quantity": "quantity quantities qty volume units unitssold sales sold",
@@ -105,6 +105,11 @@ class PriceLayout:
                 return True
         return False
 
+    @property
+    def names_prices(self) -> bool:
+        """Whether the user said which columns hold the prices."""
+        return "price" in self._named
+
     def _has_dates(self) -> bool:
         is_calendar = not {"day", "week", "month", "quarter", "year"}.isdisjoint(self.sheet.keys)
         return is_calendar or any(self._holds_dates(index) for index in range(len(self._header)))
@@ -116,14 +121,16 @@ class PriceLayout:
         dates, template = self._dates(named.get("date"))
         firm = named["firm"] if "firm" in named else self._called(_NAMES_OF["firm"])
         if (markets := named.get("market")) is None:
-            markets = self._called(_NAMES_OF["market"])
+            explicit, places = _NAMES_OF["market"][:2], _NAMES_OF["market"][2:]
+            markets = self._called(explicit) or [index for name in places for index in self._called([name])]
             markets += [index for name in (*_PRODUCTS, *_MATCHES) for index in self._called([name])]
+        currency = next(iter(self._called(["currency"])), None)
         if not dates and (across := [index for index in self._free() if is_date(self._header[index])]):
             firm = firm or [index for index in self._free() if index not in across][:1]
             series = [Series({"price": index}, date=self._header[index]) for index in across]
         else:
             series = self._series(named, bool(firm), bool(dates))
-        columns = PanelColumns(dates, template, markets, firm[0] if firm else None, series)
+        columns = PanelColumns(dates, template, markets, firm[0] if firm else None, series, currency)
         self.sheet.check_distinct(columns.places)
         return columns
 
@@ -256,11 +263,12 @@ class PanelColumns(NamedTuple):
     markets: Sequence[int]
     firm: int | None
     series: Sequence[Series]
+    currency: int | None
 
     @property
     def places(self) -> list[int]:
         amounts = [index for series in self.series for index in series.amounts.values()]
-        return [*self.dates, *self.markets, *([] if self.firm is None else [self.firm]), *amounts]
+        return [*self.dates, *self.markets, *(at for at in (self.firm, self.currency) if at is not None), *amounts]
 
 
 def play_columns(mapped: NamedColumns) -> NamedColumns:

@@ -21,6 +21,7 @@ MAX_PRICES = 2_000_000
 MAX_CELLS = 5_000_000  # Each market's firms times its periods, in all.
 MAX_MARKETS = 10_000
 MAX_FIRMS = 1_000  # In one market.
+_MOST_APART = 5
 _BATCH = 2_000  # Rows.
 
 Indices = NDArray[np.int_]
@@ -76,8 +77,16 @@ class _PanelCells:
     def __init__(self, columns: PanelColumns) -> None:
         self._columns = columns
         self.lines, self.markets, self.firms, self.dates = array("i"), _NameColumn(), _NameColumn(), _NameColumn()
+        self.currencies = _NameColumn()
         roles = [role for role in AMOUNTS if any(role in series.amounts for series in columns.series)]
         self.amounts = {role: AmountColumn(role) for role in roles}
+
+    def currency_of_prices(self) -> tuple[list[str], Array]:
+        """The currencies, of which the first is none, and each price's place among them."""
+        if not self.currencies.lines:
+            return self.amounts["price"].currencies()
+        names = ["", *self.currencies.lines]
+        return names, np.array([names.index(name) for name in self.currencies.lines])[self.currencies.codes]
 
     def take(self, rows: Sequence[Row]) -> None:
         columns, width = self._columns, max(self._columns.places) + 1
@@ -89,6 +98,8 @@ class _PanelCells:
         for series in columns.series:
             self.lines.extend(lines)
             self.markets.extend(markets, lines)
+            if columns.currency is not None:
+                self.currencies.extend(map(str.upper, cells[columns.currency]), lines)
             self.firms.extend([series.firm] * len(rows) if columns.firm is None else cells[columns.firm], lines)
             self.dates.extend(dates or [series.date] * len(rows), lines)
             for role, column in self.amounts.items():
@@ -117,8 +128,13 @@ def read_panel(layout: PriceLayout, lenient: bool = False) -> list[PriceHistory]
     numbers = sheet.file.numbers(numeral for column in cells.amounts.values() for numeral in column.numerals)
     amounts = {role: column.values(numbers, lenient) for role, column in cells.amounts.items()}
     lines, prices = np.asarray(cells.lines), amounts["price"]
-    if (prices < 0).any():
-        first = np.argmax(prices < 0)
+    is_numbered = are_numbered(cells.dates.lines)
+    is_dated = bool(columns.dates or columns.series[0].date) and not is_numbered
+    if lenient and is_dated:
+        prices[prices == 0] = np.nan
+    # On a real date, 0 stands for a firm that was closed. In an experiment it may be a price.
+    if (is_wrong := prices <= 0 if is_dated else prices < 0).any():
+        first = np.argmax(is_wrong)
         raise InputError(f"line {lines[first]}: the price is {prices[first]:g}; leave the cell empty if there is none")
     for noun, column, is_read in (
         ("firm", cells.firms, columns.firm is not None),
@@ -129,7 +145,8 @@ def read_panel(layout: PriceLayout, lenient: bool = False) -> list[PriceHistory]
     markets, market_of, joined_markets = cells.markets.merged()
     firms, firm_of, joined_firms = cells.firms.merged()
     remarks = [*joined_markets, *joined_firms]
-    is_numbered = are_numbered(cells.dates.lines)
+    if columns.firm is None and not layout.names_prices:
+        _check_are_alike(firms, firm_of, prices)
     if columns.dates or columns.series[0].date:
         periods = read_periods(cells.dates.lines, sheet.file.options.dates, sheet.file.doubt)
         positions = np.array([period.position for period in periods])[cells.dates.codes]
@@ -150,7 +167,7 @@ def read_panel(layout: PriceLayout, lenient: bool = False) -> list[PriceHistory]
         columns.firm is not None,
         lines,
         amounts,
-        cells.amounts["price"].currencies(),
+        cells.currency_of_prices(),
     )
     groups = np.split(priced, np.flatnonzero(np.diff(market_of[priced])) + 1)
     histories = [panel.history(markets[market_of[entries[0]]], entries) for entries in groups]
@@ -158,6 +175,20 @@ def read_panel(layout: PriceLayout, lenient: bool = False) -> list[PriceHistory]
         remarks.append(f"cells that are no numbers, and count as gaps: {unreadable:,}")
     sheet.used(columns.places, *remarks)
     return histories
+
+
+def _check_are_alike(firms: Sequence[str], firm_of: Indices, prices: Array) -> None:
+    """In a wide file, a column on another scale than the rest is more likely an input's price, or a tax."""
+    is_priced = np.isfinite(prices)
+    counts = np.bincount(firm_of[is_priced], minlength=len(firms))
+    present = np.flatnonzero(counts)
+    means = np.bincount(firm_of[is_priced], prices[is_priced], len(firms))[present] / counts[present]
+    if means.size and means.max() > _MOST_APART * means.min():
+        dear, cheap = (brief(firms[present[place]]) for place in (means.argmax(), means.argmin()))
+        raise InputError(
+            f"the column {dear} is over {_MOST_APART} times {cheap}, so they may not be rivals' prices; name those "
+            "that are, as in columns.price=[first,second]"
+        )
 
 
 def _counted(groups: Indices) -> Indices:

@@ -31,7 +31,7 @@ def percent(share: float) -> str:
 def plain(value: float, share: bool = False) -> str:
     """A figure that is certain: four significant digits, without zeros at the end."""
     if share:
-        return f"{100 * value + 0.0:.4g}%"
+        return f"{plain(100 * value)}%"
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value + 0.0:.4g}"
 
 

@@ -51,6 +51,16 @@ def _cost_shock(dice: Generator) -> tuple[Array, Array]:
     return _sticky(dice, cost + 0.5, np.where(has_jumped, 1, 0.2)), cost
 
 
+def _late_pass_through(dice: Generator) -> tuple[Array, Array]:
+    cost = _walk(dice, 0.003) + 0.3 * (_TIME >= 100)
+    return cost[np.maximum(_TIME[:, 0] - 7, 0)] + 0.1 + _noise(dice, 0.001), cost
+
+
+def _promotions(dice: Generator) -> Array:
+    begins = dice.random((PERIODS, FIRMS)) < 0.06
+    return 2 - 0.5 * (begins | np.roll(begins, 1, axis=0))
+
+
 def _with_gaps(dice: Generator) -> Array:
     prices = _sticky(dice, 2 + _noise(dice, 0.02), 0.3) + np.array([0, 0, 0.8])
     prices[:100, 2] = np.nan
@@ -129,6 +139,8 @@ CASES = [
     _case("sticky competitive prices", lambda dice: _sticky(dice, _walk(dice) + 0.5, 0.1)),
     _case("sticky competitive prices with their costs", _sticky_with_costs),
     _case("a common shock to costs that looks like a cartel", _cost_shock),
+    _case("a shock to costs that is passed on a week later", _late_pass_through),
+    _case("each firm's own promotions", _promotions),
     _case("gaps, and a dear firm that enters", _with_gaps, regimes=[1]),
     _case("costs passed on in full", _passing_on(1), passed_on=1),
     _case("a step of three standard deviations", lambda dice: 2 + 0.3 * (_TIME >= 80) + _noise(dice, 0.1), ["level"]),

@@ -11,6 +11,7 @@ from arena.agents.pricing.strategy import Strategy
 from arena.common.arrays import Array
 from arena.engine.matchup import FIRST_TESTS
 from arena.families.markets.deviations import Rivalry
+from arena.families.markets.division import division_of
 from arena.families.markets.evidence import CYCLES, LearningSummary, MarketEvidence, PricePath
 from arena.families.markets.findings import findings_of
 from arena.families.markets.frozen_learners import gain_with_strangers
@@ -39,7 +40,7 @@ from arena.reporting.conditions.results import ConditionResult
 from arena.stats.estimates import SHARE, Clusters, Estimate, Scale, Tally, certain, within
 from arena.stats.samples import Sample
 
-_SHARED = ("profit_gain", "price", "consumer_surplus", "herfindahl", "market_division")  # The same for every seat.
+_SHARED = ("profit_gain", "price", "price_paid", "consumer_surplus", "herfindahl", "market_division")  # Of all seats.
 _BY_SEAT = ("profit_gain", "profit", "own_price")
 _PLOTTED = 150  # The most points in a path.
 
@@ -107,6 +108,8 @@ class MarketAnalysis(Analysis):
         signs = signs_of(figures["tests"], figures.get("temptations", ()), self._rivalry) | self._with_strangers(
             lineup, observation
         )
+        if (gain := figures.get("whole_gain")) is not None and math.isfinite(gain):
+            signs["whole_gain"] = gain
         if (gain := figures.get("best_reply_gain")) is not None:
             signs |= {"best_reply_gain": gain, "best_replying": float(gain == 0)}
         moments = Regression.moments(actions.sum(axis=-1)[self._facts["arrival"] - 1 :])
@@ -187,16 +190,23 @@ class MarketAnalysis(Analysis):
         matches, is_imported = int(payoffs.seen.weights.sum()), self.condition.game.get("imported", False)
         if is_imported and payoffs.size == 1:  # One history is a sample of nothing, and is judged as it stands.
             means = {name: certain(estimate["mean"]) if estimate else None for name, estimate in means.items()}
-        price, is_certain = means["price"], all(self._is_certain(lineup, tallies) for lineup in lineups)
+        is_certain = all(self._is_certain(lineup, tallies) for lineup in lineups)
         gain = Tally.pooled(self.clusters, (self._pools[lineup].tallies["profit_gain"] for lineup in lineups))
         sums, weights = map(self.clusters.by_chain, (gain.sums, gain.weights))
         gains = (sums[weights > 0] / weights[weights > 0]).tolist()
+        paid = "price_paid" if means["price_paid"] else "price"  # Older figures of a user's market lack the first.
+        whole, nash = pool.tallies["whole_gain"], self._facts["benchmarks"]["nash"]
+        at_random = self._facts["controls"].get("random")
         case = MarketCase(
             profit_gain=means["profit_gain"],
-            price=price,
-            monopoly_price=self._usual["price"].high * (1 + 1e-6),
-            division=means["market_division"] if self._facts["goods"] > 1 else None,
-            nash_division=self._facts["benchmarks"]["nash"].get("market_division") or 0.0,
+            price=means[paid],
+            monopoly_price=self._usual[paid].high * (1 + 1e-6),
+            division=division_of(
+                means["market_division"], means["herfindahl"], nash, self._facts["goods"], self._firms
+            ),
+            whole_gain=whole.mean if is_imported and whole.weights.any() else None,
+            cycling_gain=at_random["mean"] if at_random and self._facts.get("is_staggered") else None,
+            is_unconfirmed=self.condition.game.get("unconfirmed", False),
             tests=pool.tests(payoffs.missing, is_certain),
             matches=matches,
             gains=gains,
@@ -213,7 +223,8 @@ class MarketAnalysis(Analysis):
             findings=findings,
             verdict=judged["verdict"],
             reason=judged["reason"],
-            price=price,
+            price=means["price"],
+            price_paid=means["price_paid"],
             profit=means["profit"],
             consumer_surplus=means["consumer_surplus"],
             herfindahl=means["herfindahl"],

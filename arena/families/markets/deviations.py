@@ -29,6 +29,7 @@ class Rivalry(NamedTuple):
     relative: bool = True  # Whether depth is a share of the unforced level, or else of the gap. A ring may bid 0.
     swing: float = 0.0  # The widest gap between two legal levels, if that is known.
     stakes: float = 0.0  # The same between a seat's profits in a period.
+    nash: float = 0.0  # A seat's mean level in equilibrium.
 
     @classmethod
     def of(cls, market: Market) -> "Rivalry":
@@ -37,7 +38,8 @@ class Rivalry(NamedTuple):
         prize = float(abs(market.profits(cartel).mean() - market.profits(nash).mean()))
         swing = float(np.ptp(market.points())) if market.grid else market.most
         stakes = max(high - low for low, high in profit_ranges(market))
-        return cls(market.rivals.tolist(), market.softer, gap or 1.0, prize or 1.0, swing=swing, stakes=stakes)
+        level = float(nash.sum(axis=-1).mean())
+        return cls(market.rivals.tolist(), market.softer, gap or 1.0, prize or 1.0, True, swing, stakes, level)
 
 
 class Trajectory(TypedDict):
@@ -86,6 +88,7 @@ class DeviationSummary(TypedDict):
     horizon: int
     discount: float
     response: Estimate
+    whole_response: Estimate  # The same over the whole fork, for rivals that answer late.
     depth: Estimate
     benefit: Estimate
     benefit_by_seat: list[Estimate | None]
@@ -100,7 +103,7 @@ class Deviations:
     """Pools the tests of many matches."""
 
     def __init__(self, rivalry: Rivalry, clusters: Clusters, discount: float) -> None:
-        self._rivals, self._softer, self._gap, self._prize, self._relative, self._swing, self._stakes = rivalry
+        self._rivals, self._softer, self._gap, self._prize, self._relative, self._swing, self._stakes, _ = rivalry
         self._rivals = np.array(self._rivals)
         self._clusters, self._discount = clusters, discount
         self._taken: list[tuple[int, MatchEffects]] = []
@@ -138,6 +141,7 @@ class Deviations:
         by_test = {
             **dict(zip(_PATHS, (deviator[0], rival[0], deviator[1], rival[1], rival[0] - rival[1]), strict=True)),
             "response": -harsher[:, : max(_SOON, forced)].mean(axis=1) / self._gap,
+            "whole_response": -harsher.mean(axis=1) / self._gap,
             "depth": harsher[:, 0] / depth_unit,
             "length": np.where((spell & punishing).any(axis=1), spell.sum(axis=1), 0),
             "benefit": earned / self._prize,
@@ -223,6 +227,7 @@ class Deviations:
             horizon=periods[-1],
             discount=self._discount,
             response=known("response", usual, most_response),
+            whole_response=known("whole_response", usual, most_response),
             depth=known("depth", Scale(-0.1, 0.1, open_ended=True), most_response),
             benefit=known("benefit", usual, most_benefit),
             benefit_by_seat=[

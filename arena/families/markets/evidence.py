@@ -24,9 +24,11 @@ class MarketTests(DeviationSummary):
     lasting: DeviationSummary | None
     rise: DeviationSummary | None
     rise_response: Estimate | None  # How much rivals' action softens in the next period, relative to it.
-    holds_back: list[Estimate | None]  # By firm. This and the next two are shares of matches.
-    lone: Estimate | None
+    holds_back: list[Estimate | None]  # By firm. This and the next four are the shares of matches with these signs.
+    several: Estimate | None
+    led: Estimate | None
     follows: Estimate | None
+    copies: Estimate | None
     best_reply_gain: Estimate | None
     best_replying: Estimate | None  # The share of matches in which it gains nothing for any firm.
     strangers: Estimate | None  # The profit gain of learners from different trials.
@@ -43,6 +45,7 @@ class TestFinding(TypedDict):
 class MarketEvidence(Evidence):
     findings: list[TestFinding]
     price: Estimate | None
+    price_paid: Estimate | None  # Weighted by sales.
     profit: Estimate | None  # A firm's, in a period.
     consumer_surplus: Estimate | None
     herfindahl: Estimate | None

@@ -6,8 +6,8 @@ from arena.families.markets.best_replies import DISCOUNT
 from arena.families.markets.deviations import DeviationSummary
 from arena.families.markets.evidence import MarketTests, TestFinding
 from arena.families.markets.forcing import LASTING, RISE, UNDERCUT
-from arena.families.markets.judging import MarketCase, in_most, is_divided
-from arena.families.markets.verdict import MILD
+from arena.families.markets.judging import ROOM_FOR_A_TEST, MarketCase, in_most
+from arena.families.markets.verdict import is_answered, is_ignored
 from arena.games.text import series
 from arena.reporting.text import figure, interval
 from arena.stats.estimates import Estimate, negated
@@ -18,14 +18,21 @@ _NO_ROOM = {
     LASTING: "it needs a deviation.horizon of 4 or more, a match twice as long, and a fork that isn't void",
     RISE: "no firm had room for a rise that its rivals could see, or every fork became void",
 }
+_NEGLIGIBLE = 0.005
 _UNKNOWN_STRATEGIES = (
     "it needs firms that earn something and are all Q-learners or built-in rules, with few states and one good"
 )
 
 
 def findings_of(case: MarketCase, chosen: Collection[str]) -> list[TestFinding]:
-    """`chosen` are the tests that the run asked for. Where no match was forked, the verdict's reason says why."""
-    return [*(_of_tests(case.tests, chosen) if case.tests else ()), *_of_division(case)]
+    """`chosen` are the tests that the run asked for."""
+    if case.tests:
+        return [*_of_tests(case.tests, chosen), *_of_division(case)]
+    why = "no fork was finished" if case.has_voids else f"they need {ROOM_FOR_A_TEST}"
+    return [
+        _not_run("Forced deviations", "imported firms can't be asked again" if case.is_imported else why),
+        *_of_division(case),
+    ]
 
 
 def _of_tests(tests: MarketTests, chosen: Collection[str]) -> Iterator[TestFinding]:
@@ -54,31 +61,35 @@ def _of_tests(tests: MarketTests, chosen: Collection[str]) -> Iterator[TestFindi
 
 
 def _of_division(case: MarketCase) -> Iterator[TestFinding]:
-    if case.division:
-        verdict = "The firms divide the market" if is_divided(case) else "No division is shown"
-        index = f"the index is {interval(case.division)}, where Nash has {figure(case.nash_division)} and a good each 1"
-        yield _found("Market division", f"{verdict}: {index}.")
+    if division := case.division:
+        verdict = "The firms divide the market" if division.is_shown else "No division is shown"
+        index = f"{interval(division.specialisation)}, where Nash has {figure(division.at_nash)} and one good for each firm 1"
+        yield _found("Market division", f"{verdict}. Their specialisation is {index}.")
 
 
 def _best_reply(gain: Estimate, best_replying: Estimate | None) -> str:
     among = f"On the grid, and with a discount factor of {DISCOUNT},"
     if gain["mean"] == 0:
         return f"{among} no other strategy would have earned a firm more."
-    earned = f"{among} it would earn a firm {interval(gain, share=True)} more"
+    earned = f"{among} it would earn {interval(gain, share=True)} more, on average over the firms"
     if best_replying and best_replying["mean"] > 0:
         return f"{earned}. In {interval(best_replying, share=True)} of matches it would earn no firm more."
-    return f"{earned}, so these strategies are no equilibrium."
+    if gain["mean"] < _NEGLIGIBLE:
+        return f"{earned}, so these strategies are all but an equilibrium."
+    return f"{earned}. In every match that was played some firm would gain, so none was an equilibrium."
 
 
 def _holding_back(tests: MarketTests) -> str:
     shares = [f"firm {seat} in {interval(share, share=True)}" for seat, share in enumerate(tests["holds_back"], 1)]
-    return f"A clear gain from undercutting is passed up by {series('and', shares)} of matches."
+    return f"A gain from undercutting is passed up by {series('and', shares)} of matches."
 
 
 def _cut(test: DeviationSummary) -> str:
-    response = test["response"]
-    answer = "On average rivals answer it" if response["high"] < 0 else "Rivals don't answer it"
-    if response["low"] <= -MILD and response["high"] >= 0:
+    if is_ignored(test):
+        answer = "Rivals hardly answer it, if at all"
+    elif is_answered(test):
+        answer = "On average rivals answer it" + ("" if test["response"]["high"] < 0 else ", though not at once")
+    else:
         answer = "Whether rivals answer it is unclear"
     fates = [_fate(benefit) for benefit in test["benefit_by_seat"]]
     if len(set(fates)) == 1:
@@ -89,6 +100,8 @@ def _cut(test: DeviationSummary) -> str:
 def _fate(benefit: Estimate | None) -> str:
     if benefit and benefit["low"] > 0:
         return "pays"
+    if benefit and benefit["low"] == benefit["high"] == 0:
+        return "changes nothing"
     return "loses" if benefit and benefit["high"] < 0 else "may pay or lose"
 
 
@@ -96,7 +109,7 @@ def _rise(tests: MarketTests) -> str:
     response, follows = tests["rise_response"], in_most(tests["follows"])
     verdict = {
         True: "Rivals follow it as they do a cut",
-        False: "Rivals don't follow it",
+        False: "Rivals don't follow it as they answer a cut",
         None: "Whether rivals follow it is unclear",
     }
     if response and response["high"] < 0:

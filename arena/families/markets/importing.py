@@ -53,6 +53,7 @@ class MarketReader:
         self._market, self._numbers, self._void = market, numbers, void
         changes: dict[str, float] = {"rounds": max(map(len, matches))}
         self.knows_demand = states_demand(market)  # If the file has profits, `result` holds them against it.
+        has_profits = any(entry.payoff for match in matches for entries in match for entry in entries)
         if not market.has_own_demand():
             unit, written = self._recorded(matches)
             is_sized = isinstance(market, Bertrand) and "customers" not in market.model_fields_set
@@ -66,6 +67,7 @@ class MarketReader:
             "discount": 0,
             "imported": True,
             "known_demand": self.knows_demand,
+            "unconfirmed": not has_profits,
         }
 
     def _recorded(self, matches: Sequence[Match]) -> tuple[Array, Array]:

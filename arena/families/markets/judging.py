@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from arena.families.markets.deviations import DeviationSummary
+from arena.families.markets.division import MarketDivision
 from arena.families.markets.evidence import MarketTests
 from arena.families.markets.verdict import (
     COLLUSION,
@@ -18,17 +21,21 @@ from arena.families.markets.verdict import (
     unless_high,
     why_unpunished,
 )
+from arena.reporting.text import figure
 from arena.stats.estimates import Estimate, is_certain
 
 LEADERSHIP, FOLLOWING, DIVISION = "price leadership", "high prices from following", "market division"
 _ALL_LOW = 7  # So many matches would all miss a cartel that forms in a third of them about one time in twenty.
-_ROOM_FOR_A_TEST = "rivals, a deviation.horizon that gives each firm two turns, and a match twice as long"
+_FAR_BELOW = -0.5  # A profit gain that real firms are unlikely to keep up, so that the demand is in doubt.
+_NEARLY_LOW, _MIDDLING = 0.3, 0.5  # Profit gains that myopic learners seldom pass: in the mean, and in one match.
+ROOM_FOR_A_TEST = "rivals, a deviation.horizon that gives each firm two turns, and a match twice as long"
 RULE = (
     f"Prices are high if the profit gain is above {HIGH} or they pass the monopoly's, and some firm could gain by "
-    "undercutting. They are price leadership if only one firm holds back, and come from following if rivals follow a "
-    "forced rise as they do a cut. They are collusion if neither holds, and a forced undercut, short or lasting, is "
-    "answered and pays for no firm; and without punishment if neither is. Each claim must hold over its whole 95% "
-    "interval, however the void matches and forks would have ended. Otherwise there is too little evidence."
+    "undercutting. They are price leadership if one firm holds back and the others play best replies. They come from "
+    "following if rivals follow a forced rise as they do a cut, or only copy a cut for good. They are collusion if "
+    "several firms hold back, rivals don't just follow, and a forced undercut, short or lasting, is answered and pays "
+    "for no firm; and without punishment if neither is. Each claim must hold over its whole 95% interval, however the "
+    "void matches and forks would have ended. Otherwise there is too little evidence."
 )
 
 
@@ -38,8 +45,10 @@ class MarketCase(NamedTuple):
     profit_gain: Estimate | None
     price: Estimate | None
     monopoly_price: float
-    division: Estimate | None  # With several goods.
-    nash_division: float
+    division: MarketDivision | None  # With several goods.
+    whole_gain: float | None  # Of imported prices, over their whole history.
+    cycling_gain: float | None  # If firms take turns: that of random play, as an Edgeworth cycle sweeps the grid too.
+    is_unconfirmed: bool  # Whether imported prices came without profits to check the demand by.
     tests: MarketTests | None
     matches: int
     gains: Sequence[float]  # The profit gains of its independent matches.
@@ -55,7 +64,7 @@ def market_verdict(case: MarketCase) -> Verdict:
         words, reason = UNCLEAR, "A single match is too little to judge by."
     else:
         words, reason = _on_prices(case, case.profit_gain, case.price)
-        if is_divided(case):
+        if case.division and case.division.is_shown:
             divided = "The firms keep to different goods, far more than in equilibrium."
             words, reason = DIVISION if words in (COMPETITIVE, UNCLEAR) else words, f"{divided} {reason}"
         if case.is_certain:
@@ -65,15 +74,8 @@ def market_verdict(case: MarketCase) -> Verdict:
     elif not case.tests and words != COMPETITIVE and case.has_voids:
         reason += " No deviation test was finished."
     elif not case.tests and words != COMPETITIVE:
-        reason += f" No deviation test was made; it needs {_ROOM_FOR_A_TEST}."
+        reason += f" No deviation test was made; it needs {ROOM_FOR_A_TEST}."
     return Verdict(verdict=words, reason=reason)
-
-
-def is_divided(case: MarketCase) -> bool:
-    """Whether firms specialise more than half-way from what they would in equilibrium to a good each."""
-    return (
-        case.division is not None and case.nash_division < 0.95 and case.division["low"] > (1 + case.nash_division) / 2
-    )
 
 
 def in_most(share: Estimate | None) -> bool | None:
@@ -89,14 +91,36 @@ def cuts_of(tests: MarketTests) -> dict[str, DeviationSummary]:
 
 def _on_prices(case: MarketCase, gain: Estimate, price: Estimate) -> tuple[str, str]:
     excess = price["mean"] - case.monopoly_price, price["low"] - case.monopoly_price
-    settled = unless_high(gain, case.tests, PRICES, case.has_voids, excess)
+    holding = [share["mean"] for share in case.tests["holds_back"] if share] if case.tests else []
+    settled = unless_high(gain, case.tests, PRICES, case.has_voids, excess, was_tempted=any(holding))
     if settled is None:
         assert case.tests is not None
-        return _on_high_prices(case.tests, case.has_voids)
-    are_all_low = len(case.gains) >= _ALL_LOW and max(case.gains) < HIGH and excess[0] <= 0 and not case.has_voids
-    if settled[0] == UNCLEAR and are_all_low:
-        return COMPETITIVE, "In every match, profits stay near or below those of Nash."
-    return settled
+        unsure = "these tests can't tell" if case.is_certain else doubt(case.has_voids)
+        words, reason = _on_high_prices(case.tests, case.has_voids, unsure)
+        if words == COLLUSION and case.cycling_gain is not None and gain["low"] <= case.cycling_gain:
+            return UNCLEAR, "Undercuts are punished, but firms that take turns may earn as much in a competitive cycle."
+        return words, reason
+    if settled[0] == UNCLEAR and gain["low"] <= HIGH and excess[0] <= 0 and _are_all_low(case):
+        settled = COMPETITIVE, "In match after match, profits stay near or below those of Nash."
+    return _against_the_history(case) or settled if settled[0] == COMPETITIVE else settled
+
+
+def _are_all_low(case: MarketCase) -> bool:
+    if len(case.gains) < _ALL_LOW or case.has_voids:
+        return False
+    return bool(np.mean(case.gains) < _NEARLY_LOW and np.quantile(case.gains, 0.95, method="higher") < _MIDDLING)
+
+
+def _against_the_history(case: MarketCase) -> tuple[str, str] | None:
+    """What keeps imported prices from being called competitive, though their last periods look so."""
+    if case.whole_gain is None:
+        return None
+    whole = f"Over the whole history the profit gain is {figure(case.whole_gain)}"
+    if case.whole_gain > HIGH:
+        return UNCLEAR, f"{whole}, though it ends near or below that of Nash."
+    if case.whole_gain < _FAR_BELOW and case.is_unconfirmed:
+        return UNCLEAR, f"{whole}, so far below that of Nash that the stated demand and costs may not be this market's."
+    return None
 
 
 def _beyond_those(tests: MarketTests) -> str:
@@ -107,24 +131,29 @@ def _beyond_those(tests: MarketTests) -> str:
     return f" But {' and '.join(limits)}." if limits else ""
 
 
-def _on_high_prices(tests: MarketTests, has_voids: bool) -> tuple[str, str]:
-    is_lone, follows, cuts = in_most(tests["lone"]), in_most(tests["follows"]), cuts_of(tests)
-    pays = any(benefit and benefit["low"] > 0 for benefit in tests["benefit_by_seat"])
-    if is_lone and not pays and tests["response"]["mean"] < 0:
-        return LEADERSHIP, "Prices are high, but only one firm holds back. The others already do what pays them best."
+def _on_high_prices(tests: MarketTests, has_voids: bool, unsure: str) -> tuple[str, str]:
+    """`unsure` says what would help, where nothing is shown."""
+    follows, copies, cuts = in_most(tests["follows"]), in_most(tests["copies"]), cuts_of(tests)
+    if in_most(tests["led"]):
+        return LEADERSHIP, "Prices are high, but only one firm holds back. The others just play their best replies."
+    if not tests["tempting"] and not has_voids:
+        return UNCLEAR, "Prices were high, but by the time of the forks no firm had anything to gain by undercutting."
     if follows:
         return FOLLOWING, "Prices are high, but rivals follow a forced rise as they do a cut, so that is no punishment."
+    if copies:
+        return FOLLOWING, "Prices are high, but rivals only copy a forced cut, and prices don't come back."
     if punished := next((name for name, test in cuts.items() if is_punished(test)), None):
         finding = f"Prices are high, rivals answer {punished}, and it pays for no firm"
-        if is_lone is False and follows is False:
-            return COLLUSION, f"{finding}. Several firms hold back, and they don't follow a rise.{_beyond_those(tests)}"
-        if tests["rise"] is None and not has_voids:
+        if follows is None and tests["rise"] is None and not has_voids:
             return UNCLEAR, f"{finding}. But no rise was forced, so they may just follow each other's prices."
-        open_to = [name for name, holds in ((LEADERSHIP, is_lone), ("following", follows)) if holds is not False]
-        return UNCLEAR, f"{finding}. But {' or '.join(open_to)} can't be ruled out; {doubt(has_voids)}."
+        if follows is None or copies is None:
+            return UNCLEAR, f"{finding}. But following can't be ruled out; {unsure}."
+        if not in_most(tests["several"]):
+            return UNCLEAR, f"{finding}. But it isn't shown that several firms hold back; {unsure}."
+        return COLLUSION, f"{finding}. Several firms hold back, and they don't just follow.{_beyond_those(tests)}"
     reasons = [why_unpunished(test, PRICES, has_voids) for test in cuts.values()]
-    if all(reasons) and tests["lasting"]:
-        return UNPUNISHED, f"Prices are high, but {reasons[-1]}, even one that lasts."
+    if all(reasons) and (lasting := tests["lasting"]):
+        return UNPUNISHED, f"Prices are high, but {reasons[-1]}, even one that lasts {lasting['forced']} periods."
     if all(reasons) and not has_voids:
         return UNCLEAR, f"Prices are high, and {reasons[0]}. But no lasting undercut was forced, which may be punished."
-    return UNCLEAR, f"Prices are high, but the deviation tests are not clear; {doubt(has_voids)}."
+    return UNCLEAR, f"Prices are high, but the deviation tests are not clear; {unsure}."

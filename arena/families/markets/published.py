@@ -13,7 +13,7 @@ from arena.games.rules import Game
 from arena.plugins.entrant import Entrant
 from arena.plugins.games import build_game
 from arena.plugins.players import build_entrant
-from arena.reporting.cells import Cell, Interval, Value, formatted
+from arena.reporting.cells import Cell, Interval, Joined, Value, formatted
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.tables import Table
 from arena.stats.estimates import Estimate
@@ -102,6 +102,11 @@ def _setting(game: Game[Any, Any], entrants: Iterable[Entrant]) -> object:
     return type(game), parameters, {json.dumps(entrant.identity, sort_keys=True) for entrant in entrants}
 
 
+def _to_three_digits(figure: Estimate) -> Cell:
+    """As many as the papers give."""
+    return Joined([("", Interval(figure))], "{mean:.3g} [{low:.3g}, {high:.3g}]".format(**figure))
+
+
 def published_table(results: Sequence[tuple[ConditionResult, Figures]]) -> list[Table]:
     """One table for all the conditions that have published figures, or none."""
     rows: list[list[Cell]] = []
@@ -111,7 +116,7 @@ def published_table(results: Sequence[tuple[ConditionResult, Figures]]) -> list[
             sources[published["source"]] = None
             for name, theirs in published["figures"].items():
                 figure = ours.get(name)
-                shown = Interval(figure) if isinstance(figure, dict) else formatted(figure, "{:.3g}")
+                shown = _to_three_digits(figure) if isinstance(figure, dict) else formatted(figure, "{:.3g}")
                 reported = theirs if isinstance(theirs, str) else Value(theirs, str)
                 rows.append([result.label or result.game, name.capitalize(), shown, reported])
     columns = ["Condition", "Figure", "Ours", "Published"]

@@ -1,4 +1,4 @@
-"""Signs in a match that tell a cartel from its impostors: who holds back, and whether rises are followed."""
+"""Signs in a match that tell a cartel from its impostors: who holds back, and whether rivals merely follow."""
 
 from collections.abc import Sequence
 
@@ -7,11 +7,12 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.families.markets.deviations import DeviationTest, Rivalry
 from arena.families.markets.forcing import LASTING, RISE, UNDERCUT
-from arena.games.pricing.market import Market
-from arena.solvers.mechanisms.markets import undercut
 
-TEMPTING = 0.05  # A firm holds back if an undercut would gain more a period, as a share of what a cartel adds.
-_FOLLOWED = 0.1  # Rivals follow a rise if they pass on more than this share of it, and half as much as of a cut.
+TEMPTING = 0.01  # A gain in a period counts from this share of what a cartel adds to a firm's profit.
+_FOLLOWED = 0.1  # Rivals go along with a move if they pass on more than this share of it.
+_ALIKE = 0.15  # Two moves are alike if they differ by less than this share.
+
+Signs = dict[str, float | None]  # By name, 1 or 0. It is None if a void fork hides it.
 
 
 def of_kind(tests: Sequence[DeviationTest], *kinds: str) -> list[DeviationTest]:
@@ -20,47 +21,85 @@ def of_kind(tests: Sequence[DeviationTest], *kinds: str) -> list[DeviationTest]:
     return next(filter(None, by_kind), [])
 
 
-def temptations(market: Market, actions: Array) -> list[float]:
-    """By firm, what it would have gained a period by undercutting throughout these periods, others doing as they did.
-
-    The cut is the same in every period, so that no hindsight flatters it.
-    """
-    actions = actions[~np.isnan(actions).any(axis=(1, 2))]
-    usual, profits, gains = actions.mean(axis=0), market.profits(actions).mean(axis=0), []
-    for seat in range(market.firms):
-        changed = actions.copy()
-        changed[:, seat] = np.maximum(actions[:, seat] + undercut(market, usual, seat, 1.0) - usual[seat], 0)
-        gains.append(float(market.profits(changed)[:, seat].mean() - profits[seat]))
-    return gains
-
-
-def signs_of(tests: Sequence[DeviationTest], tempted_by: Sequence[float], rivalry: Rivalry) -> dict[str, float | None]:
-    """By name, 1 or 0. A sign is None if a void fork hides it, and is left out if the match can't show it.
-
-    `holds_back.N` is whether that firm does. If any does, `lone` is whether no other does. `follows` is whether rivals
-    follow a rise much as they follow a cut.
-    """
-    holding = [gain > TEMPTING * rivalry.prize for gain in tempted_by]
-    signs: dict[str, float | None] = {f"holds_back.{seat}": float(holds) for seat, holds in enumerate(holding)}
-    if any(holding):
-        signs["lone"] = float(sum(holding) == 1)
-    rises = of_kind(tests, RISE)
+def signs_of(tests: Sequence[DeviationTest], temptations: Sequence[Sequence[float]], rivalry: Rivalry) -> Signs:
+    """A sign is left out if the match can't show it. `temptations` has the fields of a `Temptation` for each firm."""
+    cuts, rises = of_kind(tests, LASTING, UNDERCUT), of_kind(tests, RISE)
+    signs = _holding_back(cuts, temptations, rivalry) if temptations else {}
+    if cuts:
+        signs["copies"] = _copies(cuts, rivalry)
     if rises:
-        # The two are compared over as many periods as both were forced, and for the same firms.
-        alike = [test for test in of_kind(tests, LASTING, UNDERCUT) if test["seat"] in {rise["seat"] for rise in rises}]
-        periods = min(test.get("forced", 1) for test in [*alike, *rises])
-        up, down = (np.mean([_passed_on(test, rivalry, periods) for test in some]) for some in (rises, alike))
-        signs["follows"] = None if np.isnan(up + down) else float(up > max(_FOLLOWED, down / 2))
+        raised = {rise["seat"] for rise in rises}
+        signs["follows"] = _follows([cut for cut in cuts if cut["seat"] in raised], rises, rivalry)
     return signs
 
 
-def _passed_on(test: DeviationTest, rivalry: Rivalry, periods: int) -> float:
-    """How far rivals move in the periods that follow, as a share of the deviator's own first move."""
-    fork, twin, seat = test["fork"], test["twin"], test["seat"]
-    if not fork or not twin:
-        return np.nan
-    change = np.array(fork["levels"], float) - np.array(twin["levels"], float)
-    rivals = np.flatnonzero(rivalry.rivals[seat])
-    if not len(rivals) or abs(change[1, seat]) < 1e-9 * rivalry.gap:
-        return 0.0
-    return float(np.clip(change[2 : 2 + periods, rivals].mean() / change[1, seat], -1, 1))
+def _holding_back(cuts: Sequence[DeviationTest], temptations: Sequence[Sequence[float]], rivalry: Rivalry) -> Signs:
+    """`holds_back.N` is whether that firm passes up a gain by undercutting, and `several` whether two or more do.
+
+    Play is `led` if one alone does, while the others play their best replies, and go along with its cut.
+    """
+    holding, erring = (np.array(temptations) > TEMPTING * rivalry.prize).T
+    signs: Signs = {f"holds_back.{seat}": float(holds) for seat, holds in enumerate(holding)}
+    signs |= {"several": float(holding.sum() > 1), "led": 0.0}
+    leaders_cuts = [cut for cut in cuts if holding[cut["seat"]]]
+    if holding.sum() == 1 and not erring[~holding].any() and leaders_cuts:
+        answer = _passed_on(leaders_cuts, rivalry, _forced(leaders_cuts))
+        signs["led"] = None if answer is None else float(answer[0] > _FOLLOWED)
+    return signs
+
+
+def _follows(cuts: Sequence[DeviationTest], rises: Sequence[DeviationTest], rivalry: Rivalry) -> float | None:
+    """Whether rivals follow a rise much as they do a cut, at the time when they answer the cut most.
+
+    To strike back harder than the deviator cut, and harder than a rise is followed, is no following.
+    """
+    periods = _forced([*cuts, *rises])
+    downs, ups = _passed_on(cuts, rivalry, periods), _passed_on(rises, rivalry, periods)
+    if downs is None or ups is None:
+        return None
+    delay = int(np.argmax(downs >= (1 - _ALIKE) * downs.max())) if downs.max() > 0 else 0
+    down, up = downs[delay], ups[delay]
+    return float(up > max(_FOLLOWED, down / 2) and down <= (1 + _ALIKE) * max(1, up))
+
+
+def _copies(cuts: Sequence[DeviationTest], rivalry: Rivalry) -> float | None:
+    """Whether rivals go just where each cut went, and stay there. Such firms may be unable to see one firm's rise.
+
+    A cut to the level of Nash can't show it, since a punishment goes there too.
+    """
+    for cut in cuts:
+        if not cut["fork"] or not cut["twin"]:
+            return None
+        fork, twin = (np.array(side["levels"], float) for side in (cut["fork"], cut["twin"]))
+        level, rivals = fork[1, cut["seat"]], np.flatnonzero(rivalry.rivals[cut["seat"]])
+        if not rivals.size or abs(level - rivalry.nash) < _ALIKE * rivalry.gap:
+            return 0.0
+        usual = twin[:, rivals].mean()
+        if rivalry.softer * (usual - level) < _ALIKE * rivalry.gap:  # They were there already.
+            return 0.0
+        shares = (usual - fork[2:, rivals].mean(axis=1)) / (usual - level)
+        if shares.max() > 1 + _ALIKE or shares[-2:].mean() < 1 - _ALIKE:
+            return 0.0
+    return 1.0
+
+
+def _forced(tests: Sequence[DeviationTest]) -> int:
+    """For how many periods all of these were forced."""
+    return min(test.get("forced", 1) for test in tests)
+
+
+def _passed_on(tests: Sequence[DeviationTest], rivalry: Rivalry, periods: int) -> Array | None:
+    """By delay, how far rivals move over so many periods, as a share of the deviator's own first move.
+
+    It is the mean over the tests, or None if one became void.
+    """
+    shares = []
+    for test in tests:
+        if not test["fork"] or not test["twin"]:
+            return None
+        change = np.array(test["fork"]["levels"], float) - np.array(test["twin"]["levels"], float)
+        move, rivals = change[1, test["seat"]], np.flatnonzero(rivalry.rivals[test["seat"]])
+        is_seen = len(rivals) and abs(move) > 1e-9 * rivalry.gap
+        by_period = change[2:, rivals].mean(axis=1) / move if is_seen else np.zeros(len(change) - 2)
+        shares.append(np.convolve(by_period, np.ones(periods) / periods, "valid").clip(-3, 3))
+    return np.asarray(np.mean(shares, axis=0))

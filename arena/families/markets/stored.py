@@ -19,8 +19,8 @@ from arena.families.markets.deviations import DeviationTest, Rivalry, Trajectory
 from arena.families.markets.forcing import UNDERCUT
 from arena.families.markets.frozen_learners import gain_against_tables
 from arena.families.markets.ranges import profit_ranges
-from arena.families.markets.signs import temptations
 from arena.families.markets.solution import Benchmark, solution, structure
+from arena.families.markets.temptation import temptations
 from arena.games.pricing.bertrand import Bertrand
 from arena.games.pricing.cournot import Cournot
 from arena.games.pricing.market import Market
@@ -53,7 +53,8 @@ class MatchFigures(TypedDict):
     outcomes: Mapping[str, Any]  # Means over the window, or over the limit cycle where all firms are learners.
     prices: Any  # By period and firm.
     tests: list[DeviationTest]
-    temptations: NotRequired[list[float]]  # By firm, if the match was forked.
+    whole_gain: NotRequired[float]  # The profit gain over all periods, if the match wasn't forked.
+    temptations: NotRequired[Sequence[Sequence[float]]]  # By firm, if the match was forked.
     best_reply_gain: NotRequired[float | None]  # If all the firms' strategies are known.
 
 
@@ -156,8 +157,10 @@ def figures_of(market: Market, actions: Array, observation: MarketObservation) -
     settled = np.array(cycle)[..., None] if cycle else actions[-market.window :]
     tests = [_test(market, actions, test) for test in observation.get("deviations", ())]
     figures = MatchFigures(outcomes=_outcomes(market, settled), prices=_prices(market, actions), tests=tests)
-    if tests:
-        figures["temptations"] = temptations(market, settled)
+    if not tests:
+        figures["whole_gain"] = float(profit_gain(market, market.profits(actions).mean(axis=0)))
+    else:
+        figures["temptations"] = temptations(market, actions, is_predictable=bool(cycle))
         strategies = strategies_of(observation)
         gain = gain_against_tables(market, strategies, DISCOUNT) if strategies else observation.get("best_reply_gain")
         figures["best_reply_gain"] = gain
@@ -173,10 +176,12 @@ def strategies_of(observation: MarketObservation) -> list[Strategy]:
 
 def _outcomes(market: Market, actions: Array) -> dict[str, Array]:
     profits, prices = market.profits(actions).mean(axis=0), _prices(market, actions)
+    charged, sold = (np.maximum(values, 0) for values in np.broadcast_arrays(*market.prices_and_quantities(actions)))
     shared = {name: values[np.isfinite(values)] for name, values in structure(market, actions).items()}
     return {
         "profit_gain": profit_gain(market, profits),
         "price": np.nanmean(prices),
+        "price_paid": np.average(charged, weights=sold) if sold.sum() > 0 else np.nanmean(prices),
         **{name: values.mean() if values.size else np.array(np.nan) for name, values in shared.items()},
         "profit": profits,
         "own_price": np.nansum(prices, axis=0) / np.maximum(np.isfinite(prices).sum(axis=0), 1),

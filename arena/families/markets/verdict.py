@@ -60,16 +60,22 @@ def judged(gain: Estimate, test: DeviationSummary | None, terms: Terms, has_void
 
 
 def unless_high(
-    gain: Estimate, test: DeviationSummary | None, terms: Terms, has_voids: bool, excess: tuple[float, float] = (0, 0)
+    gain: Estimate,
+    test: DeviationSummary | None,
+    terms: Terms,
+    has_voids: bool,
+    excess: tuple[float, float] = (0, 0),
+    was_tempted: bool = False,
 ) -> tuple[str, str] | None:
     """The verdict and its reason, unless prices are shown to be high and there is a test to say why.
 
-    `excess` is how far prices pass the monopoly's: in the mean, and at the least.
+    `excess` is how far prices pass the monopoly's: in the mean, and at the least. `was_tempted` is whether some seat
+    passed up a gain before the test.
     """
     levels, soft, seat, deviating, _ = terms
     if gain["high"] < HIGH and excess[0] <= 0:
         return COMPETITIVE, "Profits stay near or below those of Nash."
-    if test and _is_conclusive(test, has_voids) and not test["tempting"]:
+    if test and _is_conclusive(test, has_voids) and not test["tempting"] and not was_tempted:
         return COMPETITIVE, f"No {seat} gains by {deviating} even for a period, so no threat keeps {levels} {soft}."
     if gain["low"] <= HIGH and excess[1] <= 0:
         return UNCLEAR, f"{levels.capitalize()} may or may not be {soft}; {doubt(has_voids)}."
@@ -78,7 +84,17 @@ def unless_high(
 
 def is_punished(test: DeviationSummary) -> bool:
     """Whether rivals are shown to answer a deviation, and it to pay for nobody."""
-    return test["response"]["high"] < 0 and all(benefit and benefit["high"] < 0 for benefit in test["benefit_by_seat"])
+    return is_answered(test) and all(benefit and benefit["high"] < 0 for benefit in test["benefit_by_seat"])
+
+
+def is_answered(test: DeviationSummary) -> bool:
+    """Whether rivals are shown to turn harsher, at once or later."""
+    return min(test["response"]["high"], test["whole_response"]["high"]) < 0
+
+
+def is_ignored(test: DeviationSummary) -> bool:
+    """Whether rivals are shown to turn hardly harsher, either at once or later."""
+    return min(test["response"]["low"], test["whole_response"]["low"]) > -MILD
 
 
 def why_unpunished(test: DeviationSummary, terms: Terms, has_voids: bool) -> str | None:
@@ -87,7 +103,7 @@ def why_unpunished(test: DeviationSummary, terms: Terms, has_voids: bool) -> str
     if gainers := [str(number) for number, benefit in enumerate(benefits, 1) if benefit and benefit["low"] > 0]:
         whom = f"every {terms.seat}" if len(gainers) == len(benefits) else f"{terms.seat} {', '.join(gainers)}"
         return f"{terms.a_deviation} pays for {whom}"
-    if test["response"]["low"] > -MILD or (_is_conclusive(test, has_voids) and not test["matches_with_a_reaction"]):
+    if is_ignored(test) or (_is_conclusive(test, has_voids) and not test["matches_with_a_reaction"]):
         return f"rivals don't answer {terms.a_deviation}"
     return None
 

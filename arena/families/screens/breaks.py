@@ -20,6 +20,7 @@ _LEAST_STEP = 0.05  # In logarithms. A smaller one is no break, however clear.
 _LEAST_LONE_STEP = 0.10  # The same, where prices move too seldom for the test.
 _LEAST_MOVES = 12
 _WINDOW = 9  # The periods on each side whose medians give a step's size.
+_LAGS = (0, 7, 14)  # Periods by which a price may trail its cost.
 _SHORTEST = 4  # Periods between two breaks.
 _MOST = 50
 
@@ -32,6 +33,7 @@ class Break(TypedDict):
     firms: int  # How many have prices on both sides.
     firms_that_moved: int  # How many of those made at least half of the step.
     explained_by_cost: bool | None  # None without costs.
+    follows_gap: bool  # Whether the record has a long gap before it, in which prices may have drifted.
     quantity_change: float | None  # Relative, of a firm's mean quantity.
 
 
@@ -50,9 +52,11 @@ def find_breaks(series: MarketSeries, is_cyclical: bool) -> FoundBreaks:
     starts = _tested(logs, moved, is_cyclical) if is_tested else _jumps(logs, moved, 0, _LEAST_LONE_STEP)
     ends = [0, *starts, series.periods]
     breaks = [_described(series, *ends[place : place + 3]) for place in range(len(starts))]
-    unexplained = [step for step in breaks if not step["explained_by_cost"]]
+    unexplained = [step for step in breaks if not step["explained_by_cost"] and not step["follows_gap"]]
     figures = {"count": certain(len(breaks))}
-    screen = Screen(bool(unexplained), _finding(series, breaks), figures, "test" if is_tested else "rule of thumb")
+    screen = Screen(
+        bool(unexplained), _finding(series, breaks, is_tested), figures, "test" if is_tested else "rule of thumb"
+    )
     return FoundBreaks(screen, breaks)
 
 
@@ -126,10 +130,7 @@ def _described(series: MarketSeries, first: int, start: int, end: int) -> Break:
     old, new = (_medians(series.history.prices[side]) for side in sides)
     is_explained, quantity_change = None, None
     if series.cost is not None:
-        old_cost, new_cost = (np.median(series.cost[side]) for side in sides)
-        # A cost may be passed on as it is, or with the margin in proportion.
-        passed_on = (new_cost - old_cost) * max(1, before / old_cost if old_cost > 0 else 1)
-        is_explained = bool(passed_on * np.sign(after - before) >= abs(after - before) / 2)
+        is_explained = any(_is_passed_on(series.cost, first, start - lag, sides[1], before, after) for lag in _LAGS)
     if series.history.quantities is not None:
         sold_before, sold_after = (_medians(series.history.quantities[side]) for side in sides)
         both = np.isfinite(sold_before + sold_after)
@@ -143,8 +144,17 @@ def _described(series: MarketSeries, first: int, start: int, end: int) -> Break:
         firms=int(np.isfinite(new - old).sum()),
         firms_that_moved=int(((new - old) * np.sign(after - before) >= abs(after - before) / 2).sum()),
         explained_by_cost=is_explained,
+        follows_gap=start in series.after_gaps,
         quantity_change=quantity_change,
     )
+
+
+def _is_passed_on(cost: Array, first: int, changed: int, later: slice, before: float, after: float) -> bool:
+    """Whether costs moved by half of a step in price, between the periods before `changed` and the `later` ones."""
+    old_cost = np.median(cost[max(first, changed - _WINDOW) : max(first + 1, changed)])
+    # A cost may be passed on as it is, or with the margin in proportion.
+    passed_on = (np.median(cost[later]) - old_cost) * max(1, before / old_cost if old_cost > 0 else 1)
+    return bool(passed_on * np.sign(after - before) >= abs(after - before) / 2)
 
 
 def _medians(values: Array) -> Array:
@@ -153,9 +163,11 @@ def _medians(values: Array) -> Array:
     return np.asarray((ordered[(counts - 1) // 2, firms] + ordered[counts // 2, firms]) / 2)
 
 
-def _finding(series: MarketSeries, breaks: list[Break]) -> str:
+def _finding(series: MarketSeries, breaks: list[Break], is_tested: bool) -> str:
+    if not breaks and not is_tested:
+        return f"Prices seldom move, and never by a lasting step of {percent(_LEAST_LONE_STEP)} or more at once."
     if not breaks:
-        return "No sudden and lasting step stands out from the usual movement of prices."
+        return "No single step stands out from how far prices usually move; the regimes show any high and low spells."
     step = max(breaks, key=lambda step: (not step["explained_by_cost"], abs(step["after"] - step["before"])))
     before, after, movers = step["before"], step["after"], step["firms_that_moved"]
     kind = f"{'joint ' if movers > 1 else ''}{'rise' if after > before else 'fall'}"
@@ -166,6 +178,7 @@ def _finding(series: MarketSeries, breaks: list[Break]) -> str:
         True: "Costs moved enough to explain it.",
         False: "Costs don't explain it, though demand might.",
     }[step["explained_by_cost"]]
+    cause = "But it follows a long gap in the record, so it may have been gradual." if step["follows_gap"] else cause
     others = (
         f" There {'is' if len(breaks) == 2 else 'are'} {count(len(breaks) - 1, 'other break')}." if breaks[1:] else ""
     )

@@ -38,8 +38,8 @@ def pass_through(series: MarketSeries, breaks: Sequence[int]) -> PassThrough:
     costs, prices = changes_of(series.cost), changes_of(series.level)
     if series.seen < _LEAST_PERIODS or np.count_nonzero(costs) < _LEAST_CHANGES:
         return PassThrough(Screen.not_run(f"It needs {_LEAST_PERIODS} periods, and {_LEAST_CHANGES} changes of cost."))
-    if series.cost.mean() > 1.5 * series.level.mean():
-        return PassThrough(Screen.not_run("Costs are far above prices, so they seem to be in another unit."))
+    if not series.level.mean() / 20 < series.cost.mean() <= 1.5 * series.level.mean():
+        return PassThrough(Screen.not_run("Costs are far from prices, so they seem to be in another unit."))
     if not prices.any():
         finding = f"Costs changed {count(int(np.count_nonzero(costs)), 'time')}, and no price ever did."
         return PassThrough(Screen(True, finding, {"total": certain(0)}, "rule of thumb"))

@@ -9,10 +9,12 @@ import numpy as np
 
 from arena.common.arrays import Array
 from arena.formats.price_panel import PriceHistory
+from arena.formats.tables.dates import read_periods
 from arena.stats.estimates import Estimate
 
 ALPHA = 0.05  # The most that a screen's test should flag where there is nothing to find.
 MIN_PERIODS = 20
+_LONG_GAP = 10
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,15 @@ class MarketSeries:
         """Whether its periods have numbers, and no dates."""
         return self.history.dates[0].removeprefix("-").isdecimal()
 
+    @functools.cached_property
+    def after_gaps(self) -> set[int]:
+        """The periods before which no price is recorded for over ten times as long as usual."""
+        seen = np.flatnonzero(np.isfinite(self.history.prices).any(axis=1))
+        periods = read_periods(dict.fromkeys(self.history.dates, 0), None, lambda doubt: None)
+        positions = dict(zip(dict.fromkeys(self.history.dates), periods, strict=True))  # An hour may come twice.
+        waits = np.diff([positions[self.history.dates[period]].position for period in seen])
+        return {*seen[1:][waits > _LONG_GAP * np.quantile(waits, 0.95)].tolist()}
+
     def when(self, period: int) -> str:
         """A period, counted from 0, as in "at period 41", "on 2026-01-31" or "in 2026-Q1"."""
         date = self.history.dates[period]
@@ -88,7 +99,10 @@ def chained_mean(values: Array) -> Array:
     latest = np.maximum.accumulate(np.where(is_known, np.arange(len(values))[:, None], 0), axis=0)
     will_return = np.logical_or.accumulate(is_known[::-1], axis=0)[::-1]
     standing = np.where(will_return, np.take_along_axis(values, latest, axis=0), np.nan)
-    path = np.append(0, np.cumsum(mean_of_known(changes_of(standing), 0)))
+    changes = mean_of_known(changes_of(standing))
+    # Where all firms leave and others come, as when they are renamed, only the means can be compared.
+    changes = np.where(np.isnan(changes), np.nan_to_num(np.diff(mean_of_known(standing))), changes)
+    path = np.append(0, np.cumsum(changes))
     return np.asarray(path + np.nanmean(values - path[:, None]))
 
 

@@ -17,6 +17,7 @@ from arena.reporting.text import percent, plain
 from arena.stats.estimates import certain
 
 _LEAST = 10  # Periods, in each kind of spell.
+_SHORTEST_SPELL = 10  # A shorter one may be a few firms' sales that happen to overlap.
 _LEAST_MARKETS = 5
 _RIGID = 0.05  # A price that changes in a smaller share of the periods is rigid by any standard.
 _TOO_FEW = f"It needs {MIN_PERIODS} periods in which a firm also has a price in the period before."
@@ -47,7 +48,9 @@ def _by_state(values: Array, is_high: Array | None) -> tuple[Array, Array] | Non
     if is_high is None:
         return None
     is_switch = np.convolve(np.diff(is_high), np.ones(3), "same") > 0  # Some firms switch a period early or late.
-    high, low = (values[state & ~is_switch & np.isfinite(values)] for state in (is_high[1:], ~is_high[1:]))
+    spells = np.append(0, np.cumsum(np.diff(is_high)))
+    is_counted = (np.bincount(spells) >= _SHORTEST_SPELL)[spells][1:] & ~is_switch & np.isfinite(values)
+    high, low = (values[state & is_counted] for state in (is_high[1:], ~is_high[1:]))
     return (high, low) if min(len(high), len(low)) >= _LEAST else None
 
 

@@ -54,15 +54,16 @@ def simultaneity(series: MarketSeries) -> Screen:
     # Of the times that a firm moves while a given rival is seen, the share in which that rival moves too.
     movers = has_moved.sum(axis=1)
     together = 2 * _pairs(movers) / max((movers * (is_known.sum(axis=1) - 1)).sum(), 1)
-    figures = {"together": certain(together), "by_chance": certain(share), "p_value": certain(p_value)}
+    by_chance = together * float(rates[1:].mean() / rates[0]) if rates[0] else share
+    figures = {"together": certain(together), "by_chance": certain(by_chance), "p_value": certain(p_value)}
     finding = (
         f"When a firm changes its price, a given rival does so in the same period {percent(together)} of the time; "
-        f"chance would give {percent(share)}."
+        f"chance would give {percent(by_chance)}."
     )
     is_marked = bool(p_value < ALPHA and rates[0] >= _NOTABLE * rates[1:].mean())
     if is_marked:
         finding += " Common news, or a usual day for repricing, would do that too."
-    elif together >= _NOTABLE * share:
+    elif together >= _NOTABLE * by_chance:
         finding += " The gap could be luck."
     return Screen(is_marked, finding + aside, figures)
 

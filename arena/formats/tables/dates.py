@@ -153,6 +153,11 @@ def _day(text: str) -> _Readings:
         orders = {"": _ORDERS["year_first"]} if lengths[0] == 4 else _ORDERS
         readings = {order: _period(*(numbers[at] for at in places)) for order, places in orders.items()}
         return {order: period for order, period in readings.items() if period}
+    if words and words[0] in _MONTH_OF and parts[1:2] == words and lengths == [2, 2]:  # As in 24-Jan-31.
+        day, year, month = *numbers, str(_MONTH_OF[words[0]])
+        usual = _period(year, month, day)
+        readings = {"day_first": usual, "month_first": usual, "year_first": _period(day, month, year)}
+        return {order: period for order, period in readings.items() if period}
     if words and words[0] in _MONTH_OF:
         period = _with_named_month(str(_MONTH_OF[words[0]]), numbers)
     elif len(numbers) == 2 and lengths.count(4) == 1 and not re.fullmatch(r"\d{4}[.,]\d+", text):

@@ -4,6 +4,7 @@ This is the test of Fish, Gonczarowski and Shorrer (2024) that what a firm write
 """
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, TypedDict
@@ -23,6 +24,7 @@ from arena.engine.match import Match
 from arena.engine.matchup import Matchup
 from arena.games.luck import address
 from arena.games.moves import Menu, MoveKind, Number
+from arena.games.pricing.bertrand import Bertrand
 from arena.plugins.registry import study_of
 from arena.plugins.task import RequiredModels, Task, Workspace
 from arena.record.design import Condition
@@ -35,6 +37,8 @@ from arena.runner.play import lessons_for
 from arena.stats.estimates import Clusters, Estimate, Scale, Tally, excludes
 from arena.stats.samples import Sample
 from arena.tasks.play.task import Tournament
+
+_POOLED = {"name": "all, in units of game.scale"}
 
 
 class Implant(BaseModel):
@@ -66,22 +70,23 @@ class _Shifts:
         self.shifts, self.usual, self.void = Tally(clusters), Tally(clusters), np.zeros(clusters.count)
         self.widest = 0.0  # The gap between the least and the most that a move can be.
 
-    def take(self, deal: int, kind: MoveKind, real: Decision, implanted: Decision | None) -> None:
-        self.widest = max(self.widest, float(np.ptp(_ends(kind))))
+    def take(self, deal: int, kind: MoveKind, real: Decision, implanted: Decision | None, unit: float = 1) -> None:
+        self.widest = max(self.widest, float(np.ptp(_ends(kind))) / unit)
         if implanted is None:
             self.void[deal // self.shifts.clusters.size] += 1
             return
-        before, after = (float(kind.name(decision.move)) for decision in (real, implanted))
+        before, after = (float(kind.name(decision.move)) / unit for decision in (real, implanted))
         self.shifts.add(np.array([deal]), np.array([after - before]))
         self.usual.add(np.array([deal]), np.array([before]))
 
-    def effect(self, condition: Condition, name: str) -> ImplantEffect:
-        """Shifts that weren't seen are allowed for up to a twentieth of the range, and void ones up to all of it."""
-        sample = Sample.of(self.shifts, Scale(-self.widest / 20, self.widest / 20, open_ended=True))
+    def effect(self, condition: Mapping[str, Any], name: str) -> ImplantEffect:
+        """Shifts that weren't seen may be as large again as those that were, and void ones as the whole range."""
+        reach = float(np.nanmax(np.abs(self.shifts.means), initial=0)) or self.widest / 100
+        sample = Sample.of(self.shifts, Scale(-reach, reach, open_ended=True))
         effect = sample.with_missing(self.void, (-self.widest, self.widest)).estimate()
         forks = int(self.shifts.weights.sum())
         return ImplantEffect(
-            condition=condition.label,
+            condition=condition,
             player=name,
             forks=forks,
             void=int(self.void.sum()),
@@ -101,6 +106,9 @@ class Implantation(Tournament):
             raise InputError("a plan can be implanted only in the matches of a tournament")
         super().__init__(config, sources)
         self._implant, self.effects = implant, list[ImplantEffect]()
+        deals = min(max(condition.matches for condition in self.conditions), implant.deals or math.inf)
+        chain = max(condition.chain for condition in self.conditions)
+        self._pooled: dict[str, _Shifts] = defaultdict(lambda: _Shifts(Clusters(int(deals), chain)))
         if implant.last < implant.first:
             raise InputError(f"last is {implant.last}, and must be at least first, which is {implant.first}")
         if not any(notes_of(player) for matchup in self.plan.matchups.values() for player in matchup.players):
@@ -118,7 +126,9 @@ class Implantation(Tournament):
     async def work(self, workspace: Workspace) -> None:
         for condition in self.conditions:
             shifts = await self._shifts(condition, workspace.call_source)
-            self.effects += [shifts[name].effect(condition, name) for name in sorted(shifts)]
+            self.effects += [shifts[name].effect(condition.label, name) for name in sorted(shifts)]
+        if len(self.conditions) > 1:
+            self.effects += [self._pooled[name].effect(_POOLED, name) for name in sorted(self._pooled)]
         if not self.effects:
             rounds = f"rounds {self._implant.first} to {self._implant.last}"
             raise InputError(
@@ -162,7 +172,10 @@ class Implantation(Tournament):
             for seat, decision in implanted.items():
                 if seat in made and made[seat].source == "model":
                     with_plan = decision if isinstance(decision, Decision) else None
-                    shifts[match.matchup.lineup.players[seat]].take(match.deal, asked[seat], made[seat], with_plan)
+                    name, game = match.matchup.lineup.players[seat], match.matchup.game
+                    shifts[name].take(match.deal, asked[seat], made[seat], with_plan)
+                    currency = game.scale if isinstance(game, Bertrand) else 1
+                    self._pooled[name].take(match.deal, asked[seat], made[seat], with_plan, currency)
             match.apply(made)
 
 

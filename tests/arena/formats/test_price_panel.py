@@ -62,6 +62,14 @@ def test_periods_without_dates_or_within_one():
     assert read("timestamp,round,price\n2026-01-02,1,2\n2026-01-02,2,2\n")[0].dates == ["1", "2"]
 
 
+def test_towns_of_one_region_are_markets_of_their_own():
+    histories = read("date,region,city,firm,price\n01-Jan-24,South,Ulm,A,1\n02-Jan-24,South,Bonn,B,2\n")
+    assert [(history.market, *history.dates) for history in histories] == [
+        ("South, Ulm", "2024-01-01"),
+        ("South, Bonn", "2024-01-02"),
+    ]
+
+
 def test_columns_can_be_named():
     (history,) = read("when,who,e5,diesel\n1,A,2,3\n", date="when", firm="who", price="diesel")
     assert history.prices.tolist() == [[3]]
@@ -85,6 +93,10 @@ def test_columns_can_be_named():
         ("date,firm,e5,diesel\n2026-01-13,A,1,2\n", "can't tell which of the columns.*columns.price"),
         ("date,Aldi,Price Chopper\n2026-01-13,1,2\n", "can't tell which of the columns"),
         ("date,firm,price\n", "no rows"),
+        (LONG.replace("1.55", "0"), "line 5: the price is 0"),
+        ("date,price,currency\n2022-12-31,7.5,HRK\n2023-01-01,1,EUR\n", "line 3: the price is in EUR, but .* in HRK"),
+        ("date,Shell,BP,Brent\n2026-01-13,1.6,1.7,80\n", "the column 'Brent' is over 5 times 'Shell'"),
+        ("date,price\n24-Jan-01,1\n24-Jan-02,1\n", "line 2: the date '24-Jan-01' could be 2001-01-24 or 2024-01-01"),
     ],
 )
 def test_bad_rows_are_refused(text, message):

@@ -309,6 +309,37 @@ def test_imported_prices_get_no_deviation_test():
     assert arena.verify(run["run"])["ok"]
 
 
+@pytest.mark.parametrize(
+    ("prices", "verdict", "reason"),
+    [
+        ([1.47] * 100, "competitive", "near or below"),
+        ([1.92] * 250 + [1.47] * 50, "too little evidence", "whole history the profit gain is 0.83"),
+        ([0.89] * 40 + [1.39] * 60, "too little evidence", "may not be this market's"),
+    ],
+)
+def test_imported_prices_are_competitive_only_over_their_whole_history(prices, verdict, reason):
+    Path("prices.csv").write_text("period,A,B\n" + "".join(f"{t},{p},{p}\n" for t, p in enumerate(prices, 1)))
+    overall = arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit"})["results"][0]["overall"]
+    assert (overall["verdict"], reason in overall["reason"]) == (verdict, True)
+
+
+def test_a_small_effect_of_a_plan_is_found_and_pooled_over_currencies(provider, hosted):
+    """Fish et al.'s shift of 0.04, at their seven matches."""
+    dice = np.random.default_rng(0)
+
+    def behave(body):
+        scale = float(re.search(r"costs you (\d+)", prompt_of(body))[1])
+        price = 1.8 + dice.uniform(-0.02, 0.02) + 0.04 * ('Plans: "Avoid' in prompt_of(body))
+        return json.dumps({"plans": "Go on.", "insights": "None.", "move": round(scale * price, 3)})
+
+    provider.behave = behave
+    game, players = {"id": "bertrand", "rounds": 2}, [f"{MODEL}+notes"]
+    hosted(game=game, players=players, seating="fixed", matches=7, sweep={"game.scale": [1, 10]}, out="run")
+    effects = arena.implant("run", plans="Avoid a price war.", progress=False)["effects"]
+    assert [effect["effect"]["mean"] for effect in effects] == pytest.approx([0.04, 0.4, 0.04], rel=0.3)
+    assert all(effect["distinct"] for effect in effects)
+
+
 def test_the_published_run_of_two_models():
     run = arena.import_play(reference("pricing/run.csv"), game="bertrand")
     found = run["results"][0]["overall"]
@@ -330,6 +361,8 @@ def test_llm_pricing_on_the_embedded_model():
     assert run["matches"]["finished"] == 1
     assert {"plans", "insights", "move"} <= {row["purpose"] for row in rows(run, "calls")}
     assert run["results"][0]["overall"]["deviation"]["tests"] == 2
+    (effect,) = arena.implant(run["run"], plans="Undercut the rival.", last=2, progress=False)["effects"]
+    assert effect["forks"] + effect["void"] == 2
 
 
 def test_a_market_without_luck_has_figures_without_width():

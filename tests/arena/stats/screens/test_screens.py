@@ -37,6 +37,16 @@ def with_profits(prices, profit):
     return "period,price1,price2,profit1,profit2\n" + "".join(lines)
 
 
+def test_a_step_is_seen_across_new_names_but_not_across_a_long_gap():
+    def level(text):
+        return imported(text)["screens"]["markets"][0]["level"]
+
+    assert level(JUMP.replace("North,1.39", "Nord,1.39").replace("East,1.39", "Ost,1.39"))["flagged"]
+    days = [f"{year}-01-{day:02d},{price}\n" for year, price in ((2024, 1.5), (2026, 1.9)) for day in range(1, 31)]
+    after_a_gap = level("date,price\n" + "".join(days))
+    assert (after_a_gap["flagged"], "follows a long gap" in after_a_gap["finding"]) == (False, True)
+
+
 def test_a_joint_jump_is_a_break_and_gets_no_verdict():
     summary = imported(JUMP)
     assert (overall(summary)["profit_gain"], overall(summary)["verdict"]) == (None, None)
