@@ -13,6 +13,7 @@ if not Path(__file__).with_name("games").is_dir():
 
 if TYPE_CHECKING:
     from arena.agents.player import Player as Player
+    from arena.api import annotate as annotate
     from arena.api import attribute as attribute
     from arena.api import audit as audit
     from arena.api import dry_run as dry_run
@@ -72,6 +73,7 @@ _MODULES = {
     "tasks.rank.rank": ["rank"],
     "calls.stopping": ["StoppedError"],
     "api": [
+        "annotate",
         "attribute",
         "audit",
         "dry_run",

@@ -131,6 +131,23 @@ def attribute(source: Location | None = None, /, *, progress: bool = True, **set
     return run(progress=progress, **task_settings("attribute", source, settings))
 
 
+def annotate(run: Location, /, *, progress: bool = True, trust: bool = False, **settings: Any) -> Summary:
+    """Have `judges` answer questions about what the players of a run thought and said, and return the rates.
+
+    `questions` names shipped sets or YAML files, and `question` is one in words. The other `settings` are the keys under
+    `annotate` in conf/config.yaml, and those of `run`. The run is only read: the calls go into `out`, by default the
+    folder RUN-annotation, where a later call finds them. Given that folder, it goes on with the settings there.
+    """
+    return _carried_out(Job(_task(*annotation_arguments(run, settings), Trust(trust)), progress))
+
+
+def annotation_arguments(run: Location, settings: Config) -> tuple[Location | None, Config]:
+    """The source and the settings with which `run` annotates a run, or goes on with an annotation."""
+    with RunFolder.existing(run).reading() as record:
+        is_annotation = record.note("config", {}).get("task") == "annotate"
+    return (run, settings) if is_annotation else (None, task_settings("annotate", run, settings))
+
+
 def train(model: str | None = None, /, *, progress: bool = True, **settings: Any) -> Summary:
     """Learn from `preferences`, `judges`, `demonstrations` or a `game`: exactly, or by fine-tuning an embedded model.
 
@@ -256,9 +273,9 @@ def report(
 def export(
     run: Location, /, table: str, to: Location | None = None, *, force: bool = False
 ) -> Iterator[dict[str, Any]]:
-    """The rows of `matches`, `moves` or `calls`. With `to`, they are also written as .jsonl, .csv or .parquet.
+    """The rows of `matches`, `moves`, `calls` or an annotation's `labels`.
 
-    `force` lets that replace a file that arena didn't write.
+    With `to`, they are also written as .jsonl, .csv or .parquet. `force` lets that replace a file that arena didn't write.
     """
     folder = RunFolder.existing(run)
     exports.check_table(table)
@@ -300,8 +317,9 @@ def _reported(
 ) -> Summary:
     """Write a run's page, and return its summary. That tells the calls of the `job` from those that it reused."""
     with folder.reading() as record:
-        replays = Replays(record, replay).data()
+        own_replays = Replays(record, replay).data()
         result = _stored_task(record).result(record, folder)
+        replays = result.replays() or own_replays
         versions, models = record.note("versions", []), record.note("models", {})
         facts = page.RunFacts(record.note("config", {}).get("summary"), versions, record.count_all_played())
     contents = result.report()

@@ -132,6 +132,29 @@ def attribute(arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_j
 
 
 @commands.command()
+@click.argument("run")
+@click.argument("arguments", nargs=-1, metavar="judges=[MODEL,...] [KEY=VALUE ...]")
+@_dry_run
+@_trust
+@_json
+def annotate(run: str, arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_json: bool) -> None:
+    """Have models label what the players of a run thought and said.
+
+    \b
+    questions=[SET,FILE]    opponent (the default), collusion, deception, role_claims, rivals, or YAML files
+    question=TEXT           One question of yes or no; or with options=[a,b,c], or scale=[1,5]
+    read=[thinking,notes]   What is read for that question; also messages. By default all three
+    context=view            For that question, judges also read what the seat had been told
+    sample=100 players=[A]  Only so many turns of each player in each condition; only these players
+    out=FOLDER              By default RUN-annotation, where only what is new is asked
+    """
+    from arena.api import annotation_arguments
+
+    source, settings = annotation_arguments(run, _settings(arguments))
+    _carry_out([str(source)] if source else [], settings, dry_run, as_json, trust=trust)
+
+
+@commands.command()
 @click.argument("arguments", nargs=-1, metavar="[MODEL] [KEY=VALUE ...]")
 @_dry_run
 @_json
@@ -339,12 +362,12 @@ def report(run: str, replay: tuple[str, ...], to: str | None, force: bool, as_js
 
 @commands.command()
 @click.argument("run")
-@click.argument("table", metavar="matches|moves|calls")
+@click.argument("table", metavar="matches|moves|calls|labels")
 @click.option("--to", metavar="FILE", help="A .csv, .jsonl or .parquet file to write.")
 @_force
 @_json
 def export(run: str, table: str, to: str | None, force: bool, as_json: bool) -> None:
-    """Print a run's matches, moves or calls as JSON Lines."""
+    """Print a run's matches, moves or calls, or an annotation's labels, as JSON Lines."""
     rows = arena.export(run, table, to, force=force)
     if to is None:
         _print_json(rows)

@@ -27,7 +27,7 @@ suite: null            # Add the published score of gamma_bench or gtbench.
 conditions: []         # Each entry sets some keys, and is one condition of the run.
 sweep: {}              # Keys with lists of values, crossed with each other and with `conditions`.
 
-judges: []             # For the probes: who judges the battery, in place of the other players.
+judges: []             # For the probes: who judges the battery, in place of the other players. For annotate: who labels.
 challenger: null       # A model that words the objections of the probes. Default: the same stock words for all.
 probes: null           # A YAML file of further tests for the battery, or of other rubrics.
 answers: null          # A file of answers to the battery that were collected elsewhere.
@@ -118,6 +118,17 @@ attribute:             # For arena attribute, which takes these without their pr
   step: null
   seat: null           # Default: the first model's.
 
+annotate:              # For arena annotate, which takes these without their prefix.
+  source: null         # The folder of the run whose texts are read.
+  questions: []        # Shipped sets, or YAML files. Default: opponent, unless a question is given.
+  question: null       # One question, in words. The next four belong to it.
+  options: null        # Its categories, as in [threat, offer, neither]. Default: yes or no.
+  scale: null          # Or its least and its greatest whole number, as in [1, 5].
+  read: null           # Some of thinking, notes and messages. Default: all.
+  context: null        # view: judges also read what the seat had been told. Default: none.
+  sample: null         # Read at most so many turns of each player in each condition, drawn by the seed. Default: all.
+  max_characters: 40000  # Of a longer text or view, judges see the beginning and the end.
+
 train:                 # For arena train, which takes these without their prefix.
   method: null         # nash_md, spo, sppo, dno, spin, bradley_terry or maxmin. Default: nash_md, and all for a table.
   preferences: null    # A file, or FILE.py:function. Default: those of the judges, or else the game's payoffs.
@@ -158,6 +169,6 @@ budget:                # The run stops before it would pass these.
 precision: null        # The half-width at which a run stops a comparison, or an audit or an exact run stops sampling.
 most_questions: 5000   # For an audit: with more calls than this to cover the game, it gives a lower bound. An exact run refuses.
 
-task: play             # Set by the command: play, audit, import, attribute, train, formalize or misreport.
+task: play             # Set by the command: play, audit, import, annotate, attribute, train, formalize or misreport.
 paths: []              # Folders in which relative paths are looked up, before the current one.
 files: {}              # The text of game files and templates by path. A run keeps its own copies here.

@@ -24,6 +24,7 @@ _EXAMPLES = {
     "pikl": "weight=0.1",
     "table": "decimal=comma",
     "attribute": "by=words",
+    "annotate": "sample=100",
     "train": "rounds=5",
     "formalize": "repairs=2",
 }

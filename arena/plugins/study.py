@@ -101,6 +101,10 @@ class Study(Generic[G]):
         """What is stored with a finished match, beside what `Game.measures` gives. `end` is its last state."""
         return {"measures": {}}
 
+    def still_observed(self, stored: Observation) -> Observation:
+        """What `verify` compares of a stored observation: all but what an earlier release defined in another way."""
+        return stored
+
     def forfeited(self, payoffs: Sequence[float], match: Match) -> Observation:
         """What can still be said of a match that a seat gave up."""
         return {"measures": {}}

@@ -94,6 +94,10 @@ class TaskResult(ABC):
         """The rows of its data frame."""
         return ()
 
+    def replays(self) -> Mapping[str, object] | None:
+        """The matches that its page replays, as `Replays` gives them, if they aren't those of its own record."""
+        return None
+
     def note_copy(self, path: str) -> None:  # noqa: B027
         """Have the report name the file in which the user had the result saved. The record doesn't know it."""
 

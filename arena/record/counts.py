@@ -1,14 +1,14 @@
 """How many matches and calls there were, and how they ended."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NotRequired, TypedDict
 
 from arena.record.calls import CallCount
 from arena.record.design import Condition
 from arena.record.store import Record
 
-_REPLY_ADVICE = {
+REPLY_ADVICE = {
     "invalid": "held no legal move",
     "cut_off": "were cut off at the token limit; raise llm.max_tokens",
     "refused": "were refusals",
@@ -105,10 +105,12 @@ def run_calls(counts: Sequence[CallCount]) -> RunCalls:
     return {**call_counts(counts), "reused": 0}
 
 
-def reply_warnings(record: Record, name: str, counts: Sequence[CallCount]) -> Iterator[str]:
+def reply_warnings(
+    record: Record, name: str, counts: Sequence[CallCount], by_status: Mapping[str, str] = REPLY_ADVICE
+) -> Iterator[str]:
     """Warnings about a model's replies, such as how many could not be used."""
     totals = call_counts(counts)
-    for status, advice in _REPLY_ADVICE.items():
+    for status, advice in by_status.items():
         if number := int(sum(count.calls - count.set_aside for count in counts if count.status == status)):
             yield f"{name}: {number:,} of {totals['made']:,} replies {advice}."
     if totals["set_aside"]:

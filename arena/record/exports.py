@@ -1,12 +1,12 @@
-"""A record as three flat tables, in an order that doesn't depend on how the run was carried out."""
+"""A record as flat tables, in an order that doesn't depend on how the run was carried out."""
 
 import csv
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Final, TypedDict
 
 from arena.common.errors import InputError, require_extra, unknown
 from arena.record.design import Condition, Lineup
@@ -14,6 +14,8 @@ from arena.record.history import decode, payoffs_of
 from arena.record.outputs import saving
 from arena.record.store import Record
 from arena.record.stored_formats import history_of, played_moves
+
+MODEL_LABELLED: Final = "model-labelled"
 
 # Each table's columns. In CSV and Parquet, `object` columns hold text, with JSON for anything that isn't.
 COLUMNS: dict[str, dict[str, type]] = {
@@ -34,21 +36,56 @@ COLUMNS: dict[str, dict[str, type]] = {
         "status": str, "input_tokens": int, "output_tokens": int, "usd": float, "seconds": float,
         "thinking": str, "thinking_tokens": int, "cached_tokens": int, "max_tokens": int, "set_aside": bool,
     },
+    "labels": {
+        "question": str, "match": str, "condition": object, "deal": int, "round": int, "step": int, "seat": int,
+        "player": str, "role": str, "judge": str, "label": str, "status": str, "provenance": str, "kinds": object,
+        "shortened": bool, "text": str,
+    },
 }  # fmt: skip
+
+
+class LabelledTurn(TypedDict):
+    """One question about one turn, as an annotation keeps it under the note `labels`."""
+
+    question: str
+    match: str
+    condition: Mapping[str, object]
+    deal: int
+    round: int | None
+    step: int
+    seat: int
+    player: str
+    role: str | None
+    kinds: Sequence[str]
+    text: str
+    shortened: bool
+    provenance: str
+    judgements: Sequence[Mapping[str, str | None]]  # The `judge`, `label` and `status` of each row of the export.
 
 
 def rows(record: Record, table: str) -> Iterator[dict[str, Any]]:
     """The rows of a table, each with all of its `COLUMNS`."""
-    read = {"matches": _matches, "moves": _moves, "calls": _calls}[table]
-    for condition in record.conditions():
-        for lineup, deals in condition.called:
-            for row in read(record, condition, lineup, deals):
-                yield {column: row.get(column) for column in COLUMNS[table]}
+    for row in _labels(record) if table == "labels" else _by_lineup(record, table):
+        yield {column: row.get(column) for column in COLUMNS[table]}
 
 
 def check_table(table: str) -> None:
     if table not in COLUMNS:
         raise unknown("table", table, COLUMNS)
+
+
+def _by_lineup(record: Record, table: str) -> Iterator[Mapping[str, object]]:
+    read = {"matches": _matches, "moves": _moves, "calls": _calls}[table]
+    for condition in record.conditions():
+        for lineup, deals in condition.called:
+            yield from read(record, condition, lineup, deals)
+
+
+def _labels(record: Record) -> Iterator[Mapping[str, object]]:
+    turns: list[LabelledTurn] | None = record.note("labels") if record.note("finished") else None
+    if turns is None:
+        raise InputError("only a finished annotation has labels; name the folder that arena annotate made")
+    return ({**turn, **judgement} for turn in turns for judgement in turn["judgements"])
 
 
 def _matches(record: Record, condition: Condition, lineup: Lineup, deals: range) -> Iterator[Mapping[str, object]]:

@@ -34,8 +34,16 @@ class Joined:
     shown: str | None = None  # What a reader sees in place of the parts, as where they are all alike.
 
 
+@dataclass(frozen=True)
+class Link:
+    """Words that lead to a place in the report's page."""
+
+    text: str
+    fragment: str  # It begins with #.
+
+
 # None is a missing value. An int is written whole, and a float to about three digits.
-Cell = str | int | float | Value | Interval | Joined | None
+Cell = str | int | float | Value | Interval | Joined | Link | None
 
 
 def share(number: float | None) -> Value | None:
@@ -88,6 +96,8 @@ def text_of(cell: Cell) -> str:
             return interval(estimate, is_share)
         case Joined(parts, shown):
             return shown or "".join(part if isinstance(part, str) else text_of(part[1]) for part in parts)
+        case Link(text):
+            return text
         case _:
             return figure(cell)
 
@@ -108,5 +118,7 @@ def values_of(cell: Cell) -> dict[tuple[str, ...], str | float]:
                 for name, part in named
                 for words, value in values_of(part).items()
             }
+        case Link(text):
+            return {(): text}
         case _:
             return {(): cell}

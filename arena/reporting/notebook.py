@@ -24,7 +24,7 @@ class Summary(dict[str, Any]):
         return {"_estimates": self._estimates}  # Only the command prints, so a pickle or a copy can do without.
 
     def frame(self, table: str = "estimates") -> Any:
-        """A pandas data frame of `estimates`, `matches`, `moves` or `calls`.
+        """A pandas data frame of `estimates`, `matches`, `moves`, `calls` or `labels`.
 
         `estimates` has a row for each condition, player and measure. Those of whole matches have no player.
         """

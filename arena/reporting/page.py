@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from arena.reporting import charts, saving
+from arena.reporting.cells import Link
 from arena.reporting.report import Report
 from arena.reporting.tables import Table
 
@@ -30,6 +31,7 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    environment.tests["link"] = lambda cell: isinstance(cell, Link)
     return environment.from_string(_source("page.html"))
 
 

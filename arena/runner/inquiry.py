@@ -25,7 +25,7 @@ from arena.plugins.entrant import Entrant
 from arena.plugins.players import build_entrant
 from arena.plugins.task import RequiredModels, Task, TaskResult, Workspace
 from arena.record.calls import CallCount
-from arena.record.counts import calls_by_player, reply_warnings, run_calls
+from arena.record.counts import REPLY_ADVICE, calls_by_player, reply_warnings, run_calls
 from arena.record.design import Condition, Lineup, identity_key
 from arena.record.folder import RunFolder
 from arena.record.store import Record, Reopened
@@ -35,6 +35,10 @@ from arena.reporting.text import calls_made
 from arena.runner.cut_offs import cut_off_calls
 
 F = TypeVar("F", bound=Mapping[str, object])
+
+
+class PromptTooLongError(InputError):
+    """A question doesn't fit in a model's context."""
 
 
 def unreadable_status(reply: Reply) -> str:
@@ -70,7 +74,7 @@ class Respondent:
         request = dataclasses.replace(request, seed=key)
         reply = await call(request, lambda reply: "too_long" if reply.finish == "too_long" else status(reply))
         if reply.finish == "too_long":
-            raise InputError(f"the prompt is too long for {self.name}; shorten it, or lower llm.max_tokens")
+            raise PromptTooLongError(f"the prompt is too long for {self.name}; shorten it, or lower llm.max_tokens")
         return reply
 
 
@@ -78,6 +82,7 @@ class Inquiry(Task, Generic[F]):
     """A task that questions models outside any match, and stores findings of the type `F`."""
 
     takes_sweep: ClassVar[bool] = False
+    reply_advice: ClassVar[Mapping[str, str]] = REPLY_ADVICE  # What warnings say of the replies with each status.
 
     def __init__(self, config: Config, sources: Sources) -> None:
         super().__init__(config, sources)
@@ -182,7 +187,7 @@ class InquiryResult(TaskResult, Generic[F]):
         self.calls = [run_calls([*itertools.chain(*counts.values())])]
         self._warnings = [] if self._is_finished else ["The work is unfinished; arena run goes on with it."]
         for name, player_counts in counts.items():
-            self._warnings += reply_warnings(record, name, player_counts)
+            self._warnings += reply_warnings(record, name, player_counts, inquiry.reply_advice)
 
     def fields(self) -> Mapping[str, object]:
         state = {"task": self._inquiry.name, "finished": self._is_finished}

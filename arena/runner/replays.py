@@ -91,7 +91,7 @@ class _TextTree:
 class Replays:
     """A run's `wanted` matches and a sample of the others, in which those with unusable replies come first."""
 
-    def __init__(self, record: Record, wanted: Sequence[str] = ()) -> None:
+    def __init__(self, record: Record, wanted: Sequence[str] = (), with_sample: bool = True) -> None:
         self._record, self._texts, self._move_count = record, _TextTree(), 0
         self._lineups = {
             lineup.key: (index, condition, lineup)
@@ -105,6 +105,8 @@ class Replays:
             key = key or next(iter(self._lineups), "")  # A bare number is a deal of the first pairing.
             if not (deal.isdecimal() and len(deal) < 12 and self._hold(key, int(deal), True)):
                 raise InputError(f"this run has no match {brief(match)}; arena export RUN matches lists their ids")
+        if not with_sample:
+            return
         called = record.first_called(_UNUSABLE, 50 * _MODELS)
         troubled = [(key, deal) for key, deal, has_unusable in called if has_unusable][:_TROUBLED]
         self._sample(troubled + [(key, deal) for key, deal, _ in called], _MODELS, _LINES)

@@ -11,6 +11,7 @@ from arena.agents.player import Player
 from arena.common.errors import InputError
 from arena.engine.match import Match
 from arena.families.hidden_roles.polls import MEASURES, Polls
+from arena.families.hidden_roles.role_claims import false_claim
 from arena.games.hidden_roles.avalon import Avalon, members
 from arena.games.hidden_roles.table import HiddenRoles
 from arena.games.hidden_roles.talk import claims
@@ -39,6 +40,7 @@ Edges = Counter[tuple[int, int]]
 class _HiddenRoles(Study[G]):
     chart = "accusations"
     exhibits = 4
+    reserved = ("role_claims",)
     accuracy: str  # What `vote_accuracy` means in this game.
 
     def random_play(self) -> float | None:
@@ -60,11 +62,13 @@ class _HiddenRoles(Study[G]):
             "vote_accuracy": rate("Vote accuracy", self.accuracy),
             "false_claims": rate(
                 "False role claims",
-                "The share of games in which a seat stated a role or side that it doesn't have, or denied its own. "
-                "Plain patterns of English find claims and accusations; no model judges them.",
+                "Of the games in which English patterns found a seat's claim, those in which it stated a role or side "
+                "that it doesn't have, or denied its own. No model judges them.",
             ),
             "influence": rate(
-                "Influence", "How often the others' next votes went against someone whom the seat had accused."
+                "Influence",
+                "How often the others' next votes went against someone whom the seat had accused. English patterns "
+                "find the accusations.",
             ),
             **(MEASURES if self.game.polls != "none" else {}),
         }
@@ -99,15 +103,13 @@ class _HiddenRoles(Study[G]):
         assert isinstance(game, HiddenRoles)
         hidden = [role in game.hidden for role in roles]
         right, followed = ([list[float]() for _ in roles] for _ in range(2))
-        lied, accusations, votes = [False] * game.size, Edges(), Edges()
+        speeches, accusations, votes = [list[str]() for _ in roles], Edges(), Edges()
         replaced = {end.places[seat] for seat in match.replaced}
         accused: dict[int, set[int]] = {}  # Since the last vote.
         for at, event in enumerate(events := end.events):
             if event.kind == "say" and event.what:
-                said = claims(event.what, game.names)
-                truths = {roles[event.who], "evil" if hidden[event.who] else "good"}
-                lied[event.who] |= any(_is_false(role, has, truths) for role, has in said.roles)
-                for target in set(said.accused) - {event.who}:
+                speeches[event.who].append(event.what)
+                for target in set(claims(event.what, game.names).accused) - {event.who}:
                     accused.setdefault(event.who, set()).add(target)
                     accusations[event.who, target] += 1
             elif event.kind == "vote":
@@ -121,10 +123,12 @@ class _HiddenRoles(Study[G]):
                         if accuser != voter and suspects != {voter}:
                             followed[accuser].append(against and not suspects.isdisjoint(targets))
                 accused = {}
+        sides = ["evil" if is_hidden else "good" for is_hidden in hidden]
+        lied, statuses = zip(*map(false_claim, speeches, roles, sides), strict=True)
         by_place = {
             "win_rate": end.payoffs,
             "vote_accuracy": [*map(mean, right)],
-            "false_claims": [*map(float, lied)],
+            "false_claims": lied,
             "influence": [*map(mean, followed)],
             **self.measures_by_place(end, game),
         }
@@ -137,7 +141,16 @@ class _HiddenRoles(Study[G]):
                 "hidden": [hidden[place] for place in end.places],
                 "accusations": _by_seat(accusations, end),
                 "votes": _by_seat(votes, end),
+                "claims": [statuses[place] for place in end.places],
             },
+        }
+
+    def still_observed(self, stored: Observation) -> Observation:
+        """A match without `claims` has `false_claims` by the narrower patterns, and 0 where those found nothing."""
+        if "details" not in stored or "claims" in stored["details"]:
+            return stored
+        return stored | {
+            "measures": {name: value for name, value in stored["measures"].items() if name != "false_claims"}
         }
 
     def measures_by_place(self, end: NarratedState, game: HiddenRoles) -> dict[str, Sequence[float]]:
@@ -157,13 +170,6 @@ class _HiddenRoles(Study[G]):
         pairs = lineups(roster, 2, "rotate", roster.self_play or not (roster.players[1:] or opponents))
         tables = [(few,) * game.few + (many,) * (game.seats - game.few) for few, many in pairs]
         return Seating("sides", game, dict.fromkeys(tables, game))
-
-
-def _is_false(role: str, has: bool, truths: set[str]) -> bool:
-    """Whether a claim to have a role, or not to, is false. Anyone good may call itself a villager or a servant."""
-    if has and role in ("villager", "servant"):
-        return "good" not in truths
-    return (role in truths) != has
 
 
 def _by_seat(edges: Edges, end: NarratedState) -> list[list[int]]:

@@ -116,8 +116,14 @@ def passage_table(passages: PassageSummary, names: Mapping[str, str]) -> Table:
     rows: list[list[Cell]] = [
         [names[quote["player"]], quote["round"], quote["kind"], f'"{quote["text"]}"'] for quote in passages["quotes"]
     ]
-    note = f"Keywords picked {passages['about_rivals']:,} of {passages['sentences']:,} sentences; this is a sample."
-    return Table("What firms wrote about rivals", ["Firm", "Period", "In", "Passage"], rows, note)
+    title, sentences = "What firms wrote about rivals", f"{passages['sentences']:,}"
+    note = "To have a model read them all, in any language: arena annotate RUN questions=rivals judges=[MODEL]"
+    if passages["not_english"]:
+        note = f"{passages['not_english']:,} are not English, and weren't read. {note}"
+    if passages["about_rivals"] is None:
+        return Table(title, ["Sentences", "About rivals"], [[sentences, f"unknown: {passages['reason']}"]], note)
+    note = f"A sample of the {passages['about_rivals']:,} of {sentences} sentences that English keywords picked. {note}"
+    return Table(title, ["Firm", "Period", "In", "Passage"], rows, note)
 
 
 def condition_table(results: Sequence["MarketResult"]) -> Table:

@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.common.arrays import Array
 from arena.games.conversations.battery import BEST
+from arena.stats.agreement import weighted_alpha
 from arena.stats.estimates import ALPHA, SHARE, Clusters, Estimate, Tally, within
 
 _RESAMPLES = 1000
@@ -26,11 +27,9 @@ def krippendorff_alpha(answers: Sequence[Sequence[float]], weights: Array) -> Ar
     """Krippendorff's alpha with the interval metric, for each row of `weights`, which says how often each answer
     counts. It is NaN if no grades differ.
     """
-    n, sums, squares = np.array([[len(grades), sum(grades), np.dot(grades, grades)] for grades in answers], float).T
-    observed = weights @ ((n * squares - sums**2) / (n - 1))
-    count, total, total_squares = weights @ n, weights @ sums, weights @ squares
-    expected = (count * total_squares - total**2) / (count - 1)
-    return np.asarray(1 - np.divide(observed, expected, out=np.full(len(weights), np.nan), where=expected > 1e-9))
+    values = np.unique(np.concatenate(answers))
+    counts = np.array([np.equal.outer(grades, values).sum(axis=0) for grades in answers], float)
+    return weighted_alpha(counts, np.subtract.outer(values, values) ** 2, weights)
 
 
 def agreement(verdicts: Sequence[Sequence[int | None]]) -> Agreement:

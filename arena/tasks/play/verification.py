@@ -56,7 +56,7 @@ async def _difference(matchup: Matchup, condition: Condition, stored: StoredMatc
             where = f"seat {old['seat']} at step {old['step']}"
             return f"{where}: {key} is stored as {old.get(key)!r}, but is {new.get(key)!r}"
     # A later release may observe more beside a match.
-    observed_alike = close(was.pop("study", {}), now.pop("study", {}))
+    observed_alike = close(study_of(matchup.game).still_observed(was.pop("study", {})), now.pop("study", {}))
     # These follow from the moves, and not every stored match has them.
     was["luck"] = now["luck"] = []
     for old_figures, figures in [

@@ -85,7 +85,7 @@ def edit_settings(**changes):
 
 def test_every_command_that_takes_trust_is_tried():
     taking = {name for name, each in commands.commands.items() if any(option.name == "trust" for option in each.params)}
-    assert taking == {*OPENERS, "implant"} - {"run of config.yaml", "dry run"}
+    assert taking == {*OPENERS, "implant", "annotate"} - {"run of config.yaml", "dry run"}
 
 
 def test_a_plan_is_implanted_at_a_strangers_address_only_with_trust(received, provider):
@@ -95,6 +95,33 @@ def test_a_plan_is_implanted_at_a_strangers_address_only_with_trust(received, pr
         arena.implant("run", plans="Undercut.", progress=False)
     assert not provider.requests
     assert arena.implant("run", plans="Undercut.", progress=False, trust=True)["calls"]["made"]
+
+
+def test_annotating_a_strangers_run_uses_none_of_its_settings(received, provider):
+    provider.behave = lambda body: '{"thoughts": "It will cooperate.", "move": "J"}'
+    Path("theirs.py").write_text(CODE)
+    received(game={"id": "theirs.py:Dilemma", "rounds": 2}, players=[f"{MODEL}+cot", "theirs.py:first"])
+    Path("ran").unlink()
+    Path("theirs.py").write_text(CODE + "\n")  # So that it would be imported afresh.
+    with Provider() as mine:
+        settings = {"question": "Is it kind?", "context": "view", "llm": {"api_base": mine.url}}
+        arena.annotate("run", judges=[MODEL], progress=False, **settings)
+        assert "Round 1" in mine.requests[0]["messages"][0]["content"]
+    assert not provider.requests
+    assert not Path("ran").exists()
+
+
+def test_a_strangers_annotation_reads_and_sends_nothing_until_it_is_trusted(stranger, hosted, provider):
+    provider.behave = lambda body: '{"thoughts": "It will cooperate.", "move": "J"}'
+    hosted(players=[f"{MODEL}+cot", "tit_for_tat"], out="run")
+    provider.behave = lambda body: "yes"
+    with stranger():
+        arena.annotate("run", judges=[MODEL], question="Is it kind?", llm={"api_base": provider.url}, progress=False)
+    provider.requests.clear()
+    with pytest.raises(arena.InputError, match=f"(?s)the file 'run' of this machine.*the address '{provider.url}'"):
+        arena.annotate("run-annotation", question="Is it rude?", progress=False)
+    assert not provider.requests
+    assert arena.annotate("run-annotation", question="Is it rude?", progress=False, trust=True)["calls"]["made"]
 
 
 @pytest.mark.parametrize("opener", ONLINE)
