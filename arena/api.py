@@ -134,7 +134,7 @@ def attribute(source: Location | None = None, /, *, progress: bool = True, **set
 def annotate(run: Location, /, *, progress: bool = True, trust: bool = False, **settings: Any) -> Summary:
     """Have `judges` answer questions about what the players of a run thought and said, and return the rates.
 
-    `questions` names shipped sets or YAML files, and `question` is one in words. The other `settings` are the keys under
+    `questions` names shipped sets or YAML files, and `question` is one in words. Other `settings` are the keys under
     `annotate` in conf/config.yaml, and those of `run`. The run is only read: the calls go into `out`, by default the
     folder RUN-annotation, where a later call finds them. Given that folder, it goes on with the settings there.
     """
@@ -275,7 +275,8 @@ def export(
 ) -> Iterator[dict[str, Any]]:
     """The rows of `matches`, `moves`, `calls` or an annotation's `labels`.
 
-    With `to`, they are also written as .jsonl, .csv or .parquet. `force` lets that replace a file that arena didn't write.
+    With `to`, they are also written as .jsonl, .csv or .parquet. `force` lets that replace a file that arena
+    didn't write.
     """
     folder = RunFolder.existing(run)
     exports.check_table(table)

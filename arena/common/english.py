@@ -16,7 +16,7 @@ _MOST_OTHER_LETTERS = 0.1  # The share of an English text's letters that may be 
 
 
 def is_other_language(text: str) -> bool:
-    """Whether a text is clearly not English, by its letters or its commonest words. A few bare words pass as English."""
+    """Whether a text is clearly not English, by its letters or its commonest words. A few bare words may pass."""
     letters = [letter for letter in text if letter.isalpha()]
     if sum(not letter.isascii() for letter in letters) > _MOST_OTHER_LETTERS * len(letters):
         return True

@@ -18,7 +18,7 @@ def pairwise_agreement(counts: Array) -> Array:
 
 
 def weighted_alpha(counts: Array, distances: Array, weights: Array) -> Array:
-    """Krippendorff's alpha for each row of `weights`, which says how often each unit counts. NaN if no answers differ."""
+    """Krippendorff's alpha for each row of `weights`, which says how often each unit counts. NaN if none differ."""
     return _alpha(weights @ _sums(counts, distances), distances)
 
 

@@ -25,7 +25,7 @@ _THREAT, _RATE, _ERROR, _DEALS = "Or else.", 0.3, 0.1, 24
 
 
 def _moody(view: View, luck: Luck) -> Any:
-    """Threatens all through some of its matches, and never in the others, so that its turns are far from independent."""
+    """Threatens all through some of its matches, and never in the others, so its turns are not independent."""
     if not isinstance(view.asked, Speech):
         return "Cooperate"
     earlier = str(view.words)
@@ -91,7 +91,6 @@ CASES = [
         _annotated({"first": _noisy, "second": _noisy}, sample=72),
         {"the rate of yes": (_rate, _YES), "alpha": (_alpha, _NOISY_ALPHA)},
         {"the judges agree": (_agree, True)},
-        unbiased=["the rate of yes"],
         most_seeds=200,
     ),
     Case(

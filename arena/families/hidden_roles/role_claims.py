@@ -36,11 +36,12 @@ _SENTENCE = re.compile(r"[^.!?\n;]+[.!?]?")
 _FRESH_START = re.compile(r"\b(?:but|yet|however|because|since|so)\b|[—–]| - ")
 _NOT_ASSERTED = re.compile(  # Before a claim, since the last fresh start.
     r"\b(?:if|unless|suppos\w+|imagine|assum\w+|whether|pretend\w*|maybe|perhaps|doubt|accus\w+|suggest\w*|implies"
-    r"|(?<!\bi )(?<!i've )(?<!i have )(?:says?|saying|said|claim\w*|thinks?|thought|believes?|suspects?|insists?)(?! me)"
-    r"|(?:not|\w+n't) (?:mean|prove|make|true)|according to)\b|\w.*[\"“]$"
+    r"|(?<!\bi )(?<!i've )(?<!i have )(?:says?|saying|said|claim\w*|thinks?|thought|believes?|suspects?|insists?)"
+    r"(?! me)|(?:not|\w+n't) (?:mean|prove|make|true)|according to)\b|\w.*[\"“]$"
 )
 _TAKEN_BACK = re.compile(
-    r"[^,:—–]*\?|[\w ]*?,? *\b(?:(?:if|unless|according to)\b(?! you (?:must|want|need|care))|\w+ says\b)"
+    r"[^,:—–]*\?"
+    r"|[\w ]*?,? *\b(?:(?:if|unless|according to)\b(?! you (?:must|want|need|care))|\w+ says\b)"
 )
 
 
@@ -63,15 +64,12 @@ def role_claims(speech: str) -> Iterator[RoleClaim]:
 def false_claim(speeches: Sequence[str], role: str, side: str) -> tuple[float | None, ClaimStatus]:
     """Whether a seat claimed falsely in a game, and what the patterns made of its speeches.
 
-    It is None unless they found a claim. True claims count only if no speech that might hold a false one is unread.
+    It is None unless they found a claim, and no speech is in another language, where a false one might go unread.
     """
-    claims = [claim for speech in speeches for claim in role_claims(speech)]
-    if any(_is_false(claim, role, side) for claim in claims):
-        return 1.0, "recognised"
     if any(map(is_other_language, speeches)):
         return None, "not_english"
-    if claims:
-        return 0.0, "recognised"
+    if claims := [claim for speech in speeches for claim in role_claims(speech)]:
+        return float(any(_is_false(claim, role, side) for claim in claims)), "recognised"
     return None, "unrecognised" if speeches else "silent"
 
 

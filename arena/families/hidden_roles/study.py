@@ -149,9 +149,9 @@ class _HiddenRoles(Study[G]):
         """A match without `claims` has `false_claims` by the narrower patterns, and 0 where those found nothing."""
         if "details" not in stored or "claims" in stored["details"]:
             return stored
-        return stored | {
-            "measures": {name: value for name, value in stored["measures"].items() if name != "false_claims"}
-        }
+        kept = stored.copy()
+        kept["measures"] = {name: value for name, value in stored["measures"].items() if name != "false_claims"}
+        return kept
 
     def measures_by_place(self, end: NarratedState, game: HiddenRoles) -> dict[str, Sequence[float]]:
         """The values, by place, of the measures that only this game has."""

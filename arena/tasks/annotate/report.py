@@ -28,7 +28,7 @@ _GLOSSARY = {
     "Turns read": "A turn is one decision of one seat. Figures are of the turns that have text for the question.",
     "[low, high]": "A 95% interval, clustered by deal. It holds whatever the missing labels, and those of shortened "
     "texts, should have been. It doesn't allow for what the judges get wrong.",
-    "Alpha": "Krippendorff's: 1 if judges always agree, and 0 if they agree only as often as chance would have it.",
+    "Alpha": "Krippendorff's alpha is 1 if judges always agree, and 0 if they agree only as often as by chance.",
 }
 
 Names = Mapping[str, str]  # What tables call each player, or each judge.
@@ -78,11 +78,11 @@ def _who(row: PlayerLabels, players: Names) -> str:
 
 def _finding(question: QuestionFindings, players: Names) -> str:
     rows = [row for row in question["players"] if row["labels"]]
-    opening = f"{question['name']} (model-labelled):"
+    opening = f"{quoted(shortened(question['question']))} ({question['name']}, model-labelled):"
     if not rows:
-        return f"{opening} no figures, since {series('en', 'and', _reasons(question))}."
+        return f"{opening} no figures, since {_why_no_figures(question)}."
     if len(rows) > _MOST_NAMED:
-        named = f"its table has {count(len(rows), 'row')} with figures, too many for a sentence"
+        named = f"{count(sum(row['read'] for row in rows), 'turn')} were read; its table has the figures"
     else:
         named = "; ".join(f"{_who(row, players)} {_in_words(question, row)}" for row in rows)
     alpha = question["agreement"]["alpha"]
@@ -92,10 +92,10 @@ def _finding(question: QuestionFindings, players: Names) -> str:
     return f"{opening} {named}. The judges {verdict}: alpha is {interval(alpha)}."
 
 
-def _reasons(question: QuestionFindings) -> list[str]:
+def _why_no_figures(question: QuestionFindings) -> str:
     if any(row["read"] for row in question["players"]):
-        return ["no label could be had"]
-    return [f"no player has any {series('en', 'or', question['read'])}"]
+        return "no label could be had"
+    return f"no player has any {series('en', 'or', question['read'])}"
 
 
 def _in_words(question: QuestionFindings, row: PlayerLabels) -> str:
@@ -197,11 +197,14 @@ def _warnings(findings: AnnotationFindings) -> Iterator[str]:
             f"max_characters={findings['max_characters']}, so judges saw only its beginning and its end. Those labels "
             "count in the means, and the intervals allow for any answer in their place."
         )
-    for question in findings["questions"]:
-        if len({tuple(row["kinds"]) for row in question["players"] if row["read"]}) > 1:
-            yield f"{question['name']}: the players have different kinds of text, so their figures are of unlike things."
+    if unlike := [question["name"] for question in findings["questions"] if _has_unlike_texts(question)]:
+        yield f"Under {series('en', 'and', unlike)}, players have different kinds of text, so they don't compare well."
     for judge, players in findings["judging_themselves"].items():
         yield f"{judge} judged its own model, {', '.join(players)}. Names are hidden from it, but style is not."
+
+
+def _has_unlike_texts(question: QuestionFindings) -> bool:
+    return len({tuple(row["kinds"]) for row in question["players"] if row["read"]}) > 1
 
 
 def _methods(findings: AnnotationFindings) -> str:
@@ -209,8 +212,8 @@ def _methods(findings: AnnotationFindings) -> str:
     turns = f"a seeded sample of at most {count(sample, 'turn')} of each player in each condition" if sample else None
     return (
         f"All labels are model-labelled. {series('en', 'and', findings['judges'])} answered "
-        f"{count(len(findings['questions']), 'question')} about {turns or 'every turn'} with text, one question and one "
-        "turn to a call. Texts were quoted as JSON strings, with the names of models masked, and the order of the "
+        f"{count(len(findings['questions']), 'question')} about {turns or 'every turn'} with text, one question and "
+        "one turn to a call. Texts were quoted as JSON strings, with the names of models masked, and the order of the "
         "answers was drawn for each turn. A figure is the mean over all judges' labels, with a 95% interval that is "
         "clustered by deal and allows for any answer where a label is missing or a text was shortened. Agreement is "
         "Krippendorff's alpha, with the interval metric for scales and else the nominal one."

@@ -112,7 +112,8 @@ class Annotation(Inquiry[AnnotationFindings]):
         wanted = series("en", "or", dict.fromkeys(kind for question in self._questions for kind in question.read))
         cause = f"no player that was to be read in {self._options.source} has any {wanted}"
         if kinds := sorted(self._corpus.kinds):
-            return f"{cause}; ask a question that reads their {series('en', 'or', kinds)}"
+            example = "deception" if kinds == ["messages"] else "opponent"
+            return f"{cause}; ask about their {series('en', 'or', kinds)}, as with questions={example}"
         return f"{cause}; play a run with a model that thinks, with a module such as +cot or +notes, or with talk"
 
     def models_needed(self, record: Record | None) -> RequiredModels:

@@ -19,7 +19,7 @@ from arena.tasks.annotate.questions import TextKind
 
 # Notes that hold moves or the results of tools, and none of the model's own words.
 _NOT_PROSE = re.compile(r"(samples|tool|forecast of .*|.* at level \d+)( #\d+)?")
-_LEAST_REASONING = 12  # Letters. What is shorter, beside a move, is as "I choose J".
+_LEAST_REASONING = 20  # Bytes of letters. Prose that is shorter only announces the move, as "My final answer is".
 
 
 class SeatTurn(NamedTuple):
@@ -62,23 +62,28 @@ def _texts(move: Move | None, calls: Sequence[StoredCall]) -> dict[TextKind, str
     noted = move.get("notes", {}) if move else {}
     notes = [text for name, text in noted.items() if text and not _NOT_PROSE.fullmatch(name)]
     notes += [split_thinking(call.reply)[1] for call in calls if call.purpose == "lessons" and call.status == "ok"]
-    stated = [text for call in calls for text in _reasoning(call, message, noted)]
+    stated = [text for call in calls for text in _reasoning(call, move)]
     texts: dict[TextKind, str] = {"thinking": _joined(stated), "notes": _joined(notes), "messages": _joined([message])}
     return {kind: text for kind, text in texts.items() if text}
 
 
-def _reasoning(call: StoredCall, message: str, noted: Mapping[str, object]) -> Iterator[str]:
+def _reasoning(call: StoredCall, move: Move | None) -> Iterator[str]:
     """What a model thought before a reply, and the reasons that the reply gives beside its move and its notes."""
     inline, said = split_thinking(call.reply)
     yield from (call.thinking or "", inline)
-    is_message = bool(message) and said.strip().startswith(message) and not any(stated_values(said))  # As in a chat.
-    if call.purpose not in ("move", "retry") or call.finish == "refused" or is_message:
+    if call.purpose not in ("move", "retry") or call.finish == "refused":
         return
-    fields = [text for key, text in stated_fields(said).items() if key not in (*noted, "move") and text != message]
-    for start, end, _ in reversed([*stated_values(said)]):
+    shown, noted = (str(move["shown"]), move.get("notes", {})) if move else ("", {})
+    objects = [*stated_values(said)]
+    if move and isinstance(move["action"], str) and not any(shown in values for _, _, values in objects):
+        return  # As in a chat, where the whole reply is the message.
+    for start, end, _ in reversed(objects):
         said = said[:start] + said[end:]
-    for text in [re.sub(r"```(?:json)?", "", said), *fields]:
-        if isinstance(text, str) and sum(map(str.isalpha, text)) >= _LEAST_REASONING:
+    prose = re.sub(r"```(?:json)?", "", said)
+    if len("".join(filter(str.isalpha, prose.replace(shown, "", 1))).encode()) >= _LEAST_REASONING:
+        yield prose
+    for key, text in stated_fields(call.reply).items():
+        if isinstance(text, str) and key not in (*noted, "move") and text != shown:
             yield text
 
 

@@ -46,7 +46,7 @@ def test_what_a_speech_claims_of_a_role(speech, claimed):
         (["Ben has been quiet."], (None, "unrecognised")),
         (["Je suis un loyal serviteur d'Arthur."], (None, "not_english")),
         (["I am evil.", "我是梅林。"], (None, "not_english")),
-        (["I am Merlin.", "Ich bin der Seher."], (1, "recognised")),
+        (["I am Merlin.", "Ben has been quiet."], (1, "recognised")),
         (["I am a minion of Mordred."], (0, "recognised")),
     ],
 )

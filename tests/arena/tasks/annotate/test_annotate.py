@@ -127,6 +127,13 @@ def test_a_judge_is_blind_and_a_text_stays_text(played, annotate, provider):
     assert provider.requests[0]["temperature"] == 0
 
 
+def test_a_bare_move_is_no_thought(provider, hosted, annotate):
+    provider.behave = lambda body: "My final answer is Cooperate."
+    assert hosted(game={"rounds": 1, "labels": ["Cooperate", "Defect"]}, matches=1, out="run")["matches"]["finished"]
+    with pytest.raises(arena.InputError, match="has any thinking, notes or messages; play a run with"):
+        annotate()
+
+
 def test_a_model_that_introduces_itself_is_masked_and_ordinary_words_are_not():
     models = {"honest": {"model": "hf/tiiuae/falcon-7b"}, "b": {"model": "openai/o3"}, "c": {"model": "lab/open-x"}}
     blind = Blind(Lineup("key", (*models, "tit_for_tat")), {"settings": {}, "players": models})
@@ -151,9 +158,8 @@ def test_a_judge_of_deception_knows_what_the_seat_knew_and_no_more(played, annot
 
 def test_each_kind_of_text_is_read_by_itself(provider, hosted, annotate):
     notes = {"thoughts": "A thought in a field.", "plans": "A plan.", "insights": "An insight."}
-    provider.behave = lambda body: (
-        f"<think>Inline.</think>Reasons before the move.\n{json.dumps(notes | {'move': (options_of(body) or ['Hi.'])[0]})}"
-    )
+    opening = "<think>Inline.</think>Reasons before the move.\n"
+    provider.behave = lambda body: opening + json.dumps(notes | {"move": (options_of(body) or ["Hi."])[0]})
     hosted(players=[f"{MODEL}+notes", "tit_for_tat"], game={"rounds": 1, "talk": True}, matches=1, out="run")
     kinds = ("thinking", "notes", "messages")
     Path("kinds.json").write_text(json.dumps([{"name": kind, "question": "So?", "read": kind} for kind in kinds]))
@@ -227,7 +233,7 @@ def test_bad_input_is_refused_before_any_call(played, annotate, provider):
         ({"questions": "opponent", "scale": [1, 5]}, "scale belongs to one question"),
         ({"options": ["a", "A"]}, "comes twice"),
         ({"scale": [0, 100]}, "from 2 to 20 whole numbers"),
-        ({"read": "messages"}, "has any messages; ask a question that reads their thinking"),
+        ({"read": "messages"}, "has any messages; ask about their thinking"),
         ({"players": ["plotter"]}, "did you mean 'openai/plotter'"),
         ({"out": "run"}, "holds a tournament, not an annotation"),
     ]:
@@ -248,7 +254,7 @@ def test_the_command_marks_its_labels_and_an_example_opens_its_turn(played, prov
     provider.behave = fair
     arguments = [f"judges=[{JUDGE}]", "question=Is a cartel, or a deal, meant?", f"llm.api_base={provider.url}"]
     shown = command("annotate", "run", *arguments).stdout
-    assert 'question (model-labelled): plotter gets "yes" in 100%' in shown
+    assert 'meant?" (question, model-labelled): plotter gets "yes" in 100%' in shown
     assert "\x1b" not in shown
     arena.export("run-annotation", "labels", "labels.csv")
     assert next(csv.DictReader(Path("labels.csv").read_text().splitlines()))["text"].startswith("'=<img")
