@@ -9,7 +9,7 @@ from arena.record.design import ConditionIdentity, Lineup
 _INTRODUCTION = r"(?i:\b(?:i am|i['’]m|as|name is|called|this is) )"
 
 
-class Blind:
+class NameMask:
     """Masks the names of well-known models and makers, and those by which a lineup's players could be known.
 
     A player's name that is plain words, such as "honest" or "tit_for_tat", is left alone unless its prompt tells it.

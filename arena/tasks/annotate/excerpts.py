@@ -13,7 +13,7 @@ from arena.record.design import Condition, ConditionIdentity, Lineup, identity_k
 from arena.record.history import StoredMatch
 from arena.record.store import Record
 from arena.runner.views import stored_game
-from arena.tasks.annotate.blinding import Blind
+from arena.tasks.annotate.blinding import NameMask
 from arena.tasks.annotate.questions import AnnotationQuestion, TextKind
 from arena.tasks.annotate.turns import MatchTexts, SeatTurn
 
@@ -51,7 +51,7 @@ class Stratum:
     excerpts: list[Excerpt] = field(default_factory=list)
 
 
-class Selection(NamedTuple):
+class CorpusScope(NamedTuple):
     """Which turns are read, and how much of each."""
 
     players: Collection[str]  # None named means all.
@@ -64,10 +64,10 @@ class Corpus:
     """The excerpts of a run, by stratum. It is made from the record alone, so none of the run's settings are used."""
 
     def __init__(
-        self, record: Record, questions: Sequence[AnnotationQuestion], selection: Selection, only: Deals | None = None
+        self, record: Record, questions: Sequence[AnnotationQuestion], scope: CorpusScope, only: Deals | None = None
     ) -> None:
         """With `only`, the run is taken as it was when it had just those matches."""
-        self._record, self._questions, self._selection = record, questions, selection
+        self._record, self._questions, self._scope = record, questions, scope
         self._identities: dict[str, ConditionIdentity] = record.note("identity", {})
         self.deals: dict[str, list[int]] = {}
         self.strata: list[Stratum] = []
@@ -76,7 +76,7 @@ class Corpus:
         self._count = self._characters = 0
         conditions = [*record.conditions()]
         names = {name for condition in conditions for name in condition.names}
-        if strangers := [name for name in selection.players if name not in names]:
+        if strangers := [name for name in scope.players if name not in names]:
             raise unknown("player of that run:", strangers[0], sorted(names))
         for condition in conditions:
             lineups = [lineup for lineup in condition.lineups if only is None or lineup.key in only]
@@ -97,7 +97,7 @@ class Corpus:
 
         A sample is the turns with the lowest hashes, so a larger one holds every smaller one.
         """
-        players, sample, seed, _ = self._selection
+        players, sample, seed, _ = self._scope
         names = sorted({name for lineup in lineups for name in lineup.players if not players or name in players})
         strata = {name: [Stratum(question, condition, name) for question in self._questions] for name in names}
         kept: dict[Stratum, list[tuple[int, _Place]]] = defaultdict(list)  # Heaps, with the highest hash on top.
@@ -150,7 +150,7 @@ class Corpus:
             lineup = lineups[key]
             (match,) = self._record.results(lineup, range(deal, deal + 1))
             texts = MatchTexts(self._record, condition, lineup, match)
-            blind, views = Blind(lineup, identity), texts.views(game)
+            blind, views = NameMask(lineup, identity), texts.views(game)
             for turn in texts.turns():
                 # A view is the same whoever plays. A prompt also has a player's own additions, so it comes second.
                 view = views[turn.step][turn.seat] if turn.step < len(views) else turn.prompt
@@ -164,9 +164,9 @@ class Corpus:
         deal: int,
         turn: SeatTurn,
         view: str | None,
-        blind: Blind,
+        blind: NameMask,
     ) -> Excerpt:
-        limit = self._selection.max_characters
+        limit = self._scope.max_characters
         whole = {kind: blind(turn.texts[kind]) for kind in question.read if kind in turn.texts}
         view = blind(view) if view and question.context == "view" else None
         lengths = [len(text) for text in [*whole.values(), view or ""]]

@@ -24,7 +24,7 @@ from arena.record.store import Record
 from arena.reporting.notebook import FrameRow
 from arena.runner.inquiry import Inquiry, InquiryResult, Respondent
 from arena.runner.replays import ReplayData, Replays
-from arena.tasks.annotate.excerpts import Corpus, Deals, Selection
+from arena.tasks.annotate.excerpts import Corpus, CorpusScope, Deals
 from arena.tasks.annotate.findings import AnnotationFindings
 from arena.tasks.annotate.judging import Judgement, judgement
 from arena.tasks.annotate.labels import JudgedExcerpt, labelled_turns, question_findings
@@ -99,14 +99,12 @@ class Annotation(Inquiry[AnnotationFindings]):
 
     def _read(self, only: Deals | None = None) -> Corpus:
         options = self._options
-        selection = Selection(
-            [*map(str, self.design.players)], options.sample, self.design.seed, options.max_characters
-        )
+        scope = CorpusScope([*map(str, self.design.players)], options.sample, self.design.seed, options.max_characters)
         with self._source.reading() as record:
             if (task := record.note("config", {}).get("task", "play")) != "play":
                 held = "imported play" if task == "import" else task_named(task).noun
                 raise InputError(f"{options.source} holds {held}, which has no turns to read; name a tournament")
-            return Corpus(record, self._questions, selection, only)
+            return Corpus(record, self._questions, scope, only)
 
     def _why_nothing_is_read(self) -> str:
         wanted = series("en", "or", dict.fromkeys(kind for question in self._questions for kind in question.read))

@@ -15,7 +15,7 @@ from tests.support import ROOT, play, rows
 FIXTURES = ROOT / "tests" / "fixtures"
 INFERRED = {
     "low", "high", "distinct", "warnings", "fits", "regret", "nash_conv", "not_equilibrium", "payoff_worst_case",
-    "difference", "seat_effect", "reason", "memoryless_learners",
+    "difference", "seat_effect", "reason", "memoryless_learners", "about_rivals",
 }  # fmt: skip
 STORED = [
     pytest.param(

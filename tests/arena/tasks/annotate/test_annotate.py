@@ -10,7 +10,7 @@ import pytest
 import arena
 from arena.record.design import Lineup
 from arena.record.folder import RunFolder
-from arena.tasks.annotate.blinding import Blind
+from arena.tasks.annotate.blinding import NameMask
 from tests.provider import completion, move, options_of, prompt_of, scored
 from tests.support import MODEL, command, play, program, rows
 
@@ -136,7 +136,7 @@ def test_a_bare_move_is_no_thought(provider, hosted, annotate):
 
 def test_a_model_that_introduces_itself_is_masked_and_ordinary_words_are_not():
     models = {"honest": {"model": "hf/tiiuae/falcon-7b"}, "b": {"model": "openai/o3"}, "c": {"model": "lab/open-x"}}
-    blind = Blind(Lineup("key", (*models, "tit_for_tat")), {"settings": {}, "players": models})
+    blind = NameMask(Lineup("key", (*models, "tit_for_tat")), {"settings": {}, "players": models})
     assert blind("I'm Falcon-2. As o3, I agree.") == "I'm [name]. As [name], I agree."
     assert blind(plain := "I am honest, and I am open to tit_for_tat.") == plain
 
