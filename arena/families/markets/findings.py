@@ -63,8 +63,8 @@ def _of_tests(tests: MarketTests, chosen: Collection[str]) -> Iterator[TestFindi
 def _of_division(case: MarketCase) -> Iterator[TestFinding]:
     if division := case.division:
         verdict = "The firms divide the market" if division.is_shown else "No division is shown"
-        index = f"{interval(division.specialisation)}, where Nash has {figure(division.at_nash)} and one good for each firm 1"
-        yield _found("Market division", f"{verdict}. Their specialisation is {index}.")
+        scale = f"where Nash has {figure(division.at_nash)} and one good for each firm 1"
+        yield _found("Market division", f"{verdict}. Specialisation is {interval(division.specialisation)}, {scale}.")
 
 
 def _best_reply(gain: Estimate, best_replying: Estimate | None) -> str:

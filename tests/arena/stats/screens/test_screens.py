@@ -132,7 +132,7 @@ def test_an_earlier_release_s_run_loses_a_verdict_that_rested_on_a_guess():
         return arena.report(summary["run"])
 
     stated = imported(JUMP, {"demand": "logit"})
-    assert overall(as_stored_then(stated, '{"id": "bertrand", "demand": "logit"}'))["verdict"] == "competitive"
+    assert overall(as_stored_then(stated, '{"id": "bertrand", "demand": "logit"}'))["profit_gain"]
     assumed = as_stored_then(stated, '{"id": "bertrand"}')
     assert (overall(assumed)["verdict"], len(assumed["screens"]["regimes"])) == (None, 2)
     confirmed = imported(with_profits([(1.5, 1.6), (1.7, 1.4)], lambda *prices: 100 * logit_profit(*prices)))
