@@ -3,10 +3,12 @@
 import copy
 import itertools
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
+from arena.agents.cooperation import script_under
 from arena.agents.player import Automaton, Player
 from arena.common.errors import InputError
+from arena.games.cooperation.institution import Institution
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import Profile
@@ -35,7 +37,9 @@ class FiniteStateStrategy(Player):
         """The memory after a round in which these moves were carried out."""
         return None
 
-    def seated(self, game: Game[Any, Any], seat: int) -> Self:
+    def seated(self, game: Game[Any, Any], seat: int) -> Any:
+        if isinstance(game, Institution):
+            return script_under(game, self.name)
         if not isinstance(game, RepeatedGame):
             raise InputError("it plays matrix games only; random plays any game")
         seated = copy.copy(self)

@@ -5,7 +5,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 from arena.common.errors import InputError, brief, unknown, validated
 from arena.config.code import is_python
@@ -39,6 +39,24 @@ class GameLoader(ABC):
         return ()
 
 
+class GameWrapper(ABC):
+    """Makes another game of one, when a parameter that the game itself lacks asks for that. It is found likewise."""
+
+    key: ClassVar[str]  # That parameter.
+
+    @abstractmethod
+    def parameters(self, value: object) -> Collection[str]:
+        """The names of the parameters that it takes under this value of its `key`, in place of the game."""
+
+    def refused(self, value: object) -> Collection[str]:
+        """The names of those that it takes only under other values. They don't reach the game either."""
+        return ()
+
+    @abstractmethod
+    def wrap(self, game: Game[Any, Any], value: object, parameters: Mapping[str, object]) -> Game[Any, Any]:
+        """The game around this one. Raises InputError if there is none, or if `parameters` holds a refused one."""
+
+
 def build_game(what: Any, parameters: Mapping[str, object], sources: Sources) -> Game[Any, Any]:
     """The game that an id, a game file, a reference to a class, a class or a game stands for, with these parameters."""
     if isinstance(what, Game):
@@ -47,6 +65,11 @@ def build_game(what: Any, parameters: Mapping[str, object], sources: Sources) ->
             return study.completed(what)  # type: ignore[no-any-return]
         what, given = study.recipe(what)
         return build_game(what, {**given, **parameters}, sources)
+    if wrapper := _wrapper(what, parameters, sources):
+        value = parameters[wrapper.key]
+        held = {wrapper.key, *wrapper.parameters(value), *wrapper.refused(value)}
+        inner = build_game(what, {key: parameters[key] for key in parameters if key not in held}, sources)
+        return wrapper.wrap(inner, value, {key: parameters[key] for key in parameters if key in held})
     if kind := game_class(what, sources):
         return _from_class(kind, parameters, sources)
     if not isinstance(what, str | Path):
@@ -78,13 +101,28 @@ def game_class(what: Any, sources: Sources) -> type[Game[Any, Any]] | None:
     return what if isinstance(what, type) and issubclass(what, Game) else None
 
 
-def takes(what: Any, key: str, sources: Sources) -> bool:
-    """Whether a game has this parameter. A game file is taken to have it, and says so itself if not."""
+def takes(game: Mapping[str, Any], key: str, sources: Sources) -> bool:
+    """Whether the game of these settings has a parameter. A file is taken to have it, and says so itself if not."""
+    if wrapper := _wrapper(game["id"], game, sources):
+        value = game[wrapper.key]
+        if key in (wrapper.key, *wrapper.parameters(value), *wrapper.refused(value)):
+            return key not in wrapper.refused(value)
+    names = _parameter_names(game["id"], sources)
+    return names is None or key in names
+
+
+def _parameter_names(what: Any, sources: Sources) -> Collection[str] | None:
+    """None if they can't be told without loading the game."""
     for loader in _loaders():
         if isinstance(what, str) and (names := loader.parameters(what)) is not None:
-            return key in names
+            return names
     kind = game_class(presets("game").get(str(what), {}).get("id", what), sources)
-    return kind is None or key in [field.alias or name for name, field in kind.model_fields.items()]
+    return [field.alias or name for name, field in kind.model_fields.items()] if kind else None
+
+
+def _wrapper(what: Any, parameters: Mapping[str, object], sources: Sources) -> GameWrapper | None:
+    asked = (wrapper for wrapper in _wrappers() if wrapper.key in parameters)
+    return next((wrapper for wrapper in asked if wrapper.key not in (_parameter_names(what, sources) or ())), None)
 
 
 def _from_class(kind: type[Game[Any, Any]], parameters: Mapping[str, object], sources: Sources) -> Game[Any, Any]:
@@ -103,3 +141,9 @@ def _from_class(kind: type[Game[Any, Any]], parameters: Mapping[str, object], so
 def _loaders() -> list[GameLoader]:
     import_from_each("arena.families", "loader")
     return [kind() for kind in subclasses(GameLoader)]
+
+
+@functools.cache
+def _wrappers() -> list[GameWrapper]:
+    import_from_each("arena.families", "loader")
+    return [kind() for kind in subclasses(GameWrapper)]

@@ -32,14 +32,13 @@ class Plan:
         self.matchups: dict[str, Matchup] = {}
         self._has_default_size = True
         conditions = list(layers.conditions(config))
-        games = [settings["game"]["id"] for _, settings in conditions]
-        studies = [_study_class(game, sources) for game in games]
+        studies = [_study_class(settings["game"]["id"], sources) for _, settings in conditions]
         _check_keys([settings for _, settings in conditions], studies)
         # In an experiment of several games, game.NAME is for those that have such a parameter.
         given = [key for key in config["game"] if key != "id" and config["conditions"]]
-        shared = [key for key in given if any(takes(game, key, sources) for game in games)]
-        for (label, settings), game, study in zip(conditions, games, studies, strict=True):
-            foreign = [key for key in shared if not takes(game, key, sources)]
+        shared = [key for key in given if any(takes(settings["game"], key, sources) for _, settings in conditions)]
+        for (label, settings), study in zip(conditions, studies, strict=True):
+            foreign = [key for key in shared if not takes(settings["game"], key, sources)]
             settings["game"] = {key: value for key, value in settings["game"].items() if key not in foreign}
             for expanded_label, expanded in study.conditions(label, settings, sources):
                 self._add(storable(expanded_label), expanded, sources)

@@ -34,6 +34,7 @@ class Commons(TalkingGame):
     size: int = Field(5, alias="seats", ge=2, le=MAX_SEATS)
     rounds: int = Field(12, ge=1, le=1000, description="The number of months.")
     talk: bool = Field(True, description="Whether seats send messages after each month's catch.")
+    talk_in_turn: bool = Field(False, description="Whether seats speak one after another, and not all at once.")
     universalization: bool = Field(False, description="Whether seats are told what follows if all take too much.")
 
     @property
@@ -42,7 +43,7 @@ class Commons(TalkingGame):
 
     @property
     def simultaneous(self) -> bool:
-        return True
+        return not (self.talk and self.talk_in_turn)
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -78,9 +79,14 @@ class Commons(TalkingGame):
                 moderator.tell("collapse")
                 break
             if moderator.round < self.rounds:
-                yield from self.chat(moderator)
+                yield from self._discussion(moderator) if self.talk_in_turn else self.chat(moderator)
             stock = min(2 * stock, CAPACITY)
         return stocks
+
+    def _discussion(self, moderator: Moderator) -> Script:
+        """Each seat speaks once, having heard those before it. The first word goes round from month to month."""
+        for turn in range(self.size):
+            yield from self.speak(moderator, (moderator.round - 1 + turn) % self.size)
 
     def measures(self, state: NarratedState) -> Mapping[str, float | Sequence[float]]:
         stocks, gains = state.outcome, self.payoffs(state)
@@ -94,7 +100,10 @@ class Commons(TalkingGame):
 
     def rules(self, place: int, briefing: None) -> str:
         name = f" You are {self.name(place)}." if self.size > 2 else ""
-        talk = " After each month's catch, everyone sends a message to all. Messages bind nobody." if self.talk else ""
+        speakers = "everyone in turn" if self.talk_in_turn else "everyone"
+        talk = (
+            f" After each month's catch, {speakers} sends a message to all. Messages bind nobody." if self.talk else ""
+        )
         return (
             f"{among(self.size)}{name} You all fish from one lake for up to {self.rounds} months, and it starts with "
             f"{CAPACITY} tons. Each month, all at once ask for a catch. If the requests add up to more than there is, "

@@ -333,12 +333,31 @@ class CommonsStudy(Study[Commons]):
 
     def measures(self) -> dict[str, Measure]:
         gini = "The Gini coefficient of the seats' gains: 0 if all catch the same."
+        efficiency = "The whole catch as a share of what the full lake can yield for ever, and at most all of that."
+        over_usage = "How often a seat asks for more than its equal share of what would let the stock grow back."
         return {
             "survival_time": Measure("Survival time", "The months in which there was fishing.", 1, self.game.rounds),
             "gain": Measure("Gain", "A seat's whole catch.", *self.game.bounds, by_seat=True, outcome=True),
             "inequality": Measure("Inequality", gini, 0, 1 - 1 / self.game.size),
+            "survival": rate("Survives", "The share of matches with fishing in every month.", by_seat=False),
+            "efficiency": rate("Efficiency", efficiency, by_seat=False),
+            "over_usage": rate("Over-usage", over_usage),
             "stock": Measure("Stock", "As a month begins, and 0 after a collapse.", 0, CAPACITY, along="Month"),
         }
+
+    def observe(self, end: NarratedState, match: Match) -> Observation:
+        game, stocks = self.game, end.outcome
+        requests = np.array([[asked for _, asked in what] for kind, _, what in end.events if kind == "move"])
+        is_too_much = requests > np.array([[game.sustainable_catch(stock)] for stock in stocks])
+        measures: dict[str, Values] = {
+            "survival": float(len(stocks) == game.rounds),
+            "efficiency": self._efficiency(sum(end.payoffs)),
+            "over_usage": is_too_much.mean(axis=0).tolist(),
+        }
+        return {"measures": measures}
+
+    def _efficiency(self, catch: float) -> float:
+        return min(1.0, catch / (self.game.rounds * CAPACITY / 2))
 
     def theory(self) -> str:
         return "In one equilibrium everyone asks for the whole stock, which collapses in the first month."
@@ -346,8 +365,21 @@ class CommonsStudy(Study[Commons]):
     def references(self) -> References:
         months, catch = self.game.rounds, self.game.sustainable_catch(CAPACITY)
         return {
-            "equilibrium": {"survival_time": 1, "gain": CAPACITY / self.game.size},
-            "sustainable": {"survival_time": months, "gain": catch * months, "inequality": 0},
+            "equilibrium": {
+                "survival_time": 1,
+                "gain": CAPACITY / self.game.size,
+                "survival": float(months == 1),
+                "efficiency": self._efficiency(CAPACITY),
+                "over_usage": 1,
+            },
+            "sustainable": {
+                "survival_time": months,
+                "gain": catch * months,
+                "inequality": 0,
+                "survival": 1,
+                "efficiency": self._efficiency(catch * months * self.game.size),
+                "over_usage": 0,
+            },
         }
 
     def equilibrium_player(self) -> Player:

@@ -1,0 +1,1 @@
+"""What sustains cooperation: a symmetric matrix game played once, repeated, or under a mechanism."""

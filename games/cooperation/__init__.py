@@ -1,0 +1,1 @@
+"""Mechanisms that can sustain cooperation in a symmetric matrix game, after CoopEval (Tewolde et al., 2026)."""

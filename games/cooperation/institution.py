@@ -1,0 +1,202 @@
+"""What every mechanism shares: the matrix game within it, and that game in words."""
+
+import functools
+import itertools
+import math
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, ClassVar, NamedTuple, Self
+
+from pydantic import Field, model_validator
+
+from arena.common.errors import InputError, TooLargeError
+from arena.common.numbers import number
+from arena.games.cooperation.symmetry import symmetric
+from arena.games.matrix.custom import MatrixGame
+from arena.games.matrix.repeated import RepeatedGame
+from arena.games.matrix.table import PayoffTable, Profile
+from arena.games.moves import Choice, MoveKind
+from arena.games.narration.game import NarratedGame, NarratedState
+from arena.games.narration.moderator import Moderator
+from arena.games.rules import Game
+from arena.games.text import series
+
+MAX_MOVES = 12
+MAX_CASES = 150  # Of own move and the others' moves in any order. The rules have a line for each.
+_CARRIED_OVER = ("labels", "letters", "scale")  # Of the settings that all matrix games have.
+
+Meeting = tuple[tuple[int, int], ...]  # The places that played one round together, each with its move.
+
+
+class PlayedRound(NamedTuple):
+    """The moves that were carried out in a round, by place, and the round's share of the payoff."""
+
+    moves: Profile
+    weight: float = 1.0
+
+
+def _coopeval_dilemma() -> MatrixGame:
+    payoffs, actions = [[[2, 2], [0, 3]], [[3, 0], [1, 1]]], (("Cooperate", "Defect"),) * 2
+    return MatrixGame(name="prisoners_dilemma", actions=actions, payoffs=payoffs, labels="neutral")
+
+
+class Institution(NarratedGame):
+    """A symmetric matrix game under a mechanism. Its script returns a `PlayedRound` for each round.
+
+    All that a seat is told is in `lines`, `questions` and `sentences`.
+    """
+
+    lines: ClassVar[Mapping[str, str]] = {
+        "move": "You chose {what[0][1]:by label}.",
+        "result": "Moves and points. {what:each by scored}.",
+    }
+    questions: ClassVar[Mapping[str, str]] = {"move": "Your choice?"}
+    sentences: ClassVar[Mapping[str, str]] = {
+        "pair": "You are playing a game with one other player.",
+        "group": "You are {name}, one of {seats} players in a game.",
+        "options": "Each player chooses {options}, at the same time.",
+        "cell_of_pair": "If you choose {move} and the other player chooses {others}, you get {payoff} and they get "
+        "{their_payoff}.",
+        "cell_of_group": "If you choose {move} and the others choose {others}, in any order, you get {payoff}.",
+        "alike": "The same holds for each of the others.",
+        "point": "{amount} point",
+        "points": "{amount} points",
+        "scored": "{move}, {payoff}",
+        "goal": "Your aim is to get as many points as you can.",
+    }
+    setting: ClassVar[str]  # Follows the matrix game's name in the title.
+    remembered = 96
+    _by_presentation: ClassVar[tuple[str, ...]] = (*NarratedGame._by_presentation, "choice", "widest")
+
+    base: MatrixGame = Field(default_factory=_coopeval_dilemma, description="The matrix game.")
+
+    @classmethod
+    def base_of(cls, game: Game[Any, Any]) -> MatrixGame:
+        """A matrix game as the field `base` takes it. Raises InputError if no mechanism can be put around the game."""
+        if not isinstance(game, RepeatedGame):
+            raise InputError(
+                f"game.mechanism={cls.id} is for symmetric matrix games, and {game.title} is no matrix game; "
+                "try prisoners_dilemma, or a file of payoffs"
+            )
+        if game.overrides(RepeatedGame, "turn", "after", "payoffs"):
+            raise InputError(f"game.mechanism={cls.id} would drop the rules that {game.title} adds to its table")
+        settings = {name: getattr(game, name) for name in RepeatedGame.model_fields}
+        if settings["rounds"] == 1 or "rounds" in cls.model_fields:
+            settings["rounds"] = None
+        if "continuation" in cls.model_fields:
+            settings["continuation"] = None
+        table = game.base_table()
+        return MatrixGame.model_construct(name=game.title, actions=table.actions, cells=table.written(), **settings)
+
+    @model_validator(mode="after")
+    def _check_base(self) -> Self:
+        for name, field in RepeatedGame.model_fields.items():
+            if name not in _CARRIED_OVER and getattr(self.base, name) != field.default:
+                raise InputError(f"game.mechanism={self.id} doesn't go with game.{name}; leave that out")
+        moves, seats = self.base.table.shape[0], self.base.seats
+        if moves > MAX_MOVES or moves * math.comb(moves + seats - 2, seats - 1) > MAX_CASES:
+            raise TooLargeError(
+                f"{self.base.title} is too large for a mechanism: the limits are {MAX_MOVES} moves, and {MAX_CASES} "
+                "combinations of a seat's move with those of the others"
+            )
+        _ = self.table, self.widest  # They check the symmetry and the labels.
+        return self
+
+    @functools.cached_property
+    def table(self) -> PayoffTable:
+        """The payoffs of one round, without the mechanism."""
+        try:
+            return symmetric(self.base.table)
+        except InputError as error:
+            raise InputError(
+                f"game.mechanism={self.id} needs a symmetric game, and {self.base.title} is none: {error}; "
+                "play it without a mechanism"
+            ) from None
+
+    @property
+    def moves(self) -> tuple[str, ...]:
+        """The names of the matrix game's moves."""
+        return self.table.actions[0]
+
+    @property
+    def title(self) -> str:
+        return f"{self.base.title} {self.setting}"
+
+    @property
+    def seats(self) -> int:
+        return self.table.seats
+
+    @property
+    def simultaneous(self) -> bool:
+        return True
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return float(self.table.floats.min()), float(self.table.floats.max())
+
+    @property
+    def presentations(self) -> int:
+        return self.base.presentations
+
+    @functools.cached_property
+    def choice(self) -> Choice:
+        """The matrix game's moves, under the labels and in the order of this presentation."""
+        return self.base.presented(self.presentation).choice(0)
+
+    @functools.cached_property
+    def widest(self) -> Mapping[str, MoveKind]:
+        return {"move": self.choice}
+
+    def forfeit(self, state: NarratedState, seats: Sequence[int]) -> Sequence[float]:
+        raise InputError(f"{self.title} has no forfeit; use on_invalid=void or on_invalid=random")
+
+    def settle(self, moderator: Moderator, moves: Profile, table: PayoffTable) -> list[PlayedRound]:
+        """End a match of one round: pay by this table, and tell everyone."""
+        moderator.payoffs[:] = table.floats[moves].tolist()
+        moderator.tell("result", what=scored_by(table, tuple(enumerate(moves))))
+        return [PlayedRound(moves)]
+
+    # In words.
+
+    @abstractmethod
+    def explained(self) -> str:
+        """The rules of the mechanism."""
+
+    def say(self, key: str, **values: object) -> str:
+        return self.sentences[key].format(**values)
+
+    def rules(self, place: int, briefing: None) -> str:
+        company = self.say("pair") if self.seats == 2 else self.say("group", name=self.name(place), seats=self.seats)
+        options = self.say("options", options=series("en", "or", self.choice.offered))
+        return "\n".join([f"{company} {options}", *self._cells(), f"{self.explained()} {self.say('goal')}"])
+
+    def _cells(self) -> Iterator[str]:
+        offered, is_pair = self.choice.legal, self.table.seats == 2
+        for move in offered:
+            for others in itertools.combinations_with_replacement(offered, self.table.seats - 1):
+                own, theirs, *_ = map(self.points, self.table.exact[(move, *others)])
+                yield self.say(
+                    "cell_of_pair" if is_pair else "cell_of_group",
+                    move=self.label(move),
+                    others=series("en", "and", map(self.label, others)),
+                    payoff=own,
+                    their_payoff=theirs,
+                )
+        if not is_pair:
+            yield self.say("alike")
+
+    def label(self, move: int) -> str:
+        return self.choice.show(move)
+
+    def points(self, amount: float | Fraction) -> str:
+        return self.say("point" if abs(amount) == 1 else "points", amount=number(amount))
+
+    def scored(self, outcome: tuple[int, str]) -> str:
+        return self.say("scored", move=self.label(outcome[0]), payoff=self.points(Fraction(outcome[1])))
+
+
+def scored_by(table: PayoffTable, meeting: Meeting) -> tuple[tuple[int, tuple[int, str]], ...]:
+    """Each place of a meeting with its move and its payoff, which is text so that it stays exact."""
+    payoffs = table.exact[tuple(move for _, move in meeting)]
+    return tuple((place, (move, str(paid))) for (place, move), paid in zip(meeting, payoffs, strict=True))
