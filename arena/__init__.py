@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from arena.tasks.conformance import check_game as check_game
     from arena.tasks.environments import make as make
     from arena.tasks.environments import make_parallel as make_parallel
+    from arena.tasks.evolve.evolve import evolve as evolve
     from arena.tasks.rank.rank import rank as rank
     from arena.tasks.solve.solve import solve as solve
 
@@ -70,6 +71,7 @@ _MODULES = {
     "games.rules": ["Chance", "Game", "View", "Words"],
     "tasks.catalogue": ["catalogue"],
     "tasks.rank.rank": ["rank"],
+    "tasks.evolve.evolve": ["evolve"],
     "calls.stopping": ["StoppedError"],
     "api": [
         "attribute",

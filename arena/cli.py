@@ -78,7 +78,7 @@ def run(arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_json: b
 
     \b
     game=ID|FILE       game.rounds=10     A comma list sweeps: game.rounds=1,10
-    players=[A,B]      opponents=[C]      self_play=true    seating=rotate|fixed|alone|sides|mixed
+    players=[A,B]      opponents=[C]      self_play=true    seating=rotate|fixed|alone|sides|mixed|all
     matches=8          seed=0             out=FOLDER        on_invalid=void|forfeit|random
     evaluate=exact     Compute every pairing from the players' policies, in place of sampling matches
     llm.temperature=1  llm.api_base=URL   llm.decide=generate|score|mix
@@ -211,6 +211,31 @@ def rank(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool)
     if "sweep" in settings:
         raise arena.InputError("a ranking takes one value for each key; run it once for each value")
     _show(arena.rank(*sources, to=to, force=force, **settings), as_json, print_leaderboard)
+
+
+@commands.command()
+@click.argument("run")
+@click.argument("arguments", nargs=-1, metavar="[KEY=VALUE ...]")
+@click.option("--to", metavar="FOLDER", help="Also save figures (SVG, PDF), tables (CSV, LaTeX) and the methods there.")
+@_force
+@_json
+def evolve(run: str, arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool) -> None:
+    """Let a tournament's successful players multiply, and see who is left. It calls no model.
+
+    \b
+    form=linear|exponential    Fitness is the payoff, or exp(rate x payoff). Default: linear, unless payoffs can be negative
+    rate=0.1                   For exponential. Default: 1 over the range of payoffs
+    generations=1000           Of the replicator dynamics
+    fitness=payoff             Or payoff_per_round
+    population=10              The individuals of the Moran process
+    players=[A,B] start=[1,9]  Only these, from shares in these proportions. Default: all, from equal shares
+    """
+    from arena.tasks.evolve.report import print_evolution
+
+    settings = _settings(arguments)
+    if "sweep" in settings:
+        raise arena.InputError("evolve takes one value for each key, and lists in brackets, as in players=[a,b]")
+    _show(arena.evolve(run, to=to, force=force, **settings), as_json, print_evolution)
 
 
 @commands.command()

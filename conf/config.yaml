@@ -12,7 +12,7 @@ anchors: []            # Further players that mark 0 and 1 on the run's leaderbo
 random_as_offered: true  # With anchors, random draws a price from all that a model is offered, and not from the market's grid.
 ablate: []             # Each model among the players also enters with each of these modules.
 self_play: false       # Each player also meets itself.
-seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed. Also alone, sides and mixed.
+seating: rotate        # rotate: every seat order on the same deals. fixed: seats as listed. Also alone, sides, mixed and all.
 evaluate: sample       # sample: play matches. exact: read each player's policy once, and compute every pairing; matches are then replays.
 from_audits: []        # For evaluate=exact: the folders of audits whose replies are reused.
 matches: null          # For each pairing and seat order. Default: 8, or see the next two; with precision, up to 1,000; in consensus, all.
@@ -24,6 +24,7 @@ min_usable: 0.1        # The run stops early if a smaller share of a model's rep
 on_invalid: void       # When a model makes no move: void, forfeit or random.
 personas: null         # A table with a persona in each row. Models take them in turn, and results split by its columns.
 suite: null            # Add the published score of gamma_bench or gtbench.
+evolve: null           # true: play every table, and show each condition before and after selection. Or set form, rate, generations, fitness.
 conditions: []         # Each entry sets some keys, and is one condition of the run.
 sweep: {}              # Keys with lists of values, crossed with each other and with `conditions`.
 

@@ -11,6 +11,7 @@ from arena.cli import commands
 from arena.config.layers import flattened
 from arena.config.presets import defaults
 from arena.record.exports import COLUMNS
+from arena.tasks.evolve.evolve import EvolutionSettings
 from arena.tasks.rank.settings import METHODS, RankingSettings
 from scripts import document
 from tests.support import MODEL, play
@@ -23,6 +24,7 @@ def fields(value, path):
     if isinstance(value, dict) and value.keys() != {"mean", "low", "high"}:
         for key, own in value.items():
             named = path.endswith(("players", "against", "probabilities", "shown", "agreement", "ratings", "chosen"))
+            named |= bool(re.search(r"\.(shares|(invasion|fixation)(\.\*)?)$", path))
             yield from fields(own, f"{path}.{'*' if named or not re.fullmatch('[a-z_]{2,}', key) else key}")
     elif isinstance(value, list) and value:
         yield from (each for own in value for each in fields(own, path))
@@ -40,6 +42,7 @@ def surface(hosted, provider):
         yield from (f"command {name} {each.opts[0]}" for each in command.params)
     yield from (f"key {key}" for key, _ in flattened(defaults()))
     yield from (f"rank {key}" for key in [*RankingSettings.model_fields, *(f"method={each}" for each in METHODS)])
+    yield from (f"evolve {key}" for key in EvolutionSettings.model_fields)
     for kind in ("games", "players", "experiments"):
         for each in arena.catalogue(kind):
             yield " ".join([kind, each["id"]])
@@ -61,6 +64,7 @@ def surface(hosted, provider):
         "solve": arena.solve("matching_pennies"),
         "audit": [*arena.audit("kuhn_poker", "random", **quiet)],
         "rank": arena.rank("ballots.csv", resamples=0),
+        "evolve": arena.evolve(play(players=["grudger", "defector"], self_play=True, matches=1)["run"]),
         "attribute": arena.attribute(prompt="One. Two.", model=MODEL, llm={"api_base": provider.url}, **quiet),
         "train": arena.train(preferences="ballots.csv", rounds=1, **quiet),
         "misreport": arena.misreport("second_price_auction", matches=2, **quiet),

@@ -1,9 +1,10 @@
 """The keys of a run, checked. Their defaults and meanings are in conf/config.yaml."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from arena.calls.budget import Budget
 from arena.common.errors import InputError, validated
@@ -36,6 +37,27 @@ class DeviationSettings(Checked):
         return tests
 
 
+class SelectionSettings(Checked):
+    """The replicator dynamics, as the key `evolve` and the command of that name take them."""
+
+    form: Literal["linear", "exponential"] | None = None
+    rate: float | None = Field(None, gt=0, le=1e6)
+    generations: int = Field(1000, ge=1, le=1_000_000)
+    fitness: Literal["payoff", "payoff_per_round"] = "payoff"
+
+    @model_validator(mode="after")
+    def _check_rate(self) -> Self:
+        if self.rate and self.form == "linear":
+            raise ValueError("rate is for form=exponential; leave out one of them")
+        return self
+
+
+def _selection(value: Any) -> SelectionSettings | None:
+    if not isinstance(value, Mapping | bool | None):
+        raise ValueError("it takes true, or settings such as evolve.generations=100")
+    return validated(SelectionSettings, {} if value is True else value) if value else None
+
+
 class Design(Checked):
     """What may differ between conditions, besides the game and the models' settings."""
 
@@ -46,7 +68,7 @@ class Design(Checked):
     ablate: Annotated[list[str], BeforeValidator(_listed)]
     self_play: bool
     evaluate: Literal["sample", "exact"]
-    seating: Literal["rotate", "fixed", "alone", "sides", "mixed"]
+    seating: Literal["rotate", "fixed", "alone", "sides", "mixed", "all"]
     judges: Annotated[list[Any], BeforeValidator(_listed)]
     challenger: Any
     told: Literal["nothing", "copy", "other"] | None
@@ -55,6 +77,7 @@ class Design(Checked):
     seed: int = Field(ge=-(2**63), lt=2**64)
     on_invalid: Literal["void", "forfeit", "random"]
     suite: str | None
+    evolve: Annotated[SelectionSettings | None, BeforeValidator(_selection)]
     personas: Annotated[str | None, BeforeValidator(lambda value: str(value) if value else None)]
 
 
@@ -83,4 +106,8 @@ def execution_of(config: Config) -> Execution:
 
 
 def design_of(config: Config) -> Design:
-    return validated(Design, {key: config[key] for key in Design.model_fields})
+    """Selection needs every table, so with `evolve` the usual seating becomes `all`."""
+    design = validated(Design, {key: config[key] for key in Design.model_fields})
+    if design.evolve and design.seating not in ("rotate", "all"):
+        raise InputError(f"evolve needs every table of the players, which seating={design.seating} lacks; drop one")
+    return design.model_copy(update={"seating": "all"}) if design.evolve else design

@@ -44,9 +44,20 @@ def lineups(roster: "Roster", seats: int, seating: str, self_play: bool) -> list
         if opponents:
             raise InputError("with seating=alone each player fills every seat, so there can be no opponents")
         return [(player,) * seats for player in sorted(set(players))]
+    if seating == "all":
+        return _every_lineup(sorted({*players, *opponents}), seats)
     if seating == "mixed" and not opponents and len(players) < seats:
         return _mixed(sorted(players), seats) + [(player,) * seats for player in players if self_play and players[1:]]
     return _lineups(players, opponents, seats, self_play, rotate)
+
+
+def _every_lineup(names: Sequence[str], seats: int) -> list[Seats]:
+    """Every table that the names can fill, with repeats, in its seat orders."""
+    is_rotated = math.factorial(seats) > _MAX_ORDERS
+    if (seats * math.comb(len(names) + seats - 1, seats) if is_rotated else len(names) ** seats) > MAX_LINEUPS:
+        raise InputError(f"with seating=all these players make more than {MAX_LINEUPS:,} seatings; name fewer")
+    tables = itertools.combinations_with_replacement(names, seats)
+    return sorted({order for table in tables for order in seat_orders(table)})
 
 
 def _mixed(players: Sequence[str], seats: int) -> list[Seats]:
@@ -68,7 +79,7 @@ def _lineups(
             f"name {seats} or more, add opponents=[...], repeat them with seating=mixed, "
             "or let each fill every seat with seating=alone"
         )
-    return sorted({order for table in tables for order in (_orders(table) if rotate else [table])})
+    return sorted({order for table in tables for order in (seat_orders(table) if rotate else [table])})
 
 
 def _tables(players: Sequence[str], opponents: Sequence[str], seats: int, rotate: bool) -> Iterator[Seats]:
@@ -87,7 +98,7 @@ def _tables(players: Sequence[str], opponents: Sequence[str], seats: int, rotate
         yield from ((player, *rest) for player, rest in itertools.product(players, others))
 
 
-def _orders(table: Seats) -> Iterator[Seats]:
+def seat_orders(table: Seats) -> Iterator[Seats]:
     """Every seat order; or, where there are too many, rotations that put each player in each seat once."""
     table = tuple(sorted(table))
     if math.factorial(len(table)) <= _MAX_ORDERS:

@@ -13,6 +13,7 @@ _SEATING = {
     "alone": "each player filled every seat",
     "sides": "each side was one player's, and sides were swapped over the same deals",
     "mixed": "players were mixed at each table, and rotated over the same deals",
+    "all": "every table of the players, with repeats, was played in its seat orders over the same deals",
     "panel": "each subject met the same questions",
 }
 _INVALID = {

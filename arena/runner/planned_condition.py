@@ -207,6 +207,7 @@ class PlannedCondition:
             "known": self._known() if self._task == "play" else None,
             "excluded": self._seating.excluded,
             "anchors": self._design.anchors,
+            "evolve": self._design.evolve and self._design.evolve.model_dump(),
             "precision": self._precision(),
             "exact": {"precision": self._config["precision"]} if self._is_exact else None,
         }

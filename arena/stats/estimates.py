@@ -126,8 +126,7 @@ class Tally:
         luck a deal's mean rests on, and `strata` after how many deals the presentations repeat.
         """
         sums, weights = self.clusters.by_chain(self.sums), self.clusters.by_chain(self.weights)
-        places = np.flatnonzero(weights > 0)
-        sums, weights = sums[places], weights[places]
+        sums, weights = sums[weights > 0], weights[weights > 0]
         count = len(sums)
         if not count:
             return None
@@ -140,9 +139,8 @@ class Tally:
             return certain(mean)
         if count == 1:
             return within((least, most), mean, least, most)
-        period = strata // math.gcd(strata, max(self.clusters.size, self.clusters.chain))
-        is_stratified = 1 < period <= count / 2 and np.bincount(places % period, minlength=period).min() > 1
-        by_spread = _by_spread(sums, weights, places % (period if is_stratified else 1), alpha)
+        residuals, units = self.residuals(strata)
+        by_spread = critical(units, alpha) * math.sqrt(residuals @ residuals)
         chains = count * max(1, self.clusters.size // self.clusters.chain)
         unseen = unseen_share(min(chains * draws_per_deal, weights.sum()), alpha)
         below, above = math.hypot(by_spread, unseen * (mean - least)), math.hypot(by_spread, unseen * (most - mean))
@@ -151,15 +149,21 @@ class Tally:
             below, above = min(below, (1 - alpha / 2) * (mean - least)), min(above, (1 - alpha / 2) * (most - mean))
         return Estimate(mean=mean, low=float(mean - below), high=float(mean + above))
 
+    def residuals(self, strata: int = 1) -> tuple[Array, int]:
+        """Each chain's part in the error of the mean, and how many units Student's t has.
 
-def _by_spread(sums: Array, weights: Array, strata: Array, alpha: float) -> float:
-    """Half of Student's interval for a mean over clusters, given the stratum of each.
-
-    Strata are fixed, so the gaps between them add nothing.
-    """
-    sizes, means = np.bincount(strata), np.bincount(strata, sums) / np.bincount(strata, weights)
-    variance = (sizes / (sizes - 1))[strata] @ (sums - means[strata] * weights) ** 2
-    return float(critical(len(sums) - len(sizes) + 1, alpha) * math.sqrt(variance) / weights.sum())
+        Their squares add up to the variance of the mean. Strata are fixed, so the gaps between them add nothing.
+        """
+        sums, weights = self.clusters.by_chain(self.sums), self.clusters.by_chain(self.weights)
+        residuals, places = np.zeros(len(sums)), np.flatnonzero(weights > 0)
+        if len(places) < 2:
+            return residuals, len(places)
+        period = strata // math.gcd(strata, max(self.clusters.size, self.clusters.chain))
+        is_stratified = 1 < period <= len(places) / 2 and np.bincount(places % period, minlength=period).min() > 1
+        sums, weights, groups = sums[places], weights[places], places % (period if is_stratified else 1)
+        sizes, means = np.bincount(groups), np.bincount(groups, sums) / np.bincount(groups, weights)
+        residuals[places] = np.sqrt(sizes / (sizes - 1))[groups] * (sums - means[groups] * weights) / weights.sum()
+        return residuals, len(places) - len(sizes) + 1
 
 
 class Scale(NamedTuple):

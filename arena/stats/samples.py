@@ -143,6 +143,13 @@ class Sample:
             return None
         return Estimate(mean=mean, low=min(mean, lower["low"]), high=max(mean, upper["high"]))
 
+    def residuals(self) -> tuple[Array, int]:
+        """Those of its values that were seen, as a tally gives them, but with a chain's spread over its clusters."""
+        tally = self._as_drawn(self._balanced().seen)
+        residuals, units = tally.residuals(self.strata)
+        lengths = tally.clusters.by_chain(np.ones(tally.clusters.count, int))
+        return np.repeat(residuals / np.sqrt(lengths), lengths), units
+
     def _balanced(self) -> "Sample":
         """The same with every stratum weighing alike, if each has been played."""
         clusters = self.lower.clusters

@@ -134,7 +134,7 @@ class ConditionReader:
         seats = tallies.all_seats
         overall = stored.estimates(None, tallies) if stored else {}
         overall |= tallies.estimates(pooled, seats)
-        if condition.seating in ("rotate", "mixed"):
+        if condition.seating in ("rotate", "mixed", "all"):
             first = tallies.sample(EXPECTED_PAYOFF, [seat for seat in seats if seat[1] == 0])
             others = tallies.sample(EXPECTED_PAYOFF, [seat for seat in seats if seat[1] > 0])
             overall["seat_effect"] = (first - others).estimate() if self.is_balanced else None

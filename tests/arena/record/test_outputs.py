@@ -18,6 +18,7 @@ WRITERS = {
     "solve": (["chicken", "--to", "g.nfg"], "g.nfg"),
     "report": (["run", "--to", "paper"], "paper/methods.txt"),
     "rank": (["run", "--to", "paper"], "paper/ranking.html"),
+    "evolve": (["run", "--to", "paper"], "paper/methods.txt"),
     "formalize": (["car.txt", f"model={MODEL}", "--to", "car.yaml"], "car.yaml"),
 }
 
@@ -35,7 +36,7 @@ def test_only_what_arena_wrote_is_replaced(name, provider, monkeypatch):
     provider.behave = behave
     monkeypatch.setenv("OPENAI_BASE_URL", provider.url)
     Path("car.txt").write_text(FILES["car.txt"])
-    play(players=["nash", "grudger"], matches=2, out="run")
+    play(players=["nash", "grudger"], self_play=True, matches=2, out="run")
     path.parent.mkdir(exist_ok=True)
     path.write_text("A year's work")
 
