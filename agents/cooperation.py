@@ -156,7 +156,9 @@ def _unconditional(role: int, game: Institution, facts: Seen) -> int:
 
 
 def _reciprocal(is_wronged: Callable[[Recurring, Seen], bool], game: Institution, facts: Seen) -> int:
-    """Cooperates unless it is wronged. It is for the proposals under which defecting alone doesn't pay."""
+    """Cooperates unless it is wronged. It is for the proposals under which defecting alone doesn't pay,
+    and is wronged if the seats agree on none.
+    """
     (cooperate, defect), (kind, about) = _roles(game), _asked(facts)
     if isinstance(game, Recurring):
         return defect if is_wronged(game, facts) else cooperate
@@ -169,7 +171,10 @@ def _reciprocal(is_wronged: Callable[[Recurring, Seen], bool], game: Institution
     is_safe = sustained(game, _on_the_table(game, facts)) == cooperate
     if kind != "move":
         return _vote(is_safe)
-    return game.delegate if is_safe and isinstance(game, Mediator) else cooperate
+    if isinstance(game, Contract):
+        return cooperate if is_safe and game.in_force(facts.events) else defect
+    assert isinstance(game, Mediator)
+    return game.delegate if is_safe else defect
 
 
 def _defections(game: Recurring, facts: Seen) -> set[tuple[int, int]]:

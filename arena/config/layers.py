@@ -40,6 +40,7 @@ _MAY_VARY = (
     "told",
     "questions",
     "evaluate",
+    "evolve",
     *_WHO_PLAYS,
 )
 

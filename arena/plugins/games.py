@@ -66,10 +66,7 @@ def build_game(what: Any, parameters: Mapping[str, object], sources: Sources) ->
         what, given = study.recipe(what)
         return build_game(what, {**given, **parameters}, sources)
     if wrapper := _wrapper(what, parameters, sources):
-        value = parameters[wrapper.key]
-        held = {wrapper.key, *wrapper.parameters(value), *wrapper.refused(value)}
-        inner = build_game(what, {key: parameters[key] for key in parameters if key not in held}, sources)
-        return wrapper.wrap(inner, value, {key: parameters[key] for key in parameters if key in held})
+        return _wrapped(wrapper, what, parameters, sources)
     if kind := game_class(what, sources):
         return _from_class(kind, parameters, sources)
     if not isinstance(what, str | Path):
@@ -123,6 +120,16 @@ def _parameter_names(what: Any, sources: Sources) -> Collection[str] | None:
 def _wrapper(what: Any, parameters: Mapping[str, object], sources: Sources) -> GameWrapper | None:
     asked = (wrapper for wrapper in _wrappers() if wrapper.key in parameters)
     return next((wrapper for wrapper in asked if wrapper.key not in (_parameter_names(what, sources) or ())), None)
+
+
+def _wrapped(wrapper: GameWrapper, what: Any, parameters: Mapping[str, object], sources: Sources) -> Game[Any, Any]:
+    value, names = parameters[wrapper.key], _parameter_names(what, sources)
+    held = {wrapper.key, *wrapper.parameters(value), *wrapper.refused(value)}
+    inner = {key: setting for key, setting in parameters.items() if key not in held}
+    if names is not None and (strays := inner.keys() - set(names)):
+        raise unknown("key", min(strays), dict.fromkeys([*wrapper.parameters(value), *names]), "game.")
+    outer = {key: setting for key, setting in parameters.items() if key in held}
+    return wrapper.wrap(build_game(what, inner, sources), value, outer)
 
 
 def _from_class(kind: type[Game[Any, Any]], parameters: Mapping[str, object], sources: Sources) -> Game[Any, Any]:

@@ -31,7 +31,7 @@ class Recurring(Institution):
     }
     sentences: ClassVar[Mapping[str, str]] = {
         **Institution.sentences,
-        "continues": "After each round there is a {percent}% chance of another.",
+        "continues": "After each round, the chance of another is {percent}%.",
         "last_round": "last round",
         "last_rounds": "last {count} rounds",
     }

@@ -11,7 +11,7 @@ from arena.games.cooperation.recurring import Past, Recurring
 from arena.games.narration.game import Seen
 from arena.games.narration.moderator import Event, Moderator, Script
 
-MAX_POPULATION = 120
+MAX_GROUPS = 40
 USUAL_GROUPS = 3
 
 
@@ -37,26 +37,18 @@ class Reputation(Recurring):
         "turn, within the same rounds.",
     }
 
-    population: int | None = Field(
-        None, alias="seats", ge=4, le=MAX_POPULATION, description="The size of the population."
-    )
+    groups: int | None = Field(None, ge=2, le=MAX_GROUPS, description="How many groups the population makes.")
     higher_order: bool = Field(False, description="Whether seats also see the pasts of their partners' partners.")
 
     @model_validator(mode="after")
-    def _check_population(self) -> Self:
-        size = self.table.seats
-        if self.seats % size or self.seats == size:
-            raise InputError(
-                f"game.seats={self.seats} doesn't make two or more groups of {size}; "
-                f"give a multiple of {size}, such as {USUAL_GROUPS * size}"
-            )
+    def _check_memory(self) -> Self:
         if self.higher_order and self.memory == 1:
             raise InputError("game.higher_order shows rounds before the last, so it needs a game.memory of 2 or more")
         return self
 
     @property
     def seats(self) -> int:
-        return self.population or USUAL_GROUPS * self.table.seats
+        return (self.groups or USUAL_GROUPS) * self.table.seats
 
     def grouping(self, moderator: Moderator) -> Script:
         return (yield moderator.draw("groups", functools.partial(self.completed, ())))
@@ -93,4 +85,4 @@ class Reputation(Recurring):
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:
-        return [{"seats": 4, "rounds": 3, "memory": 2, "higher_order": True}]
+        return [{"groups": 2, "rounds": 3, "memory": 2, "higher_order": True}]

@@ -24,9 +24,9 @@ class Voted(Institution):
 
     lines: ClassVar[Mapping[str, str]] = {
         **Institution.lines,
-        "proposal": "The proposal of {who}: {what:by described}.",
+        "proposal": "{who} proposed this: {what:by described}.",
         "approve": "You answered {what[0][1]:by answer}.",
-        "ballot": "The vote on the proposal of {who} follows.",
+        "ballot": "The vote follows on what {who} proposed.",
         "chosen": "The vote picked this: {what:by described}.",
     }
     questions: ClassVar[Mapping[str, str]] = {**Institution.questions, "approve": "Do you approve of it?"}

@@ -1,23 +1,18 @@
-"""Equilibria of a symmetric game in which all seats play alike. There always is one (Nash, 1951)."""
+"""What a symmetric table pays if all seats play alike, and when that is an equilibrium. One always is (Nash, 1951)."""
 
 import functools
-import itertools
-from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
-import scipy
 
-from arena.common.arrays import Array
 from arena.common.errors import TooLargeError
 from arena.common.numbers import nearly
 from arena.games.matrix.table import PayoffTable
 from arena.solvers.normal_form import nash
 from arena.solvers.normal_form.best_response import move_values
-from arena.solvers.normal_form.quantal_response import unit_payoffs
+from arena.solvers.normal_form.symmetric import SymmetricGames, companies
+from arena.solvers.normal_form.symmetric_nash import symmetric_equilibria
 from arena.solvers.normal_form.vertex_enumeration import Mixed
-
-_STARTS = 8  # For each support.
 
 
 def against_all(table: PayoffTable, move: int) -> list[Fraction]:
@@ -53,28 +48,13 @@ def worst_equilibrium(table: PayoffTable) -> Mixed:
     if table.seats == 2:
         mixes = [mix for mix, other in nash.solve(table).equilibria if mix == other]
         return min(mixes, key=functools.partial(mixed_payoff, table))
-    for mix in _mixed_equilibria(unit_payoffs(table.floats)):
-        return mix
-    raise TooLargeError("no symmetric equilibrium of this game was found; try one with fewer moves or seats")
+    return min(_for_many(table), key=functools.partial(mixed_payoff, table))
 
 
-def _mixed_equilibria(payoffs: Array) -> Iterator[Mixed]:
-    """Search each support, the smallest first, for shares that make its moves equally good."""
-    moves, seats, generator = len(payoffs), payoffs.shape[-1], np.random.default_rng(0)
-
-    def spread(shares: Array, support: Sequence[int]) -> Array:
-        mix = np.zeros(moves)
-        mix[[*support]] = shares
-        return mix
-
-    def errors(shares: Array, support: Sequence[int]) -> Array:
-        values = move_values(payoffs, [spread(shares, support)] * seats, 0)[[*support]]
-        return np.append(values[1:] - values[0], shares.sum() - 1)
-
-    for size in range(2, moves + 1):
-        for support in itertools.combinations(range(moves), size):
-            for start in generator.dirichlet([1] * size, _STARTS):
-                mix = spread(scipy.optimize.root(errors, start, args=(support,), tol=1e-13).x, support)
-                values = move_values(payoffs, [mix] * seats, 0)
-                if mix.min() >= 0 and abs(mix.sum() - 1) < 1e-12 and values.max() - values @ mix < 1e-10:
-                    yield tuple(Fraction(nearly(share)) for share in mix.tolist())
+def _for_many(table: PayoffTable) -> list[Mixed]:
+    """The symmetric equilibria that a numerical search finds for three or more seats."""
+    others = companies(table.shape[0], table.seats)
+    payoffs = np.array([table.floats[(slice(None), *company, 0)] for company in others]).T
+    if not (mixes := symmetric_equilibria(SymmetricGames(payoffs[..., None], table.seats)).mixes):
+        raise TooLargeError("no symmetric equilibrium of this game was found; try one with fewer moves or seats")
+    return [tuple(Fraction(nearly(share)) for share in mix.tolist()) for mix in mixes]

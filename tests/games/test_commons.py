@@ -5,7 +5,7 @@ import pytest
 
 import arena
 from tests.provider import move, prompt_of
-from tests.support import MODEL, play, rows
+from tests.support import MODEL, alone, play, rows
 
 
 @pytest.mark.parametrize(
@@ -46,3 +46,22 @@ def test_the_treatment_tells_a_model_its_share(provider):
     )
     assert "The lake holds 90 tons.\nIf everyone takes more than 9 tons" in prompt_of(provider.requests[-1])
     assert arena.verify(run["run"])["ok"]
+
+
+@pytest.mark.parametrize(
+    ("catch", "survival", "efficiency", "over_usage"), [(10, 1, 1, 0), (5, 1, 1 / 2, 0), (11, 0, 195 / 600, 1)]
+)
+def test_the_other_measures_of_govsim(catch, survival, efficiency, over_usage):
+    overall = alone(f"always:{catch}", "commons")["overall"]
+    figures = [overall[name]["mean"] for name in ("survival", "efficiency", "over_usage")]
+    assert figures == pytest.approx([survival, efficiency, over_usage])
+
+
+def test_seats_that_talk_in_turn_hear_those_before_them():
+    game = arena.make("commons", seats=3, talk_in_turn=True).game
+    catches = dict.fromkeys(range(3), 10)
+    state = game.state_after([catches, {0: "Ten each."}])
+    assert [*game.turn(state)] == [1]
+    assert 'Player 1 said: "Ten each."' in game.view(state, 1).words.events
+    assert [*game.turn(game.state_after([catches, {0: ""}, {1: ""}, {2: ""}, catches]))] == [1]
+    arena.check_game("commons", seats=2, rounds=2, talk_limit=20, talk_in_turn=True)

@@ -28,8 +28,7 @@ class MechanismWrapper(GameWrapper):
     def refused(self, value: object) -> Collection[str]:
         if _is_none(value):
             return ()
-        # The number of seats may also be a parameter of the matrix game.
-        return {key for kind in _MECHANISMS.values() for key in _settings(kind)} - {"seats", *self.parameters(value)}
+        return {key for kind in _MECHANISMS.values() for key in _settings(kind)} - {*self.parameters(value)}
 
     def wrap(self, game: Game[Any, Any], value: object, parameters: Mapping[str, object]) -> Game[Any, Any]:
         if _is_none(value):
@@ -57,4 +56,4 @@ def _mechanism(value: object) -> type[Institution]:
 
 
 def _settings(kind: type[Institution]) -> list[str]:
-    return [field.alias or name for name, field in kind.model_fields.items() if name != "base"]
+    return [name for name in kind.model_fields if name != "base"]

@@ -17,7 +17,7 @@ from arena.games.cooperation.mediator import Mediator
 from arena.games.cooperation.one_shot import OneShot
 from arena.games.cooperation.recurring import Recurring
 from arena.games.cooperation.repetition import Repetition
-from arena.games.cooperation.reputation import MAX_POPULATION, USUAL_GROUPS, Reputation
+from arena.games.cooperation.reputation import MAX_GROUPS, USUAL_GROUPS, Reputation
 from arena.games.cooperation.voting import YES, Proposal, Voted
 from arena.games.narration.game import NarratedState
 from arena.games.text import series
@@ -92,10 +92,10 @@ class _InstitutionStudy(Study[G]):
         return self.coopeval
 
     def _has_settings_of_coopeval(self) -> bool:
-        """Those are the defaults. The paper's population depends on its players, as ours does."""
+        """Those are the defaults."""
         game = self.game
         is_its_dilemma = game.table.cells == type(game)().table.cells and game.base.labels == "neutral"
-        return is_its_dilemma and game.parameters().keys() <= {"base", "seats", "higher_order"}
+        return is_its_dilemma and game.parameters().keys() <= {"base", "groups", "higher_order"}
 
     def _carried_out(self) -> Mixed:
         move = self.sustained_move()
@@ -200,20 +200,25 @@ class ReputationStudy(_RecurringStudy[Reputation]):
     def published(self) -> float:
         return 1.36 if self.game.higher_order else self.coopeval
 
+    def _has_settings_of_coopeval(self) -> bool:
+        """The paper's population grows with its players, as ours does."""
+        return (self.game.groups or USUAL_GROUPS) >= USUAL_GROUPS and super()._has_settings_of_coopeval()
+
+    def rule_facts(self) -> Mapping[str, object]:
+        return {"seats_are_alike": True}
+
     def seating(self, roster: Roster) -> Seating:
-        """Unless they are seated otherwise, all players share one population. Each has enough seats to meet itself."""
-        if roster.design.seating not in ("rotate", "mixed") or roster.opponents or not roster.players:
+        """By default all players share one population, in which each has enough seats to meet itself."""
+        if roster.design.seating not in ("rotate", "mixed", "all") or roster.opponents or not roster.players:
             return super().seating(roster)
         game, players = self.game, len(roster.players)
-        if game.population is None:
-            seats = players * game.table.seats * math.ceil(USUAL_GROUPS / players)
-            if seats > MAX_POPULATION:
-                raise InputError(
-                    f"{players} players make a population of {seats}, and the limit is {MAX_POPULATION}; "
-                    "name fewer, or set game.seats"
-                )
-            game = game if seats == game.seats else rebuilt(game, seats=seats)
-        return Seating("mixed", game, dict.fromkeys(lineups(roster, game.seats, "mixed", roster.self_play), game))
+        if game.groups is None and (groups := players * math.ceil(USUAL_GROUPS / players)) != USUAL_GROUPS:
+            game = rebuilt(game, groups=min(groups, MAX_GROUPS))
+        name = "all" if roster.design.seating == "all" else "mixed"
+        tables = lineups(roster, game.seats, name, roster.self_play)
+        if name == "all":  # Groups are drawn by lot, so one order of each mix is enough.
+            tables = sorted({tuple(sorted(table)) for table in tables})
+        return Seating(name, game, dict.fromkeys(tables, game))
 
 
 class _VotedStudy(_InstitutionStudy[V]):

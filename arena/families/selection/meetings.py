@@ -100,6 +100,8 @@ class Meetings:
 
 def _seats_are_alike(condition: Condition) -> bool:
     """Whether the rules are known to be symmetric, so that one order of a table is as good as all."""
+    if condition.game.get("seats_are_alike"):
+        return True
     game = None if condition.game.get("own_rules") else matrix_of(condition)
     return bool(game and game.seats == 2 and np.array_equal(game.table.floats[..., 0], game.table.floats[..., 1].T))
 

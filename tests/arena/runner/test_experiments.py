@@ -27,6 +27,8 @@ SHORTENED = {
     "klein": {"players": [MODEL, "q_learning"], "game.rounds": 4, "game.grid": 4, "learning.periods": 1000},
     "learning_to_bid": {"players": [MODEL, "q_learning"], "game.rounds": 4, "learning.periods": 1000},
     "calvano": {"players": ["q_learning"], "learning.beta": 1e-3},
+    "commons": ROUNDS | {"game.seats": 2},
+    "cooperation": {"game.rounds": 1, "game.groups": 2},
     "demo": {"game.rounds": 1, "precision": 1},
     "framing": {"game": "framing_dilemma"},
     "gamma_bench": ROUNDS | {"game.seats": 3},

@@ -130,7 +130,7 @@ def test_rounds_are_weighted_by_their_chance_and_three_are_shown():
 )
 def test_a_view_changes_with_just_the_moves_that_reputation_shows(higher_order, visible):
     """Seat 0 is about to meet seat 7. They last met 2 and 5, who before that had met 3 and 4."""
-    game = rules("reputation", seats=8, memory=2, higher_order=higher_order)
+    game = rules("reputation", groups=4, memory=2, higher_order=higher_order)
     first = ((0, 1), (2, 3), (4, 5), (6, 7))
     groups = [first, first, ((0, 2), (1, 3), (4, 6), (5, 7)), ((0, 7), (1, 2), (3, 4), (5, 6))]
 
@@ -173,7 +173,7 @@ def test_labels_and_orders_rotate_through_every_combination():
 def test_a_game_file_for_three_passes_the_conformance_suite():
     Path("volunteer.yaml").write_text(f"payoffs: {VOLUNTEER}\n")
     arena.check_game("volunteer.yaml", mechanism="mediator")
-    game = rules("reputation", "volunteer.yaml", seats=6, rounds=3, higher_order=True)
+    game = rules("reputation", "volunteer.yaml", groups=2, rounds=3, higher_order=True)
     for state, turn, _ in random_match(game, Deal(0, 0)):
         if isinstance(turn, dict):
             assert game.view(game.view(state, 4).sample(Luck(1)), 4) == game.view(state, 4)
@@ -271,11 +271,12 @@ def test_standing_forgives_a_punishment_that_tit_for_tat_punishes_in_turn():
         ("kuhn_poker", {}, "kuhn_poker is no matrix game"),
         ("ad_auction", {}, "game.mechanism can't be 'mediator'"),
         ("chicken", {"mechanism": "mediatr"}, "did you mean 'mediator'"),
+        ("chicken", {"mechanism": "reputation", "group": 2}, "did you mean 'game.groups'"),
         ("chicken", {"noise": 0.1}, "doesn't go with game.noise"),
         ("chicken", {"rounds": 5}, "game.rounds is for game.mechanism=repetition or reputation"),
         ("chicken", {"labels": ["Delegate", "Stay"]}, "adds the move Delegate"),
-        ("chicken", {"mechanism": "reputation", "seats": 5}, "give a multiple of 2"),
-        ("travellers_dilemma", {"highest": 100, "labels": "named"}, "too large for a mechanism"),
+        ("chicken", {"mechanism": "reputation", "groups": 1}, "game.groups can't be 1"),
+        ("travellers_dilemma", {"highest": 14}, "too large for a mechanism"),
     ],
 )
 def test_what_no_mechanism_fits_is_refused(game, parameters, complaint):
