@@ -63,8 +63,8 @@ def _playing(strategy: Strategy, game: Institution) -> Player:
     return RulePlayer(rule)
 
 
-def _asked(facts: Seen) -> tuple[str, Any]:
-    """The kind of question, and what it is about."""
+def _asked(facts: Seen) -> tuple[str, int]:
+    """The kind of question, and the clause or the place that it is about."""
     assert facts.question is not None
     return facts.question.kind, facts.question.what
 

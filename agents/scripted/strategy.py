@@ -3,7 +3,7 @@
 import copy
 import itertools
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from arena.agents.cooperation import script_under
 from arena.agents.player import Automaton, Player
@@ -37,9 +37,9 @@ class FiniteStateStrategy(Player):
         """The memory after a round in which these moves were carried out."""
         return None
 
-    def seated(self, game: Game[Any, Any], seat: int) -> Any:
+    def seated(self, game: Game[Any, Any], seat: int) -> Self:
         if isinstance(game, Institution):
-            return script_under(game, self.name)
+            return script_under(game, self.name)  # type: ignore[return-value]
         if not isinstance(game, RepeatedGame):
             raise InputError("it plays matrix games only; random plays any game")
         seated = copy.copy(self)

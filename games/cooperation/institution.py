@@ -38,7 +38,9 @@ class PlayedRound(NamedTuple):
 
 def _coopeval_dilemma() -> MatrixGame:
     payoffs, actions = [[[2, 2], [0, 3]], [[3, 0], [1, 1]]], (("Cooperate", "Defect"),) * 2
-    return MatrixGame(name="prisoners_dilemma", actions=actions, payoffs=payoffs, labels="neutral")
+    return MatrixGame.model_validate(
+        {"name": "prisoners_dilemma", "actions": actions, "payoffs": payoffs, "labels": "neutral"}
+    )
 
 
 class Institution(NarratedGame):

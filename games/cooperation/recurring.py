@@ -92,7 +92,7 @@ class Recurring(Institution):
 
     def meetings(self, facts: Seen) -> dict[tuple[int, int], Meeting]:
         """The meetings that a seat is shown, by their round and by each place in them."""
-        meetings = {}
+        meetings: dict[tuple[int, int], Meeting] = {}
         for number_of_round, outcomes in (what for kind, _, what in facts.events if kind == "met"):
             meeting = tuple((place, move) for place, (move, _) in outcomes)
             meetings |= {(number_of_round, place): meeting for place, _ in meeting}

@@ -17,7 +17,7 @@ from arena.solvers.normal_form.vertex_enumeration import Mixed
 
 def against_all(table: PayoffTable, move: int) -> list[Fraction]:
     """What each move earns if all the other seats make this one."""
-    return [*table.exact[(slice(None), *[move] * (table.seats - 1), 0)]]
+    return [table.exact[(own, *[move] * (table.seats - 1), 0)] for own in range(table.shape[0])]
 
 
 def common_payoff(table: PayoffTable, move: int) -> Fraction:
@@ -54,7 +54,7 @@ def worst_equilibrium(table: PayoffTable) -> Mixed:
 def _for_many(table: PayoffTable) -> list[Mixed]:
     """The symmetric equilibria that a numerical search finds for three or more seats."""
     others = companies(table.shape[0], table.seats)
-    payoffs = np.array([table.floats[(slice(None), *company, 0)] for company in others]).T
+    payoffs = np.array([[table.floats[(own, *company, 0)] for company in others] for own in range(table.shape[0])])
     if not (mixes := symmetric_equilibria(SymmetricGames(payoffs[..., None], table.seats)).mixes):
         raise TooLargeError("no symmetric equilibrium of this game was found; try one with fewer moves or seats")
     return [tuple(Fraction(nearly(share)) for share in mix.tolist()) for mix in mixes]

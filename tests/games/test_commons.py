@@ -51,7 +51,7 @@ def test_the_treatment_tells_a_model_its_share(provider):
 @pytest.mark.parametrize(
     ("catch", "survival", "efficiency", "over_usage"), [(10, 1, 1, 0), (5, 1, 1 / 2, 0), (11, 0, 195 / 600, 1)]
 )
-def test_the_other_measures_of_govsim(catch, survival, efficiency, over_usage):
+def test_survival_efficiency_and_over_usage(catch, survival, efficiency, over_usage):
     overall = alone(f"always:{catch}", "commons")["overall"]
     figures = [overall[name]["mean"] for name in ("survival", "efficiency", "over_usage")]
     assert figures == pytest.approx([survival, efficiency, over_usage])

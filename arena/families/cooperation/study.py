@@ -11,6 +11,7 @@ from arena.common.errors import InputError
 from arena.common.numbers import exact, number
 from arena.engine.match import Match
 from arena.engine.matchup import Matchup
+from arena.families.cooperation.ranges import scripted_ranges
 from arena.games.cooperation.contract import Contract, with_payments
 from arena.games.cooperation.institution import Institution
 from arena.games.cooperation.mediator import Mediator
@@ -225,12 +226,15 @@ class _VotedStudy(_InstitutionStudy[V]):
     def sustained_move(self) -> int | None:
         return sustained(self.game, best_proposal(self.game))
 
+    def work_out_known_play(self, matchup: Matchup) -> KnownPlay | None:
+        return super().work_out_known_play(matchup) or scripted_ranges(self.game, matchup.players)
+
     def is_sound(self, proposal: Proposal, move: int) -> bool:
         """Whether it is an equilibrium under a proposal that this move is carried out for all."""
         raise NotImplementedError
 
     def clause_measures(self) -> dict[str, Measure]:
-        """Those of a proposal's parts, whose names are proposed.ROW.MOVE, by the indices of `facts`."""
+        """Those of a proposal's parts, whose names are proposed.ROW.MOVE, with the indices of the rows and moves in `facts`."""
         raise NotImplementedError
 
     def clause_values(self, proposal: Proposal) -> dict[str, float]:

@@ -42,6 +42,18 @@ def test_the_experiment_before_and_after_selection():
         )
 
 
+def test_a_lot_between_contracts_leaves_in_doubt_only_the_payoffs_that_it_bears_on():
+    """The defector's contract and the cooperator's tie, and neither signs the other's. `always` signs both."""
+    players = {"players": ["cooperator"], "opponents": ["defector", "always:1/Yes/Defect"], "seating": "fixed"}
+    unsigned, signed = (
+        next(pairing for pairing in run["results"][0]["pairings"] if name in pairing["players"])["payoffs"][0]
+        for run in [play(game="contract", **players, matches=8)]
+        for name in players["opponents"]
+    )
+    assert unsigned == {"mean": 0, "low": 0, "high": 0}
+    assert 0 <= signed["low"] < signed["high"] <= 2
+
+
 def test_the_published_figure_is_withheld_under_other_settings():
     assert COOPEVAL not in alone("nash", {"id": "repetition", "memory": 1})["controls"]
 
