@@ -223,7 +223,7 @@ def evolve(run: str, arguments: tuple[str, ...], to: str | None, force: bool, as
     """Let a tournament's successful players multiply, and see who is left. It calls no model.
 
     \b
-    form=linear|exponential    Fitness is the payoff, or exp(rate x payoff). Default: linear, unless payoffs can be negative
+    form=linear|exponential    Fitness is the payoff, or exp(rate x payoff): the default if payoffs can be negative
     rate=0.1                   For exponential. Default: 1 over the range of payoffs
     generations=1000           Of the replicator dynamics
     fitness=payoff             Or payoff_per_round

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from arena.agents import axelrod_library
 from arena.agents.human import Human
 from arena.agents.llm.modules import build_modules, known_modules
 from arena.agents.llm.player import ModelPlayer
@@ -58,6 +59,8 @@ def build_entrant(entry: Any, config: Config, sources: Sources) -> Entrant:
     for study in all_studies():
         if head in study.players:
             return study.players[head](name, argument if colon else None, settings, config, sources)
+    if wanted.startswith(axelrod_library.PREFIX):
+        return _from_axelrod(name, wanted, settings)
     if head in scripted_players():
         player = scripted_player(name, head, argument if colon else None, settings)
         return Entrant(name, player, {"player": wanted, **settings})
@@ -84,6 +87,14 @@ def scripted_player(name: str, kind: str, argument: str | None, settings: Config
     if argument is not None:
         arguments.append(argument)
     return _construct(name, scripted_players()[kind], arguments, settings)
+
+
+def _from_axelrod(name: str, wanted: str, settings: Config) -> Entrant:
+    strategy, *modules = wanted.removeprefix(axelrod_library.PREFIX).split("+")
+    if modules:
+        raise InputError(f"the player {name} is scripted, and only a model takes modules; leave out +{modules[0]}")
+    player = axelrod_library.AxelrodStrategy(strategy, settings)
+    return Entrant(name, player, {**settings, "player": wanted, "version": axelrod_library.library().__version__})
 
 
 def _responses(argument: str, sources: Sources) -> dict[str, Response]:

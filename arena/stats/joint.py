@@ -22,7 +22,7 @@ _EDGE = float(ndtri(1 - ALPHA / 2))
 
 
 class Drawn(NamedTuple):
-    """By sample and draw: its mean if its voids had ended at their worst, and at their best. The first draw is as seen."""
+    """By sample and draw: its mean if its voids had ended at their worst, and at their best. The first is as seen."""
 
     lower: Array
     upper: Array

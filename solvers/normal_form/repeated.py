@@ -118,10 +118,21 @@ class DecisionProcess:
 
     def chosen_by_round(self) -> Array:
         """For each round, if it is played, the probability that each cell is chosen. All seats need a strategy."""
+        return np.asarray(self._reached @ self._choices)
+
+    def chosen_after(self) -> Array:
+        """How often in a match each cell is chosen: at the start, and then after each cell that was played."""
+        followed = self._discount ** np.arange(1, self._game.longest) @ self._reached[:-1]  # Visits with a next round.
+        later = np.einsum("s,sp,spc->pc", followed, self.chances[:, 0], self._choices[self.successors])
+        return np.vstack([self._choices[0], later])
+
+    @functools.cached_property
+    def _reached(self) -> Array:
+        """For each round, if it is played, the probability of each state."""
         states, rounds = len(self.chances), self._game.longest
         if rounds * max(states, len(self._payoffs)) > _MAX_ENTRIES:
             raise TooLargeError("these strategies have too many states for so many rounds")
-        reached = np.eye(1, states)  # By round and state.
+        reached = np.eye(1, states)
         if states > _SQUARED_STATES:
             reached = np.repeat(reached, rounds, axis=0)
             for now in range(1, rounds):
@@ -132,12 +143,18 @@ class DecisionProcess:
             np.add.at(leap, (np.arange(states)[:, None], self.successors), self.chances[:, 0])
             while len(reached) < rounds:
                 reached, leap = np.vstack([reached, reached[: rounds - len(reached)] @ leap]), leap @ leap
+        return reached
+
+    @functools.cached_property
+    def _choices(self) -> Array:
+        """By state, the probability that each cell is chosen."""
+        states = len(self.chances)
         chosen = np.ones((states, 1))
         for strategy, own in zip(self._strategies, np.transpose(self.states), strict=True):
             assert strategy is not None
             mixes = np.array(strategy.probabilities, float)[own]
             chosen = (chosen[:, :, None] * mixes[:, None, :]).reshape(states, -1)
-        return np.asarray(reached @ chosen)
+        return chosen
 
 
 def noise_matrix(game: RepeatedGame) -> Array:

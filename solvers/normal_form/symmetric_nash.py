@@ -30,7 +30,9 @@ def symmetric_equilibria(game: SymmetricGames) -> SymmetricSolution:
     if game.seats == 2 and len(alive := _undominated(game.payoffs[..., 0])) <= MAX_EXACT:
         payoffs = _scaled(game).payoffs[np.ix_(alive, alive)][..., 0]
         exact = [[Fraction(payoff).limit_denominator(10**9) for payoff in row] for row in payoffs.tolist()]
-        pairs = [[[exact[row][column], exact[column][row]] for column in range(len(alive))] for row in range(len(alive))]
+        pairs = [
+            [[exact[row][column], exact[column][row]] for column in range(len(alive))] for row in range(len(alive))
+        ]
         table = PayoffTable((tuple(map(str, alive)),) * 2, tuple(tuple(cell) for row in pairs for cell in row))
         with contextlib.suppress(TooLargeError):
             found = [np.array(x, float) for x, y in nash.solve(table).equilibria if x == y]

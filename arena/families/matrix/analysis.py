@@ -11,6 +11,7 @@ from arena.families.matrix import behaviour
 from arena.families.matrix.behaviour import Fits
 from arena.families.matrix.equilibrium import all_equilibria, has_stray_move, is_decided_by_rounds, sampling_alone
 from arena.families.matrix.exact import first_moves
+from arena.families.matrix.fingerprint import Fingerprints, exact_fingerprint, has_fingerprints
 from arena.families.matrix.one_round import OneRound, Units
 from arena.families.matrix.result import MatrixResult, PairingPlay
 from arena.families.matrix.rounds import CooperationByRound, Stretch, stretches_of
@@ -59,6 +60,7 @@ class MatrixAnalysis(Analysis):
         self._nash_convs: dict[Lineup, Sample] = {}
         self._strategies = StrategyFits(condition, game, clusters)
         self._rounds = CooperationByRound(condition, game) if game.table.cooperation and game.longest > 1 else None
+        self._fingerprints = Fingerprints(condition, game, clusters) if has_fingerprints(game) else None
         self.batch_size = max(1, min(2000, 2_000_000 // max(len(self._stage.cells), game.longest)))
         self._best = game.table.floats.reshape(-1, game.seats).max(axis=0)
         self.scales = _scales(game)
@@ -69,6 +71,8 @@ class MatrixAnalysis(Analysis):
         self._strategies.take(batch)
         if self._rounds:
             self._rounds.take(lineup, matches)
+        if self._fingerprints:
+            self._fingerprints.take(lineup, matches)
         match_index, chosen = chosen_cells(matches, game)
         joint = np.bincount(match_index * cells + chosen, minlength=len(matches) * cells).reshape(-1, *stage.shape)
         axes = set(range(1, game.seats + 1))
@@ -199,6 +203,7 @@ class MatrixAnalysis(Analysis):
             fits,
             {name: self._rounds.of(name, tallies) for name in general.players} if self._rounds else {},
             {name: tallies.of_player("score", name) for name in players},
+            {name: self._fingerprints.of(name, tallies) for name in general.players} if self._fingerprints else {},
         )
 
     def _is_predictable(self, lineup: Lineup) -> bool:
@@ -284,6 +289,7 @@ class ExactMatrixAnalysis(Analysis):
                 if game.table.cooperation and game.longest > 1
             },
             {name: tallies.of_player("score", name) for name in self.condition.players},
+            {name: exact_fingerprint(name, tallies) for name in general.players if has_fingerprints(game)},
         )
 
     def _play(self, figures: Mapping[str, Figure | None], nash_conv: Sample) -> PairingPlay:

@@ -9,6 +9,7 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.common.errors import TooLargeError
 from arena.engine.matchup import Matchup
+from arena.families.matrix.fingerprint import expected_counts, has_fingerprints
 from arena.families.matrix.known_play import automaton_of, mean_length, rates_by_cell, round_weights
 from arena.families.matrix.rounds import stretches_of
 from arena.games.matrix.repeated import RepeatedGame
@@ -38,14 +39,23 @@ class ExactMatrixMeasures(ExactMeasures):
         for by_round, ending in zip(chosen, endings, strict=True):
             cells = np.ravel_multi_index(ending.state.chosen, game.table.shape)
             by_round[np.arange(np.size(cells)), cells] = 1
-        return super().at_ends(endings, matchup, order) | self._measures(chosen / self._survival[:, None], order)
+        measures = super().at_ends(endings, matchup, order) | self._measures(chosen / self._survival[:, None], order)
+        return measures | (self._fingerprints(endings, chosen) if has_fingerprints(game) else {})
+
+    def _fingerprints(self, endings: Sequence[PlayedOut], chosen: Array) -> dict[str, Array]:
+        width, (ends, _, cells) = self._game.table.shape[1], np.nonzero(chosen)
+        played = [[0, *(1 + first * width + second for first, second in end.state.played)][:-1] for end in endings]
+        chosen_after = np.zeros((len(endings), 1 + chosen.shape[2], chosen.shape[2]))
+        np.add.at(chosen_after, (ends, np.concatenate(played), cells), 1)
+        return expected_counts(self._game, chosen_after)
 
     def without_tree(self, matchup: Matchup) -> dict[str, Array] | None:
         automata = [automaton_of(player, self._game, seat) for seat, player in enumerate(matchup.players)]
         if all(automata) and self._observe is None and not self._game.talk:
             with contextlib.suppress(TooLargeError):
                 process = DecisionProcess(self._game, automata)
-                return {"payoff": process.expected_payoffs(), **self._measures(process.chosen_by_round(), 0)}
+                counts = expected_counts(self._game, process.chosen_after()) if has_fingerprints(self._game) else {}
+                return {"payoff": process.expected_payoffs(), **self._measures(process.chosen_by_round(), 0), **counts}
         return None
 
     def _measures(self, chosen: Array, order: int) -> dict[str, Array]:

@@ -26,7 +26,7 @@ from arena.reporting.conditions.best_replies import equilibrium_table
 from arena.reporting.conditions.results import ConditionResult, sharpest
 from arena.reporting.tables import Table
 from arena.reporting.text import interval, percent
-from arena.stats.estimates import Estimate, excludes
+from arena.stats.estimates import Estimate, Estimates, excludes
 from arena.stats.samples import Sample
 
 _COOPERATION = {"cooperation": rate("Cooperation")}
@@ -54,6 +54,7 @@ class MatrixResult(MainResult):
     fits: dict[str, Fits]  # By player, as are the rest.
     by_round: dict[str, list[Stretch]]
     scores: dict[str, Sample]
+    fingerprints: dict[str, Estimates]
 
     telling = "cooperation"
 
@@ -102,6 +103,8 @@ class MatrixResult(MainResult):
         players: dict[str, dict[str, object]] = defaultdict(dict)
         for name, stretches in self.by_round.items():
             players[name]["by_round"] = stretches
+        for name, fingerprint in self.fingerprints.items():
+            players[name]["fingerprint"] = fingerprint
         for name, fits in self.fits.items():
             players[name]["fits"] = fits
         unplayed = {"joint": None, "nash_conv": None}
@@ -123,6 +126,7 @@ class MatrixResult(MainResult):
         yield tables.play_table(self)
         yield usual.opponent_table(general, general.focus, against)
         yield usual.comparison_table(general)
+        yield tables.fingerprint_table(self)
         yield tables.fit_table(self)
         yield usual.reply_table(general, _BIASES, note)
 

@@ -34,13 +34,18 @@ def stretches_of(game: RepeatedGame) -> list[range]:
     return [range(start, min(start + width, usual)) for start in range(0, usual, width)]
 
 
+def first_deals(condition: Condition) -> int:
+    """How many deals are read round by round."""
+    lineups_per_deal = len(condition.lineups) if condition.paired else 1
+    return min(condition.matches, max(_DEALS, _MATCHES // lineups_per_deal))
+
+
 class CooperationByRound:
     """Counts each player's cooperative moves in stretches of rounds, over the first deals."""
 
     def __init__(self, condition: Condition, game: RepeatedGame) -> None:
         self._game = game
-        lineups_per_deal = len(condition.lineups) if condition.paired else 1
-        self._deals = min(condition.matches, max(_DEALS, _MATCHES // lineups_per_deal))
+        self._deals = first_deals(condition)
         self._stretches = stretches_of(game)
         self._width, self._rounds, self._points = (
             len(self._stretches[0]),

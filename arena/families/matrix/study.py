@@ -24,8 +24,8 @@ from arena.plugins.study import Study
 class MatrixStudy(Study[RepeatedGame]):
     games = RepeatedGame
     reserved = (
-        "by_round", "cooperation", "first_letter", "first_offered", "fits", "frequencies", "joint", "nash_conv",
-        "not_equilibrium", "regret", "rounds", "sampling_alone", "score",
+        "by_round", "cooperation", "fingerprint", "first_letter", "first_offered", "fits", "frequencies", "joint",
+        "nash_conv", "not_equilibrium", "regret", "rounds", "sampling_alone", "score",
     )  # fmt: skip
     move_columns = ()
 

@@ -11,6 +11,7 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.families.matrix import charts
 from arena.families.matrix.behaviour import LevelFit, LogitFit
+from arena.families.matrix.fingerprint import OCCASIONS
 from arena.families.matrix.strategies import StrategyFit
 from arena.games.matrix.table import PayoffTable
 from arena.reporting.cells import Cell, Interval, Joined, Value, estimated, formatted, listed, share
@@ -79,6 +80,17 @@ def play_table(result: "MatrixResult") -> Table:
         partial(chart, result) for chart in (charts.strategy_space, charts.payoff_space, charts.joint, charts.nash_conv)
     ]
     return Table(title, columns, rows, note, drawn)
+
+
+def fingerprint_table(result: "MatrixResult") -> Table:
+    rows: list[list[Cell]] = [
+        [result.general.names[name], *(estimated(rate, is_share=True) for rate in fingerprint.values())]
+        for name, fingerprint in result.fingerprints.items()
+        if any(fingerprint.values())
+    ]
+    columns = ["Player", "At the start", *(f"After {outcome.upper()}" for outcome in OCCASIONS[1:])]
+    note = "How often each cooperates. CD is a round in which it cooperated and the other defected."
+    return Table("Fingerprints", columns, rows, note)
 
 
 def fit_table(result: "MatrixResult") -> Table:

@@ -40,7 +40,9 @@ class SelectionResult(AnalysisResult):
         selections = [(name, result.selection) for name, result in named if result.selection]
         return Across(
             tables=[condition_table(selections)] if len(selections) > 1 else [],
-            warnings=[f"No selection is shown for {name}: {result.obstacle}." for name, result in named if result.obstacle],
+            warnings=[
+                f"No selection is shown for {name}: {result.obstacle}." for name, result in named if result.obstacle
+            ],
         )
 
 

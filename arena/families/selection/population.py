@@ -86,7 +86,9 @@ class Population:
             )
         if settings.form == "linear" or not (settings.form or settings.rate or min(low, least_mean) < 0):
             return None
-        if self.fitness == "payoff":  # The bounds of a match that ends by chance are those of one that hardly ever does.
+        if (
+            self.fitness == "payoff"
+        ):  # The bounds of a match that ends by chance are those of one that hardly ever does.
             known = [tallies.condition.known(lineup)[seat] for lineup, seat in tallies.all_seats]
             ends = [end for seat in known for end in seat.get("range", (low, high))]
             low, high = min(ends), max(ends)

@@ -35,7 +35,11 @@ def share_table(selection: Selection) -> Table:
     ]
     note = rule_of(selection) + ("" if selection["settled"] else " The shares are still moving by then.")
     return Table(
-        "Shares under selection", ["Player", "At the start", "In the end"], rows, note, [functools.partial(_chart, selection)]
+        "Shares under selection",
+        ["Player", "At the start", "In the end"],
+        rows,
+        note,
+        [functools.partial(_chart, selection)],
     )
 
 

@@ -125,7 +125,10 @@ def _evolved(population: Population, settings: EvolutionSettings) -> EvolvedCond
     individuals = settings.population or max(_USUAL_POPULATION, meetings.seats)
     if individuals < meetings.seats:
         raise InputError(f"population={individuals} can't fill the game's {meetings.seats} seats; raise it")
-    fixation, selection = fixation_chances(population, individuals), select(population, settings.generations, settings.start)
+    fixation, selection = (
+        fixation_chances(population, individuals),
+        select(population, settings.generations, settings.start),
+    )
     invasion, (equilibria, complete) = invasions(population), field_equilibria(population)
     estimates = [sample.estimate() for sample in population.samples[population.fitness]]
     return EvolvedCondition(

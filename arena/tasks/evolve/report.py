@@ -60,7 +60,7 @@ def _findings(result: EvolvedCondition) -> Iterator[Finding]:
     yield from selection_findings(result)
     names, invasion = short_names(result["shares"]), result["invasion"]
     if result["stable"]:
-        yield f"No other player can invade {some_of([names[name] for name in result['stable']], 'or')}."
+        yield f"A population of {some_of([names[name] for name in result['stable']], 'or')} repels every rare mutant."
     elif all(any(invasion[other][name]["verdict"] == "invades" for other in invasion[name]) for name in names):
         yield "Every player can be invaded by another."
 
@@ -69,10 +69,10 @@ def _methods(results: list[EvolvedCondition]) -> str:
     rules = " ".join(dict.fromkeys(map(rule_of, results)))
     sizes = " or ".join(dict.fromkeys(f"{result['population']:,}" for result in results))
     return (
-        "We ran the replicator dynamics in discrete time on a tournament's mean payoffs, averaged over seats, with Nash "
-        f"Arena. {rules} Fixation chances are exact for the Moran process with {sizes} individuals and the same fitness. "
-        "Intervals are 95% percentile intervals over joint draws of the mean payoffs, paired by deal. Those of "
-        "invasions are corrected for their number by Bonferroni's rule."
+        "We ran the replicator dynamics in discrete time on a tournament's mean payoffs, averaged over seats, with "
+        f"Nash Arena. {rules} Fixation chances are exact for the Moran process with {sizes} individuals and the same "
+        "fitness. Intervals are 95% percentile intervals over joint draws of the mean payoffs, paired by deal. Those "
+        "of invasions are corrected for their number by Bonferroni's rule."
     )
 
 
@@ -82,8 +82,8 @@ def _tables(result: EvolvedCondition) -> list[Table]:
         "Who can invade whom",
         names,
         lambda mutant, resident: _invasion_cell(result["invasion"][mutant][resident]),
-        "How much more a rare mutant earns than the residents. Where they tie, tables with more mutants decide. All the "
-        "intervals hold at once.",
+        "How much more a rare mutant earns than the residents. Where they tie, tables with more mutants decide. All "
+        "the intervals hold at once.",
     )
     fixation = _pair_table(
         "Fixation chances",

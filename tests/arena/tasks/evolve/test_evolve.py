@@ -113,7 +113,11 @@ def test_public_goods_for_three():
     [
         ({"players": THREE}, "cooperator v cooperator, defector v defector", "self_play=true"),
         ({"players": THREE, "evaluate": "exact"}, "tit_for_tat v tit_for_tat", "self_play=true"),
-        ({"players": [{"name": "mine", "player": "grudger"}], "opponents": THREE}, "cooperator v defector", "seating=all"),
+        (
+            {"players": [{"name": "mine", "player": "grudger"}], "opponents": THREE},
+            "cooperator v defector",
+            "seating=all",
+        ),
         (
             {"game": {"id": "public_goods", "rounds": 1}, "players": ["always:0", "always:9"], "seating": "alone"},
             "always:0 v always:0 v always:0 v always:9",
@@ -154,16 +158,15 @@ def test_a_lucky_lead_is_no_invasion():
 
 def test_nobody_takes_over_by_voiding_its_bad_matches():
     def shirker(view, luck):
-        """Cooperates. Where that is betrayed, it makes the match void, but for the few in which it starts otherwise."""
+        """It starts at random and then defects, so a defector earns more. But it voids a match that starts badly."""
         if not view.facts.played:
-            return int(luck.random() < 0.2)
-        is_betrayed = view.facts.played[0][view.seat] < view.facts.played[0][1 - view.seat]
-        return CUT_OFF if is_betrayed else view.facts.played[-1][1 - view.seat]
+            return int(luck.random() < 0.5)
+        return CUT_OFF if view.facts.played[0][view.seat] < view.facts.played[0][1 - view.seat] else 1
 
-    result = evolved(players=[planted("a", shirker), "defector"], matches=40)
+    result = evolved(players=[planted("a", shirker), "defector"], game={"rounds": 2}, matches=40)
     assert result["shares"]["a"]["mean"] > 0.99
-    assert result["shares"]["a"]["low"] < result["shares"]["a"]["mean"] or result["fixation"]["a"]["defector"]["low"] < 0.02
-    assert verdicts(result)["a", "defector"] is None
+    assert result["shares"]["a"]["low"] < 0.01
+    assert verdicts(result)["a", "defector"] != "invades"
     assert "void" in result["warnings"][0]
     with pytest.raises(arena.InputError, match="every match of a v a.* is void"):
         evolved(players=[planted("a", lambda view, luck: CUT_OFF), "defector"])
@@ -177,7 +180,9 @@ def test_a_run_shows_each_condition_before_and_after_selection():
     assert "Before and after selection" in Path(run["report"]).read_text()
     again = play(run["run"], evolve={"rate": 0.1, "generations": 3})
     result = arena.evolve(run["run"])  # It takes the run's settings.
-    assert [entry["shares"] for entry in result["results"]] == [entry["selection"]["shares"] for entry in again["results"]]
+    assert [entry["shares"] for entry in result["results"]] == [
+        entry["selection"]["shares"] for entry in again["results"]
+    ]
     assert "shares" not in result
     assert len(result.frame()) == 6
 
@@ -186,7 +191,10 @@ def test_a_condition_that_lacks_pairings_is_left_out():
     conditions = [{"name": "whole", "self_play": True}, {"name": "partial", "seed": 1}]
     result = arena.evolve(play(players=THREE[:2], conditions=conditions, matches=1, out="run")["run"])
     (skipped,) = result["skipped"]
-    assert (skipped["missing"], skipped["command"]) == ([["cooperator"] * 2, ["defector"] * 2], "arena run ./run self_play=true")
+    assert (skipped["missing"], skipped["command"]) == (
+        [["cooperator"] * 2, ["defector"] * 2],
+        "arena run ./run self_play=true",
+    )
     assert [entry["condition"] for entry in result["results"]] == [{"name": "whole"}]
 
 
