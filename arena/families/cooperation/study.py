@@ -234,7 +234,7 @@ class _VotedStudy(_InstitutionStudy[V]):
         raise NotImplementedError
 
     def clause_measures(self) -> dict[str, Measure]:
-        """Those of a proposal's parts, whose names are proposed.ROW.MOVE, with the indices of the rows and moves in `facts`."""
+        """Those of a proposal's parts. Each is named proposed.ROW.MOVE, by its indices in `facts`."""
         raise NotImplementedError
 
     def clause_values(self, proposal: Proposal) -> dict[str, float]:
