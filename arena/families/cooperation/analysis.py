@@ -7,7 +7,7 @@ from typing import Self
 from matplotlib.figure import Figure
 
 from arena.families.cooperation.study import COOPEVAL
-from arena.plugins.analysis import Across, AnalysisResult, ExhibitAnalysis
+from arena.plugins.analysis import Across, ExhibitAnalysis, MainResult
 from arena.reporting.cells import Cell
 from arena.reporting.conditions.results import ConditionResult, sharpest
 from arena.reporting.conditions.tables import measured
@@ -18,8 +18,14 @@ from arena.stats.estimates import Estimate
 _SIDE_BY_SIDE = ("cooperation", "delegation", "signing", "sound_proposal")
 
 
-class MechanismResult(AnalysisResult):
+class MechanismResult(MainResult):
+    telling = "cooperation"
+
     def tables(self) -> Iterator[Table]:
+        yield from self._proposals()
+        yield from super().tables()
+
+    def _proposals(self) -> Iterator[Table]:
         general = self.general
         assert general.study is not None
         if not (layout := general.study.facts.get("proposals")):
