@@ -42,7 +42,7 @@ def script_under(game: Institution, name: str) -> Player:
     return _playing(_SCRIPTS[name], game)
 
 
-class Standing(Player):
+class SimpleStanding(Player):
     """Under higher-order reputation, defects only against a partner who defected against one in good standing.
 
     That is the norm of simple standing (Ohtsuki and Iwasa, 2006). One whose past isn't shown is in good standing.
@@ -208,5 +208,5 @@ _SCRIPTS: dict[str, Strategy] = {
     "defector": functools.partial(_unconditional, 1),
     "tit_for_tat": functools.partial(_reciprocal, _defected_last),
     "grudger": functools.partial(_reciprocal, _ever_defected),
-    Standing.name: functools.partial(_reciprocal, _has_bad_standing),
+    SimpleStanding.name: functools.partial(_reciprocal, _has_bad_standing),
 }

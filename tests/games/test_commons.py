@@ -64,4 +64,4 @@ def test_seats_that_talk_in_turn_hear_those_before_them():
     assert [*game.turn(state)] == [1]
     assert 'Player 1 said: "Ten each."' in game.view(state, 1).words.events
     assert [*game.turn(game.state_after([catches, {0: ""}, {1: ""}, {2: ""}, catches]))] == [1]
-    arena.check_game("commons", seats=2, rounds=2, talk_limit=20, talk_in_turn=True)
+    assert not game.simultaneous

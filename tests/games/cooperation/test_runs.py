@@ -57,11 +57,12 @@ def test_the_published_figure_is_withheld_under_other_settings():
 
 def test_a_mediator_that_is_kind_to_defectors_is_not_sound():
     """The cooperator's plan and the equilibrium's both cooperate if all delegate."""
-    run = play(game={"id": "mediator"}, players=["cooperator", "nash"], evaluate="exact", matches=1)
+    game = {"id": "binary_public_goods", "mechanism": "mediator"}
+    run = play(game=game, players=["cooperator"], opponents=["nash"], seating="fixed", matches=1)
     players = run["results"][0]["players"]
-    names = ("sound_proposal", "proposed.0.0", "proposed.1.0", "delegation", "cooperation", "payoff")
-    assert means(players["cooperator"], *names) == [0, 1, 1, 0, 1, 0]
-    assert means(players["nash"], *names) == [1, 0, 1, 1, 0, 3]
+    names = ("sound_proposal", "proposed.1.0", "proposed.2.0", "delegation", "cooperation", "payoff")
+    assert means(players["cooperator"], *names) == [0, 1, 1, 0, 1, 0.5]
+    assert means(players["nash"], *names) == [1, 0, 1, 1, 0, 1.5]
 
 
 def test_signing_is_no_cooperation():
