@@ -41,11 +41,17 @@ def all_cases() -> list[Case]:
     return [case for module in modules for case in getattr(module, "CASES", ())]
 
 
-def summary(out: Path, source: str | None = None, **settings: Any) -> Mapping[str, Any]:
-    """What `arena.run` returns, without the time that its page takes."""
+def finished_job(out: Path, source: str | None = None, **settings: Any) -> Job:
+    """Plays a run, and doesn't read it."""
     config, sources = load(source, {**settings, "out": out}, Trust(lasting=False))
     job = Job(task_named(str(config["task"]))(config, sources))
     job.run()
+    return job
+
+
+def summary(out: Path, source: str | None = None, **settings: Any) -> Mapping[str, Any]:
+    """What `arena.run` returns, without the time that its page takes."""
+    job = finished_job(out, source, **settings)
     assert job.folder is not None
     with job.folder.reading() as record:
         return job.task.result(record, job.folder).fields()

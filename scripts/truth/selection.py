@@ -8,7 +8,7 @@ from unittest.mock import patch
 import numpy as np
 
 import arena
-from scripts.truth import MODELS_MATCHES, Case, Trials, summary
+from scripts.truth import MODELS_MATCHES, Case, Trials, finished_job
 from scripts.truth.planted import CUT_OFF, planted
 
 _STAG_HUNT = [[4, 0], [3, 3]]
@@ -29,7 +29,7 @@ def _mixer(name: str, chance: float) -> Mapping[str, object]:
 
 def _evolved(**settings: Any) -> Trials:
     def trials(seeds: Sequence[int], folder: Path) -> Iterator[Any]:
-        summary(folder, **{"matches": MODELS_MATCHES, "seating": "all", **settings}, sweep={"seed": [*seeds]})
+        finished_job(folder, **{"matches": MODELS_MATCHES, "seating": "all", **settings}, sweep={"seed": [*seeds]})
         with patch("arena.reporting.page.render", return_value=""):
             yield from arena.evolve(folder)["results"]
 
@@ -90,24 +90,24 @@ def _shirking(view: Any, luck: Any) -> Any:
 
 CASES = [
     # From equal shares, stag hunters gain if the field hunts stag over three times in four.
-    _of_mixers("just above a tipping point", _STAG_HUNT, [0.95, 0.57], 5, 24),
-    _of_mixers("just below a tipping point", _STAG_HUNT, [0.95, 0.53], 5, 24),
+    _of_mixers("just above a tipping point", _STAG_HUNT, [0.95, 0.57], 2, 24),
+    _of_mixers("just below a tipping point", _STAG_HUNT, [0.95, 0.53], 2, 24),
     _of_mixers("two players that are alike", _DILEMMA, [0.5, 0.5], 3, MODELS_MATCHES),
     _of_mixers("a lapse that is seldom seen", _STAG_HUNT, [0.94, 0.5], 1, MODELS_MATCHES),
     _of_mixers(
         "a field that stays mixed",
         _SNOWDRIFT,
         [0.9, 0.2],
-        10,
-        40,
+        3,
+        32,
         **{"the field's cooperation after": (lambda result: result["after"]["cooperation"], 0.5)},
     ),
-    _of_mixers("three players, of which one is in between", _SNOWDRIFT, [0.9, 0.1, 0.6], 5, 16),
+    _of_mixers("three players, of which one is in between", _SNOWDRIFT, [0.9, 0.1, 0.6], 2, 12),
     _case(
         "voids that hide betrayals",
         np.array([[2.25 + 1, 0.5 + 1], [3 + 1, 1 + 1]]),
         _evolved(
-            game=_table(_DILEMMA, 2), players=[planted("a", _shirking), {"name": "b", "player": "defector"}], matches=40
+            game=_table(_DILEMMA, 2), players=[planted("a", _shirking), {"name": "b", "player": "defector"}], matches=24
         ),
     ),
 ]

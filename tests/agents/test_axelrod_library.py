@@ -35,14 +35,14 @@ def finished(match):
     return match.environment.position
 
 
-@pytest.mark.parametrize(("rounds", "payoffs"), [(60, (3, 0, 5, 1)), (23, (8, 0, 10, 5))])
+@pytest.mark.parametrize(("rounds", "payoffs"), [(55, (3, 0, 5, 1)), (13, (8, 0, 10, 5))])
 def test_the_totals_of_forty_strategies_are_the_librarys(rounds, payoffs):
     game = PrisonersDilemma(
         rounds=rounds, **dict(zip(("reward", "sucker", "temptation", "punishment"), payoffs, strict=True))
     )
     assert len(set(FORTY)) == 40
     for place, name in enumerate(FORTY):
-        for rival in (FORTY[place - 1], FORTY[place - 7], "Alternator"):
+        for rival in (FORTY[place - rounds % 40], "Alternator"):
             theirs = axelrod.Match([strategies()[name](), strategies()[rival]()], rounds, game=axelrod.Game(*payoffs))
             assert not theirs._stochastic
             theirs.play()

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -105,5 +106,13 @@ def _seats_are_alike(condition: Condition) -> bool:
 
 
 def _listed(lineups: Sequence[Seats]) -> str:
-    named = ", ".join(" v ".join(order) for order in lineups[:_NAMED])
-    return f"{named} and {len(lineups) - _NAMED:,} more" if len(lineups) > _NAMED else named
+    """A table of more than two is named once for all of its orders, and at a large one each player is counted."""
+
+    def named(order: Seats) -> str:
+        if len(order) <= 3:
+            return " v ".join(order if len(order) == 2 else sorted(order))
+        return " v ".join(f"{name} x{seats}" for name, seats in sorted(Counter(order).items()))
+
+    names = [*dict.fromkeys(map(named, lineups))]
+    listed = ", ".join(names[:_NAMED])
+    return f"{listed} and {len(names) - _NAMED:,} more" if len(names) > _NAMED else listed

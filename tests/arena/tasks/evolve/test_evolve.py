@@ -120,7 +120,7 @@ def test_public_goods_for_three():
         ),
         (
             {"game": {"id": "public_goods", "rounds": 1}, "players": ["always:0", "always:9"], "seating": "alone"},
-            "always:0 v always:0 v always:0 v always:9",
+            "always:0 x3 v always:9 x1",
             "seating=all",
         ),
     ],
