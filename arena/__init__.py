@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from arena.tasks.conformance import check_game as check_game
     from arena.tasks.environments import make as make
     from arena.tasks.environments import make_parallel as make_parallel
+    from arena.tasks.evolve.evolve import evolve as evolve
     from arena.tasks.rank.rank import rank as rank
     from arena.tasks.solve.solve import solve as solve
     from arena.tasks.wording import wording as wording
@@ -73,6 +74,7 @@ _MODULES = {
     "tasks.catalogue": ["catalogue"],
     "tasks.rank.rank": ["rank"],
     "tasks.wording": ["wording"],
+    "tasks.evolve.evolve": ["evolve"],
     "calls.stopping": ["StoppedError"],
     "api": [
         "annotate",

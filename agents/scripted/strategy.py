@@ -5,8 +5,10 @@ import itertools
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Self
 
+from arena.agents.cooperation import script_under
 from arena.agents.player import Automaton, Player
 from arena.common.errors import InputError
+from arena.games.cooperation.institution import Institution
 from arena.games.luck import Luck
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import Profile
@@ -36,6 +38,8 @@ class FiniteStateStrategy(Player):
         return None
 
     def seated(self, game: Game[Any, Any], seat: int) -> Self:
+        if isinstance(game, Institution):
+            return script_under(game, self.name)  # type: ignore[return-value]
         if not isinstance(game, RepeatedGame):
             raise InputError("it plays matrix games only; random plays any game")
         seated = copy.copy(self)
