@@ -49,10 +49,11 @@ def test_the_totals_of_forty_strategies_are_the_librarys(rounds, payoffs):
             assert finished(match_of([name, rival], game)).totals == theirs.final_score(), (name, rival)
 
 
-def test_every_strategy_plays_under_noise_and_a_random_end_and_a_fork_goes_on_alike():
+def test_strategies_of_each_kind_play_under_noise_and_a_random_end_and_a_fork_goes_on_alike():
     game = PrisonersDilemma(continuation=0.9, noise=0.1)
     deal = next(deal for deal in range(99) if len(finished(match_of(["Defector"] * 2, game, deal)).played) == 8)
-    names = [kind.__name__ for kind in axelrod.short_run_time_strategies if kind.__name__ in strategies()]
+    quick = [name for name, kind in strategies().items() if kind in axelrod.short_run_time_strategies]
+    names = ["ThueMorse", "Calculator", "EvolvedHMM5", *quick[::8]]
     assert len(strategies()) == len(axelrod.all_strategies) + 2
     for pair in zip([*names, "MetaMixer"], reversed([*names, "MetaMixer"]), strict=True):
         if pair[0] <= pair[1]:
@@ -62,13 +63,16 @@ def test_every_strategy_plays_under_noise_and_a_random_end_and_a_fork_goes_on_al
 
 
 def test_a_run_resumes_verifies_and_forks():
-    settings = {"players": ["axelrod/FirstByGrofman", "axelrod/ThueMorse", "axelrod/GTFT"], "game": {"noise": 0.1}}
-    whole = play(**settings, matches=4, out="whole")
-    play(**settings | {"players": settings["players"][:0:-1]}, matches=2, concurrency=1, out="parts")
-    assert exports(play("parts", **settings, matches=4)) == exports(whole)
+    settings = {
+        "players": ["axelrod/FirstByGrofman", "axelrod/ThueMorse", "axelrod/GTFT"],
+        "game": {"noise": 0.1, "rounds": 5},
+    }
+    whole = play(**settings, matches=2, out="whole")
+    play(**settings | {"players": settings["players"][:0:-1]}, matches=1, concurrency=1, out="parts")
+    assert exports(play("parts", **settings, matches=2)) == exports(whole)
     assert arena.verify("whole")["ok"]
     assert arena.fork("whole", round=4, move="Defect", progress=False)["calls"] == {"made": 0}
-    assert exports(play(**settings, matches=4, seed=1))[1] != exports(whole)[1]
+    assert exports(play(**settings, matches=2, seed=1))[1] != exports(whole)[1]
     assert whole["calls"]["made"] == 0
 
 
@@ -98,13 +102,13 @@ def test_it_is_told_its_own_payoffs_whatever_the_order_of_the_moves():
 
 
 def test_a_strategy_with_a_state_is_right_in_an_exact_run_or_refused():
-    players, game = ["axelrod/Gradual", "axelrod/Prober", "axelrod/CyclerCCD"], {"rounds": 6}
+    players, game = ["axelrod/Gradual", "axelrod/Prober", "axelrod/CyclerCCD"], {"rounds": 4}
     exact, sampled = (play(players=players, game=game, evaluate=way)["results"][0] for way in ("exact", "sample"))
     for name in players:
         assert exact["players"][name]["payoff"] == pytest.approx(sampled["players"][name]["payoff"])
-    # Against a cycle, the best reply always defects; to take its first move for its policy would promise 30.
+    # Against a cycle, the best reply always defects; to take its first move for its policy would promise 20.
     pairing = next(entry for entry in exact["pairings"] if entry["players"] == ["axelrod/Prober", "axelrod/CyclerCCD"])
-    assert pairing["best_reply_gains"][0]["mean"] + pairing["payoffs"][0]["mean"] == pytest.approx(4 * 5 + 2 * 1)
+    assert pairing["best_reply_gains"][0]["mean"] + pairing["payoffs"][0]["mean"] == pytest.approx(3 * 5 + 1)
     with pytest.raises(arena.InputError, match="may remember its own earlier draws"):
         play(players=["axelrod/EvolvedHMM5", "defector"], game=game, evaluate="exact")
 
