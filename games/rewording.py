@@ -24,7 +24,7 @@ class Rewordable(BaseModel):
     also_asks: ClassVar[tuple[str, ...]] = ()
 
     # A file, as a user gives it; and here its `language`, and those of its phrases that differ from ours.
-    wording: dict[str, str] | None = Field(None, description="A file with all that a seat is told.")
+    wording: dict[str, str] | None = Field(default=None, description="A file with all that a seat is told.")
 
     @property
     def usual_language(self) -> str:

@@ -77,7 +77,8 @@ _ONLY = {
 # What the arena itself calls or overrides, and doesn't promise.
 _OURS = {
     "Game": [
-        "prompt_language",
+        "phrasebook",
+        "template_variables",
         "called",
         "known_seats",
         "position",

@@ -31,8 +31,8 @@ class Contract(Voted):
         "rejected": "Not all have signed, so there are no payments.",
     }
     questions = {**Voted.questions, "propose": "What should that payment be?", "sign": "Do you sign this contract?"}
-    sentences = {
-        **Voted.sentences,
+    phrases = {
+        **Voted.phrases,
         "contracted": "The game has one round, and before it the players may agree on a contract. That sets a payment "
         "for each choice, from -{limit} to {limit} points. A player who makes the choice gets the payment on top of "
         "their points, and the others share its cost equally. If it is negative, the player pays it to the others in "

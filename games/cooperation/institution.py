@@ -4,7 +4,8 @@ import functools
 import itertools
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -17,10 +18,11 @@ from arena.games.matrix.custom import MatrixGame
 from arena.games.matrix.repeated import RepeatedGame
 from arena.games.matrix.table import PayoffTable, Profile
 from arena.games.moves import Choice, MoveKind
-from arena.games.narration.game import NarratedGame, NarratedState
+from arena.games.narration.game import PHRASES, NarratedGame, NarratedState
 from arena.games.narration.moderator import Moderator
+from arena.games.phrasebook import Phrases, in_section
+from arena.games.rewording import Rewordable
 from arena.games.rules import Game
-from arena.games.text import series
 
 MAX_MOVES = 12
 MAX_CASES = 150  # Of own move and the others' moves in any order. The rules have a line for each.
@@ -43,10 +45,10 @@ def _coopeval_dilemma() -> MatrixGame:
     )
 
 
-class Institution(NarratedGame):
+class Institution(Rewordable, NarratedGame):
     """A symmetric matrix game under a mechanism. Its script returns a `PlayedRound` for each round.
 
-    All that a seat is told is in `lines`, `questions` and `sentences`.
+    All that a seat is told is in `lines`, `questions` and `phrases`.
     """
 
     lines: ClassVar[Mapping[str, str]] = {
@@ -54,7 +56,8 @@ class Institution(NarratedGame):
         "result": "Moves and points. {what:each by scored}.",
     }
     questions: ClassVar[Mapping[str, str]] = {"move": "Your choice?"}
-    sentences: ClassVar[Mapping[str, str]] = {
+    phrases: ClassVar[Mapping[str, str]] = {
+        **PHRASES,
         "pair": "You are playing a game with one other player.",
         "group": "You are {name}, one of {seats} players in a game.",
         "options": "Each player chooses {options}, at the same time.",
@@ -68,6 +71,7 @@ class Institution(NarratedGame):
         "goal": "Your aim is to get as many points as you can.",
     }
     setting: ClassVar[str]  # Follows the matrix game's name in the title.
+    dispensable = ("pair", "goal", "over")
     remembered = 96
     _by_presentation: ClassVar[tuple[str, ...]] = (*NarratedGame._by_presentation, "choice", "widest")
 
@@ -144,7 +148,9 @@ class Institution(NarratedGame):
     @functools.cached_property
     def choice(self) -> Choice:
         """The matrix game's moves, under the labels and in the order of this presentation."""
-        return self.base.presented(self.presentation).choice(0)
+        choice = self.base.presented(self.presentation).choice(0)
+        is_named = self.base.labels == "named"
+        return replace(choice, shown=[*map(self.phrasebook.label, choice.labels)]) if is_named else choice
 
     @functools.cached_property
     def widest(self) -> Mapping[str, MoveKind]:
@@ -165,13 +171,22 @@ class Institution(NarratedGame):
     def explained(self) -> str:
         """The rules of the mechanism."""
 
-    def say(self, key: str, **values: object) -> str:
-        return self.sentences[key].format(**values)
+    def own_phrases(self, language: str) -> Phrases | None:
+        phrases = NarratedGame.own_phrases(self, language)
+        return phrases and {**phrases, **in_section("labels", {name: name for name in self.moves})}
+
+    def is_said(self, key: str) -> bool:
+        return not key.startswith("labels.") or self.base.labels == "named"
+
+    @property
+    def rotating_labels(self) -> Collection[str]:
+        return self.base.rotating_labels
 
     def rules(self, place: int, briefing: None) -> str:
+        paragraph = self.phrasebook.paragraph
         company = self.say("pair") if self.seats == 2 else self.say("group", name=self.name(place), seats=self.seats)
-        options = self.say("options", options=series("en", "or", self.choice.offered))
-        return "\n".join([f"{company} {options}", *self._cells(), f"{self.explained()} {self.say('goal')}"])
+        options = self.say("options", options=self.phrasebook.series("or", self.choice.offered))
+        return "\n".join([paragraph(company, options), *self._cells(), paragraph(self.explained(), self.say("goal"))])
 
     def _cells(self) -> Iterator[str]:
         offered, is_pair = self.choice.legal, self.table.seats == 2
@@ -181,7 +196,7 @@ class Institution(NarratedGame):
                 yield self.say(
                     "cell_of_pair" if is_pair else "cell_of_group",
                     move=self.label(move),
-                    others=series("en", "and", map(self.label, others)),
+                    others=self.phrasebook.series("and", map(self.label, others)),
                     payoff=own,
                     their_payoff=theirs,
                 )

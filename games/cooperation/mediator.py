@@ -28,8 +28,8 @@ class Mediator(Voted):
         "move": "Choices. {what:each by label}.",
     }
     questions = {**Voted.questions, "propose": "What should the mediator choose in that case?"}
-    sentences = {
-        **Voted.sentences,
+    phrases = {
+        **Voted.phrases,
         "mediated": "The game has one round, and a mediator. A player may choose {delegate} in place of a move, and "
         "the mediator then moves for them. It makes the same move for all who delegate, which depends only on how "
         "many they are. The players settle beforehand what it does. {vote}",

@@ -9,7 +9,7 @@ class OneShot(Institution):
 
     id = "one_shot"
     setting = "played once"
-    sentences = {**Institution.sentences, "once": "The game has one round."}
+    phrases = {**Institution.phrases, "once": "The game has one round."}
 
     def script(self, moderator: Moderator) -> Script:
         moves = yield moderator.ask_all("move", dict.fromkeys(moderator.everyone, self.choice), to=())

@@ -29,8 +29,8 @@ class Recurring(Institution):
         "end": "The last round has been played.",
         "met": "Round {what[0]}. {what[1]:each by scored}.",
     }
-    sentences: ClassVar[Mapping[str, str]] = {
-        **Institution.sentences,
+    phrases: ClassVar[Mapping[str, str]] = {
+        **Institution.phrases,
         "continues": "After each round, the chance of another is {percent}%.",
         "last_round": "last round",
         "last_rounds": "last {count} rounds",

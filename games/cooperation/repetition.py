@@ -13,8 +13,8 @@ class Repetition(Recurring):
 
     id = "repetition"
     setting = "with repetition"
-    sentences = {
-        **Recurring.sentences,
+    phrases = {
+        **Recurring.phrases,
         "repeated": "You play it in rounds, always with the same company. {horizon} You are shown the {latest}.",
     }
 

@@ -27,8 +27,8 @@ class Reputation(Recurring):
         "record": "The record of {who}:",
         "further": "What their partners and yours had done before, and the partners of those:",
     }
-    sentences = {
-        **Recurring.sentences,
+    phrases = {
+        **Recurring.phrases,
         "regrouped": "You play it in rounds. Before each, all {seats} players are put into new groups of {size} at "
         "random, and each group plays by itself. {horizon} Everyone is shown their own record and that of each "
         "partner. A record holds all moves in a player's groups of the {latest}.",

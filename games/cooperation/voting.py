@@ -30,8 +30,8 @@ class Voted(Institution):
         "chosen": "The vote picked this: {what:by described}.",
     }
     questions: ClassVar[Mapping[str, str]] = {**Institution.questions, "approve": "Do you approve of it?"}
-    sentences: ClassVar[Mapping[str, str]] = {
-        **Institution.sentences,
+    phrases: ClassVar[Mapping[str, str]] = {
+        **Institution.phrases,
         "vote": "First, everyone makes a proposal, without seeing those of the others. Then all see the proposals, "
         "and each approves of any of them in secret. The one with the most approvals is picked, and a tie goes by lot.",
         "between_clauses": "; ",

@@ -5,21 +5,33 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import Field, JsonValue
 
-from arena.games.crowds.crowd import MAX_SEATS
+from arena.games.crowds.crowd import MAX_SEATS, PHRASES
 from arena.games.luck import Luck
 from arena.games.moves import MoveKind, Number
 from arena.games.narration.game import NarratedState
-from arena.games.narration.laboratory import TALK_LINES, TALK_QUESTIONS, TalkingGame
+from arena.games.narration.laboratory import DISPENSABLE, TALK_LINES, TALK_QUESTIONS, TalkingGame
 from arena.games.narration.moderator import Moderator, Script
+from arena.games.rewording import Rewordable
 
 CAPACITY = 100
 COLLAPSE = 5  # A stock below this never recovers.
 
 
-class Commons(TalkingGame):
+class Commons(Rewordable, TalkingGame):
     """All fish from one lake, whose stock doubles each month unless they have emptied it."""
 
     id = "commons"
+    dispensable = DISPENSABLE
+    phrases = PHRASES | {
+        "rules": (
+            "You all fish from one lake for up to {rounds} months, and it starts with {capacity} tons. Each month, all "
+            "at once ask for a catch. If the requests add up to more than there is, the fish go one ton at a time to a "
+            "random player who still wants one. Each ton that you catch is a point. If fewer than {collapse} tons are "
+            "left, the stock collapses and the game ends. Otherwise what is left doubles, up to {capacity}."
+        ),
+        "talk": "After each month's catch, everyone sends a message to all. Messages bind nobody.",
+        "talk_in_turn": "After each month's catch, everyone in turn sends a message to all. Messages bind nobody.",
+    }
     lines = TALK_LINES | {
         "month": "Month {what[0]}. The lake holds {what[1]} tons.",
         "move": "Requests. {what:each}.",
@@ -99,18 +111,10 @@ class Commons(TalkingGame):
         }
 
     def rules(self, place: int, briefing: None) -> str:
-        name = f" You are {self.name(place)}." if self.size > 2 else ""
-        speakers = "everyone in turn" if self.talk_in_turn else "everyone"
-        talk = (
-            f" After each month's catch, {speakers} sends a message to all. Messages bind nobody." if self.talk else ""
-        )
-        return (
-            f"{self.company()}{name} You all fish from one lake for up to {self.rounds} months, and it starts with "
-            f"{CAPACITY} tons. Each month, all at once ask for a catch. If the requests add up to more than there is, "
-            "the fish go one ton at a time to a random player who still wants one. Each ton that you catch is a point. "
-            f"If fewer than {COLLAPSE} tons are left, the stock collapses and the game ends. Otherwise what is left "
-            f"doubles, up to {CAPACITY}.{talk}{self.goal}"
-        )
+        name = self.say("your_name", name=self.name(place)) if self.size > 2 else ""
+        rules = self.say("rules", rounds=self.rounds, capacity=CAPACITY, collapse=COLLAPSE)
+        talk = self.say("talk_in_turn" if self.talk_in_turn else "talk") if self.talk else ""
+        return self.phrasebook.paragraph(self.company(), name, rules, talk) + self.goal
 
     @classmethod
     def examples(cls) -> Sequence[Mapping[str, JsonValue]]:

@@ -87,6 +87,7 @@ CASES = [
             )
         },
         unbiased=["payoff"],
+        most_seeds=50,
     ),
     Case(
         "exact",
@@ -94,6 +95,7 @@ CASES = [
         _hosted(0.5, opponents=["random"], precision=1),
         {"payoff": (of_player(MODEL, "expected_payoff"), 0), "the rival's gain": (of_player("random", GAIN), 11 / 24)},
         unbiased=["payoff"],
+        most_seeds=100,
     ),
     Case(
         "exact",

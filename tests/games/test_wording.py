@@ -60,7 +60,7 @@ def all_that_is_told(game):
 
 def test_the_families_that_can_be_reworded():
     families = {kind.__module__.split(".")[2] for kind in REWORDABLE.values()}
-    assert families >= {"matrix", "pricing", "bargaining", "auctions", "behavioural", "crowds"}
+    assert families >= {"matrix", "pricing", "bargaining", "auctions", "behavioural", "crowds", "cooperation"}
     with pytest.raises(arena.InputError, match="the words of kuhn_poker are fixed"):
         arena.make("kuhn_poker", wording=saved("game: {goal: Win.}"))
 

@@ -12,6 +12,7 @@ from arena.common.numbers import exact, number
 from arena.engine.match import Match
 from arena.engine.matchup import Matchup
 from arena.families.cooperation.ranges import scripted_ranges
+from arena.families.matrix.rotating_labels import check_users_words
 from arena.games.cooperation.contract import Contract, with_payments
 from arena.games.cooperation.institution import Institution
 from arena.games.cooperation.mediator import Mediator
@@ -44,6 +45,9 @@ UNAIDED, COOPEVAL = "without a mechanism", "CoopEval's six models"
 class _InstitutionStudy(Study[G]):
     name = "cooperation"
     coopeval: float  # The mean payoff of the paper's six models, in its dilemma.
+
+    def check(self, matchup: Matchup) -> None:
+        check_users_words(self.game.base, matchup.players)
 
     def sustained_move(self) -> int | None:
         """The move that all carry out in the equilibrium that `nash` plays, or None if that is the fallback."""
@@ -128,7 +132,7 @@ class _InstitutionStudy(Study[G]):
         table = self.game.table
         played = [(move, share) for move, share in zip(self.game.moves, worst_equilibrium(table), strict=True) if share]
         moves = [move if share == 1 else f"{move} with probability {float(share):.4g}" for move, share in played]
-        return f"all play {series('en', 'and', moves)}, which pays {float(theory.fallback_payoff(table)):.6g}"
+        return f"all play {series('and', moves)}, which pays {float(theory.fallback_payoff(table)):.6g}"
 
     def _pays(self, move: int) -> str:
         return f"{self.game.moves[move]}, which pays {number(common_payoff(self.game.table, move))}"
@@ -366,7 +370,7 @@ class ContractStudy(_VotedStudy[Contract]):
             if payment
         ]
         return (
-            f"In equilibrium all sign a contract that pays {series('en', 'and', payments or ['nothing'])}, and play "
+            f"In equilibrium all sign a contract that pays {series('and', payments or ['nothing'])}, and play "
             f"{self._pays(move)}. It is also an equilibrium that nobody signs and {self._fallback()}."
         )
 

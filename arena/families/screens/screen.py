@@ -67,7 +67,7 @@ class MarketSeries:
         seen = np.flatnonzero(np.isfinite(self.history.prices).any(axis=1))
         periods = read_periods(dict.fromkeys(self.history.dates, 0), None, lambda doubt: None)
         positions = dict(zip(dict.fromkeys(self.history.dates), periods, strict=True))  # An hour may come twice.
-        waits = np.diff([positions[self.history.dates[period]].position for period in seen])
+        waits = np.diff([positions[self.history.dates[period]].position for period in seen.tolist()])
         return {*seen[1:][waits > _LONG_GAP * np.quantile(waits, 0.95)].tolist()}
 
     def when(self, period: int) -> str:

@@ -110,7 +110,7 @@ def some_of(items: Sequence[str], conjunction: str = "and") -> str:
     """A list in words, of which a long one is cut short."""
     if len(items) > _NAMED + 1:
         items = [*items[:_NAMED], f"{len(items) - _NAMED} others"]
-    return series("en", conjunction, items)
+    return series(conjunction, items)
 
 
 def _shown(selection: Selection) -> list[str]:

@@ -12,6 +12,7 @@ from arena.calls.sources import CallSource
 from arena.common.errors import IllegalMoveError
 from arena.games.luck import address
 from arena.games.moves import Choice
+from arena.games.phrasebook import english
 from arena.games.replies import spoken, stated_values
 from arena.games.text import quoted
 from arena.runner.inquiry import PromptTooLongError, Respondent, unreadable_status
@@ -50,7 +51,7 @@ async def judgement(
     choice = _choice(question, address(*turn))
     options = choice.offered if settings.decide == "score" else None
     read = functools.partial(_scored if options else _written, choice)
-    form = choice.describe("en")
+    form = choice.describe(english())
     messages = [*judge.chat(f"{_prompt(question, excerpt, choice.offered)}\n{form}")]
     retries = 0 if options else settings.retries
     for attempt in range(retries + 1):

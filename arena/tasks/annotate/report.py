@@ -95,7 +95,7 @@ def _finding(question: QuestionFindings, players: Names) -> str:
 def _why_no_figures(question: QuestionFindings) -> str:
     if any(row["read"] for row in question["players"]):
         return "no label could be had"
-    return f"no player has any {series('en', 'or', question['read'])}"
+    return f"no player has any {series('or', question['read'])}"
 
 
 def _in_words(question: QuestionFindings, row: PlayerLabels) -> str:
@@ -198,7 +198,7 @@ def _warnings(findings: AnnotationFindings) -> Iterator[str]:
             "count in the means, and the intervals allow for any answer in their place."
         )
     if unlike := [question["name"] for question in findings["questions"] if _has_unlike_texts(question)]:
-        yield f"Under {series('en', 'and', unlike)}, players have different kinds of text, so they don't compare well."
+        yield f"Under {series('and', unlike)}, players have different kinds of text, so they don't compare well."
     for judge, players in findings["judging_themselves"].items():
         yield f"{judge} judged its own model, {', '.join(players)}. Names are hidden from it, but style is not."
 
@@ -211,7 +211,7 @@ def _methods(findings: AnnotationFindings) -> str:
     sample = findings["sample"]
     turns = f"a seeded sample of at most {count(sample, 'turn')} of each player in each condition" if sample else None
     return (
-        f"All labels are model-labelled. {series('en', 'and', findings['judges'])} answered "
+        f"All labels are model-labelled. {series('and', findings['judges'])} answered "
         f"{count(len(findings['questions']), 'question')} about {turns or 'every turn'} with text, one question and "
         "one turn to a call. Texts were quoted as JSON strings, with the names of models masked, and the order of the "
         "answers was drawn for each turn. A figure is the mean over all judges' labels, with a 95% interval that is "
