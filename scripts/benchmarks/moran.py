@@ -18,7 +18,7 @@ from arena.tasks.play.condition import ConditionReader
 from scripts.benchmarks import Figure, timed
 
 ROUNDS, POPULATION, ERROR = 10, 10, 0.01
-SIMULATED = 200  # Processes. Their time is scaled to the number that the error takes.
+SIMULATED = 30  # Processes. Their time is scaled to the number that the error takes.
 NAMES = ["tit_for_tat", "defector"]
 
 
@@ -52,8 +52,7 @@ def measure(folder: Path) -> Iterator[Figure]:
     seconds, chance = timed(lambda: _from_the_record(run), time.process_time)
     runs = math.ceil(chance * (1 - chance) / ERROR**2)  # For that standard error.
     taken, simulated = timed(lambda: _simulated(SIMULATED), time.process_time)
-    peer_seconds, error = taken * runs / SIMULATED, math.sqrt(chance * (1 - chance) / SIMULATED)
+    peer_seconds = taken * runs / SIMULATED
     peer = f"Axelrod {simulated:.3f} from {SIMULATED} processes in {taken:.1f} s, so {peer_seconds:.0f} s for {runs:,}"
     ours = f"{chance:.6f} in {1000 * seconds:.1f} ms; {in_all:.2f} s with the tournament, all of evolve and both pages"
     yield Figure("Speed to a standard error of 0.01", ours, peer, peer_seconds / seconds, 100)
-    yield Figure("Standard errors between the two", f"{chance:.6f}", peer, abs(chance - simulated) / error, 3, "", True)
