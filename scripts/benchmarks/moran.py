@@ -9,7 +9,7 @@ import axelrod
 
 import arena
 from arena.families.selection.meetings import Meetings
-from arena.families.selection.population import Population
+from arena.families.selection.population import FieldGame
 from arena.record.folder import RunFolder
 from arena.runner.stored_design import conditions_of
 from arena.tasks.evolve.evolve import EvolutionSettings
@@ -27,7 +27,7 @@ def _from_the_record(run: str) -> float:
     with RunFolder.existing(run).reading() as record:
         reader = ConditionReader(record, conditions_of(record)[0])
         reader.read()
-    population = Population(Meetings(reader.tallies, NAMES), EvolutionSettings())
+    population = FieldGame(Meetings(reader.tallies, NAMES), EvolutionSettings())
     return fixation_chances(population, POPULATION)["tit_for_tat"]["defector"]["mean"]
 
 

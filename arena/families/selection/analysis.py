@@ -7,7 +7,7 @@ from typing import Self
 from arena.common.errors import InputError
 from arena.config.settings import SelectionSettings
 from arena.families.selection.meetings import Meetings
-from arena.families.selection.population import Population
+from arena.families.selection.population import FieldGame
 from arena.families.selection.report import condition_table, field_table, selection_findings, share_table
 from arena.families.selection.selection import Selection, select
 from arena.plugins.analysis import Across, Analysis, AnalysisResult, Fields
@@ -57,7 +57,7 @@ class SelectionAnalysis(Analysis):
     def result(self, general: ConditionResult, tallies: SeatTallies) -> SelectionResult:
         settings = SelectionSettings(**self.condition.game["evolve"])
         try:
-            population = Population(Meetings(tallies, self.condition.names), settings)
+            population = FieldGame(Meetings(tallies, self.condition.names), settings)
             return SelectionResult(general, select(population, settings.generations))
         except InputError as error:
             return SelectionResult(general, None, str(error))

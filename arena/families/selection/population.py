@@ -18,7 +18,7 @@ _RANDOM_FILLINGS = 8
 _MEASURES = ("payoff", "payoff_per_round", "cooperation")
 
 
-class Population:
+class FieldGame:
     """`games` has the game of the mean payoffs first. If any is in doubt, draws of what they may be follow."""
 
     def __init__(self, meetings: Meetings, settings: SelectionSettings) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from arena.common.arrays import Array
 from arena.common.errors import TooLargeError
-from arena.families.selection.population import Population
+from arena.families.selection.population import FieldGame
 from arena.solvers.normal_form.replicator import fastest_growth, replicator
 from arena.stats.estimates import Estimate
 
@@ -36,7 +36,7 @@ class Selection(TypedDict):
     over_time: SharesOverTime
 
 
-def select(population: Population, generations: int, start: Sequence[float] | None = None) -> Selection:
+def select(population: FieldGame, generations: int, start: Sequence[float] | None = None) -> Selection:
     """Run the dynamics from shares in the proportions of `start`, or from equal ones."""
     games, names, rate = population.games, population.names, population.rate
     if (most := _MAX_WORK // games.payoffs.size) < generations:

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from arena.families.selection.population import Population
+from arena.families.selection.population import FieldGame
 from arena.solvers.normal_form.symmetric_nash import followed, symmetric_equilibria
 from arena.stats.estimates import Estimate
 
@@ -19,7 +19,7 @@ class FieldEquilibrium(TypedDict):
     holds: bool | None  # True if these players have one in every draw of the payoffs. None if the matches can't tell.
 
 
-def field_equilibria(population: Population) -> tuple[list[FieldEquilibrium], bool]:
+def field_equilibria(population: FieldGame) -> tuple[list[FieldEquilibrium], bool]:
     """The symmetric equilibria under the mean payoffs, from the fewest players; and whether those are certainly all."""
     games, solution = population.games, symmetric_equilibria(population.games.first)
     equilibria = []

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from arena.common.errors import InputError, unknown, validated
 from arena.config.settings import SelectionSettings, Text
 from arena.families.selection.meetings import Meetings, UnplayedError
-from arena.families.selection.population import Population
+from arena.families.selection.population import FieldGame
 from arena.families.selection.selection import select
 from arena.plugins.analysis import sole_analysis_of
 from arena.plugins.task import task_named
@@ -115,12 +115,12 @@ def _add(evolved: EvolvedRun, record: Record, condition: Condition, given: dict[
             raise unknown("player of this run,", name, condition.names)
     reader = ConditionReader(record, replace(condition, game=facts))
     general, _ = reader.read()
-    population = Population(Meetings(reader.tallies, settings.players or condition.names), settings)
+    population = FieldGame(Meetings(reader.tallies, settings.players or condition.names), settings)
     evolved["results"].append(_evolved(population, settings))
     evolved["warnings"] += _warnings(general)
 
 
-def _evolved(population: Population, settings: EvolutionSettings) -> EvolvedCondition:
+def _evolved(population: FieldGame, settings: EvolutionSettings) -> EvolvedCondition:
     names, meetings, condition = population.names, population.meetings, population.meetings.tallies.condition
     individuals = settings.population or max(_USUAL_POPULATION, meetings.seats)
     if individuals < meetings.seats:

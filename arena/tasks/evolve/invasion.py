@@ -7,7 +7,7 @@ from typing import Literal, TypedDict
 import numpy as np
 
 from arena.common.errors import TooLargeError
-from arena.families.selection.population import Population
+from arena.families.selection.population import FieldGame
 from arena.solvers.normal_form.moran import fixation_chance
 from arena.solvers.normal_form.symmetric_nash import TOLERANCE
 from arena.stats.estimates import Estimate, certain, excludes, is_certain
@@ -21,7 +21,7 @@ class Invasion(TypedDict):
     verdict: Literal["invades", "repelled", "neutral"] | None  # None if the matches can't tell.
 
 
-def invasions(population: Population) -> dict[str, dict[str, Invasion]]:
+def invasions(population: FieldGame) -> dict[str, dict[str, Invasion]]:
     """By mutant and resident. Where they are certain to tie among residents, tables with more mutants decide."""
     names, seats = population.names, population.meetings.seats
     samples = dict(zip(population.meetings.cells, population.samples[population.fitness], strict=True))
@@ -54,7 +54,7 @@ def _gap(first: Sample, second: Sample, alpha: float) -> Estimate:
     return gap
 
 
-def fixation_chances(population: Population, individuals: int) -> dict[str, dict[str, Estimate]]:
+def fixation_chances(population: FieldGame, individuals: int) -> dict[str, dict[str, Estimate]]:
     """By mutant and resident: the chance that one mutant's line takes over, in the Moran process."""
     names, games = population.names, population.games
     if (most := _MAX_WORK // (len(names) ** 2 * len(games))) < individuals:
