@@ -143,9 +143,9 @@ class _LibrarySeat:
         self.needs_seed = bool(axelrod.Classifiers["stochastic"](strategy)) and not tells_chances
         if tells_chances:
             strategy._random = _Undrawn
-        is_told = game.continuation is None and "rounds" not in game.withheld
+        length = game.longest if game.is_length_told else math.inf
         try:
-            strategy.set_match_attributes(game.longest if is_told else math.inf, self._payoffs(game), game.noise)
+            strategy.set_match_attributes(length, self._payoffs(game), game.noise)
         except (ValueError, ArithmeticError):
             raise InputError("the library finds no such strategy for these payoffs") from None
 

@@ -107,6 +107,14 @@ class RepeatedGame(Rewordable, Game[RepeatedState, SeatHistory]):
         return math.ceil(math.log(_TAIL, self.continuation)) if self.continuation else 1
 
     @property
+    def is_length_told(self) -> bool:
+        """Whether seats know how many rounds there are. A wording may leave that untold."""
+        if self.continuation is not None or "rounds" in self.withheld:
+            return False
+        phrases = self.phrasebook.phrases
+        return bool(phrases.get("game.once")) if self.longest == 1 else "{rounds}" in phrases.get("game.rounds", "")
+
+    @property
     def seats(self) -> int:
         return self.table.seats
 

@@ -83,6 +83,7 @@ def test_it_is_told_the_length_only_if_a_seat_is():
         )
 
     assert first_match(rounds=6) == "CCCCDD"
+    assert first_match(rounds=6, wording={"game": {"rounds": ""}}) == "CCCCCC"
     told = AxelrodStrategy("BackStabber", {}).seated(PrisonersDilemma(continuation=0.5, noise=0.2), 0)
     assert {key: told._seat._strategy.match_attributes[key] for key in ("length", "noise")} == {
         "length": math.inf,

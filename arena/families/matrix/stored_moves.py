@@ -24,8 +24,7 @@ def matrix_facts(game: RepeatedGame) -> dict[str, object]:
         },
         "shown": [choice.shown for choice in game.presented(0).framing.choices],
     }
-    horizon = game.phrasebook.phrases.get("game.once" if game.longest == 1 else "game.rounds", "")
-    if game.continuation is None and not (horizon if game.longest == 1 else "{rounds}" in horizon):
+    if game.continuation is None and not game.is_length_told:
         facts["untold"] = True
     if family := getattr(game, "family", None):
         facts["family"] = family
