@@ -20,6 +20,7 @@ from arena.config.presets import defaults
 from arena.games.auctions.bids import Raise
 from arena.games.luck import Deal, Luck
 from arena.games.moves import Choice, Menu, Number
+from arena.games.phrasebook import Phrasebook, english, shared_phrases
 from arena.games.random_play import random_match
 from tests.provider import calling, completion, mixed_options_of, move, prompt_of, stated
 from tests.support import MODEL, SMALL, command, exports, play, rows
@@ -59,7 +60,7 @@ def shown_share(row):
     ],
 )
 def test_what_can_mean_only_one_mixture_is_read(reply):
-    assert Mixture(Choice("JF"), "en").read(reply) == {0: 0.25, 1: 0.75}
+    assert Mixture(Choice("JF"), english()).read(reply) == {0: 0.25, 1: 0.75}
 
 
 @pytest.mark.parametrize(
@@ -93,9 +94,9 @@ def test_what_can_mean_only_one_mixture_is_read(reply):
 )
 def test_anything_else_is_refused_with_the_reason(reply, reason):
     with pytest.raises(IllegalMoveError, match=re.escape(reason)):
-        Mixture(Choice("JF"), "en").read(reply)
+        Mixture(Choice("JF"), english()).read(reply)
     with pytest.raises(IllegalMoveError, match="[一-鿿]"):
-        Mixture(Choice("JF"), "zh").read(reply)
+        Mixture(Choice("JF"), Phrasebook("zh", shared_phrases("zh"))).read(reply)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +110,7 @@ def test_anything_else_is_refused_with_the_reason(reply, reason):
     ],
 )
 def test_labels_are_read_as_moves_are_and_only_rounding_is_put_right(kind, given, shares):
-    assert Mixture(kind, "en").read(stated(given)) == shares
+    assert Mixture(kind, english()).read(stated(given)) == shares
 
 
 def test_a_number_with_a_gap_in_its_range_is_asked_for_plainly():
