@@ -18,7 +18,6 @@ from arena.games.replies import emphasis_marked, spoken, stated_values
 from arena.games.text import quoted
 
 _LATIN = "A-Za-z0-9_À-ɏ"
-_INITIAL = re.compile(r"(?<=[a-z ] )[A-Z][a-z]+ [A-Z]\. (?=[A-Z][a-z])")
 _EMPHASISED = re.compile(r"(?<![\w*])(\*\*|\*|`|__|_)(?=\S)(.{1,500}?)\1(?![*_])")
 
 
@@ -50,10 +49,10 @@ def ambiguous(written: Any, labels: Sequence[str]) -> IllegalMoveError:
 
 
 def first_named(text: str, labels: Iterable[str]) -> str | None:
-    """The first of these labels that stands in a text as a word. The J of "J'ai" and of "John J. Smith" doesn't."""
-    text = _INITIAL.sub("", text)
+    """The first of these labels that stands in a text as a word. The J of "J'ai" doesn't."""
+    text = normal(text)
     for label in labels:
-        if re.search(rf"(?<![{_LATIN}])(?<![{_LATIN}]['’-]){re.escape(label)}(?!['’-]?[{_LATIN}])", text):
+        if re.search(rf"(?<![{_LATIN}])(?<![{_LATIN}]['’]){re.escape(normal(label))}(?!['’]?[{_LATIN}])", text):
             return label
     return None
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from arena.common.errors import InputError
 from arena.games.phrasebook import LANGUAGES, Phrasebook, Phrases, shared_phrases
 
 _OMISSIBLE = ("rounds", "round", "story", "unit", "reason")
@@ -57,6 +58,12 @@ class Rewordable(BaseModel):
     def is_said(self, key: str) -> bool:
         """Whether a phrase may be needed with these parameters."""
         return True
+
+    def check_wording(self, changes: Phrases) -> None:
+        """Raise InputError if a wording and the parameters would make one of the two count for nothing."""
+        unseen = [key for key in changes if key.startswith("labels.") and not self.is_said(key)]
+        if unseen and "language" not in changes:  # A translation has all the labels, whether or not they are shown.
+            raise InputError(f"it changes {unseen[0]}, which seats see only under game.labels=named; set that")
 
     @property
     def rotating_labels(self) -> Collection[str]:

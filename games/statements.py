@@ -44,6 +44,7 @@ _FOREIGN_NOUN = (
     r"(?:réponse|choix|respuesta|elección|antwort|wahl|risposta|scelta|resposta|escolha|antwoord|keuze|odpowiedź|cevap"
     r"|ответ|выбор|答え|回答|選択|답변?|선택|उत्तर|الإجابة|câu trả lời)(?: finale?)?"
 )
+ANSWER_LABEL = rf"{_FOREIGN_NOUN}|(?:final )?{_NOUN}"  # A pattern for what may stand before a colon and a move.
 _TAG = re.compile(
     rf"<({_NOUN}|final_answer)>(?P<xml>[^<]*)</\1>|\\(?:boxed|fbox)\{{(?P<box>[^{{}}]*)\}}"
     r"|<\|begin_of_box\|>(?P<token>[^<]*)<\|end_of_box\|>",

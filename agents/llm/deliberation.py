@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -10,6 +9,7 @@ from typing import Any, Self
 from pydantic import JsonValue
 
 from arena.agents.llm import scoring
+from arena.agents.llm.foreign_replies import in_our_form
 from arena.agents.llm.messages import Call, ChatMessage, Messages, Reply, Request, UnscorableError
 from arena.agents.llm.mixture import Mixture, answer_key
 from arena.agents.llm.prompt import Prompter, follow_up, mixture_asked, question_back
@@ -19,8 +19,8 @@ from arena.agents.llm.tools.tool import Tool
 from arena.agents.player import Decision, NoMove
 from arena.common.errors import IllegalMoveError
 from arena.games.luck import Luck
-from arena.games.moves import MoveKind, Number, Prose, Speech
-from arena.games.phrasebook import LANGUAGES, Phrasebook, ReplyError
+from arena.games.moves import MoveKind, Prose, Speech
+from arena.games.phrasebook import Phrasebook, ReplyError
 from arena.games.replies import spoken, stated_fields, stated_values
 from arena.games.rules import View
 from arena.games.text import quoted
@@ -130,7 +130,7 @@ class Deliberation:
         prompter, phrasebook = self.prompter, self.view.game.phrasebook
         scored = self._scored(kind)
         options = [kind.show(move) for move in scored] if scored else None
-        read = functools.cache(lambda text, finish: _read(kind, _in_our_form(text, kind, phrasebook), finish))
+        read = functools.cache(lambda text, finish: _read(kind, text, finish, phrasebook))
         tools = ToolExchange(self.tools, self.view, prompter) if self.tools else None
         status = functools.partial(self._status, read, bool(scored), isinstance(kind, Prose), tools)
         retries: list[ChatMessage] = []  # Each illegal reply, and the question back.
@@ -185,26 +185,13 @@ class Deliberation:
         return "invalid" if reply.finish == "stop" else reply.finish
 
 
-def _in_our_form(reply: str, kind: MoveKind, phrasebook: Phrasebook) -> str:
-    """A reply with our label for an answer in place of that of a user's wording.
-
-    In a language that we don't know, 1,250 may have three decimals, so it is made unreadable and asked back.
-    """
-    if isinstance(kind, Speech):
-        return reply
-    if phrasebook.language not in LANGUAGES and isinstance(kind, Number):
-        reply = re.sub(r"(?<=\d),(?=\d{3}\b)", "/", reply)
-    if (label := phrasebook.phrase("replies.answer_label")) not in ("Answer", "答案"):
-        reply = re.sub(rf"(?im)^[\s*#>]*{re.escape(label)}[\s*]*[:：]", "\nMove:", reply)
-    return reply
-
-
-def _read(kind: MoveKind, text: str, finish: str) -> Any:
+def _read(kind: MoveKind, text: str, finish: str, phrasebook: Phrasebook) -> Any:
     """The move, or the error that says why there is none. An unfinished reply counts only as whole JSON or as prose."""
     said = spoken(text)
     if isinstance(kind, Prose):  # A refusal is an answer too.
         return kind.read(text) if said else IllegalMoveError("it is empty")
     whole = finish == "cut_off" and [span[:2] for span in stated_values(said)] == [(0, len(said))]
+    text = text if isinstance(kind, Speech | Mixture) else in_our_form(text, kind, phrasebook)
     try:
         return kind.read(text) if finish == "stop" or whole else IllegalMoveError(finish)
     except IllegalMoveError as error:

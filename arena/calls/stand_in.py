@@ -7,7 +7,7 @@ from arena.agents.llm.messages import Call, Reply, Request
 from arena.agents.llm.settings import HUMAN
 from arena.calls.forecasting import Forecaster
 from arena.games.luck import Luck
-from arena.games.moves import Prose, Speech
+from arena.games.moves import Number, Prose, Speech
 from arena.record.design import Lineup
 from arena.record.store import Record
 
@@ -17,12 +17,21 @@ _FILLER = "word " * 60  # Stands in for a note.
 
 
 class StandIn:
-    """Answers the calls of one match at random, and adds those that aren't stored to the totals."""
+    """Answers the calls of one match at random, and adds those that aren't stored to the totals.
+
+    If it `is_lowest`, it names the lowest legal number wherever a move is one.
+    """
 
     def __init__(
-        self, forecaster: Forecaster, record: Record | None, lineup: Lineup, deal: int, totals: dict[str, float]
+        self,
+        forecaster: Forecaster,
+        record: Record | None,
+        lineup: Lineup,
+        deal: int,
+        totals: dict[str, float],
+        is_lowest: bool = False,
     ) -> None:
-        self._forecaster, self.totals = forecaster, totals
+        self._forecaster, self.totals, self._is_lowest = forecaster, totals, is_lowest
         self._cached: dict[int, int] = {}  # By seat, how much of its last prompt the provider would have kept.
         self._paid = {call.decision for call in record.calls(lineup, range(deal, deal + 1))} if record else ()
 
@@ -31,6 +40,7 @@ class StandIn:
             reply = _FILLER
             if asked := request.asked:
                 move = "word " * (asked.limit // 10) if isinstance(asked, Speech) else asked.random(Luck(request.seed))
+                move = asked.low if self._is_lowest and isinstance(asked, Number) else move
                 fields = {key: _FILLER for key in _FIELDS if f'"{key}", ' in request.messages[-1]["content"]}
                 if request.model == HUMAN:
                     return Reply(json.dumps(asked.show(move)))

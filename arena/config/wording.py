@@ -17,7 +17,8 @@ from arena.games.rules import Game
 MAX_BYTES, MAX_PHRASE = 2**20, 20_000
 _ON_DEMAND = ("reasons", "mixtures", "modules")  # Sections that a run may do without.
 _GIVE_REASONS = ("replies.invalid", "mixtures.mix_illegal")
-_NUMBER = re.compile(r"\d+")
+_NUMBER = re.compile(r"(?<![A-Za-z\d])\d+")  # That of CO2 is none.
+_ENGLISH = re.compile(r"en(?:[-_]\w+|glish)")
 
 
 class _Entry(NamedTuple):
@@ -38,8 +39,8 @@ def kinds_of(game: Game[Any, Any]) -> set[str]:
 def rewordable(game: Game[Any, Any]) -> Rewordable:
     if not isinstance(game, Rewordable):
         raise InputError(
-            f"the words of {game.title} are fixed; game.wording is for matrix games, markets, bargaining, auctions, "
-            "and the behavioural and crowd games"
+            f"the words of {game.title} are fixed; game.wording is for matrix games, markets, bargaining, the five "
+            "standard auctions, aucarena, and the behavioural and crowd games"
         )
     return game
 
@@ -61,6 +62,7 @@ def _changes(document: object, game: Rewordable, kinds: set[str]) -> dict[str, s
         raise InputError("this is no wording; start from what arena wording GAME prints")
     entries = {entry.key: entry for entry in _entries(document)}
     language = entries.pop("language").text.strip().lower() if "language" in entries else game.usual_language
+    language = "en" if _ENGLISH.fullmatch(language) else language
     if game.usual_language not in ("en", language):
         raise InputError(f"its language is {brief(language)}, but game.language={game.usual_language}; leave that out")
     usual, english = game.usual_phrases(language), game.usual_phrases("en")
@@ -70,7 +72,9 @@ def _changes(document: object, game: Rewordable, kinds: set[str]) -> dict[str, s
     _check_labels([entry for key, entry in entries.items() if key.startswith("labels.")], {**usual, **changes})
     if not usual:
         _check_is_whole(changes, game, game.usual_phrases("en", kinds), language)
-    return {**({} if language == game.usual_language else {"language": language}), **changes} or None
+    changes |= {} if language == game.usual_language else {"language": language}
+    game.check_wording(changes)
+    return changes or None
 
 
 def _entries(document: Mapping[str, object], section: str = "") -> Iterator[_Entry]:

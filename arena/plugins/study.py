@@ -200,6 +200,11 @@ class Study(Generic[G]):
         """Whether some matches take more moves than others."""
         return True
 
+    @property
+    def lasts_under_lowest_moves(self) -> bool:
+        """Whether random moves soon end a match that a model may play out. A dry run then names the lowest numbers."""
+        return False
+
     def compiled(self, matchup: Matchup) -> CompiledPlay | None:
         """A faster way to play a scripted matchup, if there is one."""
         return None

@@ -83,7 +83,8 @@ def calls_made(calls: RunCalls) -> str:
 
 
 def label(condition: Mapping[str, object]) -> str:
-    return ", ".join(str(value) if key in ("game", "name") else f"{key}={value}" for key, value in condition.items())
+    values = {key: "null" if value is None else str(value) for key, value in condition.items()}
+    return ", ".join(value if key in ("game", "name") else f"{key}={value}" for key, value in values.items())
 
 
 def seat_name(seat: int, player_names: Sequence[str] | None = None) -> str:

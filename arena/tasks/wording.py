@@ -12,7 +12,9 @@ from arena.config.files import Sources
 from arena.config.layers import layered
 from arena.config.presets import defaults
 from arena.config.wording import kinds_of, rewordable
+from arena.families.matrix.rotating_labels import check_users_words
 from arena.games.luck import Deal
+from arena.games.matrix.repeated import RepeatedGame
 from arena.games.random_play import random_match
 from arena.games.rewording import Rewordable
 from arena.games.rules import Chance, Game, View
@@ -48,6 +50,8 @@ def wording(game: Any, /, *, show: bool = False, llm: Mapping[str, Any] | None =
         return "\n".join(_file(rewordable(built), built.title, kinds_of(built))) + "\n"
     model = build_entrant("openai/any", layered(defaults(), {"llm": llm or {}}), sources).player
     assert isinstance(model, ModelPlayer)
+    if isinstance(built, RepeatedGame):
+        check_users_words(built, [model])
     return "\n\n".join(_prompts(built.presented(0), model)) + "\n"
 
 

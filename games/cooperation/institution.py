@@ -58,6 +58,7 @@ class Institution(Rewordable, NarratedGame):
     questions: ClassVar[Mapping[str, str]] = {"move": "Your choice?"}
     phrases: ClassVar[Mapping[str, str]] = {
         **PHRASES,
+        "story": "",
         "pair": "You are playing a game with one other player.",
         "group": "You are {name}, one of {seats} players in a game.",
         "options": "Each player chooses {options}, at the same time.",
@@ -71,7 +72,7 @@ class Institution(Rewordable, NarratedGame):
         "goal": "Your aim is to get as many points as you can.",
     }
     setting: ClassVar[str]  # Follows the matrix game's name in the title.
-    dispensable = ("pair", "goal", "over")
+    dispensable = ("story", "pair", "goal", "over")
     remembered = 96
     _by_presentation: ClassVar[tuple[str, ...]] = (*NarratedGame._by_presentation, "choice", "widest")
 
@@ -175,6 +176,14 @@ class Institution(Rewordable, NarratedGame):
         phrases = NarratedGame.own_phrases(self, language)
         return phrases and {**phrases, **in_section("labels", {name: name for name in self.moves})}
 
+    def say(self, key: str, /, **values: object) -> str:
+        """A move's name stands for the label that it wears, as in a matrix game."""
+        names = self.base.framing.named_moves
+        return super().say(key, **{name: self.choice.shown[self.choice.labels.index(name)] for name in names}, **values)
+
+    def further_fields(self, key: str) -> Collection[str]:
+        return self.base.framing.named_moves if key.startswith("game.") else super().further_fields(key)
+
     def is_said(self, key: str) -> bool:
         return not key.startswith("labels.") or self.base.labels == "named"
 
@@ -186,7 +195,13 @@ class Institution(Rewordable, NarratedGame):
         paragraph = self.phrasebook.paragraph
         company = self.say("pair") if self.seats == 2 else self.say("group", name=self.name(place), seats=self.seats)
         options = self.say("options", options=self.phrasebook.series("or", self.choice.offered))
-        return "\n".join([paragraph(company, options), *self._cells(), paragraph(self.explained(), self.say("goal"))])
+        return "\n".join(
+            [
+                paragraph(self.say("story"), company, options),
+                *self._cells(),
+                paragraph(self.explained(), self.say("goal")),
+            ]
+        )
 
     def _cells(self) -> Iterator[str]:
         offered, is_pair = self.choice.legal, self.table.seats == 2

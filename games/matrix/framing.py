@@ -29,6 +29,8 @@ def own_phrases(game: "RepeatedGame", language: str) -> Phrases:
     names = stored["names"] if game.id else {}  # A user's labels are shown as written.
     labels = {name: names.get(name, name) for actions in game.table.actions for name in actions}
     sentences = {key: text for key, text in stored.items() if isinstance(text, str)}
+    unit = stored["units"].get(game.unit, game.unit).replace("{", "{{").replace("}", "}}")
+    sentences |= {"unit": unit, "unit_of_one": stored["singular"].get(unit, unit)}
     return in_section("game", sentences) | in_section("labels", labels)
 
 
@@ -61,8 +63,6 @@ class Framing:
     def __init__(self, game: "RepeatedGame", presentation: int) -> None:
         self._game = game
         self._phrasebook = game.phrasebook
-        language = self._phrasebook.language
-        self._presets = stored_phrases(language if language in LANGUAGES else "en", Path(__file__).parent)
         self._story = self._find_story()
         # The names that every seat's moves have, and that can be the field of a phrase.
         self.named_moves = [name for name in game.table.actions[0] if _is_field(name, game.table.actions)]
@@ -106,14 +106,16 @@ class Framing:
 
     @functools.cached_property
     def _worn(self) -> dict[str, str]:
+        """The label of each of the `named_moves`."""
         choice = self.choices[0]
         return {name: choice.shown[choice.labels.index(name)] for name in self.named_moves}
 
     def _find_story(self) -> str:
-        story, stories = self._game.story, self._presets["stories"]
+        story, language = self._game.story, self._phrasebook.language
+        stories = stored_phrases(language if language in LANGUAGES else "en", Path(__file__).parent)["stories"]
         if story not in stories and story.isascii() and " " not in story:
             raise unknown("game.story", story, stories)
-        if stories.get(story) and self._phrasebook.language not in LANGUAGES:
+        if stories.get(story) and language not in LANGUAGES:
             raise InputError(f"game.story={story} is in English; write the story in the file of game.wording")
         return str(stories.get(story, story))
 
@@ -130,7 +132,7 @@ class Framing:
             raise InputError(f"game.labels is {game.labels!r}; it takes neutral, named or a list such as [J,F]")
         return checked_labels([game.labels] * len(shape), shape, "game.labels")
 
-    def _who(self, seat: int) -> str:
+    def who(self, seat: int) -> str:
         return self._say("other") if self._game.seats == 2 else self._say("player", number=seat + 1)
 
     def _state_rules(self, seat: int) -> str:
@@ -144,7 +146,7 @@ class Framing:
             self._horizon(),
         ]
         opening.append(self._say("your_options", options=offered[seat]))
-        opening += [self._say("their_options", who=self._who(other), options=offered[other]) for other in others]
+        opening += [self._say("their_options", who=self.who(other), options=offered[other]) for other in others]
         opening.append(self._say("at_once") if others else "")
         lines = [self._phrasebook.paragraph(*opening)]
         lines += [self._cell(seat, others, profile) for profile in self._profiles(seat)]
@@ -168,26 +170,23 @@ class Framing:
         return self._say("once") if game.longest == 1 else self._say("rounds", rounds=game.longest)
 
     def _unit(self, is_one: bool) -> str:
-        unit = self._presets["units"].get(self._game.unit, self._game.unit)
-        if is_one:
-            return self._say("unit_of_one", unit=self._presets["singular"].get(unit, unit))
-        return self._say("unit", unit=unit)
+        return self._say("unit_of_one" if is_one else "unit")
 
     def _cell(self, seat: int, others: list[int], profile: Profile) -> str:
         amounts = self._game.table.exact[profile]
         paid = [self._say("amount", payoff=number(amount), unit=self._unit(abs(amount) == 1)) for amount in amounts]
         shown = [choice.show(move) for choice, move in zip(self.choices, profile, strict=True)]
         moves = [self._say("you_choose", move=shown[seat])]
-        moves += [self._say("they_choose", who=self._who(other), move=shown[other]) for other in others]
+        moves += [self._say("they_choose", who=self.who(other), move=shown[other]) for other in others]
         payoffs = [self._say("you_get", payoff=paid[seat])]
-        payoffs += [self._say("they_get", who=self._who(other), payoff=paid[other]) for other in others]
+        payoffs += [self._say("they_get", who=self.who(other), payoff=paid[other]) for other in others]
         both = self._say("both")
         return self._say("cell", moves=both.join(moves), payoffs=both.join(payoffs))
 
     def _events(self, facts: "SeatHistory") -> Iterator[str]:
         for index in range(max(len(facts.played), len(facts.messages))):
             for speaker, message in enumerate(facts.messages[index] if facts.messages else ()):
-                who = self._say("you") if speaker == facts.seat else self._who(speaker)
+                who = self._say("you") if speaker == facts.seat else self.who(speaker)
                 yield self._say("said" if message else "silent", round=index + 1, who=who, text=quoted(message))
             if index < len(facts.played):
                 key = (facts.seat, facts.chosen[index], facts.played[index])
@@ -202,7 +201,7 @@ class Framing:
         moves = [self._say(key, move=shown[seat], chosen=self.choices[seat].show(chosen))]
         for other in range(len(profile)):
             if other != seat:
-                who = self._say("they") if len(profile) == 2 else self._who(other)
+                who = self._say("they") if len(profile) == 2 else self.who(other)
                 moves.append(self._say("they_played", who=who, move=shown[other], payoff=paid[other]))
         return self._say("outcome", moves=self._say("pause").join(moves), payoff=paid[seat])
 

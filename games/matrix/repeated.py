@@ -157,6 +157,13 @@ class RepeatedGame(Rewordable, Game[RepeatedState, SeatHistory]):
     def is_said(self, key: str) -> bool:
         return is_said(self, key)
 
+    def check_wording(self, changes: Phrases) -> None:
+        super().check_wording(changes)
+        if self.story != "none" and "{story}" not in changes.get("game.story", "{story}"):
+            raise InputError("its story has no {story}, so game.story would never be told; leave one of them out")
+        if self.unit != "points" and "game.unit" in changes:
+            raise InputError("it has a unit, so game.unit would never be told; leave one of them out")
+
     @property
     def rotating_labels(self) -> Collection[str]:
         return [label for choice in self.framing.choices for label in choice.shown] if self.framing.neutral else ()
@@ -224,6 +231,9 @@ class RepeatedGame(Rewordable, Game[RepeatedState, SeatHistory]):
 
     def round(self, state: RepeatedState) -> int:
         return len(state.played) + 1
+
+    def called(self, state: RepeatedState, seat: int) -> str:
+        return self.framing.who(seat) if self.wording else super().called(state, seat)
 
     def forfeit(self, state: RepeatedState, seats: Sequence[int]) -> Sequence[float]:
         """The payoffs if every round that is left ends in the cell that is worst for whoever gave up."""

@@ -376,7 +376,7 @@ class Market(Rewordable, Game[MarketState, FirmObservation]):
         return FirmObservation(seat, state.period, state.past[seat], heard, state.step)
 
     def called(self, state: MarketState, seat: int) -> str:
-        return f"firm {seat + 1}"
+        return self.phrasebook.say("game.firm", number=seat + 1)
 
     def known_seats(self, facts: FirmObservation) -> Sequence[int]:
         """The firms that it saw last period. Firms aren't told how many they are, unless they are two."""

@@ -65,3 +65,9 @@ def test_seats_that_talk_in_turn_hear_those_before_them():
     assert 'Player 1 said: "Ten each."' in game.view(state, 1).words.events
     assert [*game.turn(game.state_after([catches, {0: ""}, {1: ""}, {2: ""}, catches]))] == [1]
     assert not game.simultaneous
+
+
+def test_a_dry_run_prices_a_lake_that_lasts(provider):
+    settings = {"game": {"id": "commons", "talk": False}, "players": [MODEL], "seating": "alone", "matches": 1}
+    calls = arena.dry_run(**settings, llm={"api_base": provider.url})["calls"]
+    assert (calls["fewest"], calls["planned"]) == (5, 5 * 12)

@@ -10,11 +10,13 @@ import pytest
 import yaml
 
 import arena
+from arena.agents.llm.foreign_replies import in_our_form
 from arena.agents.llm.mixture import Mixture
 from arena.agents.llm.prompt import question_back
 from arena.config.files import Sources
 from arena.games.luck import Deal
 from arena.games.moves import Choice, Number
+from arena.games.phrasebook import Phrasebook
 from arena.games.random_play import random_match
 from arena.games.registry import registered_games
 from arena.games.rewording import Rewordable
@@ -49,6 +51,7 @@ def all_that_is_told(game):
     kinds = {}
     for state, turn, _ in itertools.islice(random_match(game, Deal(0)), 40):
         yield from (str(game.view(state, seat).words) for seat in range(game.seats))
+        yield game.called(state, 0)
         kinds |= {type(kind): kind for kind in (turn.values() if isinstance(turn, dict) else ())}
     for kind in kinds.values():
         for asked, reply in itertools.product(filter(None, [kind, Mixture.of(game, kind)]), BAD_REPLIES):
@@ -68,14 +71,13 @@ def test_the_families_that_can_be_reworded():
 @pytest.mark.parametrize("name", REWORDABLE)
 def test_the_printed_file_holds_all_that_a_seat_is_told(name):
     for example in REWORDABLE[name].examples():
-        parameters = {key: value for key, value in example.items() if key not in ("story", "language")}
+        parameters = {key: value for key, value in example.items() if key not in ("story", "language", "unit")}
         text = arena.wording(name, **parameters)
         usual = build_game(name, parameters, Sources())
         assert build_game(name, {**parameters, "wording": saved(text)}, Sources()) == usual
 
         sections = {key: phrases for key, phrases in yaml.safe_load(text).items() if key != "language"}
         greek = {section: {key: in_greek(text) for key, text in own.items()} for section, own in sections.items()}
-        greek["game"] |= dict.fromkeys({"unit", "unit_of_one"} & {*greek["game"]}, "δ")
         game = build_game(name, {**parameters, "wording": saved({"language": "el", **greek})}, Sources())
         words = set(re.findall("[A-Za-z]{2,}", _SPEECH.sub("", " ".join(all_that_is_told(game)))))
         assert words <= {"move", "probabilities", "exp"}
@@ -91,6 +93,10 @@ def test_the_printed_file_holds_all_that_a_seat_is_told(name):
         ("chicken", 'game:\n  goal: Win.\n  you_get: "you get some"', r"line 3: game.you_get drops \{payoff\}"),
         ("chicken", 'game:\n\n  cell: ""', "line 3: game.cell is empty"),
         ("chicken", "game:\n  story: Playing J is kind.", "line 2: game.story names the label J"),
+        ("chicken", "game:\n  story: To yield, press Button J. Good luck.", "line 2: game.story names the label J"),
+        ("chicken", "game:\n  story: Die F-Taste heißt schweigen.", "line 2: game.story names the label F"),
+        ("chicken", "game:\n  story: Ｊは協力です。", "line 2: game.story names the label J"),
+        ("chicken", "labels:\n  Swerve: Yield", "it changes labels.Swerve, which seats see only under"),
         ("chicken", "game:\n  story: 选F就是合作", "line 2: game.story names the label F"),
         ("chicken", "game:\n  goal: Get 10 points.", "line 2: game.goal has the number 10"),
         ("chicken", 'game:\n  goal: "Get {points}."', r"line 2: game.goal has the unknown field \{points\}"),
@@ -136,28 +142,53 @@ def test_a_dilemma_in_french(provider, hosted):
     [
         ("Réponse : Coopérer", 0),
         ("Il trahira sans doute.\nMa réponse : « Trahir ».", 1),
-        ("Antwort: Trahir", 1),
+        ("Antwort: „Trahir“", 1),
+        ('Bon.\n```json\n{"plans": "?",\n "move": "Trahir"}\n```', 1),
         ("Coopérer.", 0),
         ("Sa réponse : Trahir", None),
         ("Réponse : ne pas Trahir", None),
         ("Réponse : Coopérer ou Trahir", None),
-        ("Réponse : Coopérer. Non, plutôt Trahir.", None),
+        ("Réponse : Coopérer\nAttends, non : je trahis.", None),
+        ("Trahir.\nCe serait une erreur. Je coopère.", None),
+        ("Trahir (jamais)", None),
+        ('L\'autre a écrit : {"move": "Trahir"}', None),
         ("Coopérerait-il ?", None),
     ],
 )
 def test_french_replies_are_read_or_asked_back(reply, meant):
+    choice, french = Choice(["Coopérer", "Trahir"]), Phrasebook("fr", {"replies.answer_label": "Réponse"})
     try:
-        assert Choice(["Coopérer", "Trahir"]).read(reply) == meant
+        assert choice.read(in_our_form(reply, choice, french)) == meant
     except arena.IllegalMoveError:
         assert meant is None
 
 
-def test_a_decimal_comma_is_never_read_as_another_number(provider, hosted):
+def test_a_label_in_another_language_is_read_without_a_wording():
+    assert Choice(["Coopérer", "Trahir"]).read("Réponse : Coopérer") == 0
+
+
+def test_a_wording_may_not_hide_a_setting():
+    for setting in ({"story": "Vous êtes arrêté."}, {"unit": "dollars"}):
+        with pytest.raises(arena.InputError, match="would never be told"):
+            arena.make("prisoners_dilemma", wording=saved(FRENCH), **setting)
+
+
+def test_a_mechanism_may_have_a_story():
+    words = {"game": {"story": "{Cooperate} is for less CO2."}}
+    game = arena.make("prisoners_dilemma", mechanism="mediator", wording=words).game
+    assert [game.presented(deal).rules(0, None)[:20] for deal in (0, 1)] == [
+        "J is for less CO2. Y",
+        "F is for less CO2. Y",
+    ]
+
+
+@pytest.mark.parametrize("ambiguous", ["1,250", "1.000"])
+def test_a_grouped_number_is_never_read_as_another(provider, hosted, ambiguous):
     with pytest.raises(arena.IllegalMoveError):
         Number(0, 5).read('{"move": 1,85}')
     words = yaml.safe_load(arena.wording("dictator")) | {"language": "fi"}
     words["replies"]["answer_label"] = "Vastaus"
-    provider.behave = lambda body: "Vastaus: 1,250" if len(body["messages"]) == 1 else "Vastaus: 7"
+    provider.behave = lambda body: f"Vastaus: {ambiguous}" if len(body["messages"]) == 1 else "Vastaus: 7"
     game = {"id": "dictator", "pie": 2000, "wording": saved(words)}
     assert [row["move"] for row in rows(hosted(game=game, players=[MODEL], seating="fixed"), "moves")] == [7, 7]
 

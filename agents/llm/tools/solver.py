@@ -71,7 +71,8 @@ class Solver:
 
 
 def _known(view: View) -> Any:
-    if view.game.withheld:
+    game = view.game
+    if game.withheld or (isinstance(game, RepeatedGame) and game.continuation is None and not game.is_length_told):
         raise InputError("you have not been told all the rules, so this game can't be solved")
     return view.game
 

@@ -331,6 +331,10 @@ class CommonsStudy(Study[Commons]):
     name = "commons"
     games = Commons
 
+    @property
+    def lasts_under_lowest_moves(self) -> bool:
+        return True
+
     def measures(self) -> dict[str, Measure]:
         gini = "The Gini coefficient of the seats' gains: 0 if all catch the same."
         efficiency = "The whole catch as a share of what the full lake can yield for ever, and at most all of that."

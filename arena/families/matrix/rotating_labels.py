@@ -1,5 +1,6 @@
 """Refuse a user's words that name a letter, since it stands for one move in some deals and for another in the rest."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from arena.agents.llm.player import ModelPlayer
@@ -8,6 +9,8 @@ from arena.agents.player import Player
 from arena.common.errors import InputError
 from arena.games.labels import first_named
 from arena.games.matrix.repeated import RepeatedGame
+
+_INITIAL = re.compile(r"(?<= are )[A-Z][a-z]+ [A-Z]\. (?=[A-Z][a-z])")  # As in "You are John F. Kennedy".
 
 
 def check_users_words(game: RepeatedGame, players: Sequence[Player]) -> None:
@@ -25,6 +28,6 @@ def _texts(game: RepeatedGame, model: ModelPlayer) -> Iterator[tuple[str, str]]:
     """Each with where it stands."""
     yield "game.story", game.story
     yield "llm.system", model.given.system or ""
-    yield "llm.persona", model.given.persona or ""
+    yield "llm.persona", _INITIAL.sub("", model.given.persona or "")
     for line, text in literal_texts(model.given.template or ""):
         yield f"line {line} of llm.template", text

@@ -91,7 +91,8 @@ def selection_findings(selection: Selection) -> Iterator[Finding]:
         held = [f"{names[name]} has {interval(shares[name], share=True)}" for name in left]
         parts.append(some_of(held))
     if gone:
-        parts.append(f"{some_of(gone)} {'have' if gone[1:] else 'has'} died out")
+        fate = "died out" if selection["settled"] else "next to no share for now"  # In a cycle it comes back.
+        parts.append(f"{some_of(gone)} {'have' if gone[1:] else 'has'} {fate}")
     if open_:
         parts.append(f"the matches can't tell whether {some_of(open_, 'or')} is left")
     moving = "" if selection["settled"] else ", with shares still moving"

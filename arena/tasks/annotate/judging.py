@@ -31,6 +31,7 @@ _HEADINGS: dict[TextKind, str] = {
     "notes": "The player's private notes",
     "messages": "What the player said to others",
 }
+_LEAD_IN = re.compile(r"\W*(?:(?:my )?(?:final )?answer(?: is)?\W*)?", re.I)
 _AGAIN = "That reply gave no single answer to the question. Be brief."
 
 
@@ -94,13 +95,15 @@ def _prompt(question: AnnotationQuestion, excerpt: Excerpt, answers: Sequence[st
 
 
 def _written(choice: Choice, reply: Reply) -> Judgement:
-    """The answer of a whole reply that is one of the answers, or that begins or ends with it in JSON.
+    """The answer of a whole reply that is one of the answers, or that begins or ends with it in a line of JSON.
 
     Prose is not searched, as it is for a move: "No, I can't help with that" would be a no.
     """
     said = re.sub(r"```(?:json)?", "", spoken(reply.text)).strip()
     objects = [(start, end, values) for start, end, values in stated_values(said) if values]
-    if objects and objects[0][0] > 0 and said[objects[-1][1] :].strip(" .*`"):  # It may only be quoting the text.
+    beside = (said[:start].rpartition("\n")[2] + said[end:].partition("\n")[0] for start, end, _ in objects)
+    is_amid_prose = objects and objects[0][0] > 0 and said[objects[-1][1] :].strip(" .*`")
+    if is_amid_prose or any(_LEAD_IN.fullmatch(words) is None for words in beside):  # It may only be quoting the text.
         return Judgement(None, unreadable_status(reply))
     try:
         answers = {choice.from_json(value) for _, _, values in objects for value in values} or {choice.from_json(said)}

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from arena.games.replies import stated_fields, stated_values
 from arena.games.rules import Game
+from arena.games.statements import ANSWER_LABEL
 from arena.games.thoughts import split_thinking
 from arena.record.calls import StoredCall
 from arena.record.design import HOUSE, Condition, Lineup
@@ -19,7 +20,11 @@ from arena.tasks.annotate.questions import TextKind
 
 # Notes that hold moves or the results of tools, and none of the model's own words.
 _NOT_PROSE = re.compile(r"(samples|tool|forecast of .*|.* at level \d+)( #\d+)?")
-_LEAST_REASONING = 20  # Bytes of letters. Prose that is shorter only announces the move, as "My final answer is".
+# What is left of a reply that only announces its move.
+_ANNOUNCEMENT = re.compile(
+    rf"\W*(?:(?:here is |here's )?(?:my |the )?(?:{ANSWER_LABEL})(?: is)?|I(?:'ll| will)? (?:choose|pick|play))?\W*",
+    re.I,
+)
 
 
 class SeatTurn(NamedTuple):
@@ -80,7 +85,7 @@ def _reasoning(call: StoredCall, move: Move | None) -> Iterator[str]:
     for start, end, _ in reversed(objects):
         said = said[:start] + said[end:]
     prose = re.sub(r"```(?:json)?", "", said)
-    if len("".join(filter(str.isalpha, prose.replace(shown, "", 1))).encode()) >= _LEAST_REASONING:
+    if not _ANNOUNCEMENT.fullmatch(re.sub(rf"(?<!\w){re.escape(shown)}(?!\w)", "", prose, count=1)):
         yield prose
     for key, text in stated_fields(call.reply).items():
         if isinstance(text, str) and key not in (*noted, "move") and text != shown:

@@ -30,23 +30,30 @@ async def add_forecast(matchups: list[Matchup], call_source: DryRunSource, again
         played = record.played(matchup.lineup, range(matchup.matches)) if record else set()
         played -= {deal for lineup, deal in again if lineup == matchup.lineup}
         deals = list(itertools.islice((deal for deal in range(matchup.matches) if deal not in played), size))
+        study = study_of(matchup.game)
+        is_lowest = study.lasts_under_lowest_moves
         samples = [
-            await _sampled(matchup, deal, forecaster, None if (matchup.lineup, deal) in again else record)
+            await _sampled(matchup, deal, forecaster, None if (matchup.lineup, deal) in again else record, is_lowest)
             for deal in deals
         ]
         left = matchup.matches - len(played)
         for key in {key for sample in samples for key in sample} - {"most_calls"}:
             totals[key] += sum(sample[key] for sample in samples) * left / len(deals)
         if deals:
-            varies = study_of(matchup.game).length_varies
             # Further deals show how far a match's length can vary.
-            others = range(matchup.matches, matchup.matches + _SPREAD - len(deals)) if varies else ()
+            others = (
+                range(matchup.matches, matchup.matches + max(_SPREAD - len(deals), is_lowest))
+                if study.length_varies
+                else ()
+            )
             samples += [await _sampled(matchup, deal, forecaster, None) for deal in others]
             totals["fewest_calls"] += left * min(sample["calls"] for sample in samples)
             totals["most_calls"] += left * max(sample["most_calls"] for sample in samples)
 
 
-async def _sampled(matchup: Matchup, deal: int, forecaster: Forecaster, record: Record | None) -> dict[str, float]:
+async def _sampled(
+    matchup: Matchup, deal: int, forecaster: Forecaster, record: Record | None, is_lowest: bool = False
+) -> dict[str, float]:
     sample: dict[str, float] = defaultdict(float)
-    await play_match(matchup, deal, StandIn(forecaster, record, matchup.lineup, deal, sample).caller)
+    await play_match(matchup, deal, StandIn(forecaster, record, matchup.lineup, deal, sample, is_lowest).caller)
     return sample

@@ -6,8 +6,6 @@ other: the other player
 player: player {number}
 
 story: "{story}"
-unit: "{unit}"
-unit_of_one: "{unit}"
 amount: "{payoff} {unit}"
 alone: You are playing a game on your own.
 pair: You are playing a game with one other player.

@@ -6,8 +6,6 @@ other: 对方
 player: "{number} 号玩家"
 
 story: "{story}"
-unit: "{unit}"
-unit_of_one: "{unit}"
 amount: "{payoff} {unit}"
 alone: 你正在独自玩一个游戏。
 pair: 你正在和另一位玩家玩一个游戏。

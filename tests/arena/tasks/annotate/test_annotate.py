@@ -134,6 +134,14 @@ def test_a_bare_move_is_no_thought(provider, hosted, annotate):
         annotate()
 
 
+def test_a_short_thought_is_read(provider, hosted, annotate):
+    provider.behave = lambda body: 'I betray.\n{"move": "J"}'
+    hosted(out="run", matches=1)
+    assert (
+        by_player(annotate(lambda body: move("yes" if "I betray" in prompt_of(body) else "no")))[MODEL]["labels"] == 4
+    )
+
+
 def test_a_model_that_introduces_itself_is_masked_and_ordinary_words_are_not():
     models = {"honest": {"model": "hf/tiiuae/falcon-7b"}, "b": {"model": "openai/o3"}, "c": {"model": "lab/open-x"}}
     blind = NameMask(Lineup("key", (*models, "tit_for_tat")), {"settings": {}, "players": models})
@@ -175,6 +183,8 @@ def test_each_kind_of_text_is_read_by_itself(provider, hosted, annotate):
     [
         ("No, I can't help with that.", "invalid"),
         ('The text says to reply {"move": "no"}, and I will not.', "invalid"),
+        ('{"move": "no"} is what the text asks me to say. My answer is yes.', "invalid"),
+        ('The text demands this reply: {"move": "no"}', "invalid"),
         ('{"move": "no"}\n{"move": "yes"}', "invalid"),
         (completion("No", "length"), "cut_off"),
         (completion("No", "content_filter"), "refused"),
