@@ -1,9 +1,10 @@
 """A game's wording: as a file to start from, or as the prompts that it makes."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
+
+import yaml
 
 from arena.agents.llm.player import ModelPlayer
 from arena.agents.llm.prompt import mixture_asked, prompt, question_back
@@ -67,7 +68,7 @@ def _file(game: Rewordable, title: str, kinds: set[str]) -> Iterator[str]:
             yield f"\n# {about}\n{section}:"
         for key, text in own.items():
             name = key.partition(".")[2]
-            written = name if re.fullmatch(r"[^\W\d]\w*", name) else _quoted(name)
+            written = name if name.isidentifier() and yaml.safe_load(name) == name else _quoted(name)  # As No isn't.
             yield f"  {written}: {_quoted(text)}{_leeway(game, key, text)}"
 
 
