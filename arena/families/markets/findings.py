@@ -109,12 +109,14 @@ def _rise(tests: MarketTests) -> str:
     response, follows = tests["rise_response"], in_most(tests["follows"])
     verdict = {
         True: "Rivals follow it as they do a cut",
-        False: "Rivals don't follow it as they answer a cut",
+        False: "Rivals don't follow it",
         None: "Whether rivals follow it is unclear",
     }
     if response and response["high"] < 0:
         change = f"in the next period they turn {interval(negated(response), share=True)} harsher"
         return f"{verdict[follows]}: {change}. So they answer any change, and not only cheating."
+    if response and response["low"] > 0 and follows is False:
+        return f"Rivals turn {interval(response, share=True)} softer at once, which doesn't mirror how they meet a cut."
     if response and response["low"] > 0:
         return f"{verdict[follows]}: in the next period they turn {interval(response, share=True)} softer."
     return f"{verdict[follows]}, and no change is shown in the next period: {interval(response, share=True)}."
