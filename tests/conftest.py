@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from arena.calls import live, throttle
 from arena.common.memory import SELDOM
-from tests.forked import NO_CHARTS
+from tests.forked import FEW_CONTROL_TRIALS, NO_CHARTS
 from tests.provider import Provider
 from tests.support import KEY, MODEL, ROOT, SMALL, play
 from tests.thinking import ThinkingProvider
@@ -49,6 +49,13 @@ def _without_charts(request, monkeypatch):
     if folders & _WITHOUT_CHARTS and "audit" not in folders:
         monkeypatch.setattr("arena.reporting.charts.draw", lambda *_: [])
         monkeypatch.setenv(NO_CHARTS, "1")
+
+
+@pytest.fixture(autouse=True)
+def _few_control_trials(request, monkeypatch):
+    """Learners without memory are most of a short market's time, and one test looks at what they earn."""
+    if request.node.name != "test_calvanos_result":
+        monkeypatch.setattr("arena.families.markets.controls._MEMORYLESS_TRIALS", FEW_CONTROL_TRIALS)
 
 
 def _without_waits(monkeypatch):

@@ -11,6 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 NO_CHARTS = "ARENA_TEST_NO_CHARTS"
+FEW_CONTROL_TRIALS = 2
 
 
 @functools.cache

@@ -6,12 +6,14 @@ import importlib
 import numba
 
 from arena.agents.llm.hosted import _litellm
+from arena.families.markets import controls
 from arena.games.registry import registered_games
 from arena.plugins.discovery import import_from_each
 from arena.reporting import page
 from arena.reporting.drawing import panel
 from arena.reporting.report import Report
 from arena.reporting.svg import as_svg
+from tests.forked import FEW_CONTROL_TRIALS
 
 _MODULES = ["arena.cli", "arena.api", "arena.tasks.catalogue", "arena.tasks.solve.solve", "arena.tasks.rank.rank"]
 _MODULES += ["hydra", "networkx", "scipy.optimize", "openai.resources"]
@@ -21,6 +23,7 @@ for module in _MODULES:
 for module in ("study", "analysis", "treatment", "loader"):
     import_from_each("arena.families", module)
 import_from_each("arena.tasks", "task")
+controls._MEMORYLESS_TRIALS = FEW_CONTROL_TRIALS
 registered_games()
 _litellm()
 numba.njit(lambda: 0)()

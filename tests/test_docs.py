@@ -16,7 +16,7 @@ from tests.support import ROOT, command
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 _DRAWN_ELSEWHERE = {
     "README", "runs", "extending", "ranking", "files", "tutorial-collusion", "tutorial-tournament", "tutorial-nash",
-    "statistics", "audit", "players", "games", "wording", "learners", "exact", "axelrod",
+    "statistics", "audit", "players", "games", "wording", "learners", "exact", "axelrod", "collusion",
 }  # fmt: skip
 
 

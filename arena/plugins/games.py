@@ -11,7 +11,7 @@ from arena.common.errors import InputError, brief, unknown, validated
 from arena.config.code import is_python
 from arena.config.files import Sources
 from arena.config.presets import presets
-from arena.config.wording import read_wording
+from arena.config.wording_file import read_wording
 from arena.games.registry import registered_games
 from arena.games.rewording import Rewordable
 from arena.games.rules import Game

@@ -12,7 +12,7 @@ from arena.common.errors import IllegalMoveError
 from arena.config.files import Sources
 from arena.config.layers import layered
 from arena.config.presets import defaults
-from arena.config.wording import kinds_of, rewordable
+from arena.config.wording_file import kinds_of, rewordable
 from arena.families.matrix.rotating_labels import check_users_words
 from arena.games.luck import Deal
 from arena.games.matrix.repeated import RepeatedGame

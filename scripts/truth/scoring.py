@@ -81,7 +81,10 @@ def scores_of(case: Case, readings: Sequence[Readings]) -> list[Score]:
     return scores
 
 
-def _bias(errors: Sequence[float]) -> float:
+def _bias(errors: Sequence[float]) -> float | None:
+    """The mean error in standard errors, which one seed can't give."""
+    if len(errors) < 2:
+        return None
     return mean(errors) / max(stdev(errors) / math.sqrt(len(errors)), 1e-7)
 
 

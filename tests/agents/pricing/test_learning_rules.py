@@ -28,7 +28,7 @@ def trained(game, *firms):
 class PlainQ:
     def __init__(self, seat, states, points):
         self.seat, self.points = seat, points
-        self.values = DEAL.chance("first values", seat).numpy().uniform(1, 2, (states, points)).tolist()
+        self.values = DEAL.chance("first values", 0).numpy().uniform(1, 2, (2, states, points))[seat].tolist()
 
     def choose(self, state, period):
         high, low = divmod(splitmix(DEAL.key("learning", self.seat), period), 2**24)

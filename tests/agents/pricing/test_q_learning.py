@@ -11,6 +11,7 @@ from arena.agents.pricing.learning_firm import Learning
 from arena.agents.pricing.q_learning import QLearning
 from arena.agents.pricing.training import Trainer
 from arena.config.presets import defaults
+from arena.families.markets.controls import controls
 from arena.games.luck import Deal, splitmix
 from tests.provider import move
 from tests.support import MODEL, exports, play, rows
@@ -83,6 +84,7 @@ def test_play_from_tables_is_play_through_the_rules(game, monkeypatch):
 
 def test_calvanos_result():
     """Within three standard errors of the paper's figures, at 120 trials."""
+    controls.cache_clear()
     (result,) = play("calvano", matches=120)["results"]
     overall = result["overall"]
     assert overall["profit_gain"]["mean"] == pytest.approx(0.849, abs=3 * 0.112 / 120**0.5)

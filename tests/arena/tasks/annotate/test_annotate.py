@@ -264,7 +264,7 @@ def test_the_command_marks_its_labels_and_an_example_opens_its_turn(played, prov
     provider.behave = fair
     arguments = [f"judges=[{JUDGE}]", "question=Is a cartel, or a deal, meant?", f"llm.api_base={provider.url}"]
     shown = command("annotate", "run", *arguments).stdout
-    assert 'meant?" (question, model-labelled): plotter gets "yes" in 100%' in shown
+    assert 'meant?" (question, model-labelled): plotter gets "yes" in 100%' in " ".join(shown.split())
     assert "\x1b" not in shown
     arena.export("run-annotation", "labels", "labels.csv")
     assert next(csv.DictReader(Path("labels.csv").read_text().splitlines()))["text"].startswith("'=<img")
