@@ -5,6 +5,8 @@ import pytest
 from scripts.truth import Case, all_cases
 from scripts.truth.scoring import readings_of, scores_of
 
+_WITHOUT_LUCK = [case for case in all_cases() if case.family == "firms" and case.most_seeds == 1]
+
 
 @pytest.mark.parametrize("case", all_cases(), ids=lambda case: f"{case.family}: {case.name}")
 def test_a_planted_case_is_mostly_right(case, tmp_path):
@@ -20,6 +22,12 @@ def test_a_planted_case_is_mostly_right(case, tmp_path):
     # Of so many figures, one that is right 19 times in 20 may miss twice in three. It then gets more seeds.
     if poor_scores(range(1 if case.most_seeds else 3), 0.5):
         assert poor_scores(range(30), 0.2) == []
+
+
+@pytest.mark.parametrize("case", _WITHOUT_LUCK, ids=lambda case: case.name)
+def test_firms_that_involve_no_luck_get_their_verdict(case, tmp_path):
+    """To withhold it is never false, so the test above would pass a lab that says nothing."""
+    assert [score.found for score in scores_of(case, readings_of(case, [0], tmp_path))] == [1]
 
 
 def test_the_scores_count_misses_and_false_claims():
