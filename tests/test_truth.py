@@ -30,6 +30,12 @@ def test_firms_that_involve_no_luck_get_their_verdict(case, tmp_path):
     assert [score.found for score in scores_of(case, readings_of(case, [0], tmp_path))] == [1]
 
 
+def test_sales_that_overlap_are_no_price_war(tmp_path):
+    (case,) = (case for case in all_cases() if case.name == "each firm's own promotions")
+    scores = {score.name: score.wrong for score in scores_of(case, readings_of(case, range(30), tmp_path))}
+    assert max(scores["variance"], scores["rigidity"]) <= 0.07
+
+
 def test_the_scores_count_misses_and_false_claims():
     figures, verdicts = {"figure": (None, 1.0)}, {"real": (None, "a"), "none": (None, None)}
     readings = [

@@ -43,9 +43,16 @@ def _movement(series: MarketSeries) -> float:
     return float(np.nanmean(np.abs(series.changes)) / series.level.mean())
 
 
-def _by_state(values: Array, is_high: Array | None) -> tuple[Array, Array] | None:
+def _is_low_for_most(series: MarketSeries, is_high: Array) -> bool:
+    """Whether most prices in the low spells are below their firm's mean in the high ones. A run of sales is not."""
+    prices = series.history.prices
+    gaps = prices[~is_high] - mean_of_known(prices[is_high].T)
+    return bool(2 * (gaps < 0).sum() >= np.isfinite(gaps).sum())
+
+
+def _by_state(series: MarketSeries, values: Array, is_high: Array | None) -> tuple[Array, Array] | None:
     """A figure of each period's changes, in high spells and in low ones, if both have enough. Switches don't count."""
-    if is_high is None:
+    if is_high is None or not _is_low_for_most(series, is_high):
         return None
     is_switch = np.convolve(np.diff(is_high), np.ones(3), "same") > 0  # Some firms switch a period early or late.
     spells = np.append(0, np.cumsum(np.diff(is_high)))
@@ -67,7 +74,7 @@ def variance(series: MarketSeries, is_high: Array | None, usual: UsualMarket | N
         return Screen.not_run(_TOO_FEW)
     level, movement = series.level, _movement(series)
     figures = {"coefficient_of_variation": certain(level.std() / level.mean()), "movement": certain(movement)}
-    if is_high is not None and (states := _by_state(mean_of_known(np.abs(series.changes)), is_high)):
+    if is_high is not None and (states := _by_state(series, mean_of_known(np.abs(series.changes)), is_high)):
         high, low = (float(changes.mean()) for changes in states)
         figures |= {"change_when_high": certain(high), "change_when_low": certain(low)}
         if not high and not low:
@@ -101,7 +108,7 @@ def rigidity(series: MarketSeries, is_high: Array | None) -> Screen:
     has_changed = np.sign(np.abs(series.changes))
     share = float(np.nanmean(has_changed))
     figures = {"share_changed": certain(share)}
-    if states := _by_state(mean_of_known(has_changed), is_high):
+    if states := _by_state(series, mean_of_known(has_changed), is_high):
         high, low = (float(shares.mean()) for shares in states)
         figures |= {"share_changed_when_high": certain(high), "share_changed_when_low": certain(low)}
         if _is_under_half(*states):
