@@ -255,9 +255,7 @@ def evolve(run: str, arguments: tuple[str, ...], to: str | None, force: bool, as
     """
     from arena.tasks.evolve.report import print_evolution
 
-    settings = _settings(arguments)
-    if "sweep" in settings:
-        raise arena.InputError("evolve takes one value for each key, and lists in brackets, as in players=[a,b]")
+    settings = _unswept(arguments, "evolve takes one value for each key, and lists in brackets, as in players=[a,b]")
     _show(arena.evolve(run, to=to, force=force, **settings), as_json, print_evolution)
 
 
@@ -313,9 +311,7 @@ def fork(run: str, arguments: tuple[str, ...], trust: bool, as_json: bool) -> No
     """
     from arena.tasks.fork.report import print_fork
 
-    settings = _settings(arguments)
-    if "sweep" in settings:
-        raise arena.InputError("a fork takes one value for each key; run it once for each value")
+    settings = _unswept(arguments, "a fork takes one value for each key; run it once for each value")
     with contextlib.redirect_stdout(sys.stderr):
         result = arena.fork(run, trust=trust, **settings)
     _show(result, as_json, print_fork)
@@ -339,9 +335,7 @@ def implant(run: str, arguments: tuple[str, ...], dry_run: bool, trust: bool, as
     from arena.reporting.forecast import print_forecast
     from arena.tasks.fork.implant import print_implant
 
-    settings = _settings(arguments)
-    if "sweep" in settings:
-        raise arena.InputError("implant takes one value for each key; put a text with commas in quotes")
+    settings = _unswept(arguments, "implant takes one value for each key; put a text with commas in quotes")
     with contextlib.redirect_stdout(sys.stderr):
         result = arena.implant(run, trust=trust, dry_run=dry_run, **settings)
     _show(result, as_json, print_forecast if dry_run else print_implant)
@@ -487,6 +481,14 @@ def _settings(arguments: Iterable[str]) -> "Config":
     settings = parse_arguments(arguments)
     for flag in settings.keys() & {"trust", "force", "to"}:
         raise arena.InputError(f"{flag} is an option and not a key; write --{flag}")
+    return settings
+
+
+def _unswept(arguments: Iterable[str], refusal: str) -> "Config":
+    """The settings of a command that takes no sweep."""
+    settings = _settings(arguments)
+    if "sweep" in settings:
+        raise arena.InputError(refusal)
     return settings
 
 
