@@ -17,22 +17,28 @@ from arena.reporting.cells import Link
 from arena.reporting.report import Report
 from arena.reporting.tables import Table
 
+_ASSETS = Path(__file__).with_name("assets")
+_SCRIPTS = ("page.js", "replay.js")
 _UNFOLDED = 6
 _ROWS = 10_000
 
 
 @functools.cache
-def _source(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+def _script() -> str:
+    return "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in _SCRIPTS)
 
 
 @functools.cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FileSystemLoader(_ASSETS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.tests["link"] = lambda cell: isinstance(cell, Link)
-    return environment.from_string(_source("page.html"))
+    return environment.get_template("page.html")
 
 
 class RunFacts(NamedTuple):
@@ -66,7 +72,7 @@ def render(contents: Report, replays: Mapping[str, Any] | None = None, facts: Ru
     sections = [(section, [*map(shown, section.tables)]) for section in contents.sections]
     # As base64, no text from a run can end its element. Only our own script may run.
     data = gzip.compress(json.dumps({**replays, "files": files}, separators=(",", ":")).encode(), 6, mtime=0)
-    script = _source("page.js")
+    script = _script()
     return _template().render(
         facts._asdict(),
         contents=contents,

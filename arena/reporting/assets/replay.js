@@ -1,33 +1,4 @@
-// The replay viewer, and the buttons that save. Text from a run enters the page only as text nodes.
-"use strict";
-
-const $ = (id) => document.getElementById(id);
-
-function make(tag, className, ...children) {
-  const element = document.createElement(tag);
-  element.className = className;
-  element.append(...children.flat(2).filter((each) => each || each === 0));
-  return element;
-}
-
-function download(name, text) {
-  const link = Object.assign(make("a", ""), { download: name, href: URL.createObjectURL(new Blob([text])) });
-  link.click();
-  URL.revokeObjectURL(link.href);
-}
-
-async function unpacked() {
-  const bytes = Uint8Array.from(atob($("data").textContent), (each) => each.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-}
-
-function offerFiles(files) {
-  for (const button of document.querySelectorAll("button[data-file]")) {
-    const name = button.dataset.file;
-    const svg = () => new XMLSerializer().serializeToString(button.closest("figure").querySelector("svg"));
-    button.onclick = () => download(name, files[name] ?? svg().replaceAll("var(--line)", "#dddddd"));
-  }
-}
+// The replay viewer. Text from a run enters the page only as text nodes.
 
 const written = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 const rounded = (value) => String(Number(value.toPrecision(4)));
@@ -220,11 +191,7 @@ class Viewer {
   }
 }
 
-unpacked().then((data) => {
-  offerFiles(data.files);
-  if (data.matches.length) {
-    $("filters").onsubmit = (event) => event.preventDefault();
-    new Viewer(data);
-  }
-  document.body.dataset.ready = "";
-});
+function startReplays(data) {
+  $("filters").onsubmit = (event) => event.preventDefault();
+  new Viewer(data);
+}

@@ -1,0 +1,36 @@
+// The page's navigation, and the buttons that save.
+"use strict";
+
+const $ = (id) => document.getElementById(id);
+
+function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  element.className = className;
+  element.append(...children.flat(2).filter((each) => each || each === 0));
+  return element;
+}
+
+function download(name, text) {
+  const link = Object.assign(make("a", ""), { download: name, href: URL.createObjectURL(new Blob([text])) });
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+async function unpacked() {
+  const bytes = Uint8Array.from(atob($("data").textContent), (each) => each.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+function offerFiles(files) {
+  for (const button of document.querySelectorAll("button[data-file]")) {
+    const name = button.dataset.file;
+    const svg = () => new XMLSerializer().serializeToString(button.closest("figure").querySelector("svg"));
+    button.onclick = () => download(name, files[name] ?? svg().replaceAll("var(--line)", "#dddddd"));
+  }
+}
+
+unpacked().then((data) => {
+  offerFiles(data.files);
+  if (data.matches.length) startReplays(data);
+  document.body.dataset.ready = "";
+});
