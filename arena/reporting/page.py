@@ -18,7 +18,10 @@ from arena.reporting.report import Report
 from arena.reporting.tables import Table
 
 _ASSETS = Path(__file__).with_name("assets")
-_SCRIPTS = ("page.js", "replay.js")
+_SCRIPTS = (
+    "page.js", "replay_viewing.js", "replay_search.js", "replay_chart.js", "replay_parts.js", "replay_story.js",
+    "replay_decisions.js", "replay_list.js", "replay_links.js", "replay.js",
+)  # fmt: skip
 _UNFOLDED = 6
 _ROWS = 10_000
 

@@ -30,23 +30,25 @@ def stored_game(settings: Config) -> Game[Any, Any] | None:
     return None
 
 
-def views(game: Game[Any, Any], seed: int, match: StoredMatch, history: History) -> list[list[str]] | None:
-    """Each seat's words before each turn, and at the end. None unless the match comes out as it is stored."""
+def positions(game: Game[Any, Any], seed: int, match: StoredMatch, history: History) -> list[Any] | None:
+    """The state before each turn, and at the end. None unless the match comes out as it is stored."""
     environment = replay(game, seed, match.deal, draws_of(history))
-    seen: list[list[str]] = []
-
-    def look() -> None:
-        seen.append([str(environment.view(seat).words) for seat in range(game.seats)])
-
+    states: list[Any] = []
     try:
         for move in history["moves"]:
-            if move["step"] == len(seen):
-                look()
+            if move["step"] == len(states):
+                states.append(environment.position)
             if environment.agent_selection != environment.possible_agents[move["seat"]]:
                 return None
             environment.step(move["action"])
     except IllegalMoveError:
         return None
-    look()
+    states.append(environment.position)
     paid = environment.game.payoffs
-    return seen if match.faults or np.allclose(paid(environment.position), payoffs_of(match) or 0) else None
+    return states if match.faults or np.allclose(paid(environment.position), payoffs_of(match) or 0) else None
+
+
+def views(game: Game[Any, Any], seed: int, match: StoredMatch, history: History) -> list[list[str]] | None:
+    """Each seat's words in each of a match's `positions`."""
+    shown, states = game.presented(match.deal), positions(game, seed, match, history)
+    return states and [[str(shown.words(shown.facts(state, seat))) for seat in range(game.seats)] for state in states]

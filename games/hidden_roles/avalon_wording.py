@@ -38,7 +38,7 @@ _POWERS = {
 }
 
 
-def _counted(role: str, count: int) -> str:
+def counted(role: str, count: int) -> str:
     if role not in ("servant", "minion"):
         return role.title()
     return f"{count} {role}s" if count > 1 else f"{count} {role}"
@@ -59,7 +59,7 @@ def rules(game: "Avalon", place: int, briefing: Briefing | None) -> str:
 def _common(game: "Avalon") -> Iterator[str]:
     yield f"You are playing Avalon. In the order of the table, the players are {game.listed(range(game.size))}."
     yield f"{game.size - game.few} are good and {game.few} are evil."
-    yield f"The roles are dealt in secret: {game.describe_roles(_counted)}."
+    yield f"The roles are dealt in secret: {game.describe_roles(counted)}."
     yield "Evil players know each other."
     yield from (power for role, power in _POWERS.items() if role in game.roles)
     yield f"There are five quests, with teams of {', '.join(str(size) for size, _ in game.quests)} players."

@@ -13,13 +13,13 @@ from arena.games.moves import Choice, MoveKind
 from arena.games.rules import Chance, Game, Turn, Words
 
 ANTE = 1
-_VERBS = {"k": "check", "b": "bet", "f": "fold", "c": "call", "r": "raise"}
-_UNSEEN = -1
+VERBS = {"k": "check", "b": "bet", "f": "fold", "c": "call", "r": "raise"}
+UNSEEN = -1
 
 
 class Hand(NamedTuple):
     cards: tuple[int, ...] = ()  # Each seat's, and then the shared one.
-    bets: str = ""  # A letter of _VERBS for each move, and a slash after each round.
+    bets: str = ""  # A letter of VERBS for each move, and a slash after each round.
 
 
 class PokerFacts(NamedTuple):
@@ -38,7 +38,7 @@ class _Betting(NamedTuple):
 
 
 @functools.cache
-def _betting(bets: str, stakes: tuple[int, ...], cap: int) -> _Betting:
+def betting_after(bets: str, stakes: tuple[int, ...], cap: int) -> _Betting:
     paid, rounds = [ANTE, ANTE], bets.split("/")
     for stake, moves in zip(stakes, rounds, strict=False):
         for turn, letter in enumerate(moves):
@@ -94,7 +94,7 @@ class LimitPoker(Game[Hand, PokerFacts]):
         return Hand()
 
     def turn(self, state: Hand) -> Turn:
-        betting, dealt = _betting(state.bets, self.stakes, self.cap), len(state.cards)
+        betting, dealt = betting_after(state.bets, self.stakes, self.cap), len(state.cards)
         if betting.legal and dealt < 2 + betting.round:
             left = [card for card in range(len(self.deck)) if card not in state.cards]
             return Chance("card", [(card, 1 / len(left)) for card in left], dealt, [1 - dealt] if dealt < 2 else [])
@@ -105,7 +105,7 @@ class LimitPoker(Game[Hand, PokerFacts]):
         turns: dict[tuple[int, str], Mapping[int, MoveKind]] = {(0, ""): {}, (1, ""): {}}
         for letters in ("kb", "fc", "fcr"):
             meanings = enumerate(self.moves.values())
-            verbs = {move: _VERBS[letter] for move, meant in meanings for letter in meant if letter in letters}
+            verbs = {move: VERBS[letter] for move, meant in meanings for letter in meant if letter in letters}
             shown = [verbs[move].title() if move in verbs else label for move, label in enumerate(self.moves)]
             choice = Choice([*self.moves], shown, sorted(verbs, reverse=bool(self.presentation)))
             turns |= {(seat, letters): {seat: choice} for seat in (0, 1)}
@@ -114,13 +114,13 @@ class LimitPoker(Game[Hand, PokerFacts]):
     def after(self, state: Hand, moves: Any) -> Hand:
         if isinstance(moves, int):
             return Hand((*state.cards, moves), state.bets)
-        betting = _betting(state.bets, self.stakes, self.cap)
+        betting = betting_after(state.bets, self.stakes, self.cap)
         meant = [*self.moves.values()][moves[betting.seat]]
         bets = state.bets + (meant[0] if meant[0] in betting.legal else meant[1])
         return Hand(state.cards, bets + "/" if bets.endswith(("c", "kk")) else bets)
 
     def payoffs(self, state: Hand) -> Sequence[float]:
-        betting = _betting(state.bets, self.stakes, self.cap)
+        betting = betting_after(state.bets, self.stakes, self.cap)
         if betting.legal:
             return 0, 0
         if state.bets.endswith("f"):
@@ -139,13 +139,13 @@ class LimitPoker(Game[Hand, PokerFacts]):
         return self.bounds[::-1] if seats[0] else self.bounds
 
     def facts(self, state: Hand, seat: int) -> PokerFacts:
-        cards = [*state.cards, _UNSEEN, _UNSEEN, _UNSEEN][:3]
+        cards = [*state.cards, UNSEEN, UNSEEN, UNSEEN][:3]
         if state.bets.count("/") < len(self.stakes):
-            cards[1 - seat] = _UNSEEN
+            cards[1 - seat] = UNSEEN
         return PokerFacts(seat, tuple(cards), state.bets)
 
     def words(self, facts: PokerFacts) -> Words:
-        seat, cards = facts.seat, [self.deck[card] if card != _UNSEEN else "" for card in facts.cards]
+        seat, cards = facts.seat, [self.deck[card] if card != UNSEEN else "" for card in facts.cards]
         rules = (
             f"You are playing one hand of a card game with one other player. {self.explained()} "
             f"You move {'second' if seat else 'first'}. Your aim is to win as many chips as you can."
@@ -154,15 +154,15 @@ class LimitPoker(Game[Hand, PokerFacts]):
         for number, moves in enumerate(facts.bets.split("/")):
             events += [f"The shared card is the {cards[2]}."] if number == 1 and cards[2] else []
             for turn, letter in enumerate(moves):
-                events.append(f"You {_VERBS[letter]}." if turn % 2 == seat else f"The other player {_VERBS[letter]}s.")
+                events.append(f"You {VERBS[letter]}." if turn % 2 == seat else f"The other player {VERBS[letter]}s.")
         events += [f"The other player shows the {cards[1 - seat]}."] if cards[1 - seat] else []
-        betting = _betting(facts.bets, self.stakes, self.cap)
+        betting = betting_after(facts.bets, self.stakes, self.cap)
         pot = f"You have put in {betting.paid[seat]} and the other player {betting.paid[1 - seat]}."
         question = "The hand is over." if not betting.legal else f"{pot} Your choice?" if betting.seat == seat else ""
         return Words(rules, events, question)
 
     def caption(self, facts: PokerFacts) -> str:
-        rounds = [", ".join(_VERBS[letter] for letter in moves) for moves in facts.bets.split("/")]
+        rounds = [", ".join(VERBS[letter] for letter in moves) for moves in facts.bets.split("/")]
         steps = [rounds[0], *([f"the {self.deck[facts.cards[2]]}", rounds[1]] if rounds[1:] else [])]
         holding = f"with the {self.deck[facts.cards[facts.seat]]}"
         return f"{holding} after {', '.join(filter(None, steps))}" if any(steps) else holding
@@ -170,14 +170,14 @@ class LimitPoker(Game[Hand, PokerFacts]):
     def tensor(self, facts: PokerFacts) -> NDArray[np.float32]:
         """The seat; each card, one-hot; and each move, one-hot."""
         cards = np.eye(len(self.deck) + 1)[list(facts.cards), :-1]
-        moves = np.zeros((len(self.stakes), self.cap + 2, len(_VERBS)))
+        moves = np.zeros((len(self.stakes), self.cap + 2, len(VERBS)))
         for number, letters in enumerate(facts.bets.split("/")):
             for turn, letter in enumerate(letters):
-                moves[number, turn, [*_VERBS].index(letter)] = 1
+                moves[number, turn, [*VERBS].index(letter)] = 1
         return np.concatenate([[facts.seat], cards.ravel(), moves.ravel()], dtype=np.float32)
 
     def sample(self, facts: PokerFacts, luck: Luck) -> Hand:
         other = luck.choice([card for card in range(len(self.deck)) if card not in facts.cards])
         first, second, shared = facts.cards
-        private = [other if card == _UNSEEN else card for card in (first, second)]
-        return Hand((*private, shared) if shared != _UNSEEN else tuple(private), facts.bets)
+        private = [other if card == UNSEEN else card for card in (first, second)]
+        return Hand((*private, shared) if shared != UNSEEN else tuple(private), facts.bets)

@@ -16,7 +16,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 def _seconds(browser: Browser, path: Path) -> float:
     page = browser.new_page()
-    return timed(lambda: (page.goto(path.resolve().as_uri()), page.wait_for_selector("#seats article")))[0]
+    return timed(lambda: (page.goto(path.resolve().as_uri()), page.wait_for_selector("#replay-parts > *")))[0]
 
 
 def measure(folder: Path) -> Iterator[Figure]:

@@ -1,197 +1,179 @@
-// The replay viewer. Text from a run enters the page only as text nodes.
+// The replay viewer: its controls, and which match and frame are on show.
 
-const written = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-const rounded = (value) => String(Number(value.toPrecision(4)));
+const VIEW_NOTES = {
+  [SPECTATOR]: "You know only what is public. Roles and secret moves stay hidden until the end.",
+  seat: "You know only what this seat knew.",
+  decisions: "The rules of this match can't be run here, so this view has only the seat's own prompts and moves.",
+};
 
-function shares(pairs) {
-  const likeliest = pairs.toSorted((a, b) => b[1] - a[1]).slice(0, 12);
-  const bar = (share) => Object.assign(make("meter", ""), { value: share });
-  const parts = likeliest.map(([name, share]) => [
-    make("span", "", written(name)), bar(share), make("span", "", `${(100 * share).toFixed(1)}%`),
-  ]);
-  return make("div", "shares", parts);
-}
-
-function folded(title, open, ...children) {
-  return Object.assign(make("details", "", make("summary", "", title), children), { open });
-}
-
-class Viewer {
-  constructor({ lines, nodes, matches }) {
-    Object.assign(this, { lines, nodes, matches, hits: new Uint8Array(0), query: "" });
-    const players = [...new Set(matches.flatMap((match) => match.players))].sort();
-    $("player").append(...players.map((name) => new Option(name, name)));
-    for (const id of ["player", "outcome", "invalid", "search"]) $(id).oninput = () => this.filter();
-    $("matches").onchange = () => this.open($("matches").value);
-    $("seat").onchange = $("step").oninput = () => this.show();
-    $("back").onclick = () => this.move(-1);
-    $("next").onclick = () => this.move(1);
-    $("replays").onkeydown = (event) => {
-      const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-      if (by && !event.target.matches("input, select")) this.move(by);
-    };
-    window.onhashchange = () => this.follow();
-    this.filter(false);
+class ReplayViewer {
+  constructor(data) {
+    this.archive = new ReplayArchive(data);
+    this.cards = new DecisionCards(this.archive);
+    this.list = new MatchList(this.archive, (viewing) => this.act(() => this.open(viewing)));
+    this.hasAddress = location.protocol !== "about:"; // It has none in a notebook.
+    this.view = "";
+    this.peeks = false;
+    this.listen();
+    this.filter();
     this.follow();
   }
 
-  // A text is the last node of a path in a tree of lines. Node n is (parent, line) at 2n.
-  text(node) {
-    const lines = [];
-    for (; node >= 0; node = this.nodes[2 * node]) lines.push(this.lines[this.nodes[2 * node + 1]]);
-    return lines.reverse().join("\n");
-  }
-
-  found(step) {
-    const texts = step.calls.flatMap((call) => [call.reply, call.thinking, call.tools, ...call.messages.map(([, node]) => node)]);
-    const said = step.moves.flatMap((move) => [move.move, move.shown, ...Object.values(move.notes ?? {})]);
-    return (
-      [...texts, ...(step.views ?? [])].some((node) => this.hits[node]) ||
-      said.some((each) => written(each).toLowerCase().includes(this.query))
-    );
-  }
-
-  // For a chosen player, by how its seats fared against the others.
-  outcome(match, player) {
-    if (match.status !== "finished" || !player) return match.status;
-    const best = (own) => Math.max(...match.payoffs.filter((_, seat) => (match.players[seat] === player) === own));
-    return best(false) === -Infinity || best(true) === best(false) ? "even" : best(true) > best(false) ? "won" : "lost";
-  }
-
-  filter(link = true) {
-    const [player, outcome] = [$("player").value, $("outcome").value];
-    for (const option of $("outcome").querySelectorAll(".own")) option.disabled = !player;
-    if (!player && $("outcome").selectedOptions[0].disabled) {
-      $("outcome").value = "";
-      return this.filter(link);
-    }
-    this.query = $("search").value.trim().toLowerCase();
-    const lines = this.lines.map((line) => this.query && line.toLowerCase().includes(this.query));
-    this.hits = new Uint8Array(this.nodes.length / 2);
-    this.hits.forEach((_, node) => {
-      this.hits[node] = lines[this.nodes[2 * node + 1]] || this.hits[this.nodes[2 * node]];
+  listen() {
+    const on = (id, event, action) => $(id).addEventListener(event, () => this.act(action));
+    $("replay-filters").onsubmit = (event) => event.preventDefault();
+    for (const id of ["player", "outcome", "unusable", "search"]) on(`replay-${id}`, "input", () => this.filter());
+    on("replay-view", "change", () => this.lookAs({ view: $("replay-view").value }));
+    on("replay-peek", "change", () => this.lookAs({ peeks: $("replay-peek").checked }));
+    on("replay-first", "click", () => this.show(0));
+    on("replay-back", "click", () => this.show(this.index - 1));
+    on("replay-next", "click", () => this.show(this.index + 1));
+    on("replay-last", "click", () => this.show(Infinity));
+    on("replay-slider", "input", () => this.show(Number($("replay-slider").value)));
+    on("replay-hit", "click", () => this.show(this.hits.find((index) => index > this.index) ?? this.hits[0]));
+    $("replay-play").onclick = () => (this.timer ? this.pause() : this.play());
+    $("replay-link").onclick = () => this.copy();
+    $("replay-link").hidden = !this.hasAddress;
+    $("replays").addEventListener("toggle", () => $("replays").open || this.pause());
+    $("replays").addEventListener("keydown", (event) => {
+      const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      const isTaken = event.altKey || event.metaKey || event.target.matches("input, select, .replay-wide");
+      if (by && !isTaken && this.viewing) this.act(() => this.show(this.index + by));
     });
-    const kept = this.matches.filter(
-      (match) =>
-        (!player || match.players.includes(player)) &&
-        (!outcome || [match.status, this.outcome(match, player)].includes(outcome)) &&
-        (!$("invalid").checked || match.invalid) &&
-        (!this.query || match.steps.some((step) => this.found(step))),
-    );
-    const title = (match) => {
-      const result = match.payoffs && match.players.length < 5 ? match.payoffs.map(rounded).join(", ") : match.status;
-      return `${match.game}, deal ${match.deal}: ${[...new Set(match.players)].join(" v ")} (${result})`;
-    };
-    $("matches").replaceChildren(...kept.map((match) => new Option(title(match), match.id)));
-    $("count").textContent = `${kept.length} of ${this.matches.length}`;
-    $("stage").hidden = !kept.length;
-    if (kept.length) this.open(kept[0].id, { link });
+    window.addEventListener("hashchange", () => this.follow());
+  }
+
+  // Whatever the reader does stops the playing, and goes into the address.
+  act(action) {
+    this.pause();
+    action();
+    this.record();
+  }
+
+  record() {
+    if (this.hasAddress && this.viewing) history.replaceState(null, "", replayFragment(this.viewing, this.index));
+  }
+
+  relist() {
+    this.search = new ReplaySearch(this.archive, $("replay-search").value.trim());
+    this.list.refresh(this.view, this.peeks, this.search);
+    $("replay-stage").hidden = !this.list.viewings.length;
+  }
+
+  listed(match) {
+    return this.list.viewings.find((viewing) => viewing.match === match);
+  }
+
+  filter() {
+    this.relist();
+    this.viewing = this.listed(this.viewing?.match) ?? this.list.viewings[0];
+    if (this.viewing) this.open(this.viewing);
+  }
+
+  // The same moment of the same match, for another viewer. Filters that would drop the match are cleared.
+  lookAs(change) {
+    const { match, frames, view } = this.viewing;
+    const { step } = frames[this.index];
+    Object.assign(this, change);
+    this.relist();
+    if (!this.listed(match)) this.clearFilters();
+    const viewing = this.listed(match);
+    const same = viewing.frames.findIndex((frame) => frame.step === step);
+    this.open(viewing, viewing.view === view ? this.index : same >= 0 ? same : viewing.frames.findLastIndex((frame) => frame.step < step));
+  }
+
+  clearFilters() {
+    $("replay-filters").reset();
+    this.relist();
   }
 
   follow() {
-    const asked = new URLSearchParams(location.hash.slice(1));
-    if (!asked.has("match")) return;
-    $("missing").hidden = this.matches.some((match) => match.id === asked.get("match"));
-    if ($("missing").hidden) {
-      $("filters").reset();
-      this.filter(false);
-      this.open(asked.get("match"), { step: Number(asked.get("step")), seat: asked.get("seat") ?? "" });
+    const moment = linkedMoment(this.archive.matches);
+    if (!moment) return;
+    this.pause();
+    $("replay-missing").hidden = Boolean(moment.match);
+    $("replays").open = true;
+    if (moment.match) {
+      this.view = moment.view;
+      this.clearFilters();
+      const viewing = this.listed(moment.match);
+      this.open(viewing, moment.frameIn(viewing));
     }
-    $("replays").scrollIntoView();
+    $(moment.match ? "replay-stage" : "replays").scrollIntoView();
   }
 
-  open(id, { step, seat = $("seat").value, link = true } = {}) {
-    const match = (this.match = this.matches.find((each) => each.id === id));
-    const seats = match.players.map((name, at) => new Option(`Seat ${at}: ${name}`, at));
-    $("matches").value = id;
-    $("seat").replaceChildren(new Option("Everything shown", ""), ...seats);
-    $("seat").value = seat in match.players ? seat : "";
-    $("step").max = match.steps.length - 1;
-    const sought = (each) =>
-      this.query ? this.found(each) : $("invalid").checked && each.calls.some((call) => call.status === "invalid");
-    $("step").value = step ?? Math.max(0, match.steps.findIndex(sought));
-    this.show(link);
+  // Without an index, it opens at what the filters look for.
+  open(viewing, index) {
+    const { match, frames, view, seat } = (this.viewing = viewing);
+    const names = { [SPECTATOR]: "A spectator (no spoilers)", [EVERYTHING]: "Someone who sees everything" };
+    const options = [...Object.entries(names), ...match.seats.map(([, name], place) => [String(place + 1), name])];
+    $("replay-view").replaceChildren(...options.filter(([key]) => key in match.tracks).map(([key, name]) => new Option(name, key)));
+    $("replay-view").value = view;
+    $("replay-view-note").textContent = VIEW_NOTES[seat === null ? view : match.has_rules ? "seat" : "decisions"] ?? "";
+    $("replay-title").textContent = `${match.game}, deal ${match.deal}`;
+    $("replay-peeking").hidden = !viewing.isSpectator;
+    // A seat can't know how long the match will last.
+    Object.assign($("replay-slider"), { hidden: seat !== null, max: seat === null ? frames.length - 1 : 0 });
+    this.hits = this.search.hits(viewing);
+    Object.assign($("replay-hit"), { hidden: !this.hits.length, textContent: `Next hit (${this.hits.length} here)` });
+    this.list.select(viewing);
+    const troubled = $("replay-unusable").checked ? frames.findIndex((frame) => viewing.hasUnusableReply(frame)) : 0;
+    this.show(index ?? this.hits[0] ?? troubled);
   }
 
-  move(by) {
-    $("step").value = Number($("step").value) + by;
-    this.show();
+  show(wanted) {
+    const { viewing } = this;
+    const last = viewing.frames.length - 1;
+    const index = (this.index = Math.max(0, Math.min(Math.trunc(wanted), last)));
+    const frame = viewing.frames[index];
+    const count = viewing.seat === null ? `Step ${index} of ${last}` : `Step ${index}`;
+    $("replay-position").textContent = frame.isEnd ? "The end" : index ? count : "The start";
+    $("replay-slider").value = index;
+    for (const id of ["first", "back"]) $(`replay-${id}`).ariaDisabled = !index;
+    for (const id of ["next", "last"]) $(`replay-${id}`).ariaDisabled = frame.isEnd;
+    $("replay-link").textContent = "Copy link";
+    $("replay-address").hidden = true;
+    $("replay-scene").classList.toggle("night", frame.picture.is_night);
+    $("replay-caption").textContent = frame.picture.caption;
+    $("replay-cast").replaceChildren(...drawCast(viewing, frame));
+    $("replay-parts").replaceChildren(...drawParts(viewing, index));
+    $("replay-log").replaceChildren(drawLog(viewing, index, (earlier) => this.act(() => this.show(earlier))));
+    $("replay-log").scrollTop = 0;
+    $("replay-result").replaceChildren(...(frame.isEnd ? drawResult(viewing, frame) : []));
+    $("replay-decisions").replaceChildren(...this.cards.draw(viewing, frame, this.search));
+    for (const id of ["scene", "result", "decisions"]) this.search.highlight($(`replay-${id}`));
   }
 
-  show(link = true) {
-    const [match, at, chosen] = [this.match, Number($("step").value), $("seat").value];
-    const [step, last] = [match.steps[at], at === match.steps.length - 1];
-    const active = (seat) => [...step.moves, ...step.calls].some((each) => each.seat === seat);
-    const seats = chosen ? [Number(chosen)] : [...match.players.keys()].filter((seat) => last || active(seat));
-    const turn = `Turn ${at + 1} of ${match.steps.length - 1}, round ${step.round}`;
-    $("position").textContent = last ? `The end: ${match.status}` : turn;
-    $("seats").replaceChildren(...seats.map((seat) => this.card(step, seat, last, Boolean(chosen))));
-    const house = chosen ? [] : step.calls.filter((call) => call.seat < 0).map((call) => this.call(call));
-    if (house.length) $("seats").append(make("article", "", make("h4", "", "The house"), house));
-    for (const view of $("seats").querySelectorAll("pre.view")) view.scrollTop = view.scrollHeight;
-    $("link").hash = new URLSearchParams({ match: match.id, step: at, ...(chosen && { seat: chosen }) });
-    if (link && location.protocol !== "about:") history.replaceState(null, "", $("link").hash); // Not in a notebook.
+  play() {
+    if (this.viewing.frames[this.index].isEnd) this.show(0);
+    $("replay-play").textContent = "Pause";
+    this.wait();
   }
 
-  pre(node, className = "") {
-    return Object.assign(make("pre", className, this.text(node)), { tabIndex: 0 });
+  // A frame stays for about as long as its speeches take to read.
+  wait() {
+    const frame = this.viewing.frames[this.index];
+    if (frame.isEnd) return this.act(() => {});
+    const spoken = frame.picture.lines.filter((line) => line.is_speech).reduce((sum, line) => sum + line.text.length, 0);
+    this.timer = setTimeout(() => {
+      this.show(this.index + 1);
+      this.wait();
+    }, (this.index ? Math.min(8000, 1200 + 30 * spoken) : 300) / $("replay-speed").value);
   }
 
-  card(step, seat, last, alone) {
-    const match = this.match;
-    const [move, calls] = [step.moves.find((each) => each.seat === seat), step.calls.filter((c) => c.seat === seat)];
-    const role = !alone && match.roles ? ` (${match.roles[seat]})` : "";
-    const fault = last && match.faults?.[seat];
-    const open = match.players.length < 4 || !last || alone;
-    return make(
-      "article", "",
-      make("h4", "", `Seat ${seat}: ${match.players[seat]}${role}`),
-      last && match.payoffs && make("p", "move", `Payoff: ${rounded(match.payoffs[seat])}`),
-      fault && make("p", "move", `It made no move: ${fault.replace("_", " ")}`),
-      move && this.made(move, alone),
-      step.views ? folded("What it saw", open, this.pre(step.views[seat], "view"))
-        : !calls.length && make("p", "note", "Its view is not in this report."),
-      calls.map((call) => this.call(call)),
-    );
+  pause() {
+    if (this.timer) clearTimeout(this.timer);
+    this.timer = null;
+    $("replay-play").textContent = "Play";
   }
 
-  made(move, alone) {
-    const [own, shown] = [written(move.move), written(move.shown)];
-    const more = [
-      !alone && own !== shown && `shown as ${shown}`,
-      !alone && "played" in move && `noise made it ${written(move.played)}`,
-      `source: ${move.source}`,
-      "legal_mass" in move && `${(100 * move.legal_mass).toFixed(0)}% on legal moves`,
-    ];
-    return [
-      make("p", "move", alone ? shown : own),
-      make("p", "note", more.filter(Boolean).join("; ")),
-      move.probabilities && shares(Object.entries(move.probabilities)),
-      Object.entries(move.notes ?? {}).map(([name, note]) =>
-        folded(`Private: ${name}`, true, make("pre", "", written(note ?? "(missing)"))),
-      ),
-    ];
-  }
-
-  call(call) {
-    const cost = call.usd === null ? "cost unknown" : `$${rounded(call.usd)}`;
-    const thought = call.thinking_tokens ? ` (${call.thinking_tokens} of thinking)` : "";
-    const size = `${call.input_tokens ?? "?"} tokens in, ${call.output_tokens ?? "?"} out${thought}, ${call.seconds.toFixed(1)} s`;
-    const reply = this.text(call.reply);
-    return folded(
-      `Call: ${call.purpose}, ${call.status.replace("_", " ")}${call.set_aside ? " and set aside" : ""}, ${cost}`,
-      call.status === "invalid" || Boolean(this.hits[call.reply] || this.hits[call.thinking]),
-      call.messages.map(([role, node]) => [make("p", "note", role), this.pre(node)]).flat(),
-      call.thinking !== null && [make("p", "note", "thinking, which no other seat saw"), this.pre(call.thinking)],
-      reply && [make("p", "note", "reply"), this.pre(call.reply, "reply")],
-      call.tools !== null && [make("p", "note", "tool calls"), this.pre(call.tools)],
-      call.scores && shares(call.scores),
-      make("p", "note", size),
-    );
+  async copy() {
+    this.act(() => {});
+    const isCopied = await copyLink(location.href, $("replay-address"));
+    $("replay-link").textContent = isCopied ? "Copied" : "Copy it from here:";
   }
 }
 
 function startReplays(data) {
-  $("filters").onsubmit = (event) => event.preventDefault();
-  new Viewer(data);
+  new ReplayViewer(data);
 }

@@ -23,7 +23,7 @@ from arena.record.folder import RunFolder
 from arena.record.store import Record
 from arena.reporting.notebook import FrameRow
 from arena.runner.inquiry import Inquiry, InquiryResult, Respondent
-from arena.runner.replays import ReplayData, Replays
+from arena.runner.replays import Replays, with_tracks
 from arena.tasks.annotate.excerpts import Corpus, CorpusScope, Deals
 from arena.tasks.annotate.findings import AnnotationFindings
 from arena.tasks.annotate.judging import Judgement, judgement
@@ -192,13 +192,13 @@ class AnnotationResult(InquiryResult[AnnotationFindings]):
     def __init__(self, record: Record, folder: RunFolder) -> None:
         super().__init__(Annotation, record, folder)
         self._source = record.note("config", {}).get("annotate", {}).get("source")
-        self._replays: ReplayData | None = record.note("replays") if self._findings else None
+        self._replays = record.note("replays") if self._findings else None
 
     def fields(self) -> Mapping[str, object]:
         return {"source": self._source, **super().fields(), "warnings": self.report().warnings}
 
     def replays(self) -> Mapping[str, object] | None:
-        return self._replays
+        return with_tracks(self._replays) if self._replays else None
 
 
 def _beside(typed: str, run: RunFolder) -> Path:

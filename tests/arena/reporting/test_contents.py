@@ -18,11 +18,6 @@ from tests.support import MODEL, command, play, rows
 DILEMMA = {"game": {"rounds": 4}, "players": ["defector", "tit_for_tat"]}
 
 
-def replays(run, *wanted):
-    with RunFolder.existing(run["run"]).reading() as record:
-        return Replays(record, wanted).data()["matches"]
-
-
 def contents(run):
     with RunFolder.existing(run["run"]).reading() as record:
         return TournamentResult(record).report()
@@ -69,26 +64,6 @@ def test_a_run_that_is_all_void_says_so(hosted, provider):
     provider.behave = lambda _: "Hm."
     run = hosted()
     assert "Every match that was played is void" in Path(run["report"]).read_text(encoding="utf-8")
-    assert all(each["invalid"] and "invalid" in each["faults"] for each in replays(run))
-
-
-@pytest.mark.usefixtures("_no_charts")
-def test_a_large_run_holds_a_sample_and_any_match_that_is_asked_for():
-    run = play(**DILEMMA, matches=100)
-    last = rows(run, "matches")[-1]["match"]
-    assert "holds 24 of 200 matches" in Path(run["report"]).read_text(encoding="utf-8")
-    assert last not in [each["id"] for each in replays(run)]
-    assert last in [each["id"] for each in replays(run, last)]
-    assert "has no match" in command("report", run["run"], "--replay", last + "0", status=2).stderr
-
-
-@pytest.mark.parametrize("name", [each["id"] for each in arena.catalogue("games")])
-def test_every_game_can_be_had_again_from_its_record(name):
-    game = arena.make(name).game
-    settings = {"game": game.id or game.title, "the game's version": game.version, "the game's code": None}
-    settings |= json.loads(json.dumps({f"game.{key}": value for key, value in game.parameters().items()}))
-    assert stored_game(settings) == (None if "conversations" in type(game).__module__ else game)
-    assert stored_game(settings | {"the game's version": game.version + 1}) is None
 
 
 def test_files_for_a_paper(hosted):

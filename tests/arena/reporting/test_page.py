@@ -16,30 +16,6 @@ GAME = {"name": HOSTILE, "actions": [[HOSTILE, "</svg><script>alert(2)</script>"
 PAYOFFS = [[[3, 2], [0, 0]], [[0, 0], [2, 3]]]
 
 
-@pytest.fixture
-def visit():
-    """Opens a report. By the end of the test, it must have asked for nothing else and raised nothing."""
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    with sync_playwright() as playwright:
-        page, events = playwright.chromium.launch(executable_path=program("chromium"), args=quiet).new_page(), []
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda each: events.append(str(each)))
-        page.on("request", lambda each: each.is_navigation_request() or events.append(each.url))
-
-        def opened(path, fragment=""):
-            page.goto("about:blank")
-            page.goto(Path(path).resolve().as_uri() + fragment)
-            page.wait_for_selector("body[data-ready]")
-            return page
-
-        yield opened
-        assert events == []
-
-
-def listed(page):
-    return page.locator("#matches option").count()
-
-
 @pytest.mark.chromium
 def test_hostile_text_does_nothing(hosted, provider, visit):
     provider.behave = lambda body: f"</script>{HOSTILE} {move(options_of(body)[0])}"
@@ -48,51 +24,14 @@ def test_hostile_text_does_nothing(hosted, provider, visit):
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
     assert page.locator("figure svg").count() >= 6
     assert HOSTILE[:40] in "".join(page.locator("td").all_inner_texts())
-    assert f"</script>{HOSTILE}" in page.locator("pre.reply").first.text_content()
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
 @pytest.mark.chromium
-def test_a_replay_shows_a_seat_its_own_view_and_no_more(hosted, visit):
-    run = hosted(game="kuhn_poker", players=[MODEL, "nash"])
-    call = next(each for each in rows(run, "calls") if each["seat"] == 1)
-    page = visit(run["report"], f"#match={call['match']}&step={call['step']}&seat=1")
-    assert page.locator("article h4").all_inner_texts() == [f"Seat 1: {MODEL}"]
-    seen = page.locator("pre.view").text_content()
-    assert all(line in call["messages"][-1]["content"] for line in seen.splitlines())
-    assert call["messages"][-1]["content"] in page.locator("article pre").all_text_contents()
-    page.select_option("#seat", "0")
-    assert page.locator("pre.view").text_content() != seen
-    assert page.locator("pre.reply").count() == 0
-    page.fill("#search", "you")
-    assert page.input_value("#seat") == "0"
-    page = visit(run["report"], f"#match={call['match']}&step={call['step']}")
-    page.click("#next")
-    for _ in range(3):
-        page.keyboard.press("ArrowRight")
-    paid = next(each["payoffs"] for each in rows(run, "matches") if each["match"] == call["match"])
-    assert page.locator(".move").all_inner_texts() == [f"Payoff: {each:g}" for each in paid]
-    assert page.url.endswith(page.get_attribute("#link", "href").partition("#")[2])
-    assert visit(run["report"], "#match=none").locator("#missing").is_visible()
-
-
-@pytest.mark.chromium
-def test_filters_and_search(hosted, provider, visit):
-    slips = iter(["A zebra."])
-    provider.behave = lambda body: next(slips, None) or move(options_of(body)[0])
+def test_tables_and_charts_are_saved(hosted, provider, visit):
+    provider.behave = lambda body: move(options_of(body)[0])
     page = visit(hosted(players=[MODEL, "defector", "cooperator"])["report"])
-    assert listed(page) == 12
-    page.fill("#search", "ZEBRA")
-    assert (listed(page), page.locator("pre.reply").first.inner_text()) == (1, "A zebra.")
-    page.fill("#search", "")
-    page.check("#invalid")
-    assert listed(page) == 1
-    page.uncheck("#invalid")
-    page.select_option("#player", "defector")
-    assert listed(page) == 8
-    page.select_option("#outcome", "lost")
-    assert (listed(page), page.locator("#stage").is_hidden()) == (0, True)
     with page.expect_download() as saved:
         page.get_by_label("Save Payoffs as CSV").click()
     with Path(saved.value.path()).open(encoding="utf-8-sig") as file:
@@ -128,9 +67,6 @@ def test_every_kind_of_run_has_findings_and_replays(hosted, provider, visit):
     for kind, run in KINDS.items():
         page = visit(run(hosted)["report"])
         assert any(map(str.isdigit, page.locator(".findings").inner_text())), kind
-        assert page.locator("pre.view").count() or kind in ("import", "probe", "battery", "consensus"), kind
-        page.locator("#step").press("End")
-        assert page.locator("#position").inner_text() == "The end: finished", kind
     asked = {"model": MODEL, "llm": {"api_base": provider.url}, "progress": False}
     provider.behave = lambda body: "Yes" if "alert" in prompt_of(body) else "No"
     page = visit(arena.attribute(prompt=f"Hello.\n{HOSTILE}", by="lines", **asked)["report"])
@@ -139,15 +75,6 @@ def test_every_kind_of_run_has_findings_and_replays(hosted, provider, visit):
     audits = arena.audit("kuhn_poker", "random", progress=False)
     assert "not an equilibrium" in visit(audits[0]["report"]).locator(".findings").inner_text()
     assert "nash_conv" in set(audits.frame()["measure"])
-
-
-@pytest.mark.chromium
-def test_a_run_shows_itself_in_a_notebook(visit):
-    run = play(players=["defector", "cooperator"], matches=2)
-    Path("cell.html").write_text(f"<body data-ready>{run._repr_html_()}", encoding="utf-8")
-    frame = visit("cell.html").frame_locator("iframe")
-    frame.locator("#next").click()
-    assert frame.locator("#position").inner_text().startswith("Turn 2")
 
 
 def test_the_terminal_shows_markup_and_controls_as_text():

@@ -1,0 +1,62 @@
+"""Keep each text and each picture of a page's replays once, so that the page stays small."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from arena.reporting.pictures import LogLine, Picture, ScenePart
+
+Fields = dict[str, Any]  # A picture, a part or a line, as JSON.
+
+
+class TextTree:
+    """Texts as paths in a tree of lines, so that those which begin alike, as prompts do, are stored once."""
+
+    def __init__(self) -> None:
+        self.lines: dict[str, int] = {}
+        self.nodes: dict[tuple[int, int], int] = {}
+        self.read = self.size = 0
+
+    def add(self, text: str) -> int:
+        node, lines = -1, text.split("\n")
+        for line in lines:
+            if line not in self.lines:
+                self.lines[line] = len(self.lines)
+                self.size += len(line)
+            node = self.nodes.setdefault((node, self.lines[line]), len(self.nodes))
+        self.read += len(lines)
+        return node
+
+
+class PicturePool:
+    """Pictures, whose parts and lines are indices into `pieces`."""
+
+    def __init__(self) -> None:
+        self.pictures: list[Fields] = []
+        self.pieces: list[Fields] = []
+        self.size = 0  # In characters, roughly.
+        self._indices: dict[Hashable, int] = {}
+
+    def add(self, picture: Picture) -> int:
+        parts, lines = tuple(map(self._piece, picture.parts)), tuple(map(self._piece, picture.lines))
+        index = self._indices.setdefault((picture.caption, parts, lines, picture.is_night), len(self.pictures))
+        if index == len(self.pictures):
+            self.pictures.append({**picture._asdict(), "parts": parts, "lines": lines})
+            self.size += 80
+        return index
+
+    def _piece(self, piece: ScenePart | LogLine) -> int:
+        index = self._indices.setdefault((type(piece), piece), len(self.pieces))
+        if index == len(self.pieces):
+            kind = {} if isinstance(piece, LogLine) else {"kind": type(piece).__name__.removesuffix("Part").lower()}
+            self.pieces.append(kind | self._plain(piece))
+        return index
+
+    def _plain(self, value: Any) -> Any:
+        """Named tuples become mappings, without the fields that have their defaults."""
+        self.size += len(value) if isinstance(value, str) else 8
+        if not isinstance(value, tuple):
+            return value
+        if (defaults := getattr(value, "_field_defaults", None)) is None:
+            return [*map(self._plain, value)]
+        fields = zip(value._fields, value, strict=True)  # type: ignore[attr-defined]
+        return {name: self._plain(part) for name, part in fields if name not in defaults or part != defaults[name]}
