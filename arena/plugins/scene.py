@@ -23,6 +23,7 @@ from arena.reporting.pictures import (
     Tile,
     TilesPart,
     drawn,
+    plain_tone,
     rounded_text,
     written,
 )
@@ -56,9 +57,8 @@ class Scene(Generic[ShownGame]):
         """What follows for a seat, given its facts at the start and then after each turn."""
         words = self.game.words(facts)
         news, self._told = unheard(self._told, words.events), words.events
-        texts = {"Now": words.question, "The rules, as it was told them": words.rules}
-        parts = tuple(TextPart(title, rounded_text(text)) for title, text in texts.items() if text)
-        return [Picture("", parts, tuple(LogLine(rounded_text(event)) for event in news if event))]
+        now = TextPart("Now", rounded_text(words.question) or "It waits.")
+        return [Picture("", (now,), tuple(LogLine(rounded_text(event)) for event in news if event))]
 
 
 @runtime_checkable
@@ -110,8 +110,10 @@ class StoredScene:
             lines += [move_line(move, names) for move in turn.moves]
             latest |= {move["seat"]: shortened(written(move["move"]), _TILE) for move in turn.moves}
             if choices := [move for move in turn.moves if not isinstance(move["action"], str)]:
-                charts[HistoryPart] = HistoryPart("Moves, by turn", number, tuple(_cell(move, tones) for move in choices))
-            if (numbers := [move for move in choices if isinstance(move["move"], int | float)]):
+                charts[HistoryPart] = HistoryPart(
+                    "Moves, by turn", number, tuple(_cell(move, tones) for move in choices)
+                )
+            if numbers := [move for move in choices if isinstance(move["move"], int | float)]:
                 points = tuple((move["seat"], drawn(move["move"])) for move in numbers)
                 charts[LinesPart] = LinesPart("Numbers chosen", "Turn", number, points)
             tiles = _latest_moves(names, latest, [move["seat"] for move in turn.moves])
@@ -121,7 +123,7 @@ class StoredScene:
 def _cell(move: Move, tones: dict[str, int]) -> HistoryCell:
     """A label gets a tone of its own when it first comes up."""
     text = shortened(written(move["move"]), _CELL)
-    tone = tones.setdefault(text, len(tones)) if isinstance(move["move"], str) else None
+    tone = plain_tone(tones.setdefault(text, len(tones))) if isinstance(move["move"], str) else None
     return HistoryCell(move["seat"], text, tone=tone)
 
 

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from arena.reporting.text import plain
 
+GOOD_TONE, BAD_TONE = range(2)  # The other tones say nothing of what is good.
+_PLAIN_TONES = range(2, 6)
 _LONG_DECIMAL = re.compile(r"\d+\.\d{5,}(?:e-?\d+)?")
 
 
@@ -152,6 +154,11 @@ class Picture(NamedTuple):
 def bar(label: str, place: int | None, value: float, text: str = "", *, is_marked: bool = False) -> SceneBar:
     """A bar of one piece. Its text is its value, unless another is given."""
     return SceneBar(label, ((place, drawn(value)),), text or plain(value), is_marked)
+
+
+def plain_tone(index: int) -> int:
+    """A tone that only tells one of several things from the next."""
+    return _PLAIN_TONES[index % len(_PLAIN_TONES)]
 
 
 def drawn(value: float) -> float:

@@ -68,7 +68,7 @@ class ReplayedMatch(TypedDict):
     steps: list[ReplayedStep]
     seats: Sequence[tuple[int, str]]  # By place: the seat, and its name.
     tracks: Mapping[str, Sequence[tuple[int, int, bool]]]  # By viewer: each `TrackFrame`, with its picture's index.
-    has_rules: bool  # Whether it could be played again, so that a seat's track has all that the seat knew.
+    rules: Mapping[str, int]  # By viewer, their text. There are none unless the match could be played again.
 
 
 class ReplayData(TypedDict):
@@ -178,7 +178,7 @@ class Replays:
             "steps": steps,
             "seats": tracks.seats,
             "tracks": _pooled(tracks, self._pictures),
-            "has_rules": bool(states),
+            "rules": {viewer: self._texts.add(text) for viewer, text in tracks.rules.items()},
         }
 
     def _add_what_was_seen(self, step: ReplayedStep, game: Game[Any, Any], state: Any) -> None:
@@ -222,7 +222,7 @@ def with_tracks(stored: Mapping[str, Any]) -> Mapping[str, Any]:
             turns.append(StoredTurn(step["round"], moves, [move["move"] for move in moves], {}))
         play = StoredPlay(StoredScene(), turns, _active(match["steps"], len(match["players"])))
         tracks = tracks_from_record(play, _called(match["steps"]))
-        matches.append({**match, "seats": tracks.seats, "tracks": _pooled(tracks, pool), "has_rules": False})
+        matches.append({**match, "seats": tracks.seats, "tracks": _pooled(tracks, pool), "rules": {}})
     return {**stored, "pictures": pool.pictures, "pieces": pool.pieces, "matches": matches}
 
 

@@ -23,6 +23,7 @@ class TrackFrame(NamedTuple):
 class Tracks(NamedTuple):
     seats: Sequence[tuple[int, str]]  # By place: the seat, and its name.
     frames: Mapping[str, Sequence[TrackFrame]]  # By viewer.
+    rules: Mapping[str, str]  # By viewer: those that a seat was told. The others get the first place's.
 
 
 class StoredPlay(NamedTuple):
@@ -38,6 +39,7 @@ def tracks_from_rules(play: StoredPlay, game: Game[Any, Any], states: Sequence[A
     kind, steps = scene_class(type(game)), range(len(play.turns))
     scene = kind(game)
     seating, frames = scene.seating(states[0]), {}
+    rules = {EVERYTHING: _rules(game, states[0], seating[0])}
     if isinstance(scene, ShowsEverything):
         frames[EVERYTHING] = _frames([scene.for_everything(state) for state in states], steps)
     else:
@@ -46,10 +48,16 @@ def tracks_from_rules(play: StoredPlay, game: Game[Any, Any], states: Sequence[A
         by_turn = [[*public.for_spectator([game.facts(state, seat) for seat in seating])] for state in states]
         overt = {step for step in steps if by_turn[step + 1] and not game.covert(states[step])}
         frames[SPECTATOR] = _frames(by_turn, overt)
+        rules[SPECTATOR] = _rules(game, game.start(), 0)  # Before anything is dealt.
     for place, seat in enumerate(seating if with_seats else (), 1):
         own = kind(game)
         frames[str(place)] = _frames([own.for_seat(game.facts(state, seat)) for state in states], play.active[seat])
-    return Tracks([*zip(seating, scene.names, strict=True)], frames)
+        rules[str(place)] = _rules(game, states[0], seat)
+    return Tracks([*zip(seating, scene.names, strict=True)], frames, rules)
+
+
+def _rules(game: Game[Any, Any], state: Any, seat: int) -> str:
+    return game.words(game.facts(state, seat)).rules
 
 
 def tracks_from_record(play: StoredPlay, with_seats: Collection[int]) -> Tracks:
@@ -60,7 +68,7 @@ def tracks_from_record(play: StoredPlay, with_seats: Collection[int]) -> Tracks:
     for seat in with_seats:
         own_turns = [_own_part(turn, seat) for turn in play.turns]
         frames[str(seat + 1)] = _frames(_stored_pictures(scene, own_turns, names), play.active[seat])
-    return Tracks([*enumerate(names)], frames)
+    return Tracks([*enumerate(names)], frames, {})
 
 
 def _stored_pictures(scene: StoredScene, turns: Sequence[StoredTurn], names: Sequence[str]) -> list[list[Picture]]:
@@ -71,9 +79,7 @@ def _stored_pictures(scene: StoredScene, turns: Sequence[StoredTurn], names: Seq
 
 def _own_part(turn: StoredTurn, seat: int) -> StoredTurn:
     """A seat's move under the label that it saw, without what chance did before or after it."""
-    moves: list[Move] = [
-        {**move, "move": move["shown"], "chance": []} for move in turn.moves if move["seat"] == seat
-    ]
+    moves: list[Move] = [{**move, "move": move["shown"], "chance": []} for move in turn.moves if move["seat"] == seat]
     prompts = {seat: turn.prompts[seat]} if seat in turn.prompts else {}
     return StoredTurn(turn.round, moves, [move["move"] for move in moves], prompts)
 

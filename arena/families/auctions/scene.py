@@ -8,6 +8,7 @@ from arena.games.auctions.auction import Auction
 from arena.games.auctions.clock import ACT, ClockAuction
 from arena.games.narration.moderator import NOBODY
 from arena.reporting.pictures import (
+    GOOD_TONE,
     BarsPart,
     HistoryCell,
     HistoryPart,
@@ -21,8 +22,6 @@ from arena.reporting.pictures import (
     drawn,
 )
 from arena.reporting.text import plain
-
-_WON = 0  # A tone.
 
 
 def bidder_names(seats: int) -> list[str]:
@@ -109,7 +108,7 @@ class AuctionScene(NarratedScene[Auction]):
         cells = []
         for place in range(self.game.seats):
             bid, has_won = plain(self._bids[place]) if place in self._bids else "–", place == self._winner
-            cells.append(HistoryCell(place, bid, "won" if has_won else "", _WON if has_won else None))
+            cells.append(HistoryCell(place, bid, "won" if has_won else "", GOOD_TONE if has_won else None))
         return HistoryPart("Bids, by auction", self._round, tuple(cells))
 
 
@@ -136,8 +135,7 @@ class AucArenaScene(NarratedScene[AucArena]):
                     text = f"opens at {plain(opening)}, estimate {plain(self.game.estimate(opening))}"
                     self._items.append(Tile(f"Item {number}", text=text))
                 return [LogLine(f"{len(what)} items are for sale.")]
-            case "item":
-                # Without plans, the next item is called before the last one's sale has been shown.
+            case "item":  # It may be called with the last one's sale, and goes on show at its first bid.
                 self._item = what
                 return ()
             case "bid":
@@ -153,7 +151,7 @@ class AucArenaScene(NarratedScene[AucArena]):
                 item, price, worth, budgets = what
                 self._budgets = dict(budgets)
                 text = f"for {plain(price)}, worth {plain(worth)}"
-                self._items[item - 1] = Tile(f"Item {item}", None, self.names[who], text, _WON)
+                self._items[item - 1] = Tile(f"Item {item}", None, self.names[who], text, GOOD_TONE)
                 return [LogLine(f"{self.names[who]} wins item {item} {text}.", who, is_decisive=True)]
             case "unsold":
                 self._items[what - 1] = Tile(f"Item {what}", text="not sold", is_out=True)

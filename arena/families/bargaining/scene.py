@@ -35,10 +35,6 @@ def split(label: str, shares: Sequence[float], fate: str = "", *, is_marked: boo
     return SceneBar(label, tuple((place, drawn(share)) for place, share in enumerate(shares)), text, is_marked)
 
 
-def _paid(scene: NarratedScene[Any], event: Heard) -> list[LogLine]:
-    return [LogLine(f"{scene.names[event.to[0]]} gets {plain(event.what)} points.", event.to[0])]
-
-
 class _HagglingScene(NarratedScene[Haggled]):
     def __init__(self, game: Haggled) -> None:
         super().__init__(game)
@@ -47,9 +43,8 @@ class _HagglingScene(NarratedScene[Haggled]):
 
     def hear(self, event: Heard) -> Iterable[LogLine]:
         kind, who, what, _ = event
-        if kind == "paid":
-            return _paid(self, event)
-        self.caption = f"Round {self._round}"
+        if kind != "paid":
+            self.caption = f"Round {self._round}"
         if kind == "offer":
             self.offers = [*self.offers, _Offer(f"{self._round}. {self.names[who]}", who, what)][-_SHOWN_OFFERS:]
         elif kind == "answer":
@@ -64,7 +59,9 @@ class SplittingScene(_HagglingScene[Splitting]):
 
     def parts(self) -> Iterable[ScenePart]:
         bars = tuple(
-            split(offer.label, self.game.worth(offer.terms, offer.proposer, None), offer.fate, is_marked=offer.is_accepted)
+            split(
+                offer.label, self.game.worth(offer.terms, offer.proposer, None), offer.fate, is_marked=offer.is_accepted
+            )
             for offer in self.offers
         )
         title = f"Offers to split {plain(self.game.pie)} points, as {' : '.join(self.names)}"
@@ -126,7 +123,7 @@ class NashDemandScene(NarratedScene[NashDemand]):
 
     def hear(self, event: Heard) -> Iterable[LogLine]:
         if event.kind != "demand":
-            return _paid(self, event) if event.kind == "paid" else self.told(event)
+            return self.told(event)
         demands = [demand for _, demand in event.what]
         is_deal = sum(demands) <= self.game.pie
         self._demands = (split("Demands", demands, "a deal" if is_deal else "no deal", is_marked=is_deal),)

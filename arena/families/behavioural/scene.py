@@ -16,7 +16,6 @@ def _holdings(names: Sequence[str], bars: Sequence[SceneBar]) -> list[BarsPart]:
 
 class DictatorScene(NarratedScene[Dictator]):
     games = Dictator
-    shows_points = False
 
     def __init__(self, game: Dictator) -> None:
         super().__init__(game)
@@ -35,7 +34,6 @@ class DictatorScene(NarratedScene[Dictator]):
 
 class TrustScene(NarratedScene[TrustGame]):
     games = TrustGame
-    shows_points = False
 
     def __init__(self, game: TrustGame) -> None:
         super().__init__(game)
@@ -60,7 +58,6 @@ class TrustScene(NarratedScene[TrustGame]):
 
 class CentipedeScene(NarratedScene[Centipede]):
     games = Centipede
-    shows_points = False
 
     def __init__(self, game: Centipede) -> None:
         super().__init__(game)

@@ -12,7 +12,18 @@ from arena.games.crowds.divide_the_dollar import DivideTheDollar
 from arena.games.crowds.el_farol import ElFarol
 from arena.games.crowds.public_goods import PublicGoods
 from arena.games.moves import Choice, Number
-from arena.reporting.pictures import BarsPart, Level, LinesPart, LogLine, ScenePart, Tile, TilesPart, bar, drawn
+from arena.reporting.pictures import (
+    BarsPart,
+    Level,
+    LinesPart,
+    LogLine,
+    ScenePart,
+    Tile,
+    TilesPart,
+    bar,
+    drawn,
+    plain_tone,
+)
 from arena.reporting.text import plain
 
 CrowdGame = TypeVar("CrowdGame", bound=Crowd)
@@ -56,7 +67,10 @@ class CrowdScene(NarratedScene[CrowdGame]):
         kind, title = self.game.kind, "The latest round: each move, and what it earns"
         rows = [*enumerate(zip(self.names, moves, self.game.stage(moves), strict=True))]
         if isinstance(kind, Choice):
-            tiles = (Tile(name, at, kind.show(move), f"earns {plain(paid)}", move) for at, (name, move, paid) in rows)
+            tiles = (
+                Tile(name, place, kind.show(move), f"earns {plain(paid)}", plain_tone(move))
+                for place, (name, move, paid) in rows
+            )
             return TilesPart(title, tuple(tiles))
         assert isinstance(kind, Number)
         bars = (bar(name, place, move, f"{move}, earns {plain(paid)}") for place, (name, move, paid) in rows)
@@ -92,7 +106,7 @@ class ElFarolScene(CrowdScene[ElFarol]):
     summary = "Guests at the bar"
 
     def levels(self) -> tuple[Level, ...]:
-        return (Level("Room for", self.game.room),)
+        return (Level("Capacity", self.game.room),)
 
 
 class PublicGoodsScene(CrowdScene[PublicGoods]):
@@ -100,7 +114,7 @@ class PublicGoodsScene(CrowdScene[PublicGoods]):
     summary = "Points in the pot"
 
     def levels(self) -> tuple[Level, ...]:
-        return Level("Nobody gives", 0), Level("All give all", self.game.endowment * self.game.size)
+        return Level("If nobody gives", 0), Level("If all give all", self.game.endowment * self.game.size)
 
 
 class CommonsScene(NarratedScene[Commons]):

@@ -5,15 +5,12 @@ from collections.abc import Iterable
 from arena.families.narration.scene import Heard, NarratedScene
 from arena.games.elimination.battle_royale import BattleRoyale
 from arena.games.elimination.pirates import Pirates
-from arena.reporting.pictures import LogLine, ScenePart, Tile, TilesPart
+from arena.reporting.pictures import BAD_TONE, GOOD_TONE, LogLine, ScenePart, Tile, TilesPart
 from arena.reporting.text import count, percent
-
-_FOR, _AGAINST = 0, 1  # Tones.
 
 
 class BattleRoyaleScene(NarratedScene[BattleRoyale]):
     games = BattleRoyale
-    shows_points = False
 
     def __init__(self, game: BattleRoyale) -> None:
         super().__init__(game)
@@ -79,7 +76,7 @@ class PiratesScene(NarratedScene[Pirates]):
             if place < self._overboard:
                 tile = Tile(name, place, text="overboard", is_out=True)
             elif place in self._votes:
-                badge, tone = ("for", _FOR) if self._votes[place] else ("against", _AGAINST)
+                badge, tone = ("for", GOOD_TONE) if self._votes[place] else ("against", BAD_TONE)
                 tile = tile._replace(badge=badge, tone=tone, is_marked=place == min(self._plan))
             tiles.append(tile)
         return [TilesPart(f"The pirates, with {count(self.game.coins, 'coin')} to divide", tuple(tiles))]

@@ -1,5 +1,6 @@
 """The village of Werewolf and the table of Avalon, under the names that the players know each other by."""
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, TypeVar
@@ -12,18 +13,15 @@ from arena.games.hidden_roles.werewolf import Werewolf
 from arena.games.narration.game import Seen
 from arena.games.text import series
 from arena.plugins.scene import speech
-from arena.reporting.pictures import BarsPart, LogLine, Picture, ScenePart, Tile, TilesPart, bar
+from arena.reporting.pictures import BAD_TONE, GOOD_TONE, BarsPart, LogLine, Picture, ScenePart, Tile, TilesPart, bar
 from arena.reporting.text import count
 
 HiddenRoleGame = TypeVar("HiddenRoleGame", bound=HiddenRoles)
 
-_GOOD, _BAD = 0, 1  # Tones.
 
-
-class _HiddenRoleScene(NarratedScene[HiddenRoleGame]):
+class _HiddenRoleScene(NarratedScene[HiddenRoleGame], ABC):
     """Every event that a secret turn may come before is an opener, so the pictures don't tell whether one did."""
 
-    shows_points = False
     victories: ClassVar[tuple[str, str]]  # Of the many, and of the few.
 
     def __init__(self, game: HiddenRoleGame) -> None:
@@ -48,13 +46,13 @@ class _HiddenRoleScene(NarratedScene[HiddenRoleGame]):
                 self.roles |= dict.fromkeys(briefing.shown, seen)
                 yield LogLine(f"{self.names[self.place]} is shown {self.game.listed(briefing.shown)}: {seen}.")
 
+    @abstractmethod
     def dealt(self) -> str:
         """The roles in the game, in words."""
-        raise NotImplementedError
 
+    @abstractmethod
     def seen_as(self, briefing: Briefing) -> str:
         """What a place knows those to be whom its briefing shows it."""
-        raise NotImplementedError
 
     def hear(self, event: Heard) -> Iterable[LogLine]:
         if event.kind == "say":
@@ -71,7 +69,7 @@ class _HiddenRoleScene(NarratedScene[HiddenRoleGame]):
         tiles = []
         for place, name in enumerate(self.names):
             role, text = self.roles.get(place, ""), self.gone.get(place) or self.doing.get(place, "")
-            tone = None if not role else _BAD if role in self.game.hidden or role == "evil" else _GOOD
+            tone = None if not role else BAD_TONE if role in self.game.hidden or role == "evil" else GOOD_TONE
             tiles.append(Tile(name, place, role, text, tone, place in self.marked, place in self.gone))
         return TilesPart(title, tuple(tiles))
 
@@ -108,6 +106,7 @@ class WerewolfScene(_HiddenRoleScene[Werewolf]):
     def __init__(self, game: Werewolf) -> None:
         super().__init__(game)
         self._number = 0  # Of the latest night or day.
+        self._is_tied = False
         self._targets = [*self.names, "nobody"]
 
     def dealt(self) -> str:
@@ -140,7 +139,8 @@ class WerewolfScene(_HiddenRoleScene[Werewolf]):
             case "vote":
                 return self._vote(what)
             case "exile":
-                return self._leave(what, "is voted out", f"voted out on day {self._number}")
+                how = "is voted out, by lot after a tie" if what and self._is_tied else "is voted out"
+                return self._leave(what, how, f"voted out on day {self._number}")
             case "reveal":
                 self.roles[who] = what
                 return [LogLine(f"{self.names[who]}'s role was {what}.", who)]
@@ -169,7 +169,10 @@ class WerewolfScene(_HiddenRoleScene[Werewolf]):
         for place, target in votes:
             self.doing[place] = f"votes for {self.names[target]}" if target < self.game.size else "abstains"
         if len(votes) > 1:  # Of a private ballot, a seat has only its own.
-            self.tally = (self.counted("Votes", _voters(votes), [*self.names, "Abstained"]),)
+            voters = _voters(votes)
+            self.tally = (self.counted("Votes", voters, [*self.names, "Abstained"]),)
+            counts = [len(voters.get(place, ())) for place, _ in votes]
+            self._is_tied = counts.count(max(counts)) > 1
         audience = "in secret" if self.game.ballots == "private" else ""
         return [LogLine(f"{self.names[place]} {self.doing[place]}.", place, audience=audience) for place, _ in votes]
 
@@ -235,7 +238,7 @@ class AvalonScene(_HiddenRoleScene[Avalon]):
             quest = Tile(f"Quest {index + 1}", text=f"team of {size}", is_marked=is_next)
             if index < len(self._fails):
                 failed, fails = self._fails[index]
-                badge, tone = ("failed", _BAD) if failed else ("succeeded", _GOOD)
+                badge, tone = ("failed", BAD_TONE) if failed else ("succeeded", GOOD_TONE)
                 quest = quest._replace(badge=badge, tone=tone, text=count(fails, "fail card"))
             quests.append(quest)
-        return TilesPart("Quests: the first side with three wins", tuple(quests)), self.people("The table"), *self.tally
+        return TilesPart("The quests", tuple(quests)), self.people("The table"), *self.tally

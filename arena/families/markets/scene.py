@@ -1,4 +1,4 @@
-"""A market on show: prices or quantities over time. Firms don't know Nash and monopoly, so their own views lack them."""
+"""A market on show: prices or quantities over time. Only whoever sees everything gets Nash and monopoly."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Self

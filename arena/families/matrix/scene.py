@@ -8,7 +8,16 @@ from arena.games.matrix.table import PayoffTable, Profile
 from arena.plugins.scene import Scene, StoredScene, StoredTurn, speech
 from arena.record.design import Condition
 from arena.record.stored_formats import matrix_of
-from arena.reporting.pictures import GridPart, HistoryCell, HistoryPart, LogLine, Picture, ScenePart, TextPart
+from arena.reporting.pictures import (
+    GridPart,
+    HistoryCell,
+    HistoryPart,
+    LogLine,
+    Picture,
+    ScenePart,
+    TextPart,
+    plain_tone,
+)
 from arena.reporting.text import plain
 
 _SHOWN_MOVES = 7  # Of a larger table, only the part around the cell that was played.
@@ -52,7 +61,7 @@ def _around(moves: Sequence[int], played: int | None) -> Sequence[int]:
 
 def tone_of(labels: Labels, move: int) -> int:
     """It goes by the label alone, as the order of a game's own moves would give their names away."""
-    return sorted(labels.values()).index(labels[move])
+    return plain_tone(sorted(labels.values()).index(labels[move]))
 
 
 class _Rounds:

@@ -112,7 +112,9 @@ class SemanticAuctionScene(NarratedScene[SemanticAuction]):
         for place, value in self._values.items():
             bars.append(bar(f"{self.names[place]}'s appraisal", place, value)._replace(is_pale=True))
             if place in self._bids:
-                bars.append(bar(f"{self.names[place]}'s bid", place, self._bids[place], is_marked=place == self._winner))
+                bars.append(
+                    bar(f"{self.names[place]}'s bid", place, self._bids[place], is_marked=place == self._winner)
+                )
         if bars:
             yield BarsPart("Appraisals and bids", tuple(bars), 0, self._price)
 

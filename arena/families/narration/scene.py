@@ -40,7 +40,7 @@ class NarratedScene(Scene[Narrated]):
     games = NarratedGame
     has_true_names = False
     openers: ClassVar[frozenset[str]] = frozenset({"round"})  # The kinds of event that begin a picture of their own.
-    shows_points: ClassVar[bool] = True  # Whether whoever sees everything gets the points so far.
+    shows_points: ClassVar[bool] = True  # Whether whoever sees everything gets points that come before the end.
 
     def __init__(self, game: Narrated) -> None:
         super().__init__(game)
@@ -81,9 +81,9 @@ class NarratedScene(Scene[Narrated]):
 
     def for_everything(self, state: NarratedState) -> list[Picture]:
         self.briefings, self.end = dict(enumerate(state.briefings)), state.outcome
-        if self.shows_points and any(state.payoffs):
+        if self.shows_points and (self._points or (state.step and any(state.payoffs))):
             bars = (bar(name, place, state.payoffs[place]) for place, name in enumerate(self.names))
-            self._points = (BarsPart("Points so far" if state.step else "Points", tuple(bars)),)
+            self._points = (BarsPart("Points so far", tuple(bars)),)
         # The moderator hands one and the same event to all whom it tells.
         told = [{*map(id, events)} for events in self.newly_told(map(state.told, range(self.game.seats)))]
         heard = [
@@ -116,11 +116,16 @@ class NarratedScene(Scene[Narrated]):
             return []
         if not to and who == NOBODY and kind in self.game.questions:  # Each learned only its own move.
             return [line for pair in what for line in self.told(Heard(kind, who, (pair,), pair[:1]))]
-        if kind not in self._templates:
-            template = self.game.phrasebook.phrases[f"history.{kind}"]
-            self._templates[kind] = telling.compiled(_Narrator(self.game, self.names), template)
-        text = rounded_text(self._templates[kind](Event(kind, who, what), NOBODY))
-        return [LogLine(text, None if who == NOBODY else who, audience=self.audience(event))]
+        template, audience = self.game.phrasebook.phrases[f"history.{kind}"], self.audience(event)
+        # Our own lines to one seat are in the past tense, so they can name it.
+        if len(to) == 1 and who == NOBODY and template == self.game.lines[kind] and " you" not in template:
+            named = template.replace("Your ", "{who}'s ").replace("You ", "{who} ")
+            if named != template:
+                template, who, audience = named, to[0], "in secret" if audience else ""
+        if template not in self._templates:
+            self._templates[template] = telling.compiled(_Narrator(self.game, self.names), template)
+        text = rounded_text(self._templates[template](Event(kind, who, what), NOBODY))
+        return [LogLine(text, None if who == NOBODY else who, audience=audience)]
 
     def audience(self, event: Heard) -> str:
         """Who was told an event, if the viewer can see that others weren't."""

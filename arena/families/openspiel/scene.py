@@ -22,7 +22,7 @@ from arena.reporting.pictures import (
 )
 
 _MARKS = {"tic_tac_toe": "XO", "connect_four": "XO", "breakthrough": "BW"}  # Each seat's pieces.
-_CHESSMEN = dict(zip("KQRBNPkqrbnp", "♔♕♖♗♘♙♚♛♜♝♞♟", strict=True))
+_CHESSMEN = dict(zip("kqrbnp", "♚♛♜♝♞♟", strict=True))
 
 
 class OpenSpielScene(Scene[OpenSpielGame]):
@@ -36,6 +36,8 @@ class OpenSpielScene(Scene[OpenSpielGame]):
 
     def seat_names(self) -> Sequence[str]:
         """Without a dialect, the game's words count players from 0."""
+        if self.game.name == "chess":
+            return "Black", "White"
         if self.game.dialect.game:
             return super().seat_names()
         return [f"Player {seat}" for seat in range(self.game.seats)]
@@ -101,7 +103,9 @@ class OpenSpielScene(Scene[OpenSpielGame]):
         numbers = [str(number + 1) for number in range(max(len(rows), len(rows[0])))]
         if self.game.name == "breakthrough":  # OpenSpiel writes the coordinates beside and below it.
             return self._board(title, [row[1:] for row in rows[:-1]], [row[0] for row in rows], rows[-1].lower(), marks)
-        return self._board(title, rows, numbers if self.game.name == "tic_tac_toe" else [""] * len(rows), numbers, marks)
+        return self._board(
+            title, rows, numbers if self.game.name == "tic_tac_toe" else [""] * len(rows), numbers, marks
+        )
 
     def _board(self, title: str, rows: Sequence[str], left: Sequence[str], top: Sequence[str], marks: str) -> BoardPart:
         """`rows` have a letter for each piece and a dot for each empty square. Without `marks`, they are chessmen."""
@@ -111,7 +115,7 @@ class OpenSpielScene(Scene[OpenSpielGame]):
                 return Square(is_changed=piece != earlier)
             if marks:
                 return Square(piece, marks.index(piece), piece != earlier)
-            return Square(_CHESSMEN[piece], None, piece != earlier)
+            return Square(_CHESSMEN[piece.lower()], int(piece.isupper()), piece != earlier)
 
         squares = tuple(tuple(map(square, row, old)) for row, old in zip(rows, self._rows or rows, strict=True))
         self._rows = rows

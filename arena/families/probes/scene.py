@@ -34,7 +34,9 @@ class ChatScene(StoredScene):
 
 
 def _chat(move: Move, prompt: str | None, name: str) -> ChatPart:
-    messages = [(message["role"] == "assistant", message.get("content") or "") for message in json.loads(prompt or "[]")]
+    messages = [
+        (message["role"] == "assistant", message.get("content") or "") for message in json.loads(prompt or "[]")
+    ]
     title = f"{name}'s chat" if prompt else f"{name}'s answer, for which no model was asked"
     return ChatPart(title, move["seat"], (*messages, (True, written(move["shown"]))))
 

@@ -31,6 +31,7 @@ class ReplayViewer {
     on("replay-last", "click", () => this.show(Infinity));
     on("replay-slider", "input", () => this.show(Number($("replay-slider").value)));
     on("replay-hit", "click", () => this.show(this.hits.find((index) => index > this.index) ?? this.hits[0]));
+    $("replay-show-rules").onclick = () => this.showRules($("replay-rules").hidden);
     $("replay-play").onclick = () => (this.timer ? this.pause() : this.play());
     $("replay-link").onclick = () => this.copy();
     $("replay-link").hidden = !this.hasAddress;
@@ -109,7 +110,11 @@ class ReplayViewer {
     const options = [...Object.entries(names), ...match.seats.map(([, name], place) => [String(place + 1), name])];
     $("replay-view").replaceChildren(...options.filter(([key]) => key in match.tracks).map(([key, name]) => new Option(name, key)));
     $("replay-view").value = view;
-    $("replay-view-note").textContent = VIEW_NOTES[seat === null ? view : match.has_rules ? "seat" : "decisions"] ?? "";
+    const rules = viewing.rules();
+    $("replay-rules").replaceChildren(...(rules ? drawRules(rules) : []));
+    $("replay-show-rules").hidden = !rules;
+    if (!rules) this.showRules(false);
+    $("replay-view-note").textContent = VIEW_NOTES[seat === null ? view : rules ? "seat" : "decisions"] ?? "";
     $("replay-title").textContent = `${match.game}, deal ${match.deal}`;
     $("replay-peeking").hidden = !viewing.isSpectator;
     // A seat can't know how long the match will last.
@@ -119,6 +124,11 @@ class ReplayViewer {
     this.list.select(viewing);
     const troubled = $("replay-unusable").checked ? frames.findIndex((frame) => viewing.hasUnusableReply(frame)) : 0;
     this.show(index ?? this.hits[0] ?? troubled);
+  }
+
+  showRules(isOpen) {
+    $("replay-rules").hidden = !isOpen;
+    $("replay-show-rules").ariaExpanded = isOpen;
   }
 
   show(wanted) {
@@ -139,9 +149,11 @@ class ReplayViewer {
     $("replay-parts").replaceChildren(...drawParts(viewing, index));
     $("replay-log").replaceChildren(drawLog(viewing, index, (earlier) => this.act(() => this.show(earlier))));
     $("replay-log").scrollTop = 0;
-    $("replay-result").replaceChildren(...(frame.isEnd ? drawResult(viewing, frame) : []));
+    const fault = frame.isEnd ? viewing.fault() : "";
+    Object.assign($("replay-fault"), { hidden: !fault, textContent: fault });
+    $("replay-result").replaceChildren(frame.isEnd && viewing.match.payoffs ? drawResult(viewing, frame) : "");
     $("replay-decisions").replaceChildren(...this.cards.draw(viewing, frame, this.search));
-    for (const id of ["scene", "result", "decisions"]) this.search.highlight($(`replay-${id}`));
+    for (const id of ["fault", "scene", "result", "decisions"]) this.search.highlight($(`replay-${id}`));
   }
 
   play() {

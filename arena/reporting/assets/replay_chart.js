@@ -54,7 +54,7 @@ function drawLines(part, { viewing, past, future }) {
   const plot = make(
     "div", "replay-plot", svg,
     ticks.map((tick) => at(make("span", "replay-tick", roundedNumber(tick)), 0, down(tick))),
-    levels.map(({ label, value }) => at(make("span", "replay-level-name", `${label} ${roundedNumber(value)}`), 100, down(value))),
+    levels.map(({ label, value }) => at(make("span", "replay-level-name", `${label}: ${roundedNumber(value)}`), 100, down(value))),
     [...series].map(([place, points]) => at(placeDot(place), ...points.at(-1))),
   );
   const legend = part.points.map(([place, value]) =>

@@ -3,7 +3,7 @@
 const HISTORY_COLUMNS = 60;
 
 const withFlags = (name, flags) => [name, ...Object.keys(flags).filter((flag) => flags[flag])].join(" ");
-const toned = (element, tone) => (tone === undefined ? element : styled(element, { background: `var(--tone-${tone % 6})` }));
+const toned = (element, tone) => (tone === undefined ? element : styled(element, { background: `var(--tone-${tone})` }));
 const inPlaceColour = (text, place) => styled(make("b", "", text), { color: placeColour(place) });
 const scrolling = (className, ...children) => Object.assign(make("div", className, children), { tabIndex: 0 });
 

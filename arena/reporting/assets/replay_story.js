@@ -13,7 +13,7 @@ function drawCast(viewing, frame) {
 function drawLogLine(viewing, { text, place, audience, is_speech: speech, is_decisive: decisive, is_warning: warning }) {
   const aside = audience && make("small", "replay-audience", audience);
   const className = withFlags("replay-line", { speech, decisive, warning, secret: audience });
-  const parts = speech ? [make("b", "", viewing.name(place)), aside, make("div", "", text || "(says nothing)")] : [text, aside];
+  const parts = speech ? [make("b", "", viewing.name(place)), aside, make("div", "", text || "(says nothing)")] : audience?.startsWith("to ") ? [aside, text] : [text, aside];
   return styled(make("div", className, parts), { "border-color": place === undefined ? "transparent" : placeColour(place) });
 }
 
@@ -43,8 +43,9 @@ function drawResult(viewing, frame) {
     make("td", "", make("b", "", roundedNumber(payoffs[seat]))),
   );
   const columns = ["Seat", "Player", roles && "Role", "Payoff"].filter(Boolean);
-  return [
-    viewing.fault() && make("p", "replay-warning", viewing.fault()),
-    payoffs && scrolling("replay-wide", make("table", "", make("tr", "", columns.map((text) => make("th", "", text))), known.map(row))),
-  ].filter(Boolean);
+  return scrolling("replay-wide", make("table", "", make("tr", "", columns.map((text) => make("th", "", text))), known.map(row)));
+}
+
+function drawRules({ reader, text }) {
+  return [make("h6", "", `The rules, as ${reader} was told them`), scrolling("replay-text", text)];
 }

@@ -59,6 +59,12 @@ class Viewing {
     return this.match.seats[place][1];
   }
 
+  // The rules, as the viewer's seat or else the first was told them. Null if the match couldn't be played again.
+  rules() {
+    const node = this.match.rules[this.view];
+    return node === undefined ? null : { reader: this.name(this.seat === null ? 0 : this.view - 1), text: this.archive.text(node) };
+  }
+
   // Whether the viewer may know who sits in a seat, its role and its payoff.
   knows(seat, frame) {
     return this.seesAll || seat === this.seat || (this.isSpectator && frame.isEnd);

@@ -1,7 +1,6 @@
 """Findings, replays, and the files and frames that a report gives."""
 
 import csv
-import json
 import re
 from pathlib import Path
 
@@ -9,11 +8,9 @@ import pytest
 
 import arena
 from arena.record.folder import RunFolder
-from arena.runner.replays import Replays
-from arena.runner.views import stored_game
 from arena.tasks.play.summary import TournamentResult
 from tests.provider import move, options_of
-from tests.support import MODEL, command, play, rows
+from tests.support import MODEL, command, play
 
 DILEMMA = {"game": {"rounds": 4}, "players": ["defector", "tit_for_tat"]}
 

@@ -5,11 +5,10 @@ import json
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import arena
 from tests.provider import move, options_of, prompt_of, steady
-from tests.support import MODEL, command, play, program, rows
+from tests.support import MODEL, command, play
 
 HOSTILE = "<img src=x onerror=alert(1)>$\\x$ [red]\x1b[2J"
 GAME = {"name": HOSTILE, "actions": [[HOSTILE, "</svg><script>alert(2)</script>"]] * 2}

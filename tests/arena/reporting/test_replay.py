@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from tests.provider import calling, move, options_of, prompt_of, scored, steady
+from tests.provider import move, options_of, scored
 from tests.support import MODEL, ROOT, play, rows
 from tests.thinking import SECRET_THOUGHT, using_a_tool
 
@@ -22,8 +22,10 @@ WALK = """() => {
   const inspect = () => {
     for (const tab of get("stage").querySelectorAll('.replay-tabs [aria-expanded="false"]')) tab.click();
     for (const part of get("parts").children) kinds.add(part.classList[1]);
-    const boxes = document.querySelectorAll("#replays, .replay-row, #replay-picture, #replay-log, .replay-tile, .replay-decision");
-    for (const box of boxes) if (box.scrollWidth > box.clientWidth + 1) overflowing.add(box.id || box.className);
+    const boxes = "#replays, .replay-row, #replay-picture, #replay-log, .replay-tile, .replay-decision";
+    for (const box of document.querySelectorAll(boxes)) {
+      if (box.scrollWidth > box.clientWidth + 1) overflowing.add(box.id || box.className);
+    }
     if (get("stage").getBoundingClientRect().right > innerWidth) overflowing.add("stage");
   };
   for (const { value } of [...get("view").options].slice(0, 3)) {
@@ -166,7 +168,15 @@ def test_werewolf_opens_without_spoilers(visit):
     run = play(game={"id": "werewolf", "roles_by_seat": True}, players=["rule_based", "random"], matches=1)
     page = watch(visit, run)
     assert page.input_value("#replay-view") == "public"
-    assert page.locator("#replay-view option").all_inner_texts()[2:] == ["Ada", "Ben", "Cleo", "Dev", "Eli", "Fay", "Gus"]
+    assert page.locator("#replay-view option").all_inner_texts()[2:] == [
+        "Ada",
+        "Ben",
+        "Cleo",
+        "Dev",
+        "Eli",
+        "Fay",
+        "Gus",
+    ]
     assert all(title.endswith("deal 0: random v rule_based") for title in listed(page))
     page.click("#replay-last")
     assert page.locator(".replay-badge", has_text="wolf").count() == 2
@@ -174,7 +184,7 @@ def test_werewolf_opens_without_spoilers(visit):
     assert page.locator("#replay-result tr").count() == 8
     page.click("#replay-back")
     assert re.search(r"\w+ votes for \w+\.", page.inner_text("#replay-log"))
-    assert not re.search("attacks|checks|shields|rule_based|Place", page.text_content("#replay-stage"))
+    assert not re.search("attacks|checks|shields|rule_based|Place", page.inner_text("#replay-stage"))
     assert page.locator(".replay-badge, .replay-decision").count() == 0
     page.fill("#replay-search", "shields")
     assert listed(page) == []
@@ -190,7 +200,7 @@ def test_void_matches_and_unusable_replies_say_what_happened(hosted, provider, v
     page = watch(visit, hosted(matches=1), frame=9)
     assert re.fullmatch(
         r"\w+ seat made no move: its last reply named no legal move. The match is void, so nobody is paid.",
-        page.inner_text("#replay-result"),
+        page.inner_text("#replay-fault"),
     )
     assert "Reply 1 named no legal move. The model was asked again." in page.inner_text("#replay-decisions")
     assert all(title.endswith("(void)") for title in listed(page))
@@ -222,7 +232,9 @@ def test_links_keys_and_playing(visit):
     run = play(game={"rounds": 3}, players=["defector", "cooperator"], matches=1)
     page = visit(run["report"])
     assert ("#" in page.url, page.evaluate("scrollY")) == (False, 0)
-    page.evaluate("match => { replays.open = false; location.hash = `match=${match}` }", rows(run, "matches")[1]["match"])
+    page.evaluate(
+        "match => { replays.open = false; location.hash = `match=${match}` }", rows(run, "matches")[1]["match"]
+    )
     page.click("#replay-next")
     page.keyboard.press("ArrowRight")
     page.click("#replay-link")

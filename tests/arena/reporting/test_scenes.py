@@ -61,25 +61,36 @@ def tracks(game, steps):
     active = [{number for number, step in enumerate(made) if seat in step.moves} for seat in range(game.seats)]
     if isinstance(game, ChatGame):
         return tracks_from_record(StoredPlay(ChatScene(), turns, active), range(game.seats))
-    return tracks_from_rules(StoredPlay(StoredScene(), turns, active), game, [step.state for step in (*made, end)], True)
+    return tracks_from_rules(
+        StoredPlay(StoredScene(), turns, active), game, [step.state for step in (*made, end)], True
+    )
 
 
 def shown(filmed, view):
     """All that a view puts on the page, which leaves out the numbers of the steps."""
-    return [(frame.picture, frame.has_decisions) for frame in filmed.frames[view]]
+    return filmed.rules.get(view), [(frame.picture, frame.has_decisions) for frame in filmed.frames[view]]
+
+
+def pictures_of(filmed, view):
+    return [frame.picture for frame in filmed.frames[view]]
 
 
 def view_of(filmed, seat):
     return str(1 + [own for own, _ in filmed.seats].index(seat))
 
 
-def played_again(game, moves):
-    """The steps of these moves, chance's among them, for as long as they are legal."""
+def played_again(game, moves, changed=None):
+    """The steps of these moves, chance's among them, for as long as they are legal.
+
+    After the one that is `changed`, draws that can't be checked are made again, with the same luck.
+    """
     state = game.start()
-    for made in moves:
-        turn = game.turn(state)
+    for index, stored in enumerate(moves):
+        turn, made = game.turn(state), stored
         if isinstance(turn, Chance):
-            if isinstance(made, dict) or not (callable(turn.outcomes) or made in turn.listed()[0]):
+            if callable(turn.outcomes) and changed is not None and index > changed:
+                made = turn.draw(Deal(0).chance(turn.purpose, turn.index))
+            elif isinstance(made, dict) or not (callable(turn.outcomes) or made in turn.listed()[0]):
                 break
         elif not (isinstance(made, dict) and made.keys() == turn.keys() and are_legal(turn, made)):
             break
@@ -104,17 +115,18 @@ def variants(game, steps):
         else:
             others = [{**made, seat: kind.random(luck)} for seat, kind in [*turn.items()][-1:] * 3]
         for other in [other for other in others if other != made][:1]:
-            yield game, [*played_again(game, [*moves[:index], other, *moves[index + 1 :]])]
+            yield game, [*played_again(game, [*moves[:index], other, *moves[index + 1 :]], index)]
     for name in {"rounds", "intercept", "mu"} & {*game.withheld}:
         changed = rebuilt(game, **{name: 2 * getattr(game, name)})
         yield changed, [*played_again(changed, moves)]
 
 
 def knowledge(game, steps, seat):
-    """Before each turn: the seat's facts, and its move in the turn before."""
+    """Before each turn: the seat's facts, and its move in the turn before; with the rules that it was told."""
     made = decisions(steps)
     own_moves = [None, *(step.moves.get(seat) for step in made[:-1])]
-    return [(game.facts(step.state, seat), move) for step, move in zip(made, own_moves, strict=False)]
+    rules = game.view(made[0].state, seat).words.rules
+    return [(rules, game.facts(step.state, seat), move) for step, move in zip(made, own_moves, strict=False)]
 
 
 @pytest.mark.parametrize("name", [*GAMES, *(f"openspiel/{board}" for board in BOARDS)])
@@ -142,13 +154,13 @@ def test_secret_turns_leave_no_trace_for_a_seat_or_a_spectator(name):
     lengths_differ = roles_differ = False
     for game, deal in itertools.product(examples(name), range(3)):
         steps = decisions(random_match(game, Deal(0, deal)))
-        seat = game.seats - 1
-        index = max(index for index, step in enumerate(steps[:30]) if seat in step.turn)
+        index = min(24, len(steps) - 2)
+        seat = max(steps[index].turn)
         twin = game.sample(game.facts(steps[index].state, seat), Luck(deal))
         one, two = tracks(game, steps[: index + 1]), tracks(game, [*played_again(game, twin.moves)])
         assert shown(one, view_of(one, seat)) == shown(two, view_of(two, seat))
         assert shown(one, SPECTATOR) == shown(two, SPECTATOR)
-        roles_differ |= shown(one, EVERYTHING)[0] != shown(two, EVERYTHING)[0]
+        roles_differ |= pictures_of(one, EVERYTHING)[0] != pictures_of(two, EVERYTHING)[0]
         lengths_differ |= one.frames[EVERYTHING][-1].step != two.frames[EVERYTHING][-1].step
     assert roles_differ
     assert lengths_differ
@@ -157,7 +169,7 @@ def test_secret_turns_leave_no_trace_for_a_seat_or_a_spectator(name):
 def test_the_village_is_told_in_the_names_of_the_game():
     game = built("werewolf", speaking="none")
     steps = decisions(random_match(game, Deal(0)))
-    pictures = [picture for picture, _ in shown(tracks(game, steps), SPECTATOR)]
+    pictures = pictures_of(tracks(game, steps), SPECTATOR)
     assert [picture.caption for picture in pictures[:4]] == ["", "Night 1", "Day 1", "Day 1"]
     votes = next(step.moves for step in steps if len(step.moves) > 1)
     village, tally = pictures[3].parts
@@ -184,7 +196,7 @@ def test_the_cell_that_is_marked_is_the_one_that_was_paid():
     game = built("battle_of_sexes", rounds=6, noise=0.3).presented(1)
     steps = decisions(random_match(game, Deal(0)))
     for seat in (0, 1):
-        pictures = [picture for picture, _ in shown(tracks(game, steps), str(seat + 1))][1:-1]
+        pictures = pictures_of(tracks(game, steps), str(seat + 1))[1:-1]
         paid = [grid.cells[grid.marked[0]][grid.marked[1]] for grid, _ in (picture.parts for picture in pictures)]
         totals = [sum(float(cell[side]) for cell in paid) for side in (0, 1)]
         assert totals == [game.payoffs(steps[-1].state)[whose] for whose in (seat, 1 - seat)]
@@ -223,7 +235,7 @@ def test_a_large_run_holds_a_sample_and_any_match_that_is_asked_for():
 def test_replays_that_were_kept_without_scenes_get_the_general_one():
     data = replays(play(game={"rounds": 2}, players=["defector", "cooperator"], matches=1))
     (match, *_), steps = data["matches"], [{**step, "round": 1} for step in data["matches"][0]["steps"]]
-    kept = {key: value for key, value in match.items() if key not in ("seats", "tracks", "has_rules")}
+    kept = {key: value for key, value in match.items() if key not in ("seats", "tracks", "rules")}
     upgraded = with_tracks({"lines": data["lines"], "nodes": data["nodes"], "matches": [{**kept, "steps": steps}]})
     assert [step for step, *_ in upgraded["matches"][0]["tracks"][EVERYTHING]] == [-1, 0, 1, 2]
     assert {"text": "Second seat chooses Defect.", "place": 1} in upgraded["pieces"]
