@@ -1,6 +1,7 @@
 """The colours and the plain kinds of chart that all charts share."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,8 +49,10 @@ def means_and_ends(estimates: Sequence[Estimate]) -> Array:
     return np.array([[estimate["mean"], estimate["low"], estimate["high"]] for estimate in estimates]).T
 
 
-def intervals(rows: Rows, title: str) -> tuple[Figure, Axes] | tuple[None, None]:
-    """A dot with its interval for each row that has one."""
+def intervals(
+    rows: Rows, title: str, unit: str = "", marks: Mapping[str, float] | None = None
+) -> tuple[Figure, Axes] | tuple[None, None]:
+    """A dot with its interval for each row that has one. `unit` labels the axis; `marks` are named reference lines."""
     known = [(name, estimate) for name, estimate in rows if estimate]
     if not known:
         return None, None
@@ -58,6 +61,11 @@ def intervals(rows: Rows, title: str) -> tuple[Figure, Axes] | tuple[None, None]
     mean, low, high = means_and_ends([estimate for _, estimate in shown])
     axes.hlines(range(len(shown)), low, high, color=PALETTE[0])
     axes.plot(mean, range(len(shown)), "o", color=PALETTE[0], markersize=5)
+    axes.set_xlabel(unit)
+    for (name, place), dashes in zip((marks or {}).items(), itertools.cycle(("--", ":", "-."))):
+        axes.axvline(place, color=MUTED, linestyle=dashes, linewidth=1, label=clipped(name))
+    if marks:
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure, axes
 
 
