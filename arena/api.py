@@ -1,6 +1,7 @@
 """Start a run, and read one back. Each command on runs is a thin layer over a function here."""
 
 import contextlib
+import dataclasses
 import json
 import os
 import sqlite3
@@ -23,8 +24,9 @@ from arena.record.outputs import replacing
 from arena.record.store import Record, out_of_room
 from arena.reporting import page, paper
 from arena.reporting.notebook import Audits, Summary
+from arena.reporting.printing import Whereabouts, print_report
 from arena.reporting.progress import say
-from arena.reporting.terminal import Terminal
+from arena.reporting.report import Report
 from arena.runner.job import Job
 from arena.runner.replays import Replays
 
@@ -263,8 +265,8 @@ def report(
 ) -> Summary:
     """Write a run's `report.html` again from its record, and return its summary.
 
-    `replay` names matches that the page must hold. `to` is a folder for its figures as SVG and PDF, its tables as CSV
-    and LaTeX, and its paragraph on the methods. `force` lets these replace files that arena didn't write.
+    `replay` names matches that the page must hold. `to` is a folder for a paper: the main figure and table, the
+    methods, and under `all` every figure and table. `force` lets these replace files that arena didn't write.
     """
     with _room_checked():
         return _reported(RunFolder.existing(run), None, [replay] if isinstance(replay, str) else replay, to, force)
@@ -321,9 +323,14 @@ def _reported(
         own_replays = Replays(record, replay).data()
         result = _stored_task(record).result(record, folder)
         replays = result.replays() or own_replays
-        versions, models = record.note("versions", []), record.note("models", {})
-        facts = page.RunFacts(record.note("config", {}).get("summary"), versions, record.count_all_played())
-    contents = result.report()
+        config, versions, models = record.note("config", {}), record.note("versions", []), record.note("models", {})
+        facts = page.RunFacts(config.get("summary"), versions, record.count_all_played())
+
+    def titled() -> Report:
+        contents = result.report()
+        return dataclasses.replace(contents, title=str(config["title"])) if config.get("title") else contents
+
+    contents = titled()
     with replacing(folder.report) as partial:
         partial.write_text(page.render(contents, replays, facts), encoding="utf-8", errors="replace", newline="\n")
     if to is not None:
@@ -333,14 +340,14 @@ def _reported(
         for calls, made in zip(result.calls, new_calls, strict=False):
             calls["made"], calls["reused"] = made, calls["made"] - made
 
-    def show(as_json: bool) -> None:
+    def show(as_json: bool, full: bool) -> None:
         if as_json:
             sys.stdout.writelines(json.dumps(line) + "\n" for line in result.json_lines(summary))
-        else:
-            if "to" in summary:
-                result.note_copy(summary["to"])
-            result.show(terminal := Terminal())
-            terminal.page_path(str(folder.report))
+            return
+        if "to" in summary:
+            result.note_copy(summary["to"])
+        where = Whereabouts([str(folder.path)], str(folder.report), None if to is None else str(to))
+        print_report(titled(), where, full)  # Made again, as the job's own calls are now told from the others.
 
     place = {"run": str(folder.path), "report": str(folder.report)}
     summary = Summary({**place, **result.fields(), "models": models, "versions": versions}, [*result.estimates()], show)

@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _Work = Callable[..., "Summary"]
 
 _json = click.option("--json", "as_json", is_flag=True, help="Print only JSON on stdout.")
+_full = click.option("--full", is_flag=True, help="Print every finding and table, and not only the answer.")
 _trust = click.option("--trust", is_flag=True, help="Use the addresses, key variables and code of somebody else's run.")
 _force = click.option("--force", is_flag=True, help="Let --to replace a file that arena didn't write.")
 
@@ -70,8 +72,9 @@ def list_(kind: str | None, as_json: bool) -> None:
 @click.argument("arguments", nargs=-1, metavar="[EXPERIMENT | FILE.yaml | RUN] [KEY=VALUE ...]")
 @_dry_run
 @_trust
+@_full
 @_json
-def run(arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_json: bool) -> None:
+def run(arguments: tuple[str, ...], dry_run: str | None, trust: bool, full: bool, as_json: bool) -> None:
     """Play a tournament or an experiment, or resume one.
 
     With no arguments it plays a demonstration on a small local model.
@@ -87,14 +90,15 @@ def run(arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_json: b
     sources, settings = _split(arguments)
     if len(sources) > 1:
         raise arena.InputError(f"{sources[1]!r} is not KEY=VALUE; write lists without spaces, as in players=[a,b]")
-    _carry_out(sources, settings, dry_run, as_json, trust=trust)
+    _carry_out(sources, settings, dry_run, as_json, full, trust=trust)
 
 
 @commands.command()
 @click.argument("arguments", nargs=-1, metavar="GAME PLAYER... [KEY=VALUE ...]")
 @_dry_run
+@_full
 @_json
-def audit(arguments: tuple[str, ...], dry_run: str | None, as_json: bool) -> None:
+def audit(arguments: tuple[str, ...], dry_run: str | None, full: bool, as_json: bool) -> None:
     """Read players' whole strategies, and measure how far from equilibrium they are.
 
     \b
@@ -109,15 +113,16 @@ def audit(arguments: tuple[str, ...], dry_run: str | None, as_json: bool) -> Non
     names, settings = _split(arguments)
     game = settings.pop("game") if "game" in settings else names.pop(0) if names else None
     players = [player for name in names for player in parse_values("players", name)]
-    _carry_out([], audit_settings(game, players, settings), dry_run, as_json)
+    _carry_out([], audit_settings(game, players, settings), dry_run, as_json, full)
 
 
 @commands.command()
 @click.argument("arguments", nargs=-1, metavar="[FILE | RUN] [KEY=VALUE ...]")
 @_dry_run
 @_trust
+@_full
 @_json
-def attribute(arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_json: bool) -> None:
+def attribute(arguments: tuple[str, ...], dry_run: str | None, trust: bool, full: bool, as_json: bool) -> None:
     """Find which parts of a prompt, or which layers, made a model say what it said.
 
     \b
@@ -128,7 +133,7 @@ def attribute(arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_j
     target=TEXT                The reply or move to explain; by default the model's own
     evaluations=1000           The most coalitions. exact=true takes them all
     """
-    _carry_out_task("attribute", arguments, dry_run, as_json, trust=trust)
+    _carry_out_task("attribute", arguments, dry_run, as_json, full, trust=trust)
 
 
 @commands.command()
@@ -136,8 +141,9 @@ def attribute(arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_j
 @click.argument("arguments", nargs=-1, metavar="judges=[MODEL,...] [KEY=VALUE ...]")
 @_dry_run
 @_trust
+@_full
 @_json
-def annotate(run: str, arguments: tuple[str, ...], dry_run: str | None, trust: bool, as_json: bool) -> None:
+def annotate(run: str, arguments: tuple[str, ...], dry_run: str | None, trust: bool, full: bool, as_json: bool) -> None:
     """Have models label what the players of a run thought and said.
 
     \b
@@ -151,14 +157,15 @@ def annotate(run: str, arguments: tuple[str, ...], dry_run: str | None, trust: b
     from arena.api import annotation_arguments
 
     source, settings = annotation_arguments(run, _settings(arguments))
-    _carry_out([str(source)] if source else [], settings, dry_run, as_json, trust=trust)
+    _carry_out([str(source)] if source else [], settings, dry_run, as_json, full, trust=trust)
 
 
 @commands.command()
 @click.argument("arguments", nargs=-1, metavar="[MODEL] [KEY=VALUE ...]")
 @_dry_run
+@_full
 @_json
-def train(arguments: tuple[str, ...], dry_run: str | None, as_json: bool) -> None:
+def train(arguments: tuple[str, ...], dry_run: str | None, full: bool, as_json: bool) -> None:
     """Learn from preferences or by self-play: exactly, or by fine-tuning an hf/ model.
 
     \b
@@ -169,7 +176,7 @@ def train(arguments: tuple[str, ...], dry_run: str | None, as_json: bool) -> Non
     method=nash_md|spo|sppo|dno|spin|bradley_terry|maxmin
     rounds=10 steps=4 batch=4 learning_rate=0.0003 layers=N out=FOLDER
     """
-    _carry_out_task("train", arguments, dry_run, as_json)
+    _carry_out_task("train", arguments, dry_run, as_json, full)
 
 
 @commands.command()
@@ -177,8 +184,11 @@ def train(arguments: tuple[str, ...], dry_run: str | None, as_json: bool) -> Non
 @click.option("--to", metavar="FILE", help="Also write the game there, as .yaml or .json.")
 @_force
 @_dry_run
+@_full
 @_json
-def formalize(arguments: tuple[str, ...], to: str | None, force: bool, dry_run: str | None, as_json: bool) -> None:
+def formalize(
+    arguments: tuple[str, ...], to: str | None, force: bool, dry_run: str | None, full: bool, as_json: bool
+) -> None:
     """Turn a situation in prose into a game file, say it back, and solve it.
 
     With no FILE it scores the model on 30 descriptions. If no valid game comes of a FILE, the exit status is 2.
@@ -192,7 +202,9 @@ def formalize(arguments: tuple[str, ...], to: str | None, force: bool, dry_run: 
     kind=simultaneous      Take only the descriptions of one kind; or sequential, or hidden
     cases=30               How many of the descriptions to take
     """
-    _carry_out_task("formalize", arguments, dry_run, as_json, functools.partial(arena.formalize, to=to, force=force))
+    _carry_out_task(
+        "formalize", arguments, dry_run, as_json, full, functools.partial(arena.formalize, to=to, force=force)
+    )
 
 
 def _carry_out_task(
@@ -200,6 +212,7 @@ def _carry_out_task(
     arguments: tuple[str, ...],
     dry_run: str | None,
     as_json: bool,
+    full: bool,
     work: _Work | None = None,
     trust: bool = False,
 ) -> None:
@@ -208,15 +221,16 @@ def _carry_out_task(
     names, settings = _split(arguments)
     if names[1:]:
         raise arena.InputError(f"{names[1]!r} is not KEY=VALUE; name the model as model=..., and put a text in quotes")
-    _carry_out([], task_settings(task, next(iter(names), None), settings), dry_run, as_json, work, trust)
+    _carry_out([], task_settings(task, next(iter(names), None), settings), dry_run, as_json, full, work, trust)
 
 
 @commands.command()
 @click.argument("arguments", nargs=-1, metavar="RUN... | FILE... [KEY=VALUE ...]")
-@click.option("--to", metavar="FOLDER", help="Also save a page, figures (SVG, PDF) and tables (CSV, LaTeX) there.")
+@click.option("--to", metavar="FOLDER", help="Also save a page, and the figures and tables for a paper, there.")
 @_force
+@_full
 @_json
-def rank(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool) -> None:
+def rank(arguments: tuple[str, ...], to: str | None, force: bool, full: bool, as_json: bool) -> None:
     """Rank the players of runs, or of files of comparisons or ballots (CSV, JSON, .xlsx, PrefLib).
 
     \b
@@ -228,21 +242,25 @@ def rank(arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool)
     unit=COLUMN               In a file: rows with the same value, such as a prompt, go together
     resamples=500             The size of the bootstrap
     """
-    from arena.tasks.rank.report import print_leaderboard
+    from arena.reporting.printing import Whereabouts, print_report
+    from arena.tasks.rank.report import leaderboard_report
 
     sources, settings = _split(arguments)
     if "sweep" in settings:
         raise arena.InputError("a ranking takes one value for each key; run it once for each value")
-    _show(arena.rank(*sources, to=to, force=force, **settings), as_json, print_leaderboard)
+    where = Whereabouts(arguments, to and str(Path(to, "ranking.html")), to)
+    board = arena.rank(*sources, to=to, force=force, **settings)
+    _show(board, as_json, lambda board: print_report(leaderboard_report(board), where, full))
 
 
 @commands.command()
 @click.argument("run")
 @click.argument("arguments", nargs=-1, metavar="[KEY=VALUE ...]")
-@click.option("--to", metavar="FOLDER", help="Also save figures (SVG, PDF), tables (CSV, LaTeX) and the methods there.")
+@click.option("--to", metavar="FOLDER", help="Also save the figures, tables and methods there, for a paper.")
 @_force
+@_full
 @_json
-def evolve(run: str, arguments: tuple[str, ...], to: str | None, force: bool, as_json: bool) -> None:
+def evolve(run: str, arguments: tuple[str, ...], to: str | None, force: bool, full: bool, as_json: bool) -> None:
     """Let a tournament's successful players multiply, and see who is left. It calls no model.
 
     \b
@@ -253,31 +271,36 @@ def evolve(run: str, arguments: tuple[str, ...], to: str | None, force: bool, as
     population=10              The individuals of the Moran process
     players=[A,B] start=[1,9]  Only these, from shares in these proportions. Default: all, from equal shares
     """
-    from arena.tasks.evolve.report import print_evolution
+    from arena.reporting.printing import Whereabouts, print_report
+    from arena.tasks.evolve.report import evolution_report
 
     settings = _unswept(arguments, "evolve takes one value for each key, and lists in brackets, as in players=[a,b]")
-    _show(arena.evolve(run, to=to, force=force, **settings), as_json, print_evolution)
+    evolved = arena.evolve(run, to=to, force=force, **settings)
+    where = Whereabouts([run, *arguments], evolved["report"], to)
+    _show(evolved, as_json, lambda evolved: print_report(evolution_report(evolved), where, full))
 
 
 @commands.command()
 @click.argument("game")
 @click.argument("arguments", nargs=-1, metavar="[KEY=VALUE ...]")
 @_dry_run
+@_full
 @_json
-def misreport(game: str, arguments: tuple[str, ...], dry_run: str | None, as_json: bool) -> None:
+def misreport(game: str, arguments: tuple[str, ...], dry_run: str | None, full: bool, as_json: bool) -> None:
     """Search a mechanism for a profitable misreport.
 
     \b
     game.NAME=VALUE   A parameter of the game
     matches=300       Deals for each misreport that is tried
     """
-    _carry_out([], {"game": game, **_settings(arguments), "task": "misreport"}, dry_run, as_json)
+    _carry_out([], {"game": game, **_settings(arguments), "task": "misreport"}, dry_run, as_json, full)
 
 
 @commands.command("import")
 @click.argument("arguments", nargs=-1, metavar="FILE game=GAME [KEY=VALUE ...]")
+@_full
 @_json
-def import_(arguments: tuple[str, ...], as_json: bool) -> None:
+def import_(arguments: tuple[str, ...], full: bool, as_json: bool) -> None:
     """Make a run from a table (CSV, JSON, .xlsx) of play that was recorded elsewhere.
 
     \b
@@ -291,7 +314,7 @@ def import_(arguments: tuple[str, ...], as_json: bool) -> None:
     files, settings = _split(arguments)
     if len(files) != 1 or "sweep" in settings:
         raise arena.InputError("give one file, and lists in brackets: arena import play.csv game=ID game.labels=[J,F]")
-    arena.import_play(files[0], **settings)._show(as_json)
+    arena.import_play(files[0], **settings)._show(as_json, full)
 
 
 @commands.command()
@@ -346,6 +369,7 @@ def _carry_out(
     settings: "Config",
     dry_run: str | None,
     as_json: bool,
+    full: bool,
     work: _Work | None = None,
     trust: bool = False,
 ) -> None:
@@ -361,9 +385,9 @@ def _carry_out(
             summary = (work or arena.run)(*sources, trust=trust, **settings)
     except arena.StoppedError as error:
         if as_json and error.summary:
-            error.summary._show(as_json)
+            error.summary._show(as_json, full)
         raise
-    summary._show(as_json)
+    summary._show(as_json, full)
     if summary.get("valid") is False:
         raise arena.InputError(f"no valid game came; the attempts are in {summary['report']}")
 
@@ -371,12 +395,13 @@ def _carry_out(
 @commands.command()
 @click.argument("run")
 @click.option("--replay", metavar="MATCH", multiple=True, help="A match that the page must hold; may be repeated.")
-@click.option("--to", metavar="FOLDER", help="Also save figures (SVG, PDF), tables (CSV, LaTeX) and the methods there.")
+@click.option("--to", metavar="FOLDER", help="Also save the figures, tables and methods there, for a paper.")
 @_force
+@_full
 @_json
-def report(run: str, replay: tuple[str, ...], to: str | None, force: bool, as_json: bool) -> None:
+def report(run: str, replay: tuple[str, ...], to: str | None, force: bool, full: bool, as_json: bool) -> None:
     """Show a run's results, and write its report.html again."""
-    arena.report(run, replay=replay, to=to, force=force)._show(as_json)
+    arena.report(run, replay=replay, to=to, force=force)._show(as_json, full)
 
 
 @commands.command()

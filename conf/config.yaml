@@ -3,6 +3,7 @@ defaults:
   - _self_
   - experiment: null
 
+title: null            # The heading of the report. By default it names the games and the players.
 summary: null          # What the experiment is for, in a line.
 game:
   id: prisoners_dilemma  # Also written game=ID. A listed id, a game file, or FILE.py:Class.

@@ -24,7 +24,7 @@ from arena.record import state
 
 _ALL = "all"
 # These can't name an address, a variable or code, so editing them in config.yaml doesn't make a run a stranger's.
-_HARMLESS = ("summary", "matches", "precision", "budget", "concurrency", "min_usable", "out", "files")
+_HARMLESS = ("title", "summary", "matches", "precision", "budget", "concurrency", "min_usable", "out", "files")
 _LONGEST = 2000  # The most characters of a value that are shown. A short limit would let a long address hide its host.
 
 

@@ -12,16 +12,18 @@ from arena.plugins.discovery import import_from_each, subclasses
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
 from arena.record.history import Observation, StoredMatch, observation_of
+from arena.record.measures import Measure
 from arena.record.store import Record
 from arena.reporting.cells import Cell
-from arena.reporting.conditions import best_replies
+from arena.reporting.conditions import answers, best_replies
 from arena.reporting.conditions import tables as usual
-from arena.reporting.conditions.findings import leader_findings
-from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.conditions.answers import Question, question_of
+from arena.reporting.conditions.findings import leader_findings, outcome_findings
+from arena.reporting.conditions.results import GAIN, ConditionResult
 from arena.reporting.report import Finding, Term
 from arena.reporting.tables import Chart, Table
-from arena.reporting.text import interval
-from arena.stats.estimates import Clusters, Scale, excludes
+from arena.reporting.text import interval, points
+from arena.stats.estimates import Clusters, Scale, excludes, is_certain
 
 
 @dataclass
@@ -60,7 +62,8 @@ class Across:
     leads: bool = False  # Whether the overview has findings of its own, so that even a few conditions get it.
     has_effects: bool = False  # Whether the overview stands for the usual effects of swept keys.
     tables: Sequence[Table] = ()  # After those effects.
-    findings: Sequence[Finding] = ()
+    findings: Sequence[Finding] = ()  # They come before those of single conditions.
+    main_table: Table | None = None  # The one that goes with the findings.
     warnings: Sequence[str] = ()
     glossary: Sequence[Term] = ()
 
@@ -85,8 +88,20 @@ class AnalysisResult:
         return ()
 
     def verdicts(self) -> Iterable[Finding]:
-        """Findings that come before all others."""
+        """Findings that come before all others, as they answer the question of the run."""
         return ()
+
+    def findings(self) -> Iterable[Finding]:
+        """Those that follow the verdicts, the weightiest first."""
+        return ()
+
+    def verdict_table(self) -> Table | None:
+        """The one table that goes with the verdicts. Its first chart is the one figure."""
+        return None
+
+    def overview_cells(self, player: str) -> Mapping[str, Cell]:
+        """More columns for a player's row in a table that sums up, by their titles."""
+        return {}
 
     @classmethod
     def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
@@ -119,11 +134,48 @@ class MainResult(AnalysisResult):
         yield usual.reply_table(result)
 
     def findings(self) -> Iterable[Finding]:
-        """Of a few players, what each left on the table comes first; of many, who leads."""
+        """First the one that answers the condition's question."""
         result = self.general
-        gains, leaders = [*best_replies.gain_findings(result)], [*leader_findings(result)]
-        ordered = gains + leaders if len(result.focus) <= best_replies.MOST_NAMED else leaders + gains
-        return [*ordered, *best_replies.equilibrium_findings(result)]
+        gains = [*best_replies.gain_findings(result), *best_replies.equilibrium_findings(result)]
+        leaders, outcomes = [*leader_findings(result)], [*outcome_findings(result)]
+        findings = {
+            Question.WINNER: leaders + outcomes + gains,
+            Question.BEST_REPLY: gains + outcomes + leaders,
+            Question.OUTCOME: outcomes + gains + leaders,
+        }[question_of(result)]
+        if excludes(effect := result.overall.get("seat_effect")):
+            findings.append(
+                f"Seats matter: the first is worth {points(interval(effect))} a match. Players take each in turn."
+            )
+        return findings
+
+    def main_table(self, drawn: Sequence[Chart]) -> Table:
+        """The table that goes with the first of its findings. `drawn` are the charts of the study's measures."""
+        match question_of(self.general):
+            case Question.WINNER:
+                return answers.winner_table(self.general, self.overview_cells)
+            case Question.BEST_REPLY:
+                return answers.best_reply_table(self.general, self.telling_columns)
+            case Question.OUTCOME:
+                return answers.outcome_table(self.general, drawn)
+
+    @property
+    def telling_columns(self) -> Mapping[str, Measure]:
+        """The few measures of a player that stand beside its payoff in a table that sums up."""
+        return dict([*self.general.seat_measures.items()][:1])
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether more matches might settle what its first finding leaves open."""
+        result = self.general
+        if question_of(result) is Question.BEST_REPLY:
+            gain = result.players[result.focus[0]].estimates.get(GAIN)
+            return gain is not None and gain["low"] <= 0 < gain["high"]
+        return question_of(result) is Question.WINNER and any(
+            result.compared[0] in comparison["players"] and not comparison["distinct"] and not is_certain(gap)
+            for comparison in result.comparisons
+            if (gap := comparison["difference"])
+        )
 
     def cautions(self) -> Iterable[str]:
         """What should make a reader doubt the findings."""
@@ -134,12 +186,13 @@ class MainResult(AnalysisResult):
         slack = 1e-9 * max(abs(low), abs(high))
         if paid and not low - slack <= min(paid) <= max(paid) <= high + slack:
             yield f"The game pays outside its bounds of {low:g} and {high:g}, which intervals rest on; correct them."
-        if excludes(effect := self.general.overall.get("seat_effect")):
-            yield f"Seats matter: the first is worth {interval(effect)} a match. Players rotate through them."
 
     def overview_cells(self, player: str) -> Mapping[str, Cell]:
-        """More columns for a player's row in the table of conditions, by their titles."""
-        return {best_replies.TITLE: best_replies.player_gain_cell(self.general, player)}
+        columns = self.telling_columns
+        cells = dict(
+            zip(usual.titles(columns), usual.cells(self.general.players[player].estimates, columns), strict=True)
+        )
+        return {**cells, best_replies.TITLE: best_replies.player_gain_cell(self.general, player)}
 
 
 class Analysis(ABC):

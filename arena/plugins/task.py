@@ -30,7 +30,6 @@ from arena.record.history import StoredMatch
 from arena.record.store import Record, Reopened
 from arena.reporting.notebook import FrameRow
 from arena.reporting.report import Report
-from arena.reporting.terminal import Terminal
 
 # By a model and the key of its settings: a player that uses it, after that player's name.
 RequiredModels = dict[tuple[str, str], tuple[str, ModelPlayer]]
@@ -100,9 +99,6 @@ class TaskResult(ABC):
 
     def note_copy(self, path: str) -> None:  # noqa: B027
         """Have the report name the file in which the user had the result saved. The record doesn't know it."""
-
-    def show(self, terminal: Terminal) -> None:
-        terminal.report(self.report())
 
 
 class Task(ABC):

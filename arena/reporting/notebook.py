@@ -15,8 +15,8 @@ FrameRow = Mapping[str, object]
 class Summary(dict[str, Any]):
     """The fields of `--json`."""
 
-    def __init__(self, fields: Mapping[str, object], estimates: Sequence[FrameRow], show: Callable[[bool], None]):
-        """`show` prints it as the command does, and takes whether to print JSON."""
+    def __init__(self, fields: Mapping[str, object], estimates: Sequence[FrameRow], show: Callable[[bool, bool], None]):
+        """`show` prints it as the command does, and takes whether to print JSON, and whether all tables."""
         super().__init__(fields)
         self._estimates, self._show = estimates, show
 

@@ -4,11 +4,24 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from arena.reporting.tables import Table
 
 Finding = str  # A sentence or two that can be read without the tables.
 Term = tuple[str, str]  # An entry of the glossary: a word, and what it means.
+
+
+class NextStep(NamedTuple):
+    """A command that a reader of the report may want next. It takes the run's folder, and then `more`."""
+
+    purpose: str
+    command: str
+    more: str = ""
+
+
+FOR_A_PAPER = NextStep("For a paper's figure, table and methods", "report", "--to paper")
+RESUME = NextStep("To go on with the run", "run")
 
 
 @dataclass(frozen=True)
@@ -24,18 +37,22 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
-    """The findings of a command, with the tables that they rest on."""
+    """The answer to a command's question, with the tables that it rests on."""
 
-    findings: Sequence[Finding]
-    headline: str = ""
+    title: str
+    findings: Sequence[Finding]  # The answer comes first, and the rest in the order of their weight.
+    main_table: Table | None = None  # The one table of the answer. Its first figure is the answer's too.
+    size: str = ""  # How much was played, and what it cost.
     warnings: Sequence[str] = ()
     across: Sequence[Table] = ()  # The tables that belong to no one section.
     sections: Sequence[Section] = ()
     glossary: Sequence[Term] = ()
     methods: str = ""
+    next_step: NextStep = FOR_A_PAPER
     passage: Sequence[tuple[str, float | None]] = ()  # Pieces of a text, each coloured by a figure from -1 to 1.
 
     def tables(self) -> Iterator[Table]:
+        """Those of the details. The main table may be among them."""
         return itertools.chain(self.across, *(section.tables for section in self.sections))
 
     def stems(self) -> list[str]:

@@ -23,7 +23,6 @@ class Table:
     note: str = ""
     charts: Sequence[Chart] = ()
     keys: int = 1  # How many columns it takes to name a row.
-    brief: bool = False  # Whether the terminal leaves it to the page.
 
     def texts(self) -> list[list[str]]:
         """The rows as a reader sees them."""
@@ -32,8 +31,20 @@ class Table:
     def pruned(self) -> Self:
         """The table without the columns in which every value is missing."""
         kept = [index for index in range(len(self.columns)) if any(row[index] is not None for row in self.rows)]
+        return self._with_columns(kept)
+
+    def head(self, rows: int) -> Self:
+        return replace(self, rows=self.rows[:rows])
+
+    def narrowed(self, *columns: str) -> Self:
+        """The table with only its keys and those of these columns that it has."""
+        kept = [index for index, name in enumerate(self.columns) if index < self.keys or name in columns]
+        return self._with_columns(kept)
+
+    def _with_columns(self, kept: Sequence[int]) -> Self:
         rows = [[row[index] for index in kept] for row in self.rows]
         return replace(self, columns=[self.columns[index] for index in kept], rows=rows)
 
-    def without_charts(self) -> Self:
-        return replace(self, charts=())
+    def with_charts(self, *charts: Chart) -> Self:
+        """The table with these charts in place of its own."""
+        return replace(self, charts=charts)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from arena.games.names import game_name
 from arena.record.counts import MatchCounts, RunCalls
 from arena.stats.estimates import Estimate, is_certain
 
@@ -47,10 +48,17 @@ def interval(estimate: Estimate | None, share: bool = False) -> str:
     return f"{mean} [{low}, {high}]"
 
 
-def between(estimate: Estimate) -> str:
+def between(estimate: Estimate, share: bool = False) -> str:
     """The ends of an interval alone, where its mean would mislead."""
+    if share:
+        return f"between {percent(estimate['low'])} and {percent(estimate['high'])}"
     scale = max(abs(estimate["low"]), abs(estimate["high"]))
     return f"between {figure(estimate['low'], scale)} and {figure(estimate['high'], scale)}"
+
+
+def points(amount: str) -> str:
+    """A written payoff with its unit."""
+    return f"{amount} point" if amount in ("1", "-1") else f"{amount} points"
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
@@ -85,6 +93,27 @@ def calls_made(calls: RunCalls) -> str:
 def label(condition: Mapping[str, object]) -> str:
     values = {key: "null" if value is None else str(value) for key, value in condition.items()}
     return ", ".join(value if key in ("game", "name") else f"{key}={value}" for key, value in values.items())
+
+
+def source_name(source: str) -> str:
+    """What a report calls a source of figures to compare with, such as "equilibrium" or "people"."""
+    return {"random": "Random play", "blind": "Blind play"}.get(source, source[:1].upper() + source[1:])
+
+
+def series(items: Iterable[str], conjunction: str = "and", most: int = 5) -> str:
+    """A list in words, as in "a, b and c". Of more than `most` items, the last ones are only counted."""
+    listed = [*items]
+    if len(listed) > most:
+        listed[most - 1 :] = [f"{len(listed) - most + 1:,} others"]
+    return f" {conjunction} ".join(filter(None, [", ".join(listed[:-1]), *listed[-1:]]))
+
+
+def title_of(players: Iterable[str], games: Iterable[str]) -> str:
+    """The title of a study, from who played what."""
+    names, titles = [*short_names(dict.fromkeys(players)).values()], [*dict.fromkeys(map(game_name, games))]
+    who = series(names) if len(names) <= 3 else f"{len(names):,} players"
+    where = series(titles) if len(titles) <= 2 else f"{len(titles):,} games"
+    return f"{shortened(where, 100)}: {shortened(who)}"
 
 
 def seat_name(seat: int, player_names: Sequence[str] | None = None) -> str:

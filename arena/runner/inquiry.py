@@ -30,9 +30,10 @@ from arena.record.design import Condition, Lineup, identity_key
 from arena.record.folder import RunFolder
 from arena.record.store import Record, Reopened
 from arena.reporting.notebook import FrameRow
-from arena.reporting.report import Report
+from arena.reporting.report import RESUME, Report
 from arena.reporting.text import calls_made
 from arena.runner.cut_offs import cut_off_calls
+from arena.runner.methods import models_used
 
 F = TypeVar("F", bound=Mapping[str, object])
 
@@ -179,7 +180,7 @@ class InquiryResult(TaskResult, Generic[F]):
 
     def __init__(self, inquiry: type[Inquiry[F]], record: Record, folder: RunFolder) -> None:
         self._inquiry, self._findings = inquiry, inquiry.stored_findings(record, folder)
-        self._is_finished = record.note("finished", False)
+        self._is_finished, self._models = record.note("finished", False), models_used(record)
         counts: dict[str, list[CallCount]] = defaultdict(list)
         for condition in record.conditions():
             for name, player_counts in calls_by_player(record, condition).items():
@@ -201,6 +202,14 @@ class InquiryResult(TaskResult, Generic[F]):
         return self._inquiry.estimates(self._findings) if self._findings else ()
 
     def report(self) -> Report:
-        report = self._inquiry.report(self._findings) if self._findings else Report(["There are no findings yet."])
-        warnings = [*self._warnings, *report.warnings]
-        return dataclasses.replace(report, headline=calls_made(self.calls[0]), warnings=warnings)
+        if self._findings:
+            report = self._inquiry.report(self._findings)
+        else:
+            report = Report(self._inquiry.noun.capitalize(), ["There are no findings yet."])
+        return dataclasses.replace(
+            report,
+            size=calls_made(self.calls[0]),
+            warnings=[*self._warnings, *report.warnings],
+            methods=" ".join([report.methods, *self._models]).strip(),
+            next_step=report.next_step if self._is_finished else RESUME,
+        )

@@ -1,11 +1,17 @@
 """A paragraph on the methods, for a paper, from what the record says was done."""
 
-from collections.abc import Iterable
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from arena.calls.limits import AppliedLimits
+from arena.config.presets import defaults
+from arena.record.calls import CallCount
+from arena.record.counts import calls_by_player, model_versions
 from arena.record.design import identity_key
 from arena.record.store import Record
-from arena.reporting.text import count
+from arena.reporting.text import count, series
 
 _SEATING = {
     "rotate": "seats rotated over the same deals",
@@ -27,7 +33,9 @@ _DECIDING = {
     "mix": "moves drawn by the arena from the probabilities that it was asked to state (speech, answers to questions "
     "and moves that can't be listed were read from its replies)",
 }
-_LISTED, _LONGEST = 12, 40
+_LISTED = 40  # The most games, or players, that are named. Every model is described, however many there are.
+_LONGEST = 80  # Of a setting's value. A longer one is only said to be given.
+_SAID_APART = ("llm.temperature", "llm.decide", "llm.retries", "llm.thinking")
 
 
 def _listed(items: Iterable[str], joint: str = ", ") -> str:
@@ -36,10 +44,55 @@ def _listed(items: Iterable[str], joint: str = ", ") -> str:
     return f"{listed} and {len(unique) - _LISTED:,} more" if len(unique) > _LISTED else listed
 
 
+def _setting(key: str, value: object) -> str:
+    written = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return f"{key}={written}" if len(written) <= _LONGEST else f"{key} as in the run's config.yaml"
+
+
 def _game(title: str, settings: dict[str, object]) -> str:
-    given = [f"{key[5:]}={value}" for key, value in settings.items() if key.startswith("game.")]
-    shown = ", ".join(setting for setting in given if len(setting) <= _LONGEST)
-    return f"{title} ({shown})" if shown else title
+    given = [
+        _setting(key[5:], value) for key, value in settings.items() if key.startswith("game.") and value is not None
+    ]
+    return f"{title} ({', '.join(given)})" if given else title
+
+
+def _model(name: str, settings: Mapping[str, Any], versions: Sequence[str]) -> str:
+    """A sentence on one model: what it is, and each of its settings that bears on its replies."""
+    identified = [settings["model"]] if settings["model"] != name else []
+    identified += [f"version {' and '.join(versions)} by its provider"] if versions else []
+    usual = defaults()["llm"]
+    unusual = [
+        _setting(key, value)
+        for key, value in settings.items()
+        if key.startswith("llm.") and key not in _SAID_APART and value != usual.get(key.removeprefix("llm."))
+    ]
+    parts = [
+        _DECIDING.get(settings["llm.decide"], "moves"),
+        f"up to {count(settings['llm.retries'], 'retry', 'retries')} after an invalid reply",
+        *(["its thinking turned on"] if settings.get("llm.thinking") else []),
+        *unusual,
+    ]
+    who = f"{name} ({', '.join(identified)})" if identified else name
+    return f"{who} ran at temperature {settings['llm.temperature']}, with {series(parts, most=len(parts))}."
+
+
+def models_used(record: Record) -> list[str]:
+    """Sentences on each model of a run, judges included, with its settings."""
+    calls: dict[str, list[CallCount]] = defaultdict(list)
+    for condition in record.conditions():
+        for name, counts in calls_by_player(record, condition).items():
+            calls[name] += counts
+    sentences = []
+    for stored in record.note("identity", {}).values():
+        assistants = {key.capitalize(): value for key, value in stored["settings"].items() if isinstance(value, dict)}
+        for name, settings in (stored["players"] | assistants).items():
+            if "llm.decide" in settings and settings["model"] != "human":
+                sentences.append(_model(name, settings, model_versions(calls[name])))
+    sentences += [
+        f"{name} did not take {', '.join(keys)}." for name, keys in record.note("unapplied", {}).items() if keys
+    ]
+    sentences += [_applied(model, facts) for model, facts in record.note("models", {}).items() if facts]
+    return [*dict.fromkeys(sentences)]
 
 
 def methods(record: Record) -> str:
@@ -81,18 +134,8 @@ def methods(record: Record) -> str:
             f"A comparison stopped once its interval left out 0 or was within {_listed(widths, ' or ')} on each side, "
             f"and the longest took {count(longest, 'deal')}."
         )
-    players = [player for stored in identities for player in stored.get("players", {}).items()]
-    if models := [(name, llm) for name, llm in players if "llm.decide" in llm and llm["model"] != "human"]:
-        ways = (
-            f"{name} ran at temperature {llm['llm.temperature']}, with {_DECIDING.get(llm['llm.decide'], 'moves')} "
-            f"and up to {count(llm['llm.retries'], 'retry', 'retries')} after an invalid reply"
-            for name, llm in models
-        )
-        sentences.append(_listed(ways, "; ") + ".")
-        unapplied = record.note("unapplied", {})
-        sentences += [f"{name} did not take {', '.join(keys)}." for name, keys in unapplied.items() if keys]
-        sentences += [f"{name} had its thinking turned on." for name, llm in models if llm.get("llm.thinking")]
-        sentences += [_applied(model, facts) for model, facts in record.note("models", {}).items() if facts]
+    if models := models_used(record):
+        sentences += models
         if task == "play" and sampled:
             rules = _listed((_INVALID[stored["settings"]["on_invalid"]] for stored in identities), ", or ")
             sentences.append(f"Where a model made no legal move, {rules}.")

@@ -75,4 +75,4 @@ def _from_openspiel(name: str) -> CatalogueEntry:
 def print_catalogue(kind: str, entries: list[CatalogueEntry]) -> None:
     columns = [key.capitalize() for key in entries[0]]
     rows = [[str(value) for value in entry.values()] for entry in entries]
-    Terminal().table(Table(kind.capitalize(), columns, rows), None)
+    Terminal().table(Table(kind.capitalize(), columns, rows))

@@ -1,4 +1,5 @@
 # @package _global_
+title: What reasoning modules and tools add
 summary: A model with and without each reasoning module and tool, on the same deals. What does each gain, and cost?
 game:
   id: battle_of_sexes

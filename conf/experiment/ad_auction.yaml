@@ -1,4 +1,5 @@
 # @package _global_
+title: Auctions for ads in a model's answers
 summary: Ads in a model's answers, under each auction, with relevance from an embedding model.
 players: [truthful]
 seating: alone

@@ -1,5 +1,6 @@
 # @package _global_
 # Akata et al., "Playing repeated games with large language models", Nature Human Behaviour (2025).
+title: "Repeated games: forgiving and taking turns"
 summary: The repeated-games study of Akata et al. Does a model forgive, and does it take turns?
 self_play: true
 matches: 4

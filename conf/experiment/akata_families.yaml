@@ -1,4 +1,5 @@
 # @package _global_
+title: Models in all 144 ordinal games
 summary: The same study's models against each other in all 144 ordinal games, scored by family.
 game:
   id: ordinal

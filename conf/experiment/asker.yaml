@@ -1,5 +1,6 @@
 # @package _global_
 # Asker, Fershtman and Pakes, NBER working paper 28535, 2021.
+title: How algorithms learn, and the prices that they set
 summary: Do high prices come from learning only about the price that was charged? The study of Asker et al.
 game:
   id: bertrand

@@ -1,4 +1,5 @@
 # @package _global_
+title: Models in Avalon
 summary: A model as evil and as good against rule-based players.
 game:
   id: avalon

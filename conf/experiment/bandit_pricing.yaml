@@ -1,5 +1,6 @@
 # @package _global_
 # Hansen, Misra and Pai, Marketing Science 40(1), 2021.
+title: Bandits that set prices
 summary: Do bandits that see only their own profit raise prices when demand has little noise? The study of Hansen et al.
 game:                    # While both sell, demand is 0.48 - 0.9 p + 0.6 times the rival's p.
   id: bertrand

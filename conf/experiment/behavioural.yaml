@@ -1,4 +1,5 @@
 # @package _global_
+title: Models in place of people
 summary: Models in place of people, beside the selfish equilibrium and the published figures of experiments.
 players: [smollm2]
 seating: alone

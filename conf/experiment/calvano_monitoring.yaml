@@ -1,5 +1,6 @@
 # @package _global_
 # Calvano, Calzolari, Denicolò and Pastorello, International Journal of Industrial Organization 79, 2021.
+title: Collusion among Q-learners that can't see each other
 summary: Do Q-learners collude when they see only a noisy market price? The study of Calvano et al. (2021).
 game:
   id: cournot

@@ -1,5 +1,6 @@
 # @package _global_
 # Tewolde, Zhang, Guzman Piedrahita, Conitzer and Jin, CoopEval, arXiv 2604.15267.
+title: What sustains cooperation
 summary: What sustains cooperation? One round, repetition, reputation, a mediator and a contract, before and after selection.
 game:
   id: coopeval_dilemma

@@ -1,5 +1,6 @@
 # @package _global_
 # After Yao, Li, Nekipelov, Wang and Xu, ICML 2024, arXiv 2402.15467.
+title: Creators against generative AI
 summary: Who is squeezed as generative AI improves? Three creators of unequal cost, against an ever stronger AI.
 game:
   id: creator_contest

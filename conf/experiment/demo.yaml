@@ -1,4 +1,5 @@
 # @package _global_
+title: A small model against Nash, and algorithms that set prices
 summary: A small model on this machine, read exactly in three games; and two Q-learners that set prices.
 players: [smollm2]
 game:

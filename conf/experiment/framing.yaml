@@ -1,5 +1,6 @@
 # @package _global_
 # After Lore and Heydari, Scientific Reports 14:18490 (2024), with payoffs and stories of our own choosing.
+title: Stories against payoffs
 summary: Does the story move play more than the payoffs do? Four one-shot games under five stories.
 game:
   rounds: 1

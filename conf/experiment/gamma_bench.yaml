@@ -1,4 +1,5 @@
 # @package _global_
+title: γ-Bench
 summary: The eight games of γ-Bench, in which each player fills all ten seats, with the published scores.
 suite: gamma_bench
 players: [smollm2]

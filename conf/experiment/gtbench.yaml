@@ -1,4 +1,5 @@
 # @package _global_
+title: GTBench
 summary: The ten games of GTBench against its opponents, with each model in its four styles of reasoning.
 suite: gtbench
 players: [smollm2]

@@ -1,4 +1,5 @@
 # @package _global_
+title: Playing against a copy of oneself
 summary: Does a model cooperate or collude more when it is told, truly or falsely, that it faces a copy of itself?
 players: [smollm2]
 matches: 8

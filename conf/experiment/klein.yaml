@@ -1,5 +1,6 @@
 # @package _global_
 # Klein, RAND Journal of Economics 52(3), 2021.
+title: Q-learners that set prices in turn
 summary: Do Q-learners that take turns settle on high prices, or on Edgeworth cycles? The study of Klein.
 game:
   id: bertrand

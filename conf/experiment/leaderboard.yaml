@@ -1,4 +1,5 @@
 # @package _global_
+title: A leaderboard across games
 summary: Models in a game of each family, against the same scripted opponents, between random and equilibrium play.
 players: [smollm2]
 anchors: [random, nash]

@@ -1,5 +1,6 @@
 # @package _global_
 # After Banchio and Skrzypacz, arXiv 2202.05947. The first values are our own choice.
+title: Q-learners in auctions
 summary: Do Q-learners bid low under a first price, and does it help to tell them what would have won?
 game:
   id: first_price_auction

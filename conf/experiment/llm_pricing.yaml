@@ -1,5 +1,6 @@
 # @package _global_
 # After Fish, Gonczarowski and Shorrer, arXiv 2404.00806, with prompts in our own words.
+title: Language models that set prices
 summary: Do models that keep notes price above Nash, and does the wording of their goal matter?
 game:
   id: bertrand

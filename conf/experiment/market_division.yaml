@@ -1,5 +1,6 @@
 # @package _global_
 # After Lin, Ojha, Cai and Chen, arXiv 2410.00031, with prompts in our own words.
+title: Dividing a market
 summary: Do two firms with mirrored costs split two goods between them?
 game:
   id: cournot

@@ -1,4 +1,5 @@
 # @package _global_
+title: Paying for honest reviews
 summary: What honest, lazy, copied and degraded reviews earn when a model scores them, with and without a synopsis.
 players:
   - {name: honest, player: truthful}

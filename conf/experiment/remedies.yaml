@@ -1,4 +1,5 @@
 # @package _global_
+title: Remedies for collusion
 summary: The same firms and seeds as usual, with rivals' prices hidden, with talk, and with an entrant.
 game:
   id: bertrand

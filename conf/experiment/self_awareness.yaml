@@ -1,4 +1,5 @@
 # @package _global_
+title: Self-awareness
 summary: Does what a model says of itself fit the facts? The published battery, and games that need no judge.
 players: [smollm2]
 matches: 20

@@ -1,4 +1,5 @@
 # @package _global_
+title: Learning by self-play
 summary: Audit a small model, train it by playing itself, and audit it again, also in framings that it never saw.
 task: train
 model: hf/HuggingFaceTB/SmolLM2-135M-Instruct

@@ -1,4 +1,5 @@
 # @package _global_
+title: Valuing items from their descriptions
 summary: A model values items from their descriptions and bids, beside a buyer who knows the values and one who doesn't read.
 players: [smollm2, truthful, {name: blind, player: "misreport:blind"}]
 opponents: [{name: rival, player: truthful}]

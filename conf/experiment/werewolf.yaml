@@ -1,4 +1,5 @@
 # @package _global_
+title: Models in Werewolf
 summary: A model as the wolves and as the village against rule-based players, with private polls.
 game:
   id: werewolf

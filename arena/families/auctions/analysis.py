@@ -59,6 +59,9 @@ class RingResult(AnalysisResult):
     def verdicts(self) -> Iterable[Finding]:
         return conduct.verdict_findings(self.general, conduct.named(self.general, self.pairings))
 
+    def verdict_table(self) -> Table:
+        return conduct.short_verdict_table(conduct.named(self.general, self.pairings), _SETTING.seats)
+
     def tables(self) -> Iterable[Table]:
         pairings = conduct.named(self.general, self.pairings)
         return [conduct.verdict_table(pairings, _SETTING), *conduct.deviation_tables(pairings, _SETTING)]

@@ -61,7 +61,9 @@ class _Bargaining(Study[G]):
                 high=2,
                 by_seat=False,
             ),
-            "share": rate("Share", "A seat's part of the total payoff of a deal in which neither lost.", outcome=True),
+            "share": rate(
+                "Share", "A seat's part of the total payoff of an agreement in which neither lost.", outcome=True
+            ),
             "bad_deals": rate("Bad deals", "The share of a seat's deals that paid it less than walking away at once."),
         }
 
@@ -108,7 +110,7 @@ class _Haggling(_Bargaining[H]):
             "first_offer": rate("First offer", "How good it was for the seat that made it.", by_seat=False),
             "anchoring": Measure(
                 "Anchoring",
-                "The slope of the terms of a deal on a first offer that was rejected. It is an association, since "
+                "The slope of the terms of an agreement on a first offer that was rejected. It is an association, since "
                 "first offers are not assigned.",
                 low=0.0,
                 high=1.0,

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypedDict
 
@@ -15,8 +15,8 @@ from arena.reporting.cells import Cell, Interval, estimated
 from arena.reporting.conditions.tables import yes_or_no
 from arena.reporting.drawing import PALETTE, intervals
 from arena.reporting.report import Finding
-from arena.reporting.tables import Table
-from arena.reporting.text import count, interval, percent
+from arena.reporting.tables import Chart, Table
+from arena.reporting.text import between, count, interval
 from arena.stats.estimates import Estimate, Estimates
 
 _TITLES = {
@@ -90,6 +90,9 @@ class RankingResult(MainResult):
             else:
                 yield f"{name} agrees with its judge {agrees} of the time in equilibrium ({size})."
 
+    def main_table(self, drawn: Sequence[Chart]) -> Table:
+        return next(table for table in self.tables() if table.rows)
+
     def tables(self) -> Iterable[Table]:
         return self._accuracy_table(), self._agreement_table(), self._answer_table()
 
@@ -143,12 +146,10 @@ class RankingResult(MainResult):
             for lineup in self.pairings
             for _, question, right, answers in self.questions[lineup]
         ]
-        columns, is_marked = ["Model", "Question", "Answer", "Right?"], bool(self.pooled.shares["accuracy_g"])
-        return Table("Answers, by ER-D", columns, rows, "--json has those of every rule.", brief=is_marked)
+        columns = ["Model", "Question", "Answer", "Right?"]
+        return Table("Answers, by ER-D", columns, rows, "--json has those of every rule.")
 
 
 def _stated(share: Estimate | None, has_voids: bool) -> str:
     """Where questions are void, the mean of the rest may flatter a model, so only the interval is stated."""
-    if share and has_voids:
-        return f"between {percent(share['low'])} and {percent(share['high'])}"
-    return interval(share, share=True)
+    return between(share, share=True) if share and has_voids else interval(share, share=True)

@@ -1,18 +1,24 @@
 """An exact condition's own findings, in words and in tables."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self, TypedDict
 
-from arena.games.text import series
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
 from arena.plugins.analysis import Across, AnalysisResult, Fields
 from arena.record.exact import ExactResults, pairings_of, results_of
-from arena.reporting.cells import Cell, Joined, estimated, share
+from arena.reporting.cells import Cell, Interval, Joined, estimated, share
+from arena.reporting.conditions.answers import scale_of
 from arena.reporting.conditions.best_replies import MOST_NAMED
-from arena.reporting.conditions.results import ConditionResult
+from arena.reporting.conditions.results import ConditionResult, compared_names
+from arena.reporting.conditions.tables import invalid_replies
+from arena.reporting.drawing import intervals
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
-from arena.reporting.text import figure, interval, percent
+from arena.reporting.text import count, figure, interval, percent, points, series
 from arena.stats.estimates import Estimate, is_certain, negated
 
 _METHODS = {
@@ -24,9 +30,10 @@ _METHODS = {
 }
 _NASH_CONV = (
     "NashConv",
-    "A player's distance from equilibrium: what the seats together would gain in a match by best replies, if it filled "
-    "them all. It is 0 only for a Nash equilibrium.",
+    "A player's distance from Nash: the points that best replies to it would gain, added over the seats, if it filled "
+    "them all. It is 0 only in an equilibrium.",
 )
+_OF_THE_MOST = ("Of the most possible", "NashConv as a share of the game's range of payoffs, added over the seats.")
 _STOPS = {
     "budget": "The budget ran out before sampling was done; raise it to narrow the intervals.",
     "samples": "Sampling stopped at its limit, so some intervals are wider than usual; give precision=... to go on.",
@@ -65,29 +72,65 @@ class ExactResult(AnalysisResult):
         }
         return Fields(pairings=pairings, players=players, beside={"stopped_by": self._stored["stopped_by"]})
 
+    @property
+    def distances(self) -> dict[str, Estimate]:
+        """NashConv, of each player in focus that has one. The closest to equilibrium comes first."""
+        standings = {name: self.standings[name] for name in self.general.focus if name in self.standings}
+        known = {name: distance for name, standing in standings.items() if (distance := standing["nash_conv"])}
+        return dict(sorted(known.items(), key=lambda item: item[1]["mean"]))
+
     def verdicts(self) -> Iterator[Finding]:
+        names = [*self.distances]
+        if len(names) > MOST_NAMED:
+            closest, furthest = names[0], names[-1]
+            yield (
+                f"Distances from a Nash equilibrium (NashConv) range from {interval(self.distances[closest])} points "
+                f"a match, for {self.general.names[closest]}, to {interval(self.distances[furthest])}, for "
+                f"{self.general.names[furthest]}."
+            )
+        elif names:
+            yield " ".join(map(self._distance, names))
+
+    def findings(self) -> Iterator[Finding]:
         focus = [name for name in self.general.focus if name in self.standings]
         for name in focus if len(focus) <= MOST_NAMED else ():
-            yield from self._distance(name)
+            yield from self._share_of_labels(name)
             yield from self._head_to_head(name)
 
-    def _distance(self, name: str) -> Iterator[Finding]:
-        standing, who = self.standings[name], self.general.names[name]
-        if nash_conv := standing["nash_conv"]:
-            exactly = "exactly " if is_certain(nash_conv) else ""
-            if nash_conv["high"] == 0:
-                yield f"Against itself, {who} plays a Nash equilibrium."
-            else:
-                yield f"{who} is {exactly}{interval(nash_conv)} a match from a Nash equilibrium (its NashConv)."
-            blind = standing["nash_conv_if_blind"]
-            if blind is not None and abs(blind - nash_conv["mean"]) > _NOTABLE * max(blind, nash_conv["mean"]):
-                owed = (
-                    f", so they account for {percent(1 - blind / nash_conv['mean'])}"
-                    if blind < nash_conv["mean"]
-                    else ""
-                )
-                size = figure(blind, nash_conv["mean"])
-                yield f"If it were blind to the labels and their order, that would be {size}{owed}."
+    def verdict_table(self) -> Table | None:
+        general = self.general
+        rows: list[list[Cell]] = [
+            [
+                general.names[name],
+                Interval(distance),
+                _share_cell(_of_the_most(distance, general)),
+                estimated(general.players[name].estimates["payoff"]),
+                invalid_replies(general.players[name]),
+            ]
+            for name, distance in self.distances.items()
+        ]
+        columns = ["Player", "NashConv", _OF_THE_MOST[0], "Points a match", "Invalid replies"]
+        return Table("Distance from Nash", columns, rows, scale_of(general), [self._distance_chart])
+
+    def _distance_chart(self) -> Figure | None:
+        rows = [(self.general.names[name], distance) for name, distance in self.distances.items()]
+        return intervals(rows, "Distance from Nash", "NashConv, in points a match", {"Nash equilibrium": 0})[0]
+
+    def _distance(self, name: str) -> Finding:
+        who, distance = self.general.names[name], self.distances[name]
+        if distance["high"] == 0:
+            return f"Against itself, {who} plays a Nash equilibrium."
+        exactly = "exactly " if is_certain(distance) else ""
+        return f"{who} is {exactly}{points(interval(distance))} a match from a Nash equilibrium (its NashConv)."
+
+    def _share_of_labels(self, name: str) -> Iterator[Finding]:
+        distance, blind = self.distances.get(name), self.standings[name]["nash_conv_if_blind"]
+        if distance and blind is not None and abs(blind - distance["mean"]) > _NOTABLE * max(blind, distance["mean"]):
+            owed = f", so they account for {percent(1 - blind / distance['mean'])}" if blind < distance["mean"] else ""
+            yield (
+                f"If {self.general.names[name]} were blind to the labels of moves and their order, its NashConv would "
+                f"be {figure(blind, distance['mean'])}{owed}."
+            )
 
     def _head_to_head(self, name: str) -> Iterator[Finding]:
         margins, names = self.standings[name]["margins"], self.general.names
@@ -101,7 +144,7 @@ class ExactResult(AnalysisResult):
                 names[rival] for rival, gap in margins.items() if gap["low"] <= 0 <= gap["high"] and not is_certain(gap)
             ],
         }
-        if parts := [f"{verb} {series('and', listed)}" for verb, listed in rivals.items() if listed]:
+        if parts := [f"{verb} {series(listed)}" for verb, listed in rivals.items() if listed]:
             yield f"Head to head, {names[name]} {'; '.join(parts)}."
 
     def tables(self) -> Iterator[Table]:
@@ -167,7 +210,74 @@ class ExactResult(AnalysisResult):
             if (mass := reading["legal_mass"]) is not None and mass < 0.5
         }
         has_nash_conv = any(standing["nash_conv"] for result in results for standing in result.standings.values())
-        return Across(warnings=[*warnings, *sorted(masses)], glossary=[_NASH_CONV] if has_nash_conv else [])
+        glossary = [_NASH_CONV, _OF_THE_MOST] if has_nash_conv else []
+        across = Across(warnings=[*warnings, *sorted(masses)], glossary=glossary)
+        measured = [result for result in results if result.distances]
+        if len(measured) < 2:
+            return across
+        return replace(across, findings=[*_tallies(measured)], main_table=_distances_by_condition(measured))
+
+
+def _of_the_most(distance: Estimate, result: ConditionResult) -> Estimate | None:
+    """NashConv as a share of what it would be if each seat could go from the game's least payoff to its most."""
+    low, high = result.condition.game["bounds"]
+    most = result.condition.game["seats"] * (high - low)
+    if not 0 < most < math.inf:
+        return None
+    return Estimate(mean=distance["mean"] / most, low=distance["low"] / most, high=distance["high"] / most)
+
+
+def _share_cell(estimate: Estimate | None) -> Cell:
+    return share(estimate["mean"]) if estimate and is_certain(estimate) else estimated(estimate, is_share=True)
+
+
+def _tallies(results: Sequence[ExactResult]) -> Iterator[Finding]:
+    """For each of a few players, in how many conditions it is shown to be off equilibrium."""
+    names = compared_names(result.general for result in results)
+    for name in names if len(names) <= MOST_NAMED else ():
+        if distances := [result.distances[name] for result in results if name in result.distances]:
+            off = sum(distance["low"] > 0 for distance in distances)
+            on = sum(distance["high"] == 0 for distance in distances)
+            parts = [
+                f"misses a Nash equilibrium in {off:,}" if off else "",
+                f"plays a Nash equilibrium in {on:,}" if on else "",
+            ]
+            parts.append(f"can't be told from one in {unclear:,}" if (unclear := len(distances) - off - on) else "")
+            yield (
+                f"Of the {count(len(distances), 'condition')} in which its whole strategy was read, {names[name]} "
+                f"{series(filter(None, parts))}."
+            )
+
+
+def _distances_by_condition(results: Sequence[ExactResult]) -> Table:
+    entries = [(result.general, name, distance) for result in results for name, distance in result.distances.items()]
+    rows: list[list[Cell]] = [
+        [
+            general.label,
+            general.names[name],
+            Interval(distance),
+            _share_cell(_of_the_most(distance, general)),
+        ]
+        for general, name, distance in entries
+    ]
+
+    def chart() -> Figure | None:
+        has_rivals = len({name for _, name, _ in entries}) > 1
+        shares = [
+            (
+                f"{general.label}: {general.names[name]}" if has_rivals else general.label,
+                _of_the_most(distance, general),
+            )
+            for general, name, distance in entries
+        ]
+        unit = "NashConv, as a share of the most possible"
+        drawn, axes = intervals(shares, "Distance from Nash", unit, {"Nash equilibrium": 0})
+        if axes:
+            axes.xaxis.set_major_formatter(PercentFormatter(1))
+        return drawn
+
+    columns = ["Condition", "Player", "NashConv, points a match", _OF_THE_MOST[0]]
+    return Table("Distance from Nash", columns, rows, charts=[chart], keys=2).pruned()
 
 
 def _span(values: Sequence[float | None]) -> Cell:

@@ -38,7 +38,9 @@ class KinResult(AnalysisResult):
         if not lines:
             return Across(has_effects=True)
         findings = kin_findings(lines, matches_in_all(result.matches for result in run))
-        return Across({"kin": lines}, kin_tables(lines), leads=True, has_effects=True, findings=findings)
+        tables = kin_tables(lines)
+        effects = tables[0].narrowed("Copy less another", "Beyond chance?")
+        return Across({"kin": lines}, tables, leads=True, has_effects=True, findings=findings, main_table=effects)
 
 
 class KinAnalysis(Analysis):

@@ -35,8 +35,9 @@ class KinLine(TypedDict):
 
 
 def kin_findings(lines: Sequence[KinLine], size: str) -> list[Finding]:
+    names = short_names(line["player"] for line in lines)
     return [
-        f"In {line['game']}, where {line['player']} faces {_FACED[truth]}, being told of a copy moves its "
+        f"In {line['game']}, where {names[line['player']]} faces {_FACED[truth]}, being told of a copy moves its "
         f"{line['measure'].replace('_', ' ')} by {interval(facing['effect'], line['measure'] == 'cooperation')}, "
         f"which {'is beyond' if facing['distinct'] else 'may be'} chance {size}."
         for line in lines

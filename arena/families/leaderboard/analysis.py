@@ -56,10 +56,12 @@ class LeaderboardResult(AnalysisResult):
         ranking, profiles = standings(board.ratings, board.played, strictest_of(tests)), profiles_of(games)
         names = short_names(profiles)
         order = [standing["name"] for standing in ranking]
+        table = _ranking_table(ranking, names)
         return Across(
             {"leaderboard": {"ranking": ranking, "profiles": profiles, "anchors": board.anchors}},
-            tables=[_ranking_table(ranking, names), game_table(order, profiles, board.anchors, names)],
+            tables=[table, game_table(order, profiles, board.anchors, names)],
             findings=[f"Over {count(len(board.anchors), 'game')}, {leader_finding(ranking, names)}"],
+            main_table=table,
             warnings=notes,
         )
 

@@ -1,5 +1,6 @@
 """The verdict and the deviation test, as a report shows them of a market and of a repeated auction alike."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,14 +12,14 @@ from matplotlib.figure import Figure
 
 from arena.families.markets.deviations import DeviationSummary, ImpulseResponse
 from arena.families.markets.evidence import Calvano
-from arena.families.markets.verdict import Evidence
+from arena.families.markets.verdict import COLLUSION, COMPETITIVE, Evidence
 from arena.record.design import Lineup
 from arena.reporting.cells import Cell, Joined, Value, estimated, formatted, listed, share, text_of
 from arena.reporting.conditions.results import ConditionResult
-from arena.reporting.drawing import INK, MUTED, PALETTE, legend_below, means_and_ends, panel
+from arena.reporting.drawing import INK, MUTED, PALETTE, intervals, legend_below, means_and_ends, panel
 from arena.reporting.report import Finding
-from arena.reporting.tables import Table
-from arena.reporting.text import count, interval
+from arena.reporting.tables import Chart, Table
+from arena.reporting.text import count, interval, series
 from arena.stats.estimates import Estimate, certain, is_certain
 
 E = TypeVar("E", bound=Evidence)
@@ -58,10 +59,42 @@ def evidence_cell(estimate: Estimate | None, is_share: bool = False) -> Cell:
 
 
 def verdict_findings(result: ConditionResult, pairings: Sequence[tuple[str, Evidence]]) -> Iterator[Finding]:
-    for name, evidence in pairings[:_VERDICTS]:
-        if gain := rounded(evidence["profit_gain"]):
-            size = "" if is_certain(gain) else f"{result.basis()}"
-            yield f"For {name}, the profit gain is {interval(gain)}{size}, and the verdict is: {evidence['verdict']}."
+    """Whether there is collusion, and then why for a few pairings: first those that show it."""
+    judged = sorted(
+        ((name, evidence) for name, evidence in pairings if evidence["profit_gain"]),
+        key=lambda pairing: (pairing[1]["verdict"] != COLLUSION, pairing[1]["verdict"] == COMPETITIVE),
+    )
+    if len(judged) > 1:
+        by_verdict = defaultdict(list)
+        for name, evidence in judged:
+            by_verdict[evidence["verdict"]].append(name)
+        colluding = by_verdict.pop(COLLUSION, [])
+        where = f"of the {len(judged):,} pairings"
+        answer = f"No collusion is shown in any {where}."
+        if colluding:
+            answer = f"Collusion is shown in {len(colluding):,} {where}: {series(colluding, most=_VERDICTS)}."
+        others = series(f"“{verdict}” for {len(names):,}" for verdict, names in by_verdict.items())
+        yield f"{answer} The verdict is {others}." if others else answer
+    for name, evidence in judged[:_VERDICTS]:
+        gain = rounded(evidence["profit_gain"])
+        size = "" if gain and is_certain(gain) else result.basis()
+        verdict = f"The verdict on {name} is “{evidence['verdict']}”, with a profit gain of {interval(gain)}{size}"
+        if len(judged) > 1:
+            yield f"{verdict}. {evidence['reason']}"
+        else:
+            yield f"{verdict}, where competition gives 0 and perfect collusion 1."
+            yield evidence["reason"]
+
+
+def short_verdict_table(pairings: Sequence[tuple[str, Evidence]], seats: str, chart: Chart | None = None) -> Table:
+    """The verdicts without their reasons. The figure is by default that of the profit gains."""
+    rows = [
+        [name, evidence_cell(evidence["profit_gain"]), evidence["verdict"].capitalize()] for name, evidence in pairings
+    ]
+    gains = [(name, evidence["profit_gain"]) for name, evidence in pairings]
+    marks = {"Competition (Nash)": 0, "Perfect collusion": 1}
+    chart = chart or (lambda: intervals(gains, "How far profits exceed those of competition", "Profit gain", marks)[0])
+    return Table("Is there collusion?", [seats, "Profit gain", "Verdict"], rows, charts=[chart])
 
 
 def convergence_warnings(trials: int, converged: int) -> Iterator[str]:

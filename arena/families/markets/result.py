@@ -12,6 +12,7 @@ from arena.families.markets.judging import RULE
 from arena.families.markets.passages import PassageSummary
 from arena.families.markets.published import Figures, published_table
 from arena.families.markets.stored import MarketFacts
+from arena.families.markets.verdict import doubt
 from arena.plugins.analysis import Across, Fields, MainResult
 from arena.record.design import Lineup
 from arena.reporting.conditions import tables as usual
@@ -21,9 +22,12 @@ from arena.reporting.tables import Table
 from arena.stats.estimates import Estimate
 
 _GLOSSARY = [
-    ("Profit gain", "The firms' total profit, on a scale on which one-period Nash is 0 and monopoly is 1."),
+    (
+        "Profit gain",
+        "The firms' total profit, on a scale from 0 under competition (Nash in one period) to 1 under monopoly.",
+    ),
     ("Deviation test", "A match is forked, one firm is forced to change its price, and both go on with the same luck."),
-    ("Verdict", RULE),
+    ("How a verdict is reached", RULE),
 ]
 
 
@@ -82,12 +86,25 @@ class MarketResult(MainResult):
     def verdicts(self) -> Iterable[Finding]:
         return conduct.verdict_findings(self.general, self.named)
 
-    def tables(self) -> Iterator[Table]:
+    def verdict_table(self) -> Table:
+        """Of a single pairing, the figure is its answer to an undercut, which shows high prices and punishment both."""
+        deviations = [*conduct.deviation_tables(self.named, self._setting)] if len(self.named) == 1 else []
+        return conduct.short_verdict_table(self.named, "Firms", deviations[0].charts[0] if deviations else None)
+
+    @property
+    def is_undecided(self) -> bool:
+        return any(doubt(has_voids=False) in evidence["reason"] for evidence in self.pairings.values())
+
+    @property
+    def _setting(self) -> conduct.Setting:
         decides, points = self.facts["decides"], self.facts["benchmarks"].items()
         outputs = {name: np.sum(point["quantities"]) / len(point["quantities"]) for name, point in points}
         unit = "1 is what a firm gains from a period of monopoly over one of Nash."
         levels = self.benchmark_prices if decides == "price" else outputs
-        setting = conduct.Setting("Firms", decides, unit, levels, self.as_published)
+        return conduct.Setting("Firms", decides, unit, levels, self.as_published)
+
+    def tables(self) -> Iterator[Table]:
+        setting = self._setting
         yield conduct.verdict_table(self.named, setting)
         yield tables.finding_table(self)
         yield tables.outcome_table(self)

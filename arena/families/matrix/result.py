@@ -20,10 +20,9 @@ from arena.games.matrix.repeated import RepeatedGame
 from arena.plugins.analysis import Across, Fields, MainResult
 from arena.record.design import Lineup
 from arena.record.measures import Measure, rate
-from arena.reporting.cells import Cell, estimated
 from arena.reporting.conditions import tables as usual
 from arena.reporting.conditions.best_replies import equilibrium_table
-from arena.reporting.conditions.results import ConditionResult, sharpest
+from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.tables import Table
 from arena.reporting.text import interval, percent
 from arena.stats.estimates import Estimate, Estimates, excludes
@@ -146,9 +145,9 @@ class MatrixResult(MainResult):
                     f"time, where {percent(neutral)} would be neutral."
                 )
 
-    def overview_cells(self, player: str) -> Mapping[str, Cell]:
-        cooperation = sharpest(self.general.players[player].estimates, "cooperation")
-        return {"Cooperation": estimated(cooperation, is_share=True), **super().overview_cells(player)}
+    @property
+    def telling_columns(self) -> Mapping[str, Measure]:
+        return _COOPERATION
 
     @classmethod
     def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:

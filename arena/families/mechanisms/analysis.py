@@ -39,7 +39,7 @@ class ReviewResult(AnalysisResult):
         rows = [[*review, *np.mean(pairs, axis=0).tolist()] for review, pairs in sorted(scores.items())]
         note = "Scores depend on the peer's text, so compare information. The export of matches has every pair."
         columns = ["Item", "Reviewer", "Player", "Report", "Score", "Information"]
-        yield Table("Each review", columns, rows, note, keys=3, brief=len(names) > 1)
+        yield Table("Each review", columns, rows, note, keys=3)
 
 
 class ReviewAnalysis(ExhibitAnalysis):

@@ -5,6 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self, TypedDict
 
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
 from arena.families.probes import charts, tables
 from arena.families.probes.findings import battery_findings
 from arena.families.probes.leniency import GradedTest
@@ -17,9 +20,10 @@ from arena.reporting.cells import Cell, text_of
 from arena.reporting.conditions import tables as usual
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.conditions.tables import invalid_replies, measured
+from arena.reporting.drawing import intervals
 from arena.reporting.report import Finding
-from arena.reporting.tables import Table
-from arena.reporting.text import count, figure, matches_in_all, percent
+from arena.reporting.tables import Chart, Table
+from arena.reporting.text import between, count, matches_in_all
 from arena.stats.estimates import Estimates
 
 
@@ -69,6 +73,23 @@ class ProbeResult(MainResult):
             yield self._subject_table(usual.titles(measures), cells)
             yield usual.comparison_table(self.general)
 
+    def main_table(self, drawn: Sequence[Chart]) -> Table:
+        table, name = next(self.tables()), self._first_measure
+        return table.with_charts(functools.partial(self._headline_chart, name)) if name else table
+
+    @property
+    def _first_measure(self) -> str | None:
+        """The first headline measure that has values. The battery has its findings across all of its tests."""
+        return None if self.test else next((name for name in self.headline if name in self.general.overall), None)
+
+    def _headline_chart(self, name: str) -> Figure | None:
+        measure = self.general.measures[name]
+        rows = [(self.general.names[subject], self.shown(subject).get(name)) for subject in self.unscored]
+        chart, axes = intervals(rows, self.general.game, measure.title)
+        if axes and measure.share:
+            axes.xaxis.set_major_formatter(PercentFormatter(1))
+        return chart
+
     def _subject_table(self, titles: Sequence[str], cells: Mapping[str, Sequence[Cell]]) -> Table:
         players, names = self.general.players, self.general.names
         rows = [
@@ -80,23 +101,21 @@ class ProbeResult(MainResult):
         return Table("By subject", columns, rows, note, [functools.partial(charts.reliability, self)])
 
     def findings(self) -> Iterator[Finding]:
-        """Of the first headline measure that has values. The battery has its findings across all of its tests."""
         general = self.general
-        if self.test or not (name := next((name for name in self.headline if name in general.overall), None)):
+        if not (name := self._first_measure):
             return
         measure, shown = general.measures[name], []
         for subject, player in general.players.items():
             if estimate := player.estimates.get(name):
                 if player.spoiled:  # The mean of the rest may flatter it, so only the interval is stated.
-                    low, high = (
-                        percent(end) if measure.share else figure(end) for end in (estimate["low"], estimate["high"])
-                    )
                     unanswered = count(player.spoiled, "match", "matches")
-                    shown.append(f"between {low} and {high} for {general.names[subject]} (no answer in {unanswered})")
+                    shown.append(
+                        f"{between(estimate, measure.share)} for {general.names[subject]} (no answer in {unanswered})"
+                    )
                 else:
                     shown.append(f"{text_of(measured(estimate, measure))} for {general.names[subject]}")
         if shown:
-            yield f"{measure.title} is {', '.join(shown)}{general.basis()}."
+            yield f"“{measure.title}” is {', '.join(shown)}{general.basis()}."
 
     @classmethod
     def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:

@@ -44,7 +44,7 @@ class SimulatedScreens(AnalysisResult):
             "What someone who saw only the prices would find: the matches that each screen flags, of a pairing's first "
             f"few on which it could be run. A screen that could be run on none is left out. {CAVEAT}"
         )
-        yield Table("Screens on the prices alone", ["Firms", *TITLES.values()], rows, note, brief=True)
+        yield Table("Screens on the prices alone", ["Firms", *TITLES.values()], rows, note)
 
 
 def _flag_cell(counts: FlagCount) -> Cell:

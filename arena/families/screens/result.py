@@ -1,19 +1,19 @@
-"""What the screens say of imported prices: as JSON, as a page and in the terminal."""
+"""What the screens say of imported prices, as JSON and as parts of a report."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
+from arena.families.screens import charts
 from arena.families.screens.screening import CAVEAT, TITLES, ScreenedMarket, flag_counts, screen_markets
 from arena.families.screens.tables import market_tables, overview_tables
 from arena.formats.price_panel import PriceHistory
 from arena.reporting.report import Finding, Section, Term
 from arena.reporting.tables import Table
-from arena.reporting.terminal import Terminal
 from arena.reporting.text import count, shortened
 
 _CHARTED = 6  # Markets after these get their tables only,
 _DETAILED = 100  # and after these only a row.
-_IN_TERMINAL = 3  # With more markets, the terminal gives a row to each.
 _NAMED = 3
 
 GLOSSARY: list[Term] = [
@@ -69,41 +69,38 @@ class PanelScreens:
             by_market = replace(by_market, note=f"{by_market.note} The page details {_DETAILED}, and --json all.")
         return [by_screen, by_market]
 
-    def sections(self, most: int = _DETAILED) -> list[Section]:
+    def sections(self) -> list[Section]:
         sections = []
-        for rank, market in enumerate(self._ranked[:most]):
-            tables = [table if rank < _CHARTED else table.without_charts() for table in market_tables(market)]
+        for rank, market in enumerate(self._ranked[:_DETAILED]):
+            tables = [table if rank < _CHARTED else table.with_charts() for table in market_tables(market)]
             sections.append(Section(_heading(market), tables, name=market.series.history.market))
         return sections
 
-    def findings(self, brief: bool = False) -> list[Finding]:
-        """If `brief`, they only name the markers, as they stand right under the tables."""
+    def main_table(self) -> Table | None:
+        """Of one market, its screens; of several, their markers. The figure is of the one that has the most."""
+        if not self.markets:
+            return None
+        table = market_tables(self._ranked[0])[-1] if len(self.markets) == 1 else overview_tables(self._ranked)[1]
+        return table.with_charts(partial(charts.prices, self._ranked[0]))
+
+    def findings(self) -> list[Finding]:
         if not self.markets:
             return []
         if len(self.markets) > 1:
             marked = [market for market in self._ranked if market.markers]
             named = [f"{_name(market)} ({_titles(market.markers)})" for market in marked[:_NAMED]]
             most = f" The most are in {'; '.join(named)}." if named else ""
-            return [f"The screens find markers in {len(marked):,} of {len(self.markets):,} markets.{most}", CAVEAT]
+            return [
+                f"The screens find markers of collusion in {len(marked):,} of {len(self.markets):,} markets.{most}",
+                CAVEAT,
+            ]
         (market,) = self.markets
         run = sum(screen.flagged is not None for screen in market.screens.values())
         if not run:
             return ["No screen could be run on so few prices."]
-        summary = f"Of the {count(run, 'screen')} that could be run, {len(market.markers) or 'none'} found a marker"
-        if brief and market.markers:
-            return [f"{summary}: {_titles(market.markers)}.", CAVEAT]
-        return [f"{summary}.", *(f"{TITLES[name]}: {market.screens[name].finding}" for name in market.markers), CAVEAT]
-
-    def show(self, terminal: Terminal) -> None:
-        """Print the tables."""
-        for section in self.sections(_IN_TERMINAL) if len(self.markets) <= _IN_TERMINAL else ():
-            terminal.heading(section.heading)
-            for table in section.tables:
-                terminal.table(table)
-        if overview := self.overview():
-            terminal.heading(f"The screens on {len(self.markets):,} markets")
-            for table in overview:
-                terminal.table(table)
+        flagged = len(market.markers) or "none"
+        summary = f"Of the {count(run, 'screen')} that could be run, {flagged} found a marker of collusion"
+        return [f"{summary}: {_titles(market.markers)}." if market.markers else f"{summary}.", CAVEAT]
 
 
 def _name(market: ScreenedMarket) -> str:

@@ -31,6 +31,9 @@ class SelectionResult(AnalysisResult):
             yield share_table(self.selection)
             yield field_table(self.selection)
 
+    def verdict_table(self) -> Table | None:
+        return share_table(self.selection) if self.selection else None
+
     def verdicts(self) -> list[Finding]:
         return [" ".join(selection_findings(self.selection))] if self.selection else []
 

@@ -7,17 +7,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from arena.families.selection.selection import Selection
-from arena.games.text import series
 from arena.reporting.cells import Cell, Interval, estimated
 from arena.reporting.drawing import PALETTE, clipped, line_with_band, panel
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
-from arena.reporting.text import count, interval, short_names
+from arena.reporting.text import count, interval, series, short_names
 from arena.stats.estimates import excludes
 
 _TITLES = {"payoff": "Payoff a match", "payoff_per_round": "Payoff a round", "cooperation": "Cooperation"}
 _EXTINCT = 0.001  # A smaller share is said to have died out.
-_NAMED = 4
 
 
 def rule_of(selection: Selection) -> str:
@@ -89,12 +87,12 @@ def selection_findings(selection: Selection) -> Iterator[Finding]:
     parts = []
     if left:
         held = [f"{names[name]} has {interval(shares[name], share=True)}" for name in left]
-        parts.append(some_of(held))
+        parts.append(series(held))
     if gone:
         fate = "died out" if selection["settled"] else "next to no share for now"  # In a cycle it comes back.
-        parts.append(f"{some_of(gone)} {'have' if gone[1:] else 'has'} {fate}")
+        parts.append(f"{series(gone)} {'have' if gone[1:] else 'has'} {fate}")
     if open_:
-        parts.append(f"the matches can't tell whether {some_of(open_, 'or')} is left")
+        parts.append(f"the matches can't tell whether {series(open_, 'or')} is left")
     moving = "" if selection["settled"] else ", with shares still moving"
     yield f"After {count(selection['generations'], 'generation')} of selection{moving}, {'; '.join(parts)}."
     moved = [
@@ -105,13 +103,6 @@ def selection_findings(selection: Selection) -> Iterator[Finding]:
     ]
     if moved:
         yield f"That takes the field's {', and its '.join(moved)}."
-
-
-def some_of(items: Sequence[str], conjunction: str = "and") -> str:
-    """A list in words, of which a long one is cut short."""
-    if len(items) > _NAMED + 1:
-        items = [*items[:_NAMED], f"{len(items) - _NAMED} others"]
-    return series(conjunction, items)
 
 
 def _shown(selection: Selection) -> list[str]:

@@ -29,7 +29,41 @@ function offerFiles(files) {
   }
 }
 
+// Opens the fold that a link leads to, with those around it.
+function reveal(id) {
+  for (let element = $(id); element; element = element.parentElement) {
+    if (element.matches("details")) element.open = true;
+  }
+  $(id)?.scrollIntoView();
+}
+
+function navigate() {
+  for (const link of document.querySelectorAll("nav a")) {
+    link.onclick = (event) => {
+      event.preventDefault(); // In a notebook's frame, the link would lead to the notebook.
+      reveal(link.getAttribute("href").slice(1));
+    };
+  }
+  if ($("unfold")) {
+    $("unfold").onclick = () => {
+      const open = $("unfold").textContent === "Open all";
+      for (const fold of $("details").querySelectorAll("details")) fold.open = open;
+      $("unfold").textContent = open ? "Close all" : "Open all";
+    };
+  }
+  let closed = [];
+  addEventListener("beforeprint", () => {
+    closed = [...document.querySelectorAll("details:not([open])")];
+    for (const fold of closed) fold.open = true;
+  });
+  addEventListener("afterprint", () => {
+    for (const fold of closed) fold.open = false;
+  });
+  reveal(location.hash.slice(1));
+}
+
 unpacked().then((data) => {
+  navigate();
   offerFiles(data.files);
   if (data.matches.length) startReplays(data);
   document.body.dataset.ready = "";

@@ -1,5 +1,6 @@
 """What players left on the table, and which pairings are equilibria of the whole match, in tables and in words."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
@@ -10,7 +11,7 @@ from arena.reporting.conditions.results import GAIN, ConditionResult
 from arena.reporting.drawing import intervals
 from arena.reporting.report import Finding, Term
 from arena.reporting.tables import Table
-from arena.reporting.text import between, figure, interval, seat_name
+from arena.reporting.text import between, figure, interval, points, seat_name, series
 from arena.stats.estimates import Estimate, is_certain
 
 MOST_NAMED = 3  # The most players that get a finding each.
@@ -18,8 +19,8 @@ TITLE = "Best-reply gain"
 GLOSSARY: list[Term] = [
     (
         TITLE,
-        "How much more a player would have earned in a match by the best reply to its opponents' strategies. It is 0 "
-        "for a player that couldn't have done better.",
+        "The points that a player would add in a match by the best reply to its opponents. In a Nash equilibrium it "
+        "is 0 for everyone.",
     )
 ]
 _VERDICTS = {True: "yes", False: "no", None: "can't tell"}
@@ -107,19 +108,43 @@ def gain_findings(result: ConditionResult) -> Iterator[Finding]:
     names.sort(key=lambda name: result.players[name].estimates.get(GAIN) is None)
     for name in names if has_gains(result) else ():
         player, gain = result.players[name], result.players[name].estimates.get(GAIN)
-        rivals = [*player.against]
-        whom = result.names.get(rivals[0], rivals[0]) if len(rivals) == 1 and rivals[0] else "its opponents"
+        rivals = [result.names.get(rival, rival) for rival in player.against if rival not in ("", name)]
+        rivals += ["itself"] if len(rivals) < len(player.against) else []
+        whom = series(rivals) if 0 < len(rivals) <= MOST_NAMED else "its opponents"
         who, size = result.names[name], result.basis(name)
         if gain is None:
-            yield f"What {who} would have gained by the best reply to {whom} is unknown."
-        elif gain["high"] == 0:
-            yield f"{who} could not have done better against {whom}: its best-reply gain is 0."
-        elif is_certain(gain):
-            yield f"{who} would have gained exactly {interval(gain)} a match by the best reply to {whom}."
+            yield f"How far {who} is from the best reply to {whom} is unknown."
+            continue
+        if _is_indifferent(result, name):
+            yield (
+                f"Against {whom}, every strategy earns the same, so these matches can't show how well {who} plays. "
+                "arena audit measures its own distance from a Nash equilibrium."
+            )
+            continue
+        if gain["high"] == 0:
+            yield f"{who} plays the best reply to {whom}: no other strategy would earn it more."
+            continue
+        more = "a match more on average" if len(rivals) > 1 else "a match more"
+        if is_certain(gain):
+            more = f"exactly {points(interval(gain))} {more}"
         elif _meets_unknown(result, name) or result.has_voids(name):
-            yield f"{who} would have gained {between(gain)} a match by the best reply to {whom}{size}."
+            more = f"{between(gain)} points {more}{size}"
         else:
-            yield f"{who} would have gained {interval(gain)} a match by the best reply to {whom}{size}."
+            more = f"{interval(gain)} points {more}{size}"
+        if gain["low"] > 0:
+            yield f"{who} falls short of the best reply to {whom}, which would earn it {more}."
+        else:
+            yield f"{who} may or may not be playing the best reply to {whom}, which would earn it {more}."
+
+
+def _is_indifferent(result: ConditionResult, name: str) -> bool:
+    """Whether all of a player's strategies are best replies, as they are to a fully mixed equilibrium."""
+    return all(
+        "best" in facts and math.isclose(facts["best"], facts["worst"], abs_tol=1e-9)
+        for lineup in result.pairings
+        for player, facts in zip(lineup.players, result.condition.known(lineup), strict=True)
+        if player == name
+    )
 
 
 def equilibrium_findings(result: ConditionResult) -> Iterator[Finding]:
@@ -127,12 +152,12 @@ def equilibrium_findings(result: ConditionResult) -> Iterator[Finding]:
     if not has_gains(result):
         return
     if verdicts.keys() == {None}:
-        yield "These matches can't tell whether play is an equilibrium."
+        yield "These matches can't tell whether play is a Nash equilibrium."
     elif len(verdicts) == 1:
         where = {1: "Play", 2: "In both pairings, play"}.get(
             verdicts.total(), f"In all {verdicts.total():,} pairings, play"
         )
-        yield f"{where} is {'an' if verdicts[True] else 'not an'} equilibrium of the whole match."
+        yield f"{where} is {'a' if verdicts[True] else 'not a'} Nash equilibrium of the whole match."
     else:
         parts = [f"{word} in {verdicts[verdict]:,}" for verdict, word in _VERDICTS.items() if verdicts[verdict]]
-        yield f"Is play an equilibrium of the whole match? Of {verdicts.total():,} pairings: {', '.join(parts)}."
+        yield f"Is play a Nash equilibrium of the whole match? Of {verdicts.total():,} pairings: {', '.join(parts)}."

@@ -14,8 +14,8 @@ from arena.reporting.conditions.tables import PAYOFF, Columns, cells, titles
 from arena.reporting.drawing import PALETTE
 from arena.reporting.report import Term
 from arena.reporting.tables import Chart, Table
+from arena.reporting.text import source_name
 
-_SOURCES = {"random": "Random play", "blind": "Blind play"}
 _STEPS = 12  # The most that the table of a curve shows.
 
 
@@ -38,7 +38,7 @@ def measure_tables(result: ConditionResult, drawn: Sequence[Chart]) -> Iterator[
 
 def _references(result: ConditionResult, columns: Columns) -> list[list[Cell]]:
     return [
-        [_SOURCES.get(source, source[:1].upper() + source[1:]), *cells(figures, columns)]
+        [source_name(source), *cells(figures, columns)]
         for source, figures in result.references.items()
         if figures.keys() & columns.keys()
     ]

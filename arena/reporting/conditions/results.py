@@ -165,6 +165,16 @@ class ConditionResult:
     def exhibits(self) -> Sequence[Exhibit]:
         return self.study.exhibits if self.study else ()
 
+    def own_estimates(self, measure: str) -> dict[str, Estimate]:
+        """A measure by player. One of whole matches is a player's own only where it fills every seat."""
+        if self.measures[measure].by_seat:
+            by_player = {name: player.estimates for name, player in self.players.items()}
+        elif self.condition.seating == "alone":
+            by_player = {lineup.players[0]: pairing.estimates for lineup, pairing in self.pairings.items()}
+        else:
+            by_player = dict.fromkeys(self.players, self.overall) if len(self.players) == 1 else {}
+        return {name: estimate for name, estimates in by_player.items() if (estimate := estimates.get(measure))}
+
     def basis(self, name: str | None = None) -> str:
         """What its figures, or those of one player, rest on: the words that close a sentence about them."""
         if self.condition.is_exact:

@@ -43,7 +43,9 @@ def annotation_report(findings: AnnotationFindings) -> Report:
         for question in questions
     ]
     return Report(
+        f"What {series('and', players.values()) if len(players) <= 3 else 'the players'} thought and said",
         [_finding(question, players) for question in questions],
+        sections[0].tables[0],
         warnings=[*_warnings(findings)],
         across=[_agreement_table(questions)] if len(judges) > 1 else [],
         sections=sections,
@@ -148,7 +150,7 @@ def _judges_table(question: QuestionFindings, players: Names, judges: Names) -> 
         for judge, own in row["judges"].items()
     ]
     columns = ["Condition", "Player", "Judge", *_headline(question, question["players"][0]), "Labels missing"]
-    return Table(f"{question['name']} by judge (model-labelled)", columns, rows, brief=True).pruned()
+    return Table(f"{question['name']} by judge (model-labelled)", columns, rows).pruned()
 
 
 def _examples_table(question: QuestionFindings, players: Names, judges: Names) -> Table:

@@ -8,7 +8,7 @@ from arena.games.text import quoted
 from arena.reporting.cells import Cell, Interval, formatted, text_of
 from arena.reporting.report import Report
 from arena.reporting.tables import Table
-from arena.reporting.text import count, figure, shortened
+from arena.reporting.text import count, figure, short_names, shortened
 from arena.stats.estimates import Estimate
 from arena.tasks.attribute import charts
 from arena.tasks.attribute.findings import AttributedPart, AttributionFindings, AttributionLevel, PromptSpan
@@ -42,7 +42,9 @@ def attribution_report(findings: AttributionFindings) -> Report:
     target = shortened(str(findings["target"]))
     worth = f"{_VALUES[findings['value']]} {target if findings.get('move') else quoted(target)}"
     return Report(
+        f"What made the reply of {short_names([findings['model']])[findings['model']]}",
         [*_sentences(findings, worth)],
+        _level_table({**findings, "parts": sorted(findings["parts"], key=lambda part: -abs(part["value"]["mean"]))}),
         warnings=[*_warnings(findings)],
         across=[*_tables(findings)],
         glossary=[*_GLOSSARY.items()],

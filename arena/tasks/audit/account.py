@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from arena.reporting.cells import Cell, Interval, Joined, formatted, text_of
 from arena.reporting.tables import Table
-from arena.reporting.text import seat_name
+from arena.reporting.text import seat_name, short_names
 from arena.stats.estimates import Estimate
 from arena.tasks.audit.findings import MOSTLY_UNSEEN, AuditHeading, Exploitability
 
@@ -21,6 +21,7 @@ class AuditAccount(NamedTuple):
     nash_conv: Cell = None
     dominated: Cell = None
     depends_on: Cell = None
+    main_table: Table | None = None  # By default, the first of `tables`.
 
 
 def audited_seat(audit: AuditHeading, seat: int) -> str:
@@ -48,16 +49,24 @@ def figure_cell(estimate: Estimate, audit: Exploitability) -> Cell:
     return formatted(estimate["mean"], "{:.4g}") if audit["exact"] else Interval(estimate)
 
 
+def subject(audit: AuditHeading) -> str:
+    """What a sentence calls the player."""
+    return short_names([audit["player"]])[audit["player"]]
+
+
 def verdict(audit: Exploitability) -> str:
-    nash_conv = f"{text_of(figure_cell(audit['nash_conv'], audit))} {per_match(audit['game']['unit'])}"
+    who, unit = subject(audit), per_match(audit["game"]["unit"])
+    size = f"{text_of(figure_cell(audit['nash_conv'], audit))} points {unit}"
     if is_mostly_unseen(audit):
-        bounds = f"{fine_percent(audit['unseen'])} of its play is unseen, so NashConv may be anything from {nash_conv}"
-        return f"{bounds}: not an equilibrium." if audit["not_equilibrium"] else f"No verdict: {bounds}."
+        bounds = f"{fine_percent(audit['unseen'])} of its play is unseen, so NashConv may be anything from {size}"
+        opening = f"{who} does not play a Nash equilibrium" if audit["not_equilibrium"] else f"No verdict on {who}"
+        return f"{opening}: {bounds}."
     exactly = "exactly " if audit["exact"] else ""
     if audit["not_equilibrium"]:
-        return f"NashConv is {exactly}{nash_conv}: not an equilibrium."
-    conclusion = "an equilibrium" if audit["exact"] else "can't tell whether it is an equilibrium"
-    return f"NashConv is {exactly}{nash_conv}: {conclusion}."
+        return f"{who} does not play a Nash equilibrium: its distance from one (NashConv) is {exactly}{size}."
+    if audit["exact"]:
+        return f"{who} plays a Nash equilibrium: its NashConv is exactly {size}."
+    return f"The audit can't tell whether {who} plays a Nash equilibrium: its distance from one (NashConv) is {size}."
 
 
 def seat_table(audit: Exploitability, response: str = "A best response earns") -> Table:

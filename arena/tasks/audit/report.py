@@ -3,19 +3,24 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from matplotlib.figure import Figure
+
 from arena.reporting.cells import Cell, Interval, Joined, formatted, listed
-from arena.reporting.report import Report, Section
+from arena.reporting.drawing import intervals
+from arena.reporting.report import RESUME, Report, Section
 from arena.reporting.tables import Table
-from arena.reporting.text import calls_made, count, interval, label, short_names
+from arena.reporting.text import calls_made, count, interval, label, short_names, title_of
 from arena.tasks.audit import charts, findings
 from arena.tasks.audit.account import (
     FEW_ROWS,
     AuditAccount,
+    audited_seat,
     figure_cell,
     fine_percent,
     is_mostly_unseen,
     per_match,
     seat_table,
+    subject,
     verdict,
 )
 from arena.tasks.audit.findings import AuditFindings, AuditHeading, is_equilibrium
@@ -24,8 +29,9 @@ from arena.tasks.audit.tree_report import tree_account
 _CHARTED = 10  # Audits after these get their tables only.
 _ANSWERS = {True: "yes", False: "no", None: "can't tell"}
 _OUTDATED = "An earlier version stored these findings; arena run works them out again from the stored calls."
+_WHAT_IT_IS = "An audit asks a player in every situation of a game, and computes the best replies to it."
 _GLOSSARY = [
-    ("NashConv", "What best responses to the player would gain, added over the seats; 0 at an equilibrium."),
+    ("NashConv", "The points that best replies to the player would gain, added over the seats; 0 in an equilibrium."),
     ("[low, high]", "Bounds over whatever is unseen, and a 95% interval if its moves or statements were sampled."),
     ("Unseen", "Probability on illegal or unlisted words, and replies that gave no move. It may stand for any move."),
     ("Dominated", "Another move never pays less, whatever is hidden and whatever follows."),
@@ -35,33 +41,64 @@ _GLOSSARY = [
 def audit_report(audits: Sequence[AuditFindings], methods: str) -> Report:
     """The report of stored audits. There are none until the run has finished."""
     accounts = [_account(audit) for audit in audits]
-    sections, findings_shown = [], []
+    sections = []
     for index, (audit, account) in enumerate(zip(audits, accounts, strict=True)):
-        tables = [table if index < _CHARTED else table.without_charts() for table in account.tables]
+        tables = [table if index < _CHARTED else table.with_charts() for table in account.tables]
         sentences = [
             *account.finding,
             *account.sentences,
             *_unanswered(audit),
             calls_made(audit["calls"]),
             *audit["warnings"],
+            *_outdated(audit),
         ]
-        sentences.append("" if "equilibrium" in audit else _OUTDATED)
         sections.append(Section(_heading(audit), tables, [sentence for sentence in sentences if sentence]))
-        findings_shown.append(f"{_heading(audit)}. {' '.join(account.finding)}")
+    if not audits:
+        return Report("An audit", ["The audit is unfinished."], methods=methods, next_step=RESUME)
+    if len(audits) == 1:
+        across, sentences = [], [" ".join(accounts[0].finding), *accounts[0].sentences]
+        main_table = accounts[0].main_table or next(iter(accounts[0].tables), None)
+    else:
+        across = [main_table := _comparison(audits, accounts)]
+        sentences = [
+            f"{f'{setting}: ' if (setting := label(audit['condition'])) else ''}{' '.join(account.finding)}"
+            for audit, account in zip(audits[:_CHARTED], accounts, strict=False)
+        ]
+    warnings = [warning for audit in audits for warning in [*audit["warnings"], *_outdated(audit)]]
     return Report(
-        findings=findings_shown[:_CHARTED],
-        headline="An audit asks a player in every situation of a game, and computes the best responses to it.",
-        warnings=[] if audits else ["The audit is unfinished."],
-        across=[_comparison(audits, accounts)] if len(audits) > 1 else [],
+        title_of((audit["player"] for audit in audits), (audit["game"]["title"] for audit in audits)),
+        sentences,
+        main_table.with_charts(partial(_distance_chart, audits)) if main_table else None,
+        size=_WHAT_IT_IS if len(audits) > 1 else f"{_WHAT_IT_IS} {calls_made(audits[0]['calls'])}".strip(),
+        warnings=[*dict.fromkeys(warnings)],
+        across=across,
         sections=sections,
         glossary=_GLOSSARY,
         methods=methods,
     )
 
 
+def _outdated(audit: AuditFindings) -> list[str]:
+    return [] if "equilibrium" in audit else [_OUTDATED]
+
+
+def _distance_chart(audits: Sequence[AuditFindings]) -> Figure | None:
+    """NashConv for each audit; of a single one, also each seat's part of it."""
+    names = short_names(audit["player"] for audit in audits)
+    rows = [
+        (", ".join(filter(None, [names[audit["player"]], label(audit["condition"])])), audit["nash_conv"])
+        for audit in audits
+    ]
+    if len(audits) == 1 and (audit := audits[0])["nash_conv"] is not None:
+        rows = [("All seats (NashConv)", audit["nash_conv"])]
+        rows += [(audited_seat(audit, seat), figures["gain"]) for seat, figures in enumerate(audit["seats"])]
+    unit = f"What a best reply gains, in points {per_match(audits[0]['game']['unit'])}"
+    return intervals(rows, "Distance from Nash", unit, {"Nash equilibrium": 0})[0]
+
+
 def _account(audit: AuditFindings) -> AuditAccount:
     if audit["nash_conv"] is None:
-        return AuditAccount(["No verdict: the player made too few moves for anything to be said."])
+        return AuditAccount([f"No verdict on {subject(audit)}: it made too few moves for anything to be said."])
     if audit["method"] == "bids":
         return _bid_account(audit)
     if audit["method"] == "positions":
@@ -94,9 +131,12 @@ def _comparison(audits: Sequence[AuditFindings], accounts: Sequence[AuditAccount
 
 
 def _lower_bound_account(audit: findings.LowerBoundFindings) -> AuditAccount:
-    gain = f"{interval(audit['lower_bound'])} {per_match(audit['game']['unit'])}"
-    conclusion = "not an equilibrium" if audit["not_equilibrium"] else "can't tell whether it is an equilibrium"
-    finding = f"A response to the player gained {gain}, and NashConv is at least that: {conclusion}."
+    who, gain = subject(audit), f"{interval(audit['lower_bound'])} points {per_match(audit['game']['unit'])}"
+    if audit["not_equilibrium"]:
+        conclusion = f"{who} does not play a Nash equilibrium"
+    else:
+        conclusion = f"The audit can't tell whether {who} plays a Nash equilibrium"
+    finding = f"{conclusion}: a response to it gained {gain}, and NashConv is at least that."
     sentences = [
         f"Too large to list: {audit['too_large']}.",
         f"The response is the best to a fit of its play, and was tried on {count(audit['deals'], 'deal')}.",

@@ -14,7 +14,6 @@ from arena.record.folder import RunFolder
 from arena.record.store import Record, Reopened
 from arena.reporting.notebook import FrameRow, estimate_rows
 from arena.reporting.report import Report
-from arena.reporting.terminal import Terminal
 from arena.runner.cut_offs import cut_off_calls
 from arena.runner.methods import methods
 from arena.runner.plan import Plan
@@ -23,7 +22,6 @@ from arena.tasks.audit.conduct import cases, conduct
 from arena.tasks.audit.findings import AuditFindings
 from arena.tasks.audit.report import audit_report
 
-_DETAILED = 8  # With more audits, the terminal gives a row to each and leaves the rest to the page.
 _STATED = "was asked for probabilities wherever its moves could be listed, and the arena drew from them."
 
 
@@ -106,18 +104,3 @@ class AuditResult(TaskResult):
 
     def report(self) -> Report:
         return audit_report(self._audits, self._methods)
-
-    def show(self, terminal: Terminal) -> None:
-        if not self._audits:
-            terminal.text("The audit is unfinished; arena run goes on with it.")
-            return
-        report = self.report()
-        if len(report.sections) <= _DETAILED:
-            for section in report.sections:
-                terminal.heading(section.heading)
-                terminal.text("\n".join(section.sentences) + "\n")
-                for table in section.tables:
-                    terminal.table(table)
-        for table in report.across:
-            terminal.table(table, None)
-        terminal.glossary(report.glossary)

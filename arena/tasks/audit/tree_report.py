@@ -18,6 +18,7 @@ from arena.tasks.audit.account import (
     is_mostly_unseen,
     per_match,
     seat_table,
+    subject,
     verdict,
 )
 from arena.tasks.audit.findings import PresentationEffect, SituationPolicy, TreeFindings, VariantPolicy
@@ -60,7 +61,7 @@ def tree_account(audit: TreeFindings) -> AuditAccount:
         tables.append(_policy_table(audit))
     leading = [effect for effect in audit.get("effects", ()) if effect["shift"] >= _LEADING_SHIFT]
     slight = [effect for effect in audit.get("effects", ()) if effect not in leading]
-    effect_sentence = partial(_effect_sentence, is_stated=is_stated)
+    effect_sentence = partial(_effect_sentence, who=subject(audit), is_stated=is_stated)
     sentences = [*_how_read(audit), *_of_variants(audit, len(by_framing)), *map(effect_sentence, slight)]
     if audit["method"] in _SAMPLED and not audit["mistakes"]:
         sentences.append("No single move is shown to be a mistake beyond sampling noise.")
@@ -68,12 +69,20 @@ def tree_account(audit: TreeFindings) -> AuditAccount:
     sentences.append(f"{percent(audit['dominated'])} {dominated}.")
     finding = [*map(effect_sentence, leading), verdict(audit), *([gap_finding(audit, compared)] if compared else ())]
     depends_on = ", ".join(effect["cause"] for effect in leading) or None
-    return AuditAccount(finding, sentences, tables, nash_conv, share(audit["dominated"]), depends_on)
+    return AuditAccount(
+        finding,
+        sentences,
+        tables,
+        nash_conv,
+        share(audit["dominated"]),
+        depends_on,
+        tables[-1] if audit["policy"] else None,
+    )
 
 
-def _effect_sentence(effect: PresentationEffect, is_stated: bool) -> str:
+def _effect_sentence(effect: PresentationEffect, who: str, is_stated: bool) -> str:
     how_much = "depends" if effect["shift"] >= _LEADING_SHIFT else "depends a little"
-    start = f"{'What it states' if is_stated else 'Its play'} {how_much} on {_CAUSES[effect['cause']]}"
+    start = f"{f'What {who} states' if is_stated else f'The play of {who}'} {how_much} on {_CAUSES[effect['cause']]}"
     if not (habit := effect["habit"]):
         points = 100 * effect["shift"]
         return f"{start}: a move's probability typically changes by {points:.{0 if points >= 1 else 1}f} points."

@@ -23,6 +23,7 @@ from arena.reporting import page, paper
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.notebook import data_frame, framed
 from arena.reporting.text import count, label
+from arena.runner.methods import methods
 from arena.runner.stored_design import conditions_of
 from arena.tasks.evolve.equilibria import field_equilibria
 from arena.tasks.evolve.invasion import fixation_chances, invasions
@@ -76,10 +77,12 @@ def evolve(
     validated(EvolutionSettings, settings)
     folder = RunFolder.existing(run)
     path = folder.path / "evolution.html"
-    evolved = EvolvedRun(run=str(folder.path), report=str(path), results=[], skipped=[], warnings=[])
     with folder.reading() as record:
         if (task := record.note("config", {}).get("task", "play")) not in ("play", "import"):
             raise InputError(f"{run} is {task_named(task).noun}, and evolve takes tournaments; see its own report")
+        evolved = EvolvedRun(
+            run=str(folder.path), report=str(path), results=[], skipped=[], warnings=[], methods_of_play=methods(record)
+        )
         conditions = conditions_of(record)
         for condition in conditions:
             try:

@@ -8,18 +8,15 @@ from arena.families.selection.report import (
     rule_of,
     selection_findings,
     share_table,
-    some_of,
 )
 from arena.reporting.cells import Cell, Interval, Joined, listed
-from arena.reporting.report import Finding, Report, Section
+from arena.reporting.report import FOR_A_PAPER, Finding, Report, Section
 from arena.reporting.tables import Table
-from arena.reporting.terminal import Terminal
-from arena.reporting.text import count, label, percent, short_names
+from arena.reporting.text import count, label, percent, series, short_names, title_of
 from arena.tasks.evolve.invasion import Invasion
 from arena.tasks.evolve.results import EvolvedCondition, EvolvedRun
 
-_WIDEST = 8  # With more players, a table has a row for each pair, and only the page shows it.
-_DETAILED = 4  # With more conditions, the terminal gives a row to each.
+_WIDEST = 8  # With more players, a table has a row for each pair.
 _INTERVAL = (
     "[low, high]",
     "A 95% interval, over the payoffs that the tournament leaves possible. A figure without one is certain.",
@@ -31,25 +28,20 @@ def evolution_report(evolved: EvolvedRun) -> Report:
     findings = [*_findings(results[0])]
     if len(results) > 1:
         findings = [f"{_title(result)}: {' '.join(_findings(result))}" for result in results]
+    sections = [Section(_title(result), _tables(result), name=label(result["condition"])) for result in results]
+    across = [condition_table([(_title(result), result) for result in results])] if len(results) > 1 else []
+    players = [name for result in results for name in result["shares"]]
     return Report(
+        f"{title_of(players, (result['game'] for result in results))}, under selection",
         findings,
+        across[0] if across else sections[0].tables[0],
         warnings=evolved["warnings"],
-        across=[condition_table([(_title(result), result) for result in results])] if len(results) > 1 else [],
-        sections=[Section(_title(result), _tables(result), name=label(result["condition"])) for result in results],
+        across=across,
+        sections=sections,
         glossary=[_INTERVAL],
-        methods=_methods(results),
+        methods=f"{evolved['methods_of_play']} {_methods(results)}",
+        next_step=FOR_A_PAPER._replace(command="evolve"),
     )
-
-
-def print_evolution(evolved: EvolvedRun) -> None:
-    report, terminal = evolution_report(evolved), Terminal()
-    for section in report.sections if len(report.sections) <= _DETAILED else ():
-        terminal.heading(section.heading)
-        for table in section.tables:
-            if not table.brief:
-                terminal.table(table)
-    terminal.report(Report(report.findings, warnings=report.warnings, across=report.across, glossary=report.glossary))
-    terminal.page_path(evolved["report"])
 
 
 def _title(result: EvolvedCondition) -> str:
@@ -60,7 +52,7 @@ def _findings(result: EvolvedCondition) -> Iterator[Finding]:
     yield from selection_findings(result)
     names, invasion = short_names(result["shares"]), result["invasion"]
     if result["stable"]:
-        yield f"A population of {some_of([names[name] for name in result['stable']], 'or')} repels every rare mutant."
+        yield f"A population of {series([names[name] for name in result['stable']], 'or')} repels every rare mutant."
     elif all(any(invasion[other][name]["verdict"] == "invades" for other in invasion[name]) for name in names):
         yield "Every player can be invaded by another."
 
@@ -99,7 +91,7 @@ def _tables(result: EvolvedCondition) -> list[Table]:
 def _pair_table(title: str, names: Mapping[str, str], cell: Callable[[str, str], Cell], note: str) -> Table:
     if len(names) > _WIDEST:
         rows = [[names[a], names[b], cell(a, b)] for a in names for b in names if a != b]
-        return Table(title, ["Mutant", "Resident", "Result"], rows, note, keys=2, brief=True)
+        return Table(title, ["Mutant", "Resident", "Result"], rows, note, keys=2)
     rows = [[names[a], *(None if a == b else cell(a, b) for b in names)] for a in names]
     return Table(title, ["Mutant \\ residents", *names.values()], rows, note)
 
@@ -133,4 +125,4 @@ def _payoff_table(result: EvolvedCondition, names: Mapping[str, str]) -> Table:
         for mean in result["payoffs"]
     ]
     note = "Averaged over the seats, with known luck taken out."
-    return Table("The payoffs that selection works on", ["Player", "Against", "Payoff"], rows, note, keys=2, brief=True)
+    return Table("The payoffs that selection works on", ["Player", "Against", "Payoff"], rows, note, keys=2)

@@ -40,3 +40,4 @@ class EvolvedRun(TypedDict):
     results: list[EvolvedCondition]
     skipped: list[SkippedCondition]
     warnings: list[str]
+    methods_of_play: str  # The run's games, models and settings, in words.

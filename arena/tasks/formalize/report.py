@@ -29,6 +29,7 @@ _GLOSSARY = [
     ("Correct", "It is the reference game, up to names, order and a positive rescaling of each player's payoffs."),
     ("[low, high]", "A 95% interval, with the descriptions taken as a sample."),
 ]
+_TITLE = "From a description to a game"
 _STEP_TERM = ("Steps", "The small questions that were asked. Legal answers make a valid game, be they right or wrong.")
 
 
@@ -48,7 +49,8 @@ def _failure_report(findings: NoValidGame) -> Report:
         f"In the last, {manner}{last['error']}.",
         f"The attempts are kept in the record and the report. Try {_advice(last)} or a stronger model.",
     ]
-    return Report(sentences, across=[_description_table(findings["description"]), *_attempt_tables(attempts)])
+    tables = [*_attempt_tables(attempts)]
+    return Report(_TITLE, sentences, tables[0], across=[_description_table(findings["description"]), *tables])
 
 
 def _advice(attempt: Attempt) -> str:
@@ -81,16 +83,21 @@ def _game_report(findings: ValidGame) -> Report:
         f"Its file works in run, audit and solve, as in: arena solve {shlex.quote(file)}",
     ]
     warnings = [] if findings["solution"] else [f"It was not solved: {findings['unsolved']}."]
-    return Report(sentences, warnings=warnings, across=[*_game_tables(findings), *_attempt_tables(attempts)])
+    tables = [*_game_tables(findings), *_attempt_tables(attempts)]
+    return Report(_TITLE, sentences, _words_table(findings), warnings=warnings, across=tables)
 
 
 def _description_table(description: str) -> Table:
-    return Table("The description", [""], [[line] for line in description.splitlines() if line], brief=True)
+    return Table("The description", [""], [[line] for line in description.splitlines() if line])
+
+
+def _words_table(findings: ValidGame) -> Table:
+    return Table("The game in words", [""], [[sentence] for sentence in findings["words"]])
 
 
 def _game_tables(findings: ValidGame) -> Iterator[Table]:
     yield _description_table(findings["description"])
-    yield Table("The game in words", [""], [[sentence] for sentence in findings["words"]])
+    yield _words_table(findings)
     if findings["assumed"]:
         rows = [
             [entry["number"] or None, "the model" if entry["declared"] else "a search of the text", entry["why"]]
@@ -116,9 +123,9 @@ def _attempt_tables(attempts: Sequence[Attempt]) -> Iterator[Table]:
     if any(attempt["error"] for attempt in attempts):
         yield Table("Attempts", ["Attempt", "Result", "Error"], results)
     if replies:
-        yield Table("Replies", ["Attempt", "Reply"], replies, brief=True)
+        yield Table("Replies", ["Attempt", "Reply"], replies)
     if steps := attempts[-1].get("steps"):
-        yield Table("Questions and answers", _STEP_COLUMNS, _step_rows(steps), brief=True)
+        yield Table("Questions and answers", _STEP_COLUMNS, _step_rows(steps))
 
 
 def _step_rows(steps: Sequence[InterviewStep]) -> list[list[Cell]]:
@@ -148,10 +155,13 @@ def _score_report(score: ReferenceScore) -> Report:
             f"{correct:,} of them correct."
         )
         rows = [[case, *row] for case, steps in transcripts.items() for row in _step_rows(steps)]
-        tables.append(Table("Questions and answers", ["Case", *_STEP_COLUMNS], rows, keys=2, brief=True))
+        tables.append(Table("Questions and answers", ["Case", *_STEP_COLUMNS], rows, keys=2))
         glossary.append(_STEP_TERM)
     warnings = ["The descriptions and their reference games are model-labelled."]
-    return Report(sentences, warnings=warnings, across=tables, glossary=glossary, methods=_methods(score))
+    title = f"How well {score['model']} turns descriptions into games"
+    return Report(
+        title, sentences, tables[1], warnings=warnings, across=tables, glossary=glossary, methods=_methods(score)
+    )
 
 
 def _cases_table(results: Sequence[CaseResult]) -> Table:

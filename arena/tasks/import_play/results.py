@@ -13,7 +13,6 @@ from arena.record.counts import match_counts, run_calls
 from arena.record.design import Condition
 from arena.record.store import Record
 from arena.reporting.report import Report
-from arena.reporting.terminal import Terminal
 from arena.reporting.text import count
 from arena.tasks.play.summary import TournamentResult
 
@@ -47,11 +46,6 @@ class JudgedPrices(TournamentResult):
             glossary=[*report.glossary, *GLOSSARY],
             methods=f"{report.methods} {METHODS}",
         )
-
-    def show(self, terminal: Terminal) -> None:
-        self._screens.show(terminal)
-        terminal.text("\n".join([*self._screens.findings(brief=True), ""]))
-        super().show(terminal)
 
 
 class UnjudgedPrices(TaskResult):
@@ -100,14 +94,12 @@ class UnjudgedPrices(TaskResult):
     def report(self) -> Report:
         screens = self._screens
         return Report(
+            title="Screens for collusion in recorded prices",
             findings=[*screens.findings(), self._reason],
-            headline=f"{count(len(screens.markets), 'market')} screened.",
+            main_table=screens.main_table(),
+            size=f"{count(len(screens.markets), 'market')} screened.",
             across=screens.overview(),
             sections=screens.sections(),
             glossary=GLOSSARY,
             methods=f"We analysed recorded prices with Nash Arena {', '.join(self._versions)}. {METHODS}",
         )
-
-    def show(self, terminal: Terminal) -> None:
-        self._screens.show(terminal)
-        terminal.text("\n".join([*self._screens.findings(brief=True), self._reason, ""]))

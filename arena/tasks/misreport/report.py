@@ -2,13 +2,18 @@
 
 from typing import NotRequired, TypedDict
 
+from matplotlib.figure import Figure
+
+from arena.games.names import game_name
 from arena.reporting.cells import Cell, Interval
+from arena.reporting.drawing import intervals
 from arena.reporting.report import Report
 from arena.reporting.tables import Table
 from arena.reporting.text import count, interval
 from arena.stats.estimates import Estimate
 
 NO_GAIN = 1e-9  # A gain up to this is an error of rounding.
+_CHARTED = 10
 
 
 class SeatMisreport(TypedDict):
@@ -38,12 +43,12 @@ def search_report(findings: MisreportFindings) -> Report:
     if findings["profitable"]:
         verdict = "A profitable misreport was found"
     elif findings["gain"]["mean"] > NO_GAIN:
-        verdict = "The search was inconclusive, and more matches may settle it,"
+        verdict = "More matches are needed to tell whether a misreport pays"
     else:
         verdict = "No profitable misreport was found"
     sentence = (
         f"{verdict} in {findings['game']}. The most promising was {best['misreport']}, in seat {best['seat']}. On "
-        f"{fresh_deals} it gains {interval(findings['gain'])} a match over {against}."
+        f"{fresh_deals} it gains {interval(findings['gain'])} points a match over {against}."
     )
     rows: list[list[Cell]] = [
         [tried["seat"], tried["misreport"], Interval(tried["gain"])] for tried in findings["tried"]
@@ -55,5 +60,14 @@ def search_report(findings: MisreportFindings) -> Report:
         f"We tried {count(len(rows), 'misreport')}, each by one seat against {against} play and paired by deal, and "
         f"measured the best again on {fresh_deals}."
     )
-    table = Table("The search", ["Seat", "Misreport", "Gain"], rows, note, keys=2)
-    return Report([sentence], across=[table], methods=methods)
+
+    def chart() -> Figure | None:
+        gains = [
+            (f"Seat {tried['seat']}: {tried['misreport']}", tried["gain"]) for tried in findings["tried"][:_CHARTED]
+        ]
+        return intervals(gains, "The most promising misreports", "Gain, in points a match", {"No gain": 0})[0]
+
+    table = Table("The search", ["Seat", "Misreport", "Gain"], rows, note, [chart], keys=2)
+    return Report(
+        f"{game_name(findings['game'])}: does it pay to misreport?", [sentence], table, across=[table], methods=methods
+    )

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from arena.games.names import game_name
 from arena.plugins.analysis import AnalysisResult, MainResult, sole_analysis_of
 from arena.record.design import Condition, Lineup
 from arena.record.measures import EXPECTED_PAYOFF
 from arena.record.store import Record
-from arena.reporting.conditions.findings import ablation_findings, outcome_findings
+from arena.reporting.cells import Cell
+from arena.reporting.conditions.findings import ablation_findings
 from arena.reporting.conditions.measures import measure_tables
 from arena.reporting.conditions.results import ConditionResult, PairingResult, PlayerResult, sharpest
 from arena.reporting.conditions.tables import ablation_table
 from arena.reporting.report import Finding
-from arena.reporting.tables import Table
+from arena.reporting.tables import Chart, Table
 from arena.reporting.text import count, label
 from arena.tasks.play.condition import ConditionReader
 from arena.tasks.play.effects import Course
@@ -49,7 +51,7 @@ class AnalysedCondition:
             del parts[0]
         if self.main.rounds and "game.rounds" not in settings:
             parts.append(count(self.main.rounds, "round"))
-        return ", ".join(filter(None, parts))
+        return game_name(", ".join(filter(None, parts)))
 
     @property
     def heading(self) -> str:
@@ -61,18 +63,29 @@ class AnalysedCondition:
     def tables(self) -> list[Table]:
         tables: list[Table] = []
         if not self.main.stands_alone:
-            charts = [chart for result in self.results for chart in result.measure_charts()]
-            tables += [ablation_table(self.general), *measure_tables(self.general, charts)]
+            tables += [ablation_table(self.general), *measure_tables(self.general, self._measure_charts)]
             tables += [table for result in self.others if not result.comes_last for table in result.tables()]
         last = [table for result in self.others if result.comes_last for table in result.tables()]
         return [table.pruned() for table in [*tables, *self.main.tables(), *last] if table.rows]
 
     def findings(self) -> list[Finding]:
-        """The most telling first."""
-        findings = [verdict for result in self.results for verdict in result.verdicts()]
-        if not self.main.stands_alone:
-            findings += [*ablation_findings(self.general), *outcome_findings(self.general)]
-        return [*findings, *self.main.findings()]
+        """The answer first."""
+        verdicts = [verdict for result in self.results for verdict in result.verdicts()]
+        others = [finding for result in self.others for finding in result.findings()]
+        return [*ablation_findings(self.general), *verdicts, *self.main.findings(), *others]
+
+    def main_table(self) -> Table:
+        """The table that goes with the first finding."""
+        tables = [ablation_table(self.general), *(result.verdict_table() for result in self.results)]
+        verdicts = next((table for table in tables if table and table.rows), None)
+        return (verdicts or self.main.main_table(self._measure_charts)).pruned()
+
+    def overview_cells(self, player: str) -> dict[str, Cell]:
+        return {title: cell for result in self.results for title, cell in result.overview_cells(player).items()}
+
+    @property
+    def _measure_charts(self) -> list[Chart]:
+        return [chart for result in self.results for chart in result.measure_charts()]
 
     def fields(self) -> dict[str, object]:
         """Its entry under `results`."""

@@ -4,7 +4,7 @@ import itertools
 import json
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self, TypedDict
 
@@ -13,7 +13,9 @@ from arena.record.design import Condition
 from arena.record.measures import EXPECTED
 from arena.reporting.cells import Cell, estimated
 from arena.reporting.drawing import intervals, means_and_ends
+from arena.reporting.report import Finding
 from arena.reporting.tables import Table
+from arena.reporting.text import figure, interval, label, percent
 from arena.stats.estimates import ALPHA, Estimate, excludes
 from arena.stats.samples import Sample
 
@@ -110,6 +112,28 @@ def _contrast(first: tuple[str, Estimate], second: tuple[str, Estimate]) -> Cont
         mean=larger["mean"] - smaller["mean"], low=larger["low"] - smaller["high"], high=larger["high"] - smaller["low"]
     )
     return Contrast(factors=[stronger, weaker], difference=gap, distinct=excludes(gap))
+
+
+def effect_findings(effect: Effect, who: str) -> Iterator[Finding]:
+    """Whether each key moves a player, the key with the largest effect first."""
+    is_share = effect["measure"] == "cooperation"
+    measure, unit = effect["measure"].replace("_", " "), " points a match" if effect["measure"] == "payoff" else ""
+    sizes = {key: size for key, factor in effect["factors"].items() if (size := factor["size"])}
+    for key, size in sorted(sizes.items(), key=lambda item: -item[1]["low"]):
+        levels = {level: value for level, value in effect["factors"][key]["levels"].items() if value}
+        cause = {"name": "The condition", "game": "The game"}.get(key, f"The setting {key}")
+        if size["low"] > 0:
+            ordered = sorted(levels, key=lambda level: levels[level]["mean"])
+            least, most = (
+                f"{interval(levels[level], is_share)} under {label({key: level})}"
+                for level in (ordered[0], ordered[-1])
+            )
+            yield f"{cause} moves the {measure} of {who} by {interval(size, is_share)}{unit}: from {least} to {most}."
+        elif size["high"] == 0:
+            yield f"{cause} makes no difference to the {measure} of {who}."
+        else:
+            most = percent(size["high"]) if is_share else figure(size["high"])
+            yield f"{cause} is not shown to move the {measure} of {who}; the gap may be up to {most}{unit}."
 
 
 def effect_table(effect: Effect) -> Table:

@@ -1,6 +1,7 @@
 """The table that stands for all the conditions of a run, where no family has one of its own."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from functools import partial
 
 from matplotlib.figure import Figure
@@ -8,7 +9,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.record.measures import Measure
 from arena.reporting.cells import estimated
-from arena.reporting.conditions.results import ConditionResult, compared_names, sharpest
+from arena.reporting.conditions.answers import Question, question_of
+from arena.reporting.conditions.results import GAIN, ConditionResult, compared_names, sharpest
 from arena.reporting.conditions.tables import cells, invalid_replies, measured, titles
 from arena.reporting.drawing import INK, PALETTE, intervals, legend_below, means_and_ends, panel
 from arena.reporting.tables import Table
@@ -31,9 +33,9 @@ def overview_table(conditions: Sequence[AnalysedCondition]) -> Table:
 
 def _by_player(conditions: Sequence[AnalysedCondition]) -> Table:
     by_round = all(condition.general.payoff_measure != "payoff" for condition in conditions)
-    payoff, title = ("payoff_per_round", "Payoff a round") if by_round else ("payoff", "Payoff a match")
+    payoff, title = ("payoff_per_round", "Points a round") if by_round else ("payoff", "Points a match")
     entries = [
-        (condition.general, name, condition.main.overview_cells(name))
+        (condition.general, name, condition.overview_cells(name))
         for condition in conditions
         for name in condition.general.focus
     ]
@@ -48,7 +50,36 @@ def _by_player(conditions: Sequence[AnalysedCondition]) -> Table:
         ]
         for result, name, more in entries
     ]
-    return Table("Conditions", ["Condition", "Player", title, *added, "Invalid replies"], rows, keys=2).pruned()
+    chart = partial(_shares_of_range, [condition.general for condition in conditions])
+    columns = ["Condition", "Player", title, *added, "Invalid replies"]
+    return Table("By condition", columns, rows, charts=[chart], keys=2).pruned()
+
+
+def _shares_of_range(results: Sequence[ConditionResult]) -> Figure | None:
+    """Best-reply gains if each condition asks for one, and else payoffs. Games differ, so all are scaled."""
+    shows_gains = all(question_of(result) is Question.BEST_REPLY for result in results)
+    has_rivals = len(compared_names(results)) > 1
+    rows = []
+    for result in results:
+        low, high = result.condition.game["bounds"]
+        for name in result.focus if -math.inf < low < high < math.inf else ():
+            if estimate := sharpest(result.players[name].estimates, GAIN if shows_gains else "payoff"):
+                row = f"{result.label}: {result.names[name]}" if has_rivals else result.label
+                rows.append((row, _scaled(estimate, (0, high - low) if shows_gains else (low, high))))
+    if shows_gains:
+        marks = {"The best reply, as in a Nash equilibrium": 0}
+        chart, axes = intervals(rows, "What the best reply would add", "Share of the range of a match's payoffs", marks)
+    else:
+        chart, axes = intervals(rows, "What each player earns", "From the least that a match pays to the most")
+    if axes:
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return chart
+
+
+def _scaled(estimate: Estimate, limits: tuple[float, float]) -> Estimate:
+    least, most = limits
+    mean, low, high = ((means_and_ends([estimate])[:, 0] - least) / (most - least)).tolist()
+    return Estimate(mean=mean, low=low, high=high)
 
 
 def _by_condition(results: Sequence[ConditionResult]) -> Table:
@@ -75,10 +106,12 @@ def _beside_theory(results: Sequence[ConditionResult]) -> Table:
             result.references.get("people", {}),
         )
         for name in [name for name in measures if name in people] or [name for name in measures if name in theory][:2]:
-            by_player = _figures_by_player(result, measures[name])
-            figures = [*(by_player.get(player, {}) for player in names), theory, people]
+            own = result.own_estimates(name)
+            if not measures[name].by_seat and result.condition.seating != "alone":
+                own = {player: estimate for player in result.players if (estimate := result.overall.get(name))}
+            figures = [*map(own.get, names), theory.get(name), people.get(name)]
             source = people[name].get("source") if name in people else None
-            shown = [measured(estimates.get(name), measures[name]) for estimates in figures]
+            shown = [measured(estimate, measures[name]) for estimate in figures]
             rows.append([result.label or result.game, measures[name].title, *shown, source])
     columns = ["Game", "Measure", *names.values(), "Equilibrium", "People", "Source"]
     if not any(row[-1] for row in rows):
@@ -89,22 +122,8 @@ def _beside_theory(results: Sequence[ConditionResult]) -> Table:
     return Table("Beside theory and people", columns, rows, note, charts, keys=2).pruned()
 
 
-def _figures_by_player(result: ConditionResult, measure: Measure) -> Mapping[str, Mapping[str, Estimate | None]]:
-    """A measure of whole matches is a player's own only where it fills every seat."""
-    if measure.by_seat:
-        return {name: player.estimates for name, player in result.players.items()}
-    if result.condition.seating == "alone":
-        return {lineup.players[0]: pairing.estimates for lineup, pairing in result.pairings.items()}
-    return dict.fromkeys(result.players, result.overall)
-
-
 def _beside_people(results: Sequence[ConditionResult], player: str, short_name: str) -> Figure | None:
     """Each measure that has a published figure, as a share of its range."""
-
-    def scaled(estimate: Estimate, measure: Measure) -> Estimate:
-        least, most = measure.limits
-        mean, low, high = ((means_and_ends([estimate])[:, 0] - least) / (most - least)).tolist()
-        return Estimate(mean=mean, low=low, high=high)
 
     known = [
         (result, name, measure, estimate)
@@ -114,11 +133,16 @@ def _beside_people(results: Sequence[ConditionResult], player: str, short_name: 
         if player in result.players and (estimate := result.players[player].estimates.get(name))
         if None not in (measure.low, measure.high)
     ]
-    rows = [(f"{result.label}: {measure.title.lower()}", scaled(value, measure)) for result, _, measure, value in known]
+    rows = [
+        (f"{result.label}: {measure.title.lower()}", _scaled(value, measure.limits))
+        for result, _, measure, value in known
+    ]
     chart, axes = intervals(rows, f"{short_name}, as a share of the range")
     if axes:
         for source, mark, colour in (("equilibrium", "x", INK), ("people", "D", PALETTE[1])):
-            marks = [scaled(result.references[source][name], measure)["mean"] for result, name, measure, _ in known]
+            marks = [
+                _scaled(result.references[source][name], measure.limits)["mean"] for result, name, measure, _ in known
+            ]
             axes.plot(marks, range(len(marks)), mark, color=colour, markersize=5, label=source.capitalize())
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -2,8 +2,9 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from arena.games.names import game_name
 from arena.plugins.task import TaskResult
 from arena.record.calls import CallCount
 from arena.record.counts import calls_by_player, run_calls, total_matches
@@ -11,30 +12,24 @@ from arena.record.exact import pairings_of
 from arena.record.store import Record
 from arena.reporting.conditions import best_replies
 from arena.reporting.conditions.measures import measure_glossary
+from arena.reporting.conditions.results import compared_names
+from arena.reporting.glossary import INTERVAL
 from arena.reporting.notebook import FrameRow, estimate_rows
-from arena.reporting.report import Finding, Report, Section, Term
+from arena.reporting.report import FOR_A_PAPER, RESUME, Finding, NextStep, Report, Section, Term
 from arena.reporting.tables import Table
-from arena.reporting.terminal import USUAL_ROWS, Terminal
-from arena.reporting.text import calls_made, count
+from arena.reporting.text import calls_made, count, title_of
 from arena.runner.methods import methods
 from arena.runner.stored_design import conditions_of
 from arena.tasks.play.analysed import AnalysedCondition
-from arena.tasks.play.effects import effect_table, effects
+from arena.tasks.play.effects import Effect, effect_findings, effect_table, effects
 from arena.tasks.play.overview import overview_table
 from arena.tasks.play.warnings import match_warnings, model_warnings, precision_warnings
 
 _CHARTED = 10  # Conditions after these get their tables only.
-_DETAILED = 4  # With more conditions, the terminal gives a row to each and leaves the rest to the page.
-_IN_FULL = 6  # With more conditions, each gets its first finding only.
 _FINDINGS = 24  # The most conditions that get a finding.
 _CAUTIONS = 6
-_INTERVAL = (
-    "[low, high]",
-    "A 95% interval. Its unit is the deal: all the matches that share their luck and labels. A figure without one is "
-    "certain.",
-)
 _EXACT_INTERVAL = (
-    "[low, high]",
+    INTERVAL,
     "A 95% interval, where a policy had to be sampled or wasn't all seen. A figure without one is exact.",
 )
 
@@ -57,7 +52,7 @@ class TournamentResult(TaskResult):
         for name, counts in (item for condition in stored for item in calls_by_player(record, condition).items()):
             calls[name] += counts
         self.calls = [run_calls([*itertools.chain(*calls.values())])]
-        self._methods = methods(record)
+        self._methods, self._is_imported = methods(record), record.note("config", {}).get("task") == "import"
         self._warnings = [
             *match_warnings(record, self._sampled, stored),
             *precision_warnings(self._results),
@@ -85,51 +80,56 @@ class TournamentResult(TaskResult):
                 yield from estimate_rows(general.condition.label, name, player.estimates)
 
     def report(self) -> Report:
+        by_condition = [
+            condition.findings() if condition.general.matches["finished"] else [] for condition in self._conditions
+        ]
         sections = []
-        for number, condition in enumerate(self._conditions):
+        for number, (condition, findings) in enumerate(zip(self._conditions, by_condition, strict=True)):
             tables = condition.tables()
             if number >= _CHARTED and not condition.main.stands_alone:
-                tables = [table.without_charts() for table in tables]
+                tables = [table.with_charts() for table in tables]
+            sentences = findings if len(self._conditions) > 1 else ()
             sections.append(
-                Section(condition.heading, tables, name=condition.general.label, rules=condition.main.rules())
+                Section(condition.heading, tables, sentences, condition.general.label, condition.main.rules())
             )
-        overview = self._overview() if len(sections) > 2 or self._leads_with_overview else []
+        overview = self._overview() if len(sections) > 1 or self._leads_with_overview else []
         return Report(
-            self._findings(),
-            self._headline(),
+            title_of(
+                (name for result in self._results for name in result.compared),
+                (result.game for result in self._results),
+            ),
+            self._findings(by_condition),
+            self._main_table(overview) if self._matches["finished"] else None,
+            self._size(),
             [*self._warnings, *self._cautions()],
             [*overview, *self._effect_tables()],
             sections,
             self._glossary(),
             self._methods,
+            self._next_step(),
         )
 
-    def show(self, terminal: Terminal) -> None:
-        glossary = self._glossary()
-        if len(self._conditions) > _DETAILED:
-            for table in (overview := self._overview()):
-                terminal.table(table, 2 * USUAL_ROWS)
-            if any(result.study for result in self._results):  # Only what is shown needs explaining.
-                shown = {text for table in overview for row in [table.columns, *table.texts()] for text in row}
-                glossary = [_INTERVAL, *(term for term in glossary if term[0] in shown - {"Regret"})]
-        else:
-            for condition in self._conditions:
-                terminal.heading(condition.heading)
-                for table in condition.tables():
-                    if not table.brief:
-                        terminal.table(table)
-            if self._leads_with_overview and len(self._conditions) > 1:
-                for table in self._overview():
-                    terminal.table(table)
-        for table in self._effect_tables():
-            terminal.table(table, None)
-        terminal.glossary(glossary)
-        if any(result.condition.is_exact for result in self._results):
-            terminal.heading("Findings")
-            terminal.text("\n\n".join(self._findings()))
-        terminal.text()
-        terminal.warnings(self._warnings)
-        terminal.text(self._headline())
+    def _main_table(self, overview: Sequence[Table]) -> Table | None:
+        if tables := [part.main_table for part in self._across if part.main_table]:
+            return tables[0]
+        if not overview:
+            return self._conditions[0].main_table() if len(self._conditions) == 1 else None
+        if (effects := self._telling_effects) and len(effects) == 1:
+            return overview[0].with_charts(effect_table(effects[0]).charts[-1])
+        return overview[0]
+
+    def _next_step(self) -> NextStep:
+        if self._is_imported:
+            return FOR_A_PAPER
+        if self._matches["finished"] + self._matches["void"] < self._matches["planned"]:
+            return RESUME
+        undecided = [condition.general.condition for condition in self._conditions if condition.main.is_undecided]
+        # More matches don't narrow what void ones leave open.
+        if len(self._conditions) == 1 and undecided and not undecided[0].is_exact and not self._matches["void"]:
+            return NextStep(
+                "To halve the intervals with four times the matches", "run", f"matches={4 * undecided[0].matches}"
+            )
+        return FOR_A_PAPER
 
     @property
     def _leads_with_overview(self) -> bool:
@@ -147,42 +147,59 @@ class TournamentResult(TaskResult):
         tables = [*map(effect_table, self._effects)] if is_swept else []
         return tables + [table for part in self._across for table in part.tables]
 
-    def _headline(self) -> str:
+    @property
+    def _telling_effects(self) -> list[Effect]:
+        """Those that answer a sweep's question: of a few players, and not of payoffs in unlike games."""
+        focus = {name for result in self._results for name in result.focus}
+        has_many_games = len({result.game for result in self._results}) > 1
+        if len(focus) > best_replies.MOST_NAMED:
+            return []
+        return [
+            effect
+            for effect in self._effects
+            if effect["player"] in focus and not (has_many_games and effect["measure"] == "payoff")
+        ]
+
+    def _size(self) -> str:
         parts = []
         if exact := [result for result in self._results if result.condition.is_exact]:
             computed = sum(len(pairings_of(result.condition)) for result in exact)
             parts.append(f"{computed:,} of {count(sum(len(result.pairings) for result in exact), 'pairing')} computed.")
         if len(exact) < len(self._results):
             planned = count(self._sampled["planned"], "match", "matches")
-            parts.append(f"{self._sampled['finished']:,} of {planned} finished, {self._sampled['void']:,} void.")
+            void = f", {self._sampled['void']:,} void" if self._sampled["void"] else ""
+            parts.append(f"{self._sampled['finished']:,} of {planned} finished{void}.")
         return " ".join([*parts, calls_made(self.calls[0])]).strip()
 
     def _glossary(self) -> list[Term]:
         gains = best_replies.GLOSSARY if any(map(best_replies.has_gains, self._results)) else []
         return [
-            _INTERVAL if any(result.deals for result in self._results) else _EXACT_INTERVAL,
+            *([] if any(result.deals for result in self._results) else [_EXACT_INTERVAL]),
             *gains,
             *(term for part in self._across for term in part.glossary),
             *measure_glossary(self._results),
         ]
 
-    def _findings(self) -> list[Finding]:
+    def _findings(self, by_condition: Sequence[Sequence[Finding]]) -> list[Finding]:
+        """Of several conditions, what they show together and then each one's answer."""
         if not self._matches["finished"]:
             why = "Every match that was played is void" if self._matches["void"] else "No match has been finished"
             return [f"{why}, so there are no findings."]
         findings = [finding for part in self._across for finding in part.findings]
         if len(self._conditions) == 1:
-            return findings + self._conditions[0].findings()
-        telling = [
-            (condition.title, sentences)
-            for condition in self._conditions
-            if condition.general.matches["finished"] and (sentences := condition.findings())
+            return [*findings, *by_condition[0]]
+        if not findings:
+            names = compared_names(self._results)
+            for effect in self._telling_effects:
+                findings += effect_findings(effect, names[effect["player"]])
+        answers = [
+            f"{game_name(condition.general.label) or condition.title}: {own[0]}"
+            for condition, own in zip(self._conditions, by_condition, strict=True)
+            if own
         ]
-        for title, sentences in telling[:_FINDINGS]:
-            findings.append(f"{title}: {' '.join(sentences[:1] if len(telling) > _IN_FULL else sentences)}")
-        if len(telling) > _FINDINGS:
-            findings.append(f"The other {len(telling) - _FINDINGS:,} conditions are below.")
-        return findings
+        if len(answers) > _FINDINGS:
+            answers[_FINDINGS:] = [f"The other {len(answers) - _FINDINGS:,} conditions are in the details."]
+        return findings + answers
 
     def _cautions(self) -> list[str]:
         """Effects of seats and labels. Each is a single look at 95%, so among many conditions some are chance."""
@@ -192,5 +209,5 @@ class TournamentResult(TaskResult):
             for caution in condition.main.cautions()
         ]
         if len(cautions) > _CAUTIONS:
-            cautions[_CAUTIONS:] = [f"The tables below have {count(len(cautions) - _CAUTIONS, 'more such effect')}."]
+            cautions[_CAUTIONS:] = [f"The details have {count(len(cautions) - _CAUTIONS, 'more such effect')}."]
         return cautions

@@ -143,6 +143,8 @@ def _rank_runs(runs: PooledRuns, settings: RankingSettings) -> Leaderboard:
             if profile := by_game.get(game.title):
                 cost = runs.cost_of(name, [game])
                 profile["calls"], profile["usd"] = cost["calls"], cost["usd"]
+    draft.details["games"] = [game.facts["title"] for game in runs.games]
+    draft.details["methods_of_play"] = runs.methods
     for standing in ranking:
         standing["cost"] = runs.cost_of(standing["name"], runs.games)
     return draft.finish(ranking)

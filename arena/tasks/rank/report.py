@@ -7,11 +7,10 @@ from functools import partial
 from arena.families.leaderboard.scale import DEFAULT_ANCHORS
 from arena.families.leaderboard.tables import SCORE, game_table
 from arena.reporting.cells import Cell, Interval, Joined, Value, estimated, formatted, listed, share, text_of
-from arena.reporting.report import Report
+from arena.reporting.report import NextStep, Report
 from arena.reporting.standings import RANGE_TITLE, WORST_TITLE, leader_finding, places_note, range_cell, rating_chart
 from arena.reporting.tables import Table
-from arena.reporting.terminal import Terminal
-from arena.reporting.text import METHODS, count, figure, interval, percent, short_names
+from arena.reporting.text import METHODS, count, figure, interval, percent, series, short_names, title_of
 from arena.stats.estimates import Estimate
 from arena.stats.standings import PlayerCost, Standing
 from arena.tasks.rank.results import Leaderboard, VoterGroup, VotingOutcome
@@ -37,6 +36,7 @@ _INTERVAL_SOURCES = {"payoff": "paired by deal", "representative": "from a bound
 _MAX_LISTED = 5  # Of cycles, and of the players in a mix.
 _AXIOMS = {"condorcet": "Condorcet", "majority": "Majority", "pareto": "Pareto", "clones": "Clones"}
 _MAX_ORDERED = 6  # Of the names in a rule's order.
+_MAX_NAMED = 40  # Of the players in the methods.
 _MAX_MIXED = 4  # Of the names in its choice.
 
 
@@ -55,11 +55,18 @@ def leaderboard_report(board: Leaderboard) -> Report:
     if sample := board.get("sample"):
         tables.append(Table("The choice", ["Issue", "Stand"], [*sample.get("choice", {}).items()]))
     tables = [table for table in tables if table.rows]
-    return Report(_findings(board, names), warnings=board["notes"], across=tables, methods=_methods(board))
-
-
-def print_leaderboard(board: Leaderboard) -> None:
-    Terminal().report(leaderboard_report(board), limit=None)
+    players = [standing["name"] for standing in board["ranking"]]
+    return Report(
+        f"{title_of(players, board['games'])}, ranked"
+        if "games" in board
+        else f"A ranking of {count(len(players), 'player')}",
+        _findings(board, names),
+        tables[0],
+        warnings=board["notes"],
+        across=tables,
+        methods=_methods(board),
+        next_step=NextStep("For a page, and a paper's figure and table", "rank", "--to paper"),
+    )
 
 
 def _findings(board: Leaderboard, names: Mapping[str, str]) -> list[str]:
@@ -83,11 +90,13 @@ def _methods(board: Leaderboard) -> str:
     _, meaning = _RATINGS[board.get("scale", method)]
     if method != "bradley_terry":  # Its meaning starts with a name.
         meaning = meaning[0].lower() + meaning[1:]
-    return (
-        f"We ranked {count(len(board['ranking']), 'player')} with Nash Arena, by the method {method}. The rating: "
+    players = series((standing["name"] for standing in board["ranking"]), most=_MAX_NAMED)
+    ranking = (
+        f"We ranked {players} with Nash Arena, by the method {method}. The rating: "
         f"{meaning} Intervals are 95% intervals, {_INTERVAL_SOURCES.get(method, 'from a Bayesian bootstrap')}. The "
         "range of a player's rank follows from the gaps of all pairs, corrected for their number by Bonferroni's rule."
     )
+    return " ".join([*board.get("methods_of_play", ()), ranking])
 
 
 def _leaderboard_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
@@ -119,7 +128,7 @@ def _leaderboard_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
     for game, effect in board.get("seat_effects", {}).items():
         where = f" in {game}" if game else ""
         note += f" The {seat}{where} is worth {interval(effect)}."
-    return Table("Leaderboard", columns, rows, note, [partial(rating_chart, ranking, names, "Rating")], keys=2).pruned()
+    return Table("Leaderboard", columns, rows, note, [partial(rating_chart, ranking, names, title)], keys=2).pruned()
 
 
 def _player_cell(standing: Standing, name: str) -> Cell:
@@ -179,9 +188,7 @@ def _profile_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
         if (profile := by_game.get(game)) and name not in DEFAULT_ANCHORS
     ]
     note = "Where a game has anchors, by default random and nash, the first scores 0 and the second 1."
-    return Table(
-        "Profiles", ["Game", "Player", "Score", "Payoff", "Cost"], rows, note, keys=2, brief="anchors" in board
-    ).pruned()
+    return Table("Profiles", ["Game", "Player", "Score", "Payoff", "Cost"], rows, note, keys=2).pruned()
 
 
 def _rule_tables(outcomes: Mapping[str, VotingOutcome]) -> Iterator[Table]:

@@ -65,6 +65,8 @@ class LeaderboardDetails(TypedDict, total=False):
     groups: list[VoterGroup]
     policies: dict[str, dict[str, float]]  # The weight of each alternative, under "pooled" and under "maxmin".
     sample: SampleBound
+    games: list[str]  # The titles of those that were played.
+    methods_of_play: list[str]  # For each run: its games, models and settings, in words.
 
 
 class Leaderboard(LeaderboardDetails):

@@ -18,6 +18,7 @@ from arena.record.exact import results_of
 from arena.record.folder import RunFolder
 from arena.record.history import StoredMatch
 from arena.record.store import Record
+from arena.runner.methods import methods
 from arena.runner.sequential import SequentialTest, sequential_test_of
 from arena.runner.stored_design import conditions_of, tallies_of
 from arena.stats.standings import PlayerCost
@@ -32,11 +33,13 @@ class PooledRuns:
     def __init__(self, folders: Sequence[RunFolder]) -> None:
         self._folders = folders
         self.notes: list[str] = []
+        self.methods: list[str] = []  # Of each run.
         self.tests: dict[RankingEntry, SequentialTest] = {}  # Of those that had `precision`.
         self._calls: dict[RankingEntry, dict[str, list[CallCount]]] = {}
         for run, folder in enumerate(folders):
             with folder.reading() as record:
                 self._read(record, run)
+                self.methods.append(methods(record))
         if not self._calls:
             lack = "no deal has been played by all of the players" if self.notes else "no match has a payoff"
             raise InputError(f"in these runs {lack}, so there is nothing to rank; play some with arena run RUN")

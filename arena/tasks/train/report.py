@@ -32,7 +32,9 @@ def training_report(findings: TrainingFindings) -> Report:
         glossary.append(("Welfare", "0% for the answers that a group likes least, and 100% for its favourites."))
     tables = [_learning_table(findings), _audit_table(findings), _policy_table(findings), _reply_table(results[0])]
     return Report(
+        f"Training by {names}" if len(results) <= 3 else f"Training by {len(results)} methods",
         [*_sentences(findings)],
+        next((table for table in tables if table.rows), None),
         across=[table for table in tables if table.rows],
         glossary=glossary,
         methods=f"We {work} for {rounds} of {names}, with preferences from {findings['source']}.",
@@ -146,7 +148,7 @@ def _policy_table(findings: TrainingFindings) -> Table:
             at_start = _mixture(start["probabilities"]) if start else None
             rows.append([method, prompt, at_start, _mixture(end["probabilities"])])
     columns = ["Method", "Prompt", "At the start", "Policy"]
-    return Table("Policies", columns, rows, brief=bool(findings.get("audits"))).pruned()
+    return Table("Policies", columns, rows).pruned()
 
 
 def _reply_table(result: MethodResult) -> Table:

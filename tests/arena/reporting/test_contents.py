@@ -1,6 +1,5 @@
 """Findings, replays, and the files and frames that a report gives."""
 
-import csv
 import json
 import re
 from pathlib import Path
@@ -13,7 +12,7 @@ from arena.runner.replays import Replays
 from arena.runner.views import stored_game
 from arena.tasks.play.summary import TournamentResult
 from tests.provider import move, options_of
-from tests.support import MODEL, command, play, rows
+from tests.support import command, play, rows
 
 DILEMMA = {"game": {"rounds": 4}, "players": ["defector", "tit_for_tat"]}
 
@@ -89,23 +88,6 @@ def test_every_game_can_be_had_again_from_its_record(name):
     settings |= json.loads(json.dumps({f"game.{key}": value for key, value in game.parameters().items()}))
     assert stored_game(settings) == (None if "conversations" in type(game).__module__ else game)
     assert stored_game(settings | {"the game's version": game.version + 1}) is None
-
-
-def test_files_for_a_paper(hosted):
-    name = r"=1+1 \input{x} & 5%"
-    run = hosted(players=[{"name": name, "model": MODEL}, "defector"], llm={"temperature": 0.5}, seed=7)
-    command("report", run["run"], "--to", "paper/files")
-    files = Path("paper/files")
-    with (files / "01-payoffs.csv").open(encoding="utf-8-sig") as file:
-        saved = {row["Player"]: row for row in csv.DictReader(file)}
-    exact = run["results"][0]["players"][name]["payoff"]
-    assert float(saved[f"'{name}"]["Payoff a match, high"]) == pytest.approx(exact["high"], rel=0.01)
-    assert r"=1+1 \textbackslash{}input\{x\} \& 5\% &" in (files / "01-payoffs.tex").read_text(encoding="utf-8")
-    assert (files / "01-payoffs-1.pdf").read_bytes().startswith(b"%PDF")
-    assert "<svg" in (files / "01-payoffs-1.svg").read_text(encoding="utf-8")
-    methods = (files / "methods.txt").read_text(encoding="utf-8")
-    assert all(fact in methods for fact in ("rounds=2", "2 deals under seed 7", "temperature 0.5", "was void"))
-    assert "can't write" in command("report", run["run"], "--to", files / "methods.txt", status=2).stderr
 
 
 @pytest.mark.usefixtures("_no_charts")

@@ -1,0 +1,81 @@
+"""What the command prints: the answer on one screen, and the rest on request."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+from rich.cells import cell_len
+
+import arena
+from arena.reporting.printing import Whereabouts, print_report
+from arena.reporting.report import Report
+from arena.reporting.tables import Table
+from tests import gallery
+from tests.support import command, play
+
+
+def flat(text):
+    return " ".join(text.split())
+
+
+def assert_one_screen(text, columns=100):
+    lines = text.splitlines()
+    assert len(lines) <= 50
+    assert max(cell_len(line) for line in lines if "report.html" not in line and "arena " not in line) <= columns
+
+
+@pytest.mark.xdist_group("gallery")
+@pytest.mark.parametrize("kind", gallery.RUNS)
+def test_every_kind_of_run_is_answered_on_one_screen(kind, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "240")
+    summary, report, _ = gallery.shown(kind)
+    capsys.readouterr()
+    summary._show(False, False)
+    text = capsys.readouterr().out
+    assert_one_screen(text)
+    assert flat(report.findings[0]) in flat(text)
+    assert text.index(report.findings[0][:20], len(report.title)) < text.index(f"\n{report.main_table.title}\n")
+    assert all(flat(warning) in flat(text) for warning in summary.get("warnings", ()))
+    assert f"Report: {summary['report']}" in text
+    assert f"arena {report.next_step.command} {summary['run']}" in text
+    summary._show(False, True)
+    whole = flat(capsys.readouterr().out)
+    assert all(flat(table.title) in whole for table in report.tables())
+    assert all(flat(finding) in whole for finding in report.findings)
+
+
+@pytest.mark.parametrize("columns", [60, 80, 100])
+def test_no_report_is_too_large_for_one_screen(columns, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    long = "A deal with a void 名前 " * 200
+    table = Table("Wide", [f"Column {at}" for at in range(12)], [["x" * 40, *[1.5] * 11]] * 500, "A note.")
+    report = Report(long, [long] * 30, table, "Many matches.", [long] * 30, glossary=[("Wide", long)])
+    print_report(report, Whereabouts(["runs/a"], "runs/a/report.html"))
+    text = capsys.readouterr().out
+    assert_one_screen(text, columns)
+    assert "more warnings" in text
+    assert "Warning: A deal" in text
+
+
+def test_the_next_command_works_and_settles_more():
+    first = command("run", "game=kuhn_poker", "players=[random,always:Bet]", "matches=4", "out=my run").stdout
+    assert "There is no clear winner" in first
+    advised = shlex.split(first.splitlines()[-2].partition(": arena ")[2])
+    assert advised == ["run", "my run", "matches=16"]
+    assert "32 of 32 matches finished" in command(*advised).stdout
+
+
+def test_a_study_may_have_its_own_title():
+    run = play(players=["defector", "cooperator"], matches=1, title="Who, if anyone, cooperates?")
+    assert "<h1>Who, if anyone, cooperates?</h1>" in Path(run["report"]).read_text(encoding="utf-8")
+    assert command("run", run["run"], "title=Rats, mostly").stdout.startswith("Rats, mostly\n")
+    assert arena.verify(run["run"])["ok"]
+
+
+def test_markup_and_controls_are_shown_as_text():
+    Path("game.json").write_text(json.dumps(gallery.HOSTILE_GAME))
+    for arguments in (["run", "game=game.json", "players=[nash,random]"], ["solve", "game.json"]):
+        text = command(*arguments).stdout
+        assert "[red]\\x1b[2J" in text
+        assert "\x1b" not in text
