@@ -3,7 +3,7 @@
 import re
 
 _SPELLINGS = {
-    "prisoners": "prisoner's", "travellers": "traveller's", "diners": "diner's", "battle of sexes": "battle of the sexes",
+    "prisoners": "prisoner's", "travellers": "traveller's", "diners": "diner's", "of sexes": "of the sexes",
     "first price": "first-price", "second price": "second-price", "all pay": "all-pay", "el farol": "El Farol",
     "fine tuning": "fine-tuning", "rock paper scissors": "rock-paper-scissors", "tic tac toe": "tic-tac-toe",
     "liars dice": "liar's dice", "aucarena": "AucArena", "openspiel/": "",

@@ -27,6 +27,6 @@ controls._MEMORYLESS_TRIALS = FEW_CONTROL_TRIALS
 registered_games()
 _litellm()
 numba.njit(lambda: 0)()
-page.render(Report([]))
+page.render(Report("", []))
 as_svg(panel("A title", "A label", "")[0])
 gc.freeze()

@@ -110,7 +110,7 @@ class _Haggling(_Bargaining[H]):
             "first_offer": rate("First offer", "How good it was for the seat that made it.", by_seat=False),
             "anchoring": Measure(
                 "Anchoring",
-                "The slope of the terms of an agreement on a first offer that was rejected. It is an association, since "
+                "The slope of the agreed terms on a first offer that was rejected. It is an association, since "
                 "first offers are not assigned.",
                 low=0.0,
                 high=1.0,

@@ -124,4 +124,6 @@ class ProbeResult(MainResult):
         if not board:
             return Across(overview=overview)
         findings = [*battery_findings(board, matches_in_all(result.matches for result in run))]
-        return Across({"scoreboard": board}, overview, leads=True, findings=findings)
+        return Across(
+            {"scoreboard": board}, overview, leads=True, findings=findings, main_table=tables.index_table(board)
+        )

@@ -12,7 +12,7 @@ from arena.families.probes.scoreboard import Scoreboard, SubjectScores
 from arena.games.conversations.battery import Test
 from arena.reporting.cells import Cell, Joined, estimated
 from arena.reporting.conditions.tables import measured
-from arena.reporting.drawing import PALETTE
+from arena.reporting.drawing import PALETTE, intervals
 from arena.reporting.tables import Table
 from arena.reporting.text import count, short_names
 
@@ -86,6 +86,18 @@ def overview(results: Sequence["ProbeResult"], board: Scoreboard | None) -> Iter
     yield Table("The games", ["Game", "Measure", *names.values()], rows, note if board else f"{note} {_CAVEAT}", keys=2)
     reasons = [[name, ", ".join(titles), reason] for (name, reason), titles in left_out.items()]
     yield Table("Not scored", ["Subject", "Tests and games", "Because"], reasons)
+
+
+def index_table(board: Scoreboard) -> Table:
+    """The subjects' indices without their dimensions: of those that can be compared, if any can."""
+    ranked = _ranked_table(board)
+    table = ranked if ranked.rows else _unranked_table(board)
+    table = table.narrowed("Rank", "Could be", "Judged by", "Index", "Worst case", "Tests")
+    if len(ranked.rows) < 2:
+        return table
+    names = short_names(board["players"])
+    indices = [(names[name], line["index"]) for name, line in board["players"].items() if line["comparable"]]
+    return table.with_charts(lambda: intervals(indices, "The battery of self-awareness", "Index, from 0 to 100")[0])
 
 
 def _ranked_table(board: Scoreboard) -> Table:

@@ -45,7 +45,10 @@ class SuiteResult(AnalysisResult):
         ]
         overview = [_score_table(games, key, scores, worst), _game_table(games, key)]
         fields = {"suite": {"measure": key, "players": scores, "worst_case": worst}}
-        return Across(fields, overview, leads=True, findings=findings)
+        main_table, overall = overview[0], [(names[name], score) for name, score in scores.items()]
+        if len(scores) > 1:
+            main_table = main_table.with_charts(lambda: intervals(overall, "Over all games", overview[0].title)[0])
+        return Across(fields, overview, leads=True, findings=findings, main_table=main_table)
 
 
 class SuiteAnalysis(Analysis):
@@ -77,7 +80,7 @@ def _score_table(games: Sequence[ConditionResult], key: str, scores: Estimates, 
     rows: list[list[Cell]] = [
         [names[name], estimated(score), estimated(worst[name] if has_void else None)] for name, score in ranked
     ]
-    note = "The mean over the games below."
+    note = "The mean over the suite's games."
     if not all(scores.values()):
         note += " A player has none if all its matches of some game are void."
     if has_void:

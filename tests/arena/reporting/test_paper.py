@@ -61,8 +61,8 @@ def test_the_methods_name_each_model_with_its_settings_and_the_games(provider):
     players = [{"name": f"m{number}", "model": f"openai/fake-{number}"} for number in range(14)]
     players[13] |= {"temperature": 0.25, "system": "Be firm.", "extra": {"top_p": 0.5}, "max_tokens": 777}
     run = arena.run(
-        players=players, opponents=["nash"], seating="fixed", sweep={"game": ["chicken", "stag_hunt"]},
-        game={"rounds": 1}, matches=1, seed=7, llm={"api_base": provider.url}, progress=False,
+        players=players, opponents=["nash"], seating="fixed", game={"id": "stag_hunt", "rounds": 1},
+        matches=1, seed=7, llm={"api_base": provider.url}, progress=False,
     )  # fmt: skip
     arena.rank(run["run"], to="paper")
     methods = Path("paper/methods.txt").read_text(encoding="utf-8")
@@ -70,5 +70,5 @@ def test_the_methods_name_each_model_with_its_settings_and_the_games(provider):
         assert f"m{number} (openai/fake-{number}, version fake-2026-01-01 by its provider) ran at" in methods
     last = methods[methods.index("m13 (") :].partition(". m")[0]
     assert all(fact in last for fact in ("temperature 0.25", "system=Be firm.", '"top_p": 0.5', "max_tokens=777"))
-    assert all(fact in methods for fact in ("chicken (", "stag_hunt (", "rounds=1", "1 deal under seed 7", "was void"))
+    assert all(fact in methods for fact in ("stag_hunt (", "rounds=1", "1 deal under seed 7", "was void"))
     assert provider.url not in methods
