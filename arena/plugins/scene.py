@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar, 
 
 from arena.games.rules import Game
 from arena.plugins.discovery import import_from_each, subclasses
+from arena.plugins.registry import study_class
 from arena.record.design import Condition
 from arena.record.history import Move
 from arena.reporting.pictures import (
@@ -156,12 +157,24 @@ def scene_class(kind: type[Game[Any, Any]]) -> type[Scene[Any]]:
     """The scene of the nearest class of games that has one. Another package's game may have changed any rule, so it
     gets the general one.
     """
-    import_from_each("arena.families", "scene")
+    if not _is_ours(kind):
+        return Scene
+    _import_scenes(kind)
     by_game = {scene.games: scene for scene in subclasses(Scene) if "games" in vars(scene)}
-    ancestors = kind.__mro__ if kind.__module__.startswith("arena.") else ()
-    return next((by_game[parent] for parent in ancestors if parent in by_game), Scene)
+    return next((by_game[parent] for parent in kind.__mro__ if parent in by_game), Scene)
 
 
-def stored_scene(condition: Condition) -> StoredScene:
-    import_from_each("arena.families", "scene")
+def stored_scene(condition: Condition, game: Game[Any, Any] | None) -> StoredScene:
+    """The scene of a condition's record. Its game, if that is known, tells where to look."""
+    _import_scenes(type(game) if game else Game)
     return next(filter(None, (kind.of(condition) for kind in subclasses(StoredScene))), StoredScene())
+
+
+def _is_ours(kind: type) -> bool:
+    return kind.__module__.startswith("arena.")
+
+
+def _import_scenes(kind: type[Game[Any, Any]]) -> None:
+    """Import those of the family that studies a class of games, or else those of all. A short run is mostly imports."""
+    family = study_class(kind).__module__.partition("arena.families.")[2].partition(".")[0]
+    import_from_each("arena.families", "scene", family or None)

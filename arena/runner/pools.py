@@ -35,6 +35,7 @@ class PicturePool:
         self.pieces: list[Fields] = []
         self.size = 0  # In characters, roughly.
         self._indices: dict[Hashable, int] = {}
+        self._known: dict[Hashable, tuple[Fields, int]] = {}  # Each named tuple's fields, and their size.
 
     def add(self, picture: Picture) -> int:
         parts, lines = tuple(map(self._piece, picture.parts)), tuple(map(self._piece, picture.lines))
@@ -48,15 +49,24 @@ class PicturePool:
         index = self._indices.setdefault((type(piece), piece), len(self.pieces))
         if index == len(self.pieces):
             kind = {} if isinstance(piece, LogLine) else {"kind": type(piece).__name__.removesuffix("Part").lower()}
-            self.pieces.append(kind | self._plain(piece))
+            self.pieces.append(kind | self._fields(piece))
         return index
 
-    def _plain(self, value: Any) -> Any:
-        """Named tuples become mappings, without the fields that have their defaults."""
-        self.size += len(value) if isinstance(value, str) else 8
-        if not isinstance(value, tuple):
-            return value
-        if (defaults := getattr(value, "_field_defaults", None)) is None:
+    def _fields(self, value: Any) -> Fields:
+        """A named tuple as a mapping, without the fields that have their defaults. Most recur, as tiles do."""
+        if known := self._known.get((type(value), value)):
+            self.size += known[1]
+            return known[0]
+        before, defaults = self.size, value._field_defaults
+        pairs = zip(value._fields, value, strict=True)
+        fields = {name: self._plain(part) for name, part in pairs if name not in defaults or part != defaults[name]}
+        self._known[type(value), value] = fields, self.size - before
+        return fields
+
+    def _plain(self, value: object) -> object:
+        if type(value) is tuple:
             return [*map(self._plain, value)]
-        fields = zip(value._fields, value, strict=True)  # type: ignore[attr-defined]
-        return {name: self._plain(part) for name, part in fields if name not in defaults or part != defaults[name]}
+        if isinstance(value, tuple):
+            return self._fields(value)
+        self.size += 10 + (len(value) if isinstance(value, str) else 0)
+        return value
