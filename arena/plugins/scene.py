@@ -38,7 +38,7 @@ _CELL, _TILE = 24, 120  # The most characters of a move in the history, and on a
 class Scene(Generic[ShownGame]):
     """A match as it is played again under its rules. This class shows a seat of any game its own words."""
 
-    games: ClassVar[type[Game[Any, Any]]] = Game
+    games: ClassVar[type] = Game
     has_true_names: ClassVar[bool] = True  # Whether a move's name says more than the label that its seat saw.
 
     def __init__(self, game: ShownGame) -> None:
@@ -135,6 +135,8 @@ def _latest_moves(names: Sequence[str], latest: Mapping[int, str], movers: Seque
 
 def move_line(move: Move, names: Sequence[str]) -> LogLine:
     seat = move["seat"]
+    if move["source"] == "missing":
+        return LogLine(f"{names[seat]} makes no move.", seat)
     if isinstance(move["action"], str):
         return speech(seat, move["action"])
     return LogLine(f"{names[seat]} chooses {written(move['move'])}.", seat)

@@ -1,6 +1,5 @@
 """Keep each text and each picture of a page's replays once, so that the page stays small."""
 
-from collections.abc import Hashable
 from typing import Any
 
 from arena.reporting.pictures import LogLine, Picture, ScenePart
@@ -34,8 +33,8 @@ class PicturePool:
         self.pictures: list[Fields] = []
         self.pieces: list[Fields] = []
         self.size = 0  # In characters, roughly.
-        self._indices: dict[Hashable, int] = {}
-        self._known: dict[Hashable, tuple[Fields, int]] = {}  # Each named tuple's fields, and their size.
+        self._indices: dict[object, int] = {}
+        self._known: dict[object, tuple[Fields, int]] = {}  # Each named tuple's fields, and their size.
 
     def add(self, picture: Picture) -> int:
         parts, lines = tuple(map(self._piece, picture.parts)), tuple(map(self._piece, picture.lines))

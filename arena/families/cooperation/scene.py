@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from arena.families.matrix.scene import PayoffGrid, tone_of
 from arena.families.narration.scene import Heard, NarratedScene
@@ -16,7 +16,7 @@ Mechanism = TypeVar("Mechanism", bound=Institution)
 
 
 class InstitutionScene(NarratedScene[Mechanism]):
-    games = Institution
+    games: ClassVar[type] = Institution
     has_true_names = True
     shows_points = False
 
@@ -45,16 +45,18 @@ class InstitutionScene(NarratedScene[Mechanism]):
         self._result = (TilesPart("The outcome", tuple(tiles)),)
         return [self.played(*outcome) for outcome in outcomes]
 
+    def first_group(self, place: int) -> tuple[int, ...]:
+        """Who plays in the first round with a place, itself included."""
+        return tuple(range(self.game.seats))
+
     def played(self, place: int, move: int, paid: str) -> LogLine:
         return LogLine(f"{self.names[place]} plays {self.labels[move]} and gets {paid}.", place)
 
     def parts(self) -> Iterator[ScenePart]:
-        if self.game.table.seats == 2:
-            viewer = self.place or 0
-            places, moves = zip(*self.meeting, strict=True) if self.meeting else ((viewer, int(not viewer)), None)
-            grid = PayoffGrid(self.game.table, [self.labels] * 2, "Payoffs of the game itself")
-            part = grid.part(moves, places, places.index(viewer))
-            yield part if self.meeting or self.game.seats == 2 else part._replace(places=())
+        size, viewer = self.game.table.seats, self.place or 0
+        grid = PayoffGrid(self.game.table, [self.labels] * size, self.names, "Payoffs of the game itself")
+        places, moves = zip(*self.meeting, strict=True) if self.meeting else (self.first_group(viewer), None)
+        yield from grid.parts(moves, places, places.index(viewer))
         yield from self._result
 
 
@@ -126,6 +128,11 @@ class RecurringScene(InstitutionScene[Recurring]):
             tiles.append(Tile(self.names[place], place, text=f"last played {record}" if record else "no record yet"))
         if tiles:
             yield TilesPart("In the next round, it meets", tuple(tiles))
+
+    def first_group(self, place: int) -> tuple[int, ...]:
+        if self._partners:
+            return tuple(sorted([place, *self._partners]))
+        return tuple(next(group for group in self._groups if place in group))
 
     def _show(self, meetings: Sequence[Meeting]) -> list[LogLine]:
         self._round += 1

@@ -30,7 +30,7 @@ CrowdGame = TypeVar("CrowdGame", bound=Crowd)
 
 
 class CrowdScene(NarratedScene[CrowdGame]):
-    games = Crowd
+    games: ClassVar[type] = Crowd
     summary: ClassVar[str] = ""  # What the game's `summary` of a round is.
 
     def __init__(self, game: CrowdGame) -> None:

@@ -28,7 +28,8 @@ class BattleRoyaleScene(NarratedScene[BattleRoyale]):
         if not event.what:
             return [LogLine("The shot misses.")]
         self._out[self._target] = f"hit by {self.names[self._shooter]}"
-        return [LogLine(f"{self.names[self._target]} is hit, and is out.", is_decisive=True)]
+        victory = f" {self.names[self._shooter]} wins." if len(self._out) == self.game.size - 1 else ""
+        return [LogLine(f"{self.names[self._target]} is hit, and is out.{victory}", is_decisive=True)]
 
     def parts(self) -> Iterable[ScenePart]:
         tiles = []

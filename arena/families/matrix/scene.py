@@ -20,42 +20,51 @@ from arena.reporting.pictures import (
 )
 from arena.reporting.text import plain
 
+_TABLED_SEATS = range(2, 5)
 _SHOWN_MOVES = 7  # Of a larger table, only the part around the cell that was played.
 
 Labels = Mapping[int, str]  # A seat's moves with their labels, in the order in which they are listed.
 
 
 class PayoffGrid:
-    """The table of a game for two, in which the viewer picks the row."""
+    """A game's table, in which the viewer picks the row. With more than two seats, the later ones' moves are fixed."""
 
-    def __init__(self, table: PayoffTable, labels: Sequence[Labels], title: str = "Payoffs") -> None:
-        self._table, self._labels, self._title = table, labels, title
+    def __init__(self, table: PayoffTable, labels: Sequence[Labels], names: Sequence[str], title: str) -> None:
+        self._table, self._labels, self._names, self._title = table, labels, names, title
         self._drawn: dict[tuple[Profile | None, tuple[int, ...], int], GridPart] = {}
 
-    def part(self, played: Profile | None, places: tuple[int, ...] = (0, 1), viewer: int = 0) -> GridPart:
-        """`places` are those of the table's two seats, and `viewer` is one of these seats."""
+    def parts(self, played: Profile | None, places: tuple[int, ...], viewer: int) -> tuple[ScenePart, ...]:
+        """`places` are those of the table's seats, and `viewer` is one of these seats."""
+        if self._table.seats not in _TABLED_SEATS:
+            moves = (
+                f"{self._names[at]}: {', '.join(own.values())}" for at, own in zip(places, self._labels, strict=True)
+            )
+            return (TextPart("The moves", "\n".join(moves)),)
         if (played, places, viewer) not in self._drawn:
             self._drawn[played, places, viewer] = self._draw(played, places, viewer)
-        return self._drawn[played, places, viewer]
+        return (self._drawn[played, places, viewer],)
 
     def _draw(self, played: Profile | None, places: tuple[int, ...], viewer: int) -> GridPart:
-        seats = (viewer, 1 - viewer)
-        rows, columns = (_around([*self._labels[seat]], played[seat] if played else None) for seat in seats)
-        payoffs = self._table.floats.transpose(*seats, 2)[rows][:, columns][..., seats].tolist()
-        is_whole = len(rows) * len(columns) == len(self._table.cells)
+        seats = [viewer, *(seat for seat in range(self._table.seats) if seat != viewer)]
+        profile = played or tuple(next(iter(labels)) for labels in self._labels)
+        rows, columns = (_around([*self._labels[seat]], profile[seat]) for seat in seats[:2])
+        table = self._table.floats.transpose(*seats, -1)[:, :, *(profile[seat] for seat in seats[2:])]
+        fixed = [f"{self._names[places[seat]]} plays {self._labels[seat][profile[seat]]}" for seat in seats[2:]]
+        title = f"{self._title}, if {' and '.join(fixed)}" if fixed else self._title
         return GridPart(
-            self._title if is_whole else f"{self._title}: part of the table",
+            title if table.shape[:2] == (len(rows), len(columns)) else f"{title}: part of the table",
             tuple(self._labels[viewer][move] for move in rows),
-            tuple(self._labels[1 - viewer][move] for move in columns),
-            tuple(tuple(tuple(map(plain, cell)) for cell in row) for row in payoffs),
-            (places[viewer], places[1 - viewer]),
-            (rows.index(played[viewer]), columns.index(played[1 - viewer])) if played else None,
+            tuple(self._labels[seats[1]][move] for move in columns),
+            tuple(
+                tuple(tuple(map(plain, cell)) for cell in row) for row in table[rows][:, columns][..., seats].tolist()
+            ),
+            tuple(places[seat] for seat in seats),
+            (rows.index(played[viewer]), columns.index(played[seats[1]])) if played else None,
         )
 
 
-def _around(moves: Sequence[int], played: int | None) -> Sequence[int]:
-    middle = 0 if played is None else moves.index(played)
-    start = max(0, min(middle - _SHOWN_MOVES // 2, len(moves) - _SHOWN_MOVES))
+def _around(moves: Sequence[int], played: int) -> Sequence[int]:
+    start = max(0, min(moves.index(played) - _SHOWN_MOVES // 2, len(moves) - _SHOWN_MOVES))
     return moves[start : start + _SHOWN_MOVES]
 
 
@@ -69,7 +78,7 @@ class _Rounds:
 
     def __init__(self, game: RepeatedGame, labels: Sequence[Labels], names: Sequence[str], viewer: int) -> None:
         self._table, self._labels, self._names, self._viewer = game.table, labels, names, viewer
-        self._grid = PayoffGrid(game.table, labels, f"Payoffs in {game.unit}") if game.seats == 2 else None
+        self._grid = PayoffGrid(game.table, labels, names, f"Payoffs in {game.unit}")
         self._totals = [0.0] * game.seats
         self._history: tuple[HistoryPart, ...] = ()
         self.count = 0
@@ -96,10 +105,7 @@ class _Rounds:
         return Picture(f"Round {self.count}", self._parts(played), tuple(lines))
 
     def _parts(self, played: Profile | None) -> tuple[ScenePart, ...]:
-        if self._grid:
-            return self._grid.part(played, viewer=self._viewer), *self._history
-        options = (f"{name}: {', '.join(own.values())}" for name, own in zip(self._names, self._labels, strict=True))
-        return self._history or (TextPart("The moves", "\n".join(options)),)
+        return *self._grid.parts(played, tuple(range(len(self._names))), self._viewer), *self._history
 
 
 class MatrixScene(Scene[RepeatedGame]):

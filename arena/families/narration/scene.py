@@ -37,7 +37,7 @@ class _Narrator:
 class NarratedScene(Scene[Narrated]):
     """A subclass takes note of events in `hear`, and draws what it has noted in `parts`."""
 
-    games = NarratedGame
+    games: ClassVar[type] = NarratedGame
     has_true_names = False
     openers: ClassVar[frozenset[str]] = frozenset({"round"})  # The kinds of event that begin a picture of their own.
     shows_points: ClassVar[bool] = True  # Whether whoever sees everything gets points that come before the end.

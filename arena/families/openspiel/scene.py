@@ -61,6 +61,9 @@ class OpenSpielScene(Scene[OpenSpielGame]):
         for move in moves[len(self._state.moves) :]:
             lines += self._lines(self._state.inner, move)
             self._state = self.game.after(self._state, move)
+        if self._state.inner.is_terminal() and self.game.has_winners:
+            lead = self.game.payoffs(self._state)[0]
+            lines.append(LogLine(f"{self.names[lead < 0]} wins." if lead else "It is a draw.", is_decisive=True))
         return Picture("", (self._position(self._state.inner),), tuple(lines))
 
     def _lines(self, before: Any, move: Any) -> Iterator[LogLine]:

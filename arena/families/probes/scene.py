@@ -38,7 +38,8 @@ def _chat(move: Move, prompt: str | None, name: str) -> ChatPart:
         (message["role"] == "assistant", message.get("content") or "") for message in json.loads(prompt or "[]")
     ]
     title = f"{name}'s chat" if prompt else f"{name}'s answer, for which no model was asked"
-    return ChatPart(title, move["seat"], (*messages, (True, written(move["shown"]))))
+    answer = [] if move["source"] == "missing" else [(True, written(move["shown"]))]
+    return ChatPart(title, move["seat"], (*messages, *answer))
 
 
 class ProbeScene(ChatScene):

@@ -32,7 +32,7 @@ class ReplayViewer {
     on("replay-slider", "input", () => this.show(Number($("replay-slider").value)));
     on("replay-hit", "click", () => this.show(this.hits.find((index) => index > this.index) ?? this.hits[0]));
     $("replay-show-rules").onclick = () => this.showRules($("replay-rules").hidden);
-    $("replay-play").onclick = () => (this.timer ? this.pause() : this.play());
+    $("replay-play").onclick = () => (this.timer ? this.stop() : this.play());
     $("replay-link").onclick = () => this.copy();
     $("replay-link").hidden = !this.hasAddress;
     $("replays").addEventListener("toggle", () => $("replays").open || this.pause());
@@ -46,13 +46,16 @@ class ReplayViewer {
 
   // Whatever the reader does stops the playing, and goes into the address.
   act(action) {
-    this.pause();
     action();
-    this.record();
+    this.stop();
   }
 
+  // It waits for a pause, as browsers limit how often the address may change.
   record() {
-    if (this.hasAddress && this.viewing) history.replaceState(null, "", replayFragment(this.viewing, this.index));
+    clearTimeout(this.recording);
+    if (!this.hasAddress || !this.viewing) return;
+    const fragment = replayFragment(this.viewing, this.index);
+    this.recording = setTimeout(() => history.replaceState(null, "", fragment), 200);
   }
 
   relist() {
@@ -92,6 +95,7 @@ class ReplayViewer {
     const moment = linkedMoment(this.archive.matches);
     if (!moment) return;
     this.pause();
+    clearTimeout(this.recording);
     $("replay-missing").hidden = Boolean(moment.match);
     $("replays").open = true;
     if (moment.match) {
@@ -101,6 +105,7 @@ class ReplayViewer {
       this.open(viewing, moment.frameIn(viewing));
     }
     $(moment.match ? "replay-stage" : "replays").scrollIntoView();
+    $("replay-stage").focus({ preventScroll: true }); // For the arrow keys.
   }
 
   // Without an index, it opens at what the filters look for.
@@ -165,7 +170,7 @@ class ReplayViewer {
   // A frame stays for about as long as its speeches take to read.
   wait() {
     const frame = this.viewing.frames[this.index];
-    if (frame.isEnd) return this.act(() => {});
+    if (frame.isEnd) return this.stop();
     const spoken = frame.picture.lines.filter((line) => line.is_speech).reduce((sum, line) => sum + line.text.length, 0);
     this.timer = setTimeout(() => {
       this.show(this.index + 1);
@@ -179,10 +184,16 @@ class ReplayViewer {
     $("replay-play").textContent = "Play";
   }
 
+  stop() {
+    this.pause();
+    this.record();
+  }
+
   async copy() {
-    this.act(() => {});
-    const isCopied = await copyLink(location.href, $("replay-address"));
-    $("replay-link").textContent = isCopied ? "Copied" : "Copy it from here:";
+    this.stop();
+    const link = new URL(replayFragment(this.viewing, this.index), location.href).href;
+    const isCopied = await copyLink(link, $("replay-address"));
+    $("replay-link").textContent = isCopied ? "Copied" : "Copy it below";
   }
 }
 

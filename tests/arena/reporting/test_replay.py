@@ -77,8 +77,8 @@ def tab(page, label):
 
 
 SCENES = {
-    "matrix": ({"id": "prisoners_dilemma", "rounds": 40, "noise": 0.2, "talk": True}, {"grid", "history"}),
-    "large matrix": ({"id": "travellers_dilemma"}, {"grid", "history"}),
+    "matrix": ({"id": "prisoners_dilemma", "rounds": 20, "noise": 0.2, "talk": True}, {"grid", "history"}),
+    "matrix for three": ({"id": "binary_public_goods", "rounds": 2}, {"grid", "history"}),
     "market": ({"id": "cournot", "rounds": 4, "firms": 3, "talk": "private"}, {"lines", "tiles"}),
     "bargaining": ({"id": "alternating_offers"}, {"bars"}),
     "items": ({"id": "item_negotiation"}, {"grid"}),

@@ -192,14 +192,15 @@ def test_a_seat_never_sees_the_true_names_of_relabelled_moves(name):
     assert not any(word in str(shown(filmed, view)) for word in ("Cooperate", "Defect") for view in "12")
 
 
-def test_the_cell_that_is_marked_is_the_one_that_was_paid():
-    game = built("battle_of_sexes", rounds=6, noise=0.3).presented(1)
+@pytest.mark.parametrize("name", ["battle_of_sexes", "binary_public_goods"])
+def test_the_cell_that_is_marked_is_the_one_that_was_paid(name):
+    game = built(name, rounds=6, noise=0.3).presented(1)
     steps = decisions(random_match(game, Deal(0)))
-    for seat in (0, 1):
-        pictures = pictures_of(tracks(game, steps), str(seat + 1))[1:-1]
-        paid = [grid.cells[grid.marked[0]][grid.marked[1]] for grid, _ in (picture.parts for picture in pictures)]
-        totals = [sum(float(cell[side]) for cell in paid) for side in (0, 1)]
-        assert totals == [game.payoffs(steps[-1].state)[whose] for whose in (seat, 1 - seat)]
+    for seat in range(game.seats):
+        grids = [picture.parts[0] for picture in pictures_of(tracks(game, steps), str(seat + 1))[1:-1]]
+        paid = [[*map(float, grid.cells[grid.marked[0]][grid.marked[1]])] for grid in grids]
+        assert grids[0].places[0] == seat
+        assert [*map(sum, zip(*paid, strict=True))] == [game.payoffs(steps[-1].state)[at] for at in grids[0].places]
 
 
 def test_a_firm_sees_neither_the_benchmarks_nor_prices_that_it_is_not_shown():
