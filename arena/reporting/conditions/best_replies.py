@@ -11,7 +11,7 @@ from arena.reporting.conditions.results import GAIN, ConditionResult
 from arena.reporting.drawing import intervals
 from arena.reporting.report import Finding, Term
 from arena.reporting.tables import Table
-from arena.reporting.text import between, figure, interval, points, seat_name, series
+from arena.reporting.text import between, figure, interval, percent, plain, points, seat_name, series
 from arena.stats.estimates import Estimate, is_certain
 
 MOST_NAMED = 3  # The most players that get a finding each.
@@ -133,8 +133,19 @@ def gain_findings(result: ConditionResult) -> Iterator[Finding]:
             more = f"{interval(gain)} points {more}{size}"
         if gain["low"] > 0:
             yield f"{who} falls short of the best reply to {whom}, which would earn it {more}."
+            if len(names) == 1 and not _meets_unknown(result, name) and not result.has_voids(name):
+                yield from _in_proportion(gain, result)
         else:
             yield f"{who} may or may not be playing the best reply to {whom}, which would earn it {more}."
+
+
+def _in_proportion(gain: Estimate, result: ConditionResult) -> Iterator[Finding]:
+    low, high = result.condition.game["bounds"]
+    if -math.inf < low < high < math.inf:
+        yield (
+            f"That is {percent(gain['mean'] / (high - low))} of the range of payoffs, which go from {plain(low)} to "
+            f"{plain(high)} a match. In a Nash equilibrium it would be 0."
+        )
 
 
 def _is_indifferent(result: ConditionResult, name: str) -> bool:
