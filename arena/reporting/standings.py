@@ -40,7 +40,15 @@ def leader_finding(ranking: Sequence[Standing], names: Mapping[str, str], is_sha
     return f"{lead}, but {count(len(rivals), 'other')} may be as good or better."
 
 
-def rating_chart(ranking: Sequence[Standing], names: Mapping[str, str], title: str) -> "Figure | None":
+def rating_chart(
+    ranking: Sequence[Standing],
+    names: Mapping[str, str],
+    unit: str,
+    marks: Mapping[str, float] | None = None,
+    is_share: bool = False,
+) -> "Figure | None":
+    """Each player's rating, from the first place down. `unit` says what a rating is."""
     from arena.reporting.drawing import intervals  # Matplotlib is slow to import.
 
-    return intervals([(names[standing["name"]], standing["rating"]) for standing in ranking], title)[0]
+    rows = [(names[standing["name"]], standing["rating"]) for standing in ranking]
+    return intervals(rows, "The players, from the first place down", unit, marks, is_share=is_share)[0]

@@ -1,14 +1,14 @@
-"""A figure as SVG, cut to what it holds. It is what `savefig` gives for a tight box, in about half the time."""
+"""A figure as SVG. Ours are drawn once, where `savefig` would draw them twice."""
 
 import io
 from typing import Any
 
-import matplotlib
-from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 
-_DPI = 72
+from arena.reporting.layout import ChartFigure
+
 _NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
 _MAX_SIZES = 10_000
 
@@ -29,20 +29,12 @@ class _Renderer(RendererSVG):
         return size
 
 
-class _Canvas(FigureCanvasSVG):
-    def print_svg(self, filename: Any, **_: Any) -> None:
-        self.figure.draw(renderer := _Renderer(self.figure, filename))
-        renderer.finalize()  # type: ignore[no-untyped-call]
-
-
 def as_svg(figure: Figure) -> str:
-    """The figure's file. For a box that is given, Matplotlib leaves out the trial drawing that only a layout needs."""
-    _Canvas(figure)
-    figure.set_dpi(_DPI)
-    for axes in figure.axes:
-        for axis in (axes.xaxis, axes.yaxis):
-            if not axis.get_label_text():  # To place even an empty label, every tick's is measured.
-                axis.set_label_coords(0, 0)
-    box = figure.get_tightbbox(_Renderer(figure, io.StringIO())).padded(matplotlib.rcParams["savefig.pad_inches"])
-    figure.savefig(file := io.StringIO(), format="svg", dpi=_DPI, transparent=True, bbox_inches=box)
+    """The file of a chart that has been arranged, or of any other figure cut to what it holds."""
+    file = io.StringIO()
+    if isinstance(figure, ChartFigure):
+        figure.draw(renderer := _Renderer(figure, file))
+        renderer.finalize()  # type: ignore[no-untyped-call]
+    else:
+        figure.savefig(file, format="svg", transparent=True, bbox_inches="tight", metadata=_NO_METADATA)
     return file.getvalue()

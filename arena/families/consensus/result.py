@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypedDict
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from arena.plugins.analysis import Fields, MainResult
 from arena.record.design import Lineup
@@ -112,11 +111,9 @@ class RankingResult(MainResult):
 
     def _chart(self, lineup: Lineup) -> Figure | None:
         shares = self.pairings[lineup].shares
-        rows = [(title.partition(":")[0], shares[f"accuracy_{rule}"]) for rule, title in _TITLES.items()]
-        chart, axes = intervals(rows, self._name(lineup))
-        if axes:
-            axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
-        return chart
+        rows = [(title, shares[f"accuracy_{rule}"]) for rule, title in _TITLES.items()]
+        unit = "Share of questions answered rightly"
+        return intervals(rows, "How often each rule is right", unit, about=self._name(lineup), is_share=True)[0]
 
     def _agreement_table(self) -> Table:
         rows: list[list[Cell]] = []

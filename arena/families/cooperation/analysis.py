@@ -11,7 +11,7 @@ from arena.plugins.analysis import Across, ExhibitAnalysis, MainResult
 from arena.reporting.cells import Cell
 from arena.reporting.conditions.results import ConditionResult, sharpest
 from arena.reporting.conditions.tables import measured
-from arena.reporting.drawing import INK, MUTED, ROWS, intervals
+from arena.reporting.drawing import intervals, mark_rows
 from arena.reporting.tables import Table
 from arena.stats.estimates import Estimate
 
@@ -81,12 +81,13 @@ def _points(result: ConditionResult) -> list[Estimate | None]:
 
 
 def _chart(results: Sequence[ConditionResult]) -> Figure | None:
-    shown = [result for result in results if _points(result)[0]][:ROWS]
-    chart, axes = intervals([(result.label or result.game, _points(result)[0]) for result in shown], "Points a round")
-    if axes is None:
-        return None
-    for column, (source, mark, colour) in enumerate([("Equilibrium", "x", INK), ("CoopEval", "D", MUTED)], 1):
-        if marks := {row: figure["mean"] for row, result in enumerate(shown) if (figure := _points(result)[column])}:
-            axes.plot([*marks.values()], [*marks], mark, color=colour, markersize=5, label=source)
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    shown = [result for result in results if _points(result)[0]]
+    rows = [(result.label or result.game, _points(result)[0]) for result in shown]
+    chart, _ = intervals(rows, "What players earn under each mechanism", "Mean points a round")
+    if chart:
+        marks = {
+            source: [figure["mean"] if (figure := _points(result)[column]) else None for result in shown]
+            for column, source in enumerate(["Equilibrium", "CoopEval's models"], start=1)
+        }
+        mark_rows(chart, marks)
     return chart

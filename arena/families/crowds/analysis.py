@@ -1,13 +1,11 @@
 """A crowd's regret; and how often each move is made, beside the equilibrium and beside people."""
 
-import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from arena.common.arrays import Array
 from arena.families.crowds.held_out import best_gain
@@ -17,7 +15,8 @@ from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition, Lineup
 from arena.reporting.cells import Cell, estimated, share
 from arena.reporting.conditions.results import ConditionResult
-from arena.reporting.drawing import INK, MUTED, PALETTE, clipped, legend_below, panel
+from arena.reporting.drawing import in_percent, look, panel, whole_numbers
+from arena.reporting.layout import INK
 from arena.reporting.tables import Chart, Table
 from arena.stats import estimates
 from arena.stats.estimates import Clusters, Estimate, Scale, certain
@@ -114,15 +113,16 @@ class DistributionResult(AnalysisResult):
         return [self._chart]
 
     def _chart(self) -> Figure:
-        chart, axes = panel("How often each", "", "")
-        moves, colours = np.array([*_parts(self.general).values()], float), itertools.cycle(PALETTE)
-        mixes = {self.general.names[name]: mix for name, mix in self._mixes.items()}
-        mixes |= {source.capitalize(): mix for source, mix in _reference_mixes(self.general).items()}
-        for name, mix in mixes.items():
-            colour, style = {"Equilibrium": (INK, "--"), "People": (MUTED, ":")}.get(name) or (next(colours), "-")
-            axes.plot(moves, mix, marker="o", markersize=3, color=colour, linestyle=style, label=clipped(name))
-        axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
-        legend_below(axes)
+        move = next(iter(_parts(self.general))).partition(".")[0]
+        chart, axes = panel(f"How often each {move} is made", move.capitalize(), f"Share of {move}s")
+        moves = np.array([*_parts(self.general).values()], float)
+        for index, (name, mix) in enumerate(self._mixes.items()):
+            chart.explain(self.general.names[name], *axes.plot(moves, mix, markersize=3.5, **look(index)))
+        for source, mix in _reference_mixes(self.general).items():
+            dashes = "--" if source == "equilibrium" else ":"
+            chart.explain(source.capitalize(), *axes.plot(moves, mix, dashes, color=INK, linewidth=1.2))
+        whole_numbers(axes.xaxis)
+        in_percent(axes.yaxis)
         return chart
 
 

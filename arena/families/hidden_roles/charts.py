@@ -2,43 +2,44 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import FancyArrowPatch
 
 from arena.reporting.conditions.results import Exhibit
-from arena.reporting.drawing import INK, MUTED, PALETTE, clipped
+from arena.reporting.drawing import MUTED, ON_PALE, PALETTE, SQUARE
+from arena.reporting.layout import ChartFigure, Inscription
 from arena.reporting.text import percent
 
 _EDGES = {"votes": (MUTED, 0.08, "Voted against"), "accusations": (PALETTE[5], 0.22, "Accused")}
+_NODE = 30  # The width of a seat's mark, in points.
 
 
 def accusations(match: Exhibit, names: Mapping[str, str]) -> Figure:
     """One match as a graph of its seats, with an arrow for accusations and one for votes."""
     details, influence = match["details"], match["measures"]["influence"]
-    figure = Figure(figsize=(4.6, 3.6))
-    axes = figure.add_axes((0, 0, 1, 1))
-    import networkx as nx  # Slow to import, and every run loads each family's analysis.
-
-    graph = nx.DiGraph()
-    graph.add_nodes_from(sorted(range(len(influence)), key=lambda seat: details["names"][seat]))
-    places = nx.circular_layout(graph)
-    sizes = [60 + 500 * (influence[seat] or 0) for seat in graph]
-    colours = [PALETTE[details["hidden"][seat]] for seat in graph]
-    nx.draw_networkx_nodes(graph, places, ax=axes, node_size=sizes, node_color=colours)
-    for key, (colour, bend, _) in _EDGES.items():
-        edges = [(source, target) for source, target, _ in details[key]]
-        widths = [min(3, 0.3 + 0.5 * count) for _, _, count in details[key]]
-        style = {"edge_color": colour, "connectionstyle": f"arc3,rad={bend}", "alpha": 0.8, "arrowsize": 8}
-        nx.draw_networkx_edges(graph, places, edges, widths, ax=axes, node_size=sizes, **style)
-    for seat, (x, y) in places.items():
-        sway = "" if influence[seat] is None else f", {percent(influence[seat])}"
-        label = f"{details['names'][seat]}, {match['roles'][seat]}{sway}\n{clipped(names[match['players'][seat]])[:24]}"
-        alignment = "center" if abs(x) < 0.3 else "left" if x > 0 else "right"
-        axes.annotate(label, (1.22 * x, 1.35 * y), ha=alignment, va="center", fontsize=8, color=INK)
-    marks = [Line2D([], [], color=colour, label=label) for colour, _, label in _EDGES.values()]
-    axes.legend(handles=marks, loc="upper center", bbox_to_anchor=(0.5, 0.02), ncols=2)
     ending = "won" if match["measures"]["win_rate"][details["hidden"].index(True)] else "lost"
-    axes.set_title(f"Deal {match['deal']}: orange {ending}. Size and percent are influence", y=1)
-    axes.set(xlim=(-2.1, 2.1), ylim=(-1.65, 1.65))
-    axes.axis("off")
+    about = f"Deal {match['deal']}: the hidden side (orange squares) {ending}. A thicker arrow stands for more times."
+    figure = ChartFigure("Who accused whom, and who voted against whom", about, SQUARE)
+    figure.has_axes, axes = False, figure.plot
+    seats = sorted(range(len(influence)), key=lambda seat: details["names"][seat])
+    angles = np.linspace(0, 2 * np.pi, len(seats), endpoint=False)
+    places = {seat: (np.sin(angle), np.cos(angle)) for seat, angle in zip(seats, angles, strict=True)}
+    for key, (colour, bend, name) in _EDGES.items():
+        arrow = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "color": colour, "mutation_scale": 9}
+        arrow |= dict.fromkeys(("shrinkA", "shrinkB"), 0.62 * _NODE)
+        for source, target, times in details[key]:
+            if source != target:
+                width = min(3, 0.4 + 0.5 * times)
+                axes.add_artist(FancyArrowPatch(places[source], places[target], linewidth=width, **arrow))
+        if details[key]:
+            figure.explain(name, Line2D([], [], color=colour, marker=">", markersize=4))
+    for seat, place in places.items():
+        marker, colour, size = ("s", PALETTE[1], 0.9 * _NODE) if details["hidden"][seat] else ("o", PALETTE[4], _NODE)
+        sway = "" if influence[seat] is None else f", influence {percent(influence[seat])}"
+        name = f"{details['names'][seat]}: {match['roles'][seat]}{sway}, {names[match['players'][seat]]}"
+        figure.explain(name, *axes.plot(*place, marker, color=colour, markersize=size))
+        figure.inscriptions.append(Inscription(details["names"][seat], *place, 1, ON_PALE))
+    axes.set(xlim=(-1.2, 1.2), ylim=(-1.17, 1.17))
     return figure

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from arena.reporting.cells import Cell, estimated
 from arena.reporting.conditions.tables import yes_or_no
-from arena.reporting.drawing import MUTED, intervals
+from arena.reporting.drawing import intervals
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
 from arena.reporting.text import interval, short_names
@@ -83,11 +83,11 @@ def kin_tables(lines: Sequence[KinLine]) -> list[Table]:
 
 def _chart(lines: Sequence[KinLine], names: Mapping[str, str]) -> Figure | None:
     rows = [
-        (f"{names[line['player']]}, {line['game']}, {'true' if truth == 'copy' else 'false'}", facing["effect"])
+        (f"{names[line['player']]} facing {_FACED[truth]}, {line['game']}", facing["effect"])
         for line in lines
         for truth, facing in line["facing"].items()
     ]
-    chart, axes = intervals(rows, "The effect of being told a copy")
-    if axes:
-        axes.axvline(0, color=MUTED, linewidth=1)
-    return chart
+    measures = dict.fromkeys(line["measure"].replace("_", " ") for line in lines)
+    title = "What being told of a copy changes"
+    unit = f"Change in {' or '.join(measures)}, from being told of another"
+    return intervals(rows, title, unit, {"No effect (0)": 0}, is_share=[*measures] == ["cooperation"])[0]

@@ -11,7 +11,7 @@ from arena.common.errors import InputError
 from arena.families.leaderboard.board import across_games, profiles_of
 from arena.families.leaderboard.entries import RankingEntry
 from arena.families.leaderboard.ground import shared_games
-from arena.families.leaderboard.tables import SCORE, game_table
+from arena.families.leaderboard.tables import ANCHOR_MARKS, SCORE, game_table
 from arena.plugins.analysis import Across, Analysis, AnalysisResult
 from arena.plugins.tallies import SeatTallies
 from arena.record.design import Condition
@@ -89,5 +89,5 @@ def _ranking_table(ranking: Sequence[Standing], names: Mapping[str, str]) -> Tab
         for standing in ranking
     ]
     columns = ["Rank", "Player", RANGE_TITLE, "Score", WORST_TITLE, "Matches"]
-    chart = functools.partial(rating_chart, ranking, names, "Score")
+    chart = functools.partial(rating_chart, ranking, names, "Score, the mean over games", ANCHOR_MARKS)
     return Table("Leaderboard", columns, rows, f"{SCORE} {places_note(ranking)}", [chart], keys=2).pruned()

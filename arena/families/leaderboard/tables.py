@@ -12,6 +12,7 @@ SCORE = (
     "The mean over games, in each of which the first anchor scores 0 and the second 1. "
     f"No game counts for less than {LIMITS[0]:g} or more than {LIMITS[1]:g}."
 )
+ANCHOR_MARKS = {"First anchor (0)": 0, "Second anchor (1)": 1}  # For a chart of scores.
 
 
 def game_table(

@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arena.families.markets.deviations import DeviationSummary, ImpulseResponse
@@ -15,7 +14,8 @@ from arena.families.markets.verdict import Evidence
 from arena.record.design import Lineup
 from arena.reporting.cells import Cell, Joined, Value, estimated, formatted, listed, share, text_of
 from arena.reporting.conditions.results import ConditionResult
-from arena.reporting.drawing import INK, MUTED, PALETTE, legend_below, means_and_ends, panel
+from arena.reporting.drawing import INTERVAL, PALETTE, mark_levels, means_and_ends, panel, whole_numbers
+from arena.reporting.layout import ChartFigure
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
 from arena.reporting.text import count, interval
@@ -139,25 +139,27 @@ def _impulse_table(responses: Sequence[tuple[str, ImpulseResponse]], horizon: in
 
 def _impulse(name: str, test: DeviationSummary, setting: Setting) -> Figure:
     response = test["impulse_response"]
-    forced = "1" if test["forced"] == 1 else f"1 to {test['forced']}"
-    chart, axes = panel(name, f"Period; the deviation is in {forced}", f"Mean {setting.decides}")
+    forced = "period 1" if test["forced"] == 1 else f"periods 1 to {test['forced']}"
+    across = f"Period (the deviation is in {forced})"
+    chart, axes = panel("How rivals answer a forced deviation", across, f"Mean {setting.decides}", name)
     periods = np.arange(len(response["rivals"]))
     lines = ("Deviator", response["deviator"], Calvano.deviator), ("Rivals", response["rivals"], Calvano.rivals)
-    for colour, (who, path, published) in zip(PALETTE, lines, strict=False):
-        axes.plot(periods, path, color=colour, label=who)
+    for colour, marker, (who, path, published) in zip(PALETTE, "os", lines, strict=False):
+        chart.explain(who, *axes.plot(periods, path, color=colour, marker=marker, markersize=3))
         if setting.as_published:
-            source = Calvano.name if who == "Rivals" else None
-            axes.plot(Calvano.periods, published, "o", color=colour, markerfacecolor="none", label=source)
+            (marks,) = axes.plot(Calvano.periods, published, marker, color=colour, markerfacecolor="none")
+            chart.explain(f"{who} in {Calvano.name}", marks)
     if not is_certain(test["response"]):
         _, low, high = means_and_ends(response["rivals_change"]) + response["twin_rivals"]
-        axes.fill_between(periods, low, high, color=PALETTE[1], alpha=0.15, linewidth=0)
-    axes.plot(periods, response["twin_rivals"], color=INK, linestyle="--", linewidth=1, label="Rivals, unforced")
-    mark_levels(axes, setting.benchmarks)
-    legend_below(axes)
+        band = axes.fill_between(periods, low, high, color=PALETTE[1], alpha=0.2, linewidth=0)
+        chart.explain(f"{INTERVAL} of the rivals' answer", band)
+    (twins,) = axes.plot(periods, response["twin_rivals"], color=PALETTE[2], linestyle="-.", linewidth=1.2)
+    chart.explain("Rivals without the deviation", twins)
+    mark_benchmarks(chart, setting.benchmarks, setting.decides)
+    whole_numbers(axes.xaxis)
     return chart
 
 
-def mark_levels(axes: Axes, levels: Mapping[str, float]) -> None:
-    for name, level in levels.items():
-        axes.axhline(level, color=MUTED, linestyle=":", linewidth=1)
-        axes.annotate(name.capitalize(), (1.01, level), xycoords=("axes fraction", "data"), va="center", color=MUTED)
+def mark_benchmarks(chart: ChartFigure, levels: Mapping[str, float], decides: str) -> None:
+    """Draw levels such as the Nash price and the monopoly price."""
+    mark_levels(chart, {f"{name.capitalize()} {decides}": level for name, level in levels.items()})

@@ -1,26 +1,29 @@
 """The charts of a matrix game."""
 
 import itertools
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MultipleLocator
 
+from arena.common.arrays import Array
 from arena.common.geometry import convex_hull
 from arena.reporting.drawing import (
-    INK,
     MUTED,
     PALETTE,
-    clipped,
+    SQUARE,
+    first_of,
+    in_percent,
     intervals,
-    line_with_band,
-    mark_pairings,
+    lines_with_bands,
+    look,
     panel,
     stacked,
+    whole_numbers,
 )
+from arena.reporting.layout import INK, ChartFigure
 from arena.reporting.text import seat_name
 
 if TYPE_CHECKING:
@@ -29,28 +32,31 @@ if TYPE_CHECKING:
 _EQUILIBRIA = 8  # The most that get a bar.
 
 
-def _square() -> tuple[Figure, Axes]:
-    chart = Figure(figsize=(2.6, 2.6))
-    return chart, chart.add_axes((0, 0, 1, 1))
+def _mark_play(chart: ChartFigure, equilibria: Array, names: Sequence[str], points: Array) -> None:
+    """A star for each equilibrium, and a mark of its own for each pairing, unless they are too many to tell apart."""
+    plot = chart.plot.plot
+    if len(equilibria):
+        chart.explain("Nash equilibrium", *plot(*equilibria.T, "*", color=INK, markersize=17, markerfacecolor="none"))
+    if len(names) > 2 * len(PALETTE):
+        chart.explain("A pairing", *plot(*points.T, "o", color=PALETTE[0], alpha=0.5))
+        return
+    for index, (name, point) in enumerate(zip(names, points, strict=True)):
+        chart.explain(name, *plot(*point, linestyle="none", alpha=0.85, **look(index)))
 
 
 def strategy_space(result: "MatrixResult") -> Figure | None:
     """How often each of two seats plays its first of two moves."""
     if result.game.table.shape != (2, 2):
         return None
-    chart, axes = _square()
+    across, up = (f"How often the {seat_name(seat).lower()} plays {result.actions[seat][0]}" for seat in (0, 1))
+    chart, axes = panel("Play beside the equilibria of one round", across, up, height=SQUARE)
     plays = result.named_plays
-    marks = axes.plot(*np.array(result.equilibria)[:, :, 0].T, "*", color=INK, markersize=17, markerfacecolor="none")
     points = np.array([play["frequencies"] for _, play in plays]).reshape(-1, 2, 2)[:, :, 0]
-    played, names = mark_pairings(axes, [name for name, _ in plays], points)
-    axes.legend(marks + played, map(clipped, ["Nash equilibrium", *names]), loc="upper left", bbox_to_anchor=(1.02, 1))
-    for seat, (axis, moves) in enumerate(zip((axes.xaxis, axes.yaxis), result.actions, strict=True)):
-        axis.set_label_text(clipped(f"{seat_name(seat)} plays {moves[0]}"))
-        axis.set_ticks([0, 0.5, 1])
-        axis.set_major_formatter(PercentFormatter(1))
-    axes.set(xlim=(-0.08, 1.08), ylim=(-0.08, 1.08))
-    axes.set_title("Play and equilibria", y=1)
-    axes.grid()
+    _mark_play(chart, np.array(result.equilibria)[:, :, 0], [name for name, _ in plays], points)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MultipleLocator(0.25))
+        in_percent(axis)
+    axes.set(xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
     return chart
 
 
@@ -58,18 +64,14 @@ def payoff_space(result: "MatrixResult") -> Figure | None:
     plays = result.named_plays
     if result.game.seats != 2 or not plays:
         return None
-    chart, axes = _square()
+    across, up = (f"{seat_name(seat)}'s payoff a round" for seat in (0, 1))
+    chart, axes = panel("What the chosen moves pay, beside the equilibria", across, up, height=SQUARE)
     cells = result.game.table.floats.reshape(-1, 2)
-    marks: list[Artist] = [*axes.fill(*convex_hull(cells).T, color=MUTED, alpha=0.25)]
+    chart.explain("Possible payoffs", *axes.fill(*convex_hull(cells).T, color=MUTED, alpha=0.25))
     paid = np.reshape([np.outer(first, second).ravel() @ cells for first, second in result.equilibria], (-1, 2))
-    marks += axes.plot(*paid.T, "*", color=INK, markersize=17, markerfacecolor="none")
     points = np.array([np.ravel(play["joint"]) @ cells for _, play in plays])
-    played, names = mark_pairings(axes, [name for name, _ in plays], points)
-    legend = map(clipped, ["Possible", "Nash equilibrium", *names])
-    axes.legend([*marks, *played], legend, loc="upper left", bbox_to_anchor=(1, 1))
-    axes.set(xlabel="First seat", ylabel="Second seat")
-    axes.margins(0.08)
-    axes.set_title("Payoffs of the chosen moves, a round", y=1)
+    _mark_play(chart, paid, [name for name, _ in plays], points)
+    axes.margins(0.07)
     return chart
 
 
@@ -83,34 +85,42 @@ def joint(result: "MatrixResult") -> Figure | None:
         rows = [(name, np.outer(mixes[0], mixes[1]).ravel()) for name, mixes in equilibria]
         rows += [(name, np.ravel(play["joint"])) for name, play in plays]
         cells = ["/".join(cell) for cell in itertools.product(*actions)]
-        return stacked([name for name, _ in rows], cells, [shares for _, shares in rows], "Joint play")
+        title, unit = "How often each pair of moves is played", "Share of rounds (first seat's move/second seat's)"
+        return stacked([name for name, _ in rows], cells, [shares for _, shares in rows], title, unit)
     moves = list(dict.fromkeys(itertools.chain(*actions)))
     if len(moves) > 2 * len(PALETTE):
         return None
     profiles = equilibria + [(name, [*map(np.array, play["frequencies"])]) for name, play in plays]
     rows = [
-        (f"{name}: seat {seat}", np.array([mix[labels.index(move)] if move in labels else 0 for move in moves]))
+        (
+            f"{name}: {seat_name(seat).lower()}",
+            np.array([mix[labels.index(move)] if move in labels else 0 for move in moves]),
+        )
         for name, mixes in profiles
         for seat, (labels, mix) in enumerate(zip(actions, mixes, strict=True))
     ]
-    return stacked([name for name, _ in rows], moves, [shares for _, shares in rows], "Moves")
+    title = "How often each seat makes each move"
+    return stacked([name for name, _ in rows], moves, [shares for _, shares in rows], title, "Share of rounds")
 
 
 def nash_conv(result: "MatrixResult") -> Figure | None:
-    return intervals([(name, play["nash_conv"]) for name, play in result.named_plays], "One-round NashConv")[0]
+    rows = [(name, play["nash_conv"]) for name, play in result.named_plays]
+    title, unit = "How far each pairing is from an equilibrium of one round", "NashConv, in payoff a round"
+    return intervals(rows, title, unit, {"Equilibrium (0)": 0})[0]
 
 
 def cooperation(result: "MatrixResult") -> Figure | None:
     names = [name for name in result.general.focus if len(result.by_round.get(name, ())) > 1]
     if not names:
         return None
-    title = f"Cooperation by round (first {len(PALETTE)})" if len(names) > len(PALETTE) else "Cooperation by round"
-    chart, axes = panel(title, "Round", "")
-    lines, names = [], names[: len(PALETTE)]
-    for index, stretches in enumerate(result.by_round[name] for name in names):
-        middles = [sum(stretch["rounds"]) / 2 for stretch in stretches]
-        lines.append(line_with_band(axes, middles, [stretch["cooperation"] for stretch in stretches], index))
-    axes.set_ylim(-0.03, 1.03)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(lines, [clipped(result.general.names[name]) for name in names], loc="upper left", bbox_to_anchor=(1, 1))
+    about = first_of(len(PALETTE), len(names), "players")
+    chart, axes = panel("Cooperation by round", "Round", "Moves that cooperate", about)
+    lines = {}
+    for name in names[: len(PALETTE)]:
+        middles = [sum(stretch["rounds"]) / 2 for stretch in result.by_round[name]]
+        lines[result.general.names[name]] = middles, [stretch["cooperation"] for stretch in result.by_round[name]]
+    lines_with_bands(chart, lines)
+    axes.set_ylim(-0.04, 1.04)
+    whole_numbers(axes.xaxis)
+    in_percent(axes.yaxis)
     return chart

@@ -4,12 +4,11 @@ import functools
 from collections.abc import Iterator, Mapping, Sequence
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from arena.families.selection.selection import Selection
 from arena.games.text import series
 from arena.reporting.cells import Cell, Interval, estimated
-from arena.reporting.drawing import PALETTE, clipped, line_with_band, panel
+from arena.reporting.drawing import PALETTE, in_percent, lines_with_bands, panel
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
 from arena.reporting.text import count, interval, short_names
@@ -125,13 +124,12 @@ def _chart(selection: Selection) -> Figure:
     times, course = selection["over_time"]["generations"], selection["over_time"]["shares"]
     peaks = {name: max(share["mean"] for share in course[name]) for name in selection["shares"]}
     shown = set(sorted(peaks, key=lambda name: -peaks[name])[: len(PALETTE)])
-    title = "Shares over time" + (f" ({len(shown)} of {len(peaks)} players)" if len(shown) < len(peaks) else "")
-    figure, axes = panel(title, "Generation", "Share")
-    names = {name: short for name, short in short_names(peaks).items() if name in shown}
-    lines = [line_with_band(axes, times, course[name], index) for index, name in enumerate(names)]
+    about = f"The {len(shown)} of {len(peaks)} players with the highest peaks." if len(shown) < len(peaks) else ""
+    figure, axes = panel("Shares under selection, over time", "Generation (log scale)", "Share of the field", about)
+    names = short_names(peaks)
+    lines_with_bands(figure, {names[name]: (times, course[name]) for name in peaks if name in shown})
     axes.set_xscale("symlog", linthresh=1, linscale=0.3)
     axes.set(xlim=(0, times[-1]), ylim=(-0.02, 1.02))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(lines, map(clipped, names.values()), loc="upper left", bbox_to_anchor=(1, 1), handlelength=1.5)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    in_percent(axes.yaxis)
     return figure

@@ -88,11 +88,9 @@ def _score_table(games: Sequence[ConditionResult], key: str, scores: Estimates, 
 
 def _chart(games: Sequence[ConditionResult], key: str, name: str, overall: Estimate | None) -> Figure | None:
     rows = [(game.label, game.players[name].estimates.get(key)) for game in games if name in game.players]
-    chart, axes = intervals([*rows, ("Overall", overall)], compared_names(games)[name])
-    low, high = games[0].measures[key].limits
-    if axes:
-        axes.set_xlim(low - 0.03 * (high - low), high + 0.03 * (high - low))
-    return chart
+    measure, player = games[0].measures[key], compared_names(games)[name]
+    title = f"{measure.title} in each game"
+    return intervals([*rows, ("Overall", overall)], title, measure.title, about=player, limits=measure.limits)[0]
 
 
 def _game_table(games: Sequence[ConditionResult], key: str) -> Table:

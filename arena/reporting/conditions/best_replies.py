@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from arena.reporting.cells import Cell, Interval, Joined
 from arena.reporting.conditions.results import GAIN, ConditionResult
-from arena.reporting.drawing import intervals
+from arena.reporting.drawing import INTERVAL, intervals
 from arena.reporting.report import Finding, Term
 from arena.reporting.tables import Table
 from arena.reporting.text import between, figure, interval, seat_name
@@ -93,7 +93,9 @@ def _chart(result: ConditionResult) -> Figure | None:
         for name in result.focus
         for others, estimates in result.players[name].against.items()
     ]
-    return intervals(rows, "Best-reply gain a match")[0]
+    title, unit = "What each would have gained by the best reply", "Best-reply gain, in payoff a match"
+    name = "95% interval, or bounds against an unknown strategy" if _meets_unknown(result) else INTERVAL
+    return intervals(rows, title, unit, {"Best reply (0)": 0}, interval=name)[0]
 
 
 def gain_findings(result: ConditionResult) -> Iterator[Finding]:

@@ -5,72 +5,74 @@ from typing import Final
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from arena.record.measures import Measure
 from arena.reporting.conditions.results import ConditionResult, Curve, sharpest
-from arena.reporting.drawing import MUTED, ROWS, clipped, intervals, line_with_band, panel, stacked
-from arena.reporting.text import figure as written
+from arena.reporting.drawing import (
+    first_of,
+    heat_map,
+    in_percent,
+    intervals,
+    lines_with_bands,
+    panel,
+    stacked,
+    whole_numbers,
+)
+from arena.reporting.layout import ROWS
 
-_LABELLED = 12  # The most columns whose cells are written out.
+_COLUMNS = 18  # The most whose names fit side by side.
 _FAULTS: Final = ("invalid", "cut_off", "refused", "too_long", "missing")
+
+
+def _payoff_unit(result: ConditionResult) -> str:
+    return "Mean payoff a match" if result.payoff_measure == "payoff" else "Mean payoff a round"
 
 
 def payoffs(result: ConditionResult) -> Figure | None:
     measure = result.payoff_measure
     rows = [(result.names[name], sharpest(player.estimates, measure)) for name, player in result.players.items()]
-    return intervals(rows, "Payoff a match" if measure == "payoff" else "Payoff a round")[0]
+    return intervals(rows, "What each player earns", _payoff_unit(result))[0]
 
 
 def cross_table(result: ConditionResult) -> Figure | None:
     """Each player's payoff against each other, in a game for two."""
     players, names, measure = result.players, result.names, result.payoff_measure
     rows = result.compared[:ROWS]
-    columns = [name for name in players if any(name in players[row].against for row in rows)][:ROWS]
+    rivals = [name for name in players if any(name in players[row].against for row in rows)]
+    columns = rivals[:_COLUMNS]
     estimates = [[sharpest(players[row].against.get(column, {}), measure) for column in columns] for row in rows]
     means = np.array([[estimate["mean"] if estimate else np.nan for estimate in row] for row in estimates])
     if result.condition.game["seats"] != 2 or np.isfinite(means).sum() < 3:
         return None
-    figure = Figure(figsize=((0.5 if len(columns) <= _LABELLED else 0.2) * len(columns) + 0.2, 0.28 * len(rows)))
-    axes = figure.add_axes((0, 0, 1, 1))
-    cells = axes.pcolormesh(np.ma.masked_invalid(means), cmap="cividis")
-    if len(columns) <= _LABELLED:
-        for row, column in np.argwhere(np.isfinite(means)):
-            text = written(means[row, column], np.nanmax(abs(means)))
-            dark = means[row, column] - np.nanmin(means) <= 0.55 * (np.nanmax(means) - np.nanmin(means))
-            axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color="white" if dark else "black")
-    else:
-        figure.colorbar(cells, figure.add_axes((1.03, 0, 0.03, 1))).solids.set_rasterized(False)  # type: ignore[union-attr]
-    axes.set_xticks(np.arange(len(columns)) + 0.5, [clipped(names[name]) for name in columns], rotation=35, ha="right")
-    axes.set_yticks(np.arange(len(rows)) + 0.5, [clipped(names[name]) for name in rows])
-    axes.invert_yaxis()
-    axes.spines[:].set_visible(False)
-    axes.tick_params(length=0)
-    axes.set_title(f"Row's payoff a {'match' if measure == 'payoff' else 'round'} against column", y=1)
+    about = f"{first_of(len(rows), len(result.compared), 'players')} {first_of(len(columns), len(rivals), 'opponents')}"
+    title, unit = "What each player earns against each opponent", f"{_payoff_unit(result)}, of the row's player"
+    figure, axes = heat_map([names[row] for row in rows], [names[name] for name in columns], means, title, unit, about)
+    axes.set_xlabel("Opponent")
     return figure
 
 
-def replies(result: ConditionResult) -> Figure:
+def replies(result: ConditionResult) -> Figure | None:
+    """What was wrong with the models' replies. None if all were usable."""
     calls = {result.names[name]: result.players[name].calls for name in result.models}
-    failed = np.array([[totals[fault] / totals["made"] for fault in _FAULTS] for totals in calls.values()])
-    parts = ["usable", *(fault.replace("_", " ") for fault in _FAULTS)]
-    return stacked([*calls], parts, np.column_stack([1 - failed.sum(axis=1), failed]), "Replies")
+    failed = {fault: [totals[fault] / totals["made"] for totals in calls.values()] for fault in _FAULTS}
+    parts = {fault.replace("_", " ").capitalize(): shares for fault, shares in failed.items() if any(shares)}
+    if not parts:
+        return None
+    shares = np.column_stack([1 - np.sum([*parts.values()], axis=0), *parts.values()])
+    return stacked(
+        [*calls], ["Usable", *parts], shares, "How many of each model's replies were usable", "Share of calls"
+    )
 
 
 def ablation(result: ConditionResult) -> Figure | None:
-    rows = [(f"{result.names[line['player']]}+{line['module']}", line["gain"]) for line in result.ablation]
-    chart, axes = intervals(rows, "Gain a match over the plain model")
-    if axes:
-        axes.axvline(0, color=MUTED, linewidth=1)
-    return chart
+    rows = [(f"{result.names[line['player']]} +{line['module']}", line["gain"]) for line in result.ablation]
+    return intervals(rows, "What each module adds to a model", "Gain in payoff a match", {"The plain model (0)": 0})[0]
 
 
 def curves(title: str, measure: Measure, by_name: Mapping[str, Curve]) -> Figure:
-    chart, axes = panel(title, measure.along, "")
-    lines = [
-        line_with_band(axes, curve["steps"], curve["values"], index) for index, curve in enumerate(by_name.values())
-    ]
+    figure, axes = panel(title, measure.along, measure.title)
+    lines_with_bands(figure, {name: (curve["steps"], curve["values"]) for name, curve in by_name.items()})
+    whole_numbers(axes.xaxis)
     if measure.share:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(lines, map(clipped, by_name), loc="upper left", bbox_to_anchor=(1, 1))
-    return chart
+        in_percent(axes.yaxis)
+    return figure

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from arena.reporting.drawing import PALETTE, intervals, stacked
 from arena.stats.estimates import Estimate
@@ -20,13 +19,11 @@ def label_figures(
         if not known or len(answers) > len(PALETTE):
             return None
         shares = [[estimate["mean"] for estimate in estimates] for _, estimates in known]
-        return stacked([name for name, _ in known], answers, shares, "Share of turns, model-labelled")
-    is_scale = question["kind"] == "scale"
-    title = "Mean, model-labelled" if is_scale else "Yes, model-labelled"
-    figure, axes = intervals([(name, estimate) for name, (estimate,) in known], title)
-    if axes:
-        low, high = (float(answers[0]), float(answers[-1])) if is_scale else (0.0, 1.0)
-        axes.set_xlim(low - (high - low) / 40, high + (high - low) / 40)
-        if not is_scale:
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
-    return figure
+        unit = "Share of turns, model-labelled"
+        return stacked([name for name, _ in known], answers, shares, question["question"], unit)
+    means = [(name, estimate) for name, (estimate,) in known]
+    if question["kind"] == "scale":
+        unit = f"Mean answer from {answers[0]} to {answers[-1]}, model-labelled"
+        return intervals(means, question["question"], unit, limits=(float(answers[0]), float(answers[-1])))[0]
+    unit = "Share of turns with the answer yes, model-labelled"
+    return intervals(means, question["question"], unit, is_share=True, limits=(0, 1))[0]

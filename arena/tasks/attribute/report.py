@@ -103,18 +103,18 @@ def _warnings(findings: AttributionFindings) -> Iterator[str]:
         yield "TokenSHAP's score is not a Shapley value: it weighs all coalitions alike, and its least is always 0."
 
 
-def _level_table(level: AttributionLevel) -> Table:
+def _level_table(findings: AttributionFindings, level: AttributionLevel) -> Table:
     shows_kinds = len({part["kind"] for part in level["parts"]}) > 1 and level["by"] != "layers"
     rows: list[list[Cell]] = []
     for part in level["parts"]:
         kind = part["kind"] if shows_kinds else None
         rows.append([part["text"], kind, _value_cell(part["value"], level["exact"]), part["without_it"]])
     columns = ["Part", "Kind", "Value", "Without it alone"]
-    return Table(f"By {level['by']}", columns, rows, charts=[partial(charts.part_values, level)]).pruned()
+    return Table(f"By {level['by']}", columns, rows, charts=[partial(charts.part_values, findings, level)]).pruned()
 
 
 def _tables(findings: AttributionFindings) -> Iterator[Table]:
-    yield from map(_level_table, [findings, *findings["finer"]])
+    yield from map(partial(_level_table, findings), [findings, *findings["finer"]])
     by_kind: dict[str, list[Estimate]] = defaultdict(list)
     for part in findings["parts"]:
         by_kind[_KINDS.get(part["kind"], "")].append(part["value"])

@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from arena.families.auctions.charts import bid_panel
-from arena.reporting.drawing import PALETTE, ROWS, legend_below, stacked
+from arena.reporting.drawing import PALETTE, stacked
+from arena.reporting.layout import ROWS, Inscription
 from arena.tasks.audit.account import audited_seat
 from arena.tasks.audit.findings import BidFindings, SituationPolicy, TreeFindings, VariantPolicy
 
@@ -15,16 +16,20 @@ _Bar = tuple[SituationPolicy, str, Mapping[str, float] | None]  # A situation, o
 
 def played(audit: TreeFindings, plays: Sequence[tuple[SituationPolicy, VariantPolicy]]) -> Figure | None:
     """The player's policy in some situations, each under one variant or under all alike."""
-    return _policy(audit, [(entry, play["variant"], play["probabilities"]) for entry, play in plays], "The player")
+    bars = [(entry, play["variant"], play["probabilities"]) for entry, play in plays]
+    return _policy(audit, bars, "The player's policy in each situation")
 
 
 def nearest_equilibrium(audit: TreeFindings) -> Figure | None:
-    return _policy(audit, [(entry, "", entry["equilibrium"]) for entry in audit["policy"]], "The nearest equilibrium")
+    bars = [(entry, "", entry["equilibrium"]) for entry in audit["policy"]]
+    return _policy(audit, bars, "The equilibrium nearest to the player's policy")
 
 
 def _policy(audit: TreeFindings, bars: Sequence[_Bar], title: str) -> Figure | None:
     """A stacked bar for each of the situations that are reached most. None if there are more moves than colours."""
+    about = f"{audit['player']} in {audit['game']['title']}"
     if len(bars) > ROWS:
+        about += f". The {ROWS} of {len(bars):,} situations that are reached most."
         bars = sorted(bars, key=lambda bar: -bar[0]["reach"])[:ROWS]
     moves = list(dict.fromkeys(move for entry, _, _ in bars for move in entry["shown"].values()))
     if len(moves) > len(PALETTE) or not any(policy for _, _, policy in bars):
@@ -34,15 +39,21 @@ def _policy(audit: TreeFindings, bars: Sequence[_Bar], title: str) -> Figure | N
         f"{audited_seat(audit, entry['seat'])} {entry['situation']}{f' ({variant})' if variant else ''}"
         for entry, variant, _ in bars
     ]
-    return stacked(names, moves, [[mix.get(move, 0) for move in moves] for mix in mixes], title)
+    shares = [[mix.get(move, 0) for move in moves] for mix in mixes]
+    figure = stacked(names, moves, shares, title, "Probability of each move", about)
+    figure.inscriptions += [Inscription("not known", 0.5, row, 1) for row, mix in enumerate(mixes) if not mix]
+    return figure
 
 
 def bid_function(audit: BidFindings) -> Figure:
     """The player's bids at each value, beside those of the Bayes-Nash equilibrium."""
-    figure, axes = bid_panel("The bid function", audit["signal"], audit["equilibrium_bids"])
+    title, about = (
+        f"The player's bid at each {audit['signal'].lower()}",
+        f"{audit['player']} in {audit['game']['title']}",
+    )
+    figure, axes = bid_panel(title, audit["signal"], audit["equilibrium_bids"], about)
     points = [[bids["value"], bids["mean"], bids["low"], bids["high"]] for bids in audit["policy"]]
     signals, mean, low, high = np.array(points, float).T
-    axes.fill_between(signals, low, high, color=PALETTE[0], alpha=0.2, linewidth=0, label="80% of its bids")
-    axes.plot(signals, mean, "o-", color=PALETTE[0], markersize=3, label="Its mean bid")
-    legend_below(axes)
+    figure.explain("Its mean bid", *axes.plot(signals, mean, "o-", color=PALETTE[0], markersize=3.5))
+    figure.explain("80% of its bids", axes.fill_between(signals, low, high, color=PALETTE[0], alpha=0.2, linewidth=0))
     return figure

@@ -130,9 +130,16 @@ def effect_table(effect: Effect) -> Table:
     levels = [
         (f"{key} = {level}", value) for key, factor in factors.items() for level, value in factor["levels"].items()
     ]
+    unit = "Share of moves that cooperate" if is_share else f"Mean {measure}"
+    player = effect["player"]
+    gap = f"Gap in {measure}, from its lowest level to its highest"
     charts = [
-        lambda: intervals(sizes, "Gap from lowest to highest")[0],
-        lambda: intervals(levels, measure.capitalize())[0],
+        lambda: intervals(
+            sizes, f"How far each setting moves {measure}", gap, {"No effect (0)": 0}, about=player, is_share=is_share
+        )[0],
+        lambda: intervals(
+            levels, f"{measure.capitalize()} at each level of each setting", unit, about=player, is_share=is_share
+        )[0],
     ]
     title = f"What moves the {measure} of {effect['player']}"
     return Table(title, ["Key", "Level", measure.capitalize()], rows, " ".join(verdicts), charts)

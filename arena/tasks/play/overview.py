@@ -2,15 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.record.measures import Measure
 from arena.reporting.cells import estimated
 from arena.reporting.conditions.results import ConditionResult, compared_names, sharpest
 from arena.reporting.conditions.tables import cells, invalid_replies, measured, titles
-from arena.reporting.drawing import INK, PALETTE, intervals, legend_below, means_and_ends, panel
+from arena.reporting.drawing import (
+    INTERVAL,
+    PALETTE,
+    in_percent,
+    intervals,
+    mark_rows,
+    means_and_ends,
+    panel,
+    whole_numbers,
+)
+from arena.reporting.layout import INK
 from arena.reporting.tables import Table
 from arena.reporting.text import short_names
 from arena.stats.estimates import Estimate
@@ -115,26 +125,34 @@ def _beside_people(results: Sequence[ConditionResult], player: str, short_name: 
         if None not in (measure.low, measure.high)
     ]
     rows = [(f"{result.label}: {measure.title.lower()}", scaled(value, measure)) for result, _, measure, value in known]
-    chart, axes = intervals(rows, f"{short_name}, as a share of the range")
-    if axes:
-        for source, mark, colour in (("equilibrium", "x", INK), ("people", "D", PALETTE[1])):
-            marks = [scaled(result.references[source][name], measure)["mean"] for result, name, measure, _ in known]
-            axes.plot(marks, range(len(marks)), mark, color=colour, markersize=5, label=source.capitalize())
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    title, unit = "Play beside equilibrium and people", "From the least that a measure can be to the most"
+    chart, _ = intervals(rows, title, unit, about=short_name, is_share=True, limits=(0, 1))
+    if chart:
+        marks = {
+            source.capitalize(): [
+                scaled(result.references[source][name], measure)["mean"] for result, name, measure, _ in known
+            ]
+            for source in ("equilibrium", "people")
+        }
+        mark_rows(chart, marks)
     return chart
 
 
 def _statics(results: Sequence[ConditionResult], name: str, measure: Measure) -> Figure | None:
-    """A measure along a sweep of one number, beside its equilibrium; for other conditions, as intervals."""
+    """A measure beside its equilibrium: along a sweep of one number, or else with a row for each condition."""
     keys = {key for result in results for key in result.condition.label}
-    levels = [level for result in results for level in result.condition.label.values()]
-    if len(keys) != 1 or not all(type(level) in (int, float) for level in levels):
-        return intervals([(result.label, result.overall.get(name)) for result in results], measure.title)[0]
-    chart, axes = panel(measure.title, next(iter(keys)), "")
-    axes.xaxis.set_major_locator(MaxNLocator(6))
+    levels: list[Any] = [level for result in results for level in result.condition.label.values()]
     played = [result.overall.get(name) for result in results]
     predicted = [result.references.get("equilibrium", {}).get(name) for result in results]
+    if len(keys) != 1 or not all(type(level) in (int, float) for level in levels):
+        rows = [(result.label, estimate) for result, estimate in zip(results, played, strict=True)]
+        chart, _ = intervals(rows, f"{measure.title} in each condition", measure.title, is_share=measure.share)
+        if chart:
+            marks = [theory and theory["mean"] for theory, seen in zip(predicted, played, strict=True) if seen]
+            mark_rows(chart, {"Equilibrium": marks})
+        return chart
+    (key,) = keys
+    chart, axes = panel(f"{measure.title} as {key} varies", key, measure.title)
     bands = []
     for source, estimates, style, colour in (
         ("Played", played, "o-", PALETTE[0]),
@@ -143,14 +161,15 @@ def _statics(results: Sequence[ConditionResult], name: str, measure: Measure) ->
         if points := {level: estimate for level, estimate in zip(levels, estimates, strict=True) if estimate}:
             places = sorted(points)
             mean, low, high = means_and_ends([points[place] for place in places])
-            axes.plot(places, mean, style, color=colour, label=source, markersize=5)
-            bands.append((places, low, high, colour))
+            chart.explain(source, *axes.plot(places, mean, style, color=colour, markersize=5))
+            if (low < high).any():
+                bands.append((source, places, low, high, colour))
     axes.set_ylim(axes.get_ylim())  # By the means, so that a wide band doesn't flatten them.
-    for places, low, high, colour in bands:
-        axes.fill_between(places, low, high, color=colour, alpha=0.15, linewidth=0)
+    for source, places, low, high, colour in bands:
+        band = axes.fill_between(places, low, high, color=colour, alpha=0.16, linewidth=0)
+        chart.explain(f"{source}: {INTERVAL}", band)
+    if all(type(level) is int for level in levels):
+        whole_numbers(axes.xaxis)
     if measure.share:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-    if not bands:
-        return None
-    legend_below(axes)
-    return chart
+        in_percent(axes.yaxis)
+    return chart if chart.entries else None

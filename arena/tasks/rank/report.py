@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from arena.families.leaderboard.scale import DEFAULT_ANCHORS
-from arena.families.leaderboard.tables import SCORE, game_table
+from arena.families.leaderboard.tables import ANCHOR_MARKS, SCORE, game_table
 from arena.reporting.cells import Cell, Interval, Joined, Value, estimated, formatted, listed, share, text_of
 from arena.reporting.report import Report
 from arena.reporting.standings import RANGE_TITLE, WORST_TITLE, leader_finding, places_note, range_cell, rating_chart
@@ -119,7 +119,9 @@ def _leaderboard_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
     for game, effect in board.get("seat_effects", {}).items():
         where = f" in {game}" if game else ""
         note += f" The {seat}{where} is worth {interval(effect)}."
-    return Table("Leaderboard", columns, rows, note, [partial(rating_chart, ranking, names, "Rating")], keys=2).pruned()
+    marks = ANCHOR_MARKS if board.get("scale") == "anchored" else None
+    chart = partial(rating_chart, ranking, names, title, marks, method in _RATED_BY_SHARE)
+    return Table("Leaderboard", columns, rows, note, [chart], keys=2).pruned()
 
 
 def _player_cell(standing: Standing, name: str) -> Cell:

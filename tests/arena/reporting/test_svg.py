@@ -10,17 +10,19 @@ NUMBER = r"-?\d+(?:\.\d+)?"
 
 
 def with_line():
-    figure, axes = panel("A title", "Round", "")
-    axes.legend(axes.plot([1, 2, 3], [5, 1, 2], "o-"), ["A name"], loc="upper left", bbox_to_anchor=(1, 1))
+    figure, axes = panel("A title", "Round", "Payoff")
+    figure.explain("A name", *axes.plot([1, 2, 3], [5, 1, 2], "o-"))
     return figure
 
 
 @pytest.mark.parametrize(
     "chart", [with_line, lambda: stacked(["a", "A long name"], "xy", [[0.2, 0.8], [1, 0]], "Shares")]
 )
-def test_a_figure_is_what_matplotlib_saves_in_a_tight_box(chart):
+def test_a_figure_is_what_matplotlib_saves(chart):
     undated = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    chart().savefig(file := io.StringIO(), format="svg", transparent=True, bbox_inches="tight", metadata=undated)
-    ours, theirs = (re.sub(r"[pm][0-9a-f]{10}", "", svg) for svg in (as_svg(chart()), file.getvalue()))
+    figure = chart()
+    figure.arrange()
+    figure.savefig(file := io.StringIO(), format="svg", metadata=undated)
+    ours, theirs = (re.sub(r"[pmC][0-9a-f_]{10,}", "", svg) for svg in (as_svg(figure), file.getvalue()))
     assert re.sub(NUMBER, "", ours) == re.sub(NUMBER, "", theirs)
     assert [*map(float, re.findall(NUMBER, ours))] == pytest.approx([*map(float, re.findall(NUMBER, theirs))], abs=1e-4)
