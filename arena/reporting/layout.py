@@ -18,8 +18,11 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, ScaledTranslation
+from numpy.typing import ArrayLike
 
+from arena.common.arrays import Array
 from arena.reporting.lettering import Font
+from arena.reporting.text import figure as written
 
 INK, GRID = "#010101", "#dddddd"  # The page replaces them with its own colours.
 WIDTH = 330  # Points, as all lengths here are: 4.6 inches.
@@ -83,8 +86,9 @@ class ChartFigure(Figure):
         self.set_size_inches(WIDTH / 72, end / 72)
         self.plot.set_position((left / WIDTH, 1 - bottom / end, (right - left) / WIDTH, (bottom - top) / end))
         self.plot.set_axis_off()
-        if self.has_axes and not self.rows:
-            heights = [bottom - tick.share * (bottom - top) for tick in self._numbers(self.plot.yaxis)[0]]
+        if self.has_axes and not self.columns:
+            places = range(len(self.rows)) or self.plot.get_yticks()
+            heights = [bottom - share * (bottom - top) for share in _shares(self.plot.yaxis, places) if _in_view(share)]
             self._rules([((left, y), (right, y)) for y in heights])
         self._inscribe(left, right, top, bottom)
 
@@ -150,16 +154,20 @@ class ChartFigure(Figure):
         """The ticks that are in view, and what they are to be multiplied by, if they are very large or small."""
         places, formatter = [*axis.get_majorticklocs()], axis.get_major_formatter()
         ticks = zip(_shares(axis, places), formatter.format_ticks(places), strict=True)
-        shown = [_Tick(share, SMALL.wrapped(text, _NAME_ROOM, 1)) for share, text in ticks if -1e-9 < share < 1 + 1e-9]
+        shown = [_Tick(share, SMALL.wrapped(text, _NAME_ROOM, 1)) for share, text in ticks if _in_view(share)]
         return shown, f"(×{factor})" if (factor := formatter.get_offset()) else ""
 
     def _inscribe(self, left: float, right: float, top: float, bottom: float) -> None:
-        across, up = self.plot.xaxis, self.plot.yaxis
-        for text, x, y, room, colour in self.inscriptions:
-            start, middle, end = left + _shares(across, [x - room / 2, x, x + room / 2]) * (right - left)
-            if SMALL.width(text) + 2 <= end - start:
-                height = bottom - _shares(up, [y])[0] * (bottom - top)
-                self._write([text], SMALL, middle, height - SMALL.leading / 2, "center", colour)
+        """Write the inscriptions that fit. Of a heat map's cells, it is all or none."""
+        if not self.inscriptions:
+            return
+        texts, across, up, rooms, colours = zip(*self.inscriptions, strict=True)
+        xs, ends = (left + _shares(self.plot.xaxis, at) * (right - left) for at in (across, np.add(across, rooms)))
+        ys = bottom - _shares(self.plot.yaxis, up) * (bottom - top)
+        fits = np.array([*map(SMALL.width, texts)]) + 2 <= ends - xs
+        if fits.all() or not self.colour_bar:
+            for at in np.flatnonzero(fits):
+                self._write([texts[at]], SMALL, xs[at], ys[at] - SMALL.leading / 2, "center", colours[at])
 
     def _colour_scale(self, top: float) -> float:
         """A bar of the colours from the least value to the most, with their name. Returns where it ends."""
@@ -172,23 +180,26 @@ class ChartFigure(Figure):
         shades = [_box(start, top, end - start, 8) for start, end in itertools.pairwise(edges)]
         colours = cells.to_rgba(np.linspace(least, most, _SHADES))
         self._add(PolyCollection(shades, facecolors=colours, edgecolors=colours, linewidths=0.5))
-        digits = 3 + max(0, math.floor(math.log10(max(abs(least), abs(most)) / (most - least))))
         for share, side in ((0, "left"), (0.5, "center"), (1, "right")):
-            value = float(f"{round(least + share * (most - least), 12) + 0.0:.{digits}g}")
-            end = self._write([f"{value:,.12g}"], SMALL, _EDGE + share * _ROOM, top + 10, side)
+            value = SMALL.wrapped(written(least + share * (most - least), most - least), _ROOM / 3 - _GAP, 1)
+            end = self._write(value, SMALL, _EDGE + share * _ROOM, top + 10, side)
         return end
 
     def _legend(self, top: float) -> float:
-        """The entries run on from line to line, like words. Returns where they end."""
-        x, end = math.inf, top + 3 if self.entries else top
+        """The entries, on one line if they fit and else in columns. Returns where they end."""
+        if not self.entries:
+            return top
         names = SMALL.told_apart([name for name, _ in self.entries], _ROOM - _KEY - 4, 3)
-        for lines, (_, mark) in zip(names, self.entries, strict=True):
-            width = _KEY + 4 + SMALL.width(*lines)
+        widths = [_KEY + 4 + SMALL.width(*lines) for lines in names]
+        is_one_line = sum(widths) + 2 * _GAP * (len(widths) - 1) <= _ROOM
+        column = _ROOM / max(2, _ROOM // (max(widths) + _GAP))
+        x, end = math.inf, top + 3
+        for lines, width, (_, mark) in zip(names, widths, self.entries, strict=True):
             if x + width > WIDTH - _EDGE:
                 x, top = _EDGE, end + 3
             self._add(_sample(mark, x, top + SMALL.leading / 2))
             end = max(end, self._write(lines, SMALL, x + _KEY + 4, top))
-            x += width + 2 * _GAP
+            x += width + 2 * _GAP if is_one_line else column * math.ceil((width + _GAP) / column)
         return end
 
     def _write(
@@ -218,11 +229,15 @@ def _text(line: str, font: Font, x: float, y: float, **style: Any) -> Text:
     return Text(x, y, line, size=font.size, weight=font.weight, rotation_mode="anchor", parse_math=False, **style)
 
 
-def _shares(axis: Axis, places: Sequence[float]) -> Any:
+def _shares(axis: Axis, places: ArrayLike) -> Array:
     """How far along the axis each place is, from 0 to 1."""
     scale = axis.get_transform().transform
     start, end = scale(np.array(axis.axes.get_xlim() if axis.axis_name == "x" else axis.axes.get_ylim()))
-    return (scale(np.array(places, float)) - start) / (end - start)
+    return np.asarray((scale(np.array(places, float)) - start) / (end - start))
+
+
+def _in_view(share: float) -> bool:
+    return -1e-9 < share < 1 + 1e-9
 
 
 def _thinned(ticks: Sequence[_Tick], length: float) -> list[_Tick]:

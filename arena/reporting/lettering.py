@@ -47,9 +47,9 @@ class Font(NamedTuple):
             for name in too_long:
                 plain[name] = " ".join(short_words.get(word, word) for word in plain[name].split())
                 lines[name] = self._cut(plain[name], room, most_lines)
-        if len(set(map(tuple, lines.values()))) < len(lines):
-            for number, name in enumerate(plain, start=1):
-                lines[name] = self._cut(f"{number}. {plain[name]}", room, most_lines)
+        uses = Counter(map(tuple, lines.values()))
+        for number, name in enumerate([name for name in plain if uses[tuple(lines[name])] > 1], start=1):
+            lines[name] = self._cut(f"({number}) {plain[name]}", room, most_lines)
         return [lines[name] for name in names]
 
     def _lines(self, text: str, room: float) -> list[str]:
@@ -95,8 +95,13 @@ def _shared_start(first: str, second: str) -> int:
 
 
 @functools.cache
+def _font_file(weight: str) -> str:
+    return findfont(FontProperties(family=["DejaVu Sans"], weight=weight))
+
+
+@functools.cache
 def _ems(letter: str, weight: str) -> float:
-    font = get_font(findfont(FontProperties(family="DejaVu Sans", weight=weight)))
+    font = get_font(_font_file(weight))
     if not font.get_char_index(ord(letter)) or unicodedata.east_asian_width(letter) in "WF":
         return _UNKNOWN_WIDTH
     font.set_size(100, 72)

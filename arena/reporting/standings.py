@@ -51,4 +51,4 @@ def rating_chart(
     from arena.reporting.drawing import intervals  # Matplotlib is slow to import.
 
     rows = [(names[standing["name"]], standing["rating"]) for standing in ranking]
-    return intervals(rows, "The players, from the first place down", unit, marks, is_share=is_share)[0]
+    return intervals(rows, "Leaderboard, the best first", unit, marks, is_share=is_share)[0]

@@ -8,25 +8,20 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 
 from arena.reporting.layout import ChartFigure
+from arena.reporting.lettering import Font
 
 _NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-_MAX_SIZES = 10_000
-
-_sizes: dict[tuple[str, FontProperties, object], tuple[float, float, float]] = {}
 
 
 class _Renderer(RendererSVG):
-    """Measures a text once for all figures, since most have the same ticks and names."""
+    """Measures texts only roughly. SVG places a single line by its anchor, whatever its size."""
 
     def __init__(self, figure: Figure, file: io.StringIO) -> None:
         super().__init__(figure.bbox.width, figure.bbox.height, file, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
 
     def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> tuple[float, float, float]:
-        if (size := _sizes.get((s, prop, ismath))) is None:
-            if len(_sizes) >= _MAX_SIZES:
-                _sizes.clear()
-            size = _sizes[s, prop.copy(), ismath] = super().get_text_width_height_descent(s, prop, ismath)  # type: ignore[no-untyped-call]
-        return size
+        size = prop.get_size_in_points()
+        return Font(size).width(s), size, size / 4
 
 
 def as_svg(figure: Figure) -> str:

@@ -28,7 +28,7 @@ def paths(result: "MarketResult") -> list[Figure]:
         else:
             for seat, (colour, own) in enumerate(zip(PALETTE, prices, strict=False)):
                 (line,) = axes.plot(path["periods"], own, "--" if seat % 2 else "-", color=colour)
-                figure.explain(f"Firm {seat + 1}", line)
+                figure.explain(f"Firm {seat + 1}: {result.general.names[lineup.players[seat]]}", line)
         mark_benchmarks(figure, result.benchmark_prices, "price")
         whole_numbers(axes.xaxis)
         figures.append(figure)

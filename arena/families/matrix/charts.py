@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MultipleLocator
 
 from arena.common.arrays import Array
@@ -33,15 +34,18 @@ _EQUILIBRIA = 8  # The most that get a bar.
 
 
 def _mark_play(chart: ChartFigure, equilibria: Array, names: Sequence[str], points: Array) -> None:
-    """A star for each equilibrium, and a mark of its own for each pairing, unless they are too many to tell apart."""
+    """A star for each equilibrium, and a mark for each pairing, which is named unless they are too many."""
     plot = chart.plot.plot
     if len(equilibria):
         chart.explain("Nash equilibrium", *plot(*equilibria.T, "*", color=INK, markersize=17, markerfacecolor="none"))
     if len(names) > 2 * len(PALETTE):
         chart.explain("A pairing", *plot(*points.T, "o", color=PALETTE[0], alpha=0.5))
         return
-    for index, (name, point) in enumerate(zip(names, points, strict=True)):
-        chart.explain(name, *plot(*point, linestyle="none", alpha=0.85, **look(index)))
+    marks: dict[tuple[float, ...], Line2D] = {}  # Pairings at one point share a mark, so that none is hidden.
+    for name, point in zip(names, map(tuple, points.round(9)), strict=True):
+        if point not in marks:
+            (marks[point],) = plot(*point, linestyle="none", alpha=0.85, **look(len(marks)))
+        chart.explain(name, marks[point])
 
 
 def strategy_space(result: "MatrixResult") -> Figure | None:

@@ -10,6 +10,7 @@ from arena.reporting.text import METHODS, label
 from arena.tasks.train.findings import MEASURE_TITLES, TrainingFindings
 
 _LAST = ": last policy"
+_FEW_ROUNDS = 30
 
 
 def learning_curves(findings: TrainingFindings) -> Figure:
@@ -17,9 +18,10 @@ def learning_curves(findings: TrainingFindings) -> Figure:
     has_distance = findings["results"][0]["history"][0]["distance"] is not None
     name = MEASURE_TITLES[findings["measure"]] if has_distance else "Loss"
     title = "Distance from equilibrium during training" if has_distance else "Loss during training"
-    across = "Round of training" if findings["model"] else "Round of training (log scale)"
-    figure, axes = panel(title, across, name, findings["model"] or "")
     rounds = [entry["round"] for entry in findings["results"][0]["history"]]
+    is_long = len(rounds) > _FEW_ROUNDS
+    across = "Round of training (log scale)" if is_long else "Round of training"
+    figure, axes = panel(title, across, name, findings["model"] or "")
     methods: dict[tuple[float | None, ...], list[str]] = defaultdict(list)  # Methods that go alike share a line.
     suffixes: dict[tuple[float | None, ...], str] = {}
     for result in findings["results"]:
@@ -30,14 +32,12 @@ def learning_curves(findings: TrainingFindings) -> Figure:
         for suffix, curve in curves.items():
             methods[curve].append(METHODS[result["method"]])
             suffixes.setdefault(curve, suffix)
-    marker = "." if len(rounds) < 20 else ""
     for index, (curve, suffix) in enumerate(suffixes.items()):
         style, colour = ":" if suffix == _LAST else "-", PALETTE[index % len(PALETTE)]
-        (line,) = axes.plot(rounds, np.array(curve, float), style, color=colour, marker=marker)
+        (line,) = axes.plot(rounds, np.array(curve, float), style, color=colour, marker="" if is_long else ".")
         figure.explain(", ".join(methods[curve]) + suffix, line)
-    if findings["model"]:
-        whole_numbers(axes.xaxis)
-    else:
+    whole_numbers(axes.xaxis)
+    if is_long:
         axes.set_xscale("symlog", linthresh=1, linscale=0.3)
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.set_xlim(left=0)
