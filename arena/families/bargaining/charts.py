@@ -46,7 +46,7 @@ def _plot_deals(
 
 
 def _on_frontier(result: ConditionResult, matches: Sequence[Exhibit], about: str) -> Figure:
-    figure, axes = _square("Outcomes beside the Pareto frontier", "payoff", about)
+    figure, axes = _square("Outcomes beside the Pareto frontier", "points", about)
     details = matches[0]["details"]
     line = "-" if len(details["frontier"]) == 2 else ".:"
     figure.explain("Pareto frontier", *axes.plot(*np.array(details["frontier"]).T, line, color=MUTED))

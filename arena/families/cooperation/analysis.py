@@ -83,7 +83,7 @@ def _points(result: ConditionResult) -> list[Estimate | None]:
 def _chart(results: Sequence[ConditionResult]) -> Figure | None:
     shown = [result for result in results if _points(result)[0]]
     rows = [(result.label or result.game, _points(result)[0]) for result in shown]
-    chart, _ = intervals(rows, "What players earn under each mechanism", "Mean points a round")
+    chart, _ = intervals(rows, "What players earn under each mechanism", "Points a round")
     if chart:
         marks = {
             source: [figure["mean"] if (figure := _points(result)[column]) else None for result in shown]

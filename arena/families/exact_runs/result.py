@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Self, TypedDict
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from arena.plugins.analysis import Across, AnalysisResult, Fields
 from arena.record.exact import ExactResults, pairings_of, results_of
@@ -271,10 +270,7 @@ def _distances_by_condition(results: Sequence[ExactResult]) -> Table:
             for general, name, distance in entries
         ]
         unit = "NashConv, as a share of the most possible"
-        drawn, axes = intervals(shares, "Distance from Nash", unit, {"Nash equilibrium": 0})
-        if axes:
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
-        return drawn
+        return intervals(shares, "Distance from Nash", unit, {"Nash equilibrium": 0}, is_share=True)[0]
 
     columns = ["Condition", "Player", "NashConv, points a match", _OF_THE_MOST[0]]
     return Table("Distance from Nash", columns, rows, charts=[chart], keys=2).pruned()

@@ -68,7 +68,7 @@ def payoff_space(result: "MatrixResult") -> Figure | None:
     plays = result.named_plays
     if result.game.seats != 2 or not plays:
         return None
-    across, up = (f"{seat_name(seat)}'s payoff a round" for seat in (0, 1))
+    across, up = (f"{seat_name(seat)}'s points a round" for seat in (0, 1))
     chart, axes = panel("What the chosen moves pay, beside the equilibria", across, up, height=SQUARE)
     cells = result.game.table.floats.reshape(-1, 2)
     chart.explain("Possible payoffs", *axes.fill(*convex_hull(cells).T, color=MUTED, alpha=0.25))
@@ -109,7 +109,7 @@ def joint(result: "MatrixResult") -> Figure | None:
 
 def nash_conv(result: "MatrixResult") -> Figure | None:
     rows = [(name, play["nash_conv"]) for name, play in result.named_plays]
-    title, unit = "How far each pairing is from an equilibrium of one round", "NashConv, in payoff a round"
+    title, unit = "How far each pairing is from an equilibrium of one round", "NashConv, in points a round"
     return intervals(rows, title, unit, {"Equilibrium (0)": 0})[0]
 
 

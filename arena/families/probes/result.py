@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Self, TypedDict
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from arena.families.probes import charts, tables
 from arena.families.probes.findings import battery_findings
@@ -85,10 +84,7 @@ class ProbeResult(MainResult):
     def _headline_chart(self, name: str) -> Figure | None:
         measure = self.general.measures[name]
         rows = [(self.general.names[subject], self.shown(subject).get(name)) for subject in self.unscored]
-        chart, axes = intervals(rows, self.general.game, measure.title)
-        if axes and measure.share:
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
-        return chart
+        return intervals(rows, self.general.game, measure.title, is_share=measure.share)[0]
 
     def _subject_table(self, titles: Sequence[str], cells: Mapping[str, Sequence[Cell]]) -> Table:
         players, names = self.general.players, self.general.names

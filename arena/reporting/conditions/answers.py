@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from arena.record.measures import Measure
 from arena.reporting.cells import Cell, estimated
@@ -124,7 +123,5 @@ def _outcome_chart(result: ConditionResult, name: str) -> Figure | None:
     marks = {
         source_name(source): figures[name]["mean"] for source, figures in result.references.items() if name in figures
     }
-    chart, axes = intervals(rows or [("All matches", result.overall[name])], measure.title, measure.title, marks)
-    if axes and measure.share:
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-    return chart
+    rows = rows or [("All matches", result.overall[name])]
+    return intervals(rows, measure.title, measure.title, marks, is_share=measure.share)[0]

@@ -94,7 +94,7 @@ def _chart(result: ConditionResult) -> Figure | None:
         for name in result.focus
         for others, estimates in result.players[name].against.items()
     ]
-    title, unit = "What each would have gained by the best reply", "Best-reply gain, in payoff a match"
+    title, unit = "What each would have gained by the best reply", "Best-reply gain, in points a match"
     name = "95% interval, or bounds against an unknown strategy" if _meets_unknown(result) else INTERVAL
     return intervals(rows, title, unit, {"Best reply (0)": 0}, interval=name)[0]
 

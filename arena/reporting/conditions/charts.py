@@ -25,7 +25,7 @@ _FAULTS: Final = ("invalid", "cut_off", "refused", "too_long", "missing")
 
 
 def _payoff_unit(result: ConditionResult) -> str:
-    return "Mean payoff a match" if result.payoff_measure == "payoff" else "Mean payoff a round"
+    return "Points a match" if result.payoff_measure == "payoff" else "Points a round"
 
 
 def payoffs(result: ConditionResult) -> Figure | None:
@@ -66,7 +66,7 @@ def replies(result: ConditionResult) -> Figure | None:
 
 def ablation(result: ConditionResult) -> Figure | None:
     rows = [(f"{result.names[line['player']]} +{line['module']}", line["gain"]) for line in result.ablation]
-    return intervals(rows, "What each module adds to a model", "Gain in payoff a match", {"The plain model (0)": 0})[0]
+    return intervals(rows, "What each module adds to a model", "Gain, in points a match", {"The plain model (0)": 0})[0]
 
 
 def curves(title: str, measure: Measure, by_name: Mapping[str, Curve]) -> Figure:

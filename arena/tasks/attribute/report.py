@@ -44,7 +44,9 @@ def attribution_report(findings: AttributionFindings) -> Report:
     return Report(
         f"What made the reply of {short_names([findings['model']])[findings['model']]}",
         [*_sentences(findings, worth)],
-        _level_table({**findings, "parts": sorted(findings["parts"], key=lambda part: -abs(part["value"]["mean"]))}),
+        _level_table(
+            findings, {**findings, "parts": sorted(findings["parts"], key=lambda part: -abs(part["value"]["mean"]))}
+        ),
         warnings=[*_warnings(findings)],
         across=[*_tables(findings)],
         glossary=[*_GLOSSARY.items()],

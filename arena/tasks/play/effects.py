@@ -20,6 +20,7 @@ from arena.stats.estimates import ALPHA, Estimate, excludes
 from arena.stats.samples import Sample
 
 _MAX_LEVELS = 30
+_UNITS = {"payoff": "Points a match", "cooperation": "Share of moves that cooperate"}
 
 
 @dataclass(frozen=True)
@@ -154,9 +155,9 @@ def effect_table(effect: Effect) -> Table:
     levels = [
         (f"{key} = {level}", value) for key, factor in factors.items() for level, value in factor["levels"].items()
     ]
-    unit = "Share of moves that cooperate" if is_share else f"Mean {measure}"
+    unit = _UNITS.get(effect["measure"], f"Mean {measure}")
     player = effect["player"]
-    gap = f"Gap in {measure}, from its lowest level to its highest"
+    gap = f"{unit}: the gap from its lowest level to its highest"
     charts = [
         lambda: intervals(
             sizes, f"How far each setting moves {measure}", gap, {"No effect (0)": 0}, about=player, is_share=is_share

@@ -77,13 +77,10 @@ def _shares_of_range(results: Sequence[ConditionResult]) -> Figure | None:
                 row = f"{result.label}: {result.names[name]}" if has_rivals else result.label
                 rows.append((row, _scaled(estimate, (0, high - low) if shows_gains else (low, high))))
     if shows_gains:
-        marks = {"The best reply, as in a Nash equilibrium": 0}
-        chart, axes = intervals(rows, "What the best reply would add", "Share of the range of a match's payoffs", marks)
-    else:
-        chart, axes = intervals(rows, "What each player earns", "From the least that a match pays to the most")
-    if axes:
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-    return chart
+        unit, marks = "Share of the range of a match's payoffs", {"The best reply, as in a Nash equilibrium": 0}
+        return intervals(rows, "What the best reply would add", unit, marks, is_share=True)[0]
+    unit = "From the least that a match pays to the most"
+    return intervals(rows, "What each player earns", unit, is_share=True, limits=(0, 1))[0]
 
 
 def _scaled(estimate: Estimate, limits: tuple[float, float]) -> Estimate:

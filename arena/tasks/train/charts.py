@@ -52,5 +52,5 @@ def audits(findings: TrainingFindings) -> Figure | None:
     for pair in findings["audits"]:
         framing = label(pair["condition"]) or "as trained"
         rows += [(f"{framing}: before", pair["before"]["nash_conv"]), (f"{framing}: after", pair["after"]["nash_conv"])]
-    title, unit = "Distance from equilibrium, before and after training", "NashConv, in payoff a match"
+    title, unit = "Distance from equilibrium, before and after training", "NashConv, in points a match"
     return intervals(rows, title, unit, {"Equilibrium (0)": 0}, about=findings["model"] or "", interval="Bounds")[0]

@@ -18,6 +18,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
+from matplotlib.transforms import IdentityTransform
 
 import arena
 from arena.reporting import charts, drawing
@@ -60,6 +61,9 @@ def small_runs(provider):
     provider.behave = lambda body: behave(body) if len(body["messages"]) > 2 else "Hm."
     play("ablation", players=LONG[:1], ablate=["cot"], game={"rounds": 1}, matches=2, llm=llm)
     arena.evolve(play(players=["tit_for_tat", "defector", "random"], seating="all", matches=4)["run"])
+    for sweep in ({}, {"game.rounds": [1, 2]}):
+        play(game={"rounds": 2}, players=["random"], self_play=True, evaluate="exact", sweep=sweep)
+    play(players=["random"], opponents=["grudger"], matches=2, sweep={"game.rounds": [1, 2]})
     play(game="rock_paper_scissors", players=["nash", "random"], matches=1)
     play("behavioural", players=["random"], matches=3)
     play("cooperation", players=["grudger"], opponents=["defector"], matches=1, evolve=None)
@@ -161,7 +165,7 @@ def test_every_figure_of_every_kind_of_run_can_be_read(provider, monkeypatch):
     stored_runs()
     small_runs(provider)
     assert found == []
-    assert calls_that_start_a_figure() - reached == set()
+    assert sorted(calls_that_start_a_figure() - reached) == []
 
 
 def with_lines(names, scale):
@@ -194,8 +198,8 @@ def test_the_check_finds_each_fault():
         figure, axes = drawing.panel("", "Round", "")
         axes.fill_between([0, 1], 0, 1, alpha=0.2)
         axes.pcolormesh([[0, 1]])
-        figure.add_artist(Text(300, 5, "Far to the right"))
-        figure.add_artist(Text(165, 5, "On the label"))
+        figure.add_artist(Text(300, 5, "Far to the right", transform=IdentityTransform()))
+        figure.add_artist(Text(165, 5, "On the label", transform=IdentityTransform()))
         return figure
 
     found = "\n".join(faults_of([faulty]))

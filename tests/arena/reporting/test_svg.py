@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from arena.reporting import charts
 from arena.reporting.drawing import panel, stacked
 from arena.reporting.svg import as_svg
 
@@ -20,9 +21,8 @@ def with_line():
 )
 def test_a_figure_is_what_matplotlib_saves(chart):
     undated = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    figure = chart()
-    figure.arrange()
-    figure.savefig(file := io.StringIO(), format="svg", metadata=undated)
-    ours, theirs = (re.sub(r"[pmC][0-9a-f_]{10,}", "", svg) for svg in (as_svg(figure), file.getvalue()))
+    with charts._drawn([chart]) as (figure,):
+        figure.savefig(file := io.StringIO(), format="svg", metadata=undated)
+        ours, theirs = (re.sub(r"[pmC][0-9a-f_]{10,}", "", svg) for svg in (as_svg(figure), file.getvalue()))
     assert re.sub(NUMBER, "", ours) == re.sub(NUMBER, "", theirs)
     assert [*map(float, re.findall(NUMBER, ours))] == pytest.approx([*map(float, re.findall(NUMBER, theirs))], abs=1e-4)
