@@ -24,6 +24,7 @@ import arena
 from arena.reporting import charts, drawing
 from arena.reporting.layout import SMALL, ChartFigure
 from arena.stats.estimates import Estimate, certain
+from arena.tasks.train.charts import audits
 from tests.fixtures.record import behave
 from tests.support import MODEL, ROOT, play
 
@@ -57,27 +58,34 @@ def small_runs(provider):
         "- {name: aim, question: What does it aim at?, options: [peace, gain]}\n"
     )
     arena.annotate(run, judges=[MODEL], questions="questions.yaml", llm=llm, progress=False)
+    play(game="pushback", players=[MODEL], matches=1, llm=llm)
+    arena.attribute(prompt="Cold day.", model=MODEL, method="tokenshap", llm=llm, progress=False)
     arena.rank(run, to="ranking")
     provider.behave = lambda body: behave(body) if len(body["messages"]) > 2 else "Hm."
     play("ablation", players=LONG[:1], ablate=["cot"], game={"rounds": 1}, matches=2, llm=llm)
     arena.evolve(play(players=["tit_for_tat", "defector", "random"], seating="all", matches=4)["run"])
     for sweep in ({}, {"game.rounds": [1, 2]}):
         play(game={"rounds": 2}, players=["random"], self_play=True, evaluate="exact", sweep=sweep)
-    play(players=["random"], opponents=["grudger"], matches=2, sweep={"game.rounds": [1, 2]})
+    for players in (["random"], ["random", "defector"]):
+        play(players=players, opponents=["grudger"], matches=2, sweep={"game.rounds": [1, 2]})
     play(game="rock_paper_scissors", players=["nash", "random"], matches=1)
     play("behavioural", players=["random"], matches=3)
-    play("cooperation", players=["grudger"], opponents=["defector"], matches=1, evolve=None)
+    mechanisms = {"game.mechanism": ["one_shot", "contract"]}
+    play(game="coopeval_dilemma", players=["grudger", "defector"], matches=1, sweep=mechanisms)
     play(game="commons", players=["random"], seating="alone", matches=2)
     for sweep in ({"game.seats": [2, 3]}, {"game.values": ["private", "common"]}):
         play(game="first_price_auction", players=["random"], seating="alone", matches=3, sweep=sweep)
     play(game="item_negotiation", players=["random"], seating="alone", matches=3)
     market = {"players": ["grim_trigger"], "seating": "alone", "matches": 1, "game": {"id": "bertrand", "rounds": 3}}
-    play(**market, sweep={"game.window": [1, 2], "game.rounds": [3, 4]})
+    for sweep in ({"game.window": [1, 2]}, {"game.window": [1, 2], "seed": [0, 1]}):
+        play(**market, sweep=sweep, deviation={"horizon": 2})
     arena.audit("first_price_auction", "truthful", progress=False)
+    audit = {"nash_conv": Estimate(mean=1, low=0.5, high=2)}  # To train a model would take too long.
+    charts.draw([lambda: audits({"model": LONG[0], "audits": [{"condition": {}, "before": audit, "after": audit}]})])
     dice = np.random.default_rng(0)
     cost = 1 + np.cumsum(dice.normal(0, 0.02, 90) * (dice.random(90) < 0.4))
     days = np.datetime64("2024-01-01") + np.arange(90)
-    lines = (f"{day},{cost[at] + 1},{cost[max(at - 1, 0)] + 1},{cost[at]}\n" for at, day in enumerate(days))
+    lines = (f"{day},{cost[max(at - 2, 0)] + 1},{cost[max(at - 3, 0)] + 1},{cost[at]}\n" for at, day in enumerate(days))
     Path("prices.csv").write_text(f"date,{','.join(LONG)},cost\n{''.join(lines)}")
     arena.import_play("prices.csv", game="bertrand")
 
@@ -165,7 +173,8 @@ def test_every_figure_of_every_kind_of_run_can_be_read(provider, monkeypatch):
     stored_runs()
     small_runs(provider)
     assert found == []
-    assert sorted(calls_that_start_a_figure() - reached) == []
+    missed = [f"{path}:{line}" for path, line in sorted(calls_that_start_a_figure() - reached)]
+    assert not missed, f"small_runs() needs a run that draws {', '.join(missed)}"
 
 
 def with_lines(names, scale):
