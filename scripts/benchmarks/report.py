@@ -16,7 +16,13 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 def _seconds(browser: Browser, path: Path) -> float:
     page = browser.new_page()
-    return timed(lambda: (page.goto(path.resolve().as_uri()), page.wait_for_selector("#replay-parts > *")))[0]
+
+    def open_replays() -> None:
+        page.goto(path.resolve().as_uri())
+        page.click("#replays > summary")
+        page.wait_for_selector("#replay-parts > *")
+
+    return timed(open_replays)[0]
 
 
 def measure(folder: Path) -> Iterator[Figure]:

@@ -15,8 +15,14 @@ class ReplayViewer {
     this.view = "";
     this.peeks = false;
     this.listen();
-    this.filter();
     this.follow();
+    this.unfold();
+  }
+
+  // Nothing is drawn while the replays are folded away, as they have no layout then.
+  unfold() {
+    if (!$("replays").open) this.pause();
+    else if (!this.search) this.filter();
   }
 
   listen() {
@@ -35,7 +41,7 @@ class ReplayViewer {
     $("replay-play").onclick = () => (this.timer ? this.stop() : this.play());
     $("replay-link").onclick = () => this.copy();
     $("replay-link").hidden = !this.hasAddress;
-    $("replays").addEventListener("toggle", () => $("replays").open || this.pause());
+    $("replays").addEventListener("toggle", () => this.unfold());
     $("replays").addEventListener("keydown", (event) => {
       const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
       const isTaken = event.altKey || event.metaKey || event.target.matches("input, select, .replay-wide");

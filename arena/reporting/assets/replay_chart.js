@@ -1,4 +1,4 @@
-// Lines over time. All is placed in percent, so it needs no sizes and can be drawn while it is folded away.
+// Lines over time. All is placed in percent, so it fits any width without being drawn again.
 
 const placeColour = (place) => (place === null || place === undefined ? "var(--accent)" : `var(--place-${place % 10})`);
 

@@ -54,6 +54,7 @@ def watch(visit, run, **link):
 def walked(page):
     """The kinds of part that a match shows. Nothing may overflow, and no text may have become an element."""
     kinds = set()
+    assert page.evaluate("scrollY") > 0
     for width in WIDTHS:
         page.set_viewport_size({"width": width, "height": 800})
         drawn, overflowing = page.evaluate(WALK)
@@ -232,6 +233,9 @@ def test_links_keys_and_playing(visit):
     run = play(game={"rounds": 3}, players=["defector", "cooperator"], matches=1)
     page = visit(run["report"])
     assert ("#" in page.url, page.evaluate("scrollY")) == (False, 0)
+    page.click("#replays > summary")
+    page.locator("#replay-parts table").wait_for()
+    assert "#" not in page.url
     page.evaluate(
         "match => { replays.open = false; location.hash = `match=${match}` }", rows(run, "matches")[1]["match"]
     )

@@ -26,7 +26,7 @@ from arena.runner.pools import PicturePool
 from arena.runner.replays import Replays, with_tracks
 from arena.runner.tracks import EVERYTHING, SPECTATOR, StoredPlay, tracks_from_record, tracks_from_rules
 from arena.runner.views import stored_game
-from tests.support import command, play, rows
+from tests.support import play, rows
 
 GAMES = registered_games() | FILE_GAMES
 BOARDS = ["tic_tac_toe", "connect_four", "breakthrough", "nim", "liars_dice", "first_sealed_auction", "kuhn_poker"]
@@ -82,16 +82,15 @@ def view_of(filmed, seat):
 def played_again(game, moves, changed=None):
     """The steps of these moves, chance's among them, for as long as they are legal.
 
-    After the one that is `changed`, draws that can't be checked are made again, with the same luck.
+    After the one that is `changed`, draws that may no longer be possible are made again, with the same luck.
     """
     state = game.start()
     for index, stored in enumerate(moves):
         turn, made = game.turn(state), stored
         if isinstance(turn, Chance):
-            if callable(turn.outcomes) and changed is not None and index > changed:
+            is_after_change = changed is not None and index > changed
+            if is_after_change and (callable(turn.outcomes) or made not in turn.listed()[0]):
                 made = turn.draw(Deal(0).chance(turn.purpose, turn.index))
-            elif isinstance(made, dict) or not (callable(turn.outcomes) or made in turn.listed()[0]):
-                break
         elif not (isinstance(made, dict) and made.keys() == turn.keys() and are_legal(turn, made)):
             break
         yield Step(state, turn, made)
@@ -230,7 +229,8 @@ def test_a_large_run_holds_a_sample_and_any_match_that_is_asked_for():
     assert "holds 24 of 200 matches" in Path(run["report"]).read_text(encoding="utf-8")
     assert last not in [match["id"] for match in replays(run)["matches"]]
     assert last in [match["id"] for match in replays(run, last)["matches"]]
-    assert "has no match" in command("report", run["run"], "--replay", last + "0", status=2).stderr
+    with pytest.raises(arena.InputError, match="has no match"):
+        replays(run, last + "0")
 
 
 def test_replays_that_were_kept_without_scenes_get_the_general_one():
