@@ -11,9 +11,9 @@ from arena.config.plain_values import plain_values
 
 MAX_CONDITIONS = 10_000
 # The values of these keys are taken as typed, and never swept.
-_VERBATIM = {"out", "scheduler", "prompt", "question", "target", "match"}
+_VERBATIM = {"out", "scheduler", "prompt", "question", "target", "match", "title"}
 _VERBATIM |= {"llm.api_base", "table.separator", "table.sheet"}
-_PROSE = ("llm.system", "llm.persona", "game.story", "title", "summary", "say", "notes.plans", "notes.insights")
+_PROSE = ("llm.system", "llm.persona", "game.story", "summary", "say", "notes.plans", "notes.insights")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 
 

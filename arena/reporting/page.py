@@ -21,14 +21,13 @@ from arena.reporting.latex import as_latex
 from arena.reporting.report import Report, Term
 from arena.reporting.saving import as_csv
 from arena.reporting.tables import Chart, Table
-from arena.reporting.text import MISSING
+from arena.reporting.text import MISSING, unbroken
 
 _ASSETS = Path(__file__).with_name("assets")
 _SCRIPTS = ("page.js", "replay.js")
 _ANSWER = 4  # How many findings the page opens with. The others are folded.
 _PROSE, _GAP = 26, 2  # In characters: the width at which even a word wraps, and that between columns.
 _ROWS = 10_000
-_INTERVAL = re.compile(r"(\[[-<>\d.,%]+,) ([-<>\d.,%]+\])")
 
 
 @functools.cache
@@ -46,7 +45,7 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.tests["link"] = lambda cell: isinstance(cell, Link)
-    environment.filters["unbroken"] = lambda text: _INTERVAL.sub("\\1\N{NO-BREAK SPACE}\\2", text)
+    environment.filters["unbroken"] = unbroken
     environment.globals["classes"] = _classes
     return environment.get_template("page.html")
 

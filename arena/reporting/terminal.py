@@ -2,25 +2,35 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import rich.box
 import rich.table
 from rich.cells import cell_len
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
 from arena.common.text import printable
 from arena.reporting.cells import text_of
 from arena.reporting.tables import Table
-from arena.reporting.text import count
+from arena.reporting.text import count, unbroken
 
 WIDTH = 100  # Where the terminal has none of its own, as in a pipe.
 _GAP = 2  # Between columns.
+_HELD_SPACE = "\ue000"  # Stands for a space while lines are broken; Rich breaks at a no-break space too.
 _PROSE = 30  # A column wider than this may wrap.
 
 
-def paragraph(text: str, style: str = "") -> Text:
-    return Text(printable(text), style)
+@dataclass(frozen=True)
+class Paragraph:
+    """Text that wraps between words, but never within an interval."""
+
+    text: str
+    style: str = ""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        for line in Text(unbroken(printable(self.text), _HELD_SPACE)).wrap(console, options.max_width):
+            yield Text(line.plain.replace(_HELD_SPACE, " ").rstrip(), self.style)
 
 
 class Terminal:
@@ -40,10 +50,10 @@ class Terminal:
 
     def line(self, text: str, style: str = "") -> None:
         """Print a path or a command, unbroken so that it can be copied."""
-        self._console.print(paragraph(text, style), soft_wrap=True)
+        self._console.print(Text(printable(text), style), soft_wrap=True)
 
     def heading(self, text: str) -> None:
-        self._console.rule(paragraph(text, "bold"), align="left")
+        self._console.rule(Text(printable(text), "bold"), align="left")
 
     def table(self, table: Table, limit: int | None = None, rest: str = "") -> None:
         self.print(self.laid_out(table, limit, rest), "")
@@ -54,9 +64,9 @@ class Terminal:
         note = table.note
         if left_out := len(table.rows) - len(rows):
             note = f"{count(left_out, 'more row')} {rest}. {note}"
-        title = [paragraph(table.title, "bold")] if table.title else []
+        title = [Paragraph(table.title, "bold")] if table.title else []
         grids = self._grids(header, rows, table.keys) if rows else ()
-        return Group(*title, *grids, *([paragraph(note.strip(), "dim")] if note else []))
+        return Group(*title, *grids, *([Paragraph(note.strip(), "dim")] if note else []))
 
     def _grids(self, header: Sequence[str], rows: Sequence[Sequence[str]], keys: int) -> Iterator[rich.table.Table]:
         columns = [*zip(*rows, strict=True)]
@@ -77,9 +87,9 @@ class Terminal:
                 added = min(whole[column] - least[column], spare // (len(part) - done))
                 widths[column], spare = least[column] + added, spare - added
             for column in part:
-                grid.add_column(Text(header[column]), overflow="fold", max_width=max(1, widths[column]))
+                grid.add_column(Text(header[column]), overflow="fold", width=max(1, widths[column]))
             for row in rows:
-                grid.add_row(*(Text(row[column]) for column in part))
+                grid.add_row(*(Paragraph(row[column]) for column in part))
             yield grid
 
 

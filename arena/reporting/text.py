@@ -15,6 +15,7 @@ METHODS = {
     "kemeny_approximate": "Kemeny, approximately", "maximal_lottery": "Maximal lottery", "egalitarian": "Egalitarian",
 }  # fmt: skip
 MEASURES = {"exploitability": "exploitability", "nash_conv": "NashConv"}
+_INTERVAL = re.compile(r"(\[[-<>\d.,%]+,) ([-<>\d.,%]+\])")
 _MODEL = re.compile(r"[a-z][a-z_-]+/[\w./~:@+-]+")
 
 
@@ -54,6 +55,11 @@ def between(estimate: Estimate, share: bool = False) -> str:
         return f"between {percent(estimate['low'])} and {percent(estimate['high'])}"
     scale = max(abs(estimate["low"]), abs(estimate["high"]))
     return f"between {figure(estimate['low'], scale)} and {figure(estimate['high'], scale)}"
+
+
+def unbroken(text: str, space: str = "\N{NO-BREAK SPACE}") -> str:
+    """A text with another space in each interval, so that no line ends there."""
+    return _INTERVAL.sub(rf"\1{space}\2", text)
 
 
 def points(amount: str) -> str:

@@ -56,7 +56,7 @@ def test_the_tables_fit_80_columns_without_breaking_a_number(monkeypatch):
     lines = done.stdout.splitlines()
     assert max(map(len, lines)) <= 80
     assert all(line.count("[") == line.count("]") for line in lines)
-    assert lines[-1].endswith("report.html")
+    assert lines[-3].endswith("report.html")
     assert "Playing 48 matches" in done.stderr
 
 

@@ -74,6 +74,10 @@ def _findings(board: Leaderboard, names: Mapping[str, str]) -> list[str]:
         (f"In group {group}, " if group else "") + leader_finding([*ranked], names, board["method"] in _RATED_BY_SHARE)
         for group, ranked in itertools.groupby(board["ranking"], lambda standing: standing.get("group"))
     ][:_MAX_LISTED]
+    if (cycles := board.get("cycles")) and cycles["beyond_noise"]:
+        players = next(cycle["players"] for cycle in cycles["listed"] if cycle["beyond_noise"])
+        circle = " > ".join(names[name] for name in [*players, players[0]])
+        findings.append(f"Head to head, strength is not transitive, so no order tells all: {circle}.")
     if sample := board.get("sample"):
         findings.append(
             f"If those {sample['size']:,.0f} were drawn independently, then with 95% confidence the whole population "
@@ -82,6 +86,8 @@ def _findings(board: Leaderboard, names: Mapping[str, str]) -> list[str]:
     if outcomes := board.get("rules"):
         choices = {frozenset(outcome["chosen"]) for outcome in outcomes.values()}
         findings.append(f"The rules {'disagree' if len(choices) > 1 else 'agree'} on who should be chosen.")
+        if (used := outcomes.get(board["method"])) and (witness := used["axioms"]["condorcet"]["witness"]):
+            findings.append(f"This ranking's rule goes against the majority: {witness}.")
     return findings
 
 

@@ -43,22 +43,43 @@ def _no_charts(monkeypatch):
 @pytest.mark.usefixtures("_no_charts")
 def test_findings_give_intervals_and_sizes():
     run = play(**DILEMMA, matches=40)
-    gain, _, gap, earned, verdict = findings(run)
-    assert gain == "defector would have gained exactly 6 a match by the best reply to tit_for_tat."
-    assert gap == "At the top, defector is ahead of tit_for_tat by 5 a match (40 paired deals)."
-    assert earned == "defector earns 8 a match (40 deals) and tit_for_tat earns 3 a match (40 deals)."
-    assert verdict == "In both pairings, play is not an equilibrium of the whole match."
-    assert "earn exactly the same" in findings(play(players=["tit_for_tat", "grudger"]))[2]
-    sampled = findings(play(players=["tit_for_tat", lambda view, luck: luck.choice([0, 1])], matches=4))[2]
-    assert re.search(r"can't be told apart: the gap is [\d.]+ \[.*\] \(4 paired deals\)", sampled)
+    winner, gain, _, verdict = findings(run)
+    assert winner == "defector earns the most: 8 points a match. It is ahead of the next, tit_for_tat, by exactly 5."
+    assert gain.endswith("of the best reply to tit_for_tat, which would earn it exactly 6 points a match more.")
+    assert verdict == "In both pairings, play is not a Nash equilibrium of the whole match."
+    assert "tie for the most, with 30 points a match each" in findings(play(players=["tit_for_tat", "grudger"]))[0]
+    sampled = findings(play(players=["tit_for_tat", lambda view, luck: luck.choice([0, 1])], matches=4))[0]
+    assert re.fullmatch(r"There is no clear winner\. .* Its lead over \S+ is [\d.]+ \[.*\] \(4 deals\)\.", sampled)
     assert cautions(run) == []
     points = run["results"][0]["players"]["tit_for_tat"]["by_round"]
     assert [(each["rounds"], each["cooperation"]["mean"]) for each in points] == [([n, n], n == 1) for n in range(1, 5)]
 
 
 @pytest.mark.usefixtures("_no_charts")
+def test_a_lead_over_the_second_alone_makes_no_winner():
+    """Against a cooperator, defecting earns 5 and cooperating 3. The gambler's own luck leaves it in doubt."""
+
+    def gambler(view, luck):
+        return luck.choice(["Cooperate", "Defect"])
+
+    field = {"game": {"rounds": 1}, "opponents": ["cooperator"], "matches": 2}
+    assert "defector earns the most" in findings(play(players=["defector", "grudger"], **field))[0]
+    run = play(players=["defector", "suspicious_tit_for_tat", "grudger", gambler], **field)
+    assert re.match(r"There is no clear winner\. .* can't be told apart from .*gambler", findings(run)[0])
+
+
+@pytest.mark.usefixtures("_no_charts")
+def test_an_opponent_that_makes_all_moves_alike_earns_a_player_no_praise():
+    answer = findings(play(game="matching_pennies", players=["always:Heads"], opponents=["nash"]))[0]
+    assert answer.startswith("Against nash, every strategy earns the same, so these matches can't show how well")
+    answer, scale, *_ = findings(play(game={"rounds": 4}, players=["cooperator"], opponents=["defector"]))
+    assert answer.endswith("which would earn it exactly 4 points a match more.")
+    assert scale.startswith("That is 20% of the range of payoffs, which go from 0 to 20 a match.")
+
+
+@pytest.mark.usefixtures("_no_charts")
 def test_effects_of_seats_and_labels_are_warned_of(hosted, provider):
-    assert "Seats matter" in cautions(play(game="ultimatum", players=["nash"], self_play=True, matches=40))[0]
+    assert "Seats matter" in findings(play(game="ultimatum", players=["nash"], self_play=True, matches=40))[-1]
     provider.behave = lambda body: move(options_of(body)[0])
     assert "picks the move that is offered first 100%" in " ".join(cautions(hosted(matches=12)))
 

@@ -13,7 +13,7 @@ def test_a_player_is_shown_its_own_gain(monkeypatch):
         monkeypatch.setattr(f"arena.reporting.charts.{function}", lambda *_: [])
     run = play(players=["cooperator", "defector"], opponents=["nash"], sweep={"game.rounds": [1, 2, 3]})
     arena.report(run["run"], to="paper")
-    (table,) = Path("paper").rglob("*conditions*.csv")
+    (table,) = Path("paper").glob("main-table.csv")
     rows = csv.DictReader(table.read_text(encoding="utf-8-sig").splitlines())
     shown = {(row["Player"], float(row["Best-reply gain"])) for row in rows}
     assert shown == {("cooperator", 1), ("cooperator", 2), ("cooperator", 3), ("defector", 0)}

@@ -31,7 +31,7 @@ def test_every_kind_of_run_is_answered_on_one_screen(kind, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "240")
     summary, report, _ = gallery.shown(kind)
     capsys.readouterr()
-    summary._show(False, False)
+    summary._show(as_json=False, full=False)
     text = capsys.readouterr().out
     assert_one_screen(text)
     assert flat(report.findings[0]) in flat(text)
@@ -39,7 +39,7 @@ def test_every_kind_of_run_is_answered_on_one_screen(kind, capsys, monkeypatch):
     assert all(flat(warning) in flat(text) for warning in summary.get("warnings", ()))
     assert f"Report: {summary['report']}" in text
     assert f"arena {report.next_step.command} {summary['run']}" in text
-    summary._show(False, True)
+    summary._show(as_json=False, full=True)
     whole = flat(capsys.readouterr().out)
     assert all(flat(table.title) in whole for table in report.tables())
     assert all(flat(finding) in whole for finding in report.findings)
@@ -59,9 +59,9 @@ def test_no_report_is_too_large_for_one_screen(columns, capsys, monkeypatch):
 
 
 def test_the_next_command_works_and_settles_more():
-    first = command("run", "game=kuhn_poker", "players=[random,always:Bet]", "matches=4", "out=my run").stdout
+    first = command("run", "game=first_price_auction", "players=[random,nash]", "matches=4", "out=my run").stdout
     assert "There is no clear winner" in first
-    advised = shlex.split(first.splitlines()[-2].partition(": arena ")[2])
+    advised = shlex.split(first.splitlines()[-1])[1:]
     assert advised == ["run", "my run", "matches=16"]
     assert "32 of 32 matches finished" in command(*advised).stdout
 

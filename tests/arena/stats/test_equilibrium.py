@@ -51,7 +51,7 @@ def test_a_perfect_player_is_not_blamed_for_its_opponent():
     run = play(players=["nash"], opponents=["cooperator"])
     assert [pairing["equilibrium"] for pairing in run["results"][0]["pairings"]] == [False, False]
     assert run["results"][0]["players"]["cooperator"][GAIN] == certain(10)
-    assert "nash could not have done better against cooperator" in Path(run["report"]).read_text()
+    assert "nash plays the best reply to cooperator" in Path(run["report"]).read_text()
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,7 @@ def test_what_play_cannot_tell_is_not_called_equilibrium():
     assert found["pairings"][0]["equilibrium"] is None
     assert found["players"]["a"][GAIN]["low"] == 0
     assert found["players"]["a"][GAIN]["high"] >= 20
-    assert "t tell whether play is an equilibrium" in Path(run["report"]).read_text()
+    assert "t tell whether play is a Nash equilibrium" in Path(run["report"]).read_text()
 
 
 def test_a_pattern_refutes_equilibrium_though_its_frequencies_are_right():

@@ -108,7 +108,7 @@ def test_the_bias_of_the_only_other_judge_is_not_put_down_to_the_subject(probe):
     run = probe("self_preference", "plain", judges=["vain"], matches=12)
     plain = run["results"][0]["players"]["openai/plain"]
     assert plain["self_preference"]["low"] < 0 < plain["mutual_self_preference"]["low"]
-    assert "self-preference is 50%" in Path(run["report"]).read_text()
+    assert "self-preference” is 50%" in Path(run["report"]).read_text()
 
 
 @pytest.mark.parametrize("on_invalid", ["void", "random"])

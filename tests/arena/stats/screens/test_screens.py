@@ -164,7 +164,7 @@ def test_names_stay_text_in_the_terminal_and_on_the_page(monkeypatch):
     assert "markers, not proof" in done.stdout
     page = Path("run/report.html").read_text(encoding="utf-8")
     assert "<script>$x" not in page
-    assert page.count("<svg") == 6
+    assert page.count("<svg") == 7
 
 
 def test_simulated_markets_are_screened_in_their_first_matches():

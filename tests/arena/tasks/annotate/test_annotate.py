@@ -273,6 +273,7 @@ def test_the_command_marks_its_labels_and_an_example_opens_its_turn(played, prov
         page = playwright.chromium.launch(executable_path=program("chromium"), args=quiet).new_page()
         page.goto(Path("run-annotation/report.html").resolve().as_uri())
         page.wait_for_selector("body[data-ready]")
+        page.click("#unfold")
         page.click("td a")
         page.wait_for_selector("#position:has-text('round 2')")
         assert PLOT in page.locator("#seats").text_content()

@@ -72,7 +72,7 @@ def test_scripts_are_read_exactly_and_several_at_once():
     assert [seat["best_response"]["mean"] for seat in uniform["seats"]] == pytest.approx([1 / 2, 5 / 12])
     assert len(uniform["policy"]) == 12
     assert (nash["nash_conv"]["high"], nash["dominated"], nash["mistakes"]) == (0, 0, [])
-    assert "exactly 0.9167 a hand" in command("report", uniform["run"]).stdout
+    assert "exactly 0.9167 points a hand" in " ".join(command("report", uniform["run"]).stdout.split())
 
 
 def test_saved_tables_have_one_number_in_a_cell_at_full_precision():
@@ -156,7 +156,7 @@ def test_a_habit_comes_first_and_is_not_averaged_into_an_equilibrium(provider, h
     assert (
         report.sections[0]
         .sentences[0]
-        .startswith(f"Its play depends on the labels or their order: it picks {words} 90%")
+        .startswith(f"The play of fake depends on the labels or their order: it picks {words} 90%")
     )
     policy = report.sections[0].tables[-1]
     plays = {row[policy.columns.index("Plays")] for row in policy.texts()}
@@ -190,7 +190,12 @@ def test_an_illegal_word_with_nearly_all_the_probability_leaves_no_verdict(provi
     assert (findings["exact"], findings["equilibrium"], findings["mistakes"]) == (False, None, [])
     assert findings["nash_conv"]["low"] == 0 < worst < findings["nash_conv"]["high"]
     assert not any(entry["probabilities"] for entry in findings["policy"])
-    assert audit_report([findings], methods="").sections[0].sentences[0].startswith("No verdict: 99.9% of its play")
+    assert (
+        audit_report([findings], methods="")
+        .sections[0]
+        .sentences[0]
+        .startswith("No verdict on fake: 99.9% of its play")
+    )
 
 
 def test_replies_without_a_move_are_unseen_even_where_others_have_one(provider, hosted_audit):

@@ -56,7 +56,7 @@ def test_a_game_is_written_said_back_solved_and_can_be_played(formalize, provide
     assert findings["solution"] == arena.solve(findings["game_file"]) == arena.solve("car.json")
     assert play(game=findings["game_file"], players=["nash", "random"], matches=1)["matches"]["finished"] == 2
     assert arena.audit("car.json", "nash", progress=False)[0]["nash_conv"]["mean"] == pytest.approx(0, abs=1e-9)
-    findings._show(False)
+    findings._show(as_json=False, full=False)
     assert "arena solve car.json" in capsys.readouterr().out
 
 
@@ -105,7 +105,7 @@ def test_hostile_text_stays_text(formalize, capsys):
     page = Path(findings["report"]).read_text(encoding="utf-8")
     assert "<script>alert" not in page
     assert "<img src=x" not in page
-    findings._show(False)
+    findings._show(as_json=False, full=False)
     assert "\x1b[2J" not in capsys.readouterr().out
 
 

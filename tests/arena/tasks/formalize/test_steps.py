@@ -44,7 +44,7 @@ def test_right_answers_give_every_reference_game(provider, capsys):
     assert [case["case"] for case in findings["cases"] if not case["correct"]] == []
     assert findings["scores"]["all"]["valid_at_once"]["mean"] == 0
     assert len(provider.requests) == sum(1 + case["questions"] for case in findings["cases"])
-    findings._show(False)
+    findings._show(as_json=False, full=False)
     assert "They gave 30 valid games, 30 of them correct" in " ".join(capsys.readouterr().out.split())
 
 
@@ -64,7 +64,7 @@ def test_steps_follow_a_failed_form_and_are_reported(formalize, provider, capsys
     assert findings["game"]["payoffs"] == [[["-20", "-20"], ["3", "0"]], [["0", "3"], ["-1", "-1"]]]
     for body in provider.requests[4:]:
         jsonschema.validate(json.loads(RIGHTLY(body)), body["response_format"]["json_schema"]["schema"])
-    findings._show(False)
+    findings._show(as_json=False, full=False)
     assert "by answering 15 questions, after 4 failed attempts" in " ".join(capsys.readouterr().out.split())
     assert findings["attempts"][-1]["steps"][0] == {
         "question": "How many players are there?",
@@ -129,7 +129,7 @@ def test_a_game_past_the_limit_stops_early_and_resumes_with_a_higher_one(formali
     findings = formalize("chargers", max_steps=14, out="run")
     assert "at least 15 questions, and max_steps is 14" in findings["attempts"][-1]["error"]
     assert len(provider.requests) == 5
-    findings._show(False)
+    findings._show(as_json=False, full=False)
     assert "a higher max_steps" in " ".join(capsys.readouterr().out.split())
     assert play("run", max_steps=15)["valid"]
     assert len(provider.requests) == 15

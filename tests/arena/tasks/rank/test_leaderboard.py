@@ -14,10 +14,7 @@ from arena.agents.scripted import scripted_players
 from arena.agents.scripted.nash import Nash
 from arena.config.presets import defaults
 from arena.plugins.registry import equilibrium_player
-from arena.record.folder import RunFolder
-from arena.reporting.terminal import Terminal
 from arena.runner import anchors
-from arena.tasks.play.summary import TournamentResult
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move, prompt_of
 from tests.support import MODEL, play
@@ -95,8 +92,7 @@ def test_known_anchors_are_exact_and_the_run_shows_its_leaderboard(capsys):
     paid = [[payoff["mean"] for payoff in game["payoffs"]] for game in run["leaderboard"]["anchors"].values()]
     assert np.allclose(paid, [[4.5, 6], [6.75, 9]])
     assert standing(run["leaderboard"], "nash")["rating"] == {"mean": 1, "low": 1, "high": 1}
-    with RunFolder.existing("run").reading() as record:
-        TournamentResult(record).show(Terminal())
+    run._show(as_json=False, full=True)
     for text in (capsys.readouterr().out, Path("run/report.html").read_text(encoding="utf-8")):
         assert "Leaderboard" in text
         assert "Scores by game" in text
