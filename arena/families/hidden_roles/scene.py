@@ -44,7 +44,7 @@ class _HiddenRoleScene(NarratedScene[HiddenRoleGame], ABC):
             if briefing.shown:
                 seen = self.seen_as(briefing)
                 self.roles |= dict.fromkeys(briefing.shown, seen)
-                yield LogLine(f"{self.names[self.place]} is shown {self.game.listed(briefing.shown)}: {seen}.")
+                yield LogLine(f"Known to {self.names[self.place]} as {seen}: {self.game.listed(briefing.shown)}.")
 
     @abstractmethod
     def dealt(self) -> str:

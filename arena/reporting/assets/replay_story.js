@@ -13,7 +13,7 @@ function drawCast(viewing, frame) {
 function drawLogLine(viewing, { text, place, audience, is_speech: speech, is_decisive: decisive, is_warning: warning }) {
   const aside = audience && make("small", "replay-audience", audience);
   const className = withFlags("replay-line", { speech, decisive, warning, secret: audience });
-  const parts = speech ? [make("b", "", viewing.name(place)), aside, make("div", "", text || "(says nothing)")] : audience?.startsWith("to ") ? [aside, text] : [text, aside];
+  const parts = speech ? [make("b", "", viewing.name(place)), aside, make("div", "", text || "(says nothing)")] : place === undefined ? [aside, text] : [text, aside];
   return styled(make("div", className, parts), { "border-color": place === undefined ? "transparent" : placeColour(place) });
 }
 
