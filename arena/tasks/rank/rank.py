@@ -144,7 +144,7 @@ def _rank_runs(runs: PooledRuns, settings: RankingSettings) -> Leaderboard:
                 cost = runs.cost_of(name, [game])
                 profile["calls"], profile["usd"] = cost["calls"], cost["usd"]
     draft.details["games"] = [game.facts["title"] for game in runs.games]
-    draft.details["methods_of_play"] = runs.methods
+    draft.details["methods_of_play"] = [*dict.fromkeys(runs.methods)]
     for standing in ranking:
         standing["cost"] = runs.cost_of(standing["name"], runs.games)
     return draft.finish(ranking)

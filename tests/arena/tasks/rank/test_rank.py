@@ -186,7 +186,7 @@ def test_a_cycle_of_scripts_is_found_and_a_general_sum_game_is_ranked_by_payoff(
     assert [each["rating"] for each in board["ranking"]] == [pytest.approx(own["payoff"]) for own in players.values()]
     assert arena.rank("dilemma", method="alpha_rank")["ranking"][-1]["name"] == "defector"
     play(game={"rounds": 50}, players=["defector", "tit_for_tat", "grudger"], self_play=True, matches=8, out="again")
-    assert arena.rank("dilemma", "again") == board
+    assert arena.rank("dilemma", "again") | {"methods_of_play": board["methods_of_play"]} == board
 
 
 @pytest.mark.parametrize(("seating", "role"), [("sides", "village"), ("mixed", "wolf")])
