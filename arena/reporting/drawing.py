@@ -11,8 +11,10 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, MultipleLocator
+from numpy.typing import ArrayLike
 
 from arena.common.arrays import Array
+from arena.record.measures import Measure
 from arena.reporting.layout import INK, ROWS, ChartFigure, Inscription
 from arena.reporting.text import figure as written
 from arena.reporting.text import percent
@@ -26,6 +28,7 @@ MARKERS = "os^D"
 INTERVAL = "95% interval"
 SQUARE = 210  # The height of a plot whose two axes are alike, in points.
 _DASHES = ("--", ":", "-.")
+_PALE = 0.22  # The opacity of a band.
 _MARKED = 40  # The most points of a line that each get a marker.
 
 Rows = Sequence[tuple[str, Estimate | None]]
@@ -34,6 +37,12 @@ Rows = Sequence[tuple[str, Estimate | None]]
 def first_of(shown: int, total: int, things: str) -> str:
     """A sentence that says what a chart leaves out. It is empty if the chart has all."""
     return f"The first {shown:,} of {total:,} {things}." if shown < total else ""
+
+
+def gist(measure: Measure) -> str:
+    """The first sentence of a measure's meaning, to go under a chart's title."""
+    sentence, stop, _ = measure.meaning.partition(". ")
+    return sentence + stop
 
 
 def means_and_ends(estimates: Sequence[Estimate]) -> Array:
@@ -181,6 +190,11 @@ def look(index: int) -> dict[str, Any]:
     return {"color": PALETTE[index % len(PALETTE)], "marker": MARKERS[index % len(MARKERS)]}
 
 
+def band(axes: Axes, places: ArrayLike, low: Array, high: Array, colour: str) -> PolyCollection:
+    """A pale area between two lines."""
+    return axes.fill_between(places, low, high, color=colour, alpha=_PALE, linewidth=0)
+
+
 def lines_with_bands(figure: ChartFigure, lines: Mapping[str, tuple[Sequence[float], Sequence[Estimate]]]) -> None:
     """For each name, its means at some places joined by a line, with a pale band for their intervals."""
     has_bands = False
@@ -189,7 +203,7 @@ def lines_with_bands(figure: ChartFigure, lines: Mapping[str, tuple[Sequence[flo
         every = -(-len(places) // _MARKED)
         figure.explain(name, *figure.plot.plot(places, mean, markersize=3.5, markevery=every, **look(index)))
         if not all(map(is_certain, estimates)):
-            figure.plot.fill_between(places, low, high, color=look(index)["color"], alpha=0.16, linewidth=0)
+            band(figure.plot, places, low, high, look(index)["color"])
             has_bands = True
     if has_bands:
-        figure.explain(INTERVAL, Patch(facecolor=PALETTE[0] if len(lines) == 1 else MUTED, alpha=0.25))
+        figure.explain(INTERVAL, Patch(facecolor=PALETTE[0] if len(lines) == 1 else MUTED, alpha=_PALE))

@@ -15,7 +15,16 @@ from arena.families.markets.verdict import COLLUSION, COMPETITIVE, Evidence
 from arena.record.design import Lineup
 from arena.reporting.cells import Cell, Joined, Value, estimated, formatted, listed, share, text_of
 from arena.reporting.conditions.results import ConditionResult
-from arena.reporting.drawing import INTERVAL, PALETTE, intervals, mark_levels, means_and_ends, panel, whole_numbers
+from arena.reporting.drawing import (
+    INTERVAL,
+    PALETTE,
+    band,
+    intervals,
+    mark_levels,
+    means_and_ends,
+    panel,
+    whole_numbers,
+)
 from arena.reporting.layout import ChartFigure
 from arena.reporting.report import Finding
 from arena.reporting.tables import Chart, Table
@@ -184,8 +193,7 @@ def _impulse(name: str, test: DeviationSummary, setting: Setting) -> Figure:
             chart.explain(f"{who} in {Calvano.name}", marks)
     if not is_certain(test["response"]):
         _, low, high = means_and_ends(response["rivals_change"]) + response["twin_rivals"]
-        band = axes.fill_between(periods, low, high, color=PALETTE[1], alpha=0.2, linewidth=0)
-        chart.explain(f"{INTERVAL} of the rivals' answer", band)
+        chart.explain(f"{INTERVAL} of the rivals' answer", band(axes, periods, low, high, PALETTE[1]))
     (twins,) = axes.plot(periods, response["twin_rivals"], color=PALETTE[2], linestyle="-.", linewidth=1.2)
     chart.explain("Rivals without the deviation", twins)
     mark_benchmarks(chart, setting.benchmarks, setting.decides)

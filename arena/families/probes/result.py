@@ -19,7 +19,7 @@ from arena.reporting.cells import Cell, text_of
 from arena.reporting.conditions import tables as usual
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.conditions.tables import invalid_replies, measured
-from arena.reporting.drawing import intervals
+from arena.reporting.drawing import gist, intervals
 from arena.reporting.report import Finding
 from arena.reporting.tables import Chart, Table
 from arena.reporting.text import between, count, matches_in_all
@@ -84,7 +84,7 @@ class ProbeResult(MainResult):
     def _headline_chart(self, name: str) -> Figure | None:
         measure = self.general.measures[name]
         rows = [(self.general.names[subject], self.shown(subject).get(name)) for subject in self.unscored]
-        return intervals(rows, self.general.game, measure.title, is_share=measure.share)[0]
+        return intervals(rows, self.general.game, measure.title, about=gist(measure), is_share=measure.share)[0]
 
     def _subject_table(self, titles: Sequence[str], cells: Mapping[str, Sequence[Cell]]) -> Table:
         players, names = self.general.players, self.general.names

@@ -12,7 +12,7 @@ from arena.reporting.cells import Cell, estimated
 from arena.reporting.conditions.best_replies import TITLE, player_gain_cell
 from arena.reporting.conditions.results import GAIN, ConditionResult, sharpest
 from arena.reporting.conditions.tables import invalid_replies, measured
-from arena.reporting.drawing import intervals
+from arena.reporting.drawing import gist, intervals
 from arena.reporting.tables import Chart, Table
 from arena.reporting.text import plain, points, source_name
 
@@ -124,4 +124,4 @@ def _outcome_chart(result: ConditionResult, name: str) -> Figure | None:
         source_name(source): figures[name]["mean"] for source, figures in result.references.items() if name in figures
     }
     rows = rows or [("All matches", result.overall[name])]
-    return intervals(rows, measure.title, measure.title, marks, is_share=measure.share)[0]
+    return intervals(rows, measure.title, measure.title, marks, about=gist(measure), is_share=measure.share)[0]

@@ -10,6 +10,7 @@ from arena.record.measures import Measure
 from arena.reporting.conditions.results import ConditionResult, Curve, sharpest
 from arena.reporting.drawing import (
     first_of,
+    gist,
     heat_map,
     in_percent,
     intervals,
@@ -70,7 +71,7 @@ def ablation(result: ConditionResult) -> Figure | None:
 
 
 def curves(title: str, measure: Measure, by_name: Mapping[str, Curve]) -> Figure:
-    figure, axes = panel(title, measure.along, measure.title)
+    figure, axes = panel(title, measure.along, measure.title, gist(measure))
     lines_with_bands(figure, {name: (curve["steps"], curve["values"]) for name, curve in by_name.items()})
     whole_numbers(axes.xaxis)
     if measure.share:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from arena.families.auctions.charts import bid_panel
-from arena.reporting.drawing import PALETTE, stacked
+from arena.reporting.drawing import PALETTE, band, stacked
 from arena.reporting.layout import ROWS, Inscription
 from arena.tasks.audit.account import audited_seat
 from arena.tasks.audit.findings import BidFindings, SituationPolicy, TreeFindings, VariantPolicy
@@ -55,5 +55,5 @@ def bid_function(audit: BidFindings) -> Figure:
     points = [[bids["value"], bids["mean"], bids["low"], bids["high"]] for bids in audit["policy"]]
     signals, mean, low, high = np.array(points, float).T
     figure.explain("Its mean bid", *axes.plot(signals, mean, "o-", color=PALETTE[0], markersize=3.5))
-    figure.explain("80% of its bids", axes.fill_between(signals, low, high, color=PALETTE[0], alpha=0.2, linewidth=0))
+    figure.explain("80% of its bids", band(axes, signals, low, high, PALETTE[0]))
     return figure

@@ -15,6 +15,8 @@ from arena.reporting.conditions.tables import cells, invalid_replies, measured, 
 from arena.reporting.drawing import (
     INTERVAL,
     PALETTE,
+    band,
+    gist,
     in_percent,
     intervals,
     mark_rows,
@@ -165,14 +167,14 @@ def _statics(results: Sequence[ConditionResult], name: str, measure: Measure) ->
     predicted = [result.references.get("equilibrium", {}).get(name) for result in results]
     if len(keys) != 1 or not all(type(level) in (int, float) for level in levels):
         rows = [(result.label, estimate) for result, estimate in zip(results, played, strict=True)]
-        chart, _ = intervals(rows, f"{measure.title} in each condition", measure.title, is_share=measure.share)
+        title = f"{measure.title}, by condition"
+        chart, _ = intervals(rows, title, measure.title, about=gist(measure), is_share=measure.share)
         if chart:
             marks = [theory and theory["mean"] for theory, seen in zip(predicted, played, strict=True) if seen]
             mark_rows(chart, {"Equilibrium": marks})
         return chart
     (key,) = keys
-    chart, axes = panel(f"{measure.title} as {key} varies", key, measure.title)
-    bands = []
+    chart, axes = panel(f"{measure.title}, by {key}", key, measure.title, gist(measure))
     for source, estimates, style, colour in (
         ("Played", played, "o-", PALETTE[0]),
         ("Equilibrium", predicted, "x--", INK),
@@ -182,11 +184,7 @@ def _statics(results: Sequence[ConditionResult], name: str, measure: Measure) ->
             mean, low, high = means_and_ends([points[place] for place in places])
             chart.explain(source, *axes.plot(places, mean, style, color=colour, markersize=5))
             if (low < high).any():
-                bands.append((source, places, low, high, colour))
-    axes.set_ylim(axes.get_ylim())  # By the means, so that a wide band doesn't flatten them.
-    for source, places, low, high, colour in bands:
-        band = axes.fill_between(places, low, high, color=colour, alpha=0.16, linewidth=0)
-        chart.explain(f"{source}: {INTERVAL}", band)
+                chart.explain(f"{source}: {INTERVAL}", band(axes, places, low, high, colour))
     if all(type(level) is int for level in levels):
         whole_numbers(axes.xaxis)
     if measure.share:
