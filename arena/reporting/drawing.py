@@ -116,7 +116,7 @@ def mark_rows(figure: ChartFigure, marks: Mapping[str, Sequence[float | None]]) 
     for (source, places), (marker, colour) in zip(marks.items(), (("x", INK), ("D", PALETTE[1])), strict=False):
         values = np.array(places[:ROWS], float)
         if np.isfinite(values).any():
-            style = {"color": colour, "markersize": 7, "markerfacecolor": "none", "zorder": 4}
+            style: dict[str, Any] = {"color": colour, "markersize": 7, "markerfacecolor": "none", "zorder": 4}
             figure.explain(source, *figure.plot.plot(values, range(len(values)), marker, **style))
 
 
@@ -125,7 +125,7 @@ def mark_levels(figure: ChartFigure, levels: Mapping[str, float], is_upright: bo
     rule = figure.plot.axvline if is_upright else figure.plot.axhline
     for (name, level), dashes in zip(levels.items(), itertools.cycle(_DASHES)):
         figure.explain(name, rule(level, color=INK, linestyle=dashes, linewidth=0.9, zorder=1.5))
-    figure.plot.autoscale(None)  # A line within the present limits doesn't ask for new ones.
+    figure.plot.autoscale_view()  # A line within the present limits doesn't ask for new ones.
 
 
 def stacked(
@@ -138,7 +138,7 @@ def stacked(
     for index, part in enumerate(parts):
         colour = np.array(to_rgb(PALETTE[index % len(PALETTE)]))
         colour = colour if index < len(PALETTE) else 0.65 + 0.35 * colour
-        pieces = [(row, starts[row, index], shares[row, index]) for row in np.flatnonzero(shares[:, index] > 0)]
+        pieces = [(row, starts[row, index], share) for row, share in enumerate(shares[:, index]) if share > 0]
         figure.explain(part, bars(axes, pieces, colour))
         figure.inscriptions += [
             Inscription(percent(share), start + share / 2, row, share, _legible_on(colour))
@@ -150,7 +150,7 @@ def stacked(
     return figure
 
 
-def bars(axes: Axes, pieces: Sequence[tuple[Any, float, float]], colour: Any) -> PolyCollection:
+def bars(axes: Axes, pieces: Sequence[tuple[int, float, float]], colour: Any) -> PolyCollection:
     """Level bars in one colour, each given by its row, its start and its length."""
     corners = np.array([(0, -0.38), (1, -0.38), (1, 0.38), (0, 0.38)])
     boxes = [corners * (length, 1) + (start, row) for row, start, length in pieces]

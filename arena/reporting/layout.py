@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Affine2D, ScaledTranslation
+from matplotlib.transforms import Affine2D, BboxTransformTo, ScaledTranslation
 from numpy.typing import ArrayLike
 
 from arena.common.arrays import Array
@@ -25,10 +25,10 @@ from arena.reporting.lettering import Font
 from arena.reporting.text import figure as written
 
 INK, GRID = "#010101", "#dddddd"  # The page replaces them with its own colours.
-WIDTH = 330  # Points, as all lengths here are: 4.6 inches.
+WIDTH = 330.0  # Points, as all lengths here are: 4.6 inches.
 ROWS = 30  # The most that a chart names.
 TITLE, TEXT, SMALL = Font(10, "bold"), Font(9), Font(8)
-_EDGE, _GAP = 3, 5
+_EDGE, _GAP = 3.0, 5.0
 _ROOM = WIDTH - 2 * _EDGE
 _NAME_ROOM = 0.42 * WIDTH  # For the name of a row or of a column.
 _KEY = 16  # The width of a sample in the legend.
@@ -66,8 +66,8 @@ class ChartFigure(Figure):
         self.entries: list[tuple[str, Artist]] = []  # Of the legend.
         self.colour_bar: tuple[str, Collection] | None = None  # What the colours measure, and the cells that have them.
         # From points, counted from the top left corner, so that the figure's height can be settled last.
-        self._points = Affine2D().scale(1 / 72, -1 / 72) + self.dpi_scale_trans
-        self._points += ScaledTranslation(0, 1, self.transFigure)
+        corner = ScaledTranslation(0, 1, BboxTransformTo(self.bbox))
+        self._points = Affine2D().scale(1 / 72, -1 / 72) + self.dpi_scale_trans + corner
 
     def explain(self, name: str, mark: Artist) -> None:
         """Give the legend an entry that looks like `mark`: a line, a marker or an area."""
@@ -232,7 +232,7 @@ def _text(line: str, font: Font, x: float, y: float, **style: Any) -> Text:
 def _shares(axis: Axis, places: ArrayLike) -> Array:
     """How far along the axis each place is, from 0 to 1."""
     scale = axis.get_transform().transform
-    start, end = scale(np.array(axis.axes.get_xlim() if axis.axis_name == "x" else axis.axes.get_ylim()))
+    start, end = scale(np.array(axis.axes.get_xlim() if axis is axis.axes.xaxis else axis.axes.get_ylim(), float))
     return np.asarray((scale(np.array(places, float)) - start) / (end - start))
 
 

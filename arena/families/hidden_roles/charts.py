@@ -1,6 +1,7 @@
 """Who accused whom, and who voted against whom."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -27,7 +28,12 @@ def accusations(match: Exhibit, names: Mapping[str, str]) -> Figure:
     angles = np.linspace(0, 2 * np.pi, len(seats), endpoint=False)
     places = {seat: (np.sin(angle), np.cos(angle)) for seat, angle in zip(seats, angles, strict=True)}
     for key, (colour, bend, name) in _EDGES.items():
-        arrow = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "color": colour, "mutation_scale": 9}
+        arrow: dict[str, Any] = {
+            "arrowstyle": "-|>",
+            "connectionstyle": f"arc3,rad={bend}",
+            "color": colour,
+            "mutation_scale": 9,
+        }
         arrow |= dict.fromkeys(("shrinkA", "shrinkB"), 0.62 * _NODE)
         for source, target, times in details[key]:
             if source != target:

@@ -12,7 +12,7 @@ from arena.reporting.cells import Cell, estimated
 from arena.reporting.conditions.best_replies import TITLE, player_gain_cell
 from arena.reporting.conditions.results import GAIN, ConditionResult, sharpest
 from arena.reporting.conditions.tables import invalid_replies, measured
-from arena.reporting.drawing import gist, intervals
+from arena.reporting.drawing import Rows, gist, intervals
 from arena.reporting.tables import Chart, Table
 from arena.reporting.text import plain, points, source_name
 
@@ -119,7 +119,7 @@ def outcome_table(result: ConditionResult, drawn: Sequence[Chart]) -> Table:
 
 def _outcome_chart(result: ConditionResult, name: str) -> Figure | None:
     measure = result.measures[name]
-    rows = [(result.names[player], estimate) for player, estimate in result.own_estimates(name).items()]
+    rows: Rows = [(result.names[player], estimate) for player, estimate in result.own_estimates(name).items()]
     marks = {
         source_name(source): figures[name]["mean"] for source, figures in result.references.items() if name in figures
     }
