@@ -41,12 +41,12 @@ _GLOSSARY = {
 def attribution_report(findings: AttributionFindings) -> Report:
     target = shortened(str(findings["target"]))
     worth = f"{_VALUES[findings['value']]} {target if findings.get('move') else quoted(target)}"
+    by_size = findings.copy()
+    by_size["parts"] = sorted(findings["parts"], key=lambda part: -abs(part["value"]["mean"]))
     return Report(
         f"What made the reply of {short_names([findings['model']])[findings['model']]}",
         [*_sentences(findings, worth)],
-        _level_table(
-            findings, {**findings, "parts": sorted(findings["parts"], key=lambda part: -abs(part["value"]["mean"]))}
-        ),
+        _level_table(findings, by_size),
         warnings=[*_warnings(findings)],
         across=[*_tables(findings)],
         glossary=[*_GLOSSARY.items()],

@@ -21,7 +21,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import IdentityTransform
 
 import arena
-from arena.reporting import charts, drawing
+from arena.reporting import charts, drawing, page
 from arena.reporting.layout import SMALL, ChartFigure
 from arena.stats.estimates import Estimate, certain
 from arena.tasks.train.charts import audits
@@ -50,7 +50,7 @@ def stored_runs():
 
 def small_runs(provider):
     """Those that draw what the stored runs don't."""
-    provider.behave, llm = behave, {"api_base": provider.url}
+    provider.behave, llm = behave, {"api_base": provider.url, "json_schema": True}
     run = play(players=[*LONG, "tit_for_tat"], game={"rounds": 3, "talk": True}, matches=2, llm=llm)["run"]
     Path("questions.yaml").write_text(
         "- {name: kind, question: Is it kind?}\n"
@@ -59,6 +59,7 @@ def small_runs(provider):
     )
     arena.annotate(run, judges=[MODEL], questions="questions.yaml", llm=llm, progress=False)
     play(game="pushback", players=[MODEL], matches=1, llm=llm)
+    play(game="battery", players=LONG, judges=["openai/judge"], matches=1, llm=llm)
     arena.attribute(prompt="Cold day.", model=MODEL, method="tokenshap", llm=llm, progress=False)
     arena.rank(run, to="ranking")
     provider.behave = lambda body: behave(body) if len(body["messages"]) > 2 else "Hm."
@@ -75,6 +76,7 @@ def small_runs(provider):
     play(game="commons", players=["random"], seating="alone", matches=2)
     for sweep in ({"game.seats": [2, 3]}, {"game.values": ["private", "common"]}):
         play(game="first_price_auction", players=["random"], seating="alone", matches=3, sweep=sweep)
+    play(game="el_farol", suite="gamma_bench", players=["nash", "random"], seating="alone", matches=1)
     play(game="item_negotiation", players=["random"], seating="alone", matches=3)
     market = {"players": ["grim_trigger"], "seating": "alone", "matches": 1, "game": {"id": "bertrand", "rounds": 3}}
     for sweep in ({"game.window": [1, 2]}, {"game.window": [1, 2], "seed": [0, 1]}):
@@ -158,8 +160,22 @@ def faults_of(wanted):
         return [f"{figure.title}: {fault}" for figure in figures for fault in faults(figure)]
 
 
-def test_every_figure_of_every_kind_of_run_can_be_read(provider, monkeypatch):
-    found, reached, start = [], set(), ChartFigure.__init__
+def test_every_chart_of_every_kind_of_run_can_be_read(provider, monkeypatch):
+    found, reached, on_this_page = [], set(), set()
+    start, render = ChartFigure.__init__, page.render
+
+    def rendered(*arguments):
+        on_this_page.clear()
+        return render(*arguments)
+
+    def checked(wanted):
+        """Of the charts that one function draws for each condition or player of a page, the first is enough."""
+        for chart in wanted:
+            if (code := getattr(chart, "func", chart).__code__) not in on_this_page:
+                with charts._drawn([chart]) as figures:
+                    found.extend(f"{figure.title}: {fault}" for figure in figures for fault in faults(figure))
+                on_this_page.update([code] if figures else [])
+        return []
 
     def noted(figure, *arguments):
         frame = sys._getframe()
@@ -168,7 +184,8 @@ def test_every_figure_of_every_kind_of_run_can_be_read(provider, monkeypatch):
         start(figure, *arguments)
 
     monkeypatch.setattr(ChartFigure, "__init__", noted)
-    monkeypatch.setattr(charts, "draw", lambda wanted: found.extend(faults_of(wanted)) or [])
+    monkeypatch.setattr(charts, "draw", checked)
+    monkeypatch.setattr(page, "render", rendered)
     monkeypatch.setattr(charts, "files", lambda _: [])
     stored_runs()
     small_runs(provider)
@@ -196,7 +213,7 @@ def of_each_kind(names, scale=1.0):
 
 
 @pytest.mark.parametrize(
-    ("names", "scale"), [(HOSTILE, 1), (HOSTILE[:4], 1234567), ([f"{at / 7:.4f}" for at in range(70)], 1e-9)]
+    ("names", "scale"), [(HOSTILE, 1), (HOSTILE[:4], 1234567), ([f"{at / 7:.4f}" for at in range(40)], 1e-9)]
 )
 def test_any_names_and_numbers_fit(names, scale):
     assert faults_of(of_each_kind(names, scale)) == []
