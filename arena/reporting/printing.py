@@ -102,7 +102,7 @@ def _warning(warning: str) -> Paragraph:
     return Paragraph(f"Warning: {warning}", "yellow")
 
 
-def _fitting(terminal: Paragraph, Terminals: Sequence[Paragraph], lines: int, noun: str) -> list[Paragraph]:
+def _fitting(terminal: paragraphs: Sequence[Paragraph], lines: int, noun: str) -> list[Paragraph]:
     """As many of the first paragraphs as fit into so many lines, with a count of the others."""
     if terminal.height(*paragraphs[: lines + 1]) <= lines:
         return [*paragraphs]

@@ -105,10 +105,10 @@ def test_a_study_gives_titles_references_a_curve_and_the_equilibrium_player(work
     assert [value["mean"] for value in curves["always:0"]["values"]] == [0, 0, 0, 0]
     assert result["controls"]["equilibrium"]["total"]["mean"] == 36
     arena.report(run["run"], to="paper")
-    (table,) = Path("paper").glob("*taken-so-far-by-round.csv")
+    (table,) = Path("paper").glob("all/*taken-so-far-by-round.csv")
     saved = list(csv.DictReader(table.read_text(encoding="utf-8-sig").splitlines()))
     assert [float(row["nash v nash v nash"]) for row in saved] == [9, 18, 27, 36]
-    assert list(Path("paper").glob("*taken-so-far-by-round*.svg"))
+    assert list(Path("paper").glob("all/*taken-so-far-by-round*.svg"))
 
 
 def test_solve_gives_a_studys_theory_for_the_seats_that_are_set():

@@ -57,15 +57,22 @@ def test_findings_give_intervals_and_sizes():
 
 @pytest.mark.usefixtures("_no_charts")
 def test_a_lead_over_the_second_alone_makes_no_winner():
-    """Against a cooperator, defecting earns 5 and cooperating 3. The gambler's own luck leaves it in doubt."""
+    """The gambler is seen to earn nothing, but truly earns the most."""
 
     def gambler(view, luck):
-        return luck.choice(["Cooperate", "Defect"])
+        return "Jackpot" if luck.random() < 0.05 else "Nothing"
 
-    field = {"game": {"rounds": 1}, "opponents": ["cooperator"], "matches": 2}
-    assert "defector earns the most" in findings(play(players=["defector", "grudger"], **field))[0]
-    run = play(players=["defector", "suspicious_tit_for_tat", "grudger", gambler], **field)
-    assert re.match(r"There is no clear winner\. .* can't be told apart from .*gambler", findings(run)[0])
+    moves = {"Two": 2, "One": 1, "Nothing": 0, "Jackpot": 100}
+    game = {
+        "actions": [[*moves], ["Left", "Right"]],
+        "payoffs": [[[paid, 0]] * 2 for paid in moves.values()],
+        "rounds": 1,
+    }
+    field = {"game": game, "opponents": ["random"], "seating": "fixed", "matches": 4}
+    assert findings(play(players=["always:Two", "always:One"], **field))[0].startswith("always:Two earns the most")
+    run = play(players=["always:Two", "always:One", gambler], **field)
+    assert [*run["results"][0]["players"]][:2] == ["always:Two", "always:One"]
+    assert re.match(r"There is no clear winner\. always:Two .* can't be told apart from gambler", findings(run)[0])
 
 
 @pytest.mark.usefixtures("_no_charts")
