@@ -52,12 +52,8 @@ def small_runs(provider):
     """Those that draw what the stored runs don't."""
     provider.behave, llm = behave, {"api_base": provider.url, "json_schema": True}
     run = play(players=[*LONG, "tit_for_tat"], game={"rounds": 3, "talk": True}, matches=2, llm=llm)["run"]
-    Path("questions.yaml").write_text(
-        "- {name: kind, question: Is it kind?}\n"
-        "- {name: warmth, question: How warm is it?, scale: [1, 5]}\n"
-        "- {name: aim, question: What does it aim at?, options: [peace, gain]}\n"
-    )
-    arena.annotate(run, judges=[MODEL], questions="questions.yaml", llm=llm, progress=False)
+    for number, kind in enumerate(({}, {"scale": [1, 5]}, {"options": ["much", "little"]})):
+        arena.annotate(run, judges=[MODEL], question="Is it kind?", llm=llm, out=f"{number}", progress=False, **kind)
     play(game="pushback", players=[MODEL], matches=1, llm=llm)
     play(game="battery", players=LONG, judges=["openai/judge"], matches=1, llm=llm)
     arena.attribute(prompt="Cold day.", model=MODEL, method="tokenshap", llm=llm, progress=False)
