@@ -93,7 +93,8 @@ def _distance_chart(audits: Sequence[AuditFindings]) -> Figure | None:
         rows = [("All seats (NashConv)", audit["nash_conv"])]
         rows += [(audited_seat(audit, seat), figures["gain"]) for seat, figures in enumerate(audit["seats"])]
     unit = f"What a best reply gains, in points {per_match(audits[0]['game']['unit'])}"
-    return intervals(rows, "Distance from Nash", unit, {"Nash equilibrium": 0})[0]
+    about = subject(audits[0]) if len(audits) == 1 else ""
+    return intervals(rows, "Distance from Nash", unit, {"Nash equilibrium": 0}, about=about)[0]
 
 
 def _account(audit: AuditFindings) -> AuditAccount:
