@@ -17,7 +17,7 @@ from arena.record.store import Record
 from arena.reporting.cells import Cell
 from arena.reporting.conditions import answers, best_replies
 from arena.reporting.conditions import tables as usual
-from arena.reporting.conditions.answers import Question, question_of
+from arena.reporting.conditions.answers import ResearchQuestion, question_of
 from arena.reporting.conditions.findings import leader_findings, outcome_findings
 from arena.reporting.conditions.results import GAIN, ConditionResult
 from arena.reporting.report import Finding, Term
@@ -139,9 +139,9 @@ class MainResult(AnalysisResult):
         gains = [*best_replies.gain_findings(result), *best_replies.equilibrium_findings(result)]
         leaders, outcomes = [*leader_findings(result)], [*outcome_findings(result)]
         findings = {
-            Question.WINNER: leaders + outcomes + gains,
-            Question.BEST_REPLY: gains + outcomes + leaders,
-            Question.OUTCOME: outcomes + gains + leaders,
+            ResearchQuestion.WINNER: leaders + outcomes + gains,
+            ResearchQuestion.BEST_REPLY: gains + outcomes + leaders,
+            ResearchQuestion.OUTCOME: outcomes + gains + leaders,
         }[question_of(result)]
         if excludes(effect := result.overall.get("seat_effect")):
             findings.append(
@@ -152,11 +152,11 @@ class MainResult(AnalysisResult):
     def main_table(self, drawn: Sequence[Chart]) -> Table:
         """The table that goes with the first of its findings. `drawn` are the charts of the study's measures."""
         match question_of(self.general):
-            case Question.WINNER:
+            case ResearchQuestion.WINNER:
                 return answers.winner_table(self.general, self.overview_cells)
-            case Question.BEST_REPLY:
+            case ResearchQuestion.BEST_REPLY:
                 return answers.best_reply_table(self.general, self.telling_columns)
-            case Question.OUTCOME:
+            case ResearchQuestion.OUTCOME:
                 return answers.outcome_table(self.general, drawn)
 
     @property
@@ -168,10 +168,10 @@ class MainResult(AnalysisResult):
     def is_undecided(self) -> bool:
         """Whether more matches might settle what its first finding leaves open."""
         result = self.general
-        if question_of(result) is Question.BEST_REPLY:
+        if question_of(result) is ResearchQuestion.BEST_REPLY:
             gain = result.players[result.focus[0]].estimates.get(GAIN)
             return gain is not None and gain["low"] <= 0 < gain["high"]
-        return question_of(result) is Question.WINNER and any(
+        return question_of(result) is ResearchQuestion.WINNER and any(
             result.compared[0] in comparison["players"] and not comparison["distinct"] and not is_certain(gap)
             for comparison in result.comparisons
             if (gap := comparison["difference"])

@@ -88,8 +88,10 @@ def _print_answer(report: Report, closing: Sequence[str]) -> None:
     room -= terminal.height(*terms, "") if terms else 0
     table = _shortened(terminal, report.main_table, room - 1) if report.main_table else []
 
-    for block in filter(None, (top, findings, table, terms, warnings)):
-        terminal.print(*block, "")
+    blocks: list[Sequence[RenderableType]] = [top, findings, table, terms, warnings]
+    for block in blocks:
+        if block:
+            terminal.print(*block, "")
     for line in closing:
         terminal.line(line)
 

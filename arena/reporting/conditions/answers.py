@@ -19,22 +19,22 @@ from arena.reporting.text import plain, points, source_name
 _MOST_COLUMNS = 3  # Of players, in the table of measures.
 
 
-class Question(enum.Enum):
+class ResearchQuestion(enum.Enum):
     WINNER = "Who earns the most?"
     BEST_REPLY = "How far is the player from the best reply to its opponents?"
     OUTCOME = "How does play compare with the game's theory?"
 
 
-def question_of(result: ConditionResult) -> Question:
+def question_of(result: ConditionResult) -> ResearchQuestion:
     """Several players that meet the same field are a contest. One is held to the best reply, or else to theory."""
     has_measures = any(result.overall.get(name) for name in result.measures)
     if has_measures and result.condition.seating == "alone":
-        return Question.OUTCOME
+        return ResearchQuestion.OUTCOME
     if len(result.focus) > 1:
-        return Question.WINNER
+        return ResearchQuestion.WINNER
     if any(result.players[name].estimates.get(GAIN) for name in result.focus):
-        return Question.BEST_REPLY
-    return Question.OUTCOME if has_measures and not result.comparisons else Question.WINNER
+        return ResearchQuestion.BEST_REPLY
+    return ResearchQuestion.OUTCOME if has_measures and not result.comparisons else ResearchQuestion.WINNER
 
 
 def scale_of(result: ConditionResult) -> str:

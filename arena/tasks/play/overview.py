@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from arena.record.measures import Measure
 from arena.reporting.cells import estimated
-from arena.reporting.conditions.answers import Question, question_of
+from arena.reporting.conditions.answers import ResearchQuestion, question_of
 from arena.reporting.conditions.results import GAIN, ConditionResult, compared_names, sharpest
 from arena.reporting.conditions.tables import cells, invalid_replies, measured, titles
 from arena.reporting.drawing import (
@@ -69,7 +69,7 @@ def _by_player(conditions: Sequence[AnalysedCondition]) -> Table:
 
 def _shares_of_range(results: Sequence[ConditionResult]) -> Figure | None:
     """Best-reply gains if each condition asks for one, and else payoffs. Games differ, so all are scaled."""
-    shows_gains = all(question_of(result) is Question.BEST_REPLY for result in results)
+    shows_gains = all(question_of(result) is ResearchQuestion.BEST_REPLY for result in results)
     has_rivals = len(compared_names(results)) > 1
     rows = []
     for result in results:
