@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
@@ -43,6 +44,12 @@ class Condition:
     def is_exact(self) -> bool:
         """Whether its figures are computed from policies. Its matches are then only replays, drawn from those."""
         return "exact" in self.game
+
+    @property
+    def payoff_range(self) -> tuple[float, float] | None:
+        """The least and the most that a match pays, if they are finite and differ."""
+        low, high = self.game["bounds"]
+        return (low, high) if -math.inf < low < high < math.inf else None
 
     @property
     def called(self) -> list[tuple[Lineup, range]]:

@@ -67,6 +67,14 @@ def points(amount: str) -> str:
     return f"{amount} point" if amount in ("1", "-1") else f"{amount} points"
 
 
+def scale_of(payoff_range: tuple[float, float] | None, match: str = "match") -> str:
+    """A sentence that gives a sense of the size of a payoff. It is empty for a game without bounds."""
+    if payoff_range is None:
+        return ""
+    low, high = map(plain, payoff_range)
+    return f"For scale, one {match} pays from {low} to {points(high)}."
+
+
 def short_names(names: Iterable[str]) -> dict[str, str]:
     """Models without their providers, where that leaves no two alike."""
     tails = {name: name.rstrip("/").rpartition("/")[2] if _MODEL.fullmatch(name) else name for name in names}

@@ -1,6 +1,5 @@
 """An exact condition's own findings, in words and in tables."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, TypedDict
@@ -10,14 +9,13 @@ from matplotlib.figure import Figure
 from arena.plugins.analysis import Across, AnalysisResult, Fields
 from arena.record.exact import ExactResults, pairings_of, results_of
 from arena.reporting.cells import Cell, Interval, Joined, estimated, share
-from arena.reporting.conditions.answers import scale_of
 from arena.reporting.conditions.best_replies import MOST_NAMED
 from arena.reporting.conditions.results import ConditionResult, compared_names
 from arena.reporting.conditions.tables import invalid_replies
 from arena.reporting.drawing import intervals
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
-from arena.reporting.text import count, figure, interval, percent, points, series
+from arena.reporting.text import count, figure, interval, percent, points, scale_of, series
 from arena.stats.estimates import Estimate, is_certain, negated
 
 _METHODS = {
@@ -109,7 +107,9 @@ class ExactResult(AnalysisResult):
             for name, distance in self.distances.items()
         ]
         columns = ["Player", "NashConv", _OF_THE_MOST[0], "Points a match", "Invalid replies"]
-        return Table("Distance from Nash", columns, rows, scale_of(general), [self._distance_chart])
+        return Table(
+            "Distance from Nash", columns, rows, scale_of(general.condition.payoff_range), [self._distance_chart]
+        )
 
     def _distance_chart(self) -> Figure | None:
         rows = [(self.general.names[name], distance) for name, distance in self.distances.items()]
@@ -219,10 +219,10 @@ class ExactResult(AnalysisResult):
 
 def _of_the_most(distance: Estimate, result: ConditionResult) -> Estimate | None:
     """NashConv as a share of what it would be if each seat could go from the game's least payoff to its most."""
-    low, high = result.condition.game["bounds"]
-    most = result.condition.game["seats"] * (high - low)
-    if not 0 < most < math.inf:
+    if result.condition.payoff_range is None:
         return None
+    low, high = result.condition.payoff_range
+    most = result.condition.game["seats"] * (high - low)
     return Estimate(mean=distance["mean"] / most, low=distance["low"] / most, high=distance["high"] / most)
 
 

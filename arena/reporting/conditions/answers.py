@@ -1,7 +1,6 @@
 """The question that a condition was played for, and the one table and figure that answer it."""
 
 import enum
-import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
@@ -14,7 +13,7 @@ from arena.reporting.conditions.results import GAIN, ConditionResult, sharpest
 from arena.reporting.conditions.tables import invalid_replies, measured
 from arena.reporting.drawing import Rows, gist, intervals
 from arena.reporting.tables import Chart, Table
-from arena.reporting.text import plain, points, source_name
+from arena.reporting.text import scale_of, source_name
 
 _MOST_COLUMNS = 3  # Of players, in the table of measures.
 
@@ -37,14 +36,6 @@ def question_of(result: ConditionResult) -> ResearchQuestion:
     return ResearchQuestion.OUTCOME if has_measures and not result.comparisons else ResearchQuestion.WINNER
 
 
-def scale_of(result: ConditionResult) -> str:
-    """A sentence that gives a sense of the size of a payoff. It is empty if the game has no bounds."""
-    low, high = result.condition.game["bounds"]
-    if not -math.inf < low < high < math.inf:
-        return ""
-    return f"A match pays from {plain(low)} to {points(plain(high))}."
-
-
 def winner_table(result: ConditionResult, more_cells: Callable[[str], Mapping[str, Cell]]) -> Table:
     """The players in their order. `more_cells` gives a player's further columns, by their titles."""
     names = result.compared if len(result.compared) > 1 else [*result.players]
@@ -60,7 +51,7 @@ def winner_table(result: ConditionResult, more_cells: Callable[[str], Mapping[st
         ]
         for name in names
     ]
-    note = scale_of(result)
+    note = scale_of(result.condition.payoff_range)
     if result.matches["void"]:
         note += " The order is by the worst case, in which each void match ends as badly as it still could."
     columns = ["Player", "Points a match", "Worst case", *added, "Invalid replies"]
@@ -90,7 +81,9 @@ def best_reply_table(result: ConditionResult, columns: Mapping[str, Measure]) ->
     ]
     header = ["Against", "Points a match", TITLE, *(measure.title for measure in columns.values())]
     chart = partial(_gain_chart, result, name)
-    return Table(f"How {result.names[name]} does", header, rows, scale_of(result), [chart]).pruned()
+    return Table(
+        f"How {result.names[name]} does", header, rows, scale_of(result.condition.payoff_range), [chart]
+    ).pruned()
 
 
 def _gain_chart(result: ConditionResult, name: str) -> Figure | None:

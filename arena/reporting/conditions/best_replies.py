@@ -142,8 +142,8 @@ def gain_findings(result: ConditionResult) -> Iterator[Finding]:
 
 
 def _in_proportion(gain: Estimate, result: ConditionResult) -> Iterator[Finding]:
-    low, high = result.condition.game["bounds"]
-    if -math.inf < low < high < math.inf:
+    if payoff_range := result.condition.payoff_range:
+        low, high = payoff_range
         yield (
             f"That is {percent(gain['mean'] / (high - low))} of the range of payoffs, which go from {plain(low)} to "
             f"{plain(high)} a match. In a Nash equilibrium it would be 0."

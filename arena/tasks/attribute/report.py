@@ -43,8 +43,6 @@ def attribution_report(findings: AttributionFindings) -> Report:
     worth = f"{_VALUES[findings['value']]} {target if findings.get('move') else quoted(target)}"
     by_size = findings.copy()
     by_size["parts"] = sorted(findings["parts"], key=lambda part: -abs(part["value"]["mean"]))
-    by_weight = findings.copy()
-    by_weight["parts"] = sorted(findings["parts"], key=lambda part: -abs(part["value"]["mean"]))
     return Report(
         f"What made the reply of {short_names([findings['model']])[findings['model']]}",
         [*_sentences(findings, worth)],

@@ -1,15 +1,17 @@
 """The report of a run's audits: a section for each, and a table that compares them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from matplotlib.figure import Figure
 
+from arena.games.names import game_name
 from arena.reporting.cells import Cell, Interval, Joined, formatted, listed
 from arena.reporting.drawing import intervals
 from arena.reporting.report import RESUME, Report, Section
 from arena.reporting.tables import Table
-from arena.reporting.text import calls_made, count, interval, label, short_names, title_of
+from arena.reporting.text import calls_made, count, interval, label, scale_of, short_names, title_of
 from arena.tasks.audit import charts, findings
 from arena.tasks.audit.account import (
     FEW_ROWS,
@@ -38,8 +40,10 @@ _GLOSSARY = [
 ]
 
 
-def audit_report(audits: Sequence[AuditFindings], methods: str) -> Report:
-    """The report of stored audits. There are none until the run has finished."""
+def audit_report(
+    audits: Sequence[AuditFindings], methods: str, payoff_range: tuple[float, float] | None = None
+) -> Report:
+    """The report of stored audits, of games that all have that `payoff_range`. There are none until the run is done."""
     accounts = [_account(audit) for audit in audits]
     sections = []
     for index, (audit, account) in enumerate(zip(audits, accounts, strict=True)):
@@ -55,8 +59,10 @@ def audit_report(audits: Sequence[AuditFindings], methods: str) -> Report:
         sections.append(Section(_heading(audit), tables, [sentence for sentence in sentences if sentence]))
     if not audits:
         return Report("An audit", ["The audit is unfinished."], methods=methods, next_step=RESUME)
+    scale = scale_of(payoff_range, audits[0]["game"]["unit"])
     if len(audits) == 1:
-        across, sentences = [], [" ".join(accounts[0].finding), *accounts[0].sentences]
+        across, sentences = [], [" ".join(accounts[0].finding), scale, *accounts[0].sentences, *_unanswered(audits[0])]
+        sections = [replace(sections[0], sentences=())]
         main_table = accounts[0].main_table or next(iter(accounts[0].tables), None)
     else:
         across = [main_table := _comparison(audits, accounts)]
@@ -64,10 +70,11 @@ def audit_report(audits: Sequence[AuditFindings], methods: str) -> Report:
             f"{f'{setting}: ' if (setting := label(audit['condition'])) else ''}{' '.join(account.finding)}"
             for audit, account in zip(audits[:_CHARTED], accounts, strict=False)
         ]
+        sentences.append(scale)
     warnings = [warning for audit in audits for warning in [*audit["warnings"], *_outdated(audit)]]
     return Report(
         title_of((audit["player"] for audit in audits), (audit["game"]["title"] for audit in audits)),
-        sentences,
+        [sentence for sentence in sentences if sentence],
         main_table.with_charts(partial(_distance_chart, audits)) if main_table else None,
         size=_WHAT_IT_IS if len(audits) > 1 else f"{_WHAT_IT_IS} {calls_made(audits[0]['calls'])}".strip(),
         warnings=[*dict.fromkeys(warnings)],
@@ -113,7 +120,7 @@ def _account(audit: AuditFindings) -> AuditAccount:
 def _heading(audit: AuditHeading) -> str:
     game, condition = audit["game"], audit["condition"]
     rounds = count(game["rounds"], "round") if game["rounds"] and "game.rounds" not in condition else ""
-    return f"{audit['player']} in {', '.join(filter(None, [game['title'], rounds, label(condition)]))}"
+    return f"{audit['player']}: {', '.join(filter(None, [game_name(game['title']), rounds, label(condition)]))}"
 
 
 def _unanswered(audit: AuditFindings) -> Iterator[str]:

@@ -92,6 +92,8 @@ class AuditResult(TaskResult):
         self._lines = [{**audit, "run": str(folder.path), "report": str(folder.report)} for audit in self._audits]
         self.calls = [audit["calls"] for audit in self._audits]
         self._methods = methods(record)
+        ranges = {condition.payoff_range for condition in record.conditions()}
+        self._payoff_range = ranges.pop() if len(ranges) == 1 else None
 
     def fields(self) -> Mapping[str, object]:
         return {"audits": self._lines}
@@ -103,4 +105,4 @@ class AuditResult(TaskResult):
         return (row for audit in self._audits for row in estimate_rows(audit["condition"], audit["player"], audit))
 
     def report(self) -> Report:
-        return audit_report(self._audits, self._methods)
+        return audit_report(self._audits, self._methods, self._payoff_range)

@@ -1,6 +1,5 @@
 """The table that stands for all the conditions of a run, where no family has one of its own."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -73,8 +72,10 @@ def _shares_of_range(results: Sequence[ConditionResult]) -> Figure | None:
     has_rivals = len(compared_names(results)) > 1
     rows = []
     for result in results:
-        low, high = result.condition.game["bounds"]
-        for name in result.focus if -math.inf < low < high < math.inf else ():
+        if result.condition.payoff_range is None:
+            continue
+        low, high = result.condition.payoff_range
+        for name in result.focus:
             if estimate := sharpest(result.players[name].estimates, GAIN if shows_gains else "payoff"):
                 row = f"{result.label}: {result.names[name]}" if has_rivals else result.label
                 rows.append((row, _scaled(estimate, (0, high - low) if shows_gains else (low, high))))
