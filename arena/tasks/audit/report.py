@@ -32,6 +32,10 @@ _CHARTED = 10  # Audits after these get their tables only.
 _ANSWERS = {True: "yes", False: "no", None: "can't tell"}
 _OUTDATED = "An earlier version stored these findings; arena run works them out again from the stored calls."
 _WHAT_IT_IS = "An audit asks a player in every situation of a game, and computes the best replies to it."
+_NASH_CONV = (
+    "NashConv is what best responses would gain against the player in all other seats, added over the seats. Its "
+    "bounds allow for any move where play was unseen, and are 95% intervals where it was sampled."
+)
 _GLOSSARY = [
     ("NashConv", "The points that best replies to the player would gain, added over the seats; 0 in an equilibrium."),
     ("[low, high]", "Bounds over whatever is unseen, and a 95% interval if its moves or statements were sampled."),
@@ -81,8 +85,14 @@ def audit_report(
         across=across,
         sections=sections,
         glossary=_GLOSSARY,
-        methods=methods,
+        methods=" ".join([methods, _NASH_CONV, *dict.fromkeys(_how_read(audits, accounts))]).strip(),
     )
+
+
+def _how_read(audits: Sequence[AuditFindings], accounts: Sequence[AuditAccount]) -> Iterator[str]:
+    for audit, account in zip(audits, accounts, strict=True):
+        if account.sentences:
+            yield f"{audit['player']}: {account.sentences[0]}"
 
 
 def _outdated(audit: AuditFindings) -> list[str]:
