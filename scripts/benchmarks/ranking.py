@@ -14,11 +14,12 @@ import arena
 from arena.plugins.tallies import SeatTallies
 from scripts.benchmarks import Figure, timed
 
-VOTES, PLAYERS, RUNS = 1_000_000, 60, 30
+VOTES, PLAYERS, RUNS, DEALS = 1_000_000, 60, 10, 4000
+# Not a matrix game, in which the gaps between scripts are worked out exactly, and no design has anything to save.
 FIELD = {
-    "game": {"noise": 0.1},
-    "players": ["cooperator", "defector", "tit_for_tat", "tit_for_two_tats", "win_stay_lose_shift"],
-    "opponents": ["random", "suspicious_tit_for_tat"],
+    "game": "first_price_auction",
+    "players": [f"misreport:{share}" for share in (0.1, 0.25, 0.5, 0.8, 0.95)],
+    "opponents": ["nash"],
     "progress": False,
 }
 
@@ -53,7 +54,7 @@ def _votes(path: Path) -> Figure:
 
 def _precision(folder: Path) -> Iterator[Figure]:
     """The fixed design is told the true gaps, and gives the closest pair nine chances in ten."""
-    pilot = arena.run(**FIELD, matches=20_000, seed=-1, out=folder / "pilot")["results"][0]["comparisons"]
+    pilot = arena.run(**FIELD, matches=DEALS, seed=-1, out=folder / "pilot")["results"][0]["comparisons"]
     if not all(each["distinct"] for each in pilot):
         raise RuntimeError("the pilot doesn't separate every pair, so no fixed design can be sized")
     sure = ndtri(1 - 0.025 / len(pilot))
@@ -61,12 +62,12 @@ def _precision(folder: Path) -> Iterator[Figure]:
         (each["difference"]["high"] - each["difference"]["mean"]) / sure / abs(each["difference"]["mean"])
         for each in pilot
     )
-    deals = math.ceil(20_000 * (closest * (sure + ndtri(0.9))) ** 2)
+    deals = math.ceil(DEALS * (closest * (sure + ndtri(0.9))) ** 2)
     ours = theirs = wrong = missed = 0
     for seed in range(RUNS):
         settings = {**FIELD, "seed": seed}
         runs = (
-            arena.run(**settings, precision=0.01, matches=20_000, out=folder / f"a{seed}"),
+            arena.run(**settings, precision=0.01, matches=DEALS, out=folder / f"a{seed}"),
             arena.run(**settings, matches=deals, out=folder / f"b{seed}"),
         )
         ours, theirs = ours + runs[0]["matches"]["finished"], theirs + runs[1]["matches"]["finished"]
