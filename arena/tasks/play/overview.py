@@ -1,6 +1,5 @@
 """The table that stands for all the conditions of a run, where no family has one of its own."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -9,12 +8,14 @@ from matplotlib.figure import Figure
 
 from arena.record.measures import Measure
 from arena.reporting.cells import estimated
-from arena.reporting.conditions.answers import Question, question_of
+from arena.reporting.conditions.answers import ResearchQuestion, question_of
 from arena.reporting.conditions.results import GAIN, ConditionResult, compared_names, sharpest
 from arena.reporting.conditions.tables import cells, invalid_replies, measured, titles
 from arena.reporting.drawing import (
     INTERVAL,
     PALETTE,
+    band,
+    gist,
     in_percent,
     intervals,
     mark_rows,
@@ -67,12 +68,14 @@ def _by_player(conditions: Sequence[AnalysedCondition]) -> Table:
 
 def _shares_of_range(results: Sequence[ConditionResult]) -> Figure | None:
     """Best-reply gains if each condition asks for one, and else payoffs. Games differ, so all are scaled."""
-    shows_gains = all(question_of(result) is Question.BEST_REPLY for result in results)
+    shows_gains = all(question_of(result) is ResearchQuestion.BEST_REPLY for result in results)
     has_rivals = len(compared_names(results)) > 1
     rows = []
     for result in results:
-        low, high = result.condition.game["bounds"]
-        for name in result.focus if -math.inf < low < high < math.inf else ():
+        if result.condition.payoff_range is None:
+            continue
+        low, high = result.condition.payoff_range
+        for name in result.focus:
             if estimate := sharpest(result.players[name].estimates, GAIN if shows_gains else "payoff"):
                 row = f"{result.label}: {result.names[name]}" if has_rivals else result.label
                 rows.append((row, _scaled(estimate, (0, high - low) if shows_gains else (low, high))))
@@ -165,14 +168,14 @@ def _statics(results: Sequence[ConditionResult], name: str, measure: Measure) ->
     predicted = [result.references.get("equilibrium", {}).get(name) for result in results]
     if len(keys) != 1 or not all(type(level) in (int, float) for level in levels):
         rows = [(result.label, estimate) for result, estimate in zip(results, played, strict=True)]
-        chart, _ = intervals(rows, f"{measure.title} in each condition", measure.title, is_share=measure.share)
+        title = f"{measure.title}, by condition"
+        chart, _ = intervals(rows, title, measure.title, about=gist(measure), is_share=measure.share)
         if chart:
             marks = [theory and theory["mean"] for theory, seen in zip(predicted, played, strict=True) if seen]
             mark_rows(chart, {"Equilibrium": marks})
         return chart
     (key,) = keys
-    chart, axes = panel(f"{measure.title} as {key} varies", key, measure.title)
-    bands = []
+    chart, axes = panel(f"{measure.title}, by {key}", key, measure.title, gist(measure))
     for source, estimates, style, colour in (
         ("Played", played, "o-", PALETTE[0]),
         ("Equilibrium", predicted, "x--", INK),
@@ -182,11 +185,7 @@ def _statics(results: Sequence[ConditionResult], name: str, measure: Measure) ->
             mean, low, high = means_and_ends([points[place] for place in places])
             chart.explain(source, *axes.plot(places, mean, style, color=colour, markersize=5))
             if (low < high).any():
-                bands.append((source, places, low, high, colour))
-    axes.set_ylim(axes.get_ylim())  # By the means, so that a wide band doesn't flatten them.
-    for source, places, low, high, colour in bands:
-        band = axes.fill_between(places, low, high, color=colour, alpha=0.16, linewidth=0)
-        chart.explain(f"{source}: {INTERVAL}", band)
+                chart.explain(f"{source}: {INTERVAL}", band(axes, places, low, high, colour))
     if all(type(level) is int for level in levels):
         whole_numbers(axes.xaxis)
     if measure.share:
