@@ -10,7 +10,7 @@ from arena.games.rules import Game
 from arena.record.design import Condition, Lineup, identity_key
 from arena.record.history import StoredMatch, payoffs_of
 from arena.record.store import Record
-from arena.reporting.text import label
+from arena.reporting.text import game_name, label
 from arena.runner.courses import Course, Courses
 from arena.runner.pools import Fields
 from arena.runner.views import stored_game
@@ -104,7 +104,7 @@ class Replays:
         return {
             **self._courses.course(condition, game, result, len(lineup.players), own_calls, is_asked_for=asked),
             "id": lineup.match(result.deal),
-            "game": ", ".join(dict.fromkeys(filter(None, [condition.game["title"], named]))),
+            "game": game_name(", ".join(dict.fromkeys(filter(None, [condition.game["title"], named])))),
             "deal": result.deal,
             "players": lineup.players,
             "payoffs": payoffs_of(result),

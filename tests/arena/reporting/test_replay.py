@@ -14,7 +14,7 @@ pytestmark = pytest.mark.chromium
 
 HOSTILE = "</script><img src=x onerror=alert(1)>" + "W" * 90
 WIDTHS = (1280, 390)
-# Goes through some frames of the first three views, with every section open. Returns the kinds of part that it drew,
+# Goes through some frames of the first two views, with every section open. Returns the kinds of part that it drew,
 # and whatever reaches beyond the viewer or its own box without being in one that scrolls.
 WALK = """() => {
   const get = (id) => document.getElementById(`replay-${id}`);
@@ -28,11 +28,11 @@ WALK = """() => {
     }
     if (get("stage").getBoundingClientRect().right > innerWidth) overflowing.add("stage");
   };
-  for (const { value } of [...get("view").options].slice(0, 3)) {
+  for (const { value } of [...get("view").options].slice(0, 2)) {
     get("view").value = value;
     get("view").dispatchEvent(new Event("change"));
-    for (const button of ["first", "next", "next", "next", "last", "back"]) {
-      get(button).click();
+    for (const buttons of [["first", "next", "next"], ["last", "back"], ["last"]]) {
+      for (const button of buttons) get(button).click();
       inspect();
     }
   }

@@ -275,8 +275,8 @@ def test_the_command_marks_its_labels_and_an_example_opens_its_turn(played, prov
         page.wait_for_selector("body[data-ready]")
         page.click("#unfold")
         page.click("td a")
-        page.wait_for_selector("#position:has-text('round 2')")
-        assert PLOT in page.locator("#seats").text_content()
+        page.wait_for_selector("#replay-caption:has-text('Round 2')")
+        assert PLOT in page.locator("#replay-decisions").text_content()
         assert page.locator("img").count() == 0
 
 
