@@ -26,7 +26,7 @@ class LogLine(NamedTuple):
     is_decisive: bool = False
 
 
-class Level(NamedTuple):
+class SceneLevel(NamedTuple):
     """A labelled line across a chart."""
 
     label: str
@@ -80,7 +80,7 @@ class LinesPart(NamedTuple):
     axis: str  # What `at` counts.
     at: int
     points: tuple[tuple[int | None, float], ...]  # Each place with its value.
-    levels: tuple[Level, ...] = ()
+    levels: tuple[SceneLevel, ...] = ()
 
 
 class SceneBar(NamedTuple):
@@ -95,7 +95,7 @@ class BarsPart(NamedTuple):
     title: str
     bars: tuple[SceneBar, ...]
     most: float = 0  # The least length of the scale.
-    levels: tuple[Level, ...] = ()
+    levels: tuple[SceneLevel, ...] = ()
 
 
 class Tile(NamedTuple):

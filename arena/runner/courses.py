@@ -48,7 +48,7 @@ class ReplayedStep(TypedDict, total=False):
     views: list[int | None]  # By seat: the words on which it moved, unless a prompt has them.
 
 
-class Course(TypedDict):
+class MatchCourse(TypedDict):
     roles: Sequence[str] | None
     steps: list[ReplayedStep]  # One for each turn, and one for the end.
     seats: Sequence[tuple[int, str]]  # By place: the seat, and its name.
@@ -62,7 +62,7 @@ class Courses:
     def __init__(self) -> None:
         self.texts, self.pictures = TextTree(), PicturePool()
         self._moves = self._frames = 0
-        self._scripted: dict[tuple[Condition, int, StoredMatch], Course] = {}
+        self._scripted: dict[tuple[Condition, int, StoredMatch], MatchCourse] = {}
 
     @property
     def work(self) -> int:
@@ -83,7 +83,7 @@ class Courses:
         calls: Sequence[StoredCall],
         *,
         is_asked_for: bool,
-    ) -> Course:
+    ) -> MatchCourse:
         """Scripts often play the very same match in many deals, and then it is worked out once."""
         if calls or is_asked_for or game is None:
             return self._course(condition, game, match, seats, calls, is_asked_for)
@@ -92,7 +92,7 @@ class Courses:
             self._scripted[key] = self._course(condition, game, match, seats, calls, is_asked_for)
         return self._scripted[key]
 
-    def without_rules(self, steps: list[Any], seats: int, roles: Sequence[str] | None) -> Course:
+    def without_rules(self, steps: list[Any], seats: int, roles: Sequence[str] | None) -> MatchCourse:
         """The course of these steps, which were kept before there were scenes, under the general scene."""
         turns = []
         for step in steps[:-1]:
@@ -109,7 +109,7 @@ class Courses:
         seats: int,
         calls: Sequence[StoredCall],
         is_asked_for: bool,
-    ) -> Course:
+    ) -> MatchCourse:
         history = history_of(match, condition)
         self._moves += len(history["moves"])
         turns = _turns(history, condition, calls)
@@ -128,14 +128,14 @@ class Courses:
             tracks = tracks_from_record(play, _called(steps))
         return self._pooled(history.get("study", {}).get("roles"), steps, tracks)
 
-    def _pooled(self, roles: Sequence[str] | None, steps: list[ReplayedStep], tracks: Tracks) -> Course:
+    def _pooled(self, roles: Sequence[str] | None, steps: list[ReplayedStep], tracks: Tracks) -> MatchCourse:
         self._frames += sum(map(len, tracks.frames.values()))
         pooled = {
             viewer: [(frame.step, self.pictures.add(frame.picture), frame.has_decisions) for frame in frames]
             for viewer, frames in tracks.frames.items()
         }
         rules = {viewer: self.texts.add(text) for viewer, text in tracks.rules.items()}
-        return Course(roles=roles, steps=steps, seats=tracks.seats, tracks=pooled, rules=rules)
+        return MatchCourse(roles=roles, steps=steps, seats=tracks.seats, tracks=pooled, rules=rules)
 
     def _add_what_was_seen(self, step: ReplayedStep, game: Game[Any, Any], state: Any) -> None:
         """Add the words and the labels that the seats had before them at this step."""

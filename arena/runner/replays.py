@@ -11,7 +11,7 @@ from arena.record.design import Condition, Lineup, identity_key
 from arena.record.history import StoredMatch, payoffs_of
 from arena.record.store import Record
 from arena.reporting.text import game_name, label
-from arena.runner.courses import Course, Courses
+from arena.runner.courses import MatchCourse, Courses
 from arena.runner.pools import Fields
 from arena.runner.views import stored_game
 
@@ -22,7 +22,7 @@ _LINES, _SCRIPT_LINES, _CHARACTERS = 3_000_000, 100_000, 10_000_000
 _LONGEST = 5_000  # Rounds, in a match that isn't asked for.
 
 
-class ReplayedMatch(Course):
+class ReplayedMatch(MatchCourse):
     id: str
     game: str
     deal: int

@@ -12,7 +12,7 @@ from arena.reporting.pictures import (
     BarsPart,
     HistoryCell,
     HistoryPart,
-    Level,
+    SceneLevel,
     LogLine,
     SceneBar,
     ScenePart,
@@ -41,7 +41,7 @@ class AuctionScene(NarratedScene[Auction]):
         self._values: dict[int, float] = {}
         self._bids: dict[int, float] = {}
         self._winner = NOBODY
-        self._price = [Level("Reserve", self.game.reserve)] if self.game.reserve else []
+        self._price = [SceneLevel("Reserve", self.game.reserve)] if self.game.reserve else []
 
     def seat_names(self) -> Sequence[str]:
         return bidder_names(self.game.seats)
@@ -64,7 +64,7 @@ class AuctionScene(NarratedScene[Auction]):
             case "price":
                 return [LogLine(f"{self.names[at]} names {plain(bid)}.", at, audience="in secret") for at, bid in what]
             case "left":
-                self._bids[who], self._price = what, [Level("Clock", drawn(what))]
+                self._bids[who], self._price = what, [SceneLevel("Clock", drawn(what))]
                 return [LogLine(f"{self.names[who]} leaves at {plain(what)}.", who)]
             case "sold" | "won":
                 return [self._sold(who if kind == "sold" else to[0], what)]
@@ -94,12 +94,12 @@ class AuctionScene(NarratedScene[Auction]):
         assert isinstance(self.game, ClockAuction)
         start, end = self.about
         has_stopped = any(choice == ACT for _, choice in choices)
-        self._price = [Level("Clock", drawn(start if has_stopped else end))]
+        self._price = [SceneLevel("Clock", drawn(start if has_stopped else end))]
         chosen = ", ".join(f"{self.names[place]} {self.game.named[choice].lower()}s" for place, choice in choices)
         return LogLine(f"The clock runs from {plain(start)} to {plain(end)}: {chosen}.")
 
     def _sold(self, winner: int, price: float) -> LogLine:
-        self._winner, self._price = winner, [Level("Price", drawn(price))]
+        self._winner, self._price = winner, [SceneLevel("Price", drawn(price))]
         if self.game.pays == "first":
             self._bids[winner] = price
         return LogLine(f"{self.names[winner]} wins, at a price of {plain(price)}.", winner, is_decisive=True)

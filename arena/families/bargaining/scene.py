@@ -9,7 +9,7 @@ from arena.games.bargaining.buyer_seller import BUYER, SELLER, BuyerSeller
 from arena.games.bargaining.item_negotiation import GOODS, ItemNegotiation
 from arena.games.bargaining.nash_demand import NashDemand
 from arena.games.bargaining.offers import ACCEPT, REJECT, Haggling
-from arena.reporting.pictures import BarsPart, GridPart, Level, LogLine, SceneBar, ScenePart, drawn
+from arena.reporting.pictures import BarsPart, GridPart, SceneLevel, LogLine, SceneBar, ScenePart, drawn
 from arena.reporting.text import plain
 
 Haggled = TypeVar("Haggled", bound=Haggling)
@@ -84,9 +84,9 @@ class BuyerSellerScene(_HagglingScene[BuyerSeller]):
         )
         return [BarsPart("Prices offered", bars, self.game.dearest, self._secrets())]
 
-    def _secrets(self) -> tuple[Level, ...]:
+    def _secrets(self) -> tuple[SceneLevel, ...]:
         labels = {SELLER: "Seller's cost", BUYER: "Buyer's value"}
-        return tuple(Level(labels[place], secret) for place, secret in self.briefings.items())
+        return tuple(SceneLevel(labels[place], secret) for place, secret in self.briefings.items())
 
 
 class ItemNegotiationScene(_HagglingScene[ItemNegotiation]):
@@ -131,5 +131,5 @@ class NashDemandScene(NarratedScene[NashDemand]):
         return [*lines, LogLine("The demands fit." if is_deal else "That is more than there is.", is_decisive=True)]
 
     def parts(self) -> Iterable[ScenePart]:
-        pie = Level("All there is", self.game.pie)
+        pie = SceneLevel("All there is", self.game.pie)
         return [BarsPart(f"Demands, as {' : '.join(self.names)}", self._demands, self.game.pie, (pie,))]

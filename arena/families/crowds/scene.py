@@ -14,7 +14,7 @@ from arena.games.crowds.public_goods import PublicGoods
 from arena.games.moves import Choice, Number
 from arena.reporting.pictures import (
     BarsPart,
-    Level,
+    SceneLevel,
     LinesPart,
     LogLine,
     ScenePart,
@@ -38,11 +38,11 @@ class CrowdScene(NarratedScene[CrowdGame]):
         self._round = 0
         self._parts: Sequence[ScenePart] = [TilesPart("The crowd", tuple(map(Tile, self.names, range(game.seats))))]
 
-    def levels(self) -> tuple[Level, ...]:
+    def levels(self) -> tuple[SceneLevel, ...]:
         """What the summary is to be read against."""
         return ()
 
-    def move_levels(self, moves: Sequence[int]) -> tuple[Level, ...]:
+    def move_levels(self, moves: Sequence[int]) -> tuple[SceneLevel, ...]:
         """What the moves are to be read against."""
         return ()
 
@@ -81,40 +81,40 @@ class BeautyContestScene(CrowdScene[BeautyContest]):
     games = BeautyContest
     summary = "The target"
 
-    def move_levels(self, moves: Sequence[int]) -> tuple[Level, ...]:
-        return (Level("Target", *self.game.summary(moves)),)
+    def move_levels(self, moves: Sequence[int]) -> tuple[SceneLevel, ...]:
+        return (SceneLevel("Target", *self.game.summary(moves)),)
 
 
 class DinersDilemmaScene(CrowdScene[DinersDilemma]):
     games = DinersDilemma
     summary = "Each diner's part of the bill"
 
-    def levels(self) -> tuple[Level, ...]:
-        return tuple(map(Level, ("All cheap", "All dear"), self.game.costs))
+    def levels(self) -> tuple[SceneLevel, ...]:
+        return tuple(map(SceneLevel, ("All cheap", "All dear"), self.game.costs))
 
 
 class DivideTheDollarScene(CrowdScene[DivideTheDollar]):
     games = DivideTheDollar
     summary = "The sum of the bids"
 
-    def levels(self) -> tuple[Level, ...]:
-        return (Level("All there is", self.game.pie),)
+    def levels(self) -> tuple[SceneLevel, ...]:
+        return (SceneLevel("All there is", self.game.pie),)
 
 
 class ElFarolScene(CrowdScene[ElFarol]):
     games = ElFarol
     summary = "Guests at the bar"
 
-    def levels(self) -> tuple[Level, ...]:
-        return (Level("Capacity", self.game.room),)
+    def levels(self) -> tuple[SceneLevel, ...]:
+        return (SceneLevel("Capacity", self.game.room),)
 
 
 class PublicGoodsScene(CrowdScene[PublicGoods]):
     games = PublicGoods
     summary = "Points in the pot"
 
-    def levels(self) -> tuple[Level, ...]:
-        return Level("If nobody gives", 0), Level("If all give all", self.game.endowment * self.game.size)
+    def levels(self) -> tuple[SceneLevel, ...]:
+        return SceneLevel("If nobody gives", 0), SceneLevel("If all give all", self.game.endowment * self.game.size)
 
 
 class CommonsScene(NarratedScene[Commons]):
@@ -140,8 +140,8 @@ class CommonsScene(NarratedScene[Commons]):
         return self.told(event)
 
     def parts(self) -> Iterable[ScenePart]:
-        levels = Level("Full", CAPACITY), Level("Collapse", COLLAPSE)
+        levels = SceneLevel("Full", CAPACITY), SceneLevel("Collapse", COLLAPSE)
         stock = LinesPart("Tons in the lake, before the catch", "Month", self._month, ((None, self._stock),), levels)
         catches = tuple(bar(self.names[place], place, tons) for place, tons in self._catches.items())
-        sustainable = Level("Sustainable", self.game.sustainable_catch(self._stock))
+        sustainable = SceneLevel("Sustainable", self.game.sustainable_catch(self._stock))
         return [stock, BarsPart("This month's catch", catches, 0, (sustainable,))] if catches else [stock]

@@ -10,7 +10,7 @@ from arena.games.pricing.market import Action, FirmObservation, Market, MarketSt
 from arena.games.pricing.wording import GOODS
 from arena.plugins.scene import Scene, StoredScene, StoredTurn, speech
 from arena.record.design import Condition
-from arena.reporting.pictures import Level, LinesPart, LogLine, Picture, ScenePart, Tile, TilesPart, drawn
+from arena.reporting.pictures import SceneLevel, LinesPart, LogLine, Picture, ScenePart, Tile, TilesPart, drawn
 from arena.reporting.text import plain
 from arena.solvers.mechanisms.markets import benchmarks
 
@@ -26,15 +26,15 @@ def _benchmarks_of(market: Market) -> BenchmarkActions:
     return {"Nash": nash.tolist(), "Monopoly": cartel.tolist()}
 
 
-def _levels(marks: BenchmarkActions, good: int) -> tuple[Level, ...]:
+def _levels(marks: BenchmarkActions, good: int) -> tuple[SceneLevel, ...]:
     """One line for each benchmark, or one for each firm where they differ."""
     levels = []
     for name, actions in marks.items():
         values = [drawn(value) for value in np.array(actions, float).reshape(len(actions), -1)[:, good].tolist()]
         if len({*map(plain, values)}) == 1:
-            levels.append(Level(name, values[0]))
+            levels.append(SceneLevel(name, values[0]))
         else:
-            levels += [Level(f"{name}, firm {firm + 1}", value) for firm, value in enumerate(values)]
+            levels += [SceneLevel(f"{name}, firm {firm + 1}", value) for firm, value in enumerate(values)]
     return tuple(levels)
 
 

@@ -12,7 +12,7 @@ from arena.games.mechanisms.semantic_auction import SemanticAuction
 from arena.games.narration.moderator import NOBODY
 from arena.reporting.pictures import (
     BarsPart,
-    Level,
+    SceneLevel,
     LogLine,
     SceneBar,
     ScenePart,
@@ -81,7 +81,7 @@ class SemanticAuctionScene(NarratedScene[SemanticAuction]):
         self._values: dict[int, float] = {}
         self._bids: dict[int, float] = {}
         self._winner = NOBODY
-        self._price: tuple[Level, ...] = ()
+        self._price: tuple[SceneLevel, ...] = ()
 
     def seat_names(self) -> Sequence[str]:
         return bidder_names(self.game.seats)
@@ -100,7 +100,7 @@ class SemanticAuctionScene(NarratedScene[SemanticAuction]):
                 self._bids = dict(what)
                 return [LogLine(f"{self.names[at]} bids {plain(bid)}.", at, audience="in secret") for at, bid in what]
             case "sold":
-                self._winner, self._price = who, (Level("Price", drawn(what)),)
+                self._winner, self._price = who, (SceneLevel("Price", drawn(what)),)
                 return [line._replace(is_decisive=True) for line in self.told(event)]
         return self.told(event)
 
