@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from arena.common.errors import InputError, brief
+from arena.games.names import game_name
 from arena.games.rules import Game
 from arena.record.design import Condition, Lineup, identity_key
 from arena.record.history import StoredMatch, payoffs_of
 from arena.record.store import Record
-from arena.reporting.text import game_name, label
-from arena.runner.courses import MatchCourse, Courses
+from arena.reporting.text import label
+from arena.runner.courses import Courses, MatchCourse
 from arena.runner.pools import Fields
 from arena.runner.views import stored_game
 

@@ -48,7 +48,7 @@ class PayoffGrid:
         seats = [viewer, *(seat for seat in range(self._table.seats) if seat != viewer)]
         profile = played or tuple(next(iter(labels)) for labels in self._labels)
         rows, columns = (_around([*self._labels[seat]], profile[seat]) for seat in seats[:2])
-        table = self._table.floats.transpose(*seats, -1)[:, :, *(profile[seat] for seat in seats[2:])]
+        table = self._table.floats.transpose(*seats[2:], *seats[:2], -1)[tuple(profile[seat] for seat in seats[2:])]
         fixed = [f"{self._names[places[seat]]} plays {self._labels[seat][profile[seat]]}" for seat in seats[2:]]
         title = f"{self._title}, if {' and '.join(fixed)}" if fixed else self._title
         return GridPart(
