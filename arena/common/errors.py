@@ -3,7 +3,7 @@
 import difflib
 import shlex
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
@@ -12,6 +12,9 @@ from pydantic import BaseModel, ValidationError
 Model = TypeVar("Model", bound=BaseModel)
 
 _BRANCHES = ("float", "int", "str")  # Pydantic names the branch of a union as if it were a key.
+
+# Installs an extra, or raises InputError. Only scripts/arena sets it, so the library and `arena` install nothing.
+extra_installer: Callable[[str], None] | None = None
 
 
 class InputError(ValueError):
@@ -78,7 +81,17 @@ def validated(model: type[Model], values: Mapping[str, Any], prefix: str = "") -
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
-    """Refuse to go on unless an optional dependency is installed. Nothing is imported."""
+    """Refuse to go on unless an optional dependency is installed, or `extra_installer` gets it. Nothing is imported."""
+    if extra_installer:  # Even if the modules are there, since an interrupted installation may have left them.
+        extra_installer(extra)
     if any(find_spec(module) is None for module in modules):
-        command = f"{shlex.quote(sys.executable)} -m pip install '.[{extra}]'"
-        raise InputError(f"{purpose} needs the extra {extra!r}: in a clone of Nash Arena, run {command}")
+        command = shlex.join([sys.executable, "-m", "pip", "install", *_requirements_of(extra)])
+        raise InputError(f"{purpose} needs the extra {extra!r}; install it with {command}")
+
+
+def _requirements_of(extra: str) -> list[str]:
+    """An extra's packages. Naming those needs no clone, and can't fetch a stranger's package of our name."""
+    from importlib.metadata import requires
+
+    declared = (requirement.partition(";") for requirement in requires("nash-arena") or [])
+    return [package.strip() for package, _, marker in declared if marker.strip() == f"extra == {extra!r}"]

@@ -123,6 +123,8 @@ def write(table: str, content: Iterable[Mapping[str, object]], path: Path, force
     writers = {".jsonl": _write_lines, ".csv": _write_csv, ".parquet": _write_parquet}
     if path.suffix.lower() not in writers:
         raise InputError(f"can't tell the format of {path}; end its name with {', '.join(writers)}")
+    if path.suffix.lower() == ".parquet":
+        require_extra("parquet", "writing Parquet", "pyarrow")
     with saving(path, force) as partial:
         writers[path.suffix.lower()](COLUMNS[table], content, partial)
 
@@ -141,7 +143,6 @@ def _write_csv(columns: dict[str, type], content: Iterable[Mapping[str, object]]
 
 
 def _write_parquet(columns: dict[str, type], content: Iterable[Mapping[str, object]], path: Path) -> None:
-    require_extra("parquet", "writing Parquet", "pyarrow")
     import pyarrow as pa
     import pyarrow.parquet as pq
 

@@ -19,8 +19,9 @@ from typing import Any
 import cloudpickle
 
 from arena.agents.llm.backends import backend_for
+from arena.agents.llm.embedded import checked_source
 from arena.agents.llm.messages import ProviderError, Readiness, Reply, Request
-from arena.agents.llm.settings import ModelSettings
+from arena.agents.llm.settings import EMBEDDED, ModelSettings
 from arena.calls.stopping import StoppedError
 from arena.common.errors import InputError, require_extra
 from arena.config.settings import Execution
@@ -53,8 +54,9 @@ class Cluster(InProcess):
 
     is_local = False
 
-    def __init__(self, client: Any) -> None:
-        self._client = client
+    def __init__(self, client: Any, shares_packages: bool) -> None:
+        """`shares_packages` is whether the workers were started from this process's environment."""
+        self._client, self._shares_packages = client, shares_packages
         self._workers: list[str] = []
         self._listed = 0.0
 
@@ -70,6 +72,8 @@ class Cluster(InProcess):
                 raise InputError(f"{worker} has {theirs} of nash-arena; install {ours} on every worker")
 
     async def prepare(self, model: str, settings: ModelSettings) -> Readiness:
+        if self._shares_packages and model.startswith(EMBEDDED):  # A worker can't install the extra.
+            await asyncio.to_thread(checked_source, model)
         try:
             answers = await self._client.run(_guarded, _prepare, model, settings, workers=await self._alive())
         except OSError as error:
@@ -151,7 +155,7 @@ async def workers_for(execution: Execution) -> AsyncIterator[InProcess]:
             await stack.enter_async_context(client)
         except (OSError, ValueError) as error:
             raise InputError(f"can't reach the scheduler {execution.scheduler}: {error}") from None
-        cluster = Cluster(client)
+        cluster = Cluster(client, shares_packages=not execution.scheduler)
         await cluster.check()
         yield cluster
 

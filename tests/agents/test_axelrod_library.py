@@ -151,7 +151,7 @@ def test_a_missing_library_gets_one_line(monkeypatch):
     monkeypatch.setattr("arena.common.errors.find_spec", lambda name: None)
     for name in ("library", "strategies"):
         monkeypatch.setattr(axelrod_library, name, functools.cache(getattr(axelrod_library, name).__wrapped__))
-    with pytest.raises(arena.InputError, match=r"^[^\n]*needs the extra 'axelrod'.*pip install '\.\[axelrod\]'$"):
+    with pytest.raises(arena.InputError, match=r"^[^\n]*needs the extra 'axelrod'.*pip install 'axelrod>=[\d.]+'$"):
         play(players=["axelrod/TitForTat", "random"])
 
 
