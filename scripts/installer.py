@@ -10,6 +10,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 import tomllib
 import zlib
@@ -21,7 +22,10 @@ VENV = ROOT / ".venv"
 CORE = "core"
 
 _PYTHON, _STAMPS, _LOG = VENV / "bin" / "python", VENV / "installed", VENV / "install.log"
-_PROGRESS_INTERVAL = 5  # Seconds.
+# Without bytecode, since a command imports few of the modules that pip would compile.
+_PIP_INSTALL = (_PYTHON, "-m", "pip", "install", "--no-compile", "--constraint", "constraints.txt")
+_ACTIVITY = re.compile(r"^ *((?:Collecting|Downloading|Processing|Building|Installing|Compiling) .*)", re.MULTILINE)
+_PROGRESS_INTERVAL, _REPEAT_INTERVAL = 3, 15  # The seconds between two lines of progress, and between like ones.
 _QUOTED_LINES = 12  # Of the log, after a failure.
 _WIDTH = 90
 
@@ -34,7 +38,7 @@ class Installer:
     """Installs with the environment in which it was made, since a command may later add variables from a .env file."""
 
     def __init__(self) -> None:
-        self._environment = {**os.environ, "PYTHONUNBUFFERED": "1"}
+        self._environment = {**os.environ, "PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": ""}
         sources = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
         self._stamp = f"{ROOT} {zlib.crc32(sources)}"
 
@@ -80,8 +84,9 @@ class _Installation:
         if not _has_pip():
             self._step(sys.executable, "-I", "-m", "venv", VENV)
         _forget_half_installed()
-        # Compiling every module would take longer than all the rest, and a command imports few of them.
-        self._step(_PYTHON, "-m", "pip", "install", "--no-compile", "--constraint", "constraints.txt", *requirements)
+        if CORE in self._parts:  # The pip that comes with Python 3.11 takes three times as long to resolve.
+            self._step(*_PIP_INSTALL, "pip")
+        self._step(*_PIP_INSTALL, *requirements)
         if "dev" in self._parts:  # Tests and benchmarks may run where Python is told to write no bytecode.
             self._step(_PYTHON, "-c", _COMPILE_ALL)
         self._mark(stamp)
@@ -119,13 +124,16 @@ class _Installation:
             raise InstallError(f"installing {self._name} {cause}; run the command again to retry. {_LOG} ends:{ending}")
 
     def _wait_for(self, process: subprocess.Popen[bytes]) -> int:
-        """A process's exit status. Meanwhile, the last line of the log is shown now and then."""
+        """A process's exit status. Meanwhile, what it is doing is shown now and then."""
+        shown, shown_at = "", 0
         while True:
             try:
                 return process.wait(_PROGRESS_INTERVAL)
             except subprocess.TimeoutExpired:
-                latest = re.sub(r"\S*/(?=\S+\.(whl|tar\.gz))| \(from .*", "", "".join(_log_lines()[-1:]))
-                _say(f"{self._seconds:5} s  {latest or 'Starting'}"[:_WIDTH])
+                activity = _latest_activity()
+                if activity != shown or self._seconds >= shown_at + _REPEAT_INTERVAL:
+                    shown, shown_at = activity, self._seconds
+                    _say(f"{shown_at:5} s  {activity}")
 
     def _mark(self, text: str) -> None:
         for part in self._parts:
@@ -158,6 +166,12 @@ def _forget_half_installed() -> None:
 
 def _text(path: Path) -> str:
     return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+
+
+def _latest_activity() -> str:
+    """What the log last said was being done, in short."""
+    *_, activity = "Making the environment", *_ACTIVITY.findall(_text(_LOG))
+    return textwrap.shorten(re.sub(r"\S*/| \(from .*|: (started|finished).*", "", activity), _WIDTH, placeholder=" ...")
 
 
 def _log_lines() -> list[str]:

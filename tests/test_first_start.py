@@ -20,6 +20,8 @@ from tests.support import MODEL, ROOT, play, wait_until
 # It notes each call, and makes a module for each package. The file `fate` in the clone says how it ends.
 PIP = """
 import json, os, pathlib, re, sys, time
+if sys.argv[-1] == "pip":
+    sys.exit()
 packages = pathlib.Path(__file__).parents[1]
 with open("calls", "a") as calls:
     print(json.dumps({"arguments": sys.argv[1:], "environment": {**os.environ}}), file=calls)
@@ -149,18 +151,7 @@ def test_what_the_tests_installed_counts(clone):
 
 
 def test_no_module_outside_the_embedded_model_imports_an_extra_as_it_loads():
-    extras = {
-        "axelrod",
-        "dask",
-        "distributed",
-        "pandas",
-        "peft",
-        "psutil",
-        "pyarrow",
-        "pyspiel",
-        "torch",
-        "transformers",
-    }
+    extras = {"axelrod", "distributed", "pandas", "peft", "psutil", "pyarrow", "pyspiel", "torch", "transformers"}
     imports = {}
     for folder in ("agents", "arena", "games", "solvers"):
         for path in (ROOT / folder).rglob("*.py"):

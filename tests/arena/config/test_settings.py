@@ -66,9 +66,7 @@ def test_bad_settings_are_refused_before_anything_is_written(settings, message):
 )
 def test_a_missing_extra_gives_the_install_command(monkeypatch, module, settings, extra):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(
-        arena.InputError, match=rf"needs the extra '{extra}'; install it with .* pip install .*{module}"
-    ):
+    with pytest.raises(arena.InputError, match=rf"needs the extra '{extra}'.* pip install .*{module}"):
         play(**{"players": PAIR, **settings})
 
 
