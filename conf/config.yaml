@@ -40,7 +40,7 @@ table:                 # How to read a file of rows and columns, where the file 
   separator: null      # comma, semicolon, tab or bar; none for one column.
   header: null         # The number of the line that names the columns; 0 if none does.
   decimal: null        # point or comma: the decimal mark in a number such as 1.300 or 1,300.
-  dates: null          # day_first, month_first or year_first: the order in a date such as 01/02/2026.
+  dates: null          # day_first, month_first or year_first: the order in a date such as 01/02/2026. Or serial, for a spreadsheet's 46023.
   sheet: null          # The name of a workbook's sheet.
   columns: {}          # Columns with unusual names, as in {answer: gold_label}.
   answers: null        # How a file of questions gives its answers: text, letter, from_0 or from_1.

@@ -5,14 +5,14 @@ A *long* panel has a row for each firm and date. A *wide* one has a column for e
 
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from arena.common.errors import InputError, brief, unknown
 from arena.formats.play_layouts import MAX_COLUMNS, NamedColumns, as_names
 from arena.formats.tables.amounts import is_amount, is_gap
 from arena.formats.tables.cells import SEAT_TAG, TOTALS, column_key, items_of, seat_of
-from arena.formats.tables.dates import are_numbered, is_date
+from arena.formats.tables.dates import SERIAL, are_numbered, from_serial, is_date, may_be_serials
 from arena.formats.tables.file import TableFile
 
 AMOUNTS = ("price", "cost", "quantity", "profit")
@@ -46,6 +46,7 @@ _PARTS_OF_A_DATE = {
     ("year", "week"): "{}-W{}",
     ("year", "quarter"): "{}-Q{}",
 }
+_CALLED_DATE = re.compile(r"^(date|datum|fecha)|(?<!up)(date|datum)$")
 _SAMPLE = 200  # Rows.
 
 
@@ -65,6 +66,7 @@ class PriceLayout:
             if role not in (known := [*_NAMES, *_AS_IN_PLAY, "seat", "partner"]):
                 raise unknown("key", role, known, "columns.")
         self._named = {_AS_IN_PLAY.get(role, role): as_names(names) for role, names in mapped.items()}
+        self._is_told_serial = file.options.dates == SERIAL
         self._names_seats = "move" in mapped  # As in a table of play, where columns don't name their players.
         self._names_matches = "match" in mapped
         given = {column_key(name) for names in self._named.values() for name in names}
@@ -79,7 +81,7 @@ class PriceLayout:
             )
             # The firms of a wide file may have any names, but a row of them has no prices.
             return known + (
-                sum(map(bool, cells)) > 1 and not any(is_amount(cell) and not is_date(cell) for cell in cells)
+                sum(map(bool, cells)) > 1 and not any(is_amount(cell) and not self._is_date(cell) for cell in cells)
             )
 
         if not (sheet := file.sheet(fit)):
@@ -125,7 +127,7 @@ class PriceLayout:
             markets = self._called(explicit) or [index for name in places for index in self._called([name])]
             markets += [index for name in (*_PRODUCTS, *_MATCHES) for index in self._called([name])]
         currency = next(iter(self._called(["currency"])), None)
-        if not dates and (across := [index for index in self._free() if is_date(self._header[index])]):
+        if not dates and (across := [index for index in self._free() if self._is_date(self._header[index])]):
             firm = firm or [index for index in self._free() if index not in across][:1]
             series = [Series({"price": index}, date=self._header[index]) for index in across]
         else:
@@ -139,9 +141,17 @@ class PriceLayout:
         cells = {
             columns.template.format(*map(row.cell, columns.dates)): row.line for row in self._sample if columns.dates
         }
-        is_dated = bool(columns.series[0].date) or (bool(cells) and not are_numbered(cells))
+        has_dates = bool(cells) and (self.has_serial_dates(columns, cells) or not are_numbered(cells))
+        is_dated = bool(columns.series[0].date) or has_dates
         has_markets = any(not _is_called(self.sheet.keys[index], _MATCHES) for index in columns.markets)
         return not is_dated and (not has_markets or self._names_matches)
+
+    def has_serial_dates(self, columns: "PanelColumns", cells: Collection[str]) -> bool:
+        """Whether these cells hold a spreadsheet's serial dates, by table.dates or by their column's name."""
+        if self._is_told_serial:
+            return any(may_be_serials([cell]) for cell in cells)
+        is_called_date = any(_CALLED_DATE.search(self.sheet.keys[index]) for index in columns.dates)
+        return is_called_date and may_be_serials(cells, usual=True)
 
     def _place(self, name: str) -> int:
         if column_key(name) not in self.sheet.keys:
@@ -156,6 +166,10 @@ class PriceLayout:
 
     def _kinds(self, index: int) -> int:
         return len({*self._cells(index)})
+
+    def _is_date(self, name: str) -> bool:
+        """Whether a column's name is a date."""
+        return is_date(from_serial(name) if self._is_told_serial else name)
 
     def _holds_dates(self, index: int) -> bool:
         cells = self._cells(index)[:10]

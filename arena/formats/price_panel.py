@@ -3,7 +3,7 @@
 import itertools
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ from arena.common.errors import InputError, TooLargeError, brief
 from arena.formats.price_layouts import AMOUNTS, PanelColumns, PriceLayout
 from arena.formats.tables.amounts import AmountColumn
 from arena.formats.tables.cells import Row, usual_spellings
-from arena.formats.tables.dates import Period, are_numbered, read_periods
+from arena.formats.tables.dates import SERIAL, Period, are_numbered, from_serial, may_be_serials, read_periods
 
 MAX_PRICES = 2_000_000
 MAX_CELLS = 5_000_000  # Each market's firms times its periods, in all.
@@ -128,7 +128,8 @@ def read_panel(layout: PriceLayout, lenient: bool = False) -> list[PriceHistory]
     numbers = sheet.file.numbers(numeral for column in cells.amounts.values() for numeral in column.numerals)
     amounts = {role: column.values(numbers, lenient) for role, column in cells.amounts.items()}
     lines, prices = np.asarray(cells.lines), amounts["price"]
-    is_numbered = are_numbered(cells.dates.lines)
+    are_serials = layout.has_serial_dates(columns, cells.dates.lines)
+    is_numbered = not are_serials and are_numbered(cells.dates.lines)
     is_dated = bool(columns.dates or columns.series[0].date) and not is_numbered
     if lenient and is_dated:
         prices[prices == 0] = np.nan
@@ -148,7 +149,8 @@ def read_panel(layout: PriceLayout, lenient: bool = False) -> list[PriceHistory]
     if columns.firm is None and not layout.names_prices:
         _check_are_alike(firms, firm_of, prices)
     if columns.dates or columns.series[0].date:
-        periods = read_periods(cells.dates.lines, sheet.file.options.dates, sheet.file.doubt)
+        periods = read_periods(cells.dates.lines, SERIAL if are_serials else sheet.file.options.dates, sheet.file.doubt)
+        remarks.append(_on_serials(cells.dates.lines, are_serials))
         positions = np.array([period.position for period in periods])[cells.dates.codes]
     else:
         positions = _counted(market_of * len(firms) + firm_of)
@@ -175,6 +177,19 @@ def read_panel(layout: PriceLayout, lenient: bool = False) -> list[PriceHistory]
         remarks.append(f"cells that are no numbers, and count as gaps: {unreadable:,}")
     sheet.used(columns.places, *remarks)
     return histories
+
+
+def _on_serials(cells: Collection[str], are_serials: bool) -> str:
+    """How numbers were read that are a spreadsheet's dates, or may be."""
+    serials = [cell for cell in cells if may_be_serials([cell])]
+    if are_serials:
+        return f"dates are a spreadsheet's serial numbers, so {serials[0]} is {from_serial(serials[0])}"
+    if may_be_serials(cells):
+        return (
+            f"{serials[0]} is read as the number of a period; if it is a spreadsheet's date, "
+            f"{from_serial(serials[0])}, set table.dates={SERIAL}"
+        )
+    return ""
 
 
 def _check_are_alike(firms: Sequence[str], firm_of: Indices, prices: Array) -> None:

@@ -3,10 +3,12 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from arena.common.errors import InputError, brief
+
+SERIAL = "serial"  # As table.dates: numbers are a spreadsheet's, which counts days.
 
 _LONGEST = 60
 _DAY = 86_400
@@ -37,6 +39,10 @@ _TIME = re.compile(
     r"(?:t|,? +(?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:z|utc|gmt)?(?:([-+]\d\d):?(\d\d)?)?$"
 )
 _FILLERS = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de)\b|[年月日]")
+_SERIAL = re.compile(r"(\d{5})(?:[.,](\d+))?( .+)?")  # The day, its fraction, and a time from another column.
+_SERIAL_ZERO = datetime.datetime(1899, 12, 30)
+# 1990 to 2099. Lower numbers may as well be the days of R or Stata, which count from 1970 and 1960.
+_USUAL_SERIALS = range(32_874, 73_051)
 _ORDERS = {"day_first": (2, 1, 0), "month_first": (2, 0, 1), "year_first": (0, 1, 2)}  # Of year, month and day.
 
 
@@ -60,11 +66,30 @@ def are_numbered(cells: Mapping[str, int]) -> bool:
     return all(_NUMBER.fullmatch(_plain(cell)) for cell in cells) and not all(map(is_date, cells))
 
 
+def may_be_serials(cells: Iterable[str], usual: bool = False) -> bool:
+    """Whether these could all be a spreadsheet's serial numbers of dates; if `usual`, of the years 1990 to 2099."""
+    serials = (_SERIAL.fullmatch(_plain(cell)) for cell in cells)
+    return all(serial and (not usual or int(serial[1]) in _USUAL_SERIALS) for serial in serials)
+
+
+def from_serial(cell: str) -> str:
+    """A spreadsheet's serial number as a date: 45292.5 is 2024-01-01 12:00:00. Any other cell stays as it is."""
+    if not (serial := _SERIAL.fullmatch(_plain(cell))):
+        return cell
+    seconds = round(_DAY * float(f"0.{serial[2] or 0}"))
+    moment = _SERIAL_ZERO + datetime.timedelta(int(serial[1]), seconds)
+    return str(moment).removesuffix(" 00:00:00") + (serial[3] or "")
+
+
 def read_periods(cells: Mapping[str, int], order: str | None, doubt: Callable[[str], None]) -> list[Period]:
     """The period of each cell, which comes with its first line. `order` is table.dates.
 
     Where day and month could change places, the other cells settle it, or else `doubt` raises its message.
     """
+    if order == SERIAL:
+        dates = {from_serial(cell): line for cell, line in cells.items()}
+        periods = dict(zip(dates, read_periods(dates, None, doubt), strict=True))
+        return [periods[from_serial(cell)] for cell in cells]
     if are_numbered(cells):
         numbers = (int(match[1]) for cell in cells if (match := _NUMBER.fullmatch(_plain(cell))))
         return [Period(number, str(number)) for number in numbers]
@@ -74,10 +99,10 @@ def read_periods(cells: Mapping[str, int], order: str | None, doubt: Callable[[s
     days = {text: _day(text) for text in firsts}
     if unread := [firsts[text] for text, day in days.items() if not day]:
         cell = next((cell for cell in unread if not _NUMBER.fullmatch(_plain(cell))), unread[0])
-        raise InputError(
-            f"line {cells[cell]}: the date is {brief(cell)}; write dates as in 2026-01-31 or 31 Jan 2026, or number "
-            "all the periods"
-        )
+        advice = "write dates as in 2026-01-31 or 31 Jan 2026, or number all the periods"
+        if may_be_serials([cell]):
+            advice = f"if that is a spreadsheet's {from_serial(cell)}, set table.dates={SERIAL}; or else {advice}"
+        raise InputError(f"line {cells[cell]}: the date is {brief(cell)}; {advice}")
     open_days = {firsts[text]: day for text, day in days.items() if "" not in day}
     settled = _order(open_days, cells, order, doubt) if open_days else ""
     return [_at(days[text].get("") or days[text][settled], time, zone) for text, time, zone in map(_split, cells)]

@@ -23,7 +23,7 @@ class TableOptions(BaseModel):
     separator: Annotated[Literal["comma", "semicolon", "tab", "bar", "none"] | None, _named] = None
     header: int | None = Field(default=None, ge=0)
     decimal: Annotated[Literal["point", "comma"] | None, _named] = None
-    dates: Literal["day_first", "month_first", "year_first"] | None = None
+    dates: Literal["day_first", "month_first", "year_first", "serial"] | None = None
     sheet: _Text | None = None
     columns: dict[str, _Text] = {}
     answers: Literal["text", "letter", "from_0", "from_1"] | None = None
