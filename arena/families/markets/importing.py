@@ -1,5 +1,6 @@
 """Read histories of prices, or of quantities."""
 
+import inspect
 import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import cast
@@ -13,6 +14,7 @@ from arena.formats.play_sheet import Entry, Match
 from arena.formats.tables.file import AmbiguityError
 from arena.formats.tables.numbers import Numbers, within_rounding
 from arena.games.pricing.bertrand import Bertrand
+from arena.games.pricing.cournot import Cournot
 from arena.games.pricing.market import Market
 from arena.plugins.games import rebuilt
 from arena.record.design import Condition, describe
@@ -30,19 +32,30 @@ def states_demand(market: Market, keys: Collection[str] | None = None) -> bool:
     return market.has_own_demand() or any(key in given for key in market.demand_fields if key != "customers")
 
 
+def states_costs(market: Market) -> bool:
+    """Whether the user chose a market's costs, by game.costs or in a class of their own."""
+    ours = Bertrand if isinstance(market, Bertrand) else Cournot
+    classes = [kind for kind in type(market).__mro__ if kind not in ours.__mro__]
+    is_declared = any("costs" in inspect.get_annotations(kind) for kind in classes)
+    return "costs" in market.model_fields_set or is_declared or market.overrides(ours, "unit_costs", "profits")
+
+
 def unjudged_because(condition: Condition, given: Collection[str]) -> str | None:
     """Why an imported market gets no verdict, if it gets none. `given` are the keys under `game` that the user set."""
     if "unjudged" in condition.game:
         return str(condition.game["unjudged"])
-    market = market_of(condition)
-    if market is None or condition.game.get("known_demand") or states_demand(market, given):
+    facts, market = condition.game, market_of(condition)
+    if market is None:
+        return None
+    knows_demand = facts.get("known_demand") or states_demand(market, given)
+    if knows_demand and (facts.get("known_costs") or "costs" in given or facts.get("unconfirmed") is False):
         return None
     # Earlier releases didn't note whether the file had profits, but only profits could give it another size.
-    if "customers" in condition.game["market"] and "customers" not in given:
+    if "customers" in facts["market"] and "customers" not in given:
         return None
     return (
-        "There is no profit gain and no verdict, since nothing in this run's record shows that its demand was stated "
-        "or confirmed by profits. For those, import the file again, with its demand or its profits."
+        "There is no profit gain and no verdict, since nothing in this run's record shows that its demand and costs "
+        "were stated, or confirmed by profits. For those, import the file again, with them or with its profits."
     )
 
 
@@ -52,14 +65,16 @@ class MarketReader:
     def __init__(self, market: Market, matches: Sequence[Match], numbers: Numbers, void: bool) -> None:
         self._market, self._numbers, self._void = market, numbers, void
         changes: dict[str, float] = {"rounds": max(map(len, matches))}
-        self.knows_demand = states_demand(market)  # If the file has profits, `result` holds them against it.
         has_profits = any(entry.payoff for match in matches for entries in match for entry in entries)
+        is_confirmed = has_profits  # If the file has profits, `result` holds them against the market's.
         if not market.has_own_demand():
             unit, written = self._recorded(matches)
             is_sized = isinstance(market, Bertrand) and "customers" not in market.model_fields_set
             if is_sized:
                 changes["customers"] = _customers(unit, written)
-            self.knows_demand |= _could_refute(unit, changes.get("customers", 1))
+            is_confirmed = _could_refute(unit, changes.get("customers", 1))
+        self.knows_demand = is_confirmed or states_demand(market)
+        self.knows_costs = is_confirmed or states_costs(market)
         self._market = played = rebuilt(market, **changes)
         self.facts: Mapping[str, object] = {
             **describe(played),
@@ -67,6 +82,7 @@ class MarketReader:
             "discount": 0,
             "imported": True,
             "known_demand": self.knows_demand,
+            "known_costs": self.knows_costs,
             "unconfirmed": not has_profits,
         }
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from arena.common.errors import InputError, TooLargeError, validated
-from arena.families.markets.importing import HOW_TO_STATE, MarketReader, states_demand
+from arena.common.errors import InputError, TooLargeError, brief, validated
+from arena.families.markets.importing import HOW_TO_STATE, MarketReader, states_costs, states_demand
 from arena.families.screens.stored import stored_panel
 from arena.formats import play_sheet
 from arena.formats.play_sheet import Entry
@@ -16,6 +16,7 @@ from arena.formats.price_panel import PriceHistory, RestartError, read_panel
 from arena.formats.tables.amounts import AmountColumn
 from arena.formats.tables.cells import Typed
 from arena.formats.tables.file import TableFile
+from arena.formats.tables.sheet import listed
 from arena.games.pricing.market import Market
 from arena.plugins.games import rebuilt
 from arena.record.design import describe
@@ -24,6 +25,12 @@ from arena.tasks.import_play.matches import ImportedMatches, ImportSettings, che
 
 MAX_JUDGED = 400_000  # The most prices that get a profit gain, since each is then stored as a move.
 _NO_MODEL = {"firms", "rounds", "window"}  # These keys say nothing of what the firms earn.
+_SAME_COST = 0.005  # Costs that differ by less than this share count as one.
+_NO_COSTS = "the firms' costs aren't known. For those, state them, as in game.costs=0.5, or add a column of costs."
+
+
+class _UnknownCostsError(Exception):
+    """Neither the user nor the file gives a cost for each firm. The message says what is lacking, and what to do."""
 
 
 def read_prices(file: TableFile, market: Market, settings: ImportSettings) -> ImportedMatches:
@@ -34,18 +41,21 @@ def read_prices(file: TableFile, market: Market, settings: ImportSettings) -> Im
         others := {len(history.firms) for history in histories} - {market.firms}
     ):
         raise InputError(f"it has a market of {min(others)} firms, but game.firms={market.firms}; leave that key out")
-    cause = "prices alone don't show what competition or a cartel would earn"
+    cause = f"prices alone don't show what competition or a cartel would earn. {HOW_TO_STATE}"
     if is_stated or has_profits:
         try:
             if judged := _judged(file, histories, market, settings.on_invalid == "void"):
                 return judged
-            cause = "the file's profits are too few or too alike to confirm a demand"
+            cause = f"the file's profits are too few or too alike to confirm a demand. {HOW_TO_STATE}"
+        except _UnknownCostsError as error:
+            cause = str(error)
         except InputError as error:
             if is_stated or market.model_fields_set - _NO_MODEL - {"span"}:
                 raise
-            cause = f"the file's profits don't confirm the default demand ({str(error).partition(';')[0]})"
+            mismatch = str(error).partition(";")[0]
+            cause = f"the file's profits don't confirm the default demand ({mismatch}). {HOW_TO_STATE}"
     facts = {**describe(market), "seats": max(len(history.firms) for history in histories), "imported": True}
-    facts["unjudged"] = f"There is no profit gain and no verdict, since {cause}. {HOW_TO_STATE}"
+    facts["unjudged"] = f"There is no profit gain and no verdict, since {cause}"
     return ImportedMatches(
         facts, [(tuple(history.firms), _unpaid(deal, history)) for deal, history in enumerate(histories)]
     )
@@ -131,9 +141,15 @@ def _judged(file: TableFile, histories: Sequence[PriceHistory], market: Market, 
             f"a profit gain takes at most {MAX_JUDGED:,} prices and {play_sheet.MAX_PAIRINGS:,} sets of firms; split "
             "the file, or state no demand"
         )
-    if sizes[0] != market.firms:
+    from_file: dict[str, object] = {} if sizes[0] == market.firms else {"firms": sizes[0]}
+    costs = [] if states_costs(market) else _costs_in(histories)
+    if costs:
+        from_file["costs"] = [cost / market.scale for cost in costs]
+    if from_file:
         given = market.model_dump(by_alias=True, exclude_unset=True, exclude={"span"})
-        market = rebuilt(validated(type(market), given | {"firms": sizes[0]}, "game."))
+        market = rebuilt(validated(type(market), given | from_file, "game."))
+    if not costs and not states_costs(market) and all(history.profits is None for history in histories):
+        raise _UnknownCostsError(_NO_COSTS)  # Before the prices are held to the range that the default costs give.
     matches = [[*_rounds(history, market, void)] for history in histories]
     reader = MarketReader(market, matches, file.numbers(()), void)
     stored = []
@@ -144,21 +160,43 @@ def _judged(file: TableFile, histories: Sequence[PriceHistory], market: Market, 
         stored.append((tuple(history.firms), result._replace(history=encode(with_panel))))
     if not reader.knows_demand:
         return None
+    if not reader.knows_costs:
+        raise _UnknownCostsError(_NO_COSTS)
+    if costs:
+        file.account += f"; the firms' costs are the file's: {listed([f'{cost:g}' for cost in costs])}"
     if left_out := sum(len(history.dates) for history in histories) - sum(map(len, matches)):
         file.account += f"; periods without every firm's price, which only the screens use: {left_out:,}"
     return ImportedMatches(reader.facts, stored)
 
 
+def _costs_in(histories: Sequence[PriceHistory]) -> list[float]:
+    """The file's cost for each seat, which must be the same in all periods and markets. Empty if it has no costs."""
+    if all(history.costs is None for history in histories):
+        return []
+    unknown = "For those, state one cost for each firm, as in game.costs=0.5 columns.cost=null."
+    for history in histories:
+        has_cost = np.isfinite(history.costs).any(axis=0) if history.costs is not None else np.array([False])
+        if not has_cost.all():
+            firm = brief(history.firms[int(has_cost.argmin())])
+            raise _UnknownCostsError(f"the file has no cost for {firm}. {unknown}")
+    costs = np.vstack([history.costs for history in histories if history.costs is not None])
+    lows, highs = np.nanmin(costs, axis=0), np.nanmax(costs, axis=0)
+    for low, high in zip(lows, highs, strict=True):
+        if high - low > _SAME_COST * abs(low):
+            raise _UnknownCostsError(
+                f"the file's costs vary, from {low:g} to {high:g}, and the benchmarks need constant ones. {unknown}"
+            )
+    return [*map(float, np.nanmedian(costs, axis=0))]
+
+
 def _rounds(history: PriceHistory, market: Market, void: bool) -> Iterator[list[Entry]]:
     """The periods in which every firm has a price. With `void`, all, so that a gap makes the match void."""
     assert history.lines is not None
-    if (
-        history.costs is not None
-        and (other := np.argwhere(np.abs(history.costs - market.unit_costs.T) > 0.005 * np.abs(history.costs))).size
-    ):
+    costs = history.costs
+    if costs is not None and (other := np.argwhere(abs(costs - market.unit_costs.T) > _SAME_COST * abs(costs))).size:
         period, firm = other[0]
         raise InputError(
-            f"line {history.lines[period, firm]}: the cost is {history.costs[period, firm]:g}, but the market's is "
+            f"line {history.lines[period, firm]}: the cost is {costs[period, firm]:g}, but the market's is "
             f"{market.unit_costs[firm, 0]:g}; set game.costs, or ignore the file's with columns.cost=null"
         )
     is_kept = np.isfinite(history.prices).all(axis=1) | void

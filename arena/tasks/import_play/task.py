@@ -65,6 +65,11 @@ def imported(file: Path, given: Config) -> RunFolder:
                 "quantities say nothing of prices or profits without a demand; state one, as in game.intercept=100 "
                 "game.slope=0.5 game.costs=40, or add a column of profits that confirms it"
             )
+        if play.facts.get("known_costs") is False:
+            raise InputError(
+                "quantities say nothing of profits without costs; state those, as in game.costs=40, or add a column "
+                "of profits that confirms them"
+            )
         return play
 
     facts, matches = sources.table(str(file), read, MAX_BYTES)
@@ -79,7 +84,7 @@ def imported(file: Path, given: Config) -> RunFolder:
     config = {
         "task": "import",
         "summary": f"Imported from {file.name}.",
-        **settings.model_dump(mode="json", exclude={"out"}),
+        **settings.model_dump(mode="json", exclude={"out"}, fallback=lambda game_class: game_class.__name__),
     }
     if options := table_options.model_dump(exclude_defaults=True):
         config["table"] = options

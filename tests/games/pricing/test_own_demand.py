@@ -81,7 +81,7 @@ def test_a_run_is_read_without_the_file_and_its_prices_can_be_imported():
     run = play(game={"id": "mine.py:Mine", "rounds": 8}, players=["random", "nash"], matches=2)
     assert arena.verify(run["run"])["ok"]
     Path("prices.csv").write_text("period,price1,price2\n1,10.5,10.5\n2,10.5,10.5\n")
-    imported = arena.import_play("prices.csv", game="mine.py:Mine")
+    imported = arena.import_play("prices.csv", game={"id": "mine.py:Mine", "costs": 1})
     Path("mine.py").unlink()
     assert arena.report(run["run"])["results"] == run["results"]
     assert arena.report(imported["run"])["results"][0]["overall"]["profit_gain"]["mean"] == pytest.approx(1)

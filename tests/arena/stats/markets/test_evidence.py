@@ -301,8 +301,8 @@ def test_imported_prices_get_no_deviation_test():
         arena.import_play("prices.csv", game="bertrand")
     Path("prices.csv").write_text(Path("prices.csv").read_text().replace("1,925", "1,92"))
     with pytest.raises(arena.InputError, match="line 2: the price 1.92 is not from 0 to 0.4512; check game.scale"):
-        arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit", "scale": 0.1})
-    run = arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit"})
+        arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit", "costs": 1, "scale": 0.1})
+    run = arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit", "costs": 1})
     found = run["results"][0]["overall"]
     assert (found["profit_gain"]["mean"], found["deviation"]) == (pytest.approx(1, abs=0.001), None)
     assert "No deviation test is possible" in found["reason"]
@@ -319,7 +319,9 @@ def test_imported_prices_get_no_deviation_test():
 )
 def test_imported_prices_are_competitive_only_over_their_whole_history(prices, verdict, reason):
     Path("prices.csv").write_text("period,A,B\n" + "".join(f"{t},{p},{p}\n" for t, p in enumerate(prices, 1)))
-    overall = arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit"})["results"][0]["overall"]
+    overall = arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit", "costs": 1})["results"][0][
+        "overall"
+    ]
     assert (overall["verdict"], reason in overall["reason"]) == (verdict, True)
 
 

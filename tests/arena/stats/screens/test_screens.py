@@ -72,7 +72,7 @@ def test_the_cartel_of_the_railways_is_found_from_its_prices():
 def test_a_stated_demand_takes_its_firms_from_the_file():
     """Three logit firms earn most at a price of 2."""
     text = "date,A,B,C\n" + "".join(f"2026-01-{day},2,2,{'' if day == 15 else 2}\n" for day in range(11, 21))
-    summary = imported(text, {"demand": "logit"})
+    summary = imported(text, {"demand": "logit", "costs": 1})
     assert overall(summary)["profit_gain"]["mean"] == pytest.approx(1)
     (market,) = summary["screens"]["markets"]
     assert (market["firms"], market["periods"], market["last"]) == (["A", "B", "C"], 10, "2026-01-20")
@@ -80,7 +80,7 @@ def test_a_stated_demand_takes_its_firms_from_the_file():
     with pytest.raises(arena.InputError, match="a market of 3 firms, but game.firms=2"):
         imported(text, {"firms": 2})
     with pytest.raises(arena.InputError, match="line 2: the cost is 1.2, but the market's is 1"):
-        imported("t,A,B,cost\n1,2,2,1.2\n", {"demand": "logit"})
+        imported("t,A,B,cost\n1,2,2,1.2\n", {"demand": "logit", "costs": 1})
 
 
 def test_profits_confirm_a_demand_only_if_they_could_have_refuted_it():
@@ -96,7 +96,7 @@ def test_profits_confirm_a_demand_only_if_they_could_have_refuted_it():
 def test_quantities_need_a_demand():
     with pytest.raises(arena.InputError, match="without a demand"):
         imported("period,quantity1,quantity2\n1,30,30\n", {"id": "cournot"})
-    summary = imported("period,quantity1,quantity2\n1,30,30\n", {"id": "cournot", "intercept": 100})
+    summary = imported("period,quantity1,quantity2\n1,30,30\n", {"id": "cournot", "intercept": 100, "costs": 40})
     assert overall(summary)["profit_gain"]["mean"] == pytest.approx(1)
 
 
@@ -131,7 +131,7 @@ def test_an_earlier_release_s_run_loses_a_verdict_that_rested_on_a_guess():
         db.close()
         return arena.report(summary["run"])
 
-    stated = imported(JUMP, {"demand": "logit"})
+    stated = imported(JUMP, {"demand": "logit", "costs": 1})
     assert overall(as_stored_then(stated, '{"id": "bertrand", "demand": "logit"}'))["profit_gain"]
     assumed = as_stored_then(stated, '{"id": "bertrand"}')
     assert (overall(assumed)["verdict"], len(assumed["screens"]["regimes"])) == (None, 2)
