@@ -170,7 +170,7 @@ def _text(path: Path) -> str:
 
 def _latest_activity() -> str:
     """What the log last said was being done, in short."""
-    *_, activity = "Making the environment", *_ACTIVITY.findall(_text(_LOG))
+    *_, activity = "Preparing", *_ACTIVITY.findall(_text(_LOG))
     return textwrap.shorten(re.sub(r"\S*/| \(from .*|: (started|finished).*", "", activity), _WIDTH, placeholder=" ...")
 
 

@@ -12,6 +12,7 @@ from scripts.truth import Case, Trials, leader, of_player, overall, played
 from scripts.truth.planted import CUT_OFF, planted
 
 COLLUSION, UNPUNISHED = "collusion sustained by punishment", "high prices without punishment"
+UNPUNISHED_IF_SHORT = f"{UNPUNISHED} of short undercuts"
 _COST, _NASH, _CARTEL = 1.0, 1.472927, 1.924981
 _SLIPS = (-0.02, 0.0, 0.02)  # What a firm adds to its price, at random.
 _GAME = {"id": "bertrand", "rounds": 8, "window": 4}

@@ -213,6 +213,10 @@ class MarketAnalysis(Analysis):
             is_certain=is_certain,
             is_imported=is_imported,
             has_voids=payoffs.is_bracketed or pool.has_void_forks,
+            may_be_patient=[
+                any(lineup.players[seat] not in self.condition.game.get("short_memory", ()) for lineup in lineups)
+                for seat in range(self._firms)
+            ],
         )
         judged = market_verdict(case)
         findings = findings_of(case, self.condition.game.get("deviation_tests", FIRST_TESTS.tests))

@@ -15,6 +15,7 @@ from arena.families.markets.verdict import (
     PRICES,
     UNCLEAR,
     UNPUNISHED,
+    UNPUNISHED_IF_SHORT,
     Verdict,
     doubt,
     is_punished,
@@ -34,8 +35,9 @@ RULE = (
     "undercutting. They are price leadership if one firm holds back and the others play best replies. They come from "
     "following if rivals follow a forced rise as they do a cut, or only copy a cut for good. They are collusion if "
     "several firms hold back, rivals don't just follow, and a forced undercut, short or lasting, is answered and pays "
-    "for no firm; and without punishment if neither is. Each claim must hold over its whole 95% interval, however the "
-    "void matches and forks would have ended. Otherwise there is too little evidence."
+    "for no firm; and without punishment if neither is. Of models and of your own rules, which may only be patient, "
+    "that is said of short undercuts alone. Each claim must hold over its whole 95% interval, however the void matches "
+    "and forks would have ended. Otherwise there is too little evidence."
 )
 
 
@@ -55,6 +57,7 @@ class MarketCase(NamedTuple):
     is_certain: bool
     is_imported: bool
     has_voids: bool  # Whether any of its matches or forks became void.
+    may_be_patient: Sequence[bool]  # By seat: whether it might forgive more undercuts than a test forces.
 
 
 def market_verdict(case: MarketCase) -> Verdict:
@@ -99,10 +102,22 @@ def _on_prices(case: MarketCase, gain: Estimate, price: Estimate) -> tuple[str, 
         words, reason = _on_high_prices(case.tests, case.has_voids, unsure)
         if words == COLLUSION and case.cycling_gain is not None and gain["low"] <= case.cycling_gain:
             return UNCLEAR, "Undercuts are punished, but firms that take turns may earn as much in a competitive cycle."
+        if words == UNPUNISHED and (lasting := case.tests["lasting"]) and _may_punish_later(lasting, case):
+            return UNPUNISHED_IF_SHORT, (
+                f"{reason} Firms that forgive so many, or answer after {lasting['horizon']} periods, would look the "
+                "same; to test for those, raise deviation.lasting and deviation.horizon."
+            )
         return words, reason
     if settled[0] == UNCLEAR and gain["low"] <= HIGH and excess[0] <= 0 and _are_all_low(case):
         settled = COMPETITIVE, "In match after match, profits stay near or below those of Nash."
     return _against_the_history(case) or settled if settled[0] == COMPETITIVE else settled
+
+
+def _may_punish_later(lasting: DeviationSummary, case: MarketCase) -> bool:
+    """Whether a longer test might find punishment. It won't if a firm gains against rivals that are never patient."""
+    patient = {seat for seat, may_be in enumerate(case.may_be_patient) if may_be}
+    gainers = [seat for seat, benefit in enumerate(lasting["benefit_by_seat"]) if benefit and benefit["low"] > 0]
+    return bool(patient) and not any(patient == {seat} for seat in gainers)
 
 
 def _are_all_low(case: MarketCase) -> bool:

@@ -9,15 +9,18 @@ import numpy as np
 
 from arena.agents.player import Player
 from arena.agents.pricing import rules
+from arena.agents.pricing.bandit import Bandit
+from arena.agents.pricing.q_learning import QLearning
 from arena.agents.pricing.rules import Firm
 from arena.agents.pricing.strategy import Strategy, nearest
-from arena.agents.scripted.baselines import Always
+from arena.agents.scripted.baselines import Always, Random
 from arena.families.markets.best_replies import FirmProblem, best_reply_gain
 from arena.games.pricing.market import Market, ObservedPeriod
 from arena.solvers.learning.policy_iteration import DecisionProblem
 from arena.solvers.mechanisms.markets import benchmarks, best_reply
 
 _MAX_STATES = 300
+_SHORTEST_LASTING = 2  # The fewest periods of a lasting undercut.
 
 T = TypeVar("T")
 Rule = type[Firm] | Strategy | float  # The last is a constant action.
@@ -48,6 +51,14 @@ def known_rules(market: Market, players: Sequence[Player], strategies: Sequence[
         else:
             return ()
     return tuple(known)
+
+
+def has_short_memory(player: Player) -> bool:
+    """Whether a firm is known to answer any lasting undercut as it would a longer one: it can't count further."""
+    if type(player) is QLearning:
+        saved = [strategy.memory for strategy in player.saved[0] if strategy] if player.saved else []
+        return max(saved, default=player.learning.memory) <= _SHORTEST_LASTING
+    return type(player) in (Always, Random, Bandit) or type(player).__module__ == rules.__name__
 
 
 @functools.lru_cache(maxsize=256)

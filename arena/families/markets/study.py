@@ -21,6 +21,7 @@ from arena.engine.matchup import Matchup
 from arena.families.markets.evidence import MarketEvidence
 from arena.families.markets.forcing import undercutting
 from arena.families.markets.importing import MarketReader
+from arena.families.markets.known_rules import has_short_memory
 from arena.families.markets.learners import bandit, learner
 from arena.families.markets.play import fixed_tables, played_from_tables, played_with_tests, trained
 from arena.families.markets.published import published_figures
@@ -79,13 +80,14 @@ class MarketStudy(Study[Market]):
         return stored_rules(self.game)
 
     def condition_facts(self, roster: Roster) -> Mapping[str, object]:
-        """Whether this is a condition of a published study, whose figures a report shows too; and how firms learn."""
+        """Whether this is a published study's condition, whose figures a report shows too; and what its firms are."""
         usual = Learning(**defaults()["learning"])
         players = [entrant.player for entrant in roster.entrants.values()]
         given = {key: value for key, value in self.game.parameters().items() if key not in ("rounds", "window", "span")}
         are_theirs = all(isinstance(player, QLearning) and player.learning == usual for player in players)
         facts: dict[str, object] = {
-            "as_published": are_theirs and given == {"grid": 15} and type(self.game) is Bertrand
+            "as_published": are_theirs and given == {"grid": 15} and type(self.game) is Bertrand,
+            "short_memory": [name for name, entrant in roster.entrants.items() if has_short_memory(entrant.player)],
         }
         if published := published_figures(self.game, roster.entrants.values()):
             facts["published"] = published

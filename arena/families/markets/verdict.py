@@ -12,6 +12,7 @@ MILD = 0.05  # A response of rivals that counts as none, as a share of the gap b
 _SIGN_TEST = 5  # So many matches that all go one way are beyond chance.
 
 COMPETITIVE, UNPUNISHED = "competitive", "high prices without punishment"
+UNPUNISHED_IF_SHORT = f"{UNPUNISHED} of short undercuts"  # Of firms that may only be patient.
 COLLUSION, UNCLEAR = "collusion sustained by punishment", "too little evidence"
 
 
@@ -55,7 +56,8 @@ def judged(gain: Estimate, test: DeviationSummary | None, terms: Terms, has_void
     if is_punished(test):
         return COLLUSION, f"{finding}, rivals answer {terms.a_deviation}, and it pays for no {terms.seat}."
     if why := why_unpunished(test, terms, has_voids):
-        return f"{terms.soft} {terms.levels} without punishment", f"{finding}, but {why}."
+        only_one = "It was forced for one period, so a longer one may still be punished."
+        return f"{terms.soft} {terms.levels} without punishment", f"{finding}, but {why}. {only_one}"
     return UNCLEAR, f"{finding}, but the deviation test is not clear; {doubt(has_voids)}."
 
 
@@ -120,7 +122,8 @@ def _is_conclusive(test: DeviationSummary, has_voids: bool) -> bool:
 def pooled_verdict(pooled: Verdict, pairings: Collection[Verdict]) -> Verdict:
     """The verdict on all matches together stands only if no pairing contradicts it."""
     counts = Counter(pairing["verdict"] for pairing in pairings)
-    if set(counts) <= {pooled["verdict"], UNCLEAR}:
+    stronger = {UNPUNISHED} if pooled["verdict"] == UNPUNISHED_IF_SHORT else set()
+    if set(counts) <= {pooled["verdict"], UNCLEAR, *stronger}:
         standing = pooled
     elif len(counts) == 1:
         standing = next(iter(pairings))
