@@ -160,13 +160,14 @@ def read_panel(layout: PriceLayout, lenient: bool = False) -> list[PriceHistory]
     if not priced.size:
         raise sheet.error("no row has a price")
     priced = priced[np.argsort(market_of[priced], kind="stable")]
+    _, firsts, pairs = np.unique(market_of * len(firms) + firm_of, return_index=True, return_inverse=True)
     panel = _Panel(
         firms,
         firm_of,
         positions,
         dict(periods),
         is_numbered,
-        columns.firm is not None,
+        lines[firsts][pairs] if columns.firm is not None else None,
         lines,
         amounts,
         cells.currency_of_prices(),
@@ -223,7 +224,7 @@ class _Panel:
     positions: Indices
     labels: Mapping[int, str]  # By position.
     is_numbered: bool
-    is_long: bool
+    first_lines: Indices | None  # In a long file: where the firm first comes in its market, with a price or without.
     lines: Indices
     amounts: Mapping[str, Array]
     currencies: tuple[list[str], Array]
@@ -231,8 +232,8 @@ class _Panel:
 
     def history(self, market: str, entries: Indices) -> PriceHistory:
         firms, firsts, columns = np.unique(self.firm_of[entries], return_index=True, return_inverse=True)
-        if self.is_long:  # Firms take their seats as they first come in this market.
-            order = np.argsort(self.lines[entries][firsts], kind="stable")
+        if self.first_lines is not None:  # Firms take their seats in that order.
+            order = np.argsort(self.first_lines[entries][firsts], kind="stable")
             firms, columns = firms[order], np.argsort(order)[columns]
         positions = np.unique(self.positions[entries])
         if self.is_numbered and positions[-1] - positions[0] < 2 * len(positions):  # Periods keep their numbers.

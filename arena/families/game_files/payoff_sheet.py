@@ -119,6 +119,11 @@ def _grid(table: list[Row], file: TableFile, single: str | None) -> GameParamete
         if len(entries) != width or (labelled and not columns):
             wanted = width if columns or not labelled else len(named)
             raise InputError(f"line {row.line}: the row has {len(entries)} cells of payoffs, but should have {wanted}")
+        if text := next((cell for cell in entries if cell and not any(map(str.isdigit, cell))), None):
+            raise InputError(
+                f"line {row.line}: {brief(text)} is no payoff; moves are named in the first column, and a column "
+                "of remarks must go"
+            )
         bare = [cell if isinstance(cell, Typed) else cell.strip("([)]") for cell in entries]
         halves = zip(bare[::2], bare[1::2], strict=False)
         pairs = halves if split else (_parts(cell, single) for cell in entries)

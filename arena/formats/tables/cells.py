@@ -18,6 +18,7 @@ TOTALS = ("total", "totals", "sum", "grandtotal")
 SEAT_TAG = r"(?:p|player|agent|seat|firm)?(\d{1,2}|a|b|one|two)|(row|col|column)"
 PLACES = {"a": 1, "b": 2, "one": 1, "two": 2, "row": 1, "col": 2, "column": 2}
 
+_UNSEEN = re.compile(r"\x00|\x1b\[[\d;]*m")  # The padding of fixed-width exports, and a terminal's colours.
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^,\s](?:[^,]*[^,\s])?""")
 
 
@@ -85,7 +86,8 @@ def seat_of(tagged: re.Match[str]) -> int:
 
 
 def usual_spellings(names: Iterable[str] | Counter[str]) -> dict[str, str]:
-    """For each name, the commonest of those that differ from it only in case, width, spacing or a final period."""
-    keys = {name: label_key(name).removesuffix(".") for name, _ in reversed(Counter(names).most_common())}
+    """For each name, the commonest of those that differ only in case, width, spacing, padding or a final period."""
+    spellings = reversed(Counter(names).most_common())
+    keys = {name: label_key(_UNSEEN.sub("", name)).removesuffix(".") for name, _ in spellings}
     usual = {key: name for name, key in keys.items()}
     return {name: usual[key] for name, key in keys.items()}

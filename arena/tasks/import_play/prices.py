@@ -201,7 +201,10 @@ def _rounds(history: PriceHistory, market: Market, void: bool) -> Iterator[list[
         )
     is_kept = np.isfinite(history.prices).all(axis=1) | void
     if not is_kept.any():
-        raise InputError("no period has every firm's price, so there are no profits; state no demand")
+        raise InputError(
+            f"no period has a price of every firm ({listed(history.firms)}), so there are no profits; check their "
+            "names, or state no demand"
+        )
     profits = np.full(history.prices.shape, np.nan) if history.profits is None else history.profits
     for period in np.flatnonzero(is_kept):
         cells = zip(
