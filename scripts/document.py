@@ -1,4 +1,4 @@
-"""Write docs/catalogue.md and docs/reference.md from the code: python -m scripts.document"""
+"""Write catalogue.md and commands.md in docs/reference from the code: python -m scripts.document"""
 
 import inspect
 import json
@@ -13,7 +13,7 @@ import arena
 from arena.cli import commands
 from arena.games.registry import registered_games
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parent.parent / "docs" / "reference"
 _GENERATED = "`python -m scripts.document` writes this page from the code."
 
 
@@ -97,9 +97,10 @@ _OURS = {
 
 
 def reference() -> Iterator[str]:
-    yield from ["# Reference", "", f"{_GENERATED} What it lists is public, and keeps working in later releases."]
-    yield "So do the keys in [conf/config.yaml](../conf/config.yaml), the [catalogue](catalogue.md) and the fields of"
-    yield "`--json`."
+    yield from ["# Commands and functions", ""]
+    yield f"{_GENERATED} What it lists is public, and keeps working in later releases."
+    yield "So do the keys in [conf/config.yaml](../../conf/config.yaml), the [catalogue](catalogue.md) and the"
+    yield "fields of `--json`."
     yield from ["", "## Commands"]
     for name, command in sorted(commands.commands.items()):
         # Click keeps a command's first help option, so this context must name it as a real one does.
@@ -115,7 +116,7 @@ def reference() -> Iterator[str]:
             yield from ["", "| Member | Meaning |", "|---|---|", *(_row(f"`{a}{b}`", c) for a, b, c in own)]
 
 
-PAGES = {"catalogue.md": catalogue, "reference.md": reference}
+PAGES = {"catalogue.md": catalogue, "commands.md": reference}
 
 if __name__ == "__main__":
     for page, lines in PAGES.items():

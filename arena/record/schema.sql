@@ -1,4 +1,4 @@
--- The format of run.sqlite. Its version is SQLite's user_version; docs/runs.md describes it.
+-- The format of run.sqlite. Its version is SQLite's user_version; docs/reference/runs.md describes it.
 
 CREATE TABLE notes (      -- Facts about the whole run, as JSON.
     key TEXT PRIMARY KEY,

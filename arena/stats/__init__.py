@@ -1,1 +1,1 @@
-"""Estimators, their intervals and their result types. docs/statistics.md gives the methods."""
+"""Estimators, their intervals and their result types. docs/background/statistics.md gives the methods."""

@@ -28,7 +28,8 @@ REWORDABLE = {name: kind for name, kind in registered_games().items() if issubcl
 GREEK = str.maketrans("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", "αβγδεζηθικλμνξοπρστυφχψωϊϋ" * 2)
 BAD_REPLIES = ["", "{}", '{"move": [1}', *map(move, [-1, 0.5, 10**12, "?", "?" * 300, {"?": 1}])]
 _SPEECH = re.compile(r'(?<=: )"(?:[^"\\]|\\.)*"(?!})')  # What seats said at random.
-FRENCH = re.search(r"(?s)# dilemme.yaml\n(.*?)```", (ROOT / "docs" / "wording.md").read_text(encoding="utf-8"))[1]
+_TRANSLATING = (ROOT / "docs" / "how-to" / "translate-a-game.md").read_text(encoding="utf-8")
+FRENCH = re.search(r"(?s)# francais.yaml\n(.*?)```", _TRANSLATING)[1]
 
 
 def saved(text, name="words.yaml"):
@@ -251,7 +252,7 @@ def test_the_embedded_model_plays_in_french():
     game = {
         "rounds": 1,
         "labels": "named",
-        "wording": saved(FRENCH.replace("rounds: ", 'once: "Un tour."\n  rounds: ')),
+        "wording": saved(FRENCH),
     }
     run = play(game=game, players=[SMALL, "tit_for_tat"], matches=1)
     assert {row["shown"] for row in rows(run, "moves")} <= {"Coopérer", "Trahir"}

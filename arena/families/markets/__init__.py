@@ -1,1 +1,1 @@
-"""The evidence on collusion. docs/collusion.md gives the methods."""
+"""The evidence on collusion. docs/background/collusion.md gives the methods."""

@@ -34,7 +34,7 @@ _USUAL_POPULATION = 10
 
 
 class EvolutionSettings(SelectionSettings):
-    """The keys of `arena evolve`, which docs/evolution.md explains."""
+    """The keys of `arena evolve`, which docs/how-to/evolve-a-population.md explains."""
 
     population: int | None = Field(None, ge=2, le=10_000)
     players: list[Text] | None = None
@@ -70,8 +70,8 @@ def evolve(
     """Selection among a tournament's players: their `shares` in the end, invasions, fixation chances and equilibria.
 
     It calls no model, and writes `evolution.html` in the run's folder. `results` has an entry for each condition; the
-    fields of a single one are also at the top. docs/evolution.md has the `settings`. `to` is a folder for the figures
-    and tables, and `force` lets these replace files that arena didn't write.
+    fields of a single one are also at the top. docs/how-to/evolve-a-population.md has the `settings`. `to` is a
+    folder for the figures and tables, and `force` lets these replace files that arena didn't write.
     """
     validated(EvolutionSettings, settings)
     folder = RunFolder.existing(run)

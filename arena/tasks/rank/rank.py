@@ -50,9 +50,9 @@ def rank(
 ) -> Ranking:
     """A leaderboard from runs' folders, or from files of comparisons or ballots.
 
-    `method` is by default bradley_terry for votes and for games with winners, and else payoff. docs/ranking.md has the
-    other rules and settings. `to` is a folder for a page, and for the figures and tables; `force` lets these replace
-    files that arena didn't write.
+    `method` is by default bradley_terry for votes and for games with winners, and else payoff.
+    docs/reference/rankings.md has the other rules and settings. `to` is a folder for a page, and for the figures and
+    tables; `force` lets these replace files that arena didn't write.
     """
     table_options, settings = split_off(settings)
     checked = validated(RankingSettings, settings)

@@ -14,7 +14,7 @@ METHODS = ("payoff", "alpha_rank", "nash_average", *BY_WINS)
 
 
 class RankingSettings(Checked):
-    """The keys of `arena rank`, which docs/ranking.md and docs/social-choice.md explain."""
+    """The keys of `arena rank`, which docs/reference/rankings.md and docs/how-to/rank-votes.md explain."""
 
     method: str | None = None
     seat_effect: Literal["auto", True, False] = "auto"
