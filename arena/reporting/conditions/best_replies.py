@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 
 from arena.reporting.cells import Cell, Interval, Joined
 from arena.reporting.conditions.results import GAIN, ConditionResult
-from arena.reporting.drawing import intervals
+from arena.reporting.drawing import INTERVAL, intervals
 from arena.reporting.report import Finding, Term
 from arena.reporting.tables import Table
-from arena.reporting.text import between, figure, interval, points, seat_name, series
+from arena.reporting.text import between, figure, interval, percent, plain, points, seat_name, series
 from arena.stats.estimates import Estimate, is_certain
 
 MOST_NAMED = 3  # The most players that get a finding each.
@@ -94,7 +94,9 @@ def _chart(result: ConditionResult) -> Figure | None:
         for name in result.focus
         for others, estimates in result.players[name].against.items()
     ]
-    return intervals(rows, "Best-reply gain a match")[0]
+    title, unit = "What each would have gained by the best reply", "Best-reply gain, in points a match"
+    name = "95% interval, or bounds against an unknown strategy" if _meets_unknown(result) else INTERVAL
+    return intervals(rows, title, unit, {"Best reply (0)": 0}, interval=name)[0]
 
 
 def gain_findings(result: ConditionResult) -> Iterator[Finding]:
@@ -133,8 +135,19 @@ def gain_findings(result: ConditionResult) -> Iterator[Finding]:
             more = f"{interval(gain)} points {more}{size}"
         if gain["low"] > 0:
             yield f"{who} falls short of the best reply to {whom}, which would earn it {more}."
+            if len(names) == 1 and not _meets_unknown(result, name) and not result.has_voids(name):
+                yield from _in_proportion(gain, result)
         else:
             yield f"{who} may or may not be playing the best reply to {whom}, which would earn it {more}."
+
+
+def _in_proportion(gain: Estimate, result: ConditionResult) -> Iterator[Finding]:
+    low, high = result.condition.game["bounds"]
+    if -math.inf < low < high < math.inf:
+        yield (
+            f"That is {percent(gain['mean'] / (high - low))} of the range of payoffs, which go from {plain(low)} to "
+            f"{plain(high)} a match. In a Nash equilibrium it would be 0."
+        )
 
 
 def _is_indifferent(result: ConditionResult, name: str) -> bool:
