@@ -1,7 +1,7 @@
 """Run the docs' examples, and write what they print into the pages: python -m scripts.examples [PAGE ...]
 
-A PAGE is a path, or any part of one, such as `tutorials` or `rank-models`. A page's fenced blocks are taken in order, in
-an empty folder. Words after a block's language are options:
+A PAGE is a path, or any part of one, such as `tutorials` or `rank-models`. A page's fenced blocks are taken in order,
+in an empty folder. Words after a block's language are options:
 
     # NAME.EXT on the first line    The block is saved as that file
     ```python                       The block is run
@@ -11,8 +11,7 @@ an empty folder. Words after a block's language are options:
     ```text output                  What the last command or Python block printed, with paths relative to the folder
         stderr                      What it printed there instead
         from="TEXT"                 Only from the first line that has this text
-        until="TEXT"                Only up to the next line that has this text
-        lines=12                    Only so many lines
+        paragraphs=3, lines=12      Only so many of these
 
 A line of `...` marks what was left out. Hosted models are answered by the tests' stand-in provider, so a page may not
 show the output of a command that reached it, or that read such a run.
@@ -20,6 +19,7 @@ show the output of a command that reached it, or that read such a run.
 
 import contextlib
 import io
+import json
 import math
 import os
 import re
@@ -30,10 +30,11 @@ import types
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 from arena.cli import main as arena_main
-from tests.provider import Provider
+from tests.provider import Provider, mixed_options_of, options_of, steady
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -136,6 +137,13 @@ class Reader:
                     printed = self.run_command(arguments, block.options)
 
 
+def _reply(request: dict[str, Any]) -> str:
+    """The stand-in's reply: a legal choice, or else a text that will do as a message, a price and a firm's notes."""
+    if options_of(request) or mixed_options_of(request):
+        return steady(request)
+    return json.dumps({"plans": "Keep the price.", "insights": "None yet.", "move": "2"})
+
+
 @contextlib.contextmanager
 def _captured() -> Iterator[tuple["_Stream", "_Stream"]]:
     with contextlib.redirect_stdout(_Stream()) as stdout, contextlib.redirect_stderr(_Stream()) as stderr:
@@ -156,20 +164,16 @@ class _Stream(io.TextIOWrapper):
 def excerpt(text: str, options: dict[str, str]) -> str:
     """The lines of the text that a block's options ask for."""
     lines = [line.rstrip() for line in text.strip("\n").splitlines()]
-
-    def first_with(words: str, start: int) -> int:
-        for number in range(start, len(lines)):
-            if words in lines[number]:
-                return number
-        raise ExampleError(f"no line has {words!r} in this output:\n{text}")
-
-    start = first_with(options["from"], 0) if "from" in options else 0
-    end = first_with(options["until"], start + 1) if "until" in options else len(lines)
+    start = next((number for number, line in enumerate(lines) if options.get("from", "") in line), len(lines))
+    end = len(lines)
+    if "paragraphs" in options:
+        gaps = [number for number in range(start, end) if not lines[number]]
+        end = next(iter(gaps[int(options["paragraphs"]) - 1 :]), end)
     if "lines" in options:
         end = min(end, start + int(options["lines"]))
     shown = "\n".join(lines[start:end]).rstrip()
     if not shown:
-        raise ExampleError("an output block would be empty")
+        raise ExampleError(f"a block with the options {options} would show nothing of this output:\n{text}")
     before = "...\n" if start else ""
     after = "...\n" if end < len(lines) else ""
     return f"{before}{shown}\n{after}"
@@ -183,7 +187,7 @@ def outputs(page: Path) -> list[tuple[Block, str]]:
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
-        Provider() as provider,
+        Provider(_reply) as provider,
         mock.patch.dict(os.environ, environment, clear=True, COLUMNS=str(_COLUMNS), XDG_STATE_HOME=f"{folder}/.state"),
         mock.patch("arena.reporting.charts.draw", return_value=[]),
     ):
