@@ -190,6 +190,7 @@ def outputs(page: Path) -> list[tuple[Block, str]]:
         Provider(_reply) as provider,
         mock.patch.dict(os.environ, environment, clear=True, COLUMNS=str(_COLUMNS), XDG_STATE_HOME=f"{folder}/.state"),
         mock.patch("arena.reporting.charts.draw", return_value=[]),
+        mock.patch("arena.reporting.charts.files", return_value=[]),
     ):
         return list(Reader(provider).outputs(page))
 
