@@ -11,8 +11,10 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, MultipleLocator
+from numpy.typing import ArrayLike
 
 from arena.common.arrays import Array
+from arena.record.measures import Measure
 from arena.reporting.layout import INK, ROWS, ChartFigure, Inscription
 from arena.reporting.text import figure as written
 from arena.reporting.text import percent
@@ -26,6 +28,7 @@ MARKERS = "os^D"
 INTERVAL = "95% interval"
 SQUARE = 210  # The height of a plot whose two axes are alike, in points.
 _DASHES = ("--", ":", "-.")
+_PALE = 0.22  # The opacity of a band.
 _MARKED = 40  # The most points of a line that each get a marker.
 
 Rows = Sequence[tuple[str, Estimate | None]]
@@ -34,6 +37,12 @@ Rows = Sequence[tuple[str, Estimate | None]]
 def first_of(shown: int, total: int, things: str) -> str:
     """A sentence that says what a chart leaves out. It is empty if the chart has all."""
     return f"The first {shown:,} of {total:,} {things}." if shown < total else ""
+
+
+def gist(measure: Measure) -> str:
+    """The first sentence of a measure's meaning, to go under a chart's title."""
+    sentence, stop, _ = measure.meaning.partition(". ")
+    return sentence + stop
 
 
 def means_and_ends(estimates: Sequence[Estimate]) -> Array:
@@ -107,7 +116,7 @@ def mark_rows(figure: ChartFigure, marks: Mapping[str, Sequence[float | None]]) 
     for (source, places), (marker, colour) in zip(marks.items(), (("x", INK), ("D", PALETTE[1])), strict=False):
         values = np.array(places[:ROWS], float)
         if np.isfinite(values).any():
-            style = {"color": colour, "markersize": 7, "markerfacecolor": "none", "zorder": 4}
+            style: dict[str, Any] = {"color": colour, "markersize": 7, "markerfacecolor": "none", "zorder": 4}
             figure.explain(source, *figure.plot.plot(values, range(len(values)), marker, **style))
 
 
@@ -116,7 +125,7 @@ def mark_levels(figure: ChartFigure, levels: Mapping[str, float], is_upright: bo
     rule = figure.plot.axvline if is_upright else figure.plot.axhline
     for (name, level), dashes in zip(levels.items(), itertools.cycle(_DASHES)):
         figure.explain(name, rule(level, color=INK, linestyle=dashes, linewidth=0.9, zorder=1.5))
-    figure.plot.autoscale(None)  # A line within the present limits doesn't ask for new ones.
+    figure.plot.autoscale_view()  # A line within the present limits doesn't ask for new ones.
 
 
 def stacked(
@@ -129,7 +138,7 @@ def stacked(
     for index, part in enumerate(parts):
         colour = np.array(to_rgb(PALETTE[index % len(PALETTE)]))
         colour = colour if index < len(PALETTE) else 0.65 + 0.35 * colour
-        pieces = [(row, starts[row, index], shares[row, index]) for row in np.flatnonzero(shares[:, index] > 0)]
+        pieces = [(row, starts[row, index], share) for row, share in enumerate(shares[:, index]) if share > 0]
         figure.explain(part, bars(axes, pieces, colour))
         figure.inscriptions += [
             Inscription(percent(share), start + share / 2, row, share, _legible_on(colour))
@@ -141,7 +150,7 @@ def stacked(
     return figure
 
 
-def bars(axes: Axes, pieces: Sequence[tuple[Any, float, float]], colour: Any) -> PolyCollection:
+def bars(axes: Axes, pieces: Sequence[tuple[int, float, float]], colour: Any) -> PolyCollection:
     """Level bars in one colour, each given by its row, its start and its length."""
     corners = np.array([(0, -0.38), (1, -0.38), (1, 0.38), (0, 0.38)])
     boxes = [corners * (length, 1) + (start, row) for row, start, length in pieces]
@@ -181,6 +190,11 @@ def look(index: int) -> dict[str, Any]:
     return {"color": PALETTE[index % len(PALETTE)], "marker": MARKERS[index % len(MARKERS)]}
 
 
+def band(axes: Axes, places: ArrayLike, low: Array, high: Array, colour: str) -> PolyCollection:
+    """A pale area between two lines."""
+    return axes.fill_between(places, low, high, color=colour, alpha=_PALE, linewidth=0)
+
+
 def lines_with_bands(figure: ChartFigure, lines: Mapping[str, tuple[Sequence[float], Sequence[Estimate]]]) -> None:
     """For each name, its means at some places joined by a line, with a pale band for their intervals."""
     has_bands = False
@@ -189,7 +203,7 @@ def lines_with_bands(figure: ChartFigure, lines: Mapping[str, tuple[Sequence[flo
         every = -(-len(places) // _MARKED)
         figure.explain(name, *figure.plot.plot(places, mean, markersize=3.5, markevery=every, **look(index)))
         if not all(map(is_certain, estimates)):
-            figure.plot.fill_between(places, low, high, color=look(index)["color"], alpha=0.16, linewidth=0)
+            band(figure.plot, places, low, high, look(index)["color"])
             has_bands = True
     if has_bands:
-        figure.explain(INTERVAL, Patch(facecolor=PALETTE[0] if len(lines) == 1 else MUTED, alpha=0.25))
+        figure.explain(INTERVAL, Patch(facecolor=PALETTE[0] if len(lines) == 1 else MUTED, alpha=_PALE))
