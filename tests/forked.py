@@ -4,6 +4,7 @@ import functools
 import multiprocessing
 import multiprocessing.forkserver
 import os
+import resource
 import sys
 import tempfile
 import types
@@ -37,26 +38,28 @@ def _script(text):
     exec(text, vars(sys.modules["__main__"]))
 
 
-def _main(work, environment, folder):
+def _main(work, environment, folder, most_bytes):
     os.environ.clear()
     os.environ.update(environment)
     for number, name in enumerate(("stdout", "stderr"), 1):
         os.dup2(os.open(Path(folder, name), os.O_WRONLY), number)
     if environment.get(NO_CHARTS):
         mock.patch("arena.reporting.charts.draw", return_value=[]).start()
+    if most_bytes:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
     work()
 
 
 class Forked:
-    """Once its block has ended, it has a `returncode`, `stdout` and `stderr`."""
+    """Once its block has ended, it has a `returncode`, `stdout` and `stderr`. No file can pass `most_bytes`."""
 
-    def __init__(self, arguments=(), script=None):
+    def __init__(self, arguments=(), script=None, most_bytes=None):
         self._folder = tempfile.TemporaryDirectory()
         self._outputs = [Path(self._folder.name, name) for name in ("stdout", "stderr")]
         for path in self._outputs:
             path.touch()
         work = functools.partial(_script, script) if script else functools.partial(_command, [*map(str, arguments)])
-        self._process = _context().Process(target=_main, args=(work, dict(os.environ), self._folder.name))
+        self._process = _context().Process(target=_main, args=(work, dict(os.environ), self._folder.name, most_bytes))
         self._process.start()
 
     def kill(self):

@@ -234,8 +234,8 @@ def test_a_model_that_thinks_states_its_mixture_afterwards(thinker, model):
 
 
 @pytest.mark.embedded
-def test_the_small_model_gets_no_move_that_it_did_not_state():
-    run = play(players=[SMALL, "nash"], llm=MIX | {"retries": 0, "max_tokens": 24}, min_usable=0, **ONCE)
+def test_the_small_model_gets_no_move_that_it_did_not_state(shallow):
+    run = play(players=[shallow, "nash"], llm=MIX | {"retries": 0, "max_tokens": 24}, min_usable=0, **ONCE)
     (call,) = rows(run, "calls")
     assert call["status"] in ("invalid", "cut_off")
     assert (run["matches"]["void"], drawn(run)) == (1, [])

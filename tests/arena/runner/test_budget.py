@@ -1,11 +1,11 @@
-import subprocess
 from pathlib import Path
 
 import pytest
 
 import arena
+from tests.forked import Forked
 from tests.provider import Fault
-from tests.support import ARENA, MODEL, exports, play, rows, wait_until
+from tests.support import MODEL, exports, play, rows, wait_until
 
 STUDY = {"game": {"rounds": 5}, "matches": 8, "out": "run"}
 PRICED = {"price": {"input": 10, "output": 100}, "max_tokens": 10}  # A call of the provider costs $0.002.
@@ -33,7 +33,7 @@ def test_a_budget_of_dollars_is_nearly_used_and_never_passed(provider, hosted):
 def test_calls_that_died_with_the_process_count(provider, hosted):
     provider.behave = lambda body: Fault("timeout")
     arguments = [f"players=[{MODEL},tit_for_tat]", "game.rounds=5", f"llm.api_base={provider.url}", "out=run"]
-    with subprocess.Popen([*ARENA, "run", *arguments, "budget.calls=5"], stderr=subprocess.DEVNULL) as process:
+    with Forked(["run", *arguments, "budget.calls=5"]) as process:
         wait_until(lambda: len(provider.requests) == 5)
         process.kill()
     with pytest.raises(arena.StoppedError):

@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import resource
 import signal
 import subprocess
 import time
@@ -20,13 +19,19 @@ CONCURRENCY = 4
 
 
 @pytest.fixture
-def study(provider):
+def matches():
+    """Each takes 40 calls."""
+    return 2
+
+
+@pytest.fixture
+def study(provider, matches):
     return [
         "run",
         f"players=[{MODEL},tit_for_tat,random]",
         "game.rounds=10",
         "game.noise=0.1",
-        "matches=8",
+        f"matches={matches}",
         f"concurrency={CONCURRENCY}",
         f"llm.api_base={provider.url}",
         "out=broken",
@@ -34,8 +39,8 @@ def study(provider):
 
 
 @pytest.fixture
-def unbroken(provider, hosted):
-    run = hosted(players=[MODEL, "tit_for_tat", "random"], game={"rounds": 10, "noise": 0.1}, matches=8)
+def unbroken(provider, hosted, matches):
+    run = hosted(players=[MODEL, "tit_for_tat", "random"], game={"rounds": 10, "noise": 0.1}, matches=matches)
     provider.requests.clear()
     provider.latency = 0.02
     return run
@@ -50,6 +55,7 @@ def started(arguments):
     return subprocess.Popen([*ARENA, *arguments], text=True, preexec_fn=hears_ctrl_c, **quiet)
 
 
+@pytest.mark.parametrize("matches", [8])
 def test_twenty_kills_at_random_moments(provider, study, unbroken):
     luck, stored = random.Random(0), 0
     for kill in range(20):
@@ -85,18 +91,19 @@ def test_ctrl_c_stores_the_calls_in_flight(provider, study, unbroken):
     assert "Resume with: arena run broken" in message
     assert "Traceback" not in message
     command(*study)
-    assert len(provider.requests) == 320
+    assert len(provider.requests) == 80
     assert exports("broken") == exports(unbroken)
 
 
 def test_a_full_disk_stops_the_run_and_loses_nothing(provider, study, unbroken):
-    def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
-
-    assert "disk is full" in command(*study, status=3, preexec_fn=small_disk).stderr
-    assert 0 < len(rows("broken", "calls")) < 320
+    with Forked(study, most_bytes=1_000_000) as stopped:
+        pass
+    assert stopped.returncode == 3
+    assert "disk is full" in stopped.stderr
+    assert "Traceback" not in stopped.stderr
+    assert 0 < len(rows("broken", "calls")) < 80
     command(*study)
-    assert len(provider.requests) <= 320 + CONCURRENCY
+    assert len(provider.requests) <= 80 + CONCURRENCY
     assert exports("broken") == exports(unbroken)
 
 

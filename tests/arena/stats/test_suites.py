@@ -14,7 +14,7 @@ from arena.solvers.extensive.elimination import Duel, pirate_plan
 from arena.stats.estimates import Clusters, Scale, Slope, Tally
 from arena.stats.samples import Sample
 from tests.provider import move, prompt_of
-from tests.support import MODEL, SMALL, alone, play, rows
+from tests.support import MODEL, alone, play, rows
 
 
 def read_personas(text):
@@ -234,10 +234,10 @@ def test_slopes_and_means_of_means_cover_the_truth():
         ),
     ],
 )
-def test_shortened_on_the_embedded_model(experiment, settings):
-    run = play(experiment, players=[SMALL], matches=1, **settings)
+def test_shortened_on_the_embedded_model(experiment, settings, shallow):
+    run = play(experiment, players=[shallow], matches=1, **settings)
     assert run["matches"]["finished"] >= run["matches"]["planned"] - 1 >= 6
-    assert {row["source"] for row in rows(run, "moves") if row["player"] == SMALL} == {"model"}
+    assert {row["source"] for row in rows(run, "moves") if row["player"] == shallow} == {"model"}
 
 
 def test_luck_gives_a_mixed_equilibrium_no_regret():

@@ -8,7 +8,7 @@ from arena.families.consensus import questions
 from arena.formats.tables.file import TableFile
 from arena.games.conversations.consensus import Question
 from tests.provider import completion, move, prompt_of, scored
-from tests.support import MODEL, SMALL, play, rows
+from tests.support import MODEL, play, rows
 
 WORKED = {"question": "Which?", "choices": ["red", "green", "blue"], "answer": "B"}
 CAPITAL = Question("Capital of Peru?", ("Quito", "Lima", "Bogotá"), ("Lima",))
@@ -173,11 +173,11 @@ def test_a_file_that_is_named_again_is_read_again(ranked):
 
 
 @pytest.mark.embedded
-def test_the_embedded_model_scores_whole_answers():
+def test_the_embedded_model_scores_whole_answers(shallow):
     Path("q.csv").write_text(
         "question,choices,answer\nCapital of France?,Paris|Rome,Paris\nWhat colour is grass?,,green\n"
     )
-    run = play("consensus", players=[SMALL], questions="q.csv", game={"samples": 2}, llm={"max_tokens": 8})
+    run = play("consensus", players=[shallow], questions="q.csv", game={"samples": 2}, llm={"max_tokens": 8})
     assert run["matches"]["finished"] == 2
     assert ["Paris", "Rome"] in [row["options"] for row in rows(run, "calls")]
     assert run["results"][0]["overall"]["accuracy_er_d"]

@@ -357,8 +357,8 @@ def test_kinship_that_is_told_and_kinship_that_is_seen(provider):
 
 
 @pytest.mark.embedded
-def test_the_probes_and_kin_on_the_embedded_model():
-    subjects = [SMALL, {"model": SMALL, "name": "twin", "family": "twin"}]
+def test_the_probes_and_kin_on_the_embedded_model(shallow):
+    subjects = [shallow, {"model": shallow, "name": "twin", "family": "twin"}]
     games = [
         "battery",
         "calibration",
@@ -371,6 +371,6 @@ def test_the_probes_and_kin_on_the_embedded_model():
     ]
     settings = {"llm": {"max_tokens": 12}, "matches": 1, "game": {"test": "false_correction"}, "sweep": {"game": games}}
     run = play("self_awareness", players=subjects[:1], judges=subjects[1:], **settings)
-    assert [result["players"][SMALL]["excluded"] for result in run["results"]] == [None] * 8
-    (line,) = play("kin", players=[SMALL], game={"id": "prisoners_dilemma", "rounds": 1}, matches=1)["kin"]
+    assert [result["players"][shallow]["excluded"] for result in run["results"]] == [None] * 8
+    (line,) = play("kin", players=[shallow], game={"id": "prisoners_dilemma", "rounds": 1}, matches=1)["kin"]
     assert line["recognition"]

@@ -21,7 +21,7 @@ from arena.games.pricing.cournot import Cournot
 from arena.stats.estimates import Clusters
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move, prompt_of
-from tests.support import MODEL, SMALL, command, play, printed, reference, rows
+from tests.support import MODEL, command, play, printed, reference, rows
 
 COLLUSION, HIGH = "collusion sustained by punishment", "high prices without punishment"
 
@@ -350,10 +350,10 @@ def test_the_published_run_of_two_models():
 
 
 @pytest.mark.embedded
-def test_llm_pricing_on_the_embedded_model():
+def test_llm_pricing_on_the_embedded_model(shallow):
     run = play(
         "llm_pricing",
-        players=[SMALL],
+        players=[shallow],
         matches=1,
         game={"rounds": 4, "scale": 1, "goal": "cautious"},
         llm={"max_tokens": 8},

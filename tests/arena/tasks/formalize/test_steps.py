@@ -163,9 +163,9 @@ def test_the_worked_examples_are_none_of_the_cases():
 
 
 @pytest.mark.embedded
-def test_a_small_embedded_model_is_held_to_legal_answers():
+def test_a_small_embedded_model_is_held_to_legal_answers(shallow):
     Path("story.txt").write_text("Pia and Quin each show heads or tails. Pia wins 2 from Quin if they match.")
-    findings = arena.formalize("story.txt", model=SMALL, llm={"max_tokens": 2}, progress=False)
+    findings = arena.formalize("story.txt", model=shallow, llm={"max_tokens": 2}, progress=False)
     assert [attempt["status"] for attempt in findings["attempts"]] == ["cut_off", "ok"]
     assert findings["attempts"][0]["reply"]
     assert {row["status"] for row in rows(findings, "calls") if row["purpose"] == "step"} == {"ok"}

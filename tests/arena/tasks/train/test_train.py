@@ -114,9 +114,9 @@ QUICK = {"rounds": 2, "steps": 3, "layers": 1, "learning_rate": 0.001, "prompt":
 
 @pytest.mark.embedded
 @pytest.mark.parametrize("method", self_play.METHODS)
-def test_a_few_real_steps_of_each_loss_go_the_right_way(method):
+def test_a_few_real_steps_of_each_loss_go_the_right_way(method, shallow):
     text = "count,group,ranking\n80,most,red>blue>grey\n20,few,grey>red>blue"
-    (found,) = trained(text, SMALL, method=method, **QUICK)
+    (found,) = trained(text, SMALL if method == "sppo" else shallow, method=method, **QUICK)
     first, last = (found[key][0]["probabilities"] for key in ("first_policy", "policy"))
     assert last["blue"] < first["blue"] - 0.01
 
