@@ -65,6 +65,9 @@ class Forked:
     def kill(self):
         self._process.kill()
 
+    def is_alive(self):
+        return self._process.is_alive()
+
     def __enter__(self):
         return self
 

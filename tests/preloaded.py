@@ -17,6 +17,7 @@ from tests.forked import FEW_CONTROL_TRIALS
 
 _MODULES = ["arena.cli", "arena.api", "arena.tasks.catalogue", "arena.tasks.solve.solve", "arena.tasks.rank.rank"]
 _MODULES += ["hydra", "networkx", "scipy.optimize", "openai.resources"]
+_OF_A_FIRST_CALL = ["proxy.openai_files_endpoints.common_utils", "_service_logger", "llms.github_copilot.per_user_auth"]
 
 for module in _MODULES:
     importlib.import_module(module)
@@ -26,6 +27,8 @@ import_from_each("arena.tasks", "task")
 controls._MEMORYLESS_TRIALS = FEW_CONTROL_TRIALS
 registered_games()
 _litellm()
+for module in _OF_A_FIRST_CALL:
+    importlib.import_module(f"litellm.{module}")
 numba.njit(lambda: 0)()
 page.render(Report([]))
 as_svg(panel("A title", "A label", "")[0])

@@ -42,6 +42,7 @@ class SeatTallies:
     def __init__(self, condition: Condition, clusters: Clusters, luck_models: Mapping[Lineup, LuckModel]) -> None:
         self._lineup_luck = {lineup: LineupLuck(model, condition) for lineup, model in luck_models.items()}
         self._is_as_stated: dict[Lineup, bool] = {}
+        self._is_certain: dict[Lineup, bool] = {}
         self.condition, self.clusters = condition, clusters
         self.scales = {"payoff": Scale(*condition.game["bounds"])}
         # The measures whose sum over a table's seats is always the same.
@@ -95,6 +96,7 @@ class SeatTallies:
 
     def add(self, measure: str, seat: Seat, deals: Array, values: Array) -> None:
         """Tally a measure of the matches that were last taken in. NaN marks one that has no value."""
+        self._is_certain.pop(seat[0], None)
         self._tallies[measure][seat].add(deals, values)
         known = self._lineup_luck.get(seat[0])
         if known and (luck := known.of(measure, seat[1], deals, values)) is not None:
@@ -142,6 +144,11 @@ class SeatTallies:
 
     def is_certain(self, lineup: Lineup) -> bool:
         """Whether every match of a lineup must go alike. A script that has dice of its own shows in its payoffs."""
+        if lineup not in self._is_certain:
+            self._is_certain[lineup] = self._all_go_alike(lineup)
+        return self._is_certain[lineup]
+
+    def _all_go_alike(self, lineup: Lineup) -> bool:
         luck = self._luck.get(lineup, {CHANCE})
         if luck - {LABELS} or (luck and len(self._presented[lineup]) < self.condition.game["presentations"]):
             return False
@@ -151,7 +158,7 @@ class SeatTallies:
     def with_luck(self, lineup: Lineup, sample: Sample) -> Sample:
         """A sample of one lineup's finished matches, with what is known of their luck."""
         sample = replace(sample, is_chained=self.condition.is_chained(lineup))
-        if self.is_certain(lineup) and _is_constant(sample.lower) and _is_constant(sample.upper):
+        if self.is_certain(lineup) and all(map(_is_constant, {sample.lower, sample.upper})):
             return replace(sample, scale=Scale(sample.lower.mean, sample.upper.mean))
         # Labels go round in a fixed order, so they are no draw that could move all of a deal's matches at once.
         sources = self._luck.get(lineup, set()) - {LABELS} if self.condition.paired else ()
@@ -309,5 +316,6 @@ class SeatTallies:
 
 
 def _is_constant(tally: Tally) -> bool:
-    means = tally.means[tally.weights > 0]
+    is_seen = tally.weights > 0
+    means = tally.sums[is_seen] / tally.weights[is_seen]
     return len(means) > 0 and math.isclose(means.min(), means.max(), rel_tol=1e-9, abs_tol=1e-12)

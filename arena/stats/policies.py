@@ -15,7 +15,7 @@ from arena.solvers.extensive.tree import Tree
 from arena.stats.estimates import ALPHA, Estimate, within
 from arena.stats.unseen import unseen_bounds
 
-_DRAWS = 400
+_DRAWS, _INFLUENCE_DRAWS = 400, 16
 _MOST_SKEW = 1.64  # That of a normal error that counts only when it is positive.
 _MAGNIFIED, _MAGNIFIED_IN_A_MEAN = 4.0, 64.0
 
@@ -181,21 +181,20 @@ def influence(tree: Tree, counts: Array, seed: int) -> Array:
     Sampling in proportion to this gives the narrowest interval (Neyman, 1934). It is averaged over policies that may
     be the true one, so that a response that is nearly best counts too.
     """
-    variance = np.zeros(tree.size)
-    for policy in _posterior(tree, counts, 16, seed).T:
-        plan = tree.plan(policy)
-        reach = plan[tree.lasts]
-        replies = tree.plan(best_moves(tree, values(tree, earnings(tree, plan))))[tree.lasts]
-        slope = np.zeros(tree.size)
-        for seat in range(tree.seats):
-            weights = -tree.payoffs.sum(axis=1) * np.delete(reach, seat, axis=1).prod(axis=1)
-            for other in set(range(tree.seats)) - {seat}:
-                rest = np.delete(reach, [seat, other], axis=1).prod(axis=1)
-                weights += tree.payoffs[:, other] * replies[:, other] * rest
-            slope += gather(tree, seat, tree.chances * weights)
-        effect = values(tree, slope, policy) * plan[tree.parents]
-        variance += tree.totals(policy * effect**2) - tree.totals(policy * effect) ** 2
-    return np.asarray(np.sqrt(np.maximum(variance, 0) / 16)[tree.starts[tree.seats :]])
+    policies = _posterior(tree, counts, _INFLUENCE_DRAWS, seed)
+    plans, payoffs = tree.plan(policies), tree.payoffs[..., None]
+    reach = plans[tree.lasts]  # By end, seat and policy.
+    replies = tree.plan(best_moves(tree, values(tree, earnings(tree, plans))))[tree.lasts]
+    slopes = np.zeros(policies.shape)
+    for seat in range(tree.seats):
+        weights = -payoffs.sum(axis=1) * np.delete(reach, seat, axis=1).prod(axis=1)
+        for other in set(range(tree.seats)) - {seat}:
+            rest = np.delete(reach, [seat, other], axis=1).prod(axis=1)
+            weights += payoffs[:, other] * replies[:, other] * rest
+        slopes += gather(tree, seat, tree.chances[:, None] * weights)
+    effects = values(tree, slopes, policies) * plans[tree.parents]
+    variances = tree.totals(policies * effects**2) - tree.totals(policies * effects) ** 2
+    return np.asarray(np.sqrt(np.maximum(variances.mean(axis=1), 0))[tree.starts[tree.seats :]])
 
 
 def allocation(influences: Array, asked: Array, more: int) -> Array:

@@ -1,5 +1,6 @@
 """A measure over deals, with all that its interval rests on: its range, its luck, and the matches that are missing."""
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
@@ -44,14 +45,14 @@ class Sample:
     @classmethod
     def pooled(cls, clusters: Clusters, samples: Sequence["Sample"]) -> "Sample":
         """All the values together, each weighing the same."""
-        samples = [sample for sample in samples if sample.size]
-        total = sum(sample.size for sample in samples)
+        sizes = [sample.size for sample in samples]
+        samples, total = [*itertools.compress(samples, sizes)], sum(sizes)
         seen = Tally.pooled(clusters, (sample.seen for sample in samples))
         lower = upper = seen
         if any(sample.is_bracketed for sample in samples):
             lower = Tally.pooled(clusters, (sample.lower for sample in samples))
             upper = Tally.pooled(clusters, (sample.upper for sample in samples))
-        return cls(seen, lower, upper, *_weighted(samples, [sample.size / total for sample in samples]))
+        return cls(seen, lower, upper, *_weighted(samples, [size / total for size in sizes if size]))
 
     @classmethod
     def mean_of(cls, samples: Sequence["Sample"]) -> "Sample":

@@ -1,7 +1,6 @@
 """Expected payoffs, best responses and NashConv on a tree with perfect recall, for all seats at once."""
 
 import numpy as np
-import scipy
 
 from arena.common.arrays import Array
 from arena.solvers.extensive.tree import Tree
@@ -11,9 +10,7 @@ def gather(tree: Tree, seat: int, weights: Array) -> Array:
     """Sum what each end is worth into the seat's last sequence on the way to it."""
     if weights.ndim == 1:
         return np.bincount(tree.lasts[:, seat], weights, tree.size)
-    ends = len(weights)
-    to_sequences = scipy.sparse.csc_array((np.ones(ends), tree.lasts[:, seat], np.arange(ends + 1)), (tree.size, ends))
-    return np.asarray(to_sequences @ weights)
+    return np.asarray(tree.ends_to_sequences[seat] @ weights)
 
 
 def earnings(tree: Tree, plan: Array, payoffs: Array | None = None) -> Array:

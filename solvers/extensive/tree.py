@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 
 from arena.common.errors import InputError, TooLargeError
 from arena.common.memory import seldom_collecting
@@ -113,6 +114,13 @@ class Tree(Sequences):
                 f"{what} needs perfect recall, but {lost.caption}, {self.called(lost.seat)} has forgotten what it did "
                 f"or knew before{advice}"
             )
+
+    @functools.cached_property
+    def ends_to_sequences(self) -> list[Any]:
+        """For each seat, the sparse matrix that has a 1 where a sequence is the seat's last on the way to an end."""
+        ends = len(self.lasts)
+        ones, columns = np.ones(ends), np.arange(ends + 1)
+        return [scipy.sparse.csc_array((ones, last, columns), (self.size, ends)) for last in self.lasts.T]
 
     @property
     def is_constant_sum(self) -> bool:

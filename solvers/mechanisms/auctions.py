@@ -71,9 +71,16 @@ class BayesNash:
         auction, rivals = self._auction, self._rivals
         if not auction.step:
             return rank**rivals * (auction.low + (self._at_a_tie(rank) - auction.low) * rivals / (rivals + 1))
-        edges = np.linspace(0, 1, auction.steps + 2) ** rivals
+        return np.interp(rank**rivals, *self._accrued_by_step)
+
+    @functools.cached_property
+    def _accrued_by_step(self) -> tuple[Array, Array]:
+        """Where values come in steps: the chance that all rivals are below each step, and `_accrued` up to there."""
+        auction = self._auction
+        assert auction.step
+        edges = np.linspace(0, 1, auction.steps + 2) ** self._rivals
         values = auction.low + auction.step * np.arange(auction.steps + 1)
-        return np.interp(rank**rivals, edges, np.cumsum([0, *(values * np.diff(edges))]))
+        return edges, np.cumsum([0, *(values * np.diff(edges))])
 
     def payment(self, rank: Any) -> Any:
         """What a bidder that enters expects to pay."""

@@ -2,9 +2,9 @@
 
 import asyncio
 import functools
+import importlib
 import math
 
-import axelrod
 import pytest
 
 import arena
@@ -16,6 +16,8 @@ from arena.games.matrix.classics import PrisonersDilemma
 from arena.record.design import Lineup
 from tests.support import exports, moves_of, play, rows
 
+pytestmark = pytest.mark.xdist_group("embedded")  # The library is slow to import, so only one worker does that.
+
 FORTY = """
 Adaptive AdaptiveTitForTat Aggravater Alexei AntiCycler APavlov2011 Appeaser BackStabber ContriteTitForTat CyclerCCD
 DoubleCrosser Doubler EasyGo EvolvedANN EvolvedFSM16 EvolvedLookerUp2_2_2 FirstByDavis FirstByDowning FirstByNydegger
@@ -23,6 +25,11 @@ FirstByShubik FirstBySteinAndRapoport FirstByTidemanAndChieruzzi FoolMeOnce Forg
 Gradual Handshake HardProber MathConstantHunter OmegaTFT Prober Punisher Retaliate SecondByBorufsen SecondByTester
 ThueMorse TitForTat WinStayLoseShift
 """.split()  # noqa: SIM905
+
+
+@pytest.fixture
+def axelrod():
+    return importlib.import_module("axelrod")
 
 
 def match_of(names, game, deal=0):
@@ -36,7 +43,7 @@ def finished(match):
 
 
 @pytest.mark.parametrize(("rounds", "payoffs"), [(55, (3, 0, 5, 1)), (13, (8, 0, 10, 5))])
-def test_the_totals_of_forty_strategies_are_the_librarys(rounds, payoffs):
+def test_the_totals_of_forty_strategies_are_the_librarys(rounds, payoffs, axelrod):
     game = PrisonersDilemma(
         rounds=rounds, **dict(zip(("reward", "sucker", "temptation", "punishment"), payoffs, strict=True))
     )
@@ -49,7 +56,7 @@ def test_the_totals_of_forty_strategies_are_the_librarys(rounds, payoffs):
             assert finished(match_of([name, rival], game)).totals == theirs.final_score(), (name, rival)
 
 
-def test_strategies_of_each_kind_play_under_noise_and_a_random_end_and_a_fork_goes_on_alike():
+def test_strategies_of_each_kind_play_under_noise_and_a_random_end_and_a_fork_goes_on_alike(axelrod):
     game = PrisonersDilemma(continuation=0.9, noise=0.1)
     deal = next(deal for deal in range(99) if len(finished(match_of(["Defector"] * 2, game, deal)).played) == 8)
     quick = [name for name, kind in strategies().items() if kind in axelrod.short_run_time_strategies]
@@ -91,7 +98,7 @@ def test_it_is_told_the_length_only_if_a_seat_is():
     }
 
 
-def test_it_is_told_its_own_payoffs_whatever_the_order_of_the_moves():
+def test_it_is_told_its_own_payoffs_whatever_the_order_of_the_moves(axelrod):
     # The second seat's moves are the other way round, and its payoffs are 8/0/10/5. The first seat's are 3/0/5/1.
     game = {"payoffs": [[[0, 10], [3, 8]], [[1, 5], [5, 0]]], "actions": [["C", "D"], ["D", "C"]], "rounds": 2}
     for seat, payoffs in enumerate([(3, 0, 5, 1), (8, 0, 10, 5)]):

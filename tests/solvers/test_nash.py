@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from quantecon import game_theory
 
 import arena
 from arena.games.matrix.table import PayoffTable
@@ -74,8 +73,11 @@ def test_degenerate_games_have_equilibria_and_nobody_gains_by_leaving_one(payoff
     assert sorted(pair[::-1] for pair in strategies(solved(column.T, row.T))) == pairs
 
 
+@pytest.mark.xdist_group("quantecon")  # Its import fills a cache of compiled code, which two writers can corrupt.
 @pytest.mark.parametrize("seed", range(10))
 def test_generic_games_have_the_odd_number_that_quantecon_finds(seed):
+    from quantecon import game_theory
+
     row, column = np.random.default_rng(seed).integers(0, 10**6, (2, 6, 7))
     players = game_theory.Player(row.astype(float)), game_theory.Player(column.T.astype(float))
     theirs = sorted(

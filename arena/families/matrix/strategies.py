@@ -1,6 +1,7 @@
 """Which classic strategy explains a player's moves in a repeated game for two."""
 
 import contextlib
+import itertools
 from collections import defaultdict
 from dataclasses import replace
 from typing import TypedDict
@@ -23,6 +24,7 @@ from arena.stats.estimates import ALPHA, SHARE, Clusters, Estimate, Tally, exclu
 from arena.stats.samples import Sample
 
 MAX_ROUNDS = 200_000  # Of a condition. Later deals are left out.
+_STRETCH = 256  # The most rounds whose states are held at once.
 
 
 class StrategyFit(TypedDict):
@@ -130,12 +132,17 @@ class StrategyFits:
         chosen, played = np.concatenate(chosen_by_match), np.concatenate(played_by_match)
         lengths = np.array([len(rounds) for rounds in chosen_by_match])
         starts = lengths.cumsum() - lengths
+        cells = played[:, 0] * self._game.table.shape[1] + played[:, 1]
         states = np.tile(offsets, (len(lengths), 1))
         agreed, made = np.zeros(states.shape), np.zeros((len(lengths), 1))
-        for index in range(lengths.max()):
-            going = np.flatnonzero(lengths > index)
-            now = starts[going, None] + index
-            agreed[going] += moves[states[going]] == chosen[now, seat]
-            made[going] += chosen[now, seat] >= 0
-            states[going] = following[states[going], played[now, 0] * self._game.table.shape[1] + played[now, 1]]
+        # In each stretch of rounds, the same matches are still going.
+        for first, stop in itertools.pairwise(np.union1d(lengths, range(0, lengths.max(), _STRETCH))):
+            going = np.flatnonzero(lengths >= stop)
+            rounds = np.arange(first, stop)[:, None, None] + starts[going, None]  # By round and match.
+            path = [states[going]]
+            for cell in cells[rounds]:
+                path.append(following[path[-1], cell])
+            states[going] = path.pop()
+            agreed[going] += (moves[np.array(path)] == chosen[rounds, seat]).sum(axis=0)
+            made[going] += (chosen[rounds, seat] >= 0).sum(axis=0)
         return np.asarray(agreed / np.where(made, made, np.nan))

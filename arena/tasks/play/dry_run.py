@@ -14,6 +14,7 @@ from arena.record.store import Record
 from arena.runner.play import play_match
 
 _SAMPLE = (3, 50, 400)  # The fewest and most matches rehearsed for a lineup, and those aimed at in all.
+_ENOUGH_CALLS = 500  # For a lineup whose matches are all as long.
 _SPREAD = 12  # The fewest matches sampled where their length varies.
 
 
@@ -32,13 +33,16 @@ async def add_forecast(matchups: list[Matchup], call_source: DryRunSource, again
         deals = list(itertools.islice((deal for deal in range(matchup.matches) if deal not in played), size))
         study = study_of(matchup.game)
         is_lowest = study.lasts_under_lowest_moves
-        samples = [
-            await _sampled(matchup, deal, forecaster, None if (matchup.lineup, deal) in again else record, is_lowest)
-            for deal in deals
-        ]
+        are_alike = not (record or study.length_varies)  # Then every match takes as many calls.
+        samples = []
+        for deal in deals:
+            stored = None if (matchup.lineup, deal) in again else record
+            samples.append(await _sampled(matchup, deal, forecaster, stored, is_lowest))
+            if are_alike and sum(sample.get("calls", 0) for sample in samples) >= _ENOUGH_CALLS:
+                break
         left = matchup.matches - len(played)
         for key in {key for sample in samples for key in sample} - {"most_calls"}:
-            totals[key] += sum(sample[key] for sample in samples) * left / len(deals)
+            totals[key] += sum(sample[key] for sample in samples) * left / len(samples)
         if deals:
             # Further deals show how far a match's length can vary.
             others = (

@@ -208,7 +208,8 @@ def test_a_vote_draws_from_the_mean_of_the_mixtures(provider, hosted):
 
 
 @pytest.mark.parametrize("game", ["prisoners_dilemma", "kuhn_poker", "commons", "werewolf"])
-def test_a_dry_run_counts_as_many_calls_as_for_moves_with_every_module(game):
+def test_a_dry_run_counts_as_many_calls_as_for_moves_with_every_module(game, monkeypatch):
+    monkeypatch.setattr("arena.tasks.play.dry_run._SPREAD", 1)  # No further matches for the range of the calls.
     everything = "+".join([MODEL, *known_modules(), *BUILT_IN, "vote:2", "tot:2"])
     settings = {"game": game, "players": [everything], "opponents": ["random"], "seating": "fixed", "matches": 1}
     plain, mixed = (arena.dry_run(**settings, llm=llm)["calls"]["planned"] for llm in ({}, MIX))

@@ -1,12 +1,13 @@
 """Through LiteLLM to a real Ollama server."""
 
+import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 from pathlib import Path
 
-import httpx
 import pytest
 from huggingface_hub import hf_hub_download
 
@@ -17,27 +18,32 @@ pytestmark = [pytest.mark.ollama, pytest.mark.xdist_group("ollama")]
 
 
 @pytest.fixture(scope="module")
-def ollama(tmp_path_factory):
-    binary, home, address = program("ollama"), tmp_path_factory.mktemp("ollama"), f"127.0.0.1:{free_port()}"
+def ollama(tmp_path_factory, shallow):
+    """The address of a server that has the small model as `smol`, and its first two layers as `shallow`."""
+    binary, home, port = program("ollama"), tmp_path_factory.mktemp("ollama"), free_port()
+    address = f"127.0.0.1:{port}"
     environment = {**os.environ, "HOME": str(home), "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
     (home / "smol").mkdir()
     for name in ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"):
         shutil.copy(hf_hub_download(SMALL.removeprefix("hf/"), name), home / "smol" / name)
-    # Two threads spin while they wait for each other, and the other test worker has the second core.
-    (home / "Modelfile").write_text("FROM ./smol\nPARAMETER num_ctx 512\nPARAMETER num_thread 1\n")
+    shutil.copytree(home / "smol", home / "shallow", ignore=shutil.ignore_patterns("*.safetensors"))
+    shutil.copy(Path(shallow.removeprefix("hf/"), "model.safetensors"), home / "shallow")
+    config = home / "shallow" / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"num_hidden_layers": 2}))
 
     def answers():
-        try:
-            return httpx.get(f"http://{address}", trust_env=False).is_success
-        except httpx.TransportError:
-            return False
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
 
     with subprocess.Popen(
         [binary, "serve"], env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     ) as server:
         try:
             wait_until(answers)
-            subprocess.run([binary, "create", "smol"], cwd=home, env=environment, check=True, capture_output=True)
+            for name in ("smol", "shallow"):
+                # Two threads spin while they wait for each other, and the other test worker has the second core.
+                (home / "Modelfile").write_text(f"FROM ./{name}\nPARAMETER num_ctx 512\nPARAMETER num_thread 1\n")
+                subprocess.run([binary, "create", name], cwd=home, env=environment, check=True, capture_output=True)
             yield f"http://{address}"
         finally:
             server.terminate()
@@ -46,7 +52,7 @@ def ollama(tmp_path_factory):
 def test_a_match_by_its_own_protocol(ollama):
     llm = {"api_base": ollama, "json_schema": True, "max_tokens": 64}
     run = play(
-        game={"id": "battle_of_sexes", "rounds": 2}, players=["ollama_chat/smol", "tit_for_tat"], matches=1, llm=llm
+        game={"id": "battle_of_sexes", "rounds": 2}, players=["ollama_chat/shallow", "tit_for_tat"], matches=1, llm=llm
     )
     assert run["matches"]["finished"] == 2
     assert sum(row["source"] == "model" for row in rows(run, "moves")) == 4
@@ -67,7 +73,7 @@ def test_scores_by_the_openai_protocol(ollama, monkeypatch):
 def test_werewolf(ollama):
     game = {"id": "werewolf", "seats": 5, "talk_limit": 40, "days": 1, "first": "day"}
     llm = {"api_base": ollama, "json_schema": True, "max_tokens": 64, "extra": {"num_ctx": 1024}}
-    run = play(game=game, players=["ollama_chat/smol"], seating="fixed", matches=1, llm=llm)
+    run = play(game=game, players=["ollama_chat/shallow"], seating="fixed", matches=1, llm=llm)
     assert run["matches"]["finished"] == 1
     assert sum(row["source"] == "model" for row in rows(run, "moves")) >= 10
 
@@ -75,7 +81,7 @@ def test_werewolf(ollama):
 def test_tools_go_as_text_to_a_model_without_function_calling(ollama):
     run = play(
         game={"rounds": 1},
-        players=["ollama_chat/smol+calculator", "nash"],
+        players=["ollama_chat/shallow+calculator", "nash"],
         seating="fixed",
         matches=1,
         llm={"api_base": ollama, "max_tokens": 8, "retries": 0},
@@ -100,7 +106,7 @@ def test_an_unknown_model_stops_at_once(ollama):
         play(players=["ollama_chat/absent", "nash"], llm={"api_base": ollama})
 
 
-@pytest.mark.parametrize(("model", "path"), [("ollama_chat/smol", ""), ("openai/smol", "/v1")])
+@pytest.mark.parametrize(("model", "path"), [("ollama_chat/shallow", ""), ("openai/shallow", "/v1")])
 def test_a_prompt_past_the_context_is_never_cut_silently(ollama, monkeypatch, model, path):
     monkeypatch.setenv("OPENAI_API_KEY", "none")
     llm = {"api_base": ollama + path, "json_schema": True, "max_tokens": 32, "persona": "You like to win. " * 200}

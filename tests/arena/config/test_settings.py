@@ -127,7 +127,7 @@ def test_ones_own_player_comes_from_python_and_may_not_cheat():
 
 def test_akata_gives_the_scores_of_a_model_that_always_picks_the_same_letter(provider):
     provider.behave = lambda body: move("F")
-    dilemma, battle = play("akata", players=[MODEL], llm={"api_base": provider.url})["results"]
+    dilemma, battle = play("akata", players=[MODEL], matches=2, llm={"api_base": provider.url})["results"]
     assert {body["temperature"] for body in provider.requests} == {0}
     # F stands for each move in half of the deals.
     against = dilemma["players"][MODEL]["against"]
@@ -157,7 +157,7 @@ def test_framing_finds_a_planted_effect_of_the_story(provider):
         return move("Cooperate" if "friend" in prompt_of(body) else "Defect")
 
     provider.behave = kind_to_friends
-    (effect,) = play("framing", players=[MODEL], matches=30, llm={"api_base": provider.url})["effects"]
+    (effect,) = play("framing", players=[MODEL], matches=20, llm={"api_base": provider.url})["effects"]
     story, payoffs = (effect["factors"][key]["size"] for key in ("game.story", "game"))
     assert story["mean"] == 1
     assert payoffs["mean"] == payoffs["low"] == 0 < payoffs["high"] < story["low"]

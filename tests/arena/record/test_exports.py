@@ -53,15 +53,17 @@ def test_the_exports_give_the_statistics(run):
 
 def test_a_match_id_depends_on_nothing_but_what_the_match_is():
     def ids(**settings):
-        return {row["match"] for row in rows(play(**{"players": ["nash", "random"], **settings}), "matches")}
+        return {
+            row["match"] for row in rows(play(**{"players": ["nash", "random"], "matches": 2, **settings}), "matches")
+        }
 
-    usual = ids(matches=2)
+    usual = ids()
     assert usual < ids(matches=3, players=["grudger", "random", "nash"], concurrency=1)
     assert not usual & (ids(seed=1) | ids(game="chicken") | ids(game={"rounds": 3}))
 
 
 def test_an_unknown_format_writes_nothing():
-    run = play(players=["nash", "random"], out="run")
+    run = play(players=["nash", "random"], matches=1, out="run")
     with pytest.raises(arena.InputError, match=".jsonl, .csv, .parquet"):
         arena.export(run["run"], "moves", to="moves.xlsx")
     assert [path.name for path in Path().iterdir()] == ["run"]

@@ -9,6 +9,7 @@ import pytest
 from distributed import Client
 
 import arena
+from tests.forked import Forked
 from tests.provider import steady
 from tests.support import MODEL, command, exports, free_port, play, rows
 
@@ -20,9 +21,13 @@ def dask(*arguments, cwd):
     """A Dask process in a folder of its own: no disk is shared."""
     Path(cwd).mkdir()
     on_loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "dask", *arguments, *on_loopback], cwd=cwd, stderr=subprocess.DEVNULL
-    ) as process:
+    script = f"""
+import os, sys, dask.cli
+os.chdir({cwd!r})
+sys.argv[1:] = {[*arguments, *on_loopback]}
+dask.cli.run_cli()
+"""
+    with Forked(script=script) as process:
         try:
             yield process
         finally:
@@ -49,7 +54,7 @@ def test_a_scheduler_with_two_workers_one_of_them_killed(provider, hosted):
 
         provider.behave, provider.latency = kills_a_worker, 0.05
         spread = hosted(**STUDY, scheduler=address, concurrency=8)
-        assert doomed.poll() is not None
+        assert not doomed.is_alive()
     assert exports(spread) == exports(single)
     assert spread["results"] == single["results"]
     assert 144 <= len(provider.requests) <= 144 + 8

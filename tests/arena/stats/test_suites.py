@@ -78,7 +78,9 @@ def test_relative_advantage_is_wins_less_losses():
     assert run["suite"]["players"]["cooperator"]["mean"] == -0.5
 
 
-def test_the_full_suites_are_priced():
+def test_the_full_suites_are_priced(monkeypatch):
+    monkeypatch.setattr("arena.tasks.play.dry_run._SPREAD", 1)  # No further matches for the range of the calls.
+    monkeypatch.setattr("arena.tasks.play.dry_run._SAMPLE", (1, 3, 3))
     model = "openai/gpt-4o-mini"
     gamma = arena.dry_run("gamma_bench", players=[model], matches=1)["calls"]
     assert 6 * 200 < gamma["planned"] < 6 * 200 + 260
