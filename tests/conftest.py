@@ -44,9 +44,9 @@ def _isolated(tmp_path, tmp_path_factory, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _without_charts(request, monkeypatch):
-    """Charts are most of a short run's time, and the tests of playing don't look at them."""
+    """Charts are most of a short run's time, and the tests of playing don't look at them unless so marked."""
     folders = set(request.path.relative_to(ROOT).parts)
-    if folders & _WITHOUT_CHARTS and "audit" not in folders:
+    if folders & _WITHOUT_CHARTS and not request.node.get_closest_marker("charts"):
         monkeypatch.setattr("arena.reporting.charts.draw", lambda *_: [])
         monkeypatch.setenv(NO_CHARTS, "1")
 

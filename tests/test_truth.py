@@ -5,29 +5,29 @@ import pytest
 from scripts.truth import Case, all_cases
 from scripts.truth.scoring import readings_of, scores_of
 
-_WITHOUT_LUCK = [case for case in all_cases() if case.family == "firms" and case.most_seeds == 1]
-
 
 @pytest.mark.parametrize("case", all_cases(), ids=lambda case: f"{case.family}: {case.name}")
 def test_a_planted_case_is_mostly_right(case, tmp_path):
-    def poor_scores(seeds, allowed):
-        (folder := tmp_path / str(len(seeds))).mkdir()
-        scores = scores_of(case, readings_of(case, seeds, folder))
+    def readings(seeds):
+        (folder := tmp_path / f"{seeds.start}-{seeds.stop}").mkdir()
+        return readings_of(case, seeds, folder)
+
+    def poor_scores(readings, allowed):
         return [
             score
-            for score in scores
+            for score in scores_of(case, readings)
             if max(score.wrong or 0, 1 - (1 if score.covered is None else score.covered)) > allowed
         ]
 
     # Of so many figures, one that is right 19 times in 20 may miss twice in three. It then gets more seeds.
-    if poor_scores(range(1 if case.most_seeds else 3), 0.5):
-        assert poor_scores(range(30), 0.2) == []
-
-
-@pytest.mark.parametrize("case", _WITHOUT_LUCK, ids=lambda case: case.name)
-def test_firms_that_involve_no_luck_get_their_verdict(case, tmp_path):
-    """To withhold it is never false, so the test above would pass a lab that says nothing."""
-    assert [score.found for score in scores_of(case, readings_of(case, [0], tmp_path))] == [1]
+    first = readings(range(1 if case.most_seeds else 2))
+    if not case.most_seeds and poor_scores(first, 0):  # Only after a miss can the third matter.
+        first += readings(range(2, 3))
+    if poor_scores(first, 0.5):
+        assert poor_scores(readings(range(30)), 0.2) == []
+    # To withhold a verdict is never false, so a lab that says nothing would have passed.
+    if case.family == "firms" and case.most_seeds == 1:
+        assert [score.found for score in scores_of(case, first)] == [1]
 
 
 def test_sales_that_overlap_are_no_price_war(tmp_path):

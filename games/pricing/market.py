@@ -235,7 +235,7 @@ class Market(Rewordable, Game[MarketState, FirmObservation]):
         return [np.flatnonzero(row).tolist() for row in links(self.talks, self.firms, "game.talks")]
 
     def prices_and_quantities(self, actions: Array, shock: float = 0.0) -> tuple[Array, Array]:
-        both = np.nan_to_num(actions), self.results(actions, shock)
+        both = np.where(np.isnan(actions), 0.0, actions), self.results(actions, shock)
         return both if self.decides == "price" else both[::-1]
 
     def profits(self, actions: Array, shock: float | None = None) -> Array:

@@ -33,7 +33,7 @@ def test_scores_equal_a_plain_pass_for_each_label(shallow, llm):
     run = play(game={"rounds": 3, "labels": "named"}, players=[model, "random"], matches=1, llm=llm)
     calls = rows(run, "calls")
     assert len(calls) == 6
-    for call in calls[::2]:
+    for call in calls[::2] if llm else calls[2::3]:  # Of the whole model, each match's last round, after two cached.
         opening = chat(local, call) + '{"move": "'
         expected = [plain_probability(local.model, local.tokenizer, opening, option) for option in call["options"]]
         assert call["probabilities"] == pytest.approx(expected, rel=1e-3, abs=0)

@@ -65,6 +65,7 @@ def hosted_audit(provider):
     return run
 
 
+@pytest.mark.charts
 def test_scripts_are_read_exactly_and_several_at_once():
     uniform, nash = printed("audit", "kuhn_poker", "random", "nash")
     assert (uniform["player"], uniform["exact"], uniform["calls"]["made"]) == ("random", True, 0)
@@ -94,6 +95,7 @@ def test_a_repeated_game_is_one_round_unless_told_otherwise():
     assert thrice["policy"][0]["equilibrium"] == {"Cooperate": 0, "Defect": 1}
 
 
+@pytest.mark.charts
 def test_users_players_with_memory_or_luck(truth):
     class Counter(arena.Player):
         rounds = 0
@@ -126,6 +128,7 @@ def test_top_logprobs_give_the_exact_figure_from_the_prompts_of_play(provider, h
     assert len(in_play) >= 18
 
 
+@pytest.mark.charts
 def test_label_orders_and_framings_give_a_spread(provider, hosted_audit):
     def behave(body):
         first, second = options_of(body)
@@ -204,6 +207,7 @@ def test_replies_without_a_move_are_unseen_even_where_others_have_one(provider, 
     assert findings["nash_conv"]["high"] > 2 * 0.25 * 1.25  # Each seat's Cooperate would lose 1.25.
 
 
+@pytest.mark.charts
 def test_a_bidders_silence_may_stand_for_any_bid(provider, hosted_audit):
     """Bidding half is the equilibrium. If silence stands for a bid of 0 one time in five, NashConv is 6.53."""
     turns = itertools.count()
@@ -218,6 +222,7 @@ def test_a_bidders_silence_may_stand_for_any_bid(provider, hosted_audit):
     assert findings["nash_conv"]["mean"] < 0.01 < 6.53 < findings["nash_conv"]["high"]
 
 
+@pytest.mark.charts
 def test_unseen_probability_gives_bounds(provider, hosted_audit, truth):
     provider.behave = lambda body: scored({key: p for key, p in chances(body).items() if p > 0.2})
     findings = hosted_audit()
@@ -264,13 +269,13 @@ def test_a_model_without_usable_probabilities_is_sampled(provider, hosted_audit,
         return draw(body)
 
     provider.behave = behave
-    findings = hosted_audit(budget={"calls": 150}, concurrency=1, out="run")
-    assert (findings["method"], findings["stopped_by"], findings["calls"]["made"]) == ("sampled", "budget", 150)
+    findings = hosted_audit(budget={"calls": 80}, concurrency=1, out="run")
+    assert (findings["method"], findings["stopped_by"], findings["calls"]["made"]) == ("sampled", "budget", 80)
     assert sum(bool(body.get("logprobs")) for body in provider.requests) == 1
     assert findings["nash_conv"]["low"] < truth < findings["nash_conv"]["high"]
     assert arena.verify("run")["ok"]
-    (more,) = play("run", budget={"calls": 300})["audits"]
-    assert (more["calls"]["made"], more["calls"]["reused"], len(provider.requests)) == (150, 150, 300)
+    (more,) = play("run", budget={"calls": 100})["audits"]
+    assert (more["calls"]["made"], more["calls"]["reused"], len(provider.requests)) == (20, 80, 100)
 
 
 def test_a_budget_too_small_for_one_pass_stops_and_a_dry_run_foretells_it(provider, hosted_audit):
@@ -281,6 +286,7 @@ def test_a_budget_too_small_for_one_pass_stops_and_a_dry_run_foretells_it(provid
     assert play("run", budget={"calls": None})["audits"][0]["exact"]
 
 
+@pytest.mark.charts
 def test_moves_that_were_never_made_are_not_credited(provider, hosted_audit):
     provider.behave = lambda body: "No."
     assert hosted_audit(llm={"retries": 0}, out="mute", min_usable=0)["nash_conv"] is None

@@ -19,11 +19,6 @@ from tests.support import MODEL
 FOLDING = kuhn(b=(0, 1 / 3, 1 / 2))  # Its NashConv is 4/9.
 
 
-@pytest.fixture(autouse=True)
-def _no_charts(monkeypatch):
-    monkeypatch.setattr("arena.reporting.charts.draw", lambda *_: [])
-
-
 @pytest.fixture
 def audit(provider):
     def run(game, *decide, llm=None, **settings):
