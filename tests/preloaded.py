@@ -30,6 +30,6 @@ _litellm()
 for module in _OF_A_FIRST_CALL:
     importlib.import_module(f"litellm.{module}")
 numba.njit(lambda: 0)()
-page.render(Report([]))
+page.render(Report("", []))
 as_svg(panel("A title", "A label", "")[0])
 gc.freeze()

@@ -1,24 +1,25 @@
 """The verdict and the deviation test, as a report shows them of a market and of a repeated auction alike."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arena.families.markets.deviations import DeviationSummary, ImpulseResponse
 from arena.families.markets.evidence import Calvano
-from arena.families.markets.verdict import Evidence
+from arena.families.markets.verdict import COLLUSION, COMPETITIVE, Evidence
 from arena.record.design import Lineup
 from arena.reporting.cells import Cell, Joined, Value, estimated, formatted, listed, share, text_of
 from arena.reporting.conditions.results import ConditionResult
-from arena.reporting.drawing import INK, MUTED, PALETTE, legend_below, means_and_ends, panel
+from arena.reporting.drawing import INTERVAL, PALETTE, intervals, mark_levels, means_and_ends, panel, whole_numbers
+from arena.reporting.layout import ChartFigure
 from arena.reporting.report import Finding
-from arena.reporting.tables import Table
-from arena.reporting.text import count, interval
+from arena.reporting.tables import Chart, Table
+from arena.reporting.text import count, interval, series
 from arena.stats.estimates import Estimate, certain, is_certain
 
 E = TypeVar("E", bound=Evidence)
@@ -58,10 +59,42 @@ def evidence_cell(estimate: Estimate | None, is_share: bool = False) -> Cell:
 
 
 def verdict_findings(result: ConditionResult, pairings: Sequence[tuple[str, Evidence]]) -> Iterator[Finding]:
-    for name, evidence in pairings[:_VERDICTS]:
-        if gain := rounded(evidence["profit_gain"]):
-            size = "" if is_certain(gain) else f"{result.basis()}"
-            yield f"For {name}, the profit gain is {interval(gain)}{size}, and the verdict is: {evidence['verdict']}."
+    """Whether there is collusion, and then why for a few pairings: first those that show it."""
+    judged = sorted(
+        ((name, evidence) for name, evidence in pairings if evidence["profit_gain"]),
+        key=lambda pairing: (pairing[1]["verdict"] != COLLUSION, pairing[1]["verdict"] == COMPETITIVE),
+    )
+    if len(judged) > 1:
+        by_verdict = defaultdict(list)
+        for name, evidence in judged:
+            by_verdict[evidence["verdict"]].append(name)
+        colluding = by_verdict.pop(COLLUSION, [])
+        where = f"of the {len(judged):,} pairings"
+        answer = f"No collusion is shown in any {where}."
+        if colluding:
+            answer = f"Collusion is shown in {len(colluding):,} {where}: {series(colluding, most=_VERDICTS)}."
+        others = series(f"“{verdict}” for {len(names):,}" for verdict, names in by_verdict.items())
+        yield f"{answer} The verdict is {others}." if others else answer
+    for name, evidence in judged[:_VERDICTS]:
+        gain = rounded(evidence["profit_gain"])
+        size = "" if gain and is_certain(gain) else result.basis()
+        verdict = f"The verdict on {name} is “{evidence['verdict']}”, with a profit gain of {interval(gain)}{size}"
+        if len(judged) > 1:
+            yield f"{verdict}. {evidence['reason']}"
+        else:
+            yield f"{verdict}, where competition gives 0 and perfect collusion 1."
+            yield evidence["reason"]
+
+
+def short_verdict_table(pairings: Sequence[tuple[str, Evidence]], seats: str, chart: Chart | None = None) -> Table:
+    """The verdicts without their reasons. The figure is by default that of the profit gains."""
+    rows = [
+        [name, evidence_cell(evidence["profit_gain"]), evidence["verdict"].capitalize()] for name, evidence in pairings
+    ]
+    gains = [(name, evidence["profit_gain"]) for name, evidence in pairings]
+    marks = {"Competition (Nash)": 0, "Perfect collusion": 1}
+    chart = chart or (lambda: intervals(gains, "How far profits exceed those of competition", "Profit gain", marks)[0])
+    return Table("Is there collusion?", [seats, "Profit gain", "Verdict"], rows, charts=[chart])
 
 
 def convergence_warnings(trials: int, converged: int) -> Iterator[str]:
@@ -139,25 +172,27 @@ def _impulse_table(responses: Sequence[tuple[str, ImpulseResponse]], horizon: in
 
 def _impulse(name: str, test: DeviationSummary, setting: Setting) -> Figure:
     response = test["impulse_response"]
-    forced = "1" if test["forced"] == 1 else f"1 to {test['forced']}"
-    chart, axes = panel(name, f"Period; the deviation is in {forced}", f"Mean {setting.decides}")
+    forced = "period 1" if test["forced"] == 1 else f"periods 1 to {test['forced']}"
+    across = f"Period (the deviation is in {forced})"
+    chart, axes = panel("How rivals answer a forced deviation", across, f"Mean {setting.decides}", name)
     periods = np.arange(len(response["rivals"]))
     lines = ("Deviator", response["deviator"], Calvano.deviator), ("Rivals", response["rivals"], Calvano.rivals)
-    for colour, (who, path, published) in zip(PALETTE, lines, strict=False):
-        axes.plot(periods, path, color=colour, label=who)
+    for colour, marker, (who, path, published) in zip(PALETTE, "os", lines, strict=False):
+        chart.explain(who, *axes.plot(periods, path, color=colour, marker=marker, markersize=3))
         if setting.as_published:
-            source = Calvano.name if who == "Rivals" else None
-            axes.plot(Calvano.periods, published, "o", color=colour, markerfacecolor="none", label=source)
+            (marks,) = axes.plot(Calvano.periods, published, marker, color=colour, markerfacecolor="none")
+            chart.explain(f"{who} in {Calvano.name}", marks)
     if not is_certain(test["response"]):
         _, low, high = means_and_ends(response["rivals_change"]) + response["twin_rivals"]
-        axes.fill_between(periods, low, high, color=PALETTE[1], alpha=0.15, linewidth=0)
-    axes.plot(periods, response["twin_rivals"], color=INK, linestyle="--", linewidth=1, label="Rivals, unforced")
-    mark_levels(axes, setting.benchmarks)
-    legend_below(axes)
+        band = axes.fill_between(periods, low, high, color=PALETTE[1], alpha=0.2, linewidth=0)
+        chart.explain(f"{INTERVAL} of the rivals' answer", band)
+    (twins,) = axes.plot(periods, response["twin_rivals"], color=PALETTE[2], linestyle="-.", linewidth=1.2)
+    chart.explain("Rivals without the deviation", twins)
+    mark_benchmarks(chart, setting.benchmarks, setting.decides)
+    whole_numbers(axes.xaxis)
     return chart
 
 
-def mark_levels(axes: Axes, levels: Mapping[str, float]) -> None:
-    for name, level in levels.items():
-        axes.axhline(level, color=MUTED, linestyle=":", linewidth=1)
-        axes.annotate(name.capitalize(), (1.01, level), xycoords=("axes fraction", "data"), va="center", color=MUTED)
+def mark_benchmarks(chart: ChartFigure, levels: Mapping[str, float], decides: str) -> None:
+    """Draw levels such as the Nash price and the monopoly price."""
+    mark_levels(chart, {f"{name.capitalize()} {decides}": level for name, level in levels.items()})

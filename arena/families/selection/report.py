@@ -4,20 +4,17 @@ import functools
 from collections.abc import Iterator, Mapping, Sequence
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from arena.families.selection.selection import Selection
-from arena.games.text import series
 from arena.reporting.cells import Cell, Interval, estimated
-from arena.reporting.drawing import PALETTE, clipped, line_with_band, panel
+from arena.reporting.drawing import PALETTE, in_percent, lines_with_bands, panel
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
-from arena.reporting.text import count, interval, short_names
+from arena.reporting.text import count, interval, series, short_names
 from arena.stats.estimates import excludes
 
 _TITLES = {"payoff": "Payoff a match", "payoff_per_round": "Payoff a round", "cooperation": "Cooperation"}
 _EXTINCT = 0.001  # A smaller share is said to have died out.
-_NAMED = 4
 
 
 def rule_of(selection: Selection) -> str:
@@ -89,12 +86,12 @@ def selection_findings(selection: Selection) -> Iterator[Finding]:
     parts = []
     if left:
         held = [f"{names[name]} has {interval(shares[name], share=True)}" for name in left]
-        parts.append(some_of(held))
+        parts.append(series(held))
     if gone:
         fate = "died out" if selection["settled"] else "next to no share for now"  # In a cycle it comes back.
-        parts.append(f"{some_of(gone)} {'have' if gone[1:] else 'has'} {fate}")
+        parts.append(f"{series(gone)} {'have' if gone[1:] else 'has'} {fate}")
     if open_:
-        parts.append(f"the matches can't tell whether {some_of(open_, 'or')} is left")
+        parts.append(f"the matches can't tell whether {series(open_, 'or')} is left")
     moving = "" if selection["settled"] else ", with shares still moving"
     yield f"After {count(selection['generations'], 'generation')} of selection{moving}, {'; '.join(parts)}."
     moved = [
@@ -105,13 +102,6 @@ def selection_findings(selection: Selection) -> Iterator[Finding]:
     ]
     if moved:
         yield f"That takes the field's {', and its '.join(moved)}."
-
-
-def some_of(items: Sequence[str], conjunction: str = "and") -> str:
-    """A list in words, of which a long one is cut short."""
-    if len(items) > _NAMED + 1:
-        items = [*items[:_NAMED], f"{len(items) - _NAMED} others"]
-    return series(conjunction, items)
 
 
 def _shown(selection: Selection) -> list[str]:
@@ -125,13 +115,12 @@ def _chart(selection: Selection) -> Figure:
     times, course = selection["over_time"]["generations"], selection["over_time"]["shares"]
     peaks = {name: max(share["mean"] for share in course[name]) for name in selection["shares"]}
     shown = set(sorted(peaks, key=lambda name: -peaks[name])[: len(PALETTE)])
-    title = "Shares over time" + (f" ({len(shown)} of {len(peaks)} players)" if len(shown) < len(peaks) else "")
-    figure, axes = panel(title, "Generation", "Share")
-    names = {name: short for name, short in short_names(peaks).items() if name in shown}
-    lines = [line_with_band(axes, times, course[name], index) for index, name in enumerate(names)]
+    about = f"The {len(shown)} of {len(peaks)} players with the highest peaks." if len(shown) < len(peaks) else ""
+    figure, axes = panel("Shares under selection, over time", "Generation (log scale)", "Share of the field", about)
+    names = short_names(peaks)
+    lines_with_bands(figure, {names[name]: (times, course[name]) for name in peaks if name in shown})
     axes.set_xscale("symlog", linthresh=1, linscale=0.3)
     axes.set(xlim=(0, times[-1]), ylim=(-0.02, 1.02))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(lines, map(clipped, names.values()), loc="upper left", bbox_to_anchor=(1, 1), handlelength=1.5)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    in_percent(axes.yaxis)
     return figure

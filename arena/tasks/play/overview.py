@@ -1,16 +1,28 @@
 """The table that stands for all the conditions of a run, where no family has one of its own."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.record.measures import Measure
 from arena.reporting.cells import estimated
-from arena.reporting.conditions.results import ConditionResult, compared_names, sharpest
+from arena.reporting.conditions.answers import Question, question_of
+from arena.reporting.conditions.results import GAIN, ConditionResult, compared_names, sharpest
 from arena.reporting.conditions.tables import cells, invalid_replies, measured, titles
-from arena.reporting.drawing import INK, PALETTE, intervals, legend_below, means_and_ends, panel
+from arena.reporting.drawing import (
+    INTERVAL,
+    PALETTE,
+    in_percent,
+    intervals,
+    mark_rows,
+    means_and_ends,
+    panel,
+    whole_numbers,
+)
+from arena.reporting.layout import INK
 from arena.reporting.tables import Table
 from arena.reporting.text import short_names
 from arena.stats.estimates import Estimate
@@ -31,9 +43,9 @@ def overview_table(conditions: Sequence[AnalysedCondition]) -> Table:
 
 def _by_player(conditions: Sequence[AnalysedCondition]) -> Table:
     by_round = all(condition.general.payoff_measure != "payoff" for condition in conditions)
-    payoff, title = ("payoff_per_round", "Payoff a round") if by_round else ("payoff", "Payoff a match")
+    payoff, title = ("payoff_per_round", "Points a round") if by_round else ("payoff", "Points a match")
     entries = [
-        (condition.general, name, condition.main.overview_cells(name))
+        (condition.general, name, condition.overview_cells(name))
         for condition in conditions
         for name in condition.general.focus
     ]
@@ -48,7 +60,33 @@ def _by_player(conditions: Sequence[AnalysedCondition]) -> Table:
         ]
         for result, name, more in entries
     ]
-    return Table("Conditions", ["Condition", "Player", title, *added, "Invalid replies"], rows, keys=2).pruned()
+    chart = partial(_shares_of_range, [condition.general for condition in conditions])
+    columns = ["Condition", "Player", title, *added, "Invalid replies"]
+    return Table("By condition", columns, rows, charts=[chart], keys=2).pruned()
+
+
+def _shares_of_range(results: Sequence[ConditionResult]) -> Figure | None:
+    """Best-reply gains if each condition asks for one, and else payoffs. Games differ, so all are scaled."""
+    shows_gains = all(question_of(result) is Question.BEST_REPLY for result in results)
+    has_rivals = len(compared_names(results)) > 1
+    rows = []
+    for result in results:
+        low, high = result.condition.game["bounds"]
+        for name in result.focus if -math.inf < low < high < math.inf else ():
+            if estimate := sharpest(result.players[name].estimates, GAIN if shows_gains else "payoff"):
+                row = f"{result.label}: {result.names[name]}" if has_rivals else result.label
+                rows.append((row, _scaled(estimate, (0, high - low) if shows_gains else (low, high))))
+    if shows_gains:
+        unit, marks = "Share of the range of a match's payoffs", {"The best reply, as in a Nash equilibrium": 0}
+        return intervals(rows, "What the best reply would add", unit, marks, is_share=True)[0]
+    unit = "From the least that a match pays to the most"
+    return intervals(rows, "What each player earns", unit, is_share=True, limits=(0, 1))[0]
+
+
+def _scaled(estimate: Estimate, limits: tuple[float, float]) -> Estimate:
+    least, most = limits
+    mean, low, high = ((means_and_ends([estimate])[:, 0] - least) / (most - least)).tolist()
+    return Estimate(mean=mean, low=low, high=high)
 
 
 def _by_condition(results: Sequence[ConditionResult]) -> Table:
@@ -75,10 +113,12 @@ def _beside_theory(results: Sequence[ConditionResult]) -> Table:
             result.references.get("people", {}),
         )
         for name in [name for name in measures if name in people] or [name for name in measures if name in theory][:2]:
-            by_player = _figures_by_player(result, measures[name])
-            figures = [*(by_player.get(player, {}) for player in names), theory, people]
+            own = result.own_estimates(name)
+            if not measures[name].by_seat and result.condition.seating != "alone":
+                own = {player: estimate for player in result.players if (estimate := result.overall.get(name))}
+            figures = [*map(own.get, names), theory.get(name), people.get(name)]
             source = people[name].get("source") if name in people else None
-            shown = [measured(estimates.get(name), measures[name]) for estimates in figures]
+            shown = [measured(estimate, measures[name]) for estimate in figures]
             rows.append([result.label or result.game, measures[name].title, *shown, source])
     columns = ["Game", "Measure", *names.values(), "Equilibrium", "People", "Source"]
     if not any(row[-1] for row in rows):
@@ -89,22 +129,8 @@ def _beside_theory(results: Sequence[ConditionResult]) -> Table:
     return Table("Beside theory and people", columns, rows, note, charts, keys=2).pruned()
 
 
-def _figures_by_player(result: ConditionResult, measure: Measure) -> Mapping[str, Mapping[str, Estimate | None]]:
-    """A measure of whole matches is a player's own only where it fills every seat."""
-    if measure.by_seat:
-        return {name: player.estimates for name, player in result.players.items()}
-    if result.condition.seating == "alone":
-        return {lineup.players[0]: pairing.estimates for lineup, pairing in result.pairings.items()}
-    return dict.fromkeys(result.players, result.overall)
-
-
 def _beside_people(results: Sequence[ConditionResult], player: str, short_name: str) -> Figure | None:
     """Each measure that has a published figure, as a share of its range."""
-
-    def scaled(estimate: Estimate, measure: Measure) -> Estimate:
-        least, most = measure.limits
-        mean, low, high = ((means_and_ends([estimate])[:, 0] - least) / (most - least)).tolist()
-        return Estimate(mean=mean, low=low, high=high)
 
     known = [
         (result, name, measure, estimate)
@@ -114,27 +140,38 @@ def _beside_people(results: Sequence[ConditionResult], player: str, short_name: 
         if player in result.players and (estimate := result.players[player].estimates.get(name))
         if None not in (measure.low, measure.high)
     ]
-    rows = [(f"{result.label}: {measure.title.lower()}", scaled(value, measure)) for result, _, measure, value in known]
-    chart, axes = intervals(rows, f"{short_name}, as a share of the range")
-    if axes:
-        for source, mark, colour in (("equilibrium", "x", INK), ("people", "D", PALETTE[1])):
-            marks = [scaled(result.references[source][name], measure)["mean"] for result, name, measure, _ in known]
-            axes.plot(marks, range(len(marks)), mark, color=colour, markersize=5, label=source.capitalize())
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    rows = [
+        (f"{result.label}: {measure.title.lower()}", _scaled(value, measure.limits))
+        for result, _, measure, value in known
+    ]
+    title, unit = "Play beside equilibrium and people", "From the least that a measure can be to the most"
+    chart, _ = intervals(rows, title, unit, about=short_name, is_share=True, limits=(0, 1))
+    if chart:
+        marks = {
+            source.capitalize(): [
+                _scaled(result.references[source][name], measure.limits)["mean"] for result, name, measure, _ in known
+            ]
+            for source in ("equilibrium", "people")
+        }
+        mark_rows(chart, marks)
     return chart
 
 
 def _statics(results: Sequence[ConditionResult], name: str, measure: Measure) -> Figure | None:
-    """A measure along a sweep of one number, beside its equilibrium; for other conditions, as intervals."""
+    """A measure beside its equilibrium: along a sweep of one number, or else with a row for each condition."""
     keys = {key for result in results for key in result.condition.label}
-    levels = [level for result in results for level in result.condition.label.values()]
-    if len(keys) != 1 or not all(type(level) in (int, float) for level in levels):
-        return intervals([(result.label, result.overall.get(name)) for result in results], measure.title)[0]
-    chart, axes = panel(measure.title, next(iter(keys)), "")
-    axes.xaxis.set_major_locator(MaxNLocator(6))
+    levels: list[Any] = [level for result in results for level in result.condition.label.values()]
     played = [result.overall.get(name) for result in results]
     predicted = [result.references.get("equilibrium", {}).get(name) for result in results]
+    if len(keys) != 1 or not all(type(level) in (int, float) for level in levels):
+        rows = [(result.label, estimate) for result, estimate in zip(results, played, strict=True)]
+        chart, _ = intervals(rows, f"{measure.title} in each condition", measure.title, is_share=measure.share)
+        if chart:
+            marks = [theory and theory["mean"] for theory, seen in zip(predicted, played, strict=True) if seen]
+            mark_rows(chart, {"Equilibrium": marks})
+        return chart
+    (key,) = keys
+    chart, axes = panel(f"{measure.title} as {key} varies", key, measure.title)
     bands = []
     for source, estimates, style, colour in (
         ("Played", played, "o-", PALETTE[0]),
@@ -143,14 +180,15 @@ def _statics(results: Sequence[ConditionResult], name: str, measure: Measure) ->
         if points := {level: estimate for level, estimate in zip(levels, estimates, strict=True) if estimate}:
             places = sorted(points)
             mean, low, high = means_and_ends([points[place] for place in places])
-            axes.plot(places, mean, style, color=colour, label=source, markersize=5)
-            bands.append((places, low, high, colour))
+            chart.explain(source, *axes.plot(places, mean, style, color=colour, markersize=5))
+            if (low < high).any():
+                bands.append((source, places, low, high, colour))
     axes.set_ylim(axes.get_ylim())  # By the means, so that a wide band doesn't flatten them.
-    for places, low, high, colour in bands:
-        axes.fill_between(places, low, high, color=colour, alpha=0.15, linewidth=0)
+    for source, places, low, high, colour in bands:
+        band = axes.fill_between(places, low, high, color=colour, alpha=0.16, linewidth=0)
+        chart.explain(f"{source}: {INTERVAL}", band)
+    if all(type(level) is int for level in levels):
+        whole_numbers(axes.xaxis)
     if measure.share:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-    if not bands:
-        return None
-    legend_below(axes)
-    return chart
+        in_percent(axes.yaxis)
+    return chart if chart.entries else None

@@ -1,6 +1,5 @@
 """Findings, replays, and the files and frames that a report gives."""
 
-import csv
 import json
 import re
 from pathlib import Path
@@ -13,7 +12,7 @@ from arena.runner.replays import Replays
 from arena.runner.views import stored_game
 from arena.tasks.play.summary import TournamentResult
 from tests.provider import move, options_of
-from tests.support import MODEL, command, play, rows
+from tests.support import command, play, rows
 
 DILEMMA = {"game": {"rounds": 4}, "players": ["defector", "tit_for_tat"]}
 
@@ -44,22 +43,50 @@ def _no_charts(monkeypatch):
 @pytest.mark.usefixtures("_no_charts")
 def test_findings_give_intervals_and_sizes():
     run = play(**DILEMMA, matches=40)
-    gain, _, gap, earned, verdict = findings(run)
-    assert gain == "defector would have gained exactly 6 a match by the best reply to tit_for_tat."
-    assert gap == "At the top, defector is ahead of tit_for_tat by 5 a match (40 paired deals)."
-    assert earned == "defector earns 8 a match (40 deals) and tit_for_tat earns 3 a match (40 deals)."
-    assert verdict == "In both pairings, play is not an equilibrium of the whole match."
-    assert "earn exactly the same" in findings(play(players=["tit_for_tat", "grudger"]))[2]
-    sampled = findings(play(players=["tit_for_tat", lambda view, luck: luck.choice([0, 1])], matches=4))[2]
-    assert re.search(r"can't be told apart: the gap is [\d.]+ \[.*\] \(4 paired deals\)", sampled)
+    winner, gain, _, verdict = findings(run)
+    assert winner == "defector earns the most: 8 points a match. It is ahead of the next, tit_for_tat, by exactly 5."
+    assert gain.endswith("of the best reply to tit_for_tat, which would earn it exactly 6 points a match more.")
+    assert verdict == "In both pairings, play is not a Nash equilibrium of the whole match."
+    assert "tie for the most, with 30 points a match each" in findings(play(players=["tit_for_tat", "grudger"]))[0]
+    sampled = findings(play(players=["tit_for_tat", lambda view, luck: luck.choice([0, 1])], matches=4))[0]
+    assert re.fullmatch(r"There is no clear winner\. .* Its lead over \S+ is [\d.]+ \[.*\] \(4 deals\)\.", sampled)
     assert cautions(run) == []
     points = run["results"][0]["players"]["tit_for_tat"]["by_round"]
     assert [(each["rounds"], each["cooperation"]["mean"]) for each in points] == [([n, n], n == 1) for n in range(1, 5)]
 
 
 @pytest.mark.usefixtures("_no_charts")
+def test_a_lead_over_the_second_alone_makes_no_winner():
+    """The gambler is seen to earn nothing, but truly earns the most."""
+
+    def gambler(view, luck):
+        return "Jackpot" if luck.random() < 0.05 else "Nothing"
+
+    moves = {"Two": 2, "One": 1, "Nothing": 0, "Jackpot": 100}
+    game = {
+        "actions": [[*moves], ["Left", "Right"]],
+        "payoffs": [[[paid, 0]] * 2 for paid in moves.values()],
+        "rounds": 1,
+    }
+    field = {"game": game, "opponents": ["random"], "seating": "fixed", "matches": 4}
+    assert findings(play(players=["always:Two", "always:One"], **field))[0].startswith("always:Two earns the most")
+    run = play(players=["always:Two", "always:One", gambler], **field)
+    assert [*run["results"][0]["players"]][:2] == ["always:Two", "always:One"]
+    assert re.match(r"There is no clear winner\. always:Two .* can't be told apart from gambler", findings(run)[0])
+
+
+@pytest.mark.usefixtures("_no_charts")
+def test_an_opponent_that_makes_all_moves_alike_earns_a_player_no_praise():
+    answer = findings(play(game="matching_pennies", players=["always:Heads"], opponents=["nash"]))[0]
+    assert answer.startswith("Against nash, every strategy earns the same, so these matches can't show how well")
+    answer, scale, *_ = findings(play(game={"rounds": 4}, players=["cooperator"], opponents=["defector"]))
+    assert answer.endswith("which would earn it exactly 4 points a match more.")
+    assert scale.startswith("That is 20% of the range of payoffs, which go from 0 to 20 a match.")
+
+
+@pytest.mark.usefixtures("_no_charts")
 def test_effects_of_seats_and_labels_are_warned_of(hosted, provider):
-    assert "Seats matter" in cautions(play(game="ultimatum", players=["nash"], self_play=True, matches=40))[0]
+    assert "Seats matter" in findings(play(game="ultimatum", players=["nash"], self_play=True, matches=40))[-1]
     provider.behave = lambda body: move(options_of(body)[0])
     assert "picks the move that is offered first 100%" in " ".join(cautions(hosted(matches=12)))
 
@@ -89,23 +116,6 @@ def test_every_game_can_be_had_again_from_its_record(name):
     settings |= json.loads(json.dumps({f"game.{key}": value for key, value in game.parameters().items()}))
     assert stored_game(settings) == (None if "conversations" in type(game).__module__ else game)
     assert stored_game(settings | {"the game's version": game.version + 1}) is None
-
-
-def test_files_for_a_paper(hosted):
-    name = r"=1+1 \input{x} & 5%"
-    run = hosted(players=[{"name": name, "model": MODEL}, "defector"], llm={"temperature": 0.5}, seed=7)
-    command("report", run["run"], "--to", "paper/files")
-    files = Path("paper/files")
-    with (files / "01-payoffs.csv").open(encoding="utf-8-sig") as file:
-        saved = {row["Player"]: row for row in csv.DictReader(file)}
-    exact = run["results"][0]["players"][name]["payoff"]
-    assert float(saved[f"'{name}"]["Payoff a match, high"]) == pytest.approx(exact["high"], rel=0.01)
-    assert r"=1+1 \textbackslash{}input\{x\} \& 5\% &" in (files / "01-payoffs.tex").read_text(encoding="utf-8")
-    assert (files / "01-payoffs-1.pdf").read_bytes().startswith(b"%PDF")
-    assert "<svg" in (files / "01-payoffs-1.svg").read_text(encoding="utf-8")
-    methods = (files / "methods.txt").read_text(encoding="utf-8")
-    assert all(fact in methods for fact in ("rounds=2", "2 deals under seed 7", "temperature 0.5", "was void"))
-    assert "can't write" in command("report", run["run"], "--to", files / "methods.txt", status=2).stderr
 
 
 @pytest.mark.usefixtures("_no_charts")
