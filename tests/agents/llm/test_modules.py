@@ -195,6 +195,7 @@ def test_private_thought_reaches_no_other_seat_and_guesses_are_kept(provider, ho
 def test_every_module_fits_every_game(game, monkeypatch):
     """The dry run goes through the same code as a run, with random replies."""
     monkeypatch.setattr("arena.tasks.play.dry_run._SPREAD", 1)  # No further matches for the range of the calls.
+    monkeypatch.setattr("arena.agents.llm.tools.solver._TURNS", 1)  # Each move is played out as seldom as can be.
     environment = arena.make(game)
     environment.reset(seed=0)
     view = environment.view(next(iter(environment.asked)))

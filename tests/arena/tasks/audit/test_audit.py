@@ -318,8 +318,9 @@ def test_the_exploit_earns_what_the_audit_predicts(truth):
 
 
 @pytest.mark.parametrize(("player", "gain"), [("tit_for_tat", 4), ("tit_for_two_tats", 2 * 2 * 11), ("defector", 0)])
-def test_a_game_too_large_gets_a_lower_bound(player, gain):
+def test_a_game_too_large_gets_a_lower_bound(player, gain, monkeypatch):
     """Against tit for two tats, the best is to defect in every other round, and in the last two."""
+    monkeypatch.setattr("arena.tasks.audit.lower_bound._SCRIPTED_ROUNDS", 1500)
     (findings,) = audit("prisoners_dilemma", player, game={"rounds": 20}, out="run")
     assert (findings["method"], findings["exact"], findings["policy"]) == ("fitted", False, None)
     assert findings["size"]["histories"] == pytest.approx(2 * 4**20, rel=1e-6)

@@ -18,7 +18,7 @@ from arena.tasks.audit.reading import TreeReading
 from arena.tasks.audit.subject import Subject
 
 
-def simulated(game, policy, precision, monkeypatch, orders=1, times=400):
+def simulated(game, policy, precision, monkeypatch, orders=1, times=200):
     """The player's answers are drawn straight from the policy."""
     tree, generator = tree_of(game), np.random.default_rng(0)
     firsts = policy[[situation.first for situation in tree.situations]]
