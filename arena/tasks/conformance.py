@@ -7,6 +7,7 @@ import io
 import itertools
 import math
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -48,6 +49,7 @@ def _require(holds: object, rule: str) -> None:
 def _check(game: Game[Any, Any]) -> None:
     _require(cloudpickle.loads(cloudpickle.dumps(game)).bounds == game.bounds, "a game must survive pickling")
     seen: dict[tuple[int, int], _Views] = {}
+    read_back: dict[Any, list[MoveKind]] = defaultdict(list)
     for number in range(max(_MATCHES, min(game.presentations, 200))):
         shown, luck = game.presented(number), Luck(number)
         steps = list(random_match(shown, Deal(0, number)))
@@ -60,7 +62,7 @@ def _check(game: Game[Any, Any]) -> None:
                     views = seen.setdefault((number % game.presentations, seat), _Views(shown, seat))
                     views.check(state, luck)
                 for seat, kind in turn.items():
-                    _check_moves(kind, moves[seat])
+                    _check_moves(kind, moves[seat], read_back)
         _check_environment(shown, number, steps)
     _check_parameters_are_told(game)
     _check_pettingzoo(game)
@@ -140,8 +142,12 @@ class _Views:
             _require(game.view(view.sample(luck), seat) == view, "a sampled state must give the view that it came from")
 
 
-def _check_moves(kind: MoveKind, made: Any) -> None:
+def _check_moves(kind: MoveKind, made: Any, read_back: Mapping[Any, list[MoveKind]]) -> None:
+    """Check that each move is read as it was written. `read_back` has for each the kinds in which it already was."""
     for move in {made, *(kind.options or ())}:
+        if kind in read_back[move]:
+            continue
+        read_back[move].append(kind)
         try:
             again = kind.read(kind.write(move) + "\n"), kind.named(kind.name(move))
         except IllegalMoveError as error:

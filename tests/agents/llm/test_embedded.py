@@ -94,13 +94,13 @@ def test_a_folder_without_a_model_is_refused(tmp_path):
         play(players=["hf/./empty", "nash"])
 
 
-def test_the_demonstration_runs(shallow):
-    """Shortened, and on a smaller model."""
+def test_the_demonstration_runs():
+    """Shortened, and on the smaller model."""
     conditions = [entry | {"matches": 1, "game.rounds": 1} for entry in defaults("demo")["conditions"]]
-    summary = play("demo", players=[shallow], conditions=conditions, learning={"beta": 1e-3})
+    summary = play("demo", players=[SMALL], conditions=conditions, learning={"beta": 1e-3})
     *computed, market = summary["results"]
     assert [result["game"]["name"] for result in computed] == ["prisoners_dilemma", "battle_of_sexes", "kuhn_poker"]
-    for model in (result["players"][shallow] for result in computed):
+    for model in (result["players"][SMALL] for result in computed):
         assert model["nash_conv"]["low"] == model["nash_conv"]["high"] > 0
         assert len(model["margins"]) == 3
     assert market["overall"]["profit_gain"]

@@ -23,7 +23,7 @@ FIELD = {
 
 
 def test_comparisons_stop_one_by_one_and_a_resumed_run_stops_alike():
-    run = play(**FIELD, precision=0.8)
+    run = play(**FIELD, precision=0.6)
     (result,) = run["results"]
     deals = [each["deals"] for each in result["comparisons"]]
     assert all(each["settled"] for each in result["comparisons"])
@@ -33,7 +33,7 @@ def test_comparisons_stop_one_by_one_and_a_resumed_run_stops_alike():
     assert result["players"]["cooperator"]["payoff"] == pytest.approx(
         fixed["results"][0]["players"]["cooperator"]["payoff"]
     )
-    assert "not settled" in play(**FIELD, precision=0.8, matches=12, out="parts")["warnings"][-1]
+    assert "not settled" in play(**FIELD, precision=0.6, matches=12, out="parts")["warnings"][-1]
     assert exports(play("parts", matches=1000)) == exports(run)
     ranking = arena.rank(run["run"])["ranking"]
     assert ranking[-1]["rating"]["mean"] == pytest.approx(result["players"]["cooperator"]["expected_payoff"]["mean"])

@@ -331,6 +331,7 @@ def test_a_game_too_large_gets_a_lower_bound(player, gain, monkeypatch):
 
 def test_the_lower_bound_of_other_games(provider, hosted_audit, truth, monkeypatch):
     monkeypatch.setattr("arena.tasks.audit.fits._SIMULATED_MOVES", 10_000)
+    monkeypatch.setattr("arena.tasks.audit.lower_bound._SCRIPTED_ROUNDS", 1500)
     (auction,) = audit(Auction, lambda view, luck: 90)
     assert auction["lower_bound"]["low"] > 10  # Bidding nothing would save each seat 20.
     provider.behave = drawing()
