@@ -1,7 +1,6 @@
 """The question that a condition was played for, and the one table and figure that answer it."""
 
 import enum
-import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
@@ -12,37 +11,29 @@ from arena.reporting.cells import Cell, estimated
 from arena.reporting.conditions.best_replies import TITLE, player_gain_cell
 from arena.reporting.conditions.results import GAIN, ConditionResult, sharpest
 from arena.reporting.conditions.tables import invalid_replies, measured
-from arena.reporting.drawing import intervals
+from arena.reporting.drawing import Rows, gist, intervals
 from arena.reporting.tables import Chart, Table
-from arena.reporting.text import plain, points, source_name
+from arena.reporting.text import scale_of, source_name
 
 _MOST_COLUMNS = 3  # Of players, in the table of measures.
 
 
-class Question(enum.Enum):
+class ResearchQuestion(enum.Enum):
     WINNER = "Who earns the most?"
     BEST_REPLY = "How far is the player from the best reply to its opponents?"
     OUTCOME = "How does play compare with the game's theory?"
 
 
-def question_of(result: ConditionResult) -> Question:
+def question_of(result: ConditionResult) -> ResearchQuestion:
     """Several players that meet the same field are a contest. One is held to the best reply, or else to theory."""
     has_measures = any(result.overall.get(name) for name in result.measures)
     if has_measures and result.condition.seating == "alone":
-        return Question.OUTCOME
+        return ResearchQuestion.OUTCOME
     if len(result.focus) > 1:
-        return Question.WINNER
+        return ResearchQuestion.WINNER
     if any(result.players[name].estimates.get(GAIN) for name in result.focus):
-        return Question.BEST_REPLY
-    return Question.OUTCOME if has_measures and not result.comparisons else Question.WINNER
-
-
-def scale_of(result: ConditionResult) -> str:
-    """A sentence that gives a sense of the size of a payoff. It is empty if the game has no bounds."""
-    low, high = result.condition.game["bounds"]
-    if not -math.inf < low < high < math.inf:
-        return ""
-    return f"A match pays from {plain(low)} to {points(plain(high))}."
+        return ResearchQuestion.BEST_REPLY
+    return ResearchQuestion.OUTCOME if has_measures and not result.comparisons else ResearchQuestion.WINNER
 
 
 def winner_table(result: ConditionResult, more_cells: Callable[[str], Mapping[str, Cell]]) -> Table:
@@ -60,7 +51,7 @@ def winner_table(result: ConditionResult, more_cells: Callable[[str], Mapping[st
         ]
         for name in names
     ]
-    note = scale_of(result)
+    note = scale_of(result.condition.payoff_range)
     if result.matches["void"]:
         note += " The order is by the worst case, in which each void match ends as badly as it still could."
     columns = ["Player", "Points a match", "Worst case", *added, "Invalid replies"]
@@ -90,7 +81,9 @@ def best_reply_table(result: ConditionResult, columns: Mapping[str, Measure]) ->
     ]
     header = ["Against", "Points a match", TITLE, *(measure.title for measure in columns.values())]
     chart = partial(_gain_chart, result, name)
-    return Table(f"How {result.names[name]} does", header, rows, scale_of(result), [chart]).pruned()
+    return Table(
+        f"How {result.names[name]} does", header, rows, scale_of(result.condition.payoff_range), [chart]
+    ).pruned()
 
 
 def _gain_chart(result: ConditionResult, name: str) -> Figure | None:
@@ -119,9 +112,9 @@ def outcome_table(result: ConditionResult, drawn: Sequence[Chart]) -> Table:
 
 def _outcome_chart(result: ConditionResult, name: str) -> Figure | None:
     measure = result.measures[name]
-    rows = [(result.names[player], estimate) for player, estimate in result.own_estimates(name).items()]
+    rows: Rows = [(result.names[player], estimate) for player, estimate in result.own_estimates(name).items()]
     marks = {
         source_name(source): figures[name]["mean"] for source, figures in result.references.items() if name in figures
     }
     rows = rows or [("All matches", result.overall[name])]
-    return intervals(rows, measure.title, measure.title, marks, is_share=measure.share)[0]
+    return intervals(rows, measure.title, measure.title, marks, about=gist(measure), is_share=measure.share)[0]
