@@ -6,12 +6,15 @@ from hypothesis import HealthCheck, settings
 
 from arena.calls import live, throttle
 from arena.common.memory import SELDOM
+from arena.families.markets import controls
 from tests.forked import FEW_CONTROL_TRIALS, NO_CHARTS
 from tests.provider import Provider
 from tests.support import KEY, MODEL, ROOT, SMALL, play
 from tests.thinking import ThinkingProvider
 
+_QUICK = {"formats", "solvers"}
 _WITHOUT_CHARTS = {"agents", "config", "families", "formats", "games", "plugins", "record", "runner", "stats", "tasks"}
+_WITH_ALL_MYOPIC_TRIALS = {"test_docs.py", "test_released.py"}  # They compare whole results with stored ones.
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -30,6 +33,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("embedded"):  # On one worker, so that the model is loaded once.
             item.add_marker(pytest.mark.xdist_group("embedded"))
+    # With the quick tests of solvers and files last, neither worker waits long for the other.
+    items.sort(key=lambda item: bool(_QUICK & {*item.path.relative_to(ROOT).parts}))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What has been imported lasts, so no collection need walk it.
 
 
 @pytest.fixture(autouse=True)
@@ -53,9 +62,15 @@ def _without_charts(request, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _few_control_trials(request, monkeypatch):
-    """Learners without memory are most of a short market's time, and one test looks at what they earn."""
-    if request.node.name != "test_calvanos_result":
-        monkeypatch.setattr("arena.families.markets.controls._MEMORYLESS_TRIALS", FEW_CONTROL_TRIALS)
+    """The learners that serve as controls are most of a short market's time, and few tests look at what they earn."""
+    if request.node.name == "test_calvanos_result":
+        return
+    monkeypatch.setattr(controls, "_MEMORYLESS_TRIALS", FEW_CONTROL_TRIALS)
+    if request.path.name in _WITH_ALL_MYOPIC_TRIALS:
+        controls.controls.cache_clear()
+    else:
+        monkeypatch.setattr(controls, "_MYOPIC_TRIALS", FEW_CONTROL_TRIALS)
+        monkeypatch.setitem(controls._LIMITS, "max_periods", 10**5)
 
 
 def _without_waits(monkeypatch):

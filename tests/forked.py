@@ -44,7 +44,8 @@ def _main(work, environment, folder, most_bytes):
     for number, name in enumerate(("stdout", "stderr"), 1):
         os.dup2(os.open(Path(folder, name), os.O_WRONLY), number)
     if environment.get(NO_CHARTS):
-        mock.patch("arena.reporting.charts.draw", return_value=[]).start()
+        for name in ("draw", "files"):
+            mock.patch(f"arena.reporting.charts.{name}", return_value=[]).start()
     if most_bytes:
         resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
     work()

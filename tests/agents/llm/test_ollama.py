@@ -14,7 +14,7 @@ from huggingface_hub import hf_hub_download
 import arena
 from tests.support import SMALL, free_port, play, program, rows, wait_until
 
-pytestmark = [pytest.mark.ollama, pytest.mark.xdist_group("ollama")]
+pytestmark = [pytest.mark.ollama, pytest.mark.xdist_group("embedded")]  # That worker has `shallow`.
 
 
 @pytest.fixture(scope="module")

@@ -152,10 +152,11 @@ def test_what_format_1_cut_off_is_played_again(thinker, settings):
 @pytest.mark.parametrize("retries", [0, 2, 4])
 def test_a_model_that_never_moves_stops_the_run_within_fifty_calls(retries, hosted, provider):
     provider.behave = lambda body: "What a game!"
+    matches = 30 // (1 + retries)  # Unstopped, they take 60 calls.
     with pytest.raises(arena.StoppedError, match=r"(?s)no legal move, such as 'What a game!'.*run run min_usable=0"):
-        hosted(matches=30, out="run", llm={"retries": retries})
+        hosted(matches=matches, out="run", llm={"retries": retries})
     assert len(provider.requests) <= 50
-    assert play("run", min_usable=0)["matches"]["void"] == 60
+    assert play("run", min_usable=0)["matches"]["void"] == 2 * matches
 
 
 def test_a_model_that_moves_only_when_asked_twice_more_is_not_stopped(hosted, provider):

@@ -22,7 +22,7 @@ SHORTENED = {
     "akata": ROUNDS,
     "akata_families": ROUNDS | {"sweep": {"game.number": [1, 144]}},
     "asker": {"players": ["q_learning"], "game.grid": 5},
-    "bandit_pricing": ROUNDS | {"players": [MODEL, "ucb_tuned"], "learning.periods": 1000},
+    "bandit_pricing": ROUNDS | {"players": [MODEL, "ucb_tuned"], "learning.periods": 1000, "deviation.horizon": 2},
     "calvano_monitoring": ROUNDS | {"game.grid": 3, "game.shock": 0, "learning.beta": 1e-3},
     "klein": {"players": [MODEL, "q_learning"], "game.rounds": 4, "game.grid": 4, "learning.periods": 1000},
     "learning_to_bid": {"players": [MODEL, "q_learning"], "game.rounds": 4, "learning.periods": 1000},
