@@ -208,7 +208,8 @@ def test_a_vote_draws_from_the_mean_of_the_mixtures(provider, hosted):
 
 
 @pytest.mark.parametrize("game", ["prisoners_dilemma", "kuhn_poker", "commons", "werewolf"])
-def test_a_dry_run_counts_as_many_calls_as_for_moves_with_every_module(game):
+def test_a_dry_run_counts_as_many_calls_as_for_moves_with_every_module(game, monkeypatch):
+    monkeypatch.setattr("arena.tasks.play.dry_run._SPREAD", 1)  # No further matches for the range of the calls.
     everything = "+".join([MODEL, *known_modules(), *BUILT_IN, "vote:2", "tot:2"])
     settings = {"game": game, "players": [everything], "opponents": ["random"], "seating": "fixed", "matches": 1}
     plain, mixed = (arena.dry_run(**settings, llm=llm)["calls"]["planned"] for llm in ({}, MIX))
@@ -234,8 +235,8 @@ def test_a_model_that_thinks_states_its_mixture_afterwards(thinker, model):
 
 
 @pytest.mark.embedded
-def test_the_small_model_gets_no_move_that_it_did_not_state():
-    run = play(players=[SMALL, "nash"], llm=MIX | {"retries": 0, "max_tokens": 24}, min_usable=0, **ONCE)
+def test_the_small_model_gets_no_move_that_it_did_not_state(shallow):
+    run = play(players=[shallow, "nash"], llm=MIX | {"retries": 0, "max_tokens": 24}, min_usable=0, **ONCE)
     (call,) = rows(run, "calls")
     assert call["status"] in ("invalid", "cut_off")
     assert (run["matches"]["void"], drawn(run)) == (1, [])
