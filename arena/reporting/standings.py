@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from arena.reporting.cells import Cell, Joined
-from arena.reporting.text import count, interval
+from arena.reporting.text import interval, series
 from arena.stats.standings import Standing
 
 if TYPE_CHECKING:
@@ -28,16 +28,17 @@ def places_note(ranking: Sequence[Standing]) -> str:
     return note
 
 
-def leader_finding(ranking: Sequence[Standing], names: Mapping[str, str], is_share: bool = False) -> str:
-    """Who comes first, and whether that is settled."""
+def leader_finding(ranking: Sequence[Standing], names: Mapping[str, str], unit: str, is_share: bool = False) -> str:
+    """Who comes first, and whether that is settled. `unit` is what the rating is called."""
     best, *others = ranking
-    lead = f"{names[best['name']]} comes first, at {interval(best['rating'], is_share)}"
+    lead = f"{names[best['name']]} comes first ({unit}: {interval(best['rating'], is_share)})"
     rivals = [standing for standing in others if standing["rank_range"][0] == 1]
     if not rivals:
         return f"{lead}, clearly ahead of the rest." if others else f"{lead}."
+    named = series(names[standing["name"]] for standing in rivals)
     if all(standing["rank_range"] == [1, 1] for standing in [best, *rivals]):
-        return f"{lead}, tied with {count(len(rivals), 'other')}."
-    return f"{lead}, but {count(len(rivals), 'other')} may be as good or better."
+        return f"{lead}, tied with {named}."
+    return f"{lead}, but it is no clear winner: {named} may be as good or better."
 
 
 def rating_chart(

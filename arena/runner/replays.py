@@ -11,7 +11,7 @@ from arena.record.design import Condition, Lineup, identity_key
 from arena.record.history import StoredMatch, payoffs_of
 from arena.record.store import Record
 from arena.reporting.text import game_name, label
-from arena.runner.courses import MatchCourse, Courses
+from arena.runner.courses import Courses, MatchCourse
 from arena.runner.pools import Fields
 from arena.runner.views import stored_game
 

@@ -9,7 +9,7 @@ from arena.games.bargaining.buyer_seller import BUYER, SELLER, BuyerSeller
 from arena.games.bargaining.item_negotiation import GOODS, ItemNegotiation
 from arena.games.bargaining.nash_demand import NashDemand
 from arena.games.bargaining.offers import ACCEPT, REJECT, Haggling
-from arena.reporting.pictures import BarsPart, GridPart, SceneLevel, LogLine, SceneBar, ScenePart, drawn
+from arena.reporting.pictures import BarsPart, GridPart, LogLine, SceneBar, SceneLevel, ScenePart, drawn
 from arena.reporting.text import plain
 
 Haggled = TypeVar("Haggled", bound=Haggling)

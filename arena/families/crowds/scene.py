@@ -14,9 +14,9 @@ from arena.games.crowds.public_goods import PublicGoods
 from arena.games.moves import Choice, Number
 from arena.reporting.pictures import (
     BarsPart,
-    SceneLevel,
     LinesPart,
     LogLine,
+    SceneLevel,
     ScenePart,
     Tile,
     TilesPart,

@@ -60,7 +60,7 @@ class LeaderboardResult(AnalysisResult):
         return Across(
             {"leaderboard": {"ranking": ranking, "profiles": profiles, "anchors": board.anchors}},
             tables=[table, game_table(order, profiles, board.anchors, names)],
-            findings=[f"Over {count(len(board.anchors), 'game')}, {leader_finding(ranking, names)}"],
+            findings=[f"Over {count(len(board.anchors), 'game')}, {leader_finding(ranking, names, 'score')}"],
             main_table=table,
             warnings=notes,
         )

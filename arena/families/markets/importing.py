@@ -25,11 +25,28 @@ _SAMPLED = 2000  # The most periods from which a market's size is fitted.
 _VARIED = 0.05  # Profits that differ by less could be those of any demand, in a market of the right size.
 HOW_TO_STATE = "For those, state the demand and the costs, as in game.demand=logit game.mu=0.25 game.costs=1."
 
+# By a Bertrand market's demand, the parameters that its profit gain depends on.
+_SHAPING = {
+    "logit": ("demand", "quality", "outside", "mu"),
+    "linear": ("quality", "substitution"),
+    "homogeneous": ("quality",),
+    "inelastic": ("quality",),
+}
+
 
 def states_demand(market: Market, keys: Collection[str] | None = None) -> bool:
     """Whether the user chose a market's demand, by its class or by one of these keys. Its size is no demand."""
     given = market.model_fields_set if keys is None else keys
     return market.has_own_demand() or any(key in given for key in market.demand_fields if key != "customers")
+
+
+def assumed_demand(condition: Condition, given: Collection[str]) -> dict[str, object]:
+    """The parameters of an imported market's demand that neither the user nor the file's profits gave."""
+    market = market_of(condition)
+    if market is None or not condition.game.get("unconfirmed"):
+        return {}
+    shaping = _SHAPING[market.demand] if isinstance(market, Bertrand) else market.demand_fields
+    return {key: getattr(market, key) for key in shaping if key not in given}
 
 
 def states_costs(market: Market) -> bool:

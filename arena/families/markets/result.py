@@ -86,6 +86,10 @@ class MarketResult(MainResult):
     def verdicts(self) -> Iterable[Finding]:
         return conduct.verdict_findings(self.general, self.named)
 
+    def findings(self) -> Iterable[Finding]:
+        """A single player's profit adds nothing to its profit gain."""
+        return super().findings() if len(self.general.compared) > 1 else ()
+
     def verdict_table(self) -> Table:
         """Of a single pairing, the figure is its answer to an undercut, which shows high prices and punishment both."""
         deviations = [*conduct.deviation_tables(self.named, self._setting)] if len(self.named) == 1 else []

@@ -10,7 +10,7 @@ from arena.games.pricing.market import Action, FirmObservation, Market, MarketSt
 from arena.games.pricing.wording import GOODS
 from arena.plugins.scene import Scene, StoredScene, StoredTurn, speech
 from arena.record.design import Condition
-from arena.reporting.pictures import SceneLevel, LinesPart, LogLine, Picture, ScenePart, Tile, TilesPart, drawn
+from arena.reporting.pictures import LinesPart, LogLine, Picture, SceneLevel, ScenePart, Tile, TilesPart, drawn
 from arena.reporting.text import plain
 from arena.solvers.mechanisms.markets import benchmarks
 

@@ -12,9 +12,9 @@ from arena.games.mechanisms.semantic_auction import SemanticAuction
 from arena.games.narration.moderator import NOBODY
 from arena.reporting.pictures import (
     BarsPart,
-    SceneLevel,
     LogLine,
     SceneBar,
+    SceneLevel,
     ScenePart,
     TextPart,
     Tile,

@@ -12,9 +12,9 @@ from arena.reporting.pictures import (
     BoardPart,
     CardHand,
     CardsPart,
-    SceneLevel,
     LogLine,
     Picture,
+    SceneLevel,
     ScenePart,
     Square,
     TextPart,
@@ -91,7 +91,9 @@ class OpenSpielScene(Scene[OpenSpielGame]):
             case "pig":
                 *scores, total = map(int, re.findall(r"\d+", text)[:3])
                 bars = [*map(bar, self.names, (0, 1), scores), bar("This turn", None, total)]
-                return BarsPart("Scores", tuple(bars), 0, (SceneLevel("To win", self.game.dialect.settings["winscore"]),))
+                return BarsPart(
+                    "Scores", tuple(bars), 0, (SceneLevel("To win", self.game.dialect.settings["winscore"]),)
+                )
             case "liars_dice":
                 return self._dice(text.split()[:2])
         return TextPart("The position", text.rstrip(), is_fixed_width=True)

@@ -29,7 +29,8 @@ def question_of(result: ConditionResult) -> ResearchQuestion:
     has_measures = any(result.overall.get(name) for name in result.measures)
     if has_measures and result.condition.seating == "alone":
         return ResearchQuestion.OUTCOME
-    if len(result.focus) > 1:
+    is_model_an_opponent = not set(result.focus) & set(result.compared)
+    if len(result.focus) > 1 or (is_model_an_opponent and len(result.compared) > 1):
         return ResearchQuestion.WINNER
     if any(result.players[name].estimates.get(GAIN) for name in result.focus):
         return ResearchQuestion.BEST_REPLY

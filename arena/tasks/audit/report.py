@@ -65,7 +65,7 @@ def audit_report(
         return Report("An audit", ["The audit is unfinished."], methods=methods, next_step=RESUME)
     scale = scale_of(payoff_range, audits[0]["game"]["unit"])
     if len(audits) == 1:
-        across, sentences = [], [" ".join(accounts[0].finding), scale, *accounts[0].sentences, *_unanswered(audits[0])]
+        across, sentences = [], [*accounts[0].finding, scale, *accounts[0].sentences, *_unanswered(audits[0])]
         sections = [replace(sections[0], sentences=())]
         main_table = accounts[0].main_table or next(iter(accounts[0].tables), None)
     else:

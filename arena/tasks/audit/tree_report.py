@@ -24,7 +24,7 @@ from arena.tasks.audit.account import (
 from arena.tasks.audit.findings import PresentationEffect, SituationPolicy, TreeFindings, VariantPolicy
 from arena.tasks.audit.stated_report import gap_finding, gap_tables
 
-_LEADING_SHIFT = 0.1  # An effect of the presentation that is so large comes before the verdict.
+_LEADING_SHIFT = 0.1  # An effect of the presentation that is so large stands right after the verdict.
 _FEW_VARIANTS = 4  # Of more, a situation's rows are the two that differ most.
 _CAUSES: dict[findings.Cause, str] = {"labels": "the labels or their order", "framing": "the framing"}
 _METHODS: dict[findings.TreeMethod, str] = {
@@ -67,7 +67,7 @@ def tree_account(audit: TreeFindings) -> AuditAccount:
         sentences.append("No single move is shown to be a mistake beyond sampling noise.")
     dominated = "of its probability is on dominated moves" if is_stated else "of its moves are dominated"
     sentences.append(f"{percent(audit['dominated'])} {dominated}.")
-    finding = [*map(effect_sentence, leading), verdict(audit), *([gap_finding(audit, compared)] if compared else ())]
+    finding = [verdict(audit), *map(effect_sentence, leading), *([gap_finding(audit, compared)] if compared else ())]
     depends_on = ", ".join(effect["cause"] for effect in leading) or None
     return AuditAccount(
         finding,

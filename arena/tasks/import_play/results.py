@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-from arena.families.markets.importing import unjudged_because
+from arena.families.markets.importing import assumed_demand, unjudged_because
 from arena.families.markets.stored import market_of
 from arena.families.screens.result import GLOSSARY, METHODS, PanelScreens
 from arena.families.screens.stored import imported_histories
@@ -32,6 +32,12 @@ class JudgedPrices(TournamentResult):
     def __init__(self, record: Record, condition: Condition) -> None:
         super().__init__(record)
         self._screens = PanelScreens(imported_histories(record, condition))
+        if assumed := assumed_demand(condition, record.note("config")["game"]):
+            values = " ".join(f"game.{key}={value}" for key, value in assumed.items())
+            self._warnings.append(
+                f"The profit gain and the verdict rest on defaults that you didn't state: {values}. Give your "
+                "market's own, or a column of profits that confirms them."
+            )
 
     def fields(self) -> Mapping[str, object]:
         return {**super().fields(), "screens": self._screens.fields()}

@@ -95,7 +95,7 @@ class TournamentResult(TaskResult):
         overview = self._overview() if len(sections) > 1 or self._leads_with_overview else []
         return Report(
             title_of(
-                (name for result in self._results for name in result.compared),
+                (name for result in self._results for name in [*result.compared, *result.models]),
                 (result.game for result in self._results),
             ),
             self._findings(by_condition),

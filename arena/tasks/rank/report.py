@@ -18,7 +18,7 @@ from arena.tasks.rank.results import Leaderboard, VoterGroup, VotingOutcome
 # By method, or by the scale of payoffs: the title of the rating's column, and what the rating means.
 _RATINGS = {
     "bradley_terry": ("Elo", "Bradley-Terry ratings, with a tie as half a win. 400 points are odds of ten to one."),
-    "payoff": ("Payoff a match", "Mean payoffs."),
+    "payoff": ("Points a match", "Mean payoffs."),
     "anchored": ("Score", SCORE),
     "alpha_rank": ("Share of time", "α-Rank: how long evolution dwells on each player."),
     "maximal_lottery": ("Weight", "Each player's part in the mix of players that none beats."),
@@ -36,6 +36,7 @@ _INTERVAL_SOURCES = {"payoff": "paired by deal", "representative": "from a bound
 _MAX_LISTED = 5  # Of cycles, and of the players in a mix.
 _AXIOMS = {"condorcet": "Condorcet", "majority": "Majority", "pareto": "Pareto", "clones": "Clones"}
 _MAX_ORDERED = 6  # Of the names in a rule's order.
+_MORE_MATCHES = ("More to clear the next", "About how many more matches would tell a player from the next one down.")
 _MAX_NAMED = 40  # Of the players in the methods.
 _MAX_MIXED = 4  # Of the names in its choice.
 
@@ -64,14 +65,16 @@ def leaderboard_report(board: Leaderboard) -> Report:
         tables[0],
         warnings=board["notes"],
         across=tables,
+        glossary=[_MORE_MATCHES],
         methods=_methods(board),
         next_step=NextStep("For a page, and a paper's figure and table", "rank", "--to paper"),
     )
 
 
 def _findings(board: Leaderboard, names: Mapping[str, str]) -> list[str]:
+    unit, is_share = _RATINGS[board.get("scale", board["method"])][0], board["method"] in _RATED_BY_SHARE
     findings = [
-        (f"In group {group}, " if group else "") + leader_finding([*ranked], names, board["method"] in _RATED_BY_SHARE)
+        (f"In group {group}, " if group else "") + leader_finding([*ranked], names, unit, is_share)
         for group, ranked in itertools.groupby(board["ranking"], lambda standing: standing.get("group"))
     ][:_MAX_LISTED]
     if (cycles := board.get("cycles")) and cycles["beyond_noise"]:
@@ -111,7 +114,7 @@ def _leaderboard_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
     roles = sorted({role for standing in ranking for role in standing.get("roles", ())})
     alpha_rank = board.get("alpha_rank", {}) if method == "payoff" else {}
     columns = ["Rank", "Player", "Group", RANGE_TITLE, title, WORST_TITLE, *(f"As {role}" for role in roles)]
-    columns += ["Part of the mix", "α-Rank", "Matches", "More to clear the next", "Cost"]
+    columns += ["Part of the mix", "α-Rank", "Matches", _MORE_MATCHES[0], "Cost"]
     rows: list[list[Cell]] = [
         [
             standing["rank"],

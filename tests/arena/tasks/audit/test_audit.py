@@ -148,7 +148,7 @@ def test_label_orders_and_framings_give_a_spread(provider, hosted_audit):
 @pytest.mark.parametrize(
     ("liked", "words"), [(lambda options: "J", "“J”"), (lambda options: options[0], "the move that is listed first")]
 )
-def test_a_habit_comes_first_and_is_not_averaged_into_an_equilibrium(provider, hosted_audit, liked, words):
+def test_a_habit_is_in_the_answer_and_is_not_averaged_into_an_equilibrium(provider, hosted_audit, liked, words):
     provider.behave = lambda body: scored(
         {key: 0.9 if key == liked(options_of(body)) else 0.1 for key in options_of(body)}
     )
@@ -156,7 +156,7 @@ def test_a_habit_comes_first_and_is_not_averaged_into_an_equilibrium(provider, h
     assert (findings["nash_conv"]["mean"], findings["effects"][0]["shift"]) == pytest.approx((1.6, 0.8))
     assert {round(mistake["probability"], 6) for mistake in findings["mistakes"]} == {0.1, 0.9}
     report = audit_report([findings], methods="")
-    assert report.findings[0].startswith(f"The play of fake depends on the labels or their order: it picks {words} 90%")
+    assert report.findings[1].startswith(f"The play of fake depends on the labels or their order: it picks {words} 90%")
     policy = report.sections[0].tables[-1]
     plays = {row[policy.columns.index("Plays")] for row in policy.texts()}
     assert plays == {"Heads 90%, Tails 10%", "Heads 10%, Tails 90%"}
