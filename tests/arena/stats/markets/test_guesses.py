@@ -49,6 +49,13 @@ def test_costs_that_are_unknown_are_asked_for_and_the_screens_stay(text, reason)
     assert summary["screens"]["markets"]
 
 
+def test_defaults_of_a_stated_demand_are_told():
+    text = "t,A,B\n1,1.3,1.3\n2,1.3,1.3\n"
+    (warning,) = imported(text, LINEAR | {"costs": 1, "quality": 2})["warnings"]
+    assert "defaults that you didn't state: game.substitution=0.5." in warning
+    assert imported(text, LINEAR | {"costs": 1, "quality": 2, "substitution": 0.5})["warnings"] == []
+
+
 def test_a_market_of_ones_own_may_declare_its_costs():
     class Mine(arena.Bertrand):
         def results(self, prices, shock=0.0):
