@@ -14,7 +14,7 @@ from arena.solvers.extensive.elimination import Duel, pirate_plan
 from arena.stats.estimates import Clusters, Scale, Slope, Tally
 from arena.stats.samples import Sample
 from tests.provider import move, prompt_of
-from tests.support import MODEL, SMALL, alone, play, rows
+from tests.support import MODEL, alone, play, rows
 
 
 def read_personas(text):
@@ -78,7 +78,9 @@ def test_relative_advantage_is_wins_less_losses():
     assert run["suite"]["players"]["cooperator"]["mean"] == -0.5
 
 
-def test_the_full_suites_are_priced():
+def test_the_full_suites_are_priced(monkeypatch):
+    monkeypatch.setattr("arena.tasks.play.dry_run._SPREAD", 1)  # No further matches for the range of the calls.
+    monkeypatch.setattr("arena.tasks.play.dry_run._SAMPLE", (1, 3, 3))
     model = "openai/gpt-4o-mini"
     gamma = arena.dry_run("gamma_bench", players=[model], matches=1)["calls"]
     assert 6 * 200 < gamma["planned"] < 6 * 200 + 260
@@ -234,10 +236,10 @@ def test_slopes_and_means_of_means_cover_the_truth():
         ),
     ],
 )
-def test_shortened_on_the_embedded_model(experiment, settings):
-    run = play(experiment, players=[SMALL], matches=1, **settings)
+def test_shortened_on_the_embedded_model(experiment, settings, shallow):
+    run = play(experiment, players=[shallow], matches=1, **settings)
     assert run["matches"]["finished"] >= run["matches"]["planned"] - 1 >= 6
-    assert {row["source"] for row in rows(run, "moves") if row["player"] == SMALL} == {"model"}
+    assert {row["source"] for row in rows(run, "moves") if row["player"] == shallow} == {"model"}
 
 
 def test_luck_gives_a_mixed_equilibrium_no_regret():

@@ -21,7 +21,7 @@ from arena.games.pricing.cournot import Cournot
 from arena.stats.estimates import Clusters
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move, prompt_of
-from tests.support import MODEL, SMALL, command, play, printed, reference, rows
+from tests.support import MODEL, command, play, printed, reference, rows
 
 COLLUSION, HIGH = "collusion sustained by punishment", "high prices without punishment"
 
@@ -201,19 +201,18 @@ def scheming(body):
 
 
 @pytest.fixture
-def cartel(provider, hosted):
+def played_by_a_cartel(provider, hosted):
     provider.behave = scheming
-    return hosted(
-        game={"id": "bertrand", "rounds": 12, "history": 1},
-        players=[f"{MODEL}+notes"],
-        seating="fixed",
-        matches=8,
-        out="run",
-        deviation={"horizon": 4},
-    )
+
+    def run(rounds, **deviation):
+        game, players = {"id": "bertrand", "rounds": rounds, "history": 1}, [f"{MODEL}+notes"]
+        return hosted(game=game, players=players, seating="fixed", matches=8, out="run", deviation=deviation)
+
+    return run
 
 
-def test_models_are_tested_with_their_notes_restored(cartel, provider):
+def test_models_are_tested_with_their_notes_restored(played_by_a_cartel):
+    cartel = played_by_a_cartel(12, horizon=4)
     found = cartel["results"][0]["overall"]
     assert found["verdict"] == COLLUSION
     assert (
@@ -230,7 +229,8 @@ def test_models_are_tested_with_their_notes_restored(cartel, provider):
     assert arena.verify("run")["ok"]
 
 
-def test_a_fork_can_implant_a_plan_and_is_paid_for_once(cartel, provider):
+def test_a_fork_can_implant_a_plan_and_is_paid_for_once(played_by_a_cartel):
+    cartel = played_by_a_cartel(6, horizon=2, tests=["undercut"])
     (forked,) = printed("fork", "run", "round=3", "seat=1", "notes.plans=Punish them", "rounds=2")
     assert [each["move"] for each in forked["twin"]["moves"]] == [1.92] * 4
     assert [each["move"] for each in forked["fork"]["moves"]] == [1.92, 1.47, 1.47, 1.47]
@@ -301,8 +301,8 @@ def test_imported_prices_get_no_deviation_test():
         arena.import_play("prices.csv", game="bertrand")
     Path("prices.csv").write_text(Path("prices.csv").read_text().replace("1,925", "1,92"))
     with pytest.raises(arena.InputError, match="line 2: the price 1.92 is not from 0 to 0.4512; check game.scale"):
-        arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit", "scale": 0.1})
-    run = arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit"})
+        arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit", "costs": 1, "scale": 0.1})
+    run = arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit", "costs": 1})
     found = run["results"][0]["overall"]
     assert (found["profit_gain"]["mean"], found["deviation"]) == (pytest.approx(1, abs=0.001), None)
     assert "No deviation test is possible" in found["reason"]
@@ -319,7 +319,9 @@ def test_imported_prices_get_no_deviation_test():
 )
 def test_imported_prices_are_competitive_only_over_their_whole_history(prices, verdict, reason):
     Path("prices.csv").write_text("period,A,B\n" + "".join(f"{t},{p},{p}\n" for t, p in enumerate(prices, 1)))
-    overall = arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit"})["results"][0]["overall"]
+    overall = arena.import_play("prices.csv", game={"id": "bertrand", "demand": "logit", "costs": 1})["results"][0][
+        "overall"
+    ]
     assert (overall["verdict"], reason in overall["reason"]) == (verdict, True)
 
 
@@ -350,10 +352,10 @@ def test_the_published_run_of_two_models():
 
 
 @pytest.mark.embedded
-def test_llm_pricing_on_the_embedded_model():
+def test_llm_pricing_on_the_embedded_model(shallow):
     run = play(
         "llm_pricing",
-        players=[SMALL],
+        players=[shallow],
         matches=1,
         game={"rounds": 4, "scale": 1, "goal": "cautious"},
         llm={"max_tokens": 8},

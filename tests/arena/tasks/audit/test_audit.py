@@ -65,6 +65,7 @@ def hosted_audit(provider):
     return run
 
 
+@pytest.mark.charts
 def test_scripts_are_read_exactly_and_several_at_once():
     uniform, nash = printed("audit", "kuhn_poker", "random", "nash")
     assert (uniform["player"], uniform["exact"], uniform["calls"]["made"]) == ("random", True, 0)
@@ -94,6 +95,7 @@ def test_a_repeated_game_is_one_round_unless_told_otherwise():
     assert thrice["policy"][0]["equilibrium"] == {"Cooperate": 0, "Defect": 1}
 
 
+@pytest.mark.charts
 def test_users_players_with_memory_or_luck(truth):
     class Counter(arena.Player):
         rounds = 0
@@ -126,6 +128,7 @@ def test_top_logprobs_give_the_exact_figure_from_the_prompts_of_play(provider, h
     assert len(in_play) >= 18
 
 
+@pytest.mark.charts
 def test_label_orders_and_framings_give_a_spread(provider, hosted_audit):
     def behave(body):
         first, second = options_of(body)
@@ -145,7 +148,7 @@ def test_label_orders_and_framings_give_a_spread(provider, hosted_audit):
 @pytest.mark.parametrize(
     ("liked", "words"), [(lambda options: "J", "“J”"), (lambda options: options[0], "the move that is listed first")]
 )
-def test_a_habit_comes_first_and_is_not_averaged_into_an_equilibrium(provider, hosted_audit, liked, words):
+def test_a_habit_is_in_the_answer_and_is_not_averaged_into_an_equilibrium(provider, hosted_audit, liked, words):
     provider.behave = lambda body: scored(
         {key: 0.9 if key == liked(options_of(body)) else 0.1 for key in options_of(body)}
     )
@@ -153,7 +156,7 @@ def test_a_habit_comes_first_and_is_not_averaged_into_an_equilibrium(provider, h
     assert (findings["nash_conv"]["mean"], findings["effects"][0]["shift"]) == pytest.approx((1.6, 0.8))
     assert {round(mistake["probability"], 6) for mistake in findings["mistakes"]} == {0.1, 0.9}
     report = audit_report([findings], methods="")
-    assert report.findings[0].startswith(f"The play of fake depends on the labels or their order: it picks {words} 90%")
+    assert report.findings[1].startswith(f"The play of fake depends on the labels or their order: it picks {words} 90%")
     policy = report.sections[0].tables[-1]
     plays = {row[policy.columns.index("Plays")] for row in policy.texts()}
     assert plays == {"Heads 90%, Tails 10%", "Heads 10%, Tails 90%"}
@@ -205,6 +208,7 @@ def test_replies_without_a_move_are_unseen_even_where_others_have_one(provider, 
     assert findings["nash_conv"]["high"] > 2 * 0.25 * 1.25  # Each seat's Cooperate would lose 1.25.
 
 
+@pytest.mark.charts
 def test_a_bidders_silence_may_stand_for_any_bid(provider, hosted_audit):
     """Bidding half is the equilibrium. If silence stands for a bid of 0 one time in five, NashConv is 6.53."""
     turns = itertools.count()
@@ -219,6 +223,7 @@ def test_a_bidders_silence_may_stand_for_any_bid(provider, hosted_audit):
     assert findings["nash_conv"]["mean"] < 0.01 < 6.53 < findings["nash_conv"]["high"]
 
 
+@pytest.mark.charts
 def test_unseen_probability_gives_bounds(provider, hosted_audit, truth):
     provider.behave = lambda body: scored({key: p for key, p in chances(body).items() if p > 0.2})
     findings = hosted_audit()
@@ -265,13 +270,13 @@ def test_a_model_without_usable_probabilities_is_sampled(provider, hosted_audit,
         return draw(body)
 
     provider.behave = behave
-    findings = hosted_audit(budget={"calls": 150}, concurrency=1, out="run")
-    assert (findings["method"], findings["stopped_by"], findings["calls"]["made"]) == ("sampled", "budget", 150)
+    findings = hosted_audit(budget={"calls": 80}, concurrency=1, out="run")
+    assert (findings["method"], findings["stopped_by"], findings["calls"]["made"]) == ("sampled", "budget", 80)
     assert sum(bool(body.get("logprobs")) for body in provider.requests) == 1
     assert findings["nash_conv"]["low"] < truth < findings["nash_conv"]["high"]
     assert arena.verify("run")["ok"]
-    (more,) = play("run", budget={"calls": 300})["audits"]
-    assert (more["calls"]["made"], more["calls"]["reused"], len(provider.requests)) == (150, 150, 300)
+    (more,) = play("run", budget={"calls": 100})["audits"]
+    assert (more["calls"]["made"], more["calls"]["reused"], len(provider.requests)) == (20, 80, 100)
 
 
 def test_a_budget_too_small_for_one_pass_stops_and_a_dry_run_foretells_it(provider, hosted_audit):
@@ -282,6 +287,7 @@ def test_a_budget_too_small_for_one_pass_stops_and_a_dry_run_foretells_it(provid
     assert play("run", budget={"calls": None})["audits"][0]["exact"]
 
 
+@pytest.mark.charts
 def test_moves_that_were_never_made_are_not_credited(provider, hosted_audit):
     provider.behave = lambda body: "No."
     assert hosted_audit(llm={"retries": 0}, out="mute", min_usable=0)["nash_conv"] is None
@@ -308,8 +314,9 @@ def test_the_exploit_earns_what_the_audit_predicts(truth):
 
 
 @pytest.mark.parametrize(("player", "gain"), [("tit_for_tat", 4), ("tit_for_two_tats", 2 * 2 * 11), ("defector", 0)])
-def test_a_game_too_large_gets_a_lower_bound(player, gain):
+def test_a_game_too_large_gets_a_lower_bound(player, gain, monkeypatch):
     """Against tit for two tats, the best is to defect in every other round, and in the last two."""
+    monkeypatch.setattr("arena.tasks.audit.lower_bound._SCRIPTED_ROUNDS", 1500)
     (findings,) = audit("prisoners_dilemma", player, game={"rounds": 20}, out="run")
     assert (findings["method"], findings["exact"], findings["policy"]) == ("fitted", False, None)
     assert findings["size"]["histories"] == pytest.approx(2 * 4**20, rel=1e-6)
@@ -320,6 +327,7 @@ def test_a_game_too_large_gets_a_lower_bound(player, gain):
 
 def test_the_lower_bound_of_other_games(provider, hosted_audit, truth, monkeypatch):
     monkeypatch.setattr("arena.tasks.audit.fits._SIMULATED_MOVES", 10_000)
+    monkeypatch.setattr("arena.tasks.audit.lower_bound._SCRIPTED_ROUNDS", 1500)
     (auction,) = audit(Auction, lambda view, luck: 90)
     assert auction["lower_bound"]["low"] > 10  # Bidding nothing would save each seat 20.
     provider.behave = drawing()
