@@ -150,7 +150,8 @@ def test_rings_are_told_apart_by_the_deviation_test():
 
 def test_a_models_forks_are_stored_and_its_talk_is_heard(provider, hosted):
     provider.behave = lambda body: move("Let us bid 1." if "your message?" in prompt_of(body).split("\n")[-1] else 1)
-    run = hosted(game={"id": SEALED[1], "rounds": 4, "talk": True}, players=[MODEL], seating="alone", matches=1)
+    game = {"id": SEALED[1], "rounds": 4, "talk": True}
+    run = hosted(game=game, players=[MODEL], seating="alone", matches=1, deviation={"horizon": 3})
     assert {row["branch"] for row in rows(run, "calls")} == {0, 1, 2}
     assert 'the other bidder: "Let us bid 1."' in prompt_of(provider.requests[-1])
     assert arena.verify(run["run"])["ok"]
