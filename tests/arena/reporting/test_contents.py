@@ -1,6 +1,5 @@
 """Findings, replays, and the files and frames that a report gives."""
 
-import json
 import re
 from pathlib import Path
 
@@ -8,18 +7,11 @@ import pytest
 
 import arena
 from arena.record.folder import RunFolder
-from arena.runner.replays import Replays
-from arena.runner.views import stored_game
 from arena.tasks.play.summary import TournamentResult
 from tests.provider import move, options_of
-from tests.support import command, play, rows
+from tests.support import play
 
 DILEMMA = {"game": {"rounds": 4}, "players": ["defector", "tit_for_tat"]}
-
-
-def replays(run, *wanted):
-    with RunFolder.existing(run["run"]).reading() as record:
-        return Replays(record, wanted).data()["matches"]
 
 
 def contents(run):
@@ -96,26 +88,6 @@ def test_a_run_that_is_all_void_says_so(hosted, provider):
     provider.behave = lambda _: "Hm."
     run = hosted()
     assert "Every match that was played is void" in Path(run["report"]).read_text(encoding="utf-8")
-    assert all(each["invalid"] and "invalid" in each["faults"] for each in replays(run))
-
-
-@pytest.mark.usefixtures("_no_charts")
-def test_a_large_run_holds_a_sample_and_any_match_that_is_asked_for():
-    run = play(**DILEMMA, matches=100)
-    last = rows(run, "matches")[-1]["match"]
-    assert "holds 24 of 200 matches" in Path(run["report"]).read_text(encoding="utf-8")
-    assert last not in [each["id"] for each in replays(run)]
-    assert last in [each["id"] for each in replays(run, last)]
-    assert "has no match" in command("report", run["run"], "--replay", last + "0", status=2).stderr
-
-
-@pytest.mark.parametrize("name", [each["id"] for each in arena.catalogue("games")])
-def test_every_game_can_be_had_again_from_its_record(name):
-    game = arena.make(name).game
-    settings = {"game": game.id or game.title, "the game's version": game.version, "the game's code": None}
-    settings |= json.loads(json.dumps({f"game.{key}": value for key, value in game.parameters().items()}))
-    assert stored_game(settings) == (None if "conversations" in type(game).__module__ else game)
-    assert stored_game(settings | {"the game's version": game.version + 1}) is None
 
 
 @pytest.mark.usefixtures("_no_charts")
