@@ -111,16 +111,16 @@ def leaks(kind, matches, thorough):
     games = [kind(**example) for example in [{}, *kind.examples()]]
     deal = 0
     for number in range(matches):
-        dice, game, pairs = random.Random(number), games[number % len(games)].presented(number), []
-        while not pairs:
+        dice, game, pair = random.Random(number), games[number % len(games)].presented(number), None
+        while not pair:
             deal += 1
-            pairs = [
-                (one, two, seat)
-                for one, two in twins(game, list(random_match(game, Deal(0, deal))), dice)
-                for seat in one.turn
-                if one != two and entitled(game, one, seat) == entitled(game, two, seat)
-            ]
-        *states, seat = dice.choice(pairs)
+            steps = list(random_match(game, Deal(0, deal)))
+            pairs = [(one, two, seat) for one, two in twins(game, steps, dice) if one != two for seat in one.turn]
+            dice.shuffle(pairs)
+            pair = next(
+                ((a, b, seat) for a, b, seat in pairs if entitled(game, a, seat) == entitled(game, b, seat)), None
+            )
+        *states, seat = pair
         first, second = (sent(full if number < thorough else plain, game.view(state, seat)) for state in states)
         if first != second:
             yield number
