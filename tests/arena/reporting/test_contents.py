@@ -96,5 +96,6 @@ def test_data_frames():
     paid = run.frame().query("player == 'defector' and measure == 'payoff'").set_index("game.rounds")["mean"]
     assert paid[2] == 2 * paid[1] == run["results"][1]["players"]["defector"]["payoff"]["mean"]
     assert len(run.frame("moves")) == 2 * 2 * 2 * (1 + 2)
+    assert "nash_conv" in set(arena.audit("kuhn_poker", "random", progress=False).frame()["measure"])
     with pytest.raises(arena.InputError, match="did you mean 'matches'"):
         run.frame("match")
