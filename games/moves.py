@@ -215,7 +215,11 @@ class Choice(MoveKind):
 
     def lead(self, text: str) -> tuple[str, str] | None:
         for label in sorted(self.shown, key=len, reverse=True):
-            pattern = re.escape(normal(label)) + r"(?![A-Za-z0-9_À-ɏ]|[-'’.][A-Za-z0-9À-ɏ])"
+            spelled = normal(label)
+            start = text[: len(spelled)]
+            if (start + spelled).isascii() and start.lower() != spelled.lower():
+                continue  # To compile a pattern for each of chess's labels would take seconds.
+            pattern = re.escape(spelled) + r"(?![A-Za-z0-9_À-ɏ]|[-'’.][A-Za-z0-9À-ɏ])"
             if label.casefold() in ("a", "i"):  # These are words too: "a tricky one".
                 pattern += r"(?! +(?!(?:because|since|as|for|to|in|this|again|now|or|and|if|with|over)\b)\w)"
             if match := re.match(pattern, text, re.I):

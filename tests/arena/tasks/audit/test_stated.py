@@ -93,7 +93,7 @@ def test_the_widest_gap_is_named(provider, audit):
         return scored({word: p for word, p in shares.items() if p}) if shares else answer(body, kuhn(), None, random)
 
     provider.behave = behave
-    _, said = audit("kuhn_poker", "score", "mix")
+    _, said = audit("kuhn_poker", "score", "mix", precision=0.25)
     (gap,) = said["stated_and_done"]["situations"]
     assert (gap["stated"], gap["done"], gap["gap"]) == ({"Pass": 0, "Bet": 1}, {"Pass": 1, "Bet": 0}, 1)
     assert "“Second seat with the king after bet”, where it states Call 100% and plays Fold 100%" in page(said)
