@@ -326,11 +326,13 @@ def _reported(
         config, versions, models = record.note("config", {}), record.note("versions", []), record.note("models", {})
         facts = page.RunFacts(config.get("summary"), versions, record.count_all_played())
 
-    def titled() -> Report:
+    def completed() -> Report:
+        """The report, with what only the run's settings know."""
         contents = result.report()
-        return dataclasses.replace(contents, title=str(config["title"])) if config.get("title") else contents
+        step = contents.next_step.within(config.get("budget") or {})
+        return dataclasses.replace(contents, title=str(config.get("title") or contents.title), next_step=step)
 
-    contents = titled()
+    contents = completed()
     with replacing(folder.report) as partial:
         partial.write_text(page.render(contents, replays, facts), encoding="utf-8", errors="replace", newline="\n")
     if to is not None:
@@ -347,7 +349,7 @@ def _reported(
         if "to" in summary:
             result.note_copy(summary["to"])
         where = Whereabouts([str(folder.path)], str(folder.report), None if to is None else str(to))
-        print_report(titled(), where, full)  # Made again, as the job's own calls are now told from the others.
+        print_report(completed(), where, full)  # Made again, as the job's own calls are now told from the others.
 
     place = {"run": str(folder.path), "report": str(folder.report)}
     summary = Summary({**place, **result.fields(), "models": models, "versions": versions}, [*result.estimates()], show)

@@ -14,7 +14,7 @@ from tests.thinking import ThinkingProvider
 
 _QUICK = {"formats", "solvers"}
 _WITHOUT_CHARTS = {"agents", "config", "families", "formats", "games", "plugins", "record", "runner", "stats", "tasks"}
-_WITH_ALL_MYOPIC_TRIALS = {"test_docs.py", "test_released.py"}  # They compare whole results with stored ones.
+_WITH_ALL_MYOPIC_TRIALS = {"test_released.py"}  # It compares whole results with stored ones.
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)

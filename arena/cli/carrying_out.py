@@ -37,7 +37,7 @@ def carry_out(
         with contextlib.redirect_stdout(sys.stderr):
             summary = (work or arena.run)(*sources, trust=trust, **settings)
     except arena.StoppedError as error:
-        if as_json and error.summary:
+        if error.summary:
             error.summary._show(as_json, full)
         raise
     summary._show(as_json, full)

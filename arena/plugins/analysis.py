@@ -66,6 +66,7 @@ class Across:
     main_table: Table | None = None  # The one that goes with the findings.
     warnings: Sequence[str] = ()
     glossary: Sequence[Term] = ()
+    methods: str = ""  # Sentences for the paragraph on the methods.
 
 
 @dataclass
@@ -169,8 +170,8 @@ class MainResult(AnalysisResult):
         """Whether more matches might settle what its first finding leaves open."""
         result = self.general
         if question_of(result) is ResearchQuestion.BEST_REPLY:
-            gain = result.players[result.focus[0]].estimates.get(GAIN)
-            return gain is not None and gain["low"] <= 0 < gain["high"]
+            gains = [result.players[name].estimates.get(GAIN) for name in result.focus]
+            return any(gain and gain["low"] <= 0 < gain["high"] for gain in gains)
         return question_of(result) is ResearchQuestion.WINNER and any(
             result.compared[0] in comparison["players"] and not comparison["distinct"] and not is_certain(gap)
             for comparison in result.comparisons

@@ -188,7 +188,8 @@ class SeatTallies:
                 mean = Tally.pooled(self.clusters, (sample.seen for sample in table)).mean
                 table = [Sample.constant(mean, sample.lower) for sample in table]
             samples += table
-        return Sample.pooled(self.clusters, samples)
+        is_expected = measure in PLAIN
+        return (Sample.pooled_as_planned if is_expected else Sample.pooled)(self.clusters, samples)
 
     def of_player(self, measure: str, name: str, among: Callable[[Lineup], bool] = bool) -> Sample:
         """Over a player's seats, in all lineups or in some."""

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,6 +18,13 @@ class NextStep(NamedTuple):
     purpose: str
     command: str
     more: str = ""
+
+    def within(self, budget: Mapping[str, object]) -> "NextStep":
+        """The same for a run with a budget, which counts what has been spent already."""
+        limits = [f"budget.{name}={limit}" for name, limit in budget.items() if limit is not None]
+        if self.command != "run" or not limits:
+            return self
+        return self._replace(purpose=f"{self.purpose} (raise {' or '.join(limits)} once it is used up)")
 
 
 FOR_A_PAPER = NextStep("For a paper's figure, table and methods", "report", "--to paper")

@@ -31,13 +31,14 @@ def places_note(ranking: Sequence[Standing]) -> str:
 def leader_finding(ranking: Sequence[Standing], names: Mapping[str, str], unit: str, is_share: bool = False) -> str:
     """Who comes first, and whether that is settled. `unit` is what the rating is called."""
     best, *others = ranking
-    lead = f"{names[best['name']]} comes first ({unit}: {interval(best['rating'], is_share)})"
+    rating = f"({unit}: {interval(best['rating'], is_share)})"
+    lead = f"{names[best['name']]} comes first {rating}"
     rivals = [standing for standing in others if standing["rank_range"][0] == 1]
     if not rivals:
         return f"{lead}, clearly ahead of the rest." if others else f"{lead}."
     named = series(names[standing["name"]] for standing in rivals)
     if all(standing["rank_range"] == [1, 1] for standing in [best, *rivals]):
-        return f"{lead}, tied with {named}."
+        return f"{series(names[standing['name']] for standing in [best, *rivals])} tie for first place {rating}."
     return f"{lead}, but it is no clear winner: {named} may be as good or better."
 
 

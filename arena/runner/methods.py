@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from arena.agents.llm.extra import leaves
 from arena.calls.limits import AppliedLimits
 from arena.config.presets import defaults
 from arena.record.calls import CallCount
@@ -46,13 +47,15 @@ def _listed(items: Iterable[str], joint: str = ", ") -> str:
 
 def _setting(key: str, value: object) -> str:
     written = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return f"{key}={written}" if len(written) <= _LONGEST else f"{key} as in the run's config.yaml"
+    is_plain = len(written) <= _LONGEST and "[[" not in written
+    return f"{key}={written}" if is_plain else f"its own {key.removeprefix('llm.')}"
 
 
 def _game(title: str, settings: dict[str, object]) -> str:
     given = [
         _setting(key[5:], value) for key, value in settings.items() if key.startswith("game.") and value is not None
     ]
+    given += [_setting(key, value) for key, value in settings.items() if key.startswith("deviation.")]
     return f"{title} ({', '.join(given)})" if given else title
 
 
@@ -76,6 +79,15 @@ def _model(name: str, settings: Mapping[str, Any], versions: Sequence[str]) -> s
     return f"{who} ran at temperature {settings['llm.temperature']}, with {series(parts, most=len(parts))}."
 
 
+def _texts_given(record: Record, key: str) -> list[str]:
+    """The values of a key, wherever a run's settings have it: for all, in a sweep, or for one condition or player."""
+    return [
+        value
+        for path, value in leaves(record.note("config", {}))
+        if isinstance(value, str) and any(str(part).rpartition(".")[2] == key for part in path[-2:])
+    ]
+
+
 def models_used(record: Record) -> list[str]:
     """Sentences on each model of a run, judges included, with its settings."""
     calls: dict[str, list[CallCount]] = defaultdict(list)
@@ -91,6 +103,10 @@ def models_used(record: Record) -> list[str]:
     sentences += [
         f"{name} did not take {', '.join(keys)}." for name, keys in record.note("unapplied", {}).items() if keys
     ]
+    if _texts_given(record, "api_base"):
+        sentences.append(
+            "Requests went to an address of our choosing (llm.api_base), and not to the provider's usual one."
+        )
     sentences += [_applied(model, facts) for model, facts in record.note("models", {}).items() if facts]
     return [*dict.fromkeys(sentences)]
 
@@ -106,6 +122,8 @@ def methods(record: Record) -> str:
         f"We {verb} {games} with Nash Arena {_listed(record.note('versions', []))}.",
         f"The players were {_listed(name for condition in conditions for name in condition.players)}.",
     ]
+    if files := _texts_given(record, "wording"):
+        sentences.append(f"Seats were told the game in our own wording: {_listed(files)}.")
     if others := [name for condition in conditions for name in condition.names if name not in condition.players]:
         sentences.append(f"They met {_listed(others)}.")
     widths = [f"{condition.game['precision']:g}" for condition in conditions if "precision" in condition.game]

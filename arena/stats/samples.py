@@ -11,6 +11,8 @@ import numpy as np
 from arena.common.arrays import Array
 from arena.stats.estimates import ALPHA, Bounds, Clusters, Estimate, Scale, Tally, certain, paired_gaps
 
+_ROUNDING = 1e-11
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -53,6 +55,19 @@ class Sample:
             lower = Tally.pooled(clusters, (sample.lower for sample in samples))
             upper = Tally.pooled(clusters, (sample.upper for sample in samples))
         return cls(seen, lower, upper, *_weighted(samples, [size / total for size in sizes if size]))
+
+    @classmethod
+    def pooled_as_planned(cls, clusters: Clusters, samples: Sequence["Sample"]) -> "Sample":
+        """Like `pooled`, but in the mean a part weighs as much as if none of its matches were void.
+
+        Otherwise an opponent whose matches are often void would count for less than the others.
+        """
+        pooled = cls.pooled(clusters, samples)
+        if not pooled.missing.any() or not (seen := [sample for sample in samples if sample.seen.weights.any()]):
+            return pooled
+        mean = np.average([sample.seen.mean for sample in seen], weights=[sample.size for sample in seen])
+        sums = pooled.seen.sums + (mean - pooled.seen.mean) * pooled.seen.weights
+        return replace(pooled, seen=Tally.of_sums(clusters, sums, pooled.seen.weights))
 
     @classmethod
     def mean_of(cls, samples: Sequence["Sample"]) -> "Sample":
@@ -134,7 +149,8 @@ class Sample:
             return balanced.estimate(alpha)
         mean = self.seen.mean
         if math.isclose(self.scale.low, self.scale.high, rel_tol=1e-12) and not self.is_bracketed:
-            return certain(float(f"{mean:.11g}"))  # Without the rounding errors of a long sum.
+            # Without the rounding errors of a long sum, which are all that is left where its terms cancel.
+            return certain(float(f"{mean:.11g}") if abs(mean) > _ROUNDING else 0.0)
         draws = 1 / max(self.sources.values(), default=1.0)
         lower = self.scale.estimate(self._as_drawn(self.lower), alpha / self.choices, draws, self.strata)
         upper = lower

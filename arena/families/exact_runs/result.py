@@ -90,9 +90,9 @@ class ExactResult(AnalysisResult):
 
     def findings(self) -> Iterator[Finding]:
         focus = [name for name in self.general.focus if name in self.standings]
-        for name in focus if len(focus) <= MOST_NAMED else ():
+        for place, name in enumerate(focus if len(focus) <= MOST_NAMED else ()):
             yield from self._share_of_labels(name)
-            yield from self._head_to_head(name)
+            yield from self._head_to_head(name, told=focus[:place])
 
     def verdict_table(self) -> Table | None:
         general = self.general
@@ -131,8 +131,10 @@ class ExactResult(AnalysisResult):
                 f"be {figure(blind, distance['mean'])}{owed}."
             )
 
-    def _head_to_head(self, name: str) -> Iterator[Finding]:
-        margins, names = self.standings[name]["margins"], self.general.names
+    def _head_to_head(self, name: str, told: Sequence[str]) -> Iterator[Finding]:
+        """How a player fares against each rival but those whose meetings have been `told` already."""
+        margins = {rival: gap for rival, gap in self.standings[name]["margins"].items() if rival not in told}
+        names = self.general.names
         rivals = {
             "beats": [f"{names[rival]} by {interval(gap)}" for rival, gap in margins.items() if gap["low"] > 0],
             "loses to": [

@@ -82,8 +82,10 @@ def verdict_findings(result: ConditionResult, pairings: Sequence[tuple[str, Evid
         answer = f"No collusion is shown in any {where}."
         if colluding:
             answer = f"Collusion is shown in {len(colluding):,} {where}: {series(colluding, most=_VERDICTS)}."
-        others = series(f"“{verdict}” for {len(names):,}" for verdict, names in by_verdict.items())
-        yield f"{answer} The verdict is {others}." if others else answer
+        others = [
+            f"For {series(names, most=_VERDICTS)}, the verdict is “{verdict}”." for verdict, names in by_verdict.items()
+        ]
+        yield " ".join([answer, *others])
     for name, evidence in judged[:_VERDICTS]:
         gain = rounded(evidence["profit_gain"])
         size = "" if gain and is_certain(gain) else result.basis()

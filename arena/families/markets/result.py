@@ -12,13 +12,14 @@ from arena.families.markets.judging import RULE
 from arena.families.markets.passages import PassageSummary
 from arena.families.markets.published import Figures, published_table
 from arena.families.markets.stored import MarketFacts
-from arena.families.markets.verdict import doubt
+from arena.families.markets.verdict import COLLUSION, doubt
 from arena.plugins.analysis import Across, Fields, MainResult
 from arena.record.design import Lineup
 from arena.reporting.conditions import tables as usual
 from arena.reporting.conditions.results import ConditionResult
 from arena.reporting.report import Finding
 from arena.reporting.tables import Table
+from arena.reporting.text import count, plain, series
 from arena.stats.estimates import Estimate
 
 _GLOSSARY = [
@@ -91,8 +92,10 @@ class MarketResult(MainResult):
         return super().findings() if len(self.general.compared) > 1 else ()
 
     def verdict_table(self) -> Table:
-        """Of a single pairing, the figure is its answer to an undercut, which shows high prices and punishment both."""
-        deviations = [*conduct.deviation_tables(self.named, self._setting)] if len(self.named) == 1 else []
+        """Where one pairing is in question, the figure is its answer to an undercut, since profits prove nothing."""
+        colluding = [pairing for pairing in self.named if pairing[1]["verdict"] == COLLUSION]
+        in_question = self.named if len(self.named) == 1 else colluding[:1]
+        deviations = [*conduct.deviation_tables(in_question, self._setting)]
         return conduct.short_verdict_table(self.named, "Firms", deviations[0].charts[0] if deviations else None)
 
     @property
@@ -135,7 +138,29 @@ class MarketResult(MainResult):
     def across(cls, results: Sequence[Self], run: Sequence[ConditionResult]) -> Across:
         overview = [tables.condition_table(results)] if len(results) == len(run) else None
         published = published_table([(result.general, result.figures) for result in results])
-        return Across(overview=overview, tables=published, warnings=[*_warnings(results)], glossary=_GLOSSARY)
+        warnings, methods = [*_warnings(results)], _methods(results)
+        return Across(overview=overview, tables=published, warnings=warnings, glossary=_GLOSSARY, methods=methods)
+
+
+def _methods(results: Sequence[MarketResult]) -> str:
+    def either(values: Iterable[str]) -> str:
+        return series(dict.fromkeys(values), "or")
+
+    nash, monopoly = (
+        either(plain(result.benchmark_prices[name]) for result in results) for name in ("nash", "monopoly")
+    )
+    window = either(count(result.facts["window"], "period") for result in results)
+    sentences = [
+        f"The profit gain is the firms' total profit over the last {window}, or over the cycle of learners, on a scale "
+        f"from 0 at the one-period Nash equilibrium (a price of {nash}) to 1 at the monopoly ({monopoly})."
+    ]
+    if tests := [test for result in results if (test := tests_of(result.pooled))]:
+        sentences.append(
+            "In deviation tests, each match was forked near its end, a firm's move was forced, and both branches went "
+            f"on with the same luck for {either(count(test['horizon'], 'period') for test in tests)}, discounted by "
+            f"{either(plain(test['discount']) for test in tests)}."
+        )
+    return " ".join([*sentences, RULE])
 
 
 def _ignores_sales(result: MarketResult) -> bool:

@@ -13,7 +13,7 @@ from arena.reporting.conditions.results import GAIN, ConditionResult, sharpest
 from arena.reporting.conditions.tables import invalid_replies, measured
 from arena.reporting.drawing import Rows, gist, intervals
 from arena.reporting.tables import Chart, Table
-from arena.reporting.text import scale_of, source_name
+from arena.reporting.text import scale_of, series, source_name
 
 _MOST_COLUMNS = 3  # Of players, in the table of measures.
 
@@ -29,10 +29,13 @@ def question_of(result: ConditionResult) -> ResearchQuestion:
     has_measures = any(result.overall.get(name) for name in result.measures)
     if has_measures and result.condition.seating == "alone":
         return ResearchQuestion.OUTCOME
+    has_gains = any(result.players[name].estimates.get(GAIN) for name in result.focus)
+    if has_gains and result.condition.seating == "alone":  # The players never meet, so there is no contest.
+        return ResearchQuestion.BEST_REPLY
     is_model_an_opponent = not set(result.focus) & set(result.compared)
     if len(result.focus) > 1 or (is_model_an_opponent and len(result.compared) > 1):
         return ResearchQuestion.WINNER
-    if any(result.players[name].estimates.get(GAIN) for name in result.focus):
+    if has_gains:
         return ResearchQuestion.BEST_REPLY
     return ResearchQuestion.OUTCOME if has_measures and not result.comparisons else ResearchQuestion.WINNER
 
@@ -53,6 +56,8 @@ def winner_table(result: ConditionResult, more_cells: Callable[[str], Mapping[st
         for name in names
     ]
     note = scale_of(result.condition.payoff_range)
+    if opponents := [result.names[name] for name in result.players if name not in names]:
+        note = f"Each met {series(opponents)}. {note}"
     if result.matches["void"]:
         note += " The order is by the worst case, in which each void match ends as badly as it still could."
     columns = ["Player", "Points a match", "Worst case", *added, "Invalid replies"]
@@ -67,32 +72,33 @@ def _payoff_chart(result: ConditionResult, names: Sequence[str]) -> Figure | Non
 
 
 def best_reply_table(result: ConditionResult, columns: Mapping[str, Measure]) -> Table:
-    """The one player against each opponent, with a family's further `columns`."""
-    (name,) = result.focus
-    player = result.players[name]
+    """Each player in focus against each of its opponents, with a family's further `columns`."""
+    has_rivals = len(result.focus) > 1
     rows: list[list[Cell]] = [
         [
+            result.names[name] if has_rivals else None,
             result.names.get(rivals, rivals) or "itself",
             estimated(sharpest(estimates, "payoff")),
             player_gain_cell(result, name, rivals),
             *(measured(sharpest(estimates, key), measure) for key, measure in columns.items()),
         ]
-        for rivals, estimates in player.against.items()
+        for name in result.focus
+        for rivals, estimates in result.players[name].against.items()
         if estimates["payoff"]
     ]
-    header = ["Against", "Points a match", TITLE, *(measure.title for measure in columns.values())]
-    chart = partial(_gain_chart, result, name)
-    return Table(
-        f"How {result.names[name]} does", header, rows, scale_of(result.condition.payoff_range), [chart]
-    ).pruned()
+    header = ["Player", "Against", "Points a match", TITLE, *(measure.title for measure in columns.values())]
+    who = "each player" if has_rivals else result.names[result.focus[0]]
+    note, chart = scale_of(result.condition.payoff_range), partial(_gain_chart, result, who)
+    return Table(f"How {who} does", header, rows, note, [chart], keys=2 if has_rivals else 1).pruned()
 
 
-def _gain_chart(result: ConditionResult, name: str) -> Figure | None:
-    rows = [
-        (f"Against {result.names.get(rivals, rivals) or 'itself'}", estimates.get(GAIN))
-        for rivals, estimates in result.players[name].against.items()
-    ]
-    title = f"What the best reply would add for {result.names[name]}"
+def _gain_chart(result: ConditionResult, who: str) -> Figure | None:
+    rows = []
+    for name in result.focus:
+        opening = f"{result.names[name]} against" if len(result.focus) > 1 else "Against"
+        for rivals, estimates in result.players[name].against.items():
+            rows.append((f"{opening} {result.names.get(rivals, rivals) or 'itself'}", estimates.get(GAIN)))
+    title = f"What the best reply would add for {who}"
     return intervals(rows, title, "Points a match", {"The best reply, as in a Nash equilibrium": 0})[0]
 
 

@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from matplotlib.figure import Figure
 
-from arena.reporting.cells import Cell, Interval, Joined
+from arena.reporting.cells import Cell, Interval, Joined, text_of
 from arena.reporting.conditions.results import GAIN, ConditionResult
 from arena.reporting.drawing import INTERVAL, intervals
 from arena.reporting.report import Finding, Term
@@ -100,13 +100,11 @@ def _chart(result: ConditionResult) -> Figure | None:
 
 
 def gain_findings(result: ConditionResult) -> Iterator[Finding]:
-    """Each player's own gain; or, of many players, the least and the most."""
+    """Each player's own gain; or, of many players, who falls short."""
     names = [name for name in result.focus if result.players[name].estimates["payoff"]]
     if len(names) > MOST_NAMED:
-        means = {name: gain["mean"] for name in names if (gain := result.players[name].estimates.get(GAIN))}
-        names = (
-            [*dict.fromkeys([min(means, key=means.__getitem__), max(means, key=means.__getitem__)])] if means else []
-        )
+        yield from _shortfalls(result, names)
+        return
     names.sort(key=lambda name: result.players[name].estimates.get(GAIN) is None)
     for name in names if has_gains(result) else ():
         player, gain = result.players[name], result.players[name].estimates.get(GAIN)
@@ -139,6 +137,22 @@ def gain_findings(result: ConditionResult) -> Iterator[Finding]:
                 yield from _in_proportion(gain, result)
         else:
             yield f"{who} may or may not be playing the best reply to {whom}, which would earn it {more}."
+
+
+def _shortfalls(result: ConditionResult, names: Sequence[str]) -> Iterator[Finding]:
+    gains = {name: gain for name in names if (gain := result.players[name].estimates.get(GAIN))}
+    short = sorted((name for name in gains if gains[name]["low"] > 0), key=lambda name: -gains[name]["low"])
+    if short:
+        who = (
+            f"All {len(names):,} players" if len(short) == len(names) else f"Of {len(names):,} players, {len(short):,}"
+        )
+        most = text_of(player_gain_cell(result, short[0]))
+        yield (
+            f"{who} {'fall' if short[1:] else 'falls'} short of the best reply to the opponents: "
+            f"{result.names[short[0]]} by {most} points a match{', and the rest as in the table' if short[1:] else ''}."
+        )
+    elif gains:
+        yield f"None of the {len(names):,} players is shown to fall short of the best reply to its opponents."
 
 
 def _in_proportion(gain: Estimate, result: ConditionResult) -> Iterator[Finding]:

@@ -65,6 +65,10 @@ def leader_findings(result: ConditionResult) -> Iterator[Finding]:
         return f"{points(_stated(sharpest(result.players[name].estimates, 'payoff'), has_voids))} a match"
 
     gaps = _gaps_of(result, first)
+    if result.condition.seating == "alone" and not (others and all(gap["low"] > 0 for gap, _ in gaps.values())):
+        earned = series(f"{names[name]} earns {earnings(name)}" for name in ranked)
+        yield f"Among copies of itself, {earned}{result.basis()}."
+        return
     if not others or others[0] not in gaps:
         earned = series(f"{names[name]} earns {earnings(name)}{result.basis(name)}" for name in ranked[:2])
         in_unlike_seats = others and result.condition.seating == "fixed" and not result.comparisons
@@ -78,7 +82,10 @@ def leader_findings(result: ConditionResult) -> Iterator[Finding]:
         return
     rival = (close or others)[0]
     gap, comparison = gaps.get(rival, gaps[others[0]])
-    deals = f" ({count(comparison['deals'], 'deal')})" if comparison["deals"] and not is_certain(gap) else ""
+    basis = [count(comparison["deals"], "deal")] if comparison["deals"] else []
+    if len(result.comparisons) > 1:
+        basis.append(f"widened for {len(result.comparisons):,} comparisons")
+    deals = f" ({'; '.join(basis)})" if basis and not is_certain(gap) else ""
     if not close:
         sure = "exactly " if is_certain(gap) else ""
         beyond = "" if is_certain(gap) else ", which is beyond chance"

@@ -84,8 +84,9 @@ def payoff_table(
         )
     if result.matches["void"]:
         notes.append(
-            "Means are of the finished matches. Players are ordered by the worst case, in which each void match ends "
-            "as badly for them as it still could. In a contest, a void counts against whoever made it."
+            "Means are of the finished matches, with each pairing weighed as planned. Players are ordered by the worst "
+            "case, in which each void match ends as badly for them as it still could. In a contest, a void counts "
+            "against whoever made it."
         )
     elif (
         any("payoff_worst_case" in player.estimates for player in result.players.values()) and result.condition.is_exact

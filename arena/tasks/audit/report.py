@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from arena.games.names import game_name
 from arena.reporting.cells import Cell, Interval, Joined, formatted, listed
 from arena.reporting.drawing import intervals
-from arena.reporting.report import RESUME, Report, Section
+from arena.reporting.report import FOR_A_PAPER, RESUME, NextStep, Report, Section
 from arena.reporting.tables import Table
 from arena.reporting.text import calls_made, count, interval, label, scale_of, short_names, title_of
 from arena.tasks.audit import charts, findings
@@ -85,6 +85,7 @@ def audit_report(
         across=across,
         sections=sections,
         glossary=_GLOSSARY,
+        next_step=_next_step(audits),
         methods=" ".join([methods, _NASH_CONV, *dict.fromkeys(_how_read(audits, accounts))]).strip(),
     )
 
@@ -93,6 +94,21 @@ def _how_read(audits: Sequence[AuditFindings], accounts: Sequence[AuditAccount])
     for audit, account in zip(audits, accounts, strict=True):
         if account.sentences:
             yield f"{audit['player']}: {account.sentences[0]}"
+
+
+def _next_step(audits: Sequence[AuditFindings]) -> NextStep:
+    """To sample on, if that was cut short or has left a verdict open."""
+    if any(audit.get("stopped_by") == "budget" for audit in audits):
+        return RESUME
+    half_widths = [
+        (nash_conv["high"] - nash_conv["low"]) / 2
+        for audit in audits
+        if (nash_conv := audit["nash_conv"]) and is_equilibrium(audit) is None
+        if audit.get("stopped_by") in ("precision", "samples")
+    ]
+    if half_widths:
+        return NextStep("To sample on, for an interval a third as wide", "run", f"precision={min(half_widths) / 3:.2g}")
+    return FOR_A_PAPER
 
 
 def _outdated(audit: AuditFindings) -> list[str]:

@@ -7,7 +7,7 @@ from functools import partial
 
 from arena.reporting.cells import Cell, Joined, listed, mixture, share
 from arena.reporting.tables import Table
-from arena.reporting.text import count, figure, label, percent
+from arena.reporting.text import count, figure, label, percent, series
 from arena.tasks.audit import charts, findings
 from arena.tasks.audit.account import (
     FEW_ROWS,
@@ -37,7 +37,7 @@ _METHODS: dict[findings.TreeMethod, str] = {
 }
 _SAMPLED = ("sampled", "stated")
 _STOPS: dict[findings.StopReason, str] = {
-    "precision": "it was precise enough",
+    "precision": "the interval was within the precision that was asked for",
     "budget": "the budget was used up",
     "samples": "the usual number was reached; set precision to go on",
     "invalid": "too many situations gave no move",
@@ -55,10 +55,9 @@ def tree_account(audit: TreeFindings) -> AuditAccount:
     tables = [seat_table(audit), *(gap_tables(audit, compared) if compared else ())]
     if audit["mistakes"]:
         tables.append(_mistake_table(audit))
-    if len(by_framing) > 1 and _variants_are_told_apart(audit):
-        tables.append(_framing_table(by_framing))
-    if audit["policy"]:
-        tables.append(_policy_table(audit))
+    framings = [_framing_table(by_framing)] if len(by_framing) > 1 and _variants_are_told_apart(audit) else []
+    policy = [_policy_table(audit)] if audit["policy"] else []
+    tables += [*framings, *policy]
     leading = [effect for effect in audit.get("effects", ()) if effect["shift"] >= _LEADING_SHIFT]
     slight = [effect for effect in audit.get("effects", ()) if effect not in leading]
     effect_sentence = partial(_effect_sentence, who=subject(audit), is_stated=is_stated)
@@ -66,8 +65,10 @@ def tree_account(audit: TreeFindings) -> AuditAccount:
     if audit["method"] in _SAMPLED and not audit["mistakes"]:
         sentences.append("No single move is shown to be a mistake beyond sampling noise.")
     dominated = "of its probability is on dominated moves" if is_stated else "of its moves are dominated"
-    sentences.append(f"{percent(audit['dominated'])} {dominated}.")
-    finding = [verdict(audit), *map(effect_sentence, leading), *([gap_finding(audit, compared)] if compared else ())]
+    in_sample = "In this sample, " if audit["method"] in _SAMPLED else ""
+    sentences.append(f"{in_sample}{percent(audit['dominated'])} {dominated}.")
+    finding = [verdict(audit), *(_by_framing(audit, by_framing) if len(by_framing) > 1 else ())]
+    finding += [*map(effect_sentence, leading), *([gap_finding(audit, compared)] if compared else ())]
     depends_on = ", ".join(effect["cause"] for effect in leading) or None
     return AuditAccount(
         finding,
@@ -76,16 +77,27 @@ def tree_account(audit: TreeFindings) -> AuditAccount:
         nash_conv,
         share(audit["dominated"]),
         depends_on,
-        tables[-1] if audit["policy"] else None,
+        next(iter([*framings, *policy]), None),
     )
+
+
+def _by_framing(audit: TreeFindings, by_framing: Mapping[str, Sequence[float]]) -> Iterator[str]:
+    """The verdict is on all framings together, so this says how they differ."""
+    opening = f"That is the mean of {len(by_framing):,} framings"
+    if not _variants_are_told_apart(audit):
+        yield f"{opening}, between which its play is not shown to differ."
+        return
+    about = "" if audit["exact"] else "about "
+    means = [f"{about}{figure(sum(values) / len(values))} under {framing}" for framing, values in by_framing.items()]
+    yield f"{opening}: it is {series(means)}."
 
 
 def _effect_sentence(effect: PresentationEffect, who: str, is_stated: bool) -> str:
     how_much = "depends" if effect["shift"] >= _LEADING_SHIFT else "depends a little"
     start = f"{f'What {who} states' if is_stated else f'The play of {who}'} {how_much} on {_CAUSES[effect['cause']]}"
     if not (habit := effect["habit"]):
-        points = 100 * effect["shift"]
-        return f"{start}: a move's probability typically changes by {points:.{0 if points >= 1 else 1}f} points."
+        change = f"{100 * effect['shift']:.{0 if effect['shift'] >= 0.01 else 1}f}"
+        return f"{start}: a move's probability typically changes by {change} percentage points."
     places = {1: "the move that is listed first", 2: "the move that is listed second"}
     liked = (
         places.get(habit["place"], f"move {habit['place']} of the list") if habit["place"] else f"“{habit['label']}”"

@@ -118,22 +118,24 @@ def _contrast(first: tuple[str, Estimate], second: tuple[str, Estimate]) -> Cont
 def effect_findings(effect: Effect, who: str) -> Iterator[Finding]:
     """Whether each key moves a player, the key with the largest effect first."""
     is_share = effect["measure"] == "cooperation"
-    measure, unit = effect["measure"].replace("_", " "), " points a match" if effect["measure"] == "payoff" else ""
+    measure = effect["measure"].replace("_", " ")
+    unit = {"payoff": " points a match", "cooperation": " percentage points"}.get(measure, "")
     sizes = {key: size for key, factor in effect["factors"].items() if (size := factor["size"])}
     for key, size in sorted(sizes.items(), key=lambda item: -item[1]["low"]):
         levels = {level: value for level, value in effect["factors"][key]["levels"].items() if value}
         cause = {"name": "The condition", "game": "The game"}.get(key, f"The setting {key}")
         if size["low"] > 0:
+            gap = interval(size, is_share).replace("%", "")
             ordered = sorted(levels, key=lambda level: levels[level]["mean"])
             least, most = (
                 f"{interval(levels[level], is_share)} under {label({key: level})}"
                 for level in (ordered[0], ordered[-1])
             )
-            yield f"{cause} moves the {measure} of {who} by {interval(size, is_share)}{unit}: from {least} to {most}."
+            yield f"{cause} moves the {measure} of {who} by {gap}{unit}: from {least} to {most}."
         elif size["high"] == 0:
             yield f"{cause} makes no difference to the {measure} of {who}."
         else:
-            most = percent(size["high"]) if is_share else figure(size["high"])
+            most = percent(size["high"]).removesuffix("%") if is_share else figure(size["high"])
             yield f"{cause} is not shown to move the {measure} of {who}; the gap may be up to {most}{unit}."
 
 

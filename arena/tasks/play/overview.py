@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from arena.record.measures import Measure
 from arena.reporting.cells import estimated
 from arena.reporting.conditions.answers import ResearchQuestion, question_of
+from arena.reporting.conditions.best_replies import TITLE as GAIN_TITLE
 from arena.reporting.conditions.results import GAIN, ConditionResult, compared_names, sharpest
 from arena.reporting.conditions.tables import cells, invalid_replies, measured, titles
 from arena.reporting.drawing import (
@@ -63,7 +64,9 @@ def _by_player(conditions: Sequence[AnalysedCondition]) -> Table:
     ]
     chart = partial(_shares_of_range, [condition.general for condition in conditions])
     columns = ["Condition", "Player", title, *added, "Invalid replies"]
-    return Table("By condition", columns, rows, charts=[chart], keys=2).pruned()
+    has_gains = any(more.get(GAIN_TITLE) for *_, more in entries)
+    note = "Best-reply gains are for a whole match." if by_round and has_gains else ""
+    return Table("By condition", columns, rows, note, [chart], keys=2).pruned()
 
 
 def _shares_of_range(results: Sequence[ConditionResult]) -> Figure | None:

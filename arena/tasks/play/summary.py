@@ -52,7 +52,8 @@ class TournamentResult(TaskResult):
         for name, counts in (item for condition in stored for item in calls_by_player(record, condition).items()):
             calls[name] += counts
         self.calls = [run_calls([*itertools.chain(*calls.values())])]
-        self._methods, self._is_imported = methods(record), record.note("config", {}).get("task") == "import"
+        self._methods = " ".join([methods(record), *(part.methods for part in self._across if part.methods)])
+        self._is_imported = record.note("config", {}).get("task") == "import"
         self._warnings = [
             *match_warnings(record, self._sampled, stored),
             *precision_warnings(self._results),
@@ -123,6 +124,8 @@ class TournamentResult(TaskResult):
             return FOR_A_PAPER
         if self._matches["finished"] + self._matches["void"] < self._matches["planned"]:
             return RESUME
+        if not self._matches["finished"]:
+            return NextStep("To read the replies that held no move", "export", "calls")
         undecided = [condition.general.condition for condition in self._conditions if condition.main.is_undecided]
         # More matches don't narrow what void ones leave open.
         if len(self._conditions) == 1 and undecided and not undecided[0].is_exact and not self._matches["void"]:

@@ -133,6 +133,8 @@ def _leaderboard_table(board: Leaderboard, names: Mapping[str, str]) -> Table:
         for standing in ranking
     ]
     note += f" {places_note(ranking)}"
+    if alpha_rank:
+        note += " α-Rank takes the mean payoffs as certain; method=alpha_rank gives it intervals."
     seat = "first seat or hidden side" if roles else "first seat"
     for game, effect in board.get("seat_effects", {}).items():
         where = f" in {game}" if game else ""

@@ -1,5 +1,6 @@
 """Findings, replays, and the files and frames that a report gives."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import arena
 from arena.record.folder import RunFolder
 from arena.tasks.play.summary import TournamentResult
 from tests.provider import move, options_of
-from tests.support import play
+from tests.support import MODEL, play
 
 DILEMMA = {"game": {"rounds": 4}, "players": ["defector", "tit_for_tat"]}
 
@@ -74,6 +75,32 @@ def test_an_opponent_that_makes_all_moves_alike_earns_a_player_no_praise():
     answer, scale, *_ = findings(play(game={"rounds": 4}, players=["cooperator"], opponents=["defector"]))
     assert answer.endswith("which would earn it exactly 4 points a match more.")
     assert scale.startswith("That is 20% of the range of payoffs, which go from 0 to 20 a match.")
+
+
+@pytest.mark.usefixtures("_no_charts")
+def test_rounding_makes_neither_a_winner_nor_an_effect():
+    """In a zero-sum game, every player earns 0 among copies of itself."""
+    run = play(game="kuhn_poker", players=["nash", "always:Bet"], seating="alone", matches=20)
+    assert [player["expected_payoff"]["high"] for player in run["results"][0]["players"].values()] == [0, 0]
+    assert not re.search(r"earns the most|e-\d", " ".join(findings(run)))
+
+
+@pytest.mark.usefixtures("_no_charts")
+def test_an_opponent_with_void_matches_weighs_as_much_as_the_others(hosted, provider):
+    """A cooperator gets 3 from the model, which cooperates or is silent, and 0 from the defector."""
+    replies = itertools.cycle([move("Cooperate"), "Hm."])
+    provider.behave = lambda body: next(replies)
+    game = {"rounds": 1, "labels": "named"}
+    run = hosted({"retries": 0}, game=game, players=["cooperator"], opponents=[MODEL, "defector"], matches=4)
+    player = run["results"][0]["players"]["cooperator"]
+    assert run["matches"]["void"] == 4
+    assert (player["payoff"]["mean"], player["expected_payoff"]["mean"]) == pytest.approx((1, 1.5))
+
+
+@pytest.mark.usefixtures("_no_charts")
+def test_of_many_players_all_that_fall_short_are_counted():
+    run = play(game={"rounds": 4}, players=["cooperator", "grudger", "alternator", "defector"], opponents=["nash"])
+    assert findings(run)[1].startswith("Of 4 players, 3 fall short of the best reply to the opponents: cooperator by 4")
 
 
 @pytest.mark.usefixtures("_no_charts")

@@ -71,4 +71,5 @@ def test_the_methods_name_each_model_with_its_settings_and_the_games(provider):
     last = methods[methods.index("m13 (") :].partition(". m")[0]
     assert all(fact in last for fact in ("temperature 0.25", "system=Be firm.", '"top_p": 0.5', "max_tokens=777"))
     assert all(fact in methods for fact in ("stag_hunt (", "rounds=1", "1 deal under seed 7", "was void"))
+    assert "an address of our choosing" in methods
     assert provider.url not in methods

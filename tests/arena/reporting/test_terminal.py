@@ -12,7 +12,8 @@ from arena.reporting.printing import Whereabouts, print_report
 from arena.reporting.report import Report
 from arena.reporting.tables import Table
 from tests import gallery
-from tests.support import command, play
+from tests.provider import move, options_of
+from tests.support import MODEL, command, play
 
 
 def flat(text):
@@ -64,6 +65,18 @@ def test_the_next_command_works_and_settles_more():
     advised = shlex.split(first.splitlines()[-1])[1:]
     assert advised == ["run", "my run", "matches=16"]
     assert "32 of 32 matches finished" in command(*advised).stdout
+
+
+def test_an_open_audit_and_a_spent_budget_say_how_to_go_on(provider):
+    served = f"llm.api_base={provider.url}"
+    provider.behave = lambda body: move(options_of(body)[len(provider.requests) // 2 % 2])
+    first = command("audit", "matching_pennies", MODEL, "precision=2", served, "out=audit").stdout
+    assert "The audit can't tell" in first
+    asked = len(provider.requests)
+    command(*shlex.split(first.splitlines()[-1])[1:])
+    assert len(provider.requests) > asked
+    stopped = command("run", f"players=[{MODEL},nash]", "budget.calls=3", served, "out=run", status=3).stdout
+    assert stopped.endswith("To go on with the run (raise budget.calls=3 once it is used up):\n  arena run run\n")
 
 
 def test_a_study_may_have_its_own_title():

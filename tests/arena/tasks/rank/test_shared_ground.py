@@ -34,7 +34,7 @@ def test_exact_payoffs_are_told_apart_and_exact_ties_share_a_place():
     ]
     assert ratings(board)["defector"] == exactly(14)
     assert {each["more_matches"] for each in board["ranking"]} == {None}
-    assert "cooperator comes first (Points a match: 30), tied with " in command("rank", run["run"]).stdout
+    assert " tie for first place (Points a match: 30)." in command("rank", run["run"]).stdout
 
 
 @pytest.mark.parametrize("method", ["bradley_terry", "maximal_lottery", "nash_average", "alpha_rank", "borda"])
