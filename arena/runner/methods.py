@@ -81,11 +81,7 @@ def _model(name: str, settings: Mapping[str, Any], versions: Sequence[str]) -> s
 
 def _texts_given(record: Record, key: str) -> list[str]:
     """The values of a key, wherever a run's settings have it: for all, in a sweep, or for one condition or player."""
-    return [
-        value
-        for path, value in leaves(record.note("config", {}))
-        if isinstance(value, str) and any(str(part).rpartition(".")[2] == key for part in path[-2:])
-    ]
+    return [value for path, value in leaves(record.note("config", {})) if path[-1] == key and isinstance(value, str)]
 
 
 def models_used(record: Record) -> list[str]:
