@@ -23,6 +23,12 @@ class PokerScene(Scene[LimitPoker]):
     def for_seat(self, facts: PokerFacts) -> list[Picture]:
         return [self._picture(facts.cards, facts.bets)]
 
+    def for_spectator(self, facts: Sequence[PokerFacts]) -> list[Picture]:
+        """A card is public once both seats have seen it."""
+        first, second = facts
+        cards = [card if card == other else UNSEEN for card, other in zip(first.cards, second.cards, strict=True)]
+        return [self._picture(cards, first.bets)]
+
     def for_everything(self, state: Hand) -> list[Picture]:
         return [self._picture([*state.cards, UNSEEN][:3], state.bets)]
 

@@ -1,10 +1,17 @@
 // The replay viewer: its controls, and which match and frame are on show.
 
 const VIEW_NOTES = {
-  [SPECTATOR]: "You know only what is public. Roles and secret moves stay hidden until the end.",
+  [SPECTATOR]: "You know only what is public: no secret move, role or card.",
   seat: "You know only what this seat knew.",
   decisions: "The rules of this match can't be run here, so this view has only the seat's own prompts and moves.",
 };
+const SHARED_DEAL_NOTE = "Matches of one deal share their roles or cards, so watching one spoils the others.";
+
+function viewNote(viewing) {
+  if (viewing.seesAll) return "";
+  const note = VIEW_NOTES[viewing.isSpectator ? SPECTATOR : viewing.rules() ? "seat" : "decisions"];
+  return SPECTATOR in viewing.match.tracks ? `${note} ${SHARED_DEAL_NOTE}` : note;
+}
 
 class ReplayViewer {
   constructor(data) {
@@ -28,7 +35,8 @@ class ReplayViewer {
   listen() {
     const on = (id, event, action) => $(id).addEventListener(event, () => this.act(action));
     $("replay-filters").onsubmit = (event) => event.preventDefault();
-    for (const id of ["player", "outcome", "unusable", "search"]) on(`replay-${id}`, "input", () => this.filter());
+    for (const id of ["player", "outcome", "unusable"]) on(`replay-${id}`, "input", () => this.filter());
+    on("replay-search", "input", () => this.find());
     on("replay-view", "change", () => this.lookAs({ view: $("replay-view").value }));
     on("replay-peek", "change", () => this.lookAs({ peeks: $("replay-peek").checked }));
     on("replay-first", "click", () => this.show(0));
@@ -67,7 +75,6 @@ class ReplayViewer {
   relist() {
     this.search = new ReplaySearch(this.archive, $("replay-search").value.trim());
     this.list.refresh(this.view, this.peeks, this.search);
-    $("replay-stage").hidden = !this.list.viewings.length;
   }
 
   listed(match) {
@@ -78,6 +85,14 @@ class ReplayViewer {
     this.relist();
     this.viewing = this.listed(this.viewing?.match) ?? this.list.viewings[0];
     if (this.viewing) this.open(this.viewing);
+    else $("replay-stage").hidden = true;
+  }
+
+  // In a view that hides things, the moment on show stays, even if its match drops out of the list.
+  find() {
+    if (!this.viewing || this.viewing.seesAll) return this.filter();
+    this.relist();
+    this.open(this.listed(this.viewing.match) ?? this.viewing, this.index);
   }
 
   // The same moment of the same match, for another viewer. Filters that would drop the match are cleared.
@@ -114,9 +129,10 @@ class ReplayViewer {
     $("replay-stage").focus({ preventScroll: true }); // For the arrow keys.
   }
 
-  // Without an index, it opens at what the filters look for.
+  // Without an index, it opens at what the filters look for; but at a hit only if that can spoil nothing.
   open(viewing, index) {
-    const { match, frames, view, seat } = (this.viewing = viewing);
+    const { match, frames, view, seesAll } = (this.viewing = viewing);
+    $("replay-stage").hidden = false;
     const names = { [SPECTATOR]: "A spectator (no spoilers)", [EVERYTHING]: "Someone who sees everything" };
     const options = [...Object.entries(names), ...match.seats.map(([, name], place) => [String(place + 1), name])];
     $("replay-view").replaceChildren(...options.filter(([key]) => key in match.tracks).map(([key, name]) => new Option(name, key)));
@@ -125,16 +141,16 @@ class ReplayViewer {
     $("replay-rules").replaceChildren(...(rules ? drawRules(rules) : []));
     $("replay-show-rules").hidden = !rules;
     if (!rules) this.showRules(false);
-    $("replay-view-note").textContent = VIEW_NOTES[seat === null ? view : rules ? "seat" : "decisions"] ?? "";
-    $("replay-title").textContent = `${match.game}, deal ${match.deal}`;
+    $("replay-view-note").textContent = viewNote(viewing);
+    $("replay-title").textContent = viewing.heading();
     $("replay-peeking").hidden = !viewing.isSpectator;
-    // A seat can't know how long the match will last.
-    Object.assign($("replay-slider"), { hidden: seat !== null, max: seat === null ? frames.length - 1 : 0 });
+    // Neither a seat nor a spectator can know how long the match will last.
+    Object.assign($("replay-slider"), { hidden: !seesAll, max: seesAll ? frames.length - 1 : 0 });
     this.hits = this.search.hits(viewing);
     Object.assign($("replay-hit"), { hidden: !this.hits.length, textContent: `Next hit (${this.hits.length} here)` });
     this.list.select(viewing);
     const troubled = $("replay-unusable").checked ? frames.findIndex((frame) => viewing.hasUnusableReply(frame)) : 0;
-    this.show(index ?? this.hits[0] ?? troubled);
+    this.show(index ?? (seesAll && this.hits.length ? this.hits[0] : troubled));
   }
 
   showRules(isOpen) {
@@ -147,7 +163,7 @@ class ReplayViewer {
     const last = viewing.frames.length - 1;
     const index = (this.index = Math.max(0, Math.min(Math.trunc(wanted), last)));
     const frame = viewing.frames[index];
-    const count = viewing.seat === null ? `Step ${index} of ${last}` : `Step ${index}`;
+    const count = viewing.seesAll ? `Step ${index} of ${last}` : `Step ${index}`;
     $("replay-position").textContent = frame.isEnd ? "The end" : index ? count : "The start";
     $("replay-slider").value = index;
     for (const id of ["first", "back"]) $(`replay-${id}`).ariaDisabled = !index;

@@ -45,10 +45,11 @@ class MatchList {
     return Object.assign(make("button", "", number, make("span", "", viewing.title())), { type: "button", onclick: () => this.onPick(viewing) });
   }
 
-  // Only the list itself is scrolled, never the page.
+  // Only the list itself is scrolled, never the page. The match on show may not be in it.
   select(viewing) {
     const list = $("replay-matches");
     this.viewings.forEach((listed, index) => (list.children[index].ariaCurrent = listed === viewing));
+    if (!this.viewings.includes(viewing)) return;
     const { offsetTop, offsetHeight } = list.children[this.viewings.indexOf(viewing)];
     list.scrollTop = Math.min(offsetTop, Math.max(list.scrollTop, offsetTop + offsetHeight - list.clientHeight));
   }

@@ -137,15 +137,23 @@ class Viewing {
     return [...(causes.length ? causes : ["Another seat made no move."]), result].join(" ");
   }
 
+  // Matches that share a deal are numbered in the order of the list, which tells them apart without naming a seat.
+  heading() {
+    const { game, deal } = this.match;
+    const sameDeal = this.archive.matches.filter((match) => match.deal === deal && match.game === game);
+    const seating = sameDeal.length > 1 ? `, seating ${sameDeal.indexOf(this.match) + 1}` : "";
+    return `${game}, deal ${deal}${seating}`;
+  }
+
   // The match's entry in the list. Only whoever sees everything learns who sat where, and how it ended.
   title() {
-    const { game, deal, players, payoffs, status } = this.match;
+    const { players, payoffs, status } = this.match;
     const ending = status === "finished" ? "" : ` (${status})`;
     let who = [...new Set(players)].sort().join(" v ") + ending;
     if (this.seat !== null) who = `${players[this.seat]} as ${this.name(this.view - 1)}`;
     else if (this.seesAll && players.length < 5) {
       who = players.map((name, seat) => (payoffs ? `${name} (${roundedNumber(payoffs[seat])})` : name)).join(" v ") + ending;
     }
-    return `${game}, deal ${deal}: ${who}`;
+    return `${this.heading()}: ${who}`;
   }
 }

@@ -84,7 +84,6 @@ SCENES = {
     "bargaining": ({"id": "alternating_offers"}, {"bars"}),
     "items": ({"id": "item_negotiation"}, {"grid"}),
     "auction": ({"id": "english_auction", "seats": 3, "rounds": 2}, {"bars", "history"}),
-    "poker": ({"id": "leduc_poker"}, {"cards"}),
     "werewolf": ({"id": "werewolf", "speaking": "none"}, {"tiles"}),
     "avalon": ({"id": "avalon", "speaking": "none"}, {"tiles", "bars"}),
     "board": ({"id": "openspiel/connect_four"}, {"board"}),
@@ -178,7 +177,15 @@ def test_werewolf_opens_without_spoilers(visit):
         "Fay",
         "Gus",
     ]
-    assert all(title.endswith("deal 0: random v rule_based") for title in listed(page))
+    assert [title.partition(", deal ")[2] for title in listed(page)] == [
+        f"0, seating {number}: random v rule_based" for number in (1, 2)
+    ]
+    assert "Matches of one deal share their roles or cards" in page.inner_text("#replay-view-note")
+    page.keyboard.press("ArrowRight")
+    for text in ("win", "no such text", ""):
+        page.fill("#replay-search", text)
+        assert (page.inner_text("#replay-position"), page.is_visible("#replay-stage")) == ("Step 1", True)
+    assert page.is_hidden("#replay-slider")
     page.click("#replay-last")
     assert page.locator(".replay-badge", has_text="wolf").count() == 2
     assert re.fullmatch("The (village wins|wolves win)", page.inner_text("#replay-caption"))
@@ -194,6 +201,25 @@ def test_werewolf_opens_without_spoilers(visit):
     page.fill("#replay-search", "shields")
     assert page.inner_text("#replay-caption") == "Night 1"
     assert page.locator("#replay-log mark").all_inner_texts() == ["shields"]
+
+
+def test_poker_opens_without_spoilers_and_only_a_click_goes_to_a_hit(hosted, provider, visit):
+    provider.behave = lambda _: move("Check")
+    page = watch(visit, hosted(game="leduc_poker", players=[MODEL], seating="alone", matches=1))
+    assert listed(page)[0].endswith(f"deal 0: {MODEL}")
+    assert not re.search("jack|queen|king", page.inner_text("#replay-stage"))
+    page.keyboard.press("ArrowRight")
+    page.check("#replay-peek")
+    tab(page, "Prompt").click()
+    assert "Your card is the" in section(page, "Prompt").inner_text()
+    page.select_option("#replay-view", "1")
+    page.fill("#replay-search", "Second seat has")
+    assert page.inner_text("#replay-position") == "Step 1"
+    page.click("#replay-matches button")
+    assert page.inner_text("#replay-position") == "The start"
+    page.click("#replay-hit")
+    assert page.locator("#replay-log mark").all_inner_texts() == ["Second seat has"]
+    assert walked(page) == {"cards"}
 
 
 def test_void_matches_and_unusable_replies_say_what_happened(hosted, provider, visit):

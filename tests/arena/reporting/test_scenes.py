@@ -165,6 +165,23 @@ def test_secret_turns_leave_no_trace_for_a_seat_or_a_spectator(name):
     assert lengths_differ
 
 
+@pytest.mark.parametrize("name", ["kuhn_poker", "leduc_poker"])
+def test_a_spectator_sees_private_cards_only_at_a_showdown(name):
+    game, endings = built(name), set()
+    for deal in range(12):
+        steps = decisions(random_match(game, Deal(0, deal)))
+        filmed, is_folded = tracks(game, steps), steps[-1].state.bets.endswith("f")
+        for public, whole in zip(filmed.frames[SPECTATOR], filmed.frames[EVERYTHING], strict=True):
+            first, pot, second = public.picture.parts[0].hands
+            if is_folded or public.step < len(steps) - 2:
+                assert (first.cards, pot, second.cards) == (("",), whole.picture.parts[0].hands[1], ("",))
+                assert not any(" has the " in line.text for line in public.picture.lines)
+            else:
+                assert public.picture.parts == whole.picture.parts
+        endings.add(is_folded)
+    assert endings == {True, False}
+
+
 def test_the_village_is_told_in_the_names_of_the_game():
     game = built("werewolf", speaking="none")
     steps = decisions(random_match(game, Deal(0)))
