@@ -9,11 +9,12 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
 
 from arena.calls.stopping import StoppedError
-from arena.common.errors import InputError, validated
+from arena.common.errors import InputError, brief, validated
 from arena.config import layers
+from arena.config.edits import edited_keys, is_editable
 from arena.config.layers import Config
 from arena.config.loading import load
 from arena.config.trust import Trust
@@ -39,11 +40,15 @@ _AUDIT_MATCHES = 24  # For each lineup that the audit of a game too large to lis
 
 
 class VerifiedRun(TypedDict):
-    """What `verify` returns. One of the last three holds how many were `checked`, and how many are `different`."""
+    """What `verify` returns. One of the last three holds how many were `checked`, and how many are `different`.
+
+    `matches` also has the counts of a `Completeness`.
+    """
 
     run: str
     ok: bool
     differences: Sequence[Difference]
+    edited: Sequence[str]  # The keys in which config.yaml differs from the record.
     matches: NotRequired[dict[str, int]]
     audits: NotRequired[dict[str, int]]
     findings: NotRequired[dict[str, int]]
@@ -296,14 +301,23 @@ def export(
 def verify(run: Location, /, *, trust: bool = False) -> VerifiedRun:
     """Play every match again from the stored replies, offline. `ok` says whether all came out as stored.
 
+    It is also false if config.yaml misstates how they were played; `edited` has every key that differs from the record.
+    Matches that the record lacks leave `ok` true, and are counted in `matches["missing"]`.
     `trust` allows the Python code that somebody else's run names.
     """
     folder = RunFolder.existing(run)
     with folder.reading() as record:
         task = _stored_task(record).stored_in(folder, record, Trust(trust, offline=True))
         verification = Job(task).verify(record, folder)
-    verified = VerifiedRun(run=str(folder.path), ok=not verification.different, differences=verification.differences)
-    verified[verification.unit] = {"checked": verification.checked, "different": verification.different}
+        edited = edited_keys(folder, record.note("config", {}))
+    differences = [*verification.differences]
+    if misstated := [key for key in edited if not is_editable(key)]:
+        keys = ", ".join(map(brief, misstated))
+        differences.insert(0, Difference(match=folder.config.name, difference=f"it differs from the record in {keys}"))
+    ok = not verification.different and not misstated
+    verified = VerifiedRun(run=str(folder.path), ok=ok, differences=differences, edited=edited)
+    counts = {"checked": verification.checked, "different": verification.different}
+    verified[verification.unit] = counts | cast("dict[str, int]", verification.completeness or {})
     return verified
 
 

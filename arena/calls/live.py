@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import itertools
 import json
+import re
 import sys
 import time
 from collections import Counter, defaultdict
@@ -18,7 +19,7 @@ from arena.calls.limits import AppliedLimits, Limits
 from arena.calls.stopping import BudgetError, StoppedError
 from arena.calls.throttle import LONGEST_WAIT, Throttle, backoff
 from arena.calls.usability import Usability
-from arena.common.errors import InputError
+from arena.common.errors import InputError, brief
 from arena.common.memory import seldom_collecting
 from arena.games.replies import Format1Reply
 from arena.record.calls import StoredCall
@@ -28,6 +29,7 @@ from arena.record.store import Record
 BYTES_PER_TOKEN = 3.5
 GRACE = 3.0  # Seconds for which an interrupted run waits for the calls in flight.
 _STAGGER = 0.012  # A little more than the processor time of a call through LiteLLM.
+_MODEL_FOLDER = re.compile(rf"{EMBEDDED}([./~]|\w:)")
 
 ReadyModels = dict[tuple[str, str], Readiness]  # By a model and the key of its settings.
 Caller = Callable[[int, int, int], Call]  # Gives the way to call models for a decision, by branch, step and seat.
@@ -49,7 +51,7 @@ def estimated_tokens(sizes: Iterable[int]) -> int:
     return sum(round(size / BYTES_PER_TOKEN) + 4 for size in sizes)
 
 
-def replaying(stored: Iterable[StoredCall], fetch: Fetch) -> Caller:
+def replaying(stored: Iterable[StoredCall], fetch: Fetch, checks_models: bool = False) -> Caller:
     """The calls of one match: from the record as far as it goes, and then from `fetch`."""
     replies = {(call.branch, call.step, call.seat, call.number): call for call in stored}
 
@@ -61,10 +63,15 @@ def replaying(stored: Iterable[StoredCall], fetch: Fetch) -> Caller:
             if place not in replies:
                 return await fetch(place, request, status)
             saved = replies[place]
+            if checks_models and not _is_same_model(saved.model, request.model):
+                raise ReplayError(
+                    f"the reply of seat {seat} at step {step} is stored as from {brief(saved.model)}, "
+                    f"but the model to ask is {brief(request.model)}"
+                )
             if json.loads(saved.messages) != request.messages:
                 raise ReplayError(
-                    f"the prompt of seat {seat} at step {step} is not the stored one: "
-                    "the game or a player has changed, or draws on randomness other than its luck"
+                    f"the prompt of seat {seat} at step {step} is not the stored one: the record was altered, "
+                    "or the game or a player has changed or draws on randomness other than its luck"
                 )
             finish: Any = saved.finish
             json_fields = ("probabilities", "tool_use", "numbers")
@@ -76,6 +83,11 @@ def replaying(stored: Iterable[StoredCall], fetch: Fetch) -> Caller:
         return call
 
     return caller
+
+
+def _is_same_model(stored: str, asked: str) -> bool:
+    """Whether two names may be of one model. The path of a model's folder differs from machine to machine."""
+    return stored == asked or bool(_MODEL_FOLDER.match(stored) and _MODEL_FOLDER.match(asked))
 
 
 class _PendingCall(NamedTuple):

@@ -103,7 +103,7 @@ class StoredSource(CallSource):
         async def missing(place: Place, request: Request, status: Callable[[Reply], str]) -> Reply:
             raise BudgetError(f"no reply is stored for a question to {request.model}")
 
-        return replaying(self.record.calls(lineup, range(deal, deal + 1)), missing)
+        return replaying(self.record.calls(lineup, range(deal, deal + 1)), missing, checks_models=True)
 
     async def ready(self, player: ModelPlayer, lineup: Lineup) -> None:
         if player.settings.decide == "score" and not player.modules and not self.was_scored(lineup):

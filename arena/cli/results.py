@@ -45,20 +45,16 @@ def export(run: str, table: str, to: str | None, force: bool, as_json: bool) -> 
 @json_option
 def verify(run: str, trust: bool, as_json: bool) -> None:
     """Play a run again from its stored replies, and compare."""
-    from arena.plugins.task import UNITS
+    from arena.reporting.verification import failure, remarks, success
 
     with contextlib.redirect_stdout(sys.stderr):
         result = arena.verify(run, trust=trust)
-    unit = next(unit for unit in UNITS if unit in result)
-    checked, different = result[unit]["checked"], result[unit]["different"]
     if as_json:
         print_json([result])
     if not result["ok"]:
-        first = "".join(f"\n{entry['match']}: {entry['difference']}" for entry in result["differences"][:5])
-        raise arena.InputError(f"{different:,} of {checked:,} {unit} differ from their record{first}")
+        raise arena.InputError("\n".join([*failure(result), *remarks(result)]))
     if not as_json:
-        counted = unit if unit == "findings" else f"{checked:,} {unit}"
-        click.echo(f"All {counted} come out as they are stored.")
+        click.echo("\n".join([success(result), *remarks(result)]))
 
 
 @commands.command()

@@ -63,6 +63,15 @@ class Difference(TypedDict):
     difference: str
 
 
+class Completeness(TypedDict):
+    """How many of a run's planned matches its record lacks."""
+
+    planned: int
+    missing: int
+    gaps: int  # The missing ones that come before a stored deal of their lineup.
+    spared: int  # Those that `precision` made needless. They don't count as planned.
+
+
 @dataclass(frozen=True)
 class Verification:
     """How much of a record came out as it is stored."""
@@ -71,6 +80,7 @@ class Verification:
     checked: int
     different: int
     differences: Sequence[Difference]  # The first of them.
+    completeness: Completeness | None = None  # Where the unit is matches.
 
 
 class TaskResult(ABC):

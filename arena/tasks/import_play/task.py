@@ -25,7 +25,7 @@ from arena.games.pricing.market import Market
 from arena.plugins.abilities import Importing
 from arena.plugins.games import build_game
 from arena.plugins.registry import study_of
-from arena.plugins.task import Difference, RequiredModels, Task, TaskResult, Verification, Workspace
+from arena.plugins.task import Completeness, Difference, RequiredModels, Task, TaskResult, Verification, Workspace
 from arena.record.design import Condition, Lineup
 from arena.record.folder import RunFolder
 from arena.record.history import StoredMatch, decode, payoffs_of
@@ -136,7 +136,9 @@ class ImportedPlay(Task):
                 checked += 1
                 if (paid := payoffs_of(match)) is not None and not np.allclose(_payoffs(condition, match), paid):
                     differences.append(Difference(match=lineup.match(match.deal), difference=_MISMATCH))
-        return Verification("matches", checked, len(differences), differences[:100])
+        missing = max(0, condition.matches - checked)  # An import is stored whole, so a stop explains none of them.
+        counts = Completeness(planned=condition.matches, missing=missing, gaps=missing, spared=0)
+        return Verification("matches", checked, len(differences), differences[:100], counts)
 
     @classmethod
     def result(cls, record: Record, folder: RunFolder) -> TaskResult:

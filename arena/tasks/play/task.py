@@ -23,7 +23,7 @@ from arena.tasks.play.exact.conditions import ExactConditions
 from arena.tasks.play.exact.field import Field
 from arena.tasks.play.exact.forecast import add_exact_forecast
 from arena.tasks.play.summary import TournamentResult
-from arena.tasks.play.verification import verify
+from arena.tasks.play.verification import completeness, verify
 from arena.tasks.play.ways import both_ways
 
 
@@ -127,7 +127,9 @@ class Tournament(Task):
         replays, differences = await self._exact.verify(call_source, record)
         matches = await verify(self._sampled | replays, record)
         different = matches.different + len(differences)
-        return Verification("matches", max(matches.checked, different), different, [*differences, *matches.differences])
+        counts = completeness((condition for condition in self.conditions if not condition.is_exact), record)
+        differences += matches.differences
+        return Verification("matches", max(matches.checked, different), different, differences, counts)
 
     @classmethod
     def result(cls, record: Record, folder: RunFolder) -> TaskResult:

@@ -1,18 +1,19 @@
 """Play every stored match again from its stored replies, offline, and compare."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from arena.agents.llm.messages import Reply, Request
 from arena.calls.live import Place, ReplayError, replaying
 from arena.common.comparing import close, same
 from arena.engine.matchup import Matchup
 from arena.plugins.registry import study_of
-from arena.plugins.task import Difference, Verification
+from arena.plugins.task import Completeness, Difference, Verification
 from arena.record.design import Condition
 from arena.record.history import StoredMatch, payoffs_of
 from arena.record.store import Record
 from arena.record.stored_formats import history_of
 from arena.runner.play import lessons_for, play_match
+from arena.runner.sequential import sequential_test_of
 
 _DEALS = 500
 _LISTED = 100  # Differences beyond these are only counted.
@@ -38,15 +39,31 @@ async def verify(matchups: Mapping[str, Matchup], record: Record) -> Verificatio
     return Verification("matches", checked, different, differences)
 
 
+def completeness(conditions: Iterable[Condition], record: Record) -> Completeness:
+    """Count the matches that these conditions plan, and those of them that the record's results leave out."""
+    counts = Completeness(planned=0, missing=0, gaps=0, spared=0)
+    reported = {lineup.key: condition.matches for condition in record.conditions() for lineup in condition.lineups}
+    for condition in conditions:
+        test = sequential_test_of(record, condition)
+        for lineup in condition.lineups:
+            # Until its test has ended, a run under `precision` may need every deal.
+            planned = test.planned(lineup) if test and test.finished else condition.matches
+            played = record.played(lineup, range(min(planned, reported.get(lineup.key, 0))))
+            counts["planned"] += planned
+            counts["missing"] += planned - len(played)
+            counts["gaps"] += max(played, default=-1) + 1 - len(played)
+            counts["spared"] += condition.matches - planned
+    return counts
+
+
 async def _difference(matchup: Matchup, condition: Condition, stored: StoredMatch, record: Record) -> str | None:
     async def missing(place: Place, request: Request, status: Callable[[Reply], str]) -> Reply:
         raise ReplayError(f"no reply is stored for seat {place[2]} at step {place[1]}")
 
     calls = record.calls(matchup.lineup, range(stored.deal, stored.deal + 1))
+    caller = replaying(calls, missing, checks_models=True)
     try:
-        again = await play_match(
-            matchup, stored.deal, replaying(calls, missing), lessons_for(record, matchup, stored.deal)
-        )
+        again = await play_match(matchup, stored.deal, caller, lessons_for(record, matchup, stored.deal))
     except ReplayError as error:
         return str(error)
     was, now = history_of(stored, condition), history_of(again, condition)

@@ -67,7 +67,9 @@ def test_a_stored_run_opens_whole_and_goes_on(archive, provider):
         history = play("run", rounds=2)["results"][0]["history"]
         assert len(history) == len(released["summary"]["results"][0]["history"]) + 1
         return
-    assert arena.verify("run", trust=archive.stem in ("code", "headers"))["ok"]
+    verified = arena.verify("run", trust=archive.stem in ("code", "headers"))
+    assert (verified["ok"], verified["edited"]) == (True, [])
+    assert bool(verified.get("matches", {}).get("missing")) == (archive.stem == "stopped")
     if archive.stem == "import":
         assert arena.import_play("play.csv", game="prisoners_dilemma", out="run")["matches"]["finished"] == 2
         return
