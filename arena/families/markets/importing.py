@@ -23,7 +23,10 @@ from arena.record.history import History, Observation, StoredMatch, encode, impo
 _AGREEMENT = 0.005  # Of a match's highest profit: recorded prices are often rounded.
 _SAMPLED = 2000  # The most periods from which a market's size is fitted.
 _VARIED = 0.05  # Profits that differ by less could be those of any demand, in a market of the right size.
-HOW_TO_STATE = "For those, state the demand and the costs, as in game.demand=logit game.mu=0.25 game.costs=1."
+ONE_SERIES = (
+    "a market has only one series of prices, and for a single firm competition and a cartel are the same. For those, "
+    "the file needs each firm's own prices."
+)
 
 # By a Bertrand market's demand, the parameters that its profit gain depends on.
 _SHAPING = {
@@ -45,8 +48,21 @@ def assumed_demand(condition: Condition, given: Collection[str]) -> dict[str, ob
     market = market_of(condition)
     if market is None or not condition.game.get("unconfirmed"):
         return {}
-    shaping = _SHAPING[market.demand] if isinstance(market, Bertrand) else market.demand_fields
-    return {key: getattr(market, key) for key in shaping if key not in given}
+    return {key: getattr(market, key) for key in _shaping(market) if key not in given}
+
+
+def demand_and_costs(market: Market) -> dict[str, object]:
+    """The parameters of a built-in market from which its profit gain can be worked out again."""
+    kind = ["demand"] if isinstance(market, Bertrand) else []
+    return {key: getattr(market, key) for key in (*kind, *_shaping(market), "costs", "scale")}
+
+
+def _shaping(market: Market) -> Sequence[str]:
+    return _SHAPING[market.demand] if isinstance(market, Bertrand) else market.demand_fields
+
+
+def no_verdict(cause: str) -> str:
+    return f"There is no profit gain and no verdict, since {cause}"
 
 
 def states_costs(market: Market) -> bool:
@@ -64,15 +80,17 @@ def unjudged_because(condition: Condition, given: Collection[str]) -> str | None
     facts, market = condition.game, market_of(condition)
     if market is None:
         return None
+    if market.firms == 1 and "firms" not in given:
+        return no_verdict(ONE_SERIES)
     knows_demand = facts.get("known_demand") or states_demand(market, given)
     if knows_demand and (facts.get("known_costs") or "costs" in given or facts.get("unconfirmed") is False):
         return None
     # Earlier releases didn't note whether the file had profits, but only profits could give it another size.
     if "customers" in facts["market"] and "customers" not in given:
         return None
-    return (
-        "There is no profit gain and no verdict, since nothing in this run's record shows that its demand and costs "
-        "were stated, or confirmed by profits. For those, import the file again, with them or with its profits."
+    return no_verdict(
+        "nothing in this run's record shows that its demand and costs were stated, or confirmed by profits. For those, "
+        "import the file again, with them or with its profits."
     )
 
 

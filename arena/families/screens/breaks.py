@@ -52,12 +52,14 @@ def find_breaks(series: MarketSeries, is_cyclical: bool) -> FoundBreaks:
     starts = _tested(logs, moved, is_cyclical) if is_tested else _jumps(logs, moved, 0, _LEAST_LONE_STEP)
     ends = [0, *starts, series.periods]
     breaks = [_described(series, *ends[place : place + 3]) for place in range(len(starts))]
-    unexplained = [step for step in breaks if not step["explained_by_cost"] and not step["follows_gap"]]
     figures = {"count": certain(len(breaks))}
-    screen = Screen(
-        bool(unexplained), _finding(series, breaks, is_tested), figures, "test" if is_tested else "rule of thumb"
-    )
-    return FoundBreaks(screen, breaks)
+    is_flagged, finding = any(map(is_marker, breaks)), _finding(series, breaks, is_tested)
+    return FoundBreaks(Screen(is_flagged, finding, figures, "test" if is_tested else "rule of thumb"), breaks)
+
+
+def is_marker(step: Break) -> bool:
+    """Whether neither costs nor a gap in the record explain a break."""
+    return not step["explained_by_cost"] and not step["follows_gap"]
 
 
 def _steps(logs: Array, periods: Array) -> Array:

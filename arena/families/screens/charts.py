@@ -24,6 +24,7 @@ from arena.reporting.drawing import (
     whole_numbers,
 )
 from arena.reporting.layout import INK, ChartFigure
+from arena.reporting.text import shortened
 
 _POINTS = 1000  # The most in a line.
 _MARKS = 200  # The most regimes that are drawn.
@@ -31,10 +32,10 @@ _FIRMS = 12
 _LOW = 110  # The height of a plot of bars, in points.
 
 
-def _dated(series: MarketSeries, title: str, up: str, height: float) -> tuple[ChartFigure, Axes]:
+def _dated(series: MarketSeries, title: str, up: str, height: float, about: str = "") -> tuple[ChartFigure, Axes]:
     """A panel whose horizontal axis has the periods from 0, under the file's own names for them."""
     dates, is_numbered = series.history.dates, series.is_numbered
-    figure, axes = panel(title, "Period" if is_numbered else "Date", up, height=height)
+    figure, axes = panel(title, "Period" if is_numbered else "Date", up, about, height)
     ticks = MaxNLocator(6 if is_numbered else 4, steps=[1, 2, 3, 5, 10], integer=True).tick_values(1, len(dates))
     axes.xaxis.set_major_locator(FixedLocator(sorted({0, *(tick - 1 for tick in ticks if 1 <= tick <= len(dates))})))
     axes.xaxis.set_major_formatter(lambda tick, _: dates[int(tick)][: None if is_numbered else 10])
@@ -49,9 +50,10 @@ def _in_runs(values: Array, length: int) -> tuple[Array, Array]:
     return np.minimum(middles, len(values) - 1)[np.isfinite(means)], means[np.isfinite(means)]
 
 
-def prices(market: ScreenedMarket) -> Figure:
+def prices(market: ScreenedMarket, about: str = "") -> Figure:
     series, length = market.series, math.ceil(market.series.periods / _POINTS)
-    figure, axes = _dated(series, "Prices, with the mean of each regime", "Price", 180)
+    where = f" in {shortened(series.history.market, 40)}" if series.history.market else ""
+    figure, axes = _dated(series, f"Prices{where}, with the mean of each regime", "Price", 180, about)
     lines = dict(zip(series.history.firms, series.history.prices.T, strict=True))
     if len(lines) > len(PALETTE) - 1:
         lines = {f"Mean of {series.firms:,} firms": series.level}

@@ -1,20 +1,24 @@
 """What the screens say of imported prices, as JSON and as parts of a report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from arena.families.screens import charts
+from arena.families.screens.breaks import is_marker
 from arena.families.screens.screening import CAVEAT, TITLES, ScreenedMarket, flag_counts, screen_markets
 from arena.families.screens.tables import market_tables, overview_tables
 from arena.formats.price_panel import PriceHistory
 from arena.reporting.report import Finding, Section, Term
 from arena.reporting.tables import Table
-from arena.reporting.text import count, shortened
+from arena.reporting.text import count, series, shortened
 
 _CHARTED = 6  # Markets after these get their tables only,
 _DETAILED = 100  # and after these only a row.
-_NAMED = 3
+_NAMED = 3  # The most markets that a finding names, and the most breaks that it dates in each.
+_LISTED = 10  # The most markets, or firms, that the methods name.
 
 GLOSSARY: list[Term] = [
     ("Marker", "A pattern in prices that known cartels have shown. It has innocent causes too."),
@@ -80,8 +84,26 @@ class PanelScreens:
         """Of one market, its screens; of several, their markers. The figure is of the one that has the most."""
         if not self.markets:
             return None
-        table = market_tables(self._ranked[0])[-1] if len(self.markets) == 1 else overview_tables(self._ranked)[1]
-        return table.with_charts(partial(charts.prices, self._ranked[0]))
+        first = self._ranked[0]
+        if len(self.markets) == 1:
+            return market_tables(first)[-1].with_charts(partial(charts.prices, first))
+        among = f"{len(self.markets):,} markets"
+        about = f"None of the {among} has more markers" if first.markers else f"The first of {among}; none has a marker"
+        return overview_tables(self._ranked)[1].with_charts(partial(charts.prices, first, about))
+
+    def sample(self) -> str:
+        """For the methods, the markets, firms and dates that were screened. Empty if there are none."""
+        if not self.markets:
+            return ""
+        histories = [market.series.history for market in self.markets]
+        prices = sum(int(np.isfinite(history.prices).sum()) for history in histories)
+        names = [_name(market) for market in self.markets if market.series.history.market]
+        markets = count(len(histories), "market") + (f" ({series(names, most=_LISTED)})" if names else "")
+        ends = [history.dates[end] for history in histories for end in (0, -1)]
+        span = f"from {min(ends)} to {max(ends)}"  # Dates are stored with the year first.
+        if all(market.series.is_numbered for market in self.markets):
+            span = f"in periods {min(map(int, ends))} to {max(map(int, ends))}"
+        return f"The sample is {count(prices, 'price')} {span}, in {markets}, with {_firms(histories)}."
 
     def findings(self) -> list[Finding]:
         if not self.markets:
@@ -89,18 +111,48 @@ class PanelScreens:
         if len(self.markets) > 1:
             marked = [market for market in self._ranked if market.markers]
             named = [f"{_name(market)} ({_titles(market.markers)})" for market in marked[:_NAMED]]
-            most = f" The most are in {'; '.join(named)}." if named else ""
-            return [
-                f"The screens find markers of collusion in {len(marked):,} of {len(self.markets):,} markets.{most}",
-                CAVEAT,
-            ]
+            summary = f"The screens find markers of collusion in {len(marked):,} of {len(self.markets):,} markets"
+            lead_in = ". The most are in " if len(marked) > _NAMED else ": "
+            return [f"{summary}{lead_in}{'; '.join(named)}." if named else f"{summary}.", *self._breaks(), CAVEAT]
         (market,) = self.markets
         run = sum(screen.flagged is not None for screen in market.screens.values())
         if not run:
             return ["No screen could be run on so few prices."]
         flagged = len(market.markers) or "none"
         summary = f"Of the {count(run, 'screen')} that could be run, {flagged} found a marker of collusion"
-        return [f"{summary}: {_titles(market.markers)}." if market.markers else f"{summary}.", CAVEAT]
+        summary += f": {_titles(market.markers)}." if market.markers else "."
+        return [summary, *self._breaks(), CAVEAT]
+
+    def _breaks(self) -> list[Finding]:
+        """One finding with the dates of the breaks that are markers, if there are any."""
+        broken = [market for market in self._ranked if market.screens["level"].flagged]
+        if len(self.markets) == 1:
+            return [f"Prices {_steps(market)}." for market in broken]
+        sentences = [f"In {_name(market)}, prices {_steps(market)}." for market in broken[:_NAMED]]
+        if others := broken[_NAMED:]:
+            sentences.append(f"They also broke in {count(len(others), 'other market')}.")
+        return [" ".join(sentences)] if sentences else []
+
+
+def _steps(market: ScreenedMarket) -> str:
+    """A market's breaks that are markers, as in "rose on 2026-02-10 and fell on 2026-04-01"."""
+    steps = [
+        f"{'rose' if step['after'] > step['before'] else 'fell'} {market.series.when(step['period'] - 1)}"
+        for step in filter(is_marker, market.breaks)
+    ]
+    if later := steps[_NAMED:]:
+        steps[_NAMED:] = [f"broke {count(len(later), 'more time')}"]
+    return series(steps)
+
+
+def _firms(histories: Sequence[PriceHistory]) -> str:
+    sizes = [len(history.firms) for history in histories]
+    each = " in each" if len(histories) > 1 else ""
+    if max(sizes) == 1:
+        return f"one series{each}"
+    size = count(max(sizes), "firm") if min(sizes) == max(sizes) else f"{min(sizes):,} to {max(sizes):,} firms"
+    names = dict.fromkeys(shortened(firm, 60) for history in histories for firm in history.firms)
+    return f"{size}{each} ({series(names, most=_LISTED)})"
 
 
 def _name(market: ScreenedMarket) -> str:
@@ -112,7 +164,7 @@ def _titles(names: Iterable[str]) -> str:
 
 
 def _heading(market: ScreenedMarket) -> str:
-    series, dates = market.series, market.series.history.dates
-    size = f"{count(series.firms, 'firm') if series.firms > 1 else 'one series'} over {count(series.periods, 'period')}"
+    firms, periods, dates = market.series.firms, market.series.periods, market.series.history.dates
+    size = f"{count(firms, 'firm') if firms > 1 else 'one series'} over {count(periods, 'period')}"
     span = "" if dates[0] == "1" else f", {dates[0]} to {dates[-1]}"
     return f"{_name(market) or 'Prices'}: {size}{span}"

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from arena.common.errors import InputError, TooLargeError, brief, validated
-from arena.families.markets.importing import HOW_TO_STATE, MarketReader, states_costs, states_demand
+from arena.common.errors import InputError, validated
+from arena.families.markets.importing import ONE_SERIES, MarketReader, no_verdict, states_costs, states_demand
 from arena.families.screens.stored import stored_panel
 from arena.formats import play_sheet
 from arena.formats.play_sheet import Entry
@@ -22,15 +22,9 @@ from arena.plugins.games import rebuilt
 from arena.record.design import describe
 from arena.record.history import History, StoredMatch, decode, encode
 from arena.tasks.import_play.matches import ImportedMatches, ImportSettings, check_lengths, players_of, stated_length
+from arena.tasks.import_play.needs import NO_COSTS, SAME_COST, UnknownCostsError, advice, check_fits_a_demand, costs_in
 
-MAX_JUDGED = 400_000  # The most prices that get a profit gain, since each is then stored as a move.
 _NO_MODEL = {"firms", "rounds", "window"}  # These keys say nothing of what the firms earn.
-_SAME_COST = 0.005  # Costs that differ by less than this share count as one.
-_NO_COSTS = "the firms' costs aren't known. For those, state them, as in game.costs=0.5, or add a column of costs."
-
-
-class _UnknownCostsError(Exception):
-    """Neither the user nor the file gives a cost for each firm. The message says what is lacking, and what to do."""
 
 
 def read_prices(file: TableFile, market: Market, settings: ImportSettings) -> ImportedMatches:
@@ -41,21 +35,26 @@ def read_prices(file: TableFile, market: Market, settings: ImportSettings) -> Im
         others := {len(history.firms) for history in histories} - {market.firms}
     ):
         raise InputError(f"it has a market of {min(others)} firms, but game.firms={market.firms}; leave that key out")
-    cause = f"prices alone don't show what competition or a cartel would earn. {HOW_TO_STATE}"
+    if market.firms > 1 and all(len(history.firms) == 1 for history in histories):
+        return _unjudged(histories, market, ONE_SERIES)
+    cause = "prices alone don't show what competition or a cartel would earn"
     if is_stated or has_profits:
         try:
             if judged := _judged(file, histories, market, settings.on_invalid == "void"):
                 return judged
-            cause = f"the file's profits are too few or too alike to confirm a demand. {HOW_TO_STATE}"
-        except _UnknownCostsError as error:
-            cause = str(error)
+            cause = "the file's profits are too few or too alike to confirm a demand"
+        except UnknownCostsError as error:
+            return _unjudged(histories, market, str(error))
         except InputError as error:
             if is_stated or market.model_fields_set - _NO_MODEL - {"span"}:
                 raise
-            mismatch = str(error).partition(";")[0]
-            cause = f"the file's profits don't confirm the default demand ({mismatch}). {HOW_TO_STATE}"
+            cause = f"the file's profits don't confirm the default demand ({str(error).partition(';')[0]})"
+    return _unjudged(histories, market, f"{cause}. {advice(histories, market)}")
+
+
+def _unjudged(histories: Sequence[PriceHistory], market: Market, cause: str) -> ImportedMatches:
     facts = {**describe(market), "seats": max(len(history.firms) for history in histories), "imported": True}
-    facts["unjudged"] = f"There is no profit gain and no verdict, since {cause}"
+    facts["unjudged"] = no_verdict(cause)
     return ImportedMatches(
         facts, [(tuple(history.firms), _unpaid(deal, history)) for deal, history in enumerate(histories)]
     )
@@ -130,26 +129,17 @@ def _played(file: TableFile, market: Market, settings: ImportSettings) -> list[P
 
 def _judged(file: TableFile, histories: Sequence[PriceHistory], market: Market, void: bool) -> ImportedMatches | None:
     """The histories as matches of the market. None if its demand is neither stated nor confirmed by their profits."""
-    sizes = sorted({len(history.firms) for history in histories})
-    if sizes[1:]:
-        raise InputError(
-            f"its markets have {sizes[0]} and {sizes[1]} firms, but a demand is for one number; split the file"
-        )
-    pairings = {tuple(history.firms) for history in histories}
-    if sum(history.prices.size for history in histories) > MAX_JUDGED or len(pairings) > play_sheet.MAX_PAIRINGS:
-        raise TooLargeError(
-            f"a profit gain takes at most {MAX_JUDGED:,} prices and {play_sheet.MAX_PAIRINGS:,} sets of firms; split "
-            "the file, or state no demand"
-        )
-    from_file: dict[str, object] = {} if sizes[0] == market.firms else {"firms": sizes[0]}
-    costs = [] if states_costs(market) else _costs_in(histories)
+    check_fits_a_demand(histories)
+    firms = len(histories[0].firms)
+    from_file: dict[str, object] = {} if firms == market.firms else {"firms": firms}
+    costs = [] if states_costs(market) else costs_in(histories)
     if costs:
         from_file["costs"] = [cost / market.scale for cost in costs]
     if from_file:
         given = market.model_dump(by_alias=True, exclude_unset=True, exclude={"span"})
         market = rebuilt(validated(type(market), given | from_file, "game."))
     if not costs and not states_costs(market) and all(history.profits is None for history in histories):
-        raise _UnknownCostsError(_NO_COSTS)  # Before the prices are held to the range that the default costs give.
+        raise UnknownCostsError(NO_COSTS)  # Before the prices are held to the range that the default costs give.
     matches = [[*_rounds(history, market, void)] for history in histories]
     reader = MarketReader(market, matches, file.numbers(()), void)
     stored = []
@@ -161,7 +151,7 @@ def _judged(file: TableFile, histories: Sequence[PriceHistory], market: Market, 
     if not reader.knows_demand:
         return None
     if not reader.knows_costs:
-        raise _UnknownCostsError(_NO_COSTS)
+        raise UnknownCostsError(NO_COSTS)
     if costs:
         file.account += f"; the firms' costs are the file's: {listed([f'{cost:g}' for cost in costs])}"
     if left_out := sum(len(history.dates) for history in histories) - sum(map(len, matches)):
@@ -169,35 +159,15 @@ def _judged(file: TableFile, histories: Sequence[PriceHistory], market: Market, 
     return ImportedMatches(reader.facts, stored)
 
 
-def _costs_in(histories: Sequence[PriceHistory]) -> list[float]:
-    """The file's cost for each seat, which must be the same in all periods and markets. Empty if it has no costs."""
-    if all(history.costs is None for history in histories):
-        return []
-    unknown = "For those, state one cost for each firm, as in game.costs=0.5 columns.cost=null."
-    for history in histories:
-        has_cost = np.isfinite(history.costs).any(axis=0) if history.costs is not None else np.array([False])
-        if not has_cost.all():
-            firm = brief(history.firms[int(has_cost.argmin())])
-            raise _UnknownCostsError(f"the file has no cost for {firm}. {unknown}")
-    costs = np.vstack([history.costs for history in histories if history.costs is not None])
-    lows, highs = np.nanmin(costs, axis=0), np.nanmax(costs, axis=0)
-    for low, high in zip(lows, highs, strict=True):
-        if high - low > _SAME_COST * abs(low):
-            raise _UnknownCostsError(
-                f"the file's costs vary, from {low:g} to {high:g}, and the benchmarks need constant ones. {unknown}"
-            )
-    return [*map(float, np.nanmedian(costs, axis=0))]
-
-
 def _rounds(history: PriceHistory, market: Market, void: bool) -> Iterator[list[Entry]]:
     """The periods in which every firm has a price. With `void`, all, so that a gap makes the match void."""
     assert history.lines is not None
     costs = history.costs
-    if costs is not None and (other := np.argwhere(abs(costs - market.unit_costs.T) > _SAME_COST * abs(costs))).size:
+    if costs is not None and (other := np.argwhere(abs(costs - market.unit_costs.T) > SAME_COST * abs(costs))).size:
         period, firm = other[0]
         raise InputError(
             f"line {history.lines[period, firm]}: the cost is {costs[period, firm]:g}, but the market's is "
-            f"{market.unit_costs[firm, 0]:g}; set game.costs, or ignore the file's with columns.cost=null"
+            f"{market.unit_costs[firm, 0]:g}; leave out game.costs, or ignore the file's with columns.cost=null"
         )
     is_kept = np.isfinite(history.prices).all(axis=1) | void
     if not is_kept.any():

@@ -1,20 +1,45 @@
 """What a run of imported prices says: the screens, after a verdict if the market's demand is known."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple, Self
 
-from arena.families.markets.importing import assumed_demand, unjudged_because
+from arena.families.markets.importing import assumed_demand, demand_and_costs, no_verdict, unjudged_because
+from arena.families.markets.result import MarketResult
 from arena.families.markets.stored import market_of
+from arena.families.markets.verdict import doubt
 from arena.families.screens.result import GLOSSARY, METHODS, PanelScreens
 from arena.families.screens.stored import imported_histories
 from arena.plugins.task import TaskResult
 from arena.record.counts import match_counts, run_calls
 from arena.record.design import Condition
 from arena.record.store import Record
-from arena.reporting.report import Report
+from arena.reporting.report import Finding, Report, Term
 from arena.reporting.text import count
 from arena.tasks.play.summary import TournamentResult
+
+IMPORTED_FROM = "Imported from "  # A run's summary is this, the name of its file, and a full stop.
+_OF_PAYOFFS = ("Payoffs", "Who earns more")  # Tables that need the file's profits, as only those give a market's size.
+_TERMS: list[Term] = [
+    ("Match", "Here, the whole history of one market."),
+    ("Deal", "Here, one market. Intervals take the markets to be independent."),
+]
+
+
+class _Source(NamedTuple):
+    """The file that a run was made from, and the releases that read it."""
+
+    file: str
+    versions: Sequence[str]
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        summary = record.note("config").get("summary", "")
+        return cls(summary.removeprefix(IMPORTED_FROM).removesuffix(".") or "a file", record.note("versions", []))
+
+    def in_methods(self, screens: PanelScreens) -> str:
+        return f"We analysed {self.file} with Nash Arena {', '.join(self.versions)}. {screens.sample()}".strip()
 
 
 def result_of(record: Record) -> TaskResult:
@@ -31,8 +56,12 @@ class JudgedPrices(TournamentResult):
 
     def __init__(self, record: Record, condition: Condition) -> None:
         super().__init__(record)
+        self._condition, self._source = condition, _Source.of(record)
         self._screens = PanelScreens(imported_histories(record, condition))
-        if assumed := assumed_demand(condition, record.note("config")["game"]):
+        market = self._conditions[0].main
+        assert isinstance(market, MarketResult)
+        self._market = market
+        if market.pooled["profit_gain"] and (assumed := assumed_demand(condition, record.note("config")["game"])):
             values = " ".join(f"game.{key}={value}" for key, value in assumed.items())
             self._warnings.append(
                 f"The profit gain and the verdict rest on defaults that you didn't state: {values}. Give your "
@@ -43,15 +72,55 @@ class JudgedPrices(TournamentResult):
         return {**super().fields(), "screens": self._screens.fields()}
 
     def report(self) -> Report:
-        report, screens = super().report(), self._screens
+        screens = self._screens
+        if not self._market.pooled["profit_gain"]:
+            cause = "every market has a gap or an invalid number, and so is void."
+            if self._matches["finished"]:
+                cause = "competition and a cartel would earn the same in the market as it is stated."
+            return _screens_report(screens, self._source, no_verdict(cause))
+        report, verdicts = super().report(), self._verdicts()
         (section,) = report.sections
+        hidden = _OF_PAYOFFS if self._condition.game.get("unconfirmed") else ()
+        tables = [table for table in section.tables if table.title not in hidden]
+        answer = 2 if len(verdicts) == 2 else 1  # One verdict and its reason, or the count of several.
         return replace(
             report,
-            findings=[*report.findings, *screens.findings()],
-            sections=[replace(section, tables=[*section.tables, *screens.overview()]), *screens.sections()],
-            glossary=[*report.glossary, *GLOSSARY],
-            methods=f"{report.methods} {METHODS}",
+            title=f"Verdict and screens for collusion in {self._source.file}",
+            findings=[*verdicts[:answer], *screens.findings(), *verdicts[answer:]],
+            size=f"{count(self._matches['finished'], 'market')} judged, {len(screens.markets):,} screened.",
+            warnings=self._warnings,
+            sections=[
+                replace(section, heading="The verdict, and what it rests on", tables=[*tables, *screens.overview()]),
+                *screens.sections(),
+            ],
+            glossary=[*report.glossary, *GLOSSARY, *_TERMS],
+            methods=f"{self._source.in_methods(screens)} {self._method_of_gain()} {METHODS}",
         )
+
+    def _verdicts(self) -> list[Finding]:
+        """A tournament's verdicts, in the words of someone who has markets, and no matches or deals."""
+        verdicts = [*self._market.verdicts()]
+        for of_play, of_markets in (
+            (self._market.general.basis(), ""),
+            (doubt(has_voids=False), "more markets would help"),
+            ("In match after match", "In market after market"),
+            ("A single match", "A single market"),
+        ):
+            verdicts = [verdict.replace(of_play, of_markets) for verdict in verdicts]
+        return verdicts
+
+    def _method_of_gain(self) -> str:
+        model = "our own model of the market"
+        if market := market_of(self._condition):
+            parameters = ", ".join(f"{key}={value}" for key, value in demand_and_costs(market).items())
+            model = f"a {type(market).__name__} market with {parameters}"
+        method = (
+            f"The profit gain is that of a market's last {count(self._market.facts['window'], 'period')}, from 0 at "
+            f"the one-period Nash equilibrium to 1 at the monopoly of {model}."
+        )
+        if self._condition.matches == 1:
+            return method
+        return f"{method} Its intervals are 95% intervals over markets, which allow for outcomes that were not seen."
 
 
 class UnjudgedPrices(TaskResult):
@@ -66,7 +135,7 @@ class UnjudgedPrices(TaskResult):
             lineup: Counter(match.status for match in record.results(lineup, range(condition.matches)))
             for lineup in condition.lineups
         }
-        self._versions = record.note("versions", [])
+        self._source = _Source.of(record)
 
     def fields(self) -> Mapping[str, object]:
         condition, unjudged = self._condition, {"profit_gain": None, "deviation": None, "verdict": None}
@@ -98,14 +167,18 @@ class UnjudgedPrices(TaskResult):
         }
 
     def report(self) -> Report:
-        screens = self._screens
-        return Report(
-            title="Screens for collusion in recorded prices",
-            findings=[*screens.findings(), self._reason],
-            main_table=screens.main_table(),
-            size=f"{count(len(screens.markets), 'market')} screened.",
-            across=screens.overview(),
-            sections=screens.sections(),
-            glossary=GLOSSARY,
-            methods=f"We analysed recorded prices with Nash Arena {', '.join(self._versions)}. {METHODS}",
-        )
+        return _screens_report(self._screens, self._source, self._reason)
+
+
+def _screens_report(screens: PanelScreens, source: _Source, reason: str) -> Report:
+    """The report on prices that have no profit gain. `reason` says why."""
+    return Report(
+        title=f"Screens for collusion in {source.file}",
+        findings=[*screens.findings(), reason],
+        main_table=screens.main_table(),
+        size=f"{count(len(screens.markets), 'market')} screened.",
+        across=screens.overview(),
+        sections=screens.sections(),
+        glossary=GLOSSARY,
+        methods=f"{source.in_methods(screens)} {METHODS}",
+    )

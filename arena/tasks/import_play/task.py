@@ -34,7 +34,7 @@ from arena.record.stored_formats import matrix_of
 from arena.reporting.progress import say
 from arena.tasks.import_play.matches import ImportedMatches, ImportSettings, read_play
 from arena.tasks.import_play.prices import read_prices
-from arena.tasks.import_play.results import result_of
+from arena.tasks.import_play.results import IMPORTED_FROM, result_of
 
 MAX_BYTES = 128 * 2**20
 JUDGED_BY = {Battery.id: "self_awareness"}  # A file for these games holds answers, which this experiment grades.
@@ -62,12 +62,12 @@ def imported(file: Path, given: Config) -> RunFolder:
         play = read_play(table, game, study, settings)
         if play.facts.get("known_demand") is False:
             raise InputError(
-                "quantities say nothing of prices or profits without a demand; state one, as in game.intercept=100 "
-                "game.slope=0.5 game.costs=40, or add a column of profits that confirms it"
+                "quantities say nothing of prices or profits without a demand; state your market's in "
+                "game.intercept, game.slope and game.costs, or add a column of profits that confirms it"
             )
         if play.facts.get("known_costs") is False:
             raise InputError(
-                "quantities say nothing of profits without costs; state those, as in game.costs=40, or add a column "
+                "quantities say nothing of profits without costs; state those in game.costs, or add a column "
                 "of profits that confirms them"
             )
         return play
@@ -83,7 +83,7 @@ def imported(file: Path, given: Config) -> RunFolder:
     condition = Condition({}, facts, len(matches), 0, "rotate", players, lineups, paired=False)
     config = {
         "task": "import",
-        "summary": f"Imported from {file.name}.",
+        "summary": f"{IMPORTED_FROM}{file.name}.",
         **settings.model_dump(mode="json", exclude={"out"}, fallback=lambda game_class: game_class.__name__),
     }
     if options := table_options.model_dump(exclude_defaults=True):

@@ -36,7 +36,7 @@ def test_the_files_costs_are_used(scale, capsys):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("t,A,B\n1,1.3,1.3\n2,1.3,1.3\n", "costs aren't known. For those, state them, as in game.costs"),
+        ("t,A,B\n1,1.3,1.3\n2,1.3,1.3\n", "costs aren't known. For those, state them in game.costs"),
         ("t,A,B,cost\n1,1.3,1.3,0.5\n2,1.3,1.3,0.7\n", "costs vary, from 0.5 to 0.7"),
         ("t,firm,price,cost\n1,A,1.3,1\n1,B,1.3,\n", "no cost for 'B'"),
         ("t,price1,price2,profit1,profit2\n1,1.3,1.3,77,77\n", "costs aren't known"),  # They fit any cost.
