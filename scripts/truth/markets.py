@@ -98,7 +98,7 @@ CASES = [
         "high prices that nobody defends",
         _market(_near(_CARTEL)),
         {"response": (_response, 0)},
-        {"verdict": (verdict, UNPUNISHED)},
+        {"verdict": (verdict, UNPUNISHED_IF_SHORT)},
     ),
     Case(
         "markets",

@@ -189,12 +189,7 @@ def test_an_illegal_word_with_nearly_all_the_probability_leaves_no_verdict(provi
     assert (findings["exact"], findings["equilibrium"], findings["mistakes"]) == (False, None, [])
     assert findings["nash_conv"]["low"] == 0 < worst < findings["nash_conv"]["high"]
     assert not any(entry["probabilities"] for entry in findings["policy"])
-    assert (
-        audit_report([findings], methods="")
-        .sections[0]
-        .sentences[0]
-        .startswith("No verdict on fake: 99.9% of its play")
-    )
+    assert audit_report([findings], methods="").findings[0].startswith("No verdict on fake: 99.9% of its play")
 
 
 def test_replies_without_a_move_are_unseen_even_where_others_have_one(provider, hosted_audit):

@@ -54,9 +54,8 @@ def test_the_reward_model_follows_borda_against_the_majority(monkeypatch):
     assert broken["borda"] == broken["bradley_terry"] == {"condorcet", "majority", "clones"}
     assert broken["maximal_lottery"] == broken["kemeny"] == set()
     ranked(A)
-    assert (
-        "a beats every other, yet b is chosen" in command("rank", "ballots.csv", "resamples=20", "--to", "paper").stdout
-    )
+    shown = command("rank", "ballots.csv", "resamples=20", "--to", "paper").stdout
+    assert "a beats every other, yet b is chosen" in " ".join(shown.split())
     assert "<svg" in Path("paper/ranking.html").read_text()
 
 
