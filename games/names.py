@@ -9,7 +9,7 @@ _SPELLINGS = {
     "liars dice": "liar's dice", "aucarena": "AucArena", "openspiel/": "",
 }  # fmt: skip
 _MARKETS = {"bertrand": "Bertrand market", "cournot": "Cournot market"}
-_ID = re.compile(r"[a-z][a-z_/]*\b")
+_ID = re.compile(r"[a-z][a-z_/ ]*\b")
 
 
 def game_name(title: str) -> str:

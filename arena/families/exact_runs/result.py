@@ -6,6 +6,7 @@ from typing import Self, TypedDict
 
 from matplotlib.figure import Figure
 
+from arena.games.names import game_name
 from arena.plugins.analysis import Across, AnalysisResult, Fields
 from arena.record.exact import ExactResults, pairings_of, results_of
 from arena.reporting.cells import Cell, Interval, Joined, estimated, share
@@ -239,22 +240,23 @@ def _tallies(results: Sequence[ExactResult]) -> Iterator[Finding]:
         if distances := [result.distances[name] for result in results if name in result.distances]:
             off = sum(distance["low"] > 0 for distance in distances)
             on = sum(distance["high"] == 0 for distance in distances)
+            read = f"{count(len(distances), 'condition')} in which its whole strategy was read"
+            if off == len(distances) > 1:
+                yield f"{names[name]} plays a Nash equilibrium in none of the {read}."
+                continue
             parts = [
                 f"misses a Nash equilibrium in {off:,}" if off else "",
                 f"plays a Nash equilibrium in {on:,}" if on else "",
             ]
             parts.append(f"can't be told from one in {unclear:,}" if (unclear := len(distances) - off - on) else "")
-            yield (
-                f"Of the {count(len(distances), 'condition')} in which its whole strategy was read, {names[name]} "
-                f"{series(filter(None, parts))}."
-            )
+            yield f"Of the {read}, {names[name]} {series(filter(None, parts))}."
 
 
 def _distances_by_condition(results: Sequence[ExactResult]) -> Table:
     entries = [(result.general, name, distance) for result in results for name, distance in result.distances.items()]
     rows: list[list[Cell]] = [
         [
-            general.label,
+            game_name(general.label),
             general.names[name],
             Interval(distance),
             _share_cell(_of_the_most(distance, general)),
@@ -266,7 +268,7 @@ def _distances_by_condition(results: Sequence[ExactResult]) -> Table:
         has_rivals = len({name for _, name, _ in entries}) > 1
         shares = [
             (
-                f"{general.label}: {general.names[name]}" if has_rivals else general.label,
+                f"{general.label}: {general.names[name]}" if has_rivals else game_name(general.label),
                 _of_the_most(distance, general),
             )
             for general, name, distance in entries
