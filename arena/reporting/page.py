@@ -28,7 +28,7 @@ _SCRIPTS = (
     "page.js", "replay_viewing.js", "replay_search.js", "replay_chart.js", "replay_parts.js", "replay_story.js",
     "replay_decisions.js", "replay_list.js", "replay_links.js", "replay.js",
 )  # fmt: skip
-_ANSWER = 4  # How many findings the page opens with. The others are folded.
+_ANSWER = 5  # How many findings the page opens with. The others are folded.
 _PROSE, _GAP = 26, 2  # In characters: the width at which even a word wraps, and that between columns.
 _ROWS = 10_000
 

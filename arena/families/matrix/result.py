@@ -1,7 +1,6 @@
 """What was found in a matrix game: play beside each equilibrium, and what explains it."""
 
 import functools
-import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -138,12 +137,17 @@ class MatrixResult(MainResult):
     def cautions(self) -> Iterator[str]:
         yield from super().cautions()
         biases = {"first_offered": "the move that is offered first", "first_letter": "the first letter"}
-        for (name, player), (measure, what) in itertools.product(self.general.players.items(), biases.items()):
-            if (neutral := self.neutral_share) and excludes(picks := player.estimates.get(measure), neutral):
-                yield (
-                    f"Labels matter: {self.general.names[name]} picks {what} {interval(picks, share=True)} of the "
-                    f"time, where {percent(neutral)} would be neutral."
-                )
+        if not (neutral := self.neutral_share):
+            return
+        for name, player in self.general.players.items():
+            habits = [
+                f"{what} {interval(picks, share=True)} of the time"
+                for measure, what in biases.items()
+                if excludes(picks := player.estimates.get(measure), neutral)
+            ]
+            if habits:
+                who = self.general.names[name]
+                yield f"Labels matter: {who} picks {' and '.join(habits)}, where {percent(neutral)} would be neutral."
 
     @property
     def telling_columns(self) -> Mapping[str, Measure]:
