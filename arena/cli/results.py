@@ -45,7 +45,7 @@ def export(run: str, table: str, to: str | None, force: bool, as_json: bool) -> 
 @json_option
 def verify(run: str, trust: bool, as_json: bool) -> None:
     """Play a run again from its stored replies, and compare."""
-    from arena.reporting.verification import failure, remarks, success
+    from arena.cli.verification import failure, remarks, success
 
     with contextlib.redirect_stdout(sys.stderr):
         result = arena.verify(run, trust=trust)

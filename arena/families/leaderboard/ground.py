@@ -32,7 +32,7 @@ class Payoffs:
 
     @classmethod
     def pooled(cls, clusters: Clusters, parts: Sequence["Payoffs"]) -> "Payoffs":
-        sample = Sample.pooled(clusters, [part.sample for part in parts])
+        sample = Sample.pooled_as_planned(clusters, [part.sample for part in parts])
         worst = Tally.pooled(clusters, (part.worst for part in parts)) if sample.is_bracketed else sample.seen
         return cls(sample, worst, sum(part.matches for part in parts))
 

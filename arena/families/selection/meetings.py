@@ -73,7 +73,7 @@ class Meetings:
         ]
         samples = [self.tallies.sample(measure, seats) for seats in by_order]
         if len({sample.size for sample in samples}) == 1:
-            return Sample.pooled(self.tallies.clusters, samples)
+            return Sample.pooled_as_planned(self.tallies.clusters, samples)
         return Sample.mean_of(samples)  # A seat weighs no more for having been played more often.
 
     def _unplayed(self, missing: Sequence[Seats]) -> UnplayedError:

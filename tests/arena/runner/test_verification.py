@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 import arena
-from arena.reporting.verification import remarks, success
+from arena.cli.verification import remarks, success
 from tests.support import ROOT, command, play
 
 
