@@ -57,6 +57,8 @@ def _everything() -> Iterator[tuple[dict[str, Any], float]]:
         model = WITH_LOGPROBS if name == "consensus" else GPT
         with _thinker() as provider:
             short = {"players": [model], "matches": 1} | SHORTENED.get(name, {})
+            # Some short forms name the unlisted model, which has no price under the settings of another.
+            short["players"] = [model if player == WITH_LOGPROBS else player for player in short["players"]]
             short |= {"judges": [CLAUDE]} if "judges" in short else {}
             yield arena.run(name, **short, **_settings(provider, model)), provider.bill
     for model in MODELS:
