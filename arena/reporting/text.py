@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from arena.games import text as prose
 from arena.games.names import game_name
 from arena.record.counts import MatchCounts, RunCalls
 from arena.stats.estimates import Estimate, is_certain
@@ -119,7 +120,7 @@ def series(items: Iterable[str], conjunction: str = "and", most: int = 5) -> str
     listed = [*items]
     if len(listed) > most:
         listed[most - 1 :] = [f"{len(listed) - most + 1:,} others"]
-    return f" {conjunction} ".join(filter(None, [", ".join(listed[:-1]), *listed[-1:]]))
+    return prose.series(conjunction, listed) if listed else ""
 
 
 def title_of(players: Iterable[str], games: Iterable[str]) -> str:
