@@ -1,6 +1,5 @@
 """Findings, replays, and the files and frames that a report gives."""
 
-import itertools
 import re
 from pathlib import Path
 
@@ -88,8 +87,7 @@ def test_rounding_makes_neither_a_winner_nor_an_effect():
 @pytest.mark.usefixtures("_no_charts")
 def test_an_opponent_with_void_matches_weighs_as_much_as_the_others(hosted, provider):
     """A cooperator gets 3 from the model, which cooperates or is silent, and 0 from the defector."""
-    replies = itertools.cycle([move("Cooperate"), "Hm."])
-    provider.behave = lambda body: next(replies)
+    provider.behave = lambda body: move("Cooperate") if options_of(body)[0] == "Cooperate" else "Hm."
     game = {"rounds": 1, "labels": "named"}
     run = hosted({"retries": 0}, game=game, players=["cooperator"], opponents=[MODEL, "defector"], matches=4)
     player = run["results"][0]["players"]["cooperator"]
