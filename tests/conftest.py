@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from arena.calls import live, throttle
 from arena.common.memory import SELDOM
 from arena.families.markets import controls
+from arena.runner import replays
 from tests.forked import FEW_CONTROL_TRIALS, NO_CHARTS
 from tests.provider import Provider
 from tests.support import KEY, MODEL, ROOT, SMALL, play
@@ -23,7 +24,7 @@ settings.load_profile("seeded")
 
 
 def pytest_configure():
-    # Two test workers that each spin up a thread for every core only get in each other's way.
+    # Test workers that each spin up a thread for every core only get in each other's way.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(name, "1")
     gc.set_threshold(SELDOM)  # A full collection walks every library that any test has imported.
@@ -33,7 +34,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("embedded"):  # On one worker, so that the model is loaded once.
             item.add_marker(pytest.mark.xdist_group("embedded"))
-    # With the quick tests of solvers and files last, neither worker waits long for the other.
+    # With the quick tests of solvers and files last, no worker waits long for the others.
     items.sort(key=lambda item: bool(_QUICK & {*item.path.relative_to(ROOT).parts}))
 
 
@@ -58,6 +59,14 @@ def _without_charts(request, monkeypatch):
     if folders & _WITHOUT_CHARTS and not request.node.get_closest_marker("charts"):
         monkeypatch.setattr("arena.reporting.charts.draw", lambda *_: [])
         monkeypatch.setenv(NO_CHARTS, "1")
+
+
+@pytest.fixture(autouse=True)
+def _few_replays(request, monkeypatch):
+    """Every page gets replays, but only the tests of reporting look at more than the first."""
+    if "reporting" not in request.path.relative_to(ROOT).parts:
+        for limit in ("_MODELS", "_SCRIPTS"):
+            monkeypatch.setattr(replays, limit, 2)
 
 
 @pytest.fixture(autouse=True)

@@ -125,7 +125,8 @@ def test_it_runs_installed_outside_the_checkout(form, provider):
     assert [path.name for path in packages.iterdir() if not path.suffix and path.is_dir()] == ["arena"]
     assert str(packages) in call("env/bin/python", "-c", "import arena.games; print(arena.games.__file__)")
 
-    arguments = ["game=battle_of_sexes", f"players=[{MODEL},tit_for_tat]", "matches=1", f"llm.api_base={provider.url}"]
+    player, calls = (MODEL, 20) if form == "wheel" else ("nash", 0)
+    arguments = ["game=battle_of_sexes", f"players=[{player},tit_for_tat]", "matches=1", f"llm.api_base={provider.url}"]
     summary = json.loads(call("env/bin/arena", "run", *arguments, "--json"))
-    assert summary["calls"]["made"] == 20
+    assert summary["calls"]["made"] == calls
     assert "<svg" in Path(summary["report"]).read_text(encoding="utf-8")

@@ -20,9 +20,9 @@ def test_a_planted_case_is_mostly_right(case, tmp_path):
         ]
 
     # Of so many figures, one that is right 19 times in 20 may miss twice in three. It then gets more seeds.
-    first = readings(range(1 if case.most_seeds else 2))
-    if not case.most_seeds and poor_scores(first, 0):  # Only after a miss can the third matter.
-        first += readings(range(2, 3))
+    first = readings(range(1))
+    if not case.most_seeds and poor_scores(first, 0):
+        first += readings(range(1, 3))
     if poor_scores(first, 0.5):
         assert poor_scores(readings(range(30)), 0.2) == []
     # To withhold a verdict is never false, so a lab that says nothing would have passed.

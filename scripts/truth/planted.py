@@ -36,6 +36,8 @@ def noisy_nash(noise: float) -> Callable[[View], Mapping[Any, float]]:
 
 
 class _Planted(Player):
+    __slots__ = ("_policy", "_rule")  # The arena would pickle them at every question, to see if notes were taken.
+
     def __init__(self, salt: str, rule: Callable[[View, Luck], Any]) -> None:
         self._salt, self._rule = sum(salt.encode()), rule
 

@@ -3,7 +3,9 @@
 import asyncio
 import functools
 import importlib
+import inspect
 import math
+from unittest import mock
 
 import pytest
 
@@ -27,9 +29,11 @@ ThueMorse TitForTat WinStayLoseShift
 """.split()  # noqa: SIM905
 
 
-@pytest.fixture
+@pytest.fixture(scope="module", autouse=True)
 def axelrod():
-    return importlib.import_module("axelrod")
+    """Half of the library's import goes on working out the same few signatures again and again."""
+    with mock.patch("inspect.signature", functools.cache(inspect.signature)):
+        return importlib.import_module("axelrod")
 
 
 def match_of(names, game, deal=0):

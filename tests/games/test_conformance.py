@@ -19,7 +19,8 @@ GAMES = registered_games() | FILE_GAMES
 
 
 @pytest.mark.parametrize("game", [*GAMES, Auction, Spy])
-def test_conforms(game):
+def test_conforms(game, monkeypatch):
+    monkeypatch.setattr("arena.tasks.conformance._MATCHES", 12)  # Of each of its examples.
     arena.check_game(game)
 
 

@@ -135,7 +135,8 @@ def test_perfect_play_draws_tic_tac_toe_and_never_blunders():
 
 
 @pytest.mark.parametrize("name", ["tic_tac_toe", "nim", "pig", "liars_dice", "kuhn_poker", "leduc_poker"])
-def test_the_oracle(name):
+def test_the_oracle(name, monkeypatch):
+    monkeypatch.setattr("arena.reporting.page.render", lambda *_: "")  # It would list 24,576 situations.
     known = json.loads(reference("oracles/openspiel.json").read_text())[name]
     game = {"id": f"openspiel/{name}", **known["parameters"]}
     found = arena.solve(game["id"], **known["parameters"])

@@ -69,6 +69,7 @@ def test_a_game_that_dominance_solves_is_complete():
     assert [profile["payoffs"] for profile in solution["equilibria"]] == [["0", "0", "0"]]
 
 
+@pytest.mark.xdist_group("filter")  # So that only one worker compiles it.
 @pytest.mark.parametrize("top", [2, 5, 100, 10**9])
 @pytest.mark.parametrize("shape", [(6, 6), (3, 9), (8, 5)])
 def test_the_filter_changes_no_answer(top, shape, monkeypatch):

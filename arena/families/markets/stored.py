@@ -156,7 +156,7 @@ def figures_of(market: Market, actions: Array, observation: MarketObservation) -
     cycle = observation["learning"]["cycle"] if "learning" in observation else None
     settled = np.array(cycle)[..., None] if cycle else actions[-market.window :]
     tests = [_test(market, actions, test) for test in observation.get("deviations", ())]
-    figures = MatchFigures(outcomes=_outcomes(market, settled), prices=_prices(market, actions), tests=tests)
+    figures = MatchFigures(outcomes=_outcomes(market, settled), prices=prices_of(market, actions), tests=tests)
     if not tests:
         figures["whole_gain"] = float(profit_gain(market, market.profits(actions).mean(axis=0)))
     else:
@@ -175,7 +175,7 @@ def strategies_of(observation: MarketObservation) -> list[Strategy]:
 
 
 def _outcomes(market: Market, actions: Array) -> dict[str, Array]:
-    profits, prices = market.profits(actions).mean(axis=0), _prices(market, actions)
+    profits, prices = market.profits(actions).mean(axis=0), prices_of(market, actions)
     charged, sold = (np.maximum(values, 0) for values in np.broadcast_arrays(*market.prices_and_quantities(actions)))
     shared = {name: values[np.isfinite(values)] for name, values in structure(market, actions).items()}
     return {
@@ -188,7 +188,7 @@ def _outcomes(market: Market, actions: Array) -> dict[str, Array]:
     }
 
 
-def _prices(market: Market, actions: Array) -> Array:
+def prices_of(market: Market, actions: Array) -> Array:
     """By period and firm, as a mean over goods."""
     return np.where(np.isnan(actions[..., 0]), np.nan, market.prices_and_quantities(actions)[0].mean(axis=-1))
 

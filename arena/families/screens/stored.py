@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from arena.common.arrays import Array
-from arena.families.markets.stored import MarketObservation, actions_of, figures_of, market_of
+from arena.families.markets.stored import MarketObservation, actions_of, market_of, prices_of
 from arena.formats.price_panel import PriceHistory
 from arena.record.design import Condition, Lineup
 from arena.record.history import StoredMatch, StoredPanel, decode
@@ -51,9 +51,10 @@ def played_history(condition: Condition, lineup: Lineup, match: StoredMatch) -> 
     firms = [name if uses[name] == 1 else f"{name} (firm {seat})" for seat, name in enumerate(lineup.players, 1)]
     if "panel" in history:
         return _from_panel(history["panel"], firms)
+    prices: Array | list[list[float | None]]
     if market := market_of(condition):
         actions = actions_of(history["moves"], market.firms, market.goods)
-        prices = figures_of(market, actions, {})["prices"] if actions.size else []
+        prices = prices_of(market, actions) if actions.size else []
     else:
         observation = cast(MarketObservation, history.get("study", {}))
         prices = observation["figures"]["prices"] if "figures" in observation else []

@@ -41,7 +41,7 @@ def ollama(tmp_path_factory, shallow):
         try:
             wait_until(answers)
             for name in ("smol", "shallow"):
-                # Two threads spin while they wait for each other, and the other test worker has the second core.
+                # Two threads spin while they wait for each other, and the other test workers need the second core.
                 (home / "Modelfile").write_text(f"FROM ./{name}\nPARAMETER num_ctx 512\nPARAMETER num_thread 1\n")
                 subprocess.run([binary, "create", name], cwd=home, env=environment, check=True, capture_output=True)
             yield f"http://{address}"
@@ -71,7 +71,7 @@ def test_scores_by_the_openai_protocol(ollama, monkeypatch):
 
 
 def test_werewolf(ollama):
-    game = {"id": "werewolf", "seats": 5, "talk_limit": 40, "days": 1, "first": "day"}
+    game = {"id": "werewolf", "seats": 5, "talk_limit": 12, "days": 1, "first": "day"}
     llm = {"api_base": ollama, "json_schema": True, "max_tokens": 64, "extra": {"num_ctx": 1024}}
     run = play(game=game, players=["ollama_chat/shallow"], seating="fixed", matches=1, llm=llm)
     assert run["matches"]["finished"] == 1

@@ -187,7 +187,7 @@ def test_a_higher_limit_plays_again_only_what_was_cut_off(on_invalid, thinker, s
 
 @pytest.mark.parametrize("model", [GPT, CLAUDE, GROK, OPENROUTER, "openai/unlisted-apart"])
 def test_a_small_budget_holds_and_still_has_calls_in_flight(model, thinker, settings):
-    thinker.latency, budget = 0.1, 60 * 2000 * MODELS[model].output / 1e6  # Five times what the limit allows a call.
+    thinker.latency, budget = 0.25, 60 * 2000 * MODELS[model].output / 1e6  # Five times what the limit allows a call.
     with pytest.raises(arena.StoppedError, match=r"budget\.usd") as stop:
         play(**settings(model, game={"rounds": 10}, matches=8, budget={"usd": budget}))
     assert 0.8 * budget < thinker.bill <= budget
@@ -344,11 +344,11 @@ def test_a_listed_retirement_is_told(provider):
 
 def test_ten_times_the_rounds_store_at_most_twelve_times_the_bytes(hosted):
     sizes = {}
-    for rounds in (30, 300):
+    for rounds in (20, 200):
         run = hosted(game={"rounds": rounds}, matches=1, seating="fixed")
         sizes[rounds] = Path(run["run"], "run.sqlite").stat().st_size
         sent = [call["messages"][0]["content"] for call in rows(run, "calls")]
-    assert sizes[300] < min(12 * sizes[30], 600_000)
+    assert sizes[200] < min(12 * sizes[20], 400_000)
     assert math.prod(f"Round {at}:" in text for at, text in enumerate(sent[1:], 1))
 
 

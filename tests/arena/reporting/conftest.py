@@ -10,37 +10,48 @@ _QUIET = ["--disable-background-networking", "--disable-component-update", "--di
 
 
 @pytest.fixture(scope="session")
-def _browser_and_loop():
+def _page_and_loop():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium"), args=_QUIET)
         loop = asyncio.get_running_loop()
-        yield browser, loop
+        yield browser.new_page(), loop
         asyncio._set_running_loop(loop)
 
 
 @pytest.fixture
-def browser(_browser_and_loop):
-    """The session's one browser. Playwright leaves its loop running, under which no other test could start one."""
-    browser, loop = _browser_and_loop
+def blank_page(_page_and_loop):
+    """The session's one tab, as new. To open another would take longer than most tests do.
+
+    Playwright leaves its loop running, under which no other test could start one.
+    """
+    page, loop = _page_and_loop
     asyncio._set_running_loop(loop)
-    yield browser
+    page.set_viewport_size({"width": 1280, "height": 720})
+    yield page
+    page.goto("about:blank")
+    page.emulate_media(media="null", color_scheme="null")
+    page.context.clear_permissions()
     asyncio._set_running_loop(None)
 
 
 @pytest.fixture
-def visit(browser):
+def visit(blank_page):
     """Opens a report. By the end of the test, it must have asked for nothing else and raised nothing."""
-    page, events = browser.new_page(), []
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda each: events.append(str(each)))
-    page.on("request", lambda each: each.is_navigation_request() or events.append(each.url))
+    page, events = blank_page, []
+    listeners = dict.fromkeys(("console", "pageerror", "dialog"), lambda event: events.append(str(event)))
+    listeners["request"] = lambda request: request.is_navigation_request() or events.append(request.url)
+    for event, listener in listeners.items():
+        page.on(event, listener)
 
     def opened(path, fragment=""):
-        page.goto("about:blank")
+        if page.url != "about:blank":  # A change of the fragment alone wouldn't load the page anew.
+            page.goto("about:blank")
         page.goto(Path(path).resolve().as_uri() + fragment)
         page.wait_for_selector("body[data-ready]")
         return page
 
     yield opened
-    page.context.close()
+    page.evaluate("0")  # Delivers the events that are still on their way.
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
     assert events == []

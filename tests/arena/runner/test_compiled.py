@@ -35,7 +35,7 @@ def test_compiled_play_gives_the_moves_of_plain_play(monkeypatch, game, players)
     runs = []
     for threshold in (0, math.inf):
         monkeypatch.setattr(scheduler, "WORTH_COMPILING", threshold)
-        runs.append(play(game=game, players=players, self_play=True, matches=3))
+        runs.append(play(game=game, players=players, opponents=players[-4:], self_play=True, matches=3))
     compiled, plain = runs
     assert any(packed(compiled))
     assert not any(packed(plain))

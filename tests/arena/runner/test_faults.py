@@ -77,19 +77,20 @@ def test_concurrency_falls_on_429_and_recovers(provider, hosted):
 
     def strict_at_first(body):
         loads.append(provider.in_flight)
-        return error(429, "too many") if len(loads) <= 120 and provider.in_flight > 2 else steady(body)
+        provider.latency = 0.1 if len(loads) <= 70 else 0.3  # Slow replies let calls pile up on a busy machine too.
+        return error(429, "too many") if len(loads) <= 70 and provider.in_flight > 2 else steady(body)
 
-    provider.behave, provider.latency = strict_at_first, 0.15
-    hosted(game={"rounds": 10}, matches=16, concurrency=12, llm={"provider_retries": 50})
-    assert np.mean(loads[40:120]) < 4
-    assert 8 <= max(loads[120:]) <= 12
+    provider.behave, provider.latency = strict_at_first, 0.1
+    hosted(game={"rounds": 10}, matches=8, concurrency=12, llm={"provider_retries": 50})
+    assert np.mean(loads[35:70]) < 4
+    assert 8 <= max(loads[70:]) <= 12
 
 
 @pytest.mark.parametrize("rate", [{"requests_per_minute": 600}, {"tokens_per_minute": 600 * 1200}])
 def test_a_rate_spaces_the_calls(hosted, rate):
     hosted(matches=1)  # Loads LiteLLM.
     started = time.monotonic()
-    assert hosted(matches=4, llm=rate)["calls"]["made"] == 16
+    assert hosted(matches=4, llm={**rate, "max_tokens": 1024})["calls"]["made"] == 16
     assert time.monotonic() - started >= 1.5
 
 

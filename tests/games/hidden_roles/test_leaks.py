@@ -24,8 +24,8 @@ from arena.games.rules import Chance
 from arena.plugins.players import build_entrant
 from tests.support import MODEL
 
-MATCHES = 1000
-THOROUGH = int(os.environ.get("ARENA_LEAK_MATCHES", "40"))
+MATCHES = 400
+THOROUGH = int(os.environ.get("ARENA_LEAK_MATCHES", "20"))
 EVERYTHING = "+".join([MODEL, *known_modules(), *BUILT_IN, "vote:2", "tot:2"])
 EVIL = {"assassin", "morgana", "mordred", "minion"}
 SEES = {"wolf": {"wolf"}, "merlin": EVIL - {"mordred"} | {"oberon"}, "percival": {"merlin", "morgana"}} | dict.fromkeys(

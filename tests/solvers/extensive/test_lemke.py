@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import sys
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 import arena
 from arena.solvers.extensive import lemke
 from arena.solvers.extensive.tree import tree_of
+from arena.tasks.solve.trees import _TOO_LONG
 from tests.support import alone, command
 
 
@@ -162,11 +164,13 @@ def test_the_terminal_shows_fractions_and_says_that_it_is_one_equilibrium():
     assert "Long fractions are rounded here" in long
 
 
-def test_a_fraction_too_long_for_python_is_a_decimal():
-    stakes = [10**14 + step for step in range(400)]
+def test_a_fraction_too_long_for_python_is_a_decimal(monkeypatch):
+    assert len(str(_TOO_LONG)) <= sys.int_info.default_max_str_digits
+    monkeypatch.setattr("arena.tasks.solve.trees._TOO_LONG", 10**400)  # To reach the real limit takes ten seconds.
+    stakes = [10**14 + step for step in range(40)]
     games = {f"game {stake}": json.dumps(pennies(stake, 1)) for stake in stakes}
     games = {name: json.loads(text.replace("first", name).replace("second", name)) for name, text in games.items()}
-    (equilibrium,) = arena.solve("tree", tree={"chance": dict.fromkeys(games, "1/400"), "moves": games})["equilibria"]
+    (equilibrium,) = arena.solve("tree", tree={"chance": dict.fromkeys(games, "1/40"), "moves": games})["equilibria"]
     assert equilibrium["payoffs"] == ["1/2", "1.000000000"]
 
 

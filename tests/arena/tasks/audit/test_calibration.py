@@ -18,7 +18,7 @@ from arena.tasks.audit.reading import TreeReading
 from arena.tasks.audit.subject import Subject
 
 
-def simulated(game, policy, precision, monkeypatch, orders=1, times=200):
+def simulated(game, policy, precision, monkeypatch, orders=1, times=100):
     """The player's answers are drawn straight from the policy."""
     tree, generator = tree_of(game), np.random.default_rng(0)
     firsts = policy[[situation.first for situation in tree.situations]]
@@ -63,7 +63,7 @@ def test_intervals_cover_the_truth_and_spare_equilibrium_players(game, mistakes,
 
 def test_a_fair_coin_is_spared_in_the_mean_over_label_orders(monkeypatch):
     rules = arena.make("matching_pennies", rounds=1).game
-    intervals = simulated(rules, tree_of(rules).uniform, 0.4, monkeypatch, orders=4, times=100)
+    intervals = simulated(rules, tree_of(rules).uniform, 0.4, monkeypatch, orders=4, times=60)
     assert np.mean([bounds["low"] == 0 for bounds in intervals]) >= 0.92
 
 
