@@ -180,7 +180,7 @@ def excerpt(text: str, options: dict[str, str]) -> str:
 
 
 def outputs(page: Path) -> list[tuple[Block, str]]:
-    """Run a page's examples in a new folder, with no real key, and without drawing the charts that nobody will see."""
+    """Run a page's examples in a new folder, with no real key, and without the charts and replays that nobody sees."""
     environment = {
         name: value for name, value in os.environ.items() if not name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL"))
     }
@@ -191,6 +191,7 @@ def outputs(page: Path) -> list[tuple[Block, str]]:
         mock.patch.dict(os.environ, environment, clear=True, COLUMNS=str(_COLUMNS), XDG_STATE_HOME=f"{folder}/.state"),
         mock.patch("arena.reporting.charts.draw", return_value=[]),
         mock.patch("arena.reporting.charts.files", return_value=[]),
+        mock.patch.multiple("arena.runner.replays", _MODELS=2, _SCRIPTS=2),
     ):
         return list(Reader(provider).outputs(page))
 

@@ -24,7 +24,7 @@ settings.load_profile("seeded")
 
 
 def pytest_configure():
-    # Test workers that each spin up a thread for every core only get in each other's way.
+    # Two test workers that each spin up a thread for every core only get in each other's way.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(name, "1")
     gc.set_threshold(SELDOM)  # A full collection walks every library that any test has imported.
@@ -34,7 +34,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("embedded"):  # On one worker, so that the model is loaded once.
             item.add_marker(pytest.mark.xdist_group("embedded"))
-    # With the quick tests of solvers and files last, no worker waits long for the others.
+    # With the quick tests of solvers and files last, neither worker waits long for the other.
     items.sort(key=lambda item: bool(_QUICK & {*item.path.relative_to(ROOT).parts}))
 
 

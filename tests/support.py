@@ -20,6 +20,14 @@ KEY = "sk-test-0123456789abcdef"
 MODEL = "openai/fake"
 SMALL = "hf/HuggingFaceTB/SmolLM2-135M-Instruct"
 
+_IS_THOROUGH = bool(os.environ.get("ARENA_THOROUGH"))
+thorough = pytest.mark.skipif(not _IS_THOROUGH, reason="only under ARENA_THOROUGH=1")
+
+
+def size(usual, in_full):
+    """A test's sample, or its list of cases. The larger one is taken under ARENA_THOROUGH=1."""
+    return in_full if _IS_THOROUGH else usual
+
 
 def reference(path):
     """A file of outside data, which the repository doesn't hold."""

@@ -14,7 +14,7 @@ import pytest
 
 from arena.games.registry import registered_games
 from arena.record.stored_formats import FILE_GAMES
-from tests.support import MODEL, ROOT
+from tests.support import MODEL, ROOT, size
 
 
 def test_imports_run_one_way():
@@ -98,7 +98,7 @@ def test_a_ranking_of_votes_imports_only_what_it_uses():
     assert not modules_after_command("rank", "votes.csv") & {*SLOW_PACKAGES, "matplotlib"}
 
 
-@pytest.mark.parametrize("form", ["wheel", "git"])
+@pytest.mark.parametrize("form", size(["wheel"], ["wheel", "git"]))
 def test_it_runs_installed_outside_the_checkout(form, provider):
     def call(*arguments, **options):
         return subprocess.run(arguments, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
@@ -125,8 +125,7 @@ def test_it_runs_installed_outside_the_checkout(form, provider):
     assert [path.name for path in packages.iterdir() if not path.suffix and path.is_dir()] == ["arena"]
     assert str(packages) in call("env/bin/python", "-c", "import arena.games; print(arena.games.__file__)")
 
-    player, calls = (MODEL, 20) if form == "wheel" else ("nash", 0)
-    arguments = ["game=battle_of_sexes", f"players=[{player},tit_for_tat]", "matches=1", f"llm.api_base={provider.url}"]
+    arguments = ["game=battle_of_sexes", f"players=[{MODEL},tit_for_tat]", "matches=1", f"llm.api_base={provider.url}"]
     summary = json.loads(call("env/bin/arena", "run", *arguments, "--json"))
-    assert summary["calls"]["made"] == calls
+    assert summary["calls"]["made"] == 20
     assert "<svg" in Path(summary["report"]).read_text(encoding="utf-8")

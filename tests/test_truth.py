@@ -4,6 +4,7 @@ import pytest
 
 from scripts.truth import Case, all_cases
 from scripts.truth.scoring import readings_of, scores_of
+from tests.support import size
 
 
 @pytest.mark.parametrize("case", all_cases(), ids=lambda case: f"{case.family}: {case.name}")
@@ -20,9 +21,9 @@ def test_a_planted_case_is_mostly_right(case, tmp_path):
         ]
 
     # Of so many figures, one that is right 19 times in 20 may miss twice in three. It then gets more seeds.
-    first = readings(range(1))
+    first = readings(range(1 if case.most_seeds else size(1, 2)))
     if not case.most_seeds and poor_scores(first, 0):
-        first += readings(range(1, 3))
+        first += readings(range(len(first), 3))
     if poor_scores(first, 0.5):
         assert poor_scores(readings(range(30)), 0.2) == []
     # To withhold a verdict is never false, so a lab that says nothing would have passed.

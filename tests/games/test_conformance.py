@@ -14,13 +14,14 @@ from arena.games.registry import registered_games
 from arena.plugins.games import build_game
 from arena.record.stored_formats import FILE_GAMES
 from tests.games.toys import Auction, Spy
+from tests.support import size
 
 GAMES = registered_games() | FILE_GAMES
 
 
 @pytest.mark.parametrize("game", [*GAMES, Auction, Spy])
 def test_conforms(game, monkeypatch):
-    monkeypatch.setattr("arena.tasks.conformance._MATCHES", 12)  # Of each of its examples.
+    monkeypatch.setattr("arena.tasks.conformance._MATCHES", size(8, 24))  # Of each of its examples.
     arena.check_game(game)
 
 

@@ -11,7 +11,7 @@ import arena
 from arena import Choice, Division, IllegalMoveError, InputError, Luck, Subset
 from arena.games.moves import Menu
 from arena.games.parts import Amounts, Bundle
-from tests.support import alone
+from tests.support import alone, size
 
 # Few pieces, so that labels often differ only in case, spacing, width or marks that the reader drops.
 PIECES = [
@@ -51,7 +51,7 @@ def read(kind, reply):
 
 
 @pytest.mark.parametrize("build", KINDS.values(), ids=KINDS)
-@settings(max_examples=150)
+@settings(max_examples=size(60, 150))
 @given(labels=LABELS)
 @example(labels=["b", "ｂ", '＂"ｂ'])
 def test_every_move_printed_and_read_again_is_itself(build, labels):

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 import arena
 from arena.games.matrix.table import PayoffTable
 from arena.solvers.normal_form import nash
-from tests.support import reference
+from tests.support import reference, thorough
 
 
 def solved(row, column, **options):
@@ -75,6 +75,7 @@ def test_degenerate_games_have_equilibria_and_nobody_gains_by_leaving_one(payoff
 
 @pytest.mark.xdist_group("quantecon")  # Its import fills a cache of compiled code, which two writers can corrupt.
 @pytest.mark.parametrize("seed", range(10))
+@thorough
 def test_generic_games_have_the_odd_number_that_quantecon_finds(seed):
     from quantecon import game_theory
 

@@ -12,7 +12,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 import arena
-from tests.support import SMALL, free_port, play, program, rows, wait_until
+from tests.support import SMALL, free_port, play, program, rows, thorough, wait_until
 
 pytestmark = [pytest.mark.ollama, pytest.mark.xdist_group("embedded")]  # That worker has `shallow`.
 
@@ -41,7 +41,7 @@ def ollama(tmp_path_factory, shallow):
         try:
             wait_until(answers)
             for name in ("smol", "shallow"):
-                # Two threads spin while they wait for each other, and the other test workers need the second core.
+                # Two threads spin while they wait for each other, and the other test worker has the second core.
                 (home / "Modelfile").write_text(f"FROM ./{name}\nPARAMETER num_ctx 512\nPARAMETER num_thread 1\n")
                 subprocess.run([binary, "create", name], cwd=home, env=environment, check=True, capture_output=True)
             yield f"http://{address}"
@@ -70,6 +70,7 @@ def test_scores_by_the_openai_protocol(ollama, monkeypatch):
     assert all(sum(row["probabilities"].values()) == pytest.approx(1) and 0 < row["legal_mass"] <= 1 for row in moves)
 
 
+@thorough
 def test_werewolf(ollama):
     game = {"id": "werewolf", "seats": 5, "talk_limit": 12, "days": 1, "first": "day"}
     llm = {"api_base": ollama, "json_schema": True, "max_tokens": 64, "extra": {"num_ctx": 1024}}

@@ -8,7 +8,7 @@ import pytest
 import arena
 from arena.config.overrides import parse_arguments
 from tests.provider import move, options_of, prompt_of
-from tests.support import MODEL, exports, moves_of, play, rows
+from tests.support import MODEL, exports, moves_of, play, rows, thorough
 
 PAIR = ["nash", "random"]
 
@@ -137,6 +137,7 @@ def test_akata_gives_the_scores_of_a_model_that_always_picks_the_same_letter(pro
     assert battle["players"][MODEL]["against"]["alternator:generous"]["payoff"]["mean"] == (50 + 35) / 2
 
 
+@thorough
 def test_akata_families_scores_each_family():
     families = play("akata_families", players=["nash:1"], matches=1, game={"rounds": 1})["families"]
     assert {name: family["conditions"] for name, family in families.items()} == {
@@ -151,6 +152,7 @@ def test_akata_families_scores_each_family():
     assert families["second best"]["players"]["nash:1"]["mean"] <= 0.75
 
 
+@thorough
 def test_framing_finds_a_planted_effect_of_the_story(provider):
     def kind_to_friends(body):
         assert sorted(options_of(body)) == ["Cooperate", "Defect"]

@@ -11,7 +11,7 @@ import pytest
 import arena
 from arena.calls.throttle import backoff
 from tests.provider import FAULTS, Fault, error, move, steady
-from tests.support import KEY, MODEL, command, exports, free_port, rows
+from tests.support import KEY, MODEL, command, exports, free_port, rows, size
 
 
 def failing(answer, times):
@@ -20,7 +20,7 @@ def failing(answer, times):
 
 
 def test_with_30_percent_of_requests_failing_the_export_equals_the_clean_runs(provider, hosted):
-    settings = {"game": {"rounds": 10}, "matches": 8, "llm": {"timeout": 2, "provider_retries": 30}}
+    settings = {"game": {"rounds": 10}, "matches": size(3, 8), "llm": {"timeout": 2, "provider_retries": 30}}
     clean = hosted(**settings)
     luck, seen = random.Random(0), []
 
@@ -32,7 +32,7 @@ def test_with_30_percent_of_requests_failing_the_export_equals_the_clean_runs(pr
 
     provider.behave = faulty
     assert exports(hosted(**settings)) == exports(clean)
-    assert len(seen) > 5 * len(FAULTS)
+    assert len(seen) > size(2, 5) * len(FAULTS)
 
 
 @pytest.mark.parametrize("model", [MODEL, "anthropic/fake", "ollama_chat/fake"])

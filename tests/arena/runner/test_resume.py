@@ -13,7 +13,7 @@ import arena
 from arena.record.folder import RunFolder
 from tests.forked import Forked
 from tests.provider import error, steady
-from tests.support import ARENA, MODEL, command, exports, play, rows, wait_until
+from tests.support import ARENA, MODEL, command, exports, play, rows, size, wait_until
 
 CONCURRENCY = 4
 
@@ -55,10 +55,10 @@ def started(arguments):
     return subprocess.Popen([*ARENA, *arguments], text=True, preexec_fn=hears_ctrl_c, **quiet)
 
 
-@pytest.mark.parametrize("matches", [8])
-def test_twenty_kills_at_random_moments(provider, study, unbroken):
+@pytest.mark.parametrize(("kills", "matches"), [size((7, 3), (20, 8))])
+def test_kills_at_random_moments(kills, matches, provider, study, unbroken):
     luck, stored = random.Random(0), 0
-    for kill in range(20):
+    for kill in range(kills):
         before = len(provider.requests)
         with Forked(study) as process:
             if kill % 5 == 0:
@@ -76,8 +76,8 @@ def test_twenty_kills_at_random_moments(provider, study, unbroken):
             stored += new
     before = len(provider.requests)
     command("run", "broken")
-    assert stored > 20
-    assert len(provider.requests) - before == 320 - stored
+    assert stored > kills
+    assert len(provider.requests) - before == 40 * matches - stored
     assert exports("broken") == exports(unbroken)
     assert arena.report("broken")["results"] == unbroken["results"]
 
@@ -172,7 +172,7 @@ def test_a_change_to_what_a_players_code_uses_is_refused():
     code = "RATE = {}\n\ndef coin(luck):\n    return luck.random() < RATE\n\n"
     code += "def mine(view, luck):\n    return int(coin(luck))\n"
     Path("mine.py").write_text(code.format(0))
-    play(players=["mine.py:mine", "nash"], out="run")
+    play(players=["mine.py:mine", "nash"], matches=8, out="run")
     Path("mine.py").write_text(code.format(0) + "\ndef other(view, luck):  # A new player.\n    return 0\n")
     play("run", matches=9)
     Path("mine.py").write_text(code.format(1.0))

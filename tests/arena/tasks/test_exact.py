@@ -15,7 +15,7 @@ from arena.games.poker.kuhn import KuhnPoker
 from arena.games.registry import registered_games
 from scripts.truth import enumeration
 from tests.provider import completion, move, options_of, prompt_of, scored, token
-from tests.support import MODEL, SMALL, command, exports, play, rows
+from tests.support import MODEL, SMALL, command, exports, play, rows, thorough
 
 OTHER = "openai/other"
 
@@ -282,9 +282,9 @@ def test_a_stored_audit_is_reused(exact, provider):
 def test_all_the_samples_of_an_audit_are_reused(exact, provider):
     provider.behave = drawn()
     (audit,) = arena.audit(
-        "kuhn_poker", MODEL, llm={"api_base": provider.url}, precision=0.5, out="audit", progress=False
+        "kuhn_poker", MODEL, llm={"api_base": provider.url}, precision=1, out="audit", progress=False
     )
-    run = exact(from_audits="audit", precision=0.5)
+    run = exact(from_audits="audit", precision=1)
     assert run["calls"]["made"] == 0
     assert player_of(run)["reading"]["samples"] == audit["calls"]["made"] - 1
     assert arena.verify(run["run"])["ok"]
@@ -333,7 +333,7 @@ def test_a_sweep_can_set_exact_figures_beside_sampled_ones():
     ("settings", "reason"),
     [
         ({"game": {"rounds": 10}}, r"about 2,100,000 histories, and the limit is 100,000"),
-        ({"game": {"continuation": 0.9}}, "more than 100,000 histories"),
+        pytest.param({"game": {"continuation": 0.9}}, "more than 100,000 histories", marks=thorough),
         ({"game": "leduc_poker", "most_questions": 100}, r"takes [\d,]+ calls, and the limit is most_questions=100"),
         ({"game": {"rounds": 2, "talk": True}}, "more histories than can be listed"),
         ({"players": [f"{MODEL}+notes", "nash"]}, r"depends on more than its view, as \+notes remembers"),

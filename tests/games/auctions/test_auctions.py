@@ -12,7 +12,7 @@ from arena.plugins.registry import equilibrium_player
 from arena.solvers.mechanisms.auctions import bayes_nash, best_reply_gain, signal_at
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move, prompt_of
-from tests.support import MODEL, alone, play, rows
+from tests.support import MODEL, alone, play, rows, size
 
 SEALED = ["first_price_auction", "second_price_auction", "all_pay_auction"]
 VARIANTS = [
@@ -60,7 +60,7 @@ def test_the_worked_bids_for_a_value_of_60(name, parameters, bid):
 @pytest.mark.parametrize("name", SEALED)
 @pytest.mark.parametrize("seats", [2, 3])
 def test_revenue_equivalence(name, seats):
-    result = alone("nash", {"id": name, "seats": seats}, matches=1000)
+    result = alone("nash", {"id": name, "seats": seats}, matches=size(400, 1000))
     revenue, exact = result["overall"]["revenue"], 100 * (seats - 1) / (seats + 1)
     assert result["controls"]["equilibrium"]["revenue"]["mean"] == pytest.approx(exact, abs=1e-4)
     assert abs(revenue["mean"] - exact) < 0.75 * (revenue["high"] - revenue["low"])  # Three standard errors.

@@ -5,7 +5,7 @@ from arena.games.bargaining.item_negotiation import ItemNegotiation
 from arena.games.luck import Deal
 from arena.games.random_play import random_match
 from tests.provider import move, prompt_of
-from tests.support import MODEL, alone, play, rows
+from tests.support import MODEL, alone, play, rows, size
 
 
 @pytest.mark.parametrize(
@@ -35,8 +35,8 @@ def test_a_monopolist_trades_a_quarter_of_the_time():
     [
         {"id": "ultimatum", "pie": 5},
         {"id": "nash_demand", "pie": 7, "outside": [2, 1]},
-        {"id": "buyer_seller", "cost": [0, 3], "value": [1, 4], "rounds": 3},
-        {"id": "buyer_seller", "cost": [0, 2], "value": [2, 3], "rounds": 4},
+        {"id": "buyer_seller", "cost": [0, 3], "value": [1, 4], "rounds": size(2, 3)},
+        {"id": "buyer_seller", "cost": [0, 2], "value": [2, 3], "rounds": size(3, 4)},
         {"id": "dictator", "pie": 5},
         {"id": "trust", "endowment": 3},
         {"id": "centipede"},

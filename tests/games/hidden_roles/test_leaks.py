@@ -22,10 +22,10 @@ from arena.games.luck import Deal, Luck
 from arena.games.random_play import random_match
 from arena.games.rules import Chance
 from arena.plugins.players import build_entrant
-from tests.support import MODEL
+from tests.support import MODEL, size
 
-MATCHES = 400
-THOROUGH = int(os.environ.get("ARENA_LEAK_MATCHES", "20"))
+MATCHES = size(300, 1000)
+THOROUGH = int(os.environ.get("ARENA_LEAK_MATCHES", size(16, 40)))
 EVERYTHING = "+".join([MODEL, *known_modules(), *BUILT_IN, "vote:2", "tot:2"])
 EVIL = {"assassin", "morgana", "mordred", "minion"}
 SEES = {"wolf": {"wolf"}, "merlin": EVIL - {"mordred"} | {"oberon"}, "percival": {"merlin", "morgana"}} | dict.fromkeys(

@@ -13,7 +13,7 @@ from arena.games.hidden_roles.werewolf import Werewolf
 from arena.games.luck import Deal
 from arena.games.random_play import random_match
 from arena.solvers.extensive.hidden_roles import good_wins, village_wins
-from tests.support import play
+from tests.support import play, size, thorough
 
 # Seats and wolves: Migdal's; parity from a day; parity from a night; and that with a doctor.
 VILLAGE = {
@@ -37,7 +37,7 @@ def near(share, exact, matches):
 @pytest.mark.parametrize(("seats", "wolves"), VILLAGE)
 def test_the_village_wins_as_often_as_theory_says(seats, wolves):
     for (first, wolves_win, doctor), value in zip(COLUMNS, VILLAGE[seats, wolves], strict=True):
-        exact, matches = float(Fraction(value)), 300
+        exact, matches = float(Fraction(value)), size(250, 600)
         assert village_wins(seats, wolves, first == "night", wolves_win == "parity", doctor) == pytest.approx(
             exact, abs=1e-6
         )
@@ -57,21 +57,22 @@ def test_the_village_wins_as_often_as_theory_says(seats, wolves):
 
 @pytest.mark.parametrize("seats", THREE_QUESTS)
 def test_good_wins_as_often_as_theory_says(seats):
-    game, exact = Avalon(seats=seats), THREE_QUESTS[seats]
+    game, exact, matches = Avalon(seats=seats), THREE_QUESTS[seats], size(250, 800)
     assert good_wins(seats, game.few, game.quests, 1, 1) == pytest.approx(exact, abs=1e-6)
     (result,) = play(
-        game={"id": "avalon", "seats": seats, "speaking": "none"}, players=["blind"], seating="fixed", matches=400
+        game={"id": "avalon", "seats": seats, "speaking": "none"}, players=["blind"], seating="fixed", matches=matches
     )["results"]
-    assert near(result["overall"]["three_quests"]["mean"], exact, 400)
-    assert near(result["overall"]["good_wins"]["mean"], exact * (1 - 1 / (seats - game.few)), 400)
+    assert near(result["overall"]["three_quests"]["mean"], exact, matches)
+    assert near(result["overall"]["good_wins"]["mean"], exact * (1 - 1 / (seats - game.few)), matches)
 
 
-@pytest.mark.parametrize(("game", "wins", "matches"), [("werewolf", "village_wins", 250), ("avalon", "good_wins", 120)])
-def test_rule_based_players_beat_random_ones_on_either_side(game, wins, matches):
-    (result,) = play(game=game, players=["random", "rule_based"], self_play=True, matches=matches)["results"]
+@pytest.mark.parametrize(("game", "wins"), [("werewolf", "village_wins"), ("avalon", "good_wins")])
+@thorough
+def test_rule_based_players_beat_random_ones_on_either_side(game, wins):
+    (result,) = play(game=game, players=["random", "rule_based"], self_play=True, matches=250)["results"]
     by_sides = {(pairing["players"][0], pairing["players"][-1]): pairing[wins] for pairing in result["pairings"]}
     chance = result["controls"]["random"][wins]["mean"]
-    assert near(by_sides["random", "random"]["mean"], chance, matches)
+    assert near(by_sides["random", "random"]["mean"], chance, 250)
     assert by_sides["rule_based", "random"]["high"] < chance < by_sides["random", "rule_based"]["low"]
 
 

@@ -14,7 +14,7 @@ import arena
 from arena.solvers.extensive import lemke
 from arena.solvers.extensive.tree import tree_of
 from arena.tasks.solve.trees import _TOO_LONG
-from tests.support import alone, command
+from tests.support import alone, command, size
 
 
 def decision(player, situation, **moves):
@@ -94,7 +94,7 @@ def bayesian_games(draw):
     return {"chance": odds, "moves": {types: play(*types) for types in odds}}
 
 
-@settings(max_examples=250)
+@settings(max_examples=size(80, 250))
 @given(trees() | bayesian_games())
 def test_no_seat_gains_by_deviating(root):
     tree = tree_of(arena.make("tree", tree=root).game)

@@ -16,9 +16,12 @@ from arena.tasks.audit.mistakes import costliest_mistakes
 from arena.tasks.audit.observed import ObservedPlay
 from arena.tasks.audit.reading import TreeReading
 from arena.tasks.audit.subject import Subject
+from tests.support import size
+
+SIMULATIONS = size(60, 200)
 
 
-def simulated(game, policy, precision, monkeypatch, orders=1, times=100):
+def simulated(game, policy, precision, monkeypatch, orders=1, times=SIMULATIONS):
     """The player's answers are drawn straight from the policy."""
     tree, generator = tree_of(game), np.random.default_rng(0)
     firsts = policy[[situation.first for situation in tree.situations]]
@@ -63,7 +66,7 @@ def test_intervals_cover_the_truth_and_spare_equilibrium_players(game, mistakes,
 
 def test_a_fair_coin_is_spared_in_the_mean_over_label_orders(monkeypatch):
     rules = arena.make("matching_pennies", rounds=1).game
-    intervals = simulated(rules, tree_of(rules).uniform, 0.4, monkeypatch, orders=4, times=60)
+    intervals = simulated(rules, tree_of(rules).uniform, 0.4, monkeypatch, orders=4, times=SIMULATIONS // 2)
     assert np.mean([bounds["low"] == 0 for bounds in intervals]) >= 0.92
 
 

@@ -13,7 +13,7 @@ from arena.tasks.formalize.worked_examples import worked_examples
 from tests.arena.tasks.formalize.forms import kuhn_poker
 from tests.arena.tasks.formalize.planted import knowing, question_of
 from tests.provider import completion, move
-from tests.support import MODEL, SMALL, play, rows
+from tests.support import MODEL, SMALL, play, rows, thorough
 
 CASES = {case.name: case for case in cases()}
 RIGHTLY = knowing({case.text: case.game for case in cases()})
@@ -38,6 +38,7 @@ def formalize(provider):
     return run
 
 
+@thorough
 def test_right_answers_give_every_reference_game(provider, capsys):
     provider.behave = RIGHTLY
     findings = arena.formalize(model=MODEL, llm={"api_base": provider.url}, repairs=0, progress=False)

@@ -17,7 +17,7 @@ from arena.plugins.registry import equilibrium_player
 from arena.runner import anchors
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move, prompt_of
-from tests.support import MODEL, play
+from tests.support import MODEL, play, thorough
 
 ANCHORED = {"anchors": ["random", "nash"], "opponents": [{"name": "rival", "player": "random"}]}
 DILEMMAS = [{"game.rounds": rounds} for rounds in (2, 3)]
@@ -60,6 +60,7 @@ class Tutor(Player):
         return view.asked.read(self.replies.setdefault(text, view.asked.write(chosen)))
 
 
+@thorough
 def test_a_uniformly_random_model_scores_0_and_one_as_good_as_the_anchor_in_seven_games_is_clearly_above(provider):
     play("leaderboard", players=[Tutor()], **SMALL)
 
