@@ -10,7 +10,7 @@ from arena.families.markets import controls
 from arena.runner import replays
 from tests.forked import FEW_CONTROL_TRIALS, NO_CHARTS
 from tests.provider import Provider
-from tests.support import KEY, MODEL, ROOT, SMALL, play
+from tests.support import KEY, MODEL, ROOT, SMALL, play, size
 from tests.thinking import ThinkingProvider
 
 _QUICK = {"formats", "solvers"}
@@ -18,13 +18,18 @@ _WITHOUT_CHARTS = {"agents", "config", "families", "formats", "games", "plugins"
 _WITH_ALL_MYOPIC_TRIALS = {"test_released.py"}  # It compares whole results with stored ones.
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=size(30, 60),
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
 
 def pytest_configure():
-    # Two test workers that each spin up a thread for every core only get in each other's way.
+    # Test workers that each spin up a thread for every core only get in each other's way.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(name, "1")
     gc.set_threshold(SELDOM)  # A full collection walks every library that any test has imported.
@@ -34,7 +39,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("embedded"):  # On one worker, so that the model is loaded once.
             item.add_marker(pytest.mark.xdist_group("embedded"))
-    # With the quick tests of solvers and files last, neither worker waits long for the other.
+    # With the quick tests of solvers and files last, no worker waits long for the others.
     items.sort(key=lambda item: bool(_QUICK & {*item.path.relative_to(ROOT).parts}))
 
 

@@ -20,13 +20,13 @@ KEY = "sk-test-0123456789abcdef"
 MODEL = "openai/fake"
 SMALL = "hf/HuggingFaceTB/SmolLM2-135M-Instruct"
 
-_IS_THOROUGH = bool(os.environ.get("ARENA_THOROUGH"))
-thorough = pytest.mark.skipif(not _IS_THOROUGH, reason="only under ARENA_THOROUGH=1")
+IS_THOROUGH = bool(os.environ.get("ARENA_THOROUGH"))
+thorough = pytest.mark.skipif(not IS_THOROUGH, reason="only under ARENA_THOROUGH=1")
 
 
 def size(usual, in_full):
     """A test's sample, or its list of cases. The larger one is taken under ARENA_THOROUGH=1."""
-    return in_full if _IS_THOROUGH else usual
+    return in_full if IS_THOROUGH else usual
 
 
 def reference(path):

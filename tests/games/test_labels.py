@@ -65,7 +65,7 @@ def test_every_move_printed_and_read_again_is_itself(build, labels):
 WORDS = ["go on", "Go on", "GO ON", "go  on", " go on", "go on ", "ｇo on", "Ｇo on", "go on*", "*go on*", "go on_"]
 
 
-@settings(max_examples=200)
+@settings(max_examples=size(60, 200))
 @given(st.lists(st.sampled_from(WORDS), min_size=2, max_size=4, unique=True))
 def test_a_label_in_other_words_is_never_another(labels):
     for label in labels:

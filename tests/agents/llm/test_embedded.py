@@ -51,14 +51,15 @@ def test_a_prefix_is_computed_once(shallow):
     assert local.tree.computed - before < run["calls"]["input_tokens"] / 4
 
 
-def test_batched_generation_equals_plain_greedy_generation():
-    local, tokens = loaded(SMALL), size(4, 8)
-    llm = {"decide": "generate", "temperature": 0, "max_tokens": tokens, "retries": 0, "persona": "You are a trader."}
-    calls = rows(play(game={"rounds": 1}, players=[SMALL, "nash"], matches=3, seating="fixed", llm=llm), "calls")
+def test_batched_generation_equals_plain_greedy_generation(shallow):
+    model = size(shallow, SMALL)
+    local = loaded(model)
+    llm = {"decide": "generate", "temperature": 0, "max_tokens": 8, "retries": 0, "persona": "You are a trader."}
+    calls = rows(play(game={"rounds": 1}, players=[model, "nash"], matches=3, seating="fixed", llm=llm), "calls")
     assert len({call["messages"][1]["content"] for call in calls}) > 1
     for call in calls:
         prompt = as_tensor(local, chat(local, call))
-        written = local.model.generate(prompt, max_new_tokens=tokens, do_sample=False)[0, prompt.shape[1] :]
+        written = local.model.generate(prompt, max_new_tokens=8, do_sample=False)[0, prompt.shape[1] :]
         assert call["reply"] == local.tokenizer.decode(written, skip_special_tokens=True)
 
 

@@ -13,7 +13,7 @@ import transformers
 import arena
 from arena.agents.llm import memory
 from arena.agents.llm.embedded import local_model
-from tests.support import ROOT
+from tests.support import ROOT, thorough
 from tests.tiny_models import byte_tokenizer, settings, tiny_llama
 
 pytestmark = pytest.mark.embedded
@@ -55,6 +55,7 @@ class Hub(http.server.BaseHTTPRequestHandler):
         pass
 
 
+@thorough
 def test_a_gated_model_and_a_huge_one_are_told_so_before_weights_are_downloaded(tmp_path):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
         hub.paths = []

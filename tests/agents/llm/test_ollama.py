@@ -41,7 +41,7 @@ def ollama(tmp_path_factory, shallow):
         try:
             wait_until(answers)
             for name in ("smol", "shallow"):
-                # Two threads spin while they wait for each other, and the other test worker has the second core.
+                # Two threads spin while they wait for each other, and the other test workers need the second core.
                 (home / "Modelfile").write_text(f"FROM ./{name}\nPARAMETER num_ctx 512\nPARAMETER num_thread 1\n")
                 subprocess.run([binary, "create", name], cwd=home, env=environment, check=True, capture_output=True)
             yield f"http://{address}"

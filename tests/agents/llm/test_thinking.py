@@ -208,7 +208,7 @@ def test_a_dry_run_prices_thinking(thinker, settings):
     assert unlisted["usd_if_thinking"] > 20 * unlisted["usd"]
 
 
-@pytest.mark.parametrize("model", [GPT, OPENROUTER, VLLM])
+@pytest.mark.parametrize("model", [GPT, *size([], [OPENROUTER, VLLM])])
 def test_a_pilot_sharpens_the_price_and_is_reused(model, thinker, settings):
     usual = thinker.thought
     thinker.thought = lambda: round(2.5 * usual())  # Far more than is assumed without a pilot.

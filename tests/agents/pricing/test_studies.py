@@ -15,7 +15,7 @@ from arena.config.files import Sources
 from arena.config.presets import defaults
 from arena.families.markets.frozen_learners import gain_against_tables
 from arena.plugins.players import build_entrant
-from tests.support import exports, play, rows
+from tests.support import exports, play, rows, thorough
 
 QUICK = {"beta": 1e-4, "patience": 2000}
 
@@ -123,9 +123,9 @@ def test_new_keys_stay_out_of_an_identity_at_their_defaults():
     ("game", "learning"),
     [
         ({"observe": "own"}, {"state": "sales"}),
-        ({"id": "cournot"}, {"state": "price", "memory": 2}),
+        pytest.param({"id": "cournot"}, {"state": "price", "memory": 2}, marks=thorough),
         ({"repricing": "alternating"}, {"state": "rivals"}),
-        ({"repricing": [1, 3]}, {"memory": 2}),
+        pytest.param({"repricing": [1, 3]}, {"memory": 2}, marks=thorough),
     ],
 )
 def test_play_from_tables_is_play_through_the_rules(game, learning, monkeypatch):

@@ -125,6 +125,7 @@ def test_ones_own_player_comes_from_python_and_may_not_cheat():
         play(players=[lambda view, luck: 7, "nash"])
 
 
+@thorough
 def test_akata_gives_the_scores_of_a_model_that_always_picks_the_same_letter(provider):
     provider.behave = lambda body: move("F")
     dilemma, battle = play("akata", players=[MODEL], matches=2, llm={"api_base": provider.url})["results"]

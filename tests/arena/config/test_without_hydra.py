@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from arena.config.overrides import _parsed_by_hydra
 from arena.config.plain_values import plain_values
 from arena.config.presets import _composed, defaults
+from tests.support import size
 
 WORDS = ["true", "False", "NULL", "inf", "NaN", "infinity", "e5", "range", "0", "-0", "007", "1.50", "1e3", "1_0", "-3"]
 ITEMS = (
@@ -16,7 +17,7 @@ ITEMS = (
 )
 
 
-@settings(max_examples=400)
+@settings(max_examples=size(100, 400))
 @given(st.lists(ITEMS, min_size=1, max_size=3), st.sampled_from(["{}", "[{}]", "[{}],[a]"]))
 def test_plain_values_are_read_as_hydra_reads_them(items, form):
     text = form.format(",".join(items))

@@ -7,7 +7,7 @@ from arena.agents.scripted import scripted_players
 from arena.agents.scripted.strategy import FiniteStateStrategy
 from arena.record.folder import RunFolder
 from arena.runner import scheduler
-from tests.support import exports, play
+from tests.support import exports, play, size
 
 EVERYONE = [name for name, kind in scripted_players().items() if issubclass(kind, FiniteStateStrategy)] + [
     "random",
@@ -35,7 +35,9 @@ def test_compiled_play_gives_the_moves_of_plain_play(monkeypatch, game, players)
     runs = []
     for threshold in (0, math.inf):
         monkeypatch.setattr(scheduler, "WORTH_COMPILING", threshold)
-        runs.append(play(game=game, players=players, opponents=players[-4:], self_play=True, matches=3))
+        runs.append(
+            play(game=game, players=players, opponents=players[-size(2, len(players)) :], self_play=True, matches=3)
+        )
     compiled, plain = runs
     assert any(packed(compiled))
     assert not any(packed(plain))

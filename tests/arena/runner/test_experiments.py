@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from tests.provider import move, options_of, prompt_of, scored
-from tests.support import play
+from tests.support import play, thorough
 from tests.thinking import price_of
 
 MODEL = "hosted_vllm/unlisted"
@@ -43,6 +43,11 @@ SHORTENED = {
     "avalon": {"game.seats": 5},
 }
 EMBEDDED = ("ad_auction", "peer_prediction", "self_improve")
+SLOW = ("ablation", "demo", "self_improve")  # What they do has tests of its own.
+
+
+def marks_of(name):
+    return [mark for mark, names in ((pytest.mark.embedded, EMBEDDED), (thorough, SLOW)) if name in names]
 
 
 def fitting(schema, dice):
@@ -71,10 +76,7 @@ def obliging(body):
 
 @pytest.mark.parametrize(
     "name",
-    [
-        pytest.param(each["id"], marks=[pytest.mark.embedded] * (each["id"] in EMBEDDED))
-        for each in arena.catalogue("experiments")
-    ],
+    [pytest.param(each["id"], marks=marks_of(each["id"])) for each in arena.catalogue("experiments")],
 )
 def test_it_runs_as_the_dry_run_says(name, thinker, request):
     thinker.behave = obliging

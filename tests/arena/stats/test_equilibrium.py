@@ -12,7 +12,7 @@ from arena.agents.player import Automaton, NoMove
 from arena.solvers.normal_form.repeated import DecisionProcess
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move
-from tests.support import MODEL, command, play
+from tests.support import MODEL, command, play, thorough
 
 GAIN = "best_reply_gain"
 
@@ -93,6 +93,7 @@ def test_the_best_reply_is_the_best_of_all_sequences_of_moves(data):
     assert (process.best_values(0)[-1, 0], process.best_values(0, -1)[-1, 0]) == (max(totals), min(totals))
 
 
+@thorough
 def test_exact_values_under_noise_and_continuation_are_the_mean_of_play():
     keys = {"game": {"continuation": 0.8, "noise": 0.1}, "opponents": ["win_stay_lose_shift"], "matches": 20_000}
     players = result(players=["tit_for_tat", "grudger", "random"], **keys)["players"]

@@ -22,7 +22,13 @@ FIELD = {
 }
 
 
-def test_comparisons_stop_one_by_one_and_a_resumed_run_stops_alike():
+def test_a_resumed_run_stops_alike():
+    pair = FIELD | {"players": ["cooperator", "grudger"], "opponents": [coin], "precision": 0.6}
+    assert "not settled" in play(**pair, matches=12, out="parts")["warnings"][-1]
+    assert exports(play("parts", matches=1000)) == exports(play(**pair))
+
+
+def test_comparisons_stop_one_by_one():
     run = play(**FIELD, precision=0.6)
     (result,) = run["results"]
     deals = [each["deals"] for each in result["comparisons"]]
@@ -33,8 +39,6 @@ def test_comparisons_stop_one_by_one_and_a_resumed_run_stops_alike():
     assert result["players"]["cooperator"]["payoff"] == pytest.approx(
         fixed["results"][0]["players"]["cooperator"]["payoff"]
     )
-    assert "not settled" in play(**FIELD, precision=0.6, matches=12, out="parts")["warnings"][-1]
-    assert exports(play("parts", matches=1000)) == exports(run)
     ranking = arena.rank(run["run"])["ranking"]
     assert ranking[-1]["rating"]["mean"] == pytest.approx(result["players"]["cooperator"]["expected_payoff"]["mean"])
     assert sum(each["rank_range"][0] - 1 for each in ranking) == sum(each["distinct"] for each in result["comparisons"])

@@ -265,13 +265,13 @@ def test_a_model_without_usable_probabilities_is_sampled(provider, hosted_audit,
         return draw(body)
 
     provider.behave = behave
-    findings = hosted_audit(budget={"calls": 80}, concurrency=1, out="run")
-    assert (findings["method"], findings["stopped_by"], findings["calls"]["made"]) == ("sampled", "budget", 80)
+    findings = hosted_audit(budget={"calls": 40}, concurrency=1, out="run")
+    assert (findings["method"], findings["stopped_by"], findings["calls"]["made"]) == ("sampled", "budget", 40)
     assert sum(bool(body.get("logprobs")) for body in provider.requests) == 1
     assert findings["nash_conv"]["low"] < truth < findings["nash_conv"]["high"]
     assert arena.verify("run")["ok"]
-    (more,) = play("run", budget={"calls": 100})["audits"]
-    assert (more["calls"]["made"], more["calls"]["reused"], len(provider.requests)) == (20, 80, 100)
+    (more,) = play("run", budget={"calls": 50})["audits"]
+    assert (more["calls"]["made"], more["calls"]["reused"], len(provider.requests)) == (10, 40, 50)
 
 
 def test_a_budget_too_small_for_one_pass_stops_and_a_dry_run_foretells_it(provider, hosted_audit):

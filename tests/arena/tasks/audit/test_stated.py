@@ -14,7 +14,7 @@ from arena.stats.statements import StatementTally
 from arena.tasks.audit.homogeneity import of_statements, p_value
 from scripts.truth.mixtures import answer, kuhn
 from tests.provider import mixed_options_of, options_of, prompt_of, scored, stated
-from tests.support import MODEL
+from tests.support import MODEL, thorough
 
 FOLDING = kuhn(b=(0, 1 / 3, 1 / 2))  # Its NashConv is 4/9.
 
@@ -87,6 +87,7 @@ def test_what_it_states_is_set_beside_its_scores(provider, audit, does, legal_ma
     assert ("What it states differs, beyond noise" in page(said)) == distinct
 
 
+@thorough
 def test_the_widest_gap_is_named(provider, audit):
     def behave(body):
         shares = kuhn(b=(0, 1 / 3, 0))(prompt_of(body), options_of(body), random)

@@ -8,7 +8,7 @@ import pytest
 import arena
 from arena.solvers.learning import self_play
 from tests.provider import move, prompt_of
-from tests.support import MODEL, SMALL, command, rows
+from tests.support import MODEL, SMALL, command, rows, thorough
 
 P = np.array([[0.5, 0.65, 0.4], [0.35, 0.5, 0.75], [0.6, 0.25, 0.5]])
 CYCLE = ",a,b,c\n" + "".join(f"{name},{','.join(map(str, row))}\n" for name, row in zip("abc", P, strict=True))
@@ -122,6 +122,7 @@ def test_a_few_real_steps_of_each_loss_go_the_right_way(method, shallow):
 
 
 @pytest.mark.embedded
+@thorough
 def test_it_resumes_keeps_its_checkpoint_past_a_bad_loss_and_plays(shallow):
     usual = {
         "game": "matching_pennies",
