@@ -59,7 +59,8 @@ def sampling_alone(table: PayoffTable, counts: Sequence[Array], draws: int) -> A
         for seat, move_gains in enumerate(gains(table.floats, profile)):
             np.moveaxis(payoffs[..., seat], seat, -1)[...] -= move_gains
     generator = np.random.default_rng(0)
-    shown = nash_conv(payoffs, [generator.multinomial(rounds, mix / mix.sum(), draws) / rounds for mix in profile])
+    drawn = [generator.multinomial(rounds, mix / mix.sum(), draws) / rounds for mix in profile]
+    shown = nash_conv(payoffs, [*map(np.asfortranarray, drawn)])  # Sums over a few moves are then four times as quick.
     return np.where(shown > 1e-10 * np.abs(table.floats).max(), shown, 0.0)
 
 
