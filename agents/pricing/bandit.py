@@ -7,7 +7,8 @@ from typing import Self
 from arena.agents.pricing.learning_firm import LearningFirm, check_room, grid_of
 from arena.agents.pricing.strategy import nearest
 from arena.common.arrays import Array
-from arena.games.pricing.market import Market, ObservedPeriod
+from arena.games.pricing.market import Market
+from arena.games.pricing.observation import ObservedPeriod
 
 PERIODS = 2_000_000  # Of training with a bandit, which never converges, unless `learning.periods` is given.
 

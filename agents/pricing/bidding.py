@@ -9,7 +9,8 @@ from arena.common.arrays import Array
 from arena.common.errors import InputError
 from arena.games.auctions.sealed import AllPayAuction, FirstPriceAuction, SealedAuction, SecondPriceAuction
 from arena.games.narration.game import Seen
-from arena.games.pricing.market import Market, ObservedPeriod
+from arena.games.pricing.market import Market
+from arena.games.pricing.observation import ObservedPeriod
 
 _MOST_BIDDERS = 10
 

@@ -14,7 +14,8 @@ from arena.common.errors import InputError, TooLargeError
 from arena.games.auctions.sealed import SealedAuction
 from arena.games.luck import Luck
 from arena.games.moves import Speech
-from arena.games.pricing.market import Market, ObservedPeriod
+from arena.games.pricing.market import Market
+from arena.games.pricing.observation import ObservedPeriod
 from arena.games.rules import Game, View
 from arena.solvers.mechanisms.markets import MARGIN
 

@@ -12,7 +12,8 @@ from arena.agents.pricing.learning_firm import Learning, LearningFirm, check_roo
 from arena.agents.pricing.strategy import Strategy, all_profiles, as_number, nearest
 from arena.common.errors import InputError
 from arena.games.auctions.sealed import SealedAuction
-from arena.games.pricing.market import Market, ObservedPeriod
+from arena.games.pricing.market import Market
+from arena.games.pricing.observation import ObservedPeriod
 
 
 class QLearning(LearningFirm):

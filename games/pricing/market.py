@@ -22,33 +22,13 @@ from arena.games.parts import Amounts
 from arena.games.phrasebook import Phrases, in_section
 from arena.games.pricing import wording
 from arena.games.pricing.networks import Network, links
+from arena.games.pricing.observation import Action, FirmObservation, Message, ObservedPeriod, as_tensor
 from arena.games.rewording import Rewordable
 from arena.games.rules import Chance, Game, Turn, Words
 
 GRID_POINTS = 15  # Calvano's number of prices, for what needs a grid in a market without one.
 
 _Value = TypeVar("_Value")
-Action = tuple[float, ...]
-Message = tuple[int, int | None, str]  # From, to (None for all who listen), and the text.
-
-
-class ObservedPeriod(NamedTuple):
-    """What a firm saw of one period, by firm. None stands for what it didn't see."""
-
-    actions: tuple[Action | None, ...]
-    results: tuple[Action | None, ...]  # The quantities sold at those prices, or the prices that those fetched.
-    profits: tuple[float | None, ...]
-    messages: tuple[Message, ...]
-
-
-class FirmObservation(NamedTuple):
-    """What a firm knows."""
-
-    seat: int
-    period: int  # How many are over.
-    past: tuple[ObservedPeriod, ...]  # The last `history` of them.
-    messages: tuple[Message, ...]  # Of this period.
-    step: int  # Of this period's talk.
 
 
 class MarketState(NamedTuple):
@@ -391,22 +371,8 @@ class Market(Rewordable, Game[MarketState, FirmObservation]):
         return wording.words(self, facts)
 
     def tensor(self, facts: FirmObservation) -> NDArray[np.float32]:
-        """The period; then, latest first, each firm's action, result and profit, with 0 for what wasn't seen.
-
-        With talk, each period's messages follow, as their length plus 1 and their code points.
-        """
-        numbers = np.zeros((self.history, self.firms, 2 * self.goods + 2), np.float32)
-        for age, (actions, results, profits, _) in enumerate(reversed(facts.past)):
-            for seat, action in enumerate(actions):
-                row = [*action, *(results[seat] or [0] * self.goods), profits[seat] or 0] if action else None
-                numbers[age, seat] = [1, *(float(wording.amount(value)) for value in row)] if row else 0
-        periods_of_talk = 0 if self.talk == "none" else self.history + 1
-        talk = np.zeros((periods_of_talk, 2 * self.firms, 1 + self.talk_limit), np.float32)
-        for age, said in enumerate([facts.messages, *(period.messages for period in reversed(facts.past))]):
-            for speaker, to, text in said:
-                slot = self.firms + to if to is not None and speaker == facts.seat else speaker
-                talk[age, slot, : 1 + len(text)] = [len(text) + 1, *map(ord, text)]
-        return np.concatenate([[facts.period], numbers.ravel(), talk.ravel()], dtype=np.float32)
+        talk_limit = 0 if self.talk == "none" else self.talk_limit
+        return as_tensor(facts, self.history, self.firms, self.goods, talk_limit)
 
     def _by_firm(self, given: Any, goods: int = 1) -> Array:
         """Costs, which are one for all, one for each firm, or one for each firm and good."""

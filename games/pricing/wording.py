@@ -9,7 +9,8 @@ from arena.games.rules import Words
 from arena.games.text import quoted
 
 if TYPE_CHECKING:
-    from arena.games.pricing.market import FirmObservation, Market, Message, ObservedPeriod
+    from arena.games.pricing.market import Market
+    from arena.games.pricing.observation import FirmObservation, Message, ObservedPeriod
 
 GOODS = tuple("ABCDEFGHIJ")
 

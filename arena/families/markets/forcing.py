@@ -8,7 +8,8 @@ import numpy as np
 
 from arena.engine.deviations import Deviation
 from arena.engine.matchup import DeviationTests
-from arena.games.pricing.market import GRID_POINTS, Action, Market
+from arena.games.pricing.market import GRID_POINTS, Market
+from arena.games.pricing.observation import Action
 from arena.solvers.mechanisms.markets import undercut
 
 UNDERCUT, LASTING, RISE = "undercut", "lasting", "rise"

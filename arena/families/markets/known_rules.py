@@ -15,7 +15,8 @@ from arena.agents.pricing.rules import Firm
 from arena.agents.pricing.strategy import Strategy, nearest
 from arena.agents.scripted.baselines import Always, Random
 from arena.families.markets.best_replies import FirmProblem, best_reply_gain
-from arena.games.pricing.market import Market, ObservedPeriod
+from arena.games.pricing.market import Market
+from arena.games.pricing.observation import ObservedPeriod
 from arena.solvers.learning.policy_iteration import DecisionProblem
 from arena.solvers.mechanisms.markets import benchmarks, best_reply
 

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from arena.families.markets.stored import market_of
-from arena.games.pricing.market import Action, FirmObservation, Market, MarketState, Message, ObservedPeriod
+from arena.games.pricing.market import Market, MarketState
+from arena.games.pricing.observation import Action, FirmObservation, Message, ObservedPeriod
 from arena.games.pricing.wording import GOODS
 from arena.plugins.scene import Scene, StoredScene, StoredTurn, speech
 from arena.record.design import Condition
