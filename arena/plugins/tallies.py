@@ -177,7 +177,8 @@ class SeatTallies:
 
     def sample(self, measure: str, seats: Iterable[Seat]) -> Sample:
         """A measure over some seats, with their void matches."""
-        samples = []
+        samples: list[Sample] = []
+        by_company: dict[tuple[str, ...], list[Sample]] = defaultdict(list)
         for lineup, group in itertools.groupby(sorted(seats, key=lambda seat: seat[0].key), lambda seat: seat[0]):
             table = [self._of_seat(measure, seat) for seat in group]
             if (
@@ -188,8 +189,14 @@ class SeatTallies:
                 mean = Tally.pooled(self.clusters, (sample.seen for sample in table)).mean
                 table = [Sample.constant(mean, sample.lower) for sample in table]
             samples += table
-        is_expected = measure in PLAIN
-        return (Sample.pooled_as_planned if is_expected else Sample.pooled)(self.clusters, samples)
+            by_company[tuple(sorted(lineup.players))] += table
+        if measure not in PLAIN:
+            return Sample.pooled(self.clusters, samples)
+        if any(sample.size and not sample.seen.weights.any() for sample in samples):
+            # Where all of a seat's matches are void, the other seats against the same opponents stand in for it.
+            companies = (table for table in by_company.values() if any(sample.size for sample in table))
+            samples = [Sample.pooled_as_planned(self.clusters, table) for table in companies]
+        return Sample.pooled_as_planned(self.clusters, samples)
 
     def of_player(self, measure: str, name: str, among: Callable[[Lineup], bool] = bool) -> Sample:
         """Over a player's seats, in all lineups or in some."""

@@ -96,6 +96,17 @@ def test_an_opponent_with_void_matches_weighs_as_much_as_the_others(hosted, prov
 
 
 @pytest.mark.usefixtures("_no_charts")
+def test_an_opponent_that_is_void_in_one_seat_weighs_as_much_as_the_others(hosted, provider):
+    """As above, but the model is silent in one of its two matches, whichever that is."""
+    replies = iter(["Hm.", move("Cooperate")])
+    provider.behave = lambda _: next(replies)
+    game = {"rounds": 1, "labels": "named"}
+    run = hosted({"retries": 0}, game=game, players=["cooperator"], opponents=[MODEL, "defector"], matches=1)
+    assert run["matches"]["void"] == 1
+    assert run["results"][0]["players"]["cooperator"]["expected_payoff"]["mean"] == pytest.approx(1.5)
+
+
+@pytest.mark.usefixtures("_no_charts")
 def test_of_many_players_all_that_fall_short_are_counted():
     run = play(game={"rounds": 4}, players=["cooperator", "grudger", "alternator", "defector"], opponents=["nash"])
     assert findings(run)[1].startswith("Of 4 players, 3 fall short of the best reply to the opponents: cooperator by 4")
