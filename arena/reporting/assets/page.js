@@ -53,7 +53,8 @@ function navigate() {
   }
   let closed = [];
   addEventListener("beforeprint", () => {
-    closed = [...document.querySelectorAll("details:not([open])")];
+    // A replay is printed only if the reader has one open.
+    closed = [...document.querySelectorAll("details:not([open], #replays)")];
     for (const fold of closed) fold.open = true;
   });
   addEventListener("afterprint", () => {

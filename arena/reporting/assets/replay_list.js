@@ -27,7 +27,7 @@ class MatchList {
         (!player || (seat === null ? match.players.includes(player) : match.players[seat] === player)) &&
         (!outcomes.value || [match.status, outcomeFor(match, player)].includes(outcomes.value)) &&
         (!$("replay-unusable").checked || isTroubled()) &&
-        (search.isEmpty || search.finds(viewing.title()) || frames.some((frame) => search.findsFrame(viewing, frame)))
+        (search.isEmpty || search.finds(viewing.title()) || viewing.searchable().some((frame) => search.findsFrame(viewing, frame)))
       );
     };
     const { matches } = this.archive;

@@ -54,7 +54,7 @@ class ReplaySearch {
 
   // The indices of the frames with a hit: those where it is news, if there are any.
   hits(viewing) {
-    const where = (test) => viewing.frames.flatMap((frame, index) => (test(frame) ? [index] : []));
+    const where = (test) => viewing.searchable().flatMap((frame, index) => (test(frame) ? [index] : []));
     if (this.isEmpty) return [];
     const news = where((frame) => this.findsNews(viewing, frame));
     return news.length ? news : where((frame) => this.findsFrame(viewing, frame));

@@ -70,6 +70,12 @@ class Viewing {
     return this.seesAll || seat === this.seat || (this.isSpectator && frame.isEnd);
   }
 
+  // The frames that a search looks in. For a spectator they stop before the last turn, so that no hit tells who wins.
+  searchable() {
+    const lastTurn = this.frames.at(-1).step - 1;
+    return this.showsDecisions ? this.frames : this.frames.filter((frame) => frame.step < lastTurn);
+  }
+
   player(place, frame) {
     const [seat] = this.match.seats[place];
     return this.knows(seat, frame) ? this.match.players[seat] : "";

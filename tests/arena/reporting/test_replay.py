@@ -13,7 +13,7 @@ from tests.thinking import SECRET_THOUGHT, using_a_tool
 pytestmark = pytest.mark.chromium
 
 HOSTILE = "</script><img src=x onerror=alert(1)>" + "W" * 90
-WIDTHS = (1280, 390)
+WIDTHS = ((1280, "screen"), (390, "screen"), (680, "print"))  # The last is A4 within its margins.
 # Goes through some frames of the first two views, with every section open. Returns the kinds of part that it drew,
 # and whatever reaches beyond the viewer or its own box without being in one that scrolls.
 WALK = """() => {
@@ -25,6 +25,9 @@ WALK = """() => {
     const boxes = "#replays, .replay-row, #replay-picture, #replay-log, .replay-tile, .replay-decision";
     for (const box of document.querySelectorAll(boxes)) {
       if (box.scrollWidth > box.clientWidth + 1) overflowing.add(box.id || box.className);
+    }
+    for (const box of matchMedia("print").matches ? get("stage").querySelectorAll("div") : []) {
+      if (getComputedStyle(box).overflow !== "visible") overflowing.add(`${box.id || box.className} scrolls on paper`);
     }
     if (get("stage").getBoundingClientRect().right > innerWidth) overflowing.add("stage");
   };
@@ -55,11 +58,14 @@ def walked(page):
     """The kinds of part that a match shows. Nothing may overflow, and no text may have become an element."""
     kinds = set()
     assert page.evaluate("scrollY") > 0
-    for width in WIDTHS:
+    for width, media in WIDTHS:
+        page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 800})
         drawn, overflowing = page.evaluate(WALK)
         assert overflowing == []
         kinds.update(drawn)
+        assert page.is_visible("#replay-picture")
+    page.emulate_media(media="screen")
     assert page.locator("#replays img, #replays script").count() == 0
     assert not re.search(r"undefined|NaN|\[object|\bfalse\b|\d\.\d{6}", page.inner_text("#replay-picture"))
     return kinds
@@ -182,6 +188,9 @@ def test_werewolf_opens_without_spoilers(visit):
     ]
     assert "Matches of one deal share their roles or cards" in page.inner_text("#replay-view-note")
     page.keyboard.press("ArrowRight")
+    for text in ("wolves win", "village wins"):
+        page.fill("#replay-search", text)
+        assert listed(page) == []
     for text in ("win", "no such text", ""):
         page.fill("#replay-search", text)
         assert (page.inner_text("#replay-position"), page.is_visible("#replay-stage")) == ("Step 1", True)
