@@ -20,13 +20,18 @@ KEY = "sk-test-0123456789abcdef"
 MODEL = "openai/fake"
 SMALL = "hf/HuggingFaceTB/SmolLM2-135M-Instruct"
 
-IS_THOROUGH = bool(os.environ.get("ARENA_THOROUGH"))
-thorough = pytest.mark.skipif(not IS_THOROUGH, reason="only under ARENA_THOROUGH=1")
+_IS_THOROUGH = bool(os.environ.get("ARENA_THOROUGH"))
+thorough = pytest.mark.skipif(not _IS_THOROUGH, reason="only under ARENA_THOROUGH=1")
 
 
 def size(usual, in_full):
-    """A test's sample, or its list of cases. The larger one is taken under ARENA_THOROUGH=1."""
-    return in_full if IS_THOROUGH else usual
+    """The size of a test's sample. The larger one is taken under ARENA_THOROUGH=1."""
+    return in_full if _IS_THOROUGH else usual
+
+
+def only_thorough(*cases):
+    """Cases of a test that are skipped unless ARENA_THOROUGH=1."""
+    return [pytest.param(case, marks=thorough) for case in cases]
 
 
 def reference(path):

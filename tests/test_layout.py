@@ -14,7 +14,7 @@ import pytest
 
 from arena.games.registry import registered_games
 from arena.record.stored_formats import FILE_GAMES
-from tests.support import MODEL, ROOT, size
+from tests.support import MODEL, ROOT, only_thorough
 
 
 def test_imports_run_one_way():
@@ -98,7 +98,7 @@ def test_a_ranking_of_votes_imports_only_what_it_uses():
     assert not modules_after_command("rank", "votes.csv") & {*SLOW_PACKAGES, "matplotlib"}
 
 
-@pytest.mark.parametrize("form", size(["wheel"], ["wheel", "git"]))
+@pytest.mark.parametrize("form", ["wheel", *only_thorough("git")])
 def test_it_runs_installed_outside_the_checkout(form, provider):
     def call(*arguments, **options):
         return subprocess.run(arguments, check=True, stdout=subprocess.PIPE, text=True, **options).stdout

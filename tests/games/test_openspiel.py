@@ -12,7 +12,7 @@ from arena.games.random_play import random_match
 from arena.games.rules import Chance
 from arena.solvers.extensive.best_response import evaluate, nash_conv
 from arena.solvers.extensive.tree import tree_of
-from tests.support import MODEL, play, reference, rows, size
+from tests.support import MODEL, only_thorough, play, reference, rows
 
 SMALL = {
     "breakthrough": {"columns": 3, "rows": 5},
@@ -134,7 +134,9 @@ def test_perfect_play_draws_tic_tac_toe_and_never_blunders():
     assert players["random"]["blunders"]["low"] > 0 == players["random"]["win_rate"]["mean"]
 
 
-@pytest.mark.parametrize("name", ["tic_tac_toe", "nim", "kuhn_poker", "leduc_poker", *size([], ["pig", "liars_dice"])])
+@pytest.mark.parametrize(
+    "name", ["tic_tac_toe", "nim", "kuhn_poker", "leduc_poker", *only_thorough("pig", "liars_dice")]
+)
 def test_the_oracle(name, monkeypatch):
     monkeypatch.setattr("arena.reporting.page.render", lambda *_: "")  # It would list 24,576 situations.
     known = json.loads(reference("oracles/openspiel.json").read_text())[name]

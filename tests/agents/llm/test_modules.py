@@ -13,7 +13,7 @@ from arena.agents.llm.modules import known_modules
 from arena.agents.llm.tools import BUILT_IN, built_in_tools
 from arena.plugins.registry import equilibrium_player
 from tests.provider import move, options_of, prompt_of, scored, steady
-from tests.support import IS_THOROUGH, MODEL, exports, play, rows
+from tests.support import MODEL, exports, only_thorough, play, rows
 
 FIVE = arena.MatrixGame(payoffs=np.moveaxis(np.indices([2] * 5), 0, -1).tolist(), actions=[["L", "R"]] * 5)
 DILEMMA = {"rounds": 1, "labels": "named"}
@@ -191,11 +191,13 @@ def test_private_thought_reaches_no_other_seat_and_guesses_are_kept(provider, ho
     )
 
 
-@pytest.mark.parametrize("game", [entry["id"] for entry in arena.catalogue("games")])
+LARGE_TREE = "openspiel/liars_dice"
+OTHER_GAMES = [entry["id"] for entry in arena.catalogue("games") if entry["id"] != LARGE_TREE]
+
+
+@pytest.mark.parametrize("game", [*OTHER_GAMES, *only_thorough(LARGE_TREE)])
 def test_every_module_fits_every_game(game, monkeypatch):
     """The dry run goes through the same code as a run, with random replies."""
-    if game == "openspiel/liars_dice" and not IS_THOROUGH:
-        pytest.skip("its tree is large; only under ARENA_THOROUGH=1")
     monkeypatch.setattr("arena.tasks.play.dry_run._SPREAD", 1)  # No further matches for the range of the calls.
     monkeypatch.setattr("arena.agents.llm.tools.solver._TURNS", 1)  # Each move is played out as seldom as can be.
     environment = arena.make(game)

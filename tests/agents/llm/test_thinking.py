@@ -16,7 +16,7 @@ from arena.record.folder import RunFolder
 from arena.runner.replays import Replays
 from tests.arena.tasks.formalize.forms import car
 from tests.provider import completion, error, move, options_of, prompt_of, scored, steady
-from tests.support import KEY, MODEL, ROOT, command, play, printed, rows, size
+from tests.support import KEY, MODEL, ROOT, command, only_thorough, play, printed, rows
 from tests.thinking import MODELS, SECRET_THOUGHT, price_of, using_a_tool
 
 GPT, CLAUDE, _, DEEPSEEK, GROK, OPENROUTER, *_ = MODELS
@@ -185,7 +185,7 @@ def test_a_higher_limit_plays_again_only_what_was_cut_off(on_invalid, thinker, s
     assert arena.verify("run")["ok"]
 
 
-@pytest.mark.parametrize("model", [GPT, GROK, *size([], [CLAUDE, OPENROUTER, "openai/unlisted-apart"])])
+@pytest.mark.parametrize("model", [GPT, GROK, *only_thorough(CLAUDE, OPENROUTER, "openai/unlisted-apart")])
 def test_a_small_budget_holds_and_still_has_calls_in_flight(model, thinker, settings):
     thinker.latency, budget = 0.25, 60 * 2000 * MODELS[model].output / 1e6  # Five times what the limit allows a call.
     with pytest.raises(arena.StoppedError, match=r"budget\.usd") as stop:
@@ -208,7 +208,7 @@ def test_a_dry_run_prices_thinking(thinker, settings):
     assert unlisted["usd_if_thinking"] > 20 * unlisted["usd"]
 
 
-@pytest.mark.parametrize("model", [GPT, *size([], [OPENROUTER, VLLM])])
+@pytest.mark.parametrize("model", [GPT, *only_thorough(OPENROUTER, VLLM)])
 def test_a_pilot_sharpens_the_price_and_is_reused(model, thinker, settings):
     usual = thinker.thought
     thinker.thought = lambda: round(2.5 * usual())  # Far more than is assumed without a pilot.
@@ -247,7 +247,7 @@ def coin(luck):
     return lambda body: scored({luck.choice(options_of(body)): 1})
 
 
-@pytest.mark.parametrize("model", [VLLM, *size([], ["openai/inline-opened", "openai/unlisted-apart"])])
+@pytest.mark.parametrize("model", [VLLM, *only_thorough("openai/inline-opened", "openai/unlisted-apart")])
 def test_a_coin_that_is_tossed_in_thought_is_not_taken_for_a_pure_strategy(model, thinker):
     thinker.behave, thinker.thought = coin(random.Random(1)), lambda: 50
     llm = {"api_base": thinker.url}

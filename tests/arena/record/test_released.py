@@ -10,7 +10,7 @@ import arena
 from arena.common.comparing import close
 from arena.record.store import FORMAT
 from tests.fixtures.record import TABLES, behave, kinds
-from tests.support import IS_THOROUGH, ROOT, play, rows
+from tests.support import ROOT, play, rows
 
 FIXTURES = ROOT / "tests" / "fixtures"
 INFERRED = {
@@ -63,8 +63,6 @@ def test_a_stored_run_opens_whole_and_goes_on(archive, provider):
 
     assert [exported(table) for table in TABLES] == [released[table] for table in TABLES]
     assert close(what_was_played(released["summary"]), json.loads(json.dumps(arena.report("run"))))
-    if archive.parent.name == f"format-{FORMAT}" and not IS_THOROUGH:  # Many other tests go on with such runs.
-        return
     if archive.stem == "trained_model":
         history = play("run", rounds=2)["results"][0]["history"]
         assert len(history) == len(released["summary"]["results"][0]["history"]) + 1

@@ -11,7 +11,7 @@ from distributed import Client
 import arena
 from tests.forked import Forked
 from tests.provider import steady
-from tests.support import MODEL, command, exports, free_port, play, rows, size, thorough
+from tests.support import MODEL, command, exports, free_port, play, rows, thorough
 
 STUDY = {"players": [MODEL, "fictitious_play", "random"], "game": {"rounds": 6, "noise": 0.1}, "matches": 6}
 
@@ -63,7 +63,7 @@ def test_a_scheduler_with_two_workers_one_of_them_killed(provider, hosted):
 def test_local_workers_keep_the_budget_and_the_results(provider, hosted):
     Path("mine.py").write_text("def coin(view, luck):\n    return luck.choice([0, 1])\n")
     arguments = [f"players=[{MODEL},mine.py:coin,random]", "game.rounds=3", "matches=3", f"llm.api_base={provider.url}"]
-    command("run", *arguments, f"workers={size(1, 2)}", "budget.calls=20", "out=run", status=3)
+    command("run", *arguments, "workers=2", "budget.calls=20", "out=run", status=3)
     assert len(provider.requests) == len(rows("run", "calls")) == 20
     play("run", workers=0, budget={"calls": None})
     assert exports("run") == exports(hosted(players=[MODEL, "mine.py:coin", "random"], game={"rounds": 3}, matches=3))

@@ -25,7 +25,7 @@ from arena.plugins.players import build_entrant
 from tests.support import MODEL, size
 
 MATCHES = size(300, 1000)
-THOROUGH = int(os.environ.get("ARENA_LEAK_MATCHES", size(16, 40)))
+WITH_EVERYTHING = int(os.environ.get("ARENA_LEAK_MATCHES", size(16, 40)))
 EVERYTHING = "+".join([MODEL, *known_modules(), *BUILT_IN, "vote:2", "tot:2"])
 EVIL = {"assassin", "morgana", "mordred", "minion"}
 SEES = {"wolf": {"wolf"}, "merlin": EVIL - {"mordred"} | {"oberon"}, "percival": {"merlin", "morgana"}} | dict.fromkeys(
@@ -104,7 +104,7 @@ def sent(player, view):
     return json.dumps(requests)
 
 
-def leaks(kind, matches, thorough):
+def leaks(kind, matches, with_everything):
     config = defaults()
     config["llm"]["tool_steps"] = 5
     plain, full = (build_entrant(name, config, Sources()).player for name in (MODEL, EVERYTHING))
@@ -121,7 +121,7 @@ def leaks(kind, matches, thorough):
                 ((a, b, seat) for a, b, seat in pairs if entitled(game, a, seat) == entitled(game, b, seat)), None
             )
         *states, seat = pair
-        first, second = (sent(full if number < thorough else plain, game.view(state, seat)) for state in states)
+        first, second = (sent(full if number < with_everything else plain, game.view(state, seat)) for state in states)
         if first != second:
             yield number
 
@@ -129,7 +129,7 @@ def leaks(kind, matches, thorough):
 @pytest.mark.parametrize("kind", [Werewolf, Avalon])
 def test_nothing_leaks(kind, monkeypatch):
     monkeypatch.setattr(solver, "_TURNS", 1)
-    assert list(leaks(kind, max(MATCHES, THOROUGH), THOROUGH)) == []
+    assert list(leaks(kind, max(MATCHES, WITH_EVERYTHING), WITH_EVERYTHING)) == []
 
 
 class LoudDoctor(Werewolf):
