@@ -191,18 +191,20 @@ class Sample:
         return Tally.of_sums(Clusters(clusters.deals), tally.sums, tally.weights)
 
 
-def unpaired_gap(first: Sample, second: Sample, alpha: float = ALPHA) -> Estimate | None:
+def unpaired_gap(first: Sample, second: Sample, alpha: float = ALPHA, have_met: bool = False) -> Estimate | None:
     """The gap between two means from different deals, or partly the same, as when two players met each other.
 
     It joins their own intervals, allowing for their correlation (Zou and Donner, 2008). Where matches are void it
-    takes the ends as they are, since those are no matter of chance.
+    takes the ends as they are, since those are no matter of chance. So it does for players who have met and whose
+    payoffs never varied, since nothing then tells that one's loss wouldn't be the other's gain.
     """
     a, b = first.estimate(alpha), second.estimate(alpha)
     if a is None or b is None:
         return None
     x, y = (tally.sums - tally.mean * tally.weights for tally in (first.seen, second.seen))
-    correlation = x @ y / math.sqrt((x @ x) * (y @ y)) if x.any() and y.any() else 0.0
-    if first.is_bracketed or second.is_bracketed:
+    have_varied = min(x @ x, y @ y) > _ROUNDING**2
+    correlation = x @ y / math.sqrt((x @ x) * (y @ y)) if have_varied else 0.0
+    if first.is_bracketed or second.is_bracketed or (have_met and not have_varied):
         correlation = -1.0
 
     def joined(p: float, q: float) -> float:

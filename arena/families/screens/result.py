@@ -88,7 +88,9 @@ class PanelScreens:
         if len(self.markets) == 1:
             return market_tables(first)[-1].with_charts(partial(charts.prices, first))
         among = f"{len(self.markets):,} markets"
-        about = f"None of the {among} has more markers" if first.markers else f"The first of {among}; none has a marker"
+        about = (
+            f"Of {among}, one with the most markers" if first.markers else f"The first of {among}; none has a marker"
+        )
         return overview_tables(self._ranked)[1].with_charts(partial(charts.prices, first, about))
 
     def sample(self) -> str:

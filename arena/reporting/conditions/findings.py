@@ -95,11 +95,17 @@ def leader_findings(result: ConditionResult) -> Iterator[Finding]:
         )
         return
     voids = ", depending on how the void matches would have ended" if has_voids else ""
-    lead = f" Its lead over {names[rival]} is {_stated(gap, has_voids)}{deals}{voids}." if rival in gaps else ""
-    yield (
-        f"There is no clear winner. {names[first]} comes first with {earnings(first)}, but can't be told apart from "
-        f"{series(names[name] for name in [*tied, *close])}.{lead}"
-    )
+    rivals = series(names[name] for name in [*tied, *close])
+    # Level means show no lead, and neither do means that leave void matches out.
+    if has_voids or abs(gap["mean"]) < 1e-9:
+        standing, lead = f"{names[first]}, with {earnings(first)}, can't", f"The gap to {names[rival]}"
+    else:
+        standing, lead = (
+            f"{names[first]} comes first with {earnings(first)}, but can't",
+            f"Its lead over {names[rival]}",
+        )
+    size = f" {lead} is {_stated(gap, has_voids)}{deals}{voids}." if rival in gaps else ""
+    yield f"There is no clear winner. {standing} be told apart from {rivals}.{size}"
 
 
 def _gaps_of(result: ConditionResult, name: str) -> dict[str, tuple[Estimate, Comparison]]:

@@ -8,7 +8,7 @@ from arena.games.text import quoted
 from arena.reporting.cells import Cell, Interval, formatted, text_of
 from arena.reporting.report import Report
 from arena.reporting.tables import Table
-from arena.reporting.text import count, figure, short_names, shortened
+from arena.reporting.text import count, figure, seat_name, short_names, shortened
 from arena.stats.estimates import Estimate
 from arena.tasks.attribute import charts
 from arena.tasks.attribute.findings import AttributedPart, AttributionFindings, AttributionLevel, PromptSpan
@@ -76,7 +76,8 @@ def _sentences(findings: AttributionFindings, worth: str) -> Iterator[str]:
     if move := findings.get("move"):
         shown = f" (shown as {move['shown']})" if move["shown"] != move["move"] else ""
         chosen = shortened(str(move["move"]))
-        yield f"In round {move['round']} of match {move['match']}, seat {move['seat']} chose {chosen}{shown}."
+        seat = seat_name(move["seat"]).lower()
+        yield f"In round {move['round']} of match {move['match']}, the {seat} chose {chosen}{shown}."
     parts, exact, is_score = findings["parts"], findings["exact"], findings["method"] == "tokenshap"
     coalitions = ("all " if exact else "") + count(findings["evaluations"], "coalition")
     if exact and all(abs(part["value"]["mean"]) < 1e-12 for part in parts):

@@ -9,7 +9,7 @@ from arena.reporting.cells import Cell, Interval
 from arena.reporting.drawing import intervals
 from arena.reporting.report import Report
 from arena.reporting.tables import Table
-from arena.reporting.text import count, interval
+from arena.reporting.text import count, interval, seat_name
 from arena.stats.estimates import Estimate
 
 NO_GAIN = 1e-9  # A gain up to this is an error of rounding.
@@ -47,11 +47,11 @@ def search_report(findings: MisreportFindings) -> Report:
     else:
         verdict = "No profitable misreport was found"
     sentence = (
-        f"{verdict} in {findings['game']}. The most promising was {best['misreport']}, in seat {best['seat']}. On "
+        f"{verdict}. The most promising was {best['misreport']}, in the {seat_name(best['seat']).lower()}. On "
         f"{fresh_deals} it gains {interval(findings['gain'])} points a match over {against}."
     )
     rows: list[list[Cell]] = [
-        [tried["seat"], tried["misreport"], Interval(tried["gain"])] for tried in findings["tried"]
+        [seat_name(tried["seat"]), tried["misreport"], Interval(tried["gain"])] for tried in findings["tried"]
     ]
     note = (
         "The best of many looks better than it is, so it is tried again on other deals. Finding none proves no theorem."
@@ -63,7 +63,8 @@ def search_report(findings: MisreportFindings) -> Report:
 
     def chart() -> Figure | None:
         gains = [
-            (f"Seat {tried['seat']}: {tried['misreport']}", tried["gain"]) for tried in findings["tried"][:_CHARTED]
+            (f"{seat_name(tried['seat'])}: {tried['misreport']}", tried["gain"])
+            for tried in findings["tried"][:_CHARTED]
         ]
         return intervals(gains, "The most promising misreports", "Gain, in points a match", {"No gain": 0})[0]
 

@@ -206,7 +206,8 @@ class ConditionReader:
         for first, second in itertools.combinations(names, 2) if is_paired or len(names) <= _UNPAIRED else ():
             alpha, gap, deals = ALPHA / math.comb(len(names), 2), None, 0
             if not is_paired:
-                gap = unpaired_gap(payoffs[first], payoffs[second], alpha)
+                have_met = any({first, second} <= {*lineup.players} for lineup in self._condition.lineups)
+                gap = unpaired_gap(payoffs[first], payoffs[second], alpha, have_met)
             elif payoffs:
                 paired = payoffs[first] - payoffs[second]
                 gap, deals = paired.estimate(alpha), 0 if self._condition.is_exact else paired.deals

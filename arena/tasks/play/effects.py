@@ -115,6 +115,11 @@ def _contrast(first: tuple[str, Estimate], second: tuple[str, Estimate]) -> Cont
     return Contrast(factors=[stronger, weaker], difference=gap, distinct=excludes(gap))
 
 
+def is_shown(effect: Effect) -> bool:
+    """Whether some key moves the player by more than chance would."""
+    return any(factor["size"] and factor["size"]["low"] > 0 for factor in effect["factors"].values())
+
+
 def effect_findings(effect: Effect, who: str) -> Iterator[Finding]:
     """Whether each key moves a player, the key with the largest effect first."""
     is_share = effect["measure"] == "cooperation"

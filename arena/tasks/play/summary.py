@@ -21,7 +21,7 @@ from arena.reporting.text import calls_made, count, title_of
 from arena.runner.methods import methods
 from arena.runner.stored_design import conditions_of
 from arena.tasks.play.analysed import AnalysedCondition
-from arena.tasks.play.effects import Effect, effect_findings, effect_table, effects
+from arena.tasks.play.effects import Effect, effect_findings, effect_table, effects, is_shown
 from arena.tasks.play.overview import overview_table
 from arena.tasks.play.warnings import match_warnings, model_warnings, precision_warnings
 
@@ -152,16 +152,20 @@ class TournamentResult(TaskResult):
 
     @property
     def _telling_effects(self) -> list[Effect]:
-        """Those that answer a sweep's question: of a few players, and not of payoffs in unlike games."""
+        """Those that answer a sweep's question: of a few players, and not of payoffs in unlike games.
+
+        Effects that are beyond chance come first.
+        """
         focus = {name for result in self._results for name in result.focus}
         has_many_games = len({result.game for result in self._results}) > 1
         if len(focus) > best_replies.MOST_NAMED:
             return []
-        return [
+        telling = [
             effect
             for effect in self._effects
             if effect["player"] in focus and not (has_many_games and effect["measure"] == "payoff")
         ]
+        return sorted(telling, key=is_shown, reverse=True)
 
     def _size(self) -> str:
         parts = []

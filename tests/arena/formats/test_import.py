@@ -113,6 +113,17 @@ def test_an_unreadable_move_can_void_its_match_and_lengths_may_differ():
     assert summary["results"][0]["players"]["bo"]["payoff_per_round"]["mean"] == (6 / 2 + 5) / 2
 
 
+@pytest.mark.parametrize("matches", [1, 3, 12])
+def test_an_unbeaten_players_lead_allows_for_losses_that_were_not_seen(matches):
+    """If Ben lost a share q of the matches, his lead would be 5 - 10q, and he would win all n with chance (1-q)^n."""
+    lines = [f"{match},1,Ben,Defect\n{match},1,Ada,Cooperate\n" for match in range(matches)]
+    Path("play.csv").write_text("match,round,player,move\n" + "".join(lines))
+    (comparison,) = arena.import_play("play.csv", game="prisoners_dilemma")["results"][0]["comparisons"]
+    likeliest_unseen = 1 - 0.05 ** (1 / matches)
+    assert comparison["players"] == ["Ada", "Ben"]
+    assert -comparison["difference"]["high"] <= 5 - 10 * likeliest_unseen + 1e-9
+
+
 def test_our_own_export_comes_back_with_the_same_means():
     run = play(game="rock_paper_scissors", players=["random", "fictitious_play", "always:Rock"], matches=8)
     arena.export(run["run"], "moves", to="moves.csv")

@@ -107,6 +107,19 @@ def test_an_opponent_that_is_void_in_one_seat_weighs_as_much_as_the_others(hoste
 
 
 @pytest.mark.usefixtures("_no_charts")
+def test_of_two_level_players_neither_comes_first(hosted, provider):
+    provider.behave = lambda _: move("Cooperate")
+    run = hosted(game={"rounds": 1, "labels": "named"}, players=[MODEL, "openai/other"], opponents=["defector"])
+    assert re.match(r"There is no clear winner\. \S+, with .* can't be told apart .* The gap to", findings(run)[0])
+
+
+@pytest.mark.usefixtures("_no_charts")
+def test_a_sweep_leads_with_the_effect_that_it_shows():
+    run = play(players=["defector", "tit_for_tat"], sweep={"game.rounds": [1, 2]}, matches=1)
+    assert findings(run)[0].startswith("The setting game.rounds moves the cooperation of tit_for_tat by 50")
+
+
+@pytest.mark.usefixtures("_no_charts")
 def test_of_many_players_all_that_fall_short_are_counted():
     run = play(game={"rounds": 4}, players=["cooperator", "grudger", "alternator", "defector"], opponents=["nash"])
     assert findings(run)[1].startswith("Of 4 players, 3 fall short of the best reply to the opponents: cooperator by 4")
