@@ -32,6 +32,9 @@ class Sample:
     choices: int = 1  # If `lower` is the highest of several candidates, how many. Its level is divided among them.
     is_chained: bool = True  # Whether the chains of its clusters bear on it, if they have any.
     strata: int = 1  # After how many deals the presentations repeat, if they are to be taken as fixed.
+    # A gap or a mean of several measures has one value for each cluster. This is how many independent draws a deal
+    # of it stands for, and 0 for any other sample.
+    joined_draws: float = 0.0
 
     @classmethod
     def of(cls, tally: Tally, scale: Scale) -> "Sample":
@@ -78,7 +81,7 @@ class Sample:
                 _mean_of([sample.lower for sample in samples]),
                 _mean_of([sample.upper for sample in samples]),
             )
-        return cls(seen, lower, upper, *_weighted(samples, [1 / len(samples)] * len(samples)))
+        return cls(seen, lower, upper, *_weighted(samples, [1 / len(samples)] * len(samples)), _fewest_draws(samples))
 
     def __sub__(self, other: "Sample") -> "Sample":
         """The gap between two measures, deal by deal."""
@@ -90,7 +93,7 @@ class Sample:
             lower, upper = paired_gaps(self.lower, other.upper), paired_gaps(self.upper, other.lower)
             if self.seen.weights.any() and other.seen.weights.any():  # The two may have finished no deal in common.
                 seen = Tally.of_sums(lower.clusters, (self.seen.mean - other.seen.mean) * lower.weights, lower.weights)
-        return Sample(seen, lower, upper, *_weighted([self, other], [1.0, -1.0]))
+        return Sample(seen, lower, upper, *_weighted([self, other], [1.0, -1.0]), _fewest_draws([self, other]))
 
     def rescaled(self, zero: float, unit: float) -> "Sample":
         """The same on a scale on which `zero` is 0, and `zero + unit` is 1. The unit is positive."""
@@ -137,6 +140,11 @@ class Sample:
         return min(clusters.deals, int((self.lower.weights > 0).sum()) * clusters.size)
 
     @property
+    def draws(self) -> float:
+        """How many independent draws of luck a deal's mean rests on."""
+        return self.joined_draws or 1 / max(self.sources.values(), default=1.0)
+
+    @property
     def is_bracketed(self) -> bool:
         """Whether the two ends of its interval rest on different values, as when a match is void."""
         return self.lower is not self.upper
@@ -151,11 +159,10 @@ class Sample:
         if math.isclose(self.scale.low, self.scale.high, rel_tol=1e-12) and not self.is_bracketed:
             # Without the rounding errors of a long sum, which are all that is left where its terms cancel.
             return certain(float(f"{mean:.11g}") if abs(mean) > _ROUNDING else 0.0)
-        draws = 1 / max(self.sources.values(), default=1.0)
-        lower = self.scale.estimate(self._as_drawn(self.lower), alpha / self.choices, draws, self.strata)
+        lower = self.scale.estimate(self._as_drawn(self.lower), alpha / self.choices, self.draws, self.strata)
         upper = lower
         if self.is_bracketed or self.choices > 1:
-            upper = self.scale.estimate(self._as_drawn(self.upper), alpha, draws, self.strata)
+            upper = self.scale.estimate(self._as_drawn(self.upper), alpha, self.draws, self.strata)
         if lower is None or upper is None:
             return None
         return Estimate(mean=mean, low=min(mean, lower["low"]), high=max(mean, upper["high"]))
@@ -185,7 +192,11 @@ class Sample:
         return replace(self, seen=seen, lower=lower, upper=upper if self.is_bracketed else lower)
 
     def _as_drawn(self, tally: Tally) -> Tally:
+        """A tally of this sample whose chains are its independent units, and whose weights count its values."""
         clusters = tally.clusters
+        if self.joined_draws:
+            values = self.joined_draws * clusters.size
+            tally = Tally.of_sums(clusters, tally.sums * values, tally.weights * values)
         if self.is_chained or clusters.size >= clusters.chain:
             return tally
         return Tally.of_sums(Clusters(clusters.deals), tally.sums, tally.weights)
@@ -236,6 +247,17 @@ def _weighted(
     choices = max((sample.choices for sample in samples), default=1)
     is_chained, strata = any(sample.is_chained for sample in samples), math.lcm(*(sample.strata for sample in samples))
     return Scale(low, high, open_ended), sources, choices, is_chained, strata
+
+
+def _fewest_draws(samples: Sequence[Sample]) -> float:
+    """The independent draws in a deal of the sample that has the fewest, which are never more than its values.
+
+    A weighted sum that takes this number allows for the unseen outcomes of all its terms at once, so it holds however
+    they depend on each other.
+    """
+    uncertain = [sample for sample in samples if sample.size and sample.scale.low != sample.scale.high]
+    draws = (sample.joined_draws or min(sample.draws, sample.size / sample.deals) for sample in uncertain)
+    return min(draws, default=1.0)
 
 
 def _mean_of(tallies: Sequence[Tally]) -> Tally:

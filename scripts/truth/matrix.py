@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from arena.stats.estimates import negated
 from scripts.truth import Case, leader, of_pairing, of_player, overall, played, sign
 from scripts.truth.planted import planted
 
@@ -31,6 +32,12 @@ def _equilibrium(*players: str) -> Callable[[Any], object]:
 
 def _one_round(*players: str) -> Callable[[Any], object]:
     return lambda result: False if of_pairing(players, "not_equilibrium")(result) else None
+
+
+def _lead(result: Any) -> Any:
+    """That of a over b."""
+    comparison = result["comparisons"][0]
+    return comparison["difference"] if comparison["players"] == ["a", "b"] else negated(comparison["difference"])
 
 
 def _fit(*path: str) -> Callable[[Any], Any]:
@@ -61,6 +68,8 @@ _MIXING = 3.6 + 9 * (0.7 * 3.6 + 0.3 * 0.3)
 _ALWAYS_J = planted("a", lambda view, luck: view.asked.shown.index("J"))
 _FIRST_OFFERED = planted("a", lambda view, luck: view.asked.legal[0])
 _THIRDS = (1 / 3,) * 3
+# Against these, in one round, defecting earns 5 and cooperating 3. In eight deals a player makes 16 draws.
+_KIND_OPPONENTS = ["cooperator", "tit_for_tat"]
 
 CASES = [
     _case(
@@ -160,6 +169,23 @@ CASES = [
         opponents=["grudger"],
         figures={"payoff": (of_player("cooperator", "payoff"), 30)},
         verdicts={"earns more": (leader, "cooperator")},
+    ),
+    *(
+        _case(
+            f"a lead over several opponents: {name}",
+            "prisoners_dilemma",
+            [mixing("a", first, 1 - first), mixing("b", second, 1 - second)],
+            1,
+            opponents=_KIND_OPPONENTS,
+            figures={"lead": (_lead, 2 * (second - first))},
+            verdicts={"earns more": (leader, ahead)},
+        )
+        for name, first, second, ahead in (
+            ("one slips, just too seldom to be sure of seeing it", 0.175, 0.0, "b"),
+            ("both slip, in opposite ways", 0.175, 0.825, "a"),
+            ("equals that seldom slip", 0.1, 0.1, None),
+            ("most of the range", 0.0, 0.7, "a"),
+        )
     ),
     _case(
         "a rare crash",

@@ -126,3 +126,25 @@ def test_closures_with_other_values_are_other_players():
 
     runs = [play(players=[always(index), "nash"], opponents=["grudger"])["run"] for index in (0, 1)]
     assert sorted(standing["rating"]["mean"] for standing in arena.rank(*runs)["ranking"]) == [14, 14, 30]
+
+
+def test_a_lead_is_no_less_sure_than_the_two_players_own_intervals_imply():
+    """Both always make one move, but for all that play can show, each might at times make the other."""
+    steady = [planted(move, lambda view, luck, move=move: move) for move in ("Defect", "Cooperate")]
+    game = {"rounds": 1}
+    (result,) = play(game=game, players=steady, opponents=["cooperator", "tit_for_tat"], matches=8)["results"]
+    ahead, behind = (result["players"][name]["expected_payoff"] for name in ("Defect", "Cooperate"))
+    unseen = 1 - 0.05 ** (1 / 16)  # A script has one draw for each of its two seats in a deal.
+    assert (ahead["low"], behind["high"]) == pytest.approx((5 - 2 * unseen, 3 + 2 * unseen))
+    (comparison,) = result["comparisons"]
+    least_lead = min(abs(comparison["difference"][end]) for end in ("low", "high"))
+    assert least_lead == pytest.approx(ahead["low"] - behind["high"])
+
+
+def test_a_sweeps_level_is_as_sure_as_its_one_condition():
+    player = planted("a", lambda view, luck: "Defect")
+    settings = {"players": [player], "opponents": ["cooperator", "tit_for_tat"], "matches": 8}
+    run = play(**settings, sweep={"game.rounds": [1, 2]})
+    (effect,) = (effect for effect in run["effects"] if effect["player"] == "a")
+    own = run["results"][0]["players"]["a"]["expected_cooperation"]
+    assert effect["factors"]["game.rounds"]["levels"]["1"] == pytest.approx(own)
