@@ -60,7 +60,7 @@ def pass_through(series: MarketSeries, breaks: Sequence[int]) -> PassThrough:
         return PassThrough(Screen.not_run("Costs move too little beside prices to tell how much is passed on."))
     figures, is_marked = {"total": total}, total["high"] < _WEAK
     finding = f"Within {horizon} periods, prices take up {percent(total['mean'])} of a change in cost"
-    if percent(total["low"]) != percent(total["high"]):
+    if total["high"] - total["low"] >= 0.01:
         finding += f" (between {percent(total['low'])} and {percent(total['high'])})"
     finding += ", which is weak." if is_marked else "."
     parts = np.maximum(costs, 0), np.minimum(costs, 0)

@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.families.screens import charts
 from arena.families.screens.breaks import is_marker
+from arena.families.screens.screen import MIN_PERIODS
 from arena.families.screens.screening import CAVEAT, TITLES, ScreenedMarket, flag_counts, screen_markets
 from arena.families.screens.tables import market_tables, overview_tables
 from arena.formats.price_panel import PriceHistory
@@ -19,6 +20,7 @@ _CHARTED = 6  # Markets after these get their tables only,
 _DETAILED = 100  # and after these only a row.
 _NAMED = 3  # The most markets that a finding names, and the most breaks that it dates in each.
 _LISTED = 10  # The most markets, or firms, that the methods name.
+_NEEDS = f"A market needs at least {MIN_PERIODS} periods."
 
 GLOSSARY: list[Term] = [
     ("Marker", "A pattern in prices that known cartels have shown. It has innocent causes too."),
@@ -54,7 +56,12 @@ class PanelScreens:
 
     def __init__(self, histories: Iterable[PriceHistory]) -> None:
         self.markets = screen_markets(histories)
-        self._ranked = sorted(self.markets, key=lambda market: -len(market.markers))
+        self._ranked = sorted(self.markets, key=lambda market: (-len(market.markers), not market.screens_run))
+
+    @property
+    def screened(self) -> int:
+        """How many markets had enough prices for some screen."""
+        return sum(market.screens_run > 0 for market in self.markets)
 
     def fields(self) -> dict[str, object]:
         """The field `screens`."""
@@ -88,9 +95,7 @@ class PanelScreens:
         if len(self.markets) == 1:
             return market_tables(first)[-1].with_charts(partial(charts.prices, first))
         among = f"{len(self.markets):,} markets"
-        about = (
-            f"Of {among}, one with the most markers" if first.markers else f"The first of {among}; none has a marker"
-        )
+        about = f"Of {among}, one with the most markers" if first.markers else f"One of {among}"
         return overview_tables(self._ranked)[1].with_charts(partial(charts.prices, first, about))
 
     def sample(self) -> str:
@@ -110,18 +115,22 @@ class PanelScreens:
     def findings(self) -> list[Finding]:
         if not self.markets:
             return []
+        if not self.screened:
+            return [f"No screen could be run on so few prices. {_NEEDS}"]
         if len(self.markets) > 1:
             marked = [market for market in self._ranked if market.markers]
             named = [f"{_name(market)} ({_titles(market.markers)})" for market in marked[:_NAMED]]
-            summary = f"The screens find markers of collusion in {len(marked):,} of {len(self.markets):,} markets"
+            summary = f"The screens find markers of collusion in {len(marked):,} of {count(self.screened, 'market')}"
             lead_in = ". The most are in " if len(marked) > _NAMED else ": "
-            return [f"{summary}{lead_in}{'; '.join(named)}." if named else f"{summary}.", *self._breaks(), CAVEAT]
+            summary += f"{lead_in}{'; '.join(named)}." if named else "."
+            if short := len(self.markets) - self.screened:
+                summary += f" No screen could be run on {count(short, 'other market')}. {_NEEDS}"
+            return [summary, *self._breaks(), CAVEAT]
         (market,) = self.markets
-        run = sum(screen.flagged is not None for screen in market.screens.values())
-        if not run:
-            return ["No screen could be run on so few prices."]
         flagged = len(market.markers) or "none"
-        summary = f"Of the {count(run, 'screen')} that could be run, {flagged} found a marker of collusion"
+        summary = (
+            f"Of the {count(market.screens_run, 'screen')} that could be run, {flagged} found a marker of collusion"
+        )
         summary += f": {_titles(market.markers)}." if market.markers else "."
         return [summary, *self._breaks(), CAVEAT]
 

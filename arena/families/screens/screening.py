@@ -48,6 +48,11 @@ class ScreenedMarket:
         """The screens that flag it."""
         return [name for name, screen in self.screens.items() if screen.flagged]
 
+    @property
+    def screens_run(self) -> int:
+        """How many screens had enough prices. With none, that it has no marker says nothing."""
+        return sum(screen.flagged is not None for screen in self.screens.values())
+
     def fields(self) -> dict[str, object]:
         history = self.series.history
         screens = {name: screen.fields() for name, screen in self.screens.items()}

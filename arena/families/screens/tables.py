@@ -75,7 +75,7 @@ def overview_tables(markets: Sequence[ScreenedMarket]) -> list[Table]:
             market.series.firms,
             market.series.periods,
             Value(float(market.series.level.mean()), plain),
-            ", ".join(TITLES[name] for name in market.markers) or "none",
+            ", ".join(TITLES[name] for name in market.markers) or ("none" if market.screens_run else "not screened"),
         ]
         for market in markets
     ]

@@ -87,7 +87,7 @@ class JudgedPrices(TournamentResult):
             report,
             title=f"Verdict and screens for collusion in {self._source.file}",
             findings=[*verdicts[:answer], *screens.findings(), *verdicts[answer:]],
-            size=f"{count(self._matches['finished'], 'market')} judged, {len(screens.markets):,} screened.",
+            size=f"{count(self._matches['finished'], 'market')} judged, {screens.screened:,} screened.",
             warnings=self._warnings,
             sections=[
                 replace(section, heading="The verdict, and what it rests on", tables=[*tables, *screens.overview()]),
@@ -176,7 +176,7 @@ def _screens_report(screens: PanelScreens, source: _Source, reason: str) -> Repo
         title=f"Screens for collusion in {source.file}",
         findings=[*screens.findings(), reason],
         main_table=screens.main_table(),
-        size=f"{count(len(screens.markets), 'market')} screened.",
+        size=f"{count(screens.screened, 'market')} screened.",
         across=screens.overview(),
         sections=screens.sections(),
         glossary=GLOSSARY,

@@ -152,6 +152,27 @@ def test_markets_are_compared_with_each_other():
     assert (screens["counts"]["variance"], screens["regimes"]) == ({"run": 5, "flagged": 1}, None)
 
 
+@pytest.mark.parametrize(
+    ("lengths", "finding"),
+    [
+        ((18, 18), "No screen could be run on so few prices. A market needs at least 20 periods."),
+        ((18, 40), "No screen could be run on 1 other market."),
+    ],
+)
+def test_a_market_that_is_too_short_to_screen_is_not_called_clean(lengths, finding):
+    lines = [
+        f"Town {town},{period},{firm},{1.2 if period < periods / 2 else 1.8}\n"
+        for town, periods in enumerate(lengths)
+        for period in range(1, periods + 1)
+        for firm in "AB"
+    ]
+    Path("prices.csv").write_text("market,period,firm,price\n" + "".join(lines))
+    shown = " ".join(command("import", "prices.csv", "game=bertrand").stdout.split())
+    assert finding in shown
+    assert shown.count("not screened") == lengths.count(18)
+    assert "2 markets screened" not in shown
+
+
 def test_names_stay_text_in_the_terminal_and_on_the_page(monkeypatch):
     monkeypatch.delenv(NO_CHARTS)
     dice, name = np.random.default_rng(0), "<script>$x^$[bold]\x1b[2J"
