@@ -1,7 +1,7 @@
 // The replay viewer: its controls, and which match and frame are on show.
 
 const VIEW_NOTES = {
-  [SPECTATOR]: "You know only what is public: no secret move, role or card.",
+  [SPECTATOR]: "You know only what is public: no secret move, role or card. A search only marks what you have watched.",
   seat: "You know only what this seat knew.",
   decisions: "The rules of this match can't be run here, so this view has only the seat's own prompts and moves.",
 };

@@ -70,10 +70,9 @@ class Viewing {
     return this.seesAll || seat === this.seat || (this.isSpectator && frame.isEnd);
   }
 
-  // The frames that a search looks in. For a spectator they stop before the last turn, so that no hit tells who wins.
+  // The frames that a search looks in. A spectator has none: that a match has a second day can tell who wins it.
   searchable() {
-    const lastTurn = this.frames.at(-1).step - 1;
-    return this.showsDecisions ? this.frames : this.frames.filter((frame) => frame.step < lastTurn);
+    return this.showsDecisions ? this.frames : [];
   }
 
   player(place, frame) {

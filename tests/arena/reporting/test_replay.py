@@ -188,7 +188,7 @@ def test_werewolf_opens_without_spoilers(visit):
     ]
     assert "Matches of one deal share their roles or cards" in page.inner_text("#replay-view-note")
     page.keyboard.press("ArrowRight")
-    for text in ("wolves win", "village wins"):
+    for text in ("wolves win", "village wins", "Day 1", "votes for"):
         page.fill("#replay-search", text)
         assert listed(page) == []
     for text in ("win", "no such text", ""):
@@ -201,6 +201,8 @@ def test_werewolf_opens_without_spoilers(visit):
     assert page.locator("#replay-result tr").count() == 8
     page.click("#replay-back")
     assert re.search(r"\w+ votes for \w+\.", page.inner_text("#replay-log"))
+    page.fill("#replay-search", "votes for")
+    assert (page.locator("#replay-log mark").count() > 0, page.is_hidden("#replay-hit")) == (True, True)
     assert not re.search("attacks|checks|shields|rule_based|Place", page.inner_text("#replay-stage"))
     assert page.locator(".replay-badge, .replay-decision").count() == 0
     page.fill("#replay-search", "shields")
