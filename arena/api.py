@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
 
-from arena.calls.stopping import StoppedError
+from arena.calls.stopping import BudgetError, StoppedError
 from arena.common.errors import InputError, brief, validated
 from arena.config import layers
 from arena.config.edits import edited_keys, is_editable
@@ -27,7 +27,7 @@ from arena.reporting import page, paper
 from arena.reporting.notebook import Audits, Summary
 from arena.reporting.printing import Whereabouts, print_report
 from arena.reporting.progress import say
-from arena.reporting.report import Report
+from arena.reporting.report import RAISE_BUDGET, NextStep, Report
 from arena.runner.job import Job
 from arena.runner.replays import Replays
 
@@ -84,7 +84,8 @@ def _carried_out(job: Job, is_pilot: bool = False) -> Summary:
     except StoppedError as error:
         stopped = StoppedError(f"{error}\nNothing stored is lost. Resume with: {job.how_to_resume(error.remedy)}")
         with contextlib.suppress(OSError, sqlite3.Error, InputError):
-            stopped.summary = _reported(job.folder, job) if job.folder else None
+            step = RAISE_BUDGET if isinstance(error, BudgetError) else None
+            stopped.summary = _reported(job.folder, job, next_step=step) if job.folder else None
         raise stopped from None
     except (KeyboardInterrupt, InputError) as error:
         if job.has_begun:
@@ -331,6 +332,7 @@ def _reported(
     replay: Sequence[str] = (),
     to: Location | None = None,
     force: bool = False,
+    next_step: NextStep | None = None,
 ) -> Summary:
     """Write a run's page, and return its summary. That tells the calls of the `job` from those that it reused."""
     with folder.reading() as record:
@@ -343,7 +345,7 @@ def _reported(
     def completed() -> Report:
         """The report, with what only the run's settings know."""
         contents = result.report()
-        step = contents.next_step.within(config.get("budget") or {})
+        step = (next_step or contents.next_step).within(config.get("budget") or {})
         return dataclasses.replace(contents, title=str(config.get("title") or contents.title), next_step=step)
 
     contents = completed()

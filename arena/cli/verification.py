@@ -13,7 +13,7 @@ _SHOWN = 5
 
 
 def success(result: Mapping[str, Any]) -> str:
-    """What passed. It doesn't speak of all matches if some are missing."""
+    """What passed. It doesn't speak of all matches if some are missing or left out."""
     unit = _unit_of(result)
     checked = result[unit]["checked"]
     if unit == "findings":
@@ -22,6 +22,8 @@ def success(result: Mapping[str, Any]) -> str:
         return f"No {unit} are stored, so none were checked."
     if checked == 1:
         return f"The one {_SINGULAR[unit]} comes out as it is stored."
+    if result[unit].get("left_out"):
+        return f"The {checked:,} {unit} that the results rest on come out as they are stored."
     if result[unit].get("missing"):
         return f"The {checked:,} {unit} in the record come out as they are stored."
     return f"All {checked:,} {unit} come out as they are stored."
@@ -46,12 +48,13 @@ def remarks(result: Mapping[str, Any]) -> Iterator[str]:
         planned = count(matches["planned"], "planned match", "planned matches")
         yield f"{missing:,} of {planned} {'is' if missing == 1 else 'are'} missing from the record."
         if gaps := matches["gaps"]:
-            yield (
-                f"An early stop leaves gaps between deals only where matches were under way. This record has {gaps:,}, "
-                "so matches may have been deleted."
-            )
+            yield f"Of those, {gaps:,} would come before a deal that is stored, so matches may have been deleted."
+            yield "An early stop leaves such gaps only where matches were under way."
         else:
             yield "Only the last deals are missing, as after an early stop. Deleting them would look the same."
+    if left_out := matches.get("left_out"):
+        yield f"The record holds {count(left_out, 'more match', 'more matches')}, which the settings leave out."
+        yield "The run once had other settings, players or deals, so its results may have been picked."
     if spared := matches.get("spared"):
         yield f"The run reached its precision with {count(spared, 'match', 'matches')} to spare."
     if edited := [key for key in result["edited"] if is_editable(key)]:

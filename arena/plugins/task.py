@@ -64,12 +64,13 @@ class Difference(TypedDict):
 
 
 class Completeness(TypedDict):
-    """How many of a run's planned matches its record lacks."""
+    """How a run's record differs from its plan, in matches."""
 
     planned: int
     missing: int
     gaps: int  # The missing ones that come before a stored deal of their lineup.
     spared: int  # Those that `precision` made needless. They don't count as planned.
+    left_out: int  # Stored matches that the settings don't plan, so that they are neither reported nor checked.
 
 
 @dataclass(frozen=True)

@@ -19,16 +19,20 @@ class NextStep(NamedTuple):
     command: str
     more: str = ""
 
-    def within(self, budget: Mapping[str, object]) -> "NextStep":
+    def within(self, budget: Mapping[str, float | None]) -> "NextStep":
         """The same for a run with a budget, which counts what has been spent already."""
-        limits = [f"budget.{name}={limit}" for name, limit in budget.items() if limit is not None]
+        limits = {f"budget.{name}": limit for name, limit in budget.items() if limit is not None}
         if self.command != "run" or not limits:
             return self
-        return self._replace(purpose=f"{self.purpose} (raise {' or '.join(limits)} once it is used up)")
+        if self == RAISE_BUDGET:
+            return self._replace(more=" ".join(f"{key}={2 * limit or 1}" for key, limit in limits.items()))
+        named = " or ".join(f"{key}={limit}" for key, limit in limits.items())
+        return self._replace(purpose=f"{self.purpose} (raise {named} once it is used up)")
 
 
 FOR_A_PAPER = NextStep("For a paper's figure, table and methods", "report", "--to paper")
 RESUME = NextStep("To go on with the run", "run")
+RAISE_BUDGET = NextStep("The budget is used up. To go on with a higher one", "run")
 
 
 @dataclass(frozen=True)

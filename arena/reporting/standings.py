@@ -39,6 +39,12 @@ def leader_finding(ranking: Sequence[Standing], names: Mapping[str, str], unit: 
     named = series(names[standing["name"]] for standing in rivals)
     if all(standing["rank_range"] == [1, 1] for standing in [best, *rivals]):
         return f"{series(names[standing['name']] for standing in [best, *rivals])} tie for first place {rating}."
+    if level := [names[standing["name"]] for standing in others if standing["rank"] == 1]:
+        also = series(names[standing["name"]] for standing in rivals if standing["rank"] > 1)
+        shared = (
+            f"{series([names[best['name']], *level])} are level in first place {rating}, so there is no clear winner"
+        )
+        return f"{shared}, and {also} may be as good or better." if also else f"{shared}."
     return f"{lead}, but it is no clear winner: {named} may be as good or better."
 
 

@@ -95,14 +95,15 @@ def matches_in_all(counts: Iterable[MatchCounts]) -> str:
     return f"({count(sum(matches['finished'] for matches in counts), 'match', 'matches')} in all)"
 
 
-def calls_made(calls: RunCalls) -> str:
-    """A sentence on how many calls a run has, and what they cost. It is empty if there are none."""
-    total = calls["made"] + calls["reused"]
+def calls_made(*parts: RunCalls) -> str:
+    """A sentence on how many calls the parts of a run have, and what they cost. It is empty if there are none."""
+    reused, invalid = sum(calls["reused"] for calls in parts), sum(calls["invalid"] for calls in parts)
+    total = reused + sum(calls["made"] for calls in parts)
     if not total:
         return ""
-    reused = f" ({calls['reused']:,} reused)" if calls["reused"] else ""
-    cost = "cost unknown" if calls["usd"] is None else f"${figure(calls['usd'])}"
-    return f"{count(total, 'call')}{reused}, {calls['invalid']:,} invalid, {cost}."
+    costs = [calls["usd"] for calls in parts]
+    cost = "cost unknown" if None in costs else f"${figure(sum(filter(None, costs)))}"
+    return f"{count(total, 'call')}{f' ({reused:,} reused)' if reused else ''}, {invalid:,} invalid, {cost}."
 
 
 def label(condition: Mapping[str, object]) -> str:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from arena.games.names import game_name
 from arena.reporting.cells import Cell, Interval, Joined, formatted, listed
 from arena.reporting.drawing import intervals
-from arena.reporting.report import FOR_A_PAPER, RESUME, NextStep, Report, Section
+from arena.reporting.report import FOR_A_PAPER, RAISE_BUDGET, RESUME, NextStep, Report, Section
 from arena.reporting.tables import Table
 from arena.reporting.text import calls_made, count, interval, label, scale_of, short_names, title_of
 from arena.tasks.audit import charts, findings
@@ -80,7 +80,7 @@ def audit_report(
         title_of((audit["player"] for audit in audits), (audit["game"]["title"] for audit in audits)),
         [sentence for sentence in sentences if sentence],
         main_table.with_charts(partial(_distance_chart, audits)) if main_table else None,
-        size=_WHAT_IT_IS if len(audits) > 1 else f"{_WHAT_IT_IS} {calls_made(audits[0]['calls'])}".strip(),
+        size=f"{_WHAT_IT_IS} {calls_made(*(audit['calls'] for audit in audits))}".strip(),
         warnings=[*dict.fromkeys(warnings)],
         across=across,
         sections=sections,
@@ -99,7 +99,7 @@ def _how_read(audits: Sequence[AuditFindings], accounts: Sequence[AuditAccount])
 def _next_step(audits: Sequence[AuditFindings]) -> NextStep:
     """To sample on, if that was cut short or has left a verdict open."""
     if any(audit.get("stopped_by") == "budget" for audit in audits):
-        return RESUME
+        return RAISE_BUDGET
     half_widths = [
         (nash_conv["high"] - nash_conv["low"]) / 2
         for audit in audits

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from arena.calls.sources import DEALS, DryRunSource
 from arena.common.comparing import close, without_intervals
+from arena.common.errors import brief
 from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.plugins.task import Difference, RequiredModels, Task, TaskResult, Verification, Workspace
@@ -74,7 +75,8 @@ class Audit(Task):
         for old, new in zip(stored, again, strict=False):
             figures = {key: without_intervals(old.get(key)) for key in ("method", "nash_conv", "seats")}
             if keys := [key for key, value in figures.items() if not close(value, new.get(key))]:
-                yield Difference(match=old["player"], difference=f"its {keys[0]} comes out otherwise")
+                was, now = (brief(without_intervals(audit.get(keys[0]))) for audit in (old, new))
+                yield Difference(match=old["player"], difference=f"its {keys[0]} is stored as {was}, but is {now}")
 
     def verdict(self, stored: Sequence[AuditFindings], differences: Sequence[Difference]) -> Verification:
         return Verification("audits", max(len(stored), len(differences)), len(differences), differences)

@@ -137,7 +137,8 @@ class ImportedPlay(Task):
                 if (paid := payoffs_of(match)) is not None and not np.allclose(_payoffs(condition, match), paid):
                     differences.append(Difference(match=lineup.match(match.deal), difference=_MISMATCH))
         missing = max(0, condition.matches - checked)  # An import is stored whole, so a stop explains none of them.
-        counts = Completeness(planned=condition.matches, missing=missing, gaps=missing, spared=0)
+        left_out = record.count_all_played() - checked
+        counts = Completeness(planned=condition.matches, missing=missing, gaps=missing, spared=0, left_out=left_out)
         return Verification("matches", checked, len(differences), differences[:100], counts)
 
     @classmethod

@@ -127,7 +127,8 @@ class Tournament(Task):
         replays, differences = await self._exact.verify(call_source, record)
         matches = await verify(self._sampled | replays, record)
         different = matches.different + len(differences)
-        counts = completeness((condition for condition in self.conditions if not condition.is_exact), record)
+        sampled = [condition for condition in self.conditions if not condition.is_exact]
+        counts = completeness(sampled, record, matches.checked)
         differences += matches.differences
         return Verification("matches", max(matches.checked, different), different, differences, counts)
 

@@ -39,9 +39,9 @@ async def verify(matchups: Mapping[str, Matchup], record: Record) -> Verificatio
     return Verification("matches", checked, different, differences)
 
 
-def completeness(conditions: Iterable[Condition], record: Record) -> Completeness:
-    """Count the matches that these conditions plan, and those of them that the record's results leave out."""
-    counts = Completeness(planned=0, missing=0, gaps=0, spared=0)
+def completeness(conditions: Iterable[Condition], record: Record, checked: int) -> Completeness:
+    """Count the matches that these conditions plan, those that the record lacks, and those that weren't checked."""
+    counts = Completeness(planned=0, missing=0, gaps=0, spared=0, left_out=record.count_all_played() - checked)
     reported = {lineup.key: condition.matches for condition in record.conditions() for lineup in condition.lineups}
     for condition in conditions:
         test = sequential_test_of(record, condition)

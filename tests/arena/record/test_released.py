@@ -70,6 +70,7 @@ def test_a_stored_run_opens_whole_and_goes_on(archive, provider):
     verified = arena.verify("run", trust=archive.stem in ("code", "headers"))
     assert (verified["ok"], verified["edited"]) == (True, [])
     assert bool(verified.get("matches", {}).get("missing")) == (archive.stem == "stopped")
+    assert not verified.get("matches", {}).get("left_out")
     if archive.stem == "import":
         assert arena.import_play("play.csv", game="prisoners_dilemma", out="run")["matches"]["finished"] == 2
         return

@@ -76,7 +76,8 @@ def test_an_open_audit_and_a_spent_budget_say_how_to_go_on(provider):
     command(*shlex.split(first.splitlines()[-1])[1:])
     assert len(provider.requests) > asked
     stopped = command("run", f"players=[{MODEL},nash]", "budget.calls=3", served, "out=run", status=3).stdout
-    assert stopped.endswith("To go on with the run (raise budget.calls=3 once it is used up):\n  arena run run\n")
+    assert stopped.endswith("The budget is used up. To go on with a higher one:\n  arena run run budget.calls=6\n")
+    assert "(raise budget.calls=3 once it is used up)" in command("report", "run").stdout
 
 
 def test_a_study_may_have_its_own_title():

@@ -68,12 +68,21 @@ def test_missing_matches_are_counted():
     tamper("DELETE FROM matches WHERE deal = 4")
     assert "2 of 10 planned matches are missing from the record. Only the last deals" in said()
     tamper("DELETE FROM matches WHERE deal = 1 AND lineup = 1")
-    counts = {"checked": 7, "different": 0, "planned": 10, "missing": 3, "gaps": 1, "spared": 0}
+    counts = {"checked": 7, "different": 0, "planned": 10, "missing": 3, "gaps": 1, "spared": 0, "left_out": 0}
     assert arena.verify("run")["matches"] == counts
     output = command("verify", "run").stdout
     assert "3 of 10 planned matches are missing" in output
     assert "may have been deleted" in output
     assert "All" not in output
+
+
+@pytest.mark.parametrize(("fewer", "left_out"), [({"matches": 1}, 18), ({"players": ["nash", "random"]}, 16)])
+def test_matches_that_the_settings_leave_out_are_counted(fewer, left_out):
+    play(players=["nash", "random", "grudger"], game={"rounds": 2}, matches=4, out="run")
+    play("run", **fewer)
+    assert arena.verify("run")["matches"]["left_out"] == left_out
+    assert f"The record holds {left_out} more matches" in said()
+    assert "All" not in said()
 
 
 def test_a_run_that_its_budget_stopped_passes(hosted):
