@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from arena.calls.sources import DEALS, DryRunSource
 from arena.common.comparing import close, without_intervals
-from arena.common.errors import brief
 from arena.config.files import Sources
 from arena.config.layers import Config
 from arena.plugins.task import Difference, RequiredModels, Task, TaskResult, Verification, Workspace
@@ -75,8 +74,7 @@ class Audit(Task):
         for old, new in zip(stored, again, strict=False):
             figures = {key: without_intervals(old.get(key)) for key in ("method", "nash_conv", "seats")}
             if keys := [key for key, value in figures.items() if not close(value, new.get(key))]:
-                was, now = (brief(without_intervals(audit.get(keys[0]))) for audit in (old, new))
-                yield Difference(match=old["player"], difference=f"its {keys[0]} is stored as {was}, but is {now}")
+                yield Difference(match=old["player"], difference=_difference(keys[0], old, new))
 
     def verdict(self, stored: Sequence[AuditFindings], differences: Sequence[Difference]) -> Verification:
         return Verification("audits", max(len(stored), len(differences)), len(differences), differences)
@@ -84,6 +82,12 @@ class Audit(Task):
     @classmethod
     def result(cls, record: Record, folder: RunFolder) -> TaskResult:
         return AuditResult(record, folder)
+
+
+def _difference(key: str, stored: AuditFindings, again: AuditFindings) -> str:
+    if key == "nash_conv" and (was := stored["nash_conv"]) and (now := again["nash_conv"]):
+        return f"its NashConv is stored as {was['mean']:.6g}, but is {now['mean']:.6g}"
+    return f"its {key} comes out otherwise"
 
 
 class AuditResult(TaskResult):
