@@ -75,16 +75,16 @@ class SeatTallies:
         `limits` gives for each seat the first deal that no longer counts for it.
         """
         seats, paid = len(lineup.players), [match for match in matches if match.payoffs is not None]
-        deals, limits = np.array([match.deal for match in paid], int), limits or [math.inf] * seats
+        limits = limits or [math.inf] * seats
         payoffs = np.frombuffer(b"".join(match.payoffs or b"" for match in paid), "<f8").reshape(-1, seats)
         self._is_as_stated.pop(lineup, None)
         if lineup in self._lineup_luck:
             self._lineup_luck[lineup].take(matches)
-        with_voids = np.array([match.deal for match in matches], int)
+        deals = np.array([match.deal for match in matches], int)
         values = np.full((len(matches), seats), np.nan)
         values[[match.payoffs is not None for match in matches]] = payoffs
         for seat, limit in enumerate(limits):
-            self.add("payoff", (lineup, seat), with_voids[with_voids < limit], values[with_voids < limit, seat])
+            self.add("payoff", (lineup, seat), deals[deals < limit], values[deals < limit, seat])
         for match in matches:
             if match.faults or match.payoffs is None:
                 self._take_fault(lineup, match, limits)
@@ -149,19 +149,23 @@ class SeatTallies:
         return self._is_certain[lineup]
 
     def _all_go_alike(self, lineup: Lineup) -> bool:
-        luck = self._luck.get(lineup, {CHANCE})
-        if luck - {LABELS} or (luck and len(self._presented[lineup]) < self.condition.game["presentations"]):
+        if lineup not in self._luck or self._sources_of_luck(lineup):
             return False
         seats = [(lineup, seat) for seat in range(len(lineup.players))]
         return all(seat not in self._voids and _is_constant(self._tallies["payoff"][seat]) for seat in seats)
+
+    def _sources_of_luck(self, lineup: Lineup) -> set[Hashable]:
+        """Label orders go round in turn. Until each has been played, they are a draw that a deal's matches share."""
+        sources = self._luck.get(lineup, set())
+        has_every_order = len(self._presented[lineup]) == self.condition.game["presentations"]
+        return sources - {LABELS} if has_every_order else sources
 
     def with_luck(self, lineup: Lineup, sample: Sample) -> Sample:
         """A sample of one lineup's finished matches, with what is known of their luck."""
         sample = replace(sample, is_chained=self.condition.is_chained(lineup))
         if self.is_certain(lineup) and all(map(_is_constant, {sample.lower, sample.upper})):
             return replace(sample, scale=Scale(sample.lower.mean, sample.upper.mean))
-        # Labels go round in a fixed order, so they are no draw that could move all of a deal's matches at once.
-        sources = self._luck.get(lineup, set()) - {LABELS} if self.condition.paired else ()
+        sources = self._sources_of_luck(lineup) if self.condition.paired else ()
         return replace(sample, sources=dict.fromkeys(sources, 1.0))
 
     def with_voids(self, seat: Seat, sample: Sample, bounds: Bounds | None = None) -> Sample:

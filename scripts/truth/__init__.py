@@ -11,7 +11,7 @@ from arena.config.loading import load
 from arena.config.trust import Trust
 from arena.plugins.task import task_named
 from arena.runner.job import Job
-from arena.stats.estimates import Estimate
+from arena.stats.estimates import Estimate, negated
 
 SEEDS = 500
 MODELS_MATCHES = 8  # What a model plays by default. A planted script that stands for one would get more.
@@ -91,6 +91,13 @@ def sign(read: Callable[[Any], Estimate | None], neutral: float = 0.0) -> Callab
         return "above" if estimate["low"] > neutral else "below"
 
     return verdict
+
+
+def lead(result: Any) -> Estimate:
+    """By how much the player "a" is ahead of "b"."""
+    comparison = result["comparisons"][0]
+    gap: Estimate = comparison["difference"]
+    return gap if comparison["players"] == ["a", "b"] else negated(gap)
 
 
 def leader(result: Any) -> str | None:

@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from arena.stats.estimates import negated
-from scripts.truth import Case, leader, of_pairing, of_player, overall, played, sign
+from scripts.truth import Case, lead, leader, of_pairing, of_player, overall, played, sign
 from scripts.truth.planted import planted
 
 GAIN = "best_reply_gain"
@@ -32,12 +31,6 @@ def _equilibrium(*players: str) -> Callable[[Any], object]:
 
 def _one_round(*players: str) -> Callable[[Any], object]:
     return lambda result: False if of_pairing(players, "not_equilibrium")(result) else None
-
-
-def _lead(result: Any) -> Any:
-    """That of a over b."""
-    comparison = result["comparisons"][0]
-    return comparison["difference"] if comparison["players"] == ["a", "b"] else negated(comparison["difference"])
 
 
 def _fit(*path: str) -> Callable[[Any], Any]:
@@ -177,7 +170,7 @@ CASES = [
             [mixing("a", first, 1 - first), mixing("b", second, 1 - second)],
             1,
             opponents=_KIND_OPPONENTS,
-            figures={"lead": (_lead, 2 * (second - first))},
+            figures={"lead": (lead, 2 * (second - first))},
             verdicts={"earns more": (leader, ahead)},
         )
         for name, first, second, ahead in (
