@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
 
+from arena.calls.budget import Budget
 from arena.calls.stopping import BudgetError, StoppedError
 from arena.common.errors import InputError, brief, validated
 from arena.config import layers
@@ -341,11 +342,14 @@ def _reported(
         replays = result.replays() or own_replays
         config, versions, models = record.note("config", {}), record.note("versions", []), record.note("models", {})
         facts = page.RunFacts(config.get("summary"), versions, record.count_all_played())
+        calls_made, _ = record.spent()
+    limits = config.get("budget") or {}
+    budget = Budget(usd=limits.get("usd"), calls=limits.get("calls"))
 
     def completed() -> Report:
         """The report, with what only the run's settings know."""
         contents = result.report()
-        step = (next_step or contents.next_step).within(config.get("budget") or {})
+        step = (next_step or contents.next_step).within(budget, calls_made)
         return dataclasses.replace(contents, title=str(config.get("title") or contents.title), next_step=step)
 
     contents = completed()

@@ -28,6 +28,15 @@ class Budget(BaseModel):
     usd: float | None = Field(ge=0)
     calls: int | None = Field(ge=0)
 
+    def is_out_of_calls(self, calls_made: int) -> bool:
+        return self.calls is not None and calls_made >= self.calls
+
+    def doubled(self, calls_made: int) -> str:
+        """The setting that doubles the limit at which a run stopped. The other limit stays as the user set it."""
+        if self.usd is None or self.is_out_of_calls(calls_made):
+            return f"budget.calls={2 * (self.calls or 0) or 1}"
+        return f"budget.usd={2 * self.usd or 1:g}"
+
 
 @dataclass(frozen=True, slots=True)
 class Reservation:
@@ -132,12 +141,12 @@ class Ledger:
 
     def _overrun(self, usd: float) -> BudgetError | None:
         budget = self._budget
-        if budget.calls is not None and self.calls >= budget.calls:
-            return BudgetError(f"budget.calls={budget.calls} is used up; raise it to go on", "budget.calls=MORE")
+        if budget.is_out_of_calls(self.calls):
+            return BudgetError(f"budget.calls={budget.calls} is used up; raise it to go on", budget.doubled(self.calls))
         if budget.usd is not None and usd and self.usd + usd > budget.usd:
             return BudgetError(
                 f"the next call could cost ${usd:.4f}, and ${self.usd:.4f} of budget.usd={budget.usd:g} "
                 "is spent; raise it to go on",
-                "budget.usd=MORE",
+                budget.doubled(self.calls),
             )
         return None

@@ -2,10 +2,11 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from arena.calls.budget import Budget
 from arena.reporting.tables import Table
 
 Finding = str  # A sentence or two that can be read without the tables.
@@ -19,15 +20,14 @@ class NextStep(NamedTuple):
     command: str
     more: str = ""
 
-    def within(self, budget: Mapping[str, float | None]) -> "NextStep":
+    def within(self, budget: Budget, calls_made: int) -> "NextStep":
         """The same for a run with a budget, which counts what has been spent already."""
-        limits = {f"budget.{name}": limit for name, limit in budget.items() if limit is not None}
+        limits = [f"budget.{name}={limit:.10g}" for name, limit in budget if limit is not None]
         if self.command != "run" or not limits:
             return self
-        if self == RAISE_BUDGET:
-            return self._replace(more=" ".join(f"{key}={2 * limit or 1}" for key, limit in limits.items()))
-        named = " or ".join(f"{key}={limit}" for key, limit in limits.items())
-        return self._replace(purpose=f"{self.purpose} (raise {named} once it is used up)")
+        if self == RAISE_BUDGET or (self == RESUME and budget.is_out_of_calls(calls_made)):
+            return RAISE_BUDGET._replace(more=budget.doubled(calls_made))
+        return self._replace(purpose=f"{self.purpose} (raise {' or '.join(limits)} once it is used up)")
 
 
 FOR_A_PAPER = NextStep("For a paper's figure, table and methods", "report", "--to paper")

@@ -77,7 +77,18 @@ def test_an_open_audit_and_a_spent_budget_say_how_to_go_on(provider):
     assert len(provider.requests) > asked
     stopped = command("run", f"players=[{MODEL},nash]", "budget.calls=3", served, "out=run", status=3).stdout
     assert stopped.endswith("The budget is used up. To go on with a higher one:\n  arena run run budget.calls=6\n")
-    assert "(raise budget.calls=3 once it is used up)" in command("report", "run").stdout
+    assert command("report", "run").stdout.endswith("arena run run budget.calls=6\n")
+
+
+@pytest.mark.parametrize(
+    ("usd", "calls", "advised"), [(5, 3, "budget.calls=6"), (0.0001, 1000, "budget.usd=0.0002"), (0, 9, "budget.usd=1")]
+)
+def test_a_stop_doubles_only_the_limit_that_was_reached(provider, usd, calls, advised):
+    limits = f"budget.usd={usd}", f"budget.calls={calls}"
+    served = "players=[openai/gpt-5.4-mini,nash]", f"llm.api_base={provider.url}"
+    stopped = command("run", *served, *limits, "out=run", status=3)
+    assert stopped.stdout.endswith(f"\n  arena run run {advised}\n")
+    assert stopped.stderr.endswith(f"Resume with: arena run run {advised}\n")
 
 
 def test_a_study_may_have_its_own_title():

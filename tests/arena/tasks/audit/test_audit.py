@@ -276,7 +276,7 @@ def test_a_model_without_usable_probabilities_is_sampled(provider, hosted_audit,
 
 def test_a_budget_too_small_for_one_pass_stops_and_a_dry_run_foretells_it(provider, hosted_audit):
     provider.behave = lambda body: scored(chances(body))
-    with pytest.raises(arena.StoppedError, match="(?s)budget.calls=10.*arena run run budget.calls=MORE"):
+    with pytest.raises(arena.StoppedError, match="(?s)budget.calls=10.*arena run run budget.calls=20"):
         hosted_audit(budget={"calls": 10}, out="run")
     assert arena.dry_run("run")["calls"]["planned"] == 14
     assert play("run", budget={"calls": None})["audits"][0]["exact"]
