@@ -1,5 +1,6 @@
 """Point ratings from a million votes beside Evalica's; and `precision` beside a fixed design."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,19 +9,19 @@ from unittest import mock
 import evalica
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 import arena
 from arena.plugins.tallies import SeatTallies
 from scripts.benchmarks import Figure, timed
+from scripts.truth import summary
 
 VOTES, PLAYERS, RUNS, DEALS = 1_000_000, 60, 10, 4000
+SIZING_SEEDS = range(100, 120)
 # Not a matrix game, in which the gaps between scripts are worked out exactly, and no design has anything to save.
 FIELD = {
     "game": "first_price_auction",
     "players": [f"misreport:{share}" for share in (0.1, 0.25, 0.5, 0.8, 0.95)],
     "opponents": ["nash"],
-    "progress": False,
 }
 
 
@@ -52,23 +53,36 @@ def _votes(path: Path) -> Figure:
     return Figure("From the file to ratings", f"{ours:.2f} s", f"Evalica with pandas {theirs:.2f} s", theirs / ours, 1)
 
 
+def _fixed_size(pair: list[str], folder: Path) -> int:
+    """The fewest deals, to within 5%, on which a fixed design tells a pair apart in nine runs of ten.
+
+    It is found by trial, since an interval's allowance for unseen outcomes shrinks faster than a standard error.
+    """
+
+    def is_missed(seed: int, deals: int) -> bool:
+        (result,) = summary(folder / f"sizing{seed}", **FIELD, seed=seed, matches=deals)["results"]
+        return not any(gap["distinct"] and {*gap["players"]} == {*pair} for gap in result["comparisons"])
+
+    deals, allowed = 100, len(SIZING_SEEDS) // 10
+    while True:
+        misses = (seed for seed in SIZING_SEEDS if is_missed(seed, deals))
+        if len([*itertools.islice(misses, allowed + 1)]) <= allowed:
+            return deals
+        deals = math.ceil(1.05 * deals)
+
+
 def _precision(folder: Path) -> Iterator[Figure]:
-    """The fixed design is told the true gaps, and gives the closest pair nine chances in ten."""
-    pilot = arena.run(**FIELD, matches=DEALS, seed=-1, out=folder / "pilot")["results"][0]["comparisons"]
-    if not all(each["distinct"] for each in pilot):
+    """The fixed design is told which pair is the closest, and gives it nine chances in ten."""
+    pilot = summary(folder / "pilot", **FIELD, matches=DEALS, seed=-1)["results"][0]["comparisons"]
+    if not all(comparison["distinct"] for comparison in pilot):
         raise RuntimeError("the pilot doesn't separate every pair, so no fixed design can be sized")
-    sure = ndtri(1 - 0.025 / len(pilot))
-    closest = max(
-        (each["difference"]["high"] - each["difference"]["mean"]) / sure / abs(each["difference"]["mean"])
-        for each in pilot
-    )
-    deals = math.ceil(DEALS * (closest * (sure + ndtri(0.9))) ** 2)
+    closest = min(pilot, key=lambda comparison: abs(comparison["difference"]["mean"]))
+    deals = _fixed_size(closest["players"], folder)
     ours = theirs = wrong = missed = 0
     for seed in range(RUNS):
-        settings = {**FIELD, "seed": seed}
         runs = (
-            arena.run(**settings, precision=0.01, matches=DEALS, out=folder / f"a{seed}"),
-            arena.run(**settings, matches=deals, out=folder / f"b{seed}"),
+            summary(folder / f"a{seed}", **FIELD, seed=seed, precision=0.01, matches=DEALS),
+            summary(folder / f"b{seed}", **FIELD, seed=seed, matches=deals),
         )
         ours, theirs = ours + runs[0]["matches"]["finished"], theirs + runs[1]["matches"]["finished"]
         for own, fixed, true in zip(
