@@ -71,11 +71,11 @@ def _task(source: Location | None, settings: Config, trust: Trust) -> Task:
     return task_named(str(config["task"]))(config, sources)
 
 
-def _carried_out(job: Job, is_pilot: bool = False) -> Summary:
+def _carried_out(job: Job) -> Summary:
     """Run a job and report on its run. An error that stops it says how to resume."""
     try:
         with _room_checked():
-            job.run(is_pilot)
+            job.run()
             assert job.folder is not None
             return _reported(job.folder, job)
     except FolderLostError as error:
@@ -103,8 +103,8 @@ def dry_run(
     in the folder `run`, from which the function of that name goes on.
     """
     if pilot:
-        job = Job(_task(source, settings, Trust(trust)), shows_progress=True)
-        folder = _carried_out(job, is_pilot=True)["run"]
+        job = Job(_task(source, settings, Trust(trust)), shows_progress=True, is_pilot=True)
+        folder = _carried_out(job)["run"]
         assert job.calls is not None
         spent = {"made": job.calls.made, "usd": job.calls.usd}
         return dry_run(source, trust=trust, **{**settings, "out": folder}) | {"run": folder, "pilot": spent}
@@ -342,14 +342,14 @@ def _reported(
         replays = result.replays() or own_replays
         config, versions, models = record.note("config", {}), record.note("versions", []), record.note("models", {})
         facts = page.RunFacts(config.get("summary"), versions, record.count_all_played())
-        calls_made, _ = record.spent()
+        (calls_made, _), usd_needed = record.spent(), record.note("usd_needed", 0.0)
     limits = config.get("budget") or {}
     budget = Budget(usd=limits.get("usd"), calls=limits.get("calls"))
 
     def completed() -> Report:
         """The report, with what only the run's settings know."""
         contents = result.report()
-        step = (next_step or contents.next_step).within(budget, calls_made)
+        step = (next_step or contents.next_step).within(budget, calls_made, usd_needed)
         return dataclasses.replace(contents, title=str(config.get("title") or contents.title), next_step=step)
 
     contents = completed()

@@ -28,14 +28,24 @@ class Budget(BaseModel):
     usd: float | None = Field(ge=0)
     calls: int | None = Field(ge=0)
 
-    def is_out_of_calls(self, calls_made: int) -> bool:
-        return self.calls is not None and calls_made >= self.calls
+    def raised(self, calls_made: int, usd_needed: float) -> str:
+        """The settings that make room for one more call, by doubling each limit that has none as often as it takes.
 
-    def doubled(self, calls_made: int) -> str:
-        """The setting that doubles the limit at which a run stopped. The other limit stays as the user set it."""
-        if self.usd is None or self.is_out_of_calls(calls_made):
-            return f"budget.calls={2 * (self.calls or 0) or 1}"
-        return f"budget.usd={2 * self.usd or 1:g}"
+        `usd_needed` is what was spent, with the most that the call can cost.
+        """
+        settings = []
+        if self.calls is not None and calls_made >= self.calls:
+            settings.append(f"budget.calls={_doubled(self.calls, calls_made + 1):.0f}")
+        if self.usd is not None and usd_needed > self.usd:
+            settings.append(f"budget.usd={_doubled(self.usd, usd_needed):.10g}")
+        return " ".join(settings)
+
+
+def _doubled(limit: float, needed: float) -> float:
+    limit = limit or 1
+    while limit < needed:
+        limit *= 2
+    return limit
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +75,7 @@ class Ledger:
         self._in_flight, self._reserved = Counter[str](), 0.0  # Calls by model, and their part of `usd`.
         self._unbounded: set[str] = set()  # Models that have cost more than their bound.
         self._settled = asyncio.Event()
+        self._usd_needed: float | None = None  # Spent and asked for, when the budget first refused a call.
 
     async def reserve(self, request: Request, readiness: Readiness) -> Reservation:
         """Wait for room for a call. Those in flight may cost less, so BudgetError comes only when none is left."""
@@ -75,7 +86,7 @@ class Ledger:
             if not overrun and not self._is_too_soon(model, readiness):
                 break
             if overrun and not self._in_flight.total():
-                raise overrun
+                raise BudgetError(f"{overrun}; raise it to go on", self._remedy(usd))
             self._settled.clear()
             await self._settled.wait()
         # Without a budget, a call that dies with the process is not worth a write of its own.
@@ -139,14 +150,18 @@ class Ledger:
         if reservation.row:
             self._record.release(reservation.row)
 
-    def _overrun(self, usd: float) -> BudgetError | None:
+    def _overrun(self, usd: float) -> str | None:
+        """Why there is no room for a call that may cost so much, if there is none."""
         budget = self._budget
-        if budget.is_out_of_calls(self.calls):
-            return BudgetError(f"budget.calls={budget.calls} is used up; raise it to go on", budget.doubled(self.calls))
+        if budget.calls is not None and self.calls >= budget.calls:
+            return f"budget.calls={budget.calls} is used up"
         if budget.usd is not None and usd and self.usd + usd > budget.usd:
-            return BudgetError(
-                f"the next call could cost ${usd:.4f}, and ${self.usd:.4f} of budget.usd={budget.usd:g} "
-                "is spent; raise it to go on",
-                budget.doubled(self.calls),
-            )
+            return f"the next call could cost ${usd:.4f}, and ${self.usd:.4f} of budget.usd={budget.usd:g} is spent"
         return None
+
+    def _remedy(self, usd: float) -> str:
+        """The budget that a refused call needs. The record notes that too, so that a report advises the same."""
+        if self._usd_needed is None:
+            self._usd_needed = self.usd + usd if usd else 0.0
+            self._record.set_notes(usd_needed=self._usd_needed)
+        return self._budget.raised(self.calls, self._usd_needed)

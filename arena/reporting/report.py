@@ -20,14 +20,16 @@ class NextStep(NamedTuple):
     command: str
     more: str = ""
 
-    def within(self, budget: Budget, calls_made: int) -> "NextStep":
+    def within(self, budget: Budget, calls_made: int, usd_needed: float) -> "NextStep":
         """The same for a run with a budget, which counts what has been spent already."""
         limits = [f"budget.{name}={limit:.10g}" for name, limit in budget if limit is not None]
         if self.command != "run" or not limits:
             return self
-        if self == RAISE_BUDGET or (self == RESUME and budget.is_out_of_calls(calls_made)):
-            return RAISE_BUDGET._replace(more=budget.doubled(calls_made))
-        return self._replace(purpose=f"{self.purpose} (raise {' or '.join(limits)} once it is used up)")
+        if not (raised := budget.raised(calls_made, usd_needed)):
+            return self._replace(purpose=f"{self.purpose} (raise {' or '.join(limits)} once it is used up)")
+        if self in (RESUME, RAISE_BUDGET):
+            return RAISE_BUDGET._replace(more=raised)
+        return self._replace(purpose=f"{self.purpose}, with a higher budget", more=f"{self.more} {raised}")
 
 
 FOR_A_PAPER = NextStep("For a paper's figure, table and methods", "report", "--to paper")

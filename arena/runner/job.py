@@ -27,18 +27,19 @@ _PILOT_CALLS = 20  # For each model.
 class Job:
     """One run of a task. Nothing is written until its settings, its folder and every model have been checked."""
 
-    def __init__(self, task: Task, shows_progress: bool = False) -> None:
+    def __init__(self, task: Task, shows_progress: bool = False, is_pilot: bool = False) -> None:
         self.task, self._progress = task, Progress(shows_progress and task.shows_progress)
+        self._is_pilot = is_pilot
         self.folder = RunFolder(task.execution.out) if task.execution.out else None
         self.calls: Calls | None = None  # From when the work has begun.
 
-    def run(self, is_pilot: bool = False) -> None:
+    def run(self) -> None:
         """Do the work on the models. A pilot ends after a few calls."""
         for account in self.task.sources.accounts:
             self._progress.say(account)
         try:
             with self._progress, contextlib.suppress(PilotOverError):
-                complete(self._run(is_pilot), self._show_progress)
+                complete(self._run(), self._show_progress)
         except (InputError, OSError):
             if self._follow_folder():  # The record is open and doesn't mind, but other files can't be written.
                 raise StoppedError("the run's folder was renamed while it was in use") from None
@@ -76,10 +77,10 @@ class Job:
                     return f"the same command and out={out}, with a higher {key} in {path[0]}"
         command = "the same command"
         if self.folder and self.has_begun and self.task.stores_settings:
-            command = f"arena run {shlex.quote(str(self.folder.path))}"
+            command = f"arena run {shlex.quote(str(self.folder.path))}" + (" --pilot" if self._is_pilot else "")
         return f"{command} {remedy}" if remedy else command
 
-    async def _run(self, is_pilot: bool) -> None:
+    async def _run(self) -> None:
         task, execution = self.task, self.task.execution
         async with contextlib.AsyncExitStack() as stack:
             is_locked = False
@@ -99,7 +100,7 @@ class Job:
                 self._reopen(record)
                 self._store_settings(self.folder, record, models)
             record.set_aside_dead_ends(task.dead_ends)
-            pilot = _PILOT_CALLS * len({model for model, _ in models}) if is_pilot else None
+            pilot = _PILOT_CALLS * len({model for model, _ in models}) if self._is_pilot else None
             self.calls = calls = Calls(
                 record, workers.send, models, execution.budget, execution.concurrency, execution.min_usable, pilot
             )

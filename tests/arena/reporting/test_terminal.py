@@ -1,5 +1,6 @@
 """What the command prints: the answer on one screen, and the rest on request."""
 
+import contextlib
 import json
 import shlex
 from pathlib import Path
@@ -81,14 +82,37 @@ def test_an_open_audit_and_a_spent_budget_say_how_to_go_on(provider):
 
 
 @pytest.mark.parametrize(
-    ("usd", "calls", "advised"), [(5, 3, "budget.calls=6"), (0.0001, 1000, "budget.usd=0.0002"), (0, 9, "budget.usd=1")]
+    ("usd", "calls", "advised"),
+    [(5, 3, "budget.calls=6"), (0.0001, 1000, "budget.usd=0.0064"), (0, 9, "budget.usd=1")],
 )
-def test_a_stop_doubles_only_the_limit_that_was_reached(provider, usd, calls, advised):
+def test_a_stop_doubles_only_the_limit_that_was_reached_until_a_call_fits(provider, usd, calls, advised):
     limits = f"budget.usd={usd}", f"budget.calls={calls}"
-    served = "players=[openai/gpt-5.4-mini,nash]", f"llm.api_base={provider.url}"
+    served = "players=[openai/gpt-5.4-mini,nash]", f"llm.api_base={provider.url}", "game.rounds=4", "matches=1"
     stopped = command("run", *served, *limits, "out=run", status=3)
     assert stopped.stdout.endswith(f"\n  arena run run {advised}\n")
     assert stopped.stderr.endswith(f"Resume with: arena run run {advised}\n")
+    assert command("report", "run").stdout.endswith(f"\n  arena run run {advised}\n")
+    asked = len(provider.requests)
+    with contextlib.suppress(arena.StoppedError):
+        play("run", **{advised.split("=")[0]: float(advised.split("=")[1])})
+    assert len(provider.requests) > asked
+
+
+def test_advice_on_a_budget_starts_from_what_is_spent(provider):
+    served = f"players=[{MODEL},tit_for_tat]", f"llm.api_base={provider.url}", "game.rounds=3"
+    used_up = command("run", *served, "matches=4", "budget.calls=24", "out=run").stdout
+    assert used_up.endswith(", with a higher budget:\n  arena run run matches=16 budget.calls=48\n")
+    lowered = command("run", "run", "matches=8", "budget.calls=5", status=3)
+    assert lowered.stderr.endswith("Resume with: arena run run budget.calls=40\n")
+
+
+def test_a_pilot_that_its_budget_stops_goes_on_as_a_pilot(provider):
+    served = "players=[openai/gpt-5.4-mini,nash]", f"llm.api_base={provider.url}"
+    stopped = command("run", *served, "budget.calls=5", "--pilot", "out=run", status=3)
+    assert "arena run run budget" not in stopped.stdout
+    assert stopped.stderr.endswith("Resume with: arena run run --pilot budget.calls=10\n")
+    command("run", "run", "--pilot", "budget.calls=10", status=3)
+    assert len(provider.requests) == 10
 
 
 def test_a_study_may_have_its_own_title():
