@@ -3,7 +3,7 @@
 import itertools
 import json
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -65,7 +65,7 @@ class SeatTallies:
         self._voids: dict[Seat, _Voids] = defaultdict(lambda: _Voids(clusters))
         self._forfeited: set[Lineup] = set()
         self._luck: dict[Lineup, set[Hashable]] = {}
-        self._presented: dict[Lineup, set[int]] = defaultdict(set)
+        self._presented: dict[Lineup, Counter[int]] = defaultdict(Counter)  # For those on which the labels bear.
 
     # Taking matches in.
 
@@ -149,24 +149,40 @@ class SeatTallies:
         return self._is_certain[lineup]
 
     def _all_go_alike(self, lineup: Lineup) -> bool:
-        if lineup not in self._luck or self._sources_of_luck(lineup):
+        if lineup not in self._luck or self._luck[lineup] - {LABELS} or self._unpresented(lineup):
             return False
         seats = [(lineup, seat) for seat in range(len(lineup.players))]
         return all(seat not in self._voids and _is_constant(self._tallies["payoff"][seat]) for seat in seats)
 
-    def _sources_of_luck(self, lineup: Lineup) -> set[Hashable]:
-        """Label orders go round in turn. Until each has been played, they are a draw that a deal's matches share."""
-        sources = self._luck.get(lineup, set())
-        has_every_order = len(self._presented[lineup]) == self.condition.game["presentations"]
-        return sources - {LABELS} if has_every_order else sources
+    def _unpresented(self, lineup: Lineup) -> int:
+        """How many of the presentations a lineup hasn't played, if they bear on it."""
+        if lineup not in self._presented:
+            return 0
+        return int(self.condition.game["presentations"] - len(self._presented[lineup]))
+
+    def unplayed_orders(self, lineup: Lineup) -> int:
+        """How many label orders a lineup hasn't played. Their sequence is fixed, so others can't stand for them."""
+        has_orders = self.condition.paired and not self.condition.game.get("presents_cases")
+        return self._unpresented(lineup) if has_orders else 0
+
+    @property
+    def is_balanced(self) -> bool:
+        """Whether each lineup on which the presentations bear has played them all equally often."""
+        return not any(
+            self._unpresented(lineup) or len(set(counts.values())) > 1 for lineup, counts in self._presented.items()
+        )
 
     def with_luck(self, lineup: Lineup, sample: Sample) -> Sample:
         """A sample of one lineup's finished matches, with what is known of their luck."""
         sample = replace(sample, is_chained=self.condition.is_chained(lineup))
         if self.is_certain(lineup) and all(map(_is_constant, {sample.lower, sample.upper})):
             return replace(sample, scale=Scale(sample.lower.mean, sample.upper.mean))
-        sources = self._sources_of_luck(lineup) if self.condition.paired else ()
-        return replace(sample, sources=dict.fromkeys(sources, 1.0))
+        sources = self._luck.get(lineup, set()) if self.condition.paired else set()
+        # Where only some of a game's cases were played, each is a draw that a deal's matches share.
+        if not (self.condition.game.get("presents_cases") and self._unpresented(lineup)):
+            sources = sources - {LABELS}
+        unplayed = self.unplayed_orders(lineup) / self.condition.game["presentations"]
+        return replace(sample, sources=dict.fromkeys(sources, 1.0), unplayed=unplayed)
 
     def with_voids(self, seat: Seat, sample: Sample, bounds: Bounds | None = None) -> Sample:
         """A sample of a seat's finished matches, with its void ones anywhere in the range of the measure."""

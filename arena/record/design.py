@@ -130,6 +130,7 @@ def describe(game: Game[Any, Any]) -> dict[str, object]:
         "seats": game.seats,
         "bounds": list(game.bounds),
         "presentations": game.presentations,
+        "presents_cases": game.usual_matches is not None,  # Such as questions, and not label orders.
         "winners": game.has_winners,
         "constant_sum": game.constant_sum is not None,
     }

@@ -117,13 +117,15 @@ class Tally:
         open_ended: bool = False,
         draws_per_deal: float = 1.0,
         strata: int = 1,
+        unplayed: float = 0.0,
     ) -> Estimate | None:
         """The plain mean, within an interval that allows both for the spread and for outcomes that weren't seen.
 
         A t interval is too short when an outcome is rare, and has no width when there is no spread. So each side also
         allows for a share of the deals, `unseen_share`, going as far as that side's bound. With `open_ended` the bounds
         are only the usual range, and the interval may pass them. `draws_per_deal` is how many independent draws of
-        luck a deal's mean rests on, and `strata` after how many deals the presentations repeat.
+        luck a deal's mean rests on, and `strata` after how many deals the presentations repeat. The share of those that
+        is `unplayed` may lie anywhere within the bounds.
         """
         sums, weights = self.clusters.by_chain(self.sums), self.clusters.by_chain(self.weights)
         sums, weights = sums[weights > 0], weights[weights > 0]
@@ -147,6 +149,8 @@ class Tally:
         if not open_ended:
             # By Markov's inequality, what was seen can't be many times as far from a bound as the truth.
             below, above = min(below, (1 - alpha / 2) * (mean - least)), min(above, (1 - alpha / 2) * (most - mean))
+        below += unplayed * max(0.0, mean - least - below)
+        above += unplayed * max(0.0, most - mean - above)
         return Estimate(mean=mean, low=float(mean - below), high=float(mean + above))
 
     def residuals(self, strata: int = 1) -> tuple[Array, int]:
@@ -178,15 +182,15 @@ class Scale(NamedTuple):
         return self.low, self.high
 
     def estimate(
-        self, tally: Tally, alpha: float = ALPHA, draws_per_deal: float = 1.0, strata: int = 1
+        self, tally: Tally, alpha: float = ALPHA, draws_per_deal: float = 1.0, strata: int = 1, unplayed: float = 0.0
     ) -> Estimate | None:
         """Without two ends, deals that were not seen are taken to lie as far away as the size of those that were."""
         if math.isfinite(self.high - self.low) or not tally.weights.any():
-            return tally.estimate(self.bounds, alpha, self.open_ended, draws_per_deal, strata)
+            return tally.estimate(self.bounds, alpha, self.open_ended, draws_per_deal, strata, unplayed)
         seen = tally.means[tally.weights > 0]
         reach = float(np.abs(seen).max()) or 1.0
         usual = max(self.low, seen.min() - reach), min(self.high, seen.max() + reach)
-        estimate = tally.estimate(usual, alpha, True, draws_per_deal, strata)
+        estimate = tally.estimate(usual, alpha, True, draws_per_deal, strata, unplayed)
         return within(self.bounds, **estimate) if estimate else None
 
 

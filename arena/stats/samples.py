@@ -32,6 +32,7 @@ class Sample:
     choices: int = 1  # If `lower` is the highest of several candidates, how many. Its level is divided among them.
     is_chained: bool = True  # Whether the chains of its clusters bear on it, if they have any.
     strata: int = 1  # After how many deals the presentations repeat, if they are to be taken as fixed.
+    unplayed: float = 0.0  # The share of the label orders that bear on it, and that none of its deals had.
     # A gap or a mean of several measures has one value for each cluster. This is how many independent draws a deal
     # of it stands for, and 0 for any other sample.
     joined_draws: float = 0.0
@@ -111,6 +112,10 @@ class Sample:
         gaps = Tally.of_sums(self.seen.clusters, target * self.seen.weights - self.seen.sums, self.seen.weights)
         return Sample(gaps, gaps, gaps, Scale(target - self.scale.high, target - self.scale.low), strata=self.strata)
 
+    def with_luck_of(self, other: "Sample") -> "Sample":
+        """The same with what is known of the luck of another measure of the same matches."""
+        return replace(self, sources=other.sources, unplayed=other.unplayed)
+
     def with_missing(self, counts: Array, bounds: Bounds | None = None) -> "Sample":
         """The same with so many more matches in each cluster, anywhere within two finite bounds, or the scale's."""
         bounds = bounds or self.scale.bounds
@@ -159,10 +164,11 @@ class Sample:
         if math.isclose(self.scale.low, self.scale.high, rel_tol=1e-12) and not self.is_bracketed:
             # Without the rounding errors of a long sum, which are all that is left where its terms cancel.
             return certain(float(f"{mean:.11g}") if abs(mean) > _ROUNDING else 0.0)
-        lower = self.scale.estimate(self._as_drawn(self.lower), alpha / self.choices, self.draws, self.strata)
+        design = self.draws, self.strata, self.unplayed
+        lower = self.scale.estimate(self._as_drawn(self.lower), alpha / self.choices, *design)
         upper = lower
         if self.is_bracketed or self.choices > 1:
-            upper = self.scale.estimate(self._as_drawn(self.upper), alpha, self.draws, self.strata)
+            upper = self.scale.estimate(self._as_drawn(self.upper), alpha, *design)
         if lower is None or upper is None:
             return None
         return Estimate(mean=mean, low=min(mean, lower["low"]), high=max(mean, upper["high"]))
@@ -229,7 +235,7 @@ def unpaired_gap(first: Sample, second: Sample, alpha: float = ALPHA, have_met: 
 
 def _weighted(
     samples: Sequence[Sample], weights: Sequence[float]
-) -> tuple[Scale, dict[Hashable, float], int, bool, int]:
+) -> tuple[Scale, dict[Hashable, float], int, bool, int, float]:
     """The fields of a weighted sum from its scale on."""
     low = high = widths = 0.0
     moved: dict[Hashable, float] = defaultdict(float)
@@ -246,7 +252,8 @@ def _weighted(
     sources = {source: (width + unknown) / widths for source, width in moved.items()}
     choices = max((sample.choices for sample in samples), default=1)
     is_chained, strata = any(sample.is_chained for sample in samples), math.lcm(*(sample.strata for sample in samples))
-    return Scale(low, high, open_ended), sources, choices, is_chained, strata
+    unplayed = max((sample.unplayed for sample in samples), default=0.0)
+    return Scale(low, high, open_ended), sources, choices, is_chained, strata, unplayed
 
 
 def _fewest_draws(samples: Sequence[Sample]) -> float:

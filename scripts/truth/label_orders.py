@@ -1,7 +1,8 @@
-"""Models on loopback in a dilemma of one round, against opponents that cooperate. Defecting earns 5, and cooperating 3.
+"""Players that go by the labels, on deals that don't hold every label order.
 
-Each match of a model is a draw of its own, so against several opponents its intervals are narrower than a planted
-script's. All the matches of a deal share one of the four label orders.
+The models are on loopback, in a dilemma of one round against opponents that cooperate. Defecting earns 5, and
+cooperating 3. Each match of a model is a draw of its own, so against several opponents its intervals are narrower than
+a planted script's. All the matches of a deal share one of the four label orders.
 """
 
 import random
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from scripts.truth import Case, Trials, lead, leader, of_player, played
+from scripts.truth.planted import planted
 from tests.provider import Provider, move, options_of, prompt_of
 
 _OPPONENTS = ["cooperator", "tit_for_tat", "grudger", "tit_for_two_tats"]
@@ -86,5 +88,21 @@ CASES = [
         lambda labels: 0.05,
         deals=4,
         most_seeds=200,
+    ),
+    # Against a claim of 5, claiming 4 earns 6 and claiming 2 earns 4. The game has 16 label orders.
+    Case(
+        "label orders",
+        "equals, of which the default eight deals favour one",
+        played(
+            game={"id": "travellers_dilemma", "rounds": 1},
+            players=[
+                planted("a", lambda view, luck: "4" if view.game.presentation < 8 else "2"),
+                planted("b", lambda view, luck: "2" if view.game.presentation < 8 else "4"),
+            ],
+            opponents=["always:5"],
+        ),
+        {"payoff": (of_player("a", "expected_payoff"), 5.0), "lead": (lead, 0.0)},
+        {"earns more": (leader, None)},
+        most_seeds=1,
     ),
 ]

@@ -1,7 +1,7 @@
 """A crowd's regret; and how often each move is made, beside the equilibrium and beside people."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
@@ -147,5 +147,5 @@ class DistributionAnalysis(ExhibitAnalysis):
         excess = np.column_stack([sample.seen.sums for sample in shares]) - matches * mix
         options = np.stack([np.zeros_like(excess), excess], axis=-1)[:, None]
         sample = best_gain(self.clusters, options, matches, Scale(-1, 1), is_certain=False)
-        distance = replace(sample, sources=shares[0].sources).with_missing(shares[0].missing).estimate()
+        distance = sample.with_luck_of(shares[0]).with_missing(shares[0].missing).estimate()
         return estimates.clipped(distance, (0, 1)) if distance else None

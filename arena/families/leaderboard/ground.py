@@ -72,14 +72,23 @@ class Payoffs:
 
 
 class Deals:
-    """The deals of several entries, numbered so that those with the same luck have the same number."""
+    """The deals of several entries, numbered so that those with the same luck have the same number.
+
+    Every seed has the same sequence of label orders. Where that leaves them unbalanced, more seeds only repeat the
+    imbalance, so the deals that have one place in the sequence count as one.
+    """
 
     def __init__(self, entries: Sequence[RankingEntry]) -> None:
         chain = max(entry.condition.chain for entry in entries)
         span = chain * math.ceil(max(entry.tallies.clusters.deals for entry in entries) / chain)
-        lucks = sorted({entry.luck for entry in entries})
-        self._starts = {luck: number * span for number, luck in enumerate(lucks)}
+        seeded = sorted({entry.luck for entry in entries if entry.has_deals})
+        unbalanced = [entry for entry in entries if entry.has_deals and not entry.tallies.is_balanced]
+        shared = dict.fromkeys(seeded, seeded[0]) if unbalanced else {}
+        counted_as = {entry.luck: shared.get(entry.luck, entry.luck) for entry in entries}
+        lucks = sorted(set(counted_as.values()))
+        self._starts = {luck: lucks.index(counted) * span for luck, counted in counted_as.items()}
         self.clusters = Clusters(len(lucks) * span, chain)
+        self.notes = [_unbalanced_note(unbalanced[0])] if len(shared) > 1 else []
 
     def cluster_of(self, entry: RankingEntry, deals: Array) -> Array:
         """The joint cluster of each of an entry's deals. Each of its own clusters stays whole."""
@@ -190,8 +199,10 @@ class SharedGame:
             if not masks.any():
                 masks = supports & (supports.cumsum(axis=1) <= supports.sum(axis=1).min())
             is_cut |= not np.array_equal(masks, supports)
+            unplayed = max(grounds[name][ground].sample.unplayed for name, ground in cells)
             for (name, ground), mask in zip(cells, masks, strict=True):
-                kept[name][ground] = grounds[name][ground].weighted(mask)
+                cut = grounds[name][ground].weighted(mask)
+                kept[name][ground] = replace(cut, sample=replace(cut.sample, unplayed=unplayed))
         if is_cut:
             self.notes.append(
                 f"In {self.title} some played more deals than others, and those further ones don't count."
@@ -236,6 +247,14 @@ def _payoffs_in(entry: RankingEntry, lineup: Lineup, seats: Sequence[int]) -> Pa
     sample = tallies.sample(EXPECTED_PAYOFF, places)
     worst = tallies.worst_case(EXPECTED_PAYOFF, places).seen if sample.is_bracketed else sample.seen
     return Payoffs(sample, worst, 0 if entry.condition.is_exact else float(sample.seen.weights.sum()) / len(seats))
+
+
+def _unbalanced_note(entry: RankingEntry) -> str:
+    title, period = entry.condition.game["title"], entry.condition.game["presentations"]
+    return (
+        f"Every seed repeats the same label orders, and in {title} they were not played equally often. So the deals "
+        f"of different seeds don't count as independent; they would if matches were a multiple of {period}."
+    )
 
 
 def _met(grounds: Iterable[Ground]) -> str:

@@ -70,7 +70,7 @@ class CooperationByRound:
         voids = clusters.sum(deals, whole.missing[deals // tallies.clusters.size] / tallies.clusters.size)
         for index, (cooperated, made) in enumerate(self._counts[name].transpose(2, 0, 1)):
             tally = Tally.of_sums(clusters, clusters.sum(deals, cooperated), clusters.sum(deals, made))
-            sample = replace(Sample.of(tally, SHARE), sources=whole.sources, is_chained=whole.is_chained)
+            sample = replace(Sample.of(tally, SHARE).with_luck_of(whole), is_chained=whole.is_chained)
             if estimate := sample.with_missing(voids * self._width).estimate():
                 stretches.append(
                     Stretch(

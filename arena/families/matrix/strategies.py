@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 from collections import defaultdict
-from dataclasses import replace
 from typing import TypedDict
 
 import numpy as np
@@ -91,14 +90,14 @@ class StrategyFits:
         """One player's fit, from the deal of each of its matches and the named strategies' agreements in it."""
         deals, by_match = map(np.array, zip(*rows, strict=True))
         is_certain = all(tallies.is_certain(lineup) for lineup in tallies.condition.lineups if player in lineup.players)
-        sources = tallies.of_player("payoff", player).sources
+        payoff = tallies.of_player("payoff", player)
         samples = {}
         for name, shares in zip(names, by_match.T, strict=True):
             tally = Tally(self._clusters).add(deals, shares)
             if not tally.weights.any():
                 return None
             samples[name] = (
-                Sample.constant(tally.mean, tally) if is_certain else replace(Sample.of(tally, SHARE), sources=sources)
+                Sample.constant(tally.mean, tally) if is_certain else Sample.of(tally, SHARE).with_luck_of(payoff)
             )
         best, *others = sorted(samples, key=lambda name: -samples[name].seen.mean)
         return StrategyFit(

@@ -8,6 +8,8 @@ import numpy as np
 from arena.common.errors import InputError
 from arena.families.leaderboard.board import across_games
 from arena.families.leaderboard.ground import OWN, Payoffs, SharedGame
+from arena.stats.estimates import Tally
+from arena.stats.samples import Sample
 from arena.stats.standings import Ratings, Standing
 from arena.tasks.rank.head_to_head import HeadToHead
 from arena.tasks.rank.meta_game import add_cycles, add_tie_breaks, alpha_ranker, meta_game_ratings
@@ -49,7 +51,7 @@ def rank_by_payoffs(games: Sequence[SharedGame], draft: LeaderboardDraft) -> lis
     def rate(filling: Filling | None, resamples: int) -> Ratings:
         return meta_game_ratings(table.filled(filling), draft.method, resamples)
 
-    if table.sides:
+    if table.has_void_matches:
         draft.note_voids()
     is_certain = not table.sides and np.allclose(head_to_head.lows, head_to_head.highs, 1e-12, 0)
     ratings = as_certain(rate(None, 0)) if is_certain else despite_voids(rate, table.sides, draft.settings.resamples)
@@ -66,6 +68,15 @@ def _mean_payoffs(payoffs: Mapping[str, Payoffs]) -> Ratings:
     )
 
 
+def _extreme(sample: Sample, is_best: bool) -> Tally:
+    """A sample's values, if its void matches and its unplayed label orders went as well as they can, or as badly."""
+    tally, bound = (sample.upper, sample.scale.high) if is_best else (sample.lower, sample.scale.low)
+    if not sample.unplayed:
+        return tally
+    sums = (1 - sample.unplayed) * tally.sums + sample.unplayed * bound * tally.weights
+    return Tally.of_sums(tally.clusters, sums, tally.weights)
+
+
 class _PayoffTable:
     """What some players earned against each other in a game for two, over both seats."""
 
@@ -77,9 +88,11 @@ class _PayoffTable:
             if parts := [game.grounds[name][ground] for ground in seats if ground in game.grounds[name]]:
                 self._cells[name, rival] = Payoffs.pooled(game.deals.clusters, parts)
         self.is_complete = all(pair in self._cells for pair in itertools.permutations(names, 2))
-        voided = {tuple(sorted(pair)) for pair, payoffs in self._cells.items() if payoffs.sample.is_bracketed}
-        self._numbers = {pair: number for number, pair in enumerate(sorted(voided))}
-        self.sides = [Sides([first], [second]) for first, second in self._numbers]  # Of the pairs that have voids.
+        samples = {pair: payoffs.sample for pair, payoffs in self._cells.items()}
+        self.has_void_matches = any(sample.is_bracketed for sample in samples.values())
+        incomplete = {tuple(sorted(pair)) for pair, sample in samples.items() if sample.is_bracketed or sample.unplayed}
+        self._numbers = {pair: number for number, pair in enumerate(sorted(incomplete))}
+        self.sides = [Sides([first], [second]) for first, second in self._numbers]  # With voids or unplayed orders.
 
     def filled(self, filling: Filling | None) -> HeadToHead:
         places = {name: place for place, name in enumerate(self.names)}
@@ -88,7 +101,7 @@ class _PayoffTable:
         for (name, rival), payoffs in self._cells.items():
             tally, number = payoffs.worst, self._numbers.get(tuple(sorted((name, rival))))
             if filling is not None and number is not None:
-                tally = payoffs.sample.upper if filling[number] == (name <= rival) else payoffs.sample.lower
+                tally = _extreme(payoffs.sample, is_best=filling[number] == (name <= rival))
             units, cell = np.flatnonzero(tally.weights), places[name] * len(places) + places[rival]
             entries.append(np.array([units, np.full(len(units), cell), tally.sums[units], tally.weights[units]]))
             lows.flat[cell], highs.flat[cell] = payoffs.sample.scale.bounds

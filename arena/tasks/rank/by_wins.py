@@ -26,7 +26,7 @@ def rank_by_wins(wins: Wins, draft: LeaderboardDraft) -> list[Standing]:
     contests, settings = wins.filled(None), draft.settings
     check_player_count(len(contests.played()))
     elo = _fitted(contests, draft)
-    if wins.voids:
+    if wins.has_void_matches:
         draft.note_voids()
 
     def head_to_head(filling: Filling | None) -> HeadToHead:

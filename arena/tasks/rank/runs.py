@@ -44,6 +44,7 @@ class PooledRuns:
             lack = "no deal has been played by all of the players" if self.notes else "no match has a payoff"
             raise InputError(f"in these runs {lack}, so there is nothing to rank; play some with arena run RUN")
         self.games = shared_games([*self._calls])
+        self.notes += self.games[0].deals.notes
         spoiled = Counter[str]()
         for entry, names in (item for game in self.games for item in game.names.items()):
             if entry.tallies.has_voids(entry.tallies.all_seats):
@@ -77,7 +78,7 @@ class PooledRuns:
                         earlier = taken[entry.luck, seated] if entry.condition.paired else set()
                         matches = [match for match in matches if match.deal not in earlier]
                         earlier.update(match.deal for match in matches)
-                    wins.take(game, entry, seated, matches)
+                    wins.take(game, entry, lineup, matches)
                     wins.is_certain &= entry.tallies.is_certain(lineup)
         return wins
 

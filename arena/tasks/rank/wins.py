@@ -12,17 +12,18 @@ import numpy as np
 from arena.families.leaderboard.entries import RankingEntry
 from arena.families.leaderboard.ground import SharedGame
 from arena.formats.contests import FIRST, SECOND, TIE, Contests, Pairing, players
+from arena.record.design import Lineup
 from arena.record.history import StoredMatch, decode
 from arena.tasks.rank.voids import Filling, Sides
 
 
 class Void(NamedTuple):
-    """A void match, with the outcomes that it could still have had."""
+    """A void match, or one under a label order that wasn't played, with the outcomes that it could have had."""
 
     unit: int
     worst: int  # For the first side.
     best: int
-    blamed: int  # The worst for whoever made it void.
+    blamed: int | None  # The worst for whoever made it void. None if it wasn't played.
 
 
 @dataclass
@@ -44,6 +45,10 @@ class Wins:
         )
 
     @property
+    def has_void_matches(self) -> bool:
+        return any(void.blamed is not None for voids in self.voids.values() for void in voids)
+
+    @property
     def sides(self) -> list[Sides]:
         """Of each pairing that has voids."""
         return [Sides(players(pairing.first), players(pairing.second)) for pairing in self.voids]
@@ -56,13 +61,13 @@ class Wins:
         for number, (pairing, voids) in enumerate(self.voids.items()):
             for void in voids:
                 outcome = void.blamed if filling is None else void.best if filling[number] else void.worst
-                counts[void.unit, pairing, outcome] += 1
+                if outcome is not None:
+                    counts[void.unit, pairing, outcome] += 1
         return replace(self.contests, counts=counts)
 
-    def take(
-        self, game: SharedGame, entry: RankingEntry, seated: Sequence[str], matches: Sequence[StoredMatch]
-    ) -> None:
+    def take(self, game: SharedGame, entry: RankingEntry, lineup: Lineup, matches: Sequence[StoredMatch]) -> None:
         """Add a lineup's matches, if they are between two sides."""
+        seated = [game.names[entry][name] for name in lineup.players]
         units = game.deals.cluster_of(entry, np.array([match.deal for match in matches], int)).tolist()
         if entry.condition.game.get("study", {}).get("facts", {}).get("sides"):
             for unit, match in zip(units, matches, strict=True):
@@ -77,6 +82,8 @@ class Wins:
                 first, second = decode(match.history).get("outlook") or [entry.condition.game["bounds"]] * 2
                 worst, best = _outcome(first[0] - second[1]), _outcome(first[1] - second[0])
                 self._add_void(pairing, unit, match, [FIRST, SECOND], worst, best)
+            for order in range(entry.tallies.unplayed_orders(lineup) if matches else 0):
+                self.voids[pairing].append(Void(-1 - order, SECOND, FIRST, None))  # Each is a unit of its own.
 
     def _take_teams(
         self, title: str, entry: RankingEntry, seated: Sequence[str], unit: int, match: StoredMatch

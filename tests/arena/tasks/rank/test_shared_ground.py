@@ -3,6 +3,7 @@
 import pytest
 
 import arena
+from arena.stats.estimates import excludes
 from scripts.truth.planted import CUT_OFF, planted
 from tests.provider import move, prompt_of
 from tests.support import MODEL, command, play
@@ -158,3 +159,51 @@ def test_an_unfinished_run_is_said_to_be_so_and_ranked_on_what_all_have_played(h
     assert "stopped is unfinished: 20 of 32 matches" in board["notes"][0]
     short = arena.rank(hosted(**field, matches=2)["run"])
     assert ratings(board) == {name: pytest.approx(rating) for name, rating in ratings(short).items()}
+
+
+def by_label_order(name, orders):
+    """A player of the dilemma that defects under these of its four label orders."""
+    return planted(name, lambda view, luck: "Defect" if view.game.presentation in orders else "Cooperate")
+
+
+def ranked_over_seeds(players, matches, **settings):
+    run = play(game={"rounds": 1}, players=players, matches=matches, sweep={"seed": [*range(12)]}, **settings)
+    return run, arena.rank(run["run"], method="payoff" if settings else "bradley_terry")
+
+
+@pytest.mark.parametrize("matches", [2, 6])
+@pytest.mark.parametrize("field", [{}, {"opponents": ["cooperator"], "anchors": ["cooperator", "defector"]}])
+def test_more_seeds_do_not_tell_equals_apart_by_the_label_orders_that_they_repeat(matches, field):
+    run, board = ranked_over_seeds([by_label_order("a", {0, 1}), by_label_order("b", {2, 3})], matches, **field)
+    assert not excludes(ratings(board)["a"], ratings(board)["a"]["mean"] / 2 + ratings(board)["b"]["mean"] / 2)
+    assert any("a multiple of 4" in note for note in board["notes"])
+    if field:
+        for name in "ab":
+            assert not excludes(ratings(board)[name], 4)
+            assert not excludes(ratings(run["leaderboard"])[name], 0.5)
+
+
+def test_seeds_that_each_hold_every_label_order_add_up():
+    players = [by_label_order("a", {0, 1}), by_label_order("b", {0})]
+    _, board = ranked_over_seeds(players, 4, opponents=["cooperator"])
+    assert rows(board) == [("a", 1, [1, 1]), ("b", 2, [2, 2])]
+
+
+def test_deals_that_are_cut_to_those_of_a_shorter_run_leave_label_orders_open():
+    field = {"game": {"id": "travellers_dilemma", "rounds": 1}, "opponents": ["always:5"]}
+    early = planted("a", lambda view, luck: "4" if view.game.presentation < 8 else "2")  # It earns 6, and then 4.
+    whole = play(players=[early], matches=16, out="whole", **field)
+    short = play(players=[planted("b", lambda view, luck: "3")], matches=8, out="short", **field)
+    rating = ratings(arena.rank(whole["run"], short["run"]))["a"]
+    assert rating["low"] < 5 < rating["mean"]
+
+
+@pytest.mark.parametrize("method", ["payoff", "bradley_terry", "maximal_lottery", "nash_average", "borda"])
+def test_no_method_names_a_winner_by_half_of_the_label_orders(method):
+    # The lower claim wins. Each player makes it under 8 of the 16 orders, and the default size plays the first 8.
+    early = planted("a", lambda view, luck: "2" if view.game.presentation < 8 else "5")
+    late = planted("b", lambda view, luck: "5" if view.game.presentation < 8 else "2")
+    run = play(game={"id": "travellers_dilemma", "rounds": 1}, players=[early, late], matches=8)
+    board = arena.rank(run["run"], method=method, resamples=40)
+    assert [standing["rank_range"] for standing in board["ranking"]] == [[1, 2], [1, 2]]
+    assert not any("void" in note for note in board["notes"])
