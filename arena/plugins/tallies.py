@@ -160,17 +160,10 @@ class SeatTallies:
             return 0
         return int(self.condition.game["presentations"] - len(self._presented[lineup]))
 
-    def unplayed_orders(self, lineup: Lineup) -> int:
-        """How many label orders a lineup hasn't played. Their sequence is fixed, so others can't stand for them."""
-        has_orders = self.condition.paired and not self.condition.game.get("presents_cases")
-        return self._unpresented(lineup) if has_orders else 0
-
-    @property
-    def is_balanced(self) -> bool:
-        """Whether each lineup on which the presentations bear has played them all equally often."""
-        return not any(
-            self._unpresented(lineup) or len(set(counts.values())) > 1 for lineup, counts in self._presented.items()
-        )
+    def orders_played(self, lineup: Lineup) -> Counter[int]:
+        """How often a lineup has played under each label order. It is empty if they don't bear on the lineup."""
+        has_orders = self.condition.paired and self.condition.game.get("has_label_orders")
+        return self._presented.get(lineup, Counter()) if has_orders else Counter()
 
     def with_luck(self, lineup: Lineup, sample: Sample) -> Sample:
         """A sample of one lineup's finished matches, with what is known of their luck."""
@@ -178,11 +171,12 @@ class SeatTallies:
         if self.is_certain(lineup) and all(map(_is_constant, {sample.lower, sample.upper})):
             return replace(sample, scale=Scale(sample.lower.mean, sample.upper.mean))
         sources = self._luck.get(lineup, set()) if self.condition.paired else set()
-        # Where only some of a game's cases were played, each is a draw that a deal's matches share.
-        if not (self.condition.game.get("presents_cases") and self._unpresented(lineup)):
-            sources = sources - {LABELS}
-        unplayed = self.unplayed_orders(lineup) / self.condition.game["presentations"]
-        return replace(sample, sources=dict.fromkeys(sources, 1.0), unplayed=unplayed)
+        unplayed = self._unpresented(lineup) / self.condition.game["presentations"]
+        if unplayed and not self.orders_played(lineup):
+            # The cases that were played stand for the rest, and each is a draw that a deal's matches share.
+            return replace(sample, sources=dict.fromkeys(sources, 1.0))
+        # Label orders come in a fixed sequence. They are no draw, so those that were played can't stand for the rest.
+        return replace(sample, sources=dict.fromkeys(sources - {LABELS}, 1.0), unplayed=unplayed)
 
     def with_voids(self, seat: Seat, sample: Sample, bounds: Bounds | None = None) -> Sample:
         """A sample of a seat's finished matches, with its void ones anywhere in the range of the measure."""

@@ -71,6 +71,11 @@ class Condition:
         """What conditions must have in common to be compared deal by deal. An exact one has no deals."""
         return None if self.is_exact else (self.matches, self.chain)
 
+    @property
+    def lacks_label_orders(self) -> bool:
+        """Whether it has fewer deals than its game has label orders."""
+        return bool(self.game.get("has_label_orders") and self.matches < self.game["presentations"])
+
     def is_chained(self, lineup: Lineup) -> bool:
         """Whether a player of a lineup carries lessons from deal to deal. Format 1 doesn't say which do."""
         reflecting = self.game.get("reflects", ())
@@ -130,7 +135,7 @@ def describe(game: Game[Any, Any]) -> dict[str, object]:
         "seats": game.seats,
         "bounds": list(game.bounds),
         "presentations": game.presentations,
-        "presents_cases": game.usual_matches is not None,  # Such as questions, and not label orders.
+        "has_label_orders": game.usual_matches is None,  # Or else its presentations are cases, such as questions.
         "winners": game.has_winners,
         "constant_sum": game.constant_sum is not None,
     }

@@ -25,7 +25,10 @@ class NextStep(NamedTuple):
         limits = [f"budget.{name}={limit:.10g}" for name, limit in budget if limit is not None]
         if self.command != "run" or not limits:
             return self
-        if not (raised := budget.raised(calls_made, usd_needed)):
+        raised = budget.raised(calls_made, usd_needed)
+        if self == RAISE_BUDGET and not raised:  # The record doesn't say how many dollars the next call needs.
+            raised = budget.raised(calls_made, 2 * (budget.usd or 0))
+        if not raised:
             return self._replace(purpose=f"{self.purpose} (raise {' or '.join(limits)} once it is used up)")
         if self in (RESUME, RAISE_BUDGET):
             return RAISE_BUDGET._replace(more=raised)

@@ -112,6 +112,14 @@ class Sample:
         gaps = Tally.of_sums(self.seen.clusters, target * self.seen.weights - self.seen.sums, self.seen.weights)
         return Sample(gaps, gaps, gaps, Scale(target - self.scale.high, target - self.scale.low), strata=self.strata)
 
+    def extreme(self, side: int) -> Tally:
+        """Its values if its void matches and unplayed label orders went at their worst (side -1) or their best (1)."""
+        tally, bound = (self.lower, self.scale.low) if side < 0 else (self.upper, self.scale.high)
+        if not self.unplayed or math.isinf(bound):
+            return tally
+        sums = (1 - self.unplayed) * tally.sums + self.unplayed * bound * tally.weights
+        return Tally.of_sums(tally.clusters, sums, tally.weights)
+
     def with_luck_of(self, other: "Sample") -> "Sample":
         """The same with what is known of the luck of another measure of the same matches."""
         return replace(self, sources=other.sources, unplayed=other.unplayed)

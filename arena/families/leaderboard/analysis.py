@@ -46,7 +46,6 @@ class LeaderboardResult(AnalysisResult):
                 f"The leaderboard lacks {count(waiting, 'condition')} in which no deal has been played by all."
             )
         games = shared_games(entries)
-        notes += games[0].deals.notes
         try:
             board = across_games(games, notes)
         except InputError as error:

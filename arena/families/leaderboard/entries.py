@@ -46,14 +46,9 @@ class RankingEntry:
         return json.dumps([facts["title"], rules, label, facts.get("anchor_payoffs")], sort_keys=True)
 
     @property
-    def has_deals(self) -> bool:
-        """Whether its matches were played on a seed's deals, and neither imported nor computed exactly."""
-        return self.condition.paired and not self.condition.is_exact
-
-    @property
     def luck(self) -> tuple[int, int]:
         """What the conditions that share their luck have in common. An imported or exact run's is its own."""
-        return (self.condition.seed, -1) if self.has_deals else (0, self.run)
+        return (self.condition.seed, -1) if self.condition.paired and not self.condition.is_exact else (0, self.run)
 
     def settings_of(self, name: str) -> dict[str, str]:
         """All that bears on a player's play here, each value as JSON."""

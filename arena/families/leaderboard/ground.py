@@ -29,12 +29,14 @@ class Payoffs:
     sample: Sample
     worst: Tally  # With each void match as `SeatTallies.worst_case` fills it.
     matches: float  # Those that were finished.
+    orders: int = 1  # How many label orders bear on them.
 
     @classmethod
     def pooled(cls, clusters: Clusters, parts: Sequence["Payoffs"]) -> "Payoffs":
         sample = Sample.pooled_as_planned(clusters, [part.sample for part in parts])
         worst = Tally.pooled(clusters, (part.worst for part in parts)) if sample.is_bracketed else sample.seen
-        return cls(sample, worst, sum(part.matches for part in parts))
+        orders = max((part.orders for part in parts), default=1)
+        return cls(sample, worst, sum(part.matches for part in parts), orders)
 
     def changed(self, change: Callable[[Tally], Tally]) -> "Payoffs":
         """The same with each of its tallies changed."""
@@ -43,7 +45,7 @@ class Payoffs:
         if old.is_bracketed:
             lower, upper, worst = change(old.lower), change(old.upper), change(self.worst)
         matches = self.matches * seen.weights.sum() / (old.seen.weights.sum() or 1)
-        return Payoffs(replace(old, seen=seen, lower=lower, upper=upper), worst, matches)
+        return Payoffs(replace(old, seen=seen, lower=lower, upper=upper), worst, matches, self.orders)
 
     def weighted(self, weights: Array) -> "Payoffs":
         """The same with a weight for each cluster."""
@@ -59,6 +61,11 @@ class Payoffs:
         """The sample, in which the worst case stands for the mean if every match was void."""
         return self.sample if self.sample.seen.weights.any() else replace(self.sample, seen=self.worst)
 
+    @property
+    def narrows(self) -> bool:
+        """Whether its interval shrinks with the root of the number of matches."""
+        return not (self.sample.is_bracketed or self.sample.unplayed)
+
     def estimate(self) -> Estimate:
         estimate = self.rated.estimate()
         assert estimate is not None
@@ -72,23 +79,14 @@ class Payoffs:
 
 
 class Deals:
-    """The deals of several entries, numbered so that those with the same luck have the same number.
-
-    Every seed has the same sequence of label orders. Where that leaves them unbalanced, more seeds only repeat the
-    imbalance, so the deals that have one place in the sequence count as one.
-    """
+    """The deals of several entries, numbered so that those with the same luck have the same number."""
 
     def __init__(self, entries: Sequence[RankingEntry]) -> None:
         chain = max(entry.condition.chain for entry in entries)
         span = chain * math.ceil(max(entry.tallies.clusters.deals for entry in entries) / chain)
-        seeded = sorted({entry.luck for entry in entries if entry.has_deals})
-        unbalanced = [entry for entry in entries if entry.has_deals and not entry.tallies.is_balanced]
-        shared = dict.fromkeys(seeded, seeded[0]) if unbalanced else {}
-        counted_as = {entry.luck: shared.get(entry.luck, entry.luck) for entry in entries}
-        lucks = sorted(set(counted_as.values()))
-        self._starts = {luck: lucks.index(counted) * span for luck, counted in counted_as.items()}
+        lucks = sorted({entry.luck for entry in entries})
+        self._span, self._starts = span, {luck: number * span for number, luck in enumerate(lucks)}
         self.clusters = Clusters(len(lucks) * span, chain)
-        self.notes = [_unbalanced_note(unbalanced[0])] if len(shared) > 1 else []
 
     def cluster_of(self, entry: RankingEntry, deals: Array) -> Array:
         """The joint cluster of each of an entry's deals. Each of its own clusters stays whole."""
@@ -100,9 +98,31 @@ class Deals:
         own, joint = entry.tallies.clusters, self.clusters
         if own == joint:
             return payoffs
+        if joint.size > 1:  # Its clusters will no longer tell the label orders.
+            payoffs = self.balanced(payoffs)
+        if len(self._starts) > 1 and self._span % payoffs.sample.strata:  # Each seed begins the orders afresh.
+            payoffs = replace(payoffs, sample=replace(payoffs.sample, strata=1))
         places = self.cluster_of(entry, np.arange(own.count) * own.size)
         moved = functools.partial(np.bincount, places, minlength=joint.count)
         return payoffs.changed(lambda tally: Tally.of_sums(joint, moved(tally.sums), moved(tally.weights)))
+
+    def balanced(self, payoffs: Payoffs, has_several_entries: bool = False) -> Payoffs:
+        """The same with each label order that they hold weighing alike, and with the share of those that they lack.
+
+        Every seed has the orders in the same sequence, so more seeds only repeat an imbalance.
+        """
+        tally = payoffs.sample.lower
+        if payoffs.orders == 1 or tally.clusters.size > 1 or not tally.weights.any():
+            return payoffs
+        orders = np.arange(tally.clusters.count) % self._span % payoffs.orders
+        totals = np.bincount(orders, tally.weights, payoffs.orders)
+        played = totals[totals > 0]
+        weighted = payoffs.weighted(played.mean() / np.where(totals > 0, totals, np.inf)[orders])
+        # Several entries may have played one order far less than the rest. Kish's factor counts the draws so lost.
+        kish = float(played.mean() * (1 / played).mean()) if has_several_entries else 1.0
+        sources = {source: kish * share for source, share in weighted.sample.sources.items()}
+        sample = replace(weighted.sample, sources=sources, unplayed=1 - len(played) / payoffs.orders)
+        return replace(weighted, sample=sample, matches=payoffs.matches)
 
 
 class SharedGame:
@@ -141,10 +161,17 @@ class SharedGame:
     def _merged(self, repeats: Sequence[Payoffs]) -> Payoffs:
         """One ground from several entries. A deal weighs the same however many of them played it."""
         if len(repeats) == 1:
-            return repeats[0]
+            return self._balanced(repeats[0])
         pooled = Payoffs.pooled(self.deals.clusters, repeats)
         once = np.max([payoffs.sample.lower.weights for payoffs in repeats], axis=0)
-        return pooled.weighted(once / np.maximum(pooled.sample.lower.weights, 1e-300))
+        unplayed = np.average(
+            [part.sample.unplayed for part in repeats], weights=[part.sample.size for part in repeats]
+        )
+        pooled = replace(pooled, sample=replace(pooled.sample, unplayed=float(unplayed)))
+        return self._balanced(pooled.weighted(once / np.maximum(pooled.sample.lower.weights, 1e-300)))
+
+    def _balanced(self, payoffs: Payoffs) -> Payoffs:
+        return self.deals.balanced(payoffs, has_several_entries=len(self.entries) > 1)
 
     def _is_one_field(self) -> bool:
         """Whether the players were all treated alike: by their entries' own seating, or in a whole round robin."""
@@ -199,10 +226,8 @@ class SharedGame:
             if not masks.any():
                 masks = supports & (supports.cumsum(axis=1) <= supports.sum(axis=1).min())
             is_cut |= not np.array_equal(masks, supports)
-            unplayed = max(grounds[name][ground].sample.unplayed for name, ground in cells)
             for (name, ground), mask in zip(cells, masks, strict=True):
-                cut = grounds[name][ground].weighted(mask)
-                kept[name][ground] = replace(cut, sample=replace(cut.sample, unplayed=unplayed))
+                kept[name][ground] = self._balanced(grounds[name][ground].weighted(mask))
         if is_cut:
             self.notes.append(
                 f"In {self.title} some played more deals than others, and those further ones don't count."
@@ -246,14 +271,9 @@ def _payoffs_in(entry: RankingEntry, lineup: Lineup, seats: Sequence[int]) -> Pa
     tallies, places = entry.tallies, [(lineup, seat) for seat in seats]
     sample = tallies.sample(EXPECTED_PAYOFF, places)
     worst = tallies.worst_case(EXPECTED_PAYOFF, places).seen if sample.is_bracketed else sample.seen
-    return Payoffs(sample, worst, 0 if entry.condition.is_exact else float(sample.seen.weights.sum()) / len(seats))
-
-
-def _unbalanced_note(entry: RankingEntry) -> str:
-    title, period = entry.condition.game["title"], entry.condition.game["presentations"]
-    return (
-        f"Every seed repeats the same label orders, and in {title} they were not played equally often. So the deals "
-        f"of different seeds don't count as independent; they would if matches were a multiple of {period}."
+    matches = 0 if entry.condition.is_exact else float(sample.seen.weights.sum()) / len(seats)
+    return Payoffs(
+        sample, worst, matches, entry.condition.game["presentations"] if tallies.orders_played(lineup) else 1
     )
 
 

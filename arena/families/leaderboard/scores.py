@@ -3,7 +3,7 @@
 A game's score is its mean payoff on its scale, held to the limits. Each end of an interval joins the games' own ends
 (Zou and Donner, 2008). Their spreads add up deal by deal, so luck that games or players share counts as shared.
 Their allowances for unseen outcomes add up as independent errors do. What is no matter of chance adds up in full:
-voids, the error of measured anchors, and the bias of a score that may lie at a limit.
+voids, unplayed label orders, the error of measured anchors, and the bias of a score that may lie at a limit.
 """
 
 import functools
@@ -59,7 +59,8 @@ class GameScore:
             return _End(self._as_anchor, no_spread)
         payoff = replace(sample, seen=tally, lower=tally, upper=tally).estimate(alpha)
         assert payoff is not None
-        ends = [scale.furthest(value, side) for value in (payoff["mean"], payoff["low" if side < 0 else "high"])]
+        without_chance = sample.extreme(side).mean if sample.unplayed else payoff["mean"]
+        ends = [scale.furthest(value, side) for value in (without_chance, payoff["low" if side < 0 else "high"])]
         start, far = np.clip(ends, *LIMITS).tolist()
         count = int((tally.weights > 0).sum())
         if count < 2 or start == far:
@@ -87,7 +88,8 @@ class MeanScores:
         has_voids = any(score.payoffs.sample.is_bracketed for scores in self._scores.values() for score in scores)
         worst = {name: float(np.mean([score.worst for score in scores])) for name, scores in self._scores.items()}
         estimates = {name: self.rating(name) for name in self._scores}
-        return Ratings(estimates, self._gap, worst if has_voids else None, narrows=not has_voids)
+        narrows = all(score.payoffs.narrows for scores in self._scores.values() for score in scores)
+        return Ratings(estimates, self._gap, worst if has_voids else None, narrows)
 
     def rating(self, name: str) -> Estimate:
         low, high = self._end(name, -1, ALPHA), self._end(name, 1, ALPHA)

@@ -19,6 +19,7 @@ from arena.reporting.report import FOR_A_PAPER, RESUME, Finding, NextStep, Repor
 from arena.reporting.tables import Table
 from arena.reporting.text import calls_made, count, title_of
 from arena.runner.methods import methods
+from arena.runner.planned_condition import USUAL_MATCHES
 from arena.runner.stored_design import conditions_of
 from arena.tasks.play.analysed import AnalysedCondition
 from arena.tasks.play.effects import Effect, effect_findings, effect_table, effects, is_shown
@@ -129,8 +130,13 @@ class TournamentResult(TaskResult):
         undecided = [condition.general.condition for condition in self._conditions if condition.main.is_undecided]
         # More matches don't narrow what void ones leave open.
         if len(self._conditions) == 1 and undecided and not undecided[0].is_exact and not self._matches["void"]:
+            condition = undecided[0]
+            orders = condition.game["presentations"]
+            has_models = self.calls[0]["made"] + self.calls[0]["reused"] > 0
+            if condition.lacks_label_orders and orders > USUAL_MATCHES and has_models:
+                return NextStep("To narrow the intervals by playing every label order", "run", f"matches={orders}")
             return NextStep(
-                "To halve the intervals with four times the matches", "run", f"matches={4 * undecided[0].matches}"
+                "To halve the intervals with four times the matches", "run", f"matches={4 * condition.matches}"
             )
         return FOR_A_PAPER
 

@@ -57,7 +57,10 @@ def model_warnings(
     for condition in (condition for condition in conditions if not condition.is_exact):
         period = condition.game["presentations"]  # In the consensus game these are questions, and no labels.
         if condition.matches % period and condition.game["name"] != Consensus.id and calls.keys() & condition.names:
-            yield f"Labels and their order are fully balanced only when matches is a multiple of {period}."
+            warning = f"Labels and their order are fully balanced only when matches is a multiple of {period}."
+            if condition.lacks_label_orders:
+                warning += " The intervals are wide, as they allow for anything under the orders that weren't played."
+            yield warning
             break
     chains = [math.ceil(condition.matches / condition.chain) for condition in conditions if condition.chain > 1]
     if chains and min(chains) < USUAL_MATCHES:

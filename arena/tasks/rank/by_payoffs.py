@@ -8,8 +8,6 @@ import numpy as np
 from arena.common.errors import InputError
 from arena.families.leaderboard.board import across_games
 from arena.families.leaderboard.ground import OWN, Payoffs, SharedGame
-from arena.stats.estimates import Tally
-from arena.stats.samples import Sample
 from arena.stats.standings import Ratings, Standing
 from arena.tasks.rank.head_to_head import HeadToHead
 from arena.tasks.rank.meta_game import add_cycles, add_tie_breaks, alpha_ranker, meta_game_ratings
@@ -64,17 +62,8 @@ def _mean_payoffs(payoffs: Mapping[str, Payoffs]) -> Ratings:
         {name: earned.estimate() for name, earned in payoffs.items()},
         lambda first, second, alpha: payoffs[first].gap(payoffs[second], alpha),
         {name: earned.worst.mean for name, earned in payoffs.items()} if has_voids else None,
-        narrows=not has_voids,
+        narrows=all(earned.narrows for earned in payoffs.values()),
     )
-
-
-def _extreme(sample: Sample, is_best: bool) -> Tally:
-    """A sample's values, if its void matches and its unplayed label orders went as well as they can, or as badly."""
-    tally, bound = (sample.upper, sample.scale.high) if is_best else (sample.lower, sample.scale.low)
-    if not sample.unplayed:
-        return tally
-    sums = (1 - sample.unplayed) * tally.sums + sample.unplayed * bound * tally.weights
-    return Tally.of_sums(tally.clusters, sums, tally.weights)
 
 
 class _PayoffTable:
@@ -101,7 +90,7 @@ class _PayoffTable:
         for (name, rival), payoffs in self._cells.items():
             tally, number = payoffs.worst, self._numbers.get(tuple(sorted((name, rival))))
             if filling is not None and number is not None:
-                tally = _extreme(payoffs.sample, is_best=filling[number] == (name <= rival))
+                tally = payoffs.sample.extreme(1 if filling[number] == (name <= rival) else -1)
             units, cell = np.flatnonzero(tally.weights), places[name] * len(places) + places[rival]
             entries.append(np.array([units, np.full(len(units), cell), tally.sums[units], tally.weights[units]]))
             lows.flat[cell], highs.flat[cell] = payoffs.sample.scale.bounds

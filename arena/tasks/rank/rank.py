@@ -163,7 +163,7 @@ def _wins_to_rank(runs: PooledRuns, draft: LeaderboardDraft) -> Wins | None:
         return None
     parts = []
     for game in games_of_all(runs.games, set().union(*(game.entered for game in runs.games)), notes):
-        parts.append(wins := runs.wins_in(game))
+        parts.append(wins := runs.wins_in(game, notes))
         contests, is_imported = wins.filled(None), not any(entry.condition.paired for entry in game.entries)
         if not contests.counts:
             obstacle = f"{method} needs wins of one side over another, and {game.title} has none; use method=payoff"

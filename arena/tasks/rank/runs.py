@@ -22,6 +22,7 @@ from arena.runner.methods import methods
 from arena.runner.sequential import SequentialTest, sequential_test_of
 from arena.runner.stored_design import conditions_of, tallies_of
 from arena.stats.standings import PlayerCost
+from arena.tasks.rank.label_orders import OrderQuota
 from arena.tasks.rank.wins import Wins
 
 _BATCH = 20_000  # How many matches are read at a time.
@@ -44,7 +45,6 @@ class PooledRuns:
             lack = "no deal has been played by all of the players" if self.notes else "no match has a payoff"
             raise InputError(f"in these runs {lack}, so there is nothing to rank; play some with arena run RUN")
         self.games = shared_games([*self._calls])
-        self.notes += self.games[0].deals.notes
         spoiled = Counter[str]()
         for entry, names in (item for game in self.games for item in game.names.items()):
             if entry.tallies.has_voids(entry.tallies.all_seats):
@@ -67,20 +67,41 @@ class PooledRuns:
         totals = call_counts(counts)
         return PlayerCost(calls=totals["made"], usd=totals["usd"])
 
-    def wins_in(self, game: SharedGame) -> Wins:
+    def wins_in(self, game: SharedGame, notes: list[str]) -> Wins:
         """Who beat whom. Scripts play a deal alike in every run, so it counts once; each match of a model counts."""
-        wins, taken = Wins(), defaultdict[object, set[int]](set)
-        for entry, names in game.names.items():
+        wins, taken, quotas = Wins(), defaultdict[object, set[int]](set), self._quotas(game)
+        for entry in sorted(game.entries, key=lambda entry: (-entry.condition.matches, entry.luck)):
             with self._folders[entry.run].reading() as record:
                 for lineup, matches in _counted(record, entry.condition, self.tests.get(entry)):
-                    seated = tuple(names[name] for name in lineup.players)
-                    if not self._calls[entry].keys() & set(lineup.players):
+                    seated = tuple(game.names[entry][name] for name in lineup.players)
+                    if not self._has_model(entry, lineup):
                         earlier = taken[entry.luck, seated] if entry.condition.paired else set()
                         matches = [match for match in matches if match.deal not in earlier]
                         earlier.update(match.deal for match in matches)
-                    wins.take(game, entry, lineup, matches)
+                    has_orders = bool(entry.tallies.orders_played(lineup))
+                    wins.take(game, entry, seated, quotas[seated].admitted(matches) if has_orders else matches)
                     wins.is_certain &= entry.tallies.is_certain(lineup)
+        for seated, quota in quotas.items():
+            wins.leave_open(game, seated, quota)
+        if any(quota.leaves_some_out for quota in quotas.values()):
+            notes.append(
+                f"In {game.title} some matches don't count, so that every label order weighs the same. All count if "
+                f"matches is a multiple of {game.facts['presentations']}."
+            )
         return wins
+
+    def _has_model(self, entry: RankingEntry, lineup: Lineup) -> bool:
+        return bool(self._calls[entry].keys() & set(lineup.players))
+
+    def _quotas(self, game: SharedGame) -> dict[tuple[str, ...], OrderQuota]:
+        """By who is seated."""
+        played: dict[tuple[str, ...], dict[object, Counter[int]]] = defaultdict(lambda: defaultdict(Counter))
+        for entry, names in game.names.items():
+            for lineup in entry.condition.lineups:
+                source = entry if self._has_model(entry, lineup) else entry.luck
+                played[tuple(names[name] for name in lineup.players)][source] |= entry.tallies.orders_played(lineup)
+        orders = game.facts["presentations"]
+        return {seated: OrderQuota(sum(counts.values(), Counter()), orders) for seated, counts in played.items()}
 
     def _read(self, record: Record, run: int) -> None:
         path = self._folders[run].path

@@ -12,8 +12,8 @@ import numpy as np
 from arena.families.leaderboard.entries import RankingEntry
 from arena.families.leaderboard.ground import SharedGame
 from arena.formats.contests import FIRST, SECOND, TIE, Contests, Pairing, players
-from arena.record.design import Lineup
 from arena.record.history import StoredMatch, decode
+from arena.tasks.rank.label_orders import OrderQuota
 from arena.tasks.rank.voids import Filling, Sides
 
 
@@ -65,9 +65,10 @@ class Wins:
                     counts[void.unit, pairing, outcome] += 1
         return replace(self.contests, counts=counts)
 
-    def take(self, game: SharedGame, entry: RankingEntry, lineup: Lineup, matches: Sequence[StoredMatch]) -> None:
+    def take(
+        self, game: SharedGame, entry: RankingEntry, seated: Sequence[str], matches: Sequence[StoredMatch]
+    ) -> None:
         """Add a lineup's matches, if they are between two sides."""
-        seated = [game.names[entry][name] for name in lineup.players]
         units = game.deals.cluster_of(entry, np.array([match.deal for match in matches], int)).tolist()
         if entry.condition.game.get("study", {}).get("facts", {}).get("sides"):
             for unit, match in zip(units, matches, strict=True):
@@ -82,8 +83,14 @@ class Wins:
                 first, second = decode(match.history).get("outlook") or [entry.condition.game["bounds"]] * 2
                 worst, best = _outcome(first[0] - second[1]), _outcome(first[1] - second[0])
                 self._add_void(pairing, unit, match, [FIRST, SECOND], worst, best)
-            for order in range(entry.tallies.unplayed_orders(lineup) if matches else 0):
-                self.voids[pairing].append(Void(-1 - order, SECOND, FIRST, None))  # Each is a unit of its own.
+
+    def leave_open(self, game: SharedGame, seated: Sequence[str], quota: OrderQuota) -> None:
+        """Add the matches of two players under the label orders that they didn't play. Each order is a unit."""
+        if quota.unplayed and len(set(seated)) == len(seated) == 2:
+            pairing = Pairing(((seated[0], ""),), ((seated[1], ""),), game.title)
+            self.voids[pairing] += [
+                Void(-1 - order, SECOND, FIRST, None) for order in range(quota.unplayed)
+            ] * quota.size
 
     def _take_teams(
         self, title: str, entry: RankingEntry, seated: Sequence[str], unit: int, match: StoredMatch

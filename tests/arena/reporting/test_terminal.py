@@ -68,6 +68,14 @@ def test_the_next_command_works_and_settles_more():
     assert "32 of 32 matches finished" in command(*advised).stdout
 
 
+def test_a_run_that_lacks_label_orders_says_so_and_advises_playing_them(provider):
+    game = "game=travellers_dilemma", "game.rounds=1", "opponents=[always:5]"
+    first = command("run", *game, "players=[openai/a,openai/b]", f"llm.api_base={provider.url}", "out=run").stdout
+    assert "the orders that weren't played" in " ".join(first.split())
+    assert first.endswith("by playing every label order:\n  arena run run matches=16\n")
+    assert "label order" not in command("run", "run", "matches=16").stdout
+
+
 def test_an_open_audit_and_a_spent_budget_say_how_to_go_on(provider):
     served = f"llm.api_base={provider.url}"
     provider.behave = lambda body: move(options_of(body)[len(provider.requests) // 2 % 2])

@@ -176,34 +176,65 @@ def ranked_over_seeds(players, matches, **settings):
 def test_more_seeds_do_not_tell_equals_apart_by_the_label_orders_that_they_repeat(matches, field):
     run, board = ranked_over_seeds([by_label_order("a", {0, 1}), by_label_order("b", {2, 3})], matches, **field)
     assert not excludes(ratings(board)["a"], ratings(board)["a"]["mean"] / 2 + ratings(board)["b"]["mean"] / 2)
-    assert any("a multiple of 4" in note for note in board["notes"])
     if field:
         for name in "ab":
             assert not excludes(ratings(board)[name], 4)
             assert not excludes(ratings(run["leaderboard"])[name], 0.5)
 
 
-def test_seeds_that_each_hold_every_label_order_add_up():
+@pytest.mark.parametrize("matches", [4, 6])
+def test_seeds_that_hold_every_label_order_add_up(matches):
     players = [by_label_order("a", {0, 1}), by_label_order("b", {0})]
-    _, board = ranked_over_seeds(players, 4, opponents=["cooperator"])
+    _, board = ranked_over_seeds(players, matches, opponents=["cooperator"])
     assert rows(board) == [("a", 1, [1, 1]), ("b", 2, [2, 2])]
+    assert [rating["mean"] for rating in ratings(board).values()] == pytest.approx([4, 3.5])
+    assert board["ranking"][0]["matches"] == 12 * matches * 2
+
+
+TRAVELLERS = {"id": "travellers_dilemma", "rounds": 1}  # It has 16 label orders, and the lower claim wins.
+
+
+def claiming(name, early, late, slips=0.0):
+    """A player that makes one claim under the first 8 orders and another under the rest, unless it slips to 3."""
+    return planted(
+        name, lambda view, luck: "3" if luck.random() < slips else (early, late)[view.game.presentation // 8]
+    )
 
 
 def test_deals_that_are_cut_to_those_of_a_shorter_run_leave_label_orders_open():
-    field = {"game": {"id": "travellers_dilemma", "rounds": 1}, "opponents": ["always:5"]}
-    early = planted("a", lambda view, luck: "4" if view.game.presentation < 8 else "2")  # It earns 6, and then 4.
-    whole = play(players=[early], matches=16, out="whole", **field)
-    short = play(players=[planted("b", lambda view, luck: "3")], matches=8, out="short", **field)
+    field = {"game": TRAVELLERS, "opponents": ["always:5"]}  # Against that, a claim earns itself and 2.
+    whole = play(players=[claiming("a", "4", "2")], matches=16, out="whole", **field)
+    short = play(players=["always:3"], matches=8, out="short", **field)
     rating = ratings(arena.rank(whole["run"], short["run"]))["a"]
     assert rating["low"] < 5 < rating["mean"]
 
 
+@pytest.mark.parametrize("method", ["payoff", "bradley_terry", "nash_average"])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_short_run_leaves_the_verdict_of_a_long_one(method, seed):
+    field = {"game": TRAVELLERS, "players": [claiming("a", "2", "2"), claiming("b", "5", "5")]}
+    runs = play(matches=64, seed=0, out="long", **field), play(matches=2, seed=seed, out="short", **field)
+    board = arena.rank(*(run["run"] for run in runs), method=method, resamples=40)
+    assert rows(board) == [("a", 1, [1, 1]), ("b", 2, [2, 2])]
+
+
+def test_unplayed_label_orders_add_up_in_full_over_games():
+    run = play(
+        game=TRAVELLERS,
+        players=[claiming("a", "4", "2", slips=0.15), claiming("b", "2", "4", slips=0.15)],
+        opponents=["always:5"],
+        anchors=["always:2", "always:4"],
+        matches=8,
+        sweep={"game.rounds": [1, 2, 3, 4]},
+    )
+    assert not any(excludes(ratings(run["leaderboard"])[name], 0.5) for name in "ab")
+
+
+@pytest.mark.parametrize("matches", [8, 24])
 @pytest.mark.parametrize("method", ["payoff", "bradley_terry", "maximal_lottery", "nash_average", "borda"])
-def test_no_method_names_a_winner_by_half_of_the_label_orders(method):
-    # The lower claim wins. Each player makes it under 8 of the 16 orders, and the default size plays the first 8.
-    early = planted("a", lambda view, luck: "2" if view.game.presentation < 8 else "5")
-    late = planted("b", lambda view, luck: "5" if view.game.presentation < 8 else "2")
-    run = play(game={"id": "travellers_dilemma", "rounds": 1}, players=[early, late], matches=8)
+def test_no_method_names_a_winner_by_half_of_the_label_orders(method, matches):
+    players = [claiming("a", "2", "5"), claiming("b", "5", "2")]
+    run = play(game=TRAVELLERS, players=players, matches=matches, sweep={"seed": [0, 1, 2, 3]})
     board = arena.rank(run["run"], method=method, resamples=40)
     assert [standing["rank_range"] for standing in board["ranking"]] == [[1, 2], [1, 2]]
     assert not any("void" in note for note in board["notes"])
