@@ -21,7 +21,7 @@ from tests.support import MODEL, play, thorough
 
 ANCHORED = {"anchors": ["random", "nash"], "opponents": [{"name": "rival", "player": "random"}]}
 DILEMMAS = [{"game.rounds": rounds} for rounds in (2, 3)]
-SMALL = {"matches": 4, "free_moves": 8000}
+SMALL = {"matches": 5, "free_moves": 8000}  # The fewest deals that hold all the label orders of its Werewolf.
 
 
 def standing(board, name):
