@@ -28,14 +28,17 @@ class Budget(BaseModel):
     usd: float | None = Field(ge=0)
     calls: int | None = Field(ge=0)
 
+    def is_out_of_calls(self, calls_made: int) -> bool:
+        return self.calls is not None and calls_made >= self.calls
+
     def raised(self, calls_made: int, usd_needed: float) -> str:
         """The settings that make room for one more call, by doubling each limit that has none as often as it takes.
 
         `usd_needed` is what was spent, with the most that the call can cost.
         """
         settings = []
-        if self.calls is not None and calls_made >= self.calls:
-            settings.append(f"budget.calls={_doubled(self.calls, calls_made + 1):.0f}")
+        if self.is_out_of_calls(calls_made):
+            settings.append(f"budget.calls={_doubled(self.calls or 0, calls_made + 1):.0f}")
         if self.usd is not None and usd_needed > self.usd:
             settings.append(f"budget.usd={_doubled(self.usd, usd_needed):.10g}")
         return " ".join(settings)
@@ -153,7 +156,7 @@ class Ledger:
     def _overrun(self, usd: float) -> str | None:
         """Why there is no room for a call that may cost so much, if there is none."""
         budget = self._budget
-        if budget.calls is not None and self.calls >= budget.calls:
+        if budget.is_out_of_calls(self.calls):
             return f"budget.calls={budget.calls} is used up"
         if budget.usd is not None and usd and self.usd + usd > budget.usd:
             return f"the next call could cost ${usd:.4f}, and ${self.usd:.4f} of budget.usd={budget.usd:g} is spent"

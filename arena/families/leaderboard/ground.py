@@ -272,9 +272,8 @@ def _payoffs_in(entry: RankingEntry, lineup: Lineup, seats: Sequence[int]) -> Pa
     sample = tallies.sample(EXPECTED_PAYOFF, places)
     worst = tallies.worst_case(EXPECTED_PAYOFF, places).seen if sample.is_bracketed else sample.seen
     matches = 0 if entry.condition.is_exact else float(sample.seen.weights.sum()) / len(seats)
-    return Payoffs(
-        sample, worst, matches, entry.condition.game["presentations"] if tallies.orders_played(lineup) else 1
-    )
+    orders = entry.condition.game["presentations"] if tallies.orders_played(lineup) else 1
+    return Payoffs(sample, worst, matches, orders)
 
 
 def _met(grounds: Iterable[Ground]) -> str:

@@ -73,8 +73,7 @@ class Wins:
         if entry.condition.game.get("study", {}).get("facts", {}).get("sides"):
             for unit, match in zip(units, matches, strict=True):
                 self._take_teams(game.title, entry, seated, unit, match)
-        elif len(set(seated)) == len(seated) == 2:
-            pairing = Pairing(((seated[0], ""),), ((seated[1], ""),), game.title)
+        elif pairing := _duel(game, seated):
             paid = np.array([match.payoffs is not None for match in matches], bool)
             payoffs = np.frombuffer(b"".join(match.payoffs or b"" for match in matches), "<f8").reshape(-1, 2)
             outcomes = map(_outcome, (payoffs[:, 0] - payoffs[:, 1]).round(9).tolist())
@@ -86,11 +85,9 @@ class Wins:
 
     def leave_open(self, game: SharedGame, seated: Sequence[str], quota: OrderQuota) -> None:
         """Add the matches of two players under the label orders that they didn't play. Each order is a unit."""
-        if quota.unplayed and len(set(seated)) == len(seated) == 2:
-            pairing = Pairing(((seated[0], ""),), ((seated[1], ""),), game.title)
-            self.voids[pairing] += [
-                Void(-1 - order, SECOND, FIRST, None) for order in range(quota.unplayed)
-            ] * quota.size
+        if quota.unplayed and (pairing := _duel(game, seated)):
+            one_for_each_order = [Void(-1 - order, SECOND, FIRST, None) for order in range(quota.unplayed)]
+            self.voids[pairing] += one_for_each_order * quota.size
 
     def _take_teams(
         self, title: str, entry: RankingEntry, seated: Sequence[str], unit: int, match: StoredMatch
@@ -122,6 +119,13 @@ class Wins:
         culprits = set(itertools.compress(seat_sides, json.loads(match.faults or "[]")))
         blamed = worst if culprits == {FIRST} or worst == best else best if culprits == {SECOND} else TIE
         self.voids[pairing].append(Void(unit, worst, best, blamed))
+
+
+def _duel(game: SharedGame, seated: Sequence[str]) -> Pairing | None:
+    """The pairing at a table of two different players, and None at any other."""
+    if len(set(seated)) == len(seated) == 2:
+        return Pairing(((seated[0], ""),), ((seated[1], ""),), game.title)
+    return None
 
 
 def _outcome(lead: float) -> int:
